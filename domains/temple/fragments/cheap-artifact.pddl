@@ -1,0 +1,3 @@
+(define (fragment cheap-artifact)
+  (:objects cheap-artifact - artifact)
+  (:init (at cheap-artifact bad-loot-room)))

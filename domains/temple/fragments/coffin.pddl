@@ -1,0 +1,10 @@
+(define (fragment coffin)
+  (:types container - thing)
+  (:objects coffin - container coffin-artifact - artifact)
+  (:predicates (closed ?box - container) (inside ?what - artifact ?box - container))
+  (:init (at coffin good-loot-room) (closed coffin) (inside coffin-artifact coffin))
+  (:action open
+    :parameters (?who - hero ?box - container ?room - room)
+    :precondition (and (at ?who ?room) (at ?box ?room) (closed ?box))
+    :effect (and (not (closed ?box))
+                 (forall (?what - artifact) (when (inside ?what ?box) (at ?what ?room))))))

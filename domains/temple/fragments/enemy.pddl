@@ -1,0 +1,3 @@
+(define (fragment enemy)
+  (:objects enemy1 - enemy)
+  (:init (at enemy1 bad-loot-room)))

@@ -1,0 +1,10 @@
+(define (fragment pit-room)
+  (:types rope - item)
+  (:objects pit-room - room pit-monster - enemy whip - rope)
+  (:predicates (pit ?from ?to - room))
+  (:init (pit hallway pit-room) (pit pit-room hallway)
+         (at pit-monster pit-room) (has illinois whip))
+  (:action swing
+    :parameters (?who - hero ?rope - rope ?from ?to - room)
+    :precondition (and (at ?who ?from) (has ?who ?rope) (pit ?from ?to))
+    :effect (and (not (at ?who ?from)) (at ?who ?to))))

@@ -1,0 +1,11 @@
+(define (fragment secret-passage)
+  (:types lever - thing)
+  (:objects secret-passage - room lever1 lever2 - lever)
+  (:predicates (opens ?lever - lever ?from ?to - room))
+  (:init (at lever1 entrance) (opens lever1 entrance secret-passage)
+         (at lever2 secret-passage) (opens lever2 secret-passage good-loot-room))
+  (:action pull
+    :parameters (?who - hero ?lever - lever ?from ?to - room)
+    :precondition (and (at ?who ?from) (at ?lever ?from) (opens ?lever ?from ?to)
+                       (not (connected ?from ?to)))
+    :effect (and (connected ?from ?to) (connected ?to ?from))))

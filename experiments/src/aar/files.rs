@@ -1,0 +1,85 @@
+//! The CSV tables and the best worlds in a run folder.
+
+use super::evolve::ScoredWorld;
+use super::{Replicate, Study};
+use crate::table::Table;
+use questlab_pddl::Error;
+
+impl Study {
+    /// One row a world. `number` formats fitness and utilities.
+    pub(super) fn world_table<'w>(
+        &self,
+        worlds: impl Iterator<Item = &'w ScoredWorld>,
+        number: fn(f64) -> String,
+    ) -> Table {
+        let personas = self.settings.evolution.personas.iter().map(String::as_str);
+        let mut table = Table::new(["genome", "generation", "fitness"].into_iter().chain(personas));
+        for world in worlds {
+            let head = [
+                self.space.genome_text(&world.genome),
+                world.generation.to_string(),
+                number(world.fitness),
+            ];
+            table.push(head.into_iter().chain(world.utilities.iter().copied().map(number)));
+        }
+        table
+    }
+}
+
+fn test_table(replicates: &[Replicate]) -> Table {
+    let mut table =
+        Table::new("seed engine reference p1 p2 chi2 p_value ci_upper cohens_h".split(' '));
+    for Replicate { seed, comparisons, .. } in replicates {
+        for comparison in comparisons {
+            for (name, test) in &comparison.analysis.tests {
+                let figures =
+                    [test.p1, test.p2, test.chi2, test.p_value, test.ci_upper, test.cohens_h];
+                let figures = figures
+                    .map(|figure| figure.map(|value| format!("{value:?}")).unwrap_or_default());
+                table.push(
+                    [seed.to_string(), comparison.engine.to_string(), name.clone()]
+                        .into_iter()
+                        .chain(figures),
+                );
+            }
+        }
+    }
+    table
+}
+
+pub(super) fn files(
+    study: &Study,
+    replicates: &[Replicate],
+) -> Result<Vec<(String, String)>, Error> {
+    let Replicate { evolved, comparisons, .. } = &replicates[0];
+    let mut curve = Table::new(["generation", "best_fitness", "mean_fitness", "worlds_evaluated"]);
+    for (number, found) in evolved.curve.iter().enumerate() {
+        curve.push(
+            [number as f64, found.best, found.mean, found.evaluated as f64]
+                .map(|value| value.to_string()),
+        );
+    }
+    let mut files = vec![
+        ("counts.csv".to_owned(), comparisons[0].counts.table().csv()),
+        ("tests.csv".to_owned(), test_table(replicates).csv()),
+        ("generations.csv".to_owned(), curve.csv()),
+        (
+            "worlds.csv".to_owned(),
+            study.world_table(evolved.worlds.iter(), |value| value.to_string()).csv(),
+        ),
+    ];
+    for Replicate { seed, comparisons, .. } in
+        replicates.iter().filter(|_| replicates.len() * comparisons.len() > 1)
+    {
+        let name = |engine| format!("counts/seed-{seed}-{engine}.csv");
+        files.extend(
+            comparisons.iter().map(|found| (name(found.engine), found.counts.table().csv())),
+        );
+    }
+    // Folders are named by rank: a genome's letters are not safe in a path or a shell.
+    for (rank, &member) in (1..).zip(&evolved.population).take(study.settings.agreement.worlds) {
+        let world = study.space.world_files(&evolved.worlds[member].genome)?;
+        files.extend(world.map(|(name, text)| (format!("worlds/{rank:02}/{name}"), text)));
+    }
+    Ok(files)
+}

@@ -1,0 +1,111 @@
+//! The study of Robertson, Heiden and Cardona-Rivera (2023): evolve worlds that suit several
+//! personas, then test whether personas agree less there than in random worlds.
+
+mod comparison;
+mod evolve;
+mod files;
+mod fitness;
+mod report;
+mod settings;
+mod summary;
+
+pub(crate) use settings::AarManifest;
+
+use crate::manifest::{Progress, Results, pretty_json, to_table};
+use crate::stats::CUMULATIVE;
+use comparison::Comparison;
+use evolve::Evolved;
+use questlab_domains::{Breeding, Genome, Space};
+use questlab_pddl::{Diagnostic, Error, Source};
+use questlab_personas::{PersonaId, World};
+use questlab_search::Seed;
+
+/// A manifest with its space loaded and its personas found.
+struct Study {
+    settings: AarManifest,
+    space: Space,
+    fitness_personas: Vec<PersonaId>,
+    agreement_personas: Vec<PersonaId>,
+}
+
+/// The whole study under one seed.
+struct Replicate {
+    seed: u64,
+    evolved: Evolved,
+    /// One for each engine.
+    comparisons: Vec<Comparison>,
+}
+
+impl Study {
+    fn new(mut settings: AarManifest) -> Result<Self, Error> {
+        let mut space = Space::open(&settings.space)?;
+        if let Some(path) = &settings.personas {
+            space = space.with_personas(&Source::read(path)?)?;
+        }
+        let resolve = |names: &mut Vec<String>, default: &[String]| {
+            if names.is_empty() {
+                *names = default.to_vec();
+            }
+            let chosen = space.personas().select(names)?;
+            if names.is_empty() {
+                names.extend(
+                    chosen.iter().map(|&persona| space.personas().name(persona).to_owned()),
+                );
+            }
+            Ok::<_, Error>(chosen)
+        };
+        let fitness_personas = resolve(&mut settings.evolution.personas, space.fitness_personas())?;
+        let agreement_personas =
+            resolve(&mut settings.agreement.personas, space.agreement_personas())?;
+        if agreement_personas.len() < 2
+            || settings.agreement.personas.iter().any(|name| name == CUMULATIVE)
+        {
+            let message =
+                format!("`agreement.personas` needs two or more, and none named `{CUMULATIVE}`");
+            return Err(Diagnostic::error(message).into());
+        }
+        settings.evolution.fill_weights()?;
+        Ok(Self { settings, space, fitness_personas, agreement_personas })
+    }
+
+    fn breeding(&self) -> Breeding<'_> {
+        let (mut breeding, settings) = (Breeding::new(&self.space), &self.settings.evolution);
+        breeding.gene_probability = settings.gene_probability;
+        breeding.crossover_probability = settings.crossover_probability;
+        breeding.mutations = settings.mutations;
+        breeding
+    }
+
+    fn world(&self, genome: &Genome) -> Result<World<'_>, Error> {
+        World::new(&self.space.compose(genome)?, self.space.personas())
+    }
+
+    /// A world's stream depends on what it is, not on when it was found.
+    fn seed_for(&self, genome: &Genome, seed: Seed) -> Seed {
+        seed.named(&self.space.genome_text(genome))
+    }
+
+    fn replicate(&self, seed: u64, progress: &dyn Progress) -> Result<Replicate, Error> {
+        let evolved = evolve::evolve(self, seed, progress)?;
+        let best = evolved.population.iter().take(self.settings.agreement.worlds);
+        let best: Vec<_> = best.map(|&member| evolved.worlds[member].genome.clone()).collect();
+        let compare = |&engine| comparison::compare(self, engine, &best, seed, progress);
+        let comparisons =
+            self.settings.agreement.engines.iter().map(compare).collect::<Result<_, _>>()?;
+        Ok(Replicate { seed, evolved, comparisons })
+    }
+}
+
+fn run(settings: AarManifest, progress: &dyn Progress) -> Result<Results, Error> {
+    let study = Study::new(settings)?;
+    study.space.warnings().for_each(|warning| progress.warn(warning));
+    let seeds = (0..study.settings.replicates).map(|offset| study.settings.seed + offset);
+    let replicates: Vec<_> =
+        seeds.map(|seed| study.replicate(seed, progress)).collect::<Result<_, _>>()?;
+    Ok(Results {
+        settings: to_table(&study.settings),
+        summary: pretty_json(&summary::summary(&study, &replicates)),
+        report: report::report(&study, &replicates),
+        files: files::files(&study, &replicates)?,
+    })
+}

@@ -1,0 +1,113 @@
+//! `summary.json`. It holds no time and no path, so one manifest and seed give one file.
+//! The top level describes the first seed and engine; `engines` covers them all.
+
+use super::comparison::Comparison;
+use super::{Replicate, Study};
+use crate::manifest::FORMAT;
+use crate::stats::{Group, Interval, ProportionTest};
+use serde_json::{Map, Value, json};
+
+/// The cumulative test under one engine, over all seeds.
+pub(super) struct AcrossSeeds {
+    pub(super) evolved: Interval,
+    pub(super) random: Interval,
+    pub(super) difference: Interval,
+    /// The seeds on which it is significant.
+    pub(super) significant: usize,
+}
+
+impl Study {
+    /// Bonferroni's correction over the personas' tests and the cumulative one.
+    pub(super) fn threshold(&self) -> f64 {
+        questlab_pddl::tidy(
+            self.settings.agreement.alpha / (self.agreement_personas.len() + 1) as f64,
+        )
+    }
+
+    pub(super) fn is_significant(&self, test: &ProportionTest) -> bool {
+        test.p_value.is_some_and(|p| p < self.threshold())
+    }
+
+    pub(super) fn across_seeds(&self, replicates: &[Replicate], engine: usize) -> AcrossSeeds {
+        let tests = || replicates.iter().map(|run| run.comparisons[engine].analysis.cumulative());
+        AcrossSeeds {
+            evolved: Interval::of(tests().filter_map(|test| test.p1)),
+            random: Interval::of(tests().filter_map(|test| test.p2)),
+            difference: Interval::of(tests().filter_map(|test| Some(test.p1? - test.p2?))),
+            significant: tests().filter(|test| self.is_significant(test)).count(),
+        }
+    }
+}
+
+fn by_name<T: Into<Value>>(names: &[String], value: impl Fn(usize) -> T) -> Map<String, Value> {
+    names.iter().enumerate().map(|(at, name)| (name.clone(), value(at).into())).collect()
+}
+
+fn group(comparison: &Comparison, group: Group) -> Value {
+    let counts = &comparison.counts;
+    let row = |row| by_name(&counts.personas, |column| counts.pooled(group, row, column).value());
+    json!({
+        "worlds": counts.of(group).map(|world| &world.name).collect::<Vec<_>>(),
+        "matrix": by_name(&counts.personas, row),
+        "self_agreement": counts.self_agreement(group),
+        "fresh_self_agreement": comparison.fresh_self_agreement[group as usize],
+    })
+}
+
+fn engine(study: &Study, replicates: &[Replicate], engine: usize) -> Value {
+    let seeds = replicates.iter().map(|Replicate { seed, evolved, comparisons }| {
+        json!({
+            "seed": seed,
+            "best_genome": study.space.genome_text(&evolved.best().genome),
+            "best_is_predicted": study.space.is_predicted(&evolved.best().genome),
+            "cumulative": comparisons[engine].analysis.cumulative(),
+            "permutation": comparisons[engine].analysis.permutation,
+            "matched": comparisons[engine].is_matched,
+        })
+    });
+    let AcrossSeeds { evolved, random, difference, significant } =
+        study.across_seeds(replicates, engine);
+    json!({
+        "engine": study.settings.agreement.engines[engine],
+        "evolved": evolved,
+        "random": random,
+        "difference": difference,
+        "significant_seeds": significant,
+        "seeds": seeds.collect::<Vec<_>>(),
+    })
+}
+
+pub(super) fn summary(study: &Study, replicates: &[Replicate]) -> Value {
+    let Replicate { seed, evolved, comparisons } = &replicates[0];
+    let (best, comparison) = (evolved.best(), &comparisons[0]);
+    let population = evolved
+        .population
+        .iter()
+        .map(|&member| study.space.genome_text(&evolved.worlds[member].genome));
+    json!({
+        "format": FORMAT,
+        "kind": "aar",
+        "seed": seed,
+        "evolution": {
+            "best_genome": study.space.genome_text(&best.genome),
+            "best_fitness": best.fitness,
+            "best_generation": best.generation,
+            "best_utilities": by_name(&study.settings.evolution.personas, |at| best.utilities[at]),
+            "best_is_predicted": study.space.is_predicted(&best.genome),
+            "worlds_evaluated": evolved.worlds.len(),
+            "generations": study.settings.evolution.generations,
+            "population": population.collect::<Vec<_>>(),
+        },
+        "agreement": {
+            "engine": comparison.engine,
+            "evolved": group(comparison, Group::Evolved),
+            "random": group(comparison, Group::Random),
+            "draws": comparison.draws,
+            "matched": comparison.is_matched,
+        },
+        "tests": comparison.analysis.tests,
+        "permutation": comparison.analysis.permutation,
+        "threshold": study.threshold(),
+        "engines": (0..comparisons.len()).map(|at| engine(study, replicates, at)).collect::<Vec<_>>(),
+    })
+}

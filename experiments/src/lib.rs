@@ -1,0 +1,19 @@
+//! Experiments: a [`Manifest`] says what to do, and [`Manifest::run`] fills a [`RunFolder`].
+//!
+//! ```
+//! use questlab_experiments::stats::AarCounts;
+//!
+//! let paper = AarCounts::paper().analyse();
+//! assert!(paper.tests["cumulative"].p_value.is_some_and(|p| p < 0.001));
+//! ```
+
+mod aar;
+mod folder;
+mod manifest;
+mod report;
+pub mod stats;
+mod table;
+
+pub use folder::{RunFolder, write_atomically};
+pub use manifest::{Findings, Manifest, Progress};
+pub use table::Table;

@@ -1,0 +1,70 @@
+//! A report is data: one finding, then sections of text, tables and figures.
+//! It is shown as a single offline HTML file, and its main sections as plain text.
+
+pub(crate) mod chart;
+
+use crate::table::Table;
+use askama::Template;
+
+/// Markup in which all users' text is already escaped.
+pub(crate) struct Svg(pub(crate) String);
+
+/// Tables and figures have a caption.
+pub(crate) enum Block {
+    Text(String),
+    Table(String, Table),
+    Figure(String, Svg),
+}
+
+impl Block {
+    pub(crate) fn table(caption: impl Into<String>, table: Table) -> Self {
+        Self::Table(caption.into(), table)
+    }
+}
+
+pub(crate) struct Section {
+    heading: &'static str,
+    blocks: Vec<Block>,
+    is_main: bool,
+}
+
+impl Section {
+    /// A section that the terminal shows too.
+    pub(crate) fn main(heading: &'static str, blocks: Vec<Block>) -> Self {
+        Self { heading, blocks, is_main: true }
+    }
+
+    pub(crate) fn detail(heading: &'static str, blocks: Vec<Block>) -> Self {
+        Self { heading, blocks, is_main: false }
+    }
+}
+
+pub(crate) struct Report {
+    pub(crate) title: &'static str,
+    pub(crate) finding: String,
+    pub(crate) sections: Vec<Section>,
+}
+
+#[derive(Template)]
+#[template(path = "report.html")]
+struct Page<'r> {
+    report: &'r Report,
+    manifest: &'r str,
+    version: &'r str,
+}
+
+impl Report {
+    pub(crate) fn html(&self, manifest: &str) -> String {
+        Page { report: self, manifest, version: env!("CARGO_PKG_VERSION") }.to_string()
+    }
+
+    pub(crate) fn text(&self) -> String {
+        let blocks = self.sections.iter().filter(|section| section.is_main).flat_map(|s| &s.blocks);
+        let paragraphs = blocks.filter_map(|block| match block {
+            Block::Text(text) => Some(format!("{text}\n\n")),
+            Block::Table(caption, table) => Some(format!("{caption}\n{table}\n")),
+            Block::Figure(..) => None,
+        });
+        paragraphs.collect::<String>() + &self.finding + "\n"
+    }
+}

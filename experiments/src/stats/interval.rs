@@ -1,0 +1,54 @@
+//! Confidence intervals over replicates.
+
+use super::portable;
+use crate::table::fixed;
+use statrs::distribution::{ContinuousCDF, StudentsT};
+use std::fmt;
+
+/// A mean with its 95% interval by Student's t. One value gives no interval.
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
+pub(crate) struct Interval {
+    pub(crate) mean: Option<f64>,
+    pub(crate) ci_lower: Option<f64>,
+    pub(crate) ci_upper: Option<f64>,
+}
+
+impl Interval {
+    pub(crate) fn of(values: impl IntoIterator<Item = f64>) -> Self {
+        let values: Vec<f64> = values.into_iter().collect();
+        let count = values.len() as f64;
+        let mean = values.iter().sum::<f64>() / count;
+        let variance =
+            values.iter().map(|value| (value - mean) * (value - mean)).sum::<f64>() / (count - 1.0);
+        let student = StudentsT::new(0.0, 1.0, count - 1.0).ok();
+        let margin = student.map(|student| student.inverse_cdf(0.975) * (variance / count).sqrt());
+        Self {
+            mean: (count > 0.0).then_some(mean),
+            ci_lower: margin.map(|margin| portable(mean - margin)),
+            ci_upper: margin.map(|margin| portable(mean + margin)),
+        }
+    }
+}
+
+impl fmt::Display for Interval {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&fixed(self.mean, 3))?;
+        match self.ci_lower.zip(self.ci_upper) {
+            Some((lower, upper)) => write!(f, " [{lower:.3}, {upper:.3}]"),
+            None => Ok(()),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_interval_matches_a_table_of_t() {
+        // Mean 3, standard error 0.70711, and t(0.975, 4) = 2.7764.
+        assert_eq!(Interval::of([1.0, 2.0, 3.0, 4.0, 5.0]).to_string(), "3.000 [1.037, 4.963]");
+        assert_eq!(Interval::of([0.5]).to_string(), "0.500");
+        assert_eq!(Interval::of([]).to_string(), "-");
+    }
+}

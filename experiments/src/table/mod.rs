@@ -1,0 +1,101 @@
+//! Tables of results, for the terminal, the report and CSV files.
+
+mod read;
+
+pub(crate) use read::read_rows;
+
+use std::fmt;
+
+/// Rows of text under column headings.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Table {
+    pub(crate) columns: Vec<String>,
+    pub(crate) rows: Vec<Vec<String>>,
+}
+
+/// A spreadsheet runs a cell that starts with one of these.
+const FORMULA_STARTS: [char; 6] = ['=', '+', '-', '@', '\t', '\r'];
+
+impl Table {
+    /// A table with no rows.
+    pub fn new(columns: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        Self { columns: columns.into_iter().map(Into::into).collect(), rows: Vec::new() }
+    }
+
+    /// Adds a row. Cells beyond the columns are dropped, and missing ones are empty.
+    pub fn push(&mut self, cells: impl IntoIterator<Item = String>) {
+        let cells = cells.into_iter().chain(std::iter::repeat(String::new()));
+        self.rows.push(cells.take(self.columns.len()).collect());
+    }
+
+    /// Whether a column holds numbers, which line up on the right.
+    pub(crate) fn is_numeric(&self, column: usize) -> bool {
+        let starts_as_number = |cell: &str| {
+            let first = cell.split([' ', '/', '%']).next().unwrap_or_default();
+            matches!(first, "" | "-") || first.parse::<f64>().is_ok()
+        };
+        column > 0 && self.rows.iter().all(|row| starts_as_number(&row[column]))
+    }
+
+    /// CSV in which text that looks like a formula has an apostrophe in front.
+    pub(crate) fn csv(&self) -> String {
+        let harmless = |cell: &String| {
+            let is_formula = cell.starts_with(FORMULA_STARTS) && cell.parse::<f64>().is_err();
+            if is_formula { format!("'{cell}") } else { cell.clone() }
+        };
+        let mut writer = csv::Writer::from_writer(Vec::new());
+        for row in std::iter::once(&self.columns).chain(&self.rows) {
+            writer.write_record(row.iter().map(harmless)).expect("rows have one length");
+        }
+        String::from_utf8_lossy(&writer.into_inner().expect("memory takes any write")).into_owned()
+    }
+}
+
+impl fmt::Display for Table {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let lines = || std::iter::once(&self.columns).chain(&self.rows);
+        let layout = |column: usize| {
+            (
+                lines().map(|row| row[column].chars().count()).max().unwrap_or(0),
+                self.is_numeric(column),
+            )
+        };
+        let layouts: Vec<_> = (0..self.columns.len()).map(layout).collect();
+        for row in lines() {
+            let padded = row.iter().zip(&layouts).map(|(cell, &(width, is_numeric))| {
+                let cell = cell.replace(char::is_control, " ");
+                if is_numeric { format!("{cell:>width$}") } else { format!("{cell:<width$}") }
+            });
+            writeln!(f, "{}", padded.collect::<Vec<_>>().join("  ").trim_end())?;
+        }
+        Ok(())
+    }
+}
+
+/// A number with so many decimals, or a dash where there is none.
+pub(crate) fn fixed(value: impl Into<Option<f64>>, decimals: usize) -> String {
+    value.into().map_or("-".into(), |value| format!("{value:.decimals$}"))
+}
+
+/// A p-value to three significant digits.
+pub(crate) fn probability(value: Option<f64>) -> String {
+    match value {
+        Some(p) if p < 1e-4 => format!("{p:.2e}"),
+        Some(p) => fixed(p, (2.0 - p.log10().floor()) as usize),
+        None => "-".into(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn text_stays_text_in_a_spreadsheet_and_reads_back() {
+        let mut table = Table::new(["name", "value"]);
+        table.push(["=1+1".into(), "-0.5".into()]);
+        assert_eq!(table.csv(), "name,value\n'=1+1,-0.5\n");
+        let source = questlab_pddl::Source::new("t.csv", table.csv());
+        assert_eq!(read_rows(&source, ["name"]).unwrap()[0][0].text().unwrap(), "=1+1");
+    }
+}

@@ -1,0 +1,178 @@
+//! The one reader of users' tables.
+//!
+//! The header is the first row that, under some delimiter, names every wanted column. So title
+//! rows, other delimiters, other column orders and further columns change nothing.
+
+use super::FORMULA_STARTS;
+use csv::StringRecord;
+use questlab_pddl::{Diagnostic, Location, Source};
+
+const DELIMITERS: [u8; 4] = *b",;\t|";
+const MAX_TITLE_ROWS: usize = 50;
+
+/// One value, with its place.
+#[derive(Debug)]
+pub(crate) struct Cell<'s> {
+    source: &'s Source,
+    offset: usize,
+    column: &'static str,
+    text: String,
+}
+
+fn records(source: &Source, delimiter: u8) -> impl Iterator<Item = StringRecord> {
+    let mut builder = csv::ReaderBuilder::new();
+    builder.delimiter(delimiter).has_headers(false).flexible(true).trim(csv::Trim::All);
+    // Valid UTF-8 in memory, read with rows of any length, cannot fail.
+    builder.from_reader(source.text().as_bytes()).into_records().map_while(Result::ok)
+}
+
+/// Where the record's first line starts. The reader's own position is before any blank lines.
+fn offset(source: &Source, record: &StringRecord) -> usize {
+    let start = record.position().map_or(0, |position| position.byte() as usize);
+    source.text().len() - source.text()[start..].trim_start_matches('\n').len()
+}
+
+fn line_at(source: &Source, offset: usize) -> Location {
+    source.locate(offset..source.text().len())
+}
+
+fn is_heading(written: &str, column: &str) -> bool {
+    let letters = |text: &str| text.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "");
+    letters(written) == letters(column)
+}
+
+/// The wanted cells of each row below the header. Blank rows and repeats of the header are skipped.
+pub(crate) fn read_rows<'s, const N: usize>(
+    source: &'s Source,
+    columns: [&'static str; N],
+) -> Result<Vec<[Cell<'s>; N]>, Diagnostic> {
+    let (delimiter, header_row, header) = find_header(source, &columns);
+    let at_header =
+        |diagnostic: Diagnostic| diagnostic.at(line_at(source, offset(source, &header)));
+    let mut positions = [0; N];
+    for (position, column) in positions.iter_mut().zip(columns) {
+        let mut found =
+            header.iter().enumerate().filter(|(_, written)| is_heading(written, column));
+        *position = match (found.next(), found.next()) {
+            (Some((at, _)), None) => at,
+            (Some(_), Some(_)) => {
+                return Err(at_header(Diagnostic::error(format!(
+                    "two columns are named `{column}`"
+                ))));
+            }
+            (None, _) => {
+                let missing = Diagnostic::error(format!("the table has no column `{column}`"));
+                return Err(at_header(
+                    missing.with_help(format!("it needs {}", columns.join(", "))),
+                ));
+            }
+        };
+    }
+    let is_data =
+        |record: &StringRecord| record.iter().any(|cell| !cell.is_empty()) && *record != header;
+    let row = |record: StringRecord| {
+        let offset = offset(source, &record);
+        if record.iter().skip(header.len()).any(|cell| !cell.is_empty()) {
+            let message =
+                format!("this row has {} cells, but the header has {}", record.len(), header.len());
+            let help = "put a value that holds the delimiter in double quotes";
+            return Err(Diagnostic::error(message).at(line_at(source, offset)).with_help(help));
+        }
+        let text = |at: usize| record.get(positions[at]).unwrap_or_default().to_owned();
+        Ok(std::array::from_fn(|at| Cell { source, offset, column: columns[at], text: text(at) }))
+    };
+    records(source, delimiter).skip(header_row + 1).filter(is_data).map(row).collect()
+}
+
+/// The delimiter, number and cells of the earliest row that names the most columns.
+fn find_header(source: &Source, columns: &[&str]) -> (u8, usize, StringRecord) {
+    let candidates = DELIMITERS.into_iter().flat_map(|delimiter| {
+        let rows = records(source, delimiter).take(MAX_TITLE_ROWS).enumerate();
+        rows.map(move |(row, record)| (delimiter, row, record))
+    });
+    let missing = |record: &StringRecord| {
+        columns.iter().filter(|column| !record.iter().any(|cell| is_heading(cell, column))).count()
+    };
+    candidates.min_by_key(|(_, row, record)| (missing(record), *row)).unwrap_or_default()
+}
+
+impl Cell<'_> {
+    pub(crate) fn location(&self) -> Location {
+        line_at(self.source, self.offset)
+    }
+
+    pub(crate) fn error(&self, cause: &str) -> Diagnostic {
+        Diagnostic::error(format!("column `{}`: {cause}", self.column)).at(self.location())
+    }
+
+    /// The text, without the apostrophe that guards it from a spreadsheet.
+    pub(crate) fn text(&self) -> Result<&str, Diagnostic> {
+        match self.text.strip_prefix('\'') {
+            Some(guarded) if guarded.starts_with(FORMULA_STARTS) => Ok(guarded),
+            _ if self.text.is_empty() => Err(self.error("the value is missing")),
+            _ => Ok(&self.text),
+        }
+    }
+
+    /// A number with a decimal point or comma.
+    fn number(&self) -> Result<f64, Diagnostic> {
+        let text = self.text()?;
+        if let Some((whole, fraction)) = text.split_once([',', '.'])
+            && (1..=3).contains(&whole.len())
+            && !whole.starts_with('0')
+            && fraction.len() == 3
+            && fraction.bytes().all(|digit| digit.is_ascii_digit())
+        {
+            let cause =
+                format!("`{text}` is ambiguous: its mark may group thousands or start decimals");
+            return Err(self.error(&cause).with_help("write the number without the mark"));
+        }
+        let value = text.replace(',', ".").parse().ok().filter(|value: &f64| value.is_finite());
+        value.ok_or_else(|| self.error(&format!("`{text}` is not a number")))
+    }
+
+    /// A whole number from 0 up.
+    pub(crate) fn count(&self) -> Result<u64, Diagnostic> {
+        let value = self.number()?;
+        let is_count = value.fract() == 0.0 && (0.0..=1e12).contains(&value);
+        let cause = || self.error(&format!("`{}` is not a whole number from 0 to 1e12", self.text));
+        is_count.then_some(value as u64).ok_or_else(cause)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn read(text: &str) -> Result<Vec<(String, u64)>, Diagnostic> {
+        let source = Source::new("t.csv", text);
+        let rows = read_rows(&source, ["world", "agreed"])?;
+        rows.iter().map(|[world, agreed]| Ok((world.text()?.to_owned(), agreed.count()?))).collect()
+    }
+
+    #[test]
+    fn tables_as_people_save_them_read_alike() {
+        for text in [
+            "world,agreed\nab,3\nc,14\n",
+            "sep=;\nMy results, 2023\n\n Agreed ;WORLD;note\n3,0;ab;x\n;;\n14;c\n",
+            "\"world\"\t\"agreed\"\r\nab\t3.0\r\n\r\nc\t 14\t\r\n",
+        ] {
+            assert_eq!(read(text).unwrap(), [("ab".into(), 3), ("c".into(), 14)], "{text}");
+        }
+    }
+
+    #[test]
+    fn doubtful_cells_are_refused_with_their_line() {
+        for (row, cause) in [
+            ("a,1.000", "ambiguous"),
+            ("a,1,000", "3 cells"),
+            ("a,2.5", "whole number"),
+            ("a,", "missing"),
+            ("a,many", "not a number"),
+        ] {
+            let error = read(&format!("world,agreed\n\n{row}\n")).unwrap_err();
+            assert!(error.message().contains(cause), "{error}");
+            assert_eq!(error.location().unwrap().line, 3);
+        }
+    }
+}

@@ -1,0 +1,261 @@
+//! Errors and warnings that point at the user's text.
+
+use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
+use std::fmt;
+use std::ops::Range;
+
+/// Whether a diagnostic stops the work.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Severity {
+    /// The input cannot be used.
+    Error,
+    /// The input is used, but may not mean what its author thinks.
+    Warning,
+}
+
+/// A place in a file.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Location {
+    /// The file's name.
+    pub file: String,
+    /// The line, from 1.
+    pub line: usize,
+    /// The character in that line, from 1.
+    pub column: usize,
+    shown: String,
+    marked: Range<usize>,
+}
+
+impl Location {
+    pub(crate) fn new(file: &str, line: usize, text: &str, marked: Range<usize>) -> Self {
+        // Generated files can hold megabytes on one line.
+        const CONTEXT: usize = 200;
+        let from = text.floor_char_boundary(marked.start.saturating_sub(CONTEXT));
+        let to = text.floor_char_boundary(marked.start + CONTEXT);
+        Self {
+            file: file.to_owned(),
+            line,
+            column: text[..marked.start].chars().count() + 1,
+            shown: text[from..to].to_owned(),
+            marked: marked.start - from..marked.end.min(to) - from,
+        }
+    }
+
+    fn snippet<'a>(
+        &'a self,
+        kind: AnnotationKind,
+        label: Option<&'a str>,
+    ) -> Snippet<'a, annotate_snippets::Annotation<'a>> {
+        Snippet::source(&self.shown)
+            .path(&self.file)
+            .line_start(self.line)
+            .fold(false)
+            .annotation(kind.span(self.marked.clone()).label(label))
+    }
+}
+
+/// One problem with the input: its cause, its place and, where known, its repair.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Diagnostic(Box<Details>);
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+struct Details {
+    severity: Severity,
+    kind: ErrorKind,
+    message: String,
+    file: Option<String>,
+    location: Option<Location>,
+    related: Vec<(Location, String)>,
+    help: Vec<String>,
+}
+
+impl Diagnostic {
+    fn new(severity: Severity, kind: ErrorKind, message: String) -> Self {
+        let (file, location, related, help) = Default::default();
+        Self(Box::new(Details { severity, kind, message, file, location, related, help }))
+    }
+
+    /// An error in the input.
+    pub fn error(message: impl Into<String>) -> Self {
+        Self::new(Severity::Error, ErrorKind::Invalid, message.into())
+    }
+
+    /// Valid input that is not supported.
+    pub fn unsupported(message: impl Into<String>) -> Self {
+        Self::new(Severity::Error, ErrorKind::Unsupported, message.into())
+    }
+
+    /// A warning.
+    pub fn warning(message: impl Into<String>) -> Self {
+        Self::new(Severity::Warning, ErrorKind::Invalid, message.into())
+    }
+
+    pub(crate) fn out_of_time() -> Self {
+        Self::new(Severity::Error, ErrorKind::OutOfTime, "the time limit was reached".into())
+    }
+
+    /// Sets the place.
+    pub fn at(mut self, location: Location) -> Self {
+        self.0.file = Some(location.file.clone());
+        self.0.location = Some(location);
+        self
+    }
+
+    /// Sets the file, for a problem that has no line.
+    pub fn in_file(mut self, file: impl Into<String>) -> Self {
+        self.0.file = Some(file.into());
+        self
+    }
+
+    /// Adds a second place that bears on the problem.
+    pub fn with_related(mut self, location: Location, label: impl Into<String>) -> Self {
+        self.0.related.push((location, label.into()));
+        self
+    }
+
+    /// Adds a line of advice.
+    pub fn with_help(mut self, help: impl Into<String>) -> Self {
+        self.0.help.push(help.into());
+        self
+    }
+
+    /// Suggests the known name nearest to a misspelt one, if any is near.
+    pub fn suggesting<'a>(self, written: &str, known: impl IntoIterator<Item = &'a str>) -> Self {
+        match did_you_mean(written, known) {
+            Some(name) => self.with_help(format!("did you mean `{name}`?")),
+            None => self,
+        }
+    }
+
+    /// Error or warning.
+    pub fn severity(&self) -> Severity {
+        self.0.severity
+    }
+
+    /// The cause, in one line.
+    pub fn message(&self) -> &str {
+        &self.0.message
+    }
+
+    /// The file, if the problem lies in one.
+    pub fn file(&self) -> Option<&str> {
+        self.0.file.as_deref()
+    }
+
+    /// The place, if the problem has one.
+    pub fn location(&self) -> Option<&Location> {
+        self.0.location.as_ref()
+    }
+
+    /// The advice.
+    pub fn help(&self) -> &[String] {
+        &self.0.help
+    }
+}
+
+impl fmt::Display for Diagnostic {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let level = match self.severity() {
+            Severity::Error => Level::ERROR,
+            Severity::Warning => Level::WARNING,
+        };
+        let mut group = Group::with_title(level.primary_title(self.message()));
+        if let Some(location) = self.location() {
+            group = group.element(location.snippet(AnnotationKind::Primary, None));
+        } else if let Some(file) = self.file() {
+            group = group.element(Origin::path(file));
+        }
+        for (location, label) in &self.0.related {
+            group = group.element(location.snippet(AnnotationKind::Context, Some(label)));
+        }
+        let group = group.elements(self.help().iter().map(|help| Level::HELP.message(help)));
+        f.write_str(&Renderer::plain().render(&[group]))
+    }
+}
+
+impl serde::Serialize for Diagnostic {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        use serde::ser::SerializeStruct;
+        let mut fields = serializer.serialize_struct("Diagnostic", 6)?;
+        fields.serialize_field("severity", &self.severity())?;
+        fields.serialize_field("file", &self.file())?;
+        fields.serialize_field("line", &self.location().map(|place| place.line))?;
+        fields.serialize_field("column", &self.location().map(|place| place.column))?;
+        fields.serialize_field("message", self.message())?;
+        fields.serialize_field("help", self.help())?;
+        fields.end()
+    }
+}
+
+/// Why work stopped.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// The input is wrong.
+    Invalid,
+    /// The input is valid, but beyond what the program or its configuration handles.
+    Unsupported,
+    /// The caller's deadline passed.
+    OutOfTime,
+}
+
+/// Everything found wrong with an input, warnings included.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Error(Vec<Diagnostic>);
+
+impl Error {
+    /// Returns the diagnostics if all are warnings, and an error that holds them otherwise.
+    pub fn check(diagnostics: Vec<Diagnostic>) -> Result<Vec<Diagnostic>, Self> {
+        let failed = diagnostics.iter().any(|found| found.severity() == Severity::Error);
+        if failed { Err(Self(diagnostics)) } else { Ok(diagnostics) }
+    }
+
+    /// An unsupported feature outranks other errors, which often follow from it.
+    pub fn kind(&self) -> ErrorKind {
+        let mut kinds = self.0.iter().map(|diagnostic| diagnostic.0.kind);
+        kinds.find(|&kind| kind != ErrorKind::Invalid).unwrap_or(ErrorKind::Invalid)
+    }
+
+    /// The diagnostics, of which at least one is an error.
+    pub fn diagnostics(&self) -> &[Diagnostic] {
+        &self.0
+    }
+}
+
+impl From<Diagnostic> for Error {
+    fn from(diagnostic: Diagnostic) -> Self {
+        Self(vec![diagnostic])
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let rendered: Vec<String> = self.0.iter().map(Diagnostic::to_string).collect();
+        f.write_str(&rendered.join("\n\n"))
+    }
+}
+
+impl std::error::Error for Error {}
+
+/// The known name nearest to `written`, if it is near enough to be a slip of the hand.
+pub fn did_you_mean<'a>(
+    written: &str,
+    known: impl IntoIterator<Item = &'a str>,
+) -> Option<&'a str> {
+    let written = written.to_lowercase();
+    let allowed = (written.chars().count() / 3).clamp(1, 4);
+    known
+        .into_iter()
+        .filter(|name| name.len().abs_diff(written.len()) <= allowed && name.len() < 200)
+        .map(|name| (strsim::osa_distance(&written, &name.to_lowercase()), name))
+        .filter(|&(distance, _)| distance <= allowed)
+        .min_by_key(|&(distance, _)| distance)
+        .map(|(_, name)| name)
+}
+
+/// "1 argument", "2 arguments".
+pub(crate) fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}

@@ -1,0 +1,54 @@
+//! PDDL text to a checked [`Model`] to a ground [`Task`] with bitset states.
+//!
+//! The validator works on the model and shares no logic with the grounder, so each checks the
+//! other.
+//!
+//! ```
+//! use questlab_pddl::{GroundOptions, Model, ReadOptions, Source, Task};
+//!
+//! let domain = Source::new(
+//!     "domain.pddl",
+//!     "(define (domain lamp) (:predicates (lit))
+//!        (:action light :precondition (not (lit)) :effect (lit)))",
+//! );
+//! let problem =
+//!     Source::new("problem.pddl", "(define (problem dark) (:domain lamp) (:goal (lit)))");
+//! let model = Model::read(&domain, &problem, &ReadOptions::default())?;
+//! let task = Task::ground(&model, &[], &GroundOptions::default())?;
+//!
+//! let mut state = task.initial_state();
+//! let mut applicable = Vec::new();
+//! task.applicable(state.view(), &mut applicable);
+//! assert_eq!(task.operator_name(applicable[0]), "(light)");
+//! task.apply(&mut state, applicable[0]);
+//! assert!(task.goal().holds(state.view()));
+//! # Ok::<(), questlab_pddl::Error>(())
+//! ```
+
+mod diagnostic;
+mod ground;
+pub mod hash;
+mod id;
+mod merge;
+mod model;
+mod number;
+mod plan;
+mod print;
+mod read;
+mod settings;
+mod sexpr;
+mod source;
+mod strata;
+pub mod task;
+mod validate;
+
+pub use diagnostic::{Diagnostic, Error, ErrorKind, Location, Severity, did_you_mean};
+pub use ground::{GroundOptions, Policy};
+pub use merge::Fragment;
+pub use model::{Model, Query};
+pub use number::tidy;
+pub use plan::PlanText;
+pub use read::{QueryText, ReadOptions};
+pub use source::{Excerpt, Source};
+pub use task::{FactId, OpId, State, StateRef, Task};
+pub use validate::{Failure, Verdict};

@@ -1,0 +1,207 @@
+//! Gives S-expressions their meaning as PDDL.
+//!
+//! The reader records a problem and goes on, so one pass finds them all. A method that returns
+//! `None` has already reported why. All declarations are read before any body, so the order of
+//! sections does not matter.
+
+mod action;
+mod declarations;
+mod formula;
+mod problem;
+mod query;
+mod sections;
+mod symbols;
+mod typed_list;
+
+pub use query::QueryText;
+pub(crate) use sections::FileKind;
+
+use crate::diagnostic::{Diagnostic, Error, Severity};
+use crate::hash::SymbolSet;
+use crate::model::{Model, SymbolId, Type, Variable};
+use crate::sexpr::{self, Node, Span};
+use crate::source::Source;
+use symbols::Table;
+
+/// Past this many, more diagnostics of a severity cost time and tell nothing new.
+const MAX_DIAGNOSTICS: usize = 200;
+
+/// How to read PDDL.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct ReadOptions {
+    /// Repair undeclared names, wrong arities and wrong types, with a warning for each.
+    pub lenient: bool,
+}
+
+impl Model {
+    /// Reads and checks a domain and its problem.
+    pub fn read(domain: &Source, problem: &Source, options: &ReadOptions) -> Result<Self, Error> {
+        let files = [(domain, FileKind::Domain), (problem, FileKind::Problem)];
+        Self::default().extended(&files, options)
+    }
+
+    /// Reads and checks a domain alone. The model has no initial facts and an empty goal.
+    pub fn read_domain(domain: &Source, options: &ReadOptions) -> Result<Self, Error> {
+        Self::default().extended(&[(domain, FileKind::Domain)], options)
+    }
+
+    pub(crate) fn extended(
+        mut self,
+        files: &[(&Source, FileKind)],
+        options: &ReadOptions,
+    ) -> Result<Self, Error> {
+        self.types.entry("object".into()).or_insert_with(Type::default);
+        let mut reader = Reader::new(&mut self, options);
+        reader.lacks_problem = matches!(files, [(_, FileKind::Domain)]);
+        let trees: Vec<_> =
+            files.iter().map(|(source, _)| reader.parse(source, 0..source.text().len())).collect();
+        let definitions: Vec<_> = (trees.iter().zip(files))
+            .filter_map(|(tree, &(source, kind))| reader.definition(source, tree.as_ref()?, kind))
+            .collect();
+        if definitions.len() == files.len() {
+            reader.read_sections(&definitions);
+        }
+        self.warnings = reader.finish()?;
+        Ok(self)
+    }
+}
+
+struct Reader<'m> {
+    model: &'m mut Model,
+    lenient: bool,
+    /// Whether to mention `--lenient`, which applies to domains and problems only.
+    offers_repairs: bool,
+    lacks_problem: bool,
+    /// The kind of file and of section being read.
+    file_kind: FileKind,
+    in_domain_body: bool,
+    scope: Vec<Variable>,
+    /// Symbols that some atom has used with their present arity.
+    used: SymbolSet<(Table, SymbolId)>,
+    diagnostics: Vec<Diagnostic>,
+    errors: usize,
+}
+
+impl<'m> Reader<'m> {
+    fn new(model: &'m mut Model, options: &ReadOptions) -> Self {
+        Self {
+            model,
+            lenient: options.lenient,
+            offers_repairs: false,
+            lacks_problem: false,
+            file_kind: FileKind::Problem,
+            in_domain_body: false,
+            scope: Vec::new(),
+            used: SymbolSet::default(),
+            diagnostics: Vec::new(),
+            errors: 0,
+        }
+    }
+
+    fn parse<'s>(
+        &mut self,
+        source: &'s Source,
+        range: std::ops::Range<usize>,
+    ) -> Option<Vec<Node<'s>>> {
+        self.model.sources.push(source.clone());
+        let parsed = sexpr::parse(source, range, self.model.sources.len() - 1);
+        parsed.map_err(|diagnostic| self.record(diagnostic)).ok()
+    }
+
+    fn is_full(&self, severity: Severity) -> bool {
+        match severity {
+            Severity::Error => self.errors >= MAX_DIAGNOSTICS,
+            Severity::Warning => self.diagnostics.len() - self.errors >= MAX_DIAGNOSTICS,
+        }
+    }
+
+    fn record(&mut self, diagnostic: Diagnostic) {
+        let severity = diagnostic.severity();
+        if !self.is_full(severity) {
+            self.errors += usize::from(severity == Severity::Error);
+            self.diagnostics.push(diagnostic);
+        }
+    }
+
+    fn report(&mut self, span: Span, diagnostic: Diagnostic) {
+        if !self.is_full(diagnostic.severity()) {
+            self.record(diagnostic.at(self.model.locate(span)));
+        }
+    }
+
+    fn warn(&mut self, span: Span, message: String) {
+        self.report(span, Diagnostic::warning(message));
+    }
+
+    fn fail<T>(&mut self, span: Span, message: impl Into<String>) -> Option<T> {
+        self.report(span, Diagnostic::error(message));
+        None
+    }
+
+    fn expected<T>(&mut self, what: &str, found: &Node<'_>) -> Option<T> {
+        self.fail(found.span, format!("expected {what}, found {}", found.describe()))
+    }
+
+    fn unsupported<T>(&mut self, span: Span, keyword: &str, feature: &str) -> Option<T> {
+        let message = format!("`{keyword}` is not supported: it belongs to {feature}");
+        self.report(span, Diagnostic::unsupported(message));
+        None
+    }
+
+    /// Reports a likely typo. The caller repairs it either way, which keeps one slip from causing
+    /// more errors; only a lenient reader then accepts the result.
+    fn slip(
+        &mut self,
+        span: Span,
+        cause: String,
+        repair: &str,
+        advise: impl FnOnce(&Model, Diagnostic) -> Diagnostic,
+    ) {
+        let diagnostic = if self.lenient {
+            Diagnostic::warning(format!("{cause}; repaired by {repair}"))
+        } else {
+            Diagnostic::error(cause)
+        };
+        if self.is_full(diagnostic.severity()) {
+            return;
+        }
+        let mut diagnostic = advise(self.model, diagnostic);
+        if self.offers_repairs && !self.lenient {
+            diagnostic = diagnostic.with_help(format!("`--lenient` repairs this by {repair}"));
+        }
+        self.report(span, diagnostic);
+    }
+
+    /// The operands of `node`, if there are exactly `N`.
+    fn operands<'n, 's, const N: usize>(
+        &mut self,
+        node: &'n Node<'s>,
+        shape: &str,
+    ) -> Option<&'n [Node<'s>; N]> {
+        let (head, operands) = node.form()?;
+        operands.try_into().ok().or_else(|| {
+            let wanted = crate::diagnostic::counted(N, "operand");
+            let message = format!("`{head}` takes {wanted}, found {}", operands.len());
+            let diagnostic = Diagnostic::error(message);
+            self.report(node.span, diagnostic.with_help(format!("write ({head} {shape})")));
+            None
+        })
+    }
+
+    /// The diagnostics, errors first, each kind in the order of the text.
+    fn finish(mut self) -> Result<Vec<Diagnostic>, Error> {
+        let is_cut = self.is_full(Severity::Error) || self.is_full(Severity::Warning);
+        let sources = &self.model.sources;
+        self.diagnostics.sort_by_key(|found| {
+            let file = sources.iter().position(|source| Some(source.name()) == found.file());
+            let place = found.location().map(|place| (place.line, place.column));
+            (found.severity() != Severity::Error, file, place)
+        });
+        if is_cut {
+            let note = format!("only the first {MAX_DIAGNOSTICS} errors and warnings are listed");
+            self.diagnostics.push(Diagnostic::warning(note));
+        }
+        Error::check(self.diagnostics)
+    }
+}

@@ -1,0 +1,63 @@
+//! Formulas from outside the PDDL files, such as a persona's rewards.
+
+use super::{ReadOptions, Reader};
+use crate::diagnostic::Error;
+use crate::model::{Expression, Formula, Model, Query};
+use crate::sexpr::{Node, Span};
+use crate::source::Excerpt;
+
+/// The text of a [`Query`]. Every part is optional.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct QueryText {
+    /// Free variables, such as `?e - enemy`. The query has an instance for each binding.
+    pub variables: Option<Excerpt>,
+    /// When an instance counts. The default is always.
+    pub condition: Option<Excerpt>,
+    /// What an instance is worth, as a numeric expression. The default is 1.
+    pub value: Option<Excerpt>,
+}
+
+impl Model {
+    /// Reads and checks a query. It serves this model and any made from it by [`Model::merge`].
+    pub fn read_query(&mut self, text: &QueryText) -> Result<Query, Error> {
+        let mut reader = Reader::new(self, &ReadOptions::default());
+        let query = reader.query(text);
+        reader.finish()?;
+        Ok(query.expect("a reader that gives up has reported an error"))
+    }
+}
+
+impl Reader<'_> {
+    fn query(&mut self, text: &QueryText) -> Option<Query> {
+        let variables = match &text.variables {
+            Some(excerpt) => self.parse(&excerpt.source, excerpt.range.clone())?,
+            None => Vec::new(),
+        };
+        let variables = match &variables[..] {
+            [only] => only.list().unwrap_or(&variables),
+            bare => bare,
+        };
+        let condition = text.condition.as_ref().map(|text| self.single(text));
+        let value = text.value.as_ref().map(|text| self.single(text));
+        let span = condition.iter().chain(&value).flatten().chain(variables).next();
+        let span = span.map(|node| node.span).unwrap_or_default();
+        let (variables, (condition, value)) = self.with_variables(variables, |reader| {
+            let condition =
+                condition.map_or(Some(Formula::And(Vec::new())), |n| reader.formula(&n?));
+            let value = value.map_or(Some(Expression::Number(1.0)), |n| reader.expression(&n?));
+            condition.zip(value)
+        })?;
+        Some(Query { variables, condition, value, span })
+    }
+
+    fn single<'s>(&mut self, text: &'s Excerpt) -> Option<Node<'s>> {
+        let mut nodes = self.parse(&text.source, text.range.clone())?;
+        if nodes.len() == 1 {
+            return nodes.pop();
+        }
+        let file = self.model.sources.len() as u32 - 1;
+        let span = Span { file, start: text.range.start as u32, end: text.range.end as u32 };
+        self.fail(span, "expected one expression in parentheses; join several with `(and ...)`")
+    }
+}

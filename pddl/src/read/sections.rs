@@ -1,0 +1,213 @@
+//! The frame of a file: `(define (domain name) sections...)`, and what each section may be.
+
+use super::Reader;
+use crate::diagnostic::Diagnostic;
+use crate::sexpr::{Node, Span};
+use crate::source::Source;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum FileKind {
+    Domain,
+    Problem,
+    Fragment,
+}
+
+impl FileKind {
+    fn keyword(self) -> &'static str {
+        match self {
+            Self::Domain => "domain",
+            Self::Problem => "problem",
+            Self::Fragment => "fragment",
+        }
+    }
+
+    /// The sections that such a file may have, separated by spaces.
+    fn sections(self) -> &'static str {
+        match self {
+            Self::Domain => {
+                ":requirements :types :constants :predicates :functions :derived :action"
+            }
+            Self::Problem => ":domain :requirements :objects :init :goal :metric :length",
+            Self::Fragment => {
+                ":domain :requirements :types :constants :objects :predicates :functions \
+                 :derived :action :init :goal"
+            }
+        }
+    }
+}
+
+/// The feature behind a keyword that is valid in some dialect of PDDL, but not supported here.
+pub(super) fn unsupported_feature(keyword: &str) -> Option<&'static str> {
+    Some(match keyword {
+        ":durative-action" | ":duration" => "temporal planning",
+        ":process" | ":event" => "continuous change (PDDL+)",
+        ":constraints" => "trajectory constraints (PDDL 3)",
+        "preference" | "is-violated" => "preferences (PDDL 3)",
+        ":agents" | ":agent" | ":private" => "multi-agent and intentional planning",
+        "intends" | "believes" => "intentional planning",
+        "oneof" | "probabilistic" | "unknown" | ":observe" => "planning under uncertainty",
+        ":task" | ":method" | ":htn" | ":expansion" => "hierarchical task networks",
+        ":axiom" | ":timeless" | ":safety" | ":extends" | ":vars" | ":situation" => "PDDL 1.2",
+        _ => return None,
+    })
+}
+
+/// Declaring a requirement commits to nothing: it is the use of a feature that is refused.
+const REQUIREMENTS: &str = ":strips :typing :negative-preconditions :disjunctive-preconditions \
+    :equality :existential-preconditions :universal-preconditions :quantified-preconditions \
+    :conditional-effects :adl :derived-predicates :action-costs :numeric-fluents :fluents \
+    :object-fluents :durative-actions :duration-inequalities :continuous-effects :time \
+    :timed-initial-literals :preferences :constraints :domain-axioms :intentionality";
+
+pub(super) struct Definition<'n, 's> {
+    kind: FileKind,
+    header: Span,
+    sections: Vec<(&'n str, &'n Node<'s>)>,
+}
+
+impl Definition<'_, '_> {
+    fn has(&self, keyword: &str) -> bool {
+        self.sections.iter().any(|&(found, _)| found == keyword)
+    }
+}
+
+impl Reader<'_> {
+    pub(super) fn definition<'n, 's>(
+        &mut self,
+        source: &Source,
+        nodes: &'n [Node<'s>],
+        kind: FileKind,
+    ) -> Option<Definition<'n, 's>> {
+        let wanted = format!("`(define ({} NAME) ...)`", kind.keyword());
+        // Files of the first competitions open with this Lisp form.
+        let mut nodes = nodes.iter().filter(|node| !matches!(node.form(), Some(("in-package", _))));
+        let Some(node) = nodes.next() else {
+            let empty = Diagnostic::error(format!("the file is empty: expected {wanted}"));
+            self.record(empty.at(source.locate(0..0)));
+            return None;
+        };
+        let Some(("define", [header, sections @ ..])) = node.form() else {
+            return self.expected(&wanted, node);
+        };
+        if let Some(extra) = nodes.next() {
+            let message = format!("{} stands after the end of the definition", extra.describe());
+            return self.fail(extra.span, message);
+        }
+        let name = match header.form() {
+            Some((found, [name])) if found == kind.keyword() => self.name(name)?,
+            Some((found @ ("domain" | "problem" | "fragment"), [_])) => {
+                let message = format!("expected a {}, but this defines a {found}", kind.keyword());
+                let help = "the domain file comes first, and the problem file second";
+                self.report(header.span, Diagnostic::error(message).with_help(help));
+                return None;
+            }
+            _ => return self.expected(&format!("`({} NAME)`", kind.keyword()), header),
+        };
+        match kind {
+            FileKind::Domain => self.model.domain_name = name.into(),
+            FileKind::Problem => self.model.problem_name = name.into(),
+            FileKind::Fragment => {}
+        }
+        let sections = sections.iter().filter_map(|node| self.section(node, kind)).collect();
+        Some(Definition { kind, header: header.span, sections })
+    }
+
+    fn section<'n, 's>(
+        &mut self,
+        node: &'n Node<'s>,
+        kind: FileKind,
+    ) -> Option<(&'n str, &'n Node<'s>)> {
+        let Some((keyword, rest)) = node.form() else {
+            return self.expected("a section such as `(:action ...)` or `(:init ...)`", node);
+        };
+        if kind.sections().split(' ').any(|known| known == keyword) {
+            return Some((keyword, node));
+        }
+        match unsupported_feature(keyword) {
+            Some(_) if rest.is_empty() => None,
+            Some(feature) => self.unsupported(node.head_span(), keyword, feature),
+            None => {
+                let message = format!("a {} has no section `{keyword}`", kind.keyword());
+                let diagnostic = Diagnostic::error(message)
+                    .suggesting(keyword, kind.sections().split(' '))
+                    .with_help(format!("its sections are {}", kind.sections()));
+                self.report(node.head_span(), diagnostic);
+                None
+            }
+        }
+    }
+
+    pub(super) fn read_sections(&mut self, definitions: &[Definition<'_, '_>]) {
+        const ORDER: &str = ":domain :requirements :types :constants :objects :predicates \
+                             :functions :derived :action :init :goal :metric";
+        for stage in ORDER.split(' ') {
+            for definition in definitions {
+                self.file_kind = definition.kind;
+                self.offers_repairs = definition.kind != FileKind::Fragment;
+                self.in_domain_body = matches!(stage, ":derived" | ":action");
+                let sections = definition.sections.iter().filter(|&&(found, _)| found == stage);
+                for (count, &(_, node)) in sections.enumerate() {
+                    if count == 1 && matches!(stage, ":goal" | ":metric") {
+                        self.fail::<()>(node.head_span(), format!("a second `{stage}` section"));
+                    }
+                    self.read_section(node);
+                }
+            }
+            if stage == ":types" {
+                self.model.check_type_cycles().into_iter().for_each(|found| self.record(found));
+            }
+        }
+        for problem in definitions.iter().filter(|found| found.kind == FileKind::Problem) {
+            if !problem.has(":domain") {
+                self.warn(problem.header, "the problem has no `(:domain NAME)`".into());
+            }
+            if !problem.has(":goal") {
+                self.fail::<()>(problem.header, "the problem has no `(:goal ...)`");
+            }
+        }
+        self.start_total_cost_at_zero();
+        self.model.check_derived().into_iter().for_each(|found| self.record(found));
+    }
+
+    fn read_section(&mut self, node: &Node<'_>) -> Option<()> {
+        let (keyword, items) = node.form()?;
+        self.scope.clear();
+        match keyword {
+            ":domain" => self.domain_reference(node)?,
+            ":requirements" => items.iter().for_each(|item| _ = self.requirement(item)),
+            ":types" => self.declare_types(items)?,
+            ":constants" => self.declare_objects(items, true)?,
+            ":objects" => self.declare_objects(items, false)?,
+            ":predicates" => self.declare_predicates(items),
+            ":functions" => self.declare_functions(items),
+            ":derived" => self.axiom(node)?,
+            ":action" => self.action(node)?,
+            ":init" => items.iter().for_each(|item| _ = self.initial(item)),
+            ":goal" => self.goal(node)?,
+            _ => self.metric(node)?,
+        }
+        Some(())
+    }
+
+    fn domain_reference(&mut self, node: &Node<'_>) -> Option<()> {
+        let [name] = self.operands(node, "NAME")?;
+        let (written, actual) = (self.name(name)?, &self.model.domain_name);
+        if written != &**actual {
+            let message = format!("this names domain `{written}`, but the domain is `{actual}`");
+            self.warn(name.span, message);
+        }
+        Some(())
+    }
+
+    fn requirement(&mut self, node: &Node<'_>) -> Option<()> {
+        let Some(flag) = node.word() else {
+            return self.expected("a requirement such as `:typing`", node);
+        };
+        if !REQUIREMENTS.split(' ').any(|known| known == flag) {
+            let unknown = Diagnostic::warning(format!("unknown requirement `{flag}`"));
+            self.report(node.span, unknown.suggesting(flag, REQUIREMENTS.split(' ')));
+        }
+        self.model.requirements.push((flag.into(), node.span));
+        Some(())
+    }
+}

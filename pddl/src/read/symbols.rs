@@ -1,0 +1,232 @@
+//! Resolves the names in an atom, checks its arity and types, and repairs what a lenient reader may.
+
+use super::sections::unsupported_feature;
+use super::{FileKind, Reader};
+use crate::diagnostic::{Diagnostic, counted};
+use crate::hash::SymbolMap;
+use crate::model::{
+    Atom, Model, Name, Object, ObjectId, Signature, SymbolId, TOTAL_COST, Term, TypeId, Variable,
+};
+use crate::sexpr::{Node, Span};
+use std::fmt;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Table {
+    Predicates,
+    Functions,
+}
+
+impl Table {
+    pub(super) fn of(self, model: &Model) -> &SymbolMap<Name, Signature> {
+        match self {
+            Self::Predicates => &model.predicates,
+            Self::Functions => &model.functions,
+        }
+    }
+
+    pub(super) fn of_mut(self, model: &mut Model) -> &mut SymbolMap<Name, Signature> {
+        match self {
+            Self::Predicates => &mut model.predicates,
+            Self::Functions => &mut model.functions,
+        }
+    }
+}
+
+impl fmt::Display for Table {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(if *self == Self::Predicates { "predicate" } else { "function" })
+    }
+}
+
+fn names<V>(table: &SymbolMap<Name, V>) -> impl Iterator<Item = &str> {
+    table.keys().map(|name| &**name)
+}
+
+fn untyped(arity: usize, span: Span) -> Signature {
+    let variable = |n| Variable { name: format!("?x{n}").into(), ty: TypeId::OBJECT, span };
+    Signature { parameters: (1..=arity).map(variable).collect(), span }
+}
+
+impl Reader<'_> {
+    pub(super) fn resolve_type(&mut self, name: &str, span: Span) -> TypeId {
+        if !self.model.types.contains_key(name) {
+            let cause = format!("type `{name}` is not declared");
+            self.slip(span, cause, "declaring it", |model, diagnostic| {
+                diagnostic.suggesting(name, names(&model.types))
+            });
+        }
+        self.model.intern_type(name, span)
+    }
+
+    pub(super) fn atom(&mut self, table: Table, node: &Node<'_>) -> Option<Atom> {
+        let (head, arguments) = match node.list() {
+            Some([head, arguments @ ..]) => (head, arguments),
+            // PDDL lets a function without arguments go without parentheses.
+            None if table == Table::Functions => (node, &[][..]),
+            _ => return self.expected("an atom such as `(at hero cave)`", node),
+        };
+        let name = self.name(head)?;
+        let nested = arguments.iter().find(|argument| argument.word().is_none());
+        if let Some(feature) = unsupported_feature(name)
+            && (nested.is_some() || !table.of(self.model).contains_key(name))
+        {
+            return self.unsupported(head.span, name, feature);
+        }
+        if let Some(nested) = nested {
+            let keywords = ["and", "or", "not", "imply", "exists", "forall", "when", "increase"];
+            let message =
+                format!("`{name}` takes objects and variables, found {}", nested.describe());
+            self.report(nested.span, Diagnostic::error(message).suggesting(name, keywords));
+            return None;
+        }
+        let symbol = self.symbol(table, name, arguments.len(), node);
+        let mut terms = Vec::with_capacity(arguments.len());
+        for (position, argument) in arguments.iter().enumerate() {
+            let wanted = table.of(self.model)[symbol.index()].parameters[position].ty;
+            let Some(term) = self.term(argument, wanted) else { continue };
+            if !self.fits(term, wanted) {
+                self.widen(table, symbol, position, term, argument);
+            }
+            terms.push(term);
+        }
+        (terms.len() == arguments.len()).then_some(Atom { symbol, terms, span: node.span })
+    }
+
+    pub(super) fn symbol(
+        &mut self,
+        table: Table,
+        name: &str,
+        arity: usize,
+        node: &Node<'_>,
+    ) -> SymbolId {
+        let symbol = match table.of(self.model).get_full(name) {
+            Some((index, _, signature)) if signature.parameters.len() == arity => {
+                SymbolId::new(index)
+            }
+            Some((index, ..)) => self.repair_arity(table, SymbolId::new(index), arity, node.span),
+            None => {
+                let cause = format!("{table} `{name}` is not declared");
+                if table == Table::Functions && name == TOTAL_COST {
+                    self.warn(node.head_span(), cause);
+                } else {
+                    self.slip(node.head_span(), cause, "declaring it", |model, diagnostic| {
+                        diagnostic.suggesting(name, names(table.of(model)))
+                    });
+                }
+                let signature = untyped(arity, node.span);
+                SymbolId::new(table.of_mut(self.model).insert_full(name.into(), signature).0)
+            }
+        };
+        self.used.insert((table, symbol));
+        symbol
+    }
+
+    /// Uses with different arities never meet in a state, so each arity is a symbol of its own.
+    fn repair_arity(
+        &mut self,
+        table: Table,
+        symbol: SymbolId,
+        arity: usize,
+        span: Span,
+    ) -> SymbolId {
+        let name = table.of(self.model).keys()[symbol.index()].clone();
+        let declared = table.of(self.model)[symbol.index()].clone();
+        let redeclare = self.lenient && !self.used.contains(&(table, symbol));
+        let repaired: Name =
+            if redeclare { name.clone() } else { format!("{name}--{arity}").into() };
+        let is_new = redeclare || !table.of(self.model).contains_key(&repaired);
+        if is_new || !self.lenient {
+            let wanted = counted(declared.parameters.len(), "argument");
+            let cause = format!("`{name}` takes {wanted}, found {arity}");
+            let repair = format!("declaring a form with {}", counted(arity, "argument"));
+            self.slip(span, cause, &repair, |model, diagnostic| {
+                diagnostic.with_help(model.describe_declaration(&name, &declared))
+            });
+        }
+        SymbolId::new(table.of_mut(self.model).insert_full(repaired, untyped(arity, span)).0)
+    }
+
+    fn type_of(&self, term: Term) -> TypeId {
+        match term {
+            Term::Variable(slot) => self.scope[slot].ty,
+            Term::Object(object) => self.model.objects[object.index()].ty,
+        }
+    }
+
+    /// An object must have the type. A variable fits if any of its values could.
+    fn fits(&self, term: Term, wanted: TypeId) -> bool {
+        let (model, ty) = (&*self.model, self.type_of(term));
+        let is_common = |sub| model.is_subtype(sub, ty) && model.is_subtype(sub, wanted);
+        model.is_subtype(ty, wanted)
+            || (matches!(term, Term::Variable(_))
+                && (0..model.types.len()).map(TypeId::new).any(is_common))
+    }
+
+    fn widen(
+        &mut self,
+        table: Table,
+        symbol: SymbolId,
+        position: usize,
+        term: Term,
+        at: &Node<'_>,
+    ) {
+        let name = table.of(self.model).keys()[symbol.index()].clone();
+        let declared = table.of(self.model)[symbol.index()].clone();
+        let cause = format!(
+            "{} has type `{}`, but argument {} of `{name}` has type `{}`",
+            at.describe(),
+            self.model.type_name(self.type_of(term)),
+            position + 1,
+            self.model.type_name(declared.parameters[position].ty),
+        );
+        self.slip(at.span, cause, "allowing any object there", |model, diagnostic| {
+            diagnostic.with_help(model.describe_declaration(&name, &declared))
+        });
+        if self.lenient {
+            table.of_mut(self.model)[symbol.index()].parameters[position].ty = TypeId::OBJECT;
+        }
+    }
+
+    /// An undeclared object is repaired with the type `wanted`.
+    pub(super) fn term(&mut self, node: &Node<'_>, wanted: TypeId) -> Option<Term> {
+        if let Some(name) = node.word().filter(|word| word.starts_with('?')) {
+            let slot = self.scope.iter().rposition(|variable| &*variable.name == name);
+            if slot.is_none() {
+                let known = self.scope.iter().map(|variable| &*variable.name);
+                let unknown = Diagnostic::error(format!("variable `{name}` is not declared"));
+                self.report(node.span, unknown.suggesting(name, known));
+            }
+            return slot.map(Term::Variable);
+        }
+        let name = self.name(node)?;
+        let index = match self.model.objects.get_index_of(name) {
+            Some(index) => index,
+            None => self.declare_missing_object(name, wanted, node.span),
+        };
+        if self.in_domain_body
+            && !std::mem::replace(&mut self.model.objects[index].is_constant, true)
+            && self.file_kind == FileKind::Domain
+        {
+            let message = format!("the domain uses `{name}`, which only the problem declares");
+            let help = "declare it under `(:constants ...)` in the domain";
+            self.report(node.span, Diagnostic::warning(message).with_help(help));
+        }
+        Some(Term::Object(ObjectId::new(index)))
+    }
+
+    fn declare_missing_object(&mut self, name: &str, ty: TypeId, span: Span) -> usize {
+        let cause = format!("object `{name}` is not declared");
+        let variables: Vec<Name> = self.scope.iter().map(|found| found.name.clone()).collect();
+        let advise = |model: &Model, diagnostic: Diagnostic| {
+            diagnostic.suggesting(name, names(&model.objects).chain(variables.iter().map(|v| &**v)))
+        };
+        if self.lacks_problem {
+            let warning = Diagnostic::warning(format!("{cause}, so each problem must declare it"));
+            self.report(span, advise(self.model, warning));
+        } else {
+            self.slip(span, cause, "declaring it", advise);
+        }
+        let object = Object { ty, is_constant: self.in_domain_body, span };
+        self.model.objects.insert_full(name.into(), object).0
+    }
+}

@@ -1,0 +1,48 @@
+//! The one reader of TOML files, so that manifests, spaces and personas fail alike.
+
+use crate::diagnostic::{Diagnostic, Error};
+use crate::source::Source;
+use serde::de::DeserializeOwned;
+
+impl Source {
+    /// Reads the text as TOML whose `format` key, if present, is at most `newest_format`.
+    /// An error has its line, and an unknown key or choice gets a suggestion.
+    pub fn parse_toml<T: DeserializeOwned>(&self, newest_format: u32) -> Result<T, Error> {
+        #[derive(serde::Deserialize)]
+        struct Header {
+            format: Option<toml::Spanned<u32>>,
+        }
+        let explain = |error| self.explain_toml(&error);
+        // The version comes first: a newer file would otherwise fail on its new keys.
+        let header: Header = toml::from_str(self.text()).map_err(explain)?;
+        if let Some(format) = header.format
+            && !(1..=newest_format).contains(format.get_ref())
+        {
+            let message = format!(
+                "the file has format {format}, and the newest that this version reads is \
+                 {newest_format}"
+            );
+            return Err(Diagnostic::error(message).at(self.locate(format.span())).into());
+        }
+        Ok(toml::from_str(self.text()).map_err(explain)?)
+    }
+
+    fn explain_toml(&self, error: &toml::de::Error) -> Diagnostic {
+        let message = error.message().trim().replace("unknown field", "unknown key");
+        let message = message.replace("missing field", "missing key");
+        let message = message.replace("unknown variant", "unknown choice");
+        let diagnostic = match message.split_once(", expected ") {
+            Some((cause, expected)) if cause.starts_with("unknown") => {
+                let written = cause.split('`').nth(1).unwrap_or_default();
+                Diagnostic::error(cause)
+                    .suggesting(written, expected.split('`').skip(1).step_by(2))
+                    .with_help(format!("expected {expected}"))
+            }
+            _ => Diagnostic::error(&message),
+        };
+        match error.span() {
+            Some(span) => diagnostic.at(self.locate(span)),
+            None => diagnostic.in_file(self.name()),
+        }
+    }
+}

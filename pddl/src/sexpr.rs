@@ -1,0 +1,230 @@
+//! Located S-expressions. Meaning comes in a second pass, which can then point at any node.
+//! Words are lower-cased here, once, because PDDL ignores case.
+
+use crate::diagnostic::Diagnostic;
+use crate::source::Source;
+use grammar::{Grammar, Rule};
+use pest::Parser;
+use std::borrow::Cow;
+use std::ops::Range;
+
+mod grammar {
+    #![allow(unreachable_pub)]
+    #[derive(pest_derive::Parser)]
+    #[grammar = "sexpr.pest"]
+    pub(super) struct Grammar;
+}
+
+/// Later passes recurse over formulas, and this keeps them within any thread's stack.
+pub(crate) const MAX_DEPTH: usize = 256;
+
+/// pest holds about 100 bytes for each piece, so it gets the text in windows of this size.
+const WINDOW: usize = 1 << 15;
+
+/// A range of bytes in one of a model's sources.
+///
+/// All spans are equal: where a formula was written is no part of what it means.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Span {
+    pub(crate) file: u32,
+    pub(crate) start: u32,
+    pub(crate) end: u32,
+}
+
+impl Span {
+    pub(crate) fn range(self) -> Range<usize> {
+        self.start as usize..self.end as usize
+    }
+}
+
+impl PartialEq for Span {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
+}
+
+#[derive(Debug)]
+pub(crate) struct Node<'a> {
+    pub(crate) span: Span,
+    pub(crate) shape: Shape<'a>,
+}
+
+#[derive(Debug)]
+pub(crate) enum Shape<'a> {
+    Word(Cow<'a, str>),
+    List(Box<[Node<'a>]>),
+}
+
+impl<'a> Node<'a> {
+    pub(crate) fn word(&self) -> Option<&str> {
+        match &self.shape {
+            Shape::Word(word) => Some(word),
+            Shape::List(_) => None,
+        }
+    }
+
+    pub(crate) fn list(&self) -> Option<&[Node<'a>]> {
+        match &self.shape {
+            Shape::Word(_) => None,
+            Shape::List(items) => Some(items),
+        }
+    }
+
+    /// Splits `(head rest...)`.
+    pub(crate) fn form(&self) -> Option<(&str, &[Node<'a>])> {
+        let (head, rest) = self.list()?.split_first()?;
+        Some((head.word()?, rest))
+    }
+
+    /// The first item of a list, which is the part to point at.
+    pub(crate) fn head_span(&self) -> Span {
+        self.list().and_then(<[_]>::first).map_or(self.span, |head| head.span)
+    }
+
+    /// A short quotation for messages.
+    pub(crate) fn describe(&self) -> String {
+        let short = |word: &str| word.chars().take(60).collect::<String>();
+        match (self.word(), self.form()) {
+            (Some(word), _) => format!("`{}`", short(word)),
+            (_, Some((head, []))) => format!("`({})`", short(head)),
+            (_, Some((head, _))) => format!("`({} ...)`", short(head)),
+            _ => "a list".to_owned(),
+        }
+    }
+}
+
+/// Reads the expressions in `range`. Their spans carry `file`.
+pub(crate) fn parse(
+    source: &Source,
+    range: Range<usize>,
+    file: usize,
+) -> Result<Vec<Node<'_>>, Diagnostic> {
+    let text = source.text();
+    if u32::try_from(text.len()).is_err() {
+        return Err(Diagnostic::error("the file is over 4 GiB").in_file(source.name()));
+    }
+    let mut tree = Tree { source, file: file as u32, nodes: Vec::new(), open: Vec::new() };
+    let (mut start, mut size) = (range.start, WINDOW);
+    while start < range.end {
+        let end = text.floor_char_boundary(range.end.min(start + size));
+        let pieces = Grammar::parse(Rule::pieces, &text[start..end]).map_err(|error| {
+            Diagnostic::error(error.variant.message()).at(source.locate(start..start))
+        })?;
+        let mut resume = end;
+        for piece in pieces.filter(|piece| piece.as_rule() != Rule::EOI) {
+            let at = start + piece.as_span().start()..start + piece.as_span().end();
+            if at.end == end && end < range.end {
+                // The window may have cut this piece short.
+                resume = at.start;
+                break;
+            }
+            tree.add(piece.as_rule(), at)?;
+        }
+        size = if resume == start { size * 2 } else { WINDOW };
+        start = resume;
+    }
+    tree.finish()
+}
+
+struct Tree<'a> {
+    source: &'a Source,
+    file: u32,
+    nodes: Vec<Node<'a>>,
+    /// For each open list, its offset in the text and its first item in `nodes`.
+    open: Vec<(usize, usize)>,
+}
+
+impl<'a> Tree<'a> {
+    fn add(&mut self, rule: Rule, at: Range<usize>) -> Result<(), Diagnostic> {
+        let error = |message: String| Diagnostic::error(message).at(self.source.locate(at.clone()));
+        let (start, shape) = match rule {
+            Rule::open if self.open.len() == MAX_DEPTH => {
+                return Err(error(format!("lists are nested over the limit of {MAX_DEPTH} deep")));
+            }
+            Rule::open => {
+                self.open.push((at.start, self.nodes.len()));
+                return Ok(());
+            }
+            Rule::close => {
+                let Some((start, first)) = self.open.pop() else {
+                    return Err(self.explain_surplus(error("this `)` closes nothing".into())));
+                };
+                (start, Shape::List(self.nodes.drain(first..).collect()))
+            }
+            Rule::word => {
+                let word = &self.source.text()[at.clone()];
+                let is_lower = word.bytes().all(|b| b.is_ascii() && !b.is_ascii_uppercase());
+                let word = if is_lower { word.into() } else { word.to_lowercase().into() };
+                (at.start, Shape::Word(word))
+            }
+            _ => return Ok(()),
+        };
+        let span = Span { file: self.file, start: start as u32, end: at.end as u32 };
+        self.nodes.push(Node { span, shape });
+        Ok(())
+    }
+
+    /// The `)` too many is usually earlier: where a part of the definition first falls outside it.
+    fn explain_surplus(&self, diagnostic: Diagnostic) -> Diagnostic {
+        let Some(definition) = self.nodes.first() else { return diagnostic };
+        let parts = definition.list().unwrap_or_default();
+        let stray = parts.iter().skip(1).find(|part| part.word().is_some());
+        match stray.or(self.nodes.get(1)) {
+            Some(node) => diagnostic.with_related(
+                self.source.locate(node.head_span().range()),
+                "a `)` too many may come just before this",
+            ),
+            None => diagnostic,
+        }
+    }
+
+    fn finish(self) -> Result<Vec<Node<'a>>, Diagnostic> {
+        let Some(&(innermost, first)) = self.open.last() else { return Ok(self.nodes) };
+        let culprit = self.nodes[first..].iter().find_map(swallower).map(|span| span.start);
+        let start = culprit.map_or(innermost, |start| start as usize);
+        Err(Diagnostic::error("this `(` is never closed: a `)` is missing")
+            .at(self.source.locate(start..start + 1)))
+    }
+}
+
+/// The innermost list that holds a keyword or section which belongs further out.
+fn swallower(node: &Node<'_>) -> Option<Span> {
+    let items = node.list()?;
+    let is_keyword = |word: &str| word.starts_with(':');
+    let is_section = |node: &Node<'_>| node.form().is_some_and(|(head, _)| is_keyword(head));
+    items.iter().find_map(swallower).or_else(|| {
+        let holds_keyword = items.iter().any(|item| item.word().is_some_and(is_keyword));
+        (items.iter().any(is_section) || (holds_keyword && !is_section(node))).then_some(node.span)
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn error_line(text: &str) -> usize {
+        let source = Source::new("f", text);
+        parse(&source, 0..text.len(), 0).unwrap_err().location().unwrap().line
+    }
+
+    #[test]
+    fn words_and_comments_survive_window_edges() {
+        let text = format!("; {}\n({})", "(".repeat(3 * WINDOW), "Élan ; )\n".repeat(WINDOW));
+        let source = Source::new("f", &text);
+        let nodes = parse(&source, 0..text.len(), 0).unwrap();
+        let words = nodes[0].list().unwrap();
+        assert_eq!((nodes.len(), words.len()), (1, WINDOW));
+        assert!(words.iter().all(|word| word.word() == Some("élan")));
+    }
+
+    #[test]
+    fn a_missing_parenthesis_is_traced_to_its_list() {
+        assert_eq!(error_line("(define\n(:action a\n:precondition (and (p)\n:effect (q)))"), 3);
+        assert_eq!(error_line("(define\n(:predicates (p)\n(:action a :effect (p)))"), 2);
+    }
+
+    #[test]
+    fn deep_nesting_is_refused() {
+        assert_eq!(error_line(&"(\n".repeat(100_000)), MAX_DEPTH + 1);
+    }
+}

@@ -1,0 +1,172 @@
+//! Users' text, decoded once for every reader.
+//!
+//! Whatever the encoding and line endings on disk, a [`Source`] is composed UTF-8 with `\n`.
+
+use crate::diagnostic::{Diagnostic, Error, Location};
+use std::borrow::Cow;
+use std::io::Read;
+use std::ops::Range;
+use std::path::Path;
+use std::sync::{Arc, OnceLock};
+use unicode_normalization::UnicodeNormalization;
+
+/// A named text. Clones share it.
+#[derive(Clone, Debug)]
+pub struct Source(Arc<Contents>);
+
+#[derive(Debug)]
+struct Contents {
+    name: String,
+    text: String,
+    line_starts: OnceLock<Vec<usize>>,
+}
+
+/// A part of a source, such as a formula inside a TOML file.
+#[derive(Clone, Debug)]
+pub struct Excerpt {
+    pub(crate) source: Source,
+    pub(crate) range: Range<usize>,
+}
+
+impl Source {
+    /// The default limit on the size of a file, in bytes.
+    pub const DEFAULT_MAX_BYTES: u64 = 64 << 20;
+
+    /// A source from text in memory. The name stands for the file in diagnostics.
+    pub fn new(name: impl Into<String>, text: impl Into<String>) -> Self {
+        let mut text = text.into();
+        if text.contains('\r') {
+            text = text.replace("\r\n", "\n").replace('\r', "\n");
+        }
+        if !text.is_ascii() {
+            text = text.nfc().filter(|&character| character != '\u{feff}').collect();
+        }
+        Self(Arc::new(Contents { name: name.into(), text, line_starts: OnceLock::new() }))
+    }
+
+    /// Decodes UTF-8, UTF-16 or Windows-1252, with or without a byte-order mark.
+    pub fn decode(name: impl Into<String>, bytes: &[u8]) -> Result<Self, Error> {
+        let name = name.into();
+        match decode(bytes) {
+            Some(text) if !text.contains('\0') => Ok(Self::new(name, text)),
+            _ => Err(Diagnostic::error("this is not a text file")
+                .in_file(name)
+                .with_help("save it as plain text in UTF-8")
+                .into()),
+        }
+    }
+
+    /// Reads and decodes a file of at most [`Self::DEFAULT_MAX_BYTES`].
+    pub fn read(path: impl AsRef<Path>) -> Result<Self, Error> {
+        Self::read_at_most(path, Self::DEFAULT_MAX_BYTES)
+    }
+
+    /// Reads and decodes a file, and refuses one of more than `max_bytes`.
+    pub fn read_at_most(path: impl AsRef<Path>, max_bytes: u64) -> Result<Self, Error> {
+        let path = path.as_ref();
+        let name = path.display().to_string();
+        let unreadable =
+            |cause| Diagnostic::error(format!("cannot read the file: {cause}")).in_file(&name);
+        let file = std::fs::File::open(path).map_err(unreadable)?;
+        let stated_size = file.metadata().map_err(unreadable)?.len();
+        let mut bytes = Vec::new();
+        if stated_size <= max_bytes {
+            // A pipe states no size, so the read has the same limit.
+            file.take(max_bytes.saturating_add(1)).read_to_end(&mut bytes).map_err(unreadable)?;
+        }
+        if stated_size.max(bytes.len() as u64) > max_bytes {
+            let limit = max_bytes as f64 / f64::from(1 << 20);
+            return Err(Diagnostic::error(format!("the file is over the limit of {limit} MiB"))
+                .in_file(name)
+                .with_help("`--max-file-size` raises the limit for PDDL files")
+                .into());
+        }
+        Self::decode(name, &bytes)
+    }
+
+    /// The file's name as the user gave it.
+    pub fn name(&self) -> &str {
+        &self.0.name
+    }
+
+    /// The decoded text.
+    pub fn text(&self) -> &str {
+        &self.0.text
+    }
+
+    /// The place of a range of bytes of [`Self::text`].
+    pub fn locate(&self, range: Range<usize>) -> Location {
+        let text = self.text();
+        let starts = self.0.line_starts.get_or_init(|| {
+            std::iter::once(0).chain(text.match_indices('\n').map(|(at, _)| at + 1)).collect()
+        });
+        let start = text.floor_char_boundary(range.start);
+        let line = starts.partition_point(|&line_start| line_start <= start);
+        let line_start = starts[line - 1];
+        let line_end = starts.get(line).map_or(text.len(), |next| next - 1);
+        let end = text.floor_char_boundary(range.end.clamp(start, line_end));
+        let marked = start - line_start..end - line_start;
+        Location::new(self.name(), line, &text[line_start..line_end], marked)
+    }
+
+    /// Finds a string value in the range of its quoted form, so that errors point into this file.
+    /// A value written with escapes becomes a source of its own.
+    pub fn excerpt(&self, quoted: Range<usize>, value: &str) -> Excerpt {
+        match self.text().get(quoted.clone()).and_then(|written| written.find(value)) {
+            Some(offset) => {
+                let start = quoted.start + offset;
+                Excerpt { source: self.clone(), range: start..start + value.len() }
+            }
+            None => {
+                let blank_lines = "\n".repeat(self.locate(quoted).line - 1);
+                Source::new(self.name(), blank_lines + value).into()
+            }
+        }
+    }
+}
+
+impl From<Source> for Excerpt {
+    fn from(source: Source) -> Self {
+        Self { range: 0..source.text().len(), source }
+    }
+}
+
+fn decode(bytes: &[u8]) -> Option<Cow<'_, str>> {
+    use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
+    let (encoding, mark_length) = Encoding::for_bom(bytes).unwrap_or(match bytes {
+        [1..=255, 0, ..] => (UTF_16LE, 0),
+        [0, 1..=255, ..] => (UTF_16BE, 0),
+        _ if std::str::from_utf8(bytes).is_ok() => (UTF_8, 0),
+        _ => (WINDOWS_1252, 0),
+    });
+    encoding.decode_without_bom_handling_and_without_replacement(&bytes[mark_length..])
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_encoding_gives_the_same_text() {
+        let utf16 = |text: &str, bytes: fn(u16) -> [u8; 2]| -> Vec<u8> {
+            text.encode_utf16().flat_map(bytes).collect()
+        };
+        let saved = [
+            "\u{feff}(café)\r\n".as_bytes().to_vec(),
+            "(cafe\u{301})\r".as_bytes().to_vec(),
+            b"(caf\xe9)\r\n".to_vec(),
+            utf16("\u{feff}(café)\r\n", u16::to_le_bytes),
+            utf16("\u{feff}(café)\n", u16::to_be_bytes),
+            utf16("(café)\n", u16::to_le_bytes),
+        ];
+        for bytes in saved {
+            assert_eq!(Source::decode("f", &bytes).unwrap().text(), "(café)\n");
+        }
+    }
+
+    #[test]
+    fn binary_data_is_refused() {
+        let error = Source::decode("f.xlsx", b"PK\x03\x04\0\0").unwrap_err();
+        assert!(error.to_string().contains("not a text file"));
+    }
+}

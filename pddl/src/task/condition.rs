@@ -1,0 +1,204 @@
+//! Ground conditions in negation normal form, and their one evaluator.
+
+use super::StateRef;
+use crate::id::index_type;
+use crate::number::{Arithmetic, Comparator};
+
+index_type!(
+    /// A fact of a task.
+    pub FactId
+);
+index_type!(
+    /// A numeric fluent of a task.
+    pub FluentId
+);
+
+/// A fact or its negation.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Literal(u32);
+
+impl Literal {
+    /// The literal that says `fact` has `value`.
+    #[inline]
+    pub fn new(fact: FactId, value: bool) -> Self {
+        Self((fact.index() as u32) << 1 | u32::from(value))
+    }
+
+    /// The fact.
+    #[inline]
+    pub fn fact(self) -> FactId {
+        FactId::new(self.0 as usize >> 1)
+    }
+
+    /// True for a fact, false for a negation.
+    #[inline]
+    pub fn value(self) -> bool {
+        self.0 & 1 == 1
+    }
+
+    /// The opposite literal.
+    #[inline]
+    pub fn negated(self) -> Self {
+        Self(self.0 ^ 1)
+    }
+
+    /// A dense index, below twice the number of facts.
+    #[inline]
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Expression {
+    /// NaN is an undefined value.
+    Number(f64),
+    Fluent(FluentId),
+    Binary(Arithmetic, Box<[Expression; 2]>),
+}
+
+impl Expression {
+    /// Folds constants.
+    pub(crate) fn binary(arithmetic: Arithmetic, left: Self, right: Self) -> Self {
+        match left.constant().zip(right.constant()) {
+            Some((left, right)) => Self::Number(arithmetic.apply(left, right)),
+            None => Self::Binary(arithmetic, Box::new([left, right])),
+        }
+    }
+
+    pub(crate) fn constant(&self) -> Option<f64> {
+        if let Self::Number(value) = *self { Some(value) } else { None }
+    }
+
+    pub(crate) fn evaluate(&self, state: StateRef<'_>) -> f64 {
+        match self {
+            Self::Number(value) => *value,
+            Self::Fluent(fluent) => state.raw_value(*fluent),
+            Self::Binary(arithmetic, sides) => {
+                arithmetic.apply(sides[0].evaluate(state), sides[1].evaluate(state))
+            }
+        }
+    }
+
+    fn collect_fluents(&self, out: &mut Vec<FluentId>) {
+        match self {
+            Self::Number(_) => {}
+            Self::Fluent(fluent) => out.push(*fluent),
+            Self::Binary(_, sides) => sides.iter().for_each(|side| side.collect_fluents(out)),
+        }
+    }
+}
+
+/// A comparison of two numeric expressions.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Comparison {
+    pub(crate) comparator: Comparator,
+    pub(crate) sides: [Expression; 2],
+}
+
+impl Comparison {
+    /// False if either side is undefined.
+    pub fn holds(&self, state: StateRef<'_>) -> bool {
+        self.comparator.holds(self.sides[0].evaluate(state), self.sides[1].evaluate(state))
+    }
+
+    /// The fluents that it reads.
+    pub fn fluents(&self) -> Vec<FluentId> {
+        let mut fluents = Vec::new();
+        self.sides.iter().for_each(|side| side.collect_fluents(&mut fluents));
+        fluents
+    }
+}
+
+/// A conjunct that is not a literal.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Test {
+    /// A disjunction. An empty one is false.
+    Any(Vec<Condition>),
+    /// A numeric comparison.
+    Compare(Comparison),
+}
+
+/// A conjunction of literals and tests. The default is empty, and so true.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Condition {
+    pub(crate) literals: Vec<Literal>,
+    pub(crate) tests: Vec<Test>,
+}
+
+impl Condition {
+    pub(crate) fn impossible() -> Self {
+        Self { literals: Vec::new(), tests: vec![Test::Any(Vec::new())] }
+    }
+
+    /// The literals, in ascending order. In STRIPS they are the whole condition.
+    pub fn literals(&self) -> &[Literal] {
+        &self.literals
+    }
+
+    /// The other conjuncts.
+    pub fn tests(&self) -> &[Test] {
+        &self.tests
+    }
+
+    /// Whether it is empty, and so holds everywhere.
+    pub fn is_trivial(&self) -> bool {
+        self.literals.is_empty() && self.tests.is_empty()
+    }
+
+    /// Whether grounding proved that it holds in no reachable state.
+    pub fn is_impossible(&self) -> bool {
+        matches!(&self.tests[..], [Test::Any(none)] if none.is_empty())
+    }
+
+    /// Whether it holds in a state.
+    #[inline]
+    pub fn holds(&self, state: StateRef<'_>) -> bool {
+        self.literals.iter().all(|&literal| state.satisfies(literal))
+            && (self.tests.is_empty() || self.passes_tests(state))
+    }
+
+    pub(crate) fn passes_tests(&self, state: StateRef<'_>) -> bool {
+        self.tests.iter().all(|test| match test {
+            Test::Any(options) => options.iter().any(|option| option.holds(state)),
+            Test::Compare(comparison) => comparison.holds(state),
+        })
+    }
+
+    /// Visits every literal, at any depth.
+    pub fn for_each_literal(&self, visit: &mut impl FnMut(Literal)) {
+        self.literals.iter().for_each(|&literal| visit(literal));
+        for test in &self.tests {
+            if let Test::Any(options) = test {
+                options.iter().for_each(|option| option.for_each_literal(visit));
+            }
+        }
+    }
+
+    /// Sorts the literals. `None` if two contradict each other.
+    pub(crate) fn normalised(mut self) -> Option<Self> {
+        self.literals.sort_unstable();
+        self.literals.dedup();
+        self.literals.windows(2).all(|pair| pair[0].fact() != pair[1].fact()).then_some(self)
+    }
+
+    /// Adds the disjunction of `options` as a conjunct. `None` if that makes the condition false.
+    pub(crate) fn require_any(&mut self, options: Vec<Condition>) -> Option<()> {
+        let mut flat = Vec::with_capacity(options.len());
+        for mut option in options {
+            match (&option.literals[..], &mut option.tests[..]) {
+                ([], []) => return Some(()),
+                ([], [Test::Any(nested)]) => flat.append(nested),
+                _ => flat.push(option),
+            }
+        }
+        if flat.len() > 1 {
+            self.tests.push(Test::Any(flat));
+        } else {
+            let only = flat.pop()?;
+            self.literals.extend(only.literals);
+            self.tests.extend(only.tests);
+        }
+        Some(())
+    }
+}

@@ -1,0 +1,157 @@
+//! A ground task: numbered facts and operators over bitset states.
+//!
+//! A state is one word for each fluent, then one bit for each basic fact, then one for each
+//! derived fact. Its *key* stops before the derived facts, which follow from the rest.
+
+mod axioms;
+mod condition;
+mod operator;
+mod state;
+mod successors;
+
+pub(crate) use axioms::Axioms;
+pub use axioms::Rule;
+pub(crate) use condition::Expression;
+pub use condition::{Comparison, Condition, FactId, FluentId, Literal, Test};
+pub use operator::{Effect, OpId, Operator};
+pub(crate) use operator::{Update, order_literals};
+pub use state::{State, StateRef};
+pub(crate) use successors::SuccessorTree;
+
+use crate::model::{GroundAtom, Name, ObjectId};
+use crate::print::list;
+
+/// A planning task or game world, ready to search. It is immutable and shared between threads.
+#[derive(Clone, Debug)]
+pub struct Task {
+    pub(crate) names: Names,
+    /// Basic facts, then derived ones.
+    pub(crate) facts: Vec<GroundAtom>,
+    pub(crate) basic_facts: usize,
+    pub(crate) fluents: Vec<GroundAtom>,
+    pub(crate) initial_key: Vec<u64>,
+    pub(crate) operators: Vec<Operator>,
+    pub(crate) axioms: Axioms,
+    pub(crate) goal: Condition,
+    pub(crate) queries: Vec<Vec<QueryInstance>>,
+    pub(crate) successors: std::sync::OnceLock<SuccessorTree>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Names {
+    pub(crate) objects: Vec<Name>,
+    pub(crate) predicates: Vec<Name>,
+    pub(crate) functions: Vec<Name>,
+    pub(crate) actions: Vec<Name>,
+}
+
+impl Names {
+    fn call(&self, name: &str, objects: &[ObjectId]) -> String {
+        list(name, objects.iter().map(|object| &self.objects[object.index()]))
+    }
+}
+
+/// A query with its variables bound. Instances that can never hold are left out.
+#[derive(Clone, Debug)]
+pub struct QueryInstance {
+    pub(crate) arguments: Vec<ObjectId>,
+    pub(crate) condition: Condition,
+    pub(crate) value: Expression,
+}
+
+impl QueryInstance {
+    /// When the instance counts.
+    pub fn condition(&self) -> &Condition {
+        &self.condition
+    }
+
+    /// What it is worth in a state, or `None` if that is undefined.
+    pub fn value(&self, state: StateRef<'_>) -> Option<f64> {
+        Some(self.value.evaluate(state)).filter(|value| !value.is_nan())
+    }
+
+    /// Its worth, if that is the same in every state.
+    pub fn constant_value(&self) -> Option<f64> {
+        self.value.constant().filter(|value| !value.is_nan())
+    }
+}
+
+impl Task {
+    /// The number of facts, basic and derived. Facts that never change are compiled away.
+    pub fn fact_count(&self) -> usize {
+        self.facts.len()
+    }
+
+    /// Whether rules, and not operators, set this fact.
+    pub fn is_derived(&self, fact: FactId) -> bool {
+        fact.index() >= self.basic_facts
+    }
+
+    /// The number of numeric fluents in a state.
+    pub fn fluent_count(&self) -> usize {
+        self.fluents.len()
+    }
+
+    /// The operators, indexed by [`OpId`]: by action as declared, then by arguments.
+    pub fn operators(&self) -> &[Operator] {
+        &self.operators
+    }
+
+    /// One operator.
+    #[inline]
+    pub fn operator(&self, op: OpId) -> &Operator {
+        &self.operators[op.index()]
+    }
+
+    /// The rules of the derived facts.
+    pub fn rules(&self) -> &[Rule] {
+        self.axioms.rules()
+    }
+
+    /// The goal.
+    pub fn goal(&self) -> &Condition {
+        &self.goal
+    }
+
+    /// The instances of each query, in the order that the queries were given.
+    pub fn queries(&self) -> &[Vec<QueryInstance>] {
+        &self.queries
+    }
+
+    /// The objects bound to an instance's variables.
+    pub fn arguments_of<'t>(&'t self, instance: &'t QueryInstance) -> Vec<&'t str> {
+        instance.arguments.iter().map(|object| &*self.names.objects[object.index()]).collect()
+    }
+
+    /// Whether every step costs 1.
+    pub fn has_unit_costs(&self) -> bool {
+        self.operators.iter().all(|op| op.least_cost() == 1.0 && op.has_constant_cost())
+    }
+
+    /// `(predicate arguments)`. Names identify facts across tasks, which ids do not.
+    pub fn fact_name(&self, fact: FactId) -> String {
+        let atom = &self.facts[fact.index()];
+        self.names.call(&self.names.predicates[atom.symbol.index()], &atom.objects)
+    }
+
+    /// `(function arguments)`.
+    pub fn fluent_name(&self, fluent: FluentId) -> String {
+        let atom = &self.fluents[fluent.index()];
+        self.names.call(&self.names.functions[atom.symbol.index()], &atom.objects)
+    }
+
+    /// The name of the action that an operator instantiates.
+    pub fn action_name(&self, op: OpId) -> &str {
+        &self.names.actions[self.operator(op).action as usize]
+    }
+
+    /// `(action arguments)`, as in a plan file.
+    pub fn operator_name(&self, op: OpId) -> String {
+        self.names.call(self.action_name(op), &self.operator(op).arguments)
+    }
+
+    /// Replaces `out` with the applicable operators, lowest id first.
+    pub fn applicable(&self, state: StateRef<'_>, out: &mut Vec<OpId>) {
+        self.successors.get_or_init(|| SuccessorTree::new(self)).applicable(self, state, out);
+    }
+}

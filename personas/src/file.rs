@@ -1,0 +1,219 @@
+//! The persona file: named measures of an episode, and each persona's weights for them.
+
+use indexmap::IndexMap;
+use questlab_pddl::{Diagnostic, Error, Model, Query, QueryText, Source};
+use serde::Deserialize;
+use toml::Spanned;
+
+const FORMAT: u32 = 1;
+const DEFAULT_MAX_STEPS: u32 = 100;
+/// Traces and trees grow with the step limit, so it has one of its own.
+const HIGHEST_MAX_STEPS: u32 = 100_000;
+/// Keeps every sum of rewards finite.
+const HIGHEST_WEIGHT: f64 = 1e12;
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct FileText {
+    #[serde(rename = "format")]
+    _format: Option<u32>,
+    end: Option<Spanned<String>>,
+    max_steps: Option<Spanned<u32>>,
+    measures: IndexMap<String, MeasureText>,
+    personas: Spanned<IndexMap<String, IndexMap<Spanned<String>, Spanned<f64>>>>,
+    #[serde(default)]
+    aliases: IndexMap<String, Spanned<String>>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct MeasureText {
+    counted: Timing,
+    #[serde(rename = "for")]
+    variables: Option<Spanned<String>>,
+    formula: Option<Spanned<String>>,
+    value: Option<Spanned<String>>,
+    action: Option<Spanned<String>>,
+}
+
+/// When a measure is counted.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+pub(crate) enum Timing {
+    #[serde(rename = "at-end")]
+    End,
+    #[serde(rename = "each-state")]
+    State,
+    /// In the state that the step starts from.
+    #[serde(rename = "per-step")]
+    Step,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Measure {
+    pub(crate) name: String,
+    pub(crate) timing: Timing,
+    /// Counts only the steps of this action.
+    pub(crate) action: Option<String>,
+}
+
+/// One of the [`Personas`] of a file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct PersonaId(pub(crate) usize);
+
+/// The contents of a persona file, checked against a model.
+#[derive(Clone, Debug)]
+pub struct Personas {
+    source: Source,
+    pub(crate) end: Option<Query>,
+    pub(crate) max_steps: u32,
+    pub(crate) measures: Vec<Measure>,
+    /// One for each measure.
+    pub(crate) queries: Vec<Query>,
+    /// Each persona's weight for each measure.
+    pub(crate) weights: IndexMap<String, Vec<f64>>,
+    /// Every name of every persona.
+    names: IndexMap<String, PersonaId>,
+}
+
+/// Gathers every error in the file.
+struct Checker<'a> {
+    source: &'a Source,
+    model: &'a mut Model,
+    errors: Vec<Diagnostic>,
+}
+
+impl Checker<'_> {
+    fn reject<T>(&mut self, value: &Spanned<T>, diagnostic: Diagnostic) {
+        self.errors.push(diagnostic.at(self.source.locate(value.span())));
+    }
+
+    fn query(&mut self, parts: [&Option<Spanned<String>>; 3]) -> Option<Query> {
+        let excerpt = |text: &Spanned<String>| self.source.excerpt(text.span(), text.get_ref());
+        let mut text = QueryText::default();
+        [text.variables, text.condition, text.value] = parts.map(|part| part.as_ref().map(excerpt));
+        let query = self.model.read_query(&text);
+        query.map_err(|error| self.errors.extend_from_slice(error.diagnostics())).ok()
+    }
+
+    fn measure(&mut self, name: &str, text: &MeasureText, actions: &[String]) -> Measure {
+        let action = text.action.as_ref().map(|written| {
+            let action = written.get_ref().to_lowercase();
+            if text.counted != Timing::Step {
+                self.reject(written, Diagnostic::error("`action` needs `counted = \"per-step\"`"));
+            } else if !actions.contains(&action) {
+                let unknown = Diagnostic::error(format!("there is no action `{action}`"));
+                self.reject(written, unknown.suggesting(&action, actions.iter().map(|a| &**a)));
+            }
+            action
+        });
+        Measure { name: name.to_owned(), timing: text.counted, action }
+    }
+
+    fn weights(
+        &mut self,
+        given: &IndexMap<Spanned<String>, Spanned<f64>>,
+        measures: &[Measure],
+    ) -> Vec<f64> {
+        let mut weights = vec![0.0; measures.len()];
+        for (name, weight) in given {
+            match measures.iter().position(|measure| measure.name == *name.get_ref()) {
+                Some(index) if weight.get_ref().abs() <= HIGHEST_WEIGHT => {
+                    weights[index] = *weight.get_ref()
+                }
+                Some(_) => {
+                    self.reject(weight, Diagnostic::error("a weight lies between -1e12 and 1e12"))
+                }
+                None => {
+                    let unknown = Diagnostic::error(format!("there is no measure `{name}`"));
+                    self.reject(
+                        name,
+                        unknown.suggesting(name.get_ref(), measures.iter().map(|m| &*m.name)),
+                    );
+                }
+            }
+        }
+        weights
+    }
+}
+
+impl Personas {
+    /// Reads a persona file for a model.
+    pub fn read(source: &Source, model: &mut Model) -> Result<Self, Error> {
+        Self::read_for_space(source, model, &[])
+    }
+
+    /// Reads a persona file for the base of a space, whose fragments bring `more_actions`.
+    pub fn read_for_space(
+        source: &Source,
+        model: &mut Model,
+        more_actions: &[&str],
+    ) -> Result<Self, Error> {
+        let text: FileText = source.parse_toml(FORMAT)?;
+        let actions = model.action_names().chain(more_actions.iter().copied());
+        let actions: Vec<_> = actions.map(String::from).collect();
+        let mut checker = Checker { source, model, errors: Vec::new() };
+        let end = text.end.as_ref().and_then(|_| checker.query([&None, &text.end, &None]));
+        let (mut measures, mut queries) = (Vec::new(), Vec::new());
+        for (name, measure) in &text.measures {
+            measures.push(checker.measure(name, measure, &actions));
+            queries.extend(checker.query([&measure.variables, &measure.formula, &measure.value]));
+        }
+        let weights = text.personas.get_ref().iter();
+        let weights = weights
+            .map(|(name, given)| (name.clone(), checker.weights(given, &measures)))
+            .collect();
+        let own_names = text.personas.get_ref().keys().cloned();
+        let mut names: IndexMap<_, _> = own_names.zip((0..).map(PersonaId)).collect();
+        for (alias, target) in &text.aliases {
+            match names.get(target.get_ref()).filter(|_| !names.contains_key(alias)) {
+                Some(&persona) => _ = names.insert(alias.clone(), persona),
+                None => checker.reject(
+                    target,
+                    Diagnostic::error("an alias is a new name for a persona of this file"),
+                ),
+            }
+        }
+        if text.personas.get_ref().is_empty() {
+            checker.reject(&text.personas, Diagnostic::error("the file defines no persona"));
+        }
+        if let Some(steps) = &text.max_steps
+            && !(1..=HIGHEST_MAX_STEPS).contains(steps.get_ref())
+        {
+            let message = format!("`max_steps` lies between 1 and {HIGHEST_MAX_STEPS}");
+            checker.reject(steps, Diagnostic::error(message));
+        }
+        Error::check(checker.errors)?;
+        let max_steps = text.max_steps.map_or(DEFAULT_MAX_STEPS, Spanned::into_inner);
+        Ok(Self { source: source.clone(), end, max_steps, measures, queries, weights, names })
+    }
+
+    /// The file that they were read from.
+    pub fn source(&self) -> &Source {
+        &self.source
+    }
+
+    /// A persona's name.
+    pub fn name(&self, persona: PersonaId) -> &str {
+        self.weights.get_index(persona.0).expect("a persona of this file").0
+    }
+
+    /// The personas with these names or aliases, or all of them if no name is given.
+    pub fn select(&self, names: &[String]) -> Result<Vec<PersonaId>, Error> {
+        if names.is_empty() {
+            return Ok((0..self.weights.len()).map(PersonaId).collect());
+        }
+        let known = || self.names.keys().map(String::as_str);
+        let find = |(position, name): (usize, &String)| match self.names.get(name) {
+            Some(_) if names[..position].contains(name) => {
+                Err(Diagnostic::error(format!("persona `{name}` is listed twice")).into())
+            }
+            Some(&persona) => Ok(persona),
+            None => Err(Diagnostic::error(format!("there is no persona `{name}`"))
+                .in_file(self.source.name())
+                .suggesting(name, known())
+                .with_help(format!("the personas are {}", known().collect::<Vec<_>>().join(", ")))
+                .into()),
+        };
+        names.iter().enumerate().map(find).collect()
+    }
+}

@@ -1,0 +1,211 @@
+//! A task grounded for play, with the personas' measures.
+
+use crate::engine::{EngineConfig, Player, sampler};
+use crate::file::{PersonaId, Personas};
+use crate::utility::Rewards;
+use indexmap::IndexMap;
+use questlab_pddl::task::QueryInstance;
+use questlab_pddl::{Error, GroundOptions, Model, OpId, Policy, Task, tidy};
+use questlab_search::Seed;
+use questlab_search::simulator::{Game, Packed, Probe};
+
+/// A world that personas can play. Its task keeps every action, useful or not, and has the
+/// personas' end condition for its goal.
+pub struct World<'p> {
+    task: Task,
+    personas: &'p Personas,
+    /// The task in the fastest form that holds it.
+    stage: Option<Box<dyn Stage>>,
+}
+
+/// Why an episode ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Ending {
+    /// The end condition holds.
+    End,
+    /// No action applies.
+    DeadEnd,
+    /// The steps ran out.
+    StepLimit,
+}
+
+/// How a persona played a world.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Playthrough {
+    /// The operators of [`World::task`] that it took.
+    pub plan: Vec<OpId>,
+    /// What that is worth to it.
+    pub utility: f64,
+    /// Why it stopped.
+    pub ending: Ending,
+    /// The total of every measure, whether or not this persona weighs it.
+    pub measures: IndexMap<String, f64>,
+}
+
+/// Hides the size of a packed task.
+trait Stage: Send + Sync {
+    fn player(
+        &self,
+        persona: PersonaId,
+        config: &EngineConfig,
+        seed: Seed,
+    ) -> Box<dyn Player + Send + '_>;
+}
+
+struct PackedStage<const F: usize, const C: usize> {
+    packed: Packed<F, C>,
+    rewards: Vec<Rewards<(Probe<C>, f64)>>,
+    max_steps: u32,
+}
+
+impl<const F: usize, const C: usize> PackedStage<F, C> {
+    fn boxed(task: &Task, personas: &Personas) -> Option<Box<dyn Stage>> {
+        let instances = || task.queries().iter().flatten();
+        let values: Vec<_> =
+            instances().map(QueryInstance::constant_value).collect::<Option<_>>()?;
+        let conditions: Vec<_> = instances().map(QueryInstance::condition).collect();
+        let (packed, probes) = Packed::<F, C>::new(task, &conditions)?;
+        let gauges = || probes.iter().copied().zip(values.iter().copied());
+        let rewards = personas.weights.values().map(|w| Rewards::new(task, personas, w, gauges()));
+        Some(Box::new(Self { packed, rewards: rewards.collect(), max_steps: personas.max_steps }))
+    }
+}
+
+impl<const F: usize, const C: usize> Stage for PackedStage<F, C> {
+    fn player(
+        &self,
+        persona: PersonaId,
+        config: &EngineConfig,
+        seed: Seed,
+    ) -> Box<dyn Player + Send + '_> {
+        sampler(Game::new(&self.packed, &self.rewards[persona.0], self.max_steps), config, seed)
+    }
+}
+
+impl<'p> World<'p> {
+    /// Grounds a model that the personas were read for, or one merged from it.
+    pub fn new(model: &Model, personas: &'p Personas) -> Result<Self, Error> {
+        Self::within(model, personas, GroundOptions::default())
+    }
+
+    /// The same, under the size limit and the deadline of `options`.
+    pub fn within(
+        model: &Model,
+        personas: &'p Personas,
+        mut options: GroundOptions,
+    ) -> Result<Self, Error> {
+        (options.policy, options.goal) = (Policy::Playtesting, personas.end.clone());
+        let task = Task::ground(model, &personas.queries, &options)?;
+        let stage = PackedStage::<1, 1>::boxed(&task, personas)
+            .or_else(|| PackedStage::<1, 2>::boxed(&task, personas))
+            .or_else(|| PackedStage::<2, 4>::boxed(&task, personas));
+        Ok(Self { task, personas, stage })
+    }
+
+    /// The ground task.
+    pub fn task(&self) -> &Task {
+        &self.task
+    }
+
+    /// The personas.
+    pub fn personas(&self) -> &'p Personas {
+        self.personas
+    }
+
+    /// Has a persona play. Each persona has a random stream of its own under `seed`.
+    pub fn play(
+        &self,
+        persona: PersonaId,
+        config: &EngineConfig,
+        seed: Seed,
+    ) -> Result<Playthrough, Error> {
+        let rewards = self.rewards(persona);
+        let plan = self.player(persona, &rewards, config, seed)?.play()?;
+        Ok(self.review(persona, plan))
+    }
+
+    fn rewards_for(&self, weights: &[f64]) -> Rewards<&QueryInstance> {
+        Rewards::new(&self.task, self.personas, weights, self.task.queries().iter().flatten())
+    }
+
+    pub(crate) fn rewards(&self, persona: PersonaId) -> Rewards<&QueryInstance> {
+        self.rewards_for(&self.personas.weights[persona.0])
+    }
+
+    pub(crate) fn player<'w>(
+        &'w self,
+        persona: PersonaId,
+        rewards: &'w Rewards<&'w QueryInstance>,
+        config: &EngineConfig,
+        seed: Seed,
+    ) -> Result<Box<dyn Player + Send + 'w>, Error> {
+        config.check()?;
+        let seed = seed.named(self.personas.name(persona));
+        Ok(match &self.stage {
+            Some(stage) => stage.player(persona, config, seed),
+            None => sampler(Game::new(&self.task, rewards, self.personas.max_steps), config, seed),
+        })
+    }
+
+    /// Scores a finished plan on the task itself, whichever form the search used.
+    pub(crate) fn review(&self, persona: PersonaId, plan: Vec<OpId>) -> Playthrough {
+        let Personas { measures, max_steps, .. } = self.personas;
+        let mut ending = Ending::DeadEnd;
+        let mut score = |weights: &[f64]| {
+            let rewards = self.rewards_for(weights);
+            let game = Game::new(&self.task, &rewards, *max_steps);
+            let episode = game.replay(&plan);
+            if self.task.goal().holds(episode.state.view()) {
+                ending = Ending::End;
+            } else if episode.steps == *max_steps {
+                ending = Ending::StepLimit;
+            }
+            tidy(game.score(&episode))
+        };
+        let utility = score(&self.personas.weights[persona.0]);
+        let only =
+            |chosen| (0..measures.len()).map(|at| f64::from(at == chosen)).collect::<Vec<_>>();
+        let totals = measures.iter().enumerate().map(|(at, m)| (m.name.clone(), score(&only(at))));
+        let measures = totals.collect();
+        Playthrough { plan, utility, ending, measures }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Engine;
+    use questlab_pddl::{ReadOptions, Source};
+
+    #[test]
+    fn the_packed_task_plays_exactly_as_the_task_does() {
+        let domain = "(define (domain d) (:predicates (on ?x) (seen ?x) (done))
+          (:action flip :parameters (?x ?y) :precondition (not (seen ?y))
+            :effect (and (when (on ?x) (not (on ?x))) (when (not (on ?x)) (on ?x))
+                         (when (or (on ?y) (seen ?x)) (seen ?y))))
+          (:action stop :parameters (?x) :precondition (on ?x) :effect (done)))";
+        let personas = r#"
+            max_steps = 9
+            measures.lit = { counted = "each-state", formula = "(exists (?x) (and (on ?x) (not (seen ?x))))" }
+            measures.seen = { counted = "at-end", for = "?x", formula = "(seen ?x)", value = "3" }
+            measures.flips = { counted = "per-step", action = "flip", formula = "(on a)" }
+            personas.P = { lit = 0.25, seen = 1, flips = -0.5 }"#;
+        for objects in ["a b c", "a b c d e", "a b c d e f g h i j"] {
+            let problem = format!("(define (problem p) (:objects {objects}) (:goal (done)))");
+            let [domain, problem] = [domain, &problem].map(|text| Source::new("pddl", text));
+            let mut model = Model::read(&domain, &problem, &ReadOptions::default()).unwrap();
+            let personas = Personas::read(&Source::new("toml", personas), &mut model).unwrap();
+            let packed = World::new(&model, &personas).unwrap();
+            let plain = World { stage: None, task: packed.task.clone(), personas: &personas };
+            assert!(packed.stage.is_some(), "{objects}");
+            let config = EngineConfig { iterations: 300, ..EngineConfig::new(Engine::Uct) };
+            for seed in (0..5).map(Seed::new) {
+                let play = |world: &World<'_>| world.play(PersonaId(0), &config, seed).unwrap();
+                assert_eq!(play(&packed), play(&plain));
+            }
+        }
+    }
+}

@@ -1,0 +1,85 @@
+//! The search space of states, from the initial one towards the goal.
+
+use super::best_first::Space;
+use super::heuristics::{Heuristic, Node};
+use super::outcome::Plan;
+use crate::StateId;
+use questlab_pddl::{Diagnostic, Error, OpId, State, Task};
+
+pub(super) struct Forward<'t> {
+    task: &'t Task,
+    heuristics: Vec<Box<dyn Heuristic + 't>>,
+    current: State,
+    evaluated: State,
+}
+
+impl<'t> Forward<'t> {
+    pub(super) fn new(task: &'t Task, heuristics: Vec<Box<dyn Heuristic + 't>>) -> Self {
+        Self { task, heuristics, current: task.initial_state(), evaluated: task.initial_state() }
+    }
+}
+
+impl Space for Forward<'_> {
+    fn start(&self) -> Option<Vec<u64>> {
+        let mut key = vec![0; self.task.key_words()];
+        self.task.write_key(self.task.initial_state().view(), &mut key);
+        (!self.task.goal().is_impossible()).then_some(key)
+    }
+
+    #[inline]
+    fn enter(&mut self, key: &[u64]) {
+        self.task.restore(key, &mut self.current);
+    }
+
+    #[inline]
+    fn is_goal(&self) -> bool {
+        self.task.goal().holds(self.current.view())
+    }
+
+    #[inline]
+    fn operators(&mut self, out: &mut Vec<OpId>) {
+        self.task.applicable(self.current.view(), out);
+    }
+
+    #[inline]
+    fn follow(&self, op: OpId, key: &mut [u64]) -> Result<f64, Error> {
+        self.task.write_successor_key(self.current.view(), op, key);
+        let operator = self.task.operator(op);
+        let cost = operator.cost(self.current.view());
+        if cost < operator.least_cost() {
+            let name = self.task.operator_name(op);
+            let message = format!("negative costs are not supported: {name} lowers the metric");
+            return Err(Diagnostic::unsupported(message).into());
+        }
+        Ok(cost)
+    }
+
+    #[inline]
+    fn evaluate(
+        &mut self,
+        key: &[u64],
+        id: StateId,
+        parent: Option<StateId>,
+        out: &mut Vec<f64>,
+    ) -> bool {
+        self.task.restore(key, &mut self.evaluated);
+        let node = Node { state: self.evaluated.view(), id, parent };
+        out.clear();
+        self.heuristics.iter_mut().all(|h| h.estimate(&node).map(|value| out.push(value)).is_some())
+    }
+
+    fn plan(&self, path: Vec<OpId>) -> Plan {
+        Plan::costed(self.task, path)
+    }
+}
+
+impl Plan {
+    pub(super) fn costed(task: &Task, steps: Vec<OpId>) -> Self {
+        let (mut state, mut cost) = (task.initial_state(), 0.0);
+        for &op in &steps {
+            cost = questlab_pddl::tidy(cost + task.operator(op).cost(state.view()));
+            task.apply(&mut state, op);
+        }
+        Self { steps, cost }
+    }
+}

@@ -1,0 +1,49 @@
+//! Many short lists of numbers in one block of memory.
+
+#[derive(Clone, Debug)]
+pub(in crate::planner) struct Lists {
+    starts: Vec<u32>,
+    items: Vec<u32>,
+}
+
+impl Default for Lists {
+    fn default() -> Self {
+        Self { starts: vec![0], items: Vec::new() }
+    }
+}
+
+impl Lists {
+    pub(in crate::planner) fn len(&self) -> usize {
+        self.starts.len() - 1
+    }
+
+    pub(in crate::planner) fn push(&mut self, list: impl IntoIterator<Item = u32>) {
+        self.items.extend(list);
+        self.starts.push(self.items.len() as u32);
+    }
+
+    #[inline]
+    pub(in crate::planner) fn get(&self, index: u32) -> &[u32] {
+        let index = index as usize;
+        &self.items[self.starts[index] as usize..self.starts[index + 1] as usize]
+    }
+
+    pub(in crate::planner) fn iter(&self) -> impl Iterator<Item = &[u32]> {
+        (0..self.len() as u32).map(|index| self.get(index))
+    }
+
+    /// For each item below `count`, the lists that hold it, in order.
+    pub(in crate::planner) fn inverted(&self, count: usize) -> Self {
+        let mut starts = vec![0; count + 1];
+        self.items.iter().for_each(|&item| starts[item as usize + 1] += 1);
+        (0..count).for_each(|item| starts[item + 1] += starts[item]);
+        let (mut next, mut items) = (starts.clone(), vec![0; self.items.len()]);
+        for (index, list) in (0..).zip(self.iter()) {
+            for &item in list {
+                items[next[item as usize] as usize] = index;
+                next[item as usize] += 1;
+            }
+        }
+        Self { starts, items }
+    }
+}

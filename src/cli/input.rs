@@ -1,0 +1,126 @@
+//! The groups of arguments that several commands take.
+
+use super::{note, parse_bytes};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{Args, value_parser};
+use questlab::pddl::{Diagnostic, Error, GroundOptions, Model, ReadOptions, Source};
+use questlab::personas::{Engine, EngineConfig, PersonaId, Personas};
+use std::path::{Path, PathBuf};
+
+#[derive(Args)]
+pub(crate) struct Reading {
+    /// Repair undeclared names, wrong arities and wrong types, and list each repair
+    #[arg(long)]
+    lenient: bool,
+    /// Refuse a PDDL file larger than this
+    #[arg(long, value_name = "SIZE", default_value = "64M", value_parser = parse_bytes)]
+    max_file_size: u64,
+}
+
+impl Reading {
+    pub(crate) fn source(&self, path: &Path) -> Result<Source, Error> {
+        Source::read_at_most(path, self.max_file_size)
+    }
+
+    pub(crate) fn options(&self) -> ReadOptions {
+        let mut options = ReadOptions::default();
+        options.lenient = self.lenient;
+        options
+    }
+}
+
+#[derive(Args)]
+pub(crate) struct TaskFiles {
+    /// The PDDL domain file
+    domain: PathBuf,
+    /// The PDDL problem file
+    problem: PathBuf,
+    #[command(flatten)]
+    pub(crate) reading: Reading,
+}
+
+impl TaskFiles {
+    /// Reads the model and shows its warnings.
+    pub(crate) fn model(&self) -> Result<Model, Error> {
+        let (domain, problem) =
+            (self.reading.source(&self.domain)?, self.reading.source(&self.problem)?);
+        let model = Model::read(&domain, &problem, &self.reading.options())?;
+        model.warnings().iter().for_each(note);
+        Ok(model)
+    }
+}
+
+#[derive(Args)]
+pub(crate) struct GroundLimit {
+    /// Refuse a task with more facts, operators and conditional effects than this
+    #[arg(long, value_name = "N", default_value_t = GroundOptions::default().max_size)]
+    max_ground_size: usize,
+}
+
+impl GroundLimit {
+    pub(crate) fn options(&self) -> GroundOptions {
+        let mut options = GroundOptions::default();
+        options.max_size = self.max_ground_size;
+        options
+    }
+}
+
+#[derive(Args)]
+pub(crate) struct Threads {
+    /// The number of threads [default: one for each core]. Results do not depend on it
+    #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(1..=1024))]
+    threads: Option<u16>,
+}
+
+impl Threads {
+    pub(crate) fn install<T: Send>(
+        &self,
+        work: impl FnOnce() -> Result<T, Error> + Send,
+    ) -> Result<T, Error> {
+        let pool =
+            rayon::ThreadPoolBuilder::new().num_threads(self.threads.unwrap_or(0).into()).build();
+        pool.map_err(|cause| Diagnostic::error(format!("cannot start threads: {cause}")))?
+            .install(work)
+    }
+}
+
+fn engine_parser() -> impl TypedValueParser<Value = Engine> {
+    PossibleValuesParser::new(["uct"]).map(|_| Engine::Uct)
+}
+
+#[derive(Args)]
+pub(crate) struct PersonaInput {
+    /// The TOML file of personas
+    #[arg(long, value_name = "FILE")]
+    personas: PathBuf,
+    /// Use only these personas, separated by commas
+    #[arg(long, value_name = "NAMES", value_delimiter = ',')]
+    only: Vec<String>,
+    /// How each persona searches
+    #[arg(long, default_value = "uct", value_parser = engine_parser())]
+    engine: Engine,
+    /// The episodes that each persona may try
+    #[arg(long, value_name = "N", default_value_t = EngineConfig::new(Engine::Uct).iterations,
+          value_parser = value_parser!(u32).range(1..=i64::from(EngineConfig::MAX_ITERATIONS)))]
+    iterations: u32,
+    /// The exploration constant of uct
+    #[arg(long, value_name = "C", default_value_t = EngineConfig::new(Engine::Uct).exploration)]
+    exploration: f64,
+    /// The seed of all random choices
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    pub(crate) seed: u64,
+}
+
+impl PersonaInput {
+    pub(crate) fn read(&self, model: &mut Model) -> Result<(Personas, Vec<PersonaId>), Error> {
+        let personas = Personas::read(&Source::read(&self.personas)?, model)?;
+        let chosen = personas.select(&self.only)?;
+        Ok((personas, chosen))
+    }
+
+    pub(crate) fn engine(&self) -> EngineConfig {
+        let mut config = EngineConfig::new(self.engine);
+        (config.iterations, config.exploration) = (self.iterations, self.exploration);
+        config
+    }
+}

@@ -1,0 +1,84 @@
+//! Results go to standard output, and everything else to standard error.
+
+use questlab::experiments::write_atomically;
+use questlab::pddl::{Diagnostic, Error, ErrorKind};
+use serde_json::{Value, json};
+use std::fmt::Display;
+use std::io::{self, Write};
+use std::path::Path;
+
+/// Fast Downward's codes, so that experiment scripts written for it work.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Exit {
+    Success = 0,
+    CheckFailed = 1,
+    Unsolvable = 11,
+    GaveUp = 12,
+    OutOfMemory = 22,
+    OutOfTime = 23,
+    BadInput = 31,
+    Unsupported = 34,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Output {
+    pub(crate) json: bool,
+}
+
+/// Writes a line to standard error. If that is closed, there is nobody to tell.
+pub(crate) fn note(message: impl Display) {
+    let _ = writeln!(io::stderr(), "{message}");
+}
+
+impl Output {
+    /// Prints the result in the form asked for, and passes `exit` on.
+    pub(crate) fn finish(self, exit: Exit, json: &Value, text: impl Display) -> Exit {
+        let text = if self.json { format!("{json:#}\n") } else { text.to_string() };
+        let mut stdout = io::stdout().lock();
+        match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
+            Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => {
+                note(format_args!("error: cannot write the result: {cause}"));
+                Exit::BadInput
+            }
+            _ => exit,
+        }
+    }
+
+    pub(crate) fn fail(self, error: &Error) -> Exit {
+        note(error);
+        let (exit, kind) = match error.kind() {
+            ErrorKind::Unsupported => (Exit::Unsupported, "unsupported"),
+            ErrorKind::OutOfTime => (Exit::OutOfTime, "out-of-time"),
+            _ => (Exit::BadInput, "bad-input"),
+        };
+        self.finish(exit, &json!({ "error": kind, "diagnostics": error.diagnostics() }), "")
+    }
+}
+
+/// Writes files into a folder and returns their paths. Unless forced, it writes none if any
+/// would replace other contents.
+pub(crate) fn write_new_files(
+    folder: &Path,
+    files: &[(&str, String)],
+    force: bool,
+) -> Result<Vec<String>, Error> {
+    let would_lose = |(name, text): &&(&str, String)| {
+        std::fs::read(folder.join(name)).is_ok_and(|old| old != text.as_bytes())
+    };
+    if let Some((name, _)) = files.iter().find(would_lose).filter(|_| !force) {
+        return Err(Diagnostic::error("the file already exists, with other contents")
+            .in_file(folder.join(name).display().to_string())
+            .with_help("choose another folder, or replace it with `--force`")
+            .into());
+    }
+    let write = |(name, text): &(&str, String)| {
+        let path = folder.join(name);
+        write_atomically(&path, text).map(|()| path.display().to_string())
+    };
+    files.iter().map(write).collect()
+}
+
+/// A whole number goes into JSON without a decimal point.
+pub(crate) fn json_number(value: f64) -> Value {
+    if value.fract() == 0.0 && value.abs() < 9e15 { (value as i64).into() } else { value.into() }
+}

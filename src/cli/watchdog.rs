@@ -1,0 +1,74 @@
+//! Holds the whole process to its time and memory limits, whatever phase it is in.
+//!
+//! A thread watches the clock and the resident memory. Whichever of it and the work comes first
+//! gives the verdict, so there is exactly one.
+
+use super::Exit;
+use questlab::search::planner::Limit;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
+
+const INTERVAL: Duration = Duration::from_millis(2);
+
+pub(crate) struct Watchdog {
+    has_verdict: Arc<AtomicBool>,
+}
+
+/// Under `ulimit -v` a failed allocation would abort. Vectors reserve up to twice what they
+/// hold, so the resident memory has to stay under half of the cap.
+fn implied_limit() -> Option<u64> {
+    #[cfg(unix)]
+    if let Ok((cap, _)) = rlimit::Resource::AS.get()
+        && cap != rlimit::INFINITY
+    {
+        return Some(cap.saturating_sub(160 << 20).max(cap / 4) / 5 * 2);
+    }
+    None
+}
+
+impl Watchdog {
+    /// When a limit is passed, calls `verdict` and ends the process with its code.
+    pub(crate) fn start(
+        deadline: Option<Instant>,
+        max_bytes: Option<u64>,
+        verdict: impl FnOnce(Limit) -> Exit + Send + 'static,
+    ) -> Self {
+        let max_bytes = max_bytes.into_iter().chain(implied_limit()).min();
+        let has_verdict = Arc::new(AtomicBool::new(false));
+        let claim = Arc::clone(&has_verdict);
+        let is_full = move || max_bytes.is_some_and(|most| resident_bytes() > most);
+        let watch = move || {
+            let limit = loop {
+                std::thread::sleep(INTERVAL);
+                if deadline.is_some_and(|deadline| Instant::now() >= deadline) {
+                    break Limit::Time;
+                } else if is_full() {
+                    break Limit::Memory;
+                }
+            };
+            if !claim.swap(true, Ordering::SeqCst) {
+                std::process::exit(verdict(limit) as i32);
+            }
+        };
+        if deadline.is_some() || max_bytes.is_some() {
+            std::thread::spawn(watch);
+        }
+        Self { has_verdict }
+    }
+}
+
+/// Claims the verdict for the work, or waits for the watchdog's to end the process.
+impl Drop for Watchdog {
+    fn drop(&mut self) {
+        if self.has_verdict.swap(true, Ordering::SeqCst) {
+            loop {
+                std::thread::park();
+            }
+        }
+    }
+}
+
+fn resident_bytes() -> u64 {
+    memory_stats::memory_stats().map_or(0, |usage| usage.physical_mem as u64)
+}

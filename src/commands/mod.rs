@@ -1,0 +1,36 @@
+//! One file for each command.
+
+mod compose;
+mod plan;
+mod playtest;
+mod run;
+mod stats;
+mod validate;
+
+use crate::cli::{Exit, Output};
+use questlab::pddl::Error;
+
+#[derive(clap::Subcommand)]
+pub(crate) enum Command {
+    Run(run::Run),
+    Plan(plan::Plan),
+    Validate(validate::Validate),
+    Compose(compose::Compose),
+    Playtest(playtest::Playtest),
+    /// Compute statistics from a table
+    #[command(subcommand)]
+    Stats(stats::Stats),
+}
+
+impl Command {
+    pub(crate) fn run(self, output: Output) -> Result<Exit, Error> {
+        match self {
+            Self::Run(command) => command.run(output),
+            Self::Plan(command) => command.run(output),
+            Self::Validate(command) => command.run(output),
+            Self::Compose(command) => command.run(output),
+            Self::Playtest(command) => command.run(output),
+            Self::Stats(command) => command.run(output),
+        }
+    }
+}

@@ -1,0 +1,21 @@
+//! Planning and search research around PDDL. This crate gathers the libraries under one name.
+//!
+//! ```
+//! use questlab::domains::Space;
+//! use questlab::personas::{Engine, EngineConfig, World};
+//! use questlab::search::Seed;
+//!
+//! let temple = Space::open("temple")?;
+//! let model = temple.compose(&temple.parse_genome("$")?)?;
+//! let world = World::new(&model, temple.personas())?;
+//! let warrior = temple.personas().select(&["Warrior".into()])?[0];
+//! let play = world.play(warrior, &EngineConfig::new(Engine::Uct), Seed::new(1))?;
+//! assert_eq!(play.measures["vanquished"], 1.0);
+//! # Ok::<(), questlab::pddl::Error>(())
+//! ```
+
+pub use questlab_domains as domains;
+pub use questlab_experiments as experiments;
+pub use questlab_pddl as pddl;
+pub use questlab_personas as personas;
+pub use questlab_search as search;
