@@ -49,7 +49,7 @@ pub struct AgreementConfig {
 impl AgreementConfig {
     /// The default budgets.
     pub fn new(engine: Engine) -> Self {
-        Self { engine: EngineConfig::new(engine), query_iterations: 100 }
+        Self { engine: EngineConfig::new(engine), query_iterations: 1_000 }
     }
 
     /// The steps of `trace` that `player` would take too.

@@ -12,6 +12,8 @@ const HIGHEST_MAX_STEPS: u32 = 100_000;
 /// Keeps every sum of rewards finite.
 const HIGHEST_WEIGHT: f64 = 1e12;
 
+type WeightsText = IndexMap<Spanned<String>, Spanned<f64>>;
+
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct FileText {
@@ -20,7 +22,7 @@ struct FileText {
     end: Option<Spanned<String>>,
     max_steps: Option<Spanned<u32>>,
     measures: IndexMap<String, MeasureText>,
-    personas: Spanned<IndexMap<String, IndexMap<Spanned<String>, Spanned<f64>>>>,
+    personas: Spanned<IndexMap<String, WeightsText>>,
     #[serde(default)]
     aliases: IndexMap<String, Spanned<String>>,
 }
@@ -109,11 +111,7 @@ impl Checker<'_> {
         Measure { name: name.to_owned(), timing: text.counted, action }
     }
 
-    fn weights(
-        &mut self,
-        given: &IndexMap<Spanned<String>, Spanned<f64>>,
-        measures: &[Measure],
-    ) -> Vec<f64> {
+    fn weights(&mut self, given: &WeightsText, measures: &[Measure]) -> Vec<f64> {
         let mut weights = vec![0.0; measures.len()];
         for (name, weight) in given {
             match measures.iter().position(|measure| measure.name == *name.get_ref()) {

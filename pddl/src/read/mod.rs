@@ -18,7 +18,7 @@ pub(crate) use sections::FileKind;
 
 use crate::diagnostic::{Diagnostic, Error, Severity};
 use crate::hash::SymbolSet;
-use crate::model::{Model, SymbolId, Type, Variable};
+use crate::model::{Model, SymbolId, Variable};
 use crate::sexpr::{self, Node, Span};
 use crate::source::Source;
 use symbols::Table;
@@ -51,7 +51,7 @@ impl Model {
         files: &[(&Source, FileKind)],
         options: &ReadOptions,
     ) -> Result<Self, Error> {
-        self.types.entry("object".into()).or_insert_with(Type::default);
+        self.types.entry("object".into()).or_default();
         let mut reader = Reader::new(&mut self, options);
         reader.lacks_problem = matches!(files, [(_, FileKind::Domain)]);
         let trees: Vec<_> =

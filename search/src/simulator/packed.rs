@@ -244,9 +244,9 @@ impl<const F: usize, const C: usize> Simulator for Packed<F, C> {
         let counts = words.map(running_counts);
         let total: u64 = counts.iter().map(|counts| counts >> 56).sum();
         let (mut word, mut rank) = (0, scale(random, total as usize) as u64);
-        for earlier in 0..C - 1 {
-            let is_later = word == earlier && rank >= counts[earlier] >> 56;
-            rank -= u64::from(is_later) * (counts[earlier] >> 56);
+        for (earlier, counts) in counts[..C - 1].iter().enumerate() {
+            let is_later = word == earlier && rank >= counts >> 56;
+            rank -= u64::from(is_later) * (counts >> 56);
             word += usize::from(is_later);
         }
         (total > 0).then(|| OpId::new(64 * word + select(words[word], counts[word], rank)))

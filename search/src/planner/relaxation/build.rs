@@ -164,7 +164,7 @@ impl<'t> Builder<'t> {
         let read =
             |literal: &Literal| Some(self.of_literal[literal.index()]).filter(|&p| p != UNREAD);
         let (mut preconditions, mut effects) = (Lists::default(), Lists::default());
-        let (mut costs, mut operators, mut achieved) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut costs, mut achieved) = (Vec::new(), Vec::new());
         for ((achieves, op), needs) in self.actions.iter().zip(self.preconditions.iter()) {
             match achieves {
                 Achieves::Literals(literals) => achieved.extend(literals.iter().filter_map(read)),
@@ -180,7 +180,6 @@ impl<'t> Builder<'t> {
                 preconditions.push(needs.iter().copied());
                 effects.push(achieved.drain(..));
                 costs.push(op.map_or(0, |op| if unit_costs { 1 } else { cost(op) }));
-                operators.push(*op);
             }
         }
         let facts = || (0..self.task.fact_count()).map(FactId::new);
@@ -190,7 +189,6 @@ impl<'t> Builder<'t> {
             effects,
             costs,
             scale,
-            operators,
             positive: facts()
                 .map(|fact| self.of_literal[Literal::new(fact, true).index()])
                 .collect(),

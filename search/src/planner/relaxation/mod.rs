@@ -12,7 +12,7 @@ pub(super) use exploration::Exploration;
 pub(super) use lists::Lists;
 
 use questlab_pddl::task::Comparison;
-use questlab_pddl::{FactId, OpId, StateRef};
+use questlab_pddl::{FactId, StateRef};
 
 pub(super) type Proposition = u32;
 
@@ -30,8 +30,6 @@ pub(super) struct Relaxation {
     /// Whole numbers: each is at most the operator's cost times `scale`.
     pub(super) costs: Vec<u32>,
     pub(super) scale: f64,
-    /// The operator behind each action. Rules and disjunctions have none.
-    pub(super) operators: Vec<Option<OpId>>,
     /// The proposition of each fact, or [`UNREAD`].
     positive: Vec<Proposition>,
     negative: Vec<(FactId, Proposition)>,

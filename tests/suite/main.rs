@@ -1,0 +1,12 @@
+//! End-to-end and property tests, in one binary.
+
+mod aar;
+mod cases;
+mod core_properties;
+mod playtest;
+mod random_task;
+mod reading;
+mod real_data;
+mod spaces;
+mod support;
+mod temple;

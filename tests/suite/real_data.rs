@@ -1,0 +1,81 @@
+//! Tests on outside data and against Fast Downward. `.ci/run` runs them.
+
+use crate::support::{Ran, Scratch};
+use crate::temple::SHORTEST_PLANS;
+use std::path::PathBuf;
+use std::process::Command;
+
+fn from_environment(variable: &str) -> PathBuf {
+    let path = std::env::var_os(variable)
+        .unwrap_or_else(|| panic!("set {variable}; see docs/architecture.md"));
+    std::fs::canonicalize(&path).unwrap_or_else(|cause| panic!("{variable}={path:?}: {cause}"))
+}
+
+/// The domain, problem and third column of each row of a task list.
+fn tasks(list: &str) -> Vec<(PathBuf, PathBuf, String)> {
+    let list = from_environment("QUESTLAB_SHARED").join("data").join(list);
+    let row = |line: &str| {
+        let cells: Vec<_> = line.split('\t').collect();
+        (list.with_file_name(cells[0]), list.with_file_name(cells[1]), cells[2].to_owned())
+    };
+    let tasks: Vec<_> = std::fs::read_to_string(&list).unwrap().lines().skip(1).map(row).collect();
+    assert!(!tasks.is_empty());
+    tasks
+}
+
+/// Runs Fast Downward's blind search on the scratch folder's domain.pddl and problem.pddl.
+fn fast_downward(scratch: &Scratch) -> Ran {
+    let mut command = Command::new("python3");
+    command.arg(from_environment("QUESTLAB_FAST_DOWNWARD"));
+    scratch.finish(command.args(["domain.pddl", "problem.pddl", "--search", "astar(blind())"]))
+}
+
+fn check_optimal_costs(list: &str, preset: &str, flags: &str) {
+    for (domain, problem, cost) in tasks(list) {
+        let scratch = Scratch::new();
+        let found = scratch.run_on(
+            &format!("plan --json --plan-file plan --preset {preset} {flags}"),
+            &[&domain, &problem],
+        );
+        assert_eq!(found.json()["cost"].to_string(), cost, "{problem:?}");
+        let verdict = scratch
+            .run_on(&format!("validate --json {flags}"), &[&domain, &problem, "plan".as_ref()]);
+        assert_eq!(verdict.json()["cost"].to_string(), cost, "{problem:?}");
+    }
+}
+
+#[test]
+#[ignore = "needs the competition tasks"]
+fn blind_search_finds_each_optimal_cost() {
+    check_optimal_costs("ipc/optimal.tsv", "blind", "");
+}
+
+#[test]
+#[ignore = "needs the competition tasks"]
+fn the_optimal_preset_finds_each_optimal_cost() {
+    check_optimal_costs("ipc/optimal.tsv", "optimal", "");
+}
+
+#[test]
+#[ignore = "needs the story domains"]
+fn repaired_story_domains_have_their_optimal_costs() {
+    check_optimal_costs("narrative/expected.tsv", "optimal", "--lenient");
+}
+
+#[test]
+#[ignore = "needs Fast Downward"]
+fn fast_downward_agrees_on_the_temples_shortest_plans() {
+    let all_genes = "!$1234abcdefghijklmnopqrstuvwxyz";
+    for (genome, steps) in SHORTEST_PLANS.into_iter().chain([(all_genes, Some(9))]) {
+        let scratch = Scratch::new();
+        scratch.run(&format!("compose temple {genome} --out .")).expect(0, &[]);
+        let ran = fast_downward(&scratch);
+        match steps {
+            Some(steps) => {
+                ran.expect(0, &[&format!("Plan cost: {steps}\n")]);
+                scratch.run("validate domain.pddl problem.pddl sas_plan").expect(0, &[]);
+            }
+            None => assert!(matches!(ran.code, 10 | 11), "{genome}: {ran:?}"),
+        }
+    }
+}

@@ -1,0 +1,107 @@
+//! Runs the program as a user would, in a scratch folder.
+
+use questlab::pddl::{GroundOptions, Model, ReadOptions, Source, Task};
+use questlab::search::planner::{Config, HeuristicKind, Limits, Outcome, solve};
+use serde_json::Value;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+pub(crate) struct Scratch(tempfile::TempDir);
+
+#[derive(Debug)]
+pub(crate) struct Ran {
+    pub(crate) code: i32,
+    pub(crate) stdout: String,
+    pub(crate) stderr: String,
+}
+
+impl Scratch {
+    pub(crate) fn new() -> Self {
+        Self(tempfile::tempdir().unwrap())
+    }
+
+    pub(crate) fn with(files: &[(&str, &str)]) -> Self {
+        let scratch = Self::new();
+        files.iter().for_each(|(name, text)| scratch.write(name, text));
+        scratch
+    }
+
+    pub(crate) fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    pub(crate) fn write(&self, name: &str, text: &str) {
+        std::fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
+        std::fs::write(self.path(name), text).unwrap();
+    }
+
+    pub(crate) fn read(&self, name: &str) -> String {
+        std::fs::read_to_string(self.path(name)).unwrap()
+    }
+
+    /// Runs a command line whose arguments are separated by spaces.
+    pub(crate) fn run(&self, line: &str) -> Ran {
+        self.run_on(line, &[])
+    }
+
+    /// The same, with these files as the last arguments.
+    pub(crate) fn run_on(&self, line: &str, files: &[&Path]) -> Ran {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_questlab"));
+        self.finish(command.args(line.split_whitespace()).args(files))
+    }
+
+    pub(crate) fn finish(&self, command: &mut Command) -> Ran {
+        let output = command.current_dir(self.0.path()).output().unwrap();
+        let [stdout, stderr] =
+            [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+        Ran { code: output.status.code().unwrap_or(-1), stdout, stderr }
+    }
+}
+
+impl Ran {
+    #[track_caller]
+    pub(crate) fn json(&self) -> Value {
+        serde_json::from_str(&self.stdout).unwrap_or_else(|_| panic!("not JSON: {self:?}"))
+    }
+
+    /// Checks the exit code, and that each phrase is in the output or the diagnostics.
+    #[track_caller]
+    pub(crate) fn expect(self, code: i32, phrases: &[&str]) -> Self {
+        let Self { stdout, stderr, .. } = &self;
+        assert_eq!(self.code, code, "{stdout}\n{stderr}");
+        for phrase in phrases {
+            assert!(
+                stdout.contains(phrase) || stderr.contains(phrase),
+                "no `{phrase}` in\n{stdout}\n{stderr}"
+            );
+        }
+        self
+    }
+}
+
+pub(crate) fn repository(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
+}
+
+#[track_caller]
+pub(crate) fn model(domain: &str, problem: &str) -> Model {
+    let (domain, problem) = (Source::new("domain", domain), Source::new("problem", problem));
+    Model::read(&domain, &problem, &ReadOptions::default())
+        .unwrap_or_else(|error| panic!("{error}\n{}\n{}", domain.text(), problem.text()))
+}
+
+pub(crate) fn task(model: &Model) -> Task {
+    Task::ground(model, &[], &GroundOptions::default()).unwrap()
+}
+
+/// By blind search. `None` if there is no plan.
+pub(crate) fn optimal_cost(task: &Task) -> Option<f64> {
+    match solve(task, &Config::weighted(HeuristicKind::Blind, 1.0), &Limits::default())
+        .unwrap()
+        .outcome
+    {
+        Outcome::Solved(plan) => Some(plan.cost),
+        Outcome::Unsolvable => None,
+        other => panic!("{other:?}"),
+    }
+}
