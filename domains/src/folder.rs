@@ -8,11 +8,16 @@ use std::path::{Path, PathBuf};
 #[prefix = "temple/"]
 struct Temple;
 
+#[derive(rust_embed::Embed)]
+#[folder = "heist/"]
+#[prefix = "heist/"]
+struct Heist;
+
 fn bundled_file(path: &str) -> Option<rust_embed::EmbeddedFile> {
-    Temple::get(path)
+    Temple::get(path).or_else(|| Heist::get(path))
 }
 
-pub(crate) const BUNDLED: [&str; 1] = ["temple"];
+pub(crate) const BUNDLED: [&str; 2] = ["temple", "heist"];
 
 pub(crate) enum Folder {
     Disk(PathBuf),

@@ -8,12 +8,16 @@
 //! ```
 
 mod aar;
+mod agreement;
 mod folder;
 mod manifest;
+mod map;
 mod report;
 pub mod stats;
 mod table;
 
+pub use agreement::AgreementTable;
 pub use folder::{RunFolder, write_atomically};
 pub use manifest::{Findings, Manifest, Progress};
+pub use map::WorldMap;
 pub use table::Table;

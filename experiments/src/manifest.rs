@@ -1,6 +1,7 @@
 //! Manifests: every setting of an experiment in one TOML file.
 
 use crate::aar::AarManifest;
+use crate::agreement::AgreementManifest;
 use crate::folder::RunFolder;
 use crate::report::Report;
 use questlab_pddl::{Diagnostic, Error, Source};
@@ -11,12 +12,17 @@ use std::sync::Arc;
 
 pub(crate) const FORMAT: u32 = 1;
 
-const BUNDLED: [(&str, &str); 1] = [("aar", include_str!("../manifests/aar.toml"))];
+macro_rules! bundled {
+    ($($name:literal),*) => { [$(($name, include_str!(concat!("../manifests/", $name, ".toml")))),*] };
+}
+
+const BUNDLED: &[(&str, &str)] = &bundled!["aar", "aar-engines", "agreement"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
+#[serde(rename_all = "kebab-case")]
 pub(crate) enum Kind {
     Aar,
+    Agreement,
 }
 
 /// Hears how far a run has come. It is called from any thread.
@@ -68,6 +74,30 @@ pub(crate) fn anchor(path: &mut String, folder: &Path) {
     }
 }
 
+/// The same, unless it is the name of a bundled space and of no folder.
+pub(crate) fn anchor_space(space: &mut String, folder: &Path) {
+    let is_on_disk = folder.join(&*space).join("space.toml").exists();
+    if is_on_disk || !questlab_domains::Space::bundled().contains(&space.as_str()) {
+        anchor(space, folder);
+    }
+}
+
+/// The shortest ending of `path` that tells it from the others. Results hold no machine's paths.
+pub(crate) fn short_name(path: &str, all: &[String]) -> String {
+    let parts: Vec<_> = Path::new(path).iter().map(|part| part.to_string_lossy()).collect();
+    let mut endings = (0..parts.len()).rev().map(|start| parts[start..].join("/"));
+    let is_unique = |ending: &String| {
+        all.iter().all(|other| other == path || !Path::new(other).ends_with(ending))
+    };
+    endings.find(is_unique).unwrap_or_else(|| path.to_owned())
+}
+
+pub(crate) fn each_once<T: PartialEq>(key: &'static str, items: &[T]) -> Result<(), BadSetting> {
+    let has_repeat = (0..items.len()).any(|at| items[..at].contains(&items[at]));
+    let wanted = || BadSetting(key, "list one or more, each once".into());
+    (!items.is_empty() && !has_repeat).then_some(()).ok_or_else(wanted)
+}
+
 pub(crate) fn to_table(settings: &impl Serialize) -> toml::Table {
     toml::Table::try_from(settings).expect("settings that came from TOML go back into it")
 }
@@ -110,6 +140,7 @@ fn parse(source: &Source, folder: &Path) -> Result<Arc<dyn Experiment>, Error> {
     }
     let mut experiment: Box<dyn Experiment> = match source.parse_toml::<Header>(FORMAT)?.kind {
         Kind::Aar => Box::new(source.parse_toml::<AarManifest>(FORMAT)?),
+        Kind::Agreement => Box::new(source.parse_toml::<AgreementManifest>(FORMAT)?),
     };
     if let Err(BadSetting(key, wanted)) = experiment.check() {
         let diagnostic = Diagnostic::error(format!("`{key}` must {wanted}")).in_file(source.name());
@@ -132,14 +163,14 @@ fn span_of(source: &Source, dotted_key: &str) -> Option<std::ops::Range<usize>> 
 impl Manifest {
     /// The names of the bundled manifests.
     pub fn bundled() -> impl Iterator<Item = &'static str> {
-        BUNDLED.into_iter().map(|(name, _)| name)
+        BUNDLED.iter().copied().map(|(name, _)| name)
     }
 
     /// Reads a file, or the bundled manifest of that name. Paths in it start from its folder.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
         let path = path.as_ref();
         let written = path.to_string_lossy();
-        let source = match BUNDLED.into_iter().find(|&(name, _)| name == written) {
+        let source = match BUNDLED.iter().copied().find(|&(name, _)| name == written) {
             Some((name, text)) if !path.is_file() => Source::new(name, text),
             None if !path.exists() => {
                 let names: Vec<_> = Self::bundled().collect();

@@ -87,6 +87,11 @@ impl Diagnostic {
         Self::new(Severity::Error, ErrorKind::Unsupported, message.into())
     }
 
+    /// A budget ran out before there was an answer.
+    pub fn gave_up(message: impl Into<String>) -> Self {
+        Self::new(Severity::Error, ErrorKind::GaveUp, message.into())
+    }
+
     /// A warning.
     pub fn warning(message: impl Into<String>) -> Self {
         Self::new(Severity::Warning, ErrorKind::Invalid, message.into())
@@ -199,6 +204,8 @@ pub enum ErrorKind {
     Unsupported,
     /// The caller's deadline passed.
     OutOfTime,
+    /// A budget ran out before there was an answer.
+    GaveUp,
 }
 
 /// Everything found wrong with an input, warnings included.

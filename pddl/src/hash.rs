@@ -9,15 +9,45 @@ type SymbolHasher = fxhash::FxBuildHasher;
 pub(crate) type SymbolMap<K, V> = IndexMap<K, V, SymbolHasher>;
 pub(crate) type SymbolSet<K> = IndexSet<K, SymbolHasher>;
 
+const START: u64 = 0x243f_6a88_85a3_08d3;
+
+#[inline]
+fn fold(hash: u64, word: u64) -> u64 {
+    let product = u128::from(hash ^ word) * 0x9e37_79b9_7f4a_7c15;
+    (product >> 64) as u64 ^ product as u64
+}
+
 /// Hashes a sequence of words. The result is the same on every machine.
 #[inline]
 pub fn hash_words(words: impl IntoIterator<Item = u64>) -> u64 {
-    let fold = |hash: u64, word: u64| {
-        let product = u128::from(hash ^ word) * 0x9e37_79b9_7f4a_7c15;
-        (product >> 64) as u64 ^ product as u64
-    };
     // The last round spreads the final word as well as the others.
-    fold(words.into_iter().fold(0x243f_6a88_85a3_08d3, fold), 0)
+    fold(words.into_iter().fold(START, fold), 0)
+}
+
+/// The same mix as [`hash_words`], for the standard collections.
+#[derive(Clone, Copy, Debug)]
+pub struct WordHasher(u64);
+
+impl Default for WordHasher {
+    fn default() -> Self {
+        Self(START)
+    }
+}
+
+impl std::hash::Hasher for WordHasher {
+    #[inline]
+    fn write(&mut self, bytes: &[u8]) {
+        for chunk in bytes.chunks(8) {
+            let mut word = [0; 8];
+            word[..chunk.len()].copy_from_slice(chunk);
+            self.0 = fold(self.0, u64::from_le_bytes(word));
+        }
+    }
+
+    #[inline]
+    fn finish(&self) -> u64 {
+        fold(self.0, 0)
+    }
 }
 
 #[cfg(test)]

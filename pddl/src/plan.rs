@@ -60,6 +60,11 @@ impl PlanText {
         format!("{lines}; cost = {cost} ({kind} cost)\n")
     }
 
+    /// Each step as `(action arguments)`.
+    pub fn calls(&self) -> Vec<String> {
+        self.steps.iter().map(|step| crate::print::list(&step.action, &step.arguments)).collect()
+    }
+
     /// The number of steps.
     pub fn step_count(&self) -> usize {
         self.steps.len()
@@ -98,9 +103,7 @@ mod tests {
             "1. (go a b)\n2. (rest)",
         ] {
             let plan = PlanText::read(&Source::new("plan", text)).unwrap();
-            let steps: Vec<_> =
-                plan.steps.iter().map(|s| crate::print::list(&s.action, &s.arguments)).collect();
-            assert_eq!(steps, ["(go a b)", "(rest)"], "{text}");
+            assert_eq!(plan.calls(), ["(go a b)", "(rest)"], "{text}");
         }
     }
 

@@ -8,7 +8,7 @@ use crate::engine::{Engine, EngineConfig, Player};
 use crate::file::PersonaId;
 use crate::world::{Playthrough, World};
 use questlab_pddl::{Error, OpId};
-use questlab_search::Seed;
+use questlab_search::{Seed, in_order};
 use rayon::prelude::*;
 
 /// Steps agreed on, out of steps compared.
@@ -130,11 +130,4 @@ impl Agreement {
         });
         cells.map(|(_, &ratio)| ratio).sum()
     }
-}
-
-/// Collects results so that the error, too, is the same on any number of threads.
-fn in_order<T: Send>(
-    results: impl ParallelIterator<Item = Result<T, Error>>,
-) -> Result<Vec<T>, Error> {
-    results.collect::<Vec<_>>().into_iter().collect()
 }

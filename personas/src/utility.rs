@@ -1,7 +1,7 @@
 //! Weighted measures as a [`Utility`], for a task and for its packed form.
 
 use crate::file::{Personas, Timing};
-use questlab_pddl::task::QueryInstance;
+use questlab_pddl::task::{Projection, QueryInstance};
 use questlab_pddl::{OpId, State, Task};
 use questlab_search::simulator::{Packed, PackedState, Probe, Simulator, Utility};
 
@@ -75,6 +75,20 @@ impl<G> Rewards<G> {
             }
         }
         rewards
+    }
+}
+
+impl Rewards<&QueryInstance> {
+    /// Forgets all that cannot affect these rewards. An operator that can earn something is
+    /// kept, so that the exact engine does not count on earning it for ever.
+    pub(crate) fn projection(&self, task: &Task) -> Projection {
+        let per_step = self.per_step.iter().map(|(reward, _)| reward);
+        let instances = per_step.chain(&self.per_state).chain(&self.at_end).map(|r| r.gauge);
+        let earns = |&op: &usize| {
+            self.per_operator[op] > 0.0
+                || self.per_step.iter().any(|(reward, earners)| earners[op] && reward.weight > 0.0)
+        };
+        task.project(instances, (0..self.per_operator.len()).filter(earns).map(OpId::new))
     }
 }
 

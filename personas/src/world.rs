@@ -1,11 +1,11 @@
 //! A task grounded for play, with the personas' measures.
 
-use crate::engine::{EngineConfig, Player, sampler};
+use crate::engine::{Engine, EngineConfig, Player, Solver, sampler};
 use crate::file::{PersonaId, Personas};
 use crate::utility::Rewards;
 use indexmap::IndexMap;
 use questlab_pddl::task::QueryInstance;
-use questlab_pddl::{Error, GroundOptions, Model, OpId, Policy, Task, tidy};
+use questlab_pddl::{Diagnostic, Error, GroundOptions, Model, OpId, Policy, Task, tidy};
 use questlab_search::Seed;
 use questlab_search::simulator::{Game, Packed, Probe};
 
@@ -41,6 +41,8 @@ pub struct Playthrough {
     pub utility: f64,
     /// Why it stopped.
     pub ending: Ending,
+    /// Whether it repeats a loop that raises its utility, until `max_steps` leaves no room.
+    pub is_unbounded: bool,
     /// The total of every measure, whether or not this persona weighs it.
     pub measures: IndexMap<String, f64>,
 }
@@ -127,6 +129,29 @@ impl<'p> World<'p> {
         Ok(self.review(persona, plan))
     }
 
+    /// For each position along `history`, the last included, every action that loses the persona
+    /// no utility. The exact engine finds them, within `config.max_states`.
+    pub fn optimal_actions(
+        &self,
+        persona: PersonaId,
+        config: &EngineConfig,
+        history: &[OpId],
+    ) -> Result<Vec<Vec<OpId>>, Error> {
+        let (rewards, name) = (self.rewards(persona), self.personas.name(persona));
+        let game = Game::new(&self.task, &rewards, self.personas.max_steps);
+        let (mut episode, mut options) = (game.start(), Vec::new());
+        for (step, op) in (1..).zip(history) {
+            game.options(&episode, &mut options);
+            if !options.contains(op) {
+                return Err(Diagnostic::error(format!("step {step} cannot be played")).into());
+            }
+            game.step(&mut episode, *op);
+        }
+        let mut solver =
+            Solver::new(game, rewards.projection(&self.task), name, config.max_states)?;
+        (0..=history.len()).map(|steps| solver.choices(&history[..steps], 0)).collect()
+    }
+
     fn rewards_for(&self, weights: &[f64]) -> Rewards<&QueryInstance> {
         Rewards::new(&self.task, self.personas, weights, self.task.queries().iter().flatten())
     }
@@ -143,10 +168,17 @@ impl<'p> World<'p> {
         seed: Seed,
     ) -> Result<Box<dyn Player + Send + 'w>, Error> {
         config.check()?;
-        let seed = seed.named(self.personas.name(persona));
+        let name = self.personas.name(persona);
+        let game = Game::new(&self.task, rewards, self.personas.max_steps);
         Ok(match &self.stage {
-            Some(stage) => stage.player(persona, config, seed),
-            None => sampler(Game::new(&self.task, rewards, self.personas.max_steps), config, seed),
+            _ if config.engine == Engine::Exact => Box::new(Solver::new(
+                game,
+                rewards.projection(&self.task),
+                name,
+                config.max_states,
+            )?),
+            Some(stage) => stage.player(persona, config, seed.named(name)),
+            None => sampler(game, config, seed.named(name)),
         })
     }
 
@@ -170,14 +202,38 @@ impl<'p> World<'p> {
             |chosen| (0..measures.len()).map(|at| f64::from(at == chosen)).collect::<Vec<_>>();
         let totals = measures.iter().enumerate().map(|(at, m)| (m.name.clone(), score(&only(at))));
         let measures = totals.collect();
-        Playthrough { plan, utility, ending, measures }
+        Playthrough {
+            is_unbounded: self.has_gainful_loop(persona, &plan),
+            plan,
+            utility,
+            ending,
+            measures,
+        }
+    }
+
+    /// Whether the plan comes back to the same facts with more utility, by a loop too long to
+    /// take once more.
+    fn has_gainful_loop(&self, persona: PersonaId, plan: &[OpId]) -> bool {
+        let (rewards, max_steps) = (self.rewards(persona), self.personas.max_steps);
+        let spare = max_steps as usize - plan.len();
+        if spare >= plan.len() {
+            return false;
+        }
+        let game = Game::new(&self.task, &rewards, max_steps);
+        let (mut episode, mut last_visits) = (game.start(), IndexMap::new());
+        (0..=plan.len()).any(|step| {
+            let score = tidy(game.score(&episode));
+            let last =
+                last_visits.insert(episode.state.view().fact_words().to_vec(), (step, score));
+            plan.get(step).into_iter().for_each(|&op| game.step(&mut episode, op));
+            last.is_some_and(|(then, earlier)| score > earlier && step - then > spare)
+        })
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::Engine;
     use questlab_pddl::{ReadOptions, Source};
 
     #[test]
@@ -201,8 +257,8 @@ mod tests {
             let packed = World::new(&model, &personas).unwrap();
             let plain = World { stage: None, task: packed.task.clone(), personas: &personas };
             assert!(packed.stage.is_some(), "{objects}");
-            let config = EngineConfig { iterations: 300, ..EngineConfig::new(Engine::Uct) };
-            for seed in (0..5).map(Seed::new) {
+            for (seed, engine) in (0..6).map(Seed::new).zip([Engine::Uct, Engine::Mcts].repeat(3)) {
+                let config = EngineConfig { iterations: 300, ..EngineConfig::new(engine) };
                 let play = |world: &World<'_>| world.play(PersonaId(0), &config, seed).unwrap();
                 assert_eq!(play(&packed), play(&plain));
             }

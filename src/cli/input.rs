@@ -5,6 +5,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, value_parser};
 use questlab::pddl::{Diagnostic, Error, GroundOptions, Model, ReadOptions, Source};
 use questlab::personas::{Engine, EngineConfig, PersonaId, Personas};
+use questlab::search::Seed;
 use std::path::{Path, PathBuf};
 
 #[derive(Args)]
@@ -85,19 +86,20 @@ impl Threads {
 }
 
 fn engine_parser() -> impl TypedValueParser<Value = Engine> {
-    PossibleValuesParser::new(["uct"]).map(|_| Engine::Uct)
+    PossibleValuesParser::new(["mcts", "exact", "uct"]).map(|name| match &*name {
+        "uct" => Engine::Uct,
+        "exact" => Engine::Exact,
+        _ => Engine::Mcts,
+    })
 }
 
 #[derive(Args)]
-pub(crate) struct PersonaInput {
-    /// The TOML file of personas
-    #[arg(long, value_name = "FILE")]
-    personas: PathBuf,
+pub(crate) struct PersonaSearch {
     /// Use only these personas, separated by commas
     #[arg(long, value_name = "NAMES", value_delimiter = ',')]
     only: Vec<String>,
     /// How each persona searches
-    #[arg(long, default_value = "uct", value_parser = engine_parser())]
+    #[arg(long, default_value = "mcts", value_parser = engine_parser())]
     engine: Engine,
     /// The episodes that each persona may try
     #[arg(long, value_name = "N", default_value_t = EngineConfig::new(Engine::Uct).iterations,
@@ -106,14 +108,25 @@ pub(crate) struct PersonaInput {
     /// The exploration constant of uct
     #[arg(long, value_name = "C", default_value_t = EngineConfig::new(Engine::Uct).exploration)]
     exploration: f64,
+    /// The states that the exact engine may store
+    #[arg(long, value_name = "N", default_value_t = EngineConfig::new(Engine::Exact).max_states)]
+    max_states: usize,
     /// The seed of all random choices
     #[arg(long, value_name = "N", default_value_t = 1)]
     pub(crate) seed: u64,
 }
 
-impl PersonaInput {
-    pub(crate) fn read(&self, model: &mut Model) -> Result<(Personas, Vec<PersonaId>), Error> {
-        let personas = Personas::read(&Source::read(&self.personas)?, model)?;
+impl PersonaSearch {
+    pub(crate) fn seed(&self) -> Seed {
+        Seed::new(self.seed)
+    }
+
+    pub(crate) fn read(
+        &self,
+        file: &Path,
+        model: &mut Model,
+    ) -> Result<(Personas, Vec<PersonaId>), Error> {
+        let personas = Personas::read(&Source::read(file)?, model)?;
         let chosen = personas.select(&self.only)?;
         Ok((personas, chosen))
     }
@@ -121,6 +134,7 @@ impl PersonaInput {
     pub(crate) fn engine(&self) -> EngineConfig {
         let mut config = EngineConfig::new(self.engine);
         (config.iterations, config.exploration) = (self.iterations, self.exploration);
+        config.max_states = self.max_states;
         config
     }
 }

@@ -6,7 +6,7 @@ mod progress;
 mod units;
 mod watchdog;
 
-pub(crate) use input::{GroundLimit, PersonaInput, TaskFiles, Threads};
+pub(crate) use input::{GroundLimit, PersonaSearch, TaskFiles, Threads};
 pub(crate) use output::{Exit, Output, json_number, note, write_new_files};
 pub(crate) use progress::ProgressBar;
 pub(crate) use units::{parse_bytes, parse_duration};

@@ -49,6 +49,7 @@ impl Output {
         let (exit, kind) = match error.kind() {
             ErrorKind::Unsupported => (Exit::Unsupported, "unsupported"),
             ErrorKind::OutOfTime => (Exit::OutOfTime, "out-of-time"),
+            ErrorKind::GaveUp => (Exit::GaveUp, "gave-up"),
             _ => (Exit::BadInput, "bad-input"),
         };
         self.finish(exit, &json!({ "error": kind, "diagnostics": error.diagnostics() }), "")
@@ -68,7 +69,7 @@ pub(crate) fn write_new_files(
     if let Some((name, _)) = files.iter().find(would_lose).filter(|_| !force) {
         return Err(Diagnostic::error("the file already exists, with other contents")
             .in_file(folder.join(name).display().to_string())
-            .with_help("choose another folder, or replace it with `--force`")
+            .with_help("choose another place, or replace it with `--force`")
             .into());
     }
     let write = |(name, text): &(&str, String)| {

@@ -1,9 +1,11 @@
 //! One file for each command.
 
+mod agreement;
 mod compose;
 mod plan;
 mod playtest;
 mod run;
+mod show;
 mod stats;
 mod validate;
 
@@ -17,6 +19,8 @@ pub(crate) enum Command {
     Validate(validate::Validate),
     Compose(compose::Compose),
     Playtest(playtest::Playtest),
+    Agreement(agreement::Agreement),
+    Show(show::Show),
     /// Compute statistics from a table
     #[command(subcommand)]
     Stats(stats::Stats),
@@ -30,6 +34,8 @@ impl Command {
             Self::Validate(command) => command.run(output),
             Self::Compose(command) => command.run(output),
             Self::Playtest(command) => command.run(output),
+            Self::Agreement(command) => command.run(output),
+            Self::Show(command) => command.run(output),
             Self::Stats(command) => command.run(output),
         }
     }

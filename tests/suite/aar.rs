@@ -136,3 +136,21 @@ fn users_names_stay_text_in_the_report_and_the_tables() {
     assert!(scratch.read("r/counts.csv").contains(",'=1+1,"));
     assert!(scratch.run("stats aar r/counts.csv --json").json()["tests"]["=1+1"].is_object());
 }
+
+#[test]
+fn every_strategy_and_objective_runs_on_the_tutorial_space() {
+    let run = |settings: &str| {
+        let exact = "--set space=heist --set evolution.engine=exact --set agreement.engines=exact";
+        Scratch::new().run(&format!("run aar {exact} {settings} --json")).json()
+    };
+    let by_utility = run("");
+    // Three thefts on the four steps through the gallery, the vault and the skylight.
+    assert_eq!(by_utility["evolution"]["best_utilities"]["Magpie"], 3.0 + 3.0 - 7.0 * 0.05);
+    assert_eq!(by_utility["evolution"]["gene_effects"]["painting"]["Magpie"], 1.9);
+    let evolved = |summary: &Value| summary["tests"]["cumulative"]["p1"].as_f64().unwrap();
+    assert!(evolved(&run("--set evolution.objective=disagreement")) < evolved(&by_utility));
+    let frugal = run("--set evolution.weights.Magpie=-1 --set evolution.strategy=random");
+    assert!(frugal["evolution"]["best_utilities"]["Magpie"].as_f64().unwrap() < 4.0);
+    let elites = run("--set evolution.strategy=map-elites --set evolution.niche_width=0.1");
+    assert!(elites["evolution"]["population"].as_array().unwrap().len() > 10);
+}

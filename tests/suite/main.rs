@@ -3,10 +3,12 @@
 mod aar;
 mod cases;
 mod core_properties;
+mod engines;
 mod playtest;
 mod random_task;
 mod reading;
 mod real_data;
+mod show;
 mod spaces;
 mod support;
 mod temple;

@@ -28,7 +28,7 @@ pub(crate) fn mine(from: &str, to: &str) -> Scratch {
 
 #[test]
 fn rewards_count_at_the_end_in_each_state_and_per_step() {
-    for engine in ["uct --seed 1", "uct --seed 2"] {
+    for engine in ["uct", "mcts", "exact"] {
         let played = mine("", "")
             .run(&format!("playtest d p --personas personas.toml --engine {engine} --json"))
             .json();
@@ -67,4 +67,54 @@ fn mistakes_in_a_persona_file_are_located() {
     ] {
         mine(from, to).run("playtest d p --personas personas.toml").expect(31, &phrases);
     }
+}
+
+#[test]
+fn a_loop_that_raises_the_utility_is_named_and_does_not_hang() {
+    let scratch = mine("swings = -0.5", "swings = 0");
+    let play = "playtest d p --personas personas.toml --only Miner --json --engine";
+    assert_eq!(scratch.run(&format!("{play} exact")).json()["personas"][0]["unbounded"], false);
+    scratch.write("d", &DOMAIN.replace("(< (gold) 4)", ""));
+    for engine in ["exact", "mcts"] {
+        let played =
+            scratch.run(&format!("{play} {engine}")).expect(0, &["`Miner` is unbounded"]).json();
+        // One step down and 99 swings, all in the dark.
+        assert_eq!(played["personas"][0]["utility"], 99.0 * 2.0 - 100.0 * 0.25, "{engine}");
+    }
+    scratch
+        .run(&format!("{play} exact --max-states 20"))
+        .expect(12, &["more than 20 states", "gave-up"]);
+}
+
+#[test]
+fn exact_agreement_counts_every_optimal_action_as_agreeing() {
+    // Miner goes down, digs twice and leaves. Saver does not mind a step that costs no gold.
+    let scratch = mine("Idler", "Saver = { wealth = 1 }\nIdler");
+    let found = scratch.run("agreement d p --personas personas.toml --engine exact --json").json();
+    let agreed = |reference: &str, asked: &str| {
+        found["matrix"][reference][asked]["agreed"].as_u64().unwrap()
+    };
+    assert_eq!(
+        [agreed("Miner", "Miner"), agreed("Miner", "Saver"), agreed("Miner", "Idler")],
+        [4, 4, 1]
+    );
+    assert_eq!(agreed("Idler", "Miner"), 0);
+    let noisy =
+        "agreement d p --personas personas.toml --engine uct --iterations 3 --query-iterations 1";
+    let noisy = scratch.run(&format!("{noisy} --replicates 20 --json")).json();
+    let [lower, mean, upper] = ["ci_lower", "mean", "ci_upper"]
+        .map(|key| noisy["between_personas"][key].as_f64().unwrap());
+    assert!(lower < mean && mean < upper);
+}
+
+#[test]
+fn a_manifest_measures_what_the_command_does() {
+    let scratch = mine("", "");
+    scratch.write("m.toml", "kind = 'agreement'\ndomain = 'd'\nproblems = ['p']\npersonas = 'personas.toml'\nreplicates = 3");
+    assert_eq!(
+        scratch.run("run m.toml --json").json()["worlds"][0]["agreement"],
+        scratch.run("agreement d p --personas personas.toml --replicates 3 --json").json()
+    );
+    scratch.run("run m.toml --set space=temple").expect(31, &["either `space` and `genomes`"]);
+    scratch.run("run agreement --set replicates=2").expect(0, &["agree least in !$acepst"]);
 }

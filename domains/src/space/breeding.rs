@@ -57,6 +57,15 @@ impl<'s> Breeding<'s> {
 }
 
 impl Space {
+    /// The genome without a gene that it has, or with one copy, in the first place, of a gene that
+    /// it lacks. Other genes change only as far as the rules demand.
+    pub fn flipped(&self, genome: &Genome, gene: usize) -> Genome {
+        let mut copies = genome.copies.clone();
+        copies[gene] = if copies[gene].is_empty() { vec![0] } else { Vec::new() };
+        let order: Vec<_> = (0..copies.len()).collect();
+        self.within_rules(copies, Some(gene), &order, |_| 0)
+    }
+
     /// Admits genes in `order`, each with what it requires, unless a rule forbids it.
     /// The `changed` gene keeps its state.
     fn within_rules(

@@ -21,8 +21,17 @@ struct IndexText {
     fitness_personas: Vec<String>,
     #[serde(default)]
     agreement_personas: Vec<String>,
+    map: Option<MapText>,
     #[serde(default)]
     gene: Vec<GeneText>,
+}
+
+/// The predicates that mean "connected" and "at".
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct MapText {
+    pub(super) connected: Vec<Spanned<String>>,
+    pub(super) at: Vec<Spanned<String>>,
 }
 
 #[derive(Deserialize)]
@@ -79,6 +88,7 @@ pub(super) struct Index {
     pub(super) personas: String,
     pub(super) fitness_personas: Vec<String>,
     pub(super) agreement_personas: Vec<String>,
+    pub(super) map: Option<MapText>,
     pub(super) genes: Vec<Gene>,
 }
 
@@ -202,6 +212,7 @@ impl Index {
             personas: text.personas.unwrap_or_else(|| "personas.toml".into()),
             fitness_personas: text.fitness_personas,
             agreement_personas: text.agreement_personas,
+            map: text.map,
             genes,
         })
     }

@@ -34,7 +34,8 @@ impl Space {
     /// Opens a folder that holds a `space.toml`, or the bundled space of that name.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
         let folder = Folder::find(path.as_ref(), INDEX_FILE)?;
-        let index = Index::read(&folder.read(INDEX_FILE)?)?;
+        let index_source = folder.read(INDEX_FILE)?;
+        let index = Index::read(&index_source)?;
         let (domain, problem) = (folder.read(&index.domain)?, folder.read(&index.problem)?);
         let mut base = Model::read(&domain, &problem, &ReadOptions::default())?;
         let mut fragments = vec![Vec::new(); index.genes.len()];
@@ -51,6 +52,19 @@ impl Space {
             }
         }
         Error::check(errors)?;
+        for name in index.map.iter().flat_map(|map| map.connected.iter().chain(&map.at)) {
+            if let Err(unknown) = base.atom_query(name.get_ref())
+                && !fragments
+                    .iter()
+                    .flatten()
+                    .any(|fragment| fragment.has_predicate(name.get_ref()))
+            {
+                return Err(unknown.diagnostics()[0]
+                    .clone()
+                    .at(index_source.locate(name.span()))
+                    .into());
+            }
+        }
         let personas = read_personas(&folder.read(&index.personas)?, &mut base, &fragments)?;
         Ok(Self { index, base, fragments, personas })
     }
@@ -80,6 +94,15 @@ impl Space {
     /// The personas whose agreement is measured, unless a manifest names others. Empty means all.
     pub fn agreement_personas(&self) -> &[String] {
         &self.index.agreement_personas
+    }
+
+    /// Those of the index's "connected" and "at" predicates that a world of this space has.
+    pub fn map_predicates(&self, world: &Model) -> Option<[Vec<String>; 2]> {
+        let map = self.index.map.as_ref()?;
+        Some([&map.connected, &map.at].map(|names| {
+            let names = names.iter().map(|name| name.get_ref().clone());
+            names.filter(|name| world.atom_query(name).is_ok()).collect()
+        }))
     }
 
     /// The slips that were forgiven in the base world and the fragments.

@@ -11,8 +11,8 @@ use indexmap::IndexSet;
 use questlab_domains::Genome;
 use questlab_pddl::Error;
 use questlab_personas::{Agreement, AgreementConfig, Engine, Ratio};
-use questlab_search::Seed;
 use questlab_search::evolution::Variation;
+use questlab_search::{Seed, in_order};
 use rayon::prelude::*;
 
 pub(super) struct Comparison {
@@ -59,7 +59,7 @@ impl Sampler<'_> {
                 Agreement::measure(&world, &self.study.agreement_personas, &self.config, seed)?;
             Ok(Measured { genome: genome.clone(), agreement })
         };
-        genomes.par_iter().map(measure).collect::<Vec<_>>().into_iter().collect()
+        in_order(genomes.par_iter().map(measure))
     }
 
     fn fresh_self_agreement(&self, worlds: &[Measured]) -> Result<Option<f64>, Error> {
@@ -74,9 +74,7 @@ impl Sampler<'_> {
             self.progress.advance();
             ratios
         };
-        let ratios: Result<Vec<_>, _> =
-            worlds.par_iter().map(again).collect::<Vec<_>>().into_iter().collect();
-        Ok(mean_self_agreement(&ratios?))
+        Ok(mean_self_agreement(&in_order(worlds.par_iter().map(again))?))
     }
 
     /// The sample, and the number of worlds measured for it.

@@ -1,6 +1,7 @@
 //! The CSV tables and the best worlds in a run folder.
 
 use super::evolve::ScoredWorld;
+use super::portrait::Portrait;
 use super::{Replicate, Study};
 use crate::table::Table;
 use questlab_pddl::Error;
@@ -50,6 +51,7 @@ fn test_table(replicates: &[Replicate]) -> Table {
 pub(super) fn files(
     study: &Study,
     replicates: &[Replicate],
+    portrait: &Portrait,
 ) -> Result<Vec<(String, String)>, Error> {
     let Replicate { evolved, comparisons, .. } = &replicates[0];
     let mut curve = Table::new(["generation", "best_fitness", "mean_fitness", "worlds_evaluated"]);
@@ -62,6 +64,7 @@ pub(super) fn files(
     let mut files = vec![
         ("counts.csv".to_owned(), comparisons[0].counts.table().csv()),
         ("tests.csv".to_owned(), test_table(replicates).csv()),
+        ("gene-effects.csv".to_owned(), portrait.table(study, |gain| gain.to_string()).csv()),
         ("generations.csv".to_owned(), curve.csv()),
         (
             "worlds.csv".to_owned(),
@@ -76,6 +79,7 @@ pub(super) fn files(
             comparisons.iter().map(|found| (name(found.engine), found.counts.table().csv())),
         );
     }
+    files.extend(portrait.map.iter().map(|map| ("map.svg".to_owned(), map.svg())));
     // Folders are named by rank: a genome's letters are not safe in a path or a shell.
     for (rank, &member) in (1..).zip(&evolved.population).take(study.settings.agreement.worlds) {
         let world = study.space.world_files(&evolved.worlds[member].genome)?;

@@ -8,8 +8,8 @@ use super::settings::Aim;
 use questlab_domains::Genome;
 use questlab_pddl::{Error, tidy};
 use questlab_personas::Agreement;
-use questlab_search::Seed;
 use questlab_search::evolution::Objective;
+use questlab_search::{Seed, in_order};
 use rayon::prelude::*;
 
 #[derive(Clone, Debug)]
@@ -60,12 +60,8 @@ impl Objective<Genome> for Fitness<'_> {
         let Study { settings, fitness_personas, agreement_personas, .. } = self.study;
         let (world, seed) = (self.study.world(genome)?, self.study.seed_for(genome, self.seed));
         let engine = settings.evolution.engine();
-        let plays: Vec<_> = fitness_personas
-            .par_iter()
-            .map(|&persona| world.play(persona, &engine, seed))
-            .collect();
-        let utilities =
-            plays.into_iter().map(|play| Ok(play?.utility)).collect::<Result<_, Error>>()?;
+        let utility = |&persona| world.play(persona, &engine, seed).map(|play| play.utility);
+        let utilities = in_order(fitness_personas.par_iter().map(utility))?;
         let mut agreement = None;
         if settings.evolution.objective == Aim::Disagreement {
             let mut config = settings.agreement.config(engine.engine);

@@ -5,6 +5,7 @@ mod comparison;
 mod evolve;
 mod files;
 mod fitness;
+mod portrait;
 mod report;
 mod settings;
 mod summary;
@@ -15,6 +16,7 @@ use crate::manifest::{Progress, Results, pretty_json, to_table};
 use crate::stats::CUMULATIVE;
 use comparison::Comparison;
 use evolve::Evolved;
+use portrait::Portrait;
 use questlab_domains::{Breeding, Genome, Space};
 use questlab_pddl::{Diagnostic, Error, Source};
 use questlab_personas::{PersonaId, World};
@@ -102,10 +104,11 @@ fn run(settings: AarManifest, progress: &dyn Progress) -> Result<Results, Error>
     let seeds = (0..study.settings.replicates).map(|offset| study.settings.seed + offset);
     let replicates: Vec<_> =
         seeds.map(|seed| study.replicate(seed, progress)).collect::<Result<_, _>>()?;
+    let portrait = Portrait::new(&study, &replicates[0].evolved.best().genome)?;
     Ok(Results {
         settings: to_table(&study.settings),
-        summary: pretty_json(&summary::summary(&study, &replicates)),
-        report: report::report(&study, &replicates),
-        files: files::files(&study, &replicates)?,
+        summary: pretty_json(&summary::summary(&study, &replicates, &portrait)),
+        report: report::report(&study, &replicates, &portrait),
+        files: files::files(&study, &replicates, &portrait)?,
     })
 }

@@ -2,6 +2,7 @@
 
 use super::comparison::Comparison;
 use super::evolve::Evolved;
+use super::portrait::Portrait;
 use super::{Replicate, Study};
 use crate::report::chart::{Axis, Mark, Series, plot};
 use crate::report::{Block, Report, Section};
@@ -13,7 +14,7 @@ use questlab_search::evolution::Strategy;
 /// The most elites of a MAP-Elites run that the gallery lists.
 const GALLERY_SIZE: usize = 60;
 
-pub(super) fn report(study: &Study, replicates: &[Replicate]) -> Report {
+pub(super) fn report(study: &Study, replicates: &[Replicate], portrait: &Portrait) -> Report {
     let Replicate { evolved, comparisons, .. } = &replicates[0];
     let comparison = &comparisons[0];
     let paper = Some(AarCounts::paper()).filter(|paper| {
@@ -21,6 +22,7 @@ pub(super) fn report(study: &Study, replicates: &[Replicate]) -> Report {
     });
     let mut sections = vec![
         evolution(study, evolved),
+        portrait.section(study),
         agreement(study, comparison, paper.as_ref()),
         tests(study, comparison),
     ];

@@ -1,10 +1,10 @@
 //! The `aar` kind of manifest. The defaults are the paper's values where it gives them.
 
 use crate::manifest::{
-    BadSetting, Experiment, FORMAT, Kind, Progress, Results, anchor, to_table, within,
+    BadSetting, Experiment, FORMAT, Kind, Progress, Results, anchor, anchor_space, each_once,
+    to_table, within,
 };
 use indexmap::IndexMap;
-use questlab_domains::Space;
 use questlab_pddl::{Diagnostic, Error};
 use questlab_personas::{AgreementConfig, Engine, EngineConfig};
 use questlab_search::evolution::{EvolutionConfig, Strategy};
@@ -48,6 +48,7 @@ pub(super) struct EvolutionSettings {
     engine: Engine,
     iterations: u32,
     exploration: f64,
+    max_states: usize,
     pub(super) personas: Vec<String>,
     pub(super) weights: IndexMap<String, f64>,
 }
@@ -61,6 +62,7 @@ pub(super) struct AgreementSettings {
     iterations: u32,
     query_iterations: u32,
     exploration: f64,
+    max_states: usize,
     pub(super) tolerance: f64,
     pub(super) max_draws: usize,
     pub(super) alpha: f64,
@@ -99,6 +101,7 @@ impl Default for EvolutionSettings {
             engine: Engine::Uct,
             iterations: 1_000,
             exploration: SQRT_2,
+            max_states: EngineConfig::new(Engine::Exact).max_states,
             personas: Vec::new(),
             weights: IndexMap::new(),
         }
@@ -115,6 +118,7 @@ impl Default for AgreementSettings {
             iterations: engine.iterations,
             query_iterations,
             exploration: engine.exploration,
+            max_states: engine.max_states,
             tolerance: 0.01,
             max_draws: 200,
             alpha: 0.05,
@@ -132,6 +136,7 @@ impl EvolutionSettings {
     pub(super) fn engine(&self) -> EngineConfig {
         let mut config = EngineConfig::new(self.engine);
         (config.iterations, config.exploration) = (self.iterations, self.exploration);
+        config.max_states = self.max_states;
         config
     }
 
@@ -158,7 +163,8 @@ impl AgreementSettings {
     pub(super) fn config(&self, engine: Engine) -> AgreementConfig {
         let mut config = AgreementConfig::new(engine);
         (config.engine.iterations, config.engine.exploration) = (self.iterations, self.exploration);
-        config.query_iterations = self.query_iterations;
+        (config.engine.max_states, config.query_iterations) =
+            (self.max_states, self.query_iterations);
         config
     }
 }
@@ -169,10 +175,7 @@ impl Experiment for AarManifest {
     }
 
     fn anchor_paths(&mut self, folder: &Path) {
-        let is_on_disk = folder.join(&self.space).join("space.toml").exists();
-        if is_on_disk || !Space::bundled().contains(&self.space.as_str()) {
-            anchor(&mut self.space, folder);
-        }
+        anchor_space(&mut self.space, folder);
         self.personas.iter_mut().for_each(|path| anchor(path, folder));
     }
 
@@ -202,14 +205,7 @@ impl Experiment for AarManifest {
         within("agreement.tolerance", agreement.tolerance, 0.0..=1.0)?;
         within("agreement.max_draws", agreement.max_draws, agreement.worlds..=MILLION)?;
         within("agreement.alpha", agreement.alpha, 0.0..=1.0)?;
-        let engines = &agreement.engines;
-        if engines.is_empty() || (0..engines.len()).any(|at| engines[..at].contains(&engines[at])) {
-            return Err(BadSetting(
-                "agreement.engines",
-                "list one or more engines, each once".into(),
-            ));
-        }
-        Ok(())
+        each_once("agreement.engines", &agreement.engines)
     }
 
     fn run(&self, progress: &dyn Progress) -> Result<Results, Error> {

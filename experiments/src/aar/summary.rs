@@ -2,6 +2,7 @@
 //! The top level describes the first seed and engine; `engines` covers them all.
 
 use super::comparison::Comparison;
+use super::portrait::{GeneEffect, Portrait};
 use super::{Replicate, Study};
 use crate::manifest::FORMAT;
 use crate::stats::{Group, Interval, ProportionTest};
@@ -77,13 +78,16 @@ fn engine(study: &Study, replicates: &[Replicate], engine: usize) -> Value {
     })
 }
 
-pub(super) fn summary(study: &Study, replicates: &[Replicate]) -> Value {
+pub(super) fn summary(study: &Study, replicates: &[Replicate], portrait: &Portrait) -> Value {
     let Replicate { seed, evolved, comparisons } = &replicates[0];
     let (best, comparison) = (evolved.best(), &comparisons[0]);
     let population = evolved
         .population
         .iter()
         .map(|&member| study.space.genome_text(&evolved.worlds[member].genome));
+    let effect = |GeneEffect { gene, gains, .. }: &GeneEffect| {
+        (gene.clone(), by_name(&study.settings.evolution.personas, |at| gains[at]).into())
+    };
     json!({
         "format": FORMAT,
         "kind": "aar",
@@ -97,6 +101,8 @@ pub(super) fn summary(study: &Study, replicates: &[Replicate]) -> Value {
             "worlds_evaluated": evolved.worlds.len(),
             "generations": study.settings.evolution.generations,
             "population": population.collect::<Vec<_>>(),
+            "gene_effects": portrait.effects.iter().map(effect).collect::<Map<_, _>>(),
+            "gene_effects_are_exact": portrait.is_exact,
         },
         "agreement": {
             "engine": comparison.engine,

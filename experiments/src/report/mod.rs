@@ -1,6 +1,7 @@
 //! A report is data: one finding, then sections of text, tables and figures.
 //! It is shown as a single offline HTML file, and its main sections as plain text.
 
+pub(crate) mod canvas;
 pub(crate) mod chart;
 
 use crate::table::Table;

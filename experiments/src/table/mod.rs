@@ -77,6 +77,11 @@ pub(crate) fn fixed(value: impl Into<Option<f64>>, decimals: usize) -> String {
     value.into().map_or("-".into(), |value| format!("{value:.decimals$}"))
 }
 
+/// A number in full for a CSV file, or nothing where there is none.
+pub(crate) fn plain(value: Option<f64>) -> String {
+    value.map(|value| value.to_string()).unwrap_or_default()
+}
+
 /// A p-value to three significant digits.
 pub(crate) fn probability(value: Option<f64>) -> String {
     match value {

@@ -23,6 +23,11 @@ pub struct Fragment {
 }
 
 impl Fragment {
+    /// Whether a world with this fragment has a predicate of this name.
+    pub fn has_predicate(&self, name: &str) -> bool {
+        self.model.predicates.contains_key(&*name.to_lowercase())
+    }
+
     /// Reads `(define (fragment NAME) ...)`, which may use what `context` declares.
     /// `name` sets its place in the order of merging.
     pub fn read(name: impl Into<String>, source: &Source, context: &Model) -> Result<Self, Error> {

@@ -1,8 +1,8 @@
 //! Formulas from outside the PDDL files, such as a persona's rewards.
 
 use super::{ReadOptions, Reader};
-use crate::diagnostic::Error;
-use crate::model::{Expression, Formula, Model, Query};
+use crate::diagnostic::{Diagnostic, Error};
+use crate::model::{Atom, Expression, Formula, Model, Query, SymbolId, Term};
 use crate::sexpr::{Node, Span};
 use crate::source::Excerpt;
 
@@ -25,6 +25,21 @@ impl Model {
         let query = reader.query(text);
         reader.finish()?;
         Ok(query.expect("a reader that gives up has reported an error"))
+    }
+
+    /// A query with one instance for each atom of a predicate that can ever hold.
+    pub fn atom_query(&self, predicate: &str) -> Result<Query, Error> {
+        let name = predicate.to_lowercase();
+        let Some((index, _, signature)) = self.predicates.get_full(&*name) else {
+            let unknown = Diagnostic::error(format!("there is no predicate `{predicate}`"));
+            let known: Vec<_> = self.predicates.keys().map(|name| &**name).collect();
+            let listed = format!("the predicates are {}", known.join(", "));
+            return Err(unknown.suggesting(&name, known).with_help(listed).into());
+        };
+        let (variables, span) = (signature.parameters.clone(), signature.span);
+        let terms = (0..variables.len()).map(Term::Variable).collect();
+        let condition = Formula::Atom(Atom { symbol: SymbolId::new(index), terms, span });
+        Ok(Query { variables, condition, value: Expression::Number(1.0), span })
     }
 }
 

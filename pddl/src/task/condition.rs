@@ -70,6 +70,10 @@ impl Expression {
         if let Self::Number(value) = *self { Some(value) } else { None }
     }
 
+    pub(crate) fn is_undefined(&self) -> bool {
+        self.constant().is_some_and(f64::is_nan)
+    }
+
     pub(crate) fn evaluate(&self, state: StateRef<'_>) -> f64 {
         match self {
             Self::Number(value) => *value,

@@ -6,6 +6,7 @@
 mod axioms;
 mod condition;
 mod operator;
+mod projection;
 mod state;
 mod successors;
 
@@ -15,6 +16,7 @@ pub(crate) use condition::Expression;
 pub use condition::{Comparison, Condition, FactId, FluentId, Literal, Test};
 pub use operator::{Effect, OpId, Operator};
 pub(crate) use operator::{Update, order_literals};
+pub use projection::Projection;
 pub use state::{State, StateRef};
 pub(crate) use successors::SuccessorTree;
 
@@ -148,6 +150,11 @@ impl Task {
     /// `(action arguments)`, as in a plan file.
     pub fn operator_name(&self, op: OpId) -> String {
         self.names.call(self.action_name(op), &self.operator(op).arguments)
+    }
+
+    /// The steps of a plan, as in a plan file.
+    pub fn operator_names(&self, plan: &[OpId]) -> Vec<String> {
+        plan.iter().map(|&op| self.operator_name(op)).collect()
     }
 
     /// Replaces `out` with the applicable operators, lowest id first.

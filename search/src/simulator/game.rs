@@ -68,6 +68,19 @@ impl<'g, S: Simulator, U: Utility<S>> Game<'g, S, U> {
         Self { world, utility, max_steps }
     }
 
+    /// The world.
+    pub fn world(&self) -> &'g S {
+        self.world
+    }
+
+    pub(crate) fn utility(&self) -> &'g U {
+        self.utility
+    }
+
+    pub(crate) fn max_steps(&self) -> u32 {
+        self.max_steps
+    }
+
     /// A new episode.
     pub fn start(&self) -> Episode<S::State> {
         let state = self.world.initial();

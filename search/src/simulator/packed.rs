@@ -242,6 +242,17 @@ impl<const F: usize, const C: usize> Simulator for Packed<F, C> {
     fn pick(&self, state: &Self::State, random: u32, _: &mut Vec<OpId>) -> Option<OpId> {
         let words: [u64; C] = from_fn(|word| state.clauses[word] & self.operators.0[word]);
         let counts = words.map(running_counts);
+        if C == 1 && counts[0] >> 56 <= 8 {
+            // Listing the options runs alongside counting them, which a select has to wait for.
+            let mut rest = words[0];
+            let tails: [u64; 8] = from_fn(|_| {
+                let tail = rest;
+                rest &= rest.wrapping_sub(1);
+                tail
+            });
+            let chosen = tails[scale(random, (counts[0] >> 56) as usize) & 7];
+            return (chosen != 0).then(|| OpId::new(chosen.trailing_zeros() as usize));
+        }
         let total: u64 = counts.iter().map(|counts| counts >> 56).sum();
         let (mut word, mut rank) = (0, scale(random, total as usize) as u64);
         for (earlier, counts) in counts[..C - 1].iter().enumerate() {

@@ -1,0 +1,3 @@
+(define (fragment guard)
+  (:objects watchman - guard)
+  (:init (watches watchman {place})))

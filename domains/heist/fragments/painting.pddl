@@ -1,0 +1,3 @@
+(define (fragment painting)
+  (:objects painting{n} - loot)
+  (:init (lies painting{n} {place})))

@@ -1,0 +1,3 @@
+(define (fragment skylight)
+  (:objects roof - room)
+  (:init (door vault roof) (door roof street)))

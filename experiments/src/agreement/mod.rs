@@ -1,0 +1,220 @@
+//! The `agreement` kind of manifest: given worlds, by personas, by engines, over seeds.
+
+mod table;
+
+pub use table::AgreementTable;
+
+use crate::manifest::{
+    BadSetting, Experiment, FORMAT, Kind, Progress, Results, anchor, anchor_space, each_once,
+    pretty_json, to_table, within,
+};
+use crate::report::{Block, Report, Section};
+use crate::table::Table;
+use questlab_domains::Space;
+use questlab_pddl::{Error, Model, ReadOptions, Source};
+use questlab_personas::{AgreementConfig, Engine, EngineConfig, Personas, World};
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+use std::path::Path;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct AgreementManifest {
+    format: u32,
+    kind: Kind,
+    seed: u64,
+    replicates: u64,
+    space: Option<String>,
+    genomes: Vec<String>,
+    domain: Option<String>,
+    problems: Vec<String>,
+    personas: Option<String>,
+    only: Vec<String>,
+    engines: Vec<Engine>,
+    iterations: u32,
+    query_iterations: u32,
+    exploration: f64,
+    max_states: usize,
+}
+
+impl Default for AgreementManifest {
+    fn default() -> Self {
+        let AgreementConfig { engine, query_iterations, .. } = AgreementConfig::new(Engine::Mcts);
+        Self {
+            format: FORMAT,
+            kind: Kind::Agreement,
+            seed: 1,
+            replicates: 10,
+            space: None,
+            genomes: Vec::new(),
+            domain: None,
+            problems: Vec::new(),
+            personas: None,
+            only: Vec::new(),
+            engines: vec![engine.engine],
+            iterations: engine.iterations,
+            query_iterations,
+            exploration: engine.exploration,
+            max_states: engine.max_states,
+        }
+    }
+}
+
+type Measured = (String, AgreementTable);
+
+impl AgreementManifest {
+    fn measure(
+        &self,
+        name: &str,
+        model: &Model,
+        personas: &Personas,
+        only: &[String],
+        progress: &dyn Progress,
+    ) -> Result<Vec<Measured>, Error> {
+        let (world, chosen) = (World::new(model, personas)?, personas.select(only)?);
+        let under = |&engine| {
+            let mut config = AgreementConfig::new(engine);
+            (config.engine.iterations, config.engine.exploration) =
+                (self.iterations, self.exploration);
+            (config.engine.max_states, config.query_iterations) =
+                (self.max_states, self.query_iterations);
+            let table =
+                AgreementTable::measure(&world, &chosen, &config, self.seed, self.replicates)?;
+            progress.advance();
+            Ok((name.to_owned(), table))
+        };
+        self.engines.iter().map(under).collect()
+    }
+
+    fn measure_all(&self, progress: &dyn Progress) -> Result<Vec<Measured>, Error> {
+        let file = self.personas.as_ref().map(Source::read).transpose()?;
+        let mut measured = Vec::new();
+        if let Some(space) = &self.space {
+            let space = file.iter().try_fold(Space::open(space)?, Space::with_personas)?;
+            let only = if self.only.is_empty() { space.agreement_personas() } else { &self.only };
+            for genome in &self.genomes {
+                let genome = space.parse_genome(genome)?;
+                let (name, model) = (space.genome_text(&genome), space.compose(&genome)?);
+                measured.extend(self.measure(&name, &model, space.personas(), only, progress)?);
+            }
+        } else if let Some((domain, file)) = self.domain.as_ref().zip(file) {
+            for problem in &self.problems {
+                let mut model = Model::read(
+                    &Source::read(domain)?,
+                    &Source::read(problem)?,
+                    &ReadOptions::default(),
+                )?;
+                model.warnings().iter().for_each(|warning| progress.warn(warning));
+                let personas = Personas::read(&file, &mut model)?;
+                let name = crate::manifest::short_name(problem, &self.problems);
+                measured.extend(self.measure(&name, &model, &personas, &self.only, progress)?);
+            }
+        }
+        Ok(measured)
+    }
+}
+
+fn report(measured: &[Measured]) -> Report {
+    let mut overview = Table::new(["world", "engine", "AAR between personas"]);
+    let mut matrices = Vec::new();
+    for (world, found) in measured {
+        overview.push([
+            world.clone(),
+            found.engine.to_string(),
+            found.between_personas.share.to_string(),
+        ]);
+        matrices.push(Block::table(format!("{world} under {}", found.engine), found.table()));
+    }
+    let share = |(_, found): &&Measured| found.between_personas.share.mean.unwrap_or(1.0);
+    let least =
+        measured.iter().min_by(|a, b| share(a).total_cmp(&share(b))).expect("there is a world");
+    let caption = "Mean agreement over the seeds, with 95% confidence intervals";
+    Report {
+        title: "Action agreement",
+        finding: format!(
+            "Personas agree least in {} under {}: on {:.1}% of steps.",
+            least.0,
+            least.1.engine,
+            100.0 * share(&least)
+        ),
+        sections: vec![
+            Section::main("Worlds", vec![Block::table(caption, overview)]),
+            Section::detail("Matrices", matrices),
+        ],
+    }
+}
+
+fn csv(measured: &[Measured]) -> String {
+    let mut table = Table::new(
+        "world engine reference comparison agreed total mean ci_lower ci_upper".split(' '),
+    );
+    for (world, found) in measured {
+        for (reference, row) in &found.matrix {
+            for (comparison, table::Cell { counts, share }) in row {
+                let names =
+                    [world, &found.engine.to_string(), reference, comparison].map(String::clone);
+                let figures = [
+                    Some(counts.agreed as f64),
+                    Some(counts.total as f64),
+                    share.mean,
+                    share.ci_lower,
+                    share.ci_upper,
+                ];
+                table.push(names.into_iter().chain(figures.map(crate::table::plain)));
+            }
+        }
+    }
+    table.csv()
+}
+
+impl Experiment for AgreementManifest {
+    fn settings(&self) -> toml::Table {
+        to_table(self)
+    }
+
+    fn anchor_paths(&mut self, folder: &Path) {
+        self.space.iter_mut().for_each(|space| anchor_space(space, folder));
+        let files = self.domain.iter_mut().chain(&mut self.problems).chain(&mut self.personas);
+        files.for_each(|path| anchor(path, folder));
+    }
+
+    fn check(&self) -> Result<(), BadSetting> {
+        within("seed", self.seed, 0..=i64::MAX as u64)?;
+        within("replicates", self.replicates, 1..=10_000)?;
+        within("iterations", self.iterations, 1..=EngineConfig::MAX_ITERATIONS)?;
+        within("query_iterations", self.query_iterations, 1..=EngineConfig::MAX_ITERATIONS)?;
+        within("exploration", self.exploration, 0.0..=1e12)?;
+        each_once("engines", &self.engines)?;
+        match (&self.space, &self.domain) {
+            (Some(_), None) if self.problems.is_empty() => each_once("genomes", &self.genomes),
+            (None, Some(_)) if self.personas.is_none() => {
+                Err(BadSetting("domain", "come with `personas`".into()))
+            }
+            (None, Some(_)) if self.genomes.is_empty() => each_once("problems", &self.problems),
+            _ => Err(BadSetting(
+                "kind",
+                "come with either `space` and `genomes`, or `domain` and `problems`".into(),
+            )),
+        }
+    }
+
+    fn run(&self, progress: &dyn Progress) -> Result<Results, Error> {
+        progress.start(
+            "measuring agreement",
+            (self.genomes.len() + self.problems.len()) * self.engines.len(),
+        );
+        let measured = self.measure_all(progress)?;
+        let worlds: Vec<_> = measured
+            .iter()
+            .map(|(world, found)| json!({ "world": world, "agreement": found }))
+            .collect();
+        Ok(Results {
+            settings: self.settings(),
+            summary: pretty_json(
+                &json!({ "format": FORMAT, "kind": self.kind, "seed": self.seed, "worlds": worlds }),
+            ),
+            report: report(&measured),
+            files: vec![("agreement.csv".into(), csv(&measured))],
+        })
+    }
+}

@@ -1,0 +1,91 @@
+//! The agreement of some personas in one world, over several seeds.
+
+use crate::stats::Interval;
+use crate::table::Table;
+use indexmap::IndexMap;
+use questlab_pddl::{Diagnostic, Error};
+use questlab_personas::{Agreement, AgreementConfig, Engine, PersonaId, Ratio, World};
+use questlab_search::{Seed, in_order};
+use rayon::prelude::*;
+use std::fmt;
+
+#[derive(Clone, Debug, serde::Serialize)]
+pub(super) struct Cell {
+    /// Summed over the seeds.
+    #[serde(flatten)]
+    pub(super) counts: Ratio,
+    #[serde(flatten)]
+    pub(super) share: Interval,
+}
+
+impl Cell {
+    fn of(ratios: impl Iterator<Item = Ratio> + Clone) -> Self {
+        Self { counts: ratios.clone().sum(), share: Interval::of(ratios.filter_map(Ratio::value)) }
+    }
+}
+
+/// Action Agreement Ratios with 95% confidence intervals over seeds.
+#[derive(Clone, Debug, serde::Serialize)]
+pub struct AgreementTable {
+    pub(super) engine: Engine,
+    replicates: usize,
+    /// By the persona whose trace it is, and then by the persona that is asked.
+    pub(super) matrix: IndexMap<String, IndexMap<String, Cell>>,
+    pub(super) between_personas: Cell,
+}
+
+impl AgreementTable {
+    /// Measures under `replicates` seeds from `seed` up. The exact engine needs only one.
+    pub fn measure(
+        world: &World<'_>,
+        personas: &[PersonaId],
+        config: &AgreementConfig,
+        seed: u64,
+        replicates: u64,
+    ) -> Result<Self, Error> {
+        if personas.len() < 2 || replicates == 0 {
+            return Err(
+                Diagnostic::error("agreement needs two or more personas, and a seed").into()
+            );
+        }
+        let engine = config.engine.engine;
+        let replicates = if engine == Engine::Exact { 1 } else { replicates };
+        let measure = |offset| {
+            Agreement::measure(world, personas, config, Seed::new(seed.wrapping_add(offset)))
+        };
+        let runs = in_order((0..replicates).into_par_iter().map(measure))?;
+        let names =
+            || personas.iter().map(|&persona| world.personas().name(persona).to_owned()).zip(0..);
+        let cell =
+            |row: usize, column: usize| Cell::of(runs.iter().map(|run| run.matrix[row][column]));
+        let cells = |row| names().map(|(name, column)| (name, cell(row, column))).collect();
+        Ok(Self {
+            engine,
+            replicates: runs.len(),
+            matrix: names().map(|(name, row)| (name, cells(row))).collect(),
+            between_personas: Cell::of(runs.iter().map(Agreement::between_personas)),
+        })
+    }
+
+    pub(super) fn table(&self) -> Table {
+        let mut table =
+            Table::new(["trace of"].into_iter().chain(self.matrix.keys().map(String::as_str)));
+        for (name, row) in &self.matrix {
+            table.push(
+                [name.clone()].into_iter().chain(row.values().map(|cell| cell.share.to_string())),
+            );
+        }
+        table
+    }
+}
+
+impl fmt::Display for AgreementTable {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (table, share) = (self.table(), self.between_personas.share);
+        writeln!(
+            f,
+            "{table}\nUnder {}, the AAR between different personas is {share}.",
+            self.engine
+        )
+    }
+}

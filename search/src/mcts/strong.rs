@@ -1,0 +1,83 @@
+//! UCT made strong for deterministic single-player games.
+//!
+//! With no opponent and no chance, any episode once seen can be played again. So the answer is the
+//! best episode seen, and a node is worth the best episode through it. Half of the iterations grow
+//! the tree. The others vary the best episode, which finds the short routes that rollouts miss.
+
+use super::rollout::Roller;
+use super::tree::Tree;
+use crate::Seed;
+use crate::simulator::{Game, Simulator, Trace, Utility};
+
+/// The parts of the search. Each can be switched off, to measure what it is worth.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct MctsConfig {
+    /// The exploration constant, for values scaled to the range seen so far.
+    pub exploration: f64,
+    /// Value a node by its best episode, and not by the mean.
+    pub max_backups: bool,
+    /// Drop a node whose state has been reached as soon, with as much reward.
+    pub transpositions: bool,
+    /// In rollouts, prefer actions not yet taken, and look at endings without taking them.
+    pub curious_rollouts: bool,
+    /// Spend half of the iterations on variations of the best episode.
+    pub variations: bool,
+}
+
+impl Default for MctsConfig {
+    fn default() -> Self {
+        Self {
+            exploration: 1.0,
+            max_backups: true,
+            transpositions: true,
+            curious_rollouts: true,
+            variations: true,
+        }
+    }
+}
+
+/// A player that remembers its best episode.
+pub struct Mcts<'g, S: Simulator, U> {
+    game: Game<'g, S, U>,
+    config: MctsConfig,
+    roller: Roller<'g, S, U>,
+    /// The answer to [`Self::play`].
+    own: Vec<S::Action>,
+}
+
+impl<'g, S: Simulator, U: Utility<S>> Mcts<'g, S, U> {
+    /// A player that has not searched yet.
+    pub fn new(game: Game<'g, S, U>, config: MctsConfig, seed: Seed) -> Self {
+        let roller = Roller::new(game, config.curious_rollouts, seed.generator());
+        Self { game, config, roller, own: Vec::new() }
+    }
+
+    /// The best episode that so many iterations find. Each iteration plays one episode.
+    pub fn play(&mut self, iterations: u32) -> Trace<S::Action> {
+        let trace = self.search(&[], iterations);
+        self.own.clone_from(&trace.actions);
+        trace
+    }
+
+    /// The next action of the best episode found that starts with `history`, which must be
+    /// playable. Its own play is the first that it tries. `None` if the episode is over there.
+    pub fn choose(&mut self, history: &[S::Action], iterations: u32) -> Option<S::Action> {
+        self.search(history, iterations).actions.get(history.len()).copied()
+    }
+
+    fn search(&mut self, history: &[S::Action], iterations: u32) -> Trace<S::Action> {
+        let mut tree = Tree::new(self.game, self.config, history);
+        let shared = self.own.iter().zip(history).take_while(|(own, told)| own == told).count();
+        self.roller.restart(history, &self.own[shared..]);
+        for iteration in 1..iterations {
+            let is_varying = self.config.variations && iteration % 2 == 0;
+            if !is_varying && !tree.is_exhausted() {
+                tree.grow(&mut self.roller);
+            } else if self.config.variations {
+                self.roller.vary(history.len());
+            }
+        }
+        self.roller.best().clone()
+    }
+}

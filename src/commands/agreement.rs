@@ -1,0 +1,46 @@
+use crate::cli::{Exit, GroundLimit, Output, PersonaSearch, TaskFiles, Threads};
+use clap::value_parser;
+use questlab::experiments::AgreementTable;
+use questlab::pddl::Error;
+use questlab::personas::{AgreementConfig, Engine, EngineConfig, World};
+use serde_json::json;
+use std::path::PathBuf;
+
+/// Measure how often personas would take each other's steps
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  questlab agreement domain.pddl problem.pddl \
+                        --personas personas.toml --replicates 10")]
+pub(crate) struct Agreement {
+    #[command(flatten)]
+    task: TaskFiles,
+    /// The TOML file of personas
+    #[arg(long, value_name = "FILE")]
+    personas: PathBuf,
+    #[command(flatten)]
+    search: PersonaSearch,
+    /// The further episodes that a persona may try for each question
+    #[arg(long, value_name = "N", default_value_t = AgreementConfig::new(Engine::Uct).query_iterations,
+          value_parser = value_parser!(u32).range(1..=i64::from(EngineConfig::MAX_ITERATIONS)))]
+    query_iterations: u32,
+    /// The number of seeds. Two or more give 95% confidence intervals
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = value_parser!(u64).range(1..=10_000))]
+    replicates: u64,
+    #[command(flatten)]
+    threads: Threads,
+    #[command(flatten)]
+    ground: GroundLimit,
+}
+
+impl Agreement {
+    pub(crate) fn run(self, output: Output) -> Result<Exit, Error> {
+        let mut model = self.task.model()?;
+        let (personas, chosen) = self.search.read(&self.personas, &mut model)?;
+        let world = World::within(&model, &personas, self.ground.options())?;
+        let mut config = AgreementConfig::new(Engine::Mcts);
+        (config.engine, config.query_iterations) = (self.search.engine(), self.query_iterations);
+        let measure =
+            || AgreementTable::measure(&world, &chosen, &config, self.search.seed, self.replicates);
+        let table = self.threads.install(measure)?;
+        Ok(output.finish(Exit::Success, &json!(table), table))
+    }
+}

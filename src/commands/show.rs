@@ -1,0 +1,63 @@
+use crate::cli::{Exit, Output, PersonaSearch, TaskFiles, write_new_files};
+use questlab::experiments::WorldMap;
+use questlab::pddl::{Error, PlanText};
+use questlab::personas::World;
+use serde_json::json;
+use std::path::{Path, PathBuf};
+
+/// Draw the map of a world as SVG, with the routes of plans or personas
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  questlab show domain.pddl problem.pddl --connected path \
+                        --personas personas.toml --out map.svg")]
+pub(crate) struct Show {
+    #[command(flatten)]
+    task: TaskFiles,
+    /// The predicates that link two rooms, separated by commas
+    #[arg(long, value_name = "NAMES", value_delimiter = ',', default_value = "connected")]
+    connected: Vec<String>,
+    /// The predicates that put a thing in a room, separated by commas
+    #[arg(long, value_name = "NAMES", value_delimiter = ',', default_value = "at")]
+    at: Vec<String>,
+    /// The file to write [default: standard output]
+    #[arg(long, value_name = "FILE")]
+    out: Option<PathBuf>,
+    /// Replace the file if it exists
+    #[arg(long, requires = "out")]
+    force: bool,
+    /// Draw the route of this plan. May be repeated
+    #[arg(long, value_name = "FILE")]
+    plan: Vec<PathBuf>,
+    /// Draw the route of each persona in this file
+    #[arg(long, value_name = "FILE")]
+    personas: Option<PathBuf>,
+    #[command(flatten)]
+    search: PersonaSearch,
+}
+
+impl Show {
+    pub(crate) fn run(self, output: Output) -> Result<Exit, Error> {
+        let mut model = self.task.model()?;
+        let mut map = WorldMap::new(&model, &self.connected, &self.at)?;
+        for path in &self.plan {
+            let source = self.task.reading.source(path)?;
+            map.add_route(source.name(), &PlanText::read(&source)?.calls())?;
+        }
+        if let Some(path) = &self.personas {
+            let (personas, chosen) = self.search.read(path, &mut model)?;
+            let world = World::new(&model, &personas)?;
+            for persona in chosen {
+                let play = world.play(persona, &self.search.engine(), self.search.seed())?;
+                let title = format!("{}: utility {}", personas.name(persona), play.utility);
+                map.add_route(&title, &world.task().operator_names(&play.plan))?;
+            }
+        }
+        let (rooms, svg) = (map.room_count(), map.svg());
+        let Some(path) = self.out else {
+            return Ok(output.finish(Exit::Success, &json!({ "rooms": rooms, "svg": svg }), &svg));
+        };
+        let file = path.display().to_string();
+        write_new_files(Path::new(""), &[(&file, svg)], self.force)?;
+        let text = format!("The map of {rooms} rooms is {file}\n");
+        Ok(output.finish(Exit::Success, &json!({ "rooms": rooms, "file": file }), text))
+    }
+}
