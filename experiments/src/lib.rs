@@ -12,12 +12,15 @@ mod agreement;
 mod folder;
 mod manifest;
 mod map;
+mod planners;
 mod report;
 pub mod stats;
 mod table;
+mod units;
 
 pub use agreement::AgreementTable;
 pub use folder::{RunFolder, write_atomically};
 pub use manifest::{Findings, Manifest, Progress};
 pub use map::WorldMap;
 pub use table::Table;
+pub use units::{parse_bytes, parse_duration};

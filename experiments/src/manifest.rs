@@ -3,6 +3,7 @@
 use crate::aar::AarManifest;
 use crate::agreement::AgreementManifest;
 use crate::folder::RunFolder;
+use crate::planners::PlannersManifest;
 use crate::report::Report;
 use questlab_pddl::{Diagnostic, Error, Source};
 use serde::{Deserialize, Serialize};
@@ -16,13 +17,14 @@ macro_rules! bundled {
     ($($name:literal),*) => { [$(($name, include_str!(concat!("../manifests/", $name, ".toml")))),*] };
 }
 
-const BUNDLED: &[(&str, &str)] = &bundled!["aar", "aar-engines", "agreement"];
+const BUNDLED: &[(&str, &str)] = &bundled!["aar", "aar-engines", "agreement", "planners"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub(crate) enum Kind {
     Aar,
     Agreement,
+    Planners,
 }
 
 /// Hears how far a run has come. It is called from any thread.
@@ -141,6 +143,7 @@ fn parse(source: &Source, folder: &Path) -> Result<Arc<dyn Experiment>, Error> {
     let mut experiment: Box<dyn Experiment> = match source.parse_toml::<Header>(FORMAT)?.kind {
         Kind::Aar => Box::new(source.parse_toml::<AarManifest>(FORMAT)?),
         Kind::Agreement => Box::new(source.parse_toml::<AgreementManifest>(FORMAT)?),
+        Kind::Planners => Box::new(source.parse_toml::<PlannersManifest>(FORMAT)?),
     };
     if let Err(BadSetting(key, wanted)) = experiment.check() {
         let diagnostic = Diagnostic::error(format!("`{key}` must {wanted}")).in_file(source.name());

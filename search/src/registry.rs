@@ -1,9 +1,14 @@
 //! Stores each state once. Ids are dense and follow insertion order,
 //! so per-state data is a plain vector and hashing never affects results.
+//!
+//! The table is open addressing over one word a slot. Lookups are cache misses, and unlike a
+//! library's table this one lets a search start all of an expansion's misses at once.
 
-use hashbrown::HashTable;
-use hashbrown::hash_table::Entry;
 use questlab_pddl::hash::hash_words;
+use std::hint::{black_box, select_unpredictable};
+
+/// So many states stay in the cache without help.
+const CACHED_STATES: usize = 1 << 16;
 
 /// A state in a [`Registry`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -27,25 +32,27 @@ impl StateId {
 #[derive(Clone, Debug)]
 pub struct Registry {
     stride: usize,
+    count: usize,
     words: Vec<u64>,
-    ids: HashTable<StateId>,
+    /// A power of two of them. 0 is empty. The bits that index the table hold an id plus one, and
+    /// the others hold more of the hash, which spares most comparisons.
+    slots: Vec<u32>,
 }
 
-/// Keys are a few words long, where a loop beats a call to memcmp.
 #[inline]
-fn same(left: &[u64], right: &[u64]) -> bool {
-    left.iter().zip(right).all(|(a, b)| a == b)
+pub(crate) fn hash(key: &[u64]) -> u64 {
+    hash_words(key.iter().copied())
 }
 
 impl Registry {
     /// An empty registry for keys of `stride` words.
     pub fn new(stride: usize) -> Self {
-        Self { stride, words: Vec::new(), ids: HashTable::new() }
+        Self { stride, count: 0, words: Vec::new(), slots: vec![0; 64] }
     }
 
     /// The number of keys.
     pub fn count(&self) -> usize {
-        self.ids.len()
+        self.count
     }
 
     /// The key of a state.
@@ -54,24 +61,111 @@ impl Registry {
         &self.words[id.index() * self.stride..][..self.stride]
     }
 
+    #[inline]
+    fn mask(&self) -> u32 {
+        (self.slots.len() - 1) as u32
+    }
+
+    #[inline]
+    fn tag(&self, hash: u64) -> u32 {
+        (hash >> 32) as u32 & !self.mask()
+    }
+
+    /// The id of the key, or else the empty slot where it belongs.
+    #[inline]
+    fn probe(&self, key: &[u64], hash: u64) -> Result<StateId, usize> {
+        let (mask, tag) = (self.mask(), self.tag(hash));
+        let mut position = hash as u32 & mask;
+        loop {
+            let slot = self.slots[position as usize];
+            if slot == 0 {
+                return Err(position as usize);
+            }
+            let id = StateId((slot & mask) - 1);
+            // Keys are a few words long, where a loop beats a call to memcmp.
+            if slot & !mask == tag && self.key(id).iter().zip(key).all(|(a, b)| a == b) {
+                return Ok(id);
+            }
+            position = (position + 1) & mask;
+        }
+    }
+
     /// The id of a key, if it is stored.
     pub fn find(&self, key: &[u64]) -> Option<StateId> {
-        self.ids.find(hash_words(key.iter().copied()), |&id| same(self.key(id), key)).copied()
+        self.probe(key, hash(key)).ok()
+    }
+
+    /// Brings the slots and the likely keys for these hashes into the cache. Nothing here branches
+    /// on what it loads, so the misses overlap.
+    #[inline]
+    pub(crate) fn warm(&self, hashes: impl Iterator<Item = u64> + Clone) {
+        if self.count < CACHED_STATES {
+            return;
+        }
+        let mask = self.mask();
+        let slot =
+            |hash: u64, offset| self.slots[((hash as u32).wrapping_add(offset) & mask) as usize];
+        black_box(hashes.clone().fold(0, |all, hash| all ^ slot(hash, 0)));
+        let first_word = |hash: u64| {
+            let is_match = |slot: u32| slot & !mask == self.tag(hash);
+            let [a, b] = [0, 1]
+                .map(|offset| slot(hash, offset))
+                .map(|slot| select_unpredictable(is_match(slot), slot & mask, 0));
+            self.words[a.max(b).saturating_sub(1) as usize * self.stride]
+        };
+        black_box(hashes.fold(0, |all, hash| all ^ first_word(hash)));
     }
 
     /// The id of a key, and whether it is new.
     #[inline]
     pub fn insert(&mut self, key: &[u64]) -> (StateId, bool) {
-        let next = StateId::new(self.ids.len());
-        let stored = |id: &StateId| &self.words[id.index() * self.stride..][..self.stride];
-        let hash = |key: &[u64]| hash_words(key.iter().copied());
-        match self.ids.entry(hash(key), |id| same(stored(id), key), |id| hash(stored(id))) {
-            Entry::Occupied(known) => (*known.get(), false),
-            Entry::Vacant(vacant) => {
-                vacant.insert(next);
-                self.words.extend_from_slice(key);
-                (next, true)
+        self.insert_hashed(key, hash(key))
+    }
+
+    #[inline]
+    pub(crate) fn insert_hashed(&mut self, key: &[u64], hash: u64) -> (StateId, bool) {
+        let position = match self.probe(key, hash) {
+            Ok(known) => return (known, false),
+            Err(position) => position,
+        };
+        self.count += 1;
+        self.slots[position] = self.tag(hash) | self.count as u32;
+        self.words.extend(key.iter().copied());
+        if 8 * self.count > 5 * self.slots.len() {
+            self.grow();
+        }
+        (StateId::new(self.count - 1), true)
+    }
+
+    #[cold]
+    fn grow(&mut self) {
+        let size = 2 * std::mem::take(&mut self.slots).len();
+        self.slots = vec![0; size];
+        for id in 0..self.count {
+            let hash = hash(self.key(StateId::new(id)));
+            let mut position = hash as usize & (size - 1);
+            while self.slots[position] != 0 {
+                position = (position + 1) & (size - 1);
             }
+            self.slots[position] = self.tag(hash) | (id as u32 + 1);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use rand::RngExt;
+
+    #[test]
+    fn it_numbers_keys_as_an_index_set_does() {
+        let (mut registry, mut twin) = (Registry::new(2), indexmap::IndexSet::new());
+        let mut generator = crate::Seed::new(1).generator();
+        for _ in 0..20_000 {
+            let key = [1 << generator.random_range(0..64), generator.random_range(0..100)];
+            assert_eq!(registry.find(&key), twin.get_index_of(&key).map(StateId::new));
+            let (index, is_new) = twin.insert_full(key);
+            assert_eq!(registry.insert(&key), (StateId::new(index), is_new));
         }
     }
 }

@@ -3,11 +3,12 @@
 mod input;
 mod output;
 mod progress;
-mod units;
+mod search;
 mod watchdog;
 
 pub(crate) use input::{GroundLimit, PersonaSearch, TaskFiles, Threads};
 pub(crate) use output::{Exit, Output, json_number, note, write_new_files};
 pub(crate) use progress::ProgressBar;
-pub(crate) use units::{parse_bytes, parse_duration};
+pub(crate) use questlab::experiments::{parse_bytes, parse_duration};
+pub(crate) use search::SearchFlags;
 pub(crate) use watchdog::Watchdog;

@@ -4,6 +4,8 @@
 //! gives the verdict, so there is exactly one.
 
 use super::Exit;
+#[cfg(unix)]
+use nix::sys::resource;
 use questlab::search::planner::Limit;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -19,8 +21,8 @@ pub(crate) struct Watchdog {
 /// hold, so the resident memory has to stay under half of the cap.
 fn implied_limit() -> Option<u64> {
     #[cfg(unix)]
-    if let Ok((cap, _)) = rlimit::Resource::AS.get()
-        && cap != rlimit::INFINITY
+    if let Ok((cap, _)) = resource::getrlimit(resource::Resource::RLIMIT_AS)
+        && cap != resource::RLIM_INFINITY
     {
         return Some(cap.saturating_sub(160 << 20).max(cap / 4) / 5 * 2);
     }

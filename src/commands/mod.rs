@@ -7,6 +7,8 @@ mod playtest;
 mod run;
 mod show;
 mod stats;
+#[cfg(unix)]
+mod supervise;
 mod validate;
 
 use crate::cli::{Exit, Output};
@@ -24,6 +26,9 @@ pub(crate) enum Command {
     /// Compute statistics from a table
     #[command(subcommand)]
     Stats(stats::Stats),
+    #[cfg(unix)]
+    #[command(hide = true)]
+    Supervise(supervise::Supervise),
 }
 
 impl Command {
@@ -36,6 +41,8 @@ impl Command {
             Self::Playtest(command) => command.run(output),
             Self::Agreement(command) => command.run(output),
             Self::Show(command) => command.run(output),
+            #[cfg(unix)]
+            Self::Supervise(command) => command.run(output),
             Self::Stats(command) => command.run(output),
         }
     }

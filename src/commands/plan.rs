@@ -1,33 +1,25 @@
 use crate::cli::{
-    Exit, GroundLimit, Output, TaskFiles, Watchdog, json_number, note, parse_bytes, parse_duration,
+    Exit, GroundLimit, Output, SearchFlags, TaskFiles, Watchdog, json_number, note, parse_bytes,
+    parse_duration,
 };
 use questlab::experiments::write_atomically;
 use questlab::pddl::{Error, PlanText, Task};
-use questlab::search::planner::{Config, HeuristicKind, Limit, Limits, Outcome, solve};
+use questlab::search::planner::{self, Limit, Limits, Outcome};
 use serde_json::json;
 use std::path::PathBuf;
+use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::{Duration, Instant};
-
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Preset {
-    First,
-    Optimal,
-    Hsp2,
-    Blind,
-}
 
 /// Find a plan
 #[derive(clap::Args)]
 #[command(
-    after_help = "Example:\n  questlab plan domain.pddl problem.pddl --preset optimal --time-limit 10s"
+    after_help = "Examples:\n  questlab plan domain.pddl problem.pddl --preset optimal --time-limit 10s\n  \
+                        questlab plan domain.pddl problem.pddl --direction backward --heuristic h2 --weight 5"
 )]
 pub(crate) struct Plan {
     #[command(flatten)]
     task: TaskFiles,
-    /// How to search
-    #[arg(long, value_enum, default_value = "first")]
-    preset: Preset,
-    /// Also write the plan to this file
+    /// Also write the plan to this file. `anytime` keeps each plan too, as FILE.1, FILE.2 and so on
     #[arg(long, value_name = "FILE")]
     plan_file: Option<PathBuf>,
     /// Stop after this long, such as 10s or 5m
@@ -38,49 +30,90 @@ pub(crate) struct Plan {
     memory_limit: Option<u64>,
     #[command(flatten)]
     ground: GroundLimit,
+    #[command(flatten)]
+    search: SearchFlags,
+}
+
+/// What is known so far. The watchdog reports it if a limit ends the process.
+#[derive(Default)]
+struct Standing {
+    search_start: Option<Instant>,
+    plans: usize,
+    best: Option<(Vec<String>, f64, String)>,
+}
+
+fn lock(standing: &Mutex<Standing>) -> MutexGuard<'_, Standing> {
+    standing.lock().expect("no holder panics")
+}
+
+impl Standing {
+    fn report(&self, output: Output, outcome: &Outcome, expanded: u64) -> Exit {
+        let (exit, status) = match outcome {
+            _ if self.best.is_some() => (Exit::Success, "solved"),
+            Outcome::Unsolvable => (Exit::Unsolvable, "unsolvable"),
+            Outcome::OutOfBudget(Limit::Time) => (Exit::OutOfTime, "out-of-time"),
+            Outcome::OutOfBudget(Limit::Memory) => (Exit::OutOfMemory, "out-of-memory"),
+            _ => (Exit::GaveUp, "gave-up"),
+        };
+        let seconds = self.search_start.map_or(0.0, |start| start.elapsed().as_secs_f64());
+        note(format_args!("Expanded {expanded} states in {seconds:.3} s."));
+        let best = self.best.as_ref();
+        let json = json!({
+            "status": status,
+            "cost": best.map(|best| json_number(best.1)),
+            "plan": best.map(|best| &best.0),
+            "expanded": expanded,
+            "search_seconds": seconds,
+        });
+        output.finish(exit, &json, best.map_or(format!("; {status}\n"), |best| best.2.clone()))
+    }
 }
 
 impl Plan {
     pub(crate) fn run(self, output: Output) -> Result<Exit, Error> {
-        let limits = Limits::default();
-        let watched = limits.clone();
-        let unsolved = move |exit, status: &str, seconds: f64| {
-            let json = json!({ "status": status, "cost": null, "plan": null, "expanded": watched.expanded(), "search_seconds": seconds });
-            output.finish(exit, &json, format_args!("; {status}\n"))
-        };
-        let (start, stopped) = (Instant::now(), unsolved.clone());
-        let watchdog = Watchdog::start(
-            self.time_limit.map(|limit| start + limit),
-            self.memory_limit,
-            move |limit| {
-                let (exit, status) = if limit == Limit::Time {
-                    (Exit::OutOfTime, "out-of-time")
-                } else {
-                    (Exit::OutOfMemory, "out-of-memory")
-                };
-                stopped(exit, status, start.elapsed().as_secs_f64())
-            },
-        );
-        let task = Task::ground(&self.task.model()?, &[], &self.ground.options())?;
-        let config = match self.preset {
-            Preset::First | Preset::Hsp2 => Config::weighted(HeuristicKind::Hadd, 5.0),
-            Preset::Optimal => Config::weighted(HeuristicKind::Hmax, 1.0),
-            Preset::Blind => Config::weighted(HeuristicKind::Blind, 1.0),
-        };
-        let start = Instant::now();
-        let report = solve(&task, &config, &limits)?;
-        let seconds = start.elapsed().as_secs_f64();
+        let (limits, standing) = (Limits::default(), Arc::<Mutex<Standing>>::default());
+        let (watched, known) = (limits.clone(), Arc::clone(&standing));
+        let deadline = self.time_limit.map(|limit| Instant::now() + limit);
+        let watchdog = Watchdog::start(deadline, self.memory_limit, move |limit| {
+            lock(&known).report(output, &Outcome::OutOfBudget(limit), watched.expanded())
+        });
+        // Freeing a large task would take a noticeable share of the run, and the process is ending.
+        let task =
+            &*Box::leak(Box::new(Task::ground(&self.task.model()?, &[], &self.ground.options())?));
+        let strategy = self.search.strategy(task)?;
+        strategy.remark.iter().for_each(note);
+        lock(&standing).search_start = Some(Instant::now());
+        let mut written = Ok(());
+        let report = strategy.run(task, &limits, |plan| {
+            if let Err(error) = self.record(task, plan, &mut lock(&standing)) {
+                written = Err(error);
+                limits.cancel();
+            }
+        })?;
         drop(watchdog);
-        note(format_args!("Expanded {} states in {seconds:.3} s.", report.expanded));
-        let plan = match report.outcome {
-            Outcome::Solved(plan) => plan,
-            Outcome::Unsolvable => return Ok(unsolved(Exit::Unsolvable, "unsolvable", seconds)),
-            _ => return Ok(unsolved(Exit::GaveUp, "gave-up", seconds)),
-        };
-        let steps: Vec<_> = plan.steps.iter().map(|&op| task.operator_name(op)).collect();
+        written?;
+        Ok(lock(&standing).report(output, &report.outcome, report.expanded))
+    }
+
+    fn record(
+        &self,
+        task: &Task,
+        plan: &planner::Plan,
+        standing: &mut Standing,
+    ) -> Result<(), Error> {
+        let steps = task.operator_names(&plan.steps);
         let text = PlanText::write(&steps, plan.cost, task.has_unit_costs());
+        standing.plans += 1;
         self.plan_file.iter().try_for_each(|path| write_atomically(path, &text))?;
-        let json = json!({ "status": "solved", "cost": json_number(plan.cost), "plan": steps, "expanded": report.expanded, "search_seconds": seconds });
-        Ok(output.finish(Exit::Success, &json, text))
+        if self.search.is_anytime() {
+            note(format_args!("Plan {} costs {}.", standing.plans, plan.cost));
+            let numbered = self
+                .plan_file
+                .iter()
+                .map(|path| path.with_added_extension(standing.plans.to_string()));
+            numbered.into_iter().try_for_each(|path| write_atomically(&path, &text))?;
+        }
+        standing.best = Some((steps, plan.cost, text));
+        Ok(())
     }
 }

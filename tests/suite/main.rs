@@ -1,9 +1,11 @@
 //! End-to-end and property tests, in one binary.
 
 mod aar;
+mod benchmark;
 mod cases;
 mod core_properties;
 mod engines;
+mod planner;
 mod playtest;
 mod random_task;
 mod reading;

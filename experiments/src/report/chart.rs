@@ -35,12 +35,28 @@ pub(crate) struct Axis<'a> {
     label: &'a str,
     range: Range<f64>,
     ticks: usize,
-    tick_text: fn(&f64) -> String,
+    is_logarithmic: bool,
 }
 
 impl<'a> Axis<'a> {
     pub(crate) fn linear(label: &'a str, range: Range<f64>) -> Self {
-        Self { label, range, ticks: 10, tick_text: |value| questlab_pddl::tidy(*value).to_string() }
+        Self { label, range, ticks: 10, is_logarithmic: false }
+    }
+
+    /// For positive values, with a tick at each power of ten.
+    pub(crate) fn logarithmic(label: &'a str, range: Range<f64>) -> Self {
+        let range = range.start.log10().floor()
+            ..range.end.log10().ceil().max(range.start.log10().floor() + 1.0);
+        Self { label, ticks: (range.end - range.start) as usize + 1, range, is_logarithmic: true }
+    }
+
+    fn position(&self, value: f64) -> f64 {
+        if self.is_logarithmic { value.log10().max(self.range.start) } else { value }
+    }
+
+    fn tick_text(&self, position: f64) -> String {
+        questlab_pddl::tidy(if self.is_logarithmic { 10_f64.powf(position) } else { position })
+            .to_string()
     }
 
     /// Whole numbers from 0.
@@ -62,7 +78,7 @@ pub(crate) fn plot(
             .margin(14)
             .x_label_area_size(48)
             .y_label_area_size(64)
-            .build_cartesian_2d(x.range, y.range)?;
+            .build_cartesian_2d(x.range.clone(), y.range.clone())?;
         chart
             .configure_mesh()
             .max_light_lines(0)
@@ -72,11 +88,14 @@ pub(crate) fn plot(
             .y_desc(y.label)
             .x_labels(x.ticks)
             .y_labels(y.ticks)
-            .x_label_formatter(&x.tick_text)
-            .y_label_formatter(&y.tick_text)
+            .x_label_formatter(&|&position| x.tick_text(position))
+            .y_label_formatter(&|&position| y.tick_text(position))
             .draw()?;
         for (index, Series { name, mark, points }) in series.iter().enumerate() {
-            let (colour, points) = (colour(index), points.iter().copied());
+            let (colour, points) = (
+                colour(index),
+                points.iter().map(|point| (x.position(point.0), y.position(point.1))),
+            );
             let drawn = match mark {
                 Mark::Line => chart.draw_series(LineSeries::new(points, colour.stroke_width(2)))?,
                 Mark::Dots => chart

@@ -7,6 +7,7 @@ mod axioms;
 mod condition;
 mod operator;
 mod projection;
+mod sieve;
 mod state;
 mod successors;
 
@@ -17,8 +18,9 @@ pub use condition::{Comparison, Condition, FactId, FluentId, Literal, Test};
 pub use operator::{Effect, OpId, Operator};
 pub(crate) use operator::{Update, order_literals};
 pub use projection::Projection;
+pub use sieve::byte_table;
 pub use state::{State, StateRef};
-pub(crate) use successors::SuccessorTree;
+pub(crate) use successors::Successors;
 
 use crate::model::{GroundAtom, Name, ObjectId};
 use crate::print::list;
@@ -36,7 +38,7 @@ pub struct Task {
     pub(crate) axioms: Axioms,
     pub(crate) goal: Condition,
     pub(crate) queries: Vec<Vec<QueryInstance>>,
-    pub(crate) successors: std::sync::OnceLock<SuccessorTree>,
+    pub(crate) successors: std::sync::OnceLock<Successors>,
 }
 
 #[derive(Clone, Debug)]
@@ -136,6 +138,11 @@ impl Task {
         self.names.call(&self.names.predicates[atom.symbol.index()], &atom.objects)
     }
 
+    /// A number that the facts of one predicate share.
+    pub fn predicate_index(&self, fact: FactId) -> usize {
+        self.facts[fact.index()].symbol.index()
+    }
+
     /// `(function arguments)`.
     pub fn fluent_name(&self, fluent: FluentId) -> String {
         let atom = &self.fluents[fluent.index()];
@@ -155,10 +162,5 @@ impl Task {
     /// The steps of a plan, as in a plan file.
     pub fn operator_names(&self, plan: &[OpId]) -> Vec<String> {
         plan.iter().map(|&op| self.operator_name(op)).collect()
-    }
-
-    /// Replaces `out` with the applicable operators, lowest id first.
-    pub fn applicable(&self, state: StateRef<'_>, out: &mut Vec<OpId>) {
-        self.successors.get_or_init(|| SuccessorTree::new(self)).applicable(self, state, out);
     }
 }

@@ -93,6 +93,10 @@ impl Operator {
     /// Its cost in a state where it is applicable.
     #[inline]
     pub fn cost(&self, state: StateRef<'_>) -> f64 {
+        if self.effects.is_empty() { self.cost } else { self.conditional_cost(state) }
+    }
+
+    fn conditional_cost(&self, state: StateRef<'_>) -> f64 {
         let costly = self.effects.iter().filter(|effect| !effect.costs.is_empty());
         let costs = costly.filter(|effect| effect.condition.holds(state)).flat_map(|e| &e.costs);
         costs.fold(self.cost, |sum, cost| tidy(sum + cost.evaluate(state)))
@@ -100,7 +104,8 @@ impl Operator {
 
     /// Whether the precondition holds, and every numeric effect has one defined result.
     pub fn is_applicable(&self, state: StateRef<'_>) -> bool {
-        self.precondition.holds(state) && self.has_defined_effects(state)
+        self.precondition.holds(state)
+            && (self.effects.is_empty() || self.has_defined_effects(state))
     }
 
     fn updates<'o>(&'o self, state: StateRef<'o>) -> impl Iterator<Item = &'o Update> {
@@ -108,7 +113,13 @@ impl Operator {
         numeric.filter(move |effect| effect.condition.holds(state)).flat_map(|e| &e.updates)
     }
 
-    pub(super) fn has_defined_effects(&self, state: StateRef<'_>) -> bool {
+    /// Whether it applies, given that the literals of its precondition hold.
+    pub(super) fn passes_tests(&self, state: StateRef<'_>) -> bool {
+        self.precondition.passes_tests(state)
+            && (self.effects.is_empty() || self.has_defined_effects(state))
+    }
+
+    fn has_defined_effects(&self, state: StateRef<'_>) -> bool {
         let change = |update: &Update| (update.change, update.operand.evaluate(state));
         let is_defined = |update: &Update| {
             let (how, operand) = change(update);

@@ -4,6 +4,7 @@
 //! flat, in preorder, so a false literal skips its subtree with one jump. The first level is
 //! entered from the state's true facts, so its width costs nothing.
 
+use super::sieve::Sieve;
 use super::state::facts_in_word;
 use super::{Effect, Literal, OpId, StateRef, Task};
 
@@ -25,6 +26,31 @@ pub(crate) struct SuccessorTree {
     openers: Vec<u64>,
     /// The nodes under each fact. The last entry holds the operators without a positive literal.
     subtrees: Vec<(u32, u32)>,
+}
+
+/// Whether its literals alone say when it applies.
+pub(super) fn is_plain(operator: &super::Operator) -> bool {
+    operator.precondition.tests.is_empty() && !operator.effects.iter().any(Effect::is_numeric)
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Successors {
+    Small(Sieve),
+    Large(SuccessorTree),
+}
+
+impl Task {
+    /// Replaces `out` with the applicable operators, lowest id first.
+    pub fn applicable(&self, state: StateRef<'_>, out: &mut Vec<OpId>) {
+        let build = || {
+            Sieve::new(self)
+                .map_or_else(|| Successors::Large(SuccessorTree::new(self)), Successors::Small)
+        };
+        match self.successors.get_or_init(build) {
+            Successors::Small(sieve) => sieve.applicable(self, state, out),
+            Successors::Large(tree) => tree.applicable(self, state, out),
+        }
+    }
 }
 
 impl SuccessorTree {
@@ -65,10 +91,11 @@ impl SuccessorTree {
                 open.push((literal, self.nodes.len()));
                 self.nodes.push(Node::Branch(literal, 0));
             }
-            let operator = task.operator(*op);
-            let is_plain = operator.precondition.tests.is_empty()
-                && !operator.effects.iter().any(Effect::is_numeric);
-            self.nodes.push(if is_plain { Node::Applicable(*op) } else { Node::Candidate(*op) });
+            self.nodes.push(if is_plain(task.operator(*op)) {
+                Node::Applicable(*op)
+            } else {
+                Node::Candidate(*op)
+            });
         }
         self.close(open.into_iter());
     }
@@ -105,12 +132,7 @@ impl SuccessorTree {
                 Node::Branch(_, past_subtree) => at = past_subtree,
                 Node::Applicable(op) => out.push(op),
                 Node::Candidate(op) => {
-                    let operator = task.operator(op);
-                    if operator.precondition.passes_tests(state)
-                        && operator.has_defined_effects(state)
-                    {
-                        out.push(op);
-                    }
+                    out.extend(task.operator(op).passes_tests(state).then_some(op))
                 }
             }
         }
@@ -126,4 +148,37 @@ fn rarity_ranks(task: &Task) -> Vec<u32> {
     }
     let share = |(initially, all): (u64, u64)| ((initially << 24) / all) as u32;
     task.facts.iter().map(|atom| share(counts[atom.symbol.index()])).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Model, Policy, ReadOptions, Source};
+
+    #[test]
+    fn the_tree_and_the_sieve_agree_with_a_scan() {
+        let domain = "(define (domain d) (:predicates (on ?x) (link ?x ?y))
+          (:action tie :parameters (?x ?y) :precondition (and (on ?x) (not (link ?x ?y)) (or (on ?y) (link ?y ?x)))
+            :effect (and (link ?x ?y) (not (on ?x))))
+          (:action cut :parameters (?x ?y ?z) :precondition (and (link ?x ?y) (on ?z)) :effect (not (link ?x ?y)))
+          (:action light :parameters (?x) :precondition (not (on ?x)) :effect (on ?x)))";
+        let problem = "(define (problem p) (:objects a b c d e f g h) (:goal (on a)))";
+        let [domain, problem] = [domain, problem].map(|text| Source::new("pddl", text));
+        let model = Model::read(&domain, &problem, &ReadOptions::default()).unwrap();
+        let task = Task::ground(&model, &[], &Policy::Playtesting.into()).unwrap();
+        let (tree, sieve) = (SuccessorTree::new(&task), Sieve::new(&task).unwrap());
+        let (mut state, mut by_tree, mut by_sieve) = (task.initial_state(), Vec::new(), Vec::new());
+        for step in 0..2_000 {
+            let all = (0..task.operators.len()).map(OpId::new);
+            let scanned: Vec<_> =
+                all.filter(|&op| task.operator(op).is_applicable(state.view())).collect();
+            tree.applicable(&task, state.view(), &mut by_tree);
+            sieve.applicable(&task, state.view(), &mut by_sieve);
+            assert_eq!((&by_tree, &by_sieve), (&scanned, &scanned));
+            task.apply(
+                &mut state,
+                scanned[crate::hash::hash_words([step]) as usize % scanned.len()],
+            );
+        }
+    }
 }

@@ -1,29 +1,46 @@
-//! The one best-first loop.
+//! The one best-first loop: eager or lazy, forward or backward.
+//!
+//! Every successor is in some queue, so empty queues prove that there is no plan.
 
-use super::config::Config;
-use super::open_list::{Priority, Queue};
+use super::config::{Config, Search};
+use super::novelty::Novelty;
+use super::open_list::{Entry, OpenList, Priority};
 use super::outcome::{Limit, Limits, Outcome, Plan, Report};
+use crate::registry::hash;
 use crate::{Registry, StateId};
 use questlab_pddl::{Error, OpId};
+use std::time::Instant;
+
+/// The limits are looked at once in so many turns.
+const TURNS_PER_CHECK: u64 = 16;
 
 /// A graph whose nodes have keys of one length. One node at a time is *entered*.
 pub(super) trait Space {
     /// The first node, unless the task is plainly unsolvable.
     fn start(&self) -> Option<Vec<u64>>;
+    fn heuristic_count(&self) -> usize;
     fn enter(&mut self, key: &[u64]);
     fn is_goal(&self) -> bool;
-    /// Replaces `out` with the edges that leave the entered node.
+    /// Replaces `out` with the edges that leave the entered node, lowest id first.
     fn operators(&mut self, out: &mut Vec<OpId>);
     /// Writes the key at the end of such an edge, and returns the edge's cost.
     fn follow(&self, op: OpId, key: &mut [u64]) -> Result<f64, Error>;
-    /// Replaces `out` with each heuristic's estimate. False for a proven dead end.
+    /// Writes each heuristic's estimate for a node, or with no key the entered one.
+    /// False for a proven dead end.
     fn evaluate(
         &mut self,
-        key: &[u64],
-        id: StateId,
-        parent: Option<StateId>,
-        out: &mut Vec<f64>,
+        key: Option<&[u64]>,
+        lineage: (StateId, Option<StateId>),
+        out: &mut [f64],
     ) -> bool;
+    /// Adds the operators that the heuristics prefer for the node last evaluated.
+    fn preferred(&self, _out: &mut Vec<OpId>) {}
+    /// Tells the heuristics of the entered node, which is passed without an estimate.
+    fn pass(&mut self, _lineage: (StateId, Option<StateId>)) {}
+    /// Whether an operator is an edge of the entered node.
+    fn allows(&self, _op: OpId) -> bool {
+        false
+    }
     /// The plan for a path from the first node to a goal.
     fn plan(&self, path: Vec<OpId>) -> Plan;
 }
@@ -37,65 +54,292 @@ struct Record {
 
 const _: () = assert!(size_of::<Record>() == 16);
 
-pub(super) fn search(
-    mut space: impl Space,
-    config: &Config,
-    limits: &Limits,
-) -> Result<Report, Error> {
-    let mut expanded = 0;
-    let Some(mut key) = space.start() else {
-        return Ok(Report { outcome: Outcome::Unsolvable, expanded });
+const START: StateId = StateId::new(0);
+
+struct Searcher<'c, S> {
+    space: S,
+    config: &'c Config,
+    /// Whether a cheaper path brings an expanded state back. Optimality and bounds need that.
+    reopens: bool,
+    registry: Registry,
+    records: Vec<Record>,
+    /// A path that costs this much improves on none, which saves looking its state up.
+    highest_g: f64,
+    is_closed: Vec<bool>,
+    /// One queue for each heuristic, then the preferred ones, then that of novelty.
+    open: OpenList,
+    /// The operators that lazy entries point to.
+    edges: Vec<OpId>,
+    /// With the value that each state was filed under.
+    novelty: Option<(Novelty, Vec<f32>)>,
+    /// The end of the latest lookahead, which has the next turn.
+    ahead: Option<StateId>,
+    lowest: Vec<f64>,
+    expanded: u64,
+    /// The length of a key.
+    words: usize,
+    /// The keys of the successors under way, with their records and hashes.
+    keys: Vec<u64>,
+    successors: Vec<(Record, u64)>,
+    estimates: Vec<f64>,
+    operators: Vec<OpId>,
+    preferred: Vec<OpId>,
+}
+
+pub(super) fn search(space: impl Space, config: &Config, limits: &Limits) -> Result<Report, Error> {
+    let Some(key) = space.start() else {
+        return Ok(Report { outcome: Outcome::Unsolvable, expanded: 0 });
     };
-    let (mut registry, mut open) = (Registry::new(key.len()), Queue::default());
-    let (mut estimates, mut operators) = (Vec::new(), Vec::new());
-    let start = registry.insert(&key).0;
-    let mut records = vec![Record { g: 0.0, parent: start, op: OpId::new(0) }];
-    let mut is_closed = vec![false];
-    if space.evaluate(&key, start, None, &mut estimates) {
-        open.push(Priority::new(0.0, 0.0), start);
+    let heuristics = space.heuristic_count();
+    let mut searcher = Searcher {
+        space,
+        config,
+        reopens: config.cost_bound.is_some()
+            || config.search == Search::AStar && config.weight <= 1.0 && !config.is_consistent(),
+        registry: Registry::new(key.len()),
+        records: vec![Record { g: 0.0, parent: START, op: OpId::new(0) }],
+        highest_g: 0.0,
+        is_closed: vec![false],
+        open: OpenList::default(),
+        edges: Vec::new(),
+        novelty: config.novelty.then(|| (Novelty::new(key.len()), Vec::new())),
+        ahead: None,
+        lowest: vec![f64::INFINITY; heuristics],
+        expanded: 0,
+        words: key.len(),
+        keys: key,
+        successors: Vec::new(),
+        estimates: vec![0.0; heuristics],
+        operators: Vec::new(),
+        preferred: Vec::new(),
+    };
+    let kinds = [
+        (false, heuristics),
+        (true, heuristics * usize::from(config.preferred)),
+        (false, config.novelty.into()),
+    ];
+    for (is_preferred, count) in kinds {
+        (0..count).for_each(|_| searcher.open.add_queue(is_preferred));
     }
-    let outcome = loop {
-        let Some(mut id) = open.pop() else { break Outcome::Unsolvable };
-        if std::mem::replace(&mut is_closed[id.index()], true) {
-            continue;
-        }
-        space.enter(registry.key(id));
-        if space.is_goal() {
-            let mut path = Vec::new();
-            while id != start {
-                path.push(records[id.index()].op);
-                id = records[id.index()].parent;
+    searcher.registry.insert(&searcher.keys);
+    if config.is_lazy() {
+        searcher.ahead = Some(START);
+    } else {
+        searcher.queue(START, None);
+    }
+    let outcome = searcher.run(limits)?;
+    Ok(Report { outcome, expanded: searcher.expanded })
+}
+
+impl<S: Space> Searcher<'_, S> {
+    fn run(&mut self, limits: &Limits) -> Result<Outcome, Error> {
+        let (started, mut counted) = (Instant::now(), 0);
+        for turn in 0_u64.. {
+            if turn.is_multiple_of(TURNS_PER_CHECK) {
+                limits.count(self.expanded - std::mem::replace(&mut counted, self.expanded));
+                if let Err(limit) = limits.check(self.bytes()) {
+                    return Ok(Outcome::OutOfBudget(limit));
+                } else if self.config.max_time.is_some_and(|most| started.elapsed() >= most) {
+                    return Ok(Outcome::GaveUp);
+                }
             }
-            path.reverse();
-            break Outcome::Solved(space.plan(path));
-        }
-        if let Err(limit) = limits.check_clock() {
-            break Outcome::OutOfBudget(limit);
-        } else if Some(expanded) == limits.max_expansions {
-            break Outcome::OutOfBudget(Limit::Expansions);
-        }
-        expanded += 1;
-        limits.count(1);
-        space.operators(&mut operators);
-        for &op in &operators {
-            let record =
-                Record { g: records[id.index()].g + space.follow(op, &mut key)?, parent: id, op };
-            let (child, is_new) = registry.insert(&key);
-            if is_new {
-                records.push(record);
-                is_closed.push(false);
-            } else if record.g < records[child.index()].g && !is_closed[child.index()] {
-                records[child.index()] = record;
-            } else {
+            let next = self.ahead.take().map(|state| (state, None));
+            let Some((mut id, edge)) = next.or_else(|| self.open.pop()) else { break };
+            if let Some(edge) = edge {
+                self.space.enter(self.registry.key(id));
+                let Some(child) = self.reach(id, self.edges[edge as usize])? else { continue };
+                id = child;
+            }
+            if std::mem::replace(&mut self.is_closed[id.index()], true) {
                 continue;
             }
-            if space.evaluate(&key, child, Some(id), &mut estimates) {
-                open.push(
-                    Priority::new(record.g + config.weight * estimates[0], estimates[0]),
-                    child,
+            self.space.enter(self.registry.key(id));
+            if self.space.is_goal() && self.is_within_bound(self.records[id.index()].g) {
+                return Ok(Outcome::Solved(self.plan_to(id)));
+            } else if Some(self.expanded) == limits.max_expansions {
+                return Ok(Outcome::OutOfBudget(Limit::Expansions));
+            } else if Some(self.expanded) == self.config.max_expansions {
+                return Ok(Outcome::GaveUp);
+            } else if self.config.is_lazy() {
+                self.expand_lazily(id)?;
+            } else {
+                self.expand_eagerly(id)?;
+            }
+        }
+        Ok(Outcome::Unsolvable)
+    }
+
+    fn bytes(&self) -> usize {
+        // Ids and edge numbers have 32 bits, and memory is full before they run out.
+        if self.records.len().max(self.edges.len()) > u32::MAX as usize / 2 {
+            return usize::MAX;
+        }
+        let per_state = 8 * self.words + size_of::<Record>() + 8;
+        self.records.len() * per_state + self.open.bytes() + size_of_val(&self.edges[..])
+    }
+
+    fn plan_to(&self, goal: StateId) -> Plan {
+        let ancestors =
+            std::iter::successors(Some(goal), |id| Some(self.records[id.index()].parent));
+        let mut path: Vec<_> =
+            ancestors.take_while(|&id| id != START).map(|id| self.records[id.index()].op).collect();
+        path.reverse();
+        self.space.plan(path)
+    }
+
+    #[inline]
+    fn is_within_bound(&self, cost: f64) -> bool {
+        self.config.cost_bound.is_none_or(|bound| cost < bound - 1e-9)
+    }
+
+    /// Follows an edge of the entered node. `None` if that gives nothing new or better.
+    #[inline]
+    fn reach(&mut self, parent: StateId, op: OpId) -> Result<Option<StateId>, Error> {
+        let g =
+            self.records[parent.index()].g + self.space.follow(op, &mut self.keys[..self.words])?;
+        Ok(self.admit(Record { g, parent, op }, 0, hash(&self.keys[..self.words])))
+    }
+
+    /// The same for the successor at a position of `keys`.
+    #[inline]
+    fn admit(&mut self, record: Record, position: usize, hash: u64) -> Option<StateId> {
+        if !self.is_within_bound(record.g) {
+            return None;
+        }
+        let (child, is_new) =
+            self.registry.insert_hashed(&self.keys[position * self.words..][..self.words], hash);
+        if is_new {
+            self.highest_g = self.highest_g.max(record.g);
+            self.records.push(record);
+            self.is_closed.push(false);
+        } else if (self.reopens || !self.is_closed[child.index()])
+            && record.g < self.highest_g
+            && record.g < self.records[child.index()].g - 1e-9
+        {
+            (self.records[child.index()], self.is_closed[child.index()]) = (record, false);
+        } else if !self.config.lookahead || self.is_closed[child.index()] {
+            return None;
+        }
+        Some(child)
+    }
+
+    #[inline]
+    fn priority(&self, id: StateId, heuristic: usize) -> Priority {
+        let estimate = self.estimates[heuristic];
+        match self.config.search {
+            Search::Greedy | Search::Lazy => Priority::new(estimate, 0.0),
+            _ => {
+                Priority::new(self.records[id.index()].g + self.config.weight * estimate, estimate)
+            }
+        }
+    }
+
+    /// Evaluates a node, and queues it unless it is hopeless.
+    #[inline]
+    fn queue(&mut self, id: StateId, parent: Option<StateId>) {
+        if self.space.evaluate(Some(self.registry.key(id)), (id, parent), &mut self.estimates)
+            && (self.config.cost_bound.is_none()
+                || !self.config.is_optimal()
+                || self.is_within_bound(self.records[id.index()].g + self.estimates[0]))
+        {
+            for heuristic in 0..self.estimates.len() {
+                self.open.push(
+                    heuristic,
+                    self.priority(id, heuristic),
+                    Entry { state: id, edges: 0..0 },
                 );
             }
         }
-    };
-    Ok(Report { outcome, expanded })
+    }
+
+    fn expand_eagerly(&mut self, id: StateId) -> Result<(), Error> {
+        self.expanded += 1;
+        self.space.operators(&mut self.operators);
+        self.keys.resize(self.keys.len().max(self.operators.len() * self.words), 0);
+        self.successors.clear();
+        for (position, &op) in self.operators.iter().enumerate() {
+            let key = &mut self.keys[position * self.words..][..self.words];
+            let g = self.records[id.index()].g + self.space.follow(op, key)?;
+            self.successors.push((Record { g, parent: id, op }, hash(key)));
+        }
+        self.registry.warm(self.successors.iter().map(|&(_, hash)| hash));
+        for position in 0..self.successors.len() {
+            let (record, hash) = self.successors[position];
+            if let Some(child) = self.admit(record, position, hash) {
+                self.queue(child, Some(id));
+            }
+        }
+        Ok(())
+    }
+
+    fn expand_lazily(&mut self, id: StateId) -> Result<(), Error> {
+        let parent = (id != START).then_some(self.records[id.index()].parent);
+        if !self.space.evaluate(None, (id, parent), &mut self.estimates) {
+            return Ok(());
+        }
+        self.expanded += 1;
+        let mut is_progress = false;
+        for (lowest, &estimate) in self.lowest.iter_mut().zip(&self.estimates) {
+            is_progress |= estimate < *lowest;
+            *lowest = lowest.min(estimate);
+        }
+        if is_progress {
+            self.open.boost_preferred();
+        }
+        self.space.operators(&mut self.operators);
+        self.preferred.clear();
+        self.space.preferred(&mut self.preferred);
+        let first = self.edges.len();
+        self.edges
+            .extend(self.preferred.iter().filter(|op| self.operators.binary_search(op).is_ok()));
+        self.edges[first..].sort_unstable();
+        let (preferred, heuristics) = (first..self.edges.len(), self.estimates.len());
+        self.operators.retain(|op| self.edges[preferred.clone()].binary_search(op).is_err());
+        self.edges.extend(&self.operators);
+        let entry = |end: usize| {
+            (first < end).then_some(Entry { state: id, edges: first as u32..end as u32 })
+        };
+        let Some(all) = entry(self.edges.len()) else { return Ok(()) };
+        for heuristic in 0..heuristics {
+            let priority = self.priority(id, heuristic);
+            self.open.push(heuristic, priority, all.clone());
+            if let Some(entry) = entry(preferred.end).filter(|_| self.config.preferred) {
+                self.open.push(heuristics + heuristic, priority, entry);
+            }
+        }
+        if let Some((novelty, values)) = &mut self.novelty {
+            let value = self.estimates[heuristics - 1] as f32;
+            values.resize(self.records.len(), f32::NAN);
+            let known = parent
+                .filter(|parent| values[parent.index()] == value)
+                .map(|parent| self.registry.key(parent));
+            let rank = novelty.of(value.into(), self.registry.key(id), known);
+            values[id.index()] = value;
+            let priority =
+                Priority::new(f64::from(rank) * 1e9 + f64::from(value), self.estimates[0]);
+            self.open.push(heuristics * (1 + usize::from(self.config.preferred)), priority, all);
+        }
+        if self.config.lookahead && is_progress {
+            self.look_ahead(id)?;
+        }
+        Ok(())
+    }
+
+    /// Takes as many of the preferred operators as will apply, in their order (Vidal 2004).
+    /// The states on the way stay open: the first is queued, and each leads to the next.
+    fn look_ahead(&mut self, mut id: StateId) -> Result<(), Error> {
+        let mut steps = 0;
+        while !self.space.is_goal()
+            && let Some(position) = self.preferred.iter().position(|&op| self.space.allows(op))
+        {
+            let op = self.preferred.remove(position);
+            if let Some(child) = self.reach(id, op)? {
+                self.space.enter(self.registry.key(child));
+                self.space.pass((child, Some(id)));
+                (id, steps) = (child, steps + 1);
+            }
+        }
+        self.ahead = (steps > 1).then_some(id);
+        Ok(())
+    }
 }

@@ -26,6 +26,10 @@ impl Space for Forward<'_> {
         (!self.task.goal().is_impossible()).then_some(key)
     }
 
+    fn heuristic_count(&self) -> usize {
+        self.heuristics.len()
+    }
+
     #[inline]
     fn enter(&mut self, key: &[u64]) {
         self.task.restore(key, &mut self.current);
@@ -57,15 +61,31 @@ impl Space for Forward<'_> {
     #[inline]
     fn evaluate(
         &mut self,
-        key: &[u64],
-        id: StateId,
-        parent: Option<StateId>,
-        out: &mut Vec<f64>,
+        key: Option<&[u64]>,
+        (id, parent): (StateId, Option<StateId>),
+        out: &mut [f64],
     ) -> bool {
-        self.task.restore(key, &mut self.evaluated);
-        let node = Node { state: self.evaluated.view(), id, parent };
-        out.clear();
-        self.heuristics.iter_mut().all(|h| h.estimate(&node).map(|value| out.push(value)).is_some())
+        key.inspect(|key| self.task.restore(key, &mut self.evaluated));
+        let state = if key.is_some() { self.evaluated.view() } else { self.current.view() };
+        let node = Node { state, id, parent };
+        let mut slots = self.heuristics.iter_mut().zip(out);
+        // A user's heuristic might give NaN or less than 0, which the queues cannot sort.
+        slots.all(|(heuristic, slot)| {
+            heuristic.estimate(&node).map(|value| *slot = value.max(0.0)).is_some()
+        })
+    }
+
+    fn preferred(&self, out: &mut Vec<OpId>) {
+        self.heuristics.iter().for_each(|heuristic| heuristic.preferred(out));
+    }
+
+    fn pass(&mut self, (id, parent): (StateId, Option<StateId>)) {
+        let node = Node { state: self.current.view(), id, parent };
+        self.heuristics.iter_mut().for_each(|heuristic| heuristic.pass(&node));
+    }
+
+    fn allows(&self, op: OpId) -> bool {
+        self.task.operator(op).is_applicable(self.current.view())
     }
 
     fn plan(&self, path: Vec<OpId>) -> Plan {

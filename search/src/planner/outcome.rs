@@ -64,6 +64,8 @@ pub struct Limits {
     /// About the most bytes that one search may hold in states and queues.
     pub max_memory: Option<u64>,
     shared: Arc<Shared>,
+    /// Set when a rival configuration has the answer.
+    pub(super) race: Option<Arc<AtomicBool>>,
 }
 
 #[derive(Debug, Default)]
@@ -87,11 +89,15 @@ impl Limits {
         self.shared.expanded.fetch_add(expanded, Relaxed);
     }
 
-    pub(super) fn check_clock(&self) -> Result<(), Limit> {
-        if self.shared.is_cancelled.load(Relaxed) {
+    pub(super) fn check(&self, bytes: usize) -> Result<(), Limit> {
+        if self.shared.is_cancelled.load(Relaxed)
+            || self.race.as_ref().is_some_and(|is_won| is_won.load(Relaxed))
+        {
             Err(Limit::Cancelled)
         } else if self.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
             Err(Limit::Time)
+        } else if bytes as u64 >= self.max_memory.unwrap_or(u64::MAX) {
+            Err(Limit::Memory)
         } else {
             Ok(())
         }

@@ -5,7 +5,7 @@
 //! a few lookups test all clauses at once, without a branch. Clause `n` is operator `n`.
 
 use super::{Simulator, scale};
-use questlab_pddl::task::{Condition, Literal, Test};
+use questlab_pddl::task::{Condition, Literal, Test, byte_table};
 use questlab_pddl::{OpId, Task};
 use std::array::from_fn;
 
@@ -78,20 +78,6 @@ fn disjuncts(condition: &Condition, limit: usize) -> Option<Vec<Vec<Literal>>> {
     Some(product)
 }
 
-/// The table for byte number `byte`, doubled one bit at a time.
-fn table<const C: usize>(byte: usize, ruled_out_by: &[[u64; C]]) -> [[u64; C]; 256] {
-    let mut table = [[u64::MAX; C]; 256];
-    for bit in 0..8 {
-        let [if_false, if_true] = from_fn(|value| ruled_out_by[2 * (8 * byte + bit) + value]);
-        for low in 0..1 << bit {
-            let allowed = table[low];
-            table[low] = from_fn(|word| allowed[word] & !if_false[word]);
-            table[low | 1 << bit] = from_fn(|word| allowed[word] & !if_true[word]);
-        }
-    }
-    table
-}
-
 impl<const F: usize, const C: usize> Packed<F, C> {
     /// Compiles a task, with a probe for each of `conditions`. `None` if it is too large, or has
     /// numbers, derived facts or disjunctive preconditions.
@@ -137,7 +123,10 @@ impl<const F: usize, const C: usize> Packed<F, C> {
         }
         let packed = Self {
             initial: bitset(task.initial_state().view().facts().map(|fact| fact.index())),
-            tables: (0..bytes).map(|byte| table(byte, &ruled_out_by)).collect(),
+            tables: ruled_out_by
+                .chunks(16)
+                .map(|literals| byte_table([u64::MAX; C], literals))
+                .collect(),
             operators: Probe(bitset(0..operators.len())),
             goal,
             effects: operators.iter().map(|operator| Effect::new(operator.literals())).collect(),

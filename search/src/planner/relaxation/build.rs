@@ -20,6 +20,7 @@ struct Builder<'t> {
     propositions: u32,
     of_literal: Vec<Proposition>,
     comparisons: Vec<(Comparison, Proposition)>,
+    disjunctions: Vec<(&'t [Condition], Proposition)>,
     /// For each fluent, the comparisons that read it.
     readers: Vec<Vec<Proposition>>,
     /// Derived facts whose negation is read, but has no action yet.
@@ -36,12 +37,18 @@ impl Relaxation {
             propositions: 2,
             of_literal: vec![UNREAD; 2 * task.fact_count()],
             comparisons: Vec::new(),
+            disjunctions: Vec::new(),
             readers: vec![Vec::new(); task.fluent_count()],
             negated: Vec::new(),
             preconditions: Lists::default(),
             actions: Vec::new(),
         };
         builder.add_when(task.goal(), Achieves::Proposition(GOAL));
+        let disjunctions = builder
+            .disjunctions
+            .iter()
+            .map(|&(options, passed)| (options.to_vec(), passed))
+            .collect();
         for (index, operator) in task.operators().iter().enumerate() {
             let (op, needs) = (Some(OpId::new(index)), builder.needs(operator.precondition()));
             for effect in operator.effects() {
@@ -54,7 +61,7 @@ impl Relaxation {
             builder.add_when(rule.body(), Achieves::Literal(Literal::new(rule.head(), true)));
         }
         builder.negate_rules();
-        builder.finish(unit_costs)
+        Self { disjunctions, ..builder.finish(unit_costs) }
     }
 }
 
@@ -97,18 +104,19 @@ impl<'t> Builder<'t> {
         self.actions.push((achieves, op));
     }
 
-    fn add_when(&mut self, condition: &Condition, achieves: Achieves<'t>) {
+    fn add_when(&mut self, condition: &'t Condition, achieves: Achieves<'t>) {
         let needs = self.needs(condition);
         self.add(needs, achieves, None);
     }
 
-    fn needs(&mut self, condition: &Condition) -> Vec<Proposition> {
+    fn needs(&mut self, condition: &'t Condition) -> Vec<Proposition> {
         let mut needs: Vec<_> = condition.literals().iter().map(|&l| self.literal(l)).collect();
         for test in condition.tests() {
             let passed = self.fresh();
             needs.push(passed);
             match test {
                 Test::Any(options) => {
+                    self.disjunctions.push((options, passed));
                     options.iter().for_each(|o| self.add_when(o, Achieves::Proposition(passed)));
                 }
                 // Any change to one of its fluents might satisfy a comparison.
@@ -159,12 +167,10 @@ impl<'t> Builder<'t> {
 
     fn finish(self, unit_costs: bool) -> Relaxation {
         let scale = if unit_costs { 1.0 } else { cost_scale(self.task) };
-        let cost =
-            |op: OpId| questlab_pddl::tidy(self.task.operator(op).least_cost() * scale) as u32;
         let read =
             |literal: &Literal| Some(self.of_literal[literal.index()]).filter(|&p| p != UNREAD);
         let (mut preconditions, mut effects) = (Lists::default(), Lists::default());
-        let (mut costs, mut achieved) = (Vec::new(), Vec::new());
+        let (mut operators, mut achieved) = (Vec::new(), Vec::new());
         for ((achieves, op), needs) in self.actions.iter().zip(self.preconditions.iter()) {
             match achieves {
                 Achieves::Literals(literals) => achieved.extend(literals.iter().filter_map(read)),
@@ -179,22 +185,27 @@ impl<'t> Builder<'t> {
             if !achieved.is_empty() {
                 preconditions.push(needs.iter().copied());
                 effects.push(achieved.drain(..));
-                costs.push(op.map_or(0, |op| if unit_costs { 1 } else { cost(op) }));
+                operators.push(*op);
             }
         }
         let facts = || (0..self.task.fact_count()).map(FactId::new);
-        Relaxation {
+        let mut relaxation = Relaxation {
             consumers: preconditions.inverted(self.propositions as usize),
+            precondition_counts: preconditions.iter().map(|needs| needs.len() as u32).collect(),
             preconditions,
             effects,
-            costs,
+            costs: Vec::new(),
             scale,
-            positive: facts()
-                .map(|fact| self.of_literal[Literal::new(fact, true).index()])
-                .collect(),
+            unit_costs,
+            operators,
             negative: facts().filter_map(|f| Some((f, read(&Literal::new(f, false))?))).collect(),
+            of_literal: self.of_literal,
+            disjunctions: Vec::new(),
             comparisons: self.comparisons,
-        }
+        };
+        let cost = |op: &Option<OpId>| op.map_or(0, |op| relaxation.scaled_cost(self.task, op));
+        relaxation.costs = relaxation.operators.iter().map(cost).collect();
+        relaxation
     }
 }
 

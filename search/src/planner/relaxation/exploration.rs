@@ -11,6 +11,8 @@ pub(in crate::planner) const UNREACHED: u32 = u32::MAX;
 /// Sums of costs can grow exponentially, and stop here.
 const CEILING: u32 = 1 << 30;
 
+const COUNT_BITS: u32 = 26;
+
 /// Costs below this have a bucket each; the rare higher ones share a heap.
 const BUCKETS: usize = 1 << 10;
 
@@ -54,28 +56,46 @@ impl CostQueue {
         }
         self.overflow.pop().map(|Reverse(entry)| entry)
     }
+
+    /// Replaces `batch` with propositions of the lowest cost, and returns that cost.
+    #[inline]
+    fn pop_batch(&mut self, batch: &mut Vec<Proposition>) -> Option<u32> {
+        let (cost, last) = self.pop()?;
+        batch.clear();
+        self.buckets
+            .get_mut(cost as usize)
+            .into_iter()
+            .for_each(|bucket| std::mem::swap(bucket, batch));
+        batch.push(last);
+        Some(cost)
+    }
 }
 
 pub(in crate::planner) struct Exploration {
     pub(in crate::planner) costs: Vec<u32>,
     /// The action that first reached each proposition at its cost. [`UNREACHED`] if it held.
     pub(in crate::planner) supporters: Vec<u32>,
-    /// For each action, the preconditions not yet reached.
-    unmet: Vec<u32>,
-    all_unmet: Vec<u32>,
+    /// For each action, its cost so far above [`COUNT_BITS`] that count its unmet preconditions.
+    tallies: Vec<u64>,
+    first_tallies: Vec<u64>,
     queue: CostQueue,
+    batch: Vec<Proposition>,
+    ready: Vec<u32>,
 }
 
 impl Exploration {
     pub(in crate::planner) fn new(relaxation: &Relaxation) -> Self {
-        let all_unmet: Vec<_> =
-            relaxation.preconditions.iter().map(|needs| needs.len() as u32).collect();
+        let parts = relaxation.costs.iter().zip(&relaxation.precondition_counts);
+        let tallies: Vec<_> =
+            parts.map(|(&cost, &count)| u64::from(cost) << COUNT_BITS | u64::from(count)).collect();
         Self {
             costs: vec![UNREACHED; relaxation.proposition_count()],
             supporters: vec![UNREACHED; relaxation.proposition_count()],
-            unmet: all_unmet.clone(),
-            all_unmet,
+            ready: vec![0; tallies.len() + 1],
+            first_tallies: tallies.clone(),
+            tallies,
             queue: CostQueue::new(),
+            batch: Vec::new(),
         }
     }
 
@@ -86,42 +106,39 @@ impl Exploration {
         state: StateRef<'_>,
         to_the_end: bool,
     ) -> Option<u32> {
-        let Self { costs, supporters, unmet, all_unmet, queue } = self;
+        let Self { costs, supporters, tallies, first_tallies, queue, batch, ready } = self;
+        let (costs, supporters, tallies, ready) =
+            (&mut costs[..], &mut supporters[..], &mut tallies[..], &mut ready[..]);
         costs.fill(UNREACHED);
-        unmet.copy_from_slice(all_unmet);
+        tallies.copy_from_slice(first_tallies);
         queue.clear();
         relaxation.for_each_true(state, |proposition| {
             (costs[proposition as usize], supporters[proposition as usize]) = (0, UNREACHED);
             queue.push(0, proposition);
         });
-        while let Some((cost, proposition)) = queue.pop() {
-            if costs[proposition as usize] < cost {
-                continue;
-            }
-            for &action in relaxation.consumers.get(proposition) {
-                let remaining = &mut unmet[action as usize];
-                *remaining -= 1;
-                if *remaining != 0 {
-                    continue;
+        // The goal has one action, so its first cost is final.
+        while (to_the_end || costs[GOAL as usize] == UNREACHED)
+            && let Some(cost) = queue.pop_batch(batch)
+        {
+            let (summand, base) = if SUM { (u64::from(cost), 0) } else { (0, u64::from(cost)) };
+            let (step, mut count) = ((summand << COUNT_BITS).wrapping_sub(1), 0);
+            for &proposition in batch.iter().filter(|&&p| costs[p as usize] == cost) {
+                // Whether an action is ready cannot be predicted, so this loop does not branch on it.
+                for &action in relaxation.consumers.get(proposition) {
+                    let tally = tallies[action as usize].wrapping_add(step);
+                    (tallies[action as usize], ready[count]) = (tally, action);
+                    count += usize::from(tally & ((1 << COUNT_BITS) - 1) == 0);
                 }
-                let needs = relaxation.preconditions.get(action).iter();
-                let before: u64 = if SUM {
-                    needs.map(|&p| u64::from(costs[p as usize])).sum()
-                } else {
-                    cost.into()
-                };
-                let after = before + u64::from(relaxation.costs[action as usize]);
-                let after = after.min(CEILING.into()) as u32;
+            }
+            for &action in &ready[..count] {
+                let after = (base + (tallies[action as usize] >> COUNT_BITS))
+                    .clamp(cost.into(), CEILING.into()) as u32;
                 for &effect in relaxation.effects.get(action) {
                     if after < costs[effect as usize] {
                         (costs[effect as usize], supporters[effect as usize]) = (after, action);
                         queue.push(after, effect);
                     }
                 }
-            }
-            // The goal has one action, so its first cost is final.
-            if !to_the_end && costs[GOAL as usize] != UNREACHED {
-                break;
             }
         }
         Some(costs[GOAL as usize]).filter(|&cost| cost != UNREACHED)

@@ -8,11 +8,11 @@ mod build;
 mod exploration;
 mod lists;
 
-pub(super) use exploration::Exploration;
+pub(super) use exploration::{CostQueue, Exploration, UNREACHED};
 pub(super) use lists::Lists;
 
-use questlab_pddl::task::Comparison;
-use questlab_pddl::{FactId, StateRef};
+use questlab_pddl::task::{Comparison, Condition, Literal};
+use questlab_pddl::{FactId, OpId, StateRef, Task};
 
 pub(super) type Proposition = u32;
 
@@ -30,8 +30,14 @@ pub(super) struct Relaxation {
     /// Whole numbers: each is at most the operator's cost times `scale`.
     pub(super) costs: Vec<u32>,
     pub(super) scale: f64,
-    /// The proposition of each fact, or [`UNREAD`].
-    positive: Vec<Proposition>,
+    unit_costs: bool,
+    /// The operator that each action is a part of, if any.
+    pub(super) operators: Vec<Option<OpId>>,
+    pub(super) precondition_counts: Vec<u32>,
+    /// The proposition of each literal, or [`UNREAD`].
+    of_literal: Vec<Proposition>,
+    /// The goal's disjunctions.
+    disjunctions: Vec<(Vec<Condition>, Proposition)>,
     negative: Vec<(FactId, Proposition)>,
     comparisons: Vec<(Comparison, Proposition)>,
 }
@@ -41,13 +47,45 @@ impl Relaxation {
         self.consumers.len()
     }
 
+    /// `None` if no condition reads the literal.
+    pub(super) fn proposition(&self, literal: Literal) -> Option<Proposition> {
+        Some(self.of_literal[literal.index()]).filter(|&proposition| proposition != UNREAD)
+    }
+
+    pub(super) fn scaled_cost(&self, task: &Task, op: OpId) -> u32 {
+        if self.unit_costs {
+            1
+        } else {
+            questlab_pddl::tidy(task.operator(op).least_cost() * self.scale) as u32
+        }
+    }
+
+    /// For each proposition that is a fact, the number of its predicate.
+    pub(super) fn families(&self, task: &Task) -> Vec<Option<usize>> {
+        let mut families = vec![None; self.proposition_count()];
+        for fact in (0..task.fact_count()).map(FactId::new) {
+            if let Some(proposition) = self.proposition(Literal::new(fact, true)) {
+                families[proposition as usize] = Some(task.predicate_index(fact));
+            }
+        }
+        families
+    }
+
+    /// Like [`Self::for_each_true`], and the goal's disjunctions too.
+    pub(super) fn for_each_holding(&self, state: StateRef<'_>, mut visit: impl FnMut(Proposition)) {
+        self.for_each_true(state, &mut visit);
+        let holding =
+            self.disjunctions.iter().filter(|(options, _)| options.iter().any(|o| o.holds(state)));
+        holding.for_each(|&(_, proposition)| visit(proposition));
+    }
+
     /// Visits the literals and comparisons that hold in a state, and [`TRUE`].
     #[inline]
     pub(super) fn for_each_true(&self, state: StateRef<'_>, mut visit: impl FnMut(Proposition)) {
         visit(TRUE);
         state
             .facts()
-            .map(|fact| self.positive[fact.index()])
+            .map(|fact| self.of_literal[Literal::new(fact, true).index()])
             .filter(|&p| p != UNREAD)
             .for_each(&mut visit);
         self.negative.iter().filter(|(fact, _)| !state.holds(*fact)).for_each(|&(_, p)| visit(p));

@@ -9,8 +9,8 @@ fn scaled(text: &str, unit: impl Fn(&str) -> Option<f64>) -> Option<f64> {
     (0.0..1e18).contains(&value).then_some(value)
 }
 
-/// A bare number is seconds.
-pub(crate) fn parse_duration(text: &str) -> Result<Duration, String> {
+/// Reads a time such as `10s`, `5m` or `1h`. A bare number is seconds.
+pub fn parse_duration(text: &str) -> Result<Duration, String> {
     let unit = |unit: &str| match unit {
         "ms" => Some(0.001),
         "" | "s" => Some(1.0),
@@ -23,8 +23,8 @@ pub(crate) fn parse_duration(text: &str) -> Result<Duration, String> {
     duration.ok_or_else(|| "expected a time such as 10s, 5m or 1h".into())
 }
 
-/// A bare number is MiB.
-pub(crate) fn parse_bytes(text: &str) -> Result<u64, String> {
+/// Reads a size such as `500M` or `4G`. A bare number is MiB.
+pub fn parse_bytes(text: &str) -> Result<u64, String> {
     let unit = |unit: &str| match unit {
         "k" | "kb" | "kib" => Some(1024.0),
         "" | "m" | "mb" | "mib" => Some(1024.0 * 1024.0),

@@ -1,0 +1,90 @@
+//! A benchmark: planners by tasks, under limits, with every plan validated.
+
+mod cell;
+mod report;
+mod scores;
+mod settings;
+mod tasks;
+
+pub(crate) use settings::PlannersManifest;
+
+use crate::manifest::{FORMAT, Progress, Results, pretty_json, to_table};
+use crate::table::{Table, plain};
+use cell::Cell;
+use questlab_pddl::{Diagnostic, Error};
+use questlab_search::in_order;
+use rayon::prelude::*;
+use serde_json::json;
+use tasks::BenchmarkTask;
+
+struct Benchmark<'m> {
+    settings: &'m PlannersManifest,
+    planners: Vec<String>,
+    /// Each task, with one cell for each planner.
+    rows: Vec<(BenchmarkTask, Vec<Cell>)>,
+}
+
+impl Cell {
+    fn status_text(&self) -> String {
+        json!(self.status).as_str().unwrap_or_default().to_owned()
+    }
+}
+
+impl Benchmark<'_> {
+    fn cells(&self) -> impl Iterator<Item = (&BenchmarkTask, &String, &Cell)> {
+        self.rows.iter().flat_map(|(task, cells)| {
+            self.planners.iter().zip(cells).map(move |(planner, cell)| (task, planner, cell))
+        })
+    }
+
+    fn csv(&self) -> String {
+        let mut table = Table::new(
+            "domain task planner status cost cpu_seconds wall_seconds peak_bytes exit_code note"
+                .split(' '),
+        );
+        for (task, planner, cell) in self.cells() {
+            let names =
+                [task.domain.clone(), task.name.clone(), planner.clone(), cell.status_text()];
+            let usage = &cell.usage;
+            let figures = [
+                cell.cost,
+                Some(usage.cpu_seconds),
+                Some(usage.wall_seconds),
+                Some(usage.peak_bytes as f64),
+                usage.exit_code.map(f64::from),
+            ];
+            table.push(names.into_iter().chain(figures.map(plain)).chain([cell.note.clone()]));
+        }
+        table.csv()
+    }
+}
+
+fn run(settings: &PlannersManifest, progress: &dyn Progress) -> Result<Results, Error> {
+    let tasks = tasks::find(&settings.tasks)?;
+    progress.start("planning", tasks.len() * settings.planners.len());
+    let row = |task: BenchmarkTask| {
+        let cell = |planner| settings.run_cell(planner, &task).inspect(|_| progress.advance());
+        let cells = settings.planners.iter().map(cell).collect::<Result<_, _>>()?;
+        Ok((task, cells))
+    };
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(settings.jobs).build();
+    let pool = pool.map_err(|cause| Diagnostic::error(format!("cannot start threads: {cause}")))?;
+    let rows = pool.install(|| in_order(tasks.into_par_iter().with_max_len(1).map(row)))?;
+    let benchmark = Benchmark {
+        settings,
+        planners: settings.planners.iter().map(|planner| planner.label()).collect(),
+        rows,
+    };
+    let scores = benchmark.scores();
+    let cells = benchmark.cells().map(|(task, planner, cell)| json!({ "domain": task.domain, "task": task.name, "planner": planner, "result": cell }));
+    let summary = json!({ "format": FORMAT, "kind": "planners", "tasks": benchmark.rows.len(), "planners": scores, "cells": cells.collect::<Vec<_>>() });
+    Ok(Results {
+        settings: to_table(settings),
+        summary: pretty_json(&summary),
+        report: benchmark.report(&scores),
+        files: vec![
+            ("cells.csv".into(), benchmark.csv()),
+            ("coverage.csv".into(), benchmark.coverage().csv()),
+        ],
+    })
+}

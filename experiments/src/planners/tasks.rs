@@ -1,0 +1,131 @@
+//! Finds the tasks of a benchmark: in a folder, in a list, or as worlds of a space.
+
+use crate::manifest::short_name;
+use crate::table::read_rows;
+use questlab_domains::Space;
+use questlab_pddl::{Diagnostic, Error, Source};
+use std::path::{Path, PathBuf};
+
+#[derive(Clone, Debug)]
+pub(super) enum Files {
+    /// A domain and a problem.
+    Disk([PathBuf; 2]),
+    /// The texts of a domain and a problem.
+    Composed([String; 2]),
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct BenchmarkTask {
+    pub(super) domain: String,
+    pub(super) name: String,
+    pub(super) files: Files,
+}
+
+/// Splits `SPACE:GENOME`.
+pub(super) fn as_world(entry: &str) -> Option<(String, String)> {
+    let (space, genome) =
+        entry.rsplit_once(':').filter(|(_, genome)| !genome.contains(['/', '\\']))?;
+    Some((space.into(), genome.into()))
+}
+
+fn file_name(path: &Path) -> String {
+    path.file_name().unwrap_or_default().to_string_lossy().into_owned()
+}
+
+fn fault(path: &Path, message: impl Into<String>) -> Error {
+    Diagnostic::error(message).in_file(path.display().to_string()).into()
+}
+
+/// The competitions have named a problem's domain file in all of these ways.
+fn domain_of(problem: &Path) -> Result<PathBuf, Error> {
+    let (name, stem) =
+        (file_name(problem), problem.file_stem().unwrap_or_default().to_string_lossy());
+    let prefix = stem.split('-').next().unwrap_or_default();
+    let names = [
+        format!("{stem}-domain.pddl"),
+        format!("{prefix}-domain.pddl"),
+        format!("domain_{name}"),
+        format!("domain-{name}"),
+        "domain.pddl".into(),
+        "../domain.pddl".into(),
+    ];
+    let found = names.iter().map(|name| problem.with_file_name(name)).find(|path| path.is_file());
+    found.ok_or_else(|| {
+        fault(problem, "this problem has no `domain.pddl` or `NAME-domain.pddl` beside it")
+    })
+}
+
+fn find_problems(folder: &Path, depth: usize, problems: &mut Vec<PathBuf>) -> Result<(), Error> {
+    let entries =
+        folder.read_dir().and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
+    let mut entries: Vec<_> =
+        entries.map_err(|cause| fault(folder, format!("cannot read the folder: {cause}")))?;
+    entries.sort();
+    for path in entries {
+        let name = file_name(&path).to_lowercase();
+        let is_domain = name.split(|c: char| !c.is_alphabetic()).any(|word| word == "domain");
+        if name.starts_with('.') {
+            continue;
+        } else if path.is_dir() && depth > 0 {
+            find_problems(&path, depth - 1, problems)?;
+        } else if name.ends_with(".pddl") && !is_domain {
+            problems.push(path);
+        }
+    }
+    Ok(())
+}
+
+fn listed(list: &Path) -> Result<Vec<[PathBuf; 2]>, Error> {
+    let source = Source::read(list)?;
+    let path = |cell: &crate::table::Cell<'_>| {
+        let path = list.with_file_name(cell.text()?.replace('\\', "/"));
+        path.is_file().then_some(path).ok_or_else(|| cell.error("there is no such file"))
+    };
+    read_rows(&source, ["domain", "problem"])?
+        .iter()
+        .map(|[domain, problem]| Ok([path(domain)?, path(problem)?]))
+        .collect()
+}
+
+fn on_disk(path: &Path) -> Result<Vec<[PathBuf; 2]>, Error> {
+    let mut problems = Vec::new();
+    if path.is_dir() {
+        find_problems(path, 4, &mut problems)?;
+    } else if path.is_file() && file_name(path).to_lowercase().ends_with(".pddl") {
+        problems.push(path.to_owned());
+    } else {
+        return listed(path);
+    }
+    problems.into_iter().map(|problem| Ok([domain_of(&problem)?, problem])).collect()
+}
+
+pub(super) fn find(entries: &[String]) -> Result<Vec<BenchmarkTask>, Error> {
+    let (mut tasks, mut pairs) = (Vec::new(), Vec::new());
+    for entry in entries {
+        if let Some((space, genome)) = as_world(entry).filter(|_| !Path::new(entry).exists()) {
+            let (domain, space) = (file_name(Path::new(&space)), Space::open(space)?);
+            let genome = space.parse_genome(&genome)?;
+            let [(_, domain_text), (_, problem), _] = space.world_files(&genome)?;
+            tasks.push(BenchmarkTask {
+                domain,
+                name: space.genome_text(&genome),
+                files: Files::Composed([domain_text, problem]),
+            });
+        } else {
+            let found = on_disk(Path::new(entry))?;
+            if found.is_empty() {
+                return Err(fault(Path::new(entry), "there are no tasks here"));
+            }
+            pairs.extend(found);
+        }
+    }
+    let folder =
+        |[_, problem]: &[PathBuf; 2]| problem.parent().unwrap_or(problem).display().to_string();
+    let folders = Vec::from_iter(pairs.iter().map(folder).collect::<indexmap::IndexSet<_>>());
+    tasks.extend(pairs.into_iter().map(|pair| BenchmarkTask {
+        domain: short_name(&folder(&pair), &folders),
+        name: file_name(&pair[1]),
+        files: Files::Disk(pair),
+    }));
+    Ok(tasks)
+}

@@ -1,0 +1,171 @@
+//! The search space of subgoals, from the goal back to the initial state (Bonet and Geffner 2001).
+//!
+//! Every estimate is a distance from the initial state, so each heuristic's table is made once.
+//! A subgoal with a pair that cannot hold together is dropped.
+
+use super::best_first::Space;
+use super::bits;
+use super::config::{Config, HeuristicKind};
+use super::heuristics::h2::H2;
+use super::outcome::Plan;
+use super::relaxation::{Exploration, Lists, Proposition, Relaxation, UNREACHED};
+use super::strips::{Companions, Strips};
+use crate::StateId;
+use questlab_pddl::{Error, OpId, Task};
+use std::rc::Rc;
+
+enum Table {
+    Blind,
+    Max(Vec<u32>),
+    Sum(Vec<u32>),
+    Pairs(Box<H2>),
+}
+
+pub(super) struct Regression<'t> {
+    task: &'t Task,
+    strips: Strips,
+    scale: f64,
+    achievers: Lists,
+    companions: Option<Companions>,
+    tables: Vec<Table>,
+    initial: Vec<u64>,
+    current: Vec<u64>,
+    scratch: Vec<u64>,
+    members: Vec<Proposition>,
+}
+
+impl<'t> Regression<'t> {
+    pub(super) fn new(task: &'t Task, config: &Config) -> Self {
+        let (relaxation, state) =
+            (Rc::new(Relaxation::new(task, config.unit_costs)), task.initial_state());
+        let strips = Strips::new(task, &relaxation);
+        let mut initial = vec![0; strips.size.div_ceil(64)];
+        relaxation.for_each_true(state.view(), |p| bits::insert(&mut initial, p as usize));
+        let table = |kind: &HeuristicKind| {
+            let mut exploration = Exploration::new(&relaxation);
+            match kind {
+                HeuristicKind::Hmax => {
+                    exploration.run::<false>(&relaxation, state.view(), true);
+                    Table::Max(exploration.costs)
+                }
+                HeuristicKind::Hadd => {
+                    exploration.run::<true>(&relaxation, state.view(), true);
+                    Table::Sum(exploration.costs)
+                }
+                HeuristicKind::H2 => {
+                    let mut pairs = H2::new(task, Rc::clone(&relaxation));
+                    pairs.fill(state.view());
+                    Table::Pairs(Box::new(pairs))
+                }
+                _ => Table::Blind,
+            }
+        };
+        Self {
+            task,
+            scale: relaxation.scale,
+            achievers: strips.adds.inverted(strips.size),
+            companions: (strips.size <= Companions::MAX_SIZE)
+                .then(|| Companions::new(&strips, &initial)),
+            tables: config.heuristics.iter().map(table).collect(),
+            strips,
+            current: initial.clone(),
+            scratch: initial.clone(),
+            initial,
+            members: Vec::new(),
+        }
+    }
+
+    fn regress(&self, op: u32, key: &mut [u64]) {
+        key.copy_from_slice(&self.current);
+        self.strips.adds.get(op).iter().for_each(|&added| bits::remove(key, added as usize));
+        self.strips.needs.get(op).iter().for_each(|&need| bits::insert(key, need as usize));
+    }
+
+    /// Whether each of `members` can hold with all of `set`.
+    fn is_consistent(&self, members: &[Proposition], set: &[u64]) -> bool {
+        let fits = |table: &Companions| {
+            members.iter().all(|&member| bits::is_subset(set, table.of(member as usize)))
+        };
+        self.companions.as_ref().is_none_or(fits)
+    }
+}
+
+impl Space for Regression<'_> {
+    fn start(&self) -> Option<Vec<u64>> {
+        let mut key = vec![0; self.initial.len()];
+        self.strips.goal.iter().for_each(|&goal| bits::insert(&mut key, goal as usize));
+        (!self.task.goal().is_impossible() && self.is_consistent(&self.strips.goal, &key))
+            .then_some(key)
+    }
+
+    fn heuristic_count(&self) -> usize {
+        self.tables.len()
+    }
+
+    fn enter(&mut self, key: &[u64]) {
+        self.current.copy_from_slice(key);
+    }
+
+    fn is_goal(&self) -> bool {
+        bits::is_subset(&self.current, &self.initial)
+    }
+
+    fn operators(&mut self, out: &mut Vec<OpId>) {
+        out.clear();
+        let achievers = bits::ones(self.current.iter().copied())
+            .flat_map(|goal| self.achievers.get(goal as u32));
+        out.extend(achievers.map(|&op| OpId::new(op as usize)));
+        out.sort_unstable();
+        out.dedup();
+        let mut before = std::mem::take(&mut self.scratch);
+        out.retain(|op| {
+            let op = op.index() as u32;
+            self.regress(op, &mut before);
+            !self
+                .strips
+                .deletes
+                .get(op)
+                .iter()
+                .any(|&lost| bits::contains(&self.current, lost as usize))
+                && self.is_consistent(self.strips.needs.get(op), &before)
+        });
+        self.scratch = before;
+    }
+
+    fn follow(&self, op: OpId, key: &mut [u64]) -> Result<f64, Error> {
+        self.regress(op.index() as u32, key);
+        Ok(self.task.operator(op).least_cost())
+    }
+
+    fn evaluate(
+        &mut self,
+        key: Option<&[u64]>,
+        _: (StateId, Option<StateId>),
+        out: &mut [f64],
+    ) -> bool {
+        self.members.clear();
+        self.members
+            .extend(bits::ones(key.unwrap_or(&self.current).iter().copied()).map(|p| p as u32));
+        let combined = |costs: &[u32], combine: fn(f64, f64) -> f64| {
+            let mut costs = self.members.iter().map(|&member| costs[member as usize]);
+            let total = costs
+                .try_fold(0.0, |all, cost| (cost != UNREACHED).then(|| combine(all, cost.into())));
+            total.map(|total| total / self.scale)
+        };
+        let estimate = |table: &Table| match table {
+            Table::Blind => Some(0.0),
+            Table::Max(costs) => combined(costs, f64::max),
+            Table::Sum(costs) => combined(costs, |sum, cost| sum + cost),
+            Table::Pairs(pairs) => pairs.cost_of(&self.members),
+        };
+        self.tables
+            .iter()
+            .zip(out)
+            .all(|(table, slot)| estimate(table).map(|value| *slot = value).is_some())
+    }
+
+    fn plan(&self, mut path: Vec<OpId>) -> Plan {
+        path.reverse();
+        Plan::costed(self.task, path)
+    }
+}

@@ -1,0 +1,155 @@
+//! Several configurations together: in turn, in a race, or improving on each other's plans.
+
+use super::shorten::shorten;
+use super::{Config, Limit, Limits, Outcome, Plan, Report, solve};
+use questlab_pddl::{Error, Task};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
+
+/// The ready-made strategies.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Preset {
+    /// Any plan, as soon as possible.
+    #[default]
+    First,
+    /// A cheapest plan, by A* with LM-cut, or with hmax where LM-cut is not admissible.
+    Optimal,
+    /// A first plan, and then cheaper ones until the last is proved optimal.
+    Anytime,
+    /// HSP2: weighted A* forward with hadd and weight 5.
+    Hsp2,
+    /// A cheapest plan, with no heuristic.
+    Blind,
+}
+
+/// A way to solve a task.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Strategy {
+    /// Tried in turn, until one finds a plan or proves that there is none.
+    pub schedule: Vec<Config>,
+    /// Each runs beside the schedule on a thread of its own. The first answer wins, so the plan
+    /// can differ from run to run.
+    pub rivals: Vec<Config>,
+    /// Whether to drop needless steps from each plan.
+    pub shortens: bool,
+    /// Each in turn looks for a cheaper plan. The last goes on until there is none.
+    pub improvers: Vec<Config>,
+    /// What the user should know about how it was chosen.
+    pub remark: Option<String>,
+}
+
+fn configs(texts: &[&str], task: &Task) -> Vec<Config> {
+    let all = texts.iter().map(|text| text.parse::<Config>().expect("presets are well formed"));
+    all.filter(|config| config.check(task).is_ok()).collect()
+}
+
+impl Strategy {
+    /// A preset for a task, with as many rivals as the threads allow.
+    pub fn new(preset: Preset, task: &Task, threads: usize) -> Self {
+        let mut schedule = configs(
+            match preset {
+                Preset::First | Preset::Anytime => &[
+                    "lazy,ff,landmarks,preferred,novelty,unit-costs",
+                    "lazy,ff,landmarks,preferred,novelty,unit-costs,lookahead",
+                    "greedy,backward,hadd,unit-costs",
+                    "lazy,ff,preferred,novelty",
+                    "lazy,landmarks,novelty,unit-costs",
+                    "greedy,hadd,unit-costs",
+                ],
+                Preset::Optimal => &["lmcut", "hmax", "blind", "backward,h2"],
+                Preset::Hsp2 => &[
+                    "hadd,weight=5",
+                    "backward,hadd,weight=5",
+                    "backward,h2,weight=5",
+                    "hmax,weight=5",
+                ],
+                Preset::Blind => &["blind", "backward,blind"],
+            },
+            task,
+        );
+        schedule.truncate(threads.max(1));
+        let mut strategy = Self { rivals: schedule.split_off(1), schedule, ..Self::default() };
+        strategy.shortens = matches!(preset, Preset::First | Preset::Anytime);
+        if preset == Preset::Optimal && configs(&["lmcut"], task).is_empty() {
+            strategy.remark = Some(
+                "LM-cut is not admissible with conditional or numeric effects, so this uses hmax."
+                    .into(),
+            );
+        } else if preset == Preset::Anytime {
+            let weighted = [5, 3, 2]
+                .map(|weight| format!("lazy-astar,ff,landmarks,preferred,weight={weight}"));
+            strategy.improvers = configs(&weighted.each_ref().map(String::as_str), task);
+            strategy.improvers.extend(Self::new(Preset::Optimal, task, 1).schedule);
+        }
+        strategy
+    }
+
+    /// Searches, and shows each plan to `observe` as it is found. Each is cheaper than the last.
+    /// The report has the last plan, even if a limit then ended the search.
+    pub fn run(
+        &self,
+        task: &Task,
+        limits: &Limits,
+        mut observe: impl FnMut(&Plan),
+    ) -> Result<Report, Error> {
+        let all = self.schedule.iter().chain(&self.rivals).chain(&self.improvers);
+        all.into_iter().try_for_each(|config| config.check(task))?;
+        let mut report = if self.rivals.is_empty() {
+            in_turn(task, &self.schedule, limits)?
+        } else {
+            self.race(task, limits)?
+        };
+        let mut improvers = self.improvers.iter().chain(self.improvers.last().into_iter().cycle());
+        let mut found = report.outcome.clone();
+        while let Outcome::Solved(plan) = found {
+            let plan = if self.shortens { shorten(task, plan) } else { plan };
+            observe(&plan);
+            let cost_bound = Some(plan.cost);
+            report.outcome = Outcome::Solved(plan);
+            let Some(config) = improvers.next() else { break };
+            let better = solve(task, &Config { cost_bound, ..config.clone() }, limits)?;
+            report.expanded += better.expanded;
+            found = better.outcome;
+        }
+        Ok(report)
+    }
+
+    fn race(&self, task: &Task, limits: &Limits) -> Result<Report, Error> {
+        let (mut limits, is_won) = (limits.clone(), Arc::new(AtomicBool::new(false)));
+        limits.race = Some(Arc::clone(&is_won));
+        let run = |schedule: &[Config]| {
+            let report = in_turn(task, schedule, &limits);
+            let is_answer = !matches!(
+                report,
+                Ok(Report { outcome: Outcome::GaveUp | Outcome::OutOfBudget(_), .. })
+            );
+            (is_answer && !is_won.swap(true, SeqCst), report)
+        };
+        let mut results = std::thread::scope(|scope| {
+            let rivals: Vec<_> =
+                self.rivals.chunks(1).map(|rival| scope.spawn(|| run(rival))).collect();
+            let rivals =
+                rivals.into_iter().map(|rival| rival.join().expect("a search does not panic"));
+            [run(&self.schedule)].into_iter().chain(rivals).collect::<Vec<_>>()
+        });
+        let expanded =
+            results.iter().flat_map(|(_, report)| report).map(|report| report.expanded).sum();
+        let winner = results.iter().position(|&(has_won, _)| has_won).unwrap_or(0);
+        Ok(Report { expanded, ..results.swap_remove(winner).1? })
+    }
+}
+
+fn in_turn(task: &Task, schedule: &[Config], limits: &Limits) -> Result<Report, Error> {
+    let mut total = Report { outcome: Outcome::GaveUp, expanded: 0 };
+    for config in schedule {
+        let Report { outcome, expanded } = solve(task, config, limits)?;
+        total = Report { outcome, expanded: total.expanded + expanded };
+        if !matches!(total.outcome, Outcome::GaveUp | Outcome::OutOfBudget(Limit::Memory)) {
+            break;
+        }
+    }
+    Ok(total)
+}

@@ -1,0 +1,111 @@
+//! A STRIPS task over the propositions of its relaxation, and the pairs of them that cannot hold
+//! together. A negative literal is a proposition of its own, which the opposite effect deletes.
+
+use super::bits;
+use super::relaxation::{Lists, Proposition, Relaxation, TRUE};
+use questlab_pddl::task::Literal;
+use questlab_pddl::{OpId, Task};
+
+/// Lists are indexed by operator. Each operator needs [`TRUE`].
+pub(super) struct Strips {
+    pub(super) size: usize,
+    pub(super) needs: Lists,
+    pub(super) adds: Lists,
+    pub(super) deletes: Lists,
+    pub(super) costs: Vec<u32>,
+    pub(super) goal: Vec<Proposition>,
+}
+
+/// What a task has that STRIPS does not, if anything.
+pub(super) fn obstacle(task: &Task) -> Option<&'static str> {
+    let mut conditions = task.operators().iter().map(|op| op.precondition()).chain([task.goal()]);
+    if task.operators().iter().any(|op| !op.effects().is_empty()) {
+        Some("conditional or numeric effects")
+    } else if !task.rules().is_empty() {
+        Some("derived predicates")
+    } else if conditions
+        .any(|condition| !condition.tests().is_empty() && !condition.is_impossible())
+    {
+        Some("disjunctions or numeric conditions")
+    } else {
+        None
+    }
+}
+
+impl Strips {
+    pub(super) fn new(task: &Task, relaxation: &Relaxation) -> Self {
+        let read = |literal: &Literal| relaxation.proposition(*literal);
+        let (mut needs, mut adds, mut deletes) = <(Lists, Lists, Lists)>::default();
+        for operator in task.operators() {
+            needs.push(operator.precondition().literals().iter().filter_map(read).chain([TRUE]));
+            adds.push(operator.literals().iter().filter_map(read));
+            deletes.push(operator.literals().iter().filter_map(|literal| read(&literal.negated())));
+        }
+        Self {
+            size: relaxation.proposition_count(),
+            costs: (0..needs.len()).map(|op| relaxation.scaled_cost(task, OpId::new(op))).collect(),
+            needs,
+            adds,
+            deletes,
+            goal: task.goal().literals().iter().filter_map(read).collect(),
+        }
+    }
+}
+
+/// For each proposition, those that h2 finds can hold with it in a reachable state.
+pub(super) struct Companions {
+    words: usize,
+    rows: Vec<u64>,
+}
+
+impl Companions {
+    /// Its table takes a bit for each pair of propositions.
+    pub(super) const MAX_SIZE: usize = 40_000;
+
+    pub(super) fn of(&self, proposition: usize) -> &[u64] {
+        &self.rows[proposition * self.words..][..self.words]
+    }
+
+    pub(super) fn new(strips: &Strips, initial: &[u64]) -> Self {
+        let words = initial.len();
+        let mut table = Self { words, rows: vec![0; words * strips.size] };
+        for holding in bits::ones(initial.iter().copied()) {
+            table.rows[holding * words..][..words].copy_from_slice(initial);
+        }
+        let (mut kept, mut has_changed) = (initial.to_vec(), true);
+        while std::mem::take(&mut has_changed) {
+            for (op, needs) in (0..).zip(strips.needs.iter()) {
+                kept.fill(u64::MAX);
+                for &need in needs {
+                    kept.iter_mut()
+                        .zip(table.of(need as usize))
+                        .for_each(|(kept, row)| *kept &= row);
+                }
+                if !needs.iter().all(|&need| bits::contains(&kept, need as usize)) {
+                    continue;
+                }
+                strips
+                    .deletes
+                    .get(op)
+                    .iter()
+                    .for_each(|&lost| bits::remove(&mut kept, lost as usize));
+                strips
+                    .adds
+                    .get(op)
+                    .iter()
+                    .for_each(|&added| bits::insert(&mut kept, added as usize));
+                for added in strips.adds.get(op).iter().map(|&added| added as usize) {
+                    for (at, &word) in kept.iter().enumerate() {
+                        let fresh = word & !table.rows[added * words + at];
+                        table.rows[added * words + at] |= word;
+                        has_changed |= fresh != 0;
+                        bits::ones([fresh]).for_each(|bit| {
+                            bits::insert(&mut table.rows[(64 * at + bit) * words..], added)
+                        });
+                    }
+                }
+            }
+        }
+        table
+    }
+}
