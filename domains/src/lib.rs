@@ -14,5 +14,6 @@
 
 mod folder;
 mod space;
+pub mod starter;
 
 pub use space::{Breeding, Gene, Genome, Space};

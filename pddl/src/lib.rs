@@ -25,10 +25,13 @@
 //! # Ok::<(), questlab_pddl::Error>(())
 //! ```
 
+mod ascii;
+mod diagnose;
 mod diagnostic;
 mod ground;
 pub mod hash;
 mod id;
+mod lint;
 mod merge;
 mod model;
 mod number;
@@ -42,6 +45,7 @@ mod strata;
 pub mod task;
 mod validate;
 
+pub use diagnose::{Cause, Explanation, Repair, Trial};
 pub use diagnostic::{Diagnostic, Error, ErrorKind, Location, Severity, did_you_mean};
 pub use ground::{GroundOptions, Policy};
 pub use merge::Fragment;

@@ -252,6 +252,11 @@ impl Model {
         self.actions.iter().map(|action| &*action.name)
     }
 
+    /// The names of the files that it was read from.
+    pub fn file_names(&self) -> impl Iterator<Item = &str> {
+        self.sources.iter().map(Source::name)
+    }
+
     /// Whether the problem has a metric. Without one, each step costs 1.
     pub fn has_metric(&self) -> bool {
         self.metric.is_some()

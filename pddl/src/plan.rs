@@ -15,7 +15,7 @@ pub struct PlanText {
 pub(crate) struct Step {
     pub(crate) action: String,
     pub(crate) arguments: Vec<String>,
-    span: Span,
+    pub(crate) span: Span,
 }
 
 /// Step numbers, times and durations: `3:`, `1.`, `0.000:`, `[1.0]`, `step`.

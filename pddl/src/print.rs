@@ -66,10 +66,7 @@ impl Model {
     pub fn problem_pddl(&self) -> String {
         let mut sections = vec![list(":domain", [&self.domain_name])];
         sections.extend(section(":objects", self.object_lines(false)));
-        let facts = self.initial_facts().map(|fact| self.fact_text(fact));
-        let values = (self.values.iter())
-            .map(|(fluent, stated)| format!("(= {} {})", self.fluent_text(fluent), stated.value));
-        sections.push(block(4, ":init", facts.chain(values)));
+        sections.push(block(4, ":init", self.initial_lines()));
         let goal = self.goal.iter().map(|formula| Printer::new(self).formula(formula));
         sections.push(format!("(:goal {})", block(4, "and", goal)));
         sections.extend(self.metric.as_ref().map(|metric| self.metric_text(metric)));

@@ -190,6 +190,11 @@ impl Personas {
         &self.source
     }
 
+    /// The formulas of the measures and of the end condition, for [`Model::lints`].
+    pub fn formulas(&self) -> Vec<Query> {
+        self.queries.iter().chain(&self.end).cloned().collect()
+    }
+
     /// A persona's name.
     pub fn name(&self, persona: PersonaId) -> &str {
         self.weights.get_index(persona.0).expect("a persona of this file").0

@@ -1,14 +1,18 @@
 //! What the commands share: inputs, output, limits and exit codes.
 
+mod explain;
 mod input;
 mod output;
 mod progress;
+mod prompt;
 mod search;
 mod watchdog;
 
-pub(crate) use input::{GroundLimit, PersonaSearch, TaskFiles, Threads};
+pub(crate) use explain::ExplainLimit;
+pub(crate) use input::{GroundLimit, PersonaSearch, Reading, TaskFiles, Threads};
 pub(crate) use output::{Exit, Output, json_number, note, write_new_files};
 pub(crate) use progress::ProgressBar;
+pub(crate) use prompt::Prompt;
 pub(crate) use questlab::experiments::{parse_bytes, parse_duration};
 pub(crate) use search::SearchFlags;
 pub(crate) use watchdog::Watchdog;

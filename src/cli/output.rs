@@ -46,13 +46,20 @@ impl Output {
 
     pub(crate) fn fail(self, error: &Error) -> Exit {
         note(error);
-        let (exit, kind) = match error.kind() {
+        let (exit, kind) = Exit::of(error);
+        self.finish(exit, &json!({ "error": kind, "diagnostics": error.diagnostics() }), "")
+    }
+}
+
+impl Exit {
+    /// The code for an error, and its name in JSON.
+    pub(crate) fn of(error: &Error) -> (Self, &'static str) {
+        match error.kind() {
             ErrorKind::Unsupported => (Exit::Unsupported, "unsupported"),
             ErrorKind::OutOfTime => (Exit::OutOfTime, "out-of-time"),
             ErrorKind::GaveUp => (Exit::GaveUp, "gave-up"),
             _ => (Exit::BadInput, "bad-input"),
-        };
-        self.finish(exit, &json!({ "error": kind, "diagnostics": error.diagnostics() }), "")
+        }
     }
 }
 
@@ -60,10 +67,10 @@ impl Output {
 /// would replace other contents.
 pub(crate) fn write_new_files(
     folder: &Path,
-    files: &[(&str, String)],
+    files: &[(impl AsRef<Path>, String)],
     force: bool,
 ) -> Result<Vec<String>, Error> {
-    let would_lose = |(name, text): &&(&str, String)| {
+    let would_lose = |(name, text): &&(_, String)| {
         std::fs::read(folder.join(name)).is_ok_and(|old| old != text.as_bytes())
     };
     if let Some((name, _)) = files.iter().find(would_lose).filter(|_| !force) {
@@ -72,7 +79,7 @@ pub(crate) fn write_new_files(
             .with_help("choose another place, or replace it with `--force`")
             .into());
     }
-    let write = |(name, text): &(&str, String)| {
+    let write = |(name, text): &(_, String)| {
         let path = folder.join(name);
         write_atomically(&path, text).map(|()| path.display().to_string())
     };

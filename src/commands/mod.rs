@@ -1,8 +1,12 @@
 //! One file for each command.
 
 mod agreement;
+mod check;
 mod compose;
+mod export;
+mod new;
 mod plan;
+mod play;
 mod playtest;
 mod run;
 mod show;
@@ -11,7 +15,7 @@ mod stats;
 mod supervise;
 mod validate;
 
-use crate::cli::{Exit, Output};
+use crate::cli::{Exit, Output, Watchdog, note};
 use questlab::pddl::Error;
 
 #[derive(clap::Subcommand)]
@@ -19,6 +23,10 @@ pub(crate) enum Command {
     Run(run::Run),
     Plan(plan::Plan),
     Validate(validate::Validate),
+    Check(check::Check),
+    Play(play::Play),
+    Export(export::Export),
+    New(new::New),
     Compose(compose::Compose),
     Playtest(playtest::Playtest),
     Agreement(agreement::Agreement),
@@ -33,10 +41,25 @@ pub(crate) enum Command {
 
 impl Command {
     pub(crate) fn run(self, output: Output) -> Result<Exit, Error> {
+        // `plan` has a watchdog of its own, which knows its standing.
+        let _watchdog = (!matches!(self, Self::Plan(_))).then(|| {
+            Watchdog::start(None, None, move |_| {
+                note("error: the memory that this process may use is full");
+                output.finish(
+                    Exit::OutOfMemory,
+                    &serde_json::json!({ "error": "out-of-memory", "diagnostics": [] }),
+                    "",
+                )
+            })
+        });
         match self {
             Self::Run(command) => command.run(output),
             Self::Plan(command) => command.run(output),
             Self::Validate(command) => command.run(output),
+            Self::Check(command) => command.run(output),
+            Self::Play(command) => command.run(output),
+            Self::Export(command) => command.run(output),
+            Self::New(command) => command.run(output),
             Self::Compose(command) => command.run(output),
             Self::Playtest(command) => command.run(output),
             Self::Agreement(command) => command.run(output),

@@ -1,9 +1,9 @@
 use crate::cli::{
-    Exit, GroundLimit, Output, SearchFlags, TaskFiles, Watchdog, json_number, note, parse_bytes,
-    parse_duration,
+    Exit, ExplainLimit, GroundLimit, Output, SearchFlags, TaskFiles, Watchdog, json_number, note,
+    parse_bytes, parse_duration,
 };
 use questlab::experiments::write_atomically;
-use questlab::pddl::{Error, PlanText, Task};
+use questlab::pddl::{Error, Explanation, PlanText, Task};
 use questlab::search::planner::{self, Limit, Limits, Outcome};
 use serde_json::json;
 use std::path::PathBuf;
@@ -31,6 +31,8 @@ pub(crate) struct Plan {
     #[command(flatten)]
     ground: GroundLimit,
     #[command(flatten)]
+    explanation: ExplainLimit,
+    #[command(flatten)]
     search: SearchFlags,
 }
 
@@ -38,6 +40,9 @@ pub(crate) struct Plan {
 #[derive(Default)]
 struct Standing {
     search_start: Option<Instant>,
+    /// How long the search took to prove that there is no plan.
+    proof_time: Option<Duration>,
+    explanation: Option<Explanation>,
     plans: usize,
     best: Option<(Vec<String>, f64, String)>,
 }
@@ -50,12 +55,16 @@ impl Standing {
     fn report(&self, output: Output, outcome: &Outcome, expanded: u64) -> Exit {
         let (exit, status) = match outcome {
             _ if self.best.is_some() => (Exit::Success, "solved"),
-            Outcome::Unsolvable => (Exit::Unsolvable, "unsolvable"),
+            _ if self.proof_time.is_some() => (Exit::Unsolvable, "unsolvable"),
             Outcome::OutOfBudget(Limit::Time) => (Exit::OutOfTime, "out-of-time"),
             Outcome::OutOfBudget(Limit::Memory) => (Exit::OutOfMemory, "out-of-memory"),
             _ => (Exit::GaveUp, "gave-up"),
         };
-        let seconds = self.search_start.map_or(0.0, |start| start.elapsed().as_secs_f64());
+        let seconds = self
+            .proof_time
+            .or(self.search_start.map(|start| start.elapsed()))
+            .unwrap_or_default()
+            .as_secs_f64();
         note(format_args!("Expanded {expanded} states in {seconds:.3} s."));
         let best = self.best.as_ref();
         let json = json!({
@@ -63,9 +72,17 @@ impl Standing {
             "cost": best.map(|best| json_number(best.1)),
             "plan": best.map(|best| &best.0),
             "expanded": expanded,
-            "search_seconds": seconds,
-        });
-        output.finish(exit, &json, best.map_or(format!("; {status}\n"), |best| best.2.clone()))
+            "search_seconds": seconds, "explanation": self.explanation, });
+        // As comments, the output stays a plan file.
+        let explanation = self.explanation.as_ref().map(Explanation::to_string).unwrap_or_default();
+        let failure = || {
+            [status]
+                .into_iter()
+                .chain(explanation.lines())
+                .map(|line| format!("; {line}\n"))
+                .collect()
+        };
+        output.finish(exit, &json, best.map_or_else(failure, |best| best.2.clone()))
     }
 }
 
@@ -78,8 +95,8 @@ impl Plan {
             lock(&known).report(output, &Outcome::OutOfBudget(limit), watched.expanded())
         });
         // Freeing a large task would take a noticeable share of the run, and the process is ending.
-        let task =
-            &*Box::leak(Box::new(Task::ground(&self.task.model()?, &[], &self.ground.options())?));
+        let model = &*Box::leak(Box::new(self.task.model()?));
+        let task = &*Box::leak(Box::new(Task::ground(model, &[], &self.ground.options())?));
         let strategy = self.search.strategy(task)?;
         strategy.remark.iter().for_each(note);
         lock(&standing).search_start = Some(Instant::now());
@@ -90,6 +107,16 @@ impl Plan {
                 limits.cancel();
             }
         })?;
+        if report.outcome == Outcome::Unsolvable {
+            let proof_time = lock(&standing).search_start.map(|start| start.elapsed());
+            lock(&standing).proof_time = proof_time;
+            let mut options = self.ground.options();
+            // Leaves time to report what there is before the watchdog ends the process.
+            options.deadline =
+                deadline.map(|end| end - end.saturating_duration_since(Instant::now()) / 5);
+            let explanation = self.explanation.explain(model, options);
+            lock(&standing).explanation = explanation;
+        }
         drop(watchdog);
         written?;
         Ok(lock(&standing).report(output, &report.outcome, report.expanded))

@@ -79,3 +79,21 @@ fn fast_downward_agrees_on_the_temples_shortest_plans() {
         }
     }
 }
+
+#[test]
+#[ignore = "needs the story domains and Fast Downward"]
+fn fast_downward_finds_the_same_cost_in_each_exported_story() {
+    for (domain, problem, cost) in tasks("narrative/expected.tsv") {
+        let scratch = Scratch::new();
+        scratch.run_on("export --lenient --out .", &[&domain, &problem]).expect(0, &[]);
+        fast_downward(&scratch).expect(0, &[&format!("Plan cost: {cost}\n")]);
+    }
+}
+
+#[test]
+#[ignore = "needs the competition tasks"]
+fn competition_tasks_load_without_repairs() {
+    for (domain, problem, _) in tasks("ipc/satisficing.tsv") {
+        Scratch::new().run_on("export", &[&domain, &problem]).expect(0, &[]);
+    }
+}

@@ -50,6 +50,17 @@ impl Scratch {
         self.finish(command.args(line.split_whitespace()).args(files))
     }
 
+    /// The same, with this text on standard input.
+    pub(crate) fn run_with_input(&self, line: &str, input: &str) -> Ran {
+        self.write(".input", input);
+        let mut command = Command::new(env!("CARGO_BIN_EXE_questlab"));
+        self.finish(
+            command
+                .args(line.split_whitespace())
+                .stdin(std::fs::File::open(self.path(".input")).unwrap()),
+        )
+    }
+
     pub(crate) fn finish(&self, command: &mut Command) -> Ran {
         let output = command.current_dir(self.0.path()).output().unwrap();
         let [stdout, stderr] =

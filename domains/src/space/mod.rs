@@ -4,6 +4,7 @@
 mod breeding;
 mod genome;
 mod index;
+mod lint;
 
 pub use breeding::Breeding;
 pub use genome::Genome;

@@ -1,5 +1,4 @@
 (define (fragment fedora)
   (:types hat - item)
   (:objects fedora - hat)
-  (:predicates (wearing ?who - hero ?hat - hat))
-  (:init (has illinois fedora) (wearing illinois fedora)))
+  (:init (has illinois fedora)))

@@ -93,7 +93,14 @@ impl PlannersManifest {
         ]);
         command.arg("--log").arg(&log).arg("--");
         if planner.command.is_empty() {
-            command.arg(&program).args(["plan", &paths[0], &paths[1], "--plan-file", &paths[2]]);
+            command.arg(&program).args([
+                "plan",
+                &paths[0],
+                &paths[1],
+                "--plan-file",
+                &paths[2],
+                "--no-explain",
+            ]);
             command
                 .args(
                     planner.preset.iter().flat_map(|_| ["--preset".into(), planner.preset_name()]),

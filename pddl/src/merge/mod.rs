@@ -74,7 +74,7 @@ impl Model {
         for fragment in fragments {
             let renaming = world.absorb_declarations(&fragment.model, &mut hierarchy_changed);
             let merged = renaming.and_then(|ids| world.absorb_contents(&fragment.model, &ids));
-            merged.map_err(|conflict| world.explain(conflict))?;
+            merged.map_err(|conflict| world.conflict_error(conflict))?;
         }
         let cycle = hierarchy_changed.then(|| world.check_type_cycles()).flatten();
         Error::check(cycle.into_iter().chain(world.check_derived()).collect())?;
@@ -96,12 +96,12 @@ impl Model {
             lent.predicates.retain(|name, _| mentioned(name));
             lent.functions.retain(|name, _| mentioned(name));
             let absorbed = self.absorb_declarations(&lent, &mut false);
-            absorbed.map_err(|conflict| self.explain(conflict))?;
+            absorbed.map_err(|conflict| self.conflict_error(conflict))?;
         }
         Ok(())
     }
 
-    fn explain(&self, Conflict(subject, spans): Conflict) -> Diagnostic {
+    fn conflict_error(&self, Conflict(subject, spans): Conflict) -> Diagnostic {
         let [first, second] = spans.map(|span| self.locate(span));
         Diagnostic::error(format!("{} and {} disagree on {subject}", first.file, second.file))
             .at(second)

@@ -2,6 +2,7 @@
 
 mod situation;
 mod step;
+mod walk;
 
 use crate::diagnostic::{Diagnostic, counted};
 use crate::model::{Action, Model, ObjectId};
@@ -60,6 +61,10 @@ impl Model {
             let cause = format!("`{}` takes {wanted}, found {}", action.name, step.arguments.len());
             return Err(Obstacle { cause, span: Some(action.span), suggestion: None });
         }
+        self.first_arguments(action, step)
+    }
+
+    fn first_arguments(&self, action: &Action, step: &Step) -> Result<Vec<ObjectId>, Obstacle> {
         let resolve = |(name, parameter): (&String, &crate::model::Variable)| {
             let Some((index, _, object)) = self.objects.get_full(name.as_str()) else {
                 return Err(Obstacle::unknown("object", name, self.objects.keys().map(|n| &**n)));

@@ -1,7 +1,8 @@
 //! A state as a plain set of atoms, and the truth of formulas in it.
 
 use crate::model::{
-    Atom, Expression, Formula, GroundAtom, Model, ObjectId, SymbolId, Term, Variable,
+    Atom, Expression, Formula, GroundAtom, Model, ObjectId, Stated, SymbolId, Term, TypeId,
+    Variable,
 };
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::ops::ControlFlow;
@@ -54,6 +55,44 @@ impl<'m> Situation<'m> {
         situation
     }
 
+    /// The objects of a type, in ascending order.
+    pub(crate) fn members(&self, ty: TypeId) -> &[ObjectId] {
+        &self.members[ty.index()]
+    }
+
+    /// Every tuple of objects with these types.
+    pub(crate) fn tuples(&self, types: Vec<TypeId>) -> impl Iterator<Item = Vec<ObjectId>> {
+        let count =
+            types.iter().fold(1, |count: usize, &ty| count.saturating_mul(self.members(ty).len()));
+        (0..count).map(move |mut number| {
+            let digit = |&ty| {
+                let members = self.members(ty);
+                let object = members[number % members.len()];
+                number /= members.len();
+                object
+            };
+            let mut tuple: Vec<_> = types.iter().rev().map(digit).collect();
+            tuple.reverse();
+            tuple
+        })
+    }
+
+    /// The model that starts in this situation.
+    pub(crate) fn as_model(&self) -> Model {
+        let (mut model, span) = (self.model.clone(), Default::default());
+        let derived = model.derived_predicates();
+        let basic = self.facts.iter().filter(|fact| !derived[fact.symbol.index()]);
+        model.init = basic.map(|fact| (fact.clone(), Stated { value: true, span })).collect();
+        model.values = self
+            .values
+            .iter()
+            .map(|(fluent, &value)| (fluent.clone(), Stated { value, span }))
+            .collect();
+        model.init.sort_keys();
+        model.values.sort_keys();
+        model
+    }
+
     pub(super) fn set(&mut self, fact: &GroundAtom, value: bool) {
         let changed = if value { self.facts.insert(fact.clone()) } else { self.facts.remove(fact) };
         for (position, &object) in fact.objects.iter().enumerate().filter(|_| changed) {
@@ -99,7 +138,7 @@ impl<'m> Situation<'m> {
     }
 
     /// NaN if undefined.
-    pub(super) fn value(&self, expression: &Expression, binding: &[ObjectId]) -> f64 {
+    pub(crate) fn value(&self, expression: &Expression, binding: &[ObjectId]) -> f64 {
         match expression {
             Expression::Number(value) => *value,
             Expression::Fluent(atom) => *self.values.get(&atom.bind(binding)).unwrap_or(&f64::NAN),

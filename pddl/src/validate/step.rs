@@ -124,16 +124,22 @@ impl Situation<'_> {
             _ => {}
         }
         let text = Printer::bound(self.model, &binding).formula(unmet);
-        let mut cause = format!("{role} {text} does not hold");
-        if let Formula::Compare(_, sides, _) = unmet {
+        let cause = format!("{role} {text} does not hold{}", self.values_in(unmet, &binding));
+        Some(Obstacle { cause, span: unmet.span(), suggestion: None })
+    }
+
+    /// The values that a comparison reads, each after a semicolon.
+    pub(super) fn values_in(&self, formula: &Formula, binding: &[ObjectId]) -> String {
+        let mut cause = String::new();
+        if let Formula::Compare(_, sides, _) = formula {
             sides.iter().for_each(|side| {
                 side.for_each_fluent(&mut |atom| {
-                    let fluent = atom.bind(&binding);
+                    let fluent = atom.bind(binding);
                     let value = self.values.get(&fluent).map_or("undefined".into(), f64::to_string);
                     cause += &format!("; {} is {value}", self.model.fluent_text(&fluent));
                 });
             });
         }
-        Some(Obstacle { cause, span: unmet.span(), suggestion: None })
+        cause
     }
 }

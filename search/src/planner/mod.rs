@@ -6,6 +6,7 @@
 mod best_first;
 mod bits;
 mod config;
+mod explain;
 mod forward;
 mod heuristics;
 mod novelty;
@@ -18,6 +19,7 @@ mod strategy;
 mod strips;
 
 pub use config::{Config, Direction, HeuristicKind, Search};
+pub use explain::explain;
 pub use heuristics::{Heuristic, Node};
 pub use outcome::{Limit, Limits, Outcome, Plan, Report};
 pub use strategy::{Preset, Strategy};

@@ -1,0 +1,23 @@
+//! Small working examples for an author to edit. Each is a list of file names and texts.
+
+#[derive(rust_embed::Embed)]
+#[folder = "starters/"]
+struct Starters;
+
+fn files(folder: &str) -> Vec<(String, String)> {
+    let read = |path: std::borrow::Cow<'_, str>| {
+        let name = path.strip_prefix(folder)?.to_owned();
+        Some((name, String::from_utf8_lossy(&Starters::get(&path)?.data).into_owned()))
+    };
+    Starters::iter().filter_map(read).collect()
+}
+
+/// A domain, a problem and personas.
+pub fn domain() -> Vec<(String, String)> {
+    files("domain/")
+}
+
+/// That world as the base of a space.
+pub fn space() -> Vec<(String, String)> {
+    [domain(), files("space/")].concat()
+}

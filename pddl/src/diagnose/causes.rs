@@ -1,0 +1,200 @@
+//! The graph of what blocks a goal. Its cheapest derivations are the likeliest repairs.
+
+use super::edits::{Edit, Likelihood};
+use super::{Cause, Need, Reach, Regressor};
+use crate::hash::SymbolMap;
+use crate::model::{Formula, Model};
+use std::collections::{BTreeSet, VecDeque};
+
+const MAX_NODES: usize = 5_000;
+const MAX_SETS: usize = 40;
+const MAX_CAUSES: usize = 40;
+const NEVER: u32 = u32::MAX;
+
+struct Node<'m> {
+    need: Need<'m>,
+    /// The edits that would each meet it at once, with their costs.
+    edits: Vec<(u32, Edit)>,
+    /// Each step that would meet it, with the nodes that block that step.
+    ways: Vec<(Option<String>, Vec<usize>)>,
+}
+
+#[derive(Clone, Copy)]
+enum Choice {
+    Edit(usize),
+    Way(usize),
+    None,
+}
+
+pub(super) struct Graph<'m> {
+    model: &'m Model,
+    /// The goals come first.
+    nodes: SymbolMap<String, Node<'m>>,
+    goals: usize,
+}
+
+impl<'m> Graph<'m> {
+    pub(super) fn new(reach: &Reach<'m>, goals: &[Need<'m>], likelihood: &Likelihood<'_>) -> Self {
+        let mut graph = Self { model: reach.model, nodes: SymbolMap::default(), goals: 0 };
+        goals.iter().for_each(|goal| _ = graph.intern(goal.clone(), likelihood));
+        graph.goals = graph.nodes.len();
+        let (regressor, mut next) = (Regressor::new(reach), 0);
+        while next < graph.nodes.len().min(MAX_NODES) && !regressor.is_spent() {
+            let need = graph.nodes[next].need.clone();
+            let ways: Vec<_> = match (need.atom(), reach.parts(&need)) {
+                (Some(fact), _) => regressor
+                    .ways_to(&fact, need.wanted)
+                    .into_iter()
+                    .map(|way| (Some(way.step), way.unmet))
+                    .collect(),
+                (_, Some((true, parts))) => {
+                    vec![(None, parts.into_iter().filter(|part| !reach.can(part)).collect())]
+                }
+                (_, Some((false, parts))) => {
+                    parts.into_iter().take(MAX_NODES).map(|part| (None, vec![part])).collect()
+                }
+                _ => Vec::new(),
+            };
+            for (step, unmet) in ways {
+                let blockers =
+                    unmet.into_iter().map(|need| graph.intern(need, likelihood)).collect();
+                graph.nodes[next].ways.push((step, blockers));
+            }
+            next += 1;
+        }
+        graph
+    }
+
+    fn intern(&mut self, need: Need<'m>, likelihood: &Likelihood<'_>) -> usize {
+        let entry = self.nodes.entry(need.text(self.model));
+        let index = entry.index();
+        entry.or_insert_with(|| Node {
+            edits: likelihood.edits_for(&need),
+            need,
+            ways: Vec::new(),
+        });
+        index
+    }
+
+    /// The cheapest choice at each node. `unblocked` is the cost of a step that nothing blocks alone.
+    fn choose(&self, price: impl Fn(&(u32, Edit)) -> u32, unblocked: u32) -> Vec<(u32, Choice)> {
+        let direct = |node: &Node<'_>| {
+            let priced = node.edits.iter().map(&price).zip((0..).map(Choice::Edit));
+            priced.min_by_key(|&(cost, _)| cost).unwrap_or((NEVER, Choice::None))
+        };
+        let mut best: Vec<_> = self.nodes.values().map(direct).collect();
+        let mut has_changed = true;
+        while std::mem::take(&mut has_changed) {
+            for (index, node) in self.nodes.values().enumerate().rev() {
+                for (way, (_, blockers)) in node.ways.iter().enumerate() {
+                    let cost = blockers
+                        .iter()
+                        .map(|&blocker| best[blocker].0)
+                        .reduce(u32::saturating_add)
+                        .unwrap_or(unblocked);
+                    if cost < best[index].0 {
+                        (best[index], has_changed) = ((cost, Choice::Way(way)), true);
+                    }
+                }
+            }
+        }
+        best
+    }
+
+    /// The nodes of a derivation in preorder, each with its depth.
+    fn derivation(&self, best: &[(u32, Choice)]) -> Vec<(usize, usize)> {
+        let mut open: Vec<_> = (0..self.goals).rev().map(|goal| (goal, 0)).collect();
+        let (mut seen, mut order) = (BTreeSet::new(), Vec::new());
+        while let Some((index, depth)) = open.pop() {
+            if seen.insert(index) {
+                order.push((index, depth));
+                if let Choice::Way(way) = best[index].1 {
+                    open.extend(
+                        self.nodes[index].ways[way]
+                            .1
+                            .iter()
+                            .rev()
+                            .map(|&blocker| (blocker, depth + 1)),
+                    );
+                }
+            }
+        }
+        order
+    }
+
+    /// Sets of edits that unblock every goal, likeliest first. Forbidding an edit of one set gives the next.
+    pub(super) fn edit_sets(&self) -> Vec<(u32, Vec<Edit>)> {
+        let (mut sets, mut bans) = (Vec::<(u32, Vec<Edit>)>::new(), VecDeque::from([Vec::new()]));
+        for _ in 0..MAX_SETS {
+            let Some(banned) = bans.pop_front() else { break };
+            let best = self
+                .choose(|(cost, edit)| if banned.contains(edit) { NEVER } else { *cost }, NEVER);
+            if self.goals == 0 || best[..self.goals].iter().any(|&(cost, _)| cost == NEVER) {
+                continue;
+            }
+            let leaves =
+                self.derivation(&best).into_iter().filter_map(|(index, _)| match best[index].1 {
+                    Choice::Edit(edit) => Some(self.nodes[index].edits[edit].clone()),
+                    _ => None,
+                });
+            let (costs, edits): (Vec<_>, Vec<_>) = leaves.unzip();
+            if sets.iter().all(|(_, known)| *known != edits) {
+                bans.extend(
+                    edits.iter().map(|edit| [&banned[..], std::slice::from_ref(edit)].concat()),
+                );
+                sets.push((costs.into_iter().fold(0, u32::saturating_add), edits));
+            }
+        }
+        sets.sort_by_key(|&(cost, _)| cost);
+        sets
+    }
+
+    /// The chain from the goals down to the edits of a repair, or else to the likeliest ones.
+    pub(super) fn causes(&self, repair: &[Edit]) -> Vec<Cause> {
+        let best = self.choose(|(cost, edit)| if repair.contains(edit) { 0 } else { cost + 1 }, 1);
+        let describe = |(index, depth): (usize, usize)| {
+            let (condition, node) = self.nodes.get_index(index).expect("a node of this graph");
+            let way =
+                if let Choice::Way(way) = best[index].1 { Some(&node.ways[way]) } else { None };
+            let place = node.need.formula.span().map(|span| self.model.locate(span));
+            Cause {
+                depth,
+                condition: condition.clone(),
+                reason: self.reason(node, way),
+                action: way.and_then(|(step, _)| step.clone()).filter(|step| step.starts_with('(')),
+                line: place.as_ref().map(|place| place.line),
+                file: place.map(|place| place.file),
+            }
+        };
+        let mut order = self.derivation(&best);
+        if order.len() > MAX_CAUSES {
+            order.drain(MAX_CAUSES / 2..order.len() - MAX_CAUSES / 2);
+        }
+        order.into_iter().map(describe).collect()
+    }
+
+    fn reason(&self, node: &Node<'_>, way: Option<&(Option<String>, Vec<usize>)>) -> String {
+        let (start, change) = if node.need.wanted {
+            ("is missing from the initial state", "adds")
+        } else {
+            ("is false in the initial state", "deletes")
+        };
+        match (way, node.need.formula) {
+            (Some((Some(step), blockers)), _) if blockers.is_empty() => {
+                format!("would come from {step}, whose conditions never hold together")
+            }
+            (Some((Some(step), _)), _) => format!("would come from {step}, but"),
+            (Some((None, blockers)), _) if blockers.is_empty() => {
+                "has parts that never hold together".into()
+            }
+            (Some(_), _) => "cannot hold, because".into(),
+            (None, Formula::Atom(_)) if node.ways.is_empty() => {
+                format!("{start}, and no action {change} the fact")
+            }
+            (None, Formula::Atom(_)) => {
+                format!("{start}, and no action that {change} the fact can apply")
+            }
+            (None, _) => "holds in no reachable state".into(),
+        }
+    }
+}

@@ -1,0 +1,298 @@
+//! Conditions with their variables bound, and the instances of actions that come nearest to applying.
+
+use super::Reach;
+use crate::model::{
+    Action, Atom, Effect, Expression, Formula, GroundAtom, Model, ObjectId, Term, Variable,
+};
+use crate::print::Printer;
+use std::cell::Cell;
+
+/// The bindings that one diagnosis may try, and that one schema may.
+const MAX_STEPS: usize = 3_000_000;
+const MAX_SCHEMA_STEPS: usize = 100_000;
+const MAX_WAYS: usize = 64;
+
+/// A formula that has to have a truth value. It is never a negation.
+#[derive(Clone, Debug)]
+pub(crate) struct Need<'m> {
+    pub(crate) formula: &'m Formula,
+    pub(super) wanted: bool,
+    pub(crate) binding: Vec<ObjectId>,
+}
+
+/// An instance of an action or rule, and those of its conditions that cannot hold.
+#[derive(Clone, Debug)]
+pub(crate) struct Way<'m> {
+    pub(crate) step: String,
+    pub(crate) unmet: Vec<Need<'m>>,
+}
+
+/// Variables, and conditions that each see so many of them.
+#[derive(Clone)]
+struct Schema<'m> {
+    name: String,
+    shown: usize,
+    variables: Vec<&'m Variable>,
+    conditions: Vec<(&'m Formula, usize)>,
+}
+
+pub(crate) struct Regressor<'r, 'm> {
+    reach: &'r Reach<'m>,
+    steps: Cell<usize>,
+}
+
+impl<'m> Need<'m> {
+    pub(super) fn new(formula: &'m Formula, wanted: bool, binding: &[ObjectId]) -> Self {
+        match formula {
+            Formula::Not(inner) => Self::new(inner, !wanted, binding),
+            _ => Self { formula, wanted, binding: binding.to_vec() },
+        }
+    }
+
+    pub(crate) fn text(&self, model: &Model) -> String {
+        let text = Printer::bound(model, &self.binding).formula(self.formula);
+        if self.wanted { text } else { format!("(not {text})") }
+    }
+
+    pub(super) fn atom(&self) -> Option<GroundAtom> {
+        if let Formula::Atom(atom) = self.formula { Some(atom.bind(&self.binding)) } else { None }
+    }
+
+    /// The same condition with no free variable.
+    pub(super) fn closed(&self) -> Formula {
+        let mut formula = self.formula.clone();
+        formula.for_each_term_mut(&mut |term| {
+            if let Term::Variable(slot) = *term {
+                *term = self.binding.get(slot).map_or_else(
+                    || Term::Variable(slot - self.binding.len()),
+                    |&object| Term::Object(object),
+                );
+            }
+        });
+        if self.wanted { formula } else { Formula::Not(Box::new(formula)) }
+    }
+}
+
+impl Formula {
+    fn for_each_term_mut(&mut self, visit: &mut impl FnMut(&mut Term)) {
+        fn in_expression(expression: &mut Expression, visit: &mut impl FnMut(&mut Term)) {
+            match expression {
+                Expression::Number(_) => {}
+                Expression::Fluent(atom) => atom.terms.iter_mut().for_each(visit),
+                Expression::Binary(_, sides) => {
+                    sides.iter_mut().for_each(|side| in_expression(side, visit))
+                }
+            }
+        }
+        match self {
+            Self::Atom(atom) => atom.terms.iter_mut().for_each(visit),
+            Self::Equal(terms, _) => terms.iter_mut().for_each(visit),
+            Self::Compare(_, sides, _) => {
+                sides.iter_mut().for_each(|side| in_expression(side, visit))
+            }
+            Self::Not(inner) | Self::Exists(_, inner) | Self::Forall(_, inner) => {
+                inner.for_each_term_mut(visit)
+            }
+            Self::And(parts) | Self::Or(parts) => {
+                parts.iter_mut().for_each(|part| part.for_each_term_mut(visit))
+            }
+            Self::Imply(sides) => sides.iter_mut().for_each(|side| side.for_each_term_mut(visit)),
+        }
+    }
+
+    /// The objects and variables that it mentions.
+    pub(crate) fn terms(&self) -> Vec<Term> {
+        let mut terms = Vec::new();
+        self.clone().for_each_term_mut(&mut |term| terms.push(*term));
+        terms
+    }
+}
+
+impl<'m> Schema<'m> {
+    fn of(action: &'m Action) -> Self {
+        let shown = action.parameters.len();
+        let conditions = action.precondition.iter().map(|formula| (formula, shown)).collect();
+        Self {
+            name: action.name.to_string(),
+            shown,
+            variables: action.parameters.iter().collect(),
+            conditions,
+        }
+    }
+
+    fn require(&mut self, condition: &'m Formula) {
+        match condition {
+            Formula::And(parts) => parts.iter().for_each(|part| self.require(part)),
+            _ => self.conditions.push((condition, self.variables.len())),
+        }
+    }
+
+    /// Visits each effect that gives an atom the wanted value, with all that it depends on.
+    fn achievers(
+        &self,
+        effects: &'m [Effect],
+        wanted: bool,
+        visit: &mut impl FnMut(&Self, &'m Atom),
+    ) {
+        for effect in effects {
+            match effect {
+                Effect::Add(atom) if wanted => visit(self, atom),
+                Effect::Delete(atom) if !wanted => visit(self, atom),
+                Effect::When(condition, inner) => {
+                    let mut within = self.clone();
+                    within.require(condition);
+                    within.achievers(inner, wanted, visit);
+                }
+                Effect::Forall(variables, inner) => {
+                    let mut within = self.clone();
+                    within.variables.extend(variables);
+                    within.achievers(inner, wanted, visit);
+                }
+                _ => {}
+            }
+        }
+    }
+}
+
+/// A depth-first walk over the bindings of a schema that leave exactly so many conditions unmet.
+struct Walk<'w, 'm> {
+    reach: &'w Reach<'m>,
+    schema: &'w Schema<'m>,
+    values: &'w [&'w [ObjectId]],
+    /// The conditions that can be judged once so many variables are bound.
+    ready: Vec<Vec<(&'m Formula, usize)>>,
+    binding: Vec<ObjectId>,
+    unmet: Vec<Need<'m>>,
+    ways: Vec<Way<'m>>,
+    steps: usize,
+}
+
+impl Walk<'_, '_> {
+    fn descend(&mut self, bound: usize, wanted_unmet: usize) {
+        let before = self.unmet.len();
+        self.steps += 1;
+        let judged = self.ready[bound]
+            .iter()
+            .filter(|&&(formula, depth)| !self.reach.can_be(true, formula, &self.binding[..depth]));
+        self.unmet.extend(
+            judged.map(|&(formula, depth)| Need::new(formula, true, &self.binding[..depth])),
+        );
+        match self.values.get(bound).filter(|_| self.unmet.len() <= wanted_unmet) {
+            Some(values) => {
+                for &object in *values {
+                    if self.ways.len() < MAX_WAYS && self.steps < MAX_SCHEMA_STEPS {
+                        self.binding[bound] = object;
+                        self.descend(bound + 1, wanted_unmet);
+                    }
+                }
+            }
+            None if self.unmet.len() == wanted_unmet => {
+                let step = self
+                    .reach
+                    .model
+                    .call_text(&self.schema.name, &self.binding[..self.schema.shown]);
+                self.ways.push(Way { step, unmet: self.unmet.clone() });
+            }
+            None => {}
+        }
+        self.unmet.truncate(before);
+    }
+}
+
+impl<'r, 'm> Regressor<'r, 'm> {
+    pub(crate) fn new(reach: &'r Reach<'m>) -> Self {
+        Self { reach, steps: Cell::new(0) }
+    }
+
+    pub(super) fn is_spent(&self) -> bool {
+        self.steps.get() > MAX_STEPS
+    }
+
+    /// The instances with the fewest unmet conditions, and then those with one more.
+    fn nearest(&self, schema: &Schema<'m>, fixed: &[Option<ObjectId>]) -> Vec<Way<'m>> {
+        let values = schema.variables.iter().zip(fixed).map(|(variable, fixed)| {
+            let members = self.reach.initial.members(variable.ty);
+            fixed.map_or(members, |object| {
+                members.binary_search(&object).map_or(&[], |at| &members[at..=at])
+            })
+        });
+        let values: Vec<_> = values.collect();
+        let Some(binding) = values.iter().map(|values| values.first().copied()).collect() else {
+            return Vec::new();
+        };
+        let mut ready = vec![Vec::new(); values.len() + 1];
+        for &(formula, depth) in &schema.conditions {
+            let open = formula.terms().into_iter().filter_map(|term| match term {
+                Term::Variable(slot) if slot < depth && values[slot].len() > 1 => Some(slot + 1),
+                _ => None,
+            });
+            ready[open.max().unwrap_or(0)].push((formula, depth));
+        }
+        let mut walk = Walk {
+            reach: self.reach,
+            schema,
+            values: &values,
+            ready,
+            binding,
+            unmet: Vec::new(),
+            ways: Vec::new(),
+            steps: 0,
+        };
+        for unmet in 0..=schema.conditions.len() {
+            let is_last = !walk.ways.is_empty();
+            walk.descend(0, unmet);
+            self.steps.set(self.steps.get() + std::mem::take(&mut walk.steps));
+            if is_last || self.is_spent() {
+                break;
+            }
+        }
+        walk.ways
+    }
+
+    /// The instance of an action, with these first arguments, that comes nearest to applying.
+    pub(crate) fn nearest_instance(
+        &self,
+        action: &'m Action,
+        arguments: &[ObjectId],
+    ) -> Option<Way<'m>> {
+        let fixed: Vec<_> =
+            (0..action.parameters.len()).map(|slot| arguments.get(slot).copied()).collect();
+        let ways = self.nearest(&Schema::of(action), &fixed).into_iter();
+        let mut added = Vec::new();
+        self.reach.model.for_each_effect(|effect| {
+            if let Effect::Add(atom) = effect {
+                added.push(atom.symbol)
+            }
+        });
+        // What an action could mend is nearer than what only `:init` could, or nothing.
+        let distance = |need: &Need<'_>| match need.formula {
+            Formula::Equal(..) => 9,
+            Formula::Atom(atom) if !added.contains(&atom.symbol) => 4,
+            _ => 3,
+        };
+        ways.min_by_key(|way| way.unmet.iter().map(distance).sum::<usize>())
+    }
+
+    /// The nearest ways in which actions and rules could give a fact the wanted value.
+    pub(super) fn ways_to(&self, fact: &GroundAtom, wanted: bool) -> Vec<Way<'m>> {
+        let (model, mut ways) = (self.reach.model, Vec::new());
+        for action in &model.actions {
+            Schema::of(action).achievers(&action.effects, wanted, &mut |schema, atom| {
+                let mut fixed = vec![None; schema.variables.len()];
+                let mut pairs = atom.terms.iter().zip(&fact.objects);
+                let matches = atom.symbol == fact.symbol
+                    && pairs.all(|(term, object)| match *term {
+                        Term::Variable(slot) => fixed[slot].get_or_insert(*object) == object,
+                        Term::Object(constant) => constant == *object,
+                    });
+                ways.extend(matches.then(|| self.nearest(schema, &fixed)).into_iter().flatten());
+            });
+        }
+        for axiom in model.axioms.iter().filter(|axiom| axiom.predicate == fact.symbol) {
+            let need = Need::new(&axiom.body, wanted, &fact.objects);
+            let unmet = if self.reach.can(&need) { Vec::new() } else { vec![need] };
+            ways.push(Way { step: "its rule".into(), unmet });
+        }
+        ways
+    }
+}

@@ -1,0 +1,94 @@
+//! Valid PDDL that is probably not what its author meant.
+
+mod logic;
+mod reachability;
+mod unused;
+
+use crate::diagnose::Reach;
+use crate::diagnostic::Diagnostic;
+use crate::ground::GroundOptions;
+use crate::model::{Model, Query};
+use crate::sexpr::Span;
+
+struct Linter<'m> {
+    model: &'m Model,
+    queries: &'m [Query],
+    found: Vec<(Span, Diagnostic)>,
+}
+
+/// Each requirement, with others that include it.
+const INCLUDED_IN: [(&str, &[&str]); 9] = [
+    (":typing", &[":adl"]),
+    (":negative-preconditions", &[":adl", ":disjunctive-preconditions"]),
+    (":disjunctive-preconditions", &[":adl"]),
+    (":equality", &[":adl"]),
+    (":existential-preconditions", &[":adl", ":quantified-preconditions"]),
+    (":universal-preconditions", &[":adl", ":quantified-preconditions"]),
+    (":conditional-effects", &[":adl"]),
+    (":numeric-fluents", &[":fluents"]),
+    (":action-costs", &[":fluents", ":numeric-fluents"]),
+];
+
+impl Model {
+    /// Warnings of what is unused, idle, contradictory or unreachable, in the order of the text.
+    /// `queries` are other readers of the world, such as personas. A domain without a problem gets
+    /// those lints that need none.
+    pub fn lints(&self, queries: &[Query], options: &GroundOptions) -> Vec<Diagnostic> {
+        let mut linter = Linter { model: self, queries, found: Vec::new() };
+        linter.missing_requirements();
+        linter.unused_symbols();
+        for action in &self.actions {
+            linter.unused_parameters(action);
+            linter.idle_effects(action);
+        }
+        linter.contradictions();
+        let mut skipped = None;
+        if !self.problem_name.is_empty() {
+            match Reach::explore(self, queries, options) {
+                Ok(reach) => {
+                    linter.unreachable(&reach);
+                    linter.unused_objects(&reach);
+                }
+                Err(error) => {
+                    let cause = error.diagnostics()[0].message();
+                    skipped = Some(Diagnostic::warning(format!(
+                        "what can be reached was not checked: {cause}"
+                    )));
+                }
+            }
+        }
+        linter.found.sort_by_key(|(span, _)| (span.file, span.start));
+        linter.found.into_iter().map(|(_, found)| found).chain(skipped).collect()
+    }
+}
+
+impl Linter<'_> {
+    fn warn(&mut self, span: Span, message: String, help: impl Into<String>) {
+        self.report(span, Diagnostic::warning(message).with_help(help));
+    }
+
+    fn report(&mut self, span: Span, diagnostic: Diagnostic) {
+        self.found.push((span, diagnostic.at(self.model.locate(span))));
+    }
+
+    fn missing_requirements(&mut self) {
+        let declared = &self.model.requirements;
+        let has = |flag: &&str| declared.iter().any(|(name, _)| **name == **flag);
+        let first_action = self.model.actions.first().map(|action| action.span);
+        let span = declared.first().map(|&(_, span)| span).or(first_action).unwrap_or_default();
+        for flag in self
+            .model
+            .requirements_in_use()
+            .into_iter()
+            .filter(|&flag| flag != ":strips" && !has(&flag))
+        {
+            if !INCLUDED_IN.iter().any(|(part, wholes)| *part == flag && wholes.iter().any(has)) {
+                self.warn(
+                    span,
+                    format!("the requirement `{flag}` is used but missing"),
+                    format!("add `{flag}` to `(:requirements ...)`: other planners ask for it"),
+                );
+            }
+        }
+    }
+}

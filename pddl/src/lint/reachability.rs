@@ -1,0 +1,64 @@
+//! Actions, goals and queries that can never come about.
+
+use super::Linter;
+use crate::diagnose::{Reach, Regressor};
+use crate::diagnostic::Diagnostic;
+use crate::model::{Action, Formula};
+
+impl<'m> Linter<'m> {
+    pub(super) fn unreachable(&mut self, reach: &Reach<'m>) {
+        let (model, regressor) = (self.model, Regressor::new(reach));
+        for (_, action) in
+            model.actions.iter().enumerate().filter(|(index, _)| !reach.actions.contains(index))
+        {
+            let found = self.blocked(action, &regressor);
+            self.report(action.span, found);
+        }
+        for goal in reach.goal_parts().iter().filter(|goal| !reach.can(goal)) {
+            let message = format!("the goal {} is unreachable", goal.text(model));
+            self.report(goal.formula.span().unwrap_or_default(), Diagnostic::warning(message));
+        }
+        for (query, _) in
+            self.queries.iter().zip(&reach.queries).filter(|(_, can_hold)| !**can_hold)
+        {
+            self.warn(
+                query.span,
+                "this formula can never hold".into(),
+                "check its names against the initial state",
+            );
+        }
+    }
+
+    fn blocked(&self, action: &'m Action, regressor: &Regressor<'_, 'm>) -> Diagnostic {
+        let model = self.model;
+        let never = |cause: &str| {
+            Diagnostic::warning(format!("action `{}` can never apply: {cause}", action.name))
+        };
+        let members = model.objects_by_type();
+        if let Some(empty) =
+            action.parameters.iter().find(|parameter| members[parameter.ty.index()].is_empty())
+        {
+            return never(&format!("no object has type `{}`", model.type_name(empty.ty)))
+                .with_help("declare one under `:objects`");
+        }
+        let Some(way) = regressor.nearest_instance(action, &[]).filter(|way| !way.unmet.is_empty())
+        else {
+            return never(
+                "its preconditions never hold together, or an effect has no defined value",
+            );
+        };
+        let texts: Vec<_> = way.unmet.iter().map(|need| need.text(model)).collect();
+        let mut found = never(&format!("the precondition {} never holds", texts.join(" and ")));
+        for span in way.unmet.iter().filter_map(|need| need.formula.span()) {
+            found = found.with_related(model.locate(span), "this blocks it");
+        }
+        if let Formula::Atom(atom) = way.unmet[0].formula
+            && !model.changing_predicates()[atom.symbol.index()]
+        {
+            let name = model.predicate_name(atom.symbol);
+            found = found
+                .with_help(format!("no action changes `{name}`, so only `:init` can settle it"));
+        }
+        found.with_help(format!("the instance that comes nearest is {}", way.step))
+    }
+}

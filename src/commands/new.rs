@@ -1,0 +1,41 @@
+use crate::cli::{Exit, Output, write_new_files};
+use questlab::domains::starter;
+use questlab::pddl::Error;
+use serde_json::json;
+use std::path::PathBuf;
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Kind {
+    /// A domain, a problem and personas
+    Domain,
+    /// A base world with fragments
+    Space,
+}
+
+/// Write a small working starter to edit
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  questlab new domain village")]
+pub(crate) struct New {
+    /// What to start
+    kind: Kind,
+    /// The folder to write
+    #[arg(default_value = ".")]
+    folder: PathBuf,
+    /// Replace files that are already there
+    #[arg(long)]
+    force: bool,
+}
+
+impl New {
+    pub(crate) fn run(self, output: Output) -> Result<Exit, Error> {
+        let (files, next) = match self.kind {
+            Kind::Domain => {
+                (starter::domain(), "check domain.pddl problem.pddl --personas personas.toml")
+            }
+            Kind::Space => (starter::space(), "check ."),
+        };
+        let files = write_new_files(&self.folder, &files, self.force)?;
+        let text = format!("{}\nIn that folder, try: questlab {next}\n", files.join("\n"));
+        Ok(output.finish(Exit::Success, &json!({ "files": files }), text))
+    }
+}
