@@ -13,11 +13,14 @@ struct Temple;
 #[prefix = "heist/"]
 struct Heist;
 
-fn bundled_file(path: &str) -> Option<rust_embed::EmbeddedFile> {
-    Temple::get(path).or_else(|| Heist::get(path))
-}
+#[derive(rust_embed::Embed)]
+#[folder = "zombie/"]
+#[prefix = "zombie/"]
+struct Zombie;
 
-pub(crate) const BUNDLED: [&str; 2] = ["temple", "heist"];
+fn bundled_file(path: &str) -> Option<rust_embed::EmbeddedFile> {
+    Temple::get(path).or_else(|| Heist::get(path)).or_else(|| Zombie::get(path))
+}
 
 pub(crate) enum Folder {
     Disk(PathBuf),
@@ -26,7 +29,7 @@ pub(crate) enum Folder {
 
 impl Folder {
     /// The folder at `path` if it holds `index` or `path` is that file, or else the bundled one.
-    pub(crate) fn find(path: &Path, index: &str) -> Result<Self, Error> {
+    pub(crate) fn find(path: &Path, index: &str, bundled: &[&'static str]) -> Result<Self, Error> {
         if path.join(index).is_file() {
             return Ok(Self::Disk(path.to_owned()));
         }
@@ -34,15 +37,16 @@ impl Folder {
             return Ok(Self::Disk(parent.to_owned()));
         }
         let name = path.to_string_lossy();
-        let bundled = BUNDLED.into_iter().find(|&bundled| bundled == name);
-        bundled.map(Self::Bundled).ok_or_else(|| {
-            Diagnostic::error(format!(
-                "`{name}` is neither a folder with a {index} nor a bundled name"
-            ))
-            .suggesting(&name, BUNDLED)
-            .with_help(format!("bundled: {}", BUNDLED.join(", ")))
-            .into()
-        })
+        bundled.iter().copied().find(|&bundled| bundled == name).map(Self::Bundled).ok_or_else(
+            || {
+                Diagnostic::error(format!(
+                    "`{name}` is neither a folder with a {index} nor a bundled name"
+                ))
+                .suggesting(&name, bundled.iter().copied())
+                .with_help(format!("bundled: {}", bundled.join(", ")))
+                .into()
+            },
+        )
     }
 
     pub(crate) fn read(&self, file: &str) -> Result<Source, Error> {

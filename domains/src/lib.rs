@@ -13,7 +13,9 @@
 //! ```
 
 mod folder;
+pub mod quests;
 mod space;
 pub mod starter;
+pub mod zombie;
 
 pub use space::{Breeding, Gene, Genome, Space};

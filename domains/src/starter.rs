@@ -21,3 +21,8 @@ pub fn domain() -> Vec<(String, String)> {
 pub fn space() -> Vec<(String, String)> {
     [domain(), files("space/")].concat()
 }
+
+/// A library of two quests.
+pub fn quests() -> Vec<(String, String)> {
+    files("quests/")
+}

@@ -4,6 +4,8 @@ use crate::aar::AarManifest;
 use crate::agreement::AgreementManifest;
 use crate::folder::RunFolder;
 use crate::planners::PlannersManifest;
+use crate::players::BehaviourManifest;
+use crate::quests::{ScalingManifest, StoryManifest};
 use crate::report::Report;
 use questlab_pddl::{Diagnostic, Error, Source};
 use serde::{Deserialize, Serialize};
@@ -17,7 +19,15 @@ macro_rules! bundled {
     ($($name:literal),*) => { [$(($name, include_str!(concat!("../manifests/", $name, ".toml")))),*] };
 }
 
-const BUNDLED: &[(&str, &str)] = &bundled!["aar", "aar-engines", "agreement", "planners"];
+const BUNDLED: &[(&str, &str)] = &bundled![
+    "aar",
+    "aar-engines",
+    "agreement",
+    "planners",
+    "save-family",
+    "quest-scaling",
+    "behaviour-model"
+];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -25,6 +35,9 @@ pub(crate) enum Kind {
     Aar,
     Agreement,
     Planners,
+    QuestStory,
+    QuestScaling,
+    BehaviourModel,
 }
 
 /// Hears how far a run has come. It is called from any thread.
@@ -76,12 +89,15 @@ pub(crate) fn anchor(path: &mut String, folder: &Path) {
     }
 }
 
-/// The same, unless it is the name of a bundled space and of no folder.
-pub(crate) fn anchor_space(space: &mut String, folder: &Path) {
-    let is_on_disk = folder.join(&*space).join("space.toml").exists();
-    if is_on_disk || !questlab_domains::Space::bundled().contains(&space.as_str()) {
-        anchor(space, folder);
+/// The same, unless it is a bundled name and no folder with this index.
+pub(crate) fn anchor_named(name: &mut String, folder: &Path, index: &str, bundled: &[&str]) {
+    if folder.join(&*name).join(index).exists() || !bundled.contains(&name.as_str()) {
+        anchor(name, folder);
     }
+}
+
+pub(crate) fn anchor_space(space: &mut String, folder: &Path) {
+    anchor_named(space, folder, "space.toml", questlab_domains::Space::bundled());
 }
 
 /// The shortest ending of `path` that tells it from the others. Results hold no machine's paths.
@@ -143,6 +159,9 @@ fn parse(source: &Source, folder: &Path) -> Result<Arc<dyn Experiment>, Error> {
     let mut experiment: Box<dyn Experiment> = match source.parse_toml::<Header>(FORMAT)?.kind {
         Kind::Aar => Box::new(source.parse_toml::<AarManifest>(FORMAT)?),
         Kind::Agreement => Box::new(source.parse_toml::<AgreementManifest>(FORMAT)?),
+        Kind::QuestStory => Box::new(source.parse_toml::<StoryManifest>(FORMAT)?),
+        Kind::QuestScaling => Box::new(source.parse_toml::<ScalingManifest>(FORMAT)?),
+        Kind::BehaviourModel => Box::new(source.parse_toml::<BehaviourManifest>(FORMAT)?),
         Kind::Planners => Box::new(source.parse_toml::<PlannersManifest>(FORMAT)?),
     };
     if let Err(BadSetting(key, wanted)) = experiment.check() {

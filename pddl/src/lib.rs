@@ -28,6 +28,7 @@
 mod ascii;
 mod diagnose;
 mod diagnostic;
+mod excerpt;
 mod ground;
 pub mod hash;
 mod id;
@@ -38,11 +39,13 @@ mod number;
 mod plan;
 mod print;
 mod read;
+mod restart;
 mod settings;
 mod sexpr;
 mod source;
 mod strata;
 pub mod task;
+mod uses;
 mod validate;
 
 pub use diagnose::{Cause, Explanation, Repair, Trial};

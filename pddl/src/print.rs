@@ -35,7 +35,7 @@ impl Model {
         let signatures = |(name, signature)| self.signature_text(name, signature);
         let mut sections = vec![list(":requirements", self.requirements_in_use())];
         sections.extend(section(":types", self.type_lines()));
-        sections.extend(section(":constants", self.object_lines(true)));
+        sections.extend(section(":constants", self.object_lines(|_, is_constant| is_constant)));
         sections.push(block(4, ":predicates", self.predicates.iter().map(signatures)));
         let functions = self.functions.iter().map(|function| signatures(function) + " - number");
         sections.extend(section(":functions", functions));
@@ -64,8 +64,15 @@ impl Model {
 
     /// The problem as PDDL text.
     pub fn problem_pddl(&self) -> String {
+        self.problem_pddl_with(|_| true)
+    }
+
+    pub(crate) fn problem_pddl_with(&self, is_kept: impl Fn(ObjectId) -> bool) -> String {
         let mut sections = vec![list(":domain", [&self.domain_name])];
-        sections.extend(section(":objects", self.object_lines(false)));
+        sections.extend(section(
+            ":objects",
+            self.object_lines(|id, is_constant| !is_constant && is_kept(id)),
+        ));
         sections.push(block(4, ":init", self.initial_lines()));
         let goal = self.goal.iter().map(|formula| Printer::new(self).formula(formula));
         sections.push(format!("(:goal {})", block(4, "and", goal)));
@@ -125,9 +132,15 @@ impl Model {
         })
     }
 
-    fn object_lines(&self, constants: bool) -> impl Iterator<Item = String> {
-        let objects = self.objects.iter().filter(move |(_, found)| found.is_constant == constants);
-        objects.map(|(name, object)| self.typed(name, object.ty))
+    fn object_lines(
+        &self,
+        is_listed: impl Fn(ObjectId, bool) -> bool,
+    ) -> impl Iterator<Item = String> {
+        let objects =
+            self.objects.iter().enumerate().filter(move |(index, (_, found))| {
+                is_listed(ObjectId::new(*index), found.is_constant)
+            });
+        objects.map(|(_, (name, object))| self.typed(name, object.ty))
     }
 
     fn typed(&self, name: &str, ty: TypeId) -> String {

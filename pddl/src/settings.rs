@@ -1,10 +1,40 @@
-//! The one reader of TOML files, so that manifests, spaces and personas fail alike.
+//! The one reader of TOML and JSON files, so that manifests, spaces and personas fail alike.
 
 use crate::diagnostic::{Diagnostic, Error};
 use crate::source::Source;
 use serde::de::DeserializeOwned;
 
+fn too_new(format: u32, newest: u32) -> Diagnostic {
+    Diagnostic::error(format!(
+        "the file has format {format}, and the newest that this version reads is {newest}"
+    ))
+}
+
 impl Source {
+    /// Reads the text as a JSON object whose `format` key is at most `newest_format`.
+    pub fn parse_json<T: DeserializeOwned>(&self, newest_format: u32) -> Result<T, Error> {
+        #[derive(serde::Deserialize)]
+        struct Header {
+            format: u32,
+        }
+        let explain = |error: serde_json::Error| {
+            let line_start: usize = self
+                .text()
+                .split_inclusive('\n')
+                .take(error.line().saturating_sub(1))
+                .map(str::len)
+                .sum();
+            let at = line_start + error.column().saturating_sub(1);
+            Diagnostic::error(error.to_string().split(" at line ").next().unwrap_or_default())
+                .at(self.locate(at..at + 1))
+        };
+        let Header { format } = serde_json::from_str(self.text()).map_err(explain)?;
+        if !(1..=newest_format).contains(&format) {
+            return Err(too_new(format, newest_format).in_file(self.name()).into());
+        }
+        Ok(serde_json::from_str(self.text()).map_err(explain)?)
+    }
+
     /// Reads the text as TOML whose `format` key, if present, is at most `newest_format`.
     /// An error has its line, and an unknown key or choice gets a suggestion.
     pub fn parse_toml<T: DeserializeOwned>(&self, newest_format: u32) -> Result<T, Error> {
@@ -18,11 +48,9 @@ impl Source {
         if let Some(format) = header.format
             && !(1..=newest_format).contains(format.get_ref())
         {
-            let message = format!(
-                "the file has format {format}, and the newest that this version reads is \
-                 {newest_format}"
-            );
-            return Err(Diagnostic::error(message).at(self.locate(format.span())).into());
+            return Err(too_new(*format.get_ref(), newest_format)
+                .at(self.locate(format.span()))
+                .into());
         }
         Ok(toml::from_str(self.text()).map_err(explain)?)
     }

@@ -4,8 +4,10 @@
 //! [`Engine`] plays it, and [`Agreement`] compares their choices.
 
 mod agreement;
+pub mod behaviour;
 mod engine;
 mod file;
+pub mod personality;
 mod utility;
 mod world;
 

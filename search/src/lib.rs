@@ -1,4 +1,4 @@
-//! Algorithms that know no game: a planner, Monte Carlo tree search and evolution.
+//! Algorithms that know no game: a planner, quests, Monte Carlo tree search and evolution.
 //!
 //! Results depend on the input and a [`Seed`] alone, never on the number of threads.
 
@@ -6,6 +6,7 @@ pub mod evolution;
 pub mod exact;
 pub mod mcts;
 pub mod planner;
+pub mod quest;
 mod registry;
 mod seed;
 pub mod simulator;

@@ -12,7 +12,7 @@ pub(crate) use explain::ExplainLimit;
 pub(crate) use input::{GroundLimit, PersonaSearch, Reading, TaskFiles, Threads};
 pub(crate) use output::{Exit, Output, json_number, note, write_new_files};
 pub(crate) use progress::ProgressBar;
-pub(crate) use prompt::Prompt;
+pub(crate) use prompt::{Prompt, piped_line};
 pub(crate) use questlab::experiments::{parse_bytes, parse_duration};
 pub(crate) use search::SearchFlags;
 pub(crate) use watchdog::Watchdog;

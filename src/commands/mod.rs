@@ -1,6 +1,7 @@
 //! One file for each command.
 
 mod agreement;
+mod behaviour;
 mod check;
 mod compose;
 mod export;
@@ -8,6 +9,8 @@ mod new;
 mod plan;
 mod play;
 mod playtest;
+mod profile;
+mod quest;
 mod run;
 mod show;
 mod stats;
@@ -31,6 +34,15 @@ pub(crate) enum Command {
     Playtest(playtest::Playtest),
     Agreement(agreement::Agreement),
     Show(show::Show),
+    /// Check, play, serve and export hierarchical quests
+    #[command(subcommand)]
+    Quest(quest::Quest),
+    /// Score personality questionnaires
+    #[command(subcommand)]
+    Profile(profile::Profile),
+    /// Learn players' behaviour from logs of game events
+    #[command(subcommand)]
+    Behaviour(behaviour::Behaviour),
     /// Compute statistics from a table
     #[command(subcommand)]
     Stats(stats::Stats),
@@ -60,6 +72,9 @@ impl Command {
             Self::Play(command) => command.run(output),
             Self::Export(command) => command.run(output),
             Self::New(command) => command.run(output),
+            Self::Quest(command) => command.run(output),
+            Self::Profile(command) => command.run(output),
+            Self::Behaviour(command) => command.run(output),
             Self::Compose(command) => command.run(output),
             Self::Playtest(command) => command.run(output),
             Self::Agreement(command) => command.run(output),

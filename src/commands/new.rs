@@ -10,6 +10,8 @@ enum Kind {
     Domain,
     /// A base world with fragments
     Space,
+    /// A library of quests
+    Quests,
 }
 
 /// Write a small working starter to edit
@@ -32,6 +34,7 @@ impl New {
             Kind::Domain => {
                 (starter::domain(), "check domain.pddl problem.pddl --personas personas.toml")
             }
+            Kind::Quests => (starter::quests(), "quest check ."),
             Kind::Space => (starter::space(), "check ."),
         };
         let files = write_new_files(&self.folder, &files, self.force)?;

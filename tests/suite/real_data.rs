@@ -97,3 +97,18 @@ fn competition_tasks_load_without_repairs() {
         Scratch::new().run_on("export", &[&domain, &problem]).expect(0, &[]);
     }
 }
+
+#[test]
+#[ignore = "needs Fast Downward"]
+fn fast_downward_solves_the_exported_zombie_quests() {
+    let exported = Scratch::new();
+    let files = exported.run("quest export zombie --json").expect(0, &[]).json()["files"].clone();
+    for pair in files.as_array().unwrap().chunks(2).skip(1) {
+        let [domain, problem] = [0, 1].map(|at| exported.read(pair[at].as_str().unwrap()));
+        let scratch = Scratch::with(&[("domain.pddl", &domain), ("problem.pddl", &problem)]);
+        let cost =
+            scratch.run("plan domain.pddl problem.pddl --preset optimal --json").json()["cost"]
+                .clone();
+        fast_downward(&scratch).expect(0, &[&format!("Plan cost: {cost}\n")]);
+    }
+}

@@ -120,7 +120,7 @@ mechanics! {
     sandwich: "f" "(not (hungry illinois))" => Some(1),
         "f" "(and (not (hungry illinois)) (has illinois sandwich))" => None;
     force_field: "!g" "(has illinois cheap-artifact)" => None, "!g" "(has illinois pricey-artifact)" => Some(3);
-    fedora: "h" "(wearing illinois fedora)" => Some(0);
+    fedora: "h" "(has illinois fedora)" => Some(0);
     enemy_everywhere: "i" "(forall (?r - room) (at enemy1 ?r))" => Some(0), "i" "(vanquished enemy1)" => Some(1),
         "1i" "(at enemy1 hidden-loot-room)" => None;
     jail_cell: "$j" "(vanquished enemy1)" => None, "$ej" "(vanquished enemy3)" => Some(3);

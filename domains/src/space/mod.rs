@@ -10,11 +10,13 @@ pub use breeding::Breeding;
 pub use genome::Genome;
 pub use index::Gene;
 
-use crate::folder::{BUNDLED, Folder};
+use crate::folder::Folder;
 use index::{INDEX_FILE, Index};
 use questlab_pddl::{Diagnostic, Error, Fragment, Model, ReadOptions, Source};
 use questlab_personas::Personas;
 use std::path::Path;
+
+const BUNDLED: [&str; 2] = ["temple", "heist"];
 
 /// A base world with its genes and personas.
 #[derive(Clone, Debug)]
@@ -34,7 +36,7 @@ impl Space {
 
     /// Opens a folder that holds a `space.toml`, or the bundled space of that name.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
-        let folder = Folder::find(path.as_ref(), INDEX_FILE)?;
+        let folder = Folder::find(path.as_ref(), INDEX_FILE, &BUNDLED)?;
         let index_source = folder.read(INDEX_FILE)?;
         let index = Index::read(&index_source)?;
         let (domain, problem) = (folder.read(&index.domain)?, folder.read(&index.problem)?);

@@ -26,7 +26,7 @@ struct Benchmark<'m> {
 
 impl Cell {
     fn status_text(&self) -> String {
-        json!(self.status).as_str().unwrap_or_default().to_owned()
+        crate::table::name_of(&self.status)
     }
 }
 

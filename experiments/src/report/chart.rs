@@ -59,6 +59,11 @@ impl<'a> Axis<'a> {
             .to_string()
     }
 
+    /// Whole numbers from 1.
+    pub(crate) fn numbered(label: &'a str, last: usize) -> Self {
+        Self { ticks: last.clamp(2, 10), ..Self::linear(label, 1.0..last.max(2) as f64) }
+    }
+
     /// Whole numbers from 0.
     pub(crate) fn counting(label: &'a str, last: usize) -> Self {
         Self { ticks: (last + 1).clamp(2, 10), ..Self::linear(label, 0.0..last.max(1) as f64) }
@@ -115,4 +120,11 @@ pub(crate) fn plot(
     };
     draw().expect("drawing into memory cannot fail");
     Svg(svg)
+}
+
+/// From the lowest to the highest value of the series, and never empty.
+pub(crate) fn span(series: &[Series]) -> Range<f64> {
+    let values = || series.iter().flat_map(|series| &series.points).map(|point| point.1);
+    let low = values().reduce(f64::min).unwrap_or(0.0);
+    low..values().fold(low + 1e-6, f64::max)
 }

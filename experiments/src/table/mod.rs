@@ -38,7 +38,7 @@ impl Table {
     }
 
     /// CSV in which text that looks like a formula has an apostrophe in front.
-    pub(crate) fn csv(&self) -> String {
+    pub fn csv(&self) -> String {
         let harmless = |cell: &String| {
             let is_formula = cell.starts_with(FORMULA_STARTS) && cell.parse::<f64>().is_err();
             if is_formula { format!("'{cell}") } else { cell.clone() }
@@ -70,6 +70,11 @@ impl fmt::Display for Table {
         }
         Ok(())
     }
+}
+
+/// An enum's name, as files spell it.
+pub(crate) fn name_of(choice: &impl serde::Serialize) -> String {
+    serde_json::json!(choice).as_str().unwrap_or_default().to_owned()
 }
 
 /// A number with so many decimals, or a dash where there is none.

@@ -42,6 +42,7 @@ fn is_heading(written: &str, column: &str) -> bool {
 }
 
 /// The wanted cells of each row below the header. Blank rows and repeats of the header are skipped.
+/// A column whose name ends in `?` may be absent, and its cells are then empty.
 pub(crate) fn read_rows<'s, const N: usize>(
     source: &'s Source,
     columns: [&'static str; N],
@@ -60,11 +61,17 @@ pub(crate) fn read_rows<'s, const N: usize>(
                     "two columns are named `{column}`"
                 ))));
             }
+            (None, _) if column.ends_with('?') => usize::MAX,
             (None, _) => {
                 let missing = Diagnostic::error(format!("the table has no column `{column}`"));
-                return Err(at_header(
-                    missing.with_help(format!("it needs {}", columns.join(", "))),
-                ));
+                return Err(at_header(missing.with_help(format!(
+                        "it needs {}",
+                        columns
+                            .map(|name| if name.ends_with('?') { "" } else { name })
+                            .join(" ")
+                            .trim_end()
+                            .replace(' ', ", ")
+                    ))));
             }
         };
     }
@@ -79,7 +86,12 @@ pub(crate) fn read_rows<'s, const N: usize>(
             return Err(Diagnostic::error(message).at(line_at(source, offset)).with_help(help));
         }
         let text = |at: usize| record.get(positions[at]).unwrap_or_default().to_owned();
-        Ok(std::array::from_fn(|at| Cell { source, offset, column: columns[at], text: text(at) }))
+        Ok(std::array::from_fn(|at| Cell {
+            source,
+            offset,
+            column: columns[at].trim_end_matches('?'),
+            text: text(at),
+        }))
     };
     records(source, delimiter).skip(header_row + 1).filter(is_data).map(row).collect()
 }
@@ -102,7 +114,48 @@ impl Cell<'_> {
     }
 
     pub(crate) fn error(&self, cause: &str) -> Diagnostic {
-        Diagnostic::error(format!("column `{}`: {cause}", self.column)).at(self.location())
+        Diagnostic::error(format!(
+            "row {}, column `{}`: {cause}",
+            self.location().line,
+            self.column
+        ))
+        .at(self.location())
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        self.text.is_empty()
+    }
+
+    /// A measurement, in which a point or a comma always starts the decimals.
+    pub(crate) fn decimal(&self, range: std::ops::RangeInclusive<f64>) -> Result<f64, Diagnostic> {
+        let text = self.text()?;
+        let value = text
+            .replace(',', ".")
+            .replace('\u{2212}', "-")
+            .parse()
+            .map_err(|_| self.error(&format!("`{text}` is not a number")))?;
+        range.contains(&value).then_some(value).ok_or_else(|| {
+            self.error(&format!(
+                "`{text}` is out of the range {} to {}",
+                range.start(),
+                range.end()
+            ))
+        })
+    }
+
+    /// A whole answer on a scale.
+    pub(crate) fn rating(&self, lowest: u8, highest: u8) -> Result<u8, Diagnostic> {
+        let value = self.decimal(lowest.into()..=highest.into())?;
+        (value.fract() == 0.0)
+            .then_some(value as u8)
+            .ok_or_else(|| self.error(&format!("`{value}` is not a whole number")))
+    }
+
+    /// One of an enum's names, in any case.
+    pub(crate) fn choice<T: serde::de::DeserializeOwned>(&self) -> Result<T, Diagnostic> {
+        let name = self.text()?.to_lowercase().replace(['_', ' '], "-");
+        serde_json::from_value(name.into())
+            .map_err(|cause| self.error(&cause.to_string().replace("variant", "value")))
     }
 
     /// The text, without the apostrophe that guards it from a spreadsheet.

@@ -41,6 +41,7 @@ pub(super) struct Likelihood<'m> {
     mirrored: Vec<(u32, u32)>,
     /// For each predicate and position, whether most objects of its type stand there in some fact.
     is_usually_filled: Vec<Vec<bool>>,
+    /// The objects that some fact relates to another. A fact about one object may be just its type.
     mentioned: HashSet<ObjectId>,
 }
 
@@ -55,7 +56,11 @@ impl<'m> Likelihood<'m> {
             degrees: HashMap::new(),
             is_usually_filled: Vec::new(),
             mirrored: vec![(0, 0); model.predicates.len()],
-            mentioned: model.initial_facts().flat_map(|fact| fact.objects.clone()).collect(),
+            mentioned: model
+                .initial_facts()
+                .filter(|fact| fact.objects.len() > 1)
+                .flat_map(|fact| fact.objects.clone())
+                .collect(),
         };
         for fact in model.initial_facts() {
             for (position, &object) in fact.objects.iter().enumerate() {
@@ -97,7 +102,8 @@ impl<'m> Likelihood<'m> {
         };
         let degrees: Vec<u32> = fact.objects.iter().enumerate().map(degree).collect();
         let repeats = fact.objects.iter().collect::<HashSet<_>>().len() < fact.objects.len();
-        let is_stray = fact.objects.iter().any(|object| !self.mentioned.contains(object));
+        let is_stray = fact.objects.len() > 1
+            && fact.objects.iter().any(|object| !self.mentioned.contains(object));
         // A predicate that lays out the world, even if an action can add to it.
         let is_layout = !self.changing[fact.symbol.index()] || mirrored > 0;
         let cost = if is_layout && self.has_mirror(fact) {
@@ -110,7 +116,7 @@ impl<'m> Likelihood<'m> {
             };
             6 + degrees.iter().enumerate().map(surprise).sum::<u32>()
         } else if stated > 0 && is_stray {
-            4
+            4 + degrees.iter().filter(|&&degree| degree == 0).count() as u32
         } else if stated > 0
             && (degrees.len() == 1 || degrees.first().is_some_and(|&degree| degree > 0))
         {

@@ -42,7 +42,7 @@ pub(crate) struct Regressor<'r, 'm> {
 }
 
 impl<'m> Need<'m> {
-    pub(super) fn new(formula: &'m Formula, wanted: bool, binding: &[ObjectId]) -> Self {
+    pub(crate) fn new(formula: &'m Formula, wanted: bool, binding: &[ObjectId]) -> Self {
         match formula {
             Formula::Not(inner) => Self::new(inner, !wanted, binding),
             _ => Self { formula, wanted, binding: binding.to_vec() },
@@ -59,7 +59,7 @@ impl<'m> Need<'m> {
     }
 
     /// The same condition with no free variable.
-    pub(super) fn closed(&self) -> Formula {
+    pub(crate) fn closed(&self) -> Formula {
         let mut formula = self.formula.clone();
         formula.for_each_term_mut(&mut |term| {
             if let Term::Variable(slot) = *term {

@@ -52,13 +52,19 @@ pub(super) fn draft(
     let goal =
         options.goal.as_ref().map_or(&model.goal[..], |goal| std::slice::from_ref(&goal.condition));
     let queries = program.queries.iter().map(|&(_, query)| query).chain(&options.goal);
+    let mut roles = function_roles(model, queries, options.policy);
+    for index in
+        options.open_functions.iter().filter_map(|name| model.functions.get_index_of(&**name))
+    {
+        roles[index] = FunctionRole::Fluent;
+    }
     let mut builder = Builder {
         model,
         program,
         reached,
         budget,
         fact_ids: vec![Vec::new(); model.predicates.len()],
-        roles: function_roles(model, queries, options.policy),
+        roles,
         weights,
         fluents: SymbolSet::default(),
         binding: Vec::new(),

@@ -43,6 +43,8 @@ pub struct GroundOptions {
     pub deadline: Option<Instant>,
     /// A query without variables, to stand in for the problem's goal.
     pub goal: Option<Query>,
+    /// Functions that something outside the actions may change, so that states must hold them.
+    pub open_functions: Vec<String>,
 }
 
 impl Default for GroundOptions {
@@ -53,7 +55,13 @@ impl Default for GroundOptions {
 
 impl From<Policy> for GroundOptions {
     fn from(policy: Policy) -> Self {
-        Self { policy, max_size: 10_000_000, deadline: None, goal: None }
+        Self {
+            policy,
+            max_size: 10_000_000,
+            deadline: None,
+            goal: None,
+            open_functions: Vec::new(),
+        }
     }
 }
 
@@ -117,12 +125,12 @@ impl Draft {
         let initial: Vec<bool> = basic.map(|fact| fact.is_initial).collect();
         let (fluents, values): (Vec<_>, Vec<_>) = self.fluents.into_iter().unzip();
         Task {
-            names: Names {
+            names: std::sync::Arc::new(Names {
                 objects: model.objects.keys().cloned().collect(),
                 predicates: model.predicates.keys().cloned().collect(),
                 functions: model.functions.keys().cloned().collect(),
                 actions: model.actions.iter().map(|action| action.name.clone()).collect(),
-            },
+            }),
             basic_facts: initial.len(),
             fluents,
             initial_key: Task::key_from(&values, &initial),

@@ -2,90 +2,12 @@
 
 use super::Linter;
 use crate::diagnose::Reach;
-use crate::model::{
-    Action, Atom, Effect, Expression, Formula, ObjectId, SymbolId, TOTAL_COST, Term,
-};
-use std::collections::HashSet;
-
-#[derive(Default)]
-struct Uses {
-    predicates: HashSet<SymbolId>,
-    functions: HashSet<SymbolId>,
-    variables: HashSet<usize>,
-    objects: HashSet<ObjectId>,
-}
-
-impl Uses {
-    fn terms(&mut self, terms: &[Term]) {
-        for term in terms {
-            match *term {
-                Term::Variable(slot) => self.variables.insert(slot),
-                Term::Object(object) => self.objects.insert(object),
-            };
-        }
-    }
-
-    fn fact(&mut self, atom: &Atom) {
-        self.predicates.insert(atom.symbol);
-        self.terms(&atom.terms);
-    }
-
-    fn fluent(&mut self, atom: &Atom) {
-        self.functions.insert(atom.symbol);
-        self.terms(&atom.terms);
-    }
-
-    fn expression(&mut self, expression: &Expression) {
-        expression.for_each_fluent(&mut |atom| self.fluent(atom));
-    }
-
-    fn formula(&mut self, formula: &Formula) {
-        formula.walk(true, &mut |formula, _| match formula {
-            Formula::Atom(atom) => self.fact(atom),
-            Formula::Equal(terms, _) => self.terms(terms),
-            Formula::Compare(_, sides, _) => sides.iter().for_each(|side| self.expression(side)),
-            _ => {}
-        });
-    }
-
-    fn action(&mut self, action: &Action) {
-        action.precondition.iter().for_each(|formula| self.formula(formula));
-        for effect in &action.effects {
-            effect.walk(&mut |effect| match effect {
-                Effect::Add(atom) | Effect::Delete(atom) => self.fact(atom),
-                Effect::Update(_, fluent, value) => {
-                    self.fluent(fluent);
-                    self.expression(value);
-                }
-                Effect::When(condition, _) => self.formula(condition),
-                Effect::Forall(..) => {}
-            });
-        }
-    }
-}
+use crate::model::{Action, ObjectId, SymbolId, TOTAL_COST};
+use crate::uses::Uses;
 
 impl Linter<'_> {
-    fn uses(&self) -> Uses {
-        let (model, mut uses) = (self.model, Uses::default());
-        model.actions.iter().for_each(|action| uses.action(action));
-        model
-            .axioms
-            .iter()
-            .map(|axiom| &axiom.body)
-            .chain(&model.goal)
-            .for_each(|formula| uses.formula(formula));
-        for query in self.queries {
-            uses.formula(&query.condition);
-            uses.expression(&query.value);
-        }
-        uses.functions.extend(
-            model.metric.iter().flat_map(|metric| &metric.weights).map(|(fluent, _)| fluent.symbol),
-        );
-        uses
-    }
-
     pub(super) fn unused_symbols(&mut self) {
-        let (model, uses) = (self.model, self.uses());
+        let (model, uses) = (self.model, self.model.uses(self.queries));
         for (kind, table, used) in [
             ("predicate", &model.predicates, uses.predicates),
             ("function", &model.functions, uses.functions),
@@ -119,7 +41,7 @@ impl Linter<'_> {
     }
 
     pub(super) fn unused_objects(&mut self, reach: &Reach<'_>) {
-        let (model, mut used) = (self.model, self.uses().objects);
+        let (model, mut used) = (self.model, self.model.uses(self.queries).objects);
         used.extend(
             model
                 .init

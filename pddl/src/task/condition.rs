@@ -106,6 +106,15 @@ impl Comparison {
         self.comparator.holds(self.sides[0].evaluate(state), self.sides[1].evaluate(state))
     }
 
+    /// The fluent and the number, if it compares just those two.
+    pub fn threshold(&self) -> Option<(FluentId, f64)> {
+        match self.sides {
+            [Expression::Fluent(fluent), Expression::Number(bound)]
+            | [Expression::Number(bound), Expression::Fluent(fluent)] => Some((fluent, bound)),
+            _ => None,
+        }
+    }
+
     /// The fluents that it reads.
     pub fn fluents(&self) -> Vec<FluentId> {
         let mut fluents = Vec::new();
@@ -175,6 +184,18 @@ impl Condition {
         for test in &self.tests {
             if let Test::Any(options) = test {
                 options.iter().for_each(|option| option.for_each_literal(visit));
+            }
+        }
+    }
+
+    /// Visits every comparison, at any depth.
+    pub fn for_each_comparison<'c>(&'c self, visit: &mut impl FnMut(&'c Comparison)) {
+        for test in &self.tests {
+            match test {
+                Test::Any(options) => {
+                    options.iter().for_each(|option| option.for_each_comparison(visit))
+                }
+                Test::Compare(comparison) => visit(comparison),
             }
         }
     }

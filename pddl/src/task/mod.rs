@@ -24,13 +24,14 @@ pub(crate) use successors::Successors;
 
 use crate::model::{GroundAtom, Name, ObjectId};
 use crate::print::list;
+use std::sync::Arc;
 
 /// A planning task or game world, ready to search. It is immutable and shared between threads.
 #[derive(Clone, Debug)]
 pub struct Task {
-    pub(crate) names: Names,
+    pub(crate) names: Arc<Names>,
     /// Basic facts, then derived ones.
-    pub(crate) facts: Vec<GroundAtom>,
+    pub(crate) facts: Arc<[GroundAtom]>,
     pub(crate) basic_facts: usize,
     pub(crate) fluents: Vec<GroundAtom>,
     pub(crate) initial_key: Vec<u64>,
@@ -152,6 +153,29 @@ impl Task {
     /// The name of the action that an operator instantiates.
     pub fn action_name(&self, op: OpId) -> &str {
         &self.names.actions[self.operator(op).action as usize]
+    }
+
+    /// The objects that an operator binds to its action's parameters.
+    pub fn operator_arguments(&self, op: OpId) -> impl Iterator<Item = &str> {
+        self.operator(op).arguments.iter().map(|object| &*self.names.objects[object.index()])
+    }
+
+    /// A task over the same facts, with these operators in this order, this start and this goal.
+    pub fn part(&self, operators: &[OpId], start: StateRef<'_>, goal: &Condition) -> Self {
+        let mut initial_key = self.initial_key.clone();
+        self.write_key(start, &mut initial_key);
+        Self {
+            names: Arc::clone(&self.names),
+            facts: Arc::clone(&self.facts),
+            basic_facts: self.basic_facts,
+            fluents: self.fluents.clone(),
+            initial_key,
+            operators: operators.iter().map(|&op| self.operator(op).clone()).collect(),
+            axioms: self.axioms.clone(),
+            goal: goal.clone(),
+            queries: Vec::new(),
+            successors: Default::default(),
+        }
     }
 
     /// `(action arguments)`, as in a plan file.

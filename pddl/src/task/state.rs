@@ -127,6 +127,22 @@ impl Task {
         state.next_key = key;
     }
 
+    /// Sets basic facts and fluents from outside, as a game may.
+    pub fn overwrite(&self, state: &mut State, literals: &[Literal], values: &[(FluentId, f64)]) {
+        let mut key = std::mem::take(&mut state.next_key);
+        self.write_key(state.view(), &mut key);
+        let (fluents, bits) = key.split_at_mut(self.fluents.len());
+        literals
+            .iter()
+            .filter(|literal| !self.is_derived(literal.fact()))
+            .for_each(|&literal| set_literal(bits, literal));
+        values
+            .iter()
+            .for_each(|&(fluent, value)| fluents[fluent.index()] = crate::tidy(value).to_bits());
+        self.restore(&key, state);
+        state.next_key = key;
+    }
+
     /// The length of a key in words. Two states are equal exactly when their keys are.
     pub fn key_words(&self) -> usize {
         self.initial_key.len()

@@ -1,0 +1,12 @@
+//! The player model on users' own data: questionnaires, logs and labels.
+
+mod answers;
+mod closed_loop;
+mod dataset;
+mod manifest;
+mod validation;
+
+pub use answers::{Ratings, read_answers, read_ratings};
+pub use dataset::{Dataset, Labels, Log, simulate};
+pub(crate) use manifest::BehaviourManifest;
+pub use validation::{Accuracy, Validation};

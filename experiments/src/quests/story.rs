@@ -1,0 +1,155 @@
+//! The `quest-story` kind of manifest: one playthrough, with scripted events.
+
+use super::hierarchy_svg;
+use crate::manifest::{
+    BadSetting, Experiment, FORMAT, Kind, Progress, Results, anchor_named, pretty_json, to_table,
+    within,
+};
+use crate::report::{Block, Report, Section, Svg};
+use crate::table::Table;
+use indexmap::IndexMap;
+use questlab_domains::quests;
+use questlab_pddl::Error;
+use questlab_search::quest::{Event, Input, Library, Manager, Scores};
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+use std::path::Path;
+
+/// One playthrough of a quest library, with scripted events.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct StoryManifest {
+    format: u32,
+    kind: Kind,
+    seed: u64,
+    /// A folder or a bundled name.
+    library: String,
+    /// The quest to start with. The default is the library's root.
+    quest: Option<String>,
+    /// The most steps to play.
+    max_steps: usize,
+    /// The player's scores at the start.
+    scores: IndexMap<String, f64>,
+    /// What happens outside the plan, in order.
+    script: Vec<Cue>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Cue {
+    /// The step after which it happens.
+    after: String,
+    /// A message, as `quest serve` takes it.
+    input: Input,
+}
+
+impl Default for StoryManifest {
+    fn default() -> Self {
+        Self {
+            format: FORMAT,
+            kind: Kind::QuestStory,
+            seed: 1,
+            library: "zombie".into(),
+            quest: None,
+            max_steps: 10_000,
+            scores: IndexMap::new(),
+            script: Vec::new(),
+        }
+    }
+}
+
+impl Experiment for StoryManifest {
+    fn settings(&self) -> toml::Table {
+        to_table(self)
+    }
+
+    fn anchor_paths(&mut self, folder: &Path) {
+        anchor_named(&mut self.library, folder, Library::INDEX_FILE, quests::BUNDLED);
+    }
+
+    fn check(&self) -> Result<(), BadSetting> {
+        within("max_steps", self.max_steps, 1..=10_000_000)?;
+        Scores::default()
+            .with(&self.scores)
+            .map(drop)
+            .map_err(|fault| BadSetting("scores", format!("be valid: {}", fault.message())))
+    }
+
+    fn run(&self, progress: &dyn Progress) -> Result<Results, Error> {
+        let library = quests::open(&self.library)?;
+        let library =
+            self.quest.iter().try_fold(library, |library, quest| library.starting_with(quest))?;
+        let (mut manager, mut events) =
+            Manager::start(&library, Scores::default().with(&self.scores)?)?;
+        let (mut cues, mut played) = (self.script.iter().peekable(), Vec::new());
+        while let Some(objective) = manager.objective().filter(|_| played.len() < self.max_steps) {
+            let due = std::iter::from_fn(|| {
+                cues.next_if(|cue| cue.after.eq_ignore_ascii_case(&objective.action))
+            });
+            for input in [Input::Event { action: objective.action.clone() }]
+                .into_iter()
+                .chain(due.map(|cue| cue.input.clone()))
+            {
+                events.extend(manager.handle(&input)?);
+                played.push(input.to_string());
+            }
+        }
+        if let Some(cue) = cues.next() {
+            progress.warn(&questlab_pddl::Diagnostic::warning(format!(
+                "the story never took {}, so the script stopped there",
+                cue.after
+            )));
+        }
+
+        let (mut table, mut plans) = (Table::new(["quest", "goal", "cause", "events"]), Vec::new());
+        for event in &events {
+            if let Event::Planned { quest, goal, events, cause, .. } = event {
+                table.push([
+                    quest.clone(),
+                    goal.clone(),
+                    cause.clone().unwrap_or_default(),
+                    events.join(" "),
+                ]);
+                plans.push(
+                    json!({ "quest": quest, "goal": goal, "events": events, "cause": cause }),
+                );
+            }
+        }
+        let ending = manager.ending().map(|(goal, _)| goal);
+        let replans = plans.iter().filter(|plan| !plan["cause"].is_null()).count();
+        let result = ending.map_or("has no ending".into(), |goal| format!("ends in \"{goal}\""));
+        let mut log = Table::new(["what happened"]);
+        played.iter().for_each(|line| log.push([line.clone()]));
+        Ok(Results {
+            settings: self.settings(),
+            summary: pretty_json(
+                &json!({ "format": FORMAT, "kind": self.kind, "plans": plans, "played": played, "status": manager.status(), "ending": ending }),
+            ),
+            files: vec![("plans.csv".into(), table.csv())],
+            report: Report {
+                title: "A story, planned as it is played",
+                finding: format!(
+                    "After {} events and {replans} replans, the story {result}.",
+                    played.len()
+                ),
+                sections: vec![
+                    Section::main(
+                        "Plans",
+                        vec![Block::table("Each plan, in the order in which it was made", table)],
+                    ),
+                    Section::detail(
+                        "The playthrough",
+                        vec![Block::table("Steps and scripted events", log)],
+                    ),
+                    Section::detail(
+                        "The quests",
+                        vec![Block::Figure(
+                            "Each quest opens those to its right".into(),
+                            Svg(hierarchy_svg(&library)),
+                        )],
+                    ),
+                ],
+            },
+        })
+    }
+}

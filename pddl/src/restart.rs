@@ -1,0 +1,136 @@
+//! Facts by name, for worlds that a game changes while they are played.
+
+use crate::diagnostic::{Diagnostic, Error, counted};
+use crate::hash::SymbolMap;
+use crate::model::{GroundAtom, Model, Name, ObjectId, Signature, Stated, SymbolId};
+use crate::plan::PlanText;
+use crate::source::Source;
+use crate::task::{FactId, FluentId, StateRef, Task};
+
+impl Model {
+    fn atom_named(
+        &self,
+        kind: &str,
+        table: &SymbolMap<Name, Signature>,
+        text: &str,
+    ) -> Result<GroundAtom, Error> {
+        let refusal = |cause: String| Diagnostic::error(format!("{text}: {cause}"));
+        let [step] = &PlanText::read(&Source::new(kind, text))?.steps[..] else {
+            return Err(refusal("expected one atom, such as `(at hero cave)`".into()).into());
+        };
+        let unknown = |kind, name: &str, known: Vec<&Name>| {
+            refusal(format!("there is no {kind} `{name}`"))
+                .suggesting(name, known.into_iter().map(|name| &**name))
+        };
+        let (symbol, _, signature) = table
+            .get_full(&*step.action)
+            .ok_or_else(|| unknown(kind, &step.action, table.keys().collect()))?;
+        if signature.parameters.len() != step.arguments.len() {
+            return Err(refusal(format!(
+                "`{}` takes {}",
+                step.action,
+                counted(signature.parameters.len(), "argument")
+            ))
+            .into());
+        }
+        let object = |(name, parameter): (&String, &crate::model::Variable)| match self
+            .objects
+            .get_full(&**name)
+        {
+            Some((index, _, object)) if self.is_subtype(object.ty, parameter.ty) => {
+                Ok(ObjectId::new(index))
+            }
+            Some(_) => Err(refusal(format!(
+                "`{name}` does not have type `{}`",
+                self.type_name(parameter.ty)
+            ))),
+            None => Err(unknown("object", name, self.objects.keys().collect())),
+        };
+        let objects = step
+            .arguments
+            .iter()
+            .zip(&signature.parameters)
+            .map(object)
+            .collect::<Result<_, _>>()?;
+        Ok(GroundAtom { symbol: SymbolId::new(symbol), objects })
+    }
+
+    fn basic_fact_named(&self, text: &str) -> Result<GroundAtom, Error> {
+        let fact = self.atom_named("predicate", &self.predicates, text)?;
+        if self.axioms.iter().any(|axiom| axiom.predicate == fact.symbol) {
+            return Err(Diagnostic::error(format!(
+                "{text}: only its rules can set a derived fact"
+            ))
+            .into());
+        }
+        Ok(fact)
+    }
+
+    /// A basic fact's name as a [`Task`] spells it, and whether it holds at the start.
+    pub fn fact(&self, text: &str) -> Result<(String, bool), Error> {
+        let fact = self.basic_fact_named(text)?;
+        Ok((self.fact_text(&fact), self.init.get(&fact).is_some_and(|stated| stated.value)))
+    }
+
+    /// A fluent's name as a [`Task`] spells it, and its value at the start.
+    pub fn fluent(&self, text: &str) -> Result<(String, Option<f64>), Error> {
+        let fluent = self.atom_named("function", &self.functions, text)?;
+        Ok((self.fluent_text(&fluent), self.values.get(&fluent).map(|stated| stated.value)))
+    }
+
+    /// Makes a basic fact true or false at the start.
+    pub fn set_fact(&mut self, text: &str, value: bool) -> Result<(), Error> {
+        self.init.insert(self.basic_fact_named(text)?, Stated { value, span: Default::default() });
+        Ok(())
+    }
+
+    /// Gives a fluent a value at the start.
+    pub fn set_value(&mut self, text: &str, value: f64) -> Result<(), Error> {
+        let fluent = self.atom_named("function", &self.functions, text)?;
+        self.values.insert(fluent, Stated { value: crate::tidy(value), span: Default::default() });
+        Ok(())
+    }
+
+    /// The facts that hold at the start, and the values, by name.
+    pub fn start(&self) -> (Vec<String>, Vec<(String, f64)>) {
+        let values =
+            self.values.iter().map(|(fluent, stated)| (self.fluent_text(fluent), stated.value));
+        (self.initial_facts().map(|fact| self.fact_text(fact)).collect(), values.collect())
+    }
+
+    /// This model, started in a state of a task that was grounded from it for playtesting.
+    pub fn restarted(&self, task: &Task, state: StateRef<'_>) -> Self {
+        let (mut model, span) = (self.clone(), Default::default());
+        for (index, fact) in task.facts[..task.basic_facts].iter().enumerate() {
+            model
+                .init
+                .insert(fact.clone(), Stated { value: state.holds(FactId::new(index)), span });
+        }
+        for (index, fluent) in task.fluents.iter().enumerate() {
+            model.values.extend(
+                state
+                    .value(FluentId::new(index))
+                    .map(|value| (fluent.clone(), Stated { value, span })),
+            );
+        }
+        model
+    }
+
+    /// The names of an action's parameters, with their `?`.
+    pub fn parameters_of(&self, action: &str) -> Option<Vec<&str>> {
+        let action = self.actions.iter().find(|found| &*found.name == action)?;
+        Some(action.parameters.iter().map(|parameter| &*parameter.name).collect())
+    }
+
+    /// The names of the objects.
+    pub fn object_names(&self) -> impl Iterator<Item = &str> {
+        self.objects.keys().map(|name| &**name)
+    }
+}
+
+impl crate::Query {
+    /// The number of its free variables.
+    pub fn arity(&self) -> usize {
+        self.variables.len()
+    }
+}

@@ -1,0 +1,84 @@
+//! What the actions, rules and goal of a model mention.
+
+use crate::model::{
+    Action, Atom, Effect, Expression, Formula, Model, ObjectId, Query, SymbolId, Term,
+};
+use std::collections::HashSet;
+
+#[derive(Default)]
+pub(crate) struct Uses {
+    pub(crate) predicates: HashSet<SymbolId>,
+    pub(crate) functions: HashSet<SymbolId>,
+    pub(crate) variables: HashSet<usize>,
+    pub(crate) objects: HashSet<ObjectId>,
+}
+
+impl Uses {
+    fn terms(&mut self, terms: &[Term]) {
+        for term in terms {
+            match *term {
+                Term::Variable(slot) => self.variables.insert(slot),
+                Term::Object(object) => self.objects.insert(object),
+            };
+        }
+    }
+
+    fn fact(&mut self, atom: &Atom) {
+        self.predicates.insert(atom.symbol);
+        self.terms(&atom.terms);
+    }
+
+    fn fluent(&mut self, atom: &Atom) {
+        self.functions.insert(atom.symbol);
+        self.terms(&atom.terms);
+    }
+
+    fn expression(&mut self, expression: &Expression) {
+        expression.for_each_fluent(&mut |atom| self.fluent(atom));
+    }
+
+    fn formula(&mut self, formula: &Formula) {
+        formula.walk(true, &mut |formula, _| match formula {
+            Formula::Atom(atom) => self.fact(atom),
+            Formula::Equal(terms, _) => self.terms(terms),
+            Formula::Compare(_, sides, _) => sides.iter().for_each(|side| self.expression(side)),
+            _ => {}
+        });
+    }
+
+    pub(crate) fn action(&mut self, action: &Action) {
+        action.precondition.iter().for_each(|formula| self.formula(formula));
+        for effect in &action.effects {
+            effect.walk(&mut |effect| match effect {
+                Effect::Add(atom) | Effect::Delete(atom) => self.fact(atom),
+                Effect::Update(_, fluent, value) => {
+                    self.fluent(fluent);
+                    self.expression(value);
+                }
+                Effect::When(condition, _) => self.formula(condition),
+                Effect::Forall(..) => {}
+            });
+        }
+    }
+}
+
+impl Model {
+    pub(crate) fn uses(&self, queries: &[Query]) -> Uses {
+        let (model, mut uses) = (self, Uses::default());
+        model.actions.iter().for_each(|action| uses.action(action));
+        model
+            .axioms
+            .iter()
+            .map(|axiom| &axiom.body)
+            .chain(&model.goal)
+            .for_each(|formula| uses.formula(formula));
+        for query in queries {
+            uses.formula(&query.condition);
+            uses.expression(&query.value);
+        }
+        uses.functions.extend(
+            model.metric.iter().flat_map(|metric| &metric.weights).map(|(fluent, _)| fluent.symbol),
+        );
+        uses
+    }
+}

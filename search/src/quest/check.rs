@@ -1,0 +1,356 @@
+//! Plays every story that a library allows, breadth first, with the real manager.
+//!
+//! Players are not enumerated up front. A move is repeated for each region of the scores that its
+//! quests read. A trait then stays as chosen, and a behaviour may differ at the next move.
+
+use super::regions::{Regions, ScoreSet};
+use super::scores::{COUNT, TRAITS};
+use super::{
+    Abandonment, CheckOptions, CheckReport, DeadEnd, Event, Input, Library, Manager, Outcome,
+    Scores, Status, Story,
+};
+use indexmap::{IndexMap, IndexSet};
+use questlab_pddl::{Error, OpId};
+use rayon::prelude::*;
+use std::collections::HashSet;
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+#[derive(Clone, Copy)]
+enum Move {
+    /// Only the scores change.
+    Wait,
+    Step(OpId),
+    Mishap(OpId),
+    Refuse {
+        depth: usize,
+        quest: usize,
+    },
+}
+
+/// How a situation was first reached.
+#[derive(Clone, Copy)]
+struct Trail {
+    parent: Option<usize>,
+    scores: Scores,
+    made: Move,
+}
+
+#[derive(Clone)]
+struct Situation {
+    manager: Manager,
+    trail: Trail,
+    /// The traits that have been read, and so are settled.
+    settled: ScoreSet,
+    mishaps: u32,
+    has_refused: bool,
+    chapter: usize,
+}
+
+struct Explorer<'l> {
+    library: &'l Library,
+    options: &'l CheckOptions,
+    regions: Regions,
+    /// The scores that each quest reads.
+    reads: Vec<ScoreSet>,
+    trails: Vec<Trail>,
+    chapters: IndexSet<String>,
+    branches: IndexSet<[usize; 2]>,
+    /// For each quest and goal that was reached, the effects that it left undone.
+    reached: IndexMap<(String, String), IndexSet<String>>,
+    report: CheckReport,
+}
+
+const TRAIT_SET: ScoreSet = (1 << TRAITS) - 1;
+
+impl Situation {
+    /// 128 bits of all that bears on the future. Behaviours do not: they are chosen at each move.
+    fn fingerprint(&self) -> [u64; 2] {
+        let (world, mut hasher) = (&self.manager.world, DefaultHasher::new());
+        let mut state = world.state.clone();
+        world.grounding.write_scores(&Scores::default(), &mut state);
+        (state, self.settled, self.mishaps, self.has_refused, self.manager.status as u8)
+            .hash(&mut hasher);
+        world.scores.0[..TRAITS].iter().for_each(|value| value.to_bits().hash(&mut hasher));
+        for frame in &self.manager.frames {
+            (
+                frame.quest,
+                &frame.arguments,
+                frame.order,
+                frame.goal,
+                &frame.plan,
+                &frame.refused,
+                &frame.barred,
+                frame.is_under_way,
+            )
+                .hash(&mut hasher);
+        }
+        [0_u8, 1].map(|half| {
+            half.hash(&mut hasher);
+            hasher.finish()
+        })
+    }
+}
+
+impl Explorer<'_> {
+    /// Every situation that one move leads to, with its events still in the manager.
+    fn successors(&self, from: &Situation, parent: Option<usize>) -> Result<Vec<Situation>, Error> {
+        let quests = &self.library.definitions.quests;
+        let mut read =
+            from.manager.frames.iter().fold(0, |read, frame| read | self.reads[frame.quest]);
+        loop {
+            let mut found = Vec::new();
+            for scores in self.regions.combinations(from.manager.scores(), read & !from.settled) {
+                let mut now = Situation {
+                    trail: Trail { parent, scores, made: Move::Wait },
+                    settled: from.settled | read & TRAIT_SET,
+                    ..from.clone()
+                };
+                now.manager.set_scores(scores)?;
+                if now.manager.events.is_empty() {
+                    self.add_moves(&now, &mut found)?
+                } else {
+                    found.push(now)
+                }
+            }
+            let planners =
+                found.iter().flat_map(|next| &next.manager.events).filter_map(
+                    |event| match event {
+                        Event::Planned { quest, .. }
+                        | Event::Abandoned { quest, .. }
+                        | Event::Finished { quest, .. } => quests.get_index_of(quest),
+                    },
+                );
+            let wider = planners.fold(read, |read, quest| read | self.reads[quest]);
+            if std::mem::replace(&mut read, wider) == wider {
+                return Ok(found);
+            }
+        }
+    }
+
+    fn add_moves(&self, now: &Situation, found: &mut Vec<Situation>) -> Result<(), Error> {
+        let (manager, spent) = (&now.manager, now.mishaps + u32::from(now.has_refused));
+        let may_refuse = !now.has_refused && spent < self.options.mishaps.max(1);
+        let untouched = manager
+            .frames
+            .iter()
+            .enumerate()
+            .skip(1)
+            .filter(|(_, frame)| may_refuse && !frame.is_under_way);
+        let refusals = untouched.map(|(depth, frame)| Move::Refuse { depth, quest: frame.quest });
+        let mishaps =
+            manager.open_mishaps().filter(|_| spent < self.options.mishaps).map(Move::Mishap);
+        for made in manager.next_step().map(Move::Step).into_iter().chain(mishaps).chain(refusals) {
+            let mut next = Situation { trail: Trail { made, ..now.trail }, ..now.clone() };
+            match made {
+                Move::Step(step) | Move::Mishap(step) => next.manager.take(step)?,
+                Move::Refuse { depth, .. } => next.manager.refuse(depth)?,
+                Move::Wait => {}
+            }
+            next.mishaps += u32::from(matches!(made, Move::Mishap(_)));
+            next.has_refused |= matches!(made, Move::Refuse { .. });
+            // A refusal is a way to another outcome. One that fails the quest was never on offer.
+            let has_failed = matches!(
+                next.manager.events.iter().find(|event| !matches!(event, Event::Abandoned { .. })),
+                Some(Event::Finished { goal: None, .. })
+            );
+            if !(matches!(made, Move::Refuse { .. }) && has_failed) {
+                found.push(next);
+            }
+        }
+        Ok(())
+    }
+
+    fn story(&self, last: Trail) -> (Story, Vec<String>) {
+        let mut trails: Vec<_> =
+            std::iter::successors(Some(last), |trail| Some(self.trails[trail.parent?])).collect();
+        trails.reverse();
+        // Nothing read a trait before it was settled, so it may as well be so from the start.
+        trails
+            .iter_mut()
+            .for_each(|trail| trail.scores.0[..TRAITS].copy_from_slice(&last.scores.0[..TRAITS]));
+        let (task, mut inputs, mut mishaps) =
+            (&self.library.grounding.task, Vec::new(), Vec::new());
+        for (before, trail) in trails.iter().zip(&trails[1..]) {
+            let scores = trail.scores.differences(&before.scores);
+            inputs.extend((!scores.is_empty()).then_some(Input::Scores { scores }));
+            inputs.extend(match trail.made {
+                Move::Wait => None,
+                Move::Refuse { quest, .. } => Some(Input::Refuse {
+                    quest: Some(self.library.definitions.quests.keys()[quest].clone()),
+                }),
+                Move::Step(step) | Move::Mishap(step) => {
+                    Some(Input::Event { action: task.operator_name(step) })
+                }
+            });
+            mishaps.extend(if let Move::Mishap(step) = trail.made {
+                Some(task.operator_name(step))
+            } else {
+                None
+            });
+        }
+        (Story { scores: trails[0].scores.differences(&Scores::default()), inputs }, mishaps)
+    }
+
+    fn record(&mut self, situation: &mut Situation, chapters: &HashSet<&str>) {
+        let mut failing = Vec::new();
+        for event in std::mem::take(&mut situation.manager.events) {
+            self.report.coverage.over_budget |=
+                matches!(event, Event::Abandoned { reason: Abandonment::OverBudget, .. });
+            let Event::Finished { quest, goal, missing, .. } = event else { continue };
+            if chapters.contains(&*quest) {
+                let chapter = self
+                    .chapters
+                    .insert_full(format!("{quest}: {}", goal.as_deref().unwrap_or("fails")))
+                    .0;
+                self.branches.insert([std::mem::replace(&mut situation.chapter, chapter), chapter]);
+            }
+            match goal {
+                Some(goal) => self.reached.entry((quest, goal)).or_default().extend(missing),
+                None => failing.push(quest),
+            }
+        }
+        if situation.manager.status == Status::DeadEnd {
+            let (story, mishaps) = self.story(situation.trail);
+            let covers =
+                |one: &[String], other: &[String]| one.iter().all(|mishap| other.contains(mishap));
+            if !self
+                .report
+                .dead_ends
+                .iter()
+                .any(|known| known.quests == failing && covers(&known.mishaps, &mishaps))
+            {
+                self.report.dead_ends.push(DeadEnd { quests: failing, mishaps, story });
+            }
+        }
+    }
+
+    fn explore(&mut self) -> Result<(), Error> {
+        let (outline, root) = self.library.outline();
+        let chapters = outline[root]
+            .sub_quests
+            .iter()
+            .chain([&root])
+            .map(|&quest| outline[quest].name.as_str())
+            .collect();
+        let (scores, mut seen) = (Scores::default(), HashSet::new());
+        let manager = Manager::before_start(self.library, scores);
+        let mut layer = vec![(
+            None,
+            Situation {
+                manager,
+                trail: Trail { parent: None, scores, made: Move::Wait },
+                settled: 0,
+                mishaps: 0,
+                has_refused: false,
+                chapter: 0,
+            },
+        )];
+        while !layer.is_empty() {
+            for batch in std::mem::take(&mut layer).chunks(256) {
+                let found = crate::in_order(
+                    batch.par_iter().map(|(index, situation)| self.successors(situation, *index)),
+                )?;
+                for mut next in found.into_iter().flatten() {
+                    self.record(&mut next, &chapters);
+                    if next.manager.status == Status::Playing && seen.insert(next.fingerprint()) {
+                        if self.trails.len() >= self.options.max_states {
+                            return Ok(());
+                        }
+                        self.trails.push(next.trail);
+                        layer.push((Some(self.trails.len() - 1), next));
+                    }
+                }
+            }
+        }
+        self.report.coverage.complete = true;
+        Ok(())
+    }
+}
+
+impl Library {
+    /// Explores every region of the player's scores, every outcome of every sub-quest, and every
+    /// way for a few mishaps to happen. It runs on the current rayon pool.
+    pub fn check(&self, options: &CheckOptions) -> Result<CheckReport, Error> {
+        let (grounding, library) = (&self.grounding, &self.definitions);
+        let everywhere = || {
+            grounding
+                .mishaps
+                .iter()
+                .flat_map(|&op| grounding.conditions_of(op))
+                .chain(grounding.task.rules().iter().map(|rule| rule.body()))
+        };
+        let mut steps_by_operator = vec![Vec::new(); library.operators.len()];
+        grounding
+            .operator_of
+            .iter()
+            .enumerate()
+            .for_each(|(step, &operator)| steps_by_operator[operator].push(OpId::new(step)));
+        let read_by_operator: Vec<_> = steps_by_operator
+            .iter()
+            .map(|steps| {
+                grounding.scores_read(steps.iter().flat_map(|&op| grounding.conditions_of(op)))
+            })
+            .collect();
+        let read_by = |quest: &super::library::Quest| {
+            let queries = quest
+                .goals
+                .iter()
+                .map(|goal| goal.query)
+                .chain(quest.orders.iter().filter_map(|order| order.condition));
+            let own = grounding.scores_read(
+                queries.flat_map(|query| grounding.instances_of(query)).chain(everywhere()),
+            );
+            quest.operators.iter().fold(own, |read, &operator| read | read_by_operator[operator])
+        };
+        let in_steps =
+            steps_by_operator.iter().flatten().flat_map(|&op| grounding.conditions_of(op));
+        let regions = Regions::new(
+            grounding,
+            in_steps
+                .chain(everywhere())
+                .chain((0..library.queries.len()).flat_map(|query| grounding.instances_of(query))),
+        );
+        let (trails, branches, reached, report) = Default::default();
+        let reads = library.quests.values().map(read_by).collect();
+        let mut explorer = Explorer {
+            library: self,
+            options,
+            regions,
+            reads,
+            trails,
+            chapters: ["start".into()].into(),
+            branches,
+            reached,
+            report,
+        };
+        explorer.explore()?;
+
+        let Explorer { regions, trails, chapters, branches, reached, mut report, .. } = explorer;
+        for (index, (name, quest)) in library.quests.iter().enumerate() {
+            for (position, goal) in quest.goals.iter().enumerate() {
+                let found = reached.get(&(name.clone(), goal.name.clone()));
+                let missing =
+                    found.filter(|_| position == 0).into_iter().flatten().cloned().collect();
+                let outcome = Outcome {
+                    quest: name.clone(),
+                    goal: goal.name.clone(),
+                    reachable: found.is_some(),
+                    missing,
+                };
+                report.undelivered.extend((!outcome.missing.is_empty()).then(|| outcome.clone()));
+                if index == self.root { &mut report.endings } else { &mut report.outcomes }
+                    .push(outcome);
+            }
+        }
+        report.quests = library.quests.len();
+        report.branches =
+            branches.iter().map(|branch| branch.map(|chapter| chapters[chapter].clone())).collect();
+        let varied = (0..COUNT).filter(|&score| regions.values[score].len() > 1);
+        report.coverage.regions = varied
+            .map(|score| (Scores::NAMES[score].to_owned(), regions.values[score].clone()))
+            .collect();
+        (report.coverage.mishaps, report.coverage.states, report.coverage.exact) =
+            (options.mishaps, trails.len(), regions.is_exact);
+        Ok(report)
+    }
+}

@@ -1,0 +1,69 @@
+//! A library as plain planning tasks, for other planners.
+
+use super::{Input, Library, Manager, Scores};
+use questlab_pddl::Error;
+use std::collections::HashSet;
+
+/// A story that takes more steps than this is exported as far as it got.
+const MAX_STEPS: usize = 1_000_000;
+
+impl Manager {
+    /// The domain and problem text of the innermost quest's goal, from the world as it stands.
+    pub fn export(&self) -> Option<[String; 2]> {
+        self.export_at(self.frames.len() - 1, false)
+    }
+
+    fn export_at(&self, depth: usize, is_flat: bool) -> Option<[String; 2]> {
+        let (library, frame) = (&self.library, &self.frames[depth]);
+        let quest = &library.quests[frame.quest];
+        let planned: HashSet<_> = library
+            .quests
+            .values()
+            .filter(|_| is_flat)
+            .flat_map(|quest| &quest.operators)
+            .collect();
+        let has_action = |name: &str| match library.operators.get_full(name) {
+            Some((index, _, operator)) if is_flat => {
+                operator.compound.is_none() && planned.contains(&index)
+            }
+            found => found.is_some_and(|(index, ..)| quest.operators.contains(&index)),
+        };
+        let has_object = |name: &str| {
+            is_flat
+                || quest.objects.is_empty()
+                || quest.objects.contains(name)
+                || frame.arguments.iter().any(|argument| argument == name)
+        };
+        Some(self.world.model().excerpt(
+            has_action,
+            has_object,
+            &library.queries[quest.goals[frame.goal?].query],
+            &frame.arguments,
+        ))
+    }
+}
+
+impl Library {
+    /// The outermost quest's goal for this player as one task, with only the primitive operators.
+    pub fn flat(&self, scores: Scores) -> Result<Option<[String; 2]>, Error> {
+        Ok(Manager::start(self, scores)?.0.export_at(0, true))
+    }
+
+    /// Each quest that opens when this player follows the story, as the task that it is then.
+    pub fn opened_quests(&self, scores: Scores) -> Result<Vec<(String, [String; 2])>, Error> {
+        let (mut manager, mut tasks) = (Manager::start(self, scores)?.0, Vec::new());
+        for _ in 0..MAX_STEPS {
+            let Some(objective) = manager.objective() else { break };
+            for (depth, name) in objective
+                .quests
+                .into_iter()
+                .enumerate()
+                .filter(|&(depth, _)| !manager.frames[depth].is_under_way)
+            {
+                tasks.extend(manager.export_at(depth, false).map(|texts| (name, texts)));
+            }
+            manager.handle(&Input::Event { action: objective.action })?;
+        }
+        Ok(tasks)
+    }
+}

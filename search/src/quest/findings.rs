@@ -1,0 +1,96 @@
+//! The options and the results of a check.
+
+use super::Input;
+use indexmap::IndexMap;
+use serde::Serialize;
+
+/// How far to look.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct CheckOptions {
+    /// The most mishaps in one story. Refusing a sub-quest's goal can stand in for one.
+    pub mishaps: u32,
+    /// The most situations to explore.
+    pub max_states: usize,
+}
+
+impl Default for CheckOptions {
+    fn default() -> Self {
+        Self { mishaps: 2, max_states: 2_000_000 }
+    }
+}
+
+/// Starting scores and inputs, which a [`Manager`] can replay.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Story {
+    /// The scores that differ from the defaults at the start.
+    pub scores: IndexMap<String, f64>,
+    /// What happens then.
+    pub inputs: Vec<Input>,
+}
+
+/// A situation in which the outermost quest can reach no goal.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct DeadEnd {
+    /// The quests that fail in turn, innermost first.
+    pub quests: Vec<String>,
+    /// The mishaps on the way.
+    pub mishaps: Vec<String>,
+    /// A shortest story that leads there.
+    pub story: Story,
+}
+
+/// One goal of one quest.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Outcome {
+    /// The quest.
+    pub quest: String,
+    /// The goal.
+    pub goal: String,
+    /// Whether some story ends the quest with it.
+    pub reachable: bool,
+    /// For a quest's first goal, the effects of its operator that it can leave undone.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub missing: Vec<String>,
+}
+
+/// What was explored.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Coverage {
+    /// The most mishaps in a story.
+    pub mishaps: u32,
+    /// The different situations.
+    pub states: usize,
+    /// For each score that matters, one value from each of its regions.
+    pub regions: IndexMap<String, Vec<f64>>,
+    /// False if a condition is no plain threshold, so that its scores were only sampled.
+    pub exact: bool,
+    /// False if the limit on situations cut the search short.
+    pub complete: bool,
+    /// Whether some goal was given up for the planner's budget, and not by proof.
+    pub over_budget: bool,
+}
+
+/// What [`Library::check`] found.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct CheckReport {
+    /// The number of quests.
+    pub quests: usize,
+    /// One for each chain of failing quests and least set of mishaps.
+    pub dead_ends: Vec<DeadEnd>,
+    /// The goals of the outermost quest.
+    pub endings: Vec<Outcome>,
+    /// The goals of the other quests.
+    pub outcomes: Vec<Outcome>,
+    /// The first goals that do not always deliver their operator's effects.
+    pub undelivered: Vec<Outcome>,
+    /// Which outcome of the outermost quest's sub-quests can follow which. The first is "start".
+    pub branches: Vec<[String; 2]>,
+    /// What was explored.
+    pub coverage: Coverage,
+}

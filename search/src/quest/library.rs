@@ -1,0 +1,172 @@
+//! A library of quests: read once, and shared by every manager that plays it.
+
+use super::Scores;
+use super::index::{Contents, FORMAT, IndexText};
+use super::world::Grounding;
+use crate::planner::Config;
+use indexmap::{IndexMap, IndexSet};
+use questlab_pddl::{Diagnostic, Error, Model, Query, ReadOptions, Source};
+use std::ops::Range;
+use std::sync::Arc;
+
+/// HSP2 with the paper's weight.
+const DEFAULT_SEARCH: &str = "astar,hadd,weight=5";
+const DEFAULT_MAX_EXPANSIONS: u64 = 100_000;
+
+#[derive(Debug)]
+pub(super) struct Goal {
+    pub(super) name: String,
+    pub(super) query: usize,
+    pub(super) ending: String,
+}
+
+#[derive(Debug)]
+pub(super) struct Order {
+    pub(super) condition: Option<usize>,
+    pub(super) goals: Vec<usize>,
+}
+
+#[derive(Debug)]
+pub(super) struct Quest {
+    pub(super) operators: IndexSet<usize>,
+    /// Empty means all.
+    pub(super) objects: IndexSet<String>,
+    pub(super) goals: Vec<Goal>,
+    pub(super) orders: Vec<Order>,
+    pub(super) span: Range<usize>,
+}
+
+#[derive(Debug)]
+pub(super) struct Compound {
+    pub(super) quest: usize,
+    /// The positions of the parameters that it passes on.
+    pub(super) arguments: Vec<usize>,
+    pub(super) span: Range<usize>,
+}
+
+#[derive(Debug)]
+pub(super) struct Operator {
+    pub(super) parameters: Vec<String>,
+    pub(super) text: Option<String>,
+    pub(super) compound: Option<Compound>,
+    pub(super) is_mishap: bool,
+}
+
+/// Quests over one world. Clones share it.
+#[derive(Clone, Debug)]
+pub struct Library {
+    pub(super) definitions: Arc<Definitions>,
+    pub(super) grounding: Arc<Grounding>,
+    pub(super) root: usize,
+}
+
+#[derive(Debug)]
+pub(super) struct Definitions {
+    pub(super) source: Source,
+    pub(super) quests: IndexMap<String, Quest>,
+    pub(super) operators: IndexMap<String, Operator>,
+    pub(super) queries: Vec<Query>,
+    pub(super) search: Config,
+    pub(super) max_expansions: u64,
+}
+
+/// A quest's place in the hierarchy.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Outline {
+    /// Its name.
+    pub name: String,
+    /// The names of its goals.
+    pub goals: Vec<String>,
+    /// The positions of its sub-quests in the same list.
+    pub sub_quests: Vec<usize>,
+}
+
+impl Library {
+    /// The name of a library's index.
+    pub const INDEX_FILE: &str = "quests.toml";
+
+    /// Reads the index and the files that it names. `file` gives a file of the library by name.
+    pub fn read(file: impl Fn(&str) -> Result<Source, Error>) -> Result<Self, Error> {
+        let source = file(Self::INDEX_FILE)?;
+        let text: IndexText = source.parse_toml(FORMAT)?;
+        let domain = file(text.domain.as_deref().unwrap_or("domain.pddl"))?;
+        let mut model = Model::read(
+            &domain,
+            &file(text.world.as_deref().unwrap_or("world.pddl"))?,
+            &ReadOptions::default(),
+        )?;
+        let Contents { root, quests, operators, queries } = text.resolve(&source, &mut model)?;
+
+        let at_search = |error: Error| {
+            error.diagnostics()[0]
+                .clone()
+                .at(source.locate(text.search.as_ref().map_or(0..0, |search| search.span())))
+        };
+        let search: Config = text
+            .search
+            .as_ref()
+            .map_or(DEFAULT_SEARCH, |search| search.get_ref())
+            .parse()
+            .map_err(at_search)?;
+        let max_expansions = text.max_expansions.unwrap_or(DEFAULT_MAX_EXPANSIONS);
+        let definitions = Definitions {
+            source: source.clone(),
+            quests,
+            operators,
+            queries,
+            search,
+            max_expansions,
+        };
+        let grounding = Grounding::new(model, &definitions, &Scores::default())?;
+        definitions.search.check(&grounding.task).map_err(at_search)?;
+        let library =
+            Self { definitions: Arc::new(definitions), grounding: Arc::new(grounding), root };
+        library.check_orders()?;
+        library.starting_with(text.root.get_ref()).map_err(|error| {
+            error.diagnostics()[0].clone().at(source.locate(text.root.span())).into()
+        })
+    }
+
+    /// The same library, with another quest as the outermost.
+    pub fn starting_with(&self, quest: &str) -> Result<Self, Error> {
+        let Definitions { quests, queries, .. } = &*self.definitions;
+        let unknown = || {
+            Diagnostic::error(format!("there is no quest `{quest}`"))
+                .suggesting(quest, quests.keys().map(String::as_str))
+        };
+        let root = quests.get_index_of(quest).ok_or_else(unknown)?;
+        if queries[quests[root].goals[0].query].arity() > 0 {
+            return Err(Diagnostic::error(format!(
+                "`{quest}` has parameters, so only an operator can open it"
+            ))
+            .into());
+        }
+        Ok(Self { root, ..self.clone() })
+    }
+
+    /// The slips that were forgiven in the PDDL files.
+    pub fn warnings(&self) -> &[Diagnostic] {
+        self.grounding.model.warnings()
+    }
+
+    /// Every quest, in the order of the index, and the position of the outermost.
+    pub fn outline(&self) -> (Vec<Outline>, usize) {
+        let outline = |(name, quest): (&String, &Quest)| {
+            let compounds = quest
+                .operators
+                .iter()
+                .filter_map(|&operator| self.definitions.operators[operator].compound.as_ref());
+            Outline {
+                name: name.clone(),
+                goals: quest.goals.iter().map(|goal| goal.name.clone()).collect(),
+                sub_quests: compounds
+                    .map(|compound| compound.quest)
+                    .collect::<IndexSet<_>>()
+                    .into_iter()
+                    .collect(),
+            }
+        };
+        (self.definitions.quests.iter().map(outline).collect(), self.root)
+    }
+}

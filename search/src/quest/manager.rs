@@ -1,0 +1,222 @@
+//! The quest manager as a game sees it.
+
+use super::library::Definitions;
+use super::monitor::Frame;
+use super::world::World;
+use super::{Abandonment, Event, Input, Library, Objective, Scores, Status};
+use questlab_pddl::{Diagnostic, Error, Model, OpId, PlanText, Source};
+use std::sync::Arc;
+
+/// One playthrough of a [`Library`]: the world, the player's scores, and a plan for each active quest.
+#[derive(Clone, Debug)]
+pub struct Manager {
+    pub(super) library: Arc<Definitions>,
+    pub(super) world: World,
+    /// Outermost first. Each frame's plan starts with the operator that opened the next.
+    pub(super) frames: Vec<Frame>,
+    pub(super) status: Status,
+    /// What has happened since the last answer.
+    pub(super) events: Vec<Event>,
+}
+
+impl Manager {
+    /// Opens the outermost quest for a player, and plans down to the first objective.
+    pub fn start(library: &Library, scores: Scores) -> Result<(Self, Vec<Event>), Error> {
+        let mut manager = Self::before_start(library, scores);
+        manager.settle()?;
+        let events = std::mem::take(&mut manager.events);
+        Ok((manager, events))
+    }
+
+    pub(super) fn before_start(library: &Library, scores: Scores) -> Self {
+        Self {
+            library: Arc::clone(&library.definitions),
+            world: World::new(Arc::clone(&library.grounding), scores),
+            frames: vec![Frame::new(library.root, Arc::default(), Arc::default())],
+            status: Status::Playing,
+            events: Vec::new(),
+        }
+    }
+
+    /// Takes in what happened, and replans as far as that demands. An error changes nothing.
+    pub fn handle(&mut self, input: &Input) -> Result<Vec<Event>, Error> {
+        let mut next = self.clone();
+        match input {
+            Input::Scores { scores } => next.set_scores(self.world.scores.with(scores)?)?,
+            _ if self.status == Status::Ended => {
+                return Err(Diagnostic::error("the story has ended").into());
+            }
+            Input::Event { action } => next.take(self.step_named(action)?)?,
+            Input::Facts(change) => next.absorb(|next| {
+                if next.world.change(change, &self.library)? {
+                    next.frames.iter_mut().for_each(|frame| {
+                        frame.renumber(&self.world.grounding, &next.world.grounding)
+                    });
+                }
+                Ok(())
+            })?,
+            Input::Refuse { quest: None } => next.refuse(self.frames.len() - 1)?,
+            Input::Refuse { quest: Some(name) } => {
+                let depth = self
+                    .frames
+                    .iter()
+                    .position(|frame| self.library.quests.keys()[frame.quest] == *name);
+                next.refuse(depth.ok_or_else(|| {
+                    Diagnostic::error(format!("`{name}` is not an active quest"))
+                })?)?;
+            }
+        }
+        *self = next;
+        Ok(std::mem::take(&mut self.events))
+    }
+
+    fn step_named(&self, text: &str) -> Result<OpId, Error> {
+        let grounding = &self.world.grounding;
+        let usable =
+            |name: &str| {
+                grounding.steps.get(name).copied().filter(|&op| {
+                    grounding.task.operator(op).is_applicable(self.world.state.view())
+                })
+            };
+        let step = usable(text).map_or_else(
+            || {
+                let steps = PlanText::read(&Source::new("event", text))?;
+                let [name] = &steps.calls()[..] else {
+                    return Err(Diagnostic::error(
+                        "an event is one action, such as `(go john home village)`",
+                    )
+                    .into());
+                };
+                usable(name).map_or_else(
+                    || {
+                        Err(Diagnostic::error(
+                            self.world.model().why_not(&steps)?.replace("\n ", ""),
+                        )
+                        .into())
+                    },
+                    Ok::<_, Error>,
+                )
+            },
+            Ok,
+        )?;
+        match self.library.operators[grounding.operator_of[step.index()]].compound {
+            Some(_) => Err(Diagnostic::error(format!(
+                "{text} is compound: only its sub-quest can bring it about"
+            ))
+            .into()),
+            None => Ok(step),
+        }
+    }
+
+    pub(super) fn set_scores(&mut self, scores: Scores) -> Result<(), Error> {
+        if scores == self.world.scores {
+            return self.settle();
+        }
+        self.absorb(|Self { world, .. }| {
+            world.scores = scores;
+            world.grounding.write_scores(&scores, &mut world.state);
+            Ok(())
+        })
+    }
+
+    pub(super) fn take(&mut self, step: OpId) -> Result<(), Error> {
+        let apply = |Self { world, .. }: &mut Self| {
+            world.grounding.task.apply(&mut world.state, step);
+            Ok(())
+        };
+        if self.next_step() != Some(step) {
+            return self.absorb(apply);
+        }
+        self.frames.iter_mut().for_each(|frame| frame.is_under_way = true);
+        self.top().plan.remove(0);
+        apply(self)?;
+        self.settle()
+    }
+
+    pub(super) fn refuse(&mut self, depth: usize) -> Result<(), Error> {
+        self.frames.truncate(depth + 1);
+        let frame = self.top();
+        let (quest, goal) = (
+            frame.quest,
+            frame.goal.ok_or_else(|| Diagnostic::error("there is no goal to refuse"))?,
+        );
+        frame.refused.push(goal);
+        frame.broken = Some("the player refused its goal".into());
+        let goal = self.library.quests[quest].goals[goal].name.clone();
+        self.events.push(Event::Abandoned {
+            quest: self.library.quests.keys()[quest].clone(),
+            goal,
+            reason: Abandonment::Refused,
+        });
+        self.settle()
+    }
+
+    pub(super) fn top(&mut self) -> &mut Frame {
+        self.frames.last_mut().expect("the outermost frame stays")
+    }
+
+    pub(super) fn next_step(&self) -> Option<OpId> {
+        self.frames.last()?.plan.first().copied().filter(|_| self.status == Status::Playing)
+    }
+
+    pub(super) fn open_mishaps(&self) -> impl Iterator<Item = OpId> {
+        let World { grounding, state, .. } = &self.world;
+        grounding.mishaps.iter().copied().filter(|&op| {
+            self.status != Status::Ended && grounding.task.operator(op).is_applicable(state.view())
+        })
+    }
+
+    /// How the story stands.
+    pub fn status(&self) -> Status {
+        self.status
+    }
+
+    /// The player's scores.
+    pub fn scores(&self) -> Scores {
+        self.world.scores
+    }
+
+    /// The next step, in the author's words. `None` unless the story is being played.
+    pub fn objective(&self) -> Option<Objective> {
+        let step = self.next_step()?;
+        let quests = self
+            .frames
+            .iter()
+            .map(|frame| self.library.quests.keys()[frame.quest].clone())
+            .collect();
+        Some(Objective {
+            action: self.world.grounding.task.operator_name(step),
+            text: self.text_of(step),
+            quests,
+        })
+    }
+
+    fn text_of(&self, step: OpId) -> String {
+        let grounding = &self.world.grounding;
+        let operator = &self.library.operators[grounding.operator_of[step.index()]];
+        let Some(text) = &operator.text else { return grounding.task.operator_name(step) };
+        let arguments = operator.parameters.iter().zip(grounding.task.operator_arguments(step));
+        arguments.fold(text.clone(), |text, (parameter, object)| {
+            text.replace(&format!("{{{}}}", &parameter[1..]), object)
+        })
+    }
+
+    /// The declared mishaps that could happen now, each with the author's words for it.
+    pub fn mishaps(&self) -> Vec<(String, String)> {
+        self.open_mishaps()
+            .map(|op| (self.world.grounding.task.operator_name(op), self.text_of(op)))
+            .collect()
+    }
+
+    /// The goal that ended the story, and the author's words for it.
+    pub fn ending(&self) -> Option<(&str, &str)> {
+        let root = self.frames.first().filter(|_| self.status == Status::Ended)?;
+        let goal = &self.library.quests[root.quest].goals[root.goal?];
+        Some((&goal.name, &goal.ending))
+    }
+
+    /// The world as it stands, as a model that starts here.
+    pub fn world(&self) -> Model {
+        self.world.model()
+    }
+}

@@ -1,0 +1,24 @@
+//! Hierarchical quests, planned while they are played (Lima, Feijó and Furtado 2018).
+//!
+//! A [`Library`] holds the quests. A [`Manager`] takes the game's [`Input`]s and answers with
+//! [`Event`]s. [`Library::check`] looks for dead ends before release.
+
+mod check;
+mod export;
+mod findings;
+mod index;
+mod library;
+mod manager;
+mod messages;
+mod monitor;
+mod regions;
+mod saved;
+mod scores;
+mod world;
+
+pub use findings::{CheckOptions, CheckReport, Coverage, DeadEnd, Outcome, Story};
+pub use library::{Library, Outline};
+pub use manager::Manager;
+pub use messages::{Abandonment, Change, Event, Input, Objective, Status};
+pub use saved::Saved;
+pub use scores::Scores;

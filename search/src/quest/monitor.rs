@@ -1,0 +1,358 @@
+//! The planner and the monitor of each active quest.
+//!
+//! A plan is kept for as long as it still leads to its goal. A parent's plan is judged from the
+//! state that its sub-quest is heading for.
+
+use super::world::{Grounding, World};
+use super::{Abandonment, Event, Manager, Status};
+use crate::planner::{Limits, Outcome, solve};
+use questlab_pddl::task::{FluentId, Literal};
+use questlab_pddl::{Error, FactId, OpId, State};
+use serde::{Deserialize, Serialize};
+use std::sync::Arc;
+
+/// Sub-quests that deliver, but undo each other's work, are barred after so many replans.
+const MAX_SETBACKS: u32 = 8;
+
+/// An effect of a compound operator. It is kept by name, which outlives a new grounding.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(super) enum Promise {
+    Fact(String, bool),
+    AtLeast(String, f64),
+    AtMost(String, f64),
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Frame {
+    pub(super) quest: usize,
+    pub(super) arguments: Arc<[String]>,
+    pub(super) promises: Arc<[Promise]>,
+    /// The order under which the goal was chosen.
+    pub(super) order: usize,
+    pub(super) goal: Option<usize>,
+    /// The steps that are left.
+    pub(super) plan: Vec<OpId>,
+    pub(super) refused: Vec<usize>,
+    /// The compound steps whose sub-quests did not deliver, and that are not tried again.
+    pub(super) barred: Vec<String>,
+    pub(super) setbacks: u32,
+    pub(super) is_under_way: bool,
+    /// A cause for replanning that the state does not show.
+    pub(super) broken: Option<String>,
+}
+
+impl Frame {
+    pub(super) fn new(quest: usize, arguments: Arc<[String]>, promises: Arc<[Promise]>) -> Self {
+        let (order, goal, plan, refused, barred, setbacks, is_under_way, broken) =
+            Default::default();
+        Self {
+            quest,
+            arguments,
+            promises,
+            order,
+            goal,
+            plan,
+            refused,
+            barred,
+            setbacks,
+            is_under_way,
+            broken,
+        }
+    }
+
+    pub(super) fn renumber(&mut self, old: &Grounding, new: &Grounding) {
+        self.set_plan(&old.task.operator_names(&self.plan), new);
+    }
+
+    pub(super) fn set_plan(&mut self, steps: &[String], grounding: &Grounding) {
+        self.plan = steps.iter().map_while(|name| grounding.steps.get(name).copied()).collect();
+        if let Some(lost) = steps.get(self.plan.len()) {
+            self.broken = Some(format!("{lost} has become impossible"));
+        }
+    }
+}
+
+impl Promise {
+    fn missing_in(&self, world: &World) -> Option<String> {
+        let is_kept = |fluent, test: &dyn Fn(f64) -> bool| world.value(fluent).is_some_and(test);
+        match self {
+            Self::Fact(fact, true) => (!world.holds(fact)).then(|| fact.clone()),
+            Self::Fact(fact, false) => world.holds(fact).then(|| format!("(not {fact})")),
+            Self::AtLeast(fluent, least) => (!is_kept(fluent, &|value| value >= *least))
+                .then(|| format!("(>= {fluent} {least})")),
+            Self::AtMost(fluent, most) => {
+                (!is_kept(fluent, &|value| value <= *most)).then(|| format!("(<= {fluent} {most})"))
+            }
+        }
+    }
+}
+
+impl Manager {
+    /// Plans, opens and finishes quests until there is an objective or the story is over.
+    pub(super) fn settle(&mut self) -> Result<(), Error> {
+        if self.status == Status::Ended {
+            return Ok(());
+        }
+        loop {
+            let depth = self.frames.len() - 1;
+            if let Some(goal) = self.goal_reached() {
+                self.top().goal = Some(goal);
+                self.finish();
+            } else if let Some(cause) = self.fault(depth, 0, &mut self.world.state.clone()) {
+                let (start, said) = (self.world.state.clone(), self.events.len());
+                let cause = Some(cause).filter(|cause| !cause.is_empty());
+                match self.replan(depth, &start, cause)? {
+                    true => self.status = Status::Playing,
+                    false if self.status == Status::DeadEnd => {
+                        self.events.truncate(said);
+                        return Ok(());
+                    }
+                    false => {
+                        (self.top().goal, self.top().plan) = Default::default();
+                        self.finish();
+                    }
+                }
+            } else if !self.open_sub_quest() {
+                return Ok(());
+            }
+            if self.status != Status::Playing {
+                return Ok(());
+            }
+        }
+    }
+
+    fn order_of(&self, frame: &Frame) -> usize {
+        let orders = &self.library.quests[frame.quest].orders;
+        self.world.grounding.order_in(orders, self.world.state.view()).unwrap_or(orders.len() - 1)
+    }
+
+    /// The innermost quest's goal, or one that it would prefer, if that holds now.
+    fn goal_reached(&self) -> Option<usize> {
+        let frame = self.frames.last().filter(|frame| frame.order == self.order_of(frame))?;
+        let (quest, pursued) = (
+            &self.library.quests[frame.quest],
+            frame.goal.filter(|goal| !frame.refused.contains(goal))?,
+        );
+        let goals = &quest.orders[frame.order].goals;
+        let holds = |&goal: &usize| {
+            self.world
+                .grounding
+                .condition(quest.goals[goal].query, &frame.arguments)
+                .is_some_and(|goal| goal.holds(self.world.state.view()))
+        };
+        goals[..=goals.iter().position(|&goal| goal == pursued)?].iter().copied().find(holds)
+    }
+
+    /// Runs a frame's plan from step `first`, and says what keeps it from its goal. A frame that
+    /// has never had a plan gives an empty cause.
+    fn fault(&self, depth: usize, first: usize, state: &mut State) -> Option<String> {
+        let (frame, grounding) = (&self.frames[depth], &self.world.grounding);
+        let Some(goal) = frame.goal else {
+            return Some(if self.status == Status::DeadEnd {
+                "the world has changed".into()
+            } else {
+                String::new()
+            });
+        };
+        if frame.broken.is_some() {
+            return frame.broken.clone();
+        } else if frame.order != self.order_of(frame) {
+            return Some("the player's scores call for another goal order".into());
+        }
+        for &step in frame.plan.iter().skip(first) {
+            let operator = grounding.task.operator(step);
+            if !operator.is_applicable(state.view()) {
+                return Some(format!(
+                    "{} needs {}",
+                    grounding.task.operator_name(step),
+                    grounding.lack(operator.precondition(), state.view())
+                ));
+            }
+            grounding.task.apply(state, step);
+        }
+        match grounding
+            .condition(self.library.quests[frame.quest].goals[goal].query, &frame.arguments)
+        {
+            Some(goal) if goal.holds(state.view()) => None,
+            Some(goal) => Some(format!("the goal needs {}", grounding.lack(goal, state.view()))),
+            None => Some("the goal has become impossible".into()),
+        }
+    }
+
+    /// The innermost frame whose plan is expected to fail, with the state in which it would go on,
+    /// and the cause. The forecast stops at a sub-quest that is not going to deliver.
+    fn forecast(&self) -> Option<(usize, State, Option<String>)> {
+        let mut ahead = self.world.clone();
+        for depth in (0..self.frames.len()).rev() {
+            let (start, child) = (ahead.state.clone(), self.frames.get(depth + 1));
+            if child.is_some_and(|child| {
+                child.promises.iter().any(|promise| promise.missing_in(&ahead).is_some())
+            }) {
+                return Some((depth, start, None));
+            } else if let Some(cause) =
+                self.fault(depth, usize::from(child.is_some()), &mut ahead.state)
+            {
+                return Some((depth, start, Some(cause)));
+            }
+        }
+        None
+    }
+
+    /// Makes a change that was not planned, and mends the waiting quest whose plan it breaks.
+    /// What cannot be judged or mended yet is left until that quest's turn comes.
+    pub(super) fn absorb(
+        &mut self,
+        change: impl FnOnce(&mut Self) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        let was_failing = self.forecast().map(|(depth, ..)| depth);
+        change(self)?;
+        let innermost = self.frames.len() - 1;
+        // Until its first step is taken, a sub-quest can be called off without a trace.
+        let untouched = self
+            .frames
+            .iter()
+            .position(|frame| !frame.is_under_way)
+            .map_or(innermost, |depth| depth.saturating_sub(1));
+        if let Some(depth) = (untouched..innermost)
+            .find(|&depth| self.fault(depth, 0, &mut self.world.state.clone()).is_some())
+        {
+            self.frames.truncate(depth + 1);
+        } else if let Some((depth, start, cause @ Some(_))) = self.forecast()
+            && depth < untouched
+            && Some(depth) > was_failing
+            && let Some(&opener) = self.frames[depth].plan.first()
+        {
+            let said = self.events.len();
+            if self.replan(depth, &start, cause)? {
+                self.frames[depth].plan.insert(0, opener);
+            } else {
+                self.events.truncate(said);
+            }
+        }
+        self.settle()
+    }
+
+    /// Tries a frame's goals in order. False if none can be reached from `start`.
+    fn replan(
+        &mut self,
+        depth: usize,
+        start: &State,
+        cause: Option<String>,
+    ) -> Result<bool, Error> {
+        let (library, grounding, order) =
+            (&*self.library, &*self.world.grounding, self.order_of(&self.frames[depth]));
+        let frame = &mut self.frames[depth];
+        let (name, quest) = library.quests.get_index(frame.quest).expect("a quest of this library");
+        let mut steps = grounding.steps_of(library, frame.quest, &frame.arguments);
+        steps
+            .retain(|step| frame.barred.iter().all(|name| grounding.steps.get(name) != Some(step)));
+        let mut limits = Limits::default();
+        limits.max_expansions = Some(library.max_expansions);
+        for &index in quest.orders[order].goals.iter().filter(|goal| !frame.refused.contains(goal))
+        {
+            let goal = &quest.goals[index];
+            let task = grounding
+                .condition(goal.query, &frame.arguments)
+                .map(|condition| grounding.task.part(&steps, start.view(), condition));
+            let reason = match task
+                .map(|task| solve(&task, &library.search, &limits))
+                .transpose()?
+                .map(|report| report.outcome)
+            {
+                Some(Outcome::Solved(plan)) => {
+                    frame.plan = plan.steps.iter().map(|step| steps[step.index()]).collect();
+                    (frame.order, frame.goal, frame.broken) = (order, Some(index), None);
+                    self.events.push(Event::Planned {
+                        quest: name.clone(),
+                        goal: goal.name.clone(),
+                        events: grounding.task.operator_names(&frame.plan),
+                        cause,
+                    });
+                    return Ok(true);
+                }
+                None | Some(Outcome::Unsolvable) => Abandonment::Unsolvable,
+                Some(_) => Abandonment::OverBudget,
+            };
+            self.events.push(Event::Abandoned {
+                quest: name.clone(),
+                goal: goal.name.clone(),
+                reason,
+            });
+        }
+        Ok(false)
+    }
+
+    /// False if the next step is a primitive one.
+    fn open_sub_quest(&mut self) -> bool {
+        let Some(step) = self.next_step() else { return false };
+        let (grounding, before) = (&self.world.grounding, self.world.state.view());
+        let Some(compound) = &self.library.operators[grounding.operator_of[step.index()]].compound
+        else {
+            return false;
+        };
+        let (task, mut after) = (&grounding.task, self.world.state.clone());
+        task.apply(&mut after, step);
+        let operator = task.operator(step);
+        let firing = || operator.effects().iter().filter(|effect| effect.condition().holds(before));
+        let literals =
+            operator.literals().iter().chain(firing().flat_map(|effect| effect.literals()));
+        let fact = |fact: FactId| Promise::Fact(task.fact_name(fact), after.view().holds(fact));
+        let value = |fluent: FluentId| match after.view().value(fluent)? {
+            value if before.value(fluent) > Some(value) => {
+                Some(Promise::AtMost(task.fluent_name(fluent), value))
+            }
+            value => Some(Promise::AtLeast(task.fluent_name(fluent), value)),
+        };
+        let promises = literals
+            .copied()
+            .map(Literal::fact)
+            .map(fact)
+            .chain(firing().flat_map(|effect| effect.fluents()).filter_map(value));
+        let objects: Vec<_> = task.operator_arguments(step).collect();
+        let frame = Frame::new(
+            compound.quest,
+            compound.arguments.iter().map(|&position| objects[position].to_owned()).collect(),
+            promises.collect(),
+        );
+        self.frames.push(frame);
+        true
+    }
+
+    /// Ends the innermost quest, with its goal or with none.
+    fn finish(&mut self) {
+        let frame = self.frames.last().expect("the outermost frame stays");
+        let (name, quest) =
+            self.library.quests.get_index(frame.quest).expect("a quest of this library");
+        let goal = frame.goal.map(|goal| &quest.goals[goal]);
+        let missing: Vec<_> =
+            frame.promises.iter().filter_map(|promise| promise.missing_in(&self.world)).collect();
+        let cause = missing.first().map(|missing| format!("`{name}` ended without {missing}"));
+        let (name, text) = (name.clone(), goal.map(|goal| goal.ending.clone()).unwrap_or_default());
+        let is_won = goal.is_some();
+        self.events.push(Event::Finished {
+            quest: name,
+            goal: goal.map(|goal| goal.name.clone()),
+            text,
+            missing,
+        });
+        if self.frames.len() == 1 {
+            self.status = if is_won { Status::Ended } else { Status::DeadEnd };
+            return;
+        }
+        self.frames.pop();
+        let parent = self.top();
+        let Some(opener) = (!parent.plan.is_empty()).then(|| parent.plan.remove(0)) else { return };
+        let is_setback =
+            self.fault(self.frames.len() - 1, 0, &mut self.world.state.clone()).is_some();
+        let opener = self.world.grounding.task.operator_name(opener);
+        let parent = self.top();
+        parent.setbacks += u32::from(is_setback);
+        if cause.is_some() || (is_setback && parent.setbacks > MAX_SETBACKS) {
+            parent.barred.push(opener);
+        }
+        if is_setback && cause.is_some() {
+            parent.broken = cause;
+        }
+    }
+}

@@ -1,0 +1,211 @@
+use super::profile::with_traits;
+use crate::cli::{Exit, Output, note, write_new_files};
+use clap::value_parser;
+use questlab::experiments::Table;
+use questlab::experiments::players::{Dataset, Labels, Log, Validation, simulate};
+use questlab::pddl::{Diagnostic, Error, Source};
+use questlab::personas::behaviour::{
+    Average, BehaviourModel, FEATURES, STATEMENTS, Tracker, Training,
+};
+use questlab::personas::personality::TRAITS;
+use questlab::search::Seed;
+use serde_json::{Value, json};
+use std::path::{Path, PathBuf};
+
+#[derive(clap::Subcommand)]
+pub(crate) enum Behaviour {
+    /// Write a synthetic log and labels from scripted players
+    #[command(after_help = "Example:\n  questlab behaviour simulate --out play")]
+    Simulate {
+        /// The number of players
+        #[arg(long, value_name = "N", default_value_t = 50, value_parser = value_parser!(u16).range(1..=10_000))]
+        players: u16,
+        /// How long each plays
+        #[arg(long, value_name = "N", default_value_t = 300, value_parser = value_parser!(u32).range(5..=36_000))]
+        seconds: u32,
+        /// The seed of all random choices
+        #[arg(long, value_name = "N", default_value_t = 1)]
+        seed: u64,
+        /// The folder for log.csv and labels.csv
+        #[arg(long, value_name = "DIR")]
+        out: PathBuf,
+        /// Replace files that are already there
+        #[arg(long)]
+        force: bool,
+    },
+    /// Print the ten statements by which an observer labels play
+    #[command(after_help = "Example:\n  questlab behaviour form")]
+    Form,
+    /// Print the 32 features of each window as CSV
+    #[command(after_help = "Example:\n  questlab behaviour features play/log.csv --window 10")]
+    Features {
+        /// A table of game events
+        log: PathBuf,
+        /// The length of a window
+        #[arg(long, value_name = "SECONDS", default_value_t = 10.0)]
+        window: f64,
+    },
+    /// Train a model
+    #[command(
+        after_help = "Example:\n  questlab behaviour train play/log.csv play/labels.csv --out model.json"
+    )]
+    Train {
+        #[command(flatten)]
+        data: Labelled,
+        /// The file to write
+        #[arg(long, value_name = "FILE")]
+        out: PathBuf,
+        /// Replace the file if it exists
+        #[arg(long)]
+        force: bool,
+    },
+    /// Measure accuracy on unseen players
+    #[command(
+        after_help = "Example:\n  questlab behaviour cross-validate play/log.csv play/labels.csv --window 20"
+    )]
+    CrossValidate {
+        #[command(flatten)]
+        data: Labelled,
+        /// The number of folds
+        #[arg(long, value_name = "N", default_value_t = 10)]
+        folds: usize,
+    },
+    /// Predict each window, and each player's average
+    #[command(
+        after_help = "Example:\n  questlab behaviour predict play/log.csv --model model.json"
+    )]
+    Predict {
+        /// A table of game events
+        log: PathBuf,
+        /// A model that `train` wrote
+        #[arg(long, value_name = "FILE")]
+        model: PathBuf,
+        /// Average by the median, and not the mean
+        #[arg(long)]
+        median: bool,
+    },
+}
+
+#[derive(clap::Args)]
+pub(crate) struct Labelled {
+    /// A table of game events
+    log: PathBuf,
+    /// A table with player, start, end, and the five axes or the form's s1 to s10
+    labels: PathBuf,
+    /// The length of a window
+    #[arg(long, value_name = "SECONDS", default_value_t = 10.0)]
+    window: f64,
+    /// The passes over the samples
+    #[arg(long, value_name = "N", default_value_t = Training::default().epochs, value_parser = value_parser!(u32).range(1..=100_000))]
+    epochs: u32,
+    /// The seed of all random choices
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    seed: u64,
+}
+
+impl Labelled {
+    fn read(&self) -> Result<(Dataset, Training, Seed), Error> {
+        let dataset = Dataset::new(
+            &Log::read(&Source::read(&self.log)?)?,
+            &Labels::read(&Source::read(&self.labels)?)?,
+            self.window,
+        )?;
+        if dataset.unlabelled > 0 {
+            note(Diagnostic::warning(format!(
+                "{} windows have no label, and are left out",
+                dataset.unlabelled
+            )));
+        }
+        let mut training = Training::default();
+        training.epochs = self.epochs;
+        Ok((dataset, training, Seed::new(self.seed)))
+    }
+}
+
+fn features(log: &Log, seconds: f64) -> Result<(Value, String), Error> {
+    let (mut table, mut rows) =
+        (Table::new(["player", "start"].into_iter().chain(FEATURES)), Vec::new());
+    for (player, windows) in log.windows(seconds)? {
+        for (start, features) in (0_u32..).map(|at| f64::from(at) * seconds).zip(windows) {
+            table.push(
+                [player.to_owned()].into_iter().chain(
+                    [start]
+                        .into_iter()
+                        .chain(features)
+                        .map(|value| questlab::pddl::tidy(value).to_string()),
+                ),
+            );
+            rows.push(json!({ "player": player, "start": start, "features": features }));
+        }
+    }
+    Ok((json!({ "names": FEATURES, "windows": rows }), table.csv()))
+}
+
+fn predict(log: &Log, model: &BehaviourModel, average: Average) -> Result<(Value, String), Error> {
+    let (mut table, mut players) =
+        (Table::new(["player", "windows"].into_iter().chain(TRAITS)), Vec::new());
+    for (player, events) in log.players() {
+        let mut tracker = Tracker::new(model, average)?;
+        let windows = events
+            .iter()
+            .map(|event| tracker.push(event, model))
+            .collect::<Result<Vec<_>, _>>()?
+            .concat();
+        let averages = tracker.averages().into_iter().flatten().map(|value| format!("{value:.3}"));
+        table.push([player.to_owned(), windows.len().to_string()].into_iter().chain(averages));
+        let head = json!({ "player": player, "windows": windows });
+        players.push(tracker.averages().into_iter().fold(head, with_traits));
+    }
+    Ok((json!({ "players": players }), table.to_string()))
+}
+
+impl Behaviour {
+    pub(crate) fn run(self, output: Output) -> Result<Exit, Error> {
+        let written = |files: Vec<String>| (json!({ "files": files }), files.join("\n") + "\n");
+        let (json, text) = match self {
+            Self::Simulate { players, seconds, seed, out, force } => {
+                let (log, labels) = simulate(players.into(), seconds, Seed::new(seed));
+                written(write_new_files(
+                    &out,
+                    &[("log.csv", log.table().csv()), ("labels.csv", labels.table().csv())],
+                    force,
+                )?)
+            }
+            Self::Form => {
+                let lines: String = (1..)
+                    .zip(STATEMENTS)
+                    .map(|(number, statement)| format!("s{number:<3}{statement}\n"))
+                    .collect();
+                (
+                    json!({ "statements": STATEMENTS }),
+                    format!("Rate each from -5 (not even a little) to 5 (a lot).\n{lines}"),
+                )
+            }
+            Self::Features { log, window } => features(&Log::read(&Source::read(log)?)?, window)?,
+            Self::Train { data, out, force } => {
+                let (dataset, training, seed) = data.read()?;
+                let model = BehaviourModel::train(
+                    &dataset.players.concat(),
+                    dataset.seconds,
+                    &training,
+                    seed,
+                );
+                written(write_new_files(Path::new(""), &[(out, json!(model).to_string())], force)?)
+            }
+            Self::CrossValidate { data, folds } => {
+                let (dataset, training, seed) = data.read()?;
+                let found = dataset.cross_validate(folds, &training, seed)?;
+                (json!(found), Validation::table(&[found]).to_string())
+            }
+            Self::Predict { log, model, median } => {
+                let model = BehaviourModel::read(&Source::read(model)?)?;
+                predict(
+                    &Log::read(&Source::read(log)?)?,
+                    &model,
+                    if median { Average::Median } else { Average::Mean },
+                )?
+            }
+        };
+        Ok(output.finish(Exit::Success, &json, text))
+    }
+}

@@ -1,0 +1,98 @@
+use super::LibraryChoice;
+use crate::cli::{Exit, Output, Threads, write_new_files};
+use questlab::experiments::{hierarchy_svg, story_svg};
+use questlab::pddl::Error;
+use questlab::search::quest::{CheckOptions, CheckReport, Coverage, Input, Outcome};
+use std::path::PathBuf;
+
+/// Look for dead ends, for every kind of player and a few mishaps
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  questlab quest check zombie --mishaps 2 --out pictures")]
+pub(crate) struct Check {
+    #[command(flatten)]
+    library: LibraryChoice,
+    /// The most mishaps in one story
+    #[arg(long, short = 'k', value_name = "K", default_value_t = CheckOptions::default().mishaps)]
+    mishaps: u32,
+    /// The most situations to explore
+    #[arg(long, value_name = "N", default_value_t = CheckOptions::default().max_states)]
+    max_states: usize,
+    /// Draw hierarchy.svg and story.svg in this folder
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    /// Replace pictures that are already there
+    #[arg(long, requires = "out")]
+    force: bool,
+    #[command(flatten)]
+    threads: Threads,
+}
+
+fn describe(report: &CheckReport) -> String {
+    let mut lines = Vec::new();
+    for dead_end in &report.dead_ends {
+        lines.push(format!(
+            "Dead end: no goal is left for {}. The shortest story:",
+            dead_end.quests.join(", and then for ")
+        ));
+        let scores = (!dead_end.story.scores.is_empty())
+            .then(|| Input::Scores { scores: dead_end.story.scores.clone() });
+        lines.extend(scores.iter().chain(&dead_end.story.inputs).map(|input| format!("  {input}")));
+    }
+    for Outcome { quest, goal, missing, .. } in &report.undelivered {
+        lines.push(format!(
+            "The first goal of {quest}, `{goal}`, does not deliver {}.",
+            missing.join(" ")
+        ));
+    }
+    for (title, outcomes, reachable) in [
+        ("Endings that can be reached", &report.endings, true),
+        ("Endings that were not reached", &report.endings, false),
+        ("Outcomes of sub-quests that were not reached", &report.outcomes, false),
+    ] {
+        let names: Vec<_> = outcomes
+            .iter()
+            .filter(|one| one.reachable == reachable)
+            .map(|one| format!("\n  {}: {}", one.quest, one.goal))
+            .collect();
+        lines.extend((!names.is_empty()).then(|| format!("{title}:{}", names.concat())));
+    }
+    let Coverage { mishaps, states, regions, exact, complete, over_budget, .. } = &report.coverage;
+    let regions: String = regions
+        .iter()
+        .map(|(score, values)| format!("\n  {} regions of {score}", values.len()))
+        .collect();
+    lines.push(format!("Explored {states} situations, with up to {mishaps} mishaps, a refused goal, and behaviour that changes at any step:{regions}"));
+    let caveats = [
+        (!exact, "Some conditions are no plain thresholds, so their scores were only sampled."),
+        (*over_budget, "Some goals were given up for the planner's budget, and not by proof."),
+        (!complete, "The search was cut short. `--max-states` raises its limit."),
+    ];
+    lines.extend(caveats.into_iter().filter(|caveat| caveat.0).map(|caveat| caveat.1.to_owned()));
+    format!(
+        "{}\nQuests: {}. Dead ends: {}.\n",
+        lines.join("\n"),
+        report.quests,
+        report.dead_ends.len()
+    )
+}
+
+impl Check {
+    pub(crate) fn run(self, output: Output) -> Result<Exit, Error> {
+        let (library, mut options) = (self.library.open()?, CheckOptions::default());
+        (options.mishaps, options.max_states) = (self.mishaps, self.max_states);
+        let report = self.threads.install(|| library.check(&options))?;
+        if let Some(folder) = &self.out {
+            write_new_files(
+                folder,
+                &[("hierarchy.svg", hierarchy_svg(&library)), ("story.svg", story_svg(&report))],
+                self.force,
+            )?;
+        }
+        let exit = match (report.dead_ends.is_empty(), report.coverage.complete) {
+            (false, _) => Exit::CheckFailed,
+            (true, false) => Exit::GaveUp,
+            (true, true) => Exit::Success,
+        };
+        Ok(output.finish(exit, &serde_json::json!(report), describe(&report)))
+    }
+}

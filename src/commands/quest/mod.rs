@@ -1,0 +1,87 @@
+mod check;
+mod export;
+mod play;
+mod serve;
+
+use crate::cli::{Exit, Output, note};
+use questlab::domains::quests;
+use questlab::pddl::{Error, Source};
+use questlab::personas::personality::Scenes;
+use questlab::search::quest::{Library, Scores};
+use std::path::PathBuf;
+
+#[derive(clap::Subcommand)]
+pub(crate) enum Quest {
+    Check(check::Check),
+    Play(play::Play),
+    Serve(serve::Serve),
+    Export(export::Export),
+    Generate(export::Generate),
+}
+
+impl Quest {
+    pub(crate) fn run(self, output: Output) -> Result<Exit, Error> {
+        match self {
+            Self::Check(command) => command.run(output),
+            Self::Play(command) => command.run(output),
+            Self::Serve(command) => command.run(),
+            Self::Export(command) => command.run(output),
+            Self::Generate(command) => command.run(output),
+        }
+    }
+}
+
+#[derive(clap::Args)]
+struct LibraryChoice {
+    /// A folder with a quests.toml, or the name of a bundled library such as `zombie`
+    library: PathBuf,
+    /// Start with this quest, and not the library's root
+    #[arg(long, value_name = "NAME")]
+    quest: Option<String>,
+}
+
+impl LibraryChoice {
+    fn open(&self) -> Result<Library, Error> {
+        let library = quests::open(&self.library)?;
+        library.warnings().iter().for_each(note);
+        self.quest.iter().try_fold(library, |library, quest| library.starting_with(quest))
+    }
+
+    /// The library's own `scenes.toml`, or else the bundled scenes.
+    fn scenes(&self) -> Result<Scenes, Error> {
+        let own = if self.library.is_file() {
+            self.library.with_file_name("scenes.toml")
+        } else {
+            self.library.join("scenes.toml")
+        };
+        Scenes::read(&if own.exists() {
+            Source::read(own)?
+        } else {
+            Source::new("scenes", Scenes::BUNDLED)
+        })
+    }
+}
+
+fn parse_score(text: &str) -> Result<(String, f64), String> {
+    let (name, value) =
+        text.split_once(['=', ' ']).ok_or("expected NAME=VALUE, such as agreeableness=0.3")?;
+    let (name, value) =
+        (name.trim(), value.trim().parse().map_err(|_| format!("`{value}` is not a number"))?);
+    Scores::default()
+        .set(name, value)
+        .map_err(|fault| [&[fault.message().to_owned()], fault.help()].concat().join("; "))?;
+    Ok((name.to_owned(), value))
+}
+
+#[derive(clap::Args)]
+struct StartingScores {
+    /// A trait or mean behaviour of the player, such as agreeableness=0.3. May be repeated
+    #[arg(long, value_name = "NAME=VALUE", value_parser = parse_score)]
+    score: Vec<(String, f64)>,
+}
+
+impl StartingScores {
+    fn over(&self, scores: Scores) -> Result<Scores, Error> {
+        Ok(scores.with(&self.score.iter().cloned().collect())?)
+    }
+}

@@ -1,0 +1,188 @@
+use super::{LibraryChoice, StartingScores, parse_score};
+use crate::cli::{Exit, Output, Prompt, note};
+use questlab::experiments::write_atomically;
+use questlab::pddl::{Diagnostic, Error, Source};
+use questlab::personas::personality::{Answers, Scenes};
+use questlab::search::quest::{Change, Event, Input, Library, Manager, Saved, Scores};
+use serde_json::json;
+use std::path::{Path, PathBuf};
+
+const HELP: &str = "\
+1 or next       do as the assistant says     NUMBER      have that mishap happen
+ACTION          do something else            refuse      turn down the present goal
+add FACT        make a fact true             remove FACT make it false
+score NAME N    change a score               state       every fact that holds
+auto            follow the story to its end  save FILE   go on later with --load FILE
+quit";
+
+/// Play a library's story at a prompt
+#[derive(clap::Args)]
+#[command(
+    after_help = "Examples:\n  questlab quest play zombie\n  echo auto | questlab quest play zombie --score agreeableness=0.2"
+)]
+pub(crate) struct Play {
+    #[command(flatten)]
+    library: LibraryChoice,
+    #[command(flatten)]
+    scores: StartingScores,
+    /// Skip the ten opening scenes. Any --score skips them too
+    #[arg(long)]
+    no_scenes: bool,
+    /// Go on from this save
+    #[arg(long, value_name = "FILE", conflicts_with = "score")]
+    load: Option<PathBuf>,
+}
+
+struct Game {
+    manager: Manager,
+    prompt: Prompt,
+    played: Vec<String>,
+}
+
+/// The player's traits. `None` if the input ends first.
+fn play_scenes(scenes: &Scenes, prompt: &mut Prompt) -> Result<Option<Scores>, Error> {
+    let mut answers = Vec::new();
+    prompt.say("Ten scenes come first. Type a number for each, or `skip`.");
+    while let Some(scene) = scenes.scenes.get(answers.len()) {
+        let choices: String = (1..)
+            .zip(&scene.choices)
+            .map(|(number, choice)| format!("\n  {number}. {choice}"))
+            .collect();
+        prompt.say(format_args!("\n{}{choices}", scene.text));
+        match prompt.ask(&["skip".into()]).as_deref() {
+            None | Some("quit") => return Ok(None),
+            Some("skip") => return Ok(Some(Scores::default())),
+            Some(line) => {
+                answers.extend(line.parse::<u8>().ok().filter(|answer| (1..=5).contains(answer)))
+            }
+        }
+    }
+    let traits = Scores::NAMES.map(String::from).into_iter().zip(Answers::new(&answers)?.traits());
+    Ok(Some(Scores::default().with(&traits.collect())?))
+}
+
+impl Play {
+    fn begin(
+        &self,
+        library: &Library,
+        prompt: &mut Prompt,
+    ) -> Result<Option<(Manager, Vec<Event>)>, Error> {
+        if let Some(path) = &self.load {
+            return Ok(Some((
+                Manager::restore(library, &Source::read(path)?.parse_json(Saved::FORMAT)?)?,
+                Vec::new(),
+            )));
+        }
+        let has_scenes = !self.no_scenes && self.scores.score.is_empty();
+        let scores = if has_scenes {
+            play_scenes(&self.library.scenes()?, prompt)?
+        } else {
+            Some(self.scores.over(Scores::default())?)
+        };
+        scores.map(|scores| Manager::start(library, scores)).transpose()
+    }
+
+    pub(crate) fn run(self, output: Output) -> Result<Exit, Error> {
+        let (library, mut prompt) = (self.library.open()?, Prompt::new(output));
+        let Some((manager, events)) = self.begin(&library, &mut prompt)? else {
+            return Ok(output.finish(
+                Exit::Success,
+                &json!({ "status": "not-started", "ending": null, "played": [] }),
+                "",
+            ));
+        };
+        events.iter().for_each(|event| prompt.say(event));
+        let mut game = Game { manager, prompt, played: Vec::new() };
+        let words = "next refuse add remove score state auto save help quit"
+            .split(' ')
+            .map(String::from)
+            .collect::<Vec<_>>();
+        while game.manager.ending().is_none() {
+            game.prompt.say(game.menu());
+            let Some(line) = game.prompt.ask(&words).filter(|line| line != "quit") else { break };
+            game.obey(&line).unwrap_or_else(note);
+        }
+        let Game { manager, played, .. } = game;
+        let result = json!({ "status": manager.status(), "ending": manager.ending().map(|(goal, _)| goal), "played": played, "scores": manager.scores().named() });
+        Ok(output.finish(Exit::Success, &result, ""))
+    }
+}
+
+impl Game {
+    fn choices(&self) -> Vec<(String, String)> {
+        let objective =
+            self.manager.objective().map(|objective| (objective.action, objective.text));
+        objective
+            .into_iter()
+            .chain(
+                self.manager
+                    .mishaps()
+                    .into_iter()
+                    .map(|(action, text)| (action, format!("Mishap: {text}"))),
+            )
+            .collect()
+    }
+
+    fn menu(&self) -> String {
+        let heading = self
+            .manager
+            .objective()
+            .map_or("The story is at a dead end.".into(), |objective| objective.quests.join(" > "));
+        (1..).zip(self.choices()).fold(format!("\n{heading}"), |menu, (number, (action, text))| {
+            format!("{menu}\n{number:>3}. {text}  {action}")
+        })
+    }
+
+    fn send(&mut self, input: &Input) -> Result<(), Error> {
+        let events = self.manager.handle(input)?;
+        self.played.push(input.to_string());
+        events.iter().for_each(|event| self.prompt.say(event));
+        Ok(())
+    }
+
+    fn obey(&mut self, line: &str) -> Result<(), Error> {
+        let (word, rest) = line.split_once(' ').unwrap_or((line, ""));
+        match (word, if word == "next" { Some(1) } else { word.parse::<usize>().ok() }) {
+            ("help", _) => self.prompt.say(HELP),
+            ("state", _) => self.prompt.say(self.manager.world().initial_lines().join("\n")),
+            ("refuse", _) => {
+                self.send(&Input::Refuse { quest: (!rest.is_empty()).then(|| rest.into()) })?
+            }
+            ("score", _) => self.send(&Input::Scores {
+                scores: [parse_score(rest).map_err(Diagnostic::error)?].into(),
+            })?,
+            ("save", _)
+                if Path::new(rest).exists()
+                    && Source::read(rest)?.parse_json::<Saved>(Saved::FORMAT).is_err() =>
+            {
+                return Err(Diagnostic::error("the file exists, and is not a save")
+                    .in_file(rest)
+                    .into());
+            }
+            ("save", _) => {
+                write_atomically(Path::new(rest), &format!("{:#}\n", json!(self.manager.save())))?
+            }
+            ("add" | "remove", _) => {
+                let mut change = Change::default();
+                if word == "add" { &mut change.add } else { &mut change.remove }.push(rest.into());
+                self.send(&Input::Facts(change))?;
+            }
+            ("auto", _) => {
+                while let Some(objective) = self.manager.objective() {
+                    self.prompt.say(format_args!("  {}", objective.text));
+                    self.send(&Input::Event { action: objective.action })?;
+                }
+            }
+            (_, Some(number)) => {
+                let choice = self.choices().into_iter().nth(number.wrapping_sub(1));
+                self.send(&Input::Event {
+                    action: choice
+                        .ok_or_else(|| Diagnostic::error(format!("there is no choice {number}")))?
+                        .0,
+                })?;
+            }
+            _ => self.send(&Input::Event { action: line.into() })?,
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,1 @@
+(define (problem gap) (:domain gap) (:init (bottle)) (:goal (and)))
