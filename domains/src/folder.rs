@@ -61,3 +61,20 @@ impl Folder {
         }
     }
 }
+
+/// The file at `path`, or else the bundled text of that name.
+pub fn file_or_bundled(path: &Path, bundled: &[(&str, &str)]) -> Result<Source, Error> {
+    let (written, names) = (path.to_string_lossy(), || bundled.iter().map(|&(name, _)| name));
+    match bundled.iter().find(|&&(name, _)| name == written) {
+        Some(&(name, text)) if !path.is_file() => Ok(Source::new(name, text)),
+        None if !path.exists() => {
+            let unknown =
+                Diagnostic::error(format!("`{written}` is neither a file nor a bundled name"))
+                    .suggesting(&written, names());
+            Err(unknown
+                .with_help(format!("bundled: {}", names().collect::<Vec<_>>().join(", ")))
+                .into())
+        }
+        _ => Source::read(path),
+    }
+}

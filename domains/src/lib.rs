@@ -13,9 +13,12 @@
 //! ```
 
 mod folder;
+pub mod platformer;
 pub mod quests;
 mod space;
 pub mod starter;
+pub mod zelda;
 pub mod zombie;
 
+pub use folder::file_or_bundled;
 pub use space::{Breeding, Gene, Genome, Space};

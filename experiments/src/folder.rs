@@ -23,7 +23,7 @@ pub struct RunFolder {
     is_new: bool,
 }
 
-fn failure(path: &Path, doing: &str) -> impl Fn(io::Error) -> Error {
+pub(crate) fn failure(path: &Path, doing: &str) -> impl Fn(io::Error) -> Error {
     move |cause| {
         Diagnostic::error(format!("cannot {doing}: {cause}"))
             .in_file(path.display().to_string())

@@ -8,6 +8,7 @@
 //! ```
 
 mod aar;
+pub mod affect;
 mod agreement;
 mod folder;
 mod manifest;
@@ -16,8 +17,10 @@ mod planners;
 pub mod players;
 mod quests;
 mod report;
+mod runner;
 pub mod stats;
 mod table;
+pub mod traces;
 mod units;
 
 pub use agreement::AgreementTable;

@@ -1,12 +1,15 @@
 //! Manifests: every setting of an experiment in one TOML file.
 
 use crate::aar::AarManifest;
+use crate::affect::FrustrationManifest;
 use crate::agreement::AgreementManifest;
 use crate::folder::RunFolder;
 use crate::planners::PlannersManifest;
 use crate::players::BehaviourManifest;
 use crate::quests::{ScalingManifest, StoryManifest};
 use crate::report::Report;
+use crate::runner::Job;
+use crate::traces::AgentsManifest;
 use questlab_pddl::{Diagnostic, Error, Source};
 use serde::{Deserialize, Serialize};
 use std::ops::RangeInclusive;
@@ -26,7 +29,9 @@ const BUNDLED: &[(&str, &str)] = &bundled![
     "planners",
     "save-family",
     "quest-scaling",
-    "behaviour-model"
+    "behaviour-model",
+    "persona-agents",
+    "frustration"
 ];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -38,6 +43,8 @@ pub(crate) enum Kind {
     QuestStory,
     QuestScaling,
     BehaviourModel,
+    PersonaAgents,
+    Frustration,
 }
 
 /// Hears how far a run has come. It is called from any thread.
@@ -64,7 +71,7 @@ pub(crate) trait Experiment: std::fmt::Debug + Send + Sync {
     fn anchor_paths(&mut self, folder: &Path);
     /// The first setting out of range.
     fn check(&self) -> Result<(), BadSetting>;
-    fn run(&self, progress: &dyn Progress) -> Result<Results, Error>;
+    fn run(&self, job: &Job<'_>) -> Result<Results, Error>;
 }
 
 /// A dotted key, and what its value must be.
@@ -162,6 +169,8 @@ fn parse(source: &Source, folder: &Path) -> Result<Arc<dyn Experiment>, Error> {
         Kind::QuestStory => Box::new(source.parse_toml::<StoryManifest>(FORMAT)?),
         Kind::QuestScaling => Box::new(source.parse_toml::<ScalingManifest>(FORMAT)?),
         Kind::BehaviourModel => Box::new(source.parse_toml::<BehaviourManifest>(FORMAT)?),
+        Kind::PersonaAgents => Box::new(source.parse_toml::<AgentsManifest>(FORMAT)?),
+        Kind::Frustration => Box::new(source.parse_toml::<FrustrationManifest>(FORMAT)?),
         Kind::Planners => Box::new(source.parse_toml::<PlannersManifest>(FORMAT)?),
     };
     if let Err(BadSetting(key, wanted)) = experiment.check() {
@@ -250,7 +259,8 @@ impl Manifest {
 
     /// Runs the experiment on the current rayon pool, and writes the folder.
     pub fn run(&self, folder: &RunFolder, progress: &dyn Progress) -> Result<Findings, Error> {
-        let Results { settings, summary, report, mut files } = self.experiment.run(progress)?;
+        let Results { settings, summary, report, mut files } =
+            self.experiment.run(&Job::fleeting(progress))?;
         let manifest = settings.to_string();
         files.push(("report.html".into(), report.html(&manifest)));
         files.push(("manifest.toml".into(), manifest));

@@ -85,12 +85,12 @@ impl Threads {
     }
 }
 
-fn engine_parser() -> impl TypedValueParser<Value = Engine> {
-    PossibleValuesParser::new(["mcts", "exact", "uct"]).map(|name| match &*name {
-        "uct" => Engine::Uct,
-        "exact" => Engine::Exact,
-        _ => Engine::Mcts,
-    })
+/// Parses one of these names of an enum, as files spell them.
+pub(crate) fn named<T>(names: &'static [&str]) -> impl TypedValueParser<Value = T>
+where
+    T: serde::de::DeserializeOwned + Clone + Send + Sync + 'static,
+{
+    PossibleValuesParser::new(names).try_map(|name| serde_json::from_value(name.into()))
 }
 
 #[derive(Args)]
@@ -99,7 +99,7 @@ pub(crate) struct PersonaSearch {
     #[arg(long, value_name = "NAMES", value_delimiter = ',')]
     only: Vec<String>,
     /// How each persona searches
-    #[arg(long, default_value = "mcts", value_parser = engine_parser())]
+    #[arg(long, default_value = "mcts", value_parser = named::<Engine>(&["mcts", "exact", "uct"]))]
     engine: Engine,
     /// The episodes that each persona may try
     #[arg(long, value_name = "N", default_value_t = EngineConfig::new(Engine::Uct).iterations,

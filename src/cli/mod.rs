@@ -9,8 +9,8 @@ mod search;
 mod watchdog;
 
 pub(crate) use explain::ExplainLimit;
-pub(crate) use input::{GroundLimit, PersonaSearch, Reading, TaskFiles, Threads};
-pub(crate) use output::{Exit, Output, json_number, note, write_new_files};
+pub(crate) use input::{GroundLimit, PersonaSearch, Reading, TaskFiles, Threads, named};
+pub(crate) use output::{Exit, Output, files_written, json_number, name_of, note, write_new_files};
 pub(crate) use progress::ProgressBar;
 pub(crate) use prompt::{Prompt, piped_line};
 pub(crate) use questlab::experiments::{parse_bytes, parse_duration};

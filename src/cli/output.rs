@@ -86,6 +86,16 @@ pub(crate) fn write_new_files(
     files.iter().map(write).collect()
 }
 
+/// The result of a command that only writes files.
+pub(crate) fn files_written(files: Vec<String>) -> (Value, String) {
+    (json!({ "files": files }), files.join("\n") + "\n")
+}
+
+/// An enum's name, as files spell it.
+pub(crate) fn name_of(choice: &impl serde::Serialize) -> String {
+    json!(choice).as_str().unwrap_or_default().to_owned()
+}
+
 /// A whole number goes into JSON without a decimal point.
 pub(crate) fn json_number(value: f64) -> Value {
     if value.fract() == 0.0 && value.abs() < 9e15 { (value as i64).into() } else { value.into() }

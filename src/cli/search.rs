@@ -30,7 +30,7 @@ fn parse_weight(text: &str) -> Result<f64, &'static str> {
 #[command(next_help_heading = "Search")]
 pub(crate) struct SearchFlags {
     /// What to aim for [default: first]
-    #[arg(long, value_parser = one_of(&["first", "optimal", "anytime", "hsp2", "blind"], |name| serde_json::from_value::<Preset>(name.into()).ok()))]
+    #[arg(long, value_parser = super::named::<Preset>(&["first", "optimal", "anytime", "hsp2", "blind"]))]
     preset: Option<Preset>,
     /// The order of expansion, in place of the preset's
     #[arg(long, value_parser = one_of(Search::NAMES, Search::named))]

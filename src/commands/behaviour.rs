@@ -1,5 +1,5 @@
 use super::profile::with_traits;
-use crate::cli::{Exit, Output, note, write_new_files};
+use crate::cli::{Exit, Output, files_written, note, write_new_files};
 use clap::value_parser;
 use questlab::experiments::Table;
 use questlab::experiments::players::{Dataset, Labels, Log, Validation, simulate};
@@ -161,11 +161,10 @@ fn predict(log: &Log, model: &BehaviourModel, average: Average) -> Result<(Value
 
 impl Behaviour {
     pub(crate) fn run(self, output: Output) -> Result<Exit, Error> {
-        let written = |files: Vec<String>| (json!({ "files": files }), files.join("\n") + "\n");
         let (json, text) = match self {
             Self::Simulate { players, seconds, seed, out, force } => {
                 let (log, labels) = simulate(players.into(), seconds, Seed::new(seed));
-                written(write_new_files(
+                files_written(write_new_files(
                     &out,
                     &[("log.csv", log.table().csv()), ("labels.csv", labels.table().csv())],
                     force,
@@ -190,7 +189,11 @@ impl Behaviour {
                     &training,
                     seed,
                 );
-                written(write_new_files(Path::new(""), &[(out, json!(model).to_string())], force)?)
+                files_written(write_new_files(
+                    Path::new(""),
+                    &[(out, json!(model).to_string())],
+                    force,
+                )?)
             }
             Self::CrossValidate { data, folds } => {
                 let (dataset, training, seed) = data.read()?;

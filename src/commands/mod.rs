@@ -1,10 +1,13 @@
 //! One file for each command.
 
+mod affect;
+mod agent;
 mod agreement;
 mod behaviour;
 mod check;
 mod compose;
 mod export;
+mod levels;
 mod new;
 mod plan;
 mod play;
@@ -16,6 +19,7 @@ mod show;
 mod stats;
 #[cfg(unix)]
 mod supervise;
+mod traces;
 mod validate;
 
 use crate::cli::{Exit, Output, Watchdog, note};
@@ -43,6 +47,21 @@ pub(crate) enum Command {
     /// Learn players' behaviour from logs of game events
     #[command(subcommand)]
     Behaviour(behaviour::Behaviour),
+    /// Replay and cluster play traces
+    #[command(subcommand)]
+    Traces(traces::Traces),
+    /// Run and fit parametric agents
+    #[command(subcommand)]
+    Agent(agent::AgentCommand),
+    /// Turn levels of the Zelda-like game into PDDL, and play plans in its engine
+    #[command(subcommand)]
+    Zelda(levels::Zelda),
+    /// Predict where players get frustrated
+    #[command(subcommand)]
+    Affect(affect::Affect),
+    /// Generate platformer levels, and turn them into PDDL
+    #[command(subcommand)]
+    Platformer(levels::Platformer),
     /// Compute statistics from a table
     #[command(subcommand)]
     Stats(stats::Stats),
@@ -75,6 +94,11 @@ impl Command {
             Self::Quest(command) => command.run(output),
             Self::Profile(command) => command.run(output),
             Self::Behaviour(command) => command.run(output),
+            Self::Traces(command) => command.run(output),
+            Self::Agent(command) => command.run(output),
+            Self::Zelda(command) => command.run(output),
+            Self::Affect(command) => command.run(output),
+            Self::Platformer(command) => command.run(output),
             Self::Compose(command) => command.run(output),
             Self::Playtest(command) => command.run(output),
             Self::Agreement(command) => command.run(output),

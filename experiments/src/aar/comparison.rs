@@ -6,6 +6,7 @@
 
 use super::Study;
 use crate::manifest::Progress;
+use crate::runner::Job;
 use crate::stats::{AarAnalysis, AarCounts, Group, WorldCounts, mean_self_agreement};
 use indexmap::IndexSet;
 use questlab_domains::Genome;
@@ -36,7 +37,7 @@ struct Sampler<'s> {
     study: &'s Study,
     config: AgreementConfig,
     seed: Seed,
-    progress: &'s dyn Progress,
+    job: &'s dyn Progress,
 }
 
 fn self_agreement<'m>(worlds: impl IntoIterator<Item = &'m Measured>) -> Option<f64> {
@@ -71,7 +72,7 @@ impl Sampler<'_> {
                 &self.config,
                 seed,
             );
-            self.progress.advance();
+            self.job.advance();
             ratios
         };
         Ok(mean_self_agreement(&in_order(worlds.par_iter().map(again))?))
@@ -100,7 +101,7 @@ impl Sampler<'_> {
             for world in self.measure(batch)? {
                 if miss(&sample, &world) <= settings.tolerance {
                     sample.push(world);
-                    self.progress.advance();
+                    self.job.advance();
                 } else {
                     rejected.push(world);
                 }
@@ -121,10 +122,10 @@ pub(super) fn compare(
     engine: Engine,
     evolved: &[Genome],
     seed: u64,
-    progress: &dyn Progress,
+    job: &Job<'_>,
 ) -> Result<Comparison, Error> {
     let settings = &study.settings.agreement;
-    progress.start(
+    job.start(
         &format!("seed {seed}: agreement under {engine}"),
         evolved.len() + 2 * settings.worlds,
     );
@@ -132,7 +133,7 @@ pub(super) fn compare(
         study,
         config: settings.config(engine),
         seed: Seed::new(seed).named("agreement"),
-        progress,
+        job,
     };
     let evolved = sampler.measure(evolved)?;
     let target = self_agreement(&evolved);

@@ -3,6 +3,7 @@
 use super::Study;
 use super::fitness::Fitness;
 use crate::manifest::Progress;
+use crate::runner::Job;
 use questlab_domains::Genome;
 use questlab_pddl::Error;
 use questlab_search::Seed;
@@ -37,9 +38,9 @@ impl Evolved {
     }
 }
 
-pub(super) fn evolve(study: &Study, seed: u64, progress: &dyn Progress) -> Result<Evolved, Error> {
+pub(super) fn evolve(study: &Study, seed: u64, job: &Job<'_>) -> Result<Evolved, Error> {
     let settings = &study.settings.evolution;
-    progress.start(&format!("seed {seed}: evolving"), settings.generations + 1);
+    job.start(&format!("seed {seed}: evolving"), settings.generations + 1);
     let seed = Seed::new(seed);
     let fitness = Fitness::new(study, seed.named("fitness"));
     let mut evolution =
@@ -48,7 +49,7 @@ pub(super) fn evolve(study: &Study, seed: u64, progress: &dyn Progress) -> Resul
     for _ in 0..=settings.generations {
         evolution.step()?;
         history.push((evolution.population().to_vec(), evolution.evaluated()));
-        progress.advance();
+        job.advance();
     }
     let world = |position| {
         let (genome, score) = evolution.member(position);

@@ -13,6 +13,7 @@ mod summary;
 pub(crate) use settings::AarManifest;
 
 use crate::manifest::{Progress, Results, pretty_json, to_table};
+use crate::runner::Job;
 use crate::stats::CUMULATIVE;
 use comparison::Comparison;
 use evolve::Evolved;
@@ -87,23 +88,23 @@ impl Study {
         seed.named(&self.space.genome_text(genome))
     }
 
-    fn replicate(&self, seed: u64, progress: &dyn Progress) -> Result<Replicate, Error> {
-        let evolved = evolve::evolve(self, seed, progress)?;
+    fn replicate(&self, seed: u64, job: &Job<'_>) -> Result<Replicate, Error> {
+        let evolved = evolve::evolve(self, seed, job)?;
         let best = evolved.population.iter().take(self.settings.agreement.worlds);
         let best: Vec<_> = best.map(|&member| evolved.worlds[member].genome.clone()).collect();
-        let compare = |&engine| comparison::compare(self, engine, &best, seed, progress);
+        let compare = |&engine| comparison::compare(self, engine, &best, seed, job);
         let comparisons =
             self.settings.agreement.engines.iter().map(compare).collect::<Result<_, _>>()?;
         Ok(Replicate { seed, evolved, comparisons })
     }
 }
 
-fn run(settings: AarManifest, progress: &dyn Progress) -> Result<Results, Error> {
+fn run(settings: AarManifest, job: &Job<'_>) -> Result<Results, Error> {
     let study = Study::new(settings)?;
-    study.space.warnings().for_each(|warning| progress.warn(warning));
+    study.space.warnings().for_each(|warning| job.warn(warning));
     let seeds = (0..study.settings.replicates).map(|offset| study.settings.seed + offset);
     let replicates: Vec<_> =
-        seeds.map(|seed| study.replicate(seed, progress)).collect::<Result<_, _>>()?;
+        seeds.map(|seed| study.replicate(seed, job)).collect::<Result<_, _>>()?;
     let portrait = Portrait::new(&study, &replicates[0].evolved.best().genome)?;
     Ok(Results {
         settings: to_table(&study.settings),

@@ -1,9 +1,10 @@
 //! The `aar` kind of manifest. The defaults are the paper's values where it gives them.
 
 use crate::manifest::{
-    BadSetting, Experiment, FORMAT, Kind, Progress, Results, anchor, anchor_space, each_once,
-    to_table, within,
+    BadSetting, Experiment, FORMAT, Kind, Results, anchor, anchor_space, each_once, to_table,
+    within,
 };
+use crate::runner::Job;
 use indexmap::IndexMap;
 use questlab_pddl::{Diagnostic, Error};
 use questlab_personas::{AgreementConfig, Engine, EngineConfig};
@@ -208,7 +209,7 @@ impl Experiment for AarManifest {
         each_once("agreement.engines", &agreement.engines)
     }
 
-    fn run(&self, progress: &dyn Progress) -> Result<Results, Error> {
-        super::run(self.clone(), progress)
+    fn run(&self, job: &Job<'_>) -> Result<Results, Error> {
+        super::run(self.clone(), job)
     }
 }

@@ -9,6 +9,7 @@ use crate::manifest::{
     pretty_json, to_table, within,
 };
 use crate::report::{Block, Report, Section};
+use crate::runner::Job;
 use crate::table::Table;
 use questlab_domains::Space;
 use questlab_pddl::{Error, Model, ReadOptions, Source};
@@ -69,7 +70,7 @@ impl AgreementManifest {
         model: &Model,
         personas: &Personas,
         only: &[String],
-        progress: &dyn Progress,
+        job: &Job<'_>,
     ) -> Result<Vec<Measured>, Error> {
         let (world, chosen) = (World::new(model, personas)?, personas.select(only)?);
         let under = |&engine| {
@@ -80,13 +81,13 @@ impl AgreementManifest {
                 (self.max_states, self.query_iterations);
             let table =
                 AgreementTable::measure(&world, &chosen, &config, self.seed, self.replicates)?;
-            progress.advance();
+            job.advance();
             Ok((name.to_owned(), table))
         };
         self.engines.iter().map(under).collect()
     }
 
-    fn measure_all(&self, progress: &dyn Progress) -> Result<Vec<Measured>, Error> {
+    fn measure_all(&self, job: &Job<'_>) -> Result<Vec<Measured>, Error> {
         let file = self.personas.as_ref().map(Source::read).transpose()?;
         let mut measured = Vec::new();
         if let Some(space) = &self.space {
@@ -95,7 +96,7 @@ impl AgreementManifest {
             for genome in &self.genomes {
                 let genome = space.parse_genome(genome)?;
                 let (name, model) = (space.genome_text(&genome), space.compose(&genome)?);
-                measured.extend(self.measure(&name, &model, space.personas(), only, progress)?);
+                measured.extend(self.measure(&name, &model, space.personas(), only, job)?);
             }
         } else if let Some((domain, file)) = self.domain.as_ref().zip(file) {
             for problem in &self.problems {
@@ -104,10 +105,10 @@ impl AgreementManifest {
                     &Source::read(problem)?,
                     &ReadOptions::default(),
                 )?;
-                model.warnings().iter().for_each(|warning| progress.warn(warning));
+                model.warnings().iter().for_each(|warning| job.warn(warning));
                 let personas = Personas::read(&file, &mut model)?;
                 let name = crate::manifest::short_name(problem, &self.problems);
-                measured.extend(self.measure(&name, &model, &personas, &self.only, progress)?);
+                measured.extend(self.measure(&name, &model, &personas, &self.only, job)?);
             }
         }
         Ok(measured)
@@ -198,12 +199,12 @@ impl Experiment for AgreementManifest {
         }
     }
 
-    fn run(&self, progress: &dyn Progress) -> Result<Results, Error> {
-        progress.start(
+    fn run(&self, job: &Job<'_>) -> Result<Results, Error> {
+        job.start(
             "measuring agreement",
             (self.genomes.len() + self.problems.len()) * self.engines.len(),
         );
-        let measured = self.measure_all(progress)?;
+        let measured = self.measure_all(job)?;
         let worlds: Vec<_> = measured
             .iter()
             .map(|(world, found)| json!({ "world": world, "agreement": found }))

@@ -9,6 +9,7 @@ mod tasks;
 pub(crate) use settings::PlannersManifest;
 
 use crate::manifest::{FORMAT, Progress, Results, pretty_json, to_table};
+use crate::runner::Job;
 use crate::table::{Table, plain};
 use cell::Cell;
 use questlab_pddl::{Diagnostic, Error};
@@ -59,11 +60,11 @@ impl Benchmark<'_> {
     }
 }
 
-fn run(settings: &PlannersManifest, progress: &dyn Progress) -> Result<Results, Error> {
+fn run(settings: &PlannersManifest, job: &Job<'_>) -> Result<Results, Error> {
     let tasks = tasks::find(&settings.tasks)?;
-    progress.start("planning", tasks.len() * settings.planners.len());
+    job.start("planning", tasks.len() * settings.planners.len());
     let row = |task: BenchmarkTask| {
-        let cell = |planner| settings.run_cell(planner, &task).inspect(|_| progress.advance());
+        let cell = |planner| settings.run_cell(planner, &task).inspect(|_| job.advance());
         let cells = settings.planners.iter().map(cell).collect::<Result<_, _>>()?;
         Ok((task, cells))
     };

@@ -1,9 +1,10 @@
 //! The `planners` kind of manifest.
 
 use crate::manifest::{
-    BadSetting, Experiment, FORMAT, Kind, Progress, Results, anchor, anchor_space, each_once,
-    to_table, within,
+    BadSetting, Experiment, FORMAT, Kind, Results, anchor, anchor_space, each_once, to_table,
+    within,
 };
+use crate::runner::Job;
 use crate::units::{parse_bytes, parse_duration};
 use questlab_pddl::Error;
 use questlab_search::planner::Preset;
@@ -164,7 +165,7 @@ impl Experiment for PlannersManifest {
         })
     }
 
-    fn run(&self, progress: &dyn Progress) -> Result<Results, Error> {
-        super::run(self, progress)
+    fn run(&self, job: &Job<'_>) -> Result<Results, Error> {
+        super::run(self, job)
     }
 }

@@ -8,6 +8,7 @@ use crate::manifest::{
 };
 use crate::report::chart::{Axis, Mark, Series, plot};
 use crate::report::{Block, Report, Section};
+use crate::runner::Job;
 use crate::table::{Table, fixed};
 use indexmap::IndexMap;
 use plotters::chart::SeriesLabelPosition::{LowerRight, MiddleRight};
@@ -202,7 +203,7 @@ impl Experiment for BehaviourManifest {
         each_once("windows", &self.windows)
     }
 
-    fn run(&self, progress: &dyn Progress) -> Result<Results, Error> {
+    fn run(&self, job: &Job<'_>) -> Result<Results, Error> {
         let seed = Seed::new(self.seed);
         let (log, labels) = match (&self.log, &self.labels) {
             (Some(log), Some(labels)) => {
@@ -215,11 +216,11 @@ impl Experiment for BehaviourManifest {
                 );
             }
         };
-        progress.start("cross-validating", self.windows.len() + 1);
+        job.start("cross-validating", self.windows.len() + 1);
         let validate = |dataset: &Dataset| {
             dataset
                 .cross_validate(self.folds, &self.training, seed.named("folds"))
-                .inspect(|_| progress.advance())
+                .inspect(|_| job.advance())
         };
         let windows = self
             .windows

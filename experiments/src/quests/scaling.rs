@@ -6,6 +6,7 @@ use crate::manifest::{
 };
 use crate::report::chart::{Axis, Mark, Series, plot};
 use crate::report::{Block, Report, Section};
+use crate::runner::Job;
 use crate::table::{Table, fixed};
 use plotters::chart::SeriesLabelPosition::UpperLeft;
 use questlab_domains::quests::Hierarchy;
@@ -228,8 +229,8 @@ impl Experiment for ScalingManifest {
         each_once("quests", &self.quests)
     }
 
-    fn run(&self, progress: &dyn Progress) -> Result<Results, Error> {
-        progress.start("timing quests", self.quests.len() + self.larger.len());
+    fn run(&self, job: &Job<'_>) -> Result<Results, Error> {
+        job.start("timing quests", self.quests.len() + self.larger.len());
         let (mut timings, mut files) = (Vec::new(), Vec::new());
         let mut table = Table::new([
             "quest",
@@ -259,7 +260,7 @@ impl Experiment for ScalingManifest {
                     [timing.name.clone()].into_iter().chain(sizes).chain(times).chain([flat]),
                 );
                 timings.push(timing);
-                progress.advance();
+                job.advance();
             }
         }
         files.push(("times.csv".into(), table.csv()));

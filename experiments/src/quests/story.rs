@@ -6,6 +6,7 @@ use crate::manifest::{
     within,
 };
 use crate::report::{Block, Report, Section, Svg};
+use crate::runner::Job;
 use crate::table::Table;
 use indexmap::IndexMap;
 use questlab_domains::quests;
@@ -75,7 +76,7 @@ impl Experiment for StoryManifest {
             .map_err(|fault| BadSetting("scores", format!("be valid: {}", fault.message())))
     }
 
-    fn run(&self, progress: &dyn Progress) -> Result<Results, Error> {
+    fn run(&self, job: &Job<'_>) -> Result<Results, Error> {
         let library = quests::open(&self.library)?;
         let library =
             self.quest.iter().try_fold(library, |library, quest| library.starting_with(quest))?;
@@ -95,7 +96,7 @@ impl Experiment for StoryManifest {
             }
         }
         if let Some(cue) = cues.next() {
-            progress.warn(&questlab_pddl::Diagnostic::warning(format!(
+            job.warn(&questlab_pddl::Diagnostic::warning(format!(
                 "the story never took {}, so the script stopped there",
                 cue.after
             )));

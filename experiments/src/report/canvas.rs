@@ -79,6 +79,17 @@ impl Canvas {
         );
     }
 
+    /// Many rectangles of one colour, each a corner and a size, as one element.
+    pub(crate) fn blocks(&mut self, blocks: impl IntoIterator<Item = (Point, Point)>, fill: &str) {
+        let outline: String = blocks
+            .into_iter()
+            .map(|((x, y), (width, height))| {
+                format!("M{x:.1} {y:.1}h{width:.1}v{height:.1}H{x:.1}z")
+            })
+            .collect();
+        self.body += &format!(r#"<path d="{outline}" fill="{fill}"/>"#);
+    }
+
     pub(crate) fn dot(&mut self, (x, y): Point, radius: f64, fill: &str) {
         self.body += &format!(r#"<circle cx="{x:.1}" cy="{y:.1}" r="{radius}" fill="{fill}"/>"#);
     }

@@ -23,6 +23,8 @@ pub(crate) fn colour(index: usize) -> RGBColor {
 pub(crate) enum Mark {
     Line,
     Dots,
+    /// From 0 up, in the colour of this number.
+    Bars(usize),
 }
 
 pub(crate) struct Series {
@@ -36,18 +38,26 @@ pub(crate) struct Axis<'a> {
     range: Range<f64>,
     ticks: usize,
     is_logarithmic: bool,
+    /// If set, only the whole numbers up to this one are labelled.
+    last: Option<f64>,
 }
 
 impl<'a> Axis<'a> {
     pub(crate) fn linear(label: &'a str, range: Range<f64>) -> Self {
-        Self { label, range, ticks: 10, is_logarithmic: false }
+        Self { label, range, ticks: 10, is_logarithmic: false, last: None }
     }
 
     /// For positive values, with a tick at each power of ten.
     pub(crate) fn logarithmic(label: &'a str, range: Range<f64>) -> Self {
         let range = range.start.log10().floor()
             ..range.end.log10().ceil().max(range.start.log10().floor() + 1.0);
-        Self { label, ticks: (range.end - range.start) as usize + 1, range, is_logarithmic: true }
+        Self {
+            label,
+            ticks: (range.end - range.start) as usize + 1,
+            range,
+            is_logarithmic: true,
+            last: None,
+        }
     }
 
     fn position(&self, value: f64) -> f64 {
@@ -55,13 +65,22 @@ impl<'a> Axis<'a> {
     }
 
     fn tick_text(&self, position: f64) -> String {
-        questlab_pddl::tidy(if self.is_logarithmic { 10_f64.powf(position) } else { position })
-            .to_string()
+        let value =
+            questlab_pddl::tidy(if self.is_logarithmic { 10_f64.powf(position) } else { position });
+        if self.last.is_some_and(|last| value.fract() != 0.0 || value > last) {
+            String::new()
+        } else {
+            value.to_string()
+        }
     }
 
     /// Whole numbers from 1.
     pub(crate) fn numbered(label: &'a str, last: usize) -> Self {
-        Self { ticks: last.clamp(2, 10), ..Self::linear(label, 1.0..last.max(2) as f64) }
+        Self {
+            ticks: last.clamp(2, 10),
+            last: Some(last as f64),
+            ..Self::linear(label, 1.0..last.max(2) as f64)
+        }
     }
 
     /// Whole numbers from 0.
@@ -98,11 +117,14 @@ pub(crate) fn plot(
             .draw()?;
         for (index, Series { name, mark, points }) in series.iter().enumerate() {
             let (colour, points) = (
-                colour(index),
+                colour(if let Mark::Bars(own) = *mark { own } else { index }),
                 points.iter().map(|point| (x.position(point.0), y.position(point.1))),
             );
             let drawn = match mark {
                 Mark::Line => chart.draw_series(LineSeries::new(points, colour.stroke_width(2)))?,
+                Mark::Bars(_) => chart.draw_series(points.map(|(x, top)| {
+                    Rectangle::new([(x - 0.4, 0.0), (x + 0.4, top)], colour.filled())
+                }))?,
                 Mark::Dots => chart
                     .draw_series(points.map(|at| Circle::new(at, 4, colour.mix(0.75).filled())))?,
             };
@@ -127,4 +149,29 @@ pub(crate) fn span(series: &[Series]) -> Range<f64> {
     let values = || series.iter().flat_map(|series| &series.points).map(|point| point.1);
     let low = values().reduce(f64::min).unwrap_or(0.0);
     low..values().fold(low + 1e-6, f64::max)
+}
+
+/// One bar for each whole number from 1. Each layer is a name, a colour and its heights, lowest first.
+pub(crate) fn stacked_bars(x: &str, y: &str, layers: &[(String, usize, Vec<f64>)]) -> Svg {
+    let mut tops = vec![0.0; layers.first().map_or(0, |layer| layer.2.len())];
+    let series = |(name, colour, heights): &(String, usize, Vec<f64>)| {
+        tops.iter_mut().zip(heights).for_each(|(top, height)| *top += height);
+        Series {
+            name: name.clone(),
+            mark: Mark::Bars(*colour),
+            points: (1..).map(f64::from).zip(tops.iter().copied()).collect(),
+        }
+    };
+    // Each layer is drawn over the taller ones.
+    let mut series: Vec<_> = layers.iter().map(series).collect();
+    series.reverse();
+    let count = tops.len() as f64;
+    // The room on the right is the legend's.
+    let x = Axis { last: Some(count), ticks: 15, ..Axis::linear(x, 0.4..1.42 * (count + 0.5)) };
+    plot(
+        x,
+        Axis::linear(y, 0.0..1.05 * span(&series).end),
+        SeriesLabelPosition::UpperRight,
+        &series,
+    )
 }

@@ -143,6 +143,15 @@ impl Cell<'_> {
         })
     }
 
+    /// Yes or no. An empty cell is no.
+    pub(crate) fn flag(&self) -> Result<bool, Diagnostic> {
+        match &*self.text.to_lowercase() {
+            "1" | "1.0" | "1,0" | "true" | "yes" | "y" | "x" => Ok(true),
+            "" | "0" | "0.0" | "0,0" | "false" | "no" | "n" => Ok(false),
+            other => Err(self.error(&format!("`{other}` is neither yes nor no"))),
+        }
+    }
+
     /// A whole answer on a scale.
     pub(crate) fn rating(&self, lowest: u8, highest: u8) -> Result<u8, Diagnostic> {
         let value = self.decimal(lowest.into()..=highest.into())?;

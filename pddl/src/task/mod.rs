@@ -160,6 +160,16 @@ impl Task {
         self.operator(op).arguments.iter().map(|object| &*self.names.objects[object.index()])
     }
 
+    /// The same task, with another constant cost for each operator.
+    pub fn with_costs(&self, cost: impl Fn(OpId) -> f64) -> Self {
+        let mut task = self.clone();
+        for (index, operator) in task.operators.iter_mut().enumerate() {
+            operator.cost = cost(OpId::new(index));
+            operator.effects.iter_mut().for_each(|effect| effect.costs.clear());
+        }
+        task
+    }
+
     /// A task over the same facts, with these operators in this order, this start and this goal.
     pub fn part(&self, operators: &[OpId], start: StateRef<'_>, goal: &Condition) -> Self {
         let mut initial_key = self.initial_key.clone();

@@ -67,11 +67,35 @@ pub struct EvolutionConfig {
     pub mu: usize,
     /// The new genomes in each generation.
     pub lambda: usize,
+    /// The size of the first population, where that is not `mu`.
+    pub first: Option<usize>,
 }
 
 impl Default for EvolutionConfig {
     fn default() -> Self {
-        Self { strategy: Strategy::default(), mu: 10, lambda: 10 }
+        Self { strategy: Strategy::default(), mu: 10, lambda: 10, first: None }
+    }
+}
+
+/// The new scores of one generation.
+pub type Scores<V, O> = Result<
+    Vec<<O as Objective<<V as Variation>::Genome>>::Score>,
+    <O as Objective<<V as Variation>::Genome>>::Error,
+>;
+
+/// An objective that is just a function: higher is better.
+pub struct Maximise<F>(pub F);
+
+impl<Genome, F: Fn(&Genome) -> f64 + Sync> Objective<Genome> for Maximise<F> {
+    type Score = f64;
+    type Error = questlab_pddl::Error;
+
+    fn evaluate(&self, genome: &Genome) -> Result<f64, Self::Error> {
+        Ok(self.0(genome))
+    }
+
+    fn fitness(&self, score: &f64) -> f64 {
+        *score
     }
 }
 
@@ -95,13 +119,28 @@ impl<V: Variation, O: Objective<V::Genome>> Evolution<V, O> {
 
     /// Makes the first population, or the next generation.
     pub fn step(&mut self) -> Result<(), O::Error> {
+        self.step_with(|evaluate| evaluate())
+    }
+
+    /// The same, with the new scores passing through `scores`, which may store them or recall them.
+    /// They are all that a search needs to go on after a crash.
+    pub fn step_with(
+        &mut self,
+        scores: impl FnOnce(&dyn Fn() -> Scores<V, O>) -> Scores<V, O>,
+    ) -> Result<(), O::Error> {
         let proposed = self.propose();
         let unseen: Vec<_> = proposed.iter().filter(|g| !self.archive.contains_key(*g)).collect();
         let objective = &self.objective;
-        let scores: Vec<_> =
-            unseen.par_iter().with_max_len(1).map(|g| objective.evaluate(g)).collect();
+        let scores = scores(&|| {
+            unseen
+                .par_iter()
+                .with_max_len(1)
+                .map(|g| objective.evaluate(g))
+                .collect::<Vec<_>>()
+                .into_iter()
+                .collect()
+        })?;
         for (genome, score) in unseen.into_iter().zip(scores) {
-            let score = score?;
             self.objective.observe(&score);
             self.archive.insert(genome.clone(), score);
         }
@@ -114,7 +153,11 @@ impl<V: Variation, O: Objective<V::Genome>> Evolution<V, O> {
 
     fn propose(&self) -> IndexSet<V::Genome> {
         let generator = &mut self.seed.at(self.generation).generator();
-        let count = if self.generation == 0 { self.config.mu } else { self.config.lambda };
+        let count = if self.generation == 0 {
+            self.config.first.unwrap_or(self.config.mu)
+        } else {
+            self.config.lambda
+        };
         let one = |_| {
             if self.population.is_empty() || self.config.strategy == Strategy::Random {
                 return self.variation.random(generator);

@@ -1,0 +1,48 @@
+//! A side-scrolling platformer, after Lourenço (2017): levels, their PDDL, and their evolution.
+
+mod design;
+mod level;
+mod pddl;
+
+pub use design::{Designs, Target};
+pub use level::{BUNDLED, Level};
+
+use questlab_personas::affect::{Outlook, Player};
+use serde::{Deserialize, Serialize};
+
+/// The types of challenge: three kinds, each in four difficulties.
+pub const TYPES: [&str; 12] = [
+    "gap-1", "gap-2", "gap-3", "gap-4", "spikes-1", "spikes-2", "spikes-3", "spikes-4", "enemy-1",
+    "enemy-2", "enemy-3", "enemy-4",
+];
+
+/// A kind of player. The skills are assumed, and were not measured on people.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Profile {
+    /// Less skilled, and more patient.
+    Casual,
+    /// More skilled, and less patient.
+    Hardcore,
+}
+
+impl Profile {
+    /// Such a player.
+    pub fn player(self, outlook: Outlook) -> Player {
+        let (skills, patience) = match self {
+            Self::Casual => {
+                ([90, 70, 45, 12, 85, 65, 40, 15, 95, 75, 50, 20], Player::CASUAL_PATIENCE)
+            }
+            Self::Hardcore => {
+                ([98, 90, 70, 25, 97, 85, 62, 30, 99, 93, 76, 40], Player::HARDCORE_PATIENCE)
+            }
+        };
+        let mut player = Player::new(
+            TYPES.map(String::from).into_iter().zip(skills.map(f64::from)).collect(),
+            outlook,
+        );
+        player.patience = patience;
+        player
+    }
+}

@@ -1,0 +1,171 @@
+//! A map, and the grid of nodes on which agents find their way.
+//!
+//! The player is a tile and a half wide. A node is a tile corner with two by two free tiles to its
+//! right and below, so the player fits there and collects what lies on those tiles.
+
+use crate::file_or_bundled;
+use questlab_pddl::{Diagnostic, Error, Source};
+use std::path::Path;
+
+/// The side of a tile.
+pub const TILE: i32 = 20;
+/// The bundled levels, by name.
+pub const BUNDLED: &[(&str, &str)] = &[
+    ("meadow", include_str!("../../zelda/meadow.txt")),
+    ("crypt", include_str!("../../zelda/crypt.txt")),
+    ("keep", include_str!("../../zelda/keep.txt")),
+];
+const MAX_SIDE: i32 = 2_000;
+/// Free tiles around the map, and then the solid edge of the grid.
+const MARGIN: i32 = 3;
+
+pub(super) type Point = [i32; 2];
+pub(super) type Node = usize;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Kind {
+    Goal,
+    Ghost,
+    Coin,
+    Health,
+}
+
+/// A level.
+#[derive(Clone, Debug)]
+pub struct Level {
+    /// In reading order, each at the corner of its tile.
+    pub(super) objects: Vec<(Kind, Point)>,
+    pub(super) width: usize,
+    /// The tile at the grid's top left.
+    corner: Point,
+    is_wall: Vec<bool>,
+    pub(super) is_node: Vec<bool>,
+}
+
+impl Level {
+    /// Reads a file, or the bundled level of that name.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
+        Self::read(&file_or_bundled(path.as_ref(), BUNDLED)?)
+    }
+
+    /// Reads the study's map format: one character a tile, with or without separators.
+    pub fn read(source: &Source) -> Result<Self, Error> {
+        let (mut walls, mut objects, mut start, mut tile) = (Vec::new(), Vec::new(), None, [0, 0]);
+        for (at, character) in
+            source.text().char_indices().filter(|(_, character)| !";\t,\"".contains(*character))
+        {
+            let fault = |message: String| {
+                Diagnostic::error(message).at(source.locate(at..at + character.len_utf8()))
+            };
+            match character.to_ascii_lowercase() {
+                '\n' => tile = [-1, tile[1] + 1],
+                '.' | '_' | ' ' => {}
+                _ if tile[0].max(tile[1]) > MAX_SIDE => {
+                    return Err(fault(format!("a map is at most {MAX_SIDE} tiles each way")).into());
+                }
+                'x' => walls.push(tile),
+                'p' if start.is_some() => return Err(fault("a second start".into()).into()),
+                'p' => start = Some(tile),
+                '0' => objects.push((Kind::Goal, tile)),
+                'f' => objects.push((Kind::Ghost, tile)),
+                'm' => objects.push((Kind::Coin, tile)),
+                'r' => objects.push((Kind::Health, tile)),
+                _ => {
+                    return Err(fault(format!("unknown tile `{character}`"))
+                        .with_help(
+                            "p start, 0 goal, x wall, f ghost, m coin, r health, . or _ floor",
+                        )
+                        .into());
+                }
+            }
+            tile[0] += 1;
+        }
+        let lacks =
+            |what| Diagnostic::error(format!("the map has no {what}")).in_file(source.name());
+        let start = start.ok_or_else(|| lacks("start, `p`"))?;
+        objects.iter().find(|object| object.0 == Kind::Goal).ok_or_else(|| lacks("goal, `0`"))?;
+        let level = Self::new(start, &walls, &objects);
+        if level.is_blocked([0, 0]) {
+            return Err(lacks(
+                "room for the player, who needs the tiles to the right of `p` and below it",
+            )
+            .into());
+        }
+        Ok(level)
+    }
+
+    fn new(start: Point, walls: &[Point], objects: &[(Kind, Point)]) -> Self {
+        let all = || walls.iter().chain(objects.iter().map(|object| &object.1)).chain([&start]);
+        let low = [0, 1].map(|axis| all().map(|tile| tile[axis]).min().unwrap_or(0) - MARGIN);
+        let [width, height] = [0, 1].map(|axis| {
+            (all().map(|tile| tile[axis]).max().unwrap_or(0) + MARGIN + 1 - low[axis]) as usize
+        });
+        let mut is_wall = vec![false; width * height];
+        walls.iter().for_each(|tile| {
+            is_wall[(tile[1] - low[1]) as usize * width + (tile[0] - low[0]) as usize] = true
+        });
+        let is_inside = |node: Node| {
+            (1..width - 1).contains(&(node % width)) && (1..height - 1).contains(&(node / width))
+        };
+        Self {
+            objects: objects
+                .iter()
+                .map(|&(kind, tile)| (kind, [0, 1].map(|axis| TILE * (tile[axis] - start[axis]))))
+                .collect(),
+            is_node: (0..width * height)
+                .map(|node| {
+                    is_inside(node)
+                        && [0, 1, width, width + 1].iter().all(|offset| !is_wall[node + offset])
+                })
+                .collect(),
+            corner: [0, 1].map(|axis| low[axis] - start[axis]),
+            width,
+            is_wall,
+        }
+    }
+
+    /// The column and row of the grid that a point lies in, which may be outside it.
+    pub(super) fn cell(&self, point: Point) -> Point {
+        [0, 1].map(|axis| point[axis].div_euclid(TILE) - self.corner[axis])
+    }
+
+    pub(super) fn node_at(&self, point: Point) -> Option<Node> {
+        let [column, row] = self.cell(point).map(|coordinate| usize::try_from(coordinate).ok());
+        Some(row? * self.width + column.filter(|&column| column < self.width)?)
+            .filter(|&node| node < self.is_wall.len())
+    }
+
+    pub(super) fn point_of(&self, node: Node) -> Point {
+        [
+            TILE * ((node % self.width) as i32 + self.corner[0]),
+            TILE * ((node / self.width) as i32 + self.corner[1]),
+        ]
+    }
+
+    /// The nodes from which the player touches the tile at this point.
+    pub(super) fn nodes_touching(&self, [x, y]: Point) -> impl Iterator<Item = Node> {
+        [[x, y], [x - TILE, y], [x, y - TILE], [x - TILE, y - TILE]]
+            .into_iter()
+            .filter_map(|point| self.node_at(point))
+    }
+
+    /// Whether the player would overlap a wall at this position.
+    pub(super) fn is_blocked(&self, [x, y]: Point) -> bool {
+        let spans = |from: i32| [from, from + TILE, from + 29];
+        spans(y).into_iter().any(|y| {
+            spans(x)
+                .into_iter()
+                .any(|x| self.node_at([x, y]).is_some_and(|tile| self.is_wall[tile]))
+        })
+    }
+
+    /// The corner of every wall tile, in reading order.
+    pub fn walls(&self) -> impl Iterator<Item = [i32; 2]> {
+        (0..self.is_wall.len()).filter(|&tile| self.is_wall[tile]).map(|tile| self.point_of(tile))
+    }
+
+    /// The corner of every goal tile.
+    pub fn goals(&self) -> impl Iterator<Item = [i32; 2]> {
+        self.objects.iter().filter(|object| object.0 == Kind::Goal).map(|object| object.1)
+    }
+}

@@ -1,0 +1,17 @@
+//! The Zelda-like game of Fernandes, Lopes and Prada (2023), exact to the tick.
+//!
+//! Units are pixels, with y downwards and the origin at the start tile.
+
+mod agent;
+mod controller;
+mod game;
+mod level;
+mod pddl;
+mod pilot;
+mod pursuits;
+mod study;
+
+pub use agent::{EXTENDED_PARAMETERS, PAPER_PARAMETERS};
+pub use game::{Command, Game, Outcome};
+pub use level::{BUNDLED, Level, TILE};
+pub use study::{Recording, Study};

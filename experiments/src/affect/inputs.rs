@@ -1,0 +1,89 @@
+//! Tables of attempts, of challenges and of skills.
+
+use crate::table::read_rows;
+use questlab_pddl::{Diagnostic, Error, Source};
+use questlab_personas::affect::{Record, Skills};
+
+/// Each attempt gets a line of output, so a log's failures have a limit.
+const MAX_FAILURES: u64 = 1_000_000;
+
+/// One challenge of a level.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Challenge {
+    /// What it is called.
+    pub name: String,
+    /// Its type.
+    pub kind: String,
+    /// Whether players named it as one of the worst parts.
+    pub is_disliked: bool,
+}
+
+impl Challenge {
+    /// A challenge that nobody has complained of.
+    pub fn new(name: impl Into<String>, kind: impl Into<String>) -> Self {
+        Self { name: name.into(), kind: kind.into(), is_disliked: false }
+    }
+}
+
+/// Reads the columns `challenge`, `type` and perhaps `disliked`.
+pub fn read_challenges(source: &Source) -> Result<Vec<Challenge>, Error> {
+    let mut challenges = Vec::new();
+    for [name, kind, disliked] in read_rows(source, ["challenge", "type", "disliked?"])? {
+        challenges.push(Challenge {
+            is_disliked: disliked.flag()?,
+            ..Challenge::new(name.text()?, kind.text()?)
+        });
+    }
+    if challenges.is_empty() {
+        return Err(Diagnostic::error("the table has no challenges").in_file(source.name()).into());
+    }
+    Ok(challenges)
+}
+
+/// Reads the columns `type`, `failures` and perhaps `gave_up`. With `is_graded`, the column `scores`
+/// has each attempt's score from 0 to 100, separated by spaces.
+pub fn read_log(source: &Source, is_graded: bool) -> Result<Vec<Record>, Error> {
+    let (mut log, mut total) = (Vec::new(), 0);
+    for [kind, failures, gave_up, scores] in
+        read_rows(source, ["type", "failures", "gave_up?", "scores?"])?
+    {
+        total += failures.count()?;
+        if total > MAX_FAILURES {
+            return Err(failures
+                .error(&format!("a log has at most {MAX_FAILURES} failures"))
+                .into());
+        }
+        let mut record = Record::default();
+        (record.kind, record.failures, record.gave_up) =
+            (kind.text()?.into(), failures.count()? as u32, gave_up.flag()?);
+        if is_graded {
+            let attempts = record.failures as usize + usize::from(!record.gave_up);
+            let score = |word: &str| {
+                word.replace(',', ".").parse().ok().filter(|score| (0.0..=100.0).contains(score))
+            };
+            let read = scores
+                .text()
+                .unwrap_or_default()
+                .split_whitespace()
+                .map(score)
+                .collect::<Option<Vec<_>>>();
+            record.scores = read.filter(|read| read.len() == attempts).ok_or_else(|| {
+                scores.error(&format!("expected {attempts} scores from 0 to 100"))
+            })?;
+        }
+        log.push(record);
+    }
+    Ok(log)
+}
+
+/// Reads the columns `type` and `skill`, which is in percent.
+pub fn read_skills(source: &Source) -> Result<Skills, Error> {
+    let mut skills = Skills::new();
+    for [kind, skill] in read_rows(source, ["type", "skill"])? {
+        if skills.insert(kind.text()?.into(), skill.decimal(0.0..=100.0)?).is_some() {
+            return Err(kind.error("this type is listed twice").into());
+        }
+    }
+    Ok(skills)
+}

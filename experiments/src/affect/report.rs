@@ -1,0 +1,159 @@
+//! The emotion graph, and the report on frustration.
+
+use super::manifest::{Assessed, Design, FrustrationManifest};
+use crate::report::chart::{Axis, Mark, Series, plot, span, stacked_bars};
+use crate::report::{Block, Report, Section};
+use crate::table::{Table, fixed, name_of};
+use plotters::chart::SeriesLabelPosition::{UpperLeft, UpperRight};
+use questlab_domains::platformer::Target;
+use questlab_pddl::Diagnostic;
+use questlab_personas::affect::{Forecast, Sensation};
+
+/// More graphs than this would make the page too heavy to open.
+const MAX_GRAPHS: usize = 60;
+
+/// How often each sensation is felt at each challenge, as SVG.
+pub fn emotion_graph(forecast: &Forecast) -> String {
+    // Expected Punishment is at the foot of each bar, where its height is easiest to compare.
+    let layers = [(3, 1), (4, 4), (5, 3), (0, 2), (1, 5), (2, 0)].map(|(sensation, colour)| {
+        (
+            name_of(&Sensation::ALL[sensation]).replace('-', " "),
+            colour,
+            forecast.parts.iter().map(|part| part.sensations[sensation]).collect(),
+        )
+    });
+    stacked_bars("challenge", "times felt", &layers).0
+}
+
+fn percent(share: f64) -> String {
+    format!("{:.1}%", 100.0 * share)
+}
+
+pub(super) fn ranking(ranked: &[Assessed]) -> Table {
+    let players = ranked[0].players.iter().map(|visit| visit.player.as_str());
+    let mut table = Table::new(["level", "frustration", "give up"].into_iter().chain(players));
+    for level in ranked {
+        let each = level.players.iter().map(|visit| fixed(visit.frustration, 1));
+        table.push(
+            [level.name.clone(), fixed(level.frustration, 1), percent(level.quit)]
+                .into_iter()
+                .chain(each),
+        );
+    }
+    table
+}
+
+fn graph(level: &Assessed) -> Block {
+    let visit = level
+        .players
+        .iter()
+        .max_by(|a, b| a.frustration.total_cmp(&b.frustration))
+        .expect("there is a player");
+    let spikes: Vec<_> =
+        visit.worst.iter().map(|&at| format!("{at} ({})", visit.route[at - 1])).collect();
+    let spikes = if spikes.is_empty() {
+        "No spike".into()
+    } else {
+        format!("Spikes at {}", spikes.join(", "))
+    };
+    Block::Figure(
+        format!("{}, for its most frustrated player: {}. {spikes}", level.name, visit.player),
+        crate::report::Svg(emotion_graph(&visit.forecast)),
+    )
+}
+
+impl FrustrationManifest {
+    fn evolution_blocks(&self, designs: &[Design]) -> Result<Vec<Block>, Diagnostic> {
+        let (mut table, players, count) = (
+            Table::new(["level", "gap to the curve", "give up"]),
+            self.players()?.1,
+            designs[0].challenges.len(),
+        );
+        designs.iter().for_each(|design| {
+            table.push([design.name.into(), fixed(design.gap, 3), percent(design.quit)])
+        });
+        let line = |name: &str, value: &dyn Fn(usize) -> Option<f64>| Series {
+            name: name.into(),
+            mark: Mark::Line,
+            points: (0..count).filter_map(|at| Some((at as f64 + 1.0, value(at)?))).collect(),
+        };
+        let [start, evolved] = [&designs[0], &designs[1]].map(|design| {
+            line(design.name, &|at| Some(Target::difficulty(design.challenges[at], &players)))
+        });
+        let curves = plot(
+            Axis::numbered("challenge", count),
+            Axis::linear("chance of failing an attempt", 0.0..1.0),
+            UpperLeft,
+            &[start, evolved, line("target", &|at| self.target.wanted(at, count))],
+        );
+        let caption = format!(
+            "Towards the target, with at most {} giving up. Both searches tried as many levels",
+            percent(self.target.max_quit)
+        );
+        let graphs = designs[..2]
+            .iter()
+            .map(|design| self.assess(design.name, &design.level).map(|level| graph(&level)));
+        [
+            Ok(Block::table(caption, table)),
+            Ok(Block::Figure("Difficulty along the level".into(), curves)),
+        ]
+        .into_iter()
+        .chain(graphs)
+        .collect()
+    }
+
+    pub(super) fn report(
+        &self,
+        ranked: &[Assessed],
+        sweep: &[Vec<f64>],
+        designs: &[Design],
+    ) -> Result<Report, Diagnostic> {
+        let series = |(profile, means): (_, &Vec<f64>)| Series {
+            name: name_of(profile),
+            mark: Mark::Line,
+            points: (0..).map(f64::from).zip(means.iter().copied()).collect(),
+        };
+        let curves: Vec<_> = self.profiles.iter().zip(sweep).map(series).collect();
+        let figure = plot(
+            Axis::counting("LOT-R, from pessimist to optimist", 24),
+            Axis::linear("frustration in one play", 0.0..1.2 * span(&curves).end),
+            UpperRight,
+            &curves,
+        );
+        let note = "The players' profiles are assumed, and were not measured on people. Frustration is how often Expected Punishment is felt in one play. \
+            All figures are exact, and each player chooses its own route.";
+        let (calmest, worst) = (&ranked[0], &ranked[ranked.len() - 1]);
+        Ok(Report {
+            title: "Frustration in a platformer",
+            finding: format!(
+                "For the assumed players, {} is the most frustrating of {} levels and {} the least, and evolution takes quitting from {} to {}.",
+                worst.name,
+                ranked.len(),
+                calmest.name,
+                percent(designs[0].quit),
+                percent(designs[1].quit)
+            ),
+            sections: vec![
+                Section::main(
+                    "The levels, ranked",
+                    vec![
+                        Block::Text(note.into()),
+                        Block::table(
+                            "Frustration by level and player, calmest first",
+                            ranking(ranked),
+                        ),
+                    ],
+                ),
+                Section::detail(
+                    "Outlook",
+                    vec![Block::Figure("The mean over all levels".into(), figure)],
+                ),
+                Section::main("An evolved level", self.evolution_blocks(designs)?),
+                Section::detail(
+                    "Emotion graphs, worst level first",
+                    ranked.iter().rev().take(MAX_GRAPHS).map(graph).collect(),
+                ),
+            ],
+        })
+    }
+}

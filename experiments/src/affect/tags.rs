@@ -1,0 +1,65 @@
+//! Challenge types for the actions of any PDDL world.
+
+use super::Challenge;
+use indexmap::IndexMap;
+use questlab_pddl::{Diagnostic, Error, GroundOptions, Model, OpId, Source, Task};
+use questlab_personas::affect::Player;
+use serde::Deserialize;
+use toml::Spanned;
+
+const FORMAT: u32 = 1;
+
+/// Says which actions are challenges.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct TagsText {
+    #[serde(rename = "format")]
+    _format: Option<u32>,
+    /// The type of challenge of each such action. {1} stands for its first argument, and so on.
+    tags: IndexMap<Spanned<String>, String>,
+}
+
+/// The types of challenge of some actions.
+#[derive(Clone, Debug)]
+pub struct Tags(IndexMap<String, String>);
+
+impl Tags {
+    /// Reads a tag file. If there is a model, each action must be one of its.
+    pub fn read(source: &Source, model: Option<&Model>) -> Result<Self, Error> {
+        let tags = source.parse_toml::<TagsText>(FORMAT)?.tags;
+        for (action, model) in tags.keys().filter_map(|action| Some((action, model?))) {
+            if model.parameters_of(&action.get_ref().to_lowercase()).is_none() {
+                let unknown = Diagnostic::error(format!("there is no action `{action}`"))
+                    .suggesting(action.get_ref(), model.action_names());
+                return Err(unknown.at(source.locate(action.span())).into());
+            }
+        }
+        Ok(Self(
+            tags.into_iter()
+                .map(|(action, kind)| (action.into_inner().to_lowercase(), kind))
+                .collect(),
+        ))
+    }
+
+    fn kind_of(&self, step: &str) -> Option<String> {
+        let mut words = step.trim_matches(['(', ')']).split(' ');
+        let kind = self.0.get(words.next()?)?.clone();
+        Some((1..).zip(words).fold(kind, |kind, (number, argument)| {
+            kind.replace(&format!("{{{number}}}"), argument)
+        }))
+    }
+
+    /// The steps of a plan that are challenges.
+    pub fn challenges(&self, steps: &[String]) -> Vec<Challenge> {
+        steps.iter().filter_map(|step| Some(Challenge::new(step, self.kind_of(step)?))).collect()
+    }
+
+    /// The plan that this player chooses.
+    pub fn route(&self, model: &Model, player: &Player) -> Result<Vec<String>, Error> {
+        let task = Task::ground(model, &[], &GroundOptions::default())?;
+        let kinds: Vec<_> = (0..task.operators().len())
+            .map(|op| self.kind_of(&task.operator_name(OpId::new(op))))
+            .collect();
+        Ok(task.operator_names(&player.choose_route(&task, &kinds)?))
+    }
+}

@@ -1,0 +1,3 @@
+//! The runner.
+mod job;
+pub(crate) use job::Job;

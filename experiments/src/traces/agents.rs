@@ -1,0 +1,151 @@
+//! Saved agents, and fitting one to plans in a PDDL world.
+
+use crate::runner::Job;
+use indexmap::{IndexMap, IndexSet};
+use questlab_domains::zelda::{EXTENDED_PARAMETERS, Game, Level};
+use questlab_pddl::{Diagnostic, Error, Model, Policy, Source, Task};
+use questlab_personas::agent::{Fitting, PddlArena, play};
+use questlab_personas::traces::{Batch, Symbol};
+use questlab_search::Seed;
+use questlab_search::evolution::{Evolution, Maximise};
+use serde::{Deserialize, Serialize};
+
+const FORMAT: u32 = 1;
+
+/// One parametric agent.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Agent {
+    /// What it stands for.
+    pub name: String,
+    /// Its parameters by name, each from 0 to 100. A missing one is 0.
+    pub parameters: IndexMap<String, u8>,
+}
+
+/// The contents of an `agents.json`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Agents {
+    format: u32,
+    /// The agents.
+    pub agents: Vec<Agent>,
+}
+
+/// A PDDL world with the names of an agent's parameters in it.
+struct Stage {
+    task: Task,
+    actions: Vec<String>,
+    names: Vec<String>,
+}
+
+impl Stage {
+    fn new(model: &Model) -> Result<Self, Error> {
+        let actions: Vec<_> =
+            model.action_names().map(String::from).collect::<IndexSet<_>>().into_iter().collect();
+        let names = [":goal".into()]
+            .into_iter()
+            .chain(actions.iter().cloned())
+            .chain([":exploration".into()])
+            .collect();
+        Ok(Self { task: Task::ground(model, &[], &Policy::Playtesting.into())?, actions, names })
+    }
+
+    fn play(&self, parameters: &[u8], max_steps: usize) -> Vec<String> {
+        let mut arena = PddlArena::new(&self.task, &self.actions, max_steps);
+        play(&mut arena, parameters);
+        self.task.operator_names(arena.steps())
+    }
+}
+
+impl Agent {
+    pub(super) fn new(name: String, names: &[impl AsRef<str>], values: &[u8]) -> Self {
+        Self {
+            name,
+            parameters: names
+                .iter()
+                .map(|name| name.as_ref().to_owned())
+                .zip(values.iter().copied())
+                .collect(),
+        }
+    }
+
+    fn values(&self, names: &[impl AsRef<str>]) -> Result<Vec<u8>, Diagnostic> {
+        let names = || names.iter().map(AsRef::as_ref);
+        if let Some(stranger) = self.parameters.keys().find(|key| names().all(|name| name != *key))
+        {
+            return Err(Diagnostic::error(format!(
+                "agent `{}` has a parameter `{stranger}`, which this game has not",
+                self.name
+            ))
+            .suggesting(stranger, names()));
+        }
+        Ok(names().map(|name| self.parameters.get(name).copied().unwrap_or(0)).collect())
+    }
+
+    /// Plays a level of the Zelda-like game.
+    pub fn play_level<'l>(&self, level: &'l Level, max_ticks: usize) -> Result<Game<'l>, Error> {
+        Ok(level.play_agent(&self.values(EXTENDED_PARAMETERS)?, max_ticks))
+    }
+
+    /// Plays a PDDL world, and gives its steps.
+    pub fn play_world(&self, model: &Model, max_steps: usize) -> Result<Vec<String>, Error> {
+        let stage = Stage::new(model)?;
+        Ok(stage.play(&self.values(&stage.names)?, max_steps))
+    }
+
+    /// Evolves an agent towards these plans. Gives it with its mean edit distance to them.
+    pub fn imitating(
+        model: &Model,
+        plans: &[Vec<String>],
+        max_steps: usize,
+        fitting: &Fitting,
+        seed: Seed,
+    ) -> Result<(Self, f64), Error> {
+        let (stage, steps): (_, IndexSet<_>) =
+            (Stage::new(model)?, plans.iter().flatten().collect());
+        let encode = |plan: &[String]| -> Vec<_> {
+            plan.iter()
+                .map(|step| {
+                    steps
+                        .get_index_of(step)
+                        .and_then(|at| at.try_into().ok())
+                        .unwrap_or(Symbol::MAX)
+                })
+                .collect()
+        };
+        let strings: Vec<_> = plans.iter().map(|plan| encode(plan)).collect();
+        let (batch, (space, config)) = (
+            Batch::new(&strings.iter().map(Vec::as_slice).collect::<Vec<_>>()),
+            fitting.search(stage.names.len()),
+        );
+        let fitness = Maximise(|parameters: &Vec<u8>| {
+            -batch.mean_distance(&encode(&stage.play(parameters, max_steps)))
+        });
+        let (best, fitness) = Job::fleeting(&()).evolve(
+            "",
+            fitting.generations,
+            Evolution::new(space, fitness, config, seed),
+        )?;
+        Ok((Self::new("imitator".into(), &stage.names, &best), fitness.abs()))
+    }
+}
+
+impl Agents {
+    /// A file's worth of agents.
+    pub fn new(agents: Vec<Agent>) -> Self {
+        Self { format: FORMAT, agents }
+    }
+
+    /// Reads agents that were saved as JSON.
+    pub fn read(source: &Source) -> Result<Self, Error> {
+        let file: Self = source.parse_json(FORMAT)?;
+        match file.agents.iter().find(|agent| agent.parameters.values().any(|&value| value > 100)) {
+            Some(agent) => {
+                Err(Diagnostic::error(format!("a parameter of agent `{}` is over 100", agent.name))
+                    .in_file(source.name())
+                    .into())
+            }
+            None => Ok(file),
+        }
+    }
+}

@@ -1,0 +1,121 @@
+//! Routes and heat maps on a level of the Zelda-like game.
+
+use crate::report::Svg;
+use crate::report::canvas::{Canvas, FAINT, INK, Pen, Point, paint};
+use questlab_domains::zelda::{Command, Game, Level, Outcome, TILE};
+use std::collections::BTreeMap;
+
+/// From the player's corner to its middle.
+const MIDDLE: i32 = 15;
+
+pub(super) struct Sketch<'l> {
+    level: &'l Level,
+    canvas: Canvas,
+    corner: [i32; 2],
+    scale: f64,
+}
+
+impl<'l> Sketch<'l> {
+    pub(super) fn new(level: &'l Level, width: f64) -> Self {
+        let tiles: Vec<_> = level.walls().chain(level.goals()).chain([[0, 0]]).collect();
+        let corner =
+            [0, 1].map(|axis| tiles.iter().map(|tile| tile[axis]).min().unwrap_or(0) - TILE);
+        let size = [0, 1].map(|axis| {
+            f64::from(
+                tiles.iter().map(|tile| tile[axis]).max().unwrap_or(0) + 2 * TILE - corner[axis],
+            )
+        });
+        let mut sketch = Self {
+            level,
+            canvas: Canvas::new((width, width * size[1] / size[0])),
+            corner,
+            scale: width / size[0],
+        };
+        let walls: Vec<_> = level.walls().collect();
+        let runs = walls
+            .chunk_by(|a, b| *b == [a[0] + TILE, a[1]])
+            .map(|run| (sketch.place(run[0]), sketch.tiles(run.len())));
+        let runs: Vec<_> = runs.collect();
+        sketch.canvas.blocks(runs, FAINT);
+        level.goals().for_each(|goal| {
+            sketch.canvas.dot(sketch.place(goal.map(|side| side + TILE / 2)), 4.0, &paint(2))
+        });
+        sketch
+    }
+
+    fn place(&self, [x, y]: [i32; 2]) -> Point {
+        (f64::from(x - self.corner[0]) * self.scale, f64::from(y - self.corner[1]) * self.scale)
+    }
+
+    fn tiles(&self, across: usize) -> Point {
+        (across as f64 * f64::from(TILE) * self.scale, f64::from(TILE) * self.scale)
+    }
+
+    fn mark_death(&mut self, game: &Game<'_>, colour: &str) {
+        let (x, y) = self.place(game.position.map(|side| side + MIDDLE));
+        for slope in [-3.0, 3.0].into_iter().filter(|_| game.outcome == Outcome::Death) {
+            self.canvas.line([(x - 3.0, y - slope), (x + 3.0, y + slope)], Pen::solid(colour, 1.5));
+        }
+    }
+
+    /// A cross marks a death.
+    pub(super) fn route(&mut self, commands: &[Command], colour: usize, width: f64) {
+        let (mut positions, game) = Game::replay(self.level, commands);
+        positions.push(game.position);
+        positions.dedup();
+        let step = |from: [i32; 2], to: [i32; 2]| [to[0] - from[0], to[1] - from[1]];
+        let turns = positions
+            .windows(3)
+            .filter(|three| step(three[0], three[1]) != step(three[1], three[2]))
+            .map(|three| three[1]);
+        let points: Vec<_> = [[0, 0]]
+            .into_iter()
+            .chain(turns)
+            .chain([game.position])
+            .map(|corner| self.place(corner.map(|side| side + MIDDLE)))
+            .collect();
+        self.canvas.line(points, Pen::solid(&paint(colour), width));
+        self.mark_death(&game, &paint(colour));
+    }
+
+    pub(super) fn finish(self) -> Canvas {
+        self.canvas
+    }
+}
+
+/// Darker tiles were visited for longer, on a scale of doublings. Crosses mark deaths.
+pub(super) fn heat_map<'c>(level: &Level, games: impl Iterator<Item = &'c [Command]>) -> Svg {
+    let (mut sketch, mut ticks, mut ends) =
+        (Sketch::new(level, 900.0), BTreeMap::<_, u32>::new(), Vec::new());
+    for (positions, game) in games.map(|commands| Game::replay(level, commands)) {
+        positions.iter().for_each(|corner| {
+            *ticks.entry(corner.map(|side| (side + MIDDLE).div_euclid(TILE) * TILE)).or_default() +=
+                1
+        });
+        ends.push(game);
+    }
+    let shades = ticks.values().max().map_or(1, |most| most.ilog2() + 1);
+    for shade in 0..shades {
+        let tiles: Vec<_> = ticks
+            .iter()
+            .filter(|(_, count)| count.ilog2() == shade)
+            .map(|(&tile, _)| (sketch.place(tile), sketch.tiles(1)))
+            .collect();
+        sketch.canvas.blocks(
+            tiles,
+            &format!("{}{:02x}", paint(0), 255 * (shade + 1) * (shade + 1) / (shades * shades)),
+        );
+    }
+    ends.iter().for_each(|game| sketch.mark_death(game, INK));
+    sketch.finish().finish()
+}
+
+/// A panel for each of these named games.
+pub fn routes_svg(level: &Level, games: &[(&str, &[Command])]) -> String {
+    let panel = |&(name, commands): &(&str, &[Command])| {
+        let mut sketch = Sketch::new(level, 420.0);
+        sketch.route(commands, 1, 1.6);
+        (name.to_owned(), sketch.finish())
+    };
+    Canvas::grid(games.iter().map(panel).collect(), 3).finish().0
+}

@@ -1,0 +1,275 @@
+//! The `persona-agents` kind of manifest.
+
+use super::scores::{Coverage, batch, behaviour};
+use super::{Agent, Agents, Clusters, Corpus, Encoding};
+use crate::manifest::{
+    BadSetting, Experiment, FORMAT, Kind, Progress, Results, anchor, each_once, pretty_json,
+    to_table, within,
+};
+use crate::runner::Job;
+use crate::table::name_of;
+use questlab_domains::zelda::{EXTENDED_PARAMETERS, PAPER_PARAMETERS, Study};
+use questlab_pddl::Error;
+use questlab_personas::agent::Fitting;
+use questlab_personas::traces::{Cluster, Clustering};
+use questlab_search::Seed;
+use questlab_search::evolution::{Evolution, Maximise, Variation};
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+use std::path::Path;
+
+/// The random agents are drawn this many times, and their scores averaged.
+const RANDOM_DRAWS: usize = 20;
+pub(super) const DESIGNS: [(&str, &[&str]); 2] =
+    [("paper", PAPER_PARAMETERS), ("extended", EXTENDED_PARAMETERS)];
+
+/// Clusters human traces, and evolves an agent for each cluster.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct AgentsManifest {
+    format: u32,
+    kind: Kind,
+    seed: u64,
+    /// The folder with Maps/ and First_Study/. The default is synthetic traces.
+    pub(super) data: Option<String>,
+    /// The level that the agents learn on.
+    level_a: u32,
+    /// The level that they have not seen.
+    level_b: u32,
+    encodings: Vec<Encoding>,
+    /// The longest that an agent plays.
+    pub(super) max_ticks: usize,
+    evolution: Fitting,
+}
+
+impl Default for AgentsManifest {
+    fn default() -> Self {
+        let encodings = vec![Encoding::Behaviour, Encoding::Emotion, Encoding::Mixed];
+        Self {
+            format: FORMAT,
+            kind: Kind::PersonaAgents,
+            seed: 1,
+            data: None,
+            level_a: 2,
+            level_b: 1,
+            encodings,
+            max_ticks: 4_000,
+            evolution: Fitting::default(),
+        }
+    }
+}
+
+/// One row of Table 1.
+#[derive(Serialize)]
+pub(super) struct Row {
+    pub(super) level: &'static str,
+    pub(super) encoding: Encoding,
+    pub(super) agents: &'static str,
+    #[serde(flatten)]
+    pub(super) all: Coverage,
+    /// The same without single-member clusters, and without the agents made for those of level A.
+    pub(super) without_singles: Coverage,
+}
+
+/// All that is found under one encoding.
+pub(super) struct Trial {
+    pub(super) encoding: Encoding,
+    /// On levels A and B.
+    pub(super) clusters: [Clusters; 2],
+    /// For each of [`DESIGNS`], an agent for each cluster of level A.
+    pub(super) agents: Vec<Vec<Vec<u8>>>,
+}
+
+pub(super) struct Pipeline<'m> {
+    pub(super) settings: &'m AgentsManifest,
+    pub(super) study: Study,
+    pub(super) levels: [u32; 2],
+    corpora: [Corpus; 2],
+}
+
+impl Pipeline<'_> {
+    fn evolve(
+        &self,
+        cluster: &Cluster,
+        (design, names): (&str, &[&str]),
+        job: &Job<'_>,
+    ) -> Result<Vec<u8>, Error> {
+        let AgentsManifest { evolution, max_ticks, seed, .. } = self.settings;
+        let (members, level, name) = (
+            batch(&self.corpora[0], cluster),
+            &self.study.levels[&self.levels[0]],
+            format!("{design} {:?}", cluster.members),
+        );
+        let fitness = Maximise(|parameters: &Vec<u8>| {
+            -members.mean_distance(&behaviour(level, parameters, *max_ticks))
+        });
+        let (space, config) = evolution.search(names.len());
+        let (best, _) = job.evolve(
+            &name,
+            evolution.generations,
+            Evolution::new(space, fitness, config, Seed::new(*seed).named(&name)),
+        )?;
+        job.advance();
+        Ok(best)
+    }
+
+    fn trial(&self, encoding: Encoding, earlier: &[Trial], job: &Job<'_>) -> Result<Trial, Error> {
+        let [a, b] = self
+            .corpora
+            .each_ref()
+            .map(|corpus| corpus.cluster(encoding, Clustering::MAX_ITERATIONS));
+        let mut trial = Trial { encoding, clusters: [a?, b?], agents: Vec::new() };
+        trial.clusters.iter().filter_map(Clusters::warning).for_each(|warning| job.warn(&warning));
+        job.start(
+            &format!("evolving agents for the {} clusters", name_of(&encoding)),
+            DESIGNS.len() * trial.homes().len(),
+        );
+        for (position, design) in DESIGNS.into_iter().enumerate() {
+            // An agent depends on its cluster's members alone, and encodings share some clusters.
+            let known = || {
+                earlier.iter().flat_map(|trial| trial.homes().iter().zip(&trial.agents[position]))
+            };
+            let agent = |cluster: &Cluster| match known()
+                .find(|(other, _)| other.members == cluster.members)
+            {
+                Some((_, agent)) => Ok(agent.clone()),
+                None => self.evolve(cluster, design, job),
+            };
+            trial.agents.push(trial.homes().iter().map(agent).collect::<Result<_, _>>()?);
+        }
+        Ok(trial)
+    }
+
+    /// With and without single-member clusters.
+    fn coverage(&self, trial: &Trial, side: usize, agents: &[Vec<u8>]) -> [Coverage; 2] {
+        let (clusters, level) =
+            (&trial.clusters[side].clustering.clusters, &self.study.levels[&self.levels[side]]);
+        let batches: Vec<_> =
+            clusters.iter().map(|cluster| batch(&self.corpora[side], cluster)).collect();
+        let strings: Vec<_> =
+            agents.iter().map(|agent| behaviour(level, agent, self.settings.max_ticks)).collect();
+        [1, 2].map(|least| {
+            let kept = || {
+                clusters.iter().zip(&batches).filter(|(cluster, _)| cluster.members.len() >= least)
+            };
+            let strings =
+                strings.iter().zip(trial.homes()).filter(|(_, home)| home.members.len() >= least);
+            let distances: Vec<_> = strings
+                .map(|(string, _)| kept().map(|(_, batch)| batch.mean_distance(string)).collect())
+                .collect();
+            Coverage::new(&distances, kept().count(), side == 0)
+        })
+    }
+
+    fn rows(&self, trial: &Trial, side: usize) -> Vec<Row> {
+        let (space, generator) = (
+            self.settings.evolution.search(PAPER_PARAMETERS.len()).0,
+            &mut Seed::new(self.settings.seed).named("random").generator(),
+        );
+        let draws: Vec<_> = (0..RANDOM_DRAWS)
+            .map(|_| {
+                self.coverage(
+                    trial,
+                    side,
+                    &trial.homes().iter().map(|_| space.random(generator)).collect::<Vec<_>>(),
+                )
+            })
+            .collect();
+        let random = [0, 1]
+            .map(|part| Coverage::mean(&draws.iter().map(|draw| draw[part]).collect::<Vec<_>>()));
+        let evolved = DESIGNS
+            .iter()
+            .zip(&trial.agents)
+            .map(|(design, agents)| (design.0, self.coverage(trial, side, agents)));
+        let row = |(agents, [all, without_singles]): (_, [Coverage; 2])| Row {
+            level: ["A", "B"][side],
+            encoding: trial.encoding,
+            agents,
+            all,
+            without_singles,
+        };
+        [("random", random)].into_iter().chain(evolved).map(row).collect()
+    }
+}
+
+impl Trial {
+    /// The clusters of level A.
+    pub(super) fn homes(&self) -> &[Cluster] {
+        &self.clusters[0].clustering.clusters
+    }
+
+    fn saved(&self) -> impl Iterator<Item = Agent> {
+        DESIGNS.iter().zip(&self.agents).flat_map(move |((design, names), agents)| {
+            (1..).zip(agents).map(move |(number, values)| {
+                Agent::new(format!("{design}/{}-{number}", name_of(&self.encoding)), names, values)
+            })
+        })
+    }
+}
+
+impl Experiment for AgentsManifest {
+    fn settings(&self) -> toml::Table {
+        to_table(self)
+    }
+
+    fn anchor_paths(&mut self, folder: &Path) {
+        self.data.iter_mut().for_each(|path| anchor(path, folder));
+    }
+
+    fn check(&self) -> Result<(), BadSetting> {
+        within("max_ticks", self.max_ticks, 1..=1_000_000)?;
+        within("evolution.population", self.evolution.population, 2..=100_000)?;
+        within("evolution.generations", self.evolution.generations, 0..=1_000_000)?;
+        within("evolution.survivors", self.evolution.survivors, 0.0..=1.0)?;
+        within("evolution.mutation", self.evolution.mutation, 0.0..=1.0)?;
+        each_once("encodings", &self.encodings)
+    }
+
+    fn run(&self, job: &Job<'_>) -> Result<Results, Error> {
+        let levels = [self.level_a, self.level_b];
+        let study = match &self.data {
+            Some(folder) => Study::read(Path::new(folder), &levels)?,
+            None => super::synthetic::study(
+                levels,
+                self.max_ticks,
+                Seed::new(self.seed).named("players"),
+            )?,
+        };
+        Error::check(study.damaged.clone())?;
+        let pipeline = Pipeline {
+            settings: self,
+            corpora: levels.map(|level| Corpus::from_study(&study, level)),
+            study,
+            levels,
+        };
+        let mut trials = Vec::new();
+        for &encoding in &self.encodings {
+            trials.push(pipeline.trial(encoding, &trials, job)?);
+        }
+        let rows: Vec<_> = (0..2)
+            .flat_map(|side| trials.iter().map(move |trial| (trial, side)))
+            .flat_map(|(trial, side)| pipeline.rows(trial, side))
+            .collect();
+        let own = |design| {
+            rows.iter()
+                .filter(|row| row.agents == design)
+                .filter_map(|row| Some(row.all.own_distance? * row.all.clusters as f64))
+                .sum::<f64>()
+        };
+        let gain = 1.0 - own("extended") / own("paper").max(f64::MIN_POSITIVE);
+        let clusterings: Vec<_> = trials.iter().flat_map(|trial| trial.clusters.iter().zip(["A", "B"]).map(|(found, level)| {
+            json!({ "level": level, "encoding": trial.encoding, "mean_distance": found.mean_distance, "converged": found.clustering.converged })
+        })).collect();
+        let summary = json!({ "format": FORMAT, "kind": self.kind, "seed": self.seed, "synthetic": self.data.is_none(), "extended_closer_by": gain, "clusterings": clusterings, "coverage": rows });
+        let agents = Agents::new(trials.iter().flat_map(Trial::saved).collect());
+        Ok(Results {
+            settings: self.settings(),
+            summary: pretty_json(&summary),
+            report: pipeline.report(&trials, &rows, gain),
+            files: vec![
+                ("coverage.csv".into(), super::report::table(&rows).csv()),
+                ("agents.json".into(), pretty_json(&agents)),
+            ],
+        })
+    }
+}

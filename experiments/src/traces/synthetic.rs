@@ -1,0 +1,50 @@
+//! A stand-in for the study: traces of known agents on the bundled levels.
+
+use questlab_domains::zelda::{EXTENDED_PARAMETERS, Game, Level, Recording, Study};
+use questlab_pddl::Error;
+use questlab_search::Seed;
+use rand::RngExt;
+
+const ARCHETYPES: usize = 4;
+const PLAYERS: usize = 20;
+/// How far a player's parameters stray from those of its archetype.
+const SPREAD: i32 = 6;
+const TICKS_PER_SAMPLE: usize = 3;
+
+/// The emotion is simply the score: it rises with coins and kills, and falls with health.
+fn emotions(level: &Level, recording: &Recording) -> Vec<f64> {
+    let mut game = Game::new(level);
+    let sample = |commands: &[_]| {
+        commands.iter().for_each(|&command| game.tick(command));
+        f64::from(game.hp) + f64::from(game.coins + game.kills)
+    };
+    recording.commands.chunks(TICKS_PER_SAMPLE).map(sample).collect()
+}
+
+pub(super) fn study([a, b]: [u32; 2], max_ticks: usize, seed: Seed) -> Result<Study, Error> {
+    let mut study = Study::default();
+    study.levels = [(a, Level::open("crypt")?), (b, Level::open("meadow")?)].into();
+    for (&number, level) in &study.levels {
+        for player in 0..PLAYERS {
+            let (archetype, own) = (
+                &mut seed.at(player % ARCHETYPES).generator(),
+                &mut seed.named("player").at(player).generator(),
+            );
+            let parameter = |_| {
+                (archetype.random_range(0..=80) + own.random_range(-SPREAD..=SPREAD)).clamp(0, 100)
+                    as u8
+            };
+            let mut recording = Recording::default();
+            recording.commands = level
+                .play_agent(
+                    &EXTENDED_PARAMETERS.iter().map(parameter).collect::<Vec<_>>(),
+                    max_ticks,
+                )
+                .commands;
+            (recording.level, recording.player, recording.emotions) =
+                (number, format!("synthetic-{:02}", player + 1), emotions(level, &recording));
+            study.recordings.push(recording);
+        }
+    }
+    Ok(study)
+}
