@@ -8,7 +8,7 @@ use cli::{Exit, Output};
 
 /// Planning and search research around PDDL.
 #[derive(Parser)]
-#[command(version, arg_required_else_help = true)]
+#[command(version, arg_required_else_help = true, after_help = "Example:\n  questlab run aar")]
 struct Arguments {
     #[command(subcommand)]
     command: commands::Command,
@@ -22,4 +22,15 @@ fn main() -> std::process::ExitCode {
     let output = Output { json };
     let exit: Exit = command.run(output).unwrap_or_else(|error| output.fail(&error));
     (exit as u8).into()
+}
+
+#[test]
+fn every_commands_help_has_an_example() {
+    let mut open = vec![<Arguments as clap::CommandFactory>::command()];
+    open[0].clone().debug_assert();
+    while let Some(command) = open.pop() {
+        let example = command.get_after_help().map(ToString::to_string).unwrap_or_default();
+        assert!(example.contains("questlab "), "{}", command.get_name());
+        open.extend(command.get_subcommands().filter(|inner| !inner.is_hide_set()).cloned());
+    }
 }

@@ -1,27 +1,11 @@
-//! The folder that a run writes. Each file appears whole or not at all, and nothing of the
-//! user's is replaced unasked.
+//! Files that appear whole or not at all.
 
 use questlab_pddl::{Diagnostic, Error};
-use serde::{Deserialize, Serialize};
-use std::io::{self, Write};
-use std::path::{Component, Path, PathBuf};
+use std::io::{self, BufWriter, Write};
+use std::path::Path;
 
-const RECORD_FILE: &str = "run.json";
-
-/// What a run left in its folder.
-#[derive(Serialize, Deserialize)]
-struct Record {
-    format: u32,
-    version: String,
-    files: Vec<String>,
-}
-
-/// A folder that has been claimed for a run.
-#[derive(Debug)]
-pub struct RunFolder {
-    path: PathBuf,
-    is_new: bool,
-}
+/// How the names of unfinished files begin. A crash can leave one behind.
+pub(crate) const TEMPORARY_PREFIX: &str = ".tmp";
 
 pub(crate) fn failure(path: &Path, doing: &str) -> impl Fn(io::Error) -> Error {
     move |cause| {
@@ -31,92 +15,42 @@ pub(crate) fn failure(path: &Path, doing: &str) -> impl Fn(io::Error) -> Error {
     }
 }
 
-/// Writes a file through a temporary one beside it, and makes its folder if need be.
-pub fn write_atomically(path: &Path, contents: &str) -> Result<(), Error> {
-    let write = || {
-        // Renaming over a device, a pipe or a link would replace it.
-        if path.symlink_metadata().is_ok_and(|found| !found.is_file()) {
-            return std::fs::write(path, contents);
-        }
+/// A file that takes its name only when it is finished.
+pub(crate) struct Pending<'p> {
+    path: &'p Path,
+    file: BufWriter<tempfile::NamedTempFile>,
+}
+
+impl<'p> Pending<'p> {
+    pub(crate) fn new(path: &'p Path) -> Result<Self, Error> {
         let parent =
             path.parent().filter(|parent| *parent != Path::new("")).unwrap_or(Path::new("."));
-        std::fs::create_dir_all(parent)?;
         let create = |temporary: &Path| std::fs::File::create_new(temporary);
-        let mut file = tempfile::Builder::new().make_in(parent, create)?;
-        file.write_all(contents.as_bytes())?;
-        file.persist(path).map(drop).map_err(|failed| failed.error)
-    };
-    write().map_err(failure(path, "write the file"))
-}
-
-impl RunFolder {
-    /// Claims `path`, which must be new or empty unless `overwrite` is set.
-    pub fn at(path: impl Into<PathBuf>, overwrite: bool) -> Result<Self, Error> {
-        let path = path.into();
-        let is_new = !path.exists();
-        std::fs::create_dir_all(&path).map_err(failure(&path, "make the folder"))?;
-        let mut entries = path.read_dir().map_err(failure(&path, "read the folder"))?;
-        if entries.next().is_some() && !overwrite {
-            return Err(Diagnostic::error("the folder already exists and is not empty")
-                .in_file(path.display().to_string())
-                .with_help("choose another with `--out`, or replace the run in it with `--force`")
-                .into());
-        }
-        Ok(Self { path, is_new })
+        let file = std::fs::create_dir_all(parent).and_then(|()| {
+            tempfile::Builder::new().prefix(TEMPORARY_PREFIX).make_in(parent, create)
+        });
+        Ok(Self { path, file: BufWriter::new(file.map_err(failure(path, "write the file"))?) })
     }
 
-    /// Claims the first of `parent/name`, `parent/name-2` and so on that does not exist.
-    pub fn fresh(parent: &Path, name: &str) -> Result<Self, Error> {
-        std::fs::create_dir_all(parent).map_err(failure(parent, "make the folder"))?;
-        let (mut path, mut number) = (parent.join(name), 1);
-        loop {
-            match std::fs::create_dir(&path) {
-                Ok(()) => return Ok(Self { path, is_new: true }),
-                Err(taken) if taken.kind() == io::ErrorKind::AlreadyExists => number += 1,
-                Err(cause) => return Err(failure(&path, "make the folder")(cause)),
-            }
-            path = parent.join(format!("{name}-{number}"));
-        }
+    pub(crate) fn write(&mut self, text: &str) -> Result<(), Error> {
+        self.file.write_all(text.as_bytes()).map_err(failure(self.path, "write the file"))
     }
 
-    /// Where it is.
-    pub fn path(&self) -> &Path {
-        &self.path
-    }
-
-    /// Writes the files, and removes those of an earlier run that they do not replace.
-    pub(crate) fn fill(&self, files: &[(String, String)]) -> Result<(), Error> {
-        let record_path = self.path.join(RECORD_FILE);
-        let earlier = std::fs::read(&record_path).ok();
-        let earlier = earlier.and_then(|bytes| serde_json::from_slice::<Record>(&bytes).ok());
-        for (name, contents) in files {
-            write_atomically(&self.path.join(name), contents)?;
-        }
-        let files: Vec<_> = files.iter().map(|(name, _)| name.clone()).collect();
-        let is_inside = |name: &&String| {
-            Path::new(name).components().all(|c| matches!(c, Component::Normal(_)))
-        };
-        for stale in earlier
-            .iter()
-            .flat_map(|run| &run.files)
-            .filter(is_inside)
-            .filter(|f| !files.contains(f))
-        {
-            let stale = self.path.join(stale);
-            // The user may have removed it already, or put other files beside it.
-            let _ = std::fs::remove_file(&stale);
-            let _ = stale.parent().map(std::fs::remove_dir);
-        }
-        let record = Record { format: 1, version: env!("CARGO_PKG_VERSION").into(), files };
-        write_atomically(&record_path, &crate::manifest::pretty_json(&record))
+    pub(crate) fn finish(self) -> Result<(), Error> {
+        let file = self.file.into_inner().map_err(|failed| failed.into_error());
+        file.and_then(|file| Ok(file.persist(self.path)?))
+            .map(drop)
+            .map_err(failure(self.path, "write the file"))
     }
 }
 
-/// A run that fails leaves no empty folder behind.
-impl Drop for RunFolder {
-    fn drop(&mut self) {
-        if self.is_new {
-            let _ = std::fs::remove_dir(&self.path);
-        }
+/// Writes a file through a temporary one beside it, and makes its folder if need be.
+pub fn write_atomically(path: &Path, contents: &str) -> Result<(), Error> {
+    // Renaming over a device, a pipe or a link would replace it.
+    if path.symlink_metadata().is_ok_and(|found| !found.is_file()) {
+        return std::fs::write(path, contents).map_err(failure(path, "write the file"));
     }
+    let mut file = Pending::new(path)?;
+    file.write(contents)?;
+    file.finish()
 }

@@ -1,4 +1,4 @@
-//! Experiments: a [`Manifest`] says what to do, and [`Manifest::run`] fills a [`RunFolder`].
+//! Experiments: a [`Manifest`] says what to do, and a [`Run`] does it in a folder.
 //!
 //! ```
 //! use questlab_experiments::stats::AarCounts;
@@ -24,9 +24,10 @@ pub mod traces;
 mod units;
 
 pub use agreement::AgreementTable;
-pub use folder::{RunFolder, write_atomically};
-pub use manifest::{Findings, Manifest, Progress};
+pub use folder::write_atomically;
+pub use manifest::{Manifest, Progress};
 pub use map::WorldMap;
 pub use quests::{hierarchy_svg, story_svg};
+pub use runner::{Findings, Run, Status, Submission};
 pub use table::Table;
 pub use units::{parse_bytes, parse_duration};

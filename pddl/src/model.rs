@@ -252,9 +252,9 @@ impl Model {
         self.actions.iter().map(|action| &*action.name)
     }
 
-    /// The names of the files that it was read from.
-    pub fn file_names(&self) -> impl Iterator<Item = &str> {
-        self.sources.iter().map(Source::name)
+    /// The files that it was read from, some perhaps several times.
+    pub fn sources(&self) -> &[Source] {
+        &self.sources
     }
 
     /// Whether the problem has a metric. Without one, each step costs 1.

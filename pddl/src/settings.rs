@@ -38,6 +38,15 @@ impl Source {
     /// Reads the text as TOML whose `format` key, if present, is at most `newest_format`.
     /// An error has its line, and an unknown key or choice gets a suggestion.
     pub fn parse_toml<T: DeserializeOwned>(&self, newest_format: u32) -> Result<T, Error> {
+        self.parse_toml_without(newest_format, &[])
+    }
+
+    /// The same, but these top-level keys are left for another reader.
+    pub fn parse_toml_without<T: DeserializeOwned>(
+        &self,
+        newest_format: u32,
+        keys: &[&str],
+    ) -> Result<T, Error> {
         #[derive(serde::Deserialize)]
         struct Header {
             format: Option<toml::Spanned<u32>>,
@@ -52,7 +61,9 @@ impl Source {
                 .at(self.locate(format.span()))
                 .into());
         }
-        Ok(toml::from_str(self.text()).map_err(explain)?)
+        let mut document = toml::de::DeTable::parse(self.text()).map_err(explain)?;
+        keys.iter().for_each(|&key| _ = document.get_mut().remove(key));
+        Ok(T::deserialize(toml::Deserializer::from(document)).map_err(explain)?)
     }
 
     fn explain_toml(&self, error: &toml::de::Error) -> Diagnostic {

@@ -9,7 +9,9 @@ use questlab_search::simulator::{Game, Simulator, Utility};
 use std::fmt;
 
 /// A search for a persona's best play.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize, schemars::JsonSchema,
+)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Engine {

@@ -14,32 +14,40 @@ const HIGHEST_WEIGHT: f64 = 1e12;
 
 type WeightsText = IndexMap<Spanned<String>, Spanned<f64>>;
 
-#[derive(Deserialize)]
+#[derive(Deserialize, schemars::JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct FileText {
     #[serde(rename = "format")]
     _format: Option<u32>,
+    #[schemars(with = "Option<String>")]
     end: Option<Spanned<String>>,
+    #[schemars(with = "Option<u32>")]
     max_steps: Option<Spanned<u32>>,
     measures: IndexMap<String, MeasureText>,
+    #[schemars(with = "IndexMap<String, IndexMap<String, f64>>")]
     personas: Spanned<IndexMap<String, WeightsText>>,
     #[serde(default)]
+    #[schemars(with = "IndexMap<String, String>")]
     aliases: IndexMap<String, Spanned<String>>,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, schemars::JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct MeasureText {
     counted: Timing,
     #[serde(rename = "for")]
+    #[schemars(with = "Option<String>")]
     variables: Option<Spanned<String>>,
+    #[schemars(with = "Option<String>")]
     formula: Option<Spanned<String>>,
+    #[schemars(with = "Option<String>")]
     value: Option<Spanned<String>>,
+    #[schemars(with = "Option<String>")]
     action: Option<Spanned<String>>,
 }
 
 /// When a measure is counted.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, schemars::JsonSchema)]
 pub(crate) enum Timing {
     #[serde(rename = "at-end")]
     End,
@@ -135,6 +143,11 @@ impl Checker<'_> {
 }
 
 impl Personas {
+    /// The JSON Schema of a persona file.
+    pub fn schema() -> String {
+        format!("{:#}\n", schemars::schema_for!(FileText).to_value())
+    }
+
     /// Reads a persona file for a model.
     pub fn read(source: &Source, model: &mut Model) -> Result<Self, Error> {
         Self::read_for_space(source, model, &[])

@@ -1,7 +1,17 @@
 //! Models of players that know no game.
 //!
 //! [`Personas`] are data: weights over PDDL formulas. A [`World`] grounds them with a task, an
-//! [`Engine`] plays it, and [`Agreement`] compares their choices.
+//! [`Engine`] plays it, and [`Agreement`] compares their choices. The modules model players in
+//! other ways: by personality, behaviour, traces, parameters and feelings.
+//!
+//! ```
+//! use questlab_personas::affect::{Outlook, Player};
+//!
+//! let mut player = Player::new([("gap".into(), 50.0)].into(), Outlook::new(12)?);
+//! player.patience = 3;
+//! assert_eq!(player.forecast(&["gap"])?.quit(), 0.125);
+//! # Ok::<(), questlab_pddl::Error>(())
+//! ```
 
 pub mod affect;
 pub mod agent;

@@ -34,8 +34,20 @@ impl Output {
     /// Prints the result in the form asked for, and passes `exit` on.
     pub(crate) fn finish(self, exit: Exit, json: &Value, text: impl Display) -> Exit {
         let text = if self.json { format!("{json:#}\n") } else { text.to_string() };
+        Self::print(exit, Ok(text.as_bytes()))
+    }
+
+    /// Prints a file as the result.
+    pub(crate) fn copy(self, path: &Path) -> Exit {
+        Self::print(Exit::Success, std::fs::File::open(path))
+    }
+
+    fn print(exit: Exit, result: io::Result<impl io::Read>) -> Exit {
         let mut stdout = io::stdout().lock();
-        match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
+        match result
+            .and_then(|mut result| io::copy(&mut result, &mut stdout))
+            .and_then(|_| stdout.flush())
+        {
             Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => {
                 note(format_args!("error: cannot write the result: {cause}"));
                 Exit::BadInput

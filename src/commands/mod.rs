@@ -4,9 +4,11 @@ mod affect;
 mod agent;
 mod agreement;
 mod behaviour;
+mod catalogue;
 mod check;
 mod compose;
 mod export;
+mod folder;
 mod levels;
 mod new;
 mod plan;
@@ -28,6 +30,8 @@ use questlab::pddl::Error;
 #[derive(clap::Subcommand)]
 pub(crate) enum Command {
     Run(run::Run),
+    Status(folder::Status),
+    Report(folder::Report),
     Plan(plan::Plan),
     Validate(validate::Validate),
     Check(check::Check),
@@ -39,32 +43,40 @@ pub(crate) enum Command {
     Agreement(agreement::Agreement),
     Show(show::Show),
     /// Check, play, serve and export hierarchical quests
-    #[command(subcommand)]
+    #[command(subcommand, after_help = "Example:\n  questlab quest check zombie")]
     Quest(quest::Quest),
     /// Score personality questionnaires
-    #[command(subcommand)]
+    #[command(subcommand, after_help = "Example:\n  questlab profile bfi answers.csv")]
     Profile(profile::Profile),
     /// Learn players' behaviour from logs of game events
-    #[command(subcommand)]
+    #[command(subcommand, after_help = "Example:\n  questlab behaviour simulate --out play")]
     Behaviour(behaviour::Behaviour),
     /// Replay and cluster play traces
-    #[command(subcommand)]
+    #[command(subcommand, after_help = "Example:\n  questlab traces cluster traces.csv")]
     Traces(traces::Traces),
     /// Run and fit parametric agents
-    #[command(subcommand)]
+    #[command(subcommand, after_help = "Example:\n  questlab agent run agents.json keep")]
     Agent(agent::AgentCommand),
     /// Turn levels of the Zelda-like game into PDDL, and play plans in its engine
-    #[command(subcommand)]
+    #[command(subcommand, after_help = "Example:\n  questlab zelda compile crypt --out world")]
     Zelda(levels::Zelda),
     /// Predict where players get frustrated
-    #[command(subcommand)]
+    #[command(
+        subcommand,
+        after_help = "Example:\n  questlab affect simulate foothills --profile casual"
+    )]
     Affect(affect::Affect),
     /// Generate platformer levels, and turn them into PDDL
-    #[command(subcommand)]
+    #[command(subcommand, after_help = "Example:\n  questlab platformer generate")]
     Platformer(levels::Platformer),
     /// Compute statistics from a table
-    #[command(subcommand)]
+    #[command(subcommand, after_help = "Example:\n  questlab stats aar counts.csv")]
     Stats(stats::Stats),
+    List(catalogue::List),
+    Schema(catalogue::Schema),
+    Completions(catalogue::Completions),
+    #[command(hide = true)]
+    Work(folder::Work),
     #[cfg(unix)]
     #[command(hide = true)]
     Supervise(supervise::Supervise),
@@ -99,6 +111,12 @@ impl Command {
             Self::Zelda(command) => command.run(output),
             Self::Affect(command) => command.run(output),
             Self::Platformer(command) => command.run(output),
+            Self::Status(command) => command.run(output),
+            Self::Report(command) => command.run(output),
+            Self::Work(command) => command.run(output),
+            Self::List(command) => Ok(command.run(output)),
+            Self::Schema(command) => Ok(command.run(output)),
+            Self::Completions(command) => Ok(command.run(output)),
             Self::Compose(command) => command.run(output),
             Self::Playtest(command) => command.run(output),
             Self::Agreement(command) => command.run(output),

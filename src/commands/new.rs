@@ -1,5 +1,6 @@
 use crate::cli::{Exit, Output, write_new_files};
 use questlab::domains::starter;
+use questlab::experiments::Manifest;
 use questlab::pddl::Error;
 use serde_json::json;
 use std::path::PathBuf;
@@ -12,17 +13,24 @@ enum Kind {
     Space,
     /// A library of quests
     Quests,
+    /// A manifest, with every setting spelt out
+    Experiment,
 }
 
 /// Write a small working starter to edit
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  questlab new domain village")]
+#[command(
+    after_help = "Examples:\n  questlab new domain village\n  questlab new experiment --from planners"
+)]
 pub(crate) struct New {
     /// What to start
     kind: Kind,
     /// The folder to write
     #[arg(default_value = ".")]
     folder: PathBuf,
+    /// For an experiment, the bundled manifest to copy
+    #[arg(long, value_name = "NAME", default_value = "aar")]
+    from: PathBuf,
     /// Replace files that are already there
     #[arg(long)]
     force: bool,
@@ -35,6 +43,10 @@ impl New {
                 (starter::domain(), "check domain.pddl problem.pddl --personas personas.toml")
             }
             Kind::Quests => (starter::quests(), "quest check ."),
+            Kind::Experiment => (
+                vec![("experiment.toml".into(), Manifest::open(&self.from)?.text())],
+                "run experiment.toml",
+            ),
             Kind::Space => (starter::space(), "check ."),
         };
         let files = write_new_files(&self.folder, &files, self.force)?;

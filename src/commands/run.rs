@@ -1,18 +1,22 @@
 use crate::cli::{Exit, Output, ProgressBar, Threads, note};
-use questlab::experiments::{Manifest, RunFolder};
-use questlab::pddl::Error;
+use questlab::experiments::{self, Findings, Manifest};
+use questlab::pddl::{Diagnostic, Error};
+use serde_json::json;
 use std::path::{Path, PathBuf};
 
-/// Run an experiment and write its report
+/// Run an experiment and write its report. The same command resumes one that was cut short
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  questlab run aar --seed 2 --set evolution.generations=100")]
+#[command(
+    after_help = "Examples:\n  questlab run aar --seed 2 --set evolution.generations=100\n  \
+    questlab run aar --set sweep.evolution.mu=5,10,20 --slurm --set slurm.time=10:00"
+)]
 pub(crate) struct Run {
     /// A TOML file, or the name of a bundled manifest such as `aar`
     manifest: PathBuf,
     /// The folder to write [default: a new one under runs/]
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
-    /// Replace the run in the --out folder
+    /// Start afresh in the --out folder
     #[arg(long, requires = "out")]
     force: bool,
     /// Use this seed and not the manifest's
@@ -21,6 +25,15 @@ pub(crate) struct Run {
     /// Change a setting. May be repeated
     #[arg(long, value_name = "KEY=VALUE", value_parser = parse_setting)]
     set: Vec<(String, String)>,
+    /// Submit the missing work to Slurm as a job array
+    #[arg(long)]
+    slurm: bool,
+    /// Print the batch script, and submit nothing
+    #[arg(long, requires = "slurm", conflicts_with = "force")]
+    dry_run: bool,
+    /// Wait for the jobs, and then report
+    #[arg(long, requires = "slurm", conflicts_with = "dry_run")]
+    wait: bool,
     #[command(flatten)]
     threads: Threads,
 }
@@ -30,21 +43,55 @@ fn parse_setting(text: &str) -> Result<(String, String), &'static str> {
     Ok((key.trim().into(), value.trim().into()))
 }
 
+/// Prints a finished run's findings, or with `--json` its summary, which may be too large to hold.
+pub(super) fn show(findings: &Findings, output: Output) -> Exit {
+    let exit = if output.json {
+        output.copy(&findings.folder.join("summary.json"))
+    } else {
+        output.finish(Exit::Success, &json!({}), &findings.text)
+    };
+    note(format_args!("The report is {}", findings.folder.join("report.html").display()));
+    exit
+}
+
 impl Run {
     pub(crate) fn run(self, output: Output) -> Result<Exit, Error> {
         let mut manifest = Manifest::open(&self.manifest)?;
-        self.set.iter().try_for_each(|(key, value)| manifest.set(key, value))?;
-        if let Some(seed) = self.seed {
-            manifest.set("seed", &seed.to_string())?;
-        }
-        let folder = match self.out {
-            Some(path) => RunFolder::at(path, self.force)?,
-            None => RunFolder::fresh(Path::new("runs"), manifest.name())?,
+        let seed = self.seed.map(|seed| ("seed".into(), seed.to_string()));
+        self.set.iter().chain(&seed).try_for_each(|(key, value)| manifest.set(key, value))?;
+        let run = match &self.out {
+            Some(path) => experiments::Run::at(manifest, path, self.force)?,
+            None => experiments::Run::under(manifest, Path::new("runs"))?,
         };
-        let findings = self.threads.install(|| manifest.run(&folder, &ProgressBar::new()))?;
-        let summary = serde_json::from_str(&findings.summary).expect("a summary is JSON");
-        let exit = output.finish(Exit::Success, &summary, findings.text);
-        note(format_args!("The report is {}", folder.path().join("report.html").display()));
-        Ok(exit)
+        if self.slurm {
+            return self.submit(run, output);
+        }
+        Ok(show(&self.threads.install(|| run.execute(&ProgressBar::new()))?, output))
+    }
+
+    fn submit(&self, run: experiments::Run, output: Output) -> Result<Exit, Error> {
+        let program = std::env::current_exe()
+            .map_err(|cause| Diagnostic::error(format!("cannot find this program: {cause}")))?;
+        let folder = run.path().to_owned();
+        let submission = run.submit(&program, self.dry_run)?;
+        let sent = format!(
+            "{} pieces of work are in {} array tasks, as jobs {}. `questlab status {}` follows them.\n",
+            submission.pieces,
+            submission.tasks,
+            submission.jobs.join(" and "),
+            folder.display()
+        );
+        if !self.wait {
+            return Ok(output.finish(
+                Exit::Success,
+                &json!(submission),
+                if self.dry_run { &submission.script } else { &sent },
+            ));
+        }
+        note(sent.trim_end());
+        while !experiments::Run::status(&folder)?.jobs.is_empty() {
+            std::thread::sleep(std::time::Duration::from_secs(2));
+        }
+        Ok(show(&experiments::Run::report(&folder, None)?, output))
     }
 }

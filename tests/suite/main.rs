@@ -1,6 +1,7 @@
 //! End-to-end and property tests, in one binary.
 
 mod aar;
+mod affect;
 mod benchmark;
 mod cases;
 mod core_properties;
@@ -13,8 +14,11 @@ mod quests;
 mod random_task;
 mod reading;
 mod real_data;
+mod runner;
 mod show;
 mod spaces;
+mod stored;
 mod support;
 mod temple;
 mod workbench;
+mod zelda;

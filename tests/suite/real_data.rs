@@ -112,3 +112,77 @@ fn fast_downward_solves_the_exported_zombie_quests() {
         fast_downward(&scratch).expect(0, &[&format!("Plan cost: {cost}\n")]);
     }
 }
+
+fn study_rows(table: &str) -> Vec<Vec<String>> {
+    let text = std::fs::read_to_string(study().join(table)).unwrap();
+    text.lines().skip(1).map(|line| line.split('\t').map(String::from).collect()).collect()
+}
+
+fn study() -> PathBuf {
+    from_environment("QUESTLAB_SHARED").join("data/flower-hunter")
+}
+
+fn plain(value: &serde_json::Value) -> String {
+    value.to_string().replace('"', "")
+}
+
+#[test]
+#[ignore = "needs the study's traces"]
+fn every_trace_replays_to_its_listed_outcome() {
+    let replayed = Scratch::new().run_on("traces replay --json", &[&study()]).expect(0, &[]).json();
+    let row = |trace: &serde_json::Value| {
+        ["level", "player", "ticks", "outcome", "hp", "coins", "kills"]
+            .map(|key| plain(&trace[key]))
+            .to_vec()
+    };
+    let found: Vec<_> = replayed["traces"].as_array().unwrap().iter().map(row).collect();
+    assert_eq!(
+        found,
+        study_rows("outcomes.tsv").iter().map(|row| row[..7].to_vec()).collect::<Vec<_>>()
+    );
+}
+
+#[test]
+#[ignore = "needs the study's traces"]
+fn the_distances_and_clusters_are_the_listed_ones_also_through_a_table() {
+    let (scratch, listed) = (Scratch::new(), study_rows("clusters.tsv"));
+    scratch.write("all.csv", &scratch.run_on("traces export", &[&study()]).stdout);
+    for row in study_rows("distances.tsv") {
+        let command = format!("traces cluster --json --level {} --encoding {}", row[0], row[1]);
+        let found = scratch.run_on(&command, &[&study()]).expect(0, &[]).json();
+        assert_eq!((found["mean_distance"].as_f64().unwrap() * 4095.0).round().to_string(), row[2]);
+        let clusters = found["clusters"].as_array().unwrap().iter();
+        let mut pairs: Vec<_> = clusters
+            .flat_map(|one| {
+                one["members"]
+                    .as_array()
+                    .unwrap()
+                    .iter()
+                    .map(|member| vec![plain(member), plain(&one["exemplar"])])
+            })
+            .collect();
+        pairs.sort();
+        assert_eq!(
+            pairs,
+            listed
+                .iter()
+                .filter(|entry| entry[..2] == row[..2])
+                .map(|entry| entry[2..].to_vec())
+                .collect::<Vec<_>>()
+        );
+        assert_eq!(scratch.run(&format!("{command} all.csv")).json(), found);
+    }
+}
+
+#[test]
+#[ignore = "needs the study's traces"]
+fn even_a_short_evolution_brings_the_extended_agents_closer() {
+    let line = format!(
+        "run persona-agents --json --set encodings=behaviour --set evolution.generations=4 --set data={}",
+        study().display()
+    );
+    assert!(
+        Scratch::new().run(&line).expect(0, &[]).json()["extended_closer_by"].as_f64().unwrap()
+            >= 0.15
+    );
+}

@@ -33,13 +33,23 @@ pub struct Level {
     pub(super) course: Vec<Piece>,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, schemars::JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct LevelText {
     #[serde(rename = "format")]
     _format: Option<u32>,
     /// Types of challenge, "checkpoint", "pickup", and forks: lists of routes, each a course.
+    #[schemars(with = "Vec<PieceText>")]
     course: Vec<Spanned<Value>>,
+}
+
+/// A name, or a fork.
+#[derive(schemars::JsonSchema)]
+#[serde(untagged)]
+#[expect(dead_code, reason = "it exists for its schema")]
+enum PieceText {
+    Name(String),
+    Fork(Vec<Vec<PieceText>>),
 }
 
 impl Piece {
@@ -114,6 +124,11 @@ fn choose(
 }
 
 impl Level {
+    /// The JSON Schema of a level.
+    pub fn schema() -> String {
+        format!("{:#}\n", schemars::schema_for!(LevelText).to_value())
+    }
+
     /// Reads a file, or the bundled level of that name.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
         let source = file_or_bundled(path.as_ref(), BUNDLED)?;

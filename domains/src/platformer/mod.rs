@@ -17,7 +17,7 @@ pub const TYPES: [&str; 12] = [
 ];
 
 /// A kind of player. The skills are assumed, and were not measured on people.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Profile {

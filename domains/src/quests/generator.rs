@@ -12,7 +12,7 @@ use std::ops::Range;
 const MAX_OBJECTS: usize = 100_000;
 
 /// The shape of a generated library.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Hierarchy {

@@ -9,9 +9,9 @@ const FORMAT: u32 = 1;
 /// Each copy of a gene in each place is read when the space is opened.
 const MAX_VARIANTS: usize = 1_000;
 
-#[derive(Deserialize)]
+#[derive(Deserialize, schemars::JsonSchema)]
 #[serde(deny_unknown_fields)]
-struct IndexText {
+pub(super) struct IndexText {
     #[serde(rename = "format")]
     _format: Option<u32>,
     domain: Option<String>,
@@ -27,17 +27,21 @@ struct IndexText {
 }
 
 /// The predicates that mean "connected" and "at".
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize, schemars::JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct MapText {
+    #[schemars(with = "Vec<String>")]
     pub(super) connected: Vec<Spanned<String>>,
+    #[schemars(with = "Vec<String>")]
     pub(super) at: Vec<Spanned<String>>,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, schemars::JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct GeneText {
+    #[schemars(with = "String")]
     name: Spanned<String>,
+    #[schemars(with = "Option<char>")]
     letter: Option<Spanned<char>>,
     file: Option<String>,
     #[serde(default)]
@@ -45,10 +49,13 @@ struct GeneText {
     predicted: Option<bool>,
     count: Option<usize>,
     #[serde(default)]
+    #[schemars(with = "Vec<String>")]
     places: Vec<Spanned<String>>,
     #[serde(default)]
+    #[schemars(with = "Vec<String>")]
     requires: Vec<Spanned<String>>,
     #[serde(default)]
+    #[schemars(with = "Vec<String>")]
     excludes: Vec<Spanned<String>>,
 }
 

@@ -39,7 +39,8 @@ impl Space {
         let mut worlds = Vec::new();
         for genome in self.sample_worlds() {
             let world = self.compose(&genome)?;
-            let files: HashSet<_> = world.file_names().map(String::from).collect();
+            let files: HashSet<_> =
+                world.sources().iter().map(|source| source.name().to_owned()).collect();
             worlds.push((files, world.lints(&self.personas.formulas(), options)));
         }
         let is_everywhere = |found: &Diagnostic| {

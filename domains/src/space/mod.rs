@@ -29,6 +29,11 @@ pub struct Space {
 }
 
 impl Space {
+    /// The JSON Schema of `space.toml`.
+    pub fn schema() -> String {
+        format!("{:#}\n", schemars::schema_for!(index::IndexText).to_value())
+    }
+
     /// The names of the bundled spaces.
     pub fn bundled() -> &'static [&'static str] {
         &BUNDLED
@@ -70,6 +75,18 @@ impl Space {
         }
         let personas = read_personas(&folder.read(&index.personas)?, &mut base, &fragments)?;
         Ok(Self { index, base, fragments, personas })
+    }
+
+    /// The files of the space at `path`, read but not checked.
+    pub fn sources(path: impl AsRef<Path>) -> Result<Vec<Source>, Error> {
+        let folder = Folder::find(path.as_ref(), INDEX_FILE, &BUNDLED)?;
+        let Index { domain, problem, personas, genes, .. } =
+            Index::read(&folder.read(INDEX_FILE)?)?;
+        [INDEX_FILE, &domain, &problem, &personas]
+            .into_iter()
+            .chain(genes.iter().map(|gene| &*gene.file))
+            .map(|file| folder.read(file))
+            .collect()
     }
 
     /// This space with another persona file.

@@ -166,46 +166,66 @@ fn identify(path: &Path) -> Option<(u32, String, usize)> {
     Some((level.parse().ok()?, player.to_owned(), kind))
 }
 
-impl Study {
-    /// Reads the traces of these levels, or of all if none is given. Other files are ignored.
-    pub fn read(folder: &Path, levels: &[u32]) -> Result<Self, Error> {
-        let fault = |path: &Path, message: String| {
-            Diagnostic::error(message).in_file(path.display().to_string())
-        };
-        let mut files = BTreeMap::<_, [Vec<PathBuf>; 3]>::new();
-        for dimension in DIMENSIONS
-            .map(|name| folder.join("First_Study").join(name))
-            .into_iter()
-            .filter(|path| path.exists())
+/// For each level and player, the files of each kind.
+type Files = BTreeMap<(u32, String), [Vec<PathBuf>; 3]>;
+
+fn find_files(folder: &Path, levels: &[u32]) -> Result<Files, Error> {
+    let fault = |path: &Path, message: String| {
+        Diagnostic::error(message).in_file(path.display().to_string())
+    };
+    let mut files = Files::new();
+    for dimension in DIMENSIONS
+        .map(|name| folder.join("First_Study").join(name))
+        .into_iter()
+        .filter(|path| path.exists())
+    {
+        let entries = dimension.read_dir().and_then(Iterator::collect::<Result<Vec<_>, _>>);
+        for path in entries
+            .map_err(|cause| fault(&dimension, format!("cannot read the folder: {cause}")))?
+            .iter()
+            .map(|entry| entry.path())
         {
-            let entries = dimension.read_dir().and_then(Iterator::collect::<Result<Vec<_>, _>>);
-            for path in entries
-                .map_err(|cause| fault(&dimension, format!("cannot read the folder: {cause}")))?
-                .iter()
-                .map(|entry| entry.path())
+            if let Some((level, player, kind)) =
+                identify(&path).filter(|found| levels.is_empty() || levels.contains(&found.0))
             {
-                if let Some((level, player, kind)) =
-                    identify(&path).filter(|found| levels.is_empty() || levels.contains(&found.0))
-                {
-                    files.entry((level, player)).or_default()[kind].push(path);
-                }
+                files.entry((level, player)).or_default()[kind].push(path);
             }
         }
-        let missing = levels
+    }
+    let missing = levels
+        .iter()
+        .find(|&&level| files.keys().all(|key| key.0 != level))
+        .map(|level| format!(" of level {level}"));
+    if let Some(which) = missing.or(files.is_empty().then(String::new)) {
+        return Err(fault(folder, format!("the folder has no traces{which}"))
+            .with_help("it should hold Maps/ and First_Study/")
+            .into());
+    }
+    Ok(files)
+}
+
+fn map_file(folder: &Path, level: u32) -> PathBuf {
+    folder.join("Maps").join(format!("Level{level}.csv"))
+}
+
+impl Study {
+    /// The maps and traces of these levels, read but not checked.
+    pub fn sources(folder: &Path, levels: &[u32]) -> Result<Vec<Source>, Error> {
+        let traces = find_files(folder, levels)?.into_values().flatten().flatten();
+        levels
             .iter()
-            .find(|&&level| files.keys().all(|key| key.0 != level))
-            .map(|level| format!(" of level {level}"));
-        if let Some(which) = missing.or(files.is_empty().then(String::new)) {
-            return Err(fault(folder, format!("the folder has no traces{which}"))
-                .with_help("it should hold Maps/ and First_Study/")
-                .into());
-        }
+            .map(|&level| map_file(folder, level))
+            .chain(traces)
+            .map(Source::read)
+            .collect()
+    }
+
+    /// Reads the traces of these levels, or of all if none is given. Other files are ignored.
+    pub fn read(folder: &Path, levels: &[u32]) -> Result<Self, Error> {
         let mut study = Self::default();
-        for ((level, player), files) in files {
+        for ((level, player), files) in find_files(folder, levels)? {
             if let std::collections::btree_map::Entry::Vacant(entry) = study.levels.entry(level) {
-                entry.insert(Level::read(&Source::read(
-                    folder.join("Maps").join(format!("Level{level}.csv")),
-                )?)?);
+                entry.insert(Level::read(&Source::read(map_file(folder, level))?)?);
             }
             match Recording::read(level, player, &files) {
                 Ok(recording) => study.recordings.push(recording),

@@ -33,6 +33,16 @@ struct Measured {
     agreement: Agreement,
 }
 
+/// What is measured for a [`Comparison`].
+#[derive(serde::Serialize, serde::Deserialize)]
+struct Sampled {
+    /// The evolved and the random worlds, each with its matrix.
+    groups: [Vec<(String, Vec<Vec<Ratio>>)>; 2],
+    fresh_self_agreement: [Option<f64>; 2],
+    draws: usize,
+    is_matched: bool,
+}
+
 struct Sampler<'s> {
     study: &'s Study,
     config: AgreementConfig,
@@ -76,6 +86,25 @@ impl Sampler<'_> {
             ratios
         };
         Ok(mean_self_agreement(&in_order(worlds.par_iter().map(again))?))
+    }
+
+    fn sample(&self, evolved: &[Genome]) -> Result<Sampled, Error> {
+        let (settings, evolved) = (&self.study.settings.agreement, self.measure(evolved)?);
+        let target = self_agreement(&evolved);
+        let (sampled, evolved_fresh) = rayon::join(
+            || self.matched_sample(target, settings.worlds),
+            || self.fresh_self_agreement(&evolved),
+        );
+        let (random, draws) = sampled?;
+        let named = |Measured { genome, agreement }| {
+            (self.study.space.genome_text(&genome), agreement.matrix)
+        };
+        Ok(Sampled {
+            fresh_self_agreement: [evolved_fresh?, self.fresh_self_agreement(&random)?],
+            is_matched: distance(self_agreement(&random), target) <= settings.tolerance,
+            groups: [evolved, random].map(|worlds| worlds.into_iter().map(named).collect()),
+            draws,
+        })
     }
 
     /// The sample, and the number of worlds measured for it.
@@ -135,21 +164,10 @@ pub(super) fn compare(
         seed: Seed::new(seed).named("agreement"),
         job,
     };
-    let evolved = sampler.measure(evolved)?;
-    let target = self_agreement(&evolved);
-    let (sampled, evolved_fresh) = rayon::join(
-        || sampler.matched_sample(target, settings.worlds),
-        || sampler.fresh_self_agreement(&evolved),
-    );
-    let (random, draws) = sampled?;
-    let fresh_self_agreement = [evolved_fresh?, sampler.fresh_self_agreement(&random)?];
-    let is_matched = distance(self_agreement(&random), target) <= settings.tolerance;
-    let worlds = Group::BOTH.into_iter().zip([evolved, random]).flat_map(|(group, worlds)| {
-        worlds.into_iter().map(move |Measured { genome, agreement }| WorldCounts {
-            group,
-            name: study.space.genome_text(&genome),
-            matrix: agreement.matrix,
-        })
+    let Sampled { groups, fresh_self_agreement, draws, is_matched } =
+        job.remember(&journal_key(seed, engine), || sampler.sample(evolved))?;
+    let worlds = Group::BOTH.into_iter().zip(groups).flat_map(|(group, worlds)| {
+        worlds.into_iter().map(move |(name, matrix)| WorldCounts { group, name, matrix })
     });
     let counts = AarCounts { personas: settings.personas.clone(), worlds: worlds.collect() };
     Ok(Comparison {
@@ -160,4 +178,8 @@ pub(super) fn compare(
         draws,
         is_matched,
     })
+}
+
+pub(super) fn journal_key(seed: u64, engine: Engine) -> String {
+    format!("seed {seed}, agreement under {engine}")
 }

@@ -41,13 +41,13 @@ impl Evolved {
 pub(super) fn evolve(study: &Study, seed: u64, job: &Job<'_>) -> Result<Evolved, Error> {
     let settings = &study.settings.evolution;
     job.start(&format!("seed {seed}: evolving"), settings.generations + 1);
-    let seed = Seed::new(seed);
+    let (name, seed) = (format!("seed {seed}"), Seed::new(seed));
     let fitness = Fitness::new(study, seed.named("fitness"));
     let mut evolution =
         Evolution::new(study.breeding(), fitness, settings.search(), seed.named("breeding"));
     let mut history = Vec::new();
-    for _ in 0..=settings.generations {
-        evolution.step()?;
+    for generation in 0..=settings.generations {
+        job.step(&name, generation, &mut evolution)?;
         history.push((evolution.population().to_vec(), evolution.evaluated()));
         job.advance();
     }

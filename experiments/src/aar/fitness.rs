@@ -12,7 +12,7 @@ use questlab_search::evolution::Objective;
 use questlab_search::{Seed, in_order};
 use rayon::prelude::*;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
 pub(super) struct Score {
     pub(super) utilities: Vec<f64>,
     /// Measured only when it is the objective.

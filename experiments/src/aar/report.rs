@@ -34,7 +34,7 @@ pub(super) fn report(study: &Study, replicates: &[Replicate], portrait: &Portrai
         (study.settings.evolution.strategy == Strategy::MapElites).then(|| gallery(study, evolved)),
     );
     Report {
-        title: "Action agreement in evolved worlds",
+        title: "Action agreement in evolved worlds".into(),
         finding: finding(study, replicates),
         sections,
     }

@@ -4,7 +4,7 @@ use crate::manifest::{
     BadSetting, Experiment, FORMAT, Kind, Results, anchor, anchor_space, each_once, to_table,
     within,
 };
-use crate::runner::Job;
+use crate::runner::{Input, Job};
 use indexmap::IndexMap;
 use questlab_pddl::{Diagnostic, Error};
 use questlab_personas::{AgreementConfig, Engine, EngineConfig};
@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 use std::f64::consts::SQRT_2;
 use std::path::Path;
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct AarManifest {
     format: u32,
@@ -27,14 +27,14 @@ pub(crate) struct AarManifest {
 }
 
 /// What evolution maximises.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub(super) enum Aim {
     Utility,
     Disagreement,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(super) struct EvolutionSettings {
     pub(super) strategy: Strategy,
@@ -54,7 +54,7 @@ pub(super) struct EvolutionSettings {
     pub(super) weights: IndexMap<String, f64>,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(super) struct AgreementSettings {
     pub(super) worlds: usize,
@@ -209,7 +209,29 @@ impl Experiment for AarManifest {
         each_once("agreement.engines", &agreement.engines)
     }
 
+    fn inputs(&self) -> Vec<Input> {
+        [Input::Space(self.space.clone())]
+            .into_iter()
+            .chain(self.personas.clone().map(Input::File))
+            .collect()
+    }
+
     fn run(&self, job: &Job<'_>) -> Result<Results, Error> {
         super::run(self.clone(), job)
+    }
+
+    /// One for each replicate, which is done when its last comparison is.
+    fn parts(&self) -> Result<Vec<String>, Error> {
+        let seeds =
+            (0..self.replicates).filter(|_| self.replicates > 1).map(|offset| self.seed + offset);
+        Ok(seeds
+            .filter_map(|seed| {
+                Some(super::comparison::journal_key(seed, *self.agreement.engines.last()?))
+            })
+            .collect())
+    }
+
+    fn run_part(&self, position: usize, job: &Job<'_>) -> Result<(), Error> {
+        super::Study::new(self.clone())?.replicate(self.seed + position as u64, job).map(drop)
     }
 }

@@ -4,7 +4,7 @@ use crate::manifest::{
     BadSetting, Experiment, FORMAT, Kind, Progress, Results, anchor, each_once, pretty_json,
     short_name, to_table, within,
 };
-use crate::runner::Job;
+use crate::runner::{Input, Job};
 use crate::table::name_of;
 use questlab_domains::platformer::{BUNDLED, Designs, Level, Profile, Target};
 use questlab_pddl::{Diagnostic, Error};
@@ -18,7 +18,7 @@ use std::path::Path;
 const POPULATION: usize = 20;
 
 /// Platformer levels by kinds of player, and a level evolved towards a target.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct FrustrationManifest {
     format: u32,
@@ -207,6 +207,10 @@ impl Experiment for FrustrationManifest {
         self.lot_r.iter().try_for_each(|&score| within("lot_r", score, 0..=24))?;
         each_once("lot_r", &self.lot_r)?;
         each_once("profiles", &self.profiles)
+    }
+
+    fn inputs(&self) -> Vec<Input> {
+        self.levels.iter().cloned().map(Input::PlatformerLevel).collect()
     }
 
     fn run(&self, job: &Job<'_>) -> Result<Results, Error> {

@@ -124,13 +124,13 @@ impl FrustrationManifest {
             All figures are exact, and each player chooses its own route.";
         let (calmest, worst) = (&ranked[0], &ranked[ranked.len() - 1]);
         Ok(Report {
-            title: "Frustration in a platformer",
+            title: "Frustration in a platformer".into(),
             finding: format!(
-                "For the assumed players, {} is the most frustrating of {} levels and {} the least, and evolution takes quitting from {} to {}.",
+                "For the assumed players, {} is the most frustrating of {} levels and {} the least, and an evolved level comes within {:.2} of the target curve with {} giving up.",
                 worst.name,
                 ranked.len(),
                 calmest.name,
-                percent(designs[0].quit),
+                designs[1].gap,
                 percent(designs[1].quit)
             ),
             sections: vec![

@@ -10,12 +10,13 @@ use toml::Spanned;
 const FORMAT: u32 = 1;
 
 /// Says which actions are challenges.
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize, schemars::JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct TagsText {
     #[serde(rename = "format")]
     _format: Option<u32>,
     /// The type of challenge of each such action. {1} stands for its first argument, and so on.
+    #[schemars(with = "IndexMap<String, String>")]
     tags: IndexMap<Spanned<String>, String>,
 }
 
@@ -24,6 +25,11 @@ pub(crate) struct TagsText {
 pub struct Tags(IndexMap<String, String>);
 
 impl Tags {
+    /// The JSON Schema of a tag file.
+    pub fn schema() -> String {
+        format!("{:#}\n", schemars::schema_for!(TagsText).to_value())
+    }
+
     /// Reads a tag file. If there is a model, each action must be one of its.
     pub fn read(source: &Source, model: Option<&Model>) -> Result<Self, Error> {
         let tags = source.parse_toml::<TagsText>(FORMAT)?.tags;

@@ -9,7 +9,7 @@ use crate::manifest::{
     pretty_json, to_table, within,
 };
 use crate::report::{Block, Report, Section};
-use crate::runner::Job;
+use crate::runner::{Input, Job};
 use crate::table::Table;
 use questlab_domains::Space;
 use questlab_pddl::{Error, Model, ReadOptions, Source};
@@ -18,7 +18,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 use std::path::Path;
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct AgreementManifest {
     format: u32,
@@ -79,8 +79,9 @@ impl AgreementManifest {
                 (self.iterations, self.exploration);
             (config.engine.max_states, config.query_iterations) =
                 (self.max_states, self.query_iterations);
-            let table =
-                AgreementTable::measure(&world, &chosen, &config, self.seed, self.replicates)?;
+            let table = job.remember(&format!("{name} under {engine}"), || {
+                AgreementTable::measure(&world, &chosen, &config, self.seed, self.replicates)
+            })?;
             job.advance();
             Ok((name.to_owned(), table))
         };
@@ -131,7 +132,7 @@ fn report(measured: &[Measured]) -> Report {
         measured.iter().min_by(|a, b| share(a).total_cmp(&share(b))).expect("there is a world");
     let caption = "Mean agreement over the seeds, with 95% confidence intervals";
     Report {
-        title: "Action agreement",
+        title: "Action agreement".into(),
         finding: format!(
             "Personas agree least in {} under {}: on {:.1}% of steps.",
             least.0,
@@ -197,6 +198,11 @@ impl Experiment for AgreementManifest {
                 "come with either `space` and `genomes`, or `domain` and `problems`".into(),
             )),
         }
+    }
+
+    fn inputs(&self) -> Vec<Input> {
+        let files = self.domain.iter().chain(&self.problems).chain(&self.personas);
+        files.cloned().map(Input::File).chain(self.space.clone().map(Input::Space)).collect()
     }
 
     fn run(&self, job: &Job<'_>) -> Result<Results, Error> {

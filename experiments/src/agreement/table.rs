@@ -9,7 +9,7 @@ use questlab_search::{Seed, in_order};
 use rayon::prelude::*;
 use std::fmt;
 
-#[derive(Clone, Debug, serde::Serialize)]
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
 pub(super) struct Cell {
     /// Summed over the seeds.
     #[serde(flatten)]
@@ -25,7 +25,7 @@ impl Cell {
 }
 
 /// Action Agreement Ratios with 95% confidence intervals over seeds.
-#[derive(Clone, Debug, serde::Serialize)]
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
 pub struct AgreementTable {
     pub(super) engine: Engine,
     replicates: usize,

@@ -7,6 +7,7 @@ mod settings;
 mod tasks;
 
 pub(crate) use settings::PlannersManifest;
+pub(crate) use tasks::hash_tasks;
 
 use crate::manifest::{FORMAT, Progress, Results, pretty_json, to_table};
 use crate::runner::Job;
@@ -60,17 +61,35 @@ impl Benchmark<'_> {
     }
 }
 
+fn journal_key(cell: usize) -> String {
+    format!("cell {cell}")
+}
+
+impl PlannersManifest {
+    /// Cells are numbered task by task.
+    fn cell(&self, number: usize, task: &BenchmarkTask, job: &Job<'_>) -> Result<Cell, Error> {
+        job.remember(&journal_key(number), || {
+            self.run_cell(&self.planners[number % self.planners.len()], task)
+        })
+    }
+}
+
 fn run(settings: &PlannersManifest, job: &Job<'_>) -> Result<Results, Error> {
     let tasks = tasks::find(&settings.tasks)?;
     job.start("planning", tasks.len() * settings.planners.len());
-    let row = |task: BenchmarkTask| {
-        let cell = |planner| settings.run_cell(planner, &task).inspect(|_| job.advance());
-        let cells = settings.planners.iter().map(cell).collect::<Result<_, _>>()?;
+    let row = |(position, task): (usize, BenchmarkTask)| {
+        let cell = |planner| {
+            settings
+                .cell(position * settings.planners.len() + planner, &task, job)
+                .inspect(|_| job.advance())
+        };
+        let cells = (0..settings.planners.len()).map(cell).collect::<Result<_, _>>()?;
         Ok((task, cells))
     };
     let pool = rayon::ThreadPoolBuilder::new().num_threads(settings.jobs).build();
     let pool = pool.map_err(|cause| Diagnostic::error(format!("cannot start threads: {cause}")))?;
-    let rows = pool.install(|| in_order(tasks.into_par_iter().with_max_len(1).map(row)))?;
+    let rows =
+        pool.install(|| in_order(tasks.into_par_iter().enumerate().with_max_len(1).map(row)))?;
     let benchmark = Benchmark {
         settings,
         planners: settings.planners.iter().map(|planner| planner.label()).collect(),

@@ -138,7 +138,7 @@ impl Benchmark<'_> {
             scores.iter().map(|score| format!("{} solves {}", score.name, score.solved)).collect();
         let limits = format!("{} s and {} MiB", self.settings.seconds(), self.settings.mebibytes());
         Report {
-            title: "Planner benchmark",
+            title: "Planner benchmark".into(),
             finding: format!("Of {} tasks at {limits}, {}.", self.rows.len(), solved.join(", ")),
             sections,
         }

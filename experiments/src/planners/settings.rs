@@ -4,33 +4,36 @@ use crate::manifest::{
     BadSetting, Experiment, FORMAT, Kind, Results, anchor, anchor_space, each_once, to_table,
     within,
 };
-use crate::runner::Job;
+use crate::runner::{Input, Job};
 use crate::units::{parse_bytes, parse_duration};
 use questlab_pddl::Error;
 use questlab_search::planner::Preset;
 use serde::{Deserialize, Deserializer, Serialize};
 use std::path::Path;
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct PlannersManifest {
     format: u32,
     kind: Kind,
     pub(super) seed: u64,
     #[serde(deserialize_with = "text_or_number")]
+    #[schemars(extend("type" = ["string", "number"]))]
     pub(super) time_limit: String,
     #[serde(deserialize_with = "text_or_number")]
+    #[schemars(extend("type" = ["string", "number"]))]
     pub(super) memory_limit: String,
     /// The cells that run at once.
     pub(super) jobs: usize,
     /// The `questlab` that runs the presets and supervises. The default is the running program.
     pub(super) program: Option<String>,
     #[serde(deserialize_with = "one_or_many")]
+    #[schemars(extend("type" = ["array", "string"]))]
     pub(super) tasks: Vec<String>,
     pub(super) planners: Vec<Planner>,
 }
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(super) struct Planner {
     pub(super) name: String,
@@ -165,7 +168,24 @@ impl Experiment for PlannersManifest {
         })
     }
 
+    fn inputs(&self) -> Vec<Input> {
+        self.tasks.iter().cloned().map(Input::Tasks).collect()
+    }
+
     fn run(&self, job: &Job<'_>) -> Result<Results, Error> {
         super::run(self, job)
+    }
+
+    fn parts(&self) -> Result<Vec<String>, Error> {
+        Ok((0..super::tasks::find(&self.tasks)?.len() * self.planners.len())
+            .map(super::journal_key)
+            .collect())
+    }
+
+    fn run_part(&self, position: usize, job: &Job<'_>) -> Result<(), Error> {
+        let tasks = super::tasks::find(&self.tasks)?;
+        tasks
+            .get(position / self.planners.len())
+            .map_or(Ok(()), |task| self.cell(position, task, job).map(drop))
     }
 }

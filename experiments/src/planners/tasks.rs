@@ -1,6 +1,8 @@
 //! Finds the tasks of a benchmark: in a folder, in a list, or as worlds of a space.
 
+use crate::folder::failure;
 use crate::manifest::short_name;
+use crate::runner::digest;
 use crate::table::read_rows;
 use questlab_domains::Space;
 use questlab_pddl::{Diagnostic, Error, Source};
@@ -128,4 +130,20 @@ pub(super) fn find(entries: &[String]) -> Result<Vec<BenchmarkTask>, Error> {
         files: Files::Disk(pair),
     }));
     Ok(tasks)
+}
+
+/// A hash of the names and the contents of an entry's tasks.
+pub(crate) fn hash_tasks(entry: &str) -> Result<String, Error> {
+    let hash = |BenchmarkTask { name, files, .. }| {
+        let [domain, problem] = match files {
+            Files::Composed(texts) => texts.map(|text| Ok(digest([text]))),
+            Files::Disk(paths) => paths.map(|path| {
+                std::fs::read(&path)
+                    .map(|bytes| digest([bytes]))
+                    .map_err(failure(&path, "read the file"))
+            }),
+        };
+        Ok(digest([name, domain?, problem?]))
+    };
+    Ok(digest(find(&[entry.into()])?.into_iter().map(hash).collect::<Result<Vec<_>, Error>>()?))
 }

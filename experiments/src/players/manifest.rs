@@ -8,7 +8,7 @@ use crate::manifest::{
 };
 use crate::report::chart::{Axis, Mark, Series, plot};
 use crate::report::{Block, Report, Section};
-use crate::runner::Job;
+use crate::runner::{Input, Job};
 use crate::table::{Table, fixed};
 use indexmap::IndexMap;
 use plotters::chart::SeriesLabelPosition::{LowerRight, MiddleRight};
@@ -22,7 +22,7 @@ use serde_json::json;
 use std::path::Path;
 
 /// Trains and tests the network that reads a player's behaviour.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct BehaviourManifest {
     format: u32,
@@ -124,7 +124,7 @@ impl BehaviourManifest {
             "On unseen{whose} players, the network does best with windows of {} s: mean r = {:.2}, against {:.2} for a linear model.",
             best.seconds, best.network.r, best.linear.r
         );
-        Report { title: "The behaviour model", finding, sections }
+        Report { title: "The behaviour model".into(), finding, sections }
     }
 }
 
@@ -203,6 +203,16 @@ impl Experiment for BehaviourManifest {
         each_once("windows", &self.windows)
     }
 
+    fn inputs(&self) -> Vec<Input> {
+        self.log
+            .iter()
+            .chain(&self.labels)
+            .cloned()
+            .map(Input::File)
+            .chain([Input::Library(self.library.clone())])
+            .collect()
+    }
+
     fn run(&self, job: &Job<'_>) -> Result<Results, Error> {
         let seed = Seed::new(self.seed);
         let (log, labels) = match (&self.log, &self.labels) {
@@ -217,22 +227,23 @@ impl Experiment for BehaviourManifest {
             }
         };
         job.start("cross-validating", self.windows.len() + 1);
-        let validate = |dataset: &Dataset| {
-            dataset
-                .cross_validate(self.folds, &self.training, seed.named("folds"))
-                .inspect(|_| job.advance())
+        let validate = |name: &str, dataset: &Dataset| {
+            job.remember(name, || {
+                dataset.cross_validate(self.folds, &self.training, seed.named("folds"))
+            })
+            .inspect(|_| job.advance())
         };
         let windows = self
             .windows
             .iter()
-            .map(|&seconds| validate(&Dataset::new(&log, &labels, seconds)?))
+            .map(|&seconds| validate(&seconds.to_string(), &Dataset::new(&log, &labels, seconds)?))
             .collect::<Result<Vec<_>, _>>()?;
         let best = windows
             .iter()
             .max_by(|a, b| a.network.r.total_cmp(&b.network.r))
             .expect("there is a window");
         let dataset = Dataset::new(&log, &labels, best.seconds)?;
-        let control = validate(&dataset.shuffled(seed.named("shuffle")))?;
+        let control = validate("shuffled", &dataset.shuffled(seed.named("shuffle")))?;
         let model = BehaviourModel::train(
             &dataset.players.concat(),
             best.seconds,

@@ -6,14 +6,14 @@ use crate::manifest::{
 };
 use crate::report::chart::{Axis, Mark, Series, plot};
 use crate::report::{Block, Report, Section};
-use crate::runner::Job;
+use crate::runner::{Input, Job};
 use crate::table::{Table, fixed};
 use plotters::chart::SeriesLabelPosition::UpperLeft;
 use questlab_domains::quests::Hierarchy;
 use questlab_pddl::{Diagnostic, Error, GroundOptions, Model, ReadOptions, Source, Task};
 use questlab_search::Seed;
 use questlab_search::planner::{Config, Limits, Outcome, solve};
-use questlab_search::quest::{Input, Library, Manager, Scores};
+use questlab_search::quest::{self, Library, Manager, Scores};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use std::path::Path;
@@ -23,7 +23,7 @@ use std::time::{Duration, Instant};
 const TIMING_BUDGET: Duration = Duration::from_millis(50);
 
 /// Generated quests, solved flat and as hierarchies by the same planner.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct ScalingManifest {
     format: u32,
@@ -53,7 +53,7 @@ impl Default for ScalingManifest {
     }
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, Deserialize)]
 struct Timing {
     name: String,
     objects: usize,
@@ -87,20 +87,14 @@ fn play_through(library: &Library) -> Result<(usize, f64), Error> {
     while let Some(objective) = manager.objective() {
         longest =
             longest.max(std::mem::replace(&mut start, Instant::now()).elapsed().as_secs_f64());
-        manager.handle(&Input::Event { action: objective.action })?;
+        manager.handle(&quest::Input::Event { action: objective.action })?;
         steps += 1;
     }
     Ok((steps, longest))
 }
 
 impl ScalingManifest {
-    fn time(
-        &self,
-        name: String,
-        shape: &Hierarchy,
-        files: &mut Vec<(String, String)>,
-    ) -> Result<Timing, Error> {
-        let texts = shape.files(Seed::new(self.seed).named(&name), &self.search)?;
+    fn time(&self, name: String, texts: &[(&str, String)]) -> Result<Timing, Error> {
         let read = || {
             Library::read(|wanted| {
                 Ok(Source::new(
@@ -128,7 +122,7 @@ impl ScalingManifest {
                     .outcome;
             Ok((model, outcome))
         })?;
-        files.extend(texts.map(|(file, text)| (format!("libraries/{name}/{file}"), text)));
+
         Ok(Timing {
             objects: model.object_names().count(),
             operators: model.action_names().count(),
@@ -198,7 +192,7 @@ fn report(timings: &[Timing], main: usize, table: Table) -> Report {
         ),
     ];
     Report {
-        title: "Flat and hierarchical quest planning",
+        title: "Flat and hierarchical quest planning".into(),
         finding: format!(
             "Flat search is faster on {}; the hierarchy is faster on {}.",
             names(true),
@@ -229,6 +223,10 @@ impl Experiment for ScalingManifest {
         each_once("quests", &self.quests)
     }
 
+    fn inputs(&self) -> Vec<Input> {
+        Vec::new()
+    }
+
     fn run(&self, job: &Job<'_>) -> Result<Results, Error> {
         job.start("timing quests", self.quests.len() + self.larger.len());
         let (mut timings, mut files) = (Vec::new(), Vec::new());
@@ -244,7 +242,10 @@ impl Experiment for ScalingManifest {
         ]);
         for (group, shapes) in [("quest", &self.quests), ("larger", &self.larger)] {
             for (number, shape) in (1..).zip(shapes) {
-                let timing = self.time(format!("{group}-{number}"), shape, &mut files)?;
+                let name = format!("{group}-{number}");
+                let texts = shape.files(Seed::new(self.seed).named(&name), &self.search)?;
+                let timing = job.remember(&name, || self.time(name.clone(), &texts))?;
+                files.extend(texts.map(|(file, text)| (format!("libraries/{name}/{file}"), text)));
                 let sizes = [timing.objects, timing.operators, timing.plan_length]
                     .map(|size| size.to_string());
                 let times = [

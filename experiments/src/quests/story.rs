@@ -6,18 +6,18 @@ use crate::manifest::{
     within,
 };
 use crate::report::{Block, Report, Section, Svg};
-use crate::runner::Job;
+use crate::runner::{Input, Job};
 use crate::table::Table;
 use indexmap::IndexMap;
 use questlab_domains::quests;
 use questlab_pddl::Error;
-use questlab_search::quest::{Event, Input, Library, Manager, Scores};
+use questlab_search::quest::{self, Event, Library, Manager, Scores};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use std::path::Path;
 
 /// One playthrough of a quest library, with scripted events.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct StoryManifest {
     format: u32,
@@ -35,13 +35,13 @@ pub(crate) struct StoryManifest {
     script: Vec<Cue>,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct Cue {
     /// The step after which it happens.
     after: String,
     /// A message, as `quest serve` takes it.
-    input: Input,
+    input: quest::Input,
 }
 
 impl Default for StoryManifest {
@@ -76,6 +76,10 @@ impl Experiment for StoryManifest {
             .map_err(|fault| BadSetting("scores", format!("be valid: {}", fault.message())))
     }
 
+    fn inputs(&self) -> Vec<Input> {
+        vec![Input::Library(self.library.clone())]
+    }
+
     fn run(&self, job: &Job<'_>) -> Result<Results, Error> {
         let library = quests::open(&self.library)?;
         let library =
@@ -87,7 +91,7 @@ impl Experiment for StoryManifest {
             let due = std::iter::from_fn(|| {
                 cues.next_if(|cue| cue.after.eq_ignore_ascii_case(&objective.action))
             });
-            for input in [Input::Event { action: objective.action.clone() }]
+            for input in [quest::Input::Event { action: objective.action.clone() }]
                 .into_iter()
                 .chain(due.map(|cue| cue.input.clone()))
             {
@@ -124,11 +128,11 @@ impl Experiment for StoryManifest {
         Ok(Results {
             settings: self.settings(),
             summary: pretty_json(
-                &json!({ "format": FORMAT, "kind": self.kind, "plans": plans, "played": played, "status": manager.status(), "ending": ending }),
+                &json!({ "format": FORMAT, "kind": self.kind, "plans": plans, "replans": replans, "played": played, "status": manager.status(), "ending": ending }),
             ),
             files: vec![("plans.csv".into(), table.csv())],
             report: Report {
-                title: "A story, planned as it is played",
+                title: "A story, planned as it is played".into(),
                 finding: format!(
                     "After {} events and {replans} replans, the story {result}.",
                     played.len()

@@ -6,11 +6,15 @@ pub(crate) mod chart;
 
 use crate::table::Table;
 use askama::Template;
+use serde::{Deserialize, Serialize};
 
 /// Markup in which all users' text is already escaped.
+#[derive(Serialize, Deserialize)]
 pub(crate) struct Svg(pub(crate) String);
 
 /// Tables and figures have a caption.
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub(crate) enum Block {
     Text(String),
     Table(String, Table),
@@ -23,8 +27,9 @@ impl Block {
     }
 }
 
+#[derive(Serialize, Deserialize)]
 pub(crate) struct Section {
-    heading: &'static str,
+    heading: String,
     blocks: Vec<Block>,
     is_main: bool,
 }
@@ -32,16 +37,17 @@ pub(crate) struct Section {
 impl Section {
     /// A section that the terminal shows too.
     pub(crate) fn main(heading: &'static str, blocks: Vec<Block>) -> Self {
-        Self { heading, blocks, is_main: true }
+        Self { heading: heading.into(), blocks, is_main: true }
     }
 
     pub(crate) fn detail(heading: &'static str, blocks: Vec<Block>) -> Self {
-        Self { heading, blocks, is_main: false }
+        Self { heading: heading.into(), blocks, is_main: false }
     }
 }
 
+#[derive(Serialize, Deserialize)]
 pub(crate) struct Report {
-    pub(crate) title: &'static str,
+    pub(crate) title: String,
     pub(crate) finding: String,
     pub(crate) sections: Vec<Section>,
 }
@@ -55,8 +61,8 @@ struct Page<'r> {
 }
 
 impl Report {
-    pub(crate) fn html(&self, manifest: &str) -> String {
-        Page { report: self, manifest, version: env!("CARGO_PKG_VERSION") }.to_string()
+    pub(crate) fn html(&self, manifest: &str, version: &str) -> String {
+        Page { report: self, manifest, version }.to_string()
     }
 
     pub(crate) fn text(&self) -> String {

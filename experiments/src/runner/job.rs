@@ -57,6 +57,10 @@ impl<'p> Job<'p> {
         Self { progress, known, journal: Some((own, Mutex::new(None))) }
     }
 
+    pub(super) fn knows(&self, key: &str) -> bool {
+        self.known.contains_key(&key.escape_debug().to_string())
+    }
+
     /// The result of `work`, which runs only if no earlier attempt has finished it.
     pub(crate) fn remember<T: Serialize + DeserializeOwned>(
         &self,

@@ -6,7 +6,7 @@ use statrs::distribution::{ContinuousCDF, StudentsT};
 use std::fmt;
 
 /// A mean with its 95% interval by Student's t. One value gives no interval.
-#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub(crate) struct Interval {
     pub(crate) mean: Option<f64>,
     pub(crate) ci_lower: Option<f64>,

@@ -7,7 +7,7 @@ pub(crate) use read::{Cell, read_rows};
 use std::fmt;
 
 /// Rows of text under column headings.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct Table {
     pub(crate) columns: Vec<String>,
     pub(crate) rows: Vec<Vec<String>>,

@@ -8,7 +8,7 @@ use questlab_personas::traces::{Clustering, Symbol, Trace, distance_matrix};
 use serde::{Deserialize, Serialize};
 
 /// How a trace becomes a string.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Encoding {

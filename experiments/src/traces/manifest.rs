@@ -6,7 +6,7 @@ use crate::manifest::{
     BadSetting, Experiment, FORMAT, Kind, Progress, Results, anchor, each_once, pretty_json,
     to_table, within,
 };
-use crate::runner::Job;
+use crate::runner::{Input, Job};
 use crate::table::name_of;
 use questlab_domains::zelda::{EXTENDED_PARAMETERS, PAPER_PARAMETERS, Study};
 use questlab_pddl::Error;
@@ -24,7 +24,7 @@ pub(super) const DESIGNS: [(&str, &[&str]); 2] =
     [("paper", PAPER_PARAMETERS), ("extended", EXTENDED_PARAMETERS)];
 
 /// Clusters human traces, and evolves an agent for each cluster.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct AgentsManifest {
     format: u32,
@@ -223,6 +223,13 @@ impl Experiment for AgentsManifest {
         within("evolution.survivors", self.evolution.survivors, 0.0..=1.0)?;
         within("evolution.mutation", self.evolution.mutation, 0.0..=1.0)?;
         each_once("encodings", &self.encodings)
+    }
+
+    fn inputs(&self) -> Vec<Input> {
+        self.data
+            .iter()
+            .map(|folder| Input::Study(folder.clone(), [self.level_a, self.level_b]))
+            .collect()
     }
 
     fn run(&self, job: &Job<'_>) -> Result<Results, Error> {

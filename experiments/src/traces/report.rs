@@ -117,7 +117,7 @@ impl Pipeline<'_> {
             )
         };
         Report {
-            title: "Persona agents",
+            title: "Persona agents".into(),
             finding: format!(
                 "On {whose} traces, the extended agents are {:.0}% {} their own clusters than the paper's agents.",
                 100.0 * gain.abs(),

@@ -28,7 +28,7 @@ pub struct Forecast {
 }
 
 /// When the Expected Punishment at a challenge counts as a spike.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Spike {

@@ -72,7 +72,7 @@ pub fn play<A: Arena>(arena: &mut A, parameters: &[u8]) {
 }
 
 /// How parameters evolve. The defaults are the paper's.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Fitting {

@@ -15,7 +15,7 @@ const MAX_DEVIATIONS: f64 = 5.0;
 pub type Sample = (Features, [f64; 5]);
 
 /// How to train.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Training {

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 const FORMAT: u32 = 1;
 
 /// A situation that stands for one question.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Scene {
@@ -17,7 +17,7 @@ pub struct Scene {
 }
 
 /// Ten scenes.
-#[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize, schemars::JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Scenes {
@@ -31,6 +31,11 @@ pub struct Scenes {
 impl Scenes {
     /// The text of the bundled scenes, as a start for your own.
     pub const BUNDLED: &str = include_str!("../../data/scenes.toml");
+
+    /// The JSON Schema of a scene file.
+    pub fn schema() -> String {
+        format!("{:#}\n", schemars::schema_for!(Self).to_value())
+    }
 
     /// Reads a scene file.
     pub fn read(source: &Source) -> Result<Self, Error> {

@@ -10,58 +10,71 @@ pub(super) const FORMAT: u32 = 1;
 type Word = Spanned<String>;
 
 /// A library of quests.
-#[derive(Deserialize)]
+#[derive(Deserialize, schemars::JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct IndexText {
     #[serde(rename = "format")]
     _format: Option<u32>,
     /// The quest that the story starts with.
+    #[schemars(with = "String")]
     pub(super) root: Word,
     /// The PDDL domain with every operator. The default is domain.pddl.
     pub(super) domain: Option<String>,
     /// The PDDL problem with the objects and the initial state. The default is world.pddl.
     pub(super) world: Option<String>,
     /// The planner's configuration, such as "astar,hadd,weight=5".
+    #[schemars(with = "Option<String>")]
     pub(super) search: Option<Word>,
     /// The states that the planner may expand for one goal.
     pub(super) max_expansions: Option<u64>,
     /// The actions that the player or the game may take outside the plan.
     #[serde(default)]
+    #[schemars(with = "Vec<String>")]
     mishaps: Vec<Word>,
     /// The assistant's words for each operator, with `{parameter}` for its arguments.
     #[serde(default)]
+    #[schemars(with = "IndexMap<String, String>")]
     texts: IndexMap<Word, Word>,
     /// Each compound operator's sub-quest and arguments, such as "save-wife ?patient".
     #[serde(default)]
+    #[schemars(with = "IndexMap<String, String>")]
     compounds: IndexMap<Word, Word>,
+    #[schemars(with = "IndexMap<String, QuestText>")]
     quests: IndexMap<Word, QuestText>,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, schemars::JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct QuestText {
     /// Variables that the goals may use, such as "?patient - person".
+    #[schemars(with = "Option<String>")]
     parameters: Option<Word>,
     /// The actions that its plans may use.
+    #[schemars(with = "Vec<String>")]
     operators: Vec<Word>,
     /// If given, its plans use only these objects and its arguments.
     #[serde(default)]
+    #[schemars(with = "Vec<String>")]
     objects: Vec<Word>,
     /// Each goal as a PDDL formula.
+    #[schemars(with = "IndexMap<String, String>")]
     goals: IndexMap<String, Word>,
     /// The author's words for each goal, once it is reached.
     #[serde(default)]
+    #[schemars(with = "IndexMap<String, String>")]
     endings: IndexMap<Word, String>,
     /// The first order whose condition holds applies. The default is the order of `goals`.
     #[serde(default)]
     orders: Vec<OrderText>,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, schemars::JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct OrderText {
     /// A condition on the player's scores. The default is always.
+    #[schemars(with = "Option<String>")]
     when: Option<Word>,
+    #[schemars(with = "Vec<String>")]
     goals: Spanned<Vec<Word>>,
 }
 

@@ -86,6 +86,11 @@ impl Library {
     /// The name of a library's index.
     pub const INDEX_FILE: &str = "quests.toml";
 
+    /// The JSON Schema of the index.
+    pub fn schema() -> String {
+        format!("{:#}\n", schemars::schema_for!(IndexText).to_value())
+    }
+
     /// Reads the index and the files that it names. `file` gives a file of the library by name.
     pub fn read(file: impl Fn(&str) -> Result<Source, Error>) -> Result<Self, Error> {
         let source = file(Self::INDEX_FILE)?;
@@ -143,6 +148,15 @@ impl Library {
             .into());
         }
         Ok(Self { root, ..self.clone() })
+    }
+
+    /// The index, the domain and the world.
+    pub fn sources(&self) -> Vec<Source> {
+        [&self.definitions.source]
+            .into_iter()
+            .chain(&self.grounding.model.sources()[..2])
+            .cloned()
+            .collect()
     }
 
     /// The slips that were forgiven in the PDDL files.

@@ -80,7 +80,7 @@ impl Grounding {
                 () => continue,
             };
             return Err(Diagnostic::error(format!("{} {fault}", task.operator_name(op)))
-                .in_file(model.file_names().next().unwrap_or_default())
+                .in_file(model.sources()[0].name())
                 .into());
         }
         Ok(Self {

@@ -1,0 +1,86 @@
+//! The kinds of manifest, and the reading of one kind's settings.
+
+use super::{BadSetting, Experiment, FORMAT};
+use questlab_pddl::{Diagnostic, Error, Source};
+use serde::{Deserialize, Serialize};
+use std::path::Path;
+use std::sync::Arc;
+
+/// A label, and the place of a number in a summary.
+type Headline = (&'static str, &'static str);
+
+macro_rules! kinds {
+    ($($kind:ident: $settings:ty, $headlines:expr;)*) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
+        #[serde(rename_all = "kebab-case")]
+        pub(crate) enum Kind { $($kind,)* }
+
+        impl Kind {
+            fn read(self, source: &Source, left_out: &[&str]) -> Result<Box<dyn Experiment>, Error> {
+                Ok(match self { $(Self::$kind => Box::new(source.parse_toml_without::<$settings>(FORMAT, left_out)?),)* })
+            }
+
+            /// The figures by which a sweep compares its units.
+            pub(crate) fn headlines(self) -> &'static [Headline] {
+                match self { $(Self::$kind => &$headlines,)* }
+            }
+
+            pub(super) fn schemas(generator: &mut schemars::SchemaGenerator) -> Vec<(Self, schemars::Schema)> {
+                vec![$((Self::$kind, <$settings as schemars::JsonSchema>::json_schema(generator)),)*]
+            }
+        }
+    };
+}
+
+kinds! {
+    Aar: crate::aar::AarManifest,
+        [("evolved AAR", "/tests/cumulative/p1"), ("random AAR", "/tests/cumulative/p2"), ("p", "/tests/cumulative/p_value")];
+    Agreement: crate::agreement::AgreementManifest, [("AAR in the first world", "/worlds/0/agreement/between_personas/mean")];
+    Planners: crate::planners::PlannersManifest, [("tasks that the first planner solves", "/planners/0/solved")];
+    QuestStory: crate::quests::StoryManifest, [("replans", "/replans")];
+    QuestScaling: crate::quests::ScalingManifest,
+        [("seconds for the first hierarchy", "/quests/0/hierarchical_seconds"), ("flat seconds", "/quests/0/flat_seconds")];
+    BehaviourModel: crate::players::BehaviourManifest, [("r in the first window", "/windows/0/r")];
+    PersonaAgents: crate::traces::AgentsManifest, [("gain of the extended agents", "/extended_closer_by")];
+    Frustration: crate::affect::FrustrationManifest,
+        [("gap of the evolved level", "/designs/1/gap"), ("its quitting", "/designs/1/quit"), ("gap of the best random level", "/designs/2/gap")];
+}
+
+impl Kind {
+    /// Whether its results are times, so that its units must not run side by side.
+    pub(crate) fn is_benchmark(self) -> bool {
+        matches!(self, Self::Planners | Self::QuestScaling)
+    }
+
+    /// Whether it pools `replicates` in one analysis. For the other kinds each is a unit.
+    pub(super) fn pools_replicates(self) -> bool {
+        matches!(self, Self::Aar | Self::Agreement)
+    }
+
+    /// Reads and checks the settings. Paths start from `folder`.
+    pub(super) fn parse(
+        self,
+        source: &Source,
+        folder: &Path,
+    ) -> Result<Arc<dyn Experiment>, Error> {
+        let mut experiment =
+            self.read(source, &["replicates", "sweep", "slurm"][self.pools_replicates().into()..])?;
+        experiment.check().map_err(|bad| bad.located(source))?;
+        experiment.anchor_paths(folder);
+        Ok(experiment.into())
+    }
+}
+
+impl BadSetting {
+    pub(super) fn located(self, source: &Source) -> Diagnostic {
+        let span = || {
+            let (document, mut keys) =
+                (toml::de::DeTable::parse(source.text()).ok()?, self.0.split('.'));
+            let first = document.get_ref().get(keys.next()?)?;
+            keys.try_fold(first, |value, key| value.get_ref().get(key)).map(toml::Spanned::span)
+        };
+        let diagnostic =
+            Diagnostic::error(format!("`{}` must {}", self.0, self.1)).in_file(source.name());
+        span().into_iter().fold(diagnostic, |diagnostic, span| diagnostic.at(source.locate(span)))
+    }
+}

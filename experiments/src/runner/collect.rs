@@ -1,0 +1,295 @@
+//! From stored units to the files that people read. It needs nothing but the folder, and holds one
+//! unit at a time.
+
+use super::Run;
+use super::store::{Access, Store, is_inside};
+use crate::folder::{Pending, failure, write_atomically};
+use crate::manifest::{FORMAT, Results};
+use crate::report::chart::{Axis, Mark, Series, plot, span};
+use crate::report::{Block, Report, Section};
+use crate::table::{Table, plain};
+use plotters::chart::SeriesLabelPosition::UpperRight;
+use questlab_pddl::{Diagnostic, Error};
+use serde_json::{Map, Value, json};
+use std::io::{BufRead, BufReader};
+use std::path::{Path, PathBuf};
+
+/// The report of a sweep shows so many units. `sweep.csv` has all.
+const MAX_SHOWN: usize = 200;
+
+/// What a finished run has to say.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Findings {
+    /// The folder with `summary.json` and `report.html`.
+    pub folder: PathBuf,
+    /// The finding and the main tables, as plain text.
+    pub text: String,
+}
+
+/// A unit's values in the sweep.
+type Point = Map<String, Value>;
+/// The same, after the unit's key.
+type Entry = (String, Point);
+
+fn text_of(value: &Value) -> String {
+    value.as_str().map_or_else(|| value.to_string(), String::from)
+}
+
+fn short(value: Option<f64>) -> String {
+    value.map_or("-".into(), |value| {
+        if value.fract() == 0.0 {
+            value.to_string()
+        } else if value.abs() < 1e-3 {
+            format!("{value:.2e}")
+        } else {
+            format!("{value:.3}")
+        }
+    })
+}
+
+/// What the report of a sweep keeps of its units.
+#[derive(Default)]
+struct Overview {
+    shown: Vec<(Point, Vec<Option<f64>>)>,
+    /// The lowest and the highest of the first headline, each with its unit's number.
+    extremes: Option<[(f64, usize); 2]>,
+}
+
+impl Overview {
+    fn add(&mut self, number: usize, point: Point, figures: Vec<Option<f64>>) {
+        if let Some(new) = figures[0].map(|value| (value, number)) {
+            let [low, high] = self.extremes.unwrap_or([new; 2]);
+            self.extremes = Some([
+                if new.0 < low.0 { new } else { low },
+                if new.0 > high.0 { new } else { high },
+            ]);
+        }
+        self.shown.extend((self.shown.len() < MAX_SHOWN).then_some((point, figures)));
+    }
+
+    fn chart(&self, key: &str, label: &str) -> Option<Block> {
+        let points = self
+            .shown
+            .iter()
+            .filter_map(|(point, figures)| Some((point[key].as_f64()?, figures[0]?)))
+            .collect::<Vec<_>>();
+        let (low, high) = (
+            points.iter().map(|point| point.0).reduce(f64::min)?,
+            points.iter().map(|point| point.0).reduce(f64::max)?,
+        );
+        let series = [Series { name: "a unit".into(), mark: Mark::Dots, points }];
+        let padded = |low: f64, high: f64| {
+            low - 0.1 * (high - low).max(1e-3)..high + 0.2 * (high - low).max(1e-3)
+        };
+        let figure = plot(
+            Axis::linear(key, padded(low, high)),
+            Axis::linear(label, padded(span(&series).start, span(&series).end)),
+            UpperRight,
+            &series,
+        );
+        Some(Block::Figure(format!("{label}, by {key}"), figure))
+    }
+
+    fn report(&self, labels: &[&str], units: usize) -> Report {
+        let keys: Vec<_> = self
+            .shown
+            .iter()
+            .take(1)
+            .flat_map(|(point, _)| point.keys().map(String::as_str))
+            .collect();
+        let mut table = Table::new(["unit"].iter().chain(&keys).chain(labels).copied());
+        for (number, (point, figures)) in (1..).zip(&self.shown) {
+            table.push(
+                [format!("{number}")]
+                    .into_iter()
+                    .chain(point.values().map(text_of))
+                    .chain(figures.iter().copied().map(short)),
+            );
+        }
+        let range = |[low, high]: [(f64, usize); 2]| {
+            format!(
+                ", \"{}\" runs from {} in unit {} to {} in unit {}",
+                labels[0],
+                short(Some(low.0)),
+                low.1,
+                short(Some(high.0)),
+                high.1
+            )
+        };
+        let caption = format!(
+            "{} of {units} units. sweep.csv has all, and `report DIR --unit N` writes one unit's own report",
+            self.shown.len()
+        );
+        let blocks = keys
+            .iter()
+            .filter_map(|key| self.chart(key, labels[0]))
+            .chain([Block::table(caption, table)])
+            .collect();
+        Report {
+            title: "A sweep".into(),
+            finding: format!(
+                "Over {units} units{}.",
+                self.extremes.map_or(", there is no headline figure".into(), range)
+            ),
+            sections: vec![Section::main("Units", blocks)],
+        }
+    }
+}
+
+impl Store {
+    fn order(&self) -> Result<impl Iterator<Item = Result<Entry, Error>> + use<>, Error> {
+        let path = self.order_file();
+        let file = std::fs::File::open(&path).map_err(failure(&path, "read the file"))?;
+        Ok(BufReader::new(file).lines().map(move |line| {
+            line.and_then(|line| Ok(serde_json::from_str(&line)?))
+                .map_err(failure(&path, "read the file"))
+        }))
+    }
+
+    /// Writes one unit's files under `prefix`.
+    fn unpack(&mut self, key: &str, prefix: &str) -> Result<Findings, Error> {
+        let Results { settings, summary, report, mut files } = self.get(key)?;
+        let manifest = settings.to_string();
+        files.extend([
+            ("report.html".into(), report.html(&manifest, &self.record.version)),
+            ("manifest.toml".into(), manifest),
+            ("summary.json".into(), summary),
+        ]);
+        let files: Vec<_> = files
+            .into_iter()
+            .map(|(name, text)| (format!("{prefix}{name}"), text))
+            .filter(|(name, _)| is_inside(name))
+            .collect();
+        self.announce(files.iter().map(|(name, _)| name.as_str()))?;
+        files.iter().try_for_each(|(name, text)| write_atomically(&self.path.join(name), text))?;
+        Ok(Findings { folder: self.path.join(prefix), text: report.text() })
+    }
+
+    /// Records files before they are written, so that `--force` can remove them after any crash.
+    fn announce<'n>(&mut self, names: impl IntoIterator<Item = &'n str>) -> Result<(), Error> {
+        self.record.files.extend(names.into_iter().map(String::from));
+        self.record.files.sort();
+        self.record.files.dedup();
+        self.save_record()
+    }
+
+    fn summarise_sweep(&mut self) -> Result<Findings, Error> {
+        let names = ["summary.json", "sweep.csv", "report.html", "manifest.toml"];
+        self.announce(names)?;
+        let ([summary_path, csv_path, report_path, manifest_path], headlines) =
+            (names.map(|name| self.path.join(name)), self.record.kind.headlines());
+        let (mut summary, mut csv, mut overview) =
+            (Pending::new(&summary_path)?, Pending::new(&csv_path)?, Overview::default());
+        let labels: Vec<_> = headlines.iter().map(|headline| headline.0).collect();
+        summary.write(&format!(
+            "{{\"format\":{FORMAT},\"kind\":{},\"units\":[",
+            json!(self.record.kind)
+        ))?;
+        for (number, entry) in (1..).zip(self.order()?) {
+            let (key, point) = entry?;
+            let results = self.get(&key)?;
+            let own: Value = serde_json::from_str(&results.summary).unwrap_or_default();
+            let figures: Vec<_> = headlines
+                .iter()
+                .map(|headline| own.pointer(headline.1).and_then(Value::as_f64))
+                .collect();
+            if number == 1 {
+                csv.write(
+                    &Table::new(
+                        ["unit"]
+                            .into_iter()
+                            .chain(point.keys().map(String::as_str))
+                            .chain(labels.iter().copied())
+                            .chain(["finding"]),
+                    )
+                    .csv(),
+                )?;
+            }
+            let cells = [number.to_string()]
+                .into_iter()
+                .chain(point.values().map(text_of))
+                .chain(figures.iter().copied().map(plain));
+            csv.write(&Table::new(cells.chain([results.report.finding])).csv())?;
+            summary.write(&format!(
+                "{}\n{}",
+                if number == 1 { "" } else { "," },
+                json!({ "unit": number, "settings": point, "summary": own })
+            ))?;
+            overview.add(number, point, figures);
+        }
+        summary.write("\n]}\n")?;
+        let report = overview.report(&labels, self.record.units);
+        write_atomically(&report_path, &report.html(&self.record.manifest, &self.record.version))?;
+        write_atomically(&manifest_path, &self.record.manifest)?;
+        csv.finish()
+            .and(summary.finish())
+            .map(|()| Findings { folder: self.path.clone(), text: report.text() })
+    }
+
+    fn write_results(&mut self, unit: Option<usize>) -> Result<Findings, Error> {
+        let units = self.record.units;
+        let nth = |number: usize| {
+            self.order()?.nth(number.wrapping_sub(1)).unwrap_or_else(|| {
+                Err(Diagnostic::error(format!("the units are 1 to {units}")).into())
+            })
+        };
+        match unit {
+            Some(number) => self.unpack(&nth(number)?.0, &format!("unit-{number}/")),
+            None if self.record.is_sweep => self.summarise_sweep(),
+            None => self.unpack(&nth(1)?.0, ""),
+        }
+    }
+}
+
+impl Run {
+    /// Writes the results, once every unit is stored.
+    pub(super) fn collect(&mut self) -> Result<Findings, Error> {
+        let ((count, unit), path) = (self.manifest.units(), self.store.order_file());
+        let mut order = Pending::new(&path)?;
+        for number in 0..count {
+            let unit = unit(number)?;
+            // A summary holds no machine's paths.
+            let portable = |(key, value): (&String, &toml::Value)| {
+                let path = value
+                    .as_str()
+                    .map(Path::new)
+                    .filter(|path| path.is_absolute())
+                    .and_then(Path::file_name);
+                (
+                    key.clone(),
+                    path.map_or_else(|| json!(value), |name| json!(name.to_string_lossy())),
+                )
+            };
+            order.write(&format!(
+                "{}\n",
+                json!((
+                    self.fingerprints.key(&*unit.experiment),
+                    unit.point.iter().map(portable).collect::<Map<_, _>>()
+                ))
+            ))?;
+        }
+        order.finish()?;
+        let findings = self.store.write_results(None)?;
+        self.store.record.is_finished = true;
+        self.store.save_record().map(|()| findings)
+    }
+
+    /// Writes a finished run's results again, or those of one unit of a sweep, counted from 1.
+    /// It reads nothing but the folder.
+    pub fn report(path: &Path, unit: Option<usize>) -> Result<Findings, Error> {
+        let mut store = Store::open(path, Access::Own)?;
+        if !store.record.is_finished {
+            let unfinished = Diagnostic::gave_up(format!(
+                "the run is not finished: {} of {} units are done",
+                store.count_stored(),
+                store.record.units
+            ));
+            return Err(unfinished
+                .in_file(path.display().to_string())
+                .with_help("the command that started it resumes it")
+                .into());
+        }
+        store.write_results(unit)
+    }
+}

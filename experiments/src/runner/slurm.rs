@@ -1,0 +1,271 @@
+//! The missing work of a run as a Slurm job array, with a job that collects after it.
+
+use super::store::{Access, Record};
+use super::{Findings, Run};
+use crate::folder::{failure, write_atomically};
+use crate::manifest::{BadSetting, Progress, within};
+use questlab_pddl::{Diagnostic, Error};
+use questlab_search::Seed;
+use rand::seq::SliceRandom;
+use serde::{Deserialize, Serialize};
+use std::path::Path;
+use std::process::Command;
+
+const PIECES_FILE: &str = "slurm/pieces.json";
+const JOBS_FILE: &str = "slurm/jobs.txt";
+
+/// What to ask of Slurm. None of it bears on the results.
+#[derive(Clone, Debug, Serialize, Deserialize, schemars::JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct SlurmSettings {
+    partition: Option<String>,
+    account: Option<String>,
+    /// For one array task, such as "2:00:00".
+    time: Option<String>,
+    /// For one array task, such as "4G".
+    memory: Option<String>,
+    /// The cores of one array task.
+    cpus: u16,
+    /// The cluster's MaxArraySize. The array has at most one task fewer.
+    max_array_size: usize,
+    /// Further options of sbatch, such as "--qos=long".
+    options: Vec<String>,
+}
+
+impl Default for SlurmSettings {
+    fn default() -> Self {
+        Self {
+            partition: None,
+            account: None,
+            time: None,
+            memory: None,
+            cpus: 1,
+            max_array_size: 1001,
+            options: Vec::new(),
+        }
+    }
+}
+
+/// A unit's number, and perhaps one of its parts.
+type Piece = (usize, Option<usize>);
+
+/// The jobs for a run's missing work.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Submission {
+    /// The units, or parts of units, that are missing.
+    pub pieces: usize,
+    /// The array tasks that they are packed into.
+    pub tasks: usize,
+    /// The batch script.
+    pub script: String,
+    /// The ids of the array and of the job that collects. A dry run has none.
+    pub jobs: Vec<String>,
+}
+
+impl SlurmSettings {
+    fn directives(&self) -> Vec<String> {
+        let named = [
+            ("partition", &self.partition),
+            ("account", &self.account),
+            ("time", &self.time),
+            ("mem", &self.memory),
+        ];
+        let named = named
+            .into_iter()
+            .filter_map(|(option, value)| Some(format!("--{option}={}", value.as_ref()?)));
+        named
+            .chain([format!("--cpus-per-task={}", self.cpus)])
+            .chain(self.options.iter().cloned())
+            .collect()
+    }
+
+    pub(crate) fn check(&self) -> Result<(), BadSetting> {
+        within("slurm.cpus", self.cpus, 1..=1024)?;
+        within("slurm.max_array_size", self.max_array_size, 2..=4_000_001)?;
+        let is_option = |option: &String| {
+            option.starts_with("--")
+                && !option.contains(|c: char| c.is_control() || "\"\\".contains(c))
+        };
+        let wanted = || {
+            BadSetting(
+                "slurm",
+                "have long options such as `--qos=long`, and no quotes, backslashes or line breaks"
+                    .into(),
+            )
+        };
+        self.directives().iter().all(is_option).then_some(()).ok_or_else(wanted)
+    }
+}
+
+/// One word to the shell, whatever it holds.
+fn quoted(path: &Path) -> String {
+    format!("'{}'", path.display().to_string().replace('\'', r"'\''"))
+}
+
+fn output_of(command: &mut Command) -> Result<String, Diagnostic> {
+    let program = command.get_program().to_string_lossy().into_owned();
+    let output = command.output().map_err(|cause| {
+        Diagnostic::error(format!("cannot start {program}: {cause}"))
+            .with_help("`--slurm` needs a machine that can submit jobs")
+    })?;
+    let [stdout, stderr] = [&output.stdout, &output.stderr]
+        .map(|bytes| String::from_utf8_lossy(bytes).trim().to_owned());
+    output
+        .status
+        .success()
+        .then_some(stdout)
+        .ok_or_else(|| Diagnostic::error(format!("{program} failed: {stderr}")))
+}
+
+/// The folder's jobs that are waiting or running.
+pub(super) fn live_jobs(folder: &Path) -> Vec<String> {
+    let jobs = std::fs::read_to_string(folder.join(JOBS_FILE)).unwrap_or_default();
+    // Slurm forgets old jobs, and then squeue fails.
+    let is_live = |job: &&str| {
+        output_of(Command::new("squeue").args(["--noheader", "--format=%i", "--jobs", job]))
+            .is_ok_and(|listed| !listed.is_empty())
+    };
+    jobs.lines().filter(is_live).map(String::from).collect()
+}
+
+impl Run {
+    fn missing_pieces(&self) -> Result<Vec<Piece>, Error> {
+        let ((count, unit), mut pieces) = (self.manifest.units(), Vec::new());
+        for number in 0..count {
+            let experiment = unit(number)?.experiment;
+            let key = self.fingerprints.key(&*experiment);
+            if !self.store.has(&key) {
+                let (parts, job) = (experiment.parts()?, self.store.job(&key, "", &()));
+                pieces.extend(parts.is_empty().then_some((number, None)));
+                pieces.extend(
+                    (0..parts.len())
+                        .filter(|&part| !job.knows(&parts[part]))
+                        .map(|part| (number, Some(part))),
+                );
+            }
+        }
+        Ok(pieces)
+    }
+
+    /// Submits the missing work, which `program` will do. A dry run submits nothing.
+    pub fn submit(self, program: &Path, is_dry_run: bool) -> Result<Submission, Error> {
+        let (settings, mut pieces) = (&self.manifest.slurm, self.missing_pieces()?);
+        // Neighbouring units take similar times, and would otherwise share a task.
+        pieces.shuffle(&mut Seed::new(0).generator());
+        let (tasks, folder) = (
+            pieces.len().min(settings.max_array_size - 1),
+            self.path().canonicalize().map_err(failure(self.path(), "find the folder"))?,
+        );
+        if folder.to_str().is_none_or(|path| path.contains(['%', '\\', '\n'])) {
+            return Err(Diagnostic::error(
+                "Slurm cannot write logs under a path with `%`, `\\` or a line break",
+            )
+            .in_file(folder.display().to_string())
+            .into());
+        }
+        let name: String = self
+            .manifest
+            .name()
+            .chars()
+            .filter(|c| c.is_ascii_alphanumeric() || "-_".contains(*c))
+            .collect();
+        let directives = [format!("--job-name=questlab-{name}"), "--output=slurm/%A_%a.log".into()]
+            .into_iter()
+            .chain(settings.directives());
+        let directives: String =
+            directives.map(|option| format!("#SBATCH \"{option}\"\n")).collect();
+        let work = format!(
+            "exec {} work {} --threads {}",
+            quoted(program),
+            quoted(&folder),
+            settings.cpus
+        );
+        let script = format!(
+            "#!/bin/sh\n{directives}# Submitted with --array=0-{}, and then once more to collect.\n\
+            if [ \"$1\" = collect ]; then {work}; fi\n{work} --task \"$SLURM_ARRAY_TASK_ID\" --tasks {tasks}\n",
+            tasks.max(1) - 1
+        );
+        let mut submission = Submission { pieces: pieces.len(), tasks, script, jobs: Vec::new() };
+        if is_dry_run {
+            return Ok(submission);
+        }
+
+        let script = folder.join("slurm/job.sh");
+        write_atomically(&folder.join(PIECES_FILE), &serde_json::json!(pieces).to_string())?;
+        write_atomically(&script, &submission.script)?;
+        for stage in ["work", "collect"].into_iter().skip((tasks == 0).into()) {
+            let mut sbatch = Command::new("sbatch");
+            sbatch.current_dir(&folder).arg("--parsable");
+            match stage {
+                "work" => sbatch.arg(format!("--array=0-{}", tasks - 1)),
+                _ => sbatch.arg("--output=slurm/collect-%j.log").args(
+                    submission.jobs.iter().map(|array| format!("--dependency=afterany:{array}")),
+                ),
+            };
+            submission.jobs.extend(
+                output_of(sbatch.arg(&script).arg(stage))?.split(';').next().map(String::from),
+            );
+            write_atomically(&folder.join(JOBS_FILE), &submission.jobs.join("\n"))?;
+        }
+        Ok(submission)
+    }
+
+    /// Opens a submitted run, whose inputs must be as they were.
+    fn rejoin(path: &Path) -> Result<Self, Error> {
+        let run = Self::reopen(path, Access::Share)?;
+        let changed = run.store.record.mismatch(&Record::new(&run.manifest)?.0);
+        changed.map_or(Ok(run), |reason| {
+            Err(Diagnostic::error(format!("the run cannot go on: {reason}"))
+                .in_file(path.display().to_string())
+                .into())
+        })
+    }
+
+    /// Does the share of one of so many array tasks. One piece's failure does not stop the others.
+    pub fn work(
+        path: &Path,
+        task: usize,
+        tasks: usize,
+        progress: &dyn Progress,
+    ) -> Result<(), Error> {
+        let (run, list) = (Self::rejoin(path)?, path.join(PIECES_FILE));
+        let pieces = std::fs::read(&list)
+            .and_then(|bytes| Ok(serde_json::from_slice::<Vec<Piece>>(&bytes)?))
+            .map_err(failure(&list, "read the file"))?;
+        let unit = run.manifest.units().1;
+        let work = |&(number, part): &Piece| {
+            let unit = unit(number)?;
+            let job = |part| {
+                run.store.job(
+                    &run.fingerprints.key(&*unit.experiment),
+                    &format!("part-{part}"),
+                    progress,
+                )
+            };
+            part.map_or_else(
+                || run.do_unit(&unit, progress),
+                |part| unit.experiment.run_part(part, &job(part)),
+            )
+        };
+        pieces
+            .iter()
+            .skip(task)
+            .step_by(tasks.max(1))
+            .map(work)
+            .collect::<Vec<_>>()
+            .into_iter()
+            .collect()
+    }
+
+    /// Writes the results after the array, unless work is missing.
+    pub fn gather(path: &Path, progress: &dyn Progress) -> Result<Findings, Error> {
+        let run = Self::rejoin(path)?;
+        match run.missing_pieces()?.len() {
+            0 => run.execute(progress),
+            missing => Err(Diagnostic::gave_up(format!("{missing} pieces of work are missing"))
+                .with_help("the same `run --slurm` submits them again")
+                .into()),
+        }
+    }
+}

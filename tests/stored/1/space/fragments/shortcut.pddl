@@ -1,0 +1,2 @@
+(define (fragment shortcut)
+  (:init (path forest home)))

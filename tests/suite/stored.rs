@@ -1,0 +1,65 @@
+//! Files that users keep, as format 1 wrote them. Every later version must open these, so they are
+//! never written again: a new format adds samples beside them.
+
+use crate::quests::serve;
+use crate::support::{Scratch, repository};
+use serde_json::{Value, json};
+use std::path::Path;
+
+fn samples() -> Scratch {
+    fn copy(from: &Path, to: &Path) {
+        std::fs::create_dir_all(to).unwrap();
+        for path in from.read_dir().unwrap().map(|entry| entry.unwrap().path()) {
+            let target = to.join(path.file_name().unwrap());
+            if path.is_dir() {
+                copy(&path, &target)
+            } else {
+                std::fs::copy(path, target).map(drop).unwrap()
+            }
+        }
+    }
+    let scratch = Scratch::new();
+    copy(&repository("tests/stored/1"), &scratch.path(""));
+    scratch
+}
+
+#[test]
+fn the_manifest_runs_and_the_run_folder_reports() {
+    let scratch = samples();
+    scratch.run("status run").expect(0, &["finished, with 2 of 2"]);
+    let (stored, fresh) = (
+        scratch.run("report run --json").expect(0, &[]).json(),
+        scratch.run("run manifest.toml --json").expect(0, &[]).json(),
+    );
+    assert_eq!(
+        json!([0, 1].map(|unit| &stored["units"][unit]["summary"]["ending"])),
+        json!(["hungry", "supper"])
+    );
+    assert_eq!(fresh["units"][1]["summary"]["played"], stored["units"][1]["summary"]["played"]);
+    scratch.run("report run --unit 2").expect(0, &["(buy bread)"]);
+}
+
+#[test]
+fn the_saved_quest_goes_on_and_the_model_predicts() {
+    let scratch = samples();
+    let saved: Value = serde_json::from_str(&scratch.read("saved.json")).unwrap();
+    let tick = json!({ "type": "log", "events": [{ "time": 20, "event": "tick" }] });
+    let replies = serve(
+        &scratch,
+        "library --model model.json",
+        &[json!({ "type": "restore", "saved": saved }), tick],
+    );
+    assert_eq!(replies[1]["objective"]["action"], "(buy bread)");
+    assert!(
+        (replies[2]["scores"]["mean-agreeableness"].as_f64().unwrap() - 0.3591451456).abs() < 1e-9,
+        "{}",
+        replies[2]
+    );
+}
+
+#[test]
+fn the_agents_play_and_the_space_composes() {
+    let scratch = samples();
+    scratch.run("agent run agents.json meadow").expect(0, &["extended/behaviour-1", "win"]);
+    scratch.run("compose space s,coin@forest --out world").expect(0, &["shortcut, coin@forest"]);
+}
