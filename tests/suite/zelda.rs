@@ -90,7 +90,7 @@ fn evolution_recovers_a_known_agent() {
         .behaviour()
     };
     let (known, (space, config)) = (
-        Batch::new(&[&behaviour(&[10, 20, 15, 60, 25])]),
+        Batch::new(&[&behaviour(&[30, 70, 85, 10, 55])]),
         Fitting::default().search(PAPER_PARAMETERS.len()),
     );
     let mut evolution = Evolution::new(

@@ -1,7 +1,7 @@
 //! The game as an arena for the parametric agent, with the habits that make it more like a person.
 
 use super::level::{Kind, Level, Node};
-use super::pilot::{Pilot, heading, steer};
+use super::pilot::{Pilot, aim, steer};
 use super::{Command, Game, Outcome, TILE};
 use questlab_personas::agent::{Arena, Survey, play};
 
@@ -31,6 +31,7 @@ pub const EXTENDED_PARAMETERS: &[&str] = &[
 /// The agent decides again after this many waypoints, or this many ticks of a fight.
 const STRIDE: usize = 2;
 const FIGHT_TICKS: usize = 6;
+const SWORD_REACH: i32 = 45;
 const MELEE_RANGE: i32 = 70;
 const CHASE_RANGE: i32 = 190;
 
@@ -38,7 +39,7 @@ const CHASE_RANGE: i32 = 190;
 enum Target {
     Place(Node),
     /// A ghost, and where to meet it if a path leads there.
-    Ghost(Option<Node>),
+    Ghost(usize, Option<Node>),
 }
 
 /// Spreads a share of yeses evenly over a run of questions, with no randomness.
@@ -76,6 +77,8 @@ struct Episode<'l> {
     game: Game<'l>,
     pilot: Pilot<'l>,
     is_seen: Vec<bool>,
+    /// The ghost that it last went for, which a detour may take out of view. Out there, ghosts rest.
+    quarry: Option<usize>,
     habits: Habits,
     max_ticks: usize,
 }
@@ -118,6 +121,7 @@ impl Level {
             game: Game::new(self),
             pilot: Pilot::new(self),
             is_seen: vec![false; self.objects.len()],
+            quarry: None,
             habits,
             max_ticks,
         };
@@ -147,8 +151,10 @@ impl Episode<'_> {
             let Some(offset) = self.game.nearest_ghost(CHASE_RANGE + TILE) else {
                 return self.wait(1);
             };
-            let direction = heading(offset, allows_diagonals);
-            let stands = direction == self.game.facing && self.habits.standing_ground.next();
+            let direction = aim(offset, allows_diagonals);
+            let is_in_reach = self.game.nearest_ghost(SWORD_REACH).is_some();
+            let stands = direction == self.game.facing
+                && (is_in_reach || self.habits.standing_ground.next());
             let swings = self.game.commands.len().is_multiple_of(self.habits.attack_gap + 1)
                 && self.game.nearest_ghost(self.habits.attack_range).is_some();
             self.act(if stands { [0, 0] } else { direction }, swings);
@@ -187,34 +193,35 @@ impl Arena for Episode<'_> {
         for object in &game.objects {
             let is_in_view = game.is_in_view(object);
             self.is_seen[object.id] |= is_in_view;
-            let found =
-                match object.kind {
-                    Kind::Ghost if is_in_view => {
-                        let ([x, y], path) =
-                            (game.offset_to(object), pilot.approach(game.corner_of(object)));
-                        // A ghost that gives chase comes through the walls.
-                        let flight = (x * x + y * y <= CHASE_RANGE * CHASE_RANGE)
-                            .then(|| ((x.abs() + y.abs()) / TILE) as u32);
-                        let options = [
-                            path.map(|(steps, node)| (steps, Some(node))),
-                            flight.map(|steps| (steps, None)),
-                        ];
-                        options.into_iter().flatten().min_by_key(|option| option.0).map(
-                            |(steps, node)| (Target::Ghost(node), f64::from(steps + 1) * wariness),
+            let found = match object.kind {
+                Kind::Ghost if is_in_view || self.quarry == Some(object.id) => {
+                    let ([x, y], path) =
+                        (game.offset_to(object), pilot.approach(game.corner_of(object)));
+                    // A ghost that gives chase comes through the walls.
+                    let flight = (x * x + y * y <= CHASE_RANGE * CHASE_RANGE)
+                        .then(|| ((x.abs() + y.abs()) / TILE) as u32);
+                    let options = [
+                        path.map(|(steps, node)| (steps, Some(node))),
+                        flight.map(|steps| (steps, None)),
+                    ];
+                    options.into_iter().flatten().min_by_key(|option| option.0).map(
+                        |(steps, node)| {
+                            (Target::Ghost(object.id, node), f64::from(steps + 1) * wariness)
+                        },
+                    )
+                }
+                Kind::Ghost => None,
+                kind => pilot
+                    .approach(game.level.objects[object.id].1)
+                    .filter(|_| self.is_seen[object.id])
+                    .map(|(steps, node)| {
+                        (
+                            Target::Place(node),
+                            f64::from(steps + 1)
+                                / if kind == Kind::Health { wariness } else { 1.0 },
                         )
-                    }
-                    Kind::Ghost => None,
-                    kind => pilot
-                        .approach(game.level.objects[object.id].1)
-                        .filter(|_| self.is_seen[object.id])
-                        .map(|(steps, node)| {
-                            (
-                                Target::Place(node),
-                                f64::from(steps + 1)
-                                    / if kind == Kind::Health { wariness } else { 1.0 },
-                            )
-                        }),
-                };
+                    }),
+            };
             let nearest = &mut survey.nearest[object.kind as usize];
             *nearest = nearest.iter().copied().chain(found).min_by(|a, b| a.1.total_cmp(&b.1));
         }
@@ -224,13 +231,12 @@ impl Arena for Episode<'_> {
     fn pursue(&mut self, target: Target) {
         let (objects, ticks, allows_diagonals) =
             (self.game.objects.len(), self.game.commands.len(), self.habits.diagonals.next());
-        let range = if matches!(target, Target::Ghost(_)) {
-            self.habits.attack_range
-        } else {
-            self.habits.self_defence
-        };
+        let mut range = self.habits.self_defence;
+        if let Target::Ghost(ghost, _) = target {
+            (self.quarry, range) = (Some(ghost), self.habits.attack_range);
+        }
         match target {
-            Target::Place(node) | Target::Ghost(Some(node))
+            Target::Place(node) | Target::Ghost(_, Some(node))
                 if range == 0 || self.game.nearest_ghost(range).is_none() =>
             {
                 if self.habits.hesitation.next() {

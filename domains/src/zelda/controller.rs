@@ -2,7 +2,7 @@
 //! ghost that comes close, because no ghost can be relied on to stay where the plan has it.
 
 use super::level::{Level, Point};
-use super::pilot::{Pilot, heading, steer};
+use super::pilot::{Pilot, aim, steer};
 use super::{Command, Game, Outcome};
 use questlab_pddl::{Error, Model, PlanText, ReadOptions, Source, Verdict};
 
@@ -23,7 +23,7 @@ impl Controller<'_> {
     /// Plays one tick against the nearest ghost. False if none is close.
     fn guard(&mut self) -> bool {
         let Some(offset) = self.game.nearest_ghost(GUARD_RANGE) else { return false };
-        let direction = heading(offset, true);
+        let direction = aim(offset, true);
         self.game.tick(Command {
             direction: if direction == self.game.facing { [0, 0] } else { direction },
             attacks: 1,

@@ -17,19 +17,18 @@ pub(super) struct Pilot<'l> {
     pub(super) frontier: Vec<Node>,
 }
 
-/// One of eight directions, or of four.
-pub(super) fn heading([x, y]: Point, allows_diagonals: bool) -> [i8; 2] {
-    let counts = |own: i32, other: i32, wins_ties: bool| {
-        if allows_diagonals {
-            5 * own.abs() > 2 * other.abs()
-        } else {
-            own.abs() + i32::from(wins_ties) > other.abs()
-        }
+/// The way to go to bring the sword to bear on a ghost at this offset.
+pub(super) fn aim([x, y]: Point, allows_diagonals: bool) -> [i8; 2] {
+    // How far the ghost is from the line of a level and of an upright sword.
+    let (off_level, off_upright) = (y.abs() - 22, x.abs() - 13);
+    let [across, along] = match (off_level > 0, off_upright > 0) {
+        _ if allows_diagonals => [5 * x.abs() > 2 * y.abs(), 5 * y.abs() > 2 * x.abs()],
+        (true, true) => [off_upright < off_level, off_upright >= off_level],
+        (false, true) => [true, false],
+        (true, false) => [false, true],
+        (false, false) => [x.abs() >= y.abs(), x.abs() < y.abs()],
     };
-    [
-        (x.signum() * i32::from(counts(x, y, true))) as i8,
-        (y.signum() * i32::from(counts(y, x, false))) as i8,
-    ]
+    [(x.signum() * i32::from(across)) as i8, (y.signum() * i32::from(along)) as i8]
 }
 
 impl<'l> Pilot<'l> {

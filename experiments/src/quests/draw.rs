@@ -85,12 +85,22 @@ pub fn story_svg(report: &CheckReport) -> String {
         .collect();
     let parts: Vec<_> =
         names.iter().map(|name| name.rsplit_once(": ").unwrap_or((name, ""))).collect();
-    // The outcomes of one quest share a column, and the endings have the last.
+    // The outcomes of one quest share a column.
     let root = report.endings.first().map(|ending| ending.quest.as_str());
-    let quests: IndexSet<_> =
-        parts.iter().map(|part| part.0).filter(|&quest| Some(quest) != root).collect();
-    let columns: Vec<_> =
-        parts.iter().map(|part| quests.get_index_of(part.0).unwrap_or(quests.len())).collect();
+    let quests: IndexSet<_> = parts.iter().map(|part| part.0).collect();
+    let quest_of = |node: usize| quests.get_index_of(parts[node].0).unwrap_or(0);
+    // Each quest goes right of all that can come before it. The cap settles stories that loop.
+    let mut ranks = vec![0; quests.len()];
+    for [from, to] in edges
+        .iter()
+        .cycle()
+        .take(edges.len() * quests.len())
+        .map(|edge| edge.map(quest_of))
+        .filter(|[from, to]| from != to)
+    {
+        ranks[to] = ranks[to].max(ranks[from] + 1).min(quests.len());
+    }
+    let columns: Vec<_> = (0..parts.len()).map(|node| ranks[quest_of(node)]).collect();
     let node = |(index, &(quest, goal)): (usize, &(&str, &str))| {
         let column = columns[index];
         let above = columns[..index].iter().filter(|&&other| other == column).count();
