@@ -342,6 +342,16 @@ impl Model {
         derived
     }
 
+    pub(crate) fn added_predicates(&self) -> std::collections::HashSet<SymbolId> {
+        let mut added = std::collections::HashSet::new();
+        self.for_each_effect(|effect| {
+            if let Effect::Add(atom) = effect {
+                added.insert(atom.symbol);
+            }
+        });
+        added
+    }
+
     /// For each predicate, whether an effect or a rule can change it.
     pub(crate) fn changing_predicates(&self) -> BitVec {
         let mut changing = self.derived_predicates();

@@ -219,14 +219,30 @@ impl<'p> World<'p> {
         if spare >= plan.len() {
             return false;
         }
-        let game = Game::new(&self.task, &rewards, max_steps);
+        // Twice the limit leaves room for that one more round.
+        let game = Game::new(&self.task, &rewards, 2 * max_steps + 1);
         let (mut episode, mut last_visits) = (game.start(), IndexMap::new());
         (0..=plan.len()).any(|step| {
             let score = tidy(game.score(&episode));
             let last =
                 last_visits.insert(episode.state.view().fact_words().to_vec(), (step, score));
+            // A loop that refills something gains once, and no more.
+            let gains_again = |then: usize| {
+                let mut again = episode.clone();
+                let take = |&op: &OpId| {
+                    self.task
+                        .operator(op)
+                        .is_applicable(again.state.view())
+                        .then(|| game.step(&mut again, op))
+                        .is_some()
+                };
+                plan[then..step].iter().all(take) && tidy(game.score(&again)) > score
+            };
+            let is_gainful = last.is_some_and(|(then, earlier)| {
+                score > earlier && step - then > spare && gains_again(then)
+            });
             plan.get(step).into_iter().for_each(|&op| game.step(&mut episode, op));
-            last.is_some_and(|(then, earlier)| score > earlier && step - then > spare)
+            is_gainful
         })
     }
 }

@@ -138,3 +138,7 @@ impl PersonaSearch {
         config
     }
 }
+
+pub(crate) fn is_toml(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml"))
+}

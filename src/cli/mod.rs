@@ -1,6 +1,7 @@
 //! What the commands share: inputs, output, limits and exit codes.
 
 mod explain;
+mod files;
 mod input;
 mod output;
 mod progress;
@@ -9,8 +10,9 @@ mod search;
 mod watchdog;
 
 pub(crate) use explain::ExplainLimit;
-pub(crate) use input::{GroundLimit, PersonaSearch, Reading, TaskFiles, Threads, named};
-pub(crate) use output::{Exit, Output, files_written, json_number, name_of, note, write_new_files};
+pub(crate) use files::{OutFolder, files_written, write_new_files};
+pub(crate) use input::{GroundLimit, PersonaSearch, Reading, TaskFiles, Threads, is_toml, named};
+pub(crate) use output::{Exit, Output, json_number, name_of, note};
 pub(crate) use progress::ProgressBar;
 pub(crate) use prompt::{Prompt, piped_line};
 pub(crate) use questlab::experiments::{parse_bytes, parse_duration};

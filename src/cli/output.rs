@@ -1,7 +1,6 @@
 //! Results go to standard output, and everything else to standard error.
 
-use questlab::experiments::write_atomically;
-use questlab::pddl::{Diagnostic, Error, ErrorKind};
+use questlab::pddl::{Error, ErrorKind};
 use serde_json::{Value, json};
 use std::fmt::Display;
 use std::io::{self, Write};
@@ -73,34 +72,6 @@ impl Exit {
             _ => (Exit::BadInput, "bad-input"),
         }
     }
-}
-
-/// Writes files into a folder and returns their paths. Unless forced, it writes none if any
-/// would replace other contents.
-pub(crate) fn write_new_files(
-    folder: &Path,
-    files: &[(impl AsRef<Path>, String)],
-    force: bool,
-) -> Result<Vec<String>, Error> {
-    let would_lose = |(name, text): &&(_, String)| {
-        std::fs::read(folder.join(name)).is_ok_and(|old| old != text.as_bytes())
-    };
-    if let Some((name, _)) = files.iter().find(would_lose).filter(|_| !force) {
-        return Err(Diagnostic::error("the file already exists, with other contents")
-            .in_file(folder.join(name).display().to_string())
-            .with_help("choose another place, or replace it with `--force`")
-            .into());
-    }
-    let write = |(name, text): &(_, String)| {
-        let path = folder.join(name);
-        write_atomically(&path, text).map(|()| path.display().to_string())
-    };
-    files.iter().map(write).collect()
-}
-
-/// The result of a command that only writes files.
-pub(crate) fn files_written(files: Vec<String>) -> (Value, String) {
-    (json!({ "files": files }), files.join("\n") + "\n")
 }
 
 /// An enum's name, as files spell it.

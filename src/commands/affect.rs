@@ -1,4 +1,4 @@
-use crate::cli::{Exit, Output, name_of, named, write_new_files};
+use crate::cli::{Exit, Output, is_toml, name_of, named, note, write_new_files};
 use clap::value_parser;
 use questlab::domains::platformer::{Level, Profile};
 use questlab::experiments::Table;
@@ -199,9 +199,7 @@ impl Simulate {
             }
             (Some(tags), None) => Ok(Tags::read(&Source::read(tags)?, None)?
                 .challenges(&PlanText::read(&Source::read(&self.level)?)?.calls())),
-            _ if self.level.exists()
-                && self.level.extension().is_none_or(|extension| extension != "toml") =>
-            {
+            _ if self.level.exists() && !is_toml(&self.level) => {
                 read_challenges(&Source::read(&self.level)?)
             }
             _ => Ok((1..)
@@ -257,6 +255,15 @@ impl Simulate {
         let level = self.challenges(&player).map_err(advise)?;
         if level.is_empty() {
             return Err(Diagnostic::error("the route has no challenge").into());
+        }
+        for (kind, _) in self
+            .skill
+            .iter()
+            .filter(|(kind, _)| level.iter().all(|challenge| challenge.kind != *kind))
+        {
+            let unused =
+                Diagnostic::warning(format!("the route has no challenge of type `{kind}`"));
+            note(unused.suggesting(kind, level.iter().map(|challenge| challenge.kind.as_str())));
         }
         let kinds: Vec<_> = level.iter().map(|challenge| &challenge.kind).collect();
         let forecast = if self.exact {

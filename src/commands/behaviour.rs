@@ -1,5 +1,5 @@
 use super::profile::with_traits;
-use crate::cli::{Exit, Output, files_written, note, write_new_files};
+use crate::cli::{Exit, OutFolder, Output, files_written, note, write_new_files};
 use clap::value_parser;
 use questlab::experiments::Table;
 use questlab::experiments::players::{Dataset, Labels, Log, Validation, simulate};
@@ -26,12 +26,8 @@ pub(crate) enum Behaviour {
         /// The seed of all random choices
         #[arg(long, value_name = "N", default_value_t = 1)]
         seed: u64,
-        /// The folder for log.csv and labels.csv
-        #[arg(long, value_name = "DIR")]
-        out: PathBuf,
-        /// Replace files that are already there
-        #[arg(long)]
-        force: bool,
+        #[command(flatten)]
+        folder: OutFolder,
     },
     /// Print the ten statements by which an observer labels play
     #[command(after_help = "Example:\n  questlab behaviour form")]
@@ -162,13 +158,12 @@ fn predict(log: &Log, model: &BehaviourModel, average: Average) -> Result<(Value
 impl Behaviour {
     pub(crate) fn run(self, output: Output) -> Result<Exit, Error> {
         let (json, text) = match self {
-            Self::Simulate { players, seconds, seed, out, force } => {
+            Self::Simulate { players, seconds, seed, folder } => {
                 let (log, labels) = simulate(players.into(), seconds, Seed::new(seed));
-                files_written(write_new_files(
-                    &out,
-                    &[("log.csv", log.table().csv()), ("labels.csv", labels.table().csv())],
-                    force,
-                )?)
+                folder.write(&[
+                    ("log.csv", log.table().csv()),
+                    ("labels.csv", labels.table().csv()),
+                ])?
             }
             Self::Form => {
                 let lines: String = (1..)

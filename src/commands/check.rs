@@ -1,4 +1,4 @@
-use crate::cli::{Exit, ExplainLimit, GroundLimit, Output, Reading, parse_duration};
+use crate::cli::{Exit, ExplainLimit, GroundLimit, Output, Reading, is_toml, parse_duration};
 use questlab::domains::Space;
 use questlab::pddl::{Diagnostic, Error, Explanation, Model, Severity, Source, Task};
 use questlab::personas::Personas;
@@ -49,7 +49,7 @@ fn space_at(path: &Path) -> Option<&Path> {
     };
     if path.is_dir() || (!path.exists() && path.extension().is_none()) {
         Some(path)
-    } else if path.extension().is_some_and(|extension| extension == "toml") || is_fragment() {
+    } else if is_toml(path) || is_fragment() {
         let folder = path.ancestors().skip(1).find(|folder| folder.join("space.toml").is_file());
         folder.map(|folder| if folder.as_os_str().is_empty() { Path::new(".") } else { folder })
     } else {
@@ -89,9 +89,8 @@ impl Check {
 
     fn check_space(&self, path: &Path, findings: &mut Findings) -> Result<(), Error> {
         let mut space = Space::open(path)?;
-        let is_personas = self.domain.is_file()
-            && self.domain.extension().is_some_and(|end| end == "toml")
-            && !self.domain.ends_with("space.toml");
+        let is_personas =
+            self.domain.is_file() && is_toml(&self.domain) && !self.domain.ends_with("space.toml");
         if let Some(personas) = self.personas.as_ref().or(is_personas.then_some(&self.domain)) {
             space = space.with_personas(&Source::read(personas)?)?;
         }
@@ -101,7 +100,7 @@ impl Check {
     }
 
     fn check_task(&self, findings: &mut Findings) -> Result<(), Error> {
-        if self.domain.extension().is_some_and(|extension| extension == "toml") {
+        if is_toml(&self.domain) {
             let alone = Diagnostic::error("a persona file is checked against its world")
                 .in_file(self.domain.display().to_string());
             return Err(alone.with_help("run `check DOMAIN PROBLEM --personas FILE`").into());

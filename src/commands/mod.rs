@@ -9,9 +9,9 @@ mod check;
 mod compose;
 mod export;
 mod folder;
-mod levels;
 mod new;
 mod plan;
+mod platformer;
 mod play;
 mod playtest;
 mod profile;
@@ -23,6 +23,7 @@ mod stats;
 mod supervise;
 mod traces;
 mod validate;
+mod zelda;
 
 use crate::cli::{Exit, Output, Watchdog, note};
 use questlab::pddl::Error;
@@ -59,7 +60,7 @@ pub(crate) enum Command {
     Agent(agent::AgentCommand),
     /// Turn levels of the Zelda-like game into PDDL, and play plans in its engine
     #[command(subcommand, after_help = "Example:\n  questlab zelda compile crypt --out world")]
-    Zelda(levels::Zelda),
+    Zelda(zelda::Zelda),
     /// Predict where players get frustrated
     #[command(
         subcommand,
@@ -68,7 +69,7 @@ pub(crate) enum Command {
     Affect(affect::Affect),
     /// Generate platformer levels, and turn them into PDDL
     #[command(subcommand, after_help = "Example:\n  questlab platformer generate")]
-    Platformer(levels::Platformer),
+    Platformer(platformer::Platformer),
     /// Compute statistics from a table
     #[command(subcommand, after_help = "Example:\n  questlab stats aar counts.csv")]
     Stats(stats::Stats),

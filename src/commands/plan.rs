@@ -3,7 +3,7 @@ use crate::cli::{
     parse_bytes, parse_duration,
 };
 use questlab::experiments::write_atomically;
-use questlab::pddl::{Error, Explanation, PlanText, Task};
+use questlab::pddl::{Diagnostic, Error, Explanation, PlanText, Source, Task};
 use questlab::search::planner::{self, Limit, Limits, Outcome};
 use serde_json::json;
 use std::path::PathBuf;
@@ -88,6 +88,15 @@ impl Standing {
 
 impl Plan {
     pub(crate) fn run(self, output: Output) -> Result<Exit, Error> {
+        let is_pddl = |path: &&PathBuf| {
+            path.is_file()
+                && Source::read(path).is_ok_and(|old| old.text().to_lowercase().contains("(define"))
+        };
+        if let Some(path) = self.plan_file.iter().find(is_pddl) {
+            return Err(Diagnostic::error("`--plan-file` would replace a PDDL file")
+                .in_file(path.display().to_string())
+                .into());
+        }
         let (limits, standing) = (Limits::default(), Arc::<Mutex<Standing>>::default());
         let (watched, known) = (limits.clone(), Arc::clone(&standing));
         let deadline = self.time_limit.map(|limit| Instant::now() + limit);

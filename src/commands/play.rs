@@ -1,4 +1,5 @@
-use crate::cli::{Exit, GroundLimit, Output, Prompt, TaskFiles, note, write_new_files};
+use crate::cli::{Exit, GroundLimit, Output, Prompt, TaskFiles, note};
+use questlab::experiments::write_atomically;
 use questlab::pddl::{
     Diagnostic, Error, GroundOptions, Model, PlanText, Policy, Source, Task, Verdict,
 };
@@ -39,6 +40,8 @@ struct Walk {
     /// The task as it stands after the steps.
     now: Model,
     choices: Vec<String>,
+    /// The files that it wrote, and so may write again.
+    saves: Vec<String>,
 }
 
 fn read_steps(text: &str) -> Result<PlanText, Error> {
@@ -58,6 +61,7 @@ impl Play {
             task,
             steps: Vec::new(),
             choices: Vec::new(),
+            saves: Vec::new(),
         };
         let mut prompt = Prompt::new(output);
         prompt.say(format_args!(
@@ -182,12 +186,18 @@ impl Walk {
         })
     }
 
-    fn save(&self, file: &str) -> Result<String, Error> {
+    fn save(&mut self, file: &str) -> Result<String, Error> {
         let text = match self.start.validate(&read_steps(&self.steps.concat())?) {
             Verdict::Valid(cost) => PlanText::write(&self.steps, cost, !self.start.has_metric()),
             Verdict::Invalid(_) => self.steps.join("\n") + "\n",
         };
-        write_new_files(Path::new(""), &[(file, text)], false)
-            .map(|_| format!("Your steps are in {file}."))
+        if Path::new(file).exists() && !self.saves.iter().any(|saved| saved == file) {
+            return Err(Diagnostic::error("the file already exists")
+                .in_file(file)
+                .with_help("choose another name")
+                .into());
+        }
+        self.saves.push(file.into());
+        write_atomically(Path::new(file), &text).map(|()| format!("Your steps are in {file}."))
     }
 }

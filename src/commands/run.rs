@@ -58,7 +58,7 @@ impl Run {
     pub(crate) fn run(self, output: Output) -> Result<Exit, Error> {
         let mut manifest = Manifest::open(&self.manifest)?;
         let seed = self.seed.map(|seed| ("seed".into(), seed.to_string()));
-        self.set.iter().chain(&seed).try_for_each(|(key, value)| manifest.set(key, value))?;
+        seed.iter().chain(&self.set).try_for_each(|(key, value)| manifest.set(key, value))?;
         let run = match &self.out {
             Some(path) => experiments::Run::at(manifest, path, self.force)?,
             None => experiments::Run::under(manifest, Path::new("runs"))?,

@@ -191,3 +191,11 @@ fn an_evolved_level_meets_the_cap_and_beats_as_many_random_ones() {
     };
     assert!(summary["units"].as_array().unwrap().iter().filter(is_better).count() >= 9);
 }
+
+#[test]
+fn a_type_that_is_spelt_in_two_ways_is_not_taken_for_two() {
+    let scratch = Scratch::with(&[("log.csv", "challenge,type,failures\na,gap,1\nb,Gap,2\n")]);
+    scratch
+        .run("affect replay log.csv")
+        .expect(31, &["`Gap` is ambiguous beside `gap`", "log.csv:3"]);
+}

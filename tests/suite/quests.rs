@@ -327,3 +327,55 @@ fn the_python_client_plays_to_an_ending() {
         .args([env!("CARGO_BIN_EXE_questlab"), "zombie"]);
     Scratch::new().finish(&mut client).expect(0, &["Load the gun.", "Tomorrow is uncertain"]);
 }
+
+#[test]
+fn sub_quests_that_undo_each_other_are_a_dead_end() {
+    let scratch = Scratch::with(&[
+        ("domain.pddl", "(define (domain d) (:predicates (a) (b)) (:action get-a :effect (a)) (:action get-b :effect (b))
+            (:action tip-a :effect (and (a) (not (b)))) (:action tip-b :effect (and (b) (not (a)))))"),
+        ("world.pddl", "(define (problem p) (:domain d) (:goal (and)))"),
+        ("quests.toml", "root = 'both'\ncompounds = { get-a = 'a', get-b = 'b' }\n[quests]
+            both = { operators = ['get-a', 'get-b'], goals.done = '(and (a) (b))' }
+            a = { operators = ['tip-a'], goals.done = '(a)' }
+            b = { operators = ['tip-b'], goals.done = '(b)' }"),
+    ]);
+    let story = &scratch.run("quest check . --json").expect(1, &[]).json()["dead_ends"][0]["story"];
+    assert_eq!(
+        serve(&scratch, ".", story["inputs"].as_array().unwrap()).pop().unwrap()["status"],
+        "dead-end"
+    );
+}
+
+#[test]
+fn a_score_in_an_effect_is_sampled_and_said_to_be() {
+    let scratch = errand(&[
+        ("(:functions", "(:functions (calm) (openness)"),
+        (
+            "(:action sleep :effect",
+            "(:action read :effect (assign (calm) (openness))) (:action sleep :precondition (> (calm) 0.3) :effect",
+        ),
+        ("\"sleep\"]", "\"sleep\", \"read\"]"),
+    ]);
+    scratch.run("quest check .").expect(1, &["openness = 0.125", "only sampled"]);
+}
+
+#[test]
+fn a_sub_quest_whose_parent_is_doomed_is_called_off() {
+    let doom = errand(&[
+        ("(:action sleep :effect", "(:action sleep :precondition (not (awake)) :effect"),
+        ("(fed) (asleep))\n  (:f", "(fed) (asleep) (awake))\n  (:f"),
+    ]);
+    let replies = serve(
+        &doom,
+        ".",
+        &[
+            event("(walk-to-town)"),
+            json!({ "type": "facts", "add": ["(awake)"] }),
+            json!({ "type": "facts", "remove": ["(awake)"] }),
+        ],
+    );
+    assert_eq!(
+        json!([replies[2]["status"], replies[3]["objective"]["action"]]),
+        json!(["dead-end", "(buy bread)"])
+    );
+}

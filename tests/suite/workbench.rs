@@ -268,3 +268,58 @@ fn explanations_of_random_tasks_are_true() {
     }
     assert!(repaired > 20, "{repaired}");
 }
+
+fn crypt(from: &str, to: &str) -> Scratch {
+    let domain = "(define (domain d) (:types room key) (:functions (oil))
+      (:predicates (at ?r - room) (door ?a ?b - room) (locked ?a ?b - room) (opens ?k - key ?a ?b - room) (lies ?k - key ?r - room) (has ?k - key) (well ?r - room))
+      (:action move :parameters (?a ?b - room) :precondition (and (at ?a) (door ?a ?b) (not (locked ?a ?b)) (>= (oil) 1))
+        :effect (and (not (at ?a)) (at ?b) (decrease (oil) 1)))
+      (:action take :parameters (?k - key ?r - room) :precondition (and (at ?r) (lies ?k ?r)) :effect (and (has ?k) (not (lies ?k ?r))))
+      (:action unlock :parameters (?k - key ?a ?b - room) :precondition (and (at ?a) (has ?k) (opens ?k ?a ?b)) :effect (not (locked ?a ?b)))
+      (:action refill :parameters (?r - room) :precondition (and (at ?r) (well ?r)) :effect (assign (oil) 4)))";
+    let problem = "(define (problem p) (:domain d) (:objects hall cellar vault out - room brass - key)
+      (:init (at hall) (= (oil) 2) (door hall cellar) (door cellar hall) (door hall vault) (door vault hall) (door vault out)
+        (locked hall vault) (opens brass hall vault) (lies brass cellar) (well cellar)) (:goal (at out)))";
+    Scratch::with(&[("d", domain), ("p", &problem.replace(from, to))])
+}
+
+#[test]
+fn the_authors_puzzle_is_mended_and_not_bypassed_by_a_new_door() {
+    for (from, to, repair) in [
+        ("(lies brass cellar)", "", "(lies brass "),
+        ("(opens brass hall vault)", "", "(opens brass hall vault)"),
+        ("(well cellar)", "", "(well "),
+        ("(oil) 2", "(oil) 0", "(= (oil) "),
+        ("(= (oil) 2)", "", "(= (oil) "),
+        ("(door vault out)", "", "(door "),
+    ] {
+        let found = crypt(from, to).run("plan d p --json").expect(11, &[]).json();
+        assert!(
+            found["explanation"]["repairs"][0]["add"][0].as_str().unwrap().starts_with(repair),
+            "{from}: {found:#}"
+        );
+    }
+    crypt("brass cellar", "brass vault")
+        .run("plan d p")
+        .expect(11, &["(take brass vault), which adds the fact, needs (at vault)"]);
+    crypt("(= (oil) 2)", "").run("check d p").expect(11, &["`oil` has no initial value"]);
+}
+
+#[test]
+fn a_loop_that_only_refills_is_not_unbounded() {
+    let scratch = crypt("", "");
+    scratch.write(
+        "personas",
+        "measures.oil = { counted = 'at-end', value = '(oil)' }\npersonas.Miser = { oil = 1 }",
+    );
+    let miser = &scratch.run("playtest d p --personas personas --engine exact --json").json()["personas"]
+        [0];
+    assert_eq!(json!([miser["utility"], miser["unbounded"]]), json!([4.0, false]));
+}
+
+#[test]
+fn a_plan_never_replaces_pddl() {
+    let scratch = crypt("", "");
+    scratch.run("plan d p --plan-file p").expect(31, &["would replace"]);
+    assert!(scratch.read("p").starts_with("(define"));
+}

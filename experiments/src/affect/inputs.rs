@@ -1,6 +1,6 @@
 //! Tables of attempts, of challenges and of skills.
 
-use crate::table::read_rows;
+use crate::table::{read_rows, spelt_alike};
 use questlab_pddl::{Diagnostic, Error, Source};
 use questlab_personas::affect::{Record, Skills};
 
@@ -29,7 +29,9 @@ impl Challenge {
 /// Reads the columns `challenge`, `type` and perhaps `disliked`.
 pub fn read_challenges(source: &Source) -> Result<Vec<Challenge>, Error> {
     let mut challenges = Vec::new();
-    for [name, kind, disliked] in read_rows(source, ["challenge", "type", "disliked?"])? {
+    let rows = read_rows(source, ["challenge", "type", "disliked?"])?;
+    spelt_alike(rows.iter().map(|row| &row[1]))?;
+    for [name, kind, disliked] in rows {
         challenges.push(Challenge {
             is_disliked: disliked.flag()?,
             ..Challenge::new(name.text()?, kind.text()?)
@@ -45,9 +47,9 @@ pub fn read_challenges(source: &Source) -> Result<Vec<Challenge>, Error> {
 /// has each attempt's score from 0 to 100, separated by spaces.
 pub fn read_log(source: &Source, is_graded: bool) -> Result<Vec<Record>, Error> {
     let (mut log, mut total) = (Vec::new(), 0);
-    for [kind, failures, gave_up, scores] in
-        read_rows(source, ["type", "failures", "gave_up?", "scores?"])?
-    {
+    let rows = read_rows(source, ["type", "failures", "gave_up?", "scores?"])?;
+    spelt_alike(rows.iter().map(|row| &row[0]))?;
+    for [kind, failures, gave_up, scores] in rows {
         total += failures.count()?;
         if total > MAX_FAILURES {
             return Err(failures

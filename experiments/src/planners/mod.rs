@@ -96,6 +96,23 @@ fn run(settings: &PlannersManifest, job: &Job<'_>) -> Result<Results, Error> {
         rows,
     };
     let scores = benchmark.scores();
+    for (planner, score) in settings
+        .planners
+        .iter()
+        .zip(&scores)
+        .filter(|(planner, score)| score.solved == 0 && !planner.command.is_empty())
+    {
+        if !planner.command.concat().contains("{plan}") {
+            let unseen = Diagnostic::warning(format!(
+                "`{}` solved nothing, and its command has no `{{plan}}`",
+                score.name
+            ));
+            job.warn(
+                &unseen
+                    .with_help("a plan counts only if it is written to that file, or to sas_plan"),
+            );
+        }
+    }
     let cells = benchmark.cells().map(|(task, planner, cell)| json!({ "domain": task.domain, "task": task.name, "planner": planner, "result": cell }));
     let summary = json!({ "format": FORMAT, "kind": "planners", "tasks": benchmark.rows.len(), "planners": scores, "cells": cells.collect::<Vec<_>>() });
     Ok(Results {

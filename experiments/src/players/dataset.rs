@@ -1,6 +1,6 @@
 //! Logs and labels, and the labelled windows that they make together.
 
-use crate::table::{Table, plain, read_rows};
+use crate::table::{Table, plain, read_rows, spelt_alike};
 use indexmap::IndexMap;
 use questlab_domains::zombie::Session;
 use questlab_pddl::{Diagnostic, Error, Source};
@@ -36,9 +36,9 @@ impl Log {
     /// Reads the columns `player`, `time`, `event`, `id` and `value`.
     pub fn read(source: &Source) -> Result<Self, Error> {
         let (mut log, mut checkers) = (Self::default(), IndexMap::new());
-        for [player, time, event, id, value] in
-            read_rows(source, ["player", "time", "event", "id?", "value?"])?
-        {
+        let rows = read_rows(source, ["player", "time", "event", "id?", "value?"])?;
+        spelt_alike(rows.iter().map(|row| &row[0]))?;
+        for [player, time, event, id, value] in rows {
             let value = (!value.is_empty()).then(|| value.decimal(0.0..=1e12)).transpose()?;
             let read = GameEvent::new(
                 time.decimal(0.0..=MAX_SECONDS)?,

@@ -22,12 +22,6 @@ pub(crate) enum Input {
 #[derive(Clone, Debug, Default)]
 pub(super) struct Fingerprints(pub(super) BTreeMap<String, String>);
 
-impl From<BTreeMap<String, String>> for Fingerprints {
-    fn from(hashes: BTreeMap<String, String>) -> Self {
-        Self(hashes)
-    }
-}
-
 pub(crate) fn digest(texts: impl IntoIterator<Item = impl AsRef<[u8]>>) -> String {
     let with_length = |hasher: Sha256, text: &[u8]| {
         hasher.chain_update((text.len() as u64).to_le_bytes()).chain_update(text)

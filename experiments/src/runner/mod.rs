@@ -3,6 +3,7 @@
 mod collect;
 mod inputs;
 mod job;
+mod record;
 mod slurm;
 mod store;
 
@@ -17,10 +18,11 @@ use inputs::Fingerprints;
 use questlab_pddl::{Diagnostic, Error, Source};
 use questlab_search::in_order;
 use rayon::prelude::*;
+use record::Record;
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
-use store::{Access, Record, Store};
+use store::{Access, Store};
 
 /// A thread that waits for one unit's inner work may take up another unit, so the units that are
 /// open at once need a bound of their own.
@@ -94,7 +96,7 @@ impl Run {
             &Source::new(path.join("run.json").display().to_string(), &store.record.manifest),
             Path::new(""),
         )?;
-        Ok(Self { fingerprints: Fingerprints::from(store.record.inputs.clone()), manifest, store })
+        Ok(Self { fingerprints: Fingerprints(store.record.inputs.clone()), manifest, store })
     }
 
     /// Where it is.

@@ -1,6 +1,7 @@
 //! The missing work of a run as a Slurm job array, with a job that collects after it.
 
-use super::store::{Access, Record};
+use super::record::Record;
+use super::store::Access;
 use super::{Findings, Run};
 use crate::folder::{failure, write_atomically};
 use crate::manifest::{BadSetting, Progress, within};

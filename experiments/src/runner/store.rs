@@ -3,39 +3,16 @@
 //! `units/order.txt` has a line for each unit, with its key and its place in the sweep. A finished
 //! unit is `units/KEY.json`, and the journals of one under way are in `units/KEY/`.
 
-use super::inputs::{Fingerprints, digest};
+use super::record::{RECORD_FILE, Record};
 use super::{Job, slurm};
 use crate::folder::{Pending, TEMPORARY_PREFIX, failure, write_atomically};
-use crate::manifest::{Kind, Manifest, Progress, Results, pretty_json};
-use questlab_pddl::{Diagnostic, Error, Source};
-use serde::{Deserialize, Serialize};
-use std::collections::BTreeMap;
+use crate::manifest::{Progress, Results, pretty_json};
+use questlab_pddl::{Diagnostic, Error};
 use std::fs::{self, File, TryLockError};
 use std::path::{Component, Path, PathBuf};
 
-const FORMAT: u32 = 1;
-const RECORD_FILE: &str = "run.json";
 const LOCK_FILE: &str = ".lock";
 const OWN_FOLDERS: [&str; 2] = ["units", "slurm"];
-const VERSION: &str = env!("CARGO_PKG_VERSION");
-
-/// What a folder was made from.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub(super) struct Record {
-    format: u32,
-    pub(super) version: String,
-    pub(super) kind: Kind,
-    seed: i64,
-    /// Stands for the keys of all units.
-    key: String,
-    pub(super) inputs: BTreeMap<String, String>,
-    pub(super) manifest: String,
-    pub(super) units: usize,
-    pub(super) is_sweep: bool,
-    pub(super) is_finished: bool,
-    /// The results that were written outside `units/`.
-    pub(super) files: Vec<String>,
-}
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Access {
@@ -74,7 +51,7 @@ pub(super) fn is_inside(name: &str) -> bool {
     Path::new(name).components().all(|part| matches!(part, Component::Normal(_)))
 }
 
-fn refusal(path: &Path, reason: impl Into<String>) -> Diagnostic {
+pub(super) fn refusal(path: &Path, reason: impl Into<String>) -> Diagnostic {
     Diagnostic::error(reason).in_file(path.display().to_string())
 }
 
@@ -98,82 +75,6 @@ fn lock(folder: &Path, access: Access) -> Result<Option<File>, Error> {
         }
         // Some network file systems have no locks.
         _ => Ok(Some(file)),
-    }
-}
-
-/// The first dotted key at which two tables differ.
-fn difference(old: Option<&toml::Value>, new: Option<&toml::Value>, key: &str) -> Option<String> {
-    if let (Some(toml::Value::Table(old)), Some(toml::Value::Table(new))) = (old, new) {
-        return old.keys().chain(new.keys()).find_map(|inner| {
-            difference(
-                old.get(inner),
-                new.get(inner),
-                format!("{key}.{inner}").trim_start_matches('.'),
-            )
-        });
-    }
-    let [was, is] = [old, new].map(|value| value.map_or("not set".into(), ToString::to_string));
-    (old != new).then(|| format!("`{key}` was {was}, and is now {is}"))
-}
-
-impl Record {
-    /// Checks every unit and reads every input, so that a fault stops the run before it starts.
-    pub(super) fn new(manifest: &Manifest) -> Result<(Self, Fingerprints), Error> {
-        let ((units, unit), mut fingerprints, mut key) =
-            (manifest.units(), Fingerprints::default(), manifest.is_sweep().to_string());
-        for number in 0..units {
-            let experiment = unit(number)?.experiment;
-            fingerprints.learn(&*experiment)?;
-            key = digest([key, fingerprints.key(&*experiment)]);
-        }
-        let record = Self {
-            format: FORMAT,
-            version: VERSION.into(),
-            kind: manifest.kind,
-            seed: manifest.seed(),
-            key,
-            inputs: fingerprints.0.clone(),
-            manifest: manifest.text(),
-            units,
-            is_sweep: manifest.is_sweep(),
-            is_finished: false,
-            files: Vec::new(),
-        };
-        Ok((record, fingerprints))
-    }
-
-    fn read(folder: &Path) -> Result<Self, Error> {
-        if !folder.join(RECORD_FILE).is_file() {
-            return Err(refusal(
-                folder,
-                format!("this is not a run folder: it has no {RECORD_FILE}"),
-            )
-            .into());
-        }
-        Source::read(folder.join(RECORD_FILE))?.parse_json(FORMAT)
-    }
-
-    /// Why the work of this run cannot serve another, if it cannot.
-    pub(super) fn mismatch(&self, new: &Self) -> Option<String> {
-        if self.version != new.version {
-            return Some(format!(
-                "it was made by version {}, and this is {}",
-                self.version, new.version
-            ));
-        }
-        let changed = || {
-            self.inputs
-                .iter()
-                .find(|&(name, old)| new.inputs.get(name).is_some_and(|new| new != old))
-                .map(|(name, _)| format!("{name} has changed"))
-        };
-        let [old_settings, new_settings] = [self, new]
-            .map(|record| record.manifest.parse::<toml::Table>().ok().map(toml::Value::from));
-        (self.key != new.key).then(|| {
-            changed()
-                .or_else(|| difference(old_settings.as_ref(), new_settings.as_ref(), ""))
-                .unwrap_or("its inputs differ".into())
-        })
     }
 }
 

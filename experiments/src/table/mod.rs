@@ -2,7 +2,7 @@
 
 mod read;
 
-pub(crate) use read::{Cell, read_rows};
+pub(crate) use read::{Cell, read_rows, spelt_alike};
 
 use std::fmt;
 

@@ -108,6 +108,26 @@ fn find_header(source: &Source, columns: &[&str]) -> (u8, usize, StringRecord) {
     candidates.min_by_key(|(_, row, record)| (missing(record), *row)).unwrap_or_default()
 }
 
+/// Refuses labels that differ only in case or a final full stop. They may be one label or two, and
+/// either guess would change the results unseen. Single characters are keys, where case counts.
+pub(crate) fn spelt_alike<'c, 's: 'c>(
+    cells: impl IntoIterator<Item = &'c Cell<'s>>,
+) -> Result<(), Diagnostic> {
+    let mut first_spellings = std::collections::HashMap::new();
+    for cell in cells.into_iter().filter(|cell| cell.text.chars().nth(1).is_some()) {
+        let first =
+            *first_spellings.entry(cell.text.trim_end_matches('.').to_lowercase()).or_insert(cell);
+        if first.text != cell.text {
+            let doubt =
+                cell.error(&format!("`{}` is ambiguous beside `{}`", cell.text, first.text));
+            return Err(doubt
+                .with_related(first.location(), "first spelt here")
+                .with_help("spell them alike, or more differently"));
+        }
+    }
+    Ok(())
+}
+
 impl Cell<'_> {
     pub(crate) fn location(&self) -> Location {
         line_at(self.source, self.offset)

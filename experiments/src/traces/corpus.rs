@@ -1,6 +1,6 @@
 //! The traces of one level, from the study's folder or from a table of any game.
 
-use crate::table::{Table, read_rows};
+use crate::table::{Table, read_rows, spelt_alike};
 use indexmap::{IndexMap, IndexSet};
 use questlab_domains::zelda::Study;
 use questlab_pddl::{Diagnostic, Error, Source};
@@ -60,6 +60,7 @@ impl Corpus {
     /// `level`. A row may leave either the action or the emotion empty.
     pub fn read(source: &Source, level: Option<u32>) -> Result<Self, Error> {
         let rows = read_rows(source, ["player", "action", "emotion?", "level?"])?;
+        (0..2).try_for_each(|column| spelt_alike(rows.iter().map(|row| &row[column])))?;
         let (mut traces, mut actions, mut levels) =
             (IndexMap::<_, Trace>::new(), IndexSet::new(), IndexSet::new());
         for [player, action, emotion, row_level] in &rows {

@@ -123,12 +123,16 @@ impl<'m> Graph<'m> {
     }
 
     /// Sets of edits that unblock every goal, likeliest first. Forbidding an edit of one set gives the next.
-    pub(super) fn edit_sets(&self) -> Vec<(u32, Vec<Edit>)> {
+    pub(super) fn edit_sets(&self, is_allowed: impl Fn(&Edit) -> bool) -> Vec<(u32, Vec<Edit>)> {
         let (mut sets, mut bans) = (Vec::<(u32, Vec<Edit>)>::new(), VecDeque::from([Vec::new()]));
         for _ in 0..MAX_SETS {
             let Some(banned) = bans.pop_front() else { break };
-            let best = self
-                .choose(|(cost, edit)| if banned.contains(edit) { NEVER } else { *cost }, NEVER);
+            let best = self.choose(
+                |(cost, edit)| {
+                    if banned.contains(edit) || !is_allowed(edit) { NEVER } else { *cost }
+                },
+                NEVER,
+            );
             if self.goals == 0 || best[..self.goals].iter().any(|&(cost, _)| cost == NEVER) {
                 continue;
             }
@@ -192,7 +196,27 @@ impl<'m> Graph<'m> {
                 format!("{start}, and no action {change} the fact")
             }
             (None, Formula::Atom(_)) => {
-                format!("{start}, and no action that {change} the fact can apply")
+                let authored = |(_, blockers): &&(_, Vec<usize>)| {
+                    (
+                        blockers.iter().any(|&blocker| self.nodes[blocker].ways.is_empty()),
+                        blockers.len(),
+                    )
+                };
+                let (step, blockers) =
+                    node.ways.iter().min_by_key(authored).expect("there is a way");
+                let needs: Vec<_> = blockers
+                    .iter()
+                    .filter_map(|&blocker| Some(self.nodes.get_index(blocker)?.0.as_str()))
+                    .collect();
+                let obstacle = if needs.is_empty() {
+                    "never applies".into()
+                } else {
+                    format!("needs {}", needs.join(" and "))
+                };
+                format!(
+                    "{start}, and {}, which {change} the fact, {obstacle}",
+                    step.as_deref().unwrap_or_default()
+                )
             }
             (None, _) => "holds in no reachable state".into(),
         }

@@ -12,6 +12,10 @@ use std::collections::{HashMap, HashSet};
 
 /// The cost of simply stating a goal, which is no repair unless nothing else is.
 pub(super) const GRANTS_GOAL: u32 = 10_000;
+/// The cost of a second place for something that has one, which is hardly better.
+pub(super) const SECOND_PLACE: u32 = 50;
+/// Up to this cost, an edit has a clear sign of a forgotten line.
+pub(super) const FORGOTTEN: u32 = 9;
 const MAX_ATOMS_PER_PREDICATE: usize = 50_000;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -35,6 +39,8 @@ pub(super) struct Likelihood<'m> {
     goals: HashSet<GroundAtom>,
     changing: BitVec,
     derived: BitVec,
+    /// The predicates that some action adds.
+    added: HashSet<SymbolId>,
     /// The initial facts with a predicate and, at a position, an object.
     degrees: HashMap<(SymbolId, usize, ObjectId), u32>,
     /// For each predicate, its initial facts and those of them whose mirror image is one too.
@@ -53,6 +59,7 @@ impl<'m> Likelihood<'m> {
             goals: goals.iter().filter_map(Need::atom).collect(),
             changing: model.changing_predicates(),
             derived: model.derived_predicates(),
+            added: model.added_predicates(),
             degrees: HashMap::new(),
             is_usually_filled: Vec::new(),
             mirrored: vec![(0, 0); model.predicates.len()],
@@ -83,6 +90,11 @@ impl<'m> Likelihood<'m> {
         this
     }
 
+    /// Whether its predicate lays out the world, even if an action can add to that.
+    pub(super) fn is_layout(&self, fact: &GroundAtom) -> bool {
+        !self.changing[fact.symbol.index()] || self.mirrored[fact.symbol.index()].1 > 0
+    }
+
     fn is_initial(&self, fact: &GroundAtom) -> bool {
         self.model.init.get(fact).is_some_and(|stated| stated.value)
     }
@@ -104,28 +116,31 @@ impl<'m> Likelihood<'m> {
         let repeats = fact.objects.iter().collect::<HashSet<_>>().len() < fact.objects.len();
         let is_stray = fact.objects.len() > 1
             && fact.objects.iter().any(|object| !self.mentioned.contains(object));
-        // A predicate that lays out the world, even if an action can add to it.
-        let is_layout = !self.changing[fact.symbol.index()] || mirrored > 0;
-        let cost = if is_layout && self.has_mirror(fact) {
-            if 2 * mirrored + 1 >= stated { 2 } else { 8 }
-        } else if is_layout {
-            let surprise = |(position, &degree): (usize, &u32)| match degree {
-                0 if self.is_usually_filled[fact.symbol.index()][position] => 0,
-                0 => 6,
-                _ => 2 + degree.min(3),
-            };
-            6 + degrees.iter().enumerate().map(surprise).sum::<u32>()
-        } else if stated > 0 && is_stray {
-            4 + degrees.iter().filter(|&&degree| degree == 0).count() as u32
-        } else if stated > 0
-            && (degrees.len() == 1 || degrees.first().is_some_and(|&degree| degree > 0))
-        {
-            // A second place for something that has one.
-            50
-        } else if is_stray || stated > 0 {
-            20
-        } else {
-            30
+        let (predicate, is_layout) = (fact.symbol.index(), self.is_layout(fact));
+        let is_placed = degrees.len() == 1 || degrees.first().is_some_and(|&degree| degree > 0);
+        let surprise = |(position, &degree): (usize, &u32)| match degree {
+            0 if self.is_usually_filled[predicate][position] => 0,
+            0 => 6,
+            _ => 2 + degree.min(3),
+        };
+        let cost = match () {
+            () if is_layout && self.has_mirror(fact) => {
+                if 2 * mirrored + 1 >= stated {
+                    2
+                } else {
+                    8
+                }
+            }
+            // Something is asked for that neither `:init` nor any action ever supplies.
+            () if stated == 0 && !self.added.contains(&fact.symbol) => 5,
+            () if is_layout => 6 + degrees.iter().enumerate().map(surprise).sum::<u32>(),
+            () if stated > 0 && is_stray => {
+                4 + degrees.iter().filter(|&&degree| degree == 0).count() as u32
+            }
+            () if !self.added.contains(&fact.symbol) && !is_placed => 7,
+            () if stated > 0 && is_placed => SECOND_PLACE,
+            () if is_stray || stated > 0 => 20,
+            () => 30,
         };
         cost + if repeats { 40 } else { 0 }
     }
@@ -162,9 +177,10 @@ impl<'m> Likelihood<'m> {
         for (side, other) in [(&sides[0], &sides[1]), (&sides[1], &sides[0])] {
             let bound = self.initial.value(other, &need.binding);
             side.for_each_fluent(&mut |atom| {
-                edits.extend(
-                    self.value_edits(&atom.bind(&need.binding), &[bound, bound + 1.0, bound - 1.0]),
-                )
+                edits.extend(self.value_edits(
+                    &atom.bind(&need.binding),
+                    &[bound, bound + 1.0, bound - 1.0, 2.0 * bound + 2.0, 10.0 * bound],
+                ))
             });
         }
         edits

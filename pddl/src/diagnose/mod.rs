@@ -19,9 +19,11 @@ use crate::diagnostic::Error;
 use crate::ground::GroundOptions;
 use crate::model::Model;
 use causes::Graph;
-use edits::{Edit, Likelihood};
+use edits::{Edit, FORGOTTEN, GRANTS_GOAL, Likelihood, SECOND_PLACE};
 
 const MAX_REPAIRS: usize = 3;
+/// How many likely omissions are tried beside a repair that is already known.
+const MAX_SIGNS: usize = 50;
 /// A repair that is this much less likely than the first one is no help beside it.
 const MAX_SPREAD: u32 = 9;
 
@@ -39,11 +41,14 @@ pub enum Trial {
     Spent,
 }
 
+/// A repair's cost, its edits and its plan.
+type Found = (u32, Vec<Edit>, Vec<String>);
+
 struct Explainer<'m, F> {
     model: &'m Model,
     plan: F,
     is_spent: bool,
-    found: Vec<(u32, Vec<Edit>, Vec<String>)>,
+    found: Vec<Found>,
 }
 
 impl Model {
@@ -70,8 +75,20 @@ impl Model {
 
         let likelihood = Likelihood::new(self, &goals);
         let graph = Graph::new(&reach, &unreachable, &likelihood);
-        explainer.find_repairs(graph.edit_sets(), &likelihood);
-        let followed = explainer.found.first().map_or(&[][..], |(_, edits, _)| edits);
+        explainer.find_repairs(&graph, &likelihood);
+        // A new door mends almost anything, and says little about the way that the author meant.
+        let is_telling = |(cost, edits, _): &&Found| {
+            *cost <= FORGOTTEN
+                || edits.iter().all(
+                    |edit| !matches!(edit, Edit::Fact(fact, true) if likelihood.is_layout(fact)),
+                )
+        };
+        let followed = explainer
+            .found
+            .iter()
+            .find(is_telling)
+            .or(explainer.found.first())
+            .map_or(&[][..], |(_, edits, _)| edits);
         let texts = |needs: &[Need<'_>]| needs.iter().map(|need| need.text(self)).collect();
         Ok(Explanation {
             unreachable_goals: texts(&unreachable),
@@ -109,34 +126,73 @@ impl<'m, F: FnMut(&Model) -> Trial> Explainer<'m, F> {
         is_minimal
     }
 
-    /// Tries sets of edits, which come likeliest first.
-    fn verify(&mut self, candidates: impl IntoIterator<Item = (u32, Vec<Edit>)>) {
+    /// Tries sets of edits, which come likeliest first, until so many repairs are known.
+    fn verify(
+        &mut self,
+        candidates: impl IntoIterator<Item = (u32, Vec<Edit>)>,
+        spread: u32,
+        wanted: usize,
+    ) {
         for (cost, edits) in candidates {
-            let is_outclassed = self.found.first().is_some_and(|best| cost > best.0 + MAX_SPREAD);
-            if is_outclassed || self.is_spent || self.found.len() == MAX_REPAIRS {
+            let is_outclassed = self.found.first().is_some_and(|best| cost > best.0 + spread);
+            if is_outclassed || self.is_spent || self.found.len() >= wanted.min(MAX_REPAIRS) {
                 return;
             }
-            let is_new = !self.found.iter().any(|(_, known, _)| {
-                known.iter().all(|edit| edits.iter().any(|e| e.atom() == edit.atom()))
-            });
+            let is_touched = |edit: &Edit| edits.iter().any(|other| other.atom() == edit.atom());
+            let is_new = !self.found.iter().any(|(_, known, _)| known.iter().all(is_touched));
             if is_new && let Trial::Solved(plan) = self.trial(&self.model.edited(&edits)) {
                 self.found.push((cost, edits, plan));
             }
         }
     }
 
-    fn find_repairs(&mut self, derived: Vec<(u32, Vec<Edit>)>, likelihood: &Likelihood<'_>) {
-        let (derived, granting): (Vec<_>, Vec<_>) =
-            derived.into_iter().partition(|(cost, _)| *cost < edits::GRANTS_GOAL);
-        let likeliest = derived.first().cloned();
-        self.verify(derived);
-        if !self.found.is_empty() {
-            return;
+    fn find_repairs(&mut self, graph: &Graph<'_>, likelihood: &Likelihood<'_>) {
+        let is_modest = |(cost, edits): &(u32, Vec<Edit>)| {
+            *cost < SECOND_PLACE * edits.len() as u32 && *cost < GRANTS_GOAL
+        };
+        let (modest, drastic): (Vec<_>, Vec<_>) =
+            graph.edit_sets(|_| true).into_iter().partition(is_modest);
+        self.verify(modest.clone(), 0, 1);
+        if self.found.first().is_some_and(|best| best.0 > FORGOTTEN) {
+            // A forgotten line may matter only through an order of events, outside the graph.
+            let signs =
+                likelihood.single_edits().into_iter().take_while(|(cost, _)| *cost <= FORGOTTEN);
+            self.verify(signs.take(MAX_SIGNS).map(|(cost, edit)| (cost, vec![edit])), 0, 2);
+            self.found.sort_by_key(|found| found.0);
         }
-        // What stands in the way is an order of events, which the graph does not see.
+        // Without a clear sign, repairs of different kinds tell more than variants of one.
+        for wanted in 2..=MAX_REPAIRS {
+            if self.found.first().is_some_and(|best| best.0 > FORGOTTEN) {
+                let kind = |edit: &Edit| (edit.atom().0.symbol, edit.atom().1);
+                let used: Vec<_> =
+                    self.found.iter().flat_map(|(_, edits, _)| edits).map(kind).collect();
+                self.verify(
+                    graph
+                        .edit_sets(|edit| !used.contains(&kind(edit)))
+                        .into_iter()
+                        .filter(is_modest),
+                    SECOND_PLACE,
+                    wanted,
+                );
+            }
+        }
+        self.verify(modest.clone(), MAX_SPREAD, MAX_REPAIRS);
+        if self.found.is_empty() {
+            self.try_single_edits(modest.first(), drastic, likelihood);
+        }
+        self.found.sort_by_key(|found| found.0);
+    }
+
+    /// For when an order of events stands in the way, which the graph does not see.
+    fn try_single_edits(
+        &mut self,
+        likeliest: Option<&(u32, Vec<Edit>)>,
+        drastic: Vec<(u32, Vec<Edit>)>,
+        likelihood: &Likelihood<'_>,
+    ) {
         let singles = likelihood.single_edits();
-        let (singles, last_resort) =
-            singles.split_at(singles.partition_point(|(cost, _)| *cost < edits::GRANTS_GOAL));
+        let (modest, last_resort) =
+            singles.split_at(singles.partition_point(|(cost, _)| *cost < SECOND_PLACE));
         let added_to = |(base_cost, base): &(u32, Vec<Edit>), singles: &[(u32, Edit)]| -> Vec<_> {
             singles
                 .iter()
@@ -145,16 +201,15 @@ impl<'m, F: FnMut(&Model) -> Trial> Explainer<'m, F> {
                 })
                 .collect()
         };
-        let none = (0, Vec::new());
-        let rounds = [
-            added_to(&none, singles),
-            likeliest.map_or(Vec::new(), |base| added_to(&base, singles)),
-            granting,
-            added_to(&none, last_resort),
-        ];
-        for round in rounds {
+        let mut drastic = [drastic, added_to(&(0, Vec::new()), last_resort)].concat();
+        drastic.sort_by_key(|&(cost, _)| cost);
+        for round in [
+            added_to(&(0, Vec::new()), modest),
+            likeliest.map_or(Vec::new(), |base| added_to(base, modest)),
+            drastic,
+        ] {
             if self.found.is_empty() {
-                self.verify(round);
+                self.verify(round, MAX_SPREAD, MAX_REPAIRS);
             }
         }
     }

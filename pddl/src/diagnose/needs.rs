@@ -258,12 +258,7 @@ impl<'r, 'm> Regressor<'r, 'm> {
         let fixed: Vec<_> =
             (0..action.parameters.len()).map(|slot| arguments.get(slot).copied()).collect();
         let ways = self.nearest(&Schema::of(action), &fixed).into_iter();
-        let mut added = Vec::new();
-        self.reach.model.for_each_effect(|effect| {
-            if let Effect::Add(atom) = effect {
-                added.push(atom.symbol)
-            }
-        });
+        let added = self.reach.model.added_predicates();
         // What an action could mend is nearer than what only `:init` could, or nothing.
         let distance = |need: &Need<'_>| match need.formula {
             Formula::Equal(..) => 9,

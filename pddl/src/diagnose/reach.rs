@@ -4,7 +4,7 @@ use super::Need;
 use crate::diagnostic::Error;
 use crate::ground::{GroundOptions, Policy};
 use crate::model::{Formula, GroundAtom, Model, ObjectId, Query};
-use crate::task::{FactId, Task};
+use crate::task::{FactId, FluentId, Task};
 use crate::validate::Situation;
 use std::collections::HashSet;
 
@@ -25,16 +25,20 @@ pub(crate) struct Reach<'m> {
     pub(crate) queries: Vec<bool>,
 }
 
-/// The facts that vary and the actions that apply in all reachable states, if those are few.
-fn exhaust(task: &Task) -> Option<(Vec<FactId>, HashSet<usize>)> {
+/// The facts and fluents that vary and the actions that apply in all reachable states, if those are few.
+fn exhaust(task: &Task) -> Option<(Vec<FactId>, Vec<bool>, HashSet<usize>)> {
     let initial = task.initial_state();
     let mut changed = vec![0; initial.view().fact_words().len()];
     let (mut states, mut actions) = (indexmap::IndexSet::<_>::default(), HashSet::new());
     let (mut next, mut effort, mut applicable) = (0, 0, Vec::new());
+    let mut varies = vec![false; task.fluent_count()];
     states.insert(initial.clone());
     while let Some(state) = states.get_index(next).cloned() {
         let words = state.view().fact_words().iter().zip(initial.view().fact_words());
         changed.iter_mut().zip(words).for_each(|(changed, (now, first))| *changed |= now ^ first);
+        for (fluent, varies) in (0..).map(FluentId::new).zip(&mut varies) {
+            *varies |= state.view().value(fluent) != initial.view().value(fluent);
+        }
         task.applicable(state.view(), &mut applicable);
         effort += applicable.len() * (4 + task.key_words());
         if effort > MAX_EFFORT {
@@ -49,7 +53,7 @@ fn exhaust(task: &Task) -> Option<(Vec<FactId>, HashSet<usize>)> {
         next += 1;
     }
     let facts = (0..task.fact_count()).filter(|fact| changed[fact / 64] >> (fact % 64) & 1 == 1);
-    Some((facts.map(FactId::new).collect(), actions))
+    Some((facts.map(FactId::new).collect(), varies, actions))
 }
 
 impl<'m> Reach<'m> {
@@ -70,17 +74,23 @@ impl<'m> Reach<'m> {
             &GroundOptions { policy: Policy::Playtesting, ..options.clone() },
         )?;
         let mut reach = Self::standing(model);
-        (reach.varying, reach.actions) = match exhaust(&task) {
-            Some((facts, actions)) => {
-                (facts.iter().map(|fact| task.facts[fact.index()].clone()).collect(), actions)
-            }
-            None => (
-                task.facts.iter().cloned().collect(),
-                task.operators.iter().map(|op| op.action as usize).collect(),
-            ),
-        };
+        let (facts, fluents, actions) = exhaust(&task).unwrap_or_else(|| {
+            let actions = task.operators.iter().map(|op| op.action as usize).collect();
+            (
+                (0..task.fact_count()).map(FactId::new).collect(),
+                vec![true; task.fluent_count()],
+                actions,
+            )
+        });
+        reach.varying = facts.iter().map(|fact| task.facts[fact.index()].clone()).collect();
+        reach.actions = actions;
         reach.queries = task.queries.iter().map(|instances| !instances.is_empty()).collect();
-        reach.fluents = task.fluents.into_iter().collect();
+        reach.fluents = task
+            .fluents
+            .into_iter()
+            .zip(fluents)
+            .filter_map(|(fluent, varies)| varies.then_some(fluent))
+            .collect();
         Ok(reach)
     }
 

@@ -44,6 +44,7 @@ impl Model {
         linter.contradictions();
         let mut skipped = None;
         if !self.problem_name.is_empty() {
+            linter.unvalued_functions();
             match Reach::explore(self, queries, options) {
                 Ok(reach) => {
                     linter.unreachable(&reach);

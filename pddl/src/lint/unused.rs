@@ -24,6 +24,20 @@ impl Linter<'_> {
         }
     }
 
+    pub(super) fn unvalued_functions(&mut self) {
+        let (model, mut unvalued) = (self.model, self.model.uses(self.queries).functions);
+        model.values.keys().for_each(|fluent| _ = unvalued.remove(&fluent.symbol));
+        for (_, (name, signature)) in model
+            .functions
+            .iter()
+            .enumerate()
+            .filter(|(index, _)| unvalued.contains(&SymbolId::new(*index)))
+        {
+            let help = "until it has one, no condition on it holds: write (= (NAME ...) NUMBER) in `:init`";
+            self.warn(signature.span, format!("function `{name}` has no initial value"), help);
+        }
+    }
+
     pub(super) fn unused_parameters(&mut self, action: &Action) {
         let mut uses = Uses::default();
         uses.action(action);

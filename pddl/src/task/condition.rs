@@ -84,7 +84,7 @@ impl Expression {
         }
     }
 
-    fn collect_fluents(&self, out: &mut Vec<FluentId>) {
+    pub(super) fn collect_fluents(&self, out: &mut Vec<FluentId>) {
         match self {
             Self::Number(_) => {}
             Self::Fluent(fluent) => out.push(*fluent),

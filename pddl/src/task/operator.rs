@@ -57,6 +57,17 @@ impl Effect {
         self.updates.iter().map(|update| update.fluent)
     }
 
+    /// The fluents that its new values depend on.
+    pub fn operands(&self) -> Vec<FluentId> {
+        let mut fluents = Vec::new();
+        self.updates
+            .iter()
+            .map(|update| &update.operand)
+            .chain(&self.costs)
+            .for_each(|operand| operand.collect_fluents(&mut fluents));
+        fluents
+    }
+
     /// Whether it changes a fluent or adds to the cost.
     pub fn is_numeric(&self) -> bool {
         !self.updates.is_empty() || !self.costs.is_empty()

@@ -3,6 +3,7 @@
 //! Players are not enumerated up front. A move is repeated for each region of the scores that its
 //! quests read. A trait then stays as chosen, and a behaviour may differ at the next move.
 
+use super::monitor::MAX_SETBACKS;
 use super::regions::{Regions, ScoreSet};
 use super::scores::{COUNT, TRAITS};
 use super::{
@@ -81,6 +82,7 @@ impl Situation {
                 &frame.refused,
                 &frame.barred,
                 frame.is_under_way,
+                frame.setbacks.min(MAX_SETBACKS),
             )
                 .hash(&mut hasher);
         }
@@ -291,6 +293,7 @@ impl Library {
                 grounding.scores_read(steps.iter().flat_map(|&op| grounding.conditions_of(op)))
             })
             .collect();
+        let in_effects = grounding.scores_in_effects();
         let read_by = |quest: &super::library::Quest| {
             let queries = quest
                 .goals
@@ -300,7 +303,10 @@ impl Library {
             let own = grounding.scores_read(
                 queries.flat_map(|query| grounding.instances_of(query)).chain(everywhere()),
             );
-            quest.operators.iter().fold(own, |read, &operator| read | read_by_operator[operator])
+            quest
+                .operators
+                .iter()
+                .fold(own | in_effects, |read, &operator| read | read_by_operator[operator])
         };
         let in_steps =
             steps_by_operator.iter().flatten().flat_map(|&op| grounding.conditions_of(op));
@@ -309,6 +315,7 @@ impl Library {
             in_steps
                 .chain(everywhere())
                 .chain((0..library.queries.len()).flat_map(|query| grounding.instances_of(query))),
+            in_effects,
         );
         let (trails, branches, reached, report) = Default::default();
         let reads = library.quests.values().map(read_by).collect();

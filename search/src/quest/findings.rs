@@ -67,7 +67,7 @@ pub struct Coverage {
     pub states: usize,
     /// For each score that matters, one value from each of its regions.
     pub regions: IndexMap<String, Vec<f64>>,
-    /// False if a condition is no plain threshold, so that its scores were only sampled.
+    /// False if a score is used beyond plain thresholds, so that it was only sampled.
     pub exact: bool,
     /// False if the limit on situations cut the search short.
     pub complete: bool,

@@ -58,6 +58,7 @@ pub struct Library {
     pub(super) definitions: Arc<Definitions>,
     pub(super) grounding: Arc<Grounding>,
     pub(super) root: usize,
+    warnings: Vec<Diagnostic>,
 }
 
 #[derive(Debug)]
@@ -123,10 +124,23 @@ impl Library {
             search,
             max_expansions,
         };
+        let is_preset = |(name, default): &(String, f64)| {
+            model.fluent(name).is_ok_and(|(_, value)| value.is_some_and(|value| value != *default))
+        };
+        let presets = Scores::default().named().into_iter().filter(is_preset).map(|(name, _)| {
+            let ignored = Diagnostic::warning(format!("the initial value of ({name}) is ignored"))
+                .in_file(model.sources()[1].name());
+            ignored.with_help("a score belongs to the player: the game or `--score` sets it")
+        });
+        let warnings = model.warnings().iter().cloned().chain(presets).collect();
         let grounding = Grounding::new(model, &definitions, &Scores::default())?;
         definitions.search.check(&grounding.task).map_err(at_search)?;
-        let library =
-            Self { definitions: Arc::new(definitions), grounding: Arc::new(grounding), root };
+        let library = Self {
+            definitions: Arc::new(definitions),
+            grounding: Arc::new(grounding),
+            root,
+            warnings,
+        };
         library.check_orders()?;
         library.starting_with(text.root.get_ref()).map_err(|error| {
             error.diagnostics()[0].clone().at(source.locate(text.root.span())).into()
@@ -161,7 +175,7 @@ impl Library {
 
     /// The slips that were forgiven in the PDDL files.
     pub fn warnings(&self) -> &[Diagnostic] {
-        self.grounding.model.warnings()
+        &self.warnings
     }
 
     /// Every quest, in the order of the index, and the position of the outermost.

@@ -90,7 +90,11 @@ impl Manager {
                 usable(name).map_or_else(
                     || {
                         Err(Diagnostic::error(
-                            self.world.model().why_not(&steps)?.replace("\n ", ""),
+                            self.world
+                                .model()
+                                .why_not(&steps)?
+                                .replacen("\n ", "", 1)
+                                .replace("\n ", ";"),
                         )
                         .into())
                     },

@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use std::sync::Arc;
 
 /// Sub-quests that deliver, but undo each other's work, are barred after so many replans.
-const MAX_SETBACKS: u32 = 8;
+pub(super) const MAX_SETBACKS: u32 = 8;
 
 /// An effect of a compound operator. It is kept by name, which outlives a new grounding.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -224,10 +224,13 @@ impl Manager {
             && let Some(&opener) = self.frames[depth].plan.first()
         {
             let said = self.events.len();
-            if self.replan(depth, &start, cause)? {
+            if self.replan(depth, &start, cause.clone())? {
                 self.frames[depth].plan.insert(0, opener);
             } else {
+                // The sub-quest has lost its purpose.
                 self.events.truncate(said);
+                self.frames.truncate(depth + 1);
+                self.top().broken = cause;
             }
         }
         self.settle()

@@ -3,7 +3,7 @@
 use super::scores::{COUNT, range};
 use super::world::{Grounding, World};
 use super::{Library, Scores};
-use questlab_pddl::task::{Comparison, Condition};
+use questlab_pddl::task::{Comparison, Condition, FluentId};
 use questlab_pddl::{Diagnostic, Error, OpId, tidy};
 use std::sync::Arc;
 
@@ -19,7 +19,16 @@ pub(super) struct Regions {
 
 impl Grounding {
     fn scores_read_by(&self, comparison: &Comparison) -> ScoreSet {
-        let fluents = comparison.fluents();
+        self.scores_among(&comparison.fluents())
+    }
+
+    /// The scores that flow into other numbers, where no threshold shows what they do.
+    pub(super) fn scores_in_effects(&self) -> ScoreSet {
+        let effects = self.task.operators().iter().flat_map(|operator| operator.effects());
+        effects.fold(0, |read, effect| read | self.scores_among(&effect.operands()))
+    }
+
+    fn scores_among(&self, fluents: &[FluentId]) -> ScoreSet {
         (0..COUNT)
             .filter(|&score| self.scores[score].is_some_and(|fluent| fluents.contains(&fluent)))
             .map(|score| 1 << score)
@@ -51,6 +60,7 @@ impl Regions {
     pub(super) fn new<'c>(
         grounding: &Arc<Grounding>,
         conditions: impl IntoIterator<Item = &'c Condition>,
+        sampled: ScoreSet,
     ) -> Self {
         let mut comparisons = Vec::new();
         conditions.into_iter().for_each(|condition| {
@@ -65,7 +75,7 @@ impl Regions {
             let (low, high) = range(score).into_inner();
             let mut cuts: Vec<_> =
                 relevant.iter().filter_map(|found| Some(found.threshold()?.1)).collect();
-            let is_sampled = cuts.len() < relevant.len();
+            let is_sampled = cuts.len() < relevant.len() || sampled >> score & 1 == 1;
             cuts.extend(
                 (1..4)
                     .filter(|_| is_sampled)
@@ -141,7 +151,7 @@ impl Library {
             }
             let uncovered = || {
                 let (regions, read) =
-                    (Regions::new(grounding, conditions()), grounding.scores_read(conditions()));
+                    (Regions::new(grounding, conditions(), 0), grounding.scores_read(conditions()));
                 let has_no_order = |scores: &Scores| {
                     grounding
                         .order_in(

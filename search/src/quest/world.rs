@@ -173,7 +173,10 @@ impl Grounding {
             {
                 let value =
                     state.value(fluent).map_or("undefined".into(), |value| value.to_string());
-                lack = Some(format!("another {}, which is {value}", self.task.fluent_name(fluent)));
+                lack = Some(format!(
+                    "another {}, which by then is {value}",
+                    self.task.fluent_name(fluent)
+                ));
             }
         });
         lack.unwrap_or_else(|| "a condition that does not hold".into())

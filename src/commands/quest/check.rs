@@ -63,7 +63,7 @@ fn describe(report: &CheckReport) -> String {
         .collect();
     lines.push(format!("Explored {states} situations, with up to {mishaps} mishaps, a refused goal, and behaviour that changes at any step:{regions}"));
     let caveats = [
-        (!exact, "Some conditions are no plain thresholds, so their scores were only sampled."),
+        (!exact, "Some scores are used beyond plain thresholds, so they were only sampled."),
         (*over_budget, "Some goals were given up for the planner's budget, and not by proof."),
         (!complete, "The search was cut short. `--max-states` raises its limit."),
     ];

@@ -1,8 +1,6 @@
 use super::{LibraryChoice, StartingScores};
 use crate::cli::{Exit, Output, write_new_files};
-use questlab::domains::quests::Hierarchy;
 use questlab::pddl::{Diagnostic, Error};
-use questlab::search::Seed;
 use questlab::search::quest::Scores;
 use serde_json::json;
 use std::path::PathBuf;
@@ -46,46 +44,31 @@ impl Export {
                 ]
             })
             .collect();
+        let is_stale = |folder: &PathBuf| {
+            files.iter().all(|(name, _)| !self.out.join(name).starts_with(folder))
+        };
+        if let Some(stale) = self
+            .out
+            .join("quests")
+            .read_dir()
+            .into_iter()
+            .flatten()
+            .flatten()
+            .map(|entry| entry.path())
+            .filter(is_stale)
+            .min()
+        {
+            let mixed = Diagnostic::error(
+                "this is no part of the new export, and a benchmark would mix the two",
+            )
+            .in_file(stale.display().to_string());
+            return Err(mixed.with_help("remove the old export, or choose another folder").into());
+        }
         let files = write_new_files(&self.out, &files, self.force)?;
         Ok(output.finish(
             Exit::Success,
             &json!({ "files": files }),
             format_args!("The flat task and {count} quests are in {}\n", self.out.display()),
         ))
-    }
-}
-
-/// Write a seeded library of errands, for benchmarks
-#[derive(clap::Args)]
-#[command(
-    after_help = "Example:\n  questlab quest generate --depth 2 --branching 4 --objects 120 --out errands"
-)]
-pub(crate) struct Generate {
-    /// The levels of sub-quests
-    #[arg(long, value_name = "N", default_value_t = 2)]
-    depth: u32,
-    /// The sub-quests of each quest
-    #[arg(long, value_name = "N", default_value_t = 3)]
-    branching: usize,
-    /// The characters, places and items
-    #[arg(long, value_name = "N", default_value_t = 72)]
-    objects: usize,
-    /// The seed of all random choices
-    #[arg(long, value_name = "N", default_value_t = 1)]
-    seed: u64,
-    /// The folder to write
-    #[arg(long, value_name = "DIR")]
-    out: PathBuf,
-    /// Replace files that are already there
-    #[arg(long)]
-    force: bool,
-}
-
-impl Generate {
-    pub(crate) fn run(self, output: Output) -> Result<Exit, Error> {
-        let files = Hierarchy::new(self.depth, self.branching, self.objects)
-            .files(Seed::new(self.seed), "astar,hadd,weight=5")?;
-        let files = write_new_files(&self.out, &files, self.force)?;
-        Ok(output.finish(Exit::Success, &json!({ "files": files }), files.join("\n") + "\n"))
     }
 }

@@ -1,5 +1,6 @@
 mod check;
 mod export;
+mod generate;
 mod play;
 mod serve;
 
@@ -16,7 +17,7 @@ pub(crate) enum Quest {
     Play(play::Play),
     Serve(serve::Serve),
     Export(export::Export),
-    Generate(export::Generate),
+    Generate(generate::Generate),
 }
 
 impl Quest {
