@@ -128,6 +128,7 @@ fn cluster(
     output: Output,
 ) -> Result<Exit, Error> {
     let found = corpus.cluster(encoding, max_iterations)?;
+    note(format_args!("The distances took {:.4} s.", found.distance_time.as_secs_f64()));
     found.warning().iter().for_each(note);
     let (mut clusters, mut text) = (Vec::new(), String::new());
     for Cluster { exemplar, members, .. } in &found.clustering.clusters {

@@ -2,7 +2,7 @@
 
 use crate::table::{Table, read_rows, spelt_alike};
 use indexmap::{IndexMap, IndexSet};
-use questlab_domains::zelda::Study;
+use questlab_domains::zelda::{Command, Level, Study};
 use questlab_pddl::{Diagnostic, Error, Source};
 use questlab_personas::traces::{Clustering, Symbol, Trace, distance_matrix};
 use serde::{Deserialize, Serialize};
@@ -27,7 +27,8 @@ pub enum Encoding {
 pub struct Corpus {
     pub(super) players: Vec<String>,
     pub(super) traces: Vec<Trace>,
-    pursuits: Option<Vec<Trace>>,
+    /// The level and each player's commands, from which pursuits are replayed.
+    games: Option<(Level, Vec<Vec<Command>>)>,
 }
 
 /// The clusters of a corpus under one encoding.
@@ -36,6 +37,8 @@ pub struct Corpus {
 pub struct Clusters {
     /// Over all pairs of traces.
     pub mean_distance: f64,
+    /// How long the distances took to compute.
+    pub distance_time: std::time::Duration,
     /// The partition.
     pub clustering: Clustering,
 }
@@ -44,15 +47,11 @@ impl Corpus {
     /// The recordings of one level.
     pub fn from_study(study: &Study, level: u32) -> Self {
         let recordings = || study.recordings.iter().filter(|recording| recording.level == level);
-        let pursuits = |map: &questlab_domains::zelda::Level| {
-            recordings()
-                .map(|recording| Trace::new(map.pursuits(&recording.commands), Vec::new()))
-                .collect()
-        };
+        let commands = recordings().map(|recording| recording.commands.clone()).collect();
         Self {
             players: recordings().map(|recording| recording.player.clone()).collect(),
             traces: recordings().map(|recording| recording.trace()).collect(),
-            pursuits: study.levels.get(&level).map(pursuits),
+            games: study.levels.get(&level).map(|map| (map.clone(), commands)),
         }
     }
 
@@ -93,7 +92,7 @@ impl Corpus {
         }
         traces.sort_keys();
         let (players, traces) = traces.into_iter().unzip();
-        Ok(Self { players, traces, pursuits: None })
+        Ok(Self { players, traces, games: None })
     }
 
     /// A study as the table that [`Self::read`] reads.
@@ -139,11 +138,12 @@ impl Corpus {
     /// Each trace as a string.
     pub fn strings(&self, encoding: Encoding) -> Result<Vec<Vec<Symbol>>, Diagnostic> {
         let unfelt = self.traces.iter().position(|trace| trace.emotions.is_empty());
-        Ok(match (encoding, &self.pursuits, unfelt) {
+        Ok(match (encoding, &self.games, unfelt) {
             (Encoding::Behaviour, ..) => self.traces.iter().map(Trace::behaviour).collect(),
-            (Encoding::Pursuits, Some(pursuits), _) => {
-                pursuits.iter().map(Trace::behaviour).collect()
-            }
+            (Encoding::Pursuits, Some((level, games)), _) => games
+                .iter()
+                .map(|commands| Trace::new(level.pursuits(commands), Vec::new()).behaviour())
+                .collect(),
             (Encoding::Pursuits, None, _) => {
                 return Err(Diagnostic::error(
                     "pursuits come from replaying the game, and so need the study's folder",
@@ -166,10 +166,11 @@ impl Corpus {
         encoding: Encoding,
         max_iterations: usize,
     ) -> Result<Clusters, Diagnostic> {
-        let strings = self.strings(encoding)?;
+        let (strings, start) = (self.strings(encoding)?, std::time::Instant::now());
         let distances = distance_matrix(&strings.iter().map(Vec::as_slice).collect::<Vec<_>>());
         let pairs = (strings.len() * strings.len().saturating_sub(1)).max(1);
         Ok(Clusters {
+            distance_time: start.elapsed(),
             mean_distance: distances.iter().flatten().sum::<usize>() as f64 / pairs as f64,
             clustering: Clustering::new(&distances, max_iterations),
         })

@@ -1,16 +1,17 @@
 //! Levenshtein distance by bit vectors (Myers 1999; Hyyrö 2003).
 //!
-//! One string is compared with four at a time, in lanes that the compiler turns into SIMD. That
+//! One string is compared with eight at a time, in the lanes of a SIMD register. That
 //! hides the carry from word to word, which is what limits a single comparison.
 
 use super::Symbol;
+use fearless_simd::{Level, dispatch, prelude::*, u64x8};
 use rayon::prelude::*;
 
-const LANES: usize = 4;
+const LANES: usize = 8;
 type Word = [u64; LANES];
 
 struct Group {
-    /// The position in the batch and the length of each lane's string.
+    /// The position in the batch and the length of each lane's string, longest first.
     members: Vec<(usize, usize)>,
     words: usize,
     /// For each symbol and word, where the strings have that symbol. The last symbol is in none.
@@ -40,28 +41,40 @@ impl Group {
         }
     }
 
-    fn distances(&self, text: &[Symbol]) -> impl Iterator<Item = (usize, usize)> {
-        // Where the current column rises and falls on the way down.
-        let mut column = vec![([u64::MAX; LANES], [0; LANES]); self.words];
+    /// Where the table's last column rises and falls on the way down. It is inlined so that it is
+    /// compiled for each instruction set.
+    #[inline(always)]
+    fn last_column<S: Simd>(&self, simd: S, text: &[Symbol]) -> Vec<(Word, Word)> {
+        let mut column = vec![(u64x8::splat(simd, u64::MAX), u64x8::splat(simd, 0)); self.words];
         let absent = self.matches.len() / self.words - 1;
-        for &symbol in text {
-            let (mut gains, mut losses): (Word, Word) = ([1; LANES], [0; LANES]);
-            for ((rises, falls), matches) in
-                column.iter_mut().zip(&self.matches[usize::from(symbol).min(absent) * self.words..])
-            {
-                for lane in 0..LANES {
-                    let (rise, fall, equal) =
-                        (rises[lane], falls[lane], matches[lane] | losses[lane]);
-                    let level = ((equal & rise).wrapping_add(rise) ^ rise) | equal | fall;
-                    let (gain, loss) = (fall | !(level | rise), level & rise);
-                    let (gain_below, loss_below) =
-                        (gain << 1 | gains[lane], loss << 1 | losses[lane]);
-                    (gains[lane], losses[lane]) = (gain >> 63, loss >> 63);
-                    (rises[lane], falls[lane]) =
-                        (loss_below | !(level | gain_below), gain_below & level);
-                }
+        // No distance exceeds the longer length, so the best path stays in a band (Ukkonen 1985).
+        // The words outside it keep steps that only overestimate.
+        let (width, longest, shortest) =
+            (text.len(), self.members[0].1, self.members[self.members.len() - 1].1);
+        let (above, below) = (
+            (shortest.max(width) + width - shortest) / 2,
+            (longest.max(width) + longest - width) / 2,
+        );
+        for (at, &symbol) in text.iter().enumerate() {
+            let band = at.saturating_sub(above) / 64..self.words.min((at + below) / 64 + 1);
+            let matches =
+                &self.matches[usize::from(symbol).min(absent) * self.words..][..self.words];
+            // From the last column to this one, a row gains or loses. The gains are kept inverted.
+            let (mut held, mut lost) = (u64x8::splat(simd, 0), u64x8::splat(simd, 0));
+            for ((rise, fall), &matches) in column[band.clone()].iter_mut().zip(&matches[band]) {
+                let equal = u64x8::simd_from(simd, matches) | lost;
+                let level = (((equal & *rise) + *rise) ^ *rise) | equal | *fall;
+                let (holds, loses) = ((level | *rise) & !*fall, level & *rise);
+                let (holds_above, loses_above) = ((holds + holds) | held, (loses + loses) | lost);
+                (held, lost) = (holds >> 63, loses >> 63);
+                (*rise, *fall) = (loses_above | (holds_above & !level), level & !holds_above);
             }
         }
+        column.into_iter().map(|(rises, falls)| (rises.into(), falls.into())).collect()
+    }
+
+    fn distances(&self, text: &[Symbol]) -> impl Iterator<Item = (usize, usize)> {
+        let column = dispatch!(Level::new(), simd => self.last_column(simd, text));
         self.members.iter().enumerate().map(move |(lane, &(member, length))| {
             let count = |bits: &dyn Fn(usize) -> u64| -> usize {
                 (0..length.div_ceil(64))
@@ -143,11 +156,16 @@ mod tests {
         let string = |(length, letters): (usize, Symbol)| {
             (0..length).map(|_| generator.random_range(0..letters)).collect::<Vec<_>>()
         };
-        let strings: Vec<_> = [0, 1, 63, 64, 65, 128, 129, 300, 7, 200, 64]
-            .into_iter()
-            .zip([1, 2, 9].into_iter().cycle())
-            .map(string)
-            .collect();
+        let strings: Vec<_> =
+            [0, 1, 63, 64, 65, 128, 129, 300, 7, 200, 64, 500, 510, 520, 530, 0, 0, 0, 0]
+                .into_iter()
+                .zip([1, 2, 9].into_iter().cycle())
+                .map(string)
+                .collect();
+        // The best path between these runs along the edge of the band.
+        let shifted = [0, 190, 200, 210]
+            .map(|shift| [vec![9; shift], strings[7].clone(), vec![10; 210 - shift]].concat());
+        let strings = [&strings[..], &shifted].concat();
         let matrix = distance_matrix(&strings.iter().map(Vec::as_slice).collect::<Vec<_>>());
         assert_eq!(
             matrix,
