@@ -20,7 +20,7 @@ impl Default for CheckOptions {
     }
 }
 
-/// Starting scores and inputs, which a [`Manager`] can replay.
+/// Starting scores and inputs, which a [`Manager`](super::Manager) can replay.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Story {
@@ -75,7 +75,7 @@ pub struct Coverage {
     pub over_budget: bool,
 }
 
-/// What [`Library::check`] found.
+/// What [`Library::check`](super::Library::check) found.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct CheckReport {
