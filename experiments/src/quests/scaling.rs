@@ -172,9 +172,13 @@ fn report(timings: &[Timing], main: usize, table: Table) -> Report {
         let names: Vec<_> = timings
             .iter()
             .filter(|t| (t.flat_seconds < t.hierarchical_seconds) == wanted)
-            .map(|t| t.name.as_str())
+            .map(|t| t.objects.to_string())
             .collect();
-        if names.is_empty() { "none".to_owned() } else { names.join(", ") }
+        if names.is_empty() {
+            "at no size".to_owned()
+        } else {
+            format!("at {} objects", names.join(", "))
+        }
     };
     let most = timings.iter().map(|timing| timing.objects).max().unwrap_or(1) as f64;
     let method = "Both times run from the text of the files to the last step, and are the least of several runs. \
@@ -194,7 +198,7 @@ fn report(timings: &[Timing], main: usize, table: Table) -> Report {
     Report {
         title: "Flat and hierarchical quest planning".into(),
         finding: format!(
-            "Flat search is faster on {}; the hierarchy is faster on {}.",
+            "Flat search is faster {}; the hierarchy is faster {}.",
             names(true),
             names(false)
         ),

@@ -100,6 +100,7 @@ pub(crate) fn plot(
         let area = SVGBackend::with_string(&mut svg, (760, 380)).into_drawing_area();
         let mut chart = ChartBuilder::on(&area)
             .margin(14)
+            .margin_right(30)
             .x_label_area_size(48)
             .y_label_area_size(64)
             .build_cartesian_2d(x.range.clone(), y.range.clone())?;
