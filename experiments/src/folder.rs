@@ -7,12 +7,12 @@ use std::path::Path;
 /// How the names of unfinished files begin. A crash can leave one behind.
 pub(crate) const TEMPORARY_PREFIX: &str = ".tmp";
 
+pub(crate) fn refusal(path: &Path, reason: impl Into<String>) -> Diagnostic {
+    Diagnostic::error(reason).in_file(path.display().to_string())
+}
+
 pub(crate) fn failure(path: &Path, doing: &str) -> impl Fn(io::Error) -> Error {
-    move |cause| {
-        Diagnostic::error(format!("cannot {doing}: {cause}"))
-            .in_file(path.display().to_string())
-            .into()
-    }
+    move |cause| refusal(path, format!("cannot {doing}: {cause}")).into()
 }
 
 /// A file that takes its name only when it is finished.

@@ -45,6 +45,11 @@ pub(crate) fn write_new_files(
     files.iter().map(write).collect()
 }
 
+/// The same for one file.
+pub(crate) fn write_new_file(path: &Path, text: String, force: bool) -> Result<Vec<String>, Error> {
+    write_new_files(Path::new(""), &[(path, text)], force)
+}
+
 /// The result of a command that only writes files.
 pub(crate) fn files_written(files: Vec<String>) -> (Value, String) {
     (json!({ "files": files }), files.join("\n") + "\n")

@@ -142,3 +142,8 @@ impl PersonaSearch {
 pub(crate) fn is_toml(path: &Path) -> bool {
     path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml"))
 }
+
+/// A fault with its advice, as the one line that an argument's parser may give.
+pub(crate) fn one_line(fault: &Diagnostic) -> String {
+    [&[fault.message().to_owned()], fault.help()].concat().join("; ")
+}

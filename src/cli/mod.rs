@@ -10,8 +10,10 @@ mod search;
 mod watchdog;
 
 pub(crate) use explain::ExplainLimit;
-pub(crate) use files::{OutFolder, files_written, write_new_files};
-pub(crate) use input::{GroundLimit, PersonaSearch, Reading, TaskFiles, Threads, is_toml, named};
+pub(crate) use files::{OutFolder, files_written, write_new_file, write_new_files};
+pub(crate) use input::{
+    GroundLimit, PersonaSearch, Reading, TaskFiles, Threads, is_toml, named, one_line,
+};
 pub(crate) use output::{Exit, Output, json_number, name_of, note};
 pub(crate) use progress::ProgressBar;
 pub(crate) use prompt::{Prompt, piped_line};

@@ -13,10 +13,7 @@ fn one_of<T: Clone + Send + Sync + 'static>(
 }
 
 fn parse_stage(text: &str) -> Result<Config, String> {
-    text.parse().map_err(|error: Error| {
-        let found = &error.diagnostics()[0];
-        [&[found.message().to_owned()], found.help()].concat().join("; ")
-    })
+    text.parse().map_err(|error: Error| super::one_line(&error.diagnostics()[0]))
 }
 
 fn parse_weight(text: &str) -> Result<f64, &'static str> {

@@ -1,4 +1,4 @@
-use crate::cli::{Exit, Output, is_toml, name_of, named, note, write_new_files};
+use crate::cli::{Exit, Output, is_toml, name_of, named, note, write_new_file};
 use clap::value_parser;
 use questlab::domains::platformer::{Level, Profile};
 use questlab::experiments::Table;
@@ -11,7 +11,7 @@ use questlab::personas::affect::{
 };
 use questlab::search::Seed;
 use serde_json::{Map, Value, json};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 #[derive(clap::Subcommand)]
 pub(crate) enum Affect {
@@ -272,11 +272,9 @@ impl Simulate {
             player.simulate(&kinds, self.plays, Seed::new(self.seed))
         };
         let forecast = forecast.map_err(|fault| advise(fault.into()))?;
-        write_new_files(
-            Path::new(""),
-            self.out.as_ref().map(|path| (path, emotion_graph(&forecast))).as_slice(),
-            self.force,
-        )?;
+        if let Some(path) = &self.out {
+            write_new_file(path, emotion_graph(&forecast), self.force)?;
+        }
         Ok(self.describe(&level, &forecast))
     }
 }

@@ -1,5 +1,5 @@
 use super::traces::{OUTCOME, outcome_of};
-use crate::cli::{Exit, Output, TaskFiles, write_new_files};
+use crate::cli::{Exit, Output, TaskFiles, write_new_file};
 use questlab::domains::zelda::Level;
 use questlab::experiments::Table;
 use questlab::experiments::traces::{Agent, Agents, routes_svg};
@@ -7,7 +7,7 @@ use questlab::pddl::{Error, Model, PlanText, ReadOptions, Source};
 use questlab::personas::agent::Fitting;
 use questlab::search::Seed;
 use serde_json::{Value, json};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 const MAX_TICKS: usize = 20_000;
 const MAX_STEPS: usize = 100;
@@ -84,7 +84,7 @@ fn on_level(
             .zip(&games)
             .map(|(agent, game)| (agent.name.as_str(), &game.commands[..]))
             .collect();
-        write_new_files(Path::new(""), &[(path, routes_svg(level, &routes))], force)?;
+        write_new_file(&path, routes_svg(level, &routes), force)?;
     }
     Ok((json!({ "agents": entries }), table.to_string()))
 }
@@ -135,11 +135,9 @@ impl AgentCommand {
                 let (agent, distance) =
                     Agent::imitating(&model, &plans, max_steps, &fitting, Seed::new(seed))?;
                 let agents = Agents::new(vec![agent]);
-                write_new_files(
-                    Path::new(""),
-                    out.map(|path| (path, format!("{:#}\n", json!(agents)))).as_slice(),
-                    force,
-                )?;
+                if let Some(path) = out {
+                    write_new_file(&path, format!("{:#}\n", json!(agents)), force)?;
+                }
                 let (mut json, text) = in_world(&agents.agents, &model, max_steps)?;
                 json["distance"] = distance.into();
                 (json, format!("{text}Its mean edit distance to the plans is {distance:.2}.\n"))

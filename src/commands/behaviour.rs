@@ -1,5 +1,5 @@
 use super::profile::with_traits;
-use crate::cli::{Exit, OutFolder, Output, files_written, note, write_new_files};
+use crate::cli::{Exit, OutFolder, Output, files_written, note, write_new_file};
 use clap::value_parser;
 use questlab::experiments::Table;
 use questlab::experiments::players::{Dataset, Labels, Log, Validation, simulate};
@@ -10,7 +10,7 @@ use questlab::personas::behaviour::{
 use questlab::personas::personality::TRAITS;
 use questlab::search::Seed;
 use serde_json::{Value, json};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 #[derive(clap::Subcommand)]
 pub(crate) enum Behaviour {
@@ -184,11 +184,7 @@ impl Behaviour {
                     &training,
                     seed,
                 );
-                files_written(write_new_files(
-                    Path::new(""),
-                    &[(out, json!(model).to_string())],
-                    force,
-                )?)
+                files_written(write_new_file(&out, json!(model).to_string(), force)?)
             }
             Self::CrossValidate { data, folds } => {
                 let (dataset, training, seed) = data.read()?;

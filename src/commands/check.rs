@@ -116,9 +116,9 @@ impl Check {
             )
         };
         // Typos should not hide the other problems, so the lints run on the repaired model.
-        let (mut model, mut errors) = match read(false) {
-            Ok(model) => (model.clone(), model.warnings().to_vec()),
-            Err(error) => (read(true).map_err(|_| error.clone())?, error.diagnostics().to_vec()),
+        let (mut errors, mut model) = match read(false) {
+            Ok(model) => (model.warnings().to_vec(), model),
+            Err(error) => (error.diagnostics().to_vec(), read(true).map_err(|_| error)?),
         };
         let personas = self
             .personas

@@ -1,4 +1,4 @@
-use crate::cli::{Exit, Output, TaskFiles, note, write_new_files};
+use crate::cli::{Exit, Output, TaskFiles, files_written, note, write_new_files};
 use questlab::pddl::Error;
 use serde_json::json;
 use std::path::PathBuf;
@@ -35,6 +35,7 @@ impl Export {
             &[("domain.pddl", domain), ("problem.pddl", problem)],
             self.force,
         )?;
-        Ok(output.finish(Exit::Success, &json!({ "files": files }), files.join("\n") + "\n"))
+        let (json, text) = files_written(files);
+        Ok(output.finish(Exit::Success, &json, text))
     }
 }

@@ -1,9 +1,9 @@
-use crate::cli::{Exit, Output, PersonaSearch, TaskFiles, write_new_files};
+use crate::cli::{Exit, Output, PersonaSearch, TaskFiles, write_new_file};
 use questlab::experiments::WorldMap;
 use questlab::pddl::{Error, PlanText};
 use questlab::personas::World;
 use serde_json::json;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 /// Draw the map of a world as SVG, with the routes of plans or personas
 #[derive(clap::Args)]
@@ -56,7 +56,7 @@ impl Show {
             return Ok(output.finish(Exit::Success, &json!({ "rooms": rooms, "svg": svg }), &svg));
         };
         let file = path.display().to_string();
-        write_new_files(Path::new(""), &[(&file, svg)], self.force)?;
+        write_new_file(&path, svg, self.force)?;
         let text = format!("The map of {rooms} rooms is {file}\n");
         Ok(output.finish(Exit::Success, &json!({ "rooms": rooms, "file": file }), text))
     }

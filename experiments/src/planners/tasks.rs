@@ -1,11 +1,11 @@
 //! Finds the tasks of a benchmark: in a folder, in a list, or as worlds of a space.
 
-use crate::folder::failure;
+use crate::folder::{failure, refusal};
 use crate::manifest::short_name;
 use crate::runner::digest;
 use crate::table::read_rows;
 use questlab_domains::Space;
-use questlab_pddl::{Diagnostic, Error, Source};
+use questlab_pddl::{Error, Source};
 use std::path::{Path, PathBuf};
 
 #[derive(Clone, Debug)]
@@ -34,10 +34,6 @@ fn file_name(path: &Path) -> String {
     path.file_name().unwrap_or_default().to_string_lossy().into_owned()
 }
 
-fn fault(path: &Path, message: impl Into<String>) -> Error {
-    Diagnostic::error(message).in_file(path.display().to_string()).into()
-}
-
 /// The competitions have named a problem's domain file in all of these ways.
 fn domain_of(problem: &Path) -> Result<PathBuf, Error> {
     let (name, stem) =
@@ -53,15 +49,14 @@ fn domain_of(problem: &Path) -> Result<PathBuf, Error> {
     ];
     let found = names.iter().map(|name| problem.with_file_name(name)).find(|path| path.is_file());
     found.ok_or_else(|| {
-        fault(problem, "this problem has no `domain.pddl` or `NAME-domain.pddl` beside it")
+        refusal(problem, "this problem has no `domain.pddl` or `NAME-domain.pddl` beside it").into()
     })
 }
 
 fn find_problems(folder: &Path, depth: usize, problems: &mut Vec<PathBuf>) -> Result<(), Error> {
     let entries =
         folder.read_dir().and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
-    let mut entries: Vec<_> =
-        entries.map_err(|cause| fault(folder, format!("cannot read the folder: {cause}")))?;
+    let mut entries: Vec<_> = entries.map_err(failure(folder, "read the folder"))?;
     entries.sort();
     for path in entries {
         let name = file_name(&path).to_lowercase();
@@ -116,7 +111,7 @@ pub(super) fn find(entries: &[String]) -> Result<Vec<BenchmarkTask>, Error> {
         } else {
             let found = on_disk(Path::new(entry))?;
             if found.is_empty() {
-                return Err(fault(Path::new(entry), "there are no tasks here"));
+                return Err(refusal(Path::new(entry), "there are no tasks here").into());
             }
             pairs.extend(found);
         }

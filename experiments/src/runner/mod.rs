@@ -18,7 +18,7 @@ use inputs::Fingerprints;
 use questlab_pddl::{Diagnostic, Error, Source};
 use questlab_search::in_order;
 use rayon::prelude::*;
-use record::Record;
+use record::{RECORD_FILE, Record};
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
@@ -89,11 +89,11 @@ impl Run {
         Ok(Self { store: Store::claim(path, record, false)?, manifest, fingerprints })
     }
 
-    fn reopen(path: &Path, access: Access) -> Result<Self, Error> {
-        let store = Store::open(path, access)?;
+    fn reopen(path: &Path) -> Result<Self, Error> {
+        let store = Store::open(path, Access::Share)?;
         let manifest = Manifest::read(
             String::new(),
-            &Source::new(path.join("run.json").display().to_string(), &store.record.manifest),
+            &Source::new(path.join(RECORD_FILE).display().to_string(), &store.record.manifest),
             Path::new(""),
         )?;
         Ok(Self { fingerprints: Fingerprints(store.record.inputs.clone()), manifest, store })

@@ -1,7 +1,7 @@
 //! `run.json`: what a folder was made from, and why another run cannot use it.
 
 use super::inputs::{Fingerprints, digest};
-use super::store::refusal;
+use crate::folder::refusal;
 use crate::manifest::{Kind, Manifest};
 use questlab_pddl::{Error, Source};
 use serde::{Deserialize, Serialize};

@@ -1,7 +1,6 @@
 //! The missing work of a run as a Slurm job array, with a job that collects after it.
 
 use super::record::Record;
-use super::store::Access;
 use super::{Findings, Run};
 use crate::folder::{failure, write_atomically};
 use crate::manifest::{BadSetting, Progress, within};
@@ -214,7 +213,7 @@ impl Run {
 
     /// Opens a submitted run, whose inputs must be as they were.
     fn rejoin(path: &Path) -> Result<Self, Error> {
-        let run = Self::reopen(path, Access::Share)?;
+        let run = Self::reopen(path)?;
         let changed = run.store.record.mismatch(&Record::new(&run.manifest)?.0);
         changed.map_or(Ok(run), |reason| {
             Err(Diagnostic::error(format!("the run cannot go on: {reason}"))

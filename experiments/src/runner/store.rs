@@ -5,9 +5,9 @@
 
 use super::record::{RECORD_FILE, Record};
 use super::{Job, slurm};
-use crate::folder::{Pending, TEMPORARY_PREFIX, failure, write_atomically};
+use crate::folder::{Pending, TEMPORARY_PREFIX, failure, refusal, write_atomically};
 use crate::manifest::{Progress, Results, pretty_json};
-use questlab_pddl::{Diagnostic, Error};
+use questlab_pddl::Error;
 use std::fs::{self, File, TryLockError};
 use std::path::{Component, Path, PathBuf};
 
@@ -49,10 +49,6 @@ fn is_blank(folder: &Path) -> bool {
 /// Whether a name from a stored file stays within its folder.
 pub(super) fn is_inside(name: &str) -> bool {
     Path::new(name).components().all(|part| matches!(part, Component::Normal(_)))
-}
-
-pub(super) fn refusal(path: &Path, reason: impl Into<String>) -> Diagnostic {
-    Diagnostic::error(reason).in_file(path.display().to_string())
 }
 
 fn lock(folder: &Path, access: Access) -> Result<Option<File>, Error> {

@@ -15,7 +15,7 @@ const MAX_PARTS: usize = 100_000;
 
 pub(crate) struct Reach<'m> {
     pub(crate) model: &'m Model,
-    pub(super) initial: Situation<'m>,
+    pub(crate) initial: Situation<'m>,
     /// The facts that can take the value opposite to their first.
     pub(crate) varying: HashSet<GroundAtom>,
     fluents: HashSet<GroundAtom>,

@@ -51,7 +51,7 @@ impl Model {
             self.arguments_for(action, step)
         };
 
-        let reach = Reach::standing(self);
+        let mut reach = Reach::standing(self);
         let Some(way) = Regressor::new(&reach).nearest_instance(action, &given.map_err(refusal)?)
         else {
             return Ok(format!(
@@ -61,13 +61,12 @@ impl Model {
         };
         let mut text = format!("{} cannot be taken:", way.step);
         for need in &way.unmet {
-            let mut cause = format!("{} does not hold", need.text(self));
-            cause += &Situation::initial(self).values_in(need.formula, &need.binding);
-            text += &format!("\n  {cause}");
+            let values = reach.initial.values_in(need.formula, &need.binding);
+            text += &format!("\n  {} does not hold{values}", need.text(self));
         }
         let words: Vec<_> =
             way.step.trim_matches(['(', ')']).split(' ').skip(1).map(String::from).collect();
-        Ok(match Situation::initial(self).take(&Step { arguments: words, ..step.clone() }) {
+        Ok(match reach.initial.take(&Step { arguments: words, ..step.clone() }) {
             Ok(_) => format!("{} can be taken.", way.step),
             Err(obstacle) if way.unmet.is_empty() => format!("{text}\n  {}", obstacle.cause),
             Err(_) => text,

@@ -78,31 +78,21 @@ impl Manager {
                     grounding.task.operator(op).is_applicable(self.world.state.view())
                 })
             };
-        let step = usable(text).map_or_else(
-            || {
-                let steps = PlanText::read(&Source::new("event", text))?;
-                let [name] = &steps.calls()[..] else {
-                    return Err(Diagnostic::error(
-                        "an event is one action, such as `(go john home village)`",
-                    )
-                    .into());
-                };
-                usable(name).map_or_else(
-                    || {
-                        Err(Diagnostic::error(
-                            self.world
-                                .model()
-                                .why_not(&steps)?
-                                .replacen("\n ", "", 1)
-                                .replace("\n ", ";"),
-                        )
-                        .into())
-                    },
-                    Ok::<_, Error>,
+        let spelt_otherwise = || -> Result<OpId, Error> {
+            let steps = PlanText::read(&Source::new("event", text))?;
+            let [name] = &steps.calls()[..] else {
+                return Err(Diagnostic::error(
+                    "an event is one action, such as `(go john home village)`",
                 )
-            },
-            Ok,
-        )?;
+                .into());
+            };
+            if let Some(step) = usable(name) {
+                return Ok(step);
+            }
+            let reasons = self.world.model().why_not(&steps)?;
+            Err(Diagnostic::error(reasons.replacen("\n ", "", 1).replace("\n ", ";")).into())
+        };
+        let step = usable(text).map_or_else(spelt_otherwise, Ok)?;
         match self.library.operators[grounding.operator_of[step.index()]].compound {
             Some(_) => Err(Diagnostic::error(format!(
                 "{text} is compound: only its sub-quest can bring it about"

@@ -1,6 +1,7 @@
 //! A whole manager as data. Everything is kept by name, so a save outlives edits to the library.
 
 use super::monitor::{Frame, Promise};
+use super::scores::is_score;
 use super::world::World;
 use super::{Change, Library, Manager, Scores, Status};
 use indexmap::IndexMap;
@@ -44,10 +45,8 @@ impl Manager {
     pub fn save(&self) -> Saved {
         let (mut facts, values) = self.world.model().start();
         facts.sort();
-        let mut values: IndexMap<_, _> = values
-            .into_iter()
-            .filter(|(name, _)| !Scores::NAMES.contains(&name.trim_matches(['(', ')'])))
-            .collect();
+        let mut values: IndexMap<_, _> =
+            values.into_iter().filter(|(name, _)| !is_score(name)).collect();
         values.sort_keys();
         let quest = |frame: &Frame| {
             let goal = |&goal: &usize| self.library.quests[frame.quest].goals[goal].name.clone();

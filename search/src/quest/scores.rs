@@ -21,6 +21,11 @@ pub(super) fn range(score: usize) -> RangeInclusive<f64> {
     if score < TRAITS { 0.0..=1.0 } else { -1.0..=1.0 }
 }
 
+/// Whether a fluent, such as `(openness)`, is a score.
+pub(super) fn is_score(fluent: &str) -> bool {
+    Scores::NAMES.contains(&fluent.trim_matches(['(', ')']))
+}
+
 impl Scores {
     /// The traits, and then the behaviours in the same order.
     pub const NAMES: [&str; COUNT] = [

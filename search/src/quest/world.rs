@@ -3,7 +3,7 @@
 
 use super::Change;
 use super::library::{Definitions, Order};
-use super::scores::{COUNT, Scores};
+use super::scores::{COUNT, Scores, is_score};
 use indexmap::IndexMap;
 use questlab_pddl::task::{Condition, FluentId, Literal};
 use questlab_pddl::{
@@ -212,7 +212,7 @@ impl World {
         }
         for (text, &value) in &change.set {
             let (name, constant) = model.fluent(text)?;
-            if Scores::NAMES.contains(&name.trim_matches(['(', ')'])) || !value.is_finite() {
+            if is_score(&name) || !value.is_finite() {
                 return Err(Diagnostic::error(format!("{name} cannot be set to {value} here: values are finite, and scores have their own message")).into());
             }
             values.extend(fluents.get(&name).map(|&fluent| (fluent, value)));

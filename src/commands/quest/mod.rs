@@ -4,7 +4,7 @@ mod generate;
 mod play;
 mod serve;
 
-use crate::cli::{Exit, Output, note};
+use crate::cli::{Exit, Output, note, one_line};
 use questlab::domains::quests;
 use questlab::pddl::{Error, Source};
 use questlab::personas::personality::Scenes;
@@ -68,9 +68,7 @@ fn parse_score(text: &str) -> Result<(String, f64), String> {
         text.split_once(['=', ' ']).ok_or("expected NAME=VALUE, such as agreeableness=0.3")?;
     let (name, value) =
         (name.trim(), value.trim().parse().map_err(|_| format!("`{value}` is not a number"))?);
-    Scores::default()
-        .set(name, value)
-        .map_err(|fault| [&[fault.message().to_owned()], fault.help()].concat().join("; "))?;
+    Scores::default().set(name, value).map_err(|fault| one_line(&fault))?;
     Ok((name.to_owned(), value))
 }
 
