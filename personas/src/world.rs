@@ -2,12 +2,12 @@
 
 use crate::engine::{Engine, EngineConfig, Player, Solver, sampler};
 use crate::file::{PersonaId, Personas};
-use crate::utility::Rewards;
+use crate::utility::rewards;
 use indexmap::IndexMap;
 use questlab_pddl::task::QueryInstance;
 use questlab_pddl::{Diagnostic, Error, GroundOptions, Model, OpId, Policy, Task, tidy};
 use questlab_search::Seed;
-use questlab_search::simulator::{Game, Packed, Probe};
+use questlab_search::simulator::{Game, Packed, Probe, Rewards};
 
 /// A world that personas can play. Its task keeps every action, useful or not, and has the
 /// personas' end condition for its goal.
@@ -71,7 +71,7 @@ impl<const F: usize, const C: usize> PackedStage<F, C> {
         let conditions: Vec<_> = instances().map(QueryInstance::condition).collect();
         let (packed, probes) = Packed::<F, C>::new(task, &conditions)?;
         let gauges = || probes.iter().copied().zip(values.iter().copied());
-        let rewards = personas.weights.values().map(|w| Rewards::new(task, personas, w, gauges()));
+        let rewards = personas.weights.values().map(|w| rewards(task, personas, w, gauges()));
         Some(Box::new(Self { packed, rewards: rewards.collect(), max_steps: personas.max_steps }))
     }
 }
@@ -153,7 +153,7 @@ impl<'p> World<'p> {
     }
 
     fn rewards_for(&self, weights: &[f64]) -> Rewards<&QueryInstance> {
-        Rewards::new(&self.task, self.personas, weights, self.task.queries().iter().flatten())
+        rewards(&self.task, self.personas, weights, self.task.queries().iter().flatten())
     }
 
     pub(crate) fn rewards(&self, persona: PersonaId) -> Rewards<&QueryInstance> {

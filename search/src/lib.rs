@@ -24,6 +24,7 @@ pub mod quest;
 mod registry;
 mod seed;
 pub mod simulator;
+mod worth;
 
 pub use registry::{Registry, StateId};
 pub use seed::{Generator, Seed};

@@ -4,8 +4,9 @@
 //! the projection does not rule it out. And where no kept operator applies, the real game may be
 //! at a dead end, so the player may stop. Every real episode thus has its twin here.
 
-use super::{TooManyStates, Worth};
+use super::TooManyStates;
 use crate::simulator::{Episode, Game, Utility};
+use crate::worth::Worth;
 use crate::{Registry, StateId};
 use questlab_pddl::task::Projection;
 use questlab_pddl::{OpId, State, Task};

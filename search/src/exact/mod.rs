@@ -7,55 +7,18 @@
 mod bound;
 
 use crate::simulator::{Episode, Game, Trace, Utility};
+use crate::worth::Worth;
 use crate::{Registry, StateId};
 use bound::Bound;
 use questlab_pddl::task::Projection;
 use questlab_pddl::{OpId, State, Task};
-use std::cmp::{Ordering, Reverse};
+use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 /// The search needed more states than it was allowed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct TooManyStates;
-
-/// What the rest of an episode is worth. Among equal utilities, fewer steps are better.
-#[derive(Clone, Copy, Debug, PartialEq)]
-struct Worth {
-    /// In whole billionths, so that sums of decimals are exact and ties are ties.
-    utility: f64,
-    steps: u32,
-}
-
-impl Worth {
-    fn new(reward: f64, steps: u32) -> Self {
-        Self { utility: (reward * 1e9).round() + 0.0, steps }
-    }
-}
-
-impl std::ops::Add for Worth {
-    type Output = Self;
-
-    #[inline]
-    fn add(self, other: Self) -> Self {
-        Self { utility: self.utility + other.utility, steps: self.steps + other.steps }
-    }
-}
-
-impl Eq for Worth {}
-
-impl Ord for Worth {
-    #[inline]
-    fn cmp(&self, other: &Self) -> Ordering {
-        self.utility.total_cmp(&other.utility).then(other.steps.cmp(&self.steps))
-    }
-}
-
-impl PartialOrd for Worth {
-    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
-        Some(self.cmp(other))
-    }
-}
 
 /// How a state was best reached in a given number of steps.
 #[derive(Clone, Copy)]
@@ -69,7 +32,7 @@ struct Arrival {
 struct Entry {
     promise: Worth,
     is_over: bool,
-    earned_steps: u32,
+    earned_steps: i32,
     id: Reverse<StateId>,
 }
 
@@ -150,7 +113,7 @@ impl<'g, U: Utility<Task>> Exact<'g, U> {
             }
             let earned = arrivals[id.index()].earned;
             task.restore(&registry.key(id)[..words], &mut current.state);
-            current.steps = start.steps + earned.steps;
+            current.steps = start.steps + earned.steps as u32;
             self.game.options(&current, &mut options);
             if options.is_empty() {
                 let at_end = Worth::new(self.game.utility().for_end(&current.state), 0);

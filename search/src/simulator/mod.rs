@@ -4,9 +4,11 @@
 
 mod game;
 mod packed;
+mod rewards;
 
 pub use game::{Episode, Game, Trace, Utility};
 pub use packed::{Packed, PackedState, Probe};
+pub use rewards::{Gauge, Rewards};
 
 use questlab_pddl::{OpId, State, Task};
 use std::hash::Hash;
