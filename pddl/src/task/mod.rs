@@ -5,6 +5,8 @@
 
 mod axioms;
 mod condition;
+mod forgetting;
+mod linear;
 mod operator;
 mod projection;
 mod sieve;
@@ -15,6 +17,7 @@ pub(crate) use axioms::Axioms;
 pub use axioms::Rule;
 pub(crate) use condition::Expression;
 pub use condition::{Comparison, Condition, FactId, FluentId, Literal, Test};
+pub use forgetting::Variable;
 pub use operator::{Effect, OpId, Operator};
 pub(crate) use operator::{Update, order_literals};
 pub use projection::Projection;

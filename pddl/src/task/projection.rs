@@ -4,7 +4,9 @@
 //! them, and all that those operators read in turn. So a kept operator does the same in all
 //! states with one projection, and no other operator changes the projection.
 
-use super::{Condition, Effect, Expression, FluentId, Literal, OpId, QueryInstance, Task, Test};
+use super::{
+    Condition, Effect, Expression, FluentId, Literal, OpId, QueryInstance, Task, Test, Variable,
+};
 
 /// A view of a task that forgets what cannot matter. See [`Task::project`].
 #[derive(Clone, Debug)]
@@ -28,6 +30,14 @@ impl Projection {
     /// Whether the projection alone says when this operator applies and what it does.
     pub fn keeps(&self, op: OpId) -> bool {
         self.is_kept_operator[op.index()]
+    }
+
+    /// Whether a variable is kept.
+    pub fn has(&self, variable: Variable) -> bool {
+        match variable {
+            Variable::Fact(fact) => self.is_kept_fact[fact.index()],
+            Variable::Fluent(fluent) => self.mask[fluent.index()] != 0,
+        }
     }
 
     /// Whether the projection says if this literal holds.
