@@ -15,6 +15,7 @@ mod outcome;
 mod regression;
 mod relaxation;
 mod shorten;
+mod soft_goals;
 mod strategy;
 mod strips;
 
@@ -22,6 +23,7 @@ pub use config::{Config, Direction, HeuristicKind, Search};
 pub use explain::explain;
 pub use heuristics::{Heuristic, Node};
 pub use outcome::{Limit, Limits, Outcome, Plan, Report};
+pub(crate) use soft_goals::SoftGoals;
 pub use strategy::{Preset, Strategy};
 
 use forward::Forward;

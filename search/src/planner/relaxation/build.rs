@@ -32,6 +32,15 @@ struct Builder<'t> {
 impl Relaxation {
     /// With `unit_costs` every operator costs 1.
     pub(in crate::planner) fn new(task: &Task, unit_costs: bool) -> Self {
+        Self::with_targets(task, unit_costs, &[]).0
+    }
+
+    /// The same, with a proposition for each target. A target holds where any of its conditions does.
+    pub(in crate::planner) fn with_targets<'t>(
+        task: &'t Task,
+        unit_costs: bool,
+        targets: &[Vec<&'t Condition>],
+    ) -> (Self, Vec<Proposition>) {
         let mut builder = Builder {
             task,
             propositions: 2,
@@ -60,8 +69,16 @@ impl Relaxation {
         for rule in task.rules() {
             builder.add_when(rule.body(), Achieves::Literal(Literal::new(rule.head(), true)));
         }
+        let mut reached = Vec::new();
+        for conditions in targets {
+            let target = builder.fresh();
+            for condition in conditions {
+                builder.add_when(condition, Achieves::Proposition(target));
+            }
+            reached.push(target);
+        }
         builder.negate_rules();
-        Self { disjunctions, ..builder.finish(unit_costs) }
+        (Self { disjunctions, ..builder.finish(unit_costs) }, reached)
     }
 }
 
