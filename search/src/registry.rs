@@ -10,6 +10,9 @@ use std::hint::{black_box, select_unpredictable};
 /// So many states stay in the cache without help.
 const CACHED_STATES: usize = 1 << 16;
 
+/// Among so few states, looking at each is faster than hashing.
+const FEW_STATES: usize = 4;
+
 /// A state in a [`Registry`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct StateId(u32);
@@ -73,7 +76,7 @@ impl Registry {
 
     /// The id of the key, or else the empty slot where it belongs.
     #[inline]
-    fn probe(&self, key: &[u64], hash: u64) -> Result<StateId, usize> {
+    fn probe(&self, key: impl Iterator<Item = u64> + Clone, hash: u64) -> Result<StateId, usize> {
         let (mask, tag) = (self.mask(), self.tag(hash));
         let mut position = hash as u32 & mask;
         loop {
@@ -83,7 +86,7 @@ impl Registry {
             }
             let id = StateId((slot & mask) - 1);
             // Keys are a few words long, where a loop beats a call to memcmp.
-            if slot & !mask == tag && self.key(id).iter().zip(key).all(|(a, b)| a == b) {
+            if slot & !mask == tag && self.key(id).iter().zip(key.clone()).all(|(a, b)| *a == b) {
                 return Ok(id);
             }
             position = (position + 1) & mask;
@@ -92,7 +95,18 @@ impl Registry {
 
     /// The id of a key, if it is stored.
     pub fn find(&self, key: &[u64]) -> Option<StateId> {
-        self.probe(key, hash(key)).ok()
+        self.probe(key.iter().copied(), hash(key)).ok()
+    }
+
+    /// The id of the key that is this one within `mask`, and 0 outside it.
+    #[inline]
+    pub(crate) fn find_masked(&self, key: &[u64], mask: &[u64]) -> Option<StateId> {
+        let masked = || key.iter().zip(mask).map(|(word, mask)| word & mask);
+        if self.count <= FEW_STATES {
+            let is_it = |id: &StateId| self.key(*id).iter().zip(masked()).all(|(a, b)| *a == b);
+            return (0..self.count).map(StateId::new).find(is_it);
+        }
+        self.probe(masked(), hash_words(masked())).ok()
     }
 
     /// Brings the slots and the likely keys for these hashes into the cache. Nothing here branches
@@ -124,7 +138,7 @@ impl Registry {
 
     #[inline]
     pub(crate) fn insert_hashed(&mut self, key: &[u64], hash: u64) -> (StateId, bool) {
-        let position = match self.probe(key, hash) {
+        let position = match self.probe(key.iter().copied(), hash) {
             Ok(known) => return (known, false),
             Err(position) => position,
         };

@@ -20,6 +20,7 @@ pub(super) struct Bound {
     states: Registry,
     /// By steps left, and then by state. The last layer also stands for all later ones.
     layers: Vec<Vec<Worth>>,
+    is_exact: bool,
 }
 
 struct Vertex {
@@ -37,6 +38,7 @@ impl Bound {
         max_states: usize,
     ) -> Result<Self, TooManyStates> {
         let mut bound = Self {
+            is_exact: (0..game.world().operators().len()).all(|op| projection.keeps(OpId::new(op))),
             projection,
             states: Registry::new(game.world().key_words()),
             layers: Vec::new(),
@@ -118,6 +120,11 @@ impl Bound {
             }
         }
         Ok((vertices, edges))
+    }
+
+    /// Whether its values are the true ones, as they are where no operator is forgotten.
+    pub(super) fn is_exact(&self) -> bool {
+        self.is_exact
     }
 
     /// At least what the rest of an episode of the game is worth.

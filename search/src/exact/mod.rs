@@ -36,6 +36,27 @@ struct Entry {
     id: Reverse<StateId>,
 }
 
+/// The positions that earlier searches have solved, so that a question about each step of a long
+/// trace does not search to its end.
+pub(crate) struct Memo {
+    positions: Registry,
+    /// For each, what the rest is worth, and its first step.
+    rests: Vec<(Worth, OpId)>,
+}
+
+impl Memo {
+    pub(crate) fn new(task: &Task) -> Self {
+        Self { positions: Registry::new(task.key_words() + 1), rests: Vec::new() }
+    }
+}
+
+/// The key of an episode's state, and then its number of steps.
+fn position(task: &Task, episode: &Episode<State>) -> Vec<u64> {
+    let mut key = vec![episode.steps.into(); task.key_words() + 1];
+    task.write_key(episode.state.view(), &mut key[..task.key_words()]);
+    key
+}
+
 /// An exact solver for one game. Utilities that differ by less than 1e-9 are equal.
 pub struct Exact<'g, U> {
     game: Game<'g, Task, U>,
@@ -55,64 +76,105 @@ impl<'g, U: Utility<Task>> Exact<'g, U> {
 
     /// A best play from the start, and among those a shortest.
     pub fn play(&self) -> Result<Trace<OpId>, TooManyStates> {
-        let (_, actions) = self.search(&self.game.start())?;
+        let start = self.game.start();
+        let mut memo = Memo::new(self.game.world());
+        self.rest(&start, Worth::NEVER, &mut memo)?;
+        let actions = self.steps_from(&start, &memo);
         Ok(Trace { utility: self.game.score(&self.game.replay(&actions)), actions })
     }
 
     /// Every action with which an episode can go on and lose no utility, lowest id first.
     pub fn optimal_actions(&self, episode: &Episode<State>) -> Result<Vec<OpId>, TooManyStates> {
-        let (mut options, mut optimal) = (Vec::new(), Vec::new());
+        let mut memo = Memo::new(self.game.world());
+        let best = self.rest(episode, Worth::NEVER, &mut memo)?.expect("every episode ends");
+        let mut options = Vec::new();
         self.game.options(episode, &mut options);
-        let (best, _) = self.search(episode)?;
+        let mut optimal = Vec::new();
         for op in options {
             let mut next = episode.clone();
-            let reward = self.step(&mut next, op);
-            let is_enough = |rest: Worth| (reward + rest).utility >= best.utility;
-            if is_enough(self.bound.at(self.game, &next)) && is_enough(self.search(&next)?.0) {
+            let needed = best - self.game.step_worth(&mut next, op);
+            if self.rest(&next, needed.level(), &mut memo)?.is_some() {
                 optimal.push(op);
             }
         }
         Ok(optimal)
     }
 
-    fn step(&self, episode: &mut Episode<State>, op: OpId) -> Worth {
-        episode.earned = 0.0;
-        self.game.step(episode, op);
-        Worth::new(episode.earned, 1)
+    /// What the best rest of an episode is worth, if that is `floor` or more.
+    pub(crate) fn rest(
+        &self,
+        episode: &Episode<State>,
+        floor: Worth,
+        memo: &mut Memo,
+    ) -> Result<Option<Worth>, TooManyStates> {
+        let ceiling = self.bound.at(self.game, episode);
+        if ceiling < floor {
+            Ok(None)
+        } else if self.bound.is_exact() {
+            Ok(Some(ceiling))
+        } else {
+            Ok(Some(self.search(episode, memo)?).filter(|&worth| worth >= floor))
+        }
     }
 
-    /// A* over pairs of a state and a number of steps.
-    fn search(&self, start: &Episode<State>) -> Result<(Worth, Vec<OpId>), TooManyStates> {
-        let (task, words) = (self.game.world(), self.game.world().key_words());
-        let (mut registry, mut key) = (Registry::new(words + 1), vec![0; words + 1]);
-        let (mut arrivals, mut open) = (Vec::<Arrival>::new(), BinaryHeap::new());
-        let (mut current, mut next, mut options) = (start.clone(), start.clone(), Vec::new());
-        let mut reach = |episode: &Episode<State>, registry: &mut Registry| {
-            task.write_key(episode.state.view(), &mut key[..words]);
-            key[words] = episode.steps.into();
-            registry.insert(&key)
-        };
+    /// The steps of a best rest, once [`Self::rest`] has given its worth.
+    pub(crate) fn steps_from(&self, episode: &Episode<State>, memo: &Memo) -> Vec<OpId> {
+        let mut episode = episode.clone();
+        let mut steps = Vec::new();
+        while let Some(op) = self.next_step(&episode, memo) {
+            self.game.step(&mut episode, op);
+            steps.push(op);
+        }
+        steps
+    }
+
+    fn next_step(&self, episode: &Episode<State>, memo: &Memo) -> Option<OpId> {
+        if !self.bound.is_exact() {
+            let id = memo.positions.find(&position(self.game.world(), episode))?;
+            return Some(memo.rests[id.index()].1);
+        }
+        let mut options = Vec::new();
+        self.game.options(episode, &mut options);
+        options.into_iter().rev().max_by_key(|&op| {
+            let mut next = episode.clone();
+            self.game.step_worth(&mut next, op) + self.bound.at(self.game, &next)
+        })
+    }
+
+    /// A* over positions. It stops early at one that `memo` has solved, and adds those on its path.
+    fn search(&self, start: &Episode<State>, memo: &mut Memo) -> Result<Worth, TooManyStates> {
+        let task = self.game.world();
+        let mut positions = Registry::new(task.key_words() + 1);
+        let first = positions.insert(&position(task, start)).0;
+        let mut arrivals = vec![Arrival { earned: Worth::ZERO, from: None }];
         let entry = |id, earned: Worth, rest, is_over| Entry {
             promise: earned + rest,
             is_over,
             earned_steps: earned.steps,
             id: Reverse(id),
         };
-        let (first, nothing) = (reach(start, &mut registry).0, Worth::new(0.0, 0));
-        arrivals.push(Arrival { earned: nothing, from: None });
-        open.push(entry(first, nothing, nothing, false));
+        let mut open = BinaryHeap::from([entry(first, Worth::ZERO, Worth::ZERO, false)]);
+        let mut current = start.clone();
+        let mut next = start.clone();
+        let mut options = Vec::new();
         loop {
-            let Entry { promise, is_over, id: Reverse(id), .. } =
+            let Entry { promise, is_over, id: Reverse(mut id), .. } =
                 open.pop().expect("every episode ends");
             if is_over {
-                let back = |&(id, _): &(StateId, OpId)| arrivals[id.index()].from;
-                let path = std::iter::successors(arrivals[id.index()].from, back);
-                let mut actions: Vec<_> = path.map(|(_, op)| op).collect();
-                actions.reverse();
-                return Ok((promise, actions));
+                while let Some((parent, op)) = arrivals[id.index()].from {
+                    if memo.positions.insert(positions.key(parent)).1 {
+                        memo.rests.push((promise - arrivals[parent.index()].earned, op));
+                    }
+                    id = parent;
+                }
+                return Ok(promise);
             }
             let earned = arrivals[id.index()].earned;
-            task.restore(&registry.key(id)[..words], &mut current.state);
+            if let Some(solved) = memo.positions.find(positions.key(id)) {
+                open.push(entry(id, earned, memo.rests[solved.index()].0, true));
+                continue;
+            }
+            task.restore(&positions.key(id)[..task.key_words()], &mut current.state);
             current.steps = start.steps + earned.steps as u32;
             self.game.options(&current, &mut options);
             if options.is_empty() {
@@ -121,16 +183,16 @@ impl<'g, U: Utility<Task>> Exact<'g, U> {
             }
             for &op in &options {
                 next.clone_from(&current);
-                let arrival =
-                    Arrival { earned: earned + self.step(&mut next, op), from: Some((id, op)) };
-                let (child, _) = reach(&next, &mut registry);
+                let earned = earned + self.game.step_worth(&mut next, op);
+                let arrival = Arrival { earned, from: Some((id, op)) };
+                let (child, _) = positions.insert(&position(task, &next));
                 match arrivals.get_mut(child.index()) {
                     Some(known) if known.earned >= arrival.earned => continue,
                     Some(known) => *known = arrival,
                     None if child.index() >= self.max_states => return Err(TooManyStates),
                     None => arrivals.push(arrival),
                 }
-                open.push(entry(child, arrival.earned, self.bound.at(self.game, &next), false));
+                open.push(entry(child, earned, self.bound.at(self.game, &next), false));
             }
         }
     }

@@ -2,6 +2,7 @@
 
 use super::Simulator;
 use crate::Generator;
+use crate::worth::Worth;
 use rand::Rng;
 
 /// What a player values. An episode is worth the sum of these rewards.
@@ -81,6 +82,10 @@ impl<'g, S: Simulator, U: Utility<S>> Game<'g, S, U> {
         self.max_steps
     }
 
+    pub(crate) fn steps_left(&self, episode: &Episode<S::State>) -> u32 {
+        self.max_steps - episode.steps
+    }
+
     /// A new episode.
     pub fn start(&self) -> Episode<S::State> {
         let state = self.world.initial();
@@ -117,6 +122,13 @@ impl<'g, S: Simulator, U: Utility<S>> Game<'g, S, U> {
         self.world.apply(&mut episode.state, action);
         episode.earned += reward + self.utility.for_state(&episode.state);
         episode.steps += 1;
+    }
+
+    /// The same, but it returns the step's reward and does not keep a sum.
+    pub(crate) fn step_worth(&self, episode: &mut Episode<S::State>, action: S::Action) -> Worth {
+        episode.earned = 0.0;
+        self.step(episode, action);
+        Worth::new(episode.earned, 1)
     }
 
     /// The utility of an episode that is over.

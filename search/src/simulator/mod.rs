@@ -8,6 +8,7 @@ mod rewards;
 
 pub use game::{Episode, Game, Trace, Utility};
 pub use packed::{Packed, PackedState, Probe};
+pub(crate) use rewards::Reward;
 pub use rewards::{Gauge, Rewards};
 
 use questlab_pddl::{OpId, State, Task};

@@ -29,10 +29,18 @@ pub trait Gauge<S: Simulator> {
 }
 
 /// An undefined value counts as nothing.
-impl Gauge<Task> for &QueryInstance {
+impl Gauge<Task> for QueryInstance {
+    #[inline]
     fn read(&self, state: &State) -> f64 {
         let holds = self.condition().holds(state.view());
         holds.then(|| self.value(state.view())).flatten().unwrap_or(0.0)
+    }
+}
+
+impl Gauge<Task> for &QueryInstance {
+    #[inline]
+    fn read(&self, state: &State) -> f64 {
+        (*self).read(state)
     }
 }
 
