@@ -18,6 +18,7 @@
 
 pub mod evolution;
 pub mod exact;
+pub mod guided;
 pub mod mcts;
 pub mod planner;
 pub mod quest;

@@ -66,6 +66,17 @@ impl<'g, S: Simulator, U: Utility<S>> Mcts<'g, S, U> {
         self.search(history, iterations).actions.get(history.len()).copied()
     }
 
+    /// The best rest that it finds after `history`, starting from those of `steps` that apply.
+    pub(crate) fn improve(
+        &mut self,
+        history: &[S::Action],
+        steps: &[S::Action],
+        iterations: u32,
+    ) -> Vec<S::Action> {
+        self.own = [history, steps].concat();
+        self.search(history, iterations).actions.split_off(history.len())
+    }
+
     fn search(&mut self, history: &[S::Action], iterations: u32) -> Trace<S::Action> {
         let mut tree = Tree::new(self.game, self.config, history);
         let shared = self.own.iter().zip(history).take_while(|(own, told)| own == told).count();

@@ -1,0 +1,70 @@
+//! Beam search: step by step, keep only the states that promise most.
+
+use super::bound::Prospect;
+use super::pickups::Pickup;
+use super::scoring::{Plays, Scoring};
+use super::walk::{LabelId, Successor, Walk};
+use crate::worth::Worth;
+use questlab_pddl::{OpId, State};
+use std::cmp::Reverse;
+
+/// Ordered best first.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Rank {
+    promise: Reverse<Worth>,
+    /// Among equal promises, the one that has less left to guess.
+    steps_ahead: i32,
+}
+
+pub(super) struct Beam<'s> {
+    pub(super) scoring: &'s Scoring<'s>,
+    pub(super) pickups: &'s [Pickup],
+    pub(super) start: &'s State,
+    pub(super) steps_left: u32,
+    /// About how many states it may reach.
+    pub(super) max_states: usize,
+}
+
+impl Beam<'_> {
+    /// The best play that it finds. Under [`Plays::Unfinished`] that may stop short of an ending.
+    /// `guide` sees each state with the steps that are left there.
+    pub(super) fn run(
+        &self,
+        mut guide: impl FnMut(&Successor<'_>, u32) -> Option<Prospect>,
+    ) -> Option<Vec<OpId>> {
+        let mut walk = Walk::new(self.scoring, self.pickups, self.start, true);
+        let mut layer =
+            vec![(Rank { promise: Reverse(Worth::UNBOUNDED), steps_ahead: 0 }, LabelId::START)];
+        let mut next_layer = Vec::new();
+        let mut best = (Worth::NEVER, None);
+        for left in (0..=self.steps_left).rev() {
+            for (rank, label) in layer.drain(..) {
+                if !walk.enter(label) {
+                    continue;
+                }
+                let is_at_goal = walk.is_at_goal();
+                if is_at_goal == (self.scoring.plays == Plays::Finished) {
+                    best = best.max((walk.final_worth(), Some(label)));
+                }
+                let judge = |next: Successor<'_>| {
+                    let Prospect { rest, distance } = guide(&next, left.checked_sub(1)?)?;
+                    let promise = next.earned + rest;
+                    let rank = Rank { promise: Reverse(promise), steps_ahead: rest.steps };
+                    (distance < left && promise > best.0).then_some(rank)
+                };
+                if !is_at_goal {
+                    // A pickup is a waste where the steps will not suffice for all of them.
+                    walk.expand(rank.steps_ahead <= left as i32, judge, &mut next_layer);
+                }
+            }
+            next_layer.sort_unstable();
+            let Some((leader, _)) = next_layer.first() else { break };
+            // A state has a few successors, and a play is longer than it looks.
+            let layers_ahead = 4 * (leader.steps_ahead.min(left as i32).max(0) as usize + 4);
+            let states_left = self.max_states.saturating_sub(walk.label_count());
+            next_layer.truncate((states_left / layers_ahead).max(1));
+            std::mem::swap(&mut layer, &mut next_layer);
+        }
+        best.1.map(|label| walk.actions(label))
+    }
+}

@@ -1,0 +1,236 @@
+//! A player for PDDL worlds that plans: it proves its play best where it can, and else
+//! returns the best that it finds, with a bound.
+//!
+//! 1. `bound` adds up small abstractions, one for each reward, over a shared `frame`.
+//! 2. `astar` searches under that bound. In most worlds this ends with a proof.
+//! 3. Otherwise `beam` follows the bound and then relaxed plans, and the planner gives `plans`.
+//! 4. [`Mcts`] varies the best of these plays.
+//!
+//! Budgets count states and episodes, never time.
+
+mod astar;
+mod beam;
+mod bound;
+mod causes;
+mod frame;
+mod groups;
+mod guesses;
+mod ladder;
+mod pickups;
+mod plans;
+mod product;
+mod prover;
+mod relaxed;
+mod scoring;
+mod shares;
+mod walk;
+
+use crate::Seed;
+use crate::exact::TooManyStates;
+use crate::mcts::{Mcts, MctsConfig};
+use crate::simulator::{Episode, Game, Rewards, Trace};
+use crate::worth::Worth;
+use guesses::Guesses;
+use plans::{Planner, Route};
+use prover::{Prover, Rest, RewardGame};
+use questlab_pddl::task::QueryInstance;
+use questlab_pddl::{OpId, State, Task};
+
+/// An iteration of a Monte Carlo engine takes about as long as so many states of a search here.
+const STATES_PER_ITERATION: usize = 40;
+/// A first proof may take this share of the budget.
+const FIRST_TRY: usize = 4;
+
+/// The work that one search may do.
+#[derive(Clone, Copy, Debug)]
+pub struct Budget {
+    iterations: u32,
+    /// For each way of finding a play.
+    states: usize,
+    /// For a proof, once a good play is known.
+    proof_states: Option<usize>,
+}
+
+impl Budget {
+    /// About the work of so many episodes, for each way of finding a play.
+    pub fn iterations(iterations: u32) -> Self {
+        let states = STATES_PER_ITERATION * iterations as usize;
+        Self { iterations: iterations.max(1), states, proof_states: None }
+    }
+
+    /// The same, and then a proof of at most so many states.
+    pub fn with_proof(self, max_states: usize) -> Self {
+        Self { states: self.states.min(max_states), proof_states: Some(max_states), ..self }
+    }
+}
+
+/// The best play that a search found.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Found {
+    /// The play.
+    pub trace: Trace<OpId>,
+    /// Whether it is proved that no play has a higher utility.
+    pub is_optimal: bool,
+    /// No play has a higher utility than this. `None` if nothing could be proved.
+    pub bound: Option<f64>,
+}
+
+/// How a trace looks to a player.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Review {
+    /// For each step, whether it loses no utility against the best play known from there.
+    pub agrees: Vec<bool>,
+    /// Whether each of these answers is proved.
+    pub is_exact: bool,
+}
+
+/// The best rest that is known, and a bound on any other.
+struct Answer {
+    rest: Rest,
+    ceiling: Worth,
+}
+
+impl Answer {
+    fn is_optimal(&self) -> bool {
+        self.ceiling.utility <= self.rest.worth.utility
+    }
+}
+
+/// A player of one game. It keeps its bounds and proofs, so later questions are cheap.
+pub struct Guided<'g> {
+    game: RewardGame<'g>,
+    budget: Budget,
+    prover: Prover<'g>,
+    mcts: Mcts<'g, Task, Rewards<&'g QueryInstance>>,
+}
+
+impl<'g> Guided<'g> {
+    /// A player with this budget for its own play. The seed matters only where it finds no proof.
+    pub fn new(
+        game: Game<'g, Task, Rewards<&'g QueryInstance>>,
+        budget: Budget,
+        seed: Seed,
+    ) -> Self {
+        let mcts = Mcts::new(game, MctsConfig::default(), seed);
+        Self { game, budget, prover: Prover::new(game, budget.states), mcts }
+    }
+
+    /// Its best play from the start. With a proof, it is a shortest among the best.
+    pub fn play(&mut self) -> Found {
+        let start = self.game.start();
+        let answer = self.search(&[], &start, &[], self.budget);
+        let is_optimal = answer.is_optimal();
+        let actions = self.prover.steps_of(&start, answer.rest);
+        let utility = self.game.score(&self.game.replay(&actions));
+        let bound = if is_optimal { utility } else { start.earned + answer.ceiling.reward() };
+        let bound = Some(bound).filter(|bound| bound.is_finite());
+        Found { trace: Trace { actions, utility }, is_optimal, bound }
+    }
+
+    /// Judges each step of a trace, which must be playable, with `budget` for each.
+    pub fn review(&mut self, trace: &[OpId], budget: Budget) -> Review {
+        let mut episode = self.game.start();
+        let mut best = self.search(&[], &episode, &[trace], self.budget);
+        let mut review = Review { agrees: Vec::new(), is_exact: best.is_optimal() };
+        // How many steps of `best`'s head the trace has taken.
+        let mut taken = 0;
+        for (position, &op) in trace.iter().enumerate() {
+            let step = self.game.step_worth(&mut episode, op);
+            let needed = best.rest.worth - step;
+            if best.rest.head.get(taken) == Some(&op) {
+                best.rest.worth = needed;
+                taken += 1;
+            } else {
+                let (history, rest) = trace.split_at(position + 1);
+                let own = best.rest.head.get(taken..).unwrap_or_default();
+                best = self.search(history, &episode, &[rest, own], budget);
+                review.is_exact &= best.is_optimal();
+                taken = 0;
+            }
+            review.agrees.push(best.rest.worth >= needed.level());
+        }
+        review
+    }
+
+    /// For each position along a playable `history`, the last included, every action that is
+    /// proved to lose no utility, lowest id first.
+    pub fn optimal_actions(&mut self, history: &[OpId]) -> Result<Vec<Vec<OpId>>, TooManyStates> {
+        let max_states = self.budget.proof_states.unwrap_or(self.budget.states);
+        let mut episode = self.game.start();
+        let mut sets = Vec::new();
+        for position in 0..=history.len() {
+            let best = self.search(&history[..position], &episode, &[], self.budget);
+            if !best.is_optimal() {
+                return Err(TooManyStates);
+            }
+            let mut options = Vec::new();
+            self.game.options(&episode, &mut options);
+            let mut optimal = Vec::new();
+            for op in options {
+                let mut next = episode.clone();
+                let needed = best.rest.worth - self.game.step_worth(&mut next, op);
+                let findings = self.prover.prove(&next, needed.level(), max_states);
+                if findings.best.is_some() {
+                    optimal.push(op);
+                } else if !findings.is_proved() {
+                    return Err(TooManyStates);
+                }
+            }
+            sets.push(optimal);
+            if let Some(&op) = history.get(position) {
+                self.game.step(&mut episode, op);
+            }
+        }
+        Ok(sets)
+    }
+
+    /// The best rest of the `episode` that `history` leads to. `hints` are rests worth trying.
+    fn search(
+        &mut self,
+        history: &[OpId],
+        episode: &Episode<State>,
+        hints: &[&[OpId]],
+        budget: Budget,
+    ) -> Answer {
+        let mut findings = self.prover.prove(episode, Worth::NEVER, budget.states / FIRST_TRY);
+        if findings.is_proved()
+            && let Some(rest) = findings.best
+        {
+            return Answer { rest, ceiling: Worth::NEVER };
+        }
+        let mut guesses = Guesses::new(self.game, &mut self.mcts, history, episode);
+        if let Some(rest) = findings.best.take() {
+            guesses.consider(&self.prover.steps_of(episode, rest));
+        }
+        for hint in hints {
+            guesses.consider(hint);
+        }
+        guesses.search(&self.prover, &findings, budget.states);
+        let mut ceiling = findings.finished.max(findings.unfinished);
+        if ceiling > guesses.best_worth() {
+            let max_states = budget.proof_states.unwrap_or(budget.states);
+            self.prover.max_states = self.prover.max_states.max(max_states);
+            let better = self.prover.prove(episode, guesses.best_worth().just_above(), max_states);
+            ceiling = ceiling.min(better.finished.max(better.unfinished));
+            if let Some(rest) = better.best {
+                guesses.consider(&self.prover.steps_of(episode, rest));
+            }
+        }
+        if ceiling > guesses.best_worth() {
+            guesses.vary(budget.iterations);
+        }
+        Answer { rest: guesses.into_best(), ceiling }
+    }
+}
+
+/// Whether some play reaches the task's goal within `max_steps`. `None` if the planner cannot tell
+/// within the budget.
+pub fn can_finish(task: &Task, max_steps: u32, budget: Budget) -> Option<bool> {
+    match Planner::new(task, &task.initial_state(), max_steps).first(budget.states) {
+        Route::Found(_) => Some(true),
+        Route::Impossible => Some(false),
+        Route::Unknown => None,
+    }
+}
