@@ -4,8 +4,9 @@
 //! trace. It keeps what its search has found and extends it; the paper's one second of thought
 //! is a number of iterations here.
 
-use crate::engine::{Engine, EngineConfig, Player};
+use crate::engine::{Engine, EngineConfig};
 use crate::file::PersonaId;
+use crate::player::Player;
 use crate::world::{Playthrough, World};
 use questlab_pddl::{Error, OpId};
 use questlab_search::{Seed, in_order};
@@ -51,15 +52,21 @@ impl AgreementConfig {
     pub fn new(engine: Engine) -> Self {
         Self { engine: EngineConfig::new(engine), query_iterations: 1_000 }
     }
+}
 
-    /// The steps of `trace` that `player` would take too.
-    fn compare(&self, player: &mut dyn Player, trace: &[OpId]) -> Result<Ratio, Error> {
-        let mut agreed = 0;
-        for (step, action) in trace.iter().enumerate() {
-            agreed +=
-                u64::from(player.choices(&trace[..step], self.query_iterations)?.contains(action));
-        }
-        Ok(Ratio { agreed, total: trace.len() as u64 })
+/// One persona's answers about several traces.
+struct Column<'w> {
+    player: Box<dyn Player + Send + 'w>,
+    query_iterations: u32,
+    is_exact: bool,
+}
+
+impl Column<'_> {
+    /// The steps of `trace` that the persona would take too.
+    fn compare(&mut self, trace: &[OpId]) -> Result<Ratio, Error> {
+        let tally = self.player.review(trace, self.query_iterations)?;
+        self.is_exact &= tally.is_exact;
+        Ok(Ratio { agreed: tally.agreed, total: trace.len() as u64 })
     }
 }
 
@@ -71,6 +78,8 @@ pub struct Agreement {
     pub traces: Vec<Playthrough>,
     /// Row: the persona whose trace it is. Column: the persona that is asked.
     pub matrix: Vec<Vec<Ratio>>,
+    /// For each persona, whether its own play and all its answers are proved.
+    pub is_exact: Vec<bool>,
 }
 
 impl Agreement {
@@ -84,25 +93,26 @@ impl Agreement {
         let rewards: Vec<_> = personas.iter().map(|&persona| world.rewards(persona)).collect();
         let start = |(&persona, rewards)| {
             let mut player = world.player(persona, rewards, &config.engine, seed)?;
-            let trace = player.play()?;
+            let own = player.play()?;
+            let query_iterations = config.query_iterations;
+            let mut column = Column { player, query_iterations, is_exact: own.is_optimal };
             // Asked first, so that self-agreement does not depend on who else is in the study.
-            let with_itself = config.compare(&mut *player, &trace)?;
-            Ok(((player, with_itself), trace))
+            let with_itself = column.compare(&own.plan)?;
+            Ok(((column, with_itself), world.review(persona, own)))
         };
         let started = in_order(personas.par_iter().zip(&rewards).map(start))?;
-        let (players, traces): (Vec<_>, Vec<_>) = started.into_iter().unzip();
-        let columns =
-            players.into_par_iter().enumerate().map(|(own, (mut player, with_itself))| {
-                let cell = |(row, trace): (usize, &Vec<OpId>)| {
-                    if row == own { Ok(with_itself) } else { config.compare(&mut *player, trace) }
+        let (columns, traces): (Vec<_>, Vec<_>) = started.into_iter().unzip();
+        let answers =
+            columns.into_par_iter().enumerate().map(|(own, (mut column, with_itself))| {
+                let cell = |(row, trace): (usize, &Playthrough)| {
+                    if row == own { Ok(with_itself) } else { column.compare(&trace.plan) }
                 };
-                traces.iter().enumerate().map(cell).collect::<Result<Vec<_>, _>>()
+                let cells = traces.iter().enumerate().map(cell).collect::<Result<Vec<_>, _>>()?;
+                Ok((cells, column.is_exact))
             });
-        let columns = in_order(columns)?;
+        let (columns, is_exact): (Vec<_>, Vec<_>) = in_order(answers)?.into_iter().unzip();
         let row = |row: usize| columns.iter().map(|column| column[row]).collect();
-        let traces =
-            personas.iter().zip(traces).map(|(&persona, plan)| world.review(persona, plan));
-        Ok(Self { traces: traces.collect(), matrix: (0..personas.len()).map(row).collect() })
+        Ok(Self { traces, matrix: (0..personas.len()).map(row).collect(), is_exact })
     }
 
     /// Each persona's agreement with its own trace after a second, independent search.
@@ -119,7 +129,8 @@ impl Agreement {
             let mut player =
                 world.player(persona, &rewards, &config.engine, seed.named("fresh"))?;
             player.play()?;
-            config.compare(&mut *player, &trace.plan)
+            let agreed = player.review(&trace.plan, config.query_iterations)?.agreed;
+            Ok(Ratio { agreed, total: trace.plan.len() as u64 })
         }))
     }
 

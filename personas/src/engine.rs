@@ -1,11 +1,8 @@
-//! The ways in which a persona can find its play, behind one interface.
+//! The ways in which a persona can find its play, and their budgets.
 
-use questlab_pddl::task::Projection;
-use questlab_pddl::{Diagnostic, Error, OpId, Task};
-use questlab_search::Seed;
-use questlab_search::exact::{Exact, TooManyStates};
-use questlab_search::mcts::{Mcts, MctsConfig, Uct};
-use questlab_search::simulator::{Game, Simulator, Utility};
+use questlab_pddl::{Diagnostic, Error};
+use questlab_search::guided::Budget;
+use questlab_search::mcts::MctsConfig;
 use std::fmt;
 
 /// A search for a persona's best play.
@@ -21,6 +18,9 @@ pub enum Engine {
     Mcts,
     /// The optimum, with proof.
     Exact,
+    /// The default. It plans under bounds, proves its play best where that is cheap, and else
+    /// keeps the best that it finds.
+    Guided,
 }
 
 impl fmt::Display for Engine {
@@ -29,6 +29,7 @@ impl fmt::Display for Engine {
             Self::Uct => "uct",
             Self::Mcts => "mcts",
             Self::Exact => "exact",
+            Self::Guided => "guided",
         })
     }
 }
@@ -39,7 +40,7 @@ impl fmt::Display for Engine {
 pub struct EngineConfig {
     /// The search.
     pub engine: Engine,
-    /// The episodes that a Monte Carlo engine plays.
+    /// The episodes that a Monte Carlo engine plays. `guided` does work in proportion.
     pub iterations: u32,
     /// The exploration constant of `uct`.
     pub exploration: f64,
@@ -47,6 +48,9 @@ pub struct EngineConfig {
     pub mcts: MctsConfig,
     /// The states that `exact` may store.
     pub max_states: usize,
+    /// Whether `exact` answers with the best that it found when its states run out. By default
+    /// that is an error.
+    pub accepts_unproved: bool,
 }
 
 impl EngineConfig {
@@ -61,7 +65,22 @@ impl EngineConfig {
             exploration: std::f64::consts::SQRT_2,
             mcts: MctsConfig::default(),
             max_states: 1_000_000,
+            accepts_unproved: false,
         }
+    }
+
+    pub(crate) fn budget(&self, iterations: u32) -> Budget {
+        let budget = Budget::iterations(iterations);
+        if self.engine == Engine::Exact { budget.with_proof(self.max_states) } else { budget }
+    }
+
+    /// What `exact` has to say when its states run out for a persona.
+    pub fn out_of_states(&self, persona: &str) -> Diagnostic {
+        let most = self.max_states;
+        Diagnostic::gave_up(format!(
+            "the exact engine needs more than {most} states for `{persona}`"
+        ))
+        .with_help("raise `--max-states` (in a manifest, `max_states`), or use the `guided` engine")
     }
 
     pub(crate) fn check(&self) -> Result<(), Error> {
@@ -73,97 +92,5 @@ impl EngineConfig {
             return Ok(());
         };
         Err(Diagnostic::error(message).into())
-    }
-}
-
-/// One persona in one world, which remembers what it has found.
-pub(crate) trait Player {
-    /// Its own play.
-    fn play(&mut self) -> Result<Vec<OpId>, Error>;
-
-    /// What it would do after `history`: one action, or all that are equally good.
-    fn choices(&mut self, history: &[OpId], iterations: u32) -> Result<Vec<OpId>, Error>;
-}
-
-struct Budgeted<Search> {
-    search: Search,
-    iterations: u32,
-}
-
-impl<S: Simulator<Action = OpId>, U: Utility<S>> Player for Budgeted<Uct<'_, S, U>> {
-    fn play(&mut self) -> Result<Vec<OpId>, Error> {
-        Ok(self.search.play(self.iterations).actions)
-    }
-
-    fn choices(&mut self, history: &[OpId], iterations: u32) -> Result<Vec<OpId>, Error> {
-        Ok(self.search.choose(history, iterations).into_iter().collect())
-    }
-}
-
-impl<S: Simulator<Action = OpId>, U: Utility<S>> Player for Budgeted<Mcts<'_, S, U>> {
-    fn play(&mut self) -> Result<Vec<OpId>, Error> {
-        Ok(self.search.play(self.iterations).actions)
-    }
-
-    fn choices(&mut self, history: &[OpId], iterations: u32) -> Result<Vec<OpId>, Error> {
-        Ok(self.search.choose(history, iterations).into_iter().collect())
-    }
-}
-
-pub(crate) struct Solver<'g, U> {
-    game: Game<'g, Task, U>,
-    exact: Exact<'g, U>,
-    persona: &'g str,
-    max_states: usize,
-}
-
-fn too_large(persona: &str, max_states: usize) -> impl Fn(TooManyStates) -> Error {
-    move |_| {
-        let message =
-            format!("the exact engine needs more than {max_states} states for `{persona}`");
-        let help = "raise `--max-states` (in a manifest, `max_states`), or use the `mcts` engine";
-        Diagnostic::gave_up(message).with_help(help).into()
-    }
-}
-
-impl<'g, U: Utility<Task>> Solver<'g, U> {
-    pub(crate) fn new(
-        game: Game<'g, Task, U>,
-        projection: Projection,
-        persona: &'g str,
-        max_states: usize,
-    ) -> Result<Self, Error> {
-        let exact =
-            Exact::new(game, projection, max_states).map_err(too_large(persona, max_states))?;
-        Ok(Self { game, exact, persona, max_states })
-    }
-}
-
-impl<U: Utility<Task>> Player for Solver<'_, U> {
-    fn play(&mut self) -> Result<Vec<OpId>, Error> {
-        Ok(self.exact.play().map_err(too_large(self.persona, self.max_states))?.actions)
-    }
-
-    fn choices(&mut self, history: &[OpId], _: u32) -> Result<Vec<OpId>, Error> {
-        let optimal = self.exact.optimal_actions(&self.game.replay(history));
-        optimal.map_err(too_large(self.persona, self.max_states))
-    }
-}
-
-/// A player that samples episodes of `game`.
-pub(crate) fn sampler<'g, S, U>(
-    game: Game<'g, S, U>,
-    config: &EngineConfig,
-    seed: Seed,
-) -> Box<dyn Player + Send + 'g>
-where
-    S: Simulator<Action = OpId, State: Send> + Sync,
-    U: Utility<S> + Sync,
-{
-    let iterations = config.iterations;
-    if config.engine == Engine::Uct {
-        Box::new(Budgeted { search: Uct::new(game, config.exploration, seed), iterations })
-    } else {
-        Box::new(Budgeted { search: Mcts::new(game, config.mcts, seed), iterations })
     }
 }

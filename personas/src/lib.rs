@@ -20,6 +20,7 @@ pub mod behaviour;
 mod engine;
 mod file;
 pub mod personality;
+mod player;
 pub mod traces;
 mod utility;
 mod world;

@@ -1,7 +1,8 @@
 //! A task grounded for play, with the personas' measures.
 
-use crate::engine::{Engine, EngineConfig, Player, Solver, sampler};
+use crate::engine::{Engine, EngineConfig};
 use crate::file::{PersonaId, Personas};
+use crate::player::{Attempt, Planning, Player, sampler};
 use crate::utility::rewards;
 use indexmap::IndexMap;
 use questlab_pddl::task::QueryInstance;
@@ -39,6 +40,10 @@ pub struct Playthrough {
     pub plan: Vec<OpId>,
     /// What that is worth to it.
     pub utility: f64,
+    /// Whether the engine proved that no play is worth more.
+    pub is_optimal: bool,
+    /// What the engine proved that no play exceeds, if anything.
+    pub bound: Option<f64>,
     /// Why it stopped.
     pub ending: Ending,
     /// Whether it repeats a loop that raises its utility, until `max_steps` leaves no room.
@@ -125,8 +130,8 @@ impl<'p> World<'p> {
         seed: Seed,
     ) -> Result<Playthrough, Error> {
         let rewards = self.rewards(persona);
-        let plan = self.player(persona, &rewards, config, seed)?.play()?;
-        Ok(self.review(persona, plan))
+        let attempt = self.player(persona, &rewards, config, seed)?.play()?;
+        Ok(self.review(persona, attempt))
     }
 
     /// For each position along `history`, the last included, every action that loses the persona
@@ -147,9 +152,9 @@ impl<'p> World<'p> {
             }
             game.step(&mut episode, *op);
         }
-        let mut solver =
-            Solver::new(game, rewards.projection(&self.task), name, config.max_states)?;
-        (0..=history.len()).map(|steps| solver.choices(&history[..steps], 0)).collect()
+        let exact = EngineConfig { engine: Engine::Exact, ..config.clone() };
+        exact.check()?;
+        Planning::new(game, &exact, name, Seed::new(0)).optimal_actions(history)
     }
 
     fn rewards_for(&self, weights: &[f64]) -> Rewards<&QueryInstance> {
@@ -171,19 +176,17 @@ impl<'p> World<'p> {
         let name = self.personas.name(persona);
         let game = Game::new(&self.task, rewards, self.personas.max_steps);
         Ok(match &self.stage {
-            _ if config.engine == Engine::Exact => Box::new(Solver::new(
-                game,
-                rewards.projection(&self.task),
-                name,
-                config.max_states,
-            )?),
+            _ if matches!(config.engine, Engine::Guided | Engine::Exact) => {
+                Box::new(Planning::new(game, config, name, seed.named(name)))
+            }
             Some(stage) => stage.player(persona, config, seed.named(name)),
             None => sampler(game, config, seed.named(name)),
         })
     }
 
     /// Scores a finished plan on the task itself, whichever form the search used.
-    pub(crate) fn review(&self, persona: PersonaId, plan: Vec<OpId>) -> Playthrough {
+    pub(crate) fn review(&self, persona: PersonaId, attempt: Attempt) -> Playthrough {
+        let Attempt { plan, is_optimal, bound } = attempt;
         let Personas { measures, max_steps, .. } = self.personas;
         let mut ending = Ending::DeadEnd;
         let mut score = |weights: &[f64]| {
@@ -206,6 +209,8 @@ impl<'p> World<'p> {
             is_unbounded: self.has_gainful_loop(persona, &plan),
             plan,
             utility,
+            is_optimal,
+            bound: if is_optimal { Some(utility) } else { bound.map(tidy) },
             ending,
             measures,
         }

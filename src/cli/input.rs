@@ -99,9 +99,9 @@ pub(crate) struct PersonaSearch {
     #[arg(long, value_name = "NAMES", value_delimiter = ',')]
     only: Vec<String>,
     /// How each persona searches
-    #[arg(long, default_value = "mcts", value_parser = named::<Engine>(&["mcts", "exact", "uct"]))]
+    #[arg(long, default_value = "guided", value_parser = named::<Engine>(&["guided", "mcts", "exact", "uct"]))]
     engine: Engine,
-    /// The episodes that each persona may try
+    /// The episodes that each persona may try, or as much other work
     #[arg(long, value_name = "N", default_value_t = EngineConfig::new(Engine::Uct).iterations,
           value_parser = value_parser!(u32).range(1..=i64::from(EngineConfig::MAX_ITERATIONS)))]
     iterations: u32,
@@ -135,6 +135,7 @@ impl PersonaSearch {
         let mut config = EngineConfig::new(self.engine);
         (config.iterations, config.exploration) = (self.iterations, self.exploration);
         config.max_states = self.max_states;
+        config.accepts_unproved = true;
         config
     }
 }

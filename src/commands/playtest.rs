@@ -81,6 +81,8 @@ impl Playtest {
             entries.push(json!({
                 "name": name,
                 "utility": play.utility,
+                "optimal": play.is_optimal,
+                "bound": play.bound,
                 "plan": plan,
                 "ending": play.ending,
                 "unbounded": play.is_unbounded,

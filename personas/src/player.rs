@@ -1,0 +1,140 @@
+//! One persona in one world, behind one interface for all engines.
+
+use crate::engine::{Engine, EngineConfig};
+use questlab_pddl::task::QueryInstance;
+use questlab_pddl::{Error, OpId, Task};
+use questlab_search::Seed;
+use questlab_search::guided::Guided;
+use questlab_search::mcts::{Mcts, Uct};
+use questlab_search::simulator::{Game, Rewards, Simulator, Utility};
+
+/// A persona's own play, with what its engine proved.
+pub(crate) struct Attempt {
+    pub(crate) plan: Vec<OpId>,
+    pub(crate) is_optimal: bool,
+    pub(crate) bound: Option<f64>,
+}
+
+/// How many steps of a trace a persona would take too.
+pub(crate) struct Tally {
+    pub(crate) agreed: u64,
+    pub(crate) is_exact: bool,
+}
+
+/// It remembers what it has found.
+pub(crate) trait Player {
+    fn play(&mut self) -> Result<Attempt, Error>;
+
+    /// Thinks for `iterations` about each step.
+    fn review(&mut self, trace: &[OpId], iterations: u32) -> Result<Tally, Error>;
+}
+
+/// A Monte Carlo search, which chooses one action and proves nothing.
+trait Sampler {
+    fn play(&mut self, iterations: u32) -> Vec<OpId>;
+    fn choose(&mut self, history: &[OpId], iterations: u32) -> Option<OpId>;
+}
+
+impl<S: Simulator<Action = OpId>, U: Utility<S>> Sampler for Uct<'_, S, U> {
+    fn play(&mut self, iterations: u32) -> Vec<OpId> {
+        Uct::play(self, iterations).actions
+    }
+
+    fn choose(&mut self, history: &[OpId], iterations: u32) -> Option<OpId> {
+        Uct::choose(self, history, iterations)
+    }
+}
+
+impl<S: Simulator<Action = OpId>, U: Utility<S>> Sampler for Mcts<'_, S, U> {
+    fn play(&mut self, iterations: u32) -> Vec<OpId> {
+        Mcts::play(self, iterations).actions
+    }
+
+    fn choose(&mut self, history: &[OpId], iterations: u32) -> Option<OpId> {
+        Mcts::choose(self, history, iterations)
+    }
+}
+
+struct Sampling<Search> {
+    search: Search,
+    iterations: u32,
+}
+
+impl<Search: Sampler> Player for Sampling<Search> {
+    fn play(&mut self) -> Result<Attempt, Error> {
+        Ok(Attempt { plan: self.search.play(self.iterations), is_optimal: false, bound: None })
+    }
+
+    fn review(&mut self, trace: &[OpId], iterations: u32) -> Result<Tally, Error> {
+        let agrees =
+            |&step: &usize| self.search.choose(&trace[..step], iterations) == Some(trace[step]);
+        Ok(Tally { agreed: (0..trace.len()).filter(agrees).count() as u64, is_exact: false })
+    }
+}
+
+/// A player under `uct` or `mcts`.
+pub(crate) fn sampler<'g, S, U>(
+    game: Game<'g, S, U>,
+    config: &EngineConfig,
+    seed: Seed,
+) -> Box<dyn Player + Send + 'g>
+where
+    S: Simulator<Action = OpId, State: Send> + Sync,
+    U: Utility<S> + Sync,
+{
+    let iterations = config.iterations;
+    if config.engine == Engine::Uct {
+        Box::new(Sampling { search: Uct::new(game, config.exploration, seed), iterations })
+    } else {
+        Box::new(Sampling { search: Mcts::new(game, config.mcts, seed), iterations })
+    }
+}
+
+/// A player under `guided` or `exact`, which differ in how much they spend on a proof.
+pub(crate) struct Planning<'g> {
+    search: Guided<'g>,
+    config: EngineConfig,
+    persona: &'g str,
+}
+
+impl<'g> Planning<'g> {
+    pub(crate) fn new(
+        game: Game<'g, Task, Rewards<&'g QueryInstance>>,
+        config: &EngineConfig,
+        persona: &'g str,
+        seed: Seed,
+    ) -> Self {
+        // An exact answer does not depend on the seed, even among plays that tie.
+        let seed = if config.engine == Engine::Exact { Seed::new(0) } else { seed };
+        let search = Guided::new(game, config.budget(config.iterations), seed);
+        Self { search, config: config.clone(), persona }
+    }
+
+    pub(crate) fn optimal_actions(&mut self, history: &[OpId]) -> Result<Vec<Vec<OpId>>, Error> {
+        let sets = self.search.optimal_actions(history);
+        sets.map_err(|_| self.config.out_of_states(self.persona).into())
+    }
+
+    fn accept(&self, is_proved: bool) -> Result<(), Error> {
+        if is_proved || self.config.engine != Engine::Exact || self.config.accepts_unproved {
+            Ok(())
+        } else {
+            Err(self.config.out_of_states(self.persona).into())
+        }
+    }
+}
+
+impl Player for Planning<'_> {
+    fn play(&mut self) -> Result<Attempt, Error> {
+        let found = self.search.play();
+        self.accept(found.is_optimal)?;
+        Ok(Attempt { plan: found.trace.actions, is_optimal: found.is_optimal, bound: found.bound })
+    }
+
+    fn review(&mut self, trace: &[OpId], iterations: u32) -> Result<Tally, Error> {
+        let review = self.search.review(trace, self.config.budget(iterations));
+        self.accept(review.is_exact)?;
+        let agreed = review.agrees.iter().filter(|&&agrees| agrees).count() as u64;
+        Ok(Tally { agreed, is_exact: review.is_exact })
+    }
+}
