@@ -1,106 +1,135 @@
 //! The exact engine against brute force, and the other engines against it.
 
+use crate::brute_force::{BruteForce, Counted};
+use crate::random_dungeon;
 use crate::random_task::{DIALECTS, RandomTask};
 use crate::support::model;
 use crate::temple::{TEMPLE, random_genomes};
 use questlab::domains::Genome;
-use questlab::pddl::{OpId, Source, State, Task};
+use questlab::pddl::{Model, Source};
 use questlab::personas::{Engine, EngineConfig, Personas, World};
 use questlab::search::Seed;
 use rand::seq::IndexedRandom;
-use std::collections::HashMap;
+use rayon::prelude::*;
 
-/// Tries every episode of a task whose queries are counted at the end, in each state, per step,
-/// and per step of action `b`.
-struct BruteForce<'t> {
-    task: &'t Task,
-    weights: [f64; 4],
-    known: HashMap<(State, u32), f64>,
+/// How much a case put to the test.
+#[derive(Default)]
+struct Tested {
+    has_long_play: bool,
+    /// The positions where some action loses utility.
+    real_choices: usize,
+    /// The small budgets that gave a proof, and those that did not.
+    cramped_proofs: usize,
+    cramped_bounds: usize,
 }
 
-impl BruteForce<'_> {
-    fn reward(&self, measure: usize, state: &State) -> f64 {
-        let holding =
-            self.task.queries()[measure].iter().filter(|one| one.condition().holds(state.view()));
-        self.weights[measure] * holding.filter_map(|one| one.value(state.view())).sum::<f64>()
-    }
+/// `file` has the measures, and one persona.
+fn check_against_brute_force(
+    mut model: Model,
+    file: &str,
+    measures: Vec<(Counted, f64)>,
+    max_steps: u32,
+    seed: u64,
+) -> Tested {
+    let file = Source::new("personas", format!("max_steps = {max_steps}\n{file}"));
+    let personas = Personas::read(&file, &mut model).unwrap();
+    let world = World::new(&model, &personas).unwrap();
+    let persona = personas.select(&[]).unwrap()[0];
+    let task = world.task();
+    let mut brute = BruteForce::new(task, measures);
+    let (optimum, fewest_steps) = brute.best(&task.initial_state(), max_steps);
+    let mut config = EngineConfig::new(Engine::Exact);
+    let play = world.play(persona, &config, Seed::new(0)).unwrap();
+    assert_eq!((play.utility, play.plan.len() as u32), (optimum, fewest_steps), "seed {seed}");
+    let mut tested = Tested { has_long_play: fewest_steps > 2, ..Tested::default() };
 
-    fn options(&mut self, state: &State, left: u32) -> Vec<(OpId, f64)> {
-        let mut options = Vec::new();
-        if left > 0 && !self.task.goal().holds(state.view()) {
-            self.task.applicable(state.view(), &mut options);
-        }
-        let worth = |op| {
-            let mut next = state.clone();
-            self.task.apply(&mut next, op);
-            let special =
-                if self.task.action_name(op) == "b" { self.reward(3, state) } else { 0.0 };
-            (op, self.reward(2, state) + special + self.best(&next, left - 1))
-        };
-        options.into_iter().map(worth).collect()
+    // A random walk reaches states that no best play does.
+    let mut generator = Seed::new(seed).generator();
+    let mut state = task.initial_state();
+    let mut walk = Vec::new();
+    let mut expected = Vec::new();
+    loop {
+        let [optimal, options] = brute.choices(&state, max_steps - walk.len() as u32);
+        tested.real_choices += usize::from(optimal.len() < options.len());
+        expected.push(optimal);
+        let Some(&op) = options.choose(&mut generator) else { break };
+        task.apply(&mut state, op);
+        walk.push(op);
     }
+    assert_eq!(world.optimal_actions(persona, &config, &walk).unwrap(), expected, "seed {seed}");
 
-    fn best(&mut self, state: &State, left: u32) -> f64 {
-        if let Some(&known) = self.known.get(&(state.clone(), left)) {
-            return known;
-        }
-        let onward = self.options(state, left).into_iter().map(|(_, worth)| worth).reduce(f64::max);
-        let best = self.reward(1, state) + onward.unwrap_or_else(|| self.reward(0, state));
-        self.known.insert((state.clone(), left), best);
-        best
+    // Small budgets force abstractions that forget much, and plays without a proof.
+    config.accepts_unproved = true;
+    config.iterations = 10;
+    for max_states in [4, 12, 40, 150] {
+        config.max_states = max_states;
+        let play = world.play(persona, &config, Seed::new(0)).unwrap();
+        assert!(play.utility <= optimum, "seed {seed}, {max_states} states");
+        assert!(
+            play.bound.is_none_or(|bound| bound >= optimum),
+            "seed {seed}, {max_states} states"
+        );
+        tested.cramped_proofs += usize::from(play.is_optimal);
+        tested.cramped_bounds += usize::from(!play.is_optimal && play.bound.is_some());
     }
+    tested
+}
+
+/// The long plays, the real choices, and the proofs and bounds under small budgets.
+fn totals(cases: &[Tested]) -> [usize; 4] {
+    let total = |count: fn(&Tested) -> usize| cases.iter().map(count).sum();
+    [
+        total(|case| case.has_long_play.into()),
+        total(|case| case.real_choices),
+        total(|case| case.cramped_proofs),
+        total(|case| case.cramped_bounds),
+    ]
 }
 
 #[test]
-fn the_exact_engine_agrees_with_brute_force() {
-    let (mut long_plays, mut real_choices) = (0, 0);
-    for seed in 0..1_500 {
-        let (mut random, mut generator) =
-            (RandomTask::new(seed, DIALECTS[seed as usize % 4]), Seed::new(seed).generator());
+fn the_exact_engine_agrees_with_brute_force_on_random_tasks() {
+    let case = |seed: u64| {
+        let mut random = RandomTask::new(seed, DIALECTS[seed as usize % 4]);
+        let mut generator = Seed::new(seed).generator();
         let (domain, problem) = random.texts();
         let weights =
             [(); 4].map(|()| *[0.0, 0.0, 0.0, 1.0, -0.25, 2.0].choose(&mut generator).unwrap());
         let [end, state, step] = [(); 3].map(|()| random.formula(1));
         let [value, steps] = [["1", "(level k)"], ["(and)", &step]]
             .map(|texts| *texts.choose(&mut generator).unwrap());
-        let max_steps = 1 + seed as u32 % 7;
         let file = format!(
-            "max_steps = {max_steps}
-             measures.a = {{ counted = 'at-end', formula = '{end}', value = '{value}' }}
+            "measures.a = {{ counted = 'at-end', formula = '{end}', value = '{value}' }}
              measures.b = {{ counted = 'each-state', formula = '{state}' }}
              measures.c = {{ counted = 'per-step', formula = '{steps}' }}
              measures.d = {{ counted = 'per-step', action = 'b' }}
              personas.P = {{ a = {}, b = {}, c = {}, d = {} }}",
             weights[0], weights[1], weights[2], weights[3]
         );
-        let mut model = model(&domain, &problem);
-        let personas = Personas::read(&Source::new("personas", file), &mut model).unwrap();
-        let (world, persona) =
-            (World::new(&model, &personas).unwrap(), personas.select(&[]).unwrap()[0]);
-        let (task, config) = (world.task(), EngineConfig::new(Engine::Exact));
-        let mut brute = BruteForce { task, weights, known: HashMap::new() };
-        let play = world.play(persona, &config, Seed::new(0)).unwrap();
-        assert_eq!(play.utility, brute.best(&task.initial_state(), max_steps), "seed {seed}");
-        long_plays += usize::from(play.plan.len() > 2);
-        // A random walk reaches states that no best play does.
-        let (mut state, mut walk, mut expected) = (task.initial_state(), Vec::new(), Vec::new());
-        loop {
-            let options = brute.options(&state, max_steps - walk.len() as u32);
-            let is_best = |option: &&(OpId, f64)| options.iter().all(|other| other.1 <= option.1);
-            let optimal: Vec<_> = options.iter().filter(is_best).map(|option| option.0).collect();
-            real_choices += usize::from(optimal.len() < options.len());
-            expected.push(optimal);
-            let Some(&(op, _)) = options.choose(&mut generator) else { break };
-            task.apply(&mut state, op);
-            walk.push(op);
-        }
-        assert_eq!(
-            world.optimal_actions(persona, &config, &walk).unwrap(),
-            expected,
-            "seed {seed}"
-        );
-    }
-    assert!(long_plays > 300 && real_choices > 500, "{long_plays} plays, {real_choices} choices");
+        let counted =
+            [Counted::AtEnd, Counted::EachState, Counted::PerStep, Counted::PerStepOf("b")];
+        let measures = counted.into_iter().zip(weights).collect();
+        check_against_brute_force(
+            model(&domain, &problem),
+            &file,
+            measures,
+            1 + seed as u32 % 7,
+            seed,
+        )
+    };
+    let totals = totals(&(0..1_000).into_par_iter().map(case).collect::<Vec<_>>());
+    assert!(totals.iter().all(|&total| total > 100), "{totals:?}");
+}
+
+#[test]
+fn the_exact_engine_agrees_with_brute_force_on_random_dungeons() {
+    let case = |seed: u64| {
+        let mut generator = Seed::new(seed).named("dungeon").generator();
+        let model = model(random_dungeon::DOMAIN, &random_dungeon::problem(&mut generator));
+        let (file, measures) = random_dungeon::persona(&mut generator);
+        check_against_brute_force(model, &file, measures, 4 + seed as u32 % 13, seed)
+    };
+    let totals = totals(&(0..400).into_par_iter().map(case).collect::<Vec<_>>());
+    assert!(totals.iter().all(|&total| total > 100), "{totals:?}");
 }
 
 fn utilities(genome: &Genome, names: &[String], engine: Engine) -> Vec<f64> {

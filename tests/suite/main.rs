@@ -3,6 +3,7 @@
 mod aar;
 mod affect;
 mod benchmark;
+mod brute_force;
 mod cases;
 mod core_properties;
 mod engines;
@@ -11,6 +12,7 @@ mod planner;
 mod player_model;
 mod playtest;
 mod quests;
+mod random_dungeon;
 mod random_task;
 mod reading;
 mod real_data;
