@@ -39,7 +39,8 @@ impl Worth {
 
     #[inline]
     pub(crate) fn new(reward: f64, steps: i32) -> Self {
-        Self { utility: (reward * 1e9).round() + 0.0, steps }
+        // Most steps earn nothing, and rounding is a call.
+        Self { utility: if reward == 0.0 { 0.0 } else { (reward * 1e9).round() + 0.0 }, steps }
     }
 }
 

@@ -37,6 +37,7 @@ impl Beam<'_> {
             vec![(Rank { promise: Reverse(Worth::UNBOUNDED), steps_ahead: 0 }, LabelId::START)];
         let mut next_layer = Vec::new();
         let mut best = (Worth::NEVER, None);
+        let mut expanded = 0;
         for left in (0..=self.steps_left).rev() {
             for (rank, label) in layer.drain(..) {
                 if !walk.enter(label) {
@@ -53,16 +54,18 @@ impl Beam<'_> {
                     (distance < left && promise > best.0).then_some(rank)
                 };
                 if !is_at_goal {
+                    expanded += 1;
                     // A pickup is a waste where the steps will not suffice for all of them.
                     walk.expand(rank.steps_ahead <= left as i32, judge, &mut next_layer);
                 }
             }
             next_layer.sort_unstable();
             let Some((leader, _)) = next_layer.first() else { break };
-            // A state has a few successors, and a play is longer than it looks.
-            let layers_ahead = 4 * (leader.steps_ahead.min(left as i32).max(0) as usize + 4);
-            let states_left = self.max_states.saturating_sub(walk.label_count());
-            next_layer.truncate((states_left / layers_ahead).max(1));
+            // A play is longer than it looks, so the budget is spread over more layers.
+            let layers_ahead = 3 * (leader.steps_ahead.min(left as i32).max(0) as usize + 4) / 2;
+            let per_state = walk.spent().div_ceil(expanded).max(2);
+            let states_left = self.max_states.saturating_sub(walk.spent());
+            next_layer.truncate((states_left / layers_ahead / per_state).max(1));
             std::mem::swap(&mut layer, &mut next_layer);
         }
         best.1.map(|label| walk.actions(label))

@@ -7,10 +7,11 @@ use super::causes::Variables;
 use super::frame::Frame;
 use super::product::{Product, Unused, Values};
 use super::scoring::Scoring;
-use super::shares::{carriers, shares};
+use super::shares::{carriers, everything, shares};
 use crate::StateId;
 use crate::simulator::{Reward, Rewards};
 use crate::worth::Worth;
+use std::iter::once_with;
 use std::sync::Arc;
 
 /// A share may multiply the frame by so much to be more telling.
@@ -70,10 +71,11 @@ impl Sum {
             if care == Care::Rough {
                 carriers.reverse();
             }
-            let values = carriers.iter().find_map(|variables| {
-                let is_last_hope = variables == least && care == Care::Thorough;
-                let allowed = if is_last_hope { fair } else { fair.min(modest) };
-                Product::explore(scoring, frame, variables, &rewards, &unused, allowed)?
+            let last_resort = once_with(|| everything(&scoring.causes, least, &frame.variables));
+            let values = carriers.into_iter().chain(last_resort).find_map(|variables| {
+                let is_least = variables == *least && care == Care::Thorough;
+                let allowed = if is_least { fair } else { fair.min(modest) };
+                Product::explore(scoring, frame, &variables, &rewards, &unused, allowed)?
                     .saturate(&mut unused)
             })?;
             entries_left -= values.entries();

@@ -21,6 +21,8 @@ pub(super) struct Causes<'t> {
     pub(super) operators: Vec<OpId>,
     /// Those of the facts, and then those of the fluents.
     links: Vec<Links>,
+    /// For each literal, whether some operator may make it true.
+    is_made: Vec<bool>,
 }
 
 /// The literals that an operator may make true.
@@ -38,11 +40,15 @@ pub(super) fn written_by(operator: &Operator) -> impl Iterator<Item = Variable> 
 impl<'t> Causes<'t> {
     pub(super) fn new(task: &'t Task, operators: Vec<OpId>) -> Self {
         let links = vec![Links::default(); task.fact_count() + task.fluent_count()];
-        let mut causes = Self { task, operators: Vec::new(), links };
+        let is_made = vec![false; 2 * task.fact_count()];
+        let mut causes = Self { task, operators: Vec::new(), links, is_made };
         for &op in &operators {
             let operator = task.operator(op);
             for variable in operator.precondition().variables() {
                 causes.links_mut(variable).readers.push(op);
+            }
+            for literal in made_by(operator) {
+                causes.is_made[literal.index()] = true;
             }
             for variable in written_by(operator) {
                 causes.links_mut(variable).writers.push(op);
@@ -99,11 +105,9 @@ impl<'t> Causes<'t> {
     /// The guards that nothing restores, so that the operator applies only once.
     pub(super) fn one_way_guards(&self, op: OpId) -> Vec<Variable> {
         let needs = self.precondition(op).literals().iter();
-        let used_up = needs.filter(|need| {
-            let restores = |&other: &OpId| made_by(self.task.operator(other)).any(|l| l == **need);
-            self.task.operator(op).literals().contains(&need.negated())
-                && !self.links(Variable::Fact(need.fact())).writers.iter().any(restores)
-        });
+        let effects = self.task.operator(op).literals();
+        let used_up =
+            needs.filter(|need| !self.is_made[need.index()] && effects.contains(&need.negated()));
         used_up.map(|need| Variable::Fact(need.fact())).collect()
     }
 

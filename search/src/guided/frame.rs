@@ -10,7 +10,7 @@ use questlab_pddl::OpId;
 use std::ops::Range;
 
 /// A frame may have so many edges for each state of its budget.
-const EDGES_PER_STATE: usize = 16;
+const EDGES_PER_STATE: usize = 6;
 /// Trying groups ends once the tries have cost so many budgets.
 const EFFORT: usize = 5;
 

@@ -70,8 +70,8 @@ fn partners(causes: &Causes<'_>) -> Vec<(Variable, Variable)> {
             };
             pairs.push((Variable::Fact(fact), Variable::Fact(successor)));
         }
+        let used_up = causes.one_way_guards(op);
         for fluent in operator.effects().iter().flat_map(|effect| effect.fluents()) {
-            let used_up = causes.one_way_guards(op);
             pairs.extend(used_up.iter().map(|&guard| (Variable::Fluent(fluent), guard)));
         }
     }

@@ -73,8 +73,8 @@ impl Planner {
     /// The shortest route that it finds within the budget, given one.
     pub(super) fn shorten(&self, mut route: Vec<OpId>, max_states: usize) -> Vec<OpId> {
         for config in self.improvers() {
-            // An optimal search looks at every successor, and a lazy one at few.
-            let dearness = if config.is_optimal() { 10 } else { 1 };
+            // An optimal search makes about a relaxed plan for each step of each successor's plan.
+            let dearness = if config.is_optimal() { 2 * route.len().max(1) as u64 } else { 4 };
             let mut limits = Limits::default();
             limits.max_expansions = Some(affordable(max_states, &self.operators) as u64 / dearness);
             while let Some(most) = route.len().checked_sub(1) {

@@ -76,6 +76,13 @@ pub(super) fn shares<'s>(
     shares
 }
 
+/// All that any operator needs. With these a share knows which steps can fill a wait, and so a
+/// reward for passing time is not earned for ever.
+pub(super) fn everything(causes: &Causes<'_>, least: &Variables, frame: &Variables) -> Variables {
+    let needs = causes.operators.iter().flat_map(|&op| causes.precondition(op).variables());
+    causes.with_inputs(needs.chain(least.iter().copied()), frame)
+}
+
 /// The sets of variables that could carry a share that needs `least`, the most telling first.
 pub(super) fn carriers(
     causes: &Causes<'_>,

@@ -10,6 +10,8 @@ use crate::worth::Worth;
 use crate::{Registry, StateId};
 use questlab_pddl::{OpId, State};
 
+const STEPS_PER_STATE: usize = 6;
+
 /// Labels are numbered in the order in which they were made. The start is 0.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct LabelId(u32);
@@ -44,6 +46,7 @@ pub(super) struct Walk<'s> {
     /// For each state, its latest label.
     newest: Vec<LabelId>,
     labels: Vec<Label>,
+    steps_tried: usize,
     entered: LabelId,
     state: State,
     next: State,
@@ -74,6 +77,7 @@ impl<'s> Walk<'s> {
             states: Registry::new(scoring.task().key_words()),
             newest: Vec::new(),
             labels: Vec::new(),
+            steps_tried: 0,
             entered: LabelId::START,
             state: start.clone(),
             next: start.clone(),
@@ -84,8 +88,9 @@ impl<'s> Walk<'s> {
         walk
     }
 
-    pub(super) fn label_count(&self) -> usize {
-        self.labels.len()
+    /// What it has used of a budget of states. Steps that gave no label count too, for less.
+    pub(super) fn spent(&self) -> usize {
+        self.labels.len().max(self.steps_tried / STEPS_PER_STATE)
     }
 
     fn label(&self, id: LabelId) -> &Label {
@@ -213,6 +218,7 @@ impl<'s> Walk<'s> {
             self.options.clear();
             self.options.push(op);
         }
+        self.steps_tried += self.options.len();
         for position in 0..self.options.len() {
             let op = self.options[position];
             let earned = self.earned(self.entered) + self.step(op);
