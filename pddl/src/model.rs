@@ -67,6 +67,8 @@ pub(crate) struct Object {
     pub(crate) ty: TypeId,
     /// Whether the domain declares or mentions it.
     pub(crate) is_constant: bool,
+    /// Whether the world lacks it. A query may name it, but no variable takes it and no fact has it.
+    pub(crate) is_absent: bool,
     pub(crate) span: Span,
 }
 
@@ -305,7 +307,7 @@ impl Model {
     pub(crate) fn objects_by_type(&self) -> Vec<Vec<ObjectId>> {
         let mut members = vec![Vec::new(); self.types.len()];
         let mut above = vec![None; self.types.len()];
-        for (index, object) in self.objects.values().enumerate() {
+        for (index, object) in self.objects.values().enumerate().filter(|(_, one)| !one.is_absent) {
             let types = above[object.ty.index()].get_or_insert_with(|| {
                 let mut types = self.ancestors(object.ty);
                 types.extend([object.ty, TypeId::OBJECT]);

@@ -136,10 +136,9 @@ impl Model {
         &self,
         is_listed: impl Fn(ObjectId, bool) -> bool,
     ) -> impl Iterator<Item = String> {
-        let objects =
-            self.objects.iter().enumerate().filter(move |(index, (_, found))| {
-                is_listed(ObjectId::new(*index), found.is_constant)
-            });
+        let objects = self.objects.iter().enumerate().filter(move |(index, (_, found))| {
+            !found.is_absent && is_listed(ObjectId::new(*index), found.is_constant)
+        });
         objects.map(|(_, (name, object))| self.typed(name, object.ty))
     }
 

@@ -3,6 +3,7 @@
 use indexmap::IndexMap;
 use questlab_pddl::{Diagnostic, Error, Model, Query, QueryText, Source};
 use serde::Deserialize;
+use std::ops::Range;
 use toml::Spanned;
 
 const FORMAT: u32 = 1;
@@ -23,6 +24,8 @@ struct FileText {
     end: Option<Spanned<String>>,
     #[schemars(with = "Option<u32>")]
     max_steps: Option<Spanned<u32>>,
+    #[schemars(with = "Option<String>")]
+    optional_objects: Option<Spanned<String>>,
     measures: IndexMap<String, MeasureText>,
     #[schemars(with = "IndexMap<String, IndexMap<String, f64>>")]
     personas: Spanned<IndexMap<String, WeightsText>>,
@@ -74,6 +77,8 @@ pub struct PersonaId(pub(crate) usize);
 #[derive(Clone, Debug)]
 pub struct Personas {
     source: Source,
+    /// Where the value of `optional_objects` stands.
+    optional_objects: Option<Range<usize>>,
     pub(crate) end: Option<Query>,
     pub(crate) max_steps: u32,
     pub(crate) measures: Vec<Measure>,
@@ -162,6 +167,9 @@ impl Personas {
         let text: FileText = source.parse_toml(FORMAT)?;
         let actions = model.action_names().chain(more_actions.iter().copied());
         let actions: Vec<_> = actions.map(String::from).collect();
+        if let Some(objects) = &text.optional_objects {
+            model.read_optional_objects(&source.excerpt(objects.span(), objects.get_ref()))?;
+        }
         let mut checker = Checker { source, model, errors: Vec::new() };
         let end = text.end.as_ref().and_then(|_| checker.query([&None, &text.end, &None]));
         let (mut measures, mut queries) = (Vec::new(), Vec::new());
@@ -195,12 +203,50 @@ impl Personas {
         }
         Error::check(checker.errors)?;
         let max_steps = text.max_steps.map_or(DEFAULT_MAX_STEPS, Spanned::into_inner);
-        Ok(Self { source: source.clone(), end, max_steps, measures, queries, weights, names })
+        let optional_objects = text.optional_objects.map(|objects| objects.span());
+        Ok(Self {
+            source: source.clone(),
+            optional_objects,
+            end,
+            max_steps,
+            measures,
+            queries,
+            weights,
+            names,
+        })
     }
 
     /// The file that they were read from.
     pub fn source(&self) -> &Source {
         &self.source
+    }
+
+    /// The file's text for one world of a space, so that it works beside that world's own files.
+    /// It lists the objects that the personas name and the world lacks.
+    pub fn text_for(&self, world: &Model) -> String {
+        let mut text = self.source.text().to_owned();
+        let absent = world.absent_objects();
+        let value = toml::Value::from(&*absent).to_string();
+        match self.optional_objects.clone() {
+            _ if absent.is_empty() => {}
+            Some(old) => text.replace_range(old, &value),
+            None => text.insert_str(0, &format!("optional_objects = {value}\n")),
+        }
+        text
+    }
+
+    /// Whether these personas all rank every two plays alike, since their weights are in proportion.
+    pub fn are_alike(&self, personas: &[PersonaId]) -> bool {
+        let scaled = |persona: &PersonaId| {
+            let weights = &self.weights[persona.0];
+            let largest =
+                weights.iter().fold(f64::MIN_POSITIVE, |most, weight| weight.abs().max(most));
+            weights.iter().map(move |weight| weight / largest)
+        };
+        let is_same = |pair: &[PersonaId]| {
+            scaled(&pair[0]).zip(scaled(&pair[1])).all(|(one, other)| (one - other).abs() < 1e-12)
+        };
+        personas.windows(2).all(is_same)
     }
 
     /// The formulas of the measures and of the end condition, for [`Model::lints`].

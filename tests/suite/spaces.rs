@@ -154,3 +154,39 @@ fn personas_may_use_what_only_a_fragment_declares() {
         assert_eq!(played.json()["personas"][0]["utility"], utility);
     }
 }
+
+#[test]
+fn a_persona_may_name_an_object_that_only_a_gene_declares() {
+    let scratch = space(&[
+        ("cat", "", "(:types pet - thing) (:objects jones - pet) (:init (at jones den))"),
+        ("rat", "count = 2", "(:objects rat{n} - thing) (:init (at rat{n} mouth))"),
+    ]);
+    scratch.write(
+        "s/personas.toml",
+        "[measures]
+         cat = { counted = 'at-end', formula = '(at jones den)' }
+         no-cat = { counted = 'at-end', formula = '(not (at jones den))' }
+         second-rat = { counted = 'at-end', formula = '(at rat2 mouth)' }
+         things = { counted = 'at-end', for = '?any - thing' }
+         [personas]
+         Fond = { cat = 1 }
+         Wary = { second-rat = -1 }",
+    );
+    assert!(!scratch.run("check s").expect(0, &[]).stderr.contains("jones"));
+    for (genome, expected) in
+        [("rat", [0, 1, 0, 1]), ("cat", [1, 0, 0, 1]), ("cat,rat*2", [1, 0, 1, 3])]
+    {
+        scratch.run(&format!("compose s {genome} --out w --force")).expect(0, &[]);
+        assert_eq!(scratch.read("w/problem.pddl").contains("jones"), genome.contains("cat"));
+        let played =
+            scratch.run("playtest w/domain.pddl w/problem.pddl --personas w/personas.toml --json");
+        let measures = played.expect(0, &[]).json()["personas"][0]["measures"].clone();
+        let totals: Vec<_> =
+            measures.as_object().unwrap().values().map(|n| n.as_f64().unwrap()).collect();
+        assert_eq!(totals, expected.map(f64::from), "{genome}");
+    }
+    let summary = scratch.run("run study --set space=s --json").expect(0, &[]).json();
+    assert_eq!(summary["evolution"]["gene_effects"]["cat"]["Fond"], 1.0);
+    scratch.write("s/personas.toml", &scratch.read("s/personas.toml").replace("jones", "jonse"));
+    scratch.run("check s").expect(31, &["object `jonse` is not declared"]);
+}

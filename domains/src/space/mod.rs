@@ -16,7 +16,7 @@ use questlab_pddl::{Diagnostic, Error, Fragment, Model, ReadOptions, Source};
 use questlab_personas::Personas;
 use std::path::Path;
 
-const BUNDLED: [&str; 2] = ["temple", "heist"];
+const BUNDLED: [&str; 3] = ["temple", "heist", "station"];
 
 /// A base world with its genes and personas.
 #[derive(Clone, Debug)]
@@ -146,7 +146,7 @@ impl Space {
         Ok([
             ("domain.pddl", world.domain_pddl()),
             ("problem.pddl", world.problem_pddl()),
-            ("personas.toml", self.personas.source().text().to_owned()),
+            ("personas.toml", self.personas.text_for(&world)),
         ])
     }
 }
@@ -183,7 +183,7 @@ fn read_personas(
     base: &mut Model,
     fragments: &[Vec<Fragment>],
 ) -> Result<Personas, Error> {
-    for fragment in fragments.iter().filter_map(|copies| copies.first()) {
+    for fragment in fragments.iter().flatten() {
         base.borrow_vocabulary(fragment, source.text())?;
     }
     let actions: Vec<_> = fragments.iter().flatten().flat_map(Fragment::action_names).collect();

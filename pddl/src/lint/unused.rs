@@ -65,7 +65,7 @@ impl Linter<'_> {
                 .flat_map(|atom| &atom.objects),
         );
         for (index, (name, object)) in model.objects.iter().enumerate() {
-            if !used.contains(&ObjectId::new(index)) {
+            if !object.is_absent && !used.contains(&ObjectId::new(index)) {
                 self.warn(
                     object.span,
                     format!("unused object `{name}`: it is in no fact that can ever hold"),

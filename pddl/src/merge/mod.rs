@@ -13,6 +13,7 @@ use crate::read::{FileKind, ReadOptions};
 use crate::sexpr::Span;
 use crate::source::Source;
 use rename::Renaming;
+use std::collections::HashSet;
 
 /// An addition to a world: declarations, initial facts, goals, rules and actions.
 #[derive(Clone, Debug)]
@@ -81,18 +82,26 @@ impl Model {
         Ok(world)
     }
 
-    /// Declares those types, predicates and functions of `fragment` that `text` mentions, so that
-    /// a query can use them in every world. Without the fragment they are empty.
+    /// Declares those types, objects, predicates and functions of `fragment` that `text` mentions,
+    /// so that a query can use them in every world. Without the fragment they are empty or absent.
     pub fn borrow_vocabulary(&mut self, fragment: &Fragment, text: &str) -> Result<(), Error> {
         let text = text.to_lowercase();
         let is_separator = |c: char| c.is_whitespace() || "()\"'".contains(c);
-        let mentioned = |name: &Name| text.split(is_separator).any(|word| word == &**name);
-        let mut lent = fragment.model.clone();
-        let is_wanted = lent.types.keys().any(|n| !self.types.contains_key(n) && mentioned(n))
-            || lent.predicates.keys().any(|n| !self.predicates.contains_key(n) && mentioned(n))
-            || lent.functions.keys().any(|n| !self.functions.contains_key(n) && mentioned(n));
+        let words: HashSet<_> = text.split(is_separator).collect();
+        let mentioned = |name: &Name| words.contains(&**name);
+        let offered = &fragment.model;
+        let is_lacked = |name: &Name| !self.objects.contains_key(name) && mentioned(name);
+        let is_wanted = offered.objects.keys().any(is_lacked)
+            || offered.types.keys().any(|n| !self.types.contains_key(n) && mentioned(n))
+            || offered.predicates.keys().any(|n| !self.predicates.contains_key(n) && mentioned(n))
+            || offered.functions.keys().any(|n| !self.functions.contains_key(n) && mentioned(n));
         if is_wanted {
-            lent.objects.clear();
+            let mut lent = offered.clone();
+            lent.objects.retain(|name, _| is_lacked(name));
+            for object in lent.objects.values_mut() {
+                object.is_absent = true;
+                object.is_constant = false;
+            }
             lent.predicates.retain(|name, _| mentioned(name));
             lent.functions.retain(|name, _| mentioned(name));
             let absorbed = self.absorb_declarations(&lent, &mut false);
@@ -130,6 +139,9 @@ impl Model {
             let entry = self.objects.entry(name.clone());
             ids.objects.push(ObjectId::new(entry.index()));
             let kept = entry.or_insert_with(|| object.clone());
+            if kept.is_absent {
+                *kept = object.clone();
+            }
             kept.is_constant |= object.is_constant;
             if kept.ty != object.ty {
                 return Err(Conflict(format!("the type of `{name}`"), [kept.span, object.span]));

@@ -62,7 +62,7 @@ impl Reader<'_> {
     }
 
     /// The type of what belongs to all of `members`.
-    fn intersection_type(&mut self, mut members: Vec<TypeId>) -> TypeId {
+    pub(super) fn intersection_type(&mut self, mut members: Vec<TypeId>) -> TypeId {
         members.retain(|&ty| ty != TypeId::OBJECT);
         let both = self.compound_type("both", &mut members);
         members.iter().filter(|&&ty| ty != both).for_each(|&ty| self.model.add_parent(both, ty));
@@ -92,7 +92,7 @@ impl Reader<'_> {
             let ty = self.intersection_type(types);
             for item in group.items {
                 let Some(name) = self.name(item) else { continue };
-                let object = Object { ty, is_constant, span: item.span };
+                let object = Object { ty, is_constant, is_absent: false, span: item.span };
                 match self.model.objects.get_index_of(name) {
                     None => _ = self.model.objects.insert(name.into(), object),
                     Some(index) => self.redeclare_object(index, name, &object),

@@ -2,7 +2,7 @@
 
 use super::{ReadOptions, Reader};
 use crate::diagnostic::{Diagnostic, Error};
-use crate::model::{Atom, Expression, Formula, Model, Query, SymbolId, Term};
+use crate::model::{Atom, Expression, Formula, Model, Object, Query, SymbolId, Term};
 use crate::sexpr::{Node, Span};
 use crate::source::Excerpt;
 
@@ -27,6 +27,22 @@ impl Model {
         Ok(query.expect("a reader that gives up has reported an error"))
     }
 
+    /// Reads a list such as `jones - pet`, of objects that queries may name even if this world
+    /// lacks them. Every fact about one that it lacks is false.
+    pub fn read_optional_objects(&mut self, text: &Excerpt) -> Result<(), Error> {
+        let mut reader = Reader::new(self, &ReadOptions::default());
+        reader.optional_objects(text);
+        reader.finish().map(drop)
+    }
+
+    /// The objects that queries may name and this world lacks, as
+    /// [`Self::read_optional_objects`] reads them.
+    pub fn absent_objects(&self) -> String {
+        let absent = self.objects.iter().filter(|(_, object)| object.is_absent);
+        let typed = absent.map(|(name, object)| format!("{name} - {}", self.type_name(object.ty)));
+        typed.collect::<Vec<_>>().join(" ")
+    }
+
     /// A query with one instance for each atom of a predicate that can ever hold.
     pub fn atom_query(&self, predicate: &str) -> Result<Query, Error> {
         let name = predicate.to_lowercase();
@@ -44,6 +60,21 @@ impl Model {
 }
 
 impl Reader<'_> {
+    fn optional_objects(&mut self, text: &Excerpt) -> Option<()> {
+        let nodes = self.parse(&text.source, text.range.clone())?;
+        for group in self.typed_list(&nodes)? {
+            let types = group.types.iter().map(|&(name, span)| self.resolve_type(name, span));
+            let types = types.collect();
+            let ty = self.intersection_type(types);
+            for item in group.items {
+                let object = Object { ty, is_constant: false, is_absent: true, span: item.span };
+                let name = self.name(item)?.into();
+                self.model.objects.entry(name).or_insert(object);
+            }
+        }
+        Some(())
+    }
+
     fn query(&mut self, text: &QueryText) -> Option<Query> {
         let variables = match &text.variables {
             Some(excerpt) => self.parse(&excerpt.source, excerpt.range.clone())?,

@@ -226,7 +226,7 @@ impl Reader<'_> {
         } else {
             self.slip(span, cause, "declaring it", advise);
         }
-        let object = Object { ty, is_constant: self.in_domain_body, span };
+        let object = Object { ty, is_constant: self.in_domain_body, is_absent: false, span };
         self.model.objects.insert_full(name.into(), object).0
     }
 }

@@ -66,7 +66,8 @@ impl Model {
 
     fn first_arguments(&self, action: &Action, step: &Step) -> Result<Vec<ObjectId>, Obstacle> {
         let resolve = |(name, parameter): (&String, &crate::model::Variable)| {
-            let Some((index, _, object)) = self.objects.get_full(name.as_str()) else {
+            let found = self.objects.get_full(name.as_str());
+            let Some((index, _, object)) = found.filter(|(_, _, object)| !object.is_absent) else {
                 return Err(Obstacle::unknown("object", name, self.objects.keys().map(|n| &**n)));
             };
             if self.is_subtype(object.ty, parameter.ty) {
