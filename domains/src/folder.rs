@@ -14,12 +14,17 @@ struct Temple;
 struct Heist;
 
 #[derive(rust_embed::Embed)]
+#[folder = "station/"]
+#[prefix = "station/"]
+struct Station;
+
+#[derive(rust_embed::Embed)]
 #[folder = "zombie/"]
 #[prefix = "zombie/"]
 struct Zombie;
 
 fn bundled_file(path: &str) -> Option<rust_embed::EmbeddedFile> {
-    Temple::get(path).or_else(|| Heist::get(path)).or_else(|| Zombie::get(path))
+    [Temple::get, Heist::get, Station::get, Zombie::get].iter().find_map(|get| get(path))
 }
 
 pub(crate) enum Folder {
