@@ -17,6 +17,7 @@ pub mod affect;
 pub mod agent;
 mod agreement;
 pub mod behaviour;
+mod endings;
 mod engine;
 mod file;
 pub mod personality;
@@ -26,6 +27,7 @@ mod utility;
 mod world;
 
 pub use agreement::{Agreement, AgreementConfig, Ratio};
+pub use endings::{Ending, Endings};
 pub use engine::{Engine, EngineConfig};
 pub use file::{PersonaId, Personas};
-pub use world::{Ending, Playthrough, World};
+pub use world::{Playthrough, World};

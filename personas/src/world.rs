@@ -1,5 +1,6 @@
 //! A task grounded for play, with the personas' measures.
 
+use crate::endings::Ending;
 use crate::engine::{Engine, EngineConfig};
 use crate::file::{PersonaId, Personas};
 use crate::player::{Attempt, Planning, Player, sampler};
@@ -17,19 +18,6 @@ pub struct World<'p> {
     personas: &'p Personas,
     /// The task in the fastest form that holds it.
     stage: Option<Box<dyn Stage>>,
-}
-
-/// Why an episode ended.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
-#[serde(rename_all = "kebab-case")]
-#[non_exhaustive]
-pub enum Ending {
-    /// The end condition holds.
-    End,
-    /// No action applies.
-    DeadEnd,
-    /// The steps ran out.
-    StepLimit,
 }
 
 /// How a persona played a world.
@@ -246,7 +234,9 @@ impl<'p> World<'p> {
             let is_gainful = last.is_some_and(|(then, earlier)| {
                 score > earlier && step - then > spare && gains_again(then)
             });
-            plan.get(step).into_iter().for_each(|&op| game.step(&mut episode, op));
+            if let Some(&op) = plan.get(step) {
+                game.step(&mut episode, op);
+            }
             is_gainful
         })
     }

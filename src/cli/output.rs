@@ -1,6 +1,6 @@
 //! Results go to standard output, and everything else to standard error.
 
-use questlab::pddl::{Error, ErrorKind};
+use questlab::pddl::{Diagnostic, Error, ErrorKind};
 use serde_json::{Value, json};
 use std::fmt::Display;
 use std::io::{self, Write};
@@ -34,6 +34,23 @@ impl Output {
     pub(crate) fn finish(self, exit: Exit, json: &Value, text: impl Display) -> Exit {
         let text = if self.json { format!("{json:#}\n") } else { text.to_string() };
         Self::print(exit, Ok(text.as_bytes()))
+    }
+
+    /// The same for a result that stands although some of the work gave up, as `shortfalls` say.
+    pub(crate) fn finish_short(
+        self,
+        shortfalls: &[Diagnostic],
+        mut json: Value,
+        text: impl Display,
+    ) -> Exit {
+        if shortfalls.is_empty() {
+            return self.finish(Exit::Success, &json, text);
+        }
+        json["error"] = "gave-up".into();
+        json["diagnostics"] = json!(shortfalls);
+        let exit = self.finish(Exit::GaveUp, &json, text);
+        shortfalls.iter().for_each(note);
+        exit
     }
 
     /// Prints a file as the result.

@@ -41,6 +41,8 @@ impl Agreement {
         let measure =
             || AgreementTable::measure(&world, &chosen, &config, self.search.seed, self.replicates);
         let table = self.threads.install(measure)?;
-        Ok(output.finish(Exit::Success, &json!(table), table))
+        let shortfalls: Vec<_> =
+            table.out_of_states().iter().map(|name| config.engine.out_of_states(name)).collect();
+        Ok(output.finish_short(&shortfalls, json!(table), table))
     }
 }

@@ -1,7 +1,7 @@
 use crate::cli::{Exit, Output, PersonaSearch, TaskFiles, write_new_file};
 use questlab::experiments::WorldMap;
 use questlab::pddl::{Error, PlanText};
-use questlab::personas::World;
+use questlab::personas::{Engine, World};
 use serde_json::json;
 use std::path::PathBuf;
 
@@ -42,22 +42,32 @@ impl Show {
             let source = self.task.reading.source(path)?;
             map.add_route(source.name(), &PlanText::read(&source)?.calls())?;
         }
+        let mut shortfalls = Vec::new();
         if let Some(path) = &self.personas {
             let (personas, chosen) = self.search.read(path, &mut model)?;
             let world = World::new(&model, &personas)?;
+            let engine = self.search.engine();
             for persona in chosen {
-                let play = world.play(persona, &self.search.engine(), self.search.seed())?;
-                let title = format!("{}: utility {}", personas.name(persona), play.utility);
+                let name = personas.name(persona);
+                let play = world.play(persona, &engine, self.search.seed())?;
+                if engine.engine == Engine::Exact && !play.is_optimal {
+                    shortfalls.push(engine.out_of_states(name));
+                }
+                let title = WorldMap::title(name, &play);
                 map.add_route(&title, &world.task().operator_names(&play.plan))?;
             }
         }
         let (rooms, svg) = (map.room_count(), map.svg());
         let Some(path) = self.out else {
-            return Ok(output.finish(Exit::Success, &json!({ "rooms": rooms, "svg": svg }), &svg));
+            return Ok(output.finish_short(
+                &shortfalls,
+                json!({ "rooms": rooms, "svg": svg }),
+                &svg,
+            ));
         };
         let file = path.display().to_string();
         write_new_file(&path, svg, self.force)?;
         let text = format!("The map of {rooms} rooms is {file}\n");
-        Ok(output.finish(Exit::Success, &json!({ "rooms": rooms, "file": file }), text))
+        Ok(output.finish_short(&shortfalls, json!({ "rooms": rooms, "file": file }), text))
     }
 }

@@ -28,7 +28,7 @@ pub(crate) fn mine(from: &str, to: &str) -> Scratch {
 
 #[test]
 fn rewards_count_at_the_end_in_each_state_and_per_step() {
-    for engine in ["uct", "mcts", "exact"] {
+    for engine in ["uct", "mcts", "guided", "exact"] {
         let played = mine("", "")
             .run(&format!("playtest d p --personas personas.toml --engine {engine} --json"))
             .json();
@@ -75,7 +75,7 @@ fn a_loop_that_raises_the_utility_is_named_and_does_not_hang() {
     let play = "playtest d p --personas personas.toml --only Miner --json --engine";
     assert_eq!(scratch.run(&format!("{play} exact")).json()["personas"][0]["unbounded"], false);
     scratch.write("d", &DOMAIN.replace("(< (gold) 4)", ""));
-    for engine in ["exact", "mcts"] {
+    for engine in ["exact", "guided", "mcts"] {
         let played =
             scratch.run(&format!("{play} {engine}")).expect(0, &["`Miner` is unbounded"]).json();
         // One step down and 99 swings, all in the dark.

@@ -12,7 +12,7 @@ use crate::report::{Block, Report, Section};
 use crate::runner::{Input, Job};
 use crate::table::Table;
 use questlab_domains::Space;
-use questlab_pddl::{Error, Model, ReadOptions, Source};
+use questlab_pddl::{Diagnostic, Error, Model, ReadOptions, Source};
 use questlab_personas::{AgreementConfig, Engine, EngineConfig, Personas, World};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
@@ -40,7 +40,7 @@ pub(crate) struct AgreementManifest {
 
 impl Default for AgreementManifest {
     fn default() -> Self {
-        let AgreementConfig { engine, query_iterations, .. } = AgreementConfig::new(Engine::Mcts);
+        let AgreementConfig { engine, query_iterations, .. } = AgreementConfig::new(Engine::Guided);
         Self {
             format: FORMAT,
             kind: Kind::Agreement,
@@ -61,7 +61,12 @@ impl Default for AgreementManifest {
     }
 }
 
-type Measured = (String, AgreementTable);
+struct Measured {
+    world: String,
+    /// `None` if the planner cannot tell.
+    is_winnable: Option<bool>,
+    found: AgreementTable,
+}
 
 impl AgreementManifest {
     fn measure(
@@ -73,17 +78,23 @@ impl AgreementManifest {
         job: &Job<'_>,
     ) -> Result<Vec<Measured>, Error> {
         let (world, chosen) = (World::new(model, personas)?, personas.select(only)?);
+        let is_winnable = personas.can_win(model)?;
         let under = |&engine| {
             let mut config = AgreementConfig::new(engine);
             (config.engine.iterations, config.engine.exploration) =
                 (self.iterations, self.exploration);
             (config.engine.max_states, config.query_iterations) =
                 (self.max_states, self.query_iterations);
-            let table = job.remember(&format!("{name} under {engine}"), || {
+            config.engine.accepts_unproved = true;
+            let found: AgreementTable = job.remember(&format!("{name} under {engine}"), || {
                 AgreementTable::measure(&world, &chosen, &config, self.seed, self.replicates)
             })?;
             job.advance();
-            Ok((name.to_owned(), table))
+            for persona in found.out_of_states() {
+                let message = format!("in {name}, the answers of `{persona}` are not proved");
+                job.warn(&Diagnostic::warning(message).with_help("raise `max_states`"));
+            }
+            Ok(Measured { world: name.to_owned(), is_winnable, found })
         };
         self.engines.iter().map(under).collect()
     }
@@ -117,27 +128,33 @@ impl AgreementManifest {
 }
 
 fn report(measured: &[Measured]) -> Report {
-    let mut overview = Table::new(["world", "engine", "AAR between personas"]);
+    let mut overview =
+        Table::new(["world", "can be won", "engine", "plays that finish", "AAR between personas"]);
     let mut matrices = Vec::new();
-    for (world, found) in measured {
+    for Measured { world, is_winnable, found } in measured {
+        let proof = if found.out_of_states().is_empty() { "" } else { ", not proved" };
         overview.push([
             world.clone(),
-            found.engine.to_string(),
+            is_winnable.map_or("unknown", |can| if can { "yes" } else { "no" }).into(),
+            format!("{}{proof}", found.engine),
+            found.finished(),
             found.between_personas.share.to_string(),
         ]);
         matrices.push(Block::table(format!("{world} under {}", found.engine), found.table()));
+        matrices.push(Block::table("How those plays ended", found.endings_table()));
     }
-    let share = |(_, found): &&Measured| found.between_personas.share.mean.unwrap_or(1.0);
+    let share = |one: &&Measured| one.found.between_personas.share.mean.unwrap_or(1.0);
     let least =
         measured.iter().min_by(|a, b| share(a).total_cmp(&share(b))).expect("there is a world");
     let caption = "Mean agreement over the seeds, with 95% confidence intervals";
     Report {
         title: "Action agreement".into(),
         finding: format!(
-            "Personas agree least in {} under {}: on {:.1}% of steps.",
-            least.0,
-            least.1.engine,
-            100.0 * share(&least)
+            "Personas agree least in {} under {}: on {:.1}% of steps. {} plays there finish.",
+            least.world,
+            least.found.engine,
+            100.0 * share(&least),
+            least.found.finished(),
         ),
         sections: vec![
             Section::main("Worlds", vec![Block::table(caption, overview)]),
@@ -150,7 +167,7 @@ fn csv(measured: &[Measured]) -> String {
     let mut table = Table::new(
         "world engine reference comparison agreed total mean ci_lower ci_upper".split(' '),
     );
-    for (world, found) in measured {
+    for Measured { world, found, .. } in measured {
         for (reference, row) in &found.matrix {
             for (comparison, table::Cell { counts, share }) in row {
                 let names =
@@ -213,7 +230,7 @@ impl Experiment for AgreementManifest {
         let measured = self.measure_all(job)?;
         let worlds: Vec<_> = measured
             .iter()
-            .map(|(world, found)| json!({ "world": world, "agreement": found }))
+            .map(|one| json!({ "world": one.world, "winnable": one.is_winnable, "agreement": one.found }))
             .collect();
         Ok(Results {
             settings: self.settings(),

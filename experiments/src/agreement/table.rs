@@ -1,10 +1,10 @@
 //! The agreement of some personas in one world, over several seeds.
 
 use crate::stats::Interval;
-use crate::table::Table;
+use crate::table::{ENDING_COLUMNS, Table, ending_cells};
 use indexmap::IndexMap;
 use questlab_pddl::{Diagnostic, Error};
-use questlab_personas::{Agreement, AgreementConfig, Engine, PersonaId, Ratio, World};
+use questlab_personas::{Agreement, AgreementConfig, Endings, Engine, PersonaId, Ratio, World};
 use questlab_search::{Seed, in_order};
 use rayon::prelude::*;
 use std::fmt;
@@ -20,7 +20,10 @@ pub(super) struct Cell {
 
 impl Cell {
     fn of(ratios: impl Iterator<Item = Ratio> + Clone) -> Self {
-        Self { counts: ratios.clone().sum(), share: Interval::of(ratios.filter_map(Ratio::value)) }
+        Self {
+            counts: ratios.clone().sum(),
+            share: Interval::of_shares(ratios.filter_map(Ratio::value)),
+        }
     }
 }
 
@@ -32,6 +35,11 @@ pub struct AgreementTable {
     /// By the persona whose trace it is, and then by the persona that is asked.
     pub(super) matrix: IndexMap<String, IndexMap<String, Cell>>,
     pub(super) between_personas: Cell,
+    /// How each persona's own plays ended, over the seeds.
+    #[serde(default)]
+    endings: IndexMap<String, Endings>,
+    #[serde(default)]
+    out_of_states: Vec<String>,
 }
 
 impl AgreementTable {
@@ -59,12 +67,35 @@ impl AgreementTable {
         let cell =
             |row: usize, column: usize| Cell::of(runs.iter().map(|run| run.matrix[row][column]));
         let cells = |row| names().map(|(name, column)| (name, cell(row, column))).collect();
+        let endings = |at: usize| runs.iter().map(|run| run.traces[at].ending).collect();
+        let gave_up = |&(_, at): &(String, usize)| engine == Engine::Exact && !runs[0].is_exact[at];
         Ok(Self {
+            endings: names().map(|(name, at)| (name, endings(at))).collect(),
+            out_of_states: names().filter(gave_up).map(|(name, _)| name).collect(),
             engine,
             replicates: runs.len(),
             matrix: names().map(|(name, row)| (name, cells(row))).collect(),
             between_personas: Cell::of(runs.iter().map(Agreement::between_personas)),
         })
+    }
+
+    /// The personas for which the exact engine ran out of states. Their answers are not proved.
+    pub fn out_of_states(&self) -> &[String] {
+        &self.out_of_states
+    }
+
+    /// How many of the plays reached the end, in words.
+    pub(super) fn finished(&self) -> String {
+        let total = |count: fn(&Endings) -> usize| self.endings.values().map(count).sum::<usize>();
+        format!("{} of {}", total(|one| one.end), total(|one| one.total()))
+    }
+
+    pub(super) fn endings_table(&self) -> Table {
+        let mut table = Table::new(["plays of"].into_iter().chain(ENDING_COLUMNS));
+        for (name, &endings) in &self.endings {
+            table.push([name.clone()].into_iter().chain(ending_cells(endings)));
+        }
+        table
     }
 
     pub(super) fn table(&self) -> Table {
@@ -81,11 +112,8 @@ impl AgreementTable {
 
 impl fmt::Display for AgreementTable {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (table, share) = (self.table(), self.between_personas.share);
-        writeln!(
-            f,
-            "{table}\nUnder {}, the AAR between different personas is {share}.",
-            self.engine
-        )
+        writeln!(f, "{}\n{}", self.table(), self.endings_table())?;
+        let share = self.between_personas.share;
+        writeln!(f, "Under {}, the AAR between different personas is {share}.", self.engine)
     }
 }

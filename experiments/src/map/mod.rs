@@ -6,6 +6,7 @@ mod layout;
 use indexmap::{IndexMap, IndexSet};
 use questlab_pddl::task::{Condition, QueryInstance};
 use questlab_pddl::{Diagnostic, Error, Model, Policy, State, Task};
+use questlab_personas::{Ending, Playthrough};
 
 /// The layout keeps the distance between each pair of rooms.
 const MAX_ROOMS: usize = 3_000;
@@ -99,6 +100,14 @@ impl WorldMap {
     fn seen_in(&self, state: &State) -> IndexSet<(&str, usize)> {
         let present = self.sightings.iter().filter(|sighting| sighting.when.holds(state.view()));
         present.map(|sighting| (&*sighting.thing, sighting.room)).collect()
+    }
+
+    /// The title for a persona's route. It says so if the play did not reach the end.
+    pub fn title(persona: &str, play: &Playthrough) -> String {
+        match play.ending {
+            Ending::End => format!("{persona}: utility {}", play.utility),
+            other => format!("{persona}: utility {}, stopped by a {other}", play.utility),
+        }
     }
 
     /// Adds a panel that follows a plan, given as `(action arguments)` steps.

@@ -28,6 +28,17 @@ impl Interval {
             ci_upper: margin.map(|margin| portable(mean + margin)),
         }
     }
+
+    /// The same for values from 0 to 1.
+    pub(crate) fn of_shares(values: impl IntoIterator<Item = f64>) -> Self {
+        Self::of(values).within(0.0, 1.0)
+    }
+
+    /// Without the part that the values cannot reach.
+    pub(crate) fn within(self, lowest: f64, highest: f64) -> Self {
+        let cut = |end: Option<f64>| end.map(|end| end.clamp(lowest, highest));
+        Self { ci_lower: cut(self.ci_lower), ci_upper: cut(self.ci_upper), ..self }
+    }
 }
 
 impl fmt::Display for Interval {
@@ -50,5 +61,11 @@ mod tests {
         assert_eq!(Interval::of([1.0, 2.0, 3.0, 4.0, 5.0]).to_string(), "3.000 [1.037, 4.963]");
         assert_eq!(Interval::of([0.5]).to_string(), "0.500");
         assert_eq!(Interval::of([]).to_string(), "-");
+    }
+
+    #[test]
+    fn an_interval_of_shares_stays_between_0_and_1() {
+        // Uncut, t(0.975, 1) = 12.706 gives 0.5 ± 5.08.
+        assert_eq!(Interval::of_shares([0.1, 0.9]).to_string(), "0.500 [0.000, 1.000]");
     }
 }

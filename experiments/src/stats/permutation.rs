@@ -24,7 +24,7 @@ pub struct PermutationTest {
 }
 
 impl PermutationTest {
-    pub(super) fn new(evolved: &[f64], random: &[f64]) -> Option<Self> {
+    pub(crate) fn new(evolved: &[f64], random: &[f64]) -> Option<Self> {
         let mean = |values: &[f64]| {
             (!values.is_empty()).then(|| values.iter().sum::<f64>() / values.len() as f64)
         };

@@ -28,6 +28,14 @@ impl Table {
         self.rows.push(cells.take(self.columns.len()).collect());
     }
 
+    /// Moves the first column to the end, where long text does not push the figures off the page.
+    pub(crate) fn with_first_column_last(mut self) -> Self {
+        for row in self.rows.iter_mut().chain([&mut self.columns]) {
+            row.rotate_left(1);
+        }
+        self
+    }
+
     /// Whether a column holds numbers, which line up on the right.
     pub(crate) fn is_numeric(&self, column: usize) -> bool {
         let starts_as_number = |cell: &str| {
@@ -70,6 +78,13 @@ impl fmt::Display for Table {
         }
         Ok(())
     }
+}
+
+pub(crate) const ENDING_COLUMNS: [&str; 3] = ["reached the end", "dead end", "step limit"];
+
+/// The cells under [`ENDING_COLUMNS`].
+pub(crate) fn ending_cells(endings: questlab_personas::Endings) -> [String; 3] {
+    [endings.end, endings.dead_end, endings.step_limit].map(|count| count.to_string())
 }
 
 /// An enum's name, as files spell it.
