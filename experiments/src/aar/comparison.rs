@@ -5,13 +5,14 @@
 //! the nearest of the rejected worlds fill the sample.
 
 use super::Study;
+use super::evolve::Evolved;
 use crate::manifest::Progress;
 use crate::runner::Job;
 use crate::stats::{AarAnalysis, AarCounts, Group, WorldCounts, mean_self_agreement};
 use indexmap::IndexSet;
 use questlab_domains::Genome;
 use questlab_pddl::Error;
-use questlab_personas::{Agreement, AgreementConfig, Engine, Ratio};
+use questlab_personas::{Agreement, AgreementConfig, Ending, Endings, Engine, Ratio};
 use questlab_search::evolution::Variation;
 use questlab_search::{Seed, in_order};
 use rayon::prelude::*;
@@ -19,13 +20,60 @@ use rayon::prelude::*;
 pub(super) struct Comparison {
     pub(super) engine: Engine,
     pub(super) counts: AarCounts,
+    /// One for each world of `counts`.
+    pub(super) checks: Vec<Checks>,
     pub(super) analysis: AarAnalysis,
-    /// Self-agreement after a second, independent search, in evolved and in random worlds.
-    pub(super) fresh_self_agreement: [Option<f64>; 2],
+    /// The same without the worlds that cannot be won.
+    pub(super) winnable: AarAnalysis,
+    /// How the plays that scored the winnable evolved worlds ended.
+    pub(super) scoring_plays: Endings,
     /// The different random worlds that were measured.
     pub(super) draws: usize,
     /// Whether the two groups' self-agreement lies within the tolerance.
     pub(super) is_matched: bool,
+}
+
+/// What tells whether a world's counts mean anything.
+#[derive(serde::Serialize, serde::Deserialize)]
+pub(super) struct Checks {
+    pub(super) is_winnable: bool,
+    /// Of each persona's play.
+    pub(super) endings: Vec<Ending>,
+    /// The personas whose play and answers are all proved.
+    pub(super) proved: usize,
+    /// The control: each persona's agreement with its twin on another random stream.
+    pub(super) twins: Vec<Ratio>,
+}
+
+impl Comparison {
+    pub(super) fn worlds(&self, group: Group) -> impl Iterator<Item = (&WorldCounts, &Checks)> {
+        self.counts.worlds.iter().zip(&self.checks).filter(move |(world, _)| world.group == group)
+    }
+
+    pub(super) fn unwinnable(&self, group: Group) -> usize {
+        self.worlds(group).filter(|(_, checks)| !checks.is_winnable).count()
+    }
+
+    /// How the plays ended in a group's worlds that can be won, or in those that cannot.
+    pub(super) fn endings(&self, group: Group, is_winnable: bool) -> Endings {
+        let worlds = self.worlds(group).filter(|(_, checks)| checks.is_winnable == is_winnable);
+        worlds.flat_map(|(_, checks)| checks.endings.iter().copied()).collect()
+    }
+
+    /// The share of the plays in winnable worlds that reach the end.
+    pub(super) fn finish_rate(&self) -> Option<f64> {
+        let winnable = self.checks.iter().filter(|checks| checks.is_winnable);
+        winnable
+            .flat_map(|checks| checks.endings.iter().copied())
+            .collect::<Endings>()
+            .finish_rate()
+    }
+
+    /// The control, averaged as the paper averages self-agreement.
+    pub(super) fn fresh_self_agreement(&self, group: Group) -> Option<f64> {
+        let twins = self.worlds(group).map(|(_, checks)| checks.twins.clone());
+        mean_self_agreement(&twins.collect::<Vec<_>>())
+    }
 }
 
 struct Measured {
@@ -33,12 +81,18 @@ struct Measured {
     agreement: Agreement,
 }
 
+#[derive(serde::Serialize, serde::Deserialize)]
+struct SampledWorld {
+    name: String,
+    matrix: Vec<Vec<Ratio>>,
+    checks: Checks,
+}
+
 /// What is measured for a [`Comparison`].
 #[derive(serde::Serialize, serde::Deserialize)]
 struct Sampled {
-    /// The evolved and the random worlds, each with its matrix.
-    groups: [Vec<(String, Vec<Vec<Ratio>>)>; 2],
-    fresh_self_agreement: [Option<f64>; 2],
+    /// The evolved and the random worlds.
+    groups: [Vec<SampledWorld>; 2],
     draws: usize,
     is_matched: bool,
 }
@@ -73,38 +127,61 @@ impl Sampler<'_> {
         in_order(genomes.par_iter().map(measure))
     }
 
-    fn fresh_self_agreement(&self, worlds: &[Measured]) -> Result<Option<f64>, Error> {
-        let again = |Measured { genome, agreement }: &Measured| -> Result<Vec<Ratio>, Error> {
-            let (world, seed) = (self.study.world(genome)?, self.study.seed_for(genome, self.seed));
-            let ratios = agreement.with_fresh_search(
-                &world,
-                &self.study.agreement_personas,
-                &self.config,
-                seed,
-            );
+    fn check(&self, worlds: Vec<Measured>) -> Result<Vec<SampledWorld>, Error> {
+        let Self { study, config, .. } = self;
+        let check = |Measured { genome, agreement }| {
+            let seed = study.seed_for(&genome, self.seed);
+            let world = study.world(&genome)?;
+            let checks = Checks {
+                is_winnable: study.is_winnable(&genome)?,
+                endings: agreement.traces.iter().map(|play| play.ending).collect(),
+                proved: agreement.is_exact.iter().filter(|&&is_exact| is_exact).count(),
+                twins: agreement.with_fresh_search(
+                    &world,
+                    &study.agreement_personas,
+                    config,
+                    seed,
+                )?,
+            };
             self.job.advance();
-            ratios
+            Ok(SampledWorld {
+                name: study.space.genome_text(&genome),
+                matrix: agreement.matrix,
+                checks,
+            })
         };
-        Ok(mean_self_agreement(&in_order(worlds.par_iter().map(again))?))
+        in_order(worlds.into_par_iter().map(check))
     }
 
     fn sample(&self, evolved: &[Genome]) -> Result<Sampled, Error> {
-        let (settings, evolved) = (&self.study.settings.agreement, self.measure(evolved)?);
+        let evolved = self.measure(evolved)?;
         let target = self_agreement(&evolved);
-        let (sampled, evolved_fresh) = rayon::join(
-            || self.matched_sample(target, settings.worlds),
-            || self.fresh_self_agreement(&evolved),
-        );
+        let (sampled, evolved) = rayon::join(|| self.random_sample(target), || self.check(evolved));
         let (random, draws) = sampled?;
-        let named = |Measured { genome, agreement }| {
-            (self.study.space.genome_text(&genome), agreement.matrix)
-        };
         Ok(Sampled {
-            fresh_self_agreement: [evolved_fresh?, self.fresh_self_agreement(&random)?],
-            is_matched: distance(self_agreement(&random), target) <= settings.tolerance,
-            groups: [evolved, random].map(|worlds| worlds.into_iter().map(named).collect()),
+            is_matched: distance(self_agreement(&random), target)
+                <= self.study.settings.agreement.tolerance,
+            groups: [evolved?, self.check(random)?],
             draws,
         })
+    }
+
+    /// The next so many genomes that the study admits.
+    fn admitted(
+        &self,
+        genomes: impl Iterator<Item = Genome>,
+        count: usize,
+    ) -> Result<Vec<Genome>, Error> {
+        let judged = genomes.map(|genome| Ok(self.study.admits(&genome)?.then_some(genome)));
+        judged.filter_map(Result::transpose).take(count).collect()
+    }
+
+    fn random_sample(&self, target: Option<f64>) -> Result<(Vec<Measured>, usize), Error> {
+        if self.study.given_random.is_empty() {
+            return self.matched_sample(target, self.study.settings.agreement.worlds);
+        }
+        let given = self.admitted(self.study.given_random.iter().cloned(), usize::MAX)?;
+        Ok((self.measure(&given)?, given.len()))
     }
 
     /// The sample, and the number of worlds measured for it.
@@ -124,9 +201,7 @@ impl Sampler<'_> {
             distance(self_agreement(sample.iter().chain([with])), target)
         };
         // A batch is only as large as the gap, so it accepts what drawing one by one would.
-        while let batch @ [_, ..] =
-            &unseen.by_ref().take(size - sample.len()).collect::<Vec<_>>()[..]
-        {
+        while let batch @ [_, ..] = &self.admitted(unseen.by_ref(), size - sample.len())?[..] {
             for world in self.measure(batch)? {
                 if miss(&sample, &world) <= settings.tolerance {
                     sample.push(world);
@@ -146,35 +221,47 @@ impl Sampler<'_> {
     }
 }
 
+/// The stream of the plays that are compared under a seed.
+pub(super) fn seed(seed: u64) -> Seed {
+    Seed::new(seed).named("agreement")
+}
+
 pub(super) fn compare(
     study: &Study,
     engine: Engine,
-    evolved: &[Genome],
-    seed: u64,
+    evolved: &Evolved,
+    number: u64,
     job: &Job<'_>,
 ) -> Result<Comparison, Error> {
     let settings = &study.settings.agreement;
-    job.start(
-        &format!("seed {seed}: agreement under {engine}"),
-        evolved.len() + 2 * settings.worlds,
-    );
-    let sampler = Sampler {
-        study,
-        config: settings.config(engine),
-        seed: Seed::new(seed).named("agreement"),
-        job,
+    let best: Vec<_> = evolved.sample().map(|world| world.genome.clone()).collect();
+    let random_work = match study.given_random.len() {
+        0 => 2 * settings.worlds,
+        given => given,
     };
-    let Sampled { groups, fresh_self_agreement, draws, is_matched } =
-        job.remember(&journal_key(seed, engine), || sampler.sample(evolved))?;
-    let worlds = Group::BOTH.into_iter().zip(groups).flat_map(|(group, worlds)| {
-        worlds.into_iter().map(move |(name, matrix)| WorldCounts { group, name, matrix })
-    });
-    let counts = AarCounts { personas: settings.personas.clone(), worlds: worlds.collect() };
+    job.start(&format!("seed {number}: agreement under {engine}"), best.len() + random_work);
+    let sampler = Sampler { study, config: settings.config(engine), seed: seed(number), job };
+    let Sampled { groups, draws, is_matched } =
+        job.remember(&journal_key(number, engine), || sampler.sample(&best))?;
+    let mut counts = AarCounts { personas: settings.personas.clone(), worlds: Vec::new() };
+    let mut winnable = counts.clone();
+    let mut all_checks = Vec::new();
+    for (group, worlds) in Group::BOTH.into_iter().zip(groups) {
+        for SampledWorld { name, matrix, checks } in worlds {
+            let world = WorldCounts { group, name, matrix };
+            winnable.worlds.extend(checks.is_winnable.then(|| world.clone()));
+            counts.worlds.push(world);
+            all_checks.push(checks);
+        }
+    }
+    let scored = evolved.sample().zip(&all_checks).filter(|(_, checks)| checks.is_winnable);
     Ok(Comparison {
         engine,
         analysis: counts.analyse(),
+        winnable: winnable.analyse(),
+        scoring_plays: scored.flat_map(|(world, _)| world.endings.iter().copied()).collect(),
         counts,
-        fresh_self_agreement,
+        checks: all_checks,
         draws,
         is_matched,
     })

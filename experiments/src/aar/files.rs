@@ -1,10 +1,12 @@
 //! The CSV tables and the best worlds in a run folder.
 
+use super::comparison::Comparison;
 use super::evolve::ScoredWorld;
 use super::portrait::Portrait;
 use super::{Replicate, Study};
-use crate::table::Table;
+use crate::table::{Table, name_of};
 use questlab_pddl::Error;
+use questlab_personas::Endings;
 
 impl Study {
     /// One row a world. `number` formats fitness and utilities.
@@ -14,14 +16,18 @@ impl Study {
         number: fn(f64) -> String,
     ) -> Table {
         let personas = self.settings.evolution.personas.iter().map(String::as_str);
-        let mut table = Table::new(["genome", "generation", "fitness"].into_iter().chain(personas));
+        let columns = ["genome", "generation", "fitness"].into_iter().chain(personas);
+        let mut table = Table::new(columns.chain(["plays that finish"]));
         for world in worlds {
             let head = [
                 self.space.genome_text(&world.genome),
                 world.generation.to_string(),
                 number(world.fitness),
             ];
-            table.push(head.into_iter().chain(world.utilities.iter().copied().map(number)));
+            let finished = world.endings.iter().copied().collect::<Endings>().end;
+            let finished = (!world.endings.is_empty()).then(|| finished.to_string());
+            let utilities = world.utilities.iter().copied().map(number);
+            table.push(head.into_iter().chain(utilities).chain(finished));
         }
         table
     }
@@ -48,6 +54,25 @@ fn test_table(replicates: &[Replicate]) -> Table {
     table
 }
 
+/// One row for each play that the counts rest on.
+fn play_table(Comparison { counts, checks, .. }: &Comparison) -> Table {
+    let mut table = Table::new("group world winnable persona ending twin_agreed total".split(' '));
+    for (world, checks) in counts.worlds.iter().zip(checks) {
+        for (at, persona) in counts.personas.iter().enumerate() {
+            table.push([
+                world.group.name().into(),
+                world.name.clone(),
+                checks.is_winnable.to_string(),
+                persona.clone(),
+                name_of(&checks.endings[at]),
+                checks.twins[at].agreed.to_string(),
+                checks.twins[at].total.to_string(),
+            ]);
+        }
+    }
+    table
+}
+
 pub(super) fn files(
     study: &Study,
     replicates: &[Replicate],
@@ -63,6 +88,7 @@ pub(super) fn files(
     }
     let mut files = vec![
         ("counts.csv".to_owned(), comparisons[0].counts.table().csv()),
+        ("plays.csv".to_owned(), play_table(&comparisons[0]).csv()),
         ("tests.csv".to_owned(), test_table(replicates).csv()),
         ("gene-effects.csv".to_owned(), portrait.table(study, |gain| gain.to_string()).csv()),
         ("generations.csv".to_owned(), curve.csv()),
@@ -79,10 +105,10 @@ pub(super) fn files(
             comparisons.iter().map(|found| (name(found.engine), found.counts.table().csv())),
         );
     }
-    files.extend(portrait.map.iter().map(|map| ("map.svg".to_owned(), map.svg())));
+    files.extend(portrait.maps.first().map(|(_, map)| ("map.svg".to_owned(), map.svg())));
     // Folders are named by rank: a genome's letters are not safe in a path or a shell.
-    for (rank, &member) in (1..).zip(&evolved.population).take(study.settings.agreement.worlds) {
-        let world = study.space.world_files(&evolved.worlds[member].genome)?;
+    for (rank, world) in (1..).zip(evolved.sample()) {
+        let world = study.space.world_files(&world.genome)?;
         files.extend(world.map(|(name, text)| (format!("worlds/{rank:02}/{name}"), text)));
     }
     Ok(files)

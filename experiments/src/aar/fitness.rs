@@ -7,14 +7,16 @@ use super::Study;
 use super::settings::Aim;
 use questlab_domains::Genome;
 use questlab_pddl::{Error, tidy};
-use questlab_personas::Agreement;
+use questlab_personas::{Agreement, Ending};
 use questlab_search::evolution::Objective;
 use questlab_search::{Seed, in_order};
 use rayon::prelude::*;
 
-#[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
+#[derive(Clone, Debug, Default, serde::Serialize, serde::Deserialize)]
 pub(super) struct Score {
+    /// Empty for a world that the study does not admit.
     pub(super) utilities: Vec<f64>,
+    pub(super) endings: Vec<Ending>,
     /// Measured only when it is the objective.
     agreement: Option<f64>,
 }
@@ -27,10 +29,15 @@ pub(super) struct Fitness<'s> {
 }
 
 impl<'s> Fitness<'s> {
-    pub(super) fn new(study: &'s Study, seed: Seed) -> Self {
+    /// The stream of the plays that score worlds under a seed.
+    pub(super) fn seed(seed: u64) -> Seed {
+        Seed::new(seed).named("fitness")
+    }
+
+    pub(super) fn new(study: &'s Study, seed: u64) -> Self {
         Self {
             study,
-            seed,
+            seed: Self::seed(seed),
             ranges: vec![(f64::INFINITY, f64::NEG_INFINITY); study.fitness_personas.len()],
         }
     }
@@ -58,10 +65,15 @@ impl Objective<Genome> for Fitness<'_> {
 
     fn evaluate(&self, genome: &Genome) -> Result<Score, Error> {
         let Study { settings, fitness_personas, agreement_personas, .. } = self.study;
+        if !self.study.admits(genome)? {
+            return Ok(Score::default());
+        }
         let (world, seed) = (self.study.world(genome)?, self.study.seed_for(genome, self.seed));
         let engine = settings.evolution.engine();
-        let utility = |&persona| world.play(persona, &engine, seed).map(|play| play.utility);
-        let utilities = in_order(fitness_personas.par_iter().map(utility))?;
+        let play =
+            |&persona| world.play(persona, &engine, seed).map(|play| (play.utility, play.ending));
+        let (utilities, endings) =
+            in_order(fitness_personas.par_iter().map(play))?.into_iter().unzip();
         let mut agreement = None;
         if settings.evolution.objective == Aim::Disagreement {
             let mut config = settings.agreement.config(engine.engine);
@@ -70,7 +82,7 @@ impl Objective<Genome> for Fitness<'_> {
                 .between_personas()
                 .value();
         }
-        Ok(Score { utilities, agreement })
+        Ok(Score { utilities, endings, agreement })
     }
 
     fn observe(&mut self, score: &Score) {
@@ -82,6 +94,7 @@ impl Objective<Genome> for Fitness<'_> {
     fn fitness(&self, score: &Score) -> f64 {
         let settings = &self.study.settings.evolution;
         let share = match settings.objective {
+            _ if score.utilities.is_empty() => 0.0,
             Aim::Utility => {
                 weighted_share(&score.utilities, &self.ranges, settings.weights.values().copied())
             }

@@ -5,10 +5,12 @@ mod comparison;
 mod evolve;
 mod files;
 mod fitness;
+mod paper;
 mod portrait;
 mod report;
 mod settings;
 mod summary;
+mod verdict;
 
 pub(crate) use settings::AarManifest;
 
@@ -17,6 +19,7 @@ use crate::runner::Job;
 use crate::stats::CUMULATIVE;
 use comparison::Comparison;
 use evolve::Evolved;
+use indexmap::IndexSet;
 use portrait::Portrait;
 use questlab_domains::{Breeding, Genome, Space};
 use questlab_pddl::{Diagnostic, Error, Source};
@@ -29,6 +32,9 @@ struct Study {
     space: Space,
     fitness_personas: Vec<PersonaId>,
     agreement_personas: Vec<PersonaId>,
+    /// The worlds that the manifest gives for each group, if any.
+    given_evolved: Vec<Genome>,
+    given_random: Vec<Genome>,
 }
 
 /// The whole study under one seed.
@@ -37,6 +43,16 @@ struct Replicate {
     evolved: Evolved,
     /// One for each engine.
     comparisons: Vec<Comparison>,
+}
+
+fn parse_genomes(space: &Space, key: &str, texts: &[String]) -> Result<Vec<Genome>, Error> {
+    let mut genomes = IndexSet::new();
+    for text in texts {
+        if !genomes.insert(space.parse_genome(text)?) {
+            return Err(Diagnostic::error(format!("`{key}` lists the world `{text}` twice")).into());
+        }
+    }
+    Ok(genomes.into_iter().collect())
 }
 
 impl Study {
@@ -68,7 +84,16 @@ impl Study {
             return Err(Diagnostic::error(message).into());
         }
         settings.evolution.fill_weights()?;
-        Ok(Self { settings, space, fitness_personas, agreement_personas })
+        let given_evolved = parse_genomes(&space, "worlds.evolved", &settings.worlds.evolved)?;
+        let given_random = parse_genomes(&space, "worlds.random", &settings.worlds.random)?;
+        Ok(Self {
+            settings,
+            space,
+            fitness_personas,
+            agreement_personas,
+            given_evolved,
+            given_random,
+        })
     }
 
     fn breeding(&self) -> Breeding<'_> {
@@ -83,6 +108,17 @@ impl Study {
         World::new(&self.space.compose(genome)?, self.space.personas())
     }
 
+    /// A world that the planner can say nothing about counts as winnable, so that the plays that
+    /// fail in it count against the verdict.
+    fn is_winnable(&self, genome: &Genome) -> Result<bool, Error> {
+        Ok(self.space.personas().can_win(&self.space.compose(genome)?)? != Some(false))
+    }
+
+    /// Whether a world may take part.
+    fn admits(&self, genome: &Genome) -> Result<bool, Error> {
+        Ok(!self.settings.winnable_only || self.is_winnable(genome)?)
+    }
+
     /// A world's stream depends on what it is, not on when it was found.
     fn seed_for(&self, genome: &Genome, seed: Seed) -> Seed {
         seed.named(&self.space.genome_text(genome))
@@ -90,9 +126,7 @@ impl Study {
 
     fn replicate(&self, seed: u64, job: &Job<'_>) -> Result<Replicate, Error> {
         let evolved = evolve::evolve(self, seed, job)?;
-        let best = evolved.population.iter().take(self.settings.agreement.worlds);
-        let best: Vec<_> = best.map(|&member| evolved.worlds[member].genome.clone()).collect();
-        let compare = |&engine| comparison::compare(self, engine, &best, seed, job);
+        let compare = |&engine| comparison::compare(self, engine, &evolved, seed, job);
         let comparisons =
             self.settings.agreement.engines.iter().map(compare).collect::<Result<_, _>>()?;
         Ok(Replicate { seed, evolved, comparisons })
@@ -105,7 +139,7 @@ fn run(settings: AarManifest, job: &Job<'_>) -> Result<Results, Error> {
     let seeds = (0..study.settings.replicates).map(|offset| study.settings.seed + offset);
     let replicates: Vec<_> =
         seeds.map(|seed| study.replicate(seed, job)).collect::<Result<_, _>>()?;
-    let portrait = Portrait::new(&study, &replicates[0].evolved.best().genome)?;
+    let portrait = Portrait::new(&study, &replicates[0])?;
     Ok(Results {
         settings: to_table(&study.settings),
         summary: pretty_json(&summary::summary(&study, &replicates, &portrait)),

@@ -1,12 +1,13 @@
-//! A close look at the best world: each persona's route, and what each gene is worth to it.
+//! A close look at the best world: the plays that the tables count, and what each gene is worth.
 
-use super::Study;
+use super::fitness::Fitness;
+use super::{Replicate, Study, comparison};
 use crate::map::WorldMap;
 use crate::report::{Block, Section};
 use crate::table::Table;
 use questlab_domains::Genome;
-use questlab_pddl::{Error, ErrorKind, tidy};
-use questlab_personas::{Engine, EngineConfig, PersonaId, Playthrough, World};
+use questlab_pddl::{Error, tidy};
+use questlab_personas::{Engine, EngineConfig, PersonaId, Playthrough};
 use questlab_search::{Seed, in_order};
 use rayon::prelude::*;
 
@@ -14,10 +15,11 @@ use rayon::prelude::*;
 const MAX_STATES: usize = 50_000;
 
 pub(super) struct Portrait {
-    /// `None` if the space names no predicates for a map, or they give no room.
-    pub(super) map: Option<WorldMap>,
+    /// Each with its caption, and first that of the plays that scored the world. There is none if
+    /// the space names no predicates for a map, or they give no room.
+    pub(super) maps: Vec<(String, WorldMap)>,
     pub(super) effects: Vec<GeneEffect>,
-    /// Whether the exact engine solved every world. `mcts` stands in where it cannot.
+    /// Whether every utility behind the effects is proved.
     pub(super) is_exact: bool,
 }
 
@@ -28,54 +30,95 @@ pub(super) struct GeneEffect {
     pub(super) gains: Vec<f64>,
 }
 
-fn best_play(
-    world: &World<'_>,
-    persona: PersonaId,
+/// Some personas with one search.
+#[derive(Clone, Copy)]
+struct Cast<'s> {
+    personas: &'s [PersonaId],
+    engine: &'s EngineConfig,
     seed: Seed,
-) -> Result<(Playthrough, bool), Error> {
-    let mut exact = EngineConfig::new(Engine::Exact);
-    exact.max_states = MAX_STATES;
-    match world.play(persona, &exact, seed) {
-        Err(error) if error.kind() == ErrorKind::GaveUp => {
-            Ok((world.play(persona, &EngineConfig::new(Engine::Mcts), seed)?, false))
+}
+
+impl Cast<'_> {
+    fn play(&self, study: &Study, genome: &Genome) -> Result<Vec<Playthrough>, Error> {
+        let world = study.world(genome)?;
+        let seed = study.seed_for(genome, self.seed);
+        in_order(self.personas.par_iter().map(|&persona| world.play(persona, self.engine, seed)))
+    }
+
+    fn map(&self, study: &Study, genome: &Genome) -> Result<Option<WorldMap>, Error> {
+        let model = study.space.compose(genome)?;
+        let predicates = study.space.map_predicates(&model);
+        let map =
+            predicates.and_then(|[connected, at]| WorldMap::new(&model, &connected, &at).ok());
+        let Some(mut map) = map else { return Ok(None) };
+        let world = study.world(genome)?;
+        for (&persona, play) in self.personas.iter().zip(self.play(study, genome)?) {
+            let title = WorldMap::title(study.space.personas().name(persona), &play);
+            map.add_route(&title, &world.task().operator_names(&play.plan))?;
         }
-        solved => Ok((solved?, true)),
+        Ok(Some(map))
     }
 }
 
 impl Portrait {
-    pub(super) fn new(study: &Study, best: &Genome) -> Result<Self, Error> {
-        let (space, seed) = (&study.space, Seed::new(study.settings.seed).named("portrait"));
+    pub(super) fn new(study: &Study, replicate: &Replicate) -> Result<Self, Error> {
+        let Study { space, settings, fitness_personas, agreement_personas, .. } = study;
+        let best = &replicate.evolved.best().genome;
+        let mut exact = EngineConfig::new(Engine::Exact);
+        exact.max_states = MAX_STATES;
+        exact.accepts_unproved = true;
+        let ideal = Cast { personas: fitness_personas, engine: &exact, seed: Seed::new(0) };
         let neighbours = (0..space.genes().len()).map(|gene| space.flipped(best, gene));
         let genomes: Vec<_> = neighbours.chain([best.clone()]).collect();
-        let mut plays = in_order(genomes.par_iter().map(|genome| {
-            let world = study.world(genome)?;
-            in_order(
-                study.fitness_personas.par_iter().map(|&persona| best_play(&world, persona, seed)),
-            )
-        }))?;
-        let is_exact = plays.iter().flatten().all(|&(_, is_exact)| is_exact);
+        let mut plays = in_order(genomes.par_iter().map(|genome| ideal.play(study, genome)))?;
+        let is_exact = plays.iter().flatten().all(|play| play.is_optimal);
         let own = plays.pop().expect("the best world is the last");
-        let effects =
-            space.genes().iter().zip(&plays).enumerate().map(|(position, (gene, flipped))| {
-                let is_on = best.count(position) > 0;
-                let changes =
-                    own.iter().zip(flipped).map(|(own, flipped)| flipped.0.utility - own.0.utility);
-                let gains =
-                    changes.map(|change| tidy(if is_on { -change } else { change })).collect();
-                GeneEffect { gene: gene.name.clone(), is_on, gains }
-            });
-        let (model, world) = (space.compose(best)?, study.world(best)?);
-        let mut map = space
-            .map_predicates(&model)
-            .and_then(|[connected, at]| WorldMap::new(&model, &connected, &at).ok());
-        if let Some(map) = &mut map {
-            for (name, (play, _)) in study.settings.evolution.personas.iter().zip(&own) {
-                let title = format!("{name}: utility {}", play.utility);
-                map.add_route(&title, &world.task().operator_names(&play.plan))?;
-            }
+        let mut effects = Vec::new();
+        for (position, (gene, flipped)) in space.genes().iter().zip(&plays).enumerate() {
+            let is_on = best.count(position) > 0;
+            let changes =
+                own.iter().zip(flipped).map(|(own, flipped)| flipped.utility - own.utility);
+            let gains = changes.map(|change| tidy(if is_on { -change } else { change })).collect();
+            effects.push(GeneEffect { gene: gene.name.clone(), is_on, gains });
         }
-        Ok(Self { map, effects: effects.collect(), is_exact })
+
+        // Results depend on the seed alone, so playing again gives the plays that were counted.
+        let scorer = settings.evolution.engine();
+        let scoring = Cast { engine: &scorer, seed: Fitness::seed(replicate.seed), ..ideal };
+        let judge = settings.agreement.config(replicate.comparisons[0].engine).engine;
+        let compared = Cast {
+            personas: agreement_personas,
+            engine: &judge,
+            seed: comparison::seed(replicate.seed),
+        };
+        let mut casts = vec![
+            (
+                format!(
+                    "The plays that gave the best world its utilities, under {}",
+                    scorer.engine
+                ),
+                scoring,
+            ),
+            (
+                format!("The plays there that the agreement tables count, under {}", judge.engine),
+                compared,
+            ),
+        ];
+        if own
+            .iter()
+            .zip(&replicate.evolved.best().utilities)
+            .any(|(play, &got)| play.utility > got)
+        {
+            casts.push((
+                "Better plays that the exact engine finds. No table counts these".into(),
+                ideal,
+            ));
+        }
+        let mut maps = Vec::new();
+        for (caption, cast) in casts {
+            maps.extend(cast.map(study, best)?.map(|map| (caption, map)));
+        }
+        Ok(Self { maps, effects, is_exact })
     }
 
     pub(super) fn table(&self, study: &Study, number: fn(f64) -> String) -> Table {
@@ -89,15 +132,12 @@ impl Portrait {
     }
 
     pub(super) fn section(&self, study: &Study) -> Section {
-        let engine = if self.is_exact {
-            "the exact engine"
-        } else {
-            "the exact engine, or mcts where that gave up"
+        let engine =
+            if self.is_exact { "the exact engine" } else { "the exact engine, not all proved" };
+        let figure = |(caption, map): &(String, WorldMap)| {
+            Block::Figure(format!("{caption}. Dashed links open during play"), map.draw())
         };
-        let caption =
-            format!("Each persona's best route, by {engine}. Dashed links open during play");
-        let mut blocks: Vec<_> =
-            self.map.iter().map(|map| Block::Figure(caption.clone(), map.draw())).collect();
+        let mut blocks: Vec<_> = self.maps.iter().map(figure).collect();
         blocks.push(Block::table(
             format!(
                 "Each gene's effect here: the best utility with it less that without, by {engine}"

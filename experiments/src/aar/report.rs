@@ -3,12 +3,14 @@
 use super::comparison::Comparison;
 use super::evolve::Evolved;
 use super::portrait::Portrait;
-use super::{Replicate, Study};
+use super::verdict::{Control, Doubt, Verdict};
+use super::{Replicate, Study, paper};
 use crate::report::chart::{Axis, Mark, Series, plot};
 use crate::report::{Block, Report, Section};
-use crate::stats::{AarCounts, Group};
-use crate::table::{Table, fixed, probability};
+use crate::stats::{AarAnalysis, AarCounts, Group};
+use crate::table::{ENDING_COLUMNS, Table, ending_cells, fixed, probability};
 use plotters::chart::SeriesLabelPosition::{LowerRight, UpperLeft};
+use questlab_personas::Engine;
 use questlab_search::evolution::Strategy;
 
 /// The most elites of a MAP-Elites run that the gallery lists.
@@ -17,16 +19,15 @@ const GALLERY_SIZE: usize = 60;
 pub(super) fn report(study: &Study, replicates: &[Replicate], portrait: &Portrait) -> Report {
     let Replicate { evolved, comparisons, .. } = &replicates[0];
     let comparison = &comparisons[0];
-    let paper = Some(AarCounts::paper()).filter(|paper| {
-        study.settings.space == "temple" && paper.personas == comparison.counts.personas
-    });
+    let paper = paper::counts(study, comparison);
     let mut sections = vec![
         evolution(study, evolved),
         portrait.section(study),
+        plays(comparison),
         agreement(study, comparison, paper.as_ref()),
         tests(study, comparison),
     ];
-    sections.extend(paper.map(|paper| beside_paper(evolved, comparison, &paper)));
+    sections.extend(paper.map(|paper| paper::section(study, evolved, comparison, &paper)));
     sections.extend(
         (replicates.len() * comparisons.len() > 1).then(|| seeds_and_engines(study, replicates)),
     );
@@ -43,28 +44,65 @@ pub(super) fn report(study: &Study, replicates: &[Replicate], portrait: &Portrai
 fn finding(study: &Study, replicates: &[Replicate]) -> String {
     let comparisons = &replicates[0].comparisons;
     if replicates.len() > 1 {
-        let under = |(engine, comparison): (usize, &Comparison)| {
+        let under = |(position, comparison): (usize, &Comparison)| {
+            let found = study.across_seeds(replicates, position);
+            let engine = comparison.engine;
             format!(
-                "{} under {}",
-                study.across_seeds(replicates, engine).significant,
-                comparison.engine
+                "supported on {} and inconclusive on {} under {engine}",
+                found.supported, found.inconclusive
             )
         };
         let seeds: Vec<_> = comparisons.iter().enumerate().map(under).collect();
-        let (count, seeds) = (replicates.len(), seeds.join(", "));
-        return format!(
-            "Of {count} seeds, personas agree significantly less in evolved worlds on {seeds}."
-        );
+        return format!("Of {} seeds, the hypothesis is {}.", replicates.len(), seeds.join("; "));
     }
-    let test = comparisons[0].analysis.cumulative();
+    let Comparison { analysis, winnable, .. } = &comparisons[0];
     let percent = |share: Option<f64>| fixed(share.map(|share| 100.0 * share), 1);
-    format!(
-        "Personas agree on {}% of steps in evolved worlds and on {}% in random ones, which {} the hypothesis (p = {}).",
-        percent(test.p1),
-        percent(test.p2),
-        if study.is_significant(test) { "supports" } else { "does not support" },
-        probability(test.p_value),
-    )
+    let shares = format!(
+        "Personas agree on {}% of steps in evolved worlds and on {}% in random ones",
+        percent(analysis.cumulative().p1),
+        percent(analysis.cumulative().p2),
+    );
+    let mut p_values = format!("by worlds, p = {}", p_by_worlds(analysis));
+    if analysis != winnable {
+        p_values += &format!("; without those that cannot be won, p = {}", p_by_worlds(winnable));
+    }
+    match study.verdict(&comparisons[0]) {
+        Verdict::Supported => format!("{shares}, which supports the hypothesis ({p_values})."),
+        Verdict::NotSupported => {
+            format!("{shares}, which does not support the hypothesis ({p_values}).")
+        }
+        Verdict::Inconclusive(Doubt { cause, remedy }) => {
+            format!("The study is inconclusive. {shares}, but {cause}. To mend that, {remedy}.")
+        }
+    }
+}
+
+fn p_by_worlds(analysis: &AarAnalysis) -> String {
+    probability(analysis.permutation.as_ref().map(|test| test.p_value))
+}
+
+fn plays(comparison: &Comparison) -> Section {
+    let mut table = Table::new(["plays in", "worlds"].into_iter().chain(ENDING_COLUMNS));
+    for group in Group::BOTH {
+        let unwinnable = comparison.unwinnable(group);
+        let winnable = comparison.worlds(group).count() - unwinnable;
+        for (is_winnable, can, count) in [(true, "can", winnable), (false, "cannot", unwinnable)] {
+            let head = [format!("{} worlds that {can} be won", group.name()), count.to_string()];
+            table
+                .push(head.into_iter().chain(ending_cells(comparison.endings(group, is_winnable))));
+        }
+    }
+    let Comparison { engine, checks, counts, .. } = comparison;
+    let caption = format!("How the plays that are compared ended, under {engine}");
+    let mut blocks = vec![Block::table(caption, table)];
+    if matches!(engine, Engine::Guided | Engine::Exact) {
+        let proved: usize = checks.iter().map(|checks| checks.proved).sum();
+        let all = checks.len() * counts.personas.len();
+        blocks.push(Block::Text(format!(
+            "For {proved} of {all} plays, the play and all of that persona's answers are proved."
+        )));
+    }
+    Section::main("Plays", blocks)
 }
 
 fn evolution(study: &Study, evolved: &Evolved) -> Section {
@@ -74,6 +112,18 @@ fn evolution(study: &Study, evolved: &Evolved) -> Section {
         Some(false) => " It is not in the predicted set.",
         None => "",
     };
+    let caption = format!(
+        "The best worlds, with each persona's utility under {}",
+        study.settings.evolution.engine().engine
+    );
+    let table = Block::table(
+        caption,
+        study.world_table(evolved.sample(), |value| fixed(value, 1)).with_first_column_last(),
+    );
+    if !study.given_evolved.is_empty() {
+        let sentence = "The manifest gives the evolved worlds, so there was no search.";
+        return Section::main("Evolution", vec![Block::Text(sentence.into()), table]);
+    }
     let generations = study.settings.evolution.generations;
     let sentence = format!(
         "{generations} generations evaluated {} worlds. The best is {}, from generation {}.{prediction}",
@@ -93,18 +143,10 @@ fn evolution(study: &Study, evolved: &Evolved) -> Section {
         LowerRight,
         &lines,
     );
-    let top = evolved
-        .population
-        .iter()
-        .take(study.settings.agreement.worlds)
-        .map(|&at| &evolved.worlds[at]);
     let blocks = vec![
         Block::Text(sentence),
         Block::Figure("Fitness by generation, on the last generation's scale".into(), curve),
-        Block::table(
-            "The best worlds, with each persona's utility",
-            study.world_table(top, |value| fixed(value, 1)),
-        ),
+        table,
     ];
     Section::main("Evolution", blocks)
 }
@@ -115,7 +157,10 @@ fn gallery(study: &Study, evolved: &Evolved) -> Section {
     let caption = format!("The best world of each niche of utilities: the top {shown} of {all}");
     Section::detail(
         "Gallery",
-        vec![Block::table(caption, study.world_table(elites, |value| fixed(value, 1)))],
+        vec![Block::table(
+            caption,
+            study.world_table(elites, |value| fixed(value, 1)).with_first_column_last(),
+        )],
     )
 }
 
@@ -139,14 +184,20 @@ fn matrix(counts: &AarCounts, group: Group, paper: Option<&AarCounts>) -> Block 
 fn agreement(study: &Study, comparison: &Comparison, paper: Option<&AarCounts>) -> Section {
     let Comparison { counts, draws, engine, .. } = comparison;
     let mut blocks = Vec::from(Group::BOTH.map(|group| matrix(counts, group, paper)));
-    let mut table = Table::new(["worlds", "same search", "fresh search"]);
-    for (group, fresh) in Group::BOTH.into_iter().zip(comparison.fresh_self_agreement) {
-        table.push([group.name().into(), fixed(counts.self_agreement(group), 3), fixed(fresh, 3)]);
+    let mut table = Table::new(["worlds", "with itself", "with its twin"]);
+    for group in Group::BOTH {
+        let shares = [counts.self_agreement(group), comparison.fresh_self_agreement(group)];
+        table.push([group.name().into()].into_iter().chain(shares.map(|share| fixed(share, 3))));
     }
-    blocks
-        .push(Block::table(format!("Each persona's agreement with itself under {engine}"), table));
+    let caption = format!(
+        "The floor of noise under {engine}: a persona's agreement with itself, and with an identical \
+         one on another random stream"
+    );
+    blocks.push(Block::table(caption, table));
     let tolerance = study.settings.agreement.tolerance;
-    blocks.push(Block::Text(if comparison.is_matched {
+    blocks.push(Block::Text(if !study.given_random.is_empty() {
+        "The manifest gives the random worlds, so none was drawn.".into()
+    } else if comparison.is_matched {
         format!("{draws} random worlds were drawn to match self-agreement within {tolerance}.")
     } else {
         format!("Warning: {draws} random worlds could not match self-agreement within {tolerance}. The nearest were used.")
@@ -159,48 +210,58 @@ fn agreement(study: &Study, comparison: &Comparison, paper: Option<&AarCounts>) 
             shares.into_iter().zip(1_u32..).map(|(share, rank)| (rank.into(), share)).collect();
         Series { name: group.name().into(), mark: Mark::Dots, points }
     });
-    let ranks = Axis::counting("rank within the group", study.settings.agreement.worlds);
+    let ranks =
+        Axis::counting("rank within the group", dots[0].points.len().max(dots[1].points.len()));
     let figure = plot(ranks, Axis::linear("AAR between personas", 0.0..1.0), UpperLeft, &dots);
     blocks.push(Block::Figure("Each world's agreement, lowest first".into(), figure));
     Section::main("Agreement", blocks)
 }
 
-fn tests(study: &Study, Comparison { analysis, .. }: &Comparison) -> Section {
-    let caption =
-        format!("One-sided tests of p1 < p2, significant below p = {:.4}", study.threshold());
-    Section::main(
-        "Tests",
-        vec![Block::table(caption, analysis.table()), Block::Text(analysis.permutation_sentence())],
-    )
-}
-
-fn beside_paper(evolved: &Evolved, comparison: &Comparison, paper: &AarCounts) -> Section {
-    let (ours, theirs) = (&comparison.analysis, paper.analyse());
-    let mut table =
-        Table::new(["reference", "p1", "paper", "p2", "paper", "p", "paper", "Cohen's h", "paper"]);
-    for ((name, ours), theirs) in ours.tests.iter().zip(theirs.tests.values()) {
-        let both = [ours, theirs];
-        let pairs = [
-            both.map(|test| fixed(test.p1, 3)),
-            both.map(|test| fixed(test.p2, 3)),
-            both.map(|test| probability(test.p_value)),
-            both.map(|test| fixed(test.cohens_h, 3)),
-        ];
-        table.push([name.clone()].into_iter().chain(pairs.into_iter().flatten()));
+fn tests(study: &Study, comparison: &Comparison) -> Section {
+    let Comparison { analysis, winnable, .. } = comparison;
+    let mut by_worlds = Table::new(["mean AAR of", "evolved", "random", "p"]);
+    let control = Control::new(comparison);
+    for (name, test) in [
+        ("all worlds", &analysis.permutation),
+        ("the worlds that can be won", &winnable.permutation),
+        ("all worlds, less that of identical personas", &control.permutation),
+    ] {
+        let test = test.as_ref();
+        by_worlds.push([
+            name.into(),
+            fixed(test.map(|test| test.evolved_mean), 3),
+            fixed(test.map(|test| test.random_mean), 3),
+            probability(test.map(|test| test.p_value)),
+        ]);
     }
-    let means = [evolved.curve.first(), evolved.curve.last()]
-        .map(|found| fixed(found.map(|found| found.mean), 2));
-    let sentence = format!(
-        "The paper evaluated 274 worlds in 28 generations and 96 hours. Its mean fitness rose from 34.35 to 91.80; \
-         here it went from {} to {}, on this run's own ranges.",
-        means[0], means[1],
+    let verdict_caption = format!(
+        "Permutation tests by worlds. The verdict needs the first and the last below p = {}",
+        study.settings.agreement.alpha
     );
-    let caption = "This run beside Robertson, Heiden and Cardona-Rivera (2023), from the counts in their appendix";
-    Section::detail("Beside the paper", vec![Block::table(caption, table), Block::Text(sentence)])
+    let pooled_caption = format!(
+        "The paper's tests of p1 < p2, significant below p = {:.4}. They take steps to be independent",
+        study.threshold()
+    );
+    let mut blocks = vec![
+        Block::table(verdict_caption, by_worlds),
+        Block::table(pooled_caption, analysis.table()),
+    ];
+    if analysis != winnable {
+        blocks
+            .push(Block::table("The same without the worlds that cannot be won", winnable.table()));
+    }
+    Section::main("Tests", blocks)
 }
 
 fn seeds_and_engines(study: &Study, replicates: &[Replicate]) -> Section {
-    let mut means = Table::new(["engine", "evolved", "random", "difference", "significant seeds"]);
+    let mut means = Table::new([
+        "engine",
+        "evolved",
+        "random",
+        "difference",
+        "significant by steps",
+        "supported",
+    ]);
     let mut seeds = Table::new([
         "engine",
         "seed",
@@ -209,16 +270,22 @@ fn seeds_and_engines(study: &Study, replicates: &[Replicate]) -> Section {
         "random",
         "p",
         "p by worlds",
+        "winnable only",
+        "less noise",
+        "finish",
         "matched",
+        "verdict",
     ]);
     for (position, engine) in study.settings.agreement.engines.iter().enumerate() {
         let found = study.across_seeds(replicates, position);
         let intervals =
             [found.evolved, found.random, found.difference].map(|interval| interval.to_string());
-        let significant = format!("{}/{}", found.significant, replicates.len());
-        means.push([engine.to_string()].into_iter().chain(intervals).chain([significant]));
+        let seed_counts = [found.significant, found.supported]
+            .map(|count| format!("{count}/{}", replicates.len()));
+        means.push([engine.to_string()].into_iter().chain(intervals).chain(seed_counts));
         for Replicate { seed, evolved, comparisons } in replicates {
-            let Comparison { analysis, is_matched, .. } = &comparisons[position];
+            let comparison @ Comparison { analysis, winnable, is_matched, .. } =
+                &comparisons[position];
             seeds.push([
                 engine.to_string(),
                 seed.to_string(),
@@ -226,8 +293,12 @@ fn seeds_and_engines(study: &Study, replicates: &[Replicate]) -> Section {
                 fixed(analysis.cumulative().p1, 3),
                 fixed(analysis.cumulative().p2, 3),
                 probability(analysis.cumulative().p_value),
-                probability(analysis.permutation.as_ref().map(|test| test.p_value)),
+                p_by_worlds(analysis),
+                p_by_worlds(winnable),
+                probability(Control::new(comparison).permutation.map(|test| test.p_value)),
+                fixed(comparison.finish_rate(), 3),
                 if *is_matched { "yes" } else { "no" }.into(),
+                study.verdict(comparison).to_string(),
             ]);
         }
     }

@@ -22,8 +22,18 @@ pub(crate) struct AarManifest {
     pub(super) replicates: u64,
     pub(super) space: String,
     pub(super) personas: Option<String>,
+    pub(super) winnable_only: bool,
+    pub(super) worlds: GivenWorlds,
     pub(super) evolution: EvolutionSettings,
     pub(super) agreement: AgreementSettings,
+}
+
+/// Genomes that take the place of the search and of the random sample.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, schemars::JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub(super) struct GivenWorlds {
+    pub(super) evolved: Vec<String>,
+    pub(super) random: Vec<String>,
 }
 
 /// What evolution maximises.
@@ -80,6 +90,8 @@ impl Default for AarManifest {
             replicates: 1,
             space,
             personas: None,
+            winnable_only: false,
+            worlds: GivenWorlds::default(),
             evolution,
             agreement,
         }
@@ -138,6 +150,7 @@ impl EvolutionSettings {
         let mut config = EngineConfig::new(self.engine);
         (config.iterations, config.exploration) = (self.iterations, self.exploration);
         config.max_states = self.max_states;
+        config.accepts_unproved = true;
         config
     }
 
@@ -166,6 +179,7 @@ impl AgreementSettings {
         (config.engine.iterations, config.engine.exploration) = (self.iterations, self.exploration);
         (config.engine.max_states, config.query_iterations) =
             (self.max_states, self.query_iterations);
+        config.engine.accepts_unproved = true;
         config
     }
 }

@@ -3,6 +3,7 @@
 
 use super::comparison::Comparison;
 use super::portrait::{GeneEffect, Portrait};
+use super::verdict::{Control, Verdict};
 use super::{Replicate, Study};
 use crate::manifest::FORMAT;
 use crate::stats::{Group, Interval, ProportionTest};
@@ -15,6 +16,9 @@ pub(super) struct AcrossSeeds {
     pub(super) difference: Interval,
     /// The seeds on which it is significant.
     pub(super) significant: usize,
+    /// The seeds with that verdict.
+    pub(super) supported: usize,
+    pub(super) inconclusive: usize,
 }
 
 impl Study {
@@ -31,10 +35,15 @@ impl Study {
 
     pub(super) fn across_seeds(&self, replicates: &[Replicate], engine: usize) -> AcrossSeeds {
         let tests = || replicates.iter().map(|run| run.comparisons[engine].analysis.cumulative());
+        let verdicts: Vec<_> =
+            replicates.iter().map(|run| self.verdict(&run.comparisons[engine])).collect();
         AcrossSeeds {
-            evolved: Interval::of(tests().filter_map(|test| test.p1)),
-            random: Interval::of(tests().filter_map(|test| test.p2)),
-            difference: Interval::of(tests().filter_map(|test| Some(test.p1? - test.p2?))),
+            supported: verdicts.iter().filter(|&one| *one == Verdict::Supported).count(),
+            inconclusive: verdicts.iter().filter_map(Verdict::doubt).count(),
+            evolved: Interval::of_shares(tests().filter_map(|test| test.p1)),
+            random: Interval::of_shares(tests().filter_map(|test| test.p2)),
+            difference: Interval::of(tests().filter_map(|test| Some(test.p1? - test.p2?)))
+                .within(-1.0, 1.0),
             significant: tests().filter(|test| self.is_significant(test)).count(),
         }
     }
@@ -51,7 +60,10 @@ fn group(comparison: &Comparison, group: Group) -> Value {
         "worlds": counts.of(group).map(|world| &world.name).collect::<Vec<_>>(),
         "matrix": by_name(&counts.personas, row),
         "self_agreement": counts.self_agreement(group),
-        "fresh_self_agreement": comparison.fresh_self_agreement[group as usize],
+        "fresh_self_agreement": comparison.fresh_self_agreement(group),
+        "unwinnable": comparison.unwinnable(group),
+        "endings": comparison.endings(group, true),
+        "endings_where_unwinnable": comparison.endings(group, false),
     })
 }
 
@@ -64,9 +76,20 @@ fn engine(study: &Study, replicates: &[Replicate], engine: usize) -> Value {
             "cumulative": comparisons[engine].analysis.cumulative(),
             "permutation": comparisons[engine].analysis.permutation,
             "matched": comparisons[engine].is_matched,
+            "verdict": study.verdict(&comparisons[engine]).to_string(),
+            "finish_rate": comparisons[engine].finish_rate(),
+            "control": Control::new(&comparisons[engine]),
+            "unwinnable": {
+                "evolved": comparisons[engine].unwinnable(Group::Evolved),
+                "random": comparisons[engine].unwinnable(Group::Random),
+            },
+            "winnable": {
+                "cumulative": comparisons[engine].winnable.cumulative(),
+                "permutation": comparisons[engine].winnable.permutation,
+            },
         })
     });
-    let AcrossSeeds { evolved, random, difference, significant } =
+    let AcrossSeeds { evolved, random, difference, significant, supported, inconclusive } =
         study.across_seeds(replicates, engine);
     json!({
         "engine": study.settings.agreement.engines[engine],
@@ -74,6 +97,8 @@ fn engine(study: &Study, replicates: &[Replicate], engine: usize) -> Value {
         "random": random,
         "difference": difference,
         "significant_seeds": significant,
+        "supported_seeds": supported,
+        "inconclusive_seeds": inconclusive,
         "seeds": seeds.collect::<Vec<_>>(),
     })
 }
@@ -88,18 +113,23 @@ pub(super) fn summary(study: &Study, replicates: &[Replicate], portrait: &Portra
     let effect = |GeneEffect { gene, gains, .. }: &GeneEffect| {
         (gene.clone(), by_name(&study.settings.evolution.personas, |at| gains[at]).into())
     };
+    let verdict = study.verdict(comparison);
     json!({
         "format": FORMAT,
         "kind": "aar",
         "seed": seed,
+        "verdict": verdict.to_string(),
+        "doubt": verdict.doubt(),
+        "finish_rate": comparison.finish_rate(),
         "evolution": {
             "best_genome": study.space.genome_text(&best.genome),
             "best_fitness": best.fitness,
             "best_generation": best.generation,
             "best_utilities": by_name(&study.settings.evolution.personas, |at| best.utilities[at]),
             "best_is_predicted": study.space.is_predicted(&best.genome),
+            "finish_rate": comparison.scoring_plays.finish_rate(),
             "worlds_evaluated": evolved.worlds.len(),
-            "generations": study.settings.evolution.generations,
+            "generations": evolved.curve.len() - 1,
             "population": population.collect::<Vec<_>>(),
             "gene_effects": portrait.effects.iter().map(effect).collect::<Map<_, _>>(),
             "gene_effects_are_exact": portrait.is_exact,
@@ -113,6 +143,8 @@ pub(super) fn summary(study: &Study, replicates: &[Replicate], portrait: &Portra
         },
         "tests": comparison.analysis.tests,
         "permutation": comparison.analysis.permutation,
+        "control": Control::new(comparison),
+        "winnable": comparison.winnable,
         "threshold": study.threshold(),
         "engines": (0..comparisons.len()).map(|at| engine(study, replicates, at)).collect::<Vec<_>>(),
     })

@@ -34,7 +34,7 @@ macro_rules! kinds {
 
 kinds! {
     Aar: crate::aar::AarManifest,
-        [("evolved AAR", "/engines/0/evolved/mean"), ("random AAR", "/engines/0/random/mean"), ("significant seeds", "/engines/0/significant_seeds")];
+        [("evolved AAR", "/engines/0/evolved/mean"), ("random AAR", "/engines/0/random/mean"), ("significant seeds", "/engines/0/significant_seeds"), ("supported seeds", "/engines/0/supported_seeds"), ("finish rate", "/finish_rate")];
     Agreement: crate::agreement::AgreementManifest, [("AAR in the first world", "/worlds/0/agreement/between_personas/mean")];
     Planners: crate::planners::PlannersManifest, [("tasks that the first planner solves", "/planners/0/solved")];
     QuestStory: crate::quests::StoryManifest, [("replans", "/replans")];

@@ -86,7 +86,9 @@ impl Manifest {
     /// The bundled manifests: each name with its text.
     pub const BUNDLED: &[(&str, &str)] = &bundled![
         "aar",
+        "study",
         "aar-engines",
+        "aar-appendix",
         "agreement",
         "planners",
         "save-family",
