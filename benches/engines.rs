@@ -8,18 +8,23 @@ use questlab::search::Seed;
 use questlab::search::evolution::Variation;
 use rayon::prelude::*;
 
-/// Each row after the first adds one part of `mcts`.
-const CONTENDERS: [&str; 6] = [
+/// Each row between the first and the last adds one part of `mcts`.
+const CONTENDERS: [&str; 7] = [
     "uct",
     "scaled values, solved nodes, best episode kept",
     "+ transpositions",
     "+ max backups",
     "+ curious rollouts",
     "+ variations: mcts",
+    "guided",
 ];
 
 fn contender(row: usize, iterations: u32) -> EngineConfig {
-    let mut config = EngineConfig::new(if row == 0 { Engine::Uct } else { Engine::Mcts });
+    let mut config = EngineConfig::new(match CONTENDERS[row] {
+        "uct" => Engine::Uct,
+        "guided" => Engine::Guided,
+        _ => Engine::Mcts,
+    });
     config.iterations = iterations;
     let parts = &mut config.mcts;
     [parts.transpositions, parts.max_backups, parts.curious_rollouts, parts.variations] =

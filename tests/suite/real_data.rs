@@ -5,7 +5,7 @@ use crate::temple::SHORTEST_PLANS;
 use std::path::PathBuf;
 use std::process::Command;
 
-fn from_environment(variable: &str) -> PathBuf {
+pub(crate) fn from_environment(variable: &str) -> PathBuf {
     let path = std::env::var_os(variable)
         .unwrap_or_else(|| panic!("set {variable}; see docs/architecture.md"));
     std::fs::canonicalize(&path).unwrap_or_else(|cause| panic!("{variable}={path:?}: {cause}"))
