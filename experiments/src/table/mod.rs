@@ -1,5 +1,6 @@
 //! Tables of results, for the terminal, the report and CSV files.
 
+mod quotes;
 mod read;
 
 pub(crate) use read::{Cell, read_rows, spelt_alike};

@@ -48,6 +48,7 @@ pub(crate) fn read_rows<'s, const N: usize>(
     columns: [&'static str; N],
 ) -> Result<Vec<[Cell<'s>; N]>, Diagnostic> {
     let (delimiter, header_row, header) = find_header(source, &columns);
+    super::quotes::check(source, delimiter, header.len())?;
     let at_header =
         |diagnostic: Diagnostic| diagnostic.at(line_at(source, offset(source, &header)));
     let mut positions = [0; N];
@@ -240,6 +241,23 @@ mod tests {
             "\"world\"\t\"agreed\"\r\nab\t3.0\r\n\r\nc\t 14\t\r\n",
         ] {
             assert_eq!(read(text).unwrap(), [("ab".into(), 3), ("c".into(), 14)], "{text}");
+        }
+    }
+
+    #[test]
+    fn a_quote_that_would_swallow_rows_is_refused_with_its_line() {
+        let table =
+            |first, third| format!("world,agreed,x,note\na,1,,{first}\nb,2,,\nc,3,,{third}\n");
+        for (first, third) in
+            [("\"odd", ""), ("\"odd", "\"even"), ("\"odd", "5\""), ("\"a \"\"b", "")]
+        {
+            let error = read(&table(first, third)).unwrap_err();
+            assert_eq!(error.location().unwrap().line, 2, "{error}");
+        }
+        for note in
+            ["5\" nail", "\"two, or\nthree lines\"", "\"a \"\"b\"\"\"", "\"so\" to say", "\"\""]
+        {
+            assert_eq!(read(&table(note, note)).unwrap().len(), 3, "{note}");
         }
     }
 
