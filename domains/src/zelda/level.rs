@@ -50,15 +50,17 @@ impl Level {
 
     /// Reads the study's map format: one character a tile, with or without separators.
     pub fn read(source: &Source) -> Result<Self, Error> {
-        let (mut walls, mut objects, mut start, mut tile) = (Vec::new(), Vec::new(), None, [0, 0]);
-        for (at, character) in
-            source.text().char_indices().filter(|(_, character)| !";\t,\"".contains(*character))
-        {
+        let mut walls = Vec::new();
+        let mut objects = Vec::new();
+        let mut start = None;
+        let rows = (0..).zip(super::tiles::rows(source)?);
+        let placed =
+            rows.flat_map(|(y, row)| (0..).zip(row).map(move |(x, written)| ([x, y], written)));
+        for (tile, (character, at)) in placed {
             let fault = |message: String| {
                 Diagnostic::error(message).at(source.locate(at..at + character.len_utf8()))
             };
             match character.to_ascii_lowercase() {
-                '\n' => tile = [-1, tile[1] + 1],
                 '.' | '_' | ' ' => {}
                 _ if tile[0].max(tile[1]) > MAX_SIDE => {
                     return Err(fault(format!("a map is at most {MAX_SIDE} tiles each way")).into());
@@ -78,7 +80,6 @@ impl Level {
                         .into());
                 }
             }
-            tile[0] += 1;
         }
         let lacks =
             |what| Diagnostic::error(format!("the map has no {what}")).in_file(source.name());

@@ -10,6 +10,7 @@ mod pddl;
 mod pilot;
 mod pursuits;
 mod study;
+mod tiles;
 
 pub use agent::{EXTENDED_PARAMETERS, PAPER_PARAMETERS};
 pub use game::{Command, Game, Outcome};
