@@ -3,11 +3,25 @@
 use crate::diagnostic::{Diagnostic, Error};
 use crate::source::Source;
 use serde::de::DeserializeOwned;
+use std::ops::Range;
+use toml::de::DeValue;
 
 fn too_new(format: u32, newest: u32) -> Diagnostic {
     Diagnostic::error(format!(
         "the file has format {format}, and the newest that this version reads is {newest}"
     ))
+}
+
+/// Where a value has `inf` or `nan`, which TOML allows and no setting does.
+fn not_finite(value: &toml::Spanned<DeValue<'_>>) -> Option<Range<usize>> {
+    match value.get_ref() {
+        DeValue::Float(number) if !number.as_str().parse().is_ok_and(f64::is_finite) => {
+            Some(value.span())
+        }
+        DeValue::Array(items) => items.iter().find_map(not_finite),
+        DeValue::Table(table) => table.values().find_map(not_finite),
+        _ => None,
+    }
 }
 
 impl Source {
@@ -62,6 +76,10 @@ impl Source {
                 .into());
         }
         let mut document = toml::de::DeTable::parse(self.text()).map_err(explain)?;
+        if let Some(span) = document.get_ref().values().find_map(not_finite) {
+            let message = format!("`{}` is not a finite number", &self.text()[span.clone()]);
+            return Err(Diagnostic::error(message).at(self.locate(span)).into());
+        }
         keys.iter().for_each(|&key| _ = document.get_mut().remove(key));
         Ok(T::deserialize(toml::Deserializer::from(document)).map_err(explain)?)
     }

@@ -62,7 +62,8 @@ fn mistakes_in_a_persona_file_are_located() {
         ("{ wealth", "{ welth", ["personas.toml:8:", "did you mean `wealth`?"]),
         ("formula", "formla", ["personas.toml:4:", "did you mean `formula`?"]),
         ("at-end", "at_end", ["personas.toml:3:", "did you mean `at-end`?"]),
-        ("-0.25", "nan", ["personas.toml:8:", "a weight lies between"]),
+        ("-0.25", "nan", ["personas.toml:8:", "not a finite number"]),
+        ("-0.25", "1e13", ["personas.toml:8:", "a weight lies between"]),
         ("\n", "format = 2\n", ["personas.toml:1:", "format 2"]),
     ] {
         mine(from, to).run("playtest d p --personas personas.toml").expect(31, &phrases);
