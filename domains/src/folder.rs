@@ -1,6 +1,6 @@
 //! A folder of files, on disk or embedded in the program.
 
-use questlab_pddl::{Diagnostic, Error, Source};
+use questlab_pddl::{Diagnostic, Disk, Error, Files, Source};
 use std::path::{Path, PathBuf};
 
 #[derive(rust_embed::Embed)]
@@ -27,19 +27,25 @@ fn bundled_file(path: &str) -> Option<rust_embed::EmbeddedFile> {
     [Temple::get, Heist::get, Station::get, Zombie::get].iter().find_map(|get| get(path))
 }
 
-pub(crate) enum Folder {
-    Disk(PathBuf),
+pub(crate) enum Folder<'f> {
+    Own(&'f dyn Files, PathBuf),
     Bundled(&'static str),
 }
 
-impl Folder {
+impl<'f> Folder<'f> {
     /// The folder at `path` if it holds `index` or `path` is that file, or else the bundled one.
-    pub(crate) fn find(path: &Path, index: &str, bundled: &[&'static str]) -> Result<Self, Error> {
-        if path.join(index).is_file() {
-            return Ok(Self::Disk(path.to_owned()));
+    pub(crate) fn find(
+        files: &'f dyn Files,
+        path: &Path,
+        index: &str,
+        bundled: &[&'static str],
+    ) -> Result<Self, Error> {
+        if files.is_file(&path.join(index)) {
+            return Ok(Self::Own(files, path.to_owned()));
         }
-        if let Some(parent) = path.parent().filter(|_| path.is_file() && path.ends_with(index)) {
-            return Ok(Self::Disk(parent.to_owned()));
+        if let Some(parent) = path.parent().filter(|_| files.is_file(path) && path.ends_with(index))
+        {
+            return Ok(Self::Own(files, parent.to_owned()));
         }
         let name = path.to_string_lossy();
         bundled.iter().copied().find(|&bundled| bundled == name).map(Self::Bundled).ok_or_else(
@@ -57,7 +63,7 @@ impl Folder {
     pub(crate) fn read(&self, file: &str) -> Result<Source, Error> {
         match self {
             // An index written on Windows may use its separator.
-            Self::Disk(folder) => Source::read(folder.join(file.replace('\\', "/"))),
+            Self::Own(files, folder) => files.read(&folder.join(file.replace('\\', "/"))),
             Self::Bundled(folder) => {
                 let path = format!("{folder}/{file}");
                 let missing = || Diagnostic::error("there is no such bundled file").in_file(&path);
@@ -69,10 +75,19 @@ impl Folder {
 
 /// The file at `path`, or else the bundled text of that name.
 pub fn file_or_bundled(path: &Path, bundled: &[(&str, &str)]) -> Result<Source, Error> {
+    file_or_bundled_in(&Disk, path, bundled)
+}
+
+/// The same among `files`.
+pub fn file_or_bundled_in(
+    files: &dyn Files,
+    path: &Path,
+    bundled: &[(&str, &str)],
+) -> Result<Source, Error> {
     let (written, names) = (path.to_string_lossy(), || bundled.iter().map(|&(name, _)| name));
     match bundled.iter().find(|&&(name, _)| name == written) {
-        Some(&(name, text)) if !path.is_file() => Ok(Source::new(name, text)),
-        None if !path.exists() => {
+        Some(&(name, text)) if !files.is_file(path) => Ok(Source::new(name, text)),
+        None if !files.is_file(path) && !path.exists() => {
             let unknown =
                 Diagnostic::error(format!("`{written}` is neither a file nor a bundled name"))
                     .suggesting(&written, names());
@@ -80,6 +95,6 @@ pub fn file_or_bundled(path: &Path, bundled: &[(&str, &str)]) -> Result<Source, 
                 .with_help(format!("bundled: {}", names().collect::<Vec<_>>().join(", ")))
                 .into())
         }
-        _ => Source::read(path),
+        _ => files.read(path),
     }
 }

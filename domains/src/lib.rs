@@ -20,5 +20,5 @@ pub mod starter;
 pub mod zelda;
 pub mod zombie;
 
-pub use folder::file_or_bundled;
+pub use folder::{file_or_bundled, file_or_bundled_in};
 pub use space::{Breeding, Gene, Genome, Space};

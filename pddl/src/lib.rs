@@ -29,6 +29,7 @@ mod ascii;
 mod diagnose;
 mod diagnostic;
 mod excerpt;
+mod files;
 mod ground;
 pub mod hash;
 mod id;
@@ -50,6 +51,7 @@ mod validate;
 
 pub use diagnose::{Cause, Explanation, Repair, Trial};
 pub use diagnostic::{Diagnostic, Error, ErrorKind, Location, Severity, did_you_mean};
+pub use files::{Disk, Files};
 pub use ground::{GroundOptions, Policy};
 pub use merge::Fragment;
 pub use model::{Model, Query};

@@ -2,7 +2,7 @@
 
 use super::TYPES;
 use crate::file_or_bundled;
-use questlab_pddl::{Diagnostic, Error};
+use questlab_pddl::{Diagnostic, Error, Source};
 use questlab_personas::affect::Player;
 use questlab_search::Seed;
 use rand::RngExt;
@@ -131,7 +131,11 @@ impl Level {
 
     /// Reads a file, or the bundled level of that name.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
-        let source = file_or_bundled(path.as_ref(), BUNDLED)?;
+        Self::read(&file_or_bundled(path.as_ref(), BUNDLED)?)
+    }
+
+    /// Reads the text of a level.
+    pub fn read(source: &Source) -> Result<Self, Error> {
         let text: LevelText = source.parse_toml(FORMAT)?;
         let piece = |value: &Spanned<Value>| {
             Piece::read(value.get_ref()).map_err(|fault| fault.at(source.locate(value.span())))

@@ -5,7 +5,7 @@ mod generator;
 pub use generator::Hierarchy;
 
 use crate::folder::Folder;
-use questlab_pddl::Error;
+use questlab_pddl::{Disk, Error, Files};
 use questlab_search::quest::Library;
 use std::path::Path;
 
@@ -14,6 +14,11 @@ pub const BUNDLED: &[&str] = &["zombie"];
 
 /// Opens a folder that holds a `quests.toml`, or the bundled library of that name.
 pub fn open(path: impl AsRef<Path>) -> Result<Library, Error> {
-    let folder = Folder::find(path.as_ref(), Library::INDEX_FILE, BUNDLED)?;
+    open_in(&Disk, path.as_ref())
+}
+
+/// The same among `files`.
+pub fn open_in(files: &dyn Files, path: &Path) -> Result<Library, Error> {
+    let folder = Folder::find(files, path, Library::INDEX_FILE, BUNDLED)?;
     Library::read(|file| folder.read(file))
 }

@@ -12,7 +12,7 @@ pub use index::Gene;
 
 use crate::folder::Folder;
 use index::{INDEX_FILE, Index};
-use questlab_pddl::{Diagnostic, Error, Fragment, Model, ReadOptions, Source};
+use questlab_pddl::{Diagnostic, Disk, Error, Files, Fragment, Model, ReadOptions, Source};
 use questlab_personas::Personas;
 use std::path::Path;
 
@@ -41,7 +41,12 @@ impl Space {
 
     /// Opens a folder that holds a `space.toml`, or the bundled space of that name.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
-        let folder = Folder::find(path.as_ref(), INDEX_FILE, &BUNDLED)?;
+        Self::open_in(&Disk, path.as_ref())
+    }
+
+    /// The same among `files`.
+    pub fn open_in(files: &dyn Files, path: &Path) -> Result<Self, Error> {
+        let folder = Folder::find(files, path, INDEX_FILE, &BUNDLED)?;
         let index_source = folder.read(INDEX_FILE)?;
         let index = Index::read(&index_source)?;
         let (domain, problem) = (folder.read(&index.domain)?, folder.read(&index.problem)?);
@@ -79,7 +84,12 @@ impl Space {
 
     /// The files of the space at `path`, read but not checked.
     pub fn sources(path: impl AsRef<Path>) -> Result<Vec<Source>, Error> {
-        let folder = Folder::find(path.as_ref(), INDEX_FILE, &BUNDLED)?;
+        Self::sources_in(&Disk, path.as_ref())
+    }
+
+    /// The same among `files`.
+    pub fn sources_in(files: &dyn Files, path: &Path) -> Result<Vec<Source>, Error> {
+        let folder = Folder::find(files, path, INDEX_FILE, &BUNDLED)?;
         let Index { domain, problem, personas, genes, .. } =
             Index::read(&folder.read(INDEX_FILE)?)?;
         [INDEX_FILE, &domain, &problem, &personas]
@@ -152,7 +162,11 @@ impl Space {
 }
 
 /// Reads the gene's file once for each copy and place, with `{n}` and `{place}` filled in.
-fn read_fragments(folder: &Folder, gene: &Gene, context: &Model) -> Result<Vec<Fragment>, Error> {
+fn read_fragments(
+    folder: &Folder<'_>,
+    gene: &Gene,
+    context: &Model,
+) -> Result<Vec<Fragment>, Error> {
     let template = folder.read(&gene.file)?;
     let needed = [("count", "{n}", gene.count > 1), ("places", "{place}", !gene.places.is_empty())];
     for (key, placeholder, is_needed) in needed {

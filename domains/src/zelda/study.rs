@@ -1,7 +1,7 @@
 //! The folder of the study by INESC-ID, as it is published: `Maps/` and `First_Study/`.
 
 use super::{Command, Level};
-use questlab_pddl::{Diagnostic, Error, Source};
+use questlab_pddl::{Diagnostic, Disk, Error, Files, Source};
 use questlab_personas::traces::Trace;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -57,10 +57,10 @@ impl Keys {
 
 /// Reads each line of a file. `read` also gets its number, from 0, and fails with what it expected.
 fn lines<T>(
-    path: &Path,
+    source: Source,
     mut read: impl FnMut(usize, &str) -> Result<T, String>,
 ) -> Result<(Source, Vec<T>), Error> {
-    let (source, mut start) = (Source::read(path)?, 0);
+    let mut start = 0;
     let line = |(number, line): (usize, &str)| {
         let range = start..start + line.len();
         start = range.end + 1;
@@ -108,17 +108,23 @@ impl Recording {
         )
     }
 
-    /// `files` has the paths of the actions, the positions and the emotion.
-    fn read(level: u32, player: String, files: &[Vec<PathBuf>; 3]) -> Result<Self, Error> {
-        let [actions, positions, emotions] = [0, 1, 2].map(|kind| match &files[kind][..] {
-            [only] => Ok(only),
+    /// `paths` are those of the actions, the positions and the emotion.
+    fn read(
+        files: &dyn Files,
+        level: u32,
+        player: String,
+        paths: &[Vec<PathBuf>; 3],
+    ) -> Result<Self, Error> {
+        let [actions, positions, emotions] = [0, 1, 2].map(|kind| match &paths[kind][..] {
+            [only] => files.read(only),
             found => {
                 let (count, kind) = (found.len(), ["actions", "positions", "emotion"][kind]);
-                let any = files.iter().flatten().next().map(|path| path.display().to_string());
+                let any = paths.iter().flatten().next().map(|path| path.display().to_string());
                 Err(Diagnostic::error(format!(
                     "player {player} has {count} files of {kind} for level {level}, and needs one"
                 ))
-                .in_file(any.unwrap_or_default()))
+                .in_file(any.unwrap_or_default())
+                .into())
             }
         });
         let mut keys = Keys::default();
@@ -167,41 +173,31 @@ fn identify(path: &Path) -> Option<(u32, String, usize)> {
 }
 
 /// For each level and player, the files of each kind.
-type Files = BTreeMap<(u32, String), [Vec<PathBuf>; 3]>;
+type Paths = BTreeMap<(u32, String), [Vec<PathBuf>; 3]>;
 
-fn find_files(folder: &Path, levels: &[u32]) -> Result<Files, Error> {
-    let fault = |path: &Path, message: String| {
-        Diagnostic::error(message).in_file(path.display().to_string())
-    };
-    let mut files = Files::new();
-    for dimension in DIMENSIONS
-        .map(|name| folder.join("First_Study").join(name))
-        .into_iter()
-        .filter(|path| path.exists())
-    {
-        let entries = dimension.read_dir().and_then(Iterator::collect::<Result<Vec<_>, _>>);
-        for path in entries
-            .map_err(|cause| fault(&dimension, format!("cannot read the folder: {cause}")))?
-            .iter()
-            .map(|entry| entry.path())
-        {
+fn find_paths(files: &dyn Files, folder: &Path, levels: &[u32]) -> Result<Paths, Error> {
+    let mut paths = Paths::new();
+    let dimensions = DIMENSIONS.map(|name| folder.join("First_Study").join(name));
+    for dimension in dimensions.iter().filter(|path| path.exists()) {
+        for path in files.entries(dimension)? {
             if let Some((level, player, kind)) =
                 identify(&path).filter(|found| levels.is_empty() || levels.contains(&found.0))
             {
-                files.entry((level, player)).or_default()[kind].push(path);
+                paths.entry((level, player)).or_default()[kind].push(path);
             }
         }
     }
     let missing = levels
         .iter()
-        .find(|&&level| files.keys().all(|key| key.0 != level))
+        .find(|&&level| paths.keys().all(|key| key.0 != level))
         .map(|level| format!(" of level {level}"));
-    if let Some(which) = missing.or(files.is_empty().then(String::new)) {
-        return Err(fault(folder, format!("the folder has no traces{which}"))
+    if let Some(which) = missing.or(paths.is_empty().then(String::new)) {
+        return Err(Diagnostic::error(format!("the folder has no traces{which}"))
+            .in_file(folder.display().to_string())
             .with_help("it should hold Maps/ and First_Study/")
             .into());
     }
-    Ok(files)
+    Ok(paths)
 }
 
 fn map_file(folder: &Path, level: u32) -> PathBuf {
@@ -211,23 +207,37 @@ fn map_file(folder: &Path, level: u32) -> PathBuf {
 impl Study {
     /// The maps and traces of these levels, read but not checked.
     pub fn sources(folder: &Path, levels: &[u32]) -> Result<Vec<Source>, Error> {
-        let traces = find_files(folder, levels)?.into_values().flatten().flatten();
+        Self::sources_in(&Disk, folder, levels)
+    }
+
+    /// The same among `files`.
+    pub fn sources_in(
+        files: &dyn Files,
+        folder: &Path,
+        levels: &[u32],
+    ) -> Result<Vec<Source>, Error> {
+        let traces = find_paths(files, folder, levels)?.into_values().flatten().flatten();
         levels
             .iter()
             .map(|&level| map_file(folder, level))
             .chain(traces)
-            .map(Source::read)
+            .map(|path| files.read(&path))
             .collect()
     }
 
     /// Reads the traces of these levels, or of all if none is given. Other files are ignored.
     pub fn read(folder: &Path, levels: &[u32]) -> Result<Self, Error> {
+        Self::read_in(&Disk, folder, levels)
+    }
+
+    /// The same among `files`.
+    pub fn read_in(files: &dyn Files, folder: &Path, levels: &[u32]) -> Result<Self, Error> {
         let mut study = Self::default();
-        for ((level, player), files) in find_files(folder, levels)? {
+        for ((level, player), paths) in find_paths(files, folder, levels)? {
             if let std::collections::btree_map::Entry::Vacant(entry) = study.levels.entry(level) {
-                entry.insert(Level::read(&Source::read(map_file(folder, level))?)?);
+                entry.insert(Level::read(&files.read(&map_file(folder, level))?)?);
             }
-            match Recording::read(level, player, &files) {
+            match Recording::read(files, level, player, &paths) {
                 Ok(recording) => study.recordings.push(recording),
                 Err(error) => study.damaged.extend_from_slice(error.diagnostics()),
             }
