@@ -5,7 +5,7 @@ use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
 /// How the names of unfinished files begin. A crash can leave one behind.
-pub(crate) const TEMPORARY_PREFIX: &str = ".tmp";
+pub(crate) const TEMPORARY_PREFIX: &str = ".questlab-tmp-";
 
 pub(crate) fn refusal(path: &Path, reason: impl Into<String>) -> Diagnostic {
     Diagnostic::error(reason).in_file(path.display().to_string())
@@ -15,7 +15,7 @@ pub(crate) fn failure(path: &Path, doing: &str) -> impl Fn(io::Error) -> Error {
     move |cause| refusal(path, format!("cannot {doing}: {cause}")).into()
 }
 
-/// A file that takes its name only when it is finished.
+/// A file that takes its name only when it is finished. It has the mode of the one that it replaces.
 pub(crate) struct Pending<'p> {
     path: &'p Path,
     file: BufWriter<tempfile::NamedTempFile>,
@@ -29,7 +29,12 @@ impl<'p> Pending<'p> {
         let file = std::fs::create_dir_all(parent).and_then(|()| {
             tempfile::Builder::new().prefix(TEMPORARY_PREFIX).make_in(parent, create)
         });
-        Ok(Self { path, file: BufWriter::new(file.map_err(failure(path, "write the file"))?) })
+        let file = file.map_err(failure(path, "write the file"))?;
+        if let Ok(old) = path.metadata() {
+            // Some file systems have no modes to set.
+            let _ = file.as_file().set_permissions(old.permissions());
+        }
+        Ok(Self { path, file: BufWriter::new(file) })
     }
 
     pub(crate) fn write(&mut self, text: &str) -> Result<(), Error> {

@@ -1,8 +1,9 @@
 use crate::cli::{Exit, Output, ProgressBar, Threads, note};
-use questlab::experiments::{self, Findings, Manifest};
+use questlab::experiments::{self, Findings, Manifest, Prepared};
 use questlab::pddl::{Diagnostic, Error};
 use serde_json::json;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 /// Run an experiment and write its report. The same command resumes one that was cut short
 #[derive(clap::Args)]
@@ -54,14 +55,31 @@ pub(super) fn show(findings: &Findings, output: Output) -> Exit {
     exit
 }
 
+/// A busy Slurm may not answer for a while, which is no reason to stop waiting.
+fn wait_for_jobs(folder: &Path) -> Result<(), Error> {
+    const POLL: Duration = Duration::from_secs(2);
+    const PATIENCE: u32 = 30;
+    let mut failures = 0;
+    loop {
+        match experiments::Run::status(folder) {
+            Ok(status) if status.jobs.is_empty() => return Ok(()),
+            Ok(_) => failures = 0,
+            Err(error) if failures == PATIENCE => return Err(error),
+            Err(_) => failures += 1,
+        }
+        std::thread::sleep(POLL);
+    }
+}
+
 impl Run {
     pub(crate) fn run(self, output: Output) -> Result<Exit, Error> {
         let mut manifest = Manifest::open(&self.manifest)?;
         let seed = self.seed.map(|seed| ("seed".into(), seed.to_string()));
         seed.iter().chain(&self.set).try_for_each(|(key, value)| manifest.set(key, value))?;
+        let prepared = self.threads.install(|| Prepared::new(manifest, &ProgressBar::new()))?;
         let run = match &self.out {
-            Some(path) => experiments::Run::at(manifest, path, self.force)?,
-            None => experiments::Run::under(manifest, Path::new("runs"))?,
+            Some(path) => prepared.at(path, self.force)?,
+            None => prepared.under(Path::new("runs"))?,
         };
         if self.slurm {
             return self.submit(run, output);
@@ -89,9 +107,7 @@ impl Run {
             ));
         }
         note(sent.trim_end());
-        while !experiments::Run::status(&folder)?.jobs.is_empty() {
-            std::thread::sleep(std::time::Duration::from_secs(2));
-        }
+        wait_for_jobs(&folder)?;
         Ok(show(&experiments::Run::report(&folder, None)?, output))
     }
 }

@@ -22,7 +22,7 @@ use evolve::Evolved;
 use indexmap::IndexSet;
 use portrait::Portrait;
 use questlab_domains::{Breeding, Genome, Space};
-use questlab_pddl::{Diagnostic, Error, Source};
+use questlab_pddl::{Diagnostic, Error, Files};
 use questlab_personas::{PersonaId, World};
 use questlab_search::Seed;
 
@@ -56,10 +56,10 @@ fn parse_genomes(space: &Space, key: &str, texts: &[String]) -> Result<Vec<Genom
 }
 
 impl Study {
-    fn new(mut settings: AarManifest) -> Result<Self, Error> {
-        let mut space = Space::open(&settings.space)?;
+    fn new(mut settings: AarManifest, files: &dyn Files) -> Result<Self, Error> {
+        let mut space = Space::open_in(files, settings.space.as_ref())?;
         if let Some(path) = &settings.personas {
-            space = space.with_personas(&Source::read(path)?)?;
+            space = space.with_personas(&files.read(path.as_ref())?)?;
         }
         let resolve = |names: &mut Vec<String>, default: &[String]| {
             if names.is_empty() {
@@ -134,7 +134,7 @@ impl Study {
 }
 
 fn run(settings: AarManifest, job: &Job<'_>) -> Result<Results, Error> {
-    let study = Study::new(settings)?;
+    let study = Study::new(settings, job.files())?;
     study.space.warnings().for_each(|warning| job.warn(warning));
     let seeds = (0..study.settings.replicates).map(|offset| study.settings.seed + offset);
     let replicates: Vec<_> =

@@ -5,6 +5,7 @@ use crate::manifest::{
     within,
 };
 use crate::runner::{Input, Job};
+use crate::snapshot::Snapshot;
 use indexmap::IndexMap;
 use questlab_pddl::{Diagnostic, Error};
 use questlab_personas::{AgreementConfig, Engine, EngineConfig};
@@ -12,6 +13,10 @@ use questlab_search::evolution::{EvolutionConfig, Strategy};
 use serde::{Deserialize, Serialize};
 use std::f64::consts::SQRT_2;
 use std::path::Path;
+
+/// A population is held in memory, and so is the list of its members in each generation.
+const MAX_POPULATION: usize = 100_000;
+const MAX_HISTORY: usize = 50_000_000;
 
 #[derive(Clone, Debug, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(default, deny_unknown_fields)]
@@ -201,8 +206,12 @@ impl Experiment for AarManifest {
         within("seed", self.seed, 0..=i64::MAX as u64)?;
         within("replicates", self.replicates, 1..=10_000)?;
         within("evolution.generations", evolution.generations, 0..=MILLION)?;
-        within("evolution.mu", evolution.mu, 1..=MILLION)?;
-        within("evolution.lambda", evolution.lambda, 1..=MILLION)?;
+        within("evolution.mu", evolution.mu, 1..=MAX_POPULATION)?;
+        within("evolution.lambda", evolution.lambda, 1..=MAX_POPULATION)?;
+        if evolution.mu * evolution.generations > MAX_HISTORY {
+            let wanted = format!("be at most {MAX_HISTORY} when multiplied by `evolution.mu`");
+            return Err(BadSetting("evolution.generations", wanted));
+        }
         within("evolution.gene_probability", evolution.gene_probability, 0.0..=1.0)?;
         within("evolution.crossover_probability", evolution.crossover_probability, 0.0..=1.0)?;
         within("evolution.mutations", evolution.mutations, 0..=10_000)?;
@@ -230,12 +239,16 @@ impl Experiment for AarManifest {
             .collect()
     }
 
+    fn validate(&self, files: &Snapshot) -> Result<(), Error> {
+        super::Study::new(self.clone(), files).map(drop)
+    }
+
     fn run(&self, job: &Job<'_>) -> Result<Results, Error> {
         super::run(self.clone(), job)
     }
 
     /// One for each replicate, which is done when its last comparison is.
-    fn parts(&self) -> Result<Vec<String>, Error> {
+    fn parts(&self, _: &Snapshot) -> Result<Vec<String>, Error> {
         let seeds =
             (0..self.replicates).filter(|_| self.replicates > 1).map(|offset| self.seed + offset);
         Ok(seeds
@@ -246,6 +259,8 @@ impl Experiment for AarManifest {
     }
 
     fn run_part(&self, position: usize, job: &Job<'_>) -> Result<(), Error> {
-        super::Study::new(self.clone())?.replicate(self.seed + position as u64, job).map(drop)
+        super::Study::new(self.clone(), job.files())?
+            .replicate(self.seed + position as u64, job)
+            .map(drop)
     }
 }

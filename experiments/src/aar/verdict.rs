@@ -213,7 +213,7 @@ mod tests {
             draws: 5,
             is_matched: true,
         };
-        Study::new(Default::default()).unwrap().verdict(&comparison)
+        Study::new(Default::default(), &questlab_pddl::Disk).unwrap().verdict(&comparison)
     }
 
     #[track_caller]

@@ -5,7 +5,9 @@ use crate::manifest::{
     short_name, to_table, within,
 };
 use crate::runner::{Input, Job};
+use crate::snapshot::Snapshot;
 use crate::table::name_of;
+use questlab_domains::file_or_bundled_in;
 use questlab_domains::platformer::{BUNDLED, Designs, Level, Profile, Target};
 use questlab_pddl::{Diagnostic, Error};
 use questlab_personas::affect::{Forecast, Outlook, Player, Spike};
@@ -16,6 +18,8 @@ use serde_json::json;
 use std::path::Path;
 
 const POPULATION: usize = 20;
+/// The results hold each player's forecast for each challenge of each level.
+const MAX_VISITS: usize = 2_000_000;
 
 /// Platformer levels by kinds of player, and a level evolved towards a target.
 #[derive(Clone, Debug, Serialize, Deserialize, schemars::JsonSchema)]
@@ -90,6 +94,14 @@ pub(super) struct Design {
 }
 
 impl FrustrationManifest {
+    fn own_levels(&self, files: &Snapshot) -> Result<Vec<(String, Level)>, Error> {
+        let read = |path: &String| {
+            let level = Level::read(&file_or_bundled_in(files, path.as_ref(), BUNDLED)?)?;
+            Ok((short_name(path, &self.levels), level))
+        };
+        self.levels.iter().map(read).collect()
+    }
+
     pub(super) fn players(&self) -> Result<(Vec<String>, Vec<Player>), Diagnostic> {
         let pairs = self
             .profiles
@@ -198,6 +210,13 @@ impl Experiment for FrustrationManifest {
     fn check(&self) -> Result<(), BadSetting> {
         within("generated", self.generated, usize::from(self.levels.is_empty())..=10_000)?;
         within("challenges", self.challenges, 1..=10_000)?;
+        let players = self.profiles.len() * self.lot_r.len();
+        if self.generated * self.challenges * players > MAX_VISITS {
+            let wanted = format!(
+                "be at most {MAX_VISITS} when multiplied by `challenges` and the {players} players"
+            );
+            return Err(BadSetting("generated", wanted));
+        }
         within("generations", self.generations, 0..=1_000_000)?;
         within("target.max_quit", self.target.max_quit, 0.0..=1.0)?;
         self.target
@@ -213,12 +232,12 @@ impl Experiment for FrustrationManifest {
         self.levels.iter().cloned().map(Input::PlatformerLevel).collect()
     }
 
+    fn validate(&self, files: &Snapshot) -> Result<(), Error> {
+        self.own_levels(files).map(drop)
+    }
+
     fn run(&self, job: &Job<'_>) -> Result<Results, Error> {
-        let mut levels = self
-            .levels
-            .iter()
-            .map(|path| Ok((short_name(path, &self.levels), Level::open(path)?)))
-            .collect::<Result<Vec<_>, Error>>()?;
+        let mut levels = self.own_levels(job.files())?;
         let generated = (1..=self.generated).map(|number| {
             (
                 format!("generated-{number}"),

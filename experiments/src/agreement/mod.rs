@@ -10,10 +10,11 @@ use crate::manifest::{
 };
 use crate::report::{Block, Report, Section};
 use crate::runner::{Input, Job};
+use crate::snapshot::Snapshot;
 use crate::table::Table;
 use questlab_domains::Space;
-use questlab_pddl::{Diagnostic, Error, Model, ReadOptions, Source};
-use questlab_personas::{AgreementConfig, Engine, EngineConfig, Personas, World};
+use questlab_pddl::{Diagnostic, Error, Files, Model, ReadOptions};
+use questlab_personas::{AgreementConfig, Engine, EngineConfig, PersonaId, Personas, World};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use std::path::Path;
@@ -74,10 +75,10 @@ impl AgreementManifest {
         name: &str,
         model: &Model,
         personas: &Personas,
-        only: &[String],
+        chosen: &[PersonaId],
         job: &Job<'_>,
     ) -> Result<Vec<Measured>, Error> {
-        let (world, chosen) = (World::new(model, personas)?, personas.select(only)?);
+        let world = World::new(model, personas)?;
         let is_winnable = personas.can_win(model)?;
         let under = |&engine| {
             let mut config = AgreementConfig::new(engine);
@@ -87,7 +88,7 @@ impl AgreementManifest {
                 (self.max_states, self.query_iterations);
             config.engine.accepts_unproved = true;
             let found: AgreementTable = job.remember(&format!("{name} under {engine}"), || {
-                AgreementTable::measure(&world, &chosen, &config, self.seed, self.replicates)
+                AgreementTable::measure(&world, chosen, &config, self.seed, self.replicates)
             })?;
             job.advance();
             for persona in found.out_of_states() {
@@ -99,31 +100,39 @@ impl AgreementManifest {
         self.engines.iter().map(under).collect()
     }
 
-    fn measure_all(&self, job: &Job<'_>) -> Result<Vec<Measured>, Error> {
-        let file = self.personas.as_ref().map(Source::read).transpose()?;
-        let mut measured = Vec::new();
+    /// Shows `visit` each world: its name, its model, its personas, and those of them that take part.
+    fn for_each_world(
+        &self,
+        files: &Snapshot,
+        mut visit: impl FnMut(&str, &Model, &Personas, &[PersonaId]) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        let read = |path: &String| files.read(path.as_ref());
+        let file = self.personas.as_ref().map(read).transpose()?;
         if let Some(space) = &self.space {
-            let space = file.iter().try_fold(Space::open(space)?, Space::with_personas)?;
+            let space = file
+                .iter()
+                .try_fold(Space::open_in(files, space.as_ref())?, Space::with_personas)?;
             let only = if self.only.is_empty() { space.agreement_personas() } else { &self.only };
+            let chosen = space.personas().select(only)?;
             for genome in &self.genomes {
                 let genome = space.parse_genome(genome)?;
-                let (name, model) = (space.genome_text(&genome), space.compose(&genome)?);
-                measured.extend(self.measure(&name, &model, space.personas(), only, job)?);
+                visit(
+                    &space.genome_text(&genome),
+                    &space.compose(&genome)?,
+                    space.personas(),
+                    &chosen,
+                )?;
             }
         } else if let Some((domain, file)) = self.domain.as_ref().zip(file) {
             for problem in &self.problems {
-                let mut model = Model::read(
-                    &Source::read(domain)?,
-                    &Source::read(problem)?,
-                    &ReadOptions::default(),
-                )?;
-                model.warnings().iter().for_each(|warning| job.warn(warning));
+                let mut model =
+                    Model::read(&read(domain)?, &read(problem)?, &ReadOptions::default())?;
                 let personas = Personas::read(&file, &mut model)?;
                 let name = crate::manifest::short_name(problem, &self.problems);
-                measured.extend(self.measure(&name, &model, &personas, &self.only, job)?);
+                visit(&name, &model, &personas, &personas.select(&self.only)?)?;
             }
         }
-        Ok(measured)
+        Ok(())
     }
 }
 
@@ -222,12 +231,23 @@ impl Experiment for AgreementManifest {
         files.cloned().map(Input::File).chain(self.space.clone().map(Input::Space)).collect()
     }
 
+    fn validate(&self, files: &Snapshot) -> Result<(), Error> {
+        self.for_each_world(files, |_, _, _, _| Ok(()))
+    }
+
     fn run(&self, job: &Job<'_>) -> Result<Results, Error> {
         job.start(
             "measuring agreement",
             (self.genomes.len() + self.problems.len()) * self.engines.len(),
         );
-        let measured = self.measure_all(job)?;
+        let mut measured = Vec::new();
+        self.for_each_world(job.files(), |name, model, personas, chosen| {
+            for warning in model.warnings().iter().filter(|_| self.space.is_none()) {
+                job.warn(warning);
+            }
+            measured.extend(self.measure(name, model, personas, chosen, job)?);
+            Ok(())
+        })?;
         let worlds: Vec<_> = measured
             .iter()
             .map(|one| json!({ "world": one.world, "winnable": one.is_winnable, "agreement": one.found }))

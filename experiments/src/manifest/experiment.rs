@@ -2,6 +2,7 @@
 
 use crate::report::Report;
 use crate::runner::{Input, Job};
+use crate::snapshot::Snapshot;
 use questlab_pddl::{Diagnostic, Error};
 use serde::{Deserialize, Serialize};
 use std::ops::RangeInclusive;
@@ -33,10 +34,16 @@ pub(crate) trait Experiment: std::fmt::Debug + Send + Sync {
     fn check(&self) -> Result<(), BadSetting>;
     /// All that it reads.
     fn inputs(&self) -> Vec<Input>;
+    /// Finds the faults that show only against the inputs, such as an unknown name, without doing
+    /// the work. No number among the settings may bear on them.
+    fn validate(&self, _files: &Snapshot) -> Result<(), Error> {
+        Ok(())
+    }
+    /// It reads its inputs through [`Job::files`].
     fn run(&self, job: &Job<'_>) -> Result<Results, Error>;
 
     /// The pieces that other machines can work on first, by the keys that they have in the journal.
-    fn parts(&self) -> Result<Vec<String>, Error> {
+    fn parts(&self, _files: &Snapshot) -> Result<Vec<String>, Error> {
         Ok(Vec::new())
     }
 

@@ -3,10 +3,11 @@
 use super::settings::{PLACEHOLDERS, Planner, PlannersManifest};
 use super::tasks::{BenchmarkTask, Files};
 use crate::folder::write_atomically;
+use crate::snapshot::Snapshot;
 use questlab_pddl::{Diagnostic, Error, Model, PlanText, ReadOptions, Source, Verdict};
 use serde::{Deserialize, Serialize};
 use std::io::{Read, Seek, SeekFrom};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::{Command, Stdio};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -62,17 +63,22 @@ fn filled(word: &str, values: &[String]) -> String {
 }
 
 impl PlannersManifest {
-    pub(super) fn run_cell(&self, planner: &Planner, task: &BenchmarkTask) -> Result<Cell, Error> {
+    pub(super) fn run_cell(
+        &self,
+        planner: &Planner,
+        task: &BenchmarkTask,
+        inputs: &Snapshot,
+    ) -> Result<Cell, Error> {
         let scratch = tempfile::tempdir().map_err(failure("make a scratch folder"))?;
         let (folder, log) = (scratch.path(), scratch.path().join("planner.log"));
+        let contents = task.contents(inputs)?;
         let files = match &task.files {
             Files::Disk(files) => files.clone(),
             Files::Composed(texts) => {
                 let files = ["domain.pddl", "problem.pddl"].map(|name| folder.join(name));
-                files
-                    .iter()
-                    .zip(texts)
-                    .try_for_each(|(path, text)| write_atomically(path, text))?;
+                for (path, text) in files.iter().zip(texts) {
+                    write_atomically(path, text)?;
+                }
                 files
             }
         };
@@ -120,8 +126,10 @@ impl PlannersManifest {
         let mut supervisor = command.spawn().map_err(failure("start the supervisor"))?;
         let _lifeline = supervisor.stdin.take();
         let output = supervisor.wait_with_output().map_err(failure("wait for the supervisor"))?;
+        // The planner read the files for itself, so its result stands only if they are still the same.
+        task.contents(inputs)?;
         Ok(match serde_json::from_slice(&output.stdout) {
-            Ok(usage) => judge(usage, &files, folder, last_line(&log).unwrap_or_default()),
+            Ok(usage) => judge(usage, &contents, folder, last_line(&log).unwrap_or_default()),
             Err(_) => {
                 let note = String::from_utf8_lossy(&output.stderr).trim().to_owned();
                 Cell { status: Status::Crashed, cost: None, usage: Usage::default(), note }
@@ -142,7 +150,7 @@ fn last_line(log: &Path) -> Option<String> {
 
 fn judge(
     usage: Usage,
-    [domain, problem]: &[PathBuf; 2],
+    [domain, problem]: &[Vec<u8>; 2],
     folder: &Path,
     last_words: String,
 ) -> Cell {
@@ -155,7 +163,11 @@ fn judge(
     let mut cell = Cell { status: Status::Crashed, cost: None, usage, note: String::new() };
     if !plans.is_empty() {
         let read = || {
-            Model::read(&Source::read(domain)?, &Source::read(problem)?, &ReadOptions::default())
+            Model::read(
+                &Source::decode("domain", domain)?,
+                &Source::decode("problem", problem)?,
+                &ReadOptions::default(),
+            )
         };
         let first_words = |error: Error| error.diagnostics()[0].message().to_owned();
         let model = match read() {

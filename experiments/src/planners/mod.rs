@@ -69,13 +69,13 @@ impl PlannersManifest {
     /// Cells are numbered task by task.
     fn cell(&self, number: usize, task: &BenchmarkTask, job: &Job<'_>) -> Result<Cell, Error> {
         job.remember(&journal_key(number), || {
-            self.run_cell(&self.planners[number % self.planners.len()], task)
+            self.run_cell(&self.planners[number % self.planners.len()], task, job.files())
         })
     }
 }
 
 fn run(settings: &PlannersManifest, job: &Job<'_>) -> Result<Results, Error> {
-    let tasks = tasks::find(&settings.tasks)?;
+    let tasks = tasks::find(job.files(), &settings.tasks)?;
     job.start("planning", tasks.len() * settings.planners.len());
     let row = |(position, task): (usize, BenchmarkTask)| {
         let cell = |planner| {

@@ -5,6 +5,7 @@ use crate::manifest::{
     within,
 };
 use crate::runner::{Input, Job};
+use crate::snapshot::Snapshot;
 use crate::units::{parse_bytes, parse_duration};
 use questlab_pddl::Error;
 use questlab_search::planner::Preset;
@@ -176,14 +177,14 @@ impl Experiment for PlannersManifest {
         super::run(self, job)
     }
 
-    fn parts(&self) -> Result<Vec<String>, Error> {
-        Ok((0..super::tasks::find(&self.tasks)?.len() * self.planners.len())
+    fn parts(&self, files: &Snapshot) -> Result<Vec<String>, Error> {
+        Ok((0..super::tasks::find(files, &self.tasks)?.len() * self.planners.len())
             .map(super::journal_key)
             .collect())
     }
 
     fn run_part(&self, position: usize, job: &Job<'_>) -> Result<(), Error> {
-        let tasks = super::tasks::find(&self.tasks)?;
+        let tasks = super::tasks::find(job.files(), &self.tasks)?;
         tasks
             .get(position / self.planners.len())
             .map_or(Ok(()), |task| self.cell(position, task, job).map(drop))

@@ -1,11 +1,11 @@
 //! Finds the tasks of a benchmark: in a folder, in a list, or as worlds of a space.
 
-use crate::folder::{failure, refusal};
+use crate::folder::refusal;
 use crate::manifest::short_name;
-use crate::runner::digest;
+use crate::snapshot::{Snapshot, digest};
 use crate::table::read_rows;
 use questlab_domains::Space;
-use questlab_pddl::{Error, Source};
+use questlab_pddl::{Error, Files as _};
 use std::path::{Path, PathBuf};
 
 #[derive(Clone, Debug)]
@@ -35,7 +35,7 @@ fn file_name(path: &Path) -> String {
 }
 
 /// The competitions have named a problem's domain file in all of these ways.
-fn domain_of(problem: &Path) -> Result<PathBuf, Error> {
+fn domain_of(files: &Snapshot, problem: &Path) -> Result<PathBuf, Error> {
     let (name, stem) =
         (file_name(problem), problem.file_stem().unwrap_or_default().to_string_lossy());
     let prefix = stem.split('-').next().unwrap_or_default();
@@ -47,24 +47,26 @@ fn domain_of(problem: &Path) -> Result<PathBuf, Error> {
         "domain.pddl".into(),
         "../domain.pddl".into(),
     ];
-    let found = names.iter().map(|name| problem.with_file_name(name)).find(|path| path.is_file());
+    let found =
+        names.iter().map(|name| problem.with_file_name(name)).find(|path| files.is_file(path));
     found.ok_or_else(|| {
         refusal(problem, "this problem has no `domain.pddl` or `NAME-domain.pddl` beside it").into()
     })
 }
 
-fn find_problems(folder: &Path, depth: usize, problems: &mut Vec<PathBuf>) -> Result<(), Error> {
-    let entries =
-        folder.read_dir().and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
-    let mut entries: Vec<_> = entries.map_err(failure(folder, "read the folder"))?;
-    entries.sort();
-    for path in entries {
+fn find_problems(
+    files: &Snapshot,
+    folder: &Path,
+    depth: usize,
+    problems: &mut Vec<PathBuf>,
+) -> Result<(), Error> {
+    for path in files.entries(folder)? {
         let name = file_name(&path).to_lowercase();
         let is_domain = name.split(|c: char| !c.is_alphabetic()).any(|word| word == "domain");
         if name.starts_with('.') {
             continue;
         } else if path.is_dir() && depth > 0 {
-            find_problems(&path, depth - 1, problems)?;
+            find_problems(files, &path, depth - 1, problems)?;
         } else if name.ends_with(".pddl") && !is_domain {
             problems.push(path);
         }
@@ -72,11 +74,11 @@ fn find_problems(folder: &Path, depth: usize, problems: &mut Vec<PathBuf>) -> Re
     Ok(())
 }
 
-fn listed(list: &Path) -> Result<Vec<[PathBuf; 2]>, Error> {
-    let source = Source::read(list)?;
+fn listed(files: &Snapshot, list: &Path) -> Result<Vec<[PathBuf; 2]>, Error> {
+    let source = files.read(list)?;
     let path = |cell: &crate::table::Cell<'_>| {
         let path = list.with_file_name(cell.text()?.replace('\\', "/"));
-        path.is_file().then_some(path).ok_or_else(|| cell.error("there is no such file"))
+        files.is_file(&path).then_some(path).ok_or_else(|| cell.error("there is no such file"))
     };
     read_rows(&source, ["domain", "problem"])?
         .iter()
@@ -84,23 +86,24 @@ fn listed(list: &Path) -> Result<Vec<[PathBuf; 2]>, Error> {
         .collect()
 }
 
-fn on_disk(path: &Path) -> Result<Vec<[PathBuf; 2]>, Error> {
+fn on_disk(files: &Snapshot, path: &Path) -> Result<Vec<[PathBuf; 2]>, Error> {
     let mut problems = Vec::new();
     if path.is_dir() {
-        find_problems(path, 4, &mut problems)?;
-    } else if path.is_file() && file_name(path).to_lowercase().ends_with(".pddl") {
+        find_problems(files, path, 4, &mut problems)?;
+    } else if files.is_file(path) && file_name(path).to_lowercase().ends_with(".pddl") {
         problems.push(path.to_owned());
     } else {
-        return listed(path);
+        return listed(files, path);
     }
-    problems.into_iter().map(|problem| Ok([domain_of(&problem)?, problem])).collect()
+    problems.into_iter().map(|problem| Ok([domain_of(files, &problem)?, problem])).collect()
 }
 
-pub(super) fn find(entries: &[String]) -> Result<Vec<BenchmarkTask>, Error> {
+pub(super) fn find(files: &Snapshot, entries: &[String]) -> Result<Vec<BenchmarkTask>, Error> {
     let (mut tasks, mut pairs) = (Vec::new(), Vec::new());
     for entry in entries {
         if let Some((space, genome)) = as_world(entry).filter(|_| !Path::new(entry).exists()) {
-            let (domain, space) = (file_name(Path::new(&space)), Space::open(space)?);
+            let (domain, space) =
+                (file_name(Path::new(&space)), Space::open_in(files, space.as_ref())?);
             let genome = space.parse_genome(&genome)?;
             let [(_, domain_text), (_, problem), _] = space.world_files(&genome)?;
             tasks.push(BenchmarkTask {
@@ -109,7 +112,7 @@ pub(super) fn find(entries: &[String]) -> Result<Vec<BenchmarkTask>, Error> {
                 files: Files::Composed([domain_text, problem]),
             });
         } else {
-            let found = on_disk(Path::new(entry))?;
+            let found = on_disk(files, Path::new(entry))?;
             if found.is_empty() {
                 return Err(refusal(Path::new(entry), "there are no tasks here").into());
             }
@@ -127,18 +130,25 @@ pub(super) fn find(entries: &[String]) -> Result<Vec<BenchmarkTask>, Error> {
     Ok(tasks)
 }
 
+impl BenchmarkTask {
+    /// The domain and the problem, as they were when the run began.
+    pub(super) fn contents(&self, files: &Snapshot) -> Result<[Vec<u8>; 2], Error> {
+        Ok(match &self.files {
+            Files::Composed(texts) => texts.clone().map(String::into_bytes),
+            Files::Disk([domain, problem]) => {
+                [files.unchanged_bytes(domain)?, files.unchanged_bytes(problem)?]
+            }
+        })
+    }
+}
+
 /// A hash of the names and the contents of an entry's tasks.
-pub(crate) fn hash_tasks(entry: &str) -> Result<String, Error> {
-    let hash = |BenchmarkTask { name, files, .. }| {
-        let [domain, problem] = match files {
-            Files::Composed(texts) => texts.map(|text| Ok(digest([text]))),
-            Files::Disk(paths) => paths.map(|path| {
-                std::fs::read(&path)
-                    .map(|bytes| digest([bytes]))
-                    .map_err(failure(&path, "read the file"))
-            }),
-        };
-        Ok(digest([name, domain?, problem?]))
+pub(crate) fn hash_tasks(files: &Snapshot, entry: &str) -> Result<String, Error> {
+    let hash = |task: BenchmarkTask| {
+        let [domain, problem] = task.contents(files)?.map(|bytes| digest([bytes]));
+        Ok(digest([task.name, domain, problem]))
     };
-    Ok(digest(find(&[entry.into()])?.into_iter().map(hash).collect::<Result<Vec<_>, Error>>()?))
+    Ok(digest(
+        find(files, &[entry.into()])?.into_iter().map(hash).collect::<Result<Vec<_>, Error>>()?,
+    ))
 }

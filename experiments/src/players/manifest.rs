@@ -1,7 +1,7 @@
 //! The `behaviour-model` kind of manifest.
 
 use super::closed_loop::{Playthrough, play};
-use super::{Dataset, Labels, Log, Validation, simulate};
+use super::{Dataset, Labels, Log, MAX_SIMULATED_SECONDS, Validation, simulate};
 use crate::manifest::{
     BadSetting, Experiment, FORMAT, Kind, Progress, Results, anchor, anchor_named, each_once,
     pretty_json, to_table, within,
@@ -9,11 +9,12 @@ use crate::manifest::{
 use crate::report::chart::{Axis, Mark, Series, plot};
 use crate::report::{Block, Report, Section};
 use crate::runner::{Input, Job};
+use crate::snapshot::Snapshot;
 use crate::table::{Table, fixed};
 use indexmap::IndexMap;
 use plotters::chart::SeriesLabelPosition::{LowerRight, MiddleRight};
 use questlab_domains::quests;
-use questlab_pddl::{Error, Source};
+use questlab_pddl::{Diagnostic, Error, Files};
 use questlab_personas::behaviour::{BehaviourModel, Training};
 use questlab_search::Seed;
 use questlab_search::quest::Library;
@@ -180,6 +181,19 @@ fn closed_loop_section(stories: &IndexMap<&String, Playthrough>) -> Section {
     )
 }
 
+impl BehaviourManifest {
+    fn own_play(&self, files: &Snapshot) -> Result<Option<(Log, Labels)>, Error> {
+        let read = |path: &String| files.read(path.as_ref());
+        match (&self.log, &self.labels) {
+            (Some(log), Some(labels)) => {
+                Ok(Some((Log::read(&read(log)?)?, Labels::read(&read(labels)?)?)))
+            }
+            (None, None) => Ok(None),
+            _ => Err(Diagnostic::error("`log` and `labels` come together").into()),
+        }
+    }
+}
+
 impl Experiment for BehaviourManifest {
     fn settings(&self) -> toml::Table {
         to_table(self)
@@ -193,6 +207,10 @@ impl Experiment for BehaviourManifest {
     fn check(&self) -> Result<(), BadSetting> {
         within("players", self.players, 2..=10_000)?;
         within("seconds", self.seconds, 5..=36_000)?;
+        if self.players * self.seconds as usize > MAX_SIMULATED_SECONDS {
+            let wanted = format!("be at most {MAX_SIMULATED_SECONDS} when multiplied by `seconds`");
+            return Err(BadSetting("players", wanted));
+        }
         within("training.epochs", self.training.epochs, 1..=100_000)?;
         within("training.rate", self.training.rate, 0.0..=10.0)?;
         self.windows.iter().try_for_each(|&seconds| within("windows", seconds, 0.1..=1e6))?;
@@ -213,19 +231,14 @@ impl Experiment for BehaviourManifest {
             .collect()
     }
 
+    fn validate(&self, files: &Snapshot) -> Result<(), Error> {
+        self.own_play(files).map(drop)
+    }
+
     fn run(&self, job: &Job<'_>) -> Result<Results, Error> {
         let seed = Seed::new(self.seed);
-        let (log, labels) = match (&self.log, &self.labels) {
-            (Some(log), Some(labels)) => {
-                (Log::read(&Source::read(log)?)?, Labels::read(&Source::read(labels)?)?)
-            }
-            (None, None) => simulate(self.players, self.seconds, seed.named("play")),
-            _ => {
-                return Err(
-                    questlab_pddl::Diagnostic::error("`log` and `labels` come together").into()
-                );
-            }
-        };
+        let synthetic = || simulate(self.players, self.seconds, seed.named("play"));
+        let (log, labels) = self.own_play(job.files())?.unwrap_or_else(synthetic);
         job.start("cross-validating", self.windows.len() + 1);
         let validate = |name: &str, dataset: &Dataset| {
             job.remember(name, || {
@@ -251,7 +264,8 @@ impl Experiment for BehaviourManifest {
             seed.named("model"),
         );
 
-        let (library, mut stories) = (quests::open(&self.library)?, IndexMap::new());
+        let (library, mut stories) =
+            (quests::open_in(job.files(), self.library.as_ref())?, IndexMap::new());
         for (name, &traits) in self.closed_loop.iter().filter(|_| self.log.is_none()) {
             stories.insert(
                 name,

@@ -7,6 +7,7 @@ use crate::manifest::{
 };
 use crate::report::{Block, Report, Section, Svg};
 use crate::runner::{Input, Job};
+use crate::snapshot::Snapshot;
 use crate::table::Table;
 use indexmap::IndexMap;
 use questlab_domains::quests;
@@ -59,6 +60,13 @@ impl Default for StoryManifest {
     }
 }
 
+impl StoryManifest {
+    fn library(&self, files: &Snapshot) -> Result<Library, Error> {
+        let library = quests::open_in(files, self.library.as_ref())?;
+        self.quest.iter().try_fold(library, |library, quest| library.starting_with(quest))
+    }
+}
+
 impl Experiment for StoryManifest {
     fn settings(&self) -> toml::Table {
         to_table(self)
@@ -80,10 +88,12 @@ impl Experiment for StoryManifest {
         vec![Input::Library(self.library.clone())]
     }
 
+    fn validate(&self, files: &Snapshot) -> Result<(), Error> {
+        self.library(files).map(drop)
+    }
+
     fn run(&self, job: &Job<'_>) -> Result<Results, Error> {
-        let library = quests::open(&self.library)?;
-        let library =
-            self.quest.iter().try_fold(library, |library, quest| library.starting_with(quest))?;
+        let library = self.library(job.files())?;
         let (mut manager, mut events) =
             Manager::start(&library, Scores::default().with(&self.scores)?)?;
         let (mut cues, mut played) = (self.script.iter().peekable(), Vec::new());

@@ -2,9 +2,13 @@
 //! unit at a time.
 
 use super::Run;
-use super::store::{Access, Store, is_inside};
-use crate::folder::{Pending, failure, write_atomically};
-use crate::manifest::{FORMAT, Results};
+use super::lock::Access;
+use super::ownership::{self, ORDER_FILE, is_inside};
+use super::prepared::MANY_UNITS;
+use super::record::RunKey;
+use super::store::{Store, in_the_way};
+use crate::folder::{Pending, write_atomically};
+use crate::manifest::{FORMAT, Progress, Results};
 use crate::report::chart::{Axis, Mark, Series, plot, span};
 use crate::report::{Block, Report, Section};
 use crate::table::{Table, plain};
@@ -138,13 +142,30 @@ impl Overview {
 }
 
 impl Store {
-    fn order(&self) -> Result<impl Iterator<Item = Result<Entry, Error>> + use<>, Error> {
-        let path = self.order_file();
-        let file = std::fs::File::open(&path).map_err(failure(&path, "read the file"))?;
+    fn order(&self) -> Result<impl Iterator<Item = Result<Entry, Error>>, Error> {
+        let path = self.path.join(ORDER_FILE);
+        let file = std::fs::File::open(&path).map_err(|cause| self.damaged(&path, cause))?;
         Ok(BufReader::new(file).lines().map(move |line| {
             line.and_then(|line| Ok(serde_json::from_str(&line)?))
-                .map_err(failure(&path, "read the file"))
+                .map_err(|cause| self.damaged(&path, cause))
         }))
+    }
+
+    /// Checks that the list of units is the one that the record stands for, and that each is there.
+    pub(super) fn check_complete(&self) -> Result<(), Error> {
+        let mut listed = RunKey::new(self.record.is_sweep);
+        let mut missing = None;
+        for entry in self.order()? {
+            let (key, _) = entry?;
+            listed.add(&key);
+            missing = missing.or_else(|| (!self.has(&key)).then_some(key));
+        }
+        if listed.0 != self.record.key {
+            let cause = format!("this is not the list of its {} units", self.record.units);
+            return Err(self.damaged(&self.path.join(ORDER_FILE), cause));
+        }
+        missing
+            .map_or(Ok(()), |key| Err(self.damaged(&self.unit_file(&key), "this unit is missing")))
     }
 
     /// Writes one unit's files under `prefix`.
@@ -168,7 +189,17 @@ impl Store {
 
     /// Records files before they are written, so that `--force` can remove them after any crash.
     fn announce<'n>(&mut self, names: impl IntoIterator<Item = &'n str>) -> Result<(), Error> {
-        self.record.files.extend(names.into_iter().map(String::from));
+        let is_new = |name: &&str| !self.record.files.iter().any(|known| known == name);
+        let new: Vec<_> = names.into_iter().filter(is_new).map(String::from).collect();
+        if let Some(name) = new.iter().find(|name| self.path.join(name).symlink_metadata().is_ok())
+        {
+            let help = format!(
+                "the work is kept: move the file, and repeat the command without `--force`, in {}",
+                self.path.display()
+            );
+            return Err(in_the_way(&self.path.join(name)).with_help(help).into());
+        }
+        self.record.files.extend(new);
         self.record.files.sort();
         self.record.files.dedup();
         self.save_record()
@@ -228,6 +259,7 @@ impl Store {
     }
 
     fn write_results(&mut self, unit: Option<usize>) -> Result<Findings, Error> {
+        self.check_complete()?;
         let units = self.record.units;
         let nth = |number: usize| {
             self.order()?.nth(number.wrapping_sub(1)).unwrap_or_else(|| {
@@ -244,11 +276,15 @@ impl Store {
 
 impl Run {
     /// Writes the results, once every unit is stored.
-    pub(super) fn collect(&mut self) -> Result<Findings, Error> {
-        let ((count, unit), path) = (self.manifest.units(), self.store.order_file());
+    pub(super) fn collect(&mut self, progress: &dyn Progress) -> Result<Findings, Error> {
+        let (count, unit) = self.manifest.units();
+        let progress = if count >= MANY_UNITS { progress } else { &() };
+        progress.start("collecting units", count);
+        let path = self.store.path.join(ORDER_FILE);
         let mut order = Pending::new(&path)?;
         for number in 0..count {
             let unit = unit(number)?;
+            progress.advance();
             // A summary holds no machine's paths.
             let portable = |(key, value): (&String, &toml::Value)| {
                 let path = value
@@ -282,7 +318,7 @@ impl Run {
         if !store.record.is_finished {
             let unfinished = Diagnostic::gave_up(format!(
                 "the run is not finished: {} of {} units are done",
-                store.count_stored(),
+                ownership::stored_units(path).count(),
                 store.record.units
             ));
             return Err(unfinished

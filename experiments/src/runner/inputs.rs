@@ -1,12 +1,15 @@
 //! Work is keyed by what its inputs hold, and not by where they are.
 
 use crate::manifest::Experiment;
-use questlab_domains::{Space, file_or_bundled, platformer, quests, zelda};
-use questlab_pddl::{Error, Source};
-use sha2::{Digest, Sha256};
+use crate::snapshot::{Snapshot, digest};
+use questlab_domains::{Space, file_or_bundled_in, platformer, quests, zelda};
+use questlab_pddl::{Error, Files, Source};
 use std::collections::BTreeMap;
 use std::path::Path;
 use toml::Value;
+
+/// The hexadecimal digits of a unit's key.
+pub(super) const KEY_LENGTH: usize = 24;
 
 /// A setting that names something to read.
 pub(crate) enum Input {
@@ -22,15 +25,6 @@ pub(crate) enum Input {
 #[derive(Clone, Debug, Default)]
 pub(super) struct Fingerprints(pub(super) BTreeMap<String, String>);
 
-pub(crate) fn digest(texts: impl IntoIterator<Item = impl AsRef<[u8]>>) -> String {
-    let with_length = |hasher: Sha256, text: &[u8]| {
-        hasher.chain_update((text.len() as u64).to_le_bytes()).chain_update(text)
-    };
-    let hasher =
-        texts.into_iter().fold(Sha256::new(), |hasher, text| with_length(hasher, text.as_ref()));
-    hasher.finalize().iter().map(|byte| format!("{byte:02x}")).collect()
-}
-
 impl Input {
     fn name(&self) -> &String {
         let (Self::File(name)
@@ -42,16 +36,15 @@ impl Input {
         name
     }
 
-    fn hash(&self) -> Result<String, Error> {
+    fn hash(&self, files: &Snapshot) -> Result<String, Error> {
+        let path = Path::new(self.name());
         let sources = match self {
-            Self::File(path) => vec![Source::read(path)?],
-            Self::Space(name) => Space::sources(name)?,
-            Self::Library(name) => quests::open(name)?.sources(),
-            Self::PlatformerLevel(name) => {
-                vec![file_or_bundled(Path::new(name), platformer::BUNDLED)?]
-            }
-            Self::Study(folder, levels) => zelda::Study::sources(Path::new(folder), levels)?,
-            Self::Tasks(entry) => return crate::planners::hash_tasks(entry),
+            Self::File(_) => vec![files.read(path)?],
+            Self::Space(_) => Space::sources_in(files, path)?,
+            Self::Library(_) => quests::open_in(files, path)?.sources(),
+            Self::PlatformerLevel(_) => vec![file_or_bundled_in(files, path, platformer::BUNDLED)?],
+            Self::Study(_, levels) => zelda::Study::sources_in(files, path, levels)?,
+            Self::Tasks(entry) => return crate::planners::hash_tasks(files, entry),
         };
         Ok(digest(sources.iter().map(Source::text)))
     }
@@ -59,10 +52,14 @@ impl Input {
 
 impl Fingerprints {
     /// Reads those inputs of an experiment that are not known yet.
-    pub(super) fn learn(&mut self, experiment: &dyn Experiment) -> Result<(), Error> {
+    pub(super) fn learn(
+        &mut self,
+        experiment: &dyn Experiment,
+        files: &Snapshot,
+    ) -> Result<(), Error> {
         for input in experiment.inputs() {
             if !self.0.contains_key(input.name()) {
-                self.0.insert(input.name().clone(), input.hash()?);
+                self.0.insert(input.name().clone(), input.hash(files)?);
             }
         }
         Ok(())
@@ -71,7 +68,9 @@ impl Fingerprints {
     fn replace_names(&self, value: &mut Value) {
         match value {
             Value::String(name) => {
-                self.0.get(name).into_iter().for_each(|hash| name.clone_from(hash))
+                if let Some(hash) = self.0.get(name) {
+                    name.clone_from(hash);
+                }
             }
             Value::Array(items) => items.iter_mut().for_each(|item| self.replace_names(item)),
             Value::Table(table) => table.iter_mut().for_each(|(_, item)| self.replace_names(item)),
@@ -82,6 +81,6 @@ impl Fingerprints {
     pub(super) fn key(&self, experiment: &dyn Experiment) -> String {
         let mut settings = Value::from(experiment.settings());
         self.replace_names(&mut settings);
-        digest([settings.to_string()])[..24].to_owned()
+        digest([settings.to_string()])[..KEY_LENGTH].to_owned()
     }
 }

@@ -5,45 +5,82 @@
 
 use crate::folder::failure;
 use crate::manifest::Progress;
+use crate::snapshot::Snapshot;
 use questlab_pddl::{Diagnostic, Error};
 use questlab_search::evolution::{Evolution, Objective, Variation};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use std::collections::HashMap;
 use std::fs::File;
-use std::io::{self, Write};
+use std::io::{self, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
+
+/// Makes the folder ready for the first line.
+type Prepare<'p> = Box<dyn Fn() -> Result<(), Error> + Sync + 'p>;
+
+/// Where new lines go. After a failed write it takes no more, so that the torn line stays last.
+pub(super) struct Journal<'p> {
+    path: PathBuf,
+    prepare: Prepare<'p>,
+    file: Mutex<Option<io::Result<File>>>,
+}
 
 pub(crate) struct Job<'p> {
     progress: &'p dyn Progress,
+    files: Arc<Snapshot>,
     known: HashMap<String, String>,
-    /// Where new lines go. After a failed write it takes no more, so that the torn line stays last.
-    journal: Option<(PathBuf, Mutex<Option<io::Result<File>>>)>,
+    journal: Option<Journal<'p>>,
 }
 
 fn whole_lines(bytes: &[u8]) -> &[u8] {
     &bytes[..bytes.iter().rposition(|&byte| byte == b'\n').map_or(0, |end| end + 1)]
 }
 
-fn open_for_appending(path: &Path) -> io::Result<File> {
-    path.parent().into_iter().try_for_each(std::fs::create_dir_all)?;
-    let file = File::options().create(true).append(true).open(path)?;
-    file.set_len(whole_lines(&std::fs::read(path)?).len() as u64)?;
+/// Windows cannot shorten a file that is open only for appending, so this seeks instead.
+fn open_after_whole_lines(path: &Path) -> io::Result<File> {
+    if let Some(folder) = path.parent() {
+        std::fs::create_dir_all(folder)?;
+    }
+    let mut file = File::options().create(true).write(true).truncate(false).open(path)?;
+    let end = whole_lines(&std::fs::read(path)?).len() as u64;
+    file.set_len(end)?;
+    file.seek(SeekFrom::Start(end))?;
     Ok(file)
+}
+
+impl<'p> Journal<'p> {
+    pub(super) fn new(path: PathBuf, prepare: Prepare<'p>) -> Self {
+        Self { path, prepare, file: Mutex::new(None) }
+    }
+
+    fn add(&self, line: &str) -> Result<(), Error> {
+        (self.prepare)()?;
+        let mut file = self.file.lock().expect("no holder panics");
+        let file = file.get_or_insert_with(|| open_after_whole_lines(&self.path));
+        let written = match file {
+            Ok(file) => file.write_all(line.as_bytes()),
+            Err(cause) => Err(cause.kind().into()),
+        };
+        written.map_err(|cause| {
+            *file = Err(cause.kind().into());
+            failure(&self.path, "write the file")(cause)
+        })
+    }
 }
 
 impl<'p> Job<'p> {
     /// A job that remembers nothing.
     pub(crate) fn fleeting(progress: &'p dyn Progress) -> Self {
-        Self { progress, known: HashMap::new(), journal: None }
+        Self { progress, files: Arc::default(), known: HashMap::new(), journal: None }
     }
 
     /// A job that knows what these journals hold, and adds to `own`.
-    pub(crate) fn new(
+    pub(super) fn new(
         progress: &'p dyn Progress,
+        files: Arc<Snapshot>,
         journals: impl IntoIterator<Item = PathBuf>,
-        own: PathBuf,
+        own: Journal<'p>,
     ) -> Self {
         let mut known = HashMap::new();
         for bytes in journals.into_iter().filter_map(|path| std::fs::read(path).ok()) {
@@ -54,7 +91,12 @@ impl<'p> Job<'p> {
                     .map(|(key, value)| (key.to_owned(), value.to_owned())),
             );
         }
-        Self { progress, known, journal: Some((own, Mutex::new(None))) }
+        Self { progress, files, known, journal: Some(own) }
+    }
+
+    /// The inputs, as they were hashed.
+    pub(crate) fn files(&self) -> &Snapshot {
+        &self.files
     }
 
     pub(super) fn knows(&self, key: &str) -> bool {
@@ -72,21 +114,9 @@ impl<'p> Job<'p> {
             return Ok(known);
         }
         let result = work()?;
-        if let Some((path, file)) = &self.journal {
-            let line = format!(
-                "{key}\t{}\n",
-                serde_json::to_string(&result).expect("results have string keys")
-            );
-            let mut file = file.lock().expect("no holder panics");
-            let file = file.get_or_insert_with(|| open_for_appending(path));
-            if let Err(cause) = file
-                .as_mut()
-                .map_err(|cause| cause.kind().into())
-                .and_then(|file| file.write_all(line.as_bytes()))
-            {
-                *file = Err(cause.kind().into());
-                return Err(failure(path, "write the file")(cause));
-            }
+        if let Some(journal) = &self.journal {
+            let json = serde_json::to_string(&result).expect("results have string keys");
+            journal.add(&format!("{key}\t{json}\n"))?;
         }
         Ok(result)
     }
@@ -133,5 +163,20 @@ impl Progress for Job<'_> {
 
     fn warn(&self, warning: &Diagnostic) {
         self.progress.warn(warning);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_torn_line_is_cut_off_through_a_handle_that_is_not_append_only() {
+        let journal = tempfile::NamedTempFile::new().unwrap();
+        std::fs::write(&journal, "a\t1\nb\t").unwrap();
+        let mut file = open_after_whole_lines(journal.path()).unwrap();
+        file.write_all(b"c\t3\n").unwrap();
+        file.rewind().and_then(|()| file.write_all(b"A")).unwrap();
+        assert_eq!(std::fs::read_to_string(&journal).unwrap(), "A\t1\nc\t3\n");
     }
 }

@@ -3,26 +3,32 @@
 mod collect;
 mod inputs;
 mod job;
+mod lock;
+mod ownership;
+mod prepared;
+mod queue;
 mod record;
 mod slurm;
 mod store;
 
 pub use collect::Findings;
-pub(crate) use inputs::{Input, digest};
+pub(crate) use inputs::Input;
 pub(crate) use job::Job;
+pub use prepared::Prepared;
 pub(crate) use slurm::SlurmSettings;
 pub use slurm::Submission;
 
 use crate::manifest::{Manifest, Progress, Unit};
 use inputs::Fingerprints;
-use questlab_pddl::{Diagnostic, Error, Source};
+use lock::Access;
+use questlab_pddl::{Diagnostic, Error};
 use questlab_search::in_order;
 use rayon::prelude::*;
-use record::{RECORD_FILE, Record};
+use record::Record;
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
-use store::{Access, Store};
+use store::Store;
 
 /// A thread that waits for one unit's inner work may take up another unit, so the units that are
 /// open at once need a bound of their own.
@@ -65,38 +71,38 @@ impl Progress for Muffled<'_> {
     }
 }
 
-impl Run {
-    /// Claims a folder that is new, empty, or holds this very run. With `replace` it may hold
-    /// anything: an earlier run's files are then removed, and other files stay.
-    pub fn at(manifest: Manifest, path: impl Into<PathBuf>, replace: bool) -> Result<Self, Error> {
-        let (record, fingerprints) = Record::new(&manifest)?;
-        Ok(Self { store: Store::claim(path.into(), record, replace)?, manifest, fingerprints })
+impl Prepared {
+    /// Claims a folder that is new, empty, or holds this very run. With `replace` it may hold other
+    /// files, which stay, and an earlier run, which goes once this one has work to store.
+    pub fn at(self, path: impl Into<PathBuf>, replace: bool) -> Result<Run, Error> {
+        let Self { manifest, record, fingerprints, files } = self;
+        Ok(Run {
+            store: Store::claim(path.into(), record, files, replace)?,
+            manifest,
+            fingerprints,
+        })
     }
 
     /// Claims the first of `parent/NAME`, `parent/NAME-2` and so on that holds this run unfinished,
     /// or else does not exist.
-    pub fn under(manifest: Manifest, parent: &Path) -> Result<Self, Error> {
-        let (record, fingerprints) = Record::new(&manifest)?;
-        let mut paths = (1..).map(|number| {
-            parent.join(if number == 1 {
-                manifest.name().into()
-            } else {
-                format!("{}-{number}", manifest.name())
-            })
-        });
-        let path =
-            paths.find(|path| Store::can_resume(path, &record)).expect("the numbers do not end");
-        Ok(Self { store: Store::claim(path, record, false)?, manifest, fingerprints })
+    pub fn under(self, parent: &Path) -> Result<Run, Error> {
+        let name = self.manifest.name();
+        let numbered = (2..).map(|number| parent.join(format!("{name}-{number}")));
+        let mut paths = [parent.join(name)].into_iter().chain(numbered);
+        let path = paths.find(|path| Store::can_resume(path, &self.record));
+        self.at(path.expect("the numbers do not end"), false)
+    }
+}
+
+impl Run {
+    /// [`Prepared::at`], with no word of progress.
+    pub fn at(manifest: Manifest, path: impl Into<PathBuf>, replace: bool) -> Result<Self, Error> {
+        Prepared::new(manifest, &())?.at(path, replace)
     }
 
-    fn reopen(path: &Path) -> Result<Self, Error> {
-        let store = Store::open(path, Access::Share)?;
-        let manifest = Manifest::read(
-            String::new(),
-            &Source::new(path.join(RECORD_FILE).display().to_string(), &store.record.manifest),
-            Path::new(""),
-        )?;
-        Ok(Self { fingerprints: Fingerprints(store.record.inputs.clone()), manifest, store })
+    /// [`Prepared::under`], with no word of progress.
+    pub fn under(manifest: Manifest, parent: &Path) -> Result<Self, Error> {
+        Prepared::new(manifest, &())?.under(parent)
     }
 
     /// Where it is.
@@ -109,7 +115,8 @@ impl Run {
         if self.store.has(&key) {
             return Ok(());
         }
-        self.store.put(&key, &unit.experiment.run(&self.store.job(&key, "whole", progress))?)
+        let results = unit.experiment.run(&self.store.job(&key, None, progress))?;
+        self.store.put(&key, &results)
     }
 
     /// Does the missing units on the current rayon pool, and writes the results.
@@ -133,19 +140,30 @@ impl Run {
             self.do_unit(&unit(0)?, progress)?;
         }
         drop(unit);
-        self.collect()
+        self.collect(progress)
     }
 
     /// How far the run in a folder has come.
     pub fn status(path: &Path) -> Result<Status, Error> {
         let store = Store::open(path, Access::Look)?;
-        let (jobs, done) = (slurm::live_jobs(path), store.count_stored());
-        let state = match () {
-            () if store.record.is_finished => "finished",
-            () if store.is_in_use() => "running",
-            () if !jobs.is_empty() => "queued",
-            () => "stopped",
+        let Record { is_finished, units, .. } = store.record;
+        if is_finished {
+            store.check_complete()?;
+        }
+        // A finished run has no work left on Slurm, and its folder may have left the cluster.
+        let jobs = queue::live_jobs(path)
+            .or_else(|error| if is_finished { Ok(Vec::new()) } else { Err(error) })?;
+        let state = if is_finished {
+            "finished"
+        } else if lock::is_held(path) {
+            "running"
+        } else if !jobs.is_empty() {
+            "queued"
+        } else {
+            "stopped"
         };
-        Ok(Status { state, units: store.record.units, done, jobs })
+        let jobs = jobs.into_iter().map(|job| job.id).collect();
+        let done = ownership::stored_units(path).count();
+        Ok(Status { state, units, done, jobs })
     }
 }

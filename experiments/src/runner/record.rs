@@ -1,9 +1,10 @@
 //! `run.json`: what a folder was made from, and why another run cannot use it.
 
-use super::inputs::{Fingerprints, digest};
+use super::inputs::Fingerprints;
 use crate::folder::refusal;
 use crate::manifest::{Kind, Manifest};
-use questlab_pddl::{Error, Source};
+use crate::snapshot::digest;
+use questlab_pddl::{Diagnostic, Error, Source};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -20,7 +21,7 @@ pub(super) struct Record {
     pub(super) kind: Kind,
     seed: i64,
     /// Stands for the keys of all units.
-    key: String,
+    pub(super) key: String,
     pub(super) inputs: BTreeMap<String, String>,
     pub(super) manifest: String,
     pub(super) units: usize,
@@ -28,6 +29,19 @@ pub(super) struct Record {
     pub(super) is_finished: bool,
     /// The results that were written outside `units/`.
     pub(super) files: Vec<String>,
+}
+
+/// One hash for the keys of all units, in order.
+pub(super) struct RunKey(pub(super) String);
+
+impl RunKey {
+    pub(super) fn new(is_sweep: bool) -> Self {
+        Self(is_sweep.to_string())
+    }
+
+    pub(super) fn add(&mut self, unit: &str) {
+        self.0 = digest([&self.0, unit]);
+    }
 }
 
 /// The first dotted key at which two tables differ.
@@ -46,16 +60,9 @@ fn difference(old: Option<&toml::Value>, new: Option<&toml::Value>, key: &str) -
 }
 
 impl Record {
-    /// Checks every unit and reads every input, so that a fault stops the run before it starts.
-    pub(super) fn new(manifest: &Manifest) -> Result<(Self, Fingerprints), Error> {
-        let ((units, unit), mut fingerprints, mut key) =
-            (manifest.units(), Fingerprints::default(), manifest.is_sweep().to_string());
-        for number in 0..units {
-            let experiment = unit(number)?.experiment;
-            fingerprints.learn(&*experiment)?;
-            key = digest([key, fingerprints.key(&*experiment)]);
-        }
-        let record = Self {
+    /// `key` comes from [`RunKey`].
+    pub(super) fn new(manifest: &Manifest, key: String, fingerprints: &Fingerprints) -> Self {
+        Self {
             format: FORMAT,
             version: VERSION.into(),
             kind: manifest.kind,
@@ -63,23 +70,28 @@ impl Record {
             key,
             inputs: fingerprints.0.clone(),
             manifest: manifest.text(),
-            units,
+            units: manifest.units().0,
             is_sweep: manifest.is_sweep(),
             is_finished: false,
             files: Vec::new(),
-        };
-        Ok((record, fingerprints))
+        }
     }
 
     pub(super) fn read(folder: &Path) -> Result<Self, Error> {
-        if !folder.join(RECORD_FILE).is_file() {
-            return Err(refusal(
-                folder,
-                format!("this is not a run folder: it has no {RECORD_FILE}"),
-            )
-            .into());
+        let path = folder.join(RECORD_FILE);
+        let way_out =
+            format!("`run` with `--out {} --force` starts afresh there", folder.display());
+        if !path.is_file() {
+            let missing =
+                refusal(folder, format!("this is not a run folder: it has no {RECORD_FILE}"));
+            return Err(if folder.is_dir() { missing.with_help(way_out) } else { missing }.into());
         }
-        Source::read(folder.join(RECORD_FILE))?.parse_json(FORMAT)
+        Source::read(&path).and_then(|source| source.parse_json(FORMAT)).map_err(|error| {
+            let cause = error.diagnostics()[0].message();
+            let unreadable =
+                Diagnostic::error(format!("the record of the run cannot be read: {cause}"));
+            unreadable.in_file(path.display().to_string()).with_help(way_out).into()
+        })
     }
 
     /// Why the work of this run cannot serve another, if it cannot.

@@ -1,10 +1,13 @@
 //! The missing work of a run as a Slurm job array, with a job that collects after it.
 
-use super::record::Record;
-use super::{Findings, Run};
+use super::lock::Access;
+use super::queue::{JOBS_FILE, SlurmJob, output_of};
+use super::record::RECORD_FILE;
+use super::store::Store;
+use super::{Findings, Prepared, Run};
 use crate::folder::{failure, write_atomically};
-use crate::manifest::{BadSetting, Progress, within};
-use questlab_pddl::{Diagnostic, Error};
+use crate::manifest::{BadSetting, Manifest, Progress, within};
+use questlab_pddl::{Diagnostic, Error, Source};
 use questlab_search::Seed;
 use rand::seq::SliceRandom;
 use serde::{Deserialize, Serialize};
@@ -12,7 +15,6 @@ use std::path::Path;
 use std::process::Command;
 
 const PIECES_FILE: &str = "slurm/pieces.json";
-const JOBS_FILE: &str = "slurm/jobs.txt";
 
 /// What to ask of Slurm. None of it bears on the results.
 #[derive(Clone, Debug, Serialize, Deserialize, schemars::JsonSchema)]
@@ -103,32 +105,6 @@ fn quoted(path: &Path) -> String {
     format!("'{}'", path.display().to_string().replace('\'', r"'\''"))
 }
 
-fn output_of(command: &mut Command) -> Result<String, Diagnostic> {
-    let program = command.get_program().to_string_lossy().into_owned();
-    let output = command.output().map_err(|cause| {
-        Diagnostic::error(format!("cannot start {program}: {cause}"))
-            .with_help("`--slurm` needs a machine that can submit jobs")
-    })?;
-    let [stdout, stderr] = [&output.stdout, &output.stderr]
-        .map(|bytes| String::from_utf8_lossy(bytes).trim().to_owned());
-    output
-        .status
-        .success()
-        .then_some(stdout)
-        .ok_or_else(|| Diagnostic::error(format!("{program} failed: {stderr}")))
-}
-
-/// The folder's jobs that are waiting or running.
-pub(super) fn live_jobs(folder: &Path) -> Vec<String> {
-    let jobs = std::fs::read_to_string(folder.join(JOBS_FILE)).unwrap_or_default();
-    // Slurm forgets old jobs, and then squeue fails.
-    let is_live = |job: &&str| {
-        output_of(Command::new("squeue").args(["--noheader", "--format=%i", "--jobs", job]))
-            .is_ok_and(|listed| !listed.is_empty())
-    };
-    jobs.lines().filter(is_live).map(String::from).collect()
-}
-
 impl Run {
     fn missing_pieces(&self) -> Result<Vec<Piece>, Error> {
         let ((count, unit), mut pieces) = (self.manifest.units(), Vec::new());
@@ -136,7 +112,8 @@ impl Run {
             let experiment = unit(number)?.experiment;
             let key = self.fingerprints.key(&*experiment);
             if !self.store.has(&key) {
-                let (parts, job) = (experiment.parts()?, self.store.job(&key, "", &()));
+                let (parts, job) =
+                    (experiment.parts(&self.store.inputs)?, self.store.job(&key, None, &()));
                 pieces.extend(parts.is_empty().then_some((number, None)));
                 pieces.extend(
                     (0..parts.len())
@@ -191,35 +168,45 @@ impl Run {
             return Ok(submission);
         }
 
+        self.store.begin_writing()?;
         let script = folder.join("slurm/job.sh");
         write_atomically(&folder.join(PIECES_FILE), &serde_json::json!(pieces).to_string())?;
         write_atomically(&script, &submission.script)?;
+        let mut jobs: Vec<SlurmJob> = Vec::new();
         for stage in ["work", "collect"].into_iter().skip((tasks == 0).into()) {
             let mut sbatch = Command::new("sbatch");
             sbatch.current_dir(&folder).arg("--parsable");
             match stage {
                 "work" => sbatch.arg(format!("--array=0-{}", tasks - 1)),
-                _ => sbatch.arg("--output=slurm/collect-%j.log").args(
-                    submission.jobs.iter().map(|array| format!("--dependency=afterany:{array}")),
-                ),
+                _ => sbatch.arg("--output=slurm/collect-%j.log"),
             };
-            submission.jobs.extend(
-                output_of(sbatch.arg(&script).arg(stage))?.split(';').next().map(String::from),
-            );
-            write_atomically(&folder.join(JOBS_FILE), &submission.jobs.join("\n"))?;
+            if let Some(array) = jobs.first() {
+                sbatch
+                    .arg(format!("--dependency=afterany:{}", array.id))
+                    .args(array.cluster_option());
+            }
+            let printed = output_of(sbatch.arg(&script).arg(stage)).map_err(Diagnostic::from)?;
+            jobs.push(SlurmJob::parse(printed.lines().last().unwrap_or_default()));
+            let lines: String = jobs.iter().map(|job| format!("{job}\n")).collect();
+            write_atomically(&folder.join(JOBS_FILE), &lines)?;
         }
+        submission.jobs = jobs.into_iter().map(|job| job.id).collect();
         Ok(submission)
     }
 
     /// Opens a submitted run, whose inputs must be as they were.
     fn rejoin(path: &Path) -> Result<Self, Error> {
-        let run = Self::reopen(path)?;
-        let changed = run.store.record.mismatch(&Record::new(&run.manifest)?.0);
-        changed.map_or(Ok(run), |reason| {
-            Err(Diagnostic::error(format!("the run cannot go on: {reason}"))
-                .in_file(path.display().to_string())
-                .into())
-        })
+        let mut store = Store::open(path, Access::Share)?;
+        let text =
+            Source::new(path.join(RECORD_FILE).display().to_string(), &store.record.manifest);
+        let manifest = Manifest::read(String::new(), &text, Path::new(""))?;
+        let Prepared { manifest, record, fingerprints, files } = Prepared::new(manifest, &())?;
+        if let Some(reason) = store.record.mismatch(&record) {
+            let changed = Diagnostic::error(format!("the run cannot go on: {reason}"));
+            return Err(changed.in_file(path.display().to_string()).into());
+        }
+        store.inputs = files;
+        Ok(Self { manifest, store, fingerprints })
     }
 
     /// Does the share of one of so many array tasks. One piece's failure does not stop the others.
@@ -232,16 +219,12 @@ impl Run {
         let (run, list) = (Self::rejoin(path)?, path.join(PIECES_FILE));
         let pieces = std::fs::read(&list)
             .and_then(|bytes| Ok(serde_json::from_slice::<Vec<Piece>>(&bytes)?))
-            .map_err(failure(&list, "read the file"))?;
+            .map_err(|cause| run.store.damaged(&list, cause))?;
         let unit = run.manifest.units().1;
         let work = |&(number, part): &Piece| {
             let unit = unit(number)?;
             let job = |part| {
-                run.store.job(
-                    &run.fingerprints.key(&*unit.experiment),
-                    &format!("part-{part}"),
-                    progress,
-                )
+                run.store.job(&run.fingerprints.key(&*unit.experiment), Some(part), progress)
             };
             part.map_or_else(
                 || run.do_unit(&unit, progress),

@@ -3,75 +3,87 @@
 //! `units/order.txt` has a line for each unit, with its key and its place in the sweep. A finished
 //! unit is `units/KEY.json`, and the journals of one under way are in `units/KEY/`.
 
+use super::job::{Job, Journal};
+use super::lock::{self, Access, LOCK_FILE};
+use super::ownership::{self, MAIN_RESULTS, SLURM, UNITS, is_blank, is_inside};
+use super::queue;
 use super::record::{RECORD_FILE, Record};
-use super::{Job, slurm};
-use crate::folder::{Pending, TEMPORARY_PREFIX, failure, refusal, write_atomically};
+use crate::folder::{Pending, failure, refusal, write_atomically};
 use crate::manifest::{Progress, Results, pretty_json};
-use questlab_pddl::Error;
-use std::fs::{self, File, TryLockError};
-use std::path::{Component, Path, PathBuf};
+use crate::snapshot::Snapshot;
+use questlab_pddl::{Diagnostic, Error};
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, MutexGuard};
 
-const LOCK_FILE: &str = ".lock";
-const OWN_FOLDERS: [&str; 2] = ["units", "slurm"];
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Access {
-    Look,
-    /// Beside other tasks of a job array.
-    Share,
-    Own,
-}
+const ADVICE: &str = "choose another with `--out`, or start afresh in it with `--force`";
 
 #[derive(Debug)]
 pub(super) struct Store {
     pub(super) path: PathBuf,
     pub(super) record: Record,
-    /// The system releases it when the process ends, however it ends.
+    pub(super) inputs: Arc<Snapshot>,
+    /// The results of the run that this one replaces. That run stays whole until there is work to store.
+    replaced: Mutex<Option<Vec<String>>>,
     _lock: Option<File>,
     /// Whether to leave no trace if no work gets stored.
     is_tentative: bool,
     has_made_folder: bool,
 }
 
-fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
-    folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path())
+/// The error for a file of the user's where a result belongs.
+pub(super) fn in_the_way(file: &Path) -> Diagnostic {
+    refusal(file, "the run would replace this file, which no run here wrote")
 }
 
-fn is_temporary(path: &Path) -> bool {
-    path.is_file()
-        && path.file_name().is_some_and(|name| name.to_string_lossy().starts_with(TEMPORARY_PREFIX))
+struct EarlierRun {
+    /// The results that it wrote.
+    files: Vec<String>,
+    /// `None` if that is damaged.
+    record: Option<Record>,
 }
 
-fn is_blank(folder: &Path) -> bool {
-    entries(folder).all(|path| path.ends_with(LOCK_FILE) || is_temporary(&path))
-}
-
-/// Whether a name from a stored file stays within its folder.
-pub(super) fn is_inside(name: &str) -> bool {
-    Path::new(name).components().all(|part| matches!(part, Component::Normal(_)))
-}
-
-fn lock(folder: &Path, access: Access) -> Result<Option<File>, Error> {
-    let path = folder.join(LOCK_FILE);
-    let file = File::options()
-        .create(true)
-        .append(true)
-        .read(true)
-        .open(&path)
-        .map_err(failure(&path, "write the file"))?;
-    match if access == Access::Share {
-        file.lock_shared().map_err(TryLockError::Error)
-    } else {
-        file.try_lock()
-    } {
-        Err(TryLockError::WouldBlock) => {
-            Err(refusal(folder, "the folder is in use by another run")
-                .with_help("wait for it, or choose another with `--out`")
+fn earlier_run(path: &Path, replace: bool) -> Result<Option<EarlierRun>, Error> {
+    let unreadable = match Record::read(path) {
+        Ok(old) => return Ok(Some(EarlierRun { files: old.files.clone(), record: Some(old) })),
+        Err(error) => error,
+    };
+    match ownership::results_without_record(path) {
+        Some(files) if replace => Ok(Some(EarlierRun { files, record: None })),
+        Some(_) => Err(unreadable),
+        None if !replace && !is_blank(path) => {
+            Err(refusal(path, "the folder already exists and is not empty")
+                .with_help(ADVICE)
                 .into())
         }
-        // Some network file systems have no locks.
-        _ => Ok(Some(file)),
+        None => Ok(None),
     }
+}
+
+/// Refuses a folder in which the user has something under a name that every run needs.
+fn check_names_are_free(path: &Path, earlier: Option<&[String]>) -> Result<(), Diagnostic> {
+    let own_names = if earlier.is_none() { &[RECORD_FILE, UNITS, SLURM][..] } else { &[] };
+    let is_ours =
+        |name: &&&str| earlier.is_some_and(|files| files.iter().any(|file| file == **name));
+    let mut needed = MAIN_RESULTS.iter().filter(|name| !is_ours(name)).chain(own_names);
+    match needed.find(|name| path.join(name).symlink_metadata().is_ok()) {
+        Some(name) => Err(in_the_way(&path.join(name))
+            .with_help("move it, or choose another folder with `--out`")),
+        None => Ok(()),
+    }
+}
+
+fn check_no_jobs(path: &Path, is_finished: bool) -> Result<(), Error> {
+    let jobs = match queue::live_jobs(path) {
+        Err(_) if is_finished => Vec::new(),
+        jobs => jobs?,
+    };
+    let Some(first) = jobs.first() else { return Ok(()) };
+    let words: Vec<_> =
+        first.cluster_option().into_iter().chain(jobs.iter().map(|job| job.id.clone())).collect();
+    Err(refusal(path, "the folder is in use by jobs on Slurm")
+        .with_help(format!("wait for them, or run `scancel {}`", words.join(" ")))
+        .into())
 }
 
 impl Store {
@@ -81,77 +93,80 @@ impl Store {
                 .is_ok_and(|old| !old.is_finished && old.mismatch(record).is_none())
     }
 
-    pub(super) fn claim(path: PathBuf, mut record: Record, replace: bool) -> Result<Self, Error> {
-        let advice = "choose another with `--out`, or start afresh in it with `--force`";
-        if !replace && !is_blank(&path) && Record::read(&path).is_err() {
-            return Err(refusal(&path, "the folder already exists and is not empty")
-                .with_help(advice)
-                .into());
-        }
+    pub(super) fn claim(
+        path: PathBuf,
+        mut record: Record,
+        inputs: Arc<Snapshot>,
+        replace: bool,
+    ) -> Result<Self, Error> {
+        // A first look, so that a folder that is refused does not gain a lock.
+        let files = earlier_run(&path, replace)?.map(|earlier| earlier.files);
+        check_names_are_free(&path, files.as_deref())?;
         let has_made_folder = !path.exists();
         fs::create_dir_all(&path).map_err(failure(&path, "make the folder"))?;
-        let (lock, jobs) = (lock(&path, Access::Own)?, slurm::live_jobs(&path));
-        if !jobs.is_empty() {
-            return Err(refusal(&path, "the folder is in use by jobs on Slurm")
-                .with_help(format!("wait for them, or run `scancel {}`", jobs.join(" ")))
-                .into());
-        }
-        match Record::read(&path).ok().map(|old| (old.mismatch(&record), old)) {
-            Some((_, old)) if replace => Self::clear(&path, &old)?,
-            Some((Some(reason), _)) => {
-                return Err(refusal(&path, format!("the folder holds another run: {reason}"))
-                    .with_help(advice)
-                    .into());
+        let lock = lock::take(&path, Access::Own)?;
+        let mut replaced = None;
+        if let Some(EarlierRun { files, record: old }) = earlier_run(&path, replace)? {
+            check_no_jobs(&path, old.as_ref().is_some_and(|old| old.is_finished))?;
+            if let Some(old) = old.filter(|_| !replace) {
+                if let Some(reason) = old.mismatch(&record) {
+                    let foreign = refusal(&path, format!("the folder holds another run: {reason}"));
+                    return Err(foreign.with_help(ADVICE).into());
+                }
+                record.files = files;
+                record.is_finished = old.is_finished;
+            } else {
+                // The new run's manifest names its inputs, so they stay even if they are old results.
+                let needed: Vec<_> =
+                    inputs.paths().iter().flat_map(|input| input.canonicalize()).collect();
+                let is_input = |name: &String| {
+                    path.join(name).canonicalize().is_ok_and(|file| needed.contains(&file))
+                };
+                let (kept, others) = files.into_iter().partition(is_input);
+                record.files = kept;
+                replaced = Some(others);
             }
-            Some((None, old)) => (record.files, record.is_finished) = (old.files, old.is_finished),
-            None if OWN_FOLDERS.iter().any(|name| path.join(name).exists()) => {
-                return Err(refusal(
-                    &path,
-                    "a run needs `units` and `slurm` for itself, and the folder has one",
-                )
-                .into());
-            }
-            None => {}
         }
-        entries(&path)
-            .chain(entries(&path.join("units")))
-            .filter(|path| is_temporary(path))
-            .for_each(|path| _ = fs::remove_file(path));
-        let store = Self { is_tentative: true, has_made_folder, path, record, _lock: lock };
-        store.save_record()?;
+        ownership::remove_temporaries(&path);
+        let is_tentative = replaced.is_none() && !record.is_finished;
+        let replaced = Mutex::new(replaced);
+        let store =
+            Self { path, record, inputs, replaced, _lock: lock, is_tentative, has_made_folder };
+        if is_tentative {
+            store.save_record()?;
+        }
         Ok(store)
     }
 
-    /// Removes what an earlier run wrote. The user may have removed some, or put files beside them.
-    fn clear(path: &Path, old: &Record) -> Result<(), Error> {
-        for file in old.files.iter().filter(|name| is_inside(name)).map(|name| path.join(name)) {
-            let _ = fs::remove_file(&file);
-            file.ancestors()
-                .skip(1)
-                .take_while(|&folder| folder != path)
-                .for_each(|folder| _ = fs::remove_dir(folder));
-        }
-        let mut folders =
-            OWN_FOLDERS.map(|name| path.join(name)).into_iter().filter(|folder| folder.exists());
-        folders.try_for_each(|folder| {
-            fs::remove_dir_all(&folder).map_err(failure(&folder, "remove the folder"))
-        })
-    }
-
     pub(super) fn open(path: &Path, access: Access) -> Result<Self, Error> {
-        let record = Record::read(path)?;
         Ok(Self {
-            _lock: if access == Access::Look { None } else { lock(path, access)? },
+            record: Record::read(path)?,
+            _lock: lock::take(path, access)?,
             path: path.into(),
-            record,
+            inputs: Arc::default(),
+            replaced: Mutex::new(None),
             is_tentative: false,
             has_made_folder: false,
         })
     }
 
-    pub(super) fn is_in_use(&self) -> bool {
-        File::open(self.path.join(LOCK_FILE))
-            .is_ok_and(|file| matches!(file.try_lock(), Err(TryLockError::WouldBlock)))
+    fn replaced(&self) -> MutexGuard<'_, Option<Vec<String>>> {
+        self.replaced.lock().expect("no holder panics")
+    }
+
+    /// Removes the run that this one replaces, if it is still there. It comes before any write.
+    pub(super) fn begin_writing(&self) -> Result<(), Error> {
+        let mut replaced = self.replaced();
+        if let Some(files) = &*replaced {
+            let results =
+                files.iter().filter(|name| is_inside(name)).map(|name| self.path.join(name));
+            for file in results.chain(ownership::work_files(&self.path)).collect::<Vec<_>>() {
+                ownership::remove(&file, &self.path)?;
+            }
+            self.save_record()?;
+            *replaced = None;
+        }
+        Ok(())
     }
 
     pub(super) fn save_record(&self) -> Result<(), Error> {
@@ -159,70 +174,80 @@ impl Store {
     }
 
     fn journals(&self, key: &str) -> PathBuf {
-        self.path.join("units").join(key)
+        self.path.join(UNITS).join(key)
     }
 
-    fn unit_file(&self, key: &str) -> PathBuf {
+    pub(super) fn unit_file(&self, key: &str) -> PathBuf {
         self.journals(key).with_extension("json")
     }
 
-    pub(super) fn order_file(&self) -> PathBuf {
-        self.path.join("units/order.txt")
-    }
-
-    /// A job that knows every journal of a unit, and writes to the one of this name.
-    pub(super) fn job<'p>(&self, key: &str, name: &str, progress: &'p dyn Progress) -> Job<'p> {
-        Job::new(progress, entries(&self.journals(key)), self.journals(key).join(name))
+    /// A job that knows every journal of a unit, and writes to that of the whole or of one part.
+    pub(super) fn job<'p>(
+        &'p self,
+        key: &str,
+        part: Option<usize>,
+        progress: &'p dyn Progress,
+    ) -> Job<'p> {
+        let folder = self.journals(key);
+        let own = Journal::new(
+            folder.join(ownership::journal_name(part)),
+            Box::new(|| self.begin_writing()),
+        );
+        let is_fresh = self.replaced().is_some();
+        let earlier = (!is_fresh).then(|| ownership::journals(&folder)).into_iter().flatten();
+        Job::new(progress, Arc::clone(&self.inputs), earlier, own)
     }
 
     pub(super) fn has(&self, key: &str) -> bool {
         // A power cut can leave a file that has its name but not its contents.
-        self.unit_file(key).metadata().is_ok_and(|file| file.len() > 0)
-    }
-
-    pub(super) fn count_stored(&self) -> usize {
-        entries(&self.path.join("units"))
-            .filter(|path| path.extension().is_some_and(|extension| extension == "json"))
-            .count()
+        self.replaced().is_none() && self.unit_file(key).metadata().is_ok_and(|file| file.len() > 0)
     }
 
     pub(super) fn put(&self, key: &str, results: &Results) -> Result<(), Error> {
+        self.begin_writing()?;
         let path = self.unit_file(key);
         let mut file = Pending::new(&path)?;
         file.write(&serde_json::to_string(results).expect("results have string keys"))?;
         file.finish()?;
-        let _ = fs::remove_dir_all(self.journals(key));
+        for journal in ownership::journals(&self.journals(key)) {
+            // The unit is safe, so a journal that stays does no harm.
+            let _ = ownership::remove(&journal, &self.path.join(UNITS));
+        }
         Ok(())
+    }
+
+    /// The error for a file of the folder that the run can make again.
+    pub(super) fn damaged(&self, file: &Path, cause: impl std::fmt::Display) -> Error {
+        let first = if file.exists() { "remove this file, and " } else { "" };
+        let folder = self.path.display();
+        refusal(file, format!("the run folder is damaged: {cause}"))
+            .with_help(format!(
+                "{first}repeat the command that started the run, with `--out {folder}`"
+            ))
+            .into()
     }
 
     pub(super) fn get(&self, key: &str) -> Result<Results, Error> {
         let path = self.unit_file(key);
-        let damaged = |cause| {
-            refusal(&path, format!("the unit is damaged: {cause}"))
-                .with_help("remove this file, and run the same command again")
-                .into()
-        };
-        serde_json::from_slice(&fs::read(&path).map_err(failure(&path, "read the file"))?)
-            .map_err(damaged)
+        let bytes = fs::read(&path).map_err(|cause| self.damaged(&path, cause))?;
+        serde_json::from_slice(&bytes).map_err(|cause| self.damaged(&path, cause))
     }
 }
 
 /// A run that fails before it has done any work leaves nothing behind.
 impl Drop for Store {
     fn drop(&mut self) {
-        if self.is_tentative
-            && entries(&self.path.join("units"))
-                .chain(entries(&self.path.join("slurm")))
-                .next()
-                .is_none()
-        {
-            [RECORD_FILE, LOCK_FILE]
-                .iter()
-                .for_each(|name| _ = fs::remove_file(self.path.join(name)));
-            let folders = OWN_FOLDERS.map(|name| self.path.join(name)).into_iter();
-            folders
-                .chain(self.has_made_folder.then(|| self.path.clone()))
-                .for_each(|folder| _ = fs::remove_dir(folder));
+        if !self.is_tentative || ownership::work_files(&self.path).next().is_some() {
+            return;
+        }
+        let _ = fs::remove_file(self.path.join(RECORD_FILE));
+        let lock = self.path.join(LOCK_FILE);
+        if lock.metadata().is_ok_and(|file| file.len() == 0) {
+            let _ = fs::remove_file(lock);
+        }
+        let folders = [UNITS, SLURM].map(|name| self.path.join(name)).into_iter();
+        for folder in folders.chain(self.has_made_folder.then(|| self.path.clone())) {
+            let _ = fs::remove_dir(folder);
         }
     }
 }

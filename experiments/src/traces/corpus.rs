@@ -7,6 +7,9 @@ use questlab_pddl::{Diagnostic, Error, Source};
 use questlab_personas::traces::{Clustering, Symbol, Trace, distance_matrix};
 use serde::{Deserialize, Serialize};
 
+/// Clustering holds about 40 bytes for each pair of traces.
+const MAX_TRACES: usize = 5_000;
+
 /// How a trace becomes a string.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(rename_all = "lowercase")]
@@ -166,6 +169,14 @@ impl Corpus {
         encoding: Encoding,
         max_iterations: usize,
     ) -> Result<Clusters, Diagnostic> {
+        if self.traces.len() > MAX_TRACES {
+            let message = format!(
+                "there are {} traces, and at most {MAX_TRACES} can be clustered",
+                self.traces.len()
+            );
+            return Err(Diagnostic::error(message)
+                .with_help("clustering compares every pair: use a sample of them"));
+        }
         let (strings, start) = (self.strings(encoding)?, std::time::Instant::now());
         let distances = distance_matrix(&strings.iter().map(Vec::as_slice).collect::<Vec<_>>());
         let pairs = (strings.len() * strings.len().saturating_sub(1)).max(1);

@@ -235,7 +235,7 @@ impl Experiment for AgentsManifest {
     fn run(&self, job: &Job<'_>) -> Result<Results, Error> {
         let levels = [self.level_a, self.level_b];
         let study = match &self.data {
-            Some(folder) => Study::read(Path::new(folder), &levels)?,
+            Some(folder) => Study::read_in(job.files(), Path::new(folder), &levels)?,
             None => super::synthetic::study(
                 levels,
                 self.max_ticks,

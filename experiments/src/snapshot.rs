@@ -1,0 +1,85 @@
+//! The inputs of a run, as they were when it first read them.
+//!
+//! Work is stored under the hashes of its inputs, so it must use the very text that was hashed,
+//! whatever happens to the files meanwhile.
+
+use crate::folder::{failure, refusal};
+use questlab_pddl::{Disk, Error, Files, Source};
+use sha2::{Digest, Sha256};
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::sync::Mutex;
+
+pub(crate) fn digest(texts: impl IntoIterator<Item = impl AsRef<[u8]>>) -> String {
+    let with_length = |hasher: Sha256, text: &[u8]| {
+        hasher.chain_update((text.len() as u64).to_le_bytes()).chain_update(text)
+    };
+    let hasher =
+        texts.into_iter().fold(Sha256::new(), |hasher, text| with_length(hasher, text.as_ref()));
+    hasher.finalize().iter().map(|byte| format!("{byte:02x}")).collect()
+}
+
+/// The first answer for each path.
+#[derive(Debug)]
+struct Answers<T>(Mutex<HashMap<PathBuf, T>>);
+
+impl<T> Default for Answers<T> {
+    fn default() -> Self {
+        Self(Mutex::default())
+    }
+}
+
+impl<T: Clone> Answers<T> {
+    fn get_or(&self, path: &Path, ask: impl FnOnce() -> Result<T, Error>) -> Result<T, Error> {
+        let mut known = self.0.lock().expect("no holder panics");
+        if !known.contains_key(path) {
+            known.insert(path.to_owned(), ask()?);
+        }
+        Ok(known[path].clone())
+    }
+
+    fn paths(&self) -> Vec<PathBuf> {
+        self.0.lock().expect("no holder panics").keys().cloned().collect()
+    }
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Snapshot {
+    texts: Answers<Source>,
+    is_file: Answers<bool>,
+    entries: Answers<Vec<PathBuf>>,
+    digests: Answers<String>,
+}
+
+impl Snapshot {
+    /// For files that are too many and too large to hold. It keeps only their hashes, and refuses
+    /// one that has changed.
+    pub(crate) fn unchanged_bytes(&self, path: &Path) -> Result<Vec<u8>, Error> {
+        let bytes = std::fs::read(path).map_err(failure(path, "read the file"))?;
+        let now = digest([&bytes]);
+        if self.digests.get_or(path, || Ok(now.clone()))? != now {
+            let changed = refusal(path, "the file has changed during the run");
+            return Err(changed.with_help("restore it to resume, or start a new run").into());
+        }
+        Ok(bytes)
+    }
+
+    /// Every file that was read.
+    pub(crate) fn paths(&self) -> Vec<PathBuf> {
+        [self.texts.paths(), self.digests.paths()].concat()
+    }
+}
+
+impl Files for Snapshot {
+    fn read(&self, path: &Path) -> Result<Source, Error> {
+        self.texts.get_or(path, || Disk.read(path))
+    }
+
+    fn is_file(&self, path: &Path) -> bool {
+        self.is_file.get_or(path, || Ok(Disk.is_file(path))).is_ok_and(|is_file| is_file)
+    }
+
+    fn entries(&self, folder: &Path) -> Result<Vec<PathBuf>, Error> {
+        self.entries.get_or(folder, || Disk.entries(folder))
+    }
+}
