@@ -33,7 +33,7 @@ impl Output {
     /// Prints the result in the form asked for, and passes `exit` on.
     pub(crate) fn finish(self, exit: Exit, json: &Value, text: impl Display) -> Exit {
         let text = if self.json { format!("{json:#}\n") } else { text.to_string() };
-        Self::print(exit, Ok(text.as_bytes()))
+        Self::print(exit, |out| out.write_all(text.as_bytes()))
     }
 
     /// The same for a result that stands although some of the work gave up, as `shortfalls` say.
@@ -55,15 +55,17 @@ impl Output {
 
     /// Prints a file as the result.
     pub(crate) fn copy(self, path: &Path) -> Exit {
-        Self::print(Exit::Success, std::fs::File::open(path))
+        self.stream(|out| io::copy(&mut std::fs::File::open(path)?, out).map(drop))
     }
 
-    fn print(exit: Exit, result: io::Result<impl io::Read>) -> Exit {
-        let mut stdout = io::stdout().lock();
-        match result
-            .and_then(|mut result| io::copy(&mut result, &mut stdout))
-            .and_then(|_| stdout.flush())
-        {
+    /// Prints a result that is too large to hold, as `write` makes it.
+    pub(crate) fn stream(self, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Exit {
+        Self::print(Exit::Success, write)
+    }
+
+    fn print(exit: Exit, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Exit {
+        let mut stdout = io::BufWriter::new(io::stdout().lock());
+        match write(&mut stdout).and_then(|()| stdout.flush()) {
             Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => {
                 note(format_args!("error: cannot write the result: {cause}"));
                 Exit::BadInput

@@ -7,7 +7,7 @@ use rustyline::{CompletionType, Config, Context, Editor, Helper, Highlighter, Hi
 use std::fmt::Display;
 use std::io::{self, BufRead, IsTerminal, Read, Write};
 
-const MAX_LINE_BYTES: u64 = 1 << 20;
+const MAX_TYPED_BYTES: u64 = 1 << 20;
 
 #[derive(Helper, Highlighter, Hinter, Validator)]
 struct Completions(Vec<String>);
@@ -32,21 +32,24 @@ pub(crate) struct Prompt {
 }
 
 /// The next line of standard input, or `None` at its end. Of an overlong line it gives the reason.
-pub(crate) fn piped_line() -> Option<Result<String, &'static str>> {
+pub(crate) fn piped_line(max_bytes: u64) -> Option<Result<String, String>> {
     let (mut input, mut line) = (io::stdin().lock(), Vec::new());
     let length = (&mut input)
-        .take(MAX_LINE_BYTES)
+        .take(max_bytes)
         .read_until(b'\n', &mut line)
         .ok()
         .filter(|&length| length > 0)?;
-    if length as u64 == MAX_LINE_BYTES && line.last() != Some(&b'\n') {
+    if length as u64 == max_bytes && line.last() != Some(&b'\n') {
         input.skip_until(b'\n').ok()?;
-        return Some(Err("the line is longer than 1 MiB"));
+        return Some(Err(format!(
+            "the line is longer than {} MiB",
+            max_bytes as f64 / f64::from(1 << 20)
+        )));
     }
     Some(
         Source::decode("input", &line)
             .map(|source| source.text().trim().to_owned())
-            .map_err(|_| "the line is not text"),
+            .map_err(|_| "the line is not text".into()),
     )
 }
 
@@ -76,7 +79,7 @@ impl Prompt {
                     editor.set_helper(Some(Completions(completions.to_vec())));
                     editor.readline("> ").ok()?.trim().to_owned()
                 }
-                None => piped_line()?
+                None => piped_line(MAX_TYPED_BYTES)?
                     .map_err(|cause| note(format_args!("error: {cause}")))
                     .unwrap_or_default(),
             };

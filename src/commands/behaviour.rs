@@ -2,13 +2,14 @@ use super::profile::with_traits;
 use crate::cli::{Exit, OutFolder, Output, files_written, note, write_new_file};
 use clap::value_parser;
 use questlab::experiments::Table;
-use questlab::experiments::players::{Dataset, Labels, Log, Validation, simulate};
-use questlab::pddl::{Diagnostic, Error, Source};
+use questlab::experiments::players::{Dataset, Labels, Log, Validation, simulated_tables};
+use questlab::pddl::{Diagnostic, Error, Source, tidy};
 use questlab::personas::behaviour::{
-    Average, BehaviourModel, FEATURES, STATEMENTS, Tracker, Training,
+    Average, BehaviourModel, FEATURES, Features, STATEMENTS, Tracker, Training,
 };
 use questlab::personas::personality::TRAITS;
 use questlab::search::Seed;
+use serde::Serialize;
 use serde_json::{Value, json};
 use std::path::PathBuf;
 
@@ -118,26 +119,47 @@ impl Labelled {
     }
 }
 
-fn features(log: &Log, seconds: f64) -> Result<(Value, String), Error> {
-    let (mut table, mut rows) =
-        (Table::new(["player", "start"].into_iter().chain(FEATURES)), Vec::new());
-    for (player, windows) in log.windows(seconds)? {
-        for (start, features) in (0_u32..).map(|at| f64::from(at) * seconds).zip(windows) {
-            table.push(
-                [player.to_owned()].into_iter().chain(
-                    [start]
-                        .into_iter()
-                        .chain(features)
-                        .map(|value| questlab::pddl::tidy(value).to_string()),
-                ),
-            );
-            rows.push(json!({ "player": player, "start": start, "features": features }));
-        }
+#[derive(Serialize)]
+struct WindowRow<'w> {
+    player: &'w str,
+    start: f64,
+    features: &'w Features,
+}
+
+#[derive(Serialize)]
+struct WindowRows<'w> {
+    names: [&'static str; 32],
+    windows: Vec<WindowRow<'w>>,
+}
+
+/// Prints as it goes, since the text of a window is many times its size.
+fn print_features(log: &Log, seconds: f64, output: Output) -> Result<Exit, Error> {
+    let players = log.windows(seconds)?;
+    let mut windows = Vec::new();
+    for (player, own) in &players {
+        let starts = (0_u32..).map(|at| f64::from(at) * seconds);
+        windows.extend(starts.zip(own).map(|(start, features)| WindowRow {
+            player,
+            start,
+            features,
+        }));
     }
-    Ok((json!({ "names": FEATURES, "windows": rows }), table.csv()))
+    Ok(output.stream(|out| {
+        if output.json {
+            serde_json::to_writer_pretty(&mut *out, &WindowRows { names: FEATURES, windows })?;
+            return writeln!(out);
+        }
+        write!(out, "{}", Table::new(["player", "start"].into_iter().chain(FEATURES)).csv())?;
+        for WindowRow { player, start, features } in windows {
+            let numbers = [start].into_iter().chain(*features).map(|value| tidy(value).to_string());
+            write!(out, "{}", Table::new([player.to_owned()].into_iter().chain(numbers)).csv())?;
+        }
+        Ok(())
+    }))
 }
 
 fn predict(log: &Log, model: &BehaviourModel, average: Average) -> Result<(Value, String), Error> {
+    log.check_windows(model.window_seconds())?;
     let (mut table, mut players) =
         (Table::new(["player", "windows"].into_iter().chain(TRAITS)), Vec::new());
     for (player, events) in log.players() {
@@ -159,11 +181,11 @@ impl Behaviour {
     pub(crate) fn run(self, output: Output) -> Result<Exit, Error> {
         let (json, text) = match self {
             Self::Simulate { players, seconds, seed, folder } => {
-                let (log, labels) = simulate(players.into(), seconds, Seed::new(seed));
-                folder.write(&[
-                    ("log.csv", log.table().csv()),
-                    ("labels.csv", labels.table().csv()),
-                ])?
+                let [log, labels] = simulated_tables(players.into(), seconds, Seed::new(seed))?;
+                if log.len() as u64 > Source::DEFAULT_MAX_BYTES {
+                    note(Diagnostic::warning("this log is over the 64 MiB that questlab reads"));
+                }
+                folder.write(&[("log.csv", log), ("labels.csv", labels)])?
             }
             Self::Form => {
                 let lines: String = (1..)
@@ -175,7 +197,9 @@ impl Behaviour {
                     format!("Rate each from -5 (not even a little) to 5 (a lot).\n{lines}"),
                 )
             }
-            Self::Features { log, window } => features(&Log::read(&Source::read(log)?)?, window)?,
+            Self::Features { log, window } => {
+                return print_features(&Log::read(&Source::read(log)?)?, window, output);
+            }
             Self::Train { data, out, force } => {
                 let (dataset, training, seed) = data.read()?;
                 let model = BehaviourModel::train(

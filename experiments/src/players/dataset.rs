@@ -4,13 +4,20 @@ use crate::table::{Table, plain, read_rows, spelt_alike};
 use indexmap::IndexMap;
 use questlab_domains::zombie::Session;
 use questlab_pddl::{Diagnostic, Error, Source};
-use questlab_personas::behaviour::{EventKind, Extractor, Features, GameEvent, Sample, score_form};
+use questlab_personas::behaviour::{
+    EventKind, Extractor, Features, GameEvent, Sample, check_window_count, score_form,
+};
 use questlab_personas::personality::TRAITS;
 use questlab_search::Seed;
 use rand::RngExt;
 use rayon::prelude::*;
+use std::ops::Range;
 
 const MAX_SECONDS: f64 = 1e9;
+/// The windows of a log are held in memory, at about 300 bytes each.
+const MAX_WINDOWS: usize = 1_000_000;
+/// The most play that is simulated at once, over all players. A second takes about a kilobyte.
+pub(super) const MAX_SIMULATED_SECONDS: usize = 1_000_000;
 
 /// Each player's events, in order.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -35,7 +42,7 @@ pub struct Dataset {
 impl Log {
     /// Reads the columns `player`, `time`, `event`, `id` and `value`.
     pub fn read(source: &Source) -> Result<Self, Error> {
-        let (mut log, mut checkers) = (Self::default(), IndexMap::new());
+        let mut log = Self::default();
         let rows = read_rows(source, ["player", "time", "event", "id?", "value?"])?;
         spelt_alike(rows.iter().map(|row| &row[0]))?;
         for [player, time, event, id, value] in rows {
@@ -46,11 +53,10 @@ impl Log {
                 id.text().unwrap_or_default(),
                 value,
             );
-            // Running the events here gives a fault its line.
-            let checker =
-                checkers.entry(player.text()?.to_owned()).or_insert(Extractor::new(10.0)?);
-            checker.push(&read).map_err(|fault| fault.at(event.location()))?;
-            log.0.entry(player.text()?.to_owned()).or_default().push(read);
+            let events = log.0.entry(player.text()?.to_owned()).or_default();
+            let before = events.last().map_or(0.0, |last| last.time);
+            read.check_after(before, 10.0).map_err(|fault| fault.at(event.location()))?;
+            events.push(read);
         }
         if log.0.is_empty() {
             return Err(Diagnostic::error("the log has no events").in_file(source.name()).into());
@@ -63,18 +69,23 @@ impl Log {
         self.0.iter().map(|(name, events)| (name.as_str(), &events[..]))
     }
 
+    /// Says whether the log can be cut into windows of so many seconds, without doing it.
+    pub fn check_windows(&self, seconds: f64) -> Result<(), Error> {
+        let extractor = Extractor::new(seconds)?;
+        let counts = self.players().map(|(_, events)| extractor.check(events));
+        Ok(check_window_count(counts.sum::<Result<_, _>>()?, MAX_WINDOWS)?)
+    }
+
     /// Each player's windows. A last one that is not complete is left out.
     pub fn windows(&self, seconds: f64) -> Result<Vec<(&str, Vec<Features>)>, Error> {
+        self.check_windows(seconds)?;
         let cut = |(player, events): (_, &[GameEvent])| {
             let mut extractor = Extractor::new(seconds)?;
-            Ok((
-                player,
-                events
-                    .iter()
-                    .map(|event| extractor.push(event))
-                    .collect::<Result<Vec<_>, _>>()?
-                    .concat(),
-            ))
+            let mut windows = Vec::new();
+            for event in events {
+                windows.extend(extractor.push(event)?);
+            }
+            Ok((player, windows))
         };
         self.players().map(cut).collect()
     }
@@ -207,6 +218,33 @@ impl Dataset {
 
 /// Synthetic play by scripted players with random traits. The labels are those traits, every 5 s.
 pub fn simulate(players: usize, seconds: u32, seed: Seed) -> (Log, Labels) {
+    simulate_some(0..players, seconds, seed)
+}
+
+/// The same as the texts of the two tables, which take far less memory.
+pub fn simulated_tables(players: usize, seconds: u32, seed: Seed) -> Result<[String; 2], Error> {
+    if players * seconds as usize > MAX_SIMULATED_SECONDS {
+        let message = format!(
+            "{players} players for {seconds} s each are over the limit of {MAX_SIMULATED_SECONDS} s in all"
+        );
+        return Err(Diagnostic::error(message).into());
+    }
+    let tables = |player: usize| {
+        let (log, labels) = simulate_some(player..player + 1, seconds, seed);
+        [log.table().csv(), labels.table().csv()]
+    };
+    let mut texts = [String::new(), String::new()];
+    for own in (0..players).into_par_iter().map(tables).collect::<Vec<_>>() {
+        for (text, table) in texts.iter_mut().zip(own) {
+            let header =
+                if text.is_empty() { 0 } else { table.find('\n').map_or(0, |end| end + 1) };
+            text.push_str(&table[header..]);
+        }
+    }
+    Ok(texts)
+}
+
+fn simulate_some(players: Range<usize>, seconds: u32, seed: Seed) -> (Log, Labels) {
     let play =
         |number: usize| {
             let (seed, name) = (seed.at(number), format!("synthetic-{}", number + 1));
@@ -225,7 +263,6 @@ pub fn simulate(players: usize, seconds: u32, seed: Seed) -> (Log, Labels) {
             events.push(GameEvent::new(time, EventKind::Tick, "", None));
             ((name.clone(), events), (name, stretches))
         };
-    let (log, labels) =
-        (0..players).into_par_iter().map(play).collect::<Vec<_>>().into_iter().unzip();
+    let (log, labels) = players.into_par_iter().map(play).collect::<Vec<_>>().into_iter().unzip();
     (Log(log), Labels(labels))
 }

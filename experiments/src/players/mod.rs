@@ -7,6 +7,7 @@ mod manifest;
 mod validation;
 
 pub use answers::{Ratings, read_answers, read_ratings};
-pub use dataset::{Dataset, Labels, Log, simulate};
+use dataset::MAX_SIMULATED_SECONDS;
+pub use dataset::{Dataset, Labels, Log, simulate, simulated_tables};
 pub(crate) use manifest::BehaviourManifest;
 pub use validation::{Accuracy, Validation};

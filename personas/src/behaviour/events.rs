@@ -1,6 +1,10 @@
 //! The log that a game writes.
 
+use questlab_pddl::Diagnostic;
 use serde::{Deserialize, Serialize};
+
+/// A longer silence is surely a clock in other units.
+const MAX_SKIPPED_WINDOWS: f64 = 10_000.0;
 
 /// What happened.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -71,8 +75,23 @@ impl GameEvent {
         Self { time, event, id: id.into(), value }
     }
 
+    /// Says whether it can follow an event at the time `before`, in windows of so many seconds.
+    pub fn check_after(&self, before: f64, window: f64) -> Result<(), Diagnostic> {
+        let time = self.time;
+        if let Some(fault) = self.fault() {
+            Err(Diagnostic::error(fault))
+        } else if time < before {
+            Err(Diagnostic::error(format!("time runs backwards, from {before} to {time}")))
+        } else if !(0.0..MAX_SKIPPED_WINDOWS).contains(&((time - before) / window)) {
+            Err(Diagnostic::error(format!("time jumps from {before} to {time}"))
+                .with_help("times are seconds since the start of play"))
+        } else {
+            Ok(())
+        }
+    }
+
     /// What is wrong with it, whatever came before.
-    pub(super) fn fault(&self) -> Option<&'static str> {
+    fn fault(&self) -> Option<&'static str> {
         use EventKind::{
             Collide, Damage, Hit, Kill, Shoot, Stand, TakeAmmo, TakeMedkit, Tick, Turn, Walk,
         };

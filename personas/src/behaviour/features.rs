@@ -47,8 +47,6 @@ pub type Features = [f64; 32];
 
 /// A kit is needless to a player who has this share or more.
 const ALMOST_FULL: f64 = 0.8;
-/// A longer silence is surely a clock in other units.
-const MAX_SKIPPED_WINDOWS: f64 = 10_000.0;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -72,6 +70,7 @@ enum Motion {
 /// The player's dealings with one kind of thing.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 struct Dealings {
+    /// What has been in view in this window, but perhaps not what is still in view from before.
     seen: BTreeSet<String>,
     /// The seconds from sighting each to killing, taking, greeting or saving it.
     delays: BTreeMap<String, f64>,
@@ -99,6 +98,9 @@ pub struct Extractor {
     motion: Motion,
     /// What is in view, and since when.
     in_view: BTreeMap<String, (Thing, f64)>,
+    /// How many of those there are of each kind. A save may lack it.
+    #[serde(default)]
+    counts_in_view: [usize; 5],
     areas: BTreeSet<String>,
     window: Window,
 }
@@ -119,11 +121,14 @@ fn moments(values: impl IntoIterator<Item = f64>) -> [f64; 2] {
 }
 
 impl Window {
-    fn features(&self, seconds: f64) -> Features {
+    /// `seen` counts the things of each kind that were in view at any time.
+    fn features(&self, seconds: f64, seen: [usize; 5]) -> Features {
         let [enemies, medkits, ammo, people, victims] = &self.dealings;
-        let handled = |kind: &Dealings| share(kind.delays.len() as f64, kind.seen.len());
+        let handled = |kind: Thing| {
+            share(self.dealings[kind as usize].delays.len() as f64, seen[kind as usize])
+        };
         let delays = |kind: &Dealings| moments(kind.delays.values().copied());
-        let kits = |kind: &Dealings| [handled(kind), share(kind.needless, kind.delays.len())];
+        let needless = |kind: &Dealings| share(kind.needless, kind.delays.len());
         // A shot of the window before may land in this one.
         let (shots, hits) =
             (self.shot_times.len(), self.hit_distances.len().min(self.shot_times.len()));
@@ -134,19 +139,19 @@ impl Window {
                 shots as f64,
                 share(hits as f64, shots),
                 share((shots - hits) as f64, shots),
-                handled(enemies),
+                handled(Thing::Enemy),
             ],
             &moments(self.shot_times.windows(2).map(|pair| pair[1] - pair[0])),
             &moments(self.kill_distances.iter().copied()),
             &moments(self.hit_distances.iter().copied()),
             &delays(enemies),
-            &kits(medkits),
+            &[handled(Thing::Medkit), needless(medkits)],
             &delays(medkits),
-            &kits(ammo),
+            &[handled(Thing::Ammo), needless(ammo)],
             &delays(ammo),
-            &[handled(people)],
+            &[handled(Thing::Person)],
             &delays(people),
-            &[handled(victims)],
+            &[handled(Thing::Victim)],
             &delays(victims),
             &[self.damage, self.turns],
         ];
@@ -163,40 +168,59 @@ impl Extractor {
             )));
         }
         let (closed, now, motion, in_view, areas, window) = Default::default();
-        Ok(Self { seconds, closed, now, motion, in_view, areas, window })
+        Ok(Self { seconds, closed, now, motion, in_view, counts_in_view: [0; 5], areas, window })
+    }
+
+    /// Says whether it would take these events in turn, and about how many windows they would end.
+    pub fn check<'e>(
+        &self,
+        events: impl IntoIterator<Item = &'e GameEvent>,
+    ) -> Result<usize, Diagnostic> {
+        let mut now = self.now;
+        for event in events {
+            event.check_after(now, self.seconds)?;
+            now = event.time;
+        }
+        let windows = (now / self.seconds - f64::from(self.closed)).abs();
+        if (self.now / self.seconds - f64::from(self.closed)).abs() > 2.0 || windows.is_nan() {
+            return Err(Diagnostic::error("the saved windows do not fit the saved time"));
+        }
+        Ok(windows as usize)
     }
 
     /// Takes the next event, and gives the windows that ended at or before it. An error changes nothing.
     pub fn push(&mut self, event: &GameEvent) -> Result<Vec<Features>, Diagnostic> {
-        let end = |this: &Self| questlab_pddl::tidy((f64::from(this.closed) + 1.0) * this.seconds);
-        if let Some(fault) = event.fault() {
-            return Err(Diagnostic::error(fault));
-        } else if event.time < self.now {
-            return Err(Diagnostic::error(format!(
-                "time runs backwards, from {} to {}",
-                self.now, event.time
-            )));
-        } else if !(0.0..MAX_SKIPPED_WINDOWS)
-            .contains(&((event.time / self.seconds - f64::from(self.closed)).abs()))
+        self.check([event])?;
+        if self.counts_in_view.iter().try_fold(0_usize, |sum, &count| sum.checked_add(count))
+            != Some(self.in_view.len())
         {
-            return Err(Diagnostic::error(format!(
-                "time jumps from {} to {}",
-                self.now, event.time
-            ))
-            .with_help("times are seconds since the start of play"));
+            self.counts_in_view = [0; 5];
+            for &(thing, _) in self.in_view.values() {
+                self.counts_in_view[thing as usize] += 1;
+            }
         }
+        let end = |this: &Self| questlab_pddl::tidy((f64::from(this.closed) + 1.0) * this.seconds);
         let mut ended = Vec::new();
         while event.time >= end(self) && self.closed < u32::MAX {
             self.pass_until(end(self));
-            ended.push(std::mem::take(&mut self.window).features(self.seconds));
+            let seen = self.seen_counts();
+            ended.push(std::mem::take(&mut self.window).features(self.seconds, seen));
             self.closed += 1;
-            for (id, &(thing, _)) in &self.in_view {
-                self.window.dealings[thing as usize].seen.insert(id.clone());
-            }
         }
         self.pass_until(event.time);
         self.record(event);
         Ok(ended)
+    }
+
+    /// Things that stay in view are counted and not listed, so that they cost a window nothing.
+    fn seen_counts(&self) -> [usize; 5] {
+        std::array::from_fn(|kind| {
+            let has_left = |id: &&String| {
+                self.in_view.get(*id).is_none_or(|&(thing, _)| thing as usize != kind)
+            };
+            self.counts_in_view[kind]
+                + self.window.dealings[kind].seen.iter().filter(has_left).count()
+        })
     }
 
     fn pass_until(&mut self, time: f64) {
@@ -217,7 +241,7 @@ impl Extractor {
             EventKind::SeeAmmo => _ = self.see(Thing::Ammo, id),
             EventKind::SeePerson => _ = self.see(Thing::Person, id),
             EventKind::SeeVictim => _ = self.see(Thing::Victim, id),
-            EventKind::LoseSight => _ = self.in_view.remove(id),
+            EventKind::LoseSight => self.lose_sight(id),
             EventKind::Shoot => self.window.shot_times.push(self.now),
             EventKind::Hit => self.window.hit_distances.push(value),
             EventKind::Kill => {
@@ -236,7 +260,19 @@ impl Extractor {
     /// Returns the time since which it has been in view.
     fn see(&mut self, thing: Thing, id: &str) -> f64 {
         self.window.dealings[thing as usize].seen.insert(id.to_owned());
-        self.in_view.entry(id.to_owned()).or_insert((thing, self.now)).1
+        let come_into_view = || {
+            self.counts_in_view[thing as usize] += 1;
+            (thing, self.now)
+        };
+        self.in_view.entry(id.to_owned()).or_insert_with(come_into_view).1
+    }
+
+    fn lose_sight(&mut self, id: &str) {
+        if let Some((id, (thing, _))) = self.in_view.remove_entry(id) {
+            let count = &mut self.counts_in_view[thing as usize];
+            *count = count.saturating_sub(1);
+            self.window.dealings[thing as usize].seen.insert(id);
+        }
     }
 
     /// What the player deals with counts as seen, so no share exceeds 1.
@@ -248,7 +284,7 @@ impl Extractor {
             dealings.needless += f64::from(is_needless);
         }
         if thing != Thing::Person {
-            self.in_view.remove(id);
+            self.lose_sight(id);
         }
     }
 }

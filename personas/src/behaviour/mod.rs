@@ -14,4 +14,4 @@ pub use events::{EventKind, GameEvent};
 pub use features::{Extractor, FEATURES, Features};
 pub use form::{STATEMENTS, score_form};
 pub use model::{BehaviourModel, Sample, Scaling, Training};
-pub use tracker::{Average, Tracker};
+pub use tracker::{Average, Tracker, check_window_count};

@@ -29,7 +29,19 @@ pub struct Tracker {
     histograms: [Vec<(i16, u32)>; 5],
 }
 
+/// Refuses events that would end more windows than can be held.
+pub fn check_window_count(windows: usize, most: usize) -> Result<(), Diagnostic> {
+    if windows <= most {
+        return Ok(());
+    }
+    Err(Diagnostic::error(format!("these events span {windows} windows, and the limit is {most}"))
+        .with_help("times are seconds since the start of play"))
+}
+
 impl Tracker {
+    /// The most windows that one call of [`Self::push_all`] may end.
+    pub const MAX_WINDOWS: usize = 100_000;
+
     /// For the windows that this model reads.
     pub fn new(model: &BehaviourModel, average: Average) -> Result<Self, Diagnostic> {
         Ok(Self {
@@ -50,6 +62,20 @@ impl Tracker {
         let predictions: Vec<_> =
             self.extractor.push(event)?.iter().map(|features| model.predict(features)).collect();
         predictions.iter().for_each(|prediction| self.add(prediction));
+        Ok(predictions)
+    }
+
+    /// The same for several events, of which it takes all or none.
+    pub fn push_all(
+        &mut self,
+        events: &[GameEvent],
+        model: &BehaviourModel,
+    ) -> Result<Vec<[f64; 5]>, Diagnostic> {
+        check_window_count(self.extractor.check(events)?, Self::MAX_WINDOWS)?;
+        let mut predictions = Vec::new();
+        for event in events {
+            predictions.extend(self.push(event, model)?);
+        }
         Ok(predictions)
     }
 

@@ -1,5 +1,5 @@
 use super::{LibraryChoice, StartingScores};
-use crate::cli::{Exit, piped_line};
+use crate::cli::{Exit, parse_bytes, piped_line};
 use questlab::pddl::{Diagnostic, Error, Source};
 use questlab::personas::behaviour::{Average, BehaviourModel, GameEvent, Tracker};
 use questlab::personas::personality::{Answers, Scenes};
@@ -27,6 +27,9 @@ pub(crate) struct Serve {
     /// Average its predictions by the median, and not the mean
     #[arg(long, requires = "model")]
     median: bool,
+    /// Refuse a message larger than this. A `restore` holds every fact of the world
+    #[arg(long, value_name = "SIZE", default_value = "64M", value_parser = parse_bytes)]
+    max_message_size: u64,
 }
 
 #[derive(Deserialize)]
@@ -84,7 +87,8 @@ impl Serve {
             server.reply(Ok(json!({ "protocol": PROTOCOL, "events": server.start.1 })), None);
         // When the game has gone, nobody is left to tell.
         while writeln!(io::stdout(), "{reply}").and_then(|()| io::stdout().flush()).is_ok() {
-            let Some(line) = std::iter::from_fn(piped_line).find(|line| line.as_deref() != Ok(""))
+            let Some(line) = std::iter::from_fn(|| piped_line(self.max_message_size))
+                .find(|line| line.as_deref() != Ok(""))
             else {
                 break;
             };
@@ -160,21 +164,16 @@ impl Server {
     }
 
     fn read_log(&mut self, log: &[GameEvent]) -> Result<Value, Error> {
-        let Some((model, mut tracker)) = self.model.as_ref().zip(self.game.tracker.clone()) else {
+        let Some((model, tracker)) = self.model.as_ref().zip(self.game.tracker.as_mut()) else {
             return Err(Diagnostic::error("raw events need a behaviour model")
                 .with_help("start with `--model FILE`; `behaviour train` writes one")
                 .into());
         };
-        let windows = log
-            .iter()
-            .map(|event| tracker.push(event, model))
-            .collect::<Result<Vec<_>, _>>()?
-            .concat();
+        let windows = tracker.push_all(log, model)?;
         let averages = tracker.averages().filter(|_| !windows.is_empty());
         let events = averages
             .map(|averages| self.game.manager.handle(&Input::behaviours(averages)))
             .transpose()?;
-        self.game.tracker = Some(tracker);
         Ok(
             json!({ "events": events.unwrap_or_default(), "windows": windows, "scores": self.game.manager.scores().named() }),
         )
