@@ -102,12 +102,12 @@ impl<'g> Prover<'g> {
         let (best, finished) = self.search_finished(episode, floor, max_search);
         let least_better = best.as_ref().map_or(floor, |best| best.worth.just_above());
         let unfinished = self.unfinished_ceiling(episode, least_better, finished);
-        if unfinished > finished || finished == Worth::UNBOUNDED {
-            if self.build_table()
-                && let Some(proved) = self.look_up(episode, floor)
-            {
-                return proved;
-            }
+        let needs_table = unfinished > finished || finished == Worth::UNBOUNDED;
+        if needs_table
+            && self.build_table()
+            && let Some(proved) = self.look_up(episode, floor)
+        {
+            return proved;
         }
         let ceiling = self.crude_ceiling(episode);
         Findings { best, finished: finished.min(ceiling), unfinished: unfinished.min(ceiling) }

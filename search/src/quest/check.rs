@@ -62,6 +62,24 @@ struct Explorer<'l> {
 }
 
 const TRAIT_SET: ScoreSet = (1 << TRAITS) - 1;
+/// The combinations of regions can be millions, so they are tried so many at a time.
+const PAGE: usize = 256;
+
+/// Some of the combinations of regions for one situation.
+#[derive(Clone, Copy)]
+struct Page {
+    /// The scores that are known to be read.
+    read: ScoreSet,
+    first: usize,
+}
+
+/// What the moves from one page lead to.
+struct Successors {
+    /// With their events still in the manager.
+    found: Vec<Situation>,
+    tried: usize,
+    next: Option<Page>,
+}
 
 impl Situation {
     /// 128 bits of all that bears on the future. Behaviours do not: they are chosen at each move.
@@ -94,14 +112,25 @@ impl Situation {
 }
 
 impl Explorer<'_> {
-    /// Every situation that one move leads to, with its events still in the manager.
-    fn successors(&self, from: &Situation, parent: Option<usize>) -> Result<Vec<Situation>, Error> {
+    fn first_page(&self, from: &Situation) -> Page {
+        let frames = from.manager.frames.iter();
+        Page { read: frames.fold(0, |read, frame| read | self.reads[frame.quest]), first: 0 }
+    }
+
+    /// If a move opens a quest that reads further scores, the pages start again with those.
+    fn successors(
+        &self,
+        from: &Situation,
+        parent: Option<usize>,
+        mut page: Page,
+    ) -> Result<Successors, Error> {
         let quests = &self.library.definitions.quests;
-        let mut read =
-            from.manager.frames.iter().fold(0, |read, frame| read | self.reads[frame.quest]);
         loop {
+            let Page { read, first } = page;
+            let varied = read & !from.settled;
+            let end = self.regions.count(varied).min(first + PAGE);
             let mut found = Vec::new();
-            for scores in self.regions.combinations(from.manager.scores(), read & !from.settled) {
+            for scores in self.regions.combinations(from.manager.scores(), varied, first..end) {
                 let mut now = Situation {
                     trail: Trail { parent, scores, made: Move::Wait },
                     settled: from.settled | read & TRAIT_SET,
@@ -123,9 +152,11 @@ impl Explorer<'_> {
                     },
                 );
             let wider = planners.fold(read, |read, quest| read | self.reads[quest]);
-            if std::mem::replace(&mut read, wider) == wider {
-                return Ok(found);
+            if wider == read {
+                let next = (end < self.regions.count(varied)).then_some(Page { read, first: end });
+                return Ok(Successors { found, tried: end - first, next });
             }
+            page = Page { read: wider, first: 0 };
         }
     }
 
@@ -247,19 +278,33 @@ impl Explorer<'_> {
                 chapter: 0,
             },
         )];
+        // Combinations that lead nowhere new take time too, so each state pays for a page of them.
+        let mut tries_left = self.options.max_states.saturating_mul(PAGE);
         while !layer.is_empty() {
             for batch in std::mem::take(&mut layer).chunks(256) {
-                let found = crate::in_order(
-                    batch.par_iter().map(|(index, situation)| self.successors(situation, *index)),
-                )?;
-                for mut next in found.into_iter().flatten() {
-                    self.record(&mut next, &chapters);
-                    if next.manager.status == Status::Playing && seen.insert(next.fingerprint()) {
-                        if self.trails.len() >= self.options.max_states {
-                            return Ok(());
+                let first =
+                    |(index, from): &(_, _)| self.successors(from, *index, self.first_page(from));
+                let first_pages = crate::in_order(batch.par_iter().map(first))?;
+                for ((index, from), mut successors) in batch.iter().zip(first_pages) {
+                    loop {
+                        for mut next in successors.found {
+                            self.record(&mut next, &chapters);
+                            if next.manager.status == Status::Playing
+                                && seen.insert(next.fingerprint())
+                            {
+                                if self.trails.len() >= self.options.max_states {
+                                    return Ok(());
+                                }
+                                self.trails.push(next.trail);
+                                layer.push((Some(self.trails.len() - 1), next));
+                            }
                         }
-                        self.trails.push(next.trail);
-                        layer.push((Some(self.trails.len() - 1), next));
+                        tries_left = tries_left.saturating_sub(successors.tried);
+                        match successors.next {
+                            None => break,
+                            Some(_) if tries_left == 0 => return Ok(()),
+                            Some(page) => successors = self.successors(from, *index, page)?,
+                        }
                     }
                 }
             }

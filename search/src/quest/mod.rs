@@ -12,6 +12,7 @@ mod manager;
 mod messages;
 mod monitor;
 mod regions;
+mod relevance;
 mod saved;
 mod scores;
 mod world;

@@ -3,6 +3,7 @@
 //! A plan is kept for as long as it still leads to its goal. A parent's plan is judged from the
 //! state that its sub-quest is heading for.
 
+use super::relevance::useful_steps;
 use super::world::{Grounding, World};
 use super::{Abandonment, Event, Manager, Status};
 use crate::planner::{Limits, Outcome, solve};
@@ -255,9 +256,12 @@ impl Manager {
         for &index in quest.orders[order].goals.iter().filter(|goal| !frame.refused.contains(goal))
         {
             let goal = &quest.goals[index];
-            let task = grounding
-                .condition(goal.query, &frame.arguments)
-                .map(|condition| grounding.task.part(&steps, start.view(), condition));
+            let condition = grounding.condition(goal.query, &frame.arguments);
+            let steps = condition
+                .map(|goal| useful_steps(&grounding.task, &steps, goal))
+                .unwrap_or_default();
+            let task =
+                condition.map(|condition| grounding.task.part(&steps, start.view(), condition));
             let reason = match task
                 .map(|task| solve(&task, &library.search, &limits))
                 .transpose()?

@@ -5,6 +5,7 @@ use super::world::{Grounding, World};
 use super::{Library, Scores};
 use questlab_pddl::task::{Comparison, Condition, FluentId};
 use questlab_pddl::{Diagnostic, Error, OpId, tidy};
+use std::ops::Range;
 use std::sync::Arc;
 
 /// A set of scores, one bit each.
@@ -109,16 +110,22 @@ impl Regions {
         Self { values, is_exact }
     }
 
-    /// `base` with the scores of `varied` in every combination of regions.
+    /// The number of ways to choose a region for each of `varied`.
+    pub(super) fn count(&self, varied: ScoreSet) -> usize {
+        let scores = (0..COUNT).filter(|score| varied >> score & 1 == 1);
+        scores.fold(1, |count, score| count.saturating_mul(self.values[score].len()))
+    }
+
+    /// `base` with the scores of `varied` in the combinations of regions that have these numbers.
     pub(super) fn combinations(
         &self,
         base: Scores,
         varied: ScoreSet,
+        numbers: Range<usize>,
     ) -> impl Iterator<Item = Scores> {
+        let numbers = numbers.start..numbers.end.min(self.count(varied));
         let varied = move || (0..COUNT).filter(move |score| varied >> score & 1 == 1);
-        let count =
-            varied().fold(1, |count: usize, score| count.saturating_mul(self.values[score].len()));
-        (0..count).map(move |mut number| {
+        numbers.map(move |mut number| {
             let mut scores = base;
             for score in varied() {
                 scores.0[score] = self.values[score][number % self.values[score].len()];
@@ -161,8 +168,7 @@ impl Library {
                         .is_none()
                 };
                 let player = regions
-                    .combinations(Scores::default(), read)
-                    .take(1_000_000)
+                    .combinations(Scores::default(), read, 0..1_000_000)
                     .find(has_no_order)?;
                 let named = player
                     .named()
