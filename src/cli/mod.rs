@@ -4,6 +4,7 @@ mod explain;
 mod files;
 mod input;
 mod output;
+mod plan_file;
 mod progress;
 mod prompt;
 mod search;
@@ -12,9 +13,10 @@ mod watchdog;
 pub(crate) use explain::ExplainLimit;
 pub(crate) use files::{OutFolder, files_written, write_new_file, write_new_files};
 pub(crate) use input::{
-    GroundLimit, PersonaSearch, Reading, TaskFiles, Threads, is_toml, named, one_line,
+    GroundLimit, PersonaSearch, Reading, TaskFiles, Threads, finite, is_toml, named, one_line,
 };
 pub(crate) use output::{Exit, Output, json_number, name_of, note};
+pub(crate) use plan_file::PlanFile;
 pub(crate) use progress::ProgressBar;
 pub(crate) use prompt::{Prompt, piped_line};
 pub(crate) use questlab::experiments::{parse_bytes, parse_duration};

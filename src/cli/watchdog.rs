@@ -36,7 +36,22 @@ impl Watchdog {
         max_bytes: Option<u64>,
         verdict: impl FnOnce(Limit) -> Exit + Send + 'static,
     ) -> Self {
-        let max_bytes = max_bytes.into_iter().chain(implied_limit()).min();
+        Self::watch(deadline, max_bytes.into_iter().chain(implied_limit()).min(), verdict)
+    }
+
+    /// The same for the time alone, beside one that watches the memory.
+    pub(crate) fn timer(
+        deadline: Option<Instant>,
+        verdict: impl FnOnce() -> Exit + Send + 'static,
+    ) -> Self {
+        Self::watch(deadline, None, |_| verdict())
+    }
+
+    fn watch(
+        deadline: Option<Instant>,
+        max_bytes: Option<u64>,
+        verdict: impl FnOnce(Limit) -> Exit + Send + 'static,
+    ) -> Self {
         let has_verdict = Arc::new(AtomicBool::new(false));
         let claim = Arc::clone(&has_verdict);
         let is_full = move || max_bytes.is_some_and(|most| resident_bytes() > most);

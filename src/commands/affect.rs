@@ -35,10 +35,10 @@ struct Temper {
     #[arg(long)]
     graded: bool,
     /// A spike is at least this much Expected Punishment on one visit
-    #[arg(long, value_name = "N", default_value_t = Spike::default().least)]
+    #[arg(long, value_name = "N", default_value_t = Spike::default().least, value_parser = crate::cli::finite)]
     spike_least: f64,
     /// A spike is also at least this many times that of the median challenge
-    #[arg(long, value_name = "N", default_value_t = Spike::default().ratio)]
+    #[arg(long, value_name = "N", default_value_t = Spike::default().ratio, value_parser = crate::cli::finite)]
     spike_ratio: f64,
 }
 

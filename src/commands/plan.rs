@@ -1,9 +1,8 @@
 use crate::cli::{
-    Exit, ExplainLimit, GroundLimit, Output, SearchFlags, TaskFiles, Watchdog, json_number, note,
-    parse_bytes, parse_duration,
+    Exit, ExplainLimit, GroundLimit, Output, PlanFile, SearchFlags, TaskFiles, Watchdog,
+    json_number, note, parse_bytes, parse_duration,
 };
-use questlab::experiments::write_atomically;
-use questlab::pddl::{Diagnostic, Error, Explanation, PlanText, Source, Task};
+use questlab::pddl::{Error, Explanation, PlanText, Task};
 use questlab::search::planner::{self, Limit, Limits, Outcome};
 use serde_json::json;
 use std::path::PathBuf;
@@ -88,15 +87,8 @@ impl Standing {
 
 impl Plan {
     pub(crate) fn run(self, output: Output) -> Result<Exit, Error> {
-        let is_pddl = |path: &&PathBuf| {
-            path.is_file()
-                && Source::read(path).is_ok_and(|old| old.text().to_lowercase().contains("(define"))
-        };
-        if let Some(path) = self.plan_file.iter().find(is_pddl) {
-            return Err(Diagnostic::error("`--plan-file` would replace a PDDL file")
-                .in_file(path.display().to_string())
-                .into());
-        }
+        let open = |path| PlanFile::new(path, self.search.is_anytime());
+        let mut file = self.plan_file.clone().map(open).transpose()?;
         let (limits, standing) = (Limits::default(), Arc::<Mutex<Standing>>::default());
         let (watched, known) = (limits.clone(), Arc::clone(&standing));
         let deadline = self.time_limit.map(|limit| Instant::now() + limit);
@@ -111,7 +103,7 @@ impl Plan {
         lock(&standing).search_start = Some(Instant::now());
         let mut written = Ok(());
         let report = strategy.run(task, &limits, |plan| {
-            if let Err(error) = self.record(task, plan, &mut lock(&standing)) {
+            if let Err(error) = self.record(task, plan, file.as_mut(), &mut lock(&standing)) {
                 written = Err(error);
                 limits.cancel();
             }
@@ -135,19 +127,17 @@ impl Plan {
         &self,
         task: &Task,
         plan: &planner::Plan,
+        file: Option<&mut PlanFile>,
         standing: &mut Standing,
     ) -> Result<(), Error> {
         let steps = task.operator_names(&plan.steps);
         let text = PlanText::write(&steps, plan.cost, task.has_unit_costs());
         standing.plans += 1;
-        self.plan_file.iter().try_for_each(|path| write_atomically(path, &text))?;
+        if let Some(file) = file {
+            file.write(standing.plans, &text)?;
+        }
         if self.search.is_anytime() {
             note(format_args!("Plan {} costs {}.", standing.plans, plan.cost));
-            let numbered = self
-                .plan_file
-                .iter()
-                .map(|path| path.with_added_extension(standing.plans.to_string()));
-            numbered.into_iter().try_for_each(|path| write_atomically(&path, &text))?;
         }
         standing.best = Some((steps, plan.cost, text));
         Ok(())

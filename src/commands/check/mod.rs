@@ -1,11 +1,13 @@
+mod findings;
+
 use crate::cli::{Exit, ExplainLimit, GroundLimit, Output, Reading, is_toml, parse_duration};
+use findings::{Phase, Progress};
 use questlab::domains::Space;
-use questlab::pddl::{Diagnostic, Error, Explanation, Model, Severity, Source, Task};
+use questlab::pddl::{Diagnostic, Error, Model, Severity, Source, Task};
 use questlab::personas::Personas;
 use questlab::search::planner::{Limits, Outcome, Preset, Strategy};
-use serde_json::json;
 use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 /// Report every problem in a domain, a task or a space, and explain a task that has no plan
 #[derive(clap::Args)]
@@ -23,23 +25,15 @@ pub(crate) struct Check {
     /// Exit 1 if there is any warning
     #[arg(long)]
     strict: bool,
-    /// How long to look for a plan
-    #[arg(long, value_name = "TIME", default_value = "5s", value_parser = parse_duration)]
-    time_limit: Duration,
+    /// Stop after this long, in whatever phase [default: 5s for the search alone]
+    #[arg(long, value_name = "TIME", value_parser = parse_duration)]
+    time_limit: Option<Duration>,
     #[command(flatten)]
     explanation: ExplainLimit,
     #[command(flatten)]
     reading: Reading,
     #[command(flatten)]
     ground: GroundLimit,
-}
-
-#[derive(Default)]
-struct Findings {
-    diagnostics: Vec<Diagnostic>,
-    status: Option<&'static str>,
-    verdict: String,
-    explanation: Option<Explanation>,
 }
 
 /// The space that a path is, or is a file of.
@@ -59,47 +53,28 @@ fn space_at(path: &Path) -> Option<&Path> {
 
 impl Check {
     pub(crate) fn run(self, output: Output) -> Result<Exit, Error> {
-        let mut findings = Findings::default();
+        let progress = Progress::start(self.time_limit, self.ground.options(), output, self.strict);
         let result = match space_at(&self.domain).filter(|_| self.problem.is_none()) {
-            Some(space) => self.check_space(space, &mut findings),
-            None => self.check_task(&mut findings),
+            Some(space) => self.check_space(space, &progress),
+            None => self.check_task(&progress),
         };
-        let Findings { mut diagnostics, status, verdict, explanation } = findings;
-        diagnostics
-            .splice(0..0, result.as_ref().err().into_iter().flat_map(Error::diagnostics).cloned());
-        let errors = diagnostics.iter().filter(|found| found.severity() == Severity::Error).count();
-        let exit = match &result {
-            Err(error) => Exit::of(error).0,
-            Ok(()) if status == Some("unsolvable") => Exit::Unsolvable,
-            Ok(()) if self.strict && !diagnostics.is_empty() => Exit::CheckFailed,
-            Ok(()) => Exit::Success,
-        };
-        let listed: String = diagnostics.iter().map(|found| format!("{found}\n\n")).collect();
-        let explained = explanation.as_ref().map(Explanation::to_string).unwrap_or_default();
-        let text = format!(
-            "{listed}{explained}Errors: {errors}. Warnings: {}.{verdict}\n",
-            diagnostics.len() - errors
-        );
-        Ok(output.finish(
-            exit,
-            &json!({ "diagnostics": diagnostics, "status": status, "explanation": explanation }),
-            text,
-        ))
+        Ok(progress.finish(result))
     }
 
-    fn check_space(&self, path: &Path, findings: &mut Findings) -> Result<(), Error> {
+    fn check_space(&self, path: &Path, progress: &Progress) -> Result<(), Error> {
         let mut space = Space::open(path)?;
         let is_personas =
             self.domain.is_file() && is_toml(&self.domain) && !self.domain.ends_with("space.toml");
         if let Some(personas) = self.personas.as_ref().or(is_personas.then_some(&self.domain)) {
             space = space.with_personas(&Source::read(personas)?)?;
         }
-        findings.diagnostics.extend(space.warnings().cloned());
-        findings.diagnostics.extend(space.lints(&self.ground.options())?);
+        let warnings: Vec<_> = space.warnings().cloned().collect();
+        progress.begin_lints(warnings.clone());
+        progress.end_lints([warnings, space.lints(&progress.options)?].concat(), Phase::Done);
         Ok(())
     }
 
-    fn check_task(&self, findings: &mut Findings) -> Result<(), Error> {
+    fn check_task(&self, progress: &Progress) -> Result<(), Error> {
         if is_toml(&self.domain) {
             let alone = Diagnostic::error("a persona file is checked against its world")
                 .in_file(self.domain.display().to_string());
@@ -132,38 +107,30 @@ impl Check {
             |found: &Diagnostic| found.location().map(|place| (place.file.clone(), place.line));
         let at_fault: Vec<_> =
             errors.iter().filter(|found| found.severity() == Severity::Error).map(line).collect();
-        let lints = model.lints(&formulas, &self.ground.options()).into_iter();
-        findings.diagnostics = Error::check(
-            errors
-                .into_iter()
-                .chain(lints.filter(|lint| !at_fault.contains(&line(lint))))
-                .collect(),
-        )?;
-        if problem.is_some() { self.look_for_plan(&model, findings) } else { Ok(()) }
+        // Freeing a large model would take a noticeable share of the time, and the process is ending.
+        let model = &*Box::leak(Box::new(model));
+        progress.begin_lints(errors.clone());
+        let lints = model.lints(&formulas, &progress.options).into_iter();
+        errors.extend(lints.filter(|lint| !at_fault.contains(&line(lint))));
+        let next =
+            if at_fault.is_empty() && problem.is_some() { Phase::Search } else { Phase::Done };
+        if progress.end_lints(errors, next) == Phase::Search {
+            self.look_for_plan(model, progress)?;
+        }
+        Ok(())
     }
 
-    fn look_for_plan(&self, model: &Model, findings: &mut Findings) -> Result<(), Error> {
-        let task = Task::ground(model, &[], &self.ground.options())?;
+    fn look_for_plan(&self, model: &Model, progress: &Progress) -> Result<(), Error> {
+        let task = &*Box::leak(Box::new(Task::ground(model, &[], &progress.options)?));
         let mut limits = Limits::default();
-        limits.deadline = Some(Instant::now() + self.time_limit);
-        let (status, verdict) = match Strategy::new(Preset::First, &task, 1)
-            .run(&task, &limits, |_| {})?
-            .outcome
-        {
-            Outcome::Solved(plan) => {
-                ("solved", format!(" The task has a plan of length {}.", plan.steps.len()))
-            }
+        limits.deadline = Some(progress.search_deadline());
+        match Strategy::new(Preset::First, task, 1).run(task, &limits, |_| {})?.outcome {
+            Outcome::Solved(plan) => progress.solved(plan.steps.len()),
             Outcome::Unsolvable => {
-                findings.explanation = self.explanation.explain(model, self.ground.options());
-                ("unsolvable", " The task is unsolvable.".into())
+                progress.unsolvable(|options| self.explanation.explain(model, options))
             }
-            _ => (
-                "out-of-time",
-                " Whether the task has a plan is not known: `--time-limit` allows a longer search."
-                    .into(),
-            ),
-        };
-        (findings.status, findings.verdict) = (Some(status), verdict);
+            _ => {}
+        }
         Ok(())
     }
 }

@@ -1,0 +1,71 @@
+//! The file of `--plan-file`, and its numbered copies. They replace only plans and empty files.
+
+use questlab::experiments::write_atomically;
+use questlab::pddl::{Diagnostic, Disk, Error, Files, PlanText, Source};
+use std::path::{Path, PathBuf};
+
+pub(crate) struct PlanFile {
+    path: PathBuf,
+    /// The numbered plans of an earlier search, if this one numbers its plans.
+    stale: Option<Vec<PathBuf>>,
+}
+
+/// The reader of plans also takes bare words, which any notes would pass for.
+fn is_plan(source: &Source) -> bool {
+    let text = source.text();
+    let mut code = text.lines().map(|line| line.split(';').next().unwrap_or_default());
+    match PlanText::read(source).map(|plan| plan.step_count()) {
+        Ok(0) => text.trim().is_empty() || text.starts_with("; cost = "),
+        Ok(_) => code.any(|line| line.contains('(')),
+        Err(_) => false,
+    }
+}
+
+fn check_replaceable(path: &Path) -> Result<(), Diagnostic> {
+    // A device or a pipe loses nothing.
+    if !path.is_file() || Source::read(path).is_ok_and(|old| is_plan(&old)) {
+        return Ok(());
+    }
+    Err(Diagnostic::error("`--plan-file` would replace a file that is not a plan")
+        .in_file(path.display().to_string())
+        .with_help("choose another name, or move this file"))
+}
+
+/// The files `path.1`, `path.2` and so on that exist.
+fn numbered(path: &Path) -> Vec<PathBuf> {
+    let folder = path.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."));
+    let is_copy = |entry: &PathBuf| {
+        let number = entry.extension().and_then(|number| number.to_str()?.parse::<usize>().ok());
+        let name = number.map(|number| path.with_added_extension(number.to_string()));
+        number > Some(0)
+            && name.is_some_and(|name| name.file_name() == entry.file_name())
+            && entry.is_file()
+    };
+    Disk.entries(folder).unwrap_or_default().into_iter().filter(is_copy).collect()
+}
+
+impl PlanFile {
+    /// Checks before the search that nothing of the user's would be lost.
+    pub(crate) fn new(path: PathBuf, numbers_plans: bool) -> Result<Self, Error> {
+        let stale = numbers_plans.then(|| numbered(&path));
+        for file in [&path].into_iter().chain(stale.iter().flatten()) {
+            check_replaceable(file)?;
+        }
+        Ok(Self { path, stale })
+    }
+
+    /// Writes plan `number`, counted from 1.
+    pub(crate) fn write(&mut self, number: usize, text: &str) -> Result<(), Error> {
+        write_atomically(&self.path, text)?;
+        let Some(stale) = &mut self.stale else { return Ok(()) };
+        let copy = self.path.with_added_extension(number.to_string());
+        write_atomically(&copy, text)?;
+        for file in stale.drain(..).filter(|file| file.file_name() != copy.file_name()) {
+            std::fs::remove_file(&file).map_err(|cause| {
+                Diagnostic::error(format!("cannot remove this earlier plan: {cause}"))
+                    .in_file(file.display().to_string())
+            })?;
+        }
+        Ok(())
+    }
+}
