@@ -16,6 +16,7 @@ use std::path::PathBuf;
 use std::process::{Command, Stdio};
 use std::sync::mpsc;
 use std::time::{Duration, Instant};
+use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System};
 
 const POLL: Duration = Duration::from_millis(50);
 
@@ -31,40 +32,30 @@ pub(crate) struct Supervise {
     command: Vec<String>,
 }
 
-/// A field of a process's status, as Linux gives it.
-fn status_field(status: &str, name: &str) -> Option<u64> {
-    status.lines().find_map(|line| line.strip_prefix(name))?.split_whitespace().next()?.parse().ok()
-}
-
-/// Every process below this one, with its resident bytes. Without `/proc` there are none.
-fn descendants() -> Vec<(Pid, u64)> {
-    let read = |entry: std::fs::DirEntry| {
-        let id: u64 = entry.file_name().to_str()?.parse().ok()?;
-        let status = std::fs::read(entry.path().join("status")).ok()?;
-        let status = String::from_utf8_lossy(&status);
-        Some((
-            id,
-            status_field(&status, "PPid:")?,
-            1024 * status_field(&status, "VmRSS:").unwrap_or(0),
-        ))
-    };
-    let all: Vec<_> =
-        std::fs::read_dir("/proc").into_iter().flatten().flatten().filter_map(read).collect();
-    let (mut found, mut parents) = (Vec::new(), vec![u64::from(std::process::id())]);
+/// Every process below this one, with its resident bytes.
+fn descendants(system: &mut System) -> Vec<(Pid, u64)> {
+    let wanted = ProcessRefreshKind::nothing().with_memory().without_tasks();
+    system.refresh_processes_specifics(ProcessesToUpdate::All, true, wanted);
+    let mut found = Vec::new();
+    let mut parents = vec![sysinfo::Pid::from_u32(std::process::id())];
     while let Some(parent) = parents.pop() {
-        for &(id, _, bytes) in all.iter().filter(|process| process.1 == parent) {
-            found.push((Pid::from_raw(id as i32), bytes));
-            parents.push(id);
+        for process in
+            system.processes().values().filter(|process| process.parent() == Some(parent))
+        {
+            found.push((Pid::from_raw(process.pid().as_u32() as i32), process.memory()));
+            parents.push(process.pid());
         }
     }
     found
 }
 
 /// Each round's orphans become our children, so this ends only when none is left.
-fn kill_all(group: Pid) {
+fn kill_all(group: Pid, system: &mut System) {
     loop {
         let _ = killpg(group, Signal::SIGKILL);
-        descendants().into_iter().for_each(|(process, _)| _ = kill(process, Signal::SIGKILL));
+        for (process, _) in descendants(system) {
+            let _ = kill(process, Signal::SIGKILL);
+        }
         if nix::sys::wait::wait() == Err(nix::errno::Errno::ECHILD) {
             return;
         }
@@ -81,6 +72,7 @@ impl Supervise {
     fn watch(&self) -> io::Result<serde_json::Value> {
         #[cfg(target_os = "linux")]
         nix::sys::prctl::set_child_subreaper(true)?;
+        let mut system = System::new().map_err(io::Error::other)?;
         let log = std::fs::File::create(&self.log)?;
         let mut command = Command::new(&self.command[0]);
         command.args(&self.command[1..]).stdin(Stdio::null()).stdout(log.try_clone()?).stderr(log);
@@ -96,13 +88,13 @@ impl Supervise {
             {
                 break (status, None);
             }
-            peak = peak.max(descendants().iter().map(|&(_, bytes)| bytes).sum());
+            peak = peak.max(descendants(&mut system).iter().map(|&(_, bytes)| bytes).sum());
             if start.elapsed() >= self.time_limit || peak > self.memory_limit {
                 break (None, Some("out-of-time"));
             }
         };
         let wall_seconds = start.elapsed().as_secs_f64();
-        kill_all(group);
+        kill_all(group, &mut system);
         let usage = getrusage(UsageWho::RUSAGE_CHILDREN)?;
         let unit = if cfg!(target_os = "macos") { 1 } else { 1024 };
         let peak = peak.max(unit * usage.max_rss() as u64);
