@@ -7,8 +7,13 @@ mod brute_force;
 mod cases;
 mod core_properties;
 mod engines;
+mod folders;
 mod guided;
 mod hostile;
+#[cfg(unix)]
+mod limits;
+mod misreads;
+mod plan_files;
 mod planner;
 mod player_model;
 mod playtest;
@@ -19,6 +24,8 @@ mod reading;
 mod real_data;
 mod runner;
 mod show;
+#[cfg(unix)]
+mod slurm;
 mod spaces;
 mod stored;
 mod study;

@@ -1,0 +1,58 @@
+//! `--plan-file` replaces only plans.
+
+use crate::support::Scratch;
+
+const PLAN: &str = "plan domain.pddl problem.pddl --plan-file";
+
+fn village() -> Scratch {
+    let scratch = Scratch::new();
+    scratch.run("new domain").expect(0, &[]);
+    scratch
+}
+
+#[test]
+fn only_a_plan_or_an_empty_file_is_replaced() {
+    let scratch = village();
+    for text in
+        ["buy milk\n", "; my notes\n", "see (a) and (b)", "(define (domain d))", "a = 1", "\0\0"]
+    {
+        scratch.write("f", text);
+        scratch.run(&format!("{PLAN} f")).expect(31, &["not a plan"]);
+        assert_eq!(scratch.read("f"), text);
+    }
+    for text in [
+        "",
+        "(go a b)\n; cost = 1 (unit cost)\n",
+        "; cost = 0 (unit cost)\n",
+        "0.000: (GO A B) [1]",
+    ] {
+        scratch.write("f", text);
+        scratch.run(&format!("{PLAN} f")).expect(0, &[]);
+        assert!(scratch.read("f").contains("(take bread village)"));
+    }
+}
+
+#[test]
+fn numbered_plans_spare_other_files_and_leave_no_stale_one() {
+    let scratch = village();
+    scratch.write("f.1", "chapter one");
+    scratch.run(&format!("{PLAN} f --preset anytime")).expect(31, &["f.1", "not a plan"]);
+    assert_eq!(scratch.read("f.1"), "chapter one");
+    for name in ["f.1", "f.7", "f.07", "g.7"] {
+        scratch.write(name, "(old)");
+    }
+    scratch.run(&format!("{PLAN} f --preset anytime")).expect(0, &[]);
+    assert_eq!(scratch.read("f.1"), scratch.read("f"));
+    assert_eq!(["f.7", "f.07", "g.7"].map(|name| scratch.path(name).exists()), [false, true, true]);
+}
+
+#[test]
+#[cfg(unix)]
+fn a_replaced_file_keeps_its_mode() {
+    use std::os::unix::fs::PermissionsExt;
+    let scratch = village();
+    scratch.write("f", "(old)");
+    std::fs::set_permissions(scratch.path("f"), PermissionsExt::from_mode(0o600)).unwrap();
+    scratch.run(&format!("{PLAN} f")).expect(0, &[]);
+    assert_eq!(scratch.path("f").metadata().unwrap().permissions().mode() & 0o777, 0o600);
+}
