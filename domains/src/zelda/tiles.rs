@@ -54,6 +54,15 @@ fn in_cells(
         let row = |line| cells(line).nth(only).map(|(_, cell)| tiles(cell)).unwrap_or_default();
         return Ok(plain(lines.iter().map(row).collect()));
     }
+    let is_row = |(line, _): &&Piece<'_>| !line.trim().is_empty();
+    let last_row = lines.iter().rposition(|line| is_row(&line)).unwrap_or(0);
+    if let Some(&(_, start)) =
+        lines[..last_row].iter().skip_while(|line| !is_row(line)).find(|line| !is_row(line))
+    {
+        return Err(Diagnostic::error("this blank line may or may not be a row of the map")
+            .at(source.locate(start..start))
+            .with_help("remove it, or give it the cells of a row of floor"));
+    }
     let tile = |(_, cell @ (text, start)): (usize, Piece<'_>)| {
         let mut written =
             tiles(cell).into_iter().filter(|(character, _)| !character.is_whitespace());
@@ -115,7 +124,8 @@ mod tests {
     }
 
     #[test]
-    fn a_cell_of_several_characters_is_refused() {
+    fn a_cell_of_several_characters_and_a_blank_line_among_cells_are_refused() {
+        assert_eq!(drawn("x,x\np,x\n \n0,x\n").unwrap_err().location().unwrap().line, 3);
         let error = drawn("x,x,x\nx,p.,x\n").unwrap_err();
         assert_eq!(
             (error.location().unwrap().line, error.message()),
