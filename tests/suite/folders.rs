@@ -91,6 +91,19 @@ fn force_replaces_nothing_that_no_run_wrote() {
     scratch.run("status u").expect(0, &["1 of 1"]);
 }
 
+#[test]
+fn a_folder_from_before_a_setting_was_added_is_still_the_same_run() {
+    let scratch = finished(SMALL);
+    let summary = scratch.read("u/summary.json");
+    let older = scratch
+        .read("u/run.json")
+        .replace("winnable_only = false\\n", "")
+        .replace("\"key\": \"", "\"key\": \"0");
+    scratch.write("u/run.json", &older);
+    scratch.run("run m.toml --out u --seed 2").expect(31, &["holds another run"]);
+    assert_eq!(scratch.run("run m.toml --out u --json").expect(0, &[]).stdout, summary);
+}
+
 /// Does what a message about a damaged folder advises.
 fn follow_advice(scratch: &Scratch, message: &str, file: &Path) {
     let name = file.file_name().unwrap().to_str().unwrap();

@@ -94,6 +94,17 @@ impl Record {
         })
     }
 
+    /// Whether `new` is this run again, and differs only by settings that were added since.
+    pub(super) fn is_older_form_of(&self, new: &Self) -> bool {
+        let reread = || {
+            Manifest::read(String::new(), &Source::new(RECORD_FILE, &self.manifest), Path::new(""))
+        };
+        self.manifest != new.manifest
+            && self.version == new.version
+            && self.inputs == new.inputs
+            && reread().is_ok_and(|manifest| manifest.text() == new.manifest)
+    }
+
     /// Why the work of this run cannot serve another, if it cannot.
     pub(super) fn mismatch(&self, new: &Self) -> Option<String> {
         if self.version != new.version {

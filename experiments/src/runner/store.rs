@@ -108,7 +108,7 @@ impl Store {
         let mut replaced = None;
         if let Some(EarlierRun { files, record: old }) = earlier_run(&path, replace)? {
             check_no_jobs(&path, old.as_ref().is_some_and(|old| old.is_finished))?;
-            if let Some(old) = old.filter(|_| !replace) {
+            if let Some(old) = old.filter(|old| !replace && !old.is_older_form_of(&record)) {
                 if let Some(reason) = old.mismatch(&record) {
                     let foreign = refusal(&path, format!("the folder holds another run: {reason}"));
                     return Err(foreign.with_help(ADVICE).into());
