@@ -50,7 +50,7 @@ fn the_main_job_supports_the_hypothesis_and_fills_its_folder() {
     let summary: Value = serde_json::from_str(&scratch.read("runs/aar/summary.json")).unwrap();
     let cumulative = &summary["tests"]["cumulative"];
     assert!(
-        cumulative["p1"].as_f64() < cumulative["p2"].as_f64()
+        cumulative["p1"].as_f64().unwrap() < cumulative["p2"].as_f64().unwrap()
             && cumulative["p_value"].as_f64().unwrap() < 0.01
     );
     assert_eq!(

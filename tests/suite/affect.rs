@@ -187,7 +187,7 @@ fn an_evolved_level_meets_the_cap_and_beats_as_many_random_ones() {
     let is_better = |unit: &&Value| {
         let [evolved, random] = [1, 2].map(|design| &unit["summary"]["designs"][design]);
         evolved["quit"].as_f64().unwrap() <= 0.01
-            && evolved["gap"].as_f64() < random["gap"].as_f64()
+            && evolved["gap"].as_f64().unwrap() < random["gap"].as_f64().unwrap()
     };
     assert!(summary["units"].as_array().unwrap().iter().filter(is_better).count() >= 9);
 }

@@ -97,18 +97,29 @@ fn every_configuration_is_sound_and_complete_and_the_admissible_ones_are_optimal
 /// it finds a plan only if the heuristic is at or below the true cost all along one.
 #[test]
 fn admissible_heuristics_never_pass_the_true_cost() {
+    let configs = CONFIGS.map(|text| text.parse::<Config>().unwrap());
+    let admissible: Vec<_> = configs.into_iter().filter(Config::is_optimal).collect();
+    let mut costly_plans = vec![0; admissible.len()];
     for (seed, model) in tasks() {
         let task = task(&model);
         let Some(optimum) = optimal_cost(&task) else { continue };
-        for mut config in CONFIGS.map(|text| text.parse::<Config>().unwrap()) {
+        for (config, costly_plans) in admissible.iter().zip(&mut costly_plans) {
+            let mut config = config.clone();
             config.cost_bound = Some(optimum + 0.001);
-            if config.is_optimal()
-                && let Ok(report) = solve(&task, &config, &Limits::default())
-            {
-                assert!(matches!(report.outcome, Outcome::Solved(_)), "seed {seed}, {config}");
+            match solve(&task, &config, &Limits::default()) {
+                Ok(report) => {
+                    assert!(matches!(report.outcome, Outcome::Solved(_)), "seed {seed}, {config}")
+                }
+                Err(error) if error.kind() == ErrorKind::Unsupported => continue,
+                Err(error) => panic!("seed {seed}, {config}: {error}"),
             }
+            *costly_plans += usize::from(optimum > 4.0);
         }
     }
+    assert!(
+        admissible.len() >= 4 && costly_plans.iter().all(|&count| count > 100),
+        "{costly_plans:?}"
+    );
 }
 
 #[test]

@@ -35,7 +35,8 @@ fn the_manifest_runs_and_the_run_folder_reports() {
         json!([0, 1].map(|unit| &stored["units"][unit]["summary"]["ending"])),
         json!(["hungry", "supper"])
     );
-    assert_eq!(fresh["units"][1]["summary"]["played"], stored["units"][1]["summary"]["played"]);
+    let played = |run: &Value| run["units"][1]["summary"]["played"].as_array().unwrap().clone();
+    assert_eq!(played(&fresh), played(&stored));
     scratch.run("report run --unit 2").expect(0, &["(buy bread)"]);
 }
 

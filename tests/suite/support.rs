@@ -1,8 +1,8 @@
 //! Runs the program as a user would, in a scratch folder.
 
-use questlab::pddl::{GroundOptions, Model, ReadOptions, Source, Task};
-use questlab::search::planner::{Config, HeuristicKind, Limits, Outcome, solve};
+use questlab::pddl::{GroundOptions, Model, OpId, ReadOptions, Source, Task, tidy};
 use serde_json::Value;
+use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -105,14 +105,27 @@ pub(crate) fn task(model: &Model) -> Task {
     Task::ground(model, &[], &GroundOptions::default()).unwrap()
 }
 
-/// By blind search. `None` if there is no plan.
+/// By Dijkstra's algorithm over a scan of the operators, so that it shares nothing with the planner.
+/// `None` if there is no plan.
 pub(crate) fn optimal_cost(task: &Task) -> Option<f64> {
-    match solve(task, &Config::weighted(HeuristicKind::Blind, 1.0), &Limits::default())
-        .unwrap()
-        .outcome
-    {
-        Outcome::Solved(plan) => Some(plan.cost),
-        Outcome::Unsolvable => None,
-        other => panic!("{other:?}"),
+    // The bits of costs from 0 up are in the order of the costs.
+    let mut open = BTreeMap::from([(0_u64, vec![task.initial_state()])]);
+    let mut closed = HashSet::new();
+    while let Some((cost, states)) = open.pop_first() {
+        let cost = f64::from_bits(cost);
+        for state in states.into_iter().filter(|state| closed.insert(state.clone())) {
+            if task.goal().holds(state.view()) {
+                return Some(cost);
+            }
+            for (op, operator) in task.operators().iter().enumerate() {
+                if operator.is_applicable(state.view()) {
+                    let mut next = state.clone();
+                    task.apply(&mut next, OpId::new(op));
+                    let total = tidy(cost + operator.cost(state.view()));
+                    open.entry(total.to_bits()).or_default().push(next);
+                }
+            }
+        }
     }
+    None
 }

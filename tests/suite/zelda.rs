@@ -60,7 +60,10 @@ fn a_plan_for_each_bundled_level_wins_in_the_engine() {
                 .collect::<String>(),
         );
         let played = scratch.run(&format!("zelda run {name} plan --json")).expect(0, &[]).json();
-        assert!(played["coins"].as_f64() >= collector["measures"]["coins"].as_f64(), "{name}");
+        assert!(
+            played["coins"].as_f64().unwrap() >= collector["measures"]["coins"].as_f64().unwrap(),
+            "{name}"
+        );
     }
 }
 

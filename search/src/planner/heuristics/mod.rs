@@ -57,3 +57,53 @@ pub(super) fn build<'t>(task: &'t Task, config: &Config) -> Vec<Box<dyn Heuristi
     };
     config.heuristics.iter().map(build).collect()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use HeuristicKind::{Blind, Ff, H2, Hadd, Hmax, LmCut};
+    use questlab_pddl::{GroundOptions, Model, ReadOptions, Source};
+
+    /// Each action is its precondition, its effect and its cost.
+    fn estimates(actions: &[(&str, &str, u32)], goal: &str, kinds: &[HeuristicKind]) -> Vec<f64> {
+        let action = |(number, (needs, gives, cost)): (usize, &(&str, &str, u32))| {
+            format!(
+                "(:action a{number} :precondition (and {needs})
+                   :effect (and {gives} (increase (total-cost) {cost})))"
+            )
+        };
+        let actions: String = actions.iter().enumerate().map(action).collect();
+        let domain = format!(
+            "(define (domain d) (:predicates (a) (b) (c) (key)) (:functions (total-cost)) {actions})"
+        );
+        let problem =
+            format!("(define (problem p) (:goal (and {goal})) (:metric minimize (total-cost)))");
+        let [domain, problem] = [domain, problem].map(|text| Source::new("pddl", text));
+        let model = Model::read(&domain, &problem, &ReadOptions::default()).unwrap();
+        let task = Task::ground(&model, &[], &GroundOptions::default()).unwrap();
+        let state = task.initial_state();
+        let node = Node { state: state.view(), id: StateId::new(0), parent: None };
+        let estimate =
+            |&kind| build(&task, &Config::weighted(kind, 1.0))[0].estimate(&node).unwrap();
+        kinds.iter().map(estimate).collect()
+    }
+
+    #[test]
+    fn a_shared_subgoal_counts_once_in_a_relaxed_plan_and_for_each_goal_in_hadd() {
+        let actions =
+            [("", "(key)", 5), ("(key)", "(a)", 1), ("(key)", "(b)", 2), ("(key)", "(c)", 4)];
+        // hmax is 5 + 4, h2 is 5 + 2 + 4, hadd is 6 + 7 + 9, and every action is a landmark.
+        let found = estimates(&actions, "(a) (b) (c)", &[Blind, Hmax, H2, Hadd, Ff, LmCut]);
+        assert_eq!(found, [1.0, 9.0, 11.0, 22.0, 12.0, 12.0]);
+    }
+
+    #[test]
+    fn lmcut_shares_out_the_cost_of_an_action_that_serves_two_goals() {
+        let actions = [("", "(a) (b)", 3), ("", "(a) (c)", 4), ("", "(b) (c)", 5)];
+        // The cut for c takes 4, and leaves 1 of the third action for the cut for b. The optimum is 7.
+        assert_eq!(
+            estimates(&actions, "(a) (b) (c)", &[Hmax, Hadd, Ff, LmCut]),
+            [4.0, 10.0, 7.0, 5.0]
+        );
+    }
+}
