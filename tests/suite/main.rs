@@ -22,6 +22,7 @@ mod random_dungeon;
 mod random_task;
 mod reading;
 mod real_data;
+mod released;
 mod runner;
 mod show;
 #[cfg(unix)]
