@@ -1,4 +1,5 @@
 //! Planning and search research around PDDL. This crate gathers the libraries under one name.
+//! With `default-features = false` it leaves out all that only the program needs.
 //!
 //! ```
 //! use questlab::domains::Space;
