@@ -20,3 +20,4 @@ pub use questlab_experiments as experiments;
 pub use questlab_pddl as pddl;
 pub use questlab_personas as personas;
 pub use questlab_search as search;
+pub use questlab_workbench as workbench;

@@ -10,9 +10,7 @@
 mod aar;
 pub mod affect;
 mod agreement;
-mod folder;
 mod manifest;
-mod map;
 mod planners;
 pub mod players;
 mod quests;
@@ -20,15 +18,12 @@ mod report;
 mod runner;
 mod snapshot;
 pub mod stats;
-mod table;
 pub mod traces;
-mod units;
 
 pub use agreement::AgreementTable;
-pub use folder::write_atomically;
 pub use manifest::{Manifest, Progress};
-pub use map::WorldMap;
-pub use quests::{hierarchy_svg, story_svg};
+// These were released here.
+pub use questlab_workbench::{
+    Table, WorldMap, hierarchy_svg, parse_bytes, parse_duration, story_svg, write_atomically,
+};
 pub use runner::{Findings, Prepared, Run, Status, Submission};
-pub use table::Table;
-pub use units::{parse_bytes, parse_duration};

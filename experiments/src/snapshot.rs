@@ -3,8 +3,8 @@
 //! Work is stored under the hashes of its inputs, so it must use the very text that was hashed,
 //! whatever happens to the files meanwhile.
 
-use crate::folder::{failure, refusal};
 use questlab_pddl::{Disk, Error, Files, Source};
+use questlab_workbench::writing::{failure, refusal};
 use sha2::{Digest, Sha256};
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};

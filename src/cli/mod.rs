@@ -19,6 +19,6 @@ pub(crate) use output::{Exit, Output, json_number, name_of, note};
 pub(crate) use plan_file::PlanFile;
 pub(crate) use progress::ProgressBar;
 pub(crate) use prompt::{Prompt, piped_line};
-pub(crate) use questlab::experiments::{parse_bytes, parse_duration};
+pub(crate) use questlab::workbench::{parse_bytes, parse_duration};
 pub(crate) use search::SearchFlags;
 pub(crate) use watchdog::Watchdog;

@@ -1,7 +1,7 @@
 //! The file of `--plan-file`, and its numbered copies. They replace only plans and empty files.
 
-use questlab::experiments::write_atomically;
 use questlab::pddl::{Diagnostic, Disk, Error, Files, PlanText, Source};
+use questlab::workbench::write_atomically;
 use std::path::{Path, PathBuf};
 
 pub(crate) struct PlanFile {

@@ -1,7 +1,6 @@
 use crate::cli::{Exit, Output, is_toml, name_of, named, note, write_new_file};
 use clap::value_parser;
 use questlab::domains::platformer::{Level, Profile};
-use questlab::experiments::Table;
 use questlab::experiments::affect::{
     Challenge, Tags, emotion_graph, read_challenges, read_log, read_skills,
 };
@@ -10,6 +9,7 @@ use questlab::personas::affect::{
     Forecast, Outlook, Player, Sensation, Skills, Spike, learn_skills, replay,
 };
 use questlab::search::Seed;
+use questlab::workbench::Table;
 use serde_json::{Map, Value, json};
 use std::path::PathBuf;
 

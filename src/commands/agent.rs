@@ -1,11 +1,11 @@
 use super::traces::{OUTCOME, outcome_of};
 use crate::cli::{Exit, Output, TaskFiles, write_new_file};
 use questlab::domains::zelda::Level;
-use questlab::experiments::Table;
 use questlab::experiments::traces::{Agent, Agents, routes_svg};
 use questlab::pddl::{Error, Model, PlanText, ReadOptions, Source};
 use questlab::personas::agent::Fitting;
 use questlab::search::Seed;
+use questlab::workbench::Table;
 use serde_json::{Value, json};
 use std::path::PathBuf;
 

@@ -1,7 +1,6 @@
 use super::profile::with_traits;
 use crate::cli::{Exit, OutFolder, Output, files_written, note, write_new_file};
 use clap::value_parser;
-use questlab::experiments::Table;
 use questlab::experiments::players::{Dataset, Labels, Log, Validation, simulated_tables};
 use questlab::pddl::{Diagnostic, Error, Source, tidy};
 use questlab::personas::behaviour::{
@@ -9,6 +8,7 @@ use questlab::personas::behaviour::{
 };
 use questlab::personas::personality::TRAITS;
 use questlab::search::Seed;
+use questlab::workbench::Table;
 use serde::Serialize;
 use serde_json::{Value, json};
 use std::path::PathBuf;

@@ -1,9 +1,9 @@
 use crate::cli::{Exit, GroundLimit, Output, Prompt, TaskFiles, note};
-use questlab::experiments::write_atomically;
 use questlab::pddl::{
     Diagnostic, Error, GroundOptions, Model, PlanText, Policy, Source, Task, Verdict,
 };
 use questlab::search::planner::{Limits, Outcome, Preset, Strategy};
+use questlab::workbench::write_atomically;
 use serde_json::json;
 use std::collections::BTreeSet;
 use std::path::Path;

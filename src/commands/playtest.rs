@@ -1,8 +1,8 @@
 use crate::cli::{Exit, GroundLimit, Output, PersonaSearch, TaskFiles, Threads, note};
-use questlab::experiments::Table;
 use questlab::pddl::{Diagnostic, Error, ErrorKind};
 use questlab::personas::{Engine, EngineConfig, PersonaId, Playthrough, World};
 use questlab::search::in_order;
+use questlab::workbench::Table;
 use rayon::prelude::*;
 use serde_json::{Value, json};
 use std::path::PathBuf;

@@ -1,9 +1,9 @@
 use crate::cli::{Exit, Output};
-use questlab::experiments::Table;
 use questlab::experiments::players::{read_answers, read_ratings};
 use questlab::pddl::{Diagnostic, Error, Source};
 use questlab::personas::personality::{Discrepancy, Scenes, TRAITS, propose_orders};
 use questlab::search::Seed;
+use questlab::workbench::Table;
 use serde_json::{Map, Value, json};
 use std::path::{Path, PathBuf};
 

@@ -1,7 +1,7 @@
 use crate::cli::{Exit, Output, PersonaSearch, TaskFiles, write_new_file};
-use questlab::experiments::WorldMap;
 use questlab::pddl::{Error, PlanText};
 use questlab::personas::{Engine, World};
+use questlab::workbench::WorldMap;
 use serde_json::json;
 use std::path::PathBuf;
 

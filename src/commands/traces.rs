@@ -1,9 +1,9 @@
 use crate::cli::{Exit, Output, Threads, name_of, named, note};
 use questlab::domains::zelda::{Game, Study};
-use questlab::experiments::Table;
 use questlab::experiments::traces::{Corpus, Encoding};
 use questlab::pddl::{Diagnostic, Error, Source};
 use questlab::personas::traces::{Cluster, Clustering};
+use questlab::workbench::Table;
 use serde_json::{Value, json};
 use std::path::PathBuf;
 

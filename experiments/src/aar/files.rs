@@ -4,9 +4,9 @@ use super::comparison::Comparison;
 use super::evolve::ScoredWorld;
 use super::portrait::Portrait;
 use super::{Replicate, Study};
-use crate::table::{Table, name_of};
 use questlab_pddl::Error;
 use questlab_personas::Endings;
+use questlab_workbench::table::{Table, name_of};
 
 impl Study {
     /// One row a world. `number` formats fitness and utilities.

@@ -5,7 +5,7 @@ use super::comparison::Comparison;
 use super::evolve::Evolved;
 use crate::report::{Block, Section};
 use crate::stats::{AarCounts, WorldCounts};
-use crate::table::{Table, fixed, probability};
+use questlab_workbench::table::{Table, fixed, probability};
 
 /// The paper's counts, if they compare with these.
 pub(super) fn counts(study: &Study, comparison: &Comparison) -> Option<AarCounts> {

@@ -2,13 +2,13 @@
 
 use super::fitness::Fitness;
 use super::{Replicate, Study, comparison};
-use crate::map::WorldMap;
 use crate::report::{Block, Section};
-use crate::table::Table;
 use questlab_domains::Genome;
 use questlab_pddl::{Error, tidy};
 use questlab_personas::{Engine, EngineConfig, PersonaId, Playthrough};
 use questlab_search::{Seed, in_order};
+use questlab_workbench::WorldMap;
+use questlab_workbench::table::Table;
 use rayon::prelude::*;
 
 /// A world for each gene is solved for each persona, so each gets a small budget.

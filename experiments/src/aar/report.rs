@@ -8,10 +8,10 @@ use super::{Replicate, Study, paper};
 use crate::report::chart::{Axis, Mark, Series, plot};
 use crate::report::{Block, Report, Section};
 use crate::stats::{AarAnalysis, AarCounts, Group};
-use crate::table::{ENDING_COLUMNS, Table, ending_cells, fixed, probability};
 use plotters::chart::SeriesLabelPosition::{LowerRight, UpperLeft};
 use questlab_personas::Engine;
 use questlab_search::evolution::Strategy;
+use questlab_workbench::table::{ENDING_COLUMNS, Table, ending_cells, fixed, probability};
 
 /// The most elites of a MAP-Elites run that the gallery lists.
 const GALLERY_SIZE: usize = 60;

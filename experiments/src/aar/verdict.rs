@@ -7,8 +7,8 @@
 use super::Study;
 use super::comparison::Comparison;
 use crate::stats::{Group, Interval, PermutationTest};
-use crate::table::probability;
 use questlab_personas::{Engine, Ratio};
+use questlab_workbench::table::probability;
 use std::fmt;
 
 /// The share of the plays in winnable worlds that must reach the end.

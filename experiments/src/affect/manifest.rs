@@ -6,13 +6,13 @@ use crate::manifest::{
 };
 use crate::runner::{Input, Job};
 use crate::snapshot::Snapshot;
-use crate::table::name_of;
 use questlab_domains::file_or_bundled_in;
 use questlab_domains::platformer::{BUNDLED, Designs, Level, Profile, Target};
 use questlab_pddl::{Diagnostic, Error};
 use questlab_personas::affect::{Forecast, Outlook, Player, Spike};
 use questlab_search::Seed;
 use questlab_search::evolution::{Evolution, EvolutionConfig, Maximise, Strategy};
+use questlab_workbench::table::name_of;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use std::path::Path;

@@ -3,11 +3,11 @@
 use super::manifest::{Assessed, Design, FrustrationManifest};
 use crate::report::chart::{Axis, Mark, Series, plot, span, stacked_bars};
 use crate::report::{Block, Report, Section};
-use crate::table::{Table, fixed, name_of};
 use plotters::chart::SeriesLabelPosition::{UpperLeft, UpperRight};
 use questlab_domains::platformer::Target;
 use questlab_pddl::Diagnostic;
 use questlab_personas::affect::{Forecast, Sensation};
+use questlab_workbench::table::{Table, fixed, name_of};
 
 /// More graphs than this would make the page too heavy to open.
 const MAX_GRAPHS: usize = 60;

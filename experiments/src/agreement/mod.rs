@@ -11,10 +11,10 @@ use crate::manifest::{
 use crate::report::{Block, Report, Section};
 use crate::runner::{Input, Job};
 use crate::snapshot::Snapshot;
-use crate::table::Table;
 use questlab_domains::Space;
 use questlab_pddl::{Diagnostic, Error, Files, Model, ReadOptions};
 use questlab_personas::{AgreementConfig, Engine, EngineConfig, PersonaId, Personas, World};
+use questlab_workbench::table::Table;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use std::path::Path;
@@ -188,7 +188,7 @@ fn csv(measured: &[Measured]) -> String {
                     share.ci_lower,
                     share.ci_upper,
                 ];
-                table.push(names.into_iter().chain(figures.map(crate::table::plain)));
+                table.push(names.into_iter().chain(figures.map(questlab_workbench::table::plain)));
             }
         }
     }

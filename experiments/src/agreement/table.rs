@@ -1,11 +1,11 @@
 //! The agreement of some personas in one world, over several seeds.
 
 use crate::stats::Interval;
-use crate::table::{ENDING_COLUMNS, Table, ending_cells};
 use indexmap::IndexMap;
 use questlab_pddl::{Diagnostic, Error};
 use questlab_personas::{Agreement, AgreementConfig, Endings, Engine, PersonaId, Ratio, World};
 use questlab_search::{Seed, in_order};
+use questlab_workbench::table::{ENDING_COLUMNS, Table, ending_cells};
 use rayon::prelude::*;
 use std::fmt;
 

@@ -2,9 +2,9 @@
 
 use super::settings::{PLACEHOLDERS, Planner, PlannersManifest};
 use super::tasks::{BenchmarkTask, Files};
-use crate::folder::write_atomically;
 use crate::snapshot::Snapshot;
 use questlab_pddl::{Diagnostic, Error, Model, PlanText, ReadOptions, Source, Verdict};
+use questlab_workbench::writing::write_atomically;
 use serde::{Deserialize, Serialize};
 use std::io::{Read, Seek, SeekFrom};
 use std::path::Path;

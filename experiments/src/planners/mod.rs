@@ -11,10 +11,10 @@ pub(crate) use tasks::hash_tasks;
 
 use crate::manifest::{FORMAT, Progress, Results, pretty_json, to_table};
 use crate::runner::Job;
-use crate::table::{Table, plain};
 use cell::Cell;
 use questlab_pddl::{Diagnostic, Error};
 use questlab_search::in_order;
+use questlab_workbench::table::{Table, plain};
 use rayon::prelude::*;
 use serde_json::json;
 use tasks::BenchmarkTask;
@@ -28,7 +28,7 @@ struct Benchmark<'m> {
 
 impl Cell {
     fn status_text(&self) -> String {
-        crate::table::name_of(&self.status)
+        questlab_workbench::table::name_of(&self.status)
     }
 }
 

@@ -5,9 +5,9 @@ use super::cell::Status;
 use super::scores::{LEAST_SECONDS, SLOW_SECONDS, Score};
 use crate::report::chart::{Axis, Mark, Series, plot};
 use crate::report::{Block, Report, Section};
-use crate::table::{Table, fixed};
 use indexmap::IndexMap;
 use plotters::chart::SeriesLabelPosition::{LowerRight, UpperLeft};
+use questlab_workbench::table::{Table, fixed};
 
 impl Benchmark<'_> {
     pub(super) fn coverage(&self) -> Table {
@@ -128,7 +128,7 @@ impl Benchmark<'_> {
                 ]);
             }
         }
-        if !faults.rows.is_empty() {
+        if !faults.rows().is_empty() {
             sections.push(Section::main(
                 "Faults",
                 vec![Block::table("Crashes, and plans that could not be accepted", faults)],

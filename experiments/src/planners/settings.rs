@@ -6,9 +6,9 @@ use crate::manifest::{
 };
 use crate::runner::{Input, Job};
 use crate::snapshot::Snapshot;
-use crate::units::{parse_bytes, parse_duration};
 use questlab_pddl::Error;
 use questlab_search::planner::Preset;
+use questlab_workbench::{parse_bytes, parse_duration};
 use serde::{Deserialize, Deserializer, Serialize};
 use std::path::Path;
 

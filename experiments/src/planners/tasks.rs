@@ -1,11 +1,11 @@
 //! Finds the tasks of a benchmark: in a folder, in a list, or as worlds of a space.
 
-use crate::folder::refusal;
 use crate::manifest::short_name;
 use crate::snapshot::{Snapshot, digest};
-use crate::table::read_rows;
 use questlab_domains::Space;
 use questlab_pddl::{Error, Files as _};
+use questlab_workbench::table::read_rows;
+use questlab_workbench::writing::refusal;
 use std::path::{Path, PathBuf};
 
 #[derive(Clone, Debug)]
@@ -76,7 +76,7 @@ fn find_problems(
 
 fn listed(files: &Snapshot, list: &Path) -> Result<Vec<[PathBuf; 2]>, Error> {
     let source = files.read(list)?;
-    let path = |cell: &crate::table::Cell<'_>| {
+    let path = |cell: &questlab_workbench::table::Cell<'_>| {
         let path = list.with_file_name(cell.text()?.replace('\\', "/"));
         files.is_file(&path).then_some(path).ok_or_else(|| cell.error("there is no such file"))
     };

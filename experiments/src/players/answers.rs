@@ -1,9 +1,9 @@
 //! Tables of answers to the BFI-10, and of ratings of outcomes.
 
-use crate::table::read_rows;
 use indexmap::{IndexMap, IndexSet};
 use questlab_pddl::{Diagnostic, Error, Source};
 use questlab_personas::personality::Answers;
+use questlab_workbench::table::read_rows;
 
 /// Reads the columns `player` and `q1` to `q10`, and reports every faulty cell.
 pub fn read_answers(source: &Source) -> Result<IndexMap<String, Answers>, Error> {

@@ -1,6 +1,5 @@
 //! Logs and labels, and the labelled windows that they make together.
 
-use crate::table::{Table, plain, read_rows, spelt_alike};
 use indexmap::IndexMap;
 use questlab_domains::zombie::Session;
 use questlab_pddl::{Diagnostic, Error, Source};
@@ -9,6 +8,7 @@ use questlab_personas::behaviour::{
 };
 use questlab_personas::personality::TRAITS;
 use questlab_search::Seed;
+use questlab_workbench::table::{Table, plain, read_rows, spelt_alike};
 use rand::RngExt;
 use rayon::prelude::*;
 use std::ops::Range;
@@ -100,7 +100,7 @@ impl Log {
             table.push([
                 player.into(),
                 event.time.to_string(),
-                crate::table::name_of(&event.event),
+                questlab_workbench::table::name_of(&event.event),
                 event.id.clone(),
                 plain(event.value),
             ]);

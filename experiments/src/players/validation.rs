@@ -1,11 +1,11 @@
 //! Cross-validation by player, beside two baselines. Nothing is fitted on a held-out player.
 
 use super::Dataset;
-use crate::table::{Table, fixed};
 use questlab_pddl::{Diagnostic, Error};
 use questlab_personas::behaviour::{BehaviourModel, Features, Sample, Scaling, Training};
 use questlab_personas::personality::TRAITS;
 use questlab_search::Seed;
+use questlab_workbench::table::{Table, fixed};
 use rand::seq::SliceRandom;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};

@@ -1,9 +1,7 @@
-//! Experiments with hierarchical quests, and their pictures.
+//! Experiments with hierarchical quests.
 
-mod draw;
 mod scaling;
 mod story;
 
-pub use draw::{hierarchy_svg, story_svg};
 pub(crate) use scaling::ScalingManifest;
 pub(crate) use story::StoryManifest;

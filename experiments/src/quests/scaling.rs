@@ -7,13 +7,13 @@ use crate::manifest::{
 use crate::report::chart::{Axis, Mark, Series, plot};
 use crate::report::{Block, Report, Section};
 use crate::runner::{Input, Job};
-use crate::table::{Table, fixed};
 use plotters::chart::SeriesLabelPosition::UpperLeft;
 use questlab_domains::quests::Hierarchy;
 use questlab_pddl::{Diagnostic, Error, GroundOptions, Model, ReadOptions, Source, Task};
 use questlab_search::Seed;
 use questlab_search::planner::{Config, Limits, Outcome, solve};
 use questlab_search::quest::{self, Library, Manager, Scores};
+use questlab_workbench::table::{Table, fixed};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use std::path::Path;

@@ -1,6 +1,5 @@
 //! The `quest-story` kind of manifest: one playthrough, with scripted events.
 
-use super::hierarchy_svg;
 use crate::manifest::{
     BadSetting, Experiment, FORMAT, Kind, Progress, Results, anchor_named, pretty_json, to_table,
     within,
@@ -8,11 +7,12 @@ use crate::manifest::{
 use crate::report::{Block, Report, Section, Svg};
 use crate::runner::{Input, Job};
 use crate::snapshot::Snapshot;
-use crate::table::Table;
 use indexmap::IndexMap;
 use questlab_domains::quests;
 use questlab_pddl::Error;
 use questlab_search::quest::{self, Event, Library, Manager, Scores};
+use questlab_workbench::hierarchy_svg;
+use questlab_workbench::table::Table;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use std::path::Path;

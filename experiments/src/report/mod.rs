@@ -1,16 +1,11 @@
 //! A report is data: one finding, then sections of text, tables and figures.
 //! It is shown as a single offline HTML file, and its main sections as plain text.
 
-pub(crate) mod canvas;
-pub(crate) mod chart;
+pub(crate) use questlab_workbench::draw::{Svg, canvas, chart};
 
-use crate::table::Table;
 use askama::Template;
+use questlab_workbench::table::Table;
 use serde::{Deserialize, Serialize};
-
-/// Markup in which all users' text is already escaped.
-#[derive(Serialize, Deserialize)]
-pub(crate) struct Svg(pub(crate) String);
 
 /// Tables and figures have a caption.
 #[derive(Serialize, Deserialize)]

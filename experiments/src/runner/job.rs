@@ -3,11 +3,11 @@
 //! The journal has one line for each finished piece of work. A crash can tear only the last line,
 //! which then has no line end and is dropped.
 
-use crate::folder::failure;
 use crate::manifest::Progress;
 use crate::snapshot::Snapshot;
 use questlab_pddl::{Diagnostic, Error};
 use questlab_search::evolution::{Evolution, Objective, Variation};
+use questlab_workbench::writing::failure;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use std::collections::HashMap;

@@ -1,7 +1,7 @@
 //! The lock on a run folder. The system releases it when the process ends, however it ends.
 
-use crate::folder::{failure, refusal};
 use questlab_pddl::Error;
+use questlab_workbench::writing::{failure, refusal};
 use std::fs::{File, OpenOptions, TryLockError};
 use std::path::Path;
 

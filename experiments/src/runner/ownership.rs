@@ -6,9 +6,9 @@
 use super::inputs::KEY_LENGTH;
 use super::lock::LOCK_FILE;
 use super::record::RECORD_FILE;
-use crate::folder::{TEMPORARY_PREFIX, failure};
 use crate::manifest::Results;
 use questlab_pddl::Error;
+use questlab_workbench::writing::{TEMPORARY_PREFIX, failure};
 use std::fs;
 use std::io::ErrorKind;
 use std::path::{Component, Path, PathBuf};

@@ -1,7 +1,7 @@
 //! Asks Slurm about a run folder's jobs.
 
-use crate::folder::failure;
 use questlab_pddl::{Diagnostic, Error};
+use questlab_workbench::writing::failure;
 use std::fmt;
 use std::io::ErrorKind;
 use std::path::Path;

@@ -1,10 +1,10 @@
 //! `run.json`: what a folder was made from, and why another run cannot use it.
 
 use super::inputs::Fingerprints;
-use crate::folder::refusal;
 use crate::manifest::{Kind, Manifest};
 use crate::snapshot::digest;
 use questlab_pddl::{Diagnostic, Error, Source};
+use questlab_workbench::writing::refusal;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 use std::path::Path;

@@ -1,9 +1,9 @@
 //! The paper's analysis: a test for each reference persona, and one for all together.
 
 use super::{AarCounts, Group, PermutationTest, ProportionTest, WorldCounts};
-use crate::table::{Table, fixed, probability};
 use indexmap::IndexMap;
 use questlab_personas::Ratio;
+use questlab_workbench::table::{Table, fixed, probability};
 use std::fmt;
 
 pub(crate) const CUMULATIVE: &str = "cumulative";

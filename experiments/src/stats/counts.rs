@@ -1,10 +1,10 @@
 //! Agreement counts by world and pair of personas, and their CSV form.
 
 use super::CUMULATIVE;
-use crate::table::{Table, read_rows};
 use indexmap::{IndexMap, IndexSet};
 use questlab_pddl::{Diagnostic, Error, Source};
 use questlab_personas::Ratio;
+use questlab_workbench::table::{Table, read_rows};
 
 const COLUMNS: [&str; 6] = ["group", "world", "reference", "comparison", "agreed", "total"];
 /// Counts are held as a square matrix for each world.

@@ -1,7 +1,7 @@
 //! Confidence intervals over replicates.
 
 use super::portable;
-use crate::table::fixed;
+use questlab_workbench::table::fixed;
 use statrs::distribution::{ContinuousCDF, StudentsT};
 use std::fmt;
 

@@ -1,10 +1,10 @@
 //! The traces of one level, from the study's folder or from a table of any game.
 
-use crate::table::{Table, read_rows, spelt_alike};
 use indexmap::{IndexMap, IndexSet};
 use questlab_domains::zelda::{Command, Level, Study};
 use questlab_pddl::{Diagnostic, Error, Source};
 use questlab_personas::traces::{Clustering, Symbol, Trace, distance_matrix};
+use questlab_workbench::table::{Table, read_rows, spelt_alike};
 use serde::{Deserialize, Serialize};
 
 /// Clustering holds about 40 bytes for each pair of traces.
@@ -126,7 +126,7 @@ impl Corpus {
                     recording.player.clone(),
                     recording.level.to_string(),
                     action.unwrap_or_default(),
-                    crate::table::plain(emotions.get(row).copied()),
+                    questlab_workbench::table::plain(emotions.get(row).copied()),
                 ]);
             }
         }

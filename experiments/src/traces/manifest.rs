@@ -7,13 +7,13 @@ use crate::manifest::{
     to_table, within,
 };
 use crate::runner::{Input, Job};
-use crate::table::name_of;
 use questlab_domains::zelda::{EXTENDED_PARAMETERS, PAPER_PARAMETERS, Study};
 use questlab_pddl::Error;
 use questlab_personas::agent::Fitting;
 use questlab_personas::traces::{Cluster, Clustering};
 use questlab_search::Seed;
 use questlab_search::evolution::{Evolution, Maximise, Variation};
+use questlab_workbench::table::name_of;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use std::path::Path;

@@ -5,7 +5,7 @@ use super::draw::{Sketch, heat_map};
 use super::manifest::{Pipeline, Row, Trial};
 use crate::report::canvas::Canvas;
 use crate::report::{Block, Report, Section};
-use crate::table::{Table, fixed, name_of};
+use questlab_workbench::table::{Table, fixed, name_of};
 
 fn published(row: &Row) -> Option<&'static str> {
     let column = [Encoding::Behaviour, Encoding::Emotion, Encoding::Mixed]

@@ -1,8 +1,8 @@
 use super::LibraryChoice;
 use crate::cli::{Exit, Output, Threads, write_new_files};
-use questlab::experiments::{hierarchy_svg, story_svg};
 use questlab::pddl::Error;
 use questlab::search::quest::{CheckOptions, CheckReport, Coverage, Input, Outcome};
+use questlab::workbench::{hierarchy_svg, story_svg};
 use std::path::PathBuf;
 
 /// Look for dead ends, for every kind of player and a few mishaps

@@ -1,9 +1,9 @@
 use super::{LibraryChoice, StartingScores, parse_score};
 use crate::cli::{Exit, Output, Prompt, note};
-use questlab::experiments::write_atomically;
 use questlab::pddl::{Diagnostic, Error, Source};
 use questlab::personas::personality::{Answers, Scenes};
 use questlab::search::quest::{Change, Event, Input, Library, Manager, Saved, Scores};
+use questlab::workbench::write_atomically;
 use serde_json::json;
 use std::path::{Path, PathBuf};
 

@@ -5,24 +5,24 @@ use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
 /// How the names of unfinished files begin. A crash can leave one behind.
-pub(crate) const TEMPORARY_PREFIX: &str = ".questlab-tmp-";
+pub const TEMPORARY_PREFIX: &str = ".questlab-tmp-";
 
-pub(crate) fn refusal(path: &Path, reason: impl Into<String>) -> Diagnostic {
+pub fn refusal(path: &Path, reason: impl Into<String>) -> Diagnostic {
     Diagnostic::error(reason).in_file(path.display().to_string())
 }
 
-pub(crate) fn failure(path: &Path, doing: &str) -> impl Fn(io::Error) -> Error {
+pub fn failure(path: &Path, doing: &str) -> impl Fn(io::Error) -> Error {
     move |cause| refusal(path, format!("cannot {doing}: {cause}")).into()
 }
 
 /// A file that takes its name only when it is finished. It has the mode of the one that it replaces.
-pub(crate) struct Pending<'p> {
+pub struct Pending<'p> {
     path: &'p Path,
     file: BufWriter<tempfile::NamedTempFile>,
 }
 
 impl<'p> Pending<'p> {
-    pub(crate) fn new(path: &'p Path) -> Result<Self, Error> {
+    pub fn new(path: &'p Path) -> Result<Self, Error> {
         let parent =
             path.parent().filter(|parent| *parent != Path::new("")).unwrap_or(Path::new("."));
         let create = |temporary: &Path| std::fs::File::create_new(temporary);
@@ -37,11 +37,11 @@ impl<'p> Pending<'p> {
         Ok(Self { path, file: BufWriter::new(file) })
     }
 
-    pub(crate) fn write(&mut self, text: &str) -> Result<(), Error> {
+    pub fn write(&mut self, text: &str) -> Result<(), Error> {
         self.file.write_all(text.as_bytes()).map_err(failure(self.path, "write the file"))
     }
 
-    pub(crate) fn finish(self) -> Result<(), Error> {
+    pub fn finish(self) -> Result<(), Error> {
         let file = self.file.into_inner().map_err(|failed| failed.into_error());
         file.and_then(|file| Ok(file.persist(self.path)?))
             .map(drop)

@@ -1,6 +1,6 @@
 //! A library's hierarchy, and the ways in which its story branches.
 
-use crate::report::canvas::{Canvas, FAINT, INK, MUTED, Pen, Point};
+use crate::draw::canvas::{Canvas, FAINT, INK, MUTED, Pen, Point};
 use indexmap::IndexSet;
 use questlab_search::quest::{CheckReport, Library};
 

@@ -3,15 +3,15 @@
 mod quotes;
 mod read;
 
-pub(crate) use read::{Cell, read_rows, spelt_alike};
+pub use read::{Cell, read_rows, spelt_alike};
 
 use std::fmt;
 
 /// Rows of text under column headings.
 #[derive(Clone, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct Table {
-    pub(crate) columns: Vec<String>,
-    pub(crate) rows: Vec<Vec<String>>,
+    columns: Vec<String>,
+    rows: Vec<Vec<String>>,
 }
 
 /// A spreadsheet runs a cell that starts with one of these.
@@ -29,8 +29,18 @@ impl Table {
         self.rows.push(cells.take(self.columns.len()).collect());
     }
 
+    /// The headings.
+    pub fn columns(&self) -> &[String] {
+        &self.columns
+    }
+
+    /// The rows, each with a cell for each column.
+    pub fn rows(&self) -> &[Vec<String>] {
+        &self.rows
+    }
+
     /// Moves the first column to the end, where long text does not push the figures off the page.
-    pub(crate) fn with_first_column_last(mut self) -> Self {
+    pub fn with_first_column_last(mut self) -> Self {
         for row in self.rows.iter_mut().chain([&mut self.columns]) {
             row.rotate_left(1);
         }
@@ -38,7 +48,7 @@ impl Table {
     }
 
     /// Whether a column holds numbers, which line up on the right.
-    pub(crate) fn is_numeric(&self, column: usize) -> bool {
+    pub fn is_numeric(&self, column: usize) -> bool {
         let starts_as_number = |cell: &str| {
             let first = cell.split([' ', '/', '%']).next().unwrap_or_default();
             matches!(first, "" | "-") || first.parse::<f64>().is_ok()
@@ -81,30 +91,30 @@ impl fmt::Display for Table {
     }
 }
 
-pub(crate) const ENDING_COLUMNS: [&str; 3] = ["reached the end", "dead end", "step limit"];
+pub const ENDING_COLUMNS: [&str; 3] = ["reached the end", "dead end", "step limit"];
 
 /// The cells under [`ENDING_COLUMNS`].
-pub(crate) fn ending_cells(endings: questlab_personas::Endings) -> [String; 3] {
+pub fn ending_cells(endings: questlab_personas::Endings) -> [String; 3] {
     [endings.end, endings.dead_end, endings.step_limit].map(|count| count.to_string())
 }
 
 /// An enum's name, as files spell it.
-pub(crate) fn name_of(choice: &impl serde::Serialize) -> String {
+pub fn name_of(choice: &impl serde::Serialize) -> String {
     serde_json::json!(choice).as_str().unwrap_or_default().to_owned()
 }
 
 /// A number with so many decimals, or a dash where there is none.
-pub(crate) fn fixed(value: impl Into<Option<f64>>, decimals: usize) -> String {
+pub fn fixed(value: impl Into<Option<f64>>, decimals: usize) -> String {
     value.into().map_or("-".into(), |value| format!("{value:.decimals$}"))
 }
 
 /// A number in full for a CSV file, or nothing where there is none.
-pub(crate) fn plain(value: Option<f64>) -> String {
+pub fn plain(value: Option<f64>) -> String {
     value.map(|value| value.to_string()).unwrap_or_default()
 }
 
 /// A p-value to three significant digits.
-pub(crate) fn probability(value: Option<f64>) -> String {
+pub fn probability(value: Option<f64>) -> String {
     match value {
         Some(p) if p < 1e-4 => format!("{p:.2e}"),
         Some(p) => fixed(p, (2.0 - p.log10().floor()) as usize),

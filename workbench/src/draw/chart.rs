@@ -15,25 +15,25 @@ const PALETTE: [RGBColor; 7] = [
     RGBColor(0, 0, 0),
 ];
 
-pub(crate) fn colour(index: usize) -> RGBColor {
+pub fn colour(index: usize) -> RGBColor {
     PALETTE[index % PALETTE.len()]
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Mark {
+pub enum Mark {
     Line,
     Dots,
     /// From 0 up, in the colour of this number.
     Bars(usize),
 }
 
-pub(crate) struct Series {
-    pub(crate) name: String,
-    pub(crate) mark: Mark,
-    pub(crate) points: Vec<(f64, f64)>,
+pub struct Series {
+    pub name: String,
+    pub mark: Mark,
+    pub points: Vec<(f64, f64)>,
 }
 
-pub(crate) struct Axis<'a> {
+pub struct Axis<'a> {
     label: &'a str,
     range: Range<f64>,
     ticks: usize,
@@ -43,12 +43,12 @@ pub(crate) struct Axis<'a> {
 }
 
 impl<'a> Axis<'a> {
-    pub(crate) fn linear(label: &'a str, range: Range<f64>) -> Self {
+    pub fn linear(label: &'a str, range: Range<f64>) -> Self {
         Self { label, range, ticks: 10, is_logarithmic: false, last: None }
     }
 
     /// For positive values, with a tick at each power of ten.
-    pub(crate) fn logarithmic(label: &'a str, range: Range<f64>) -> Self {
+    pub fn logarithmic(label: &'a str, range: Range<f64>) -> Self {
         let range = range.start.log10().floor()
             ..range.end.log10().ceil().max(range.start.log10().floor() + 1.0);
         Self {
@@ -75,7 +75,7 @@ impl<'a> Axis<'a> {
     }
 
     /// Whole numbers from 1.
-    pub(crate) fn numbered(label: &'a str, last: usize) -> Self {
+    pub fn numbered(label: &'a str, last: usize) -> Self {
         Self {
             ticks: last.clamp(2, 10),
             last: Some(last as f64),
@@ -84,17 +84,12 @@ impl<'a> Axis<'a> {
     }
 
     /// Whole numbers from 0.
-    pub(crate) fn counting(label: &'a str, last: usize) -> Self {
+    pub fn counting(label: &'a str, last: usize) -> Self {
         Self { ticks: (last + 1).clamp(2, 10), ..Self::linear(label, 0.0..last.max(1) as f64) }
     }
 }
 
-pub(crate) fn plot(
-    x: Axis<'_>,
-    y: Axis<'_>,
-    legend: SeriesLabelPosition,
-    series: &[Series],
-) -> Svg {
+pub fn plot(x: Axis<'_>, y: Axis<'_>, legend: SeriesLabelPosition, series: &[Series]) -> Svg {
     let mut svg = String::new();
     let draw = || -> Result<(), DrawingAreaErrorKind<std::io::Error>> {
         let area = SVGBackend::with_string(&mut svg, (760, 380)).into_drawing_area();
@@ -146,14 +141,14 @@ pub(crate) fn plot(
 }
 
 /// From the lowest to the highest value of the series, and never empty.
-pub(crate) fn span(series: &[Series]) -> Range<f64> {
+pub fn span(series: &[Series]) -> Range<f64> {
     let values = || series.iter().flat_map(|series| &series.points).map(|point| point.1);
     let low = values().reduce(f64::min).unwrap_or(0.0);
     low..values().fold(low + 1e-6, f64::max)
 }
 
 /// One bar for each whole number from 1. Each layer is a name, a colour and its heights, lowest first.
-pub(crate) fn stacked_bars(x: &str, y: &str, layers: &[(String, usize, Vec<f64>)]) -> Svg {
+pub fn stacked_bars(x: &str, y: &str, layers: &[(String, usize, Vec<f64>)]) -> Svg {
     let mut tops = vec![0.0; layers.first().map_or(0, |layer| layer.2.len())];
     let series = |(name, colour, heights): &(String, usize, Vec<f64>)| {
         tops.iter_mut().zip(heights).for_each(|(top, height)| *top += height);

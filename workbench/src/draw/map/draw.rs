@@ -1,8 +1,8 @@
 //! Draws a map: one panel with what is where at the start, and one for each route.
 
 use super::{Route, WorldMap, layout};
-use crate::report::Svg;
-use crate::report::canvas::{Canvas, FAINT, INK, MUTED, Pen, Point, paint};
+use crate::draw::Svg;
+use crate::draw::canvas::{Canvas, FAINT, INK, MUTED, Pen, Point, paint};
 
 /// Larger maps have dots for rooms, and no labels.
 const MAX_LABELLED_ROOMS: usize = 60;
@@ -16,7 +16,8 @@ struct Drawing<'m> {
 }
 
 impl WorldMap {
-    pub(crate) fn draw(&self) -> Svg {
+    #[doc(hidden)]
+    pub fn draw(&self) -> Svg {
         let has_labels = self.rooms.len() <= MAX_LABELLED_ROOMS;
         let (unit, margin) =
             if has_labels { ((150.0, 115.0), (75.0, 24.0)) } else { ((18.0, 18.0), (14.0, 14.0)) };

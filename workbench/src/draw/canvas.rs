@@ -4,39 +4,39 @@ use super::Svg;
 use super::chart::colour;
 use askama::filters::{Html, escape};
 
-pub(crate) type Point = (f64, f64);
+pub type Point = (f64, f64);
 
-pub(crate) const INK: &str = "#1d2329";
-pub(crate) const MUTED: &str = "#5b6570";
-pub(crate) const FAINT: &str = "#b6bec7";
+pub const INK: &str = "#1d2329";
+pub const MUTED: &str = "#5b6570";
+pub const FAINT: &str = "#b6bec7";
 
 /// The chart colour with this number.
-pub(crate) fn paint(index: usize) -> String {
+pub fn paint(index: usize) -> String {
     let plotters::style::RGBColor(red, green, blue) = colour(index);
     format!("#{red:02x}{green:02x}{blue:02x}")
 }
 
 #[derive(Clone, Copy)]
-pub(crate) struct Pen<'a> {
-    pub(crate) colour: &'a str,
-    pub(crate) width: f64,
-    pub(crate) is_dashed: bool,
+pub struct Pen<'a> {
+    pub colour: &'a str,
+    pub width: f64,
+    pub is_dashed: bool,
 }
 
 impl<'a> Pen<'a> {
-    pub(crate) fn solid(colour: &'a str, width: f64) -> Self {
+    pub fn solid(colour: &'a str, width: f64) -> Self {
         Self { colour, width, is_dashed: false }
     }
 }
 
 #[derive(Clone)]
-pub(crate) struct Canvas {
+pub struct Canvas {
     size: Point,
     body: String,
 }
 
 impl Canvas {
-    pub(crate) fn new(size: Point) -> Self {
+    pub fn new(size: Point) -> Self {
         Self { size, body: String::new() }
     }
 
@@ -47,7 +47,7 @@ impl Canvas {
         );
     }
 
-    pub(crate) fn line(&mut self, points: impl IntoIterator<Item = Point>, pen: Pen<'_>) {
+    pub fn line(&mut self, points: impl IntoIterator<Item = Point>, pen: Pen<'_>) {
         let points: Vec<_> = points.into_iter().map(|(x, y)| format!("{x:.1} {y:.1}")).collect();
         if points.len() > 1 {
             self.path(&format!("M{}", points.join(" ")), pen);
@@ -55,7 +55,7 @@ impl Canvas {
     }
 
     /// A curve that bends towards `via`, with a head at its middle. Returns the middle.
-    pub(crate) fn arrow(&mut self, [from, via, to]: [Point; 3], pen: Pen<'_>) -> Point {
+    pub fn arrow(&mut self, [from, via, to]: [Point; 3], pen: Pen<'_>) -> Point {
         let [a, b, c] = [from, via, to].map(|(x, y)| format!("{x:.1} {y:.1}"));
         self.path(&format!("M{a}Q{b} {c}"), pen);
         let (x, y) = ((from.0 + to.0) / 4.0 + via.0 / 2.0, (from.1 + to.1) / 4.0 + via.1 / 2.0);
@@ -67,20 +67,14 @@ impl Canvas {
         (x, y)
     }
 
-    pub(crate) fn rectangle(
-        &mut self,
-        (x, y): Point,
-        (width, height): Point,
-        fill: &str,
-        radius: f64,
-    ) {
+    pub fn rectangle(&mut self, (x, y): Point, (width, height): Point, fill: &str, radius: f64) {
         self.body += &format!(
             r#"<rect x="{x:.1}" y="{y:.1}" width="{width:.1}" height="{height:.1}" rx="{radius}" fill="{fill}"/>"#
         );
     }
 
     /// Many rectangles of one colour, each a corner and a size, as one element.
-    pub(crate) fn blocks(&mut self, blocks: impl IntoIterator<Item = (Point, Point)>, fill: &str) {
+    pub fn blocks(&mut self, blocks: impl IntoIterator<Item = (Point, Point)>, fill: &str) {
         let outline: String = blocks
             .into_iter()
             .map(|((x, y), (width, height))| {
@@ -90,12 +84,12 @@ impl Canvas {
         self.body += &format!(r#"<path d="{outline}" fill="{fill}"/>"#);
     }
 
-    pub(crate) fn dot(&mut self, (x, y): Point, radius: f64, fill: &str) {
+    pub fn dot(&mut self, (x, y): Point, radius: f64, fill: &str) {
         self.body += &format!(r#"<circle cx="{x:.1}" cy="{y:.1}" r="{radius}" fill="{fill}"/>"#);
     }
 
     /// Centred on the point, with a halo that keeps it legible over lines.
-    pub(crate) fn text(&mut self, (x, y): Point, size: f64, fill: &str, text: &str) {
+    pub fn text(&mut self, (x, y): Point, size: f64, fill: &str, text: &str) {
         let Ok(text) = escape(text.replace(char::is_control, " "), Html);
         self.body += &format!(
             r##"<text x="{x:.1}" y="{:.1}" font-size="{size}" fill="{fill}" stroke="#fff" stroke-opacity=".8" stroke-width="3" paint-order="stroke">{text}</text>"##,
@@ -104,7 +98,7 @@ impl Canvas {
     }
 
     /// Panels in rows, each under its title.
-    pub(crate) fn grid(panels: Vec<(String, Self)>, columns: usize) -> Self {
+    pub fn grid(panels: Vec<(String, Self)>, columns: usize) -> Self {
         const TITLE: f64 = 30.0;
         let most = |side: fn(&Self) -> f64| {
             panels.iter().map(|(_, panel)| side(panel)).fold(0.0, f64::max)
@@ -125,7 +119,7 @@ impl Canvas {
         whole
     }
 
-    pub(crate) fn finish(self) -> Svg {
+    pub fn finish(self) -> Svg {
         let Self { size: (width, height), body } = self;
         Svg(format!(
             "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"{width:.0}\" height=\"{height:.0}\" \

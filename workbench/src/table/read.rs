@@ -12,7 +12,7 @@ const MAX_TITLE_ROWS: usize = 50;
 
 /// One value, with its place.
 #[derive(Debug)]
-pub(crate) struct Cell<'s> {
+pub struct Cell<'s> {
     source: &'s Source,
     offset: usize,
     column: &'static str,
@@ -43,7 +43,7 @@ fn is_heading(written: &str, column: &str) -> bool {
 
 /// The wanted cells of each row below the header. Blank rows and repeats of the header are skipped.
 /// A column whose name ends in `?` may be absent, and its cells are then empty.
-pub(crate) fn read_rows<'s, const N: usize>(
+pub fn read_rows<'s, const N: usize>(
     source: &'s Source,
     columns: [&'static str; N],
 ) -> Result<Vec<[Cell<'s>; N]>, Diagnostic> {
@@ -111,7 +111,7 @@ fn find_header(source: &Source, columns: &[&str]) -> (u8, usize, StringRecord) {
 
 /// Refuses labels that differ only in case or a final full stop. They may be one label or two, and
 /// either guess would change the results unseen. Single characters are keys, where case counts.
-pub(crate) fn spelt_alike<'c, 's: 'c>(
+pub fn spelt_alike<'c, 's: 'c>(
     cells: impl IntoIterator<Item = &'c Cell<'s>>,
 ) -> Result<(), Diagnostic> {
     let mut first_spellings = std::collections::HashMap::new();
@@ -130,11 +130,11 @@ pub(crate) fn spelt_alike<'c, 's: 'c>(
 }
 
 impl Cell<'_> {
-    pub(crate) fn location(&self) -> Location {
+    pub fn location(&self) -> Location {
         line_at(self.source, self.offset)
     }
 
-    pub(crate) fn error(&self, cause: &str) -> Diagnostic {
+    pub fn error(&self, cause: &str) -> Diagnostic {
         Diagnostic::error(format!(
             "row {}, column `{}`: {cause}",
             self.location().line,
@@ -143,12 +143,12 @@ impl Cell<'_> {
         .at(self.location())
     }
 
-    pub(crate) fn is_empty(&self) -> bool {
+    pub fn is_empty(&self) -> bool {
         self.text.is_empty()
     }
 
     /// A measurement, in which a point or a comma always starts the decimals.
-    pub(crate) fn decimal(&self, range: std::ops::RangeInclusive<f64>) -> Result<f64, Diagnostic> {
+    pub fn decimal(&self, range: std::ops::RangeInclusive<f64>) -> Result<f64, Diagnostic> {
         let text = self.text()?;
         let value = text
             .replace(',', ".")
@@ -165,7 +165,7 @@ impl Cell<'_> {
     }
 
     /// Yes or no. An empty cell is no.
-    pub(crate) fn flag(&self) -> Result<bool, Diagnostic> {
+    pub fn flag(&self) -> Result<bool, Diagnostic> {
         match &*self.text.to_lowercase() {
             "1" | "1.0" | "1,0" | "true" | "yes" | "y" | "x" => Ok(true),
             "" | "0" | "0.0" | "0,0" | "false" | "no" | "n" => Ok(false),
@@ -174,7 +174,7 @@ impl Cell<'_> {
     }
 
     /// A whole answer on a scale.
-    pub(crate) fn rating(&self, lowest: u8, highest: u8) -> Result<u8, Diagnostic> {
+    pub fn rating(&self, lowest: u8, highest: u8) -> Result<u8, Diagnostic> {
         let value = self.decimal(lowest.into()..=highest.into())?;
         (value.fract() == 0.0)
             .then_some(value as u8)
@@ -182,14 +182,14 @@ impl Cell<'_> {
     }
 
     /// One of an enum's names, in any case.
-    pub(crate) fn choice<T: serde::de::DeserializeOwned>(&self) -> Result<T, Diagnostic> {
+    pub fn choice<T: serde::de::DeserializeOwned>(&self) -> Result<T, Diagnostic> {
         let name = self.text()?.to_lowercase().replace(['_', ' '], "-");
         serde_json::from_value(name.into())
             .map_err(|cause| self.error(&cause.to_string().replace("variant", "value")))
     }
 
     /// The text, without the apostrophe that guards it from a spreadsheet.
-    pub(crate) fn text(&self) -> Result<&str, Diagnostic> {
+    pub fn text(&self) -> Result<&str, Diagnostic> {
         match self.text.strip_prefix('\'') {
             Some(guarded) if guarded.starts_with(FORMULA_STARTS) => Ok(guarded),
             _ if self.text.is_empty() => Err(self.error("the value is missing")),
@@ -215,7 +215,7 @@ impl Cell<'_> {
     }
 
     /// A whole number from 0 up.
-    pub(crate) fn count(&self) -> Result<u64, Diagnostic> {
+    pub fn count(&self) -> Result<u64, Diagnostic> {
         let value = self.number()?;
         let is_count = value.fract() == 0.0 && (0.0..=1e12).contains(&value);
         let cause = || self.error(&format!("`{}` is not a whole number from 0 to 1e12", self.text));

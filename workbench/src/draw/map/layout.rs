@@ -1,7 +1,7 @@
 //! Places the rooms so that distances on the page follow distances in steps: stress majorisation
 //! (Gansner, Koren and North 2004), started from four far-apart rooms.
 
-use crate::report::canvas::Point;
+use crate::draw::canvas::Point;
 use std::collections::VecDeque;
 
 /// Rooms with no way between them count as one step further apart than any others.

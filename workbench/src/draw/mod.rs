@@ -1,0 +1,15 @@
+//! Pictures as SVG: maps, quests and charts. Only what the crate's root exports is for other programs.
+
+pub mod canvas;
+pub mod chart;
+mod map;
+mod quests;
+
+pub use map::WorldMap;
+pub use quests::{hierarchy_svg, story_svg};
+
+use serde::{Deserialize, Serialize};
+
+/// Markup in which all users' text is already escaped.
+#[derive(Serialize, Deserialize)]
+pub struct Svg(pub String);
