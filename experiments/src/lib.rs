@@ -20,10 +20,10 @@ mod snapshot;
 pub mod stats;
 pub mod traces;
 
-pub use agreement::AgreementTable;
 pub use manifest::{Manifest, Progress};
 // These were released here.
 pub use questlab_workbench::{
-    Table, WorldMap, hierarchy_svg, parse_bytes, parse_duration, story_svg, write_atomically,
+    AgreementTable, Table, WorldMap, hierarchy_svg, parse_bytes, parse_duration, story_svg,
+    write_atomically,
 };
 pub use runner::{Findings, Prepared, Run, Status, Submission};

@@ -1,8 +1,8 @@
 use crate::cli::{Exit, GroundLimit, Output, PersonaSearch, TaskFiles, Threads};
 use clap::value_parser;
-use questlab::experiments::AgreementTable;
 use questlab::pddl::Error;
 use questlab::personas::{AgreementConfig, Engine, EngineConfig, World};
+use questlab::workbench::AgreementTable;
 use serde_json::json;
 use std::path::PathBuf;
 

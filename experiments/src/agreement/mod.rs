@@ -1,9 +1,5 @@
 //! The `agreement` kind of manifest: given worlds, by personas, by engines, over seeds.
 
-mod table;
-
-pub use table::AgreementTable;
-
 use crate::manifest::{
     BadSetting, Experiment, FORMAT, Kind, Progress, Results, anchor, anchor_space, each_once,
     pretty_json, to_table, within,
@@ -14,6 +10,7 @@ use crate::snapshot::Snapshot;
 use questlab_domains::Space;
 use questlab_pddl::{Diagnostic, Error, Files, Model, ReadOptions};
 use questlab_personas::{AgreementConfig, Engine, EngineConfig, PersonaId, Personas, World};
+use questlab_workbench::agreement::{AgreementTable, Cell};
 use questlab_workbench::table::Table;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
@@ -178,7 +175,7 @@ fn csv(measured: &[Measured]) -> String {
     );
     for Measured { world, found, .. } in measured {
         for (reference, row) in &found.matrix {
-            for (comparison, table::Cell { counts, share }) in row {
+            for (comparison, Cell { counts, share }) in row {
                 let names =
                     [world, &found.engine.to_string(), reference, comparison].map(String::clone);
                 let figures = [

@@ -1,20 +1,25 @@
 //! Confidence intervals over replicates.
 
-use super::portable;
-use questlab_workbench::table::fixed;
+use crate::table::fixed;
 use statrs::distribution::{ContinuousCDF, StudentsT};
 use std::fmt;
 
+/// Rounds to 10 significant digits. Distributions go through the system's `exp` and `ln`, whose
+/// last bits differ between machines, and a summary must not.
+pub fn portable(value: f64) -> f64 {
+    format!("{value:.9e}").parse().unwrap_or(value)
+}
+
 /// A mean with its 95% interval by Student's t. One value gives no interval.
 #[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
-pub(crate) struct Interval {
-    pub(crate) mean: Option<f64>,
-    pub(crate) ci_lower: Option<f64>,
-    pub(crate) ci_upper: Option<f64>,
+pub struct Interval {
+    pub mean: Option<f64>,
+    pub ci_lower: Option<f64>,
+    pub ci_upper: Option<f64>,
 }
 
 impl Interval {
-    pub(crate) fn of(values: impl IntoIterator<Item = f64>) -> Self {
+    pub fn of(values: impl IntoIterator<Item = f64>) -> Self {
         let values: Vec<f64> = values.into_iter().collect();
         let count = values.len() as f64;
         let mean = values.iter().sum::<f64>() / count;
@@ -30,12 +35,12 @@ impl Interval {
     }
 
     /// The same for values from 0 to 1.
-    pub(crate) fn of_shares(values: impl IntoIterator<Item = f64>) -> Self {
+    pub fn of_shares(values: impl IntoIterator<Item = f64>) -> Self {
         Self::of(values).within(0.0, 1.0)
     }
 
     /// Without the part that the values cannot reach.
-    pub(crate) fn within(self, lowest: f64, highest: f64) -> Self {
+    pub fn within(self, lowest: f64, highest: f64) -> Self {
         let cut = |end: Option<f64>| end.map(|end| end.clamp(lowest, highest));
         Self { ci_lower: cut(self.ci_lower), ci_upper: cut(self.ci_upper), ..self }
     }

@@ -1,21 +1,22 @@
 //! The agreement of some personas in one world, over several seeds.
 
-use crate::stats::Interval;
+use crate::interval::Interval;
+use crate::table::{ENDING_COLUMNS, Table, ending_cells};
 use indexmap::IndexMap;
 use questlab_pddl::{Diagnostic, Error};
 use questlab_personas::{Agreement, AgreementConfig, Endings, Engine, PersonaId, Ratio, World};
 use questlab_search::{Seed, in_order};
-use questlab_workbench::table::{ENDING_COLUMNS, Table, ending_cells};
 use rayon::prelude::*;
 use std::fmt;
 
 #[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
-pub(super) struct Cell {
+#[doc(hidden)]
+pub struct Cell {
     /// Summed over the seeds.
     #[serde(flatten)]
-    pub(super) counts: Ratio,
+    pub counts: Ratio,
     #[serde(flatten)]
-    pub(super) share: Interval,
+    pub share: Interval,
 }
 
 impl Cell {
@@ -30,11 +31,14 @@ impl Cell {
 /// Action Agreement Ratios with 95% confidence intervals over seeds.
 #[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
 pub struct AgreementTable {
-    pub(super) engine: Engine,
+    #[doc(hidden)]
+    pub engine: Engine,
     replicates: usize,
     /// By the persona whose trace it is, and then by the persona that is asked.
-    pub(super) matrix: IndexMap<String, IndexMap<String, Cell>>,
-    pub(super) between_personas: Cell,
+    #[doc(hidden)]
+    pub matrix: IndexMap<String, IndexMap<String, Cell>>,
+    #[doc(hidden)]
+    pub between_personas: Cell,
     /// How each persona's own plays ended, over the seeds.
     #[serde(default)]
     endings: IndexMap<String, Endings>,
@@ -85,12 +89,14 @@ impl AgreementTable {
     }
 
     /// How many of the plays reached the end, in words.
-    pub(super) fn finished(&self) -> String {
+    #[doc(hidden)]
+    pub fn finished(&self) -> String {
         let total = |count: fn(&Endings) -> usize| self.endings.values().map(count).sum::<usize>();
         format!("{} of {}", total(|one| one.end), total(|one| one.total()))
     }
 
-    pub(super) fn endings_table(&self) -> Table {
+    #[doc(hidden)]
+    pub fn endings_table(&self) -> Table {
         let mut table = Table::new(["plays of"].into_iter().chain(ENDING_COLUMNS));
         for (name, &endings) in &self.endings {
             table.push([name.clone()].into_iter().chain(ending_cells(endings)));
@@ -98,7 +104,8 @@ impl AgreementTable {
         table
     }
 
-    pub(super) fn table(&self) -> Table {
+    #[doc(hidden)]
+    pub fn table(&self) -> Table {
         let mut table =
             Table::new(["trace of"].into_iter().chain(self.matrix.keys().map(String::as_str)));
         for (name, row) in &self.matrix {
