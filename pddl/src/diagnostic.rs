@@ -5,7 +5,7 @@ use std::fmt;
 use std::ops::Range;
 
 /// Whether a diagnostic stops the work.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, schemars::JsonSchema)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Severity {
@@ -24,6 +24,10 @@ pub struct Location {
     pub line: usize,
     /// The character in that line, from 1.
     pub column: usize,
+    /// The line on which the range ends.
+    pub end_line: usize,
+    /// The character in that line just after the range.
+    pub end_column: usize,
     shown: String,
     marked: Range<usize>,
 }
@@ -38,6 +42,8 @@ impl Location {
             file: file.to_owned(),
             line,
             column: text[..marked.start].chars().count() + 1,
+            end_line: line,
+            end_column: text[..marked.end].chars().count() + 1,
             shown: text[from..to].to_owned(),
             marked: marked.start - from..marked.end.min(to) - from,
         }
@@ -180,17 +186,43 @@ impl fmt::Display for Diagnostic {
     }
 }
 
+/// One problem with the input.
+#[derive(serde::Serialize, schemars::JsonSchema)]
+struct DiagnosticData<'d> {
+    severity: Severity,
+    file: Option<&'d str>,
+    line: Option<usize>,
+    column: Option<usize>,
+    end_line: Option<usize>,
+    end_column: Option<usize>,
+    message: &'d str,
+    help: &'d [String],
+}
+
 impl serde::Serialize for Diagnostic {
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        use serde::ser::SerializeStruct;
-        let mut fields = serializer.serialize_struct("Diagnostic", 6)?;
-        fields.serialize_field("severity", &self.severity())?;
-        fields.serialize_field("file", &self.file())?;
-        fields.serialize_field("line", &self.location().map(|place| place.line))?;
-        fields.serialize_field("column", &self.location().map(|place| place.column))?;
-        fields.serialize_field("message", self.message())?;
-        fields.serialize_field("help", self.help())?;
-        fields.end()
+        let place = self.location();
+        let data = DiagnosticData {
+            severity: self.severity(),
+            file: self.file(),
+            line: place.map(|place| place.line),
+            column: place.map(|place| place.column),
+            end_line: place.map(|place| place.end_line),
+            end_column: place.map(|place| place.end_column),
+            message: self.message(),
+            help: self.help(),
+        };
+        data.serialize(serializer)
+    }
+}
+
+impl schemars::JsonSchema for Diagnostic {
+    fn schema_name() -> std::borrow::Cow<'static, str> {
+        "Diagnostic".into()
+    }
+
+    fn json_schema(generator: &mut schemars::SchemaGenerator) -> schemars::Schema {
+        DiagnosticData::json_schema(generator)
     }
 }
 

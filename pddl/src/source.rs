@@ -106,7 +106,13 @@ impl Source {
         let line_end = starts.get(line).map_or(text.len(), |next| next - 1);
         let end = text.floor_char_boundary(range.end.clamp(start, line_end));
         let marked = start - line_start..end - line_start;
-        Location::new(self.name(), line, &text[line_start..line_end], marked)
+        let mut location = Location::new(self.name(), line, &text[line_start..line_end], marked);
+        let last = text.floor_char_boundary(range.end);
+        if last > line_end {
+            location.end_line = starts.partition_point(|&line_start| line_start <= last);
+            location.end_column = text[starts[location.end_line - 1]..last].chars().count() + 1;
+        }
+        location
     }
 
     /// Finds a string value in the range of its quoted form, so that errors point into this file.
@@ -162,6 +168,14 @@ mod tests {
         for bytes in saved {
             assert_eq!(Source::decode("f", &bytes).unwrap().text(), "(café)\n");
         }
+    }
+
+    #[test]
+    fn a_range_ends_after_its_last_character_on_whichever_line() {
+        let source = Source::new("f", "é (a\n  bé)\n");
+        let ends = |place: Location| [place.line, place.column, place.end_line, place.end_column];
+        assert_eq!(ends(source.locate(4..5)), [1, 4, 1, 5]);
+        assert_eq!(ends(source.locate(3..12)), [1, 3, 2, 6]);
     }
 
     #[test]

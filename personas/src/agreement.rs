@@ -13,7 +13,17 @@ use questlab_search::{Seed, in_order};
 use rayon::prelude::*;
 
 /// Steps agreed on, out of steps compared.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    serde::Serialize,
+    serde::Deserialize,
+    schemars::JsonSchema,
+)]
 pub struct Ratio {
     /// The steps at which the two personas agree.
     pub agreed: u64,

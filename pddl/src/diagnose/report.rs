@@ -5,7 +5,7 @@ use serde::Serialize;
 use std::fmt;
 
 /// Why a task has no plan.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, schemars::JsonSchema)]
 #[non_exhaustive]
 pub struct Explanation {
     /// The goals that cannot be reached even alone.
@@ -21,7 +21,7 @@ pub struct Explanation {
 }
 
 /// A condition that cannot hold.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, schemars::JsonSchema)]
 #[non_exhaustive]
 pub struct Cause {
     /// 0 for a goal, and one more than that of the condition which it blocks.
@@ -39,7 +39,7 @@ pub struct Cause {
 }
 
 /// A change to the initial state that gives the task a plan.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, schemars::JsonSchema)]
 #[non_exhaustive]
 pub struct Repair {
     /// What to add to `:init`.

@@ -80,6 +80,11 @@ impl Limits {
         self.shared.is_cancelled.store(true, Relaxed);
     }
 
+    /// Whether [`Self::cancel`] has been called.
+    pub fn is_cancelled(&self) -> bool {
+        self.shared.is_cancelled.load(Relaxed)
+    }
+
     /// The states expanded so far under these limits, which lags a little while a search runs.
     pub fn expanded(&self) -> u64 {
         self.shared.expanded.load(Relaxed)
