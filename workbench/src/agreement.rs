@@ -9,7 +9,7 @@ use questlab_search::{Seed, in_order};
 use rayon::prelude::*;
 use std::fmt;
 
-#[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize, schemars::JsonSchema)]
 #[doc(hidden)]
 pub struct Cell {
     /// Summed over the seeds.
@@ -29,7 +29,7 @@ impl Cell {
 }
 
 /// Action Agreement Ratios with 95% confidence intervals over seeds.
-#[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize, schemars::JsonSchema)]
 pub struct AgreementTable {
     #[doc(hidden)]
     pub engine: Engine,

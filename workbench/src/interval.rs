@@ -11,7 +11,9 @@ pub fn portable(value: f64) -> f64 {
 }
 
 /// A mean with its 95% interval by Student's t. One value gives no interval.
-#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize, schemars::JsonSchema,
+)]
 pub struct Interval {
     pub mean: Option<f64>,
     pub ci_lower: Option<f64>,

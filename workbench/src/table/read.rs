@@ -33,7 +33,8 @@ fn offset(source: &Source, record: &StringRecord) -> usize {
 }
 
 fn line_at(source: &Source, offset: usize) -> Location {
-    source.locate(offset..source.text().len())
+    let length = source.text()[offset..].find('\n').unwrap_or(source.text().len() - offset);
+    source.locate(offset..offset + length)
 }
 
 fn is_heading(written: &str, column: &str) -> bool {

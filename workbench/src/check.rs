@@ -1,0 +1,242 @@
+//! Everything that is wrong with a domain, a task or a space, in one pass.
+
+use crate::plan::{EXPLAIN_FOR, PlanRequest, PlanStatus, Planner};
+use questlab_domains::Space;
+use questlab_pddl::{
+    Diagnostic, Error, ErrorKind, Explanation, Files, GroundOptions, Model, ReadOptions, Severity,
+};
+use questlab_personas::Personas;
+use questlab_search::planner::Limits;
+use schemars::JsonSchema;
+use serde::Serialize;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+/// Without a deadline, the search alone has this long. The other phases have limits on size, which
+/// give the same answer on every machine.
+const SEARCH_FOR: Duration = Duration::from_secs(5);
+
+/// What to check.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub enum Subject {
+    /// A domain, and perhaps a problem.
+    Task(PathBuf, Option<PathBuf>),
+    /// The folder or the bundled name of a space.
+    Space(PathBuf),
+}
+
+/// What to check, and how.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct CheckRequest {
+    /// The files.
+    pub subject: Subject,
+    /// A persona file to check with them.
+    pub personas: Option<PathBuf>,
+    /// How to read a task.
+    pub read: ReadOptions,
+    /// The limits of grounding.
+    pub ground: GroundOptions,
+    /// How long to spend on explaining an unsolvable task, if at all.
+    pub explain_for: Option<Duration>,
+}
+
+impl CheckRequest {
+    /// With the default limits.
+    pub fn new(subject: Subject) -> Self {
+        Self {
+            subject,
+            personas: None,
+            read: ReadOptions::default(),
+            ground: GroundOptions::default(),
+            explain_for: Some(EXPLAIN_FOR),
+        }
+    }
+}
+
+/// A part of a check.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Phase {
+    /// Reading the files.
+    Reading,
+    /// Looking for what is valid but probably not meant.
+    Lints,
+    /// Looking for a plan.
+    Search,
+}
+
+/// What a check found.
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+#[non_exhaustive]
+pub struct CheckReport {
+    /// The errors and warnings.
+    pub diagnostics: Vec<Diagnostic>,
+    /// Whether the task has a plan, or that the time ran out. Null where no plan was sought.
+    pub status: Option<PlanStatus>,
+    /// Why there is no plan.
+    pub explanation: Option<Explanation>,
+    /// The length of the plan that was found.
+    pub plan_length: Option<usize>,
+    /// The phase that was cut short, if one was.
+    pub stopped_in: Option<Phase>,
+    /// Why there is no explanation, although one was sought.
+    #[serde(skip)]
+    pub unexplained: Option<Diagnostic>,
+}
+
+/// The report of a check that is stopped before it has read anything.
+impl Default for CheckReport {
+    fn default() -> Self {
+        Self {
+            diagnostics: Vec::new(),
+            status: Some(PlanStatus::OutOfTime),
+            explanation: None,
+            plan_length: None,
+            stopped_in: Some(Phase::Reading),
+            unexplained: None,
+        }
+    }
+}
+
+impl CheckReport {
+    /// The report of a check that could not begin.
+    pub fn refusing(fault: Diagnostic) -> Self {
+        Self { diagnostics: vec![fault], status: None, stopped_in: None, ..Self::default() }
+    }
+
+    fn conclude(&mut self, status: Option<PlanStatus>) {
+        self.status = status;
+        self.stopped_in = None;
+    }
+}
+
+struct Checker<'c, Observe> {
+    request: &'c CheckRequest,
+    files: &'c dyn Files,
+    limits: &'c Limits,
+    /// With the deadline of the limits.
+    ground: GroundOptions,
+    report: CheckReport,
+    observe: Observe,
+}
+
+/// Checks within `limits`, through which another thread can cancel it. As each phase begins,
+/// `observe` sees the report that a stop in that phase would leave.
+pub fn check(
+    request: &CheckRequest,
+    files: &dyn Files,
+    limits: &Limits,
+    observe: impl FnMut(&CheckReport),
+) -> CheckReport {
+    let mut ground = request.ground.clone();
+    ground.deadline = ground.deadline.into_iter().chain(limits.deadline).min();
+    let mut checker =
+        Checker { request, files, limits, ground, report: CheckReport::default(), observe };
+    let result = match &request.subject {
+        Subject::Space(space) => checker.space(space),
+        Subject::Task(domain, problem) => checker.task(domain, problem.as_deref()),
+    };
+    let mut report = checker.report;
+    if let Some(error) = result.err().filter(|error| error.kind() != ErrorKind::OutOfTime) {
+        report.conclude(None);
+        report.diagnostics.splice(0..0, error.diagnostics().iter().cloned());
+    }
+    report
+}
+
+impl<Observe: FnMut(&CheckReport)> Checker<'_, Observe> {
+    fn begin(&mut self, phase: Phase) {
+        self.report.stopped_in = Some(phase);
+        (self.observe)(&self.report);
+    }
+
+    fn must_stop(&self) -> bool {
+        self.limits.is_cancelled()
+            || self.ground.deadline.is_some_and(|deadline| Instant::now() >= deadline)
+    }
+
+    fn space(&mut self, path: &Path) -> Result<(), Error> {
+        let mut space = Space::open_in(self.files, path)?;
+        if let Some(personas) = &self.request.personas {
+            space = space.with_personas(&self.files.read(personas)?)?;
+        }
+        self.report.diagnostics.extend(space.warnings().cloned());
+        self.begin(Phase::Lints);
+        self.report.diagnostics.extend(space.lints(&self.ground)?);
+        if !self.must_stop() {
+            self.report.conclude(None);
+        }
+        Ok(())
+    }
+
+    /// Typos should not hide the other problems, so this notes them and gives the repaired model.
+    fn read(&mut self, domain: &Path, problem: Option<&Path>) -> Result<Model, Error> {
+        let domain = self.files.read(domain)?;
+        let problem = problem.map(|path| self.files.read(path)).transpose()?;
+        let read = |options: &ReadOptions| match &problem {
+            Some(problem) => Model::read(&domain, problem, options),
+            None => Model::read_domain(&domain, options),
+        };
+        match read(&self.request.read) {
+            Ok(model) => {
+                self.report.diagnostics = model.warnings().to_vec();
+                Ok(model)
+            }
+            Err(error) => {
+                let mut lenient = self.request.read.clone();
+                lenient.lenient = true;
+                let Ok(model) = read(&lenient) else { return Err(error) };
+                self.report.diagnostics = error.diagnostics().to_vec();
+                Ok(model)
+            }
+        }
+    }
+
+    fn task(&mut self, domain: &Path, problem: Option<&Path>) -> Result<(), Error> {
+        let mut model = self.read(domain, problem)?;
+        let mut formulas = Vec::new();
+        if let Some(path) = &self.request.personas {
+            match self.files.read(path).and_then(|source| Personas::read(&source, &mut model)) {
+                Ok(personas) => formulas = personas.formulas(),
+                Err(error) => self.report.diagnostics.extend_from_slice(error.diagnostics()),
+            }
+        }
+        let line =
+            |found: &Diagnostic| found.location().map(|place| (place.file.clone(), place.line));
+        let errors =
+            self.report.diagnostics.iter().filter(|found| found.severity() == Severity::Error);
+        let at_fault: Vec<_> = errors.map(line).collect();
+        self.begin(Phase::Lints);
+        let lints = model.lints(&formulas, &self.ground).into_iter();
+        self.report.diagnostics.extend(lints.filter(|lint| !at_fault.contains(&line(lint))));
+        if self.must_stop() {
+            Ok(())
+        } else if at_fault.is_empty() && problem.is_some() {
+            self.look_for_plan(&model)
+        } else {
+            self.report.conclude(None);
+            Ok(())
+        }
+    }
+
+    fn look_for_plan(&mut self, model: &Model) -> Result<(), Error> {
+        self.begin(Phase::Search);
+        let ground = self.ground.clone();
+        let request =
+            PlanRequest { ground, explain_for: self.request.explain_for, ..PlanRequest::default() };
+        let planner = Planner::new(model, request)?;
+        let mut limits = self.limits.clone();
+        limits.deadline = self.ground.deadline.or_else(|| Some(Instant::now() + SEARCH_FOR));
+        let found = planner.run(&limits, |found| {
+            self.report.conclude(Some(found.status));
+            self.report.plan_length = found.plan.as_ref().map(Vec::len);
+            (self.observe)(&self.report);
+        })?;
+        self.report.explanation = found.explanation;
+        self.report.unexplained = found.unexplained;
+        Ok(())
+    }
+}

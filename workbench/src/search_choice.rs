@@ -1,0 +1,84 @@
+//! A preset with changes, or a schedule, as a strategy for one task.
+
+use questlab_pddl::{Diagnostic, Error, Task};
+use questlab_search::planner::{Config, Direction, HeuristicKind, Preset, Search, Strategy};
+
+/// How to plan. What is left unset comes from the preset.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct SearchChoice {
+    /// What to aim for.
+    pub preset: Preset,
+    /// The order of expansion.
+    pub search: Option<Search>,
+    /// The heuristics.
+    pub heuristics: Vec<HeuristicKind>,
+    /// The weight of the heuristic in A*.
+    pub weight: Option<f64>,
+    /// Forward, or backward by regression.
+    pub direction: Option<Direction>,
+    /// A schedule, in place of all the above.
+    pub stages: Vec<Config>,
+    /// With two or more, so many configurations race.
+    pub threads: usize,
+}
+
+impl SearchChoice {
+    pub(crate) fn strategy(&self, task: &Task) -> Result<Strategy, Error> {
+        let preset = self.preset;
+        let threads = self.threads.max(1);
+        let mut strategy = Strategy::new(preset, task, threads);
+        if !self.stages.is_empty() {
+            strategy = Strategy::default();
+            strategy.schedule = self.stages.clone();
+            strategy.rivals =
+                strategy.schedule.split_off(self.stages.len() + 1 - threads.min(self.stages.len()));
+        } else if self.search.is_some()
+            || self.weight.is_some()
+            || self.direction.is_some()
+            || !self.heuristics.is_empty()
+        {
+            let config =
+                self.adjusted(strategy.schedule.pop().expect("a preset has a configuration"));
+            if matches!(preset, Preset::Optimal | Preset::Blind) && !config.is_optimal() {
+                let refusal =
+                    Diagnostic::unsupported(format!("`{config}` cannot promise an optimal plan"));
+                return Err(refusal
+                    .with_help("that takes astar, weight 1, and one of blind, hmax, h2 and lmcut")
+                    .into());
+            } else if self.weight.is_some()
+                && matches!(config.search, Search::Greedy | Search::Lazy)
+            {
+                return Err(Diagnostic::unsupported(
+                    "a weight needs the search `astar` or `lazy-astar`",
+                )
+                .into());
+            }
+            (strategy.schedule, strategy.remark) = (vec![config], None);
+        }
+        Ok(strategy)
+    }
+
+    /// The preset's configuration under the flags, without the parts that they rule out.
+    fn adjusted(&self, base: Config) -> Config {
+        let is_backward = self.direction == Some(Direction::Backward);
+        let is_eager = |search| matches!(search, Search::AStar | Search::Greedy);
+        let search = self.search.or(self.weight.map(|_| Search::AStar)).unwrap_or(base.search);
+        let mut config = base.clone();
+        if is_eager(search) && !is_eager(base.search) {
+            config = Config::weighted(base.heuristics[0], 1.0);
+        }
+        if !self.heuristics.is_empty() {
+            config.heuristics.clone_from(&self.heuristics);
+        } else if is_backward
+            && matches!(config.heuristics[0], HeuristicKind::Ff | HeuristicKind::LmCut)
+        {
+            config.heuristics =
+                vec![if base.is_optimal() { HeuristicKind::H2 } else { HeuristicKind::Hadd }];
+        }
+        config.search = search;
+        config.weight = self.weight.unwrap_or(config.weight);
+        config.direction = self.direction.unwrap_or(config.direction);
+        config
+    }
+}

@@ -1,0 +1,160 @@
+//! A person walking through a world, one step at a time.
+
+use questlab_pddl::{Error, GroundOptions, Model, PlanText, Policy, Source, Task, Verdict};
+use questlab_search::planner::{Limits, Outcome, Preset, Strategy};
+use schemars::JsonSchema;
+use serde::Serialize;
+use std::collections::BTreeSet;
+
+/// Enough to prove the best plan of a small world, so that following hints goes nowhere twice.
+const HINT_EXPANSIONS: u64 = 200_000;
+
+/// A world, and the steps that were taken in it. It owns all its data.
+#[derive(Clone, Debug)]
+pub struct PlaySession {
+    start: Model,
+    options: GroundOptions,
+    /// The whole world, which lists the applicable actions.
+    task: Task,
+    steps: Vec<String>,
+    /// The task as it stands after the steps.
+    now: Model,
+    choices: Vec<String>,
+}
+
+/// What some steps, or taking one back, did to the facts and values.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Changes {
+    /// What no longer holds.
+    pub removed: Vec<String>,
+    /// What holds now and did not before.
+    pub added: Vec<String>,
+}
+
+/// The planner's advice.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Hint {
+    /// These steps reach the goal. There are none if it is reached.
+    Plan(Vec<String>),
+    /// The goal cannot be reached from here.
+    Unreachable,
+    /// The planner found no plan within its limits.
+    Unknown,
+}
+
+/// How a session stands.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
+#[non_exhaustive]
+pub struct PlayReport {
+    /// The steps taken.
+    pub plan: Vec<String>,
+    /// Whether the goal holds after them.
+    pub goal_reached: bool,
+}
+
+fn read_steps(text: &str) -> Result<PlanText, Error> {
+    PlanText::read(&Source::new("input", text))
+}
+
+impl PlaySession {
+    /// A session at the start of a task.
+    pub fn new(model: Model, options: GroundOptions) -> Result<Self, Error> {
+        let mut whole = options.clone();
+        whole.policy = Policy::Playtesting;
+        let task = Task::ground(&model, &[], &whole)?;
+        let mut session = Self {
+            now: model.clone(),
+            start: model,
+            options,
+            task,
+            steps: Vec::new(),
+            choices: Vec::new(),
+        };
+        session.go_to(Vec::new())?;
+        Ok(session)
+    }
+
+    /// The task as it stands, as a model that starts here.
+    pub fn now(&self) -> &Model {
+        &self.now
+    }
+
+    /// The steps taken.
+    pub fn steps(&self) -> &[String] {
+        &self.steps
+    }
+
+    /// The steps that can be taken now.
+    pub fn choices(&self) -> &[String] {
+        &self.choices
+    }
+
+    /// Takes the steps of a text, written as in a plan file. An error says what blocks one, and
+    /// changes nothing.
+    pub fn take(&mut self, steps: &str) -> Result<Changes, Error> {
+        self.go_to([self.steps.clone(), read_steps(steps)?.calls()].concat())
+    }
+
+    /// Takes the last step back. `None` at the start.
+    pub fn undo(&mut self) -> Result<Option<Changes>, Error> {
+        let earlier = self.steps.split_last().map(|(_, earlier)| earlier.to_vec());
+        earlier.map(|steps| self.go_to(steps)).transpose()
+    }
+
+    /// What keeps an action from being taken, in words. It may lack some arguments.
+    pub fn why_not(&self, action: &str) -> Result<String, Error> {
+        self.now.why_not(&read_steps(action)?)
+    }
+
+    /// Asks the planner within `limits`, through which another thread can cancel it.
+    pub fn hint(&self, limits: &Limits) -> Result<Hint, Error> {
+        let task = Task::ground(&self.now, &[], &self.options)?;
+        let mut limits = limits.clone();
+        limits.max_expansions.get_or_insert(HINT_EXPANSIONS);
+        Ok(match Strategy::new(Preset::Anytime, &task, 1).run(&task, &limits, |_| {})?.outcome {
+            Outcome::Solved(plan) => Hint::Plan(task.operator_names(&plan.steps)),
+            Outcome::Unsolvable => Hint::Unreachable,
+            _ => Hint::Unknown,
+        })
+    }
+
+    /// The steps taken, and whether they reach the goal.
+    pub fn report(&self) -> PlayReport {
+        let goal_reached = self.now.goal_status().iter().all(|&(_, holds)| holds);
+        PlayReport { plan: self.steps.clone(), goal_reached }
+    }
+
+    /// The steps as a plan file, with their cost if they reach the goal.
+    pub fn plan_text(&self) -> Result<String, Error> {
+        Ok(match self.start.validate(&read_steps(&self.steps.concat())?) {
+            Verdict::Valid(cost) => PlanText::write(&self.steps, cost, !self.start.has_metric()),
+            Verdict::Invalid(_) => self.steps.join("\n") + "\n",
+        })
+    }
+
+    /// Makes these the steps taken.
+    fn go_to(&mut self, steps: Vec<String>) -> Result<Changes, Error> {
+        let next = self.start.after(&read_steps(&steps.concat())?)?;
+        let [before, after] =
+            [&self.now, &next].map(|model| BTreeSet::from_iter(model.initial_lines()));
+        let mut state = self.task.initial_state();
+        let mut applicable = Vec::new();
+        self.task.applicable(state.view(), &mut applicable);
+        for step in &steps {
+            if let Some(&op) = applicable.iter().find(|&&op| self.task.operator_name(op) == *step) {
+                self.task.apply(&mut state, op);
+            }
+            self.task.applicable(state.view(), &mut applicable);
+        }
+        self.now = next;
+        self.steps = steps;
+        self.choices = self.task.operator_names(&applicable);
+        Ok(Changes {
+            removed: before.difference(&after).cloned().collect(),
+            added: after.difference(&before).cloned().collect(),
+        })
+    }
+}
