@@ -1,9 +1,8 @@
 //! The flag that bounds an explanation.
 
 use super::{note, parse_duration};
-use questlab::pddl::{Explanation, GroundOptions, Model};
-use questlab::search::planner::explain;
-use std::time::{Duration, Instant};
+use questlab::pddl::Diagnostic;
+use std::time::Duration;
 
 #[derive(clap::Args)]
 pub(crate) struct ExplainLimit {
@@ -16,15 +15,11 @@ pub(crate) struct ExplainLimit {
 }
 
 impl ExplainLimit {
-    /// Explains within this limit and the deadline of `options`.
-    pub(crate) fn explain(&self, model: &Model, mut options: GroundOptions) -> Option<Explanation> {
-        options.deadline =
-            options.deadline.into_iter().chain([Instant::now() + self.explain_limit]).min();
-        let explanation = (!self.no_explain).then(|| explain(model, &options))?;
-        explanation
-            .map_err(|error| {
-                note(format_args!("There is no explanation: {}.", error.diagnostics()[0].message()))
-            })
-            .ok()
+    pub(crate) fn time(&self) -> Option<Duration> {
+        (!self.no_explain).then_some(self.explain_limit)
     }
+}
+
+pub(crate) fn note_unexplained(cause: &Diagnostic) {
+    note(format_args!("There is no explanation: {}.", cause.message()));
 }

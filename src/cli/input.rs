@@ -3,7 +3,7 @@
 use super::{note, parse_bytes};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, value_parser};
-use questlab::pddl::{Diagnostic, Error, GroundOptions, Model, ReadOptions, Source};
+use questlab::pddl::{Diagnostic, Disk, Error, Files, GroundOptions, Model, ReadOptions, Source};
 use questlab::personas::{Engine, EngineConfig, PersonaId, Personas};
 use questlab::search::Seed;
 use std::path::{Path, PathBuf};
@@ -27,6 +27,21 @@ impl Reading {
         let mut options = ReadOptions::default();
         options.lenient = self.lenient;
         options
+    }
+}
+
+/// The disk, with the user's limit on the size of PDDL files.
+impl Files for Reading {
+    fn read(&self, path: &Path) -> Result<Source, Error> {
+        if is_toml(path) { Disk.read(path) } else { self.source(path) }
+    }
+
+    fn is_file(&self, path: &Path) -> bool {
+        Disk.is_file(path)
+    }
+
+    fn entries(&self, folder: &Path) -> Result<Vec<PathBuf>, Error> {
+        Disk.entries(folder)
     }
 }
 

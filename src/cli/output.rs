@@ -97,8 +97,3 @@ impl Exit {
 pub(crate) fn name_of(choice: &impl serde::Serialize) -> String {
     json!(choice).as_str().unwrap_or_default().to_owned()
 }
-
-/// A whole number goes into JSON without a decimal point.
-pub(crate) fn json_number(value: f64) -> Value {
-    if value.fract() == 0.0 && value.abs() < 9e15 { (value as i64).into() } else { value.into() }
-}

@@ -2,8 +2,9 @@
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, value_parser};
-use questlab::pddl::{Diagnostic, Error, Task};
-use questlab::search::planner::{Config, Direction, HeuristicKind, Preset, Search, Strategy};
+use questlab::pddl::Error;
+use questlab::search::planner::{Config, Direction, HeuristicKind, Preset, Search};
+use questlab::workbench::SearchChoice;
 
 fn one_of<T: Clone + Send + Sync + 'static>(
     names: &'static [&str],
@@ -55,60 +56,15 @@ impl SearchFlags {
         self.preset == Some(Preset::Anytime)
     }
 
-    pub(crate) fn strategy(&self, task: &Task) -> Result<Strategy, Error> {
-        let (preset, threads) = (self.preset.unwrap_or_default(), usize::from(self.threads));
-        let mut strategy = Strategy::new(preset, task, threads);
-        if !self.stage.is_empty() {
-            strategy = Strategy::default();
-            strategy.schedule = self.stage.clone();
-            strategy.rivals =
-                strategy.schedule.split_off(self.stage.len() + 1 - threads.min(self.stage.len()));
-        } else if self.search.is_some()
-            || self.weight.is_some()
-            || self.direction.is_some()
-            || !self.heuristic.is_empty()
-        {
-            let config =
-                self.adjusted(strategy.schedule.pop().expect("a preset has a configuration"));
-            if matches!(preset, Preset::Optimal | Preset::Blind) && !config.is_optimal() {
-                let refusal =
-                    Diagnostic::unsupported(format!("`{config}` cannot promise an optimal plan"));
-                return Err(refusal
-                    .with_help("that takes astar, weight 1, and one of blind, hmax, h2 and lmcut")
-                    .into());
-            } else if self.weight.is_some()
-                && matches!(config.search, Search::Greedy | Search::Lazy)
-            {
-                return Err(Diagnostic::unsupported(
-                    "a weight needs `--search astar` or `lazy-astar`",
-                )
-                .into());
-            }
-            (strategy.schedule, strategy.remark) = (vec![config], None);
-        }
-        Ok(strategy)
-    }
-
-    /// The preset's configuration under the flags, without the parts that they rule out.
-    fn adjusted(&self, base: Config) -> Config {
-        let is_backward = self.direction == Some(Direction::Backward);
-        let is_eager = |search| matches!(search, Search::AStar | Search::Greedy);
-        let search = self.search.or(self.weight.map(|_| Search::AStar)).unwrap_or(base.search);
-        let mut config = base.clone();
-        if is_eager(search) && !is_eager(base.search) {
-            config = Config::weighted(base.heuristics[0], 1.0);
-        }
-        if !self.heuristic.is_empty() {
-            config.heuristics.clone_from(&self.heuristic);
-        } else if is_backward
-            && matches!(config.heuristics[0], HeuristicKind::Ff | HeuristicKind::LmCut)
-        {
-            config.heuristics =
-                vec![if base.is_optimal() { HeuristicKind::H2 } else { HeuristicKind::Hadd }];
-        }
-        config.search = search;
-        config.weight = self.weight.unwrap_or(config.weight);
-        config.direction = self.direction.unwrap_or(config.direction);
-        config
+    pub(crate) fn choice(&self) -> SearchChoice {
+        let mut choice = SearchChoice::default();
+        choice.preset = self.preset.unwrap_or_default();
+        choice.search = self.search;
+        choice.heuristics.clone_from(&self.heuristic);
+        choice.weight = self.weight;
+        choice.direction = self.direction;
+        choice.stages.clone_from(&self.stage);
+        choice.threads = self.threads.into();
+        choice
     }
 }

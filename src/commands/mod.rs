@@ -100,7 +100,7 @@ impl Command {
             Self::Run(command) => command.run(output),
             Self::Plan(command) => command.run(output),
             Self::Validate(command) => command.run(output),
-            Self::Check(command) => command.run(output),
+            Self::Check(command) => Ok(command.run(output)),
             Self::Play(command) => command.run(output),
             Self::Export(command) => command.run(output),
             Self::New(command) => command.run(output),

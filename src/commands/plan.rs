@@ -1,9 +1,10 @@
 use crate::cli::{
-    Exit, ExplainLimit, GroundLimit, Output, PlanFile, SearchFlags, TaskFiles, Watchdog,
-    json_number, note, parse_bytes, parse_duration,
+    Exit, ExplainLimit, GroundLimit, Output, PlanFile, SearchFlags, TaskFiles, Watchdog, note,
+    note_unexplained, parse_bytes, parse_duration,
 };
-use questlab::pddl::{Error, Explanation, PlanText, Task};
-use questlab::search::planner::{self, Limit, Limits, Outcome};
+use questlab::pddl::{Error, ErrorKind};
+use questlab::search::planner::{Limit, Limits};
+use questlab::workbench::{PlanReport, PlanRequest, PlanStatus, Planner};
 use serde_json::json;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard};
@@ -39,11 +40,7 @@ pub(crate) struct Plan {
 #[derive(Default)]
 struct Standing {
     search_start: Option<Instant>,
-    /// How long the search took to prove that there is no plan.
-    proof_time: Option<Duration>,
-    explanation: Option<Explanation>,
-    plans: usize,
-    best: Option<(Vec<String>, f64, String)>,
+    report: Option<PlanReport>,
 }
 
 fn lock(standing: &Mutex<Standing>) -> MutexGuard<'_, Standing> {
@@ -51,95 +48,78 @@ fn lock(standing: &Mutex<Standing>) -> MutexGuard<'_, Standing> {
 }
 
 impl Standing {
-    fn report(&self, output: Output, outcome: &Outcome, expanded: u64) -> Exit {
-        let (exit, status) = match outcome {
-            _ if self.best.is_some() => (Exit::Success, "solved"),
-            _ if self.proof_time.is_some() => (Exit::Unsolvable, "unsolvable"),
-            Outcome::OutOfBudget(Limit::Time) => (Exit::OutOfTime, "out-of-time"),
-            Outcome::OutOfBudget(Limit::Memory) => (Exit::OutOfMemory, "out-of-memory"),
-            _ => (Exit::GaveUp, "gave-up"),
-        };
-        let seconds = self
-            .proof_time
-            .or(self.search_start.map(|start| start.elapsed()))
-            .unwrap_or_default()
-            .as_secs_f64();
-        note(format_args!("Expanded {expanded} states in {seconds:.3} s."));
-        let best = self.best.as_ref();
-        let json = json!({
-            "status": status,
-            "cost": best.map(|best| json_number(best.1)),
-            "plan": best.map(|best| &best.0),
-            "expanded": expanded,
-            "search_seconds": seconds, "explanation": self.explanation, });
-        // As comments, the output stays a plan file.
-        let explanation = self.explanation.as_ref().map(Explanation::to_string).unwrap_or_default();
-        let failure = || {
-            [status]
-                .into_iter()
-                .chain(explanation.lines())
-                .map(|line| format!("; {line}\n"))
-                .collect()
-        };
-        output.finish(exit, &json, best.map_or_else(failure, |best| best.2.clone()))
+    fn cut_short(&self, limit: Limit, expanded: u64) -> PlanReport {
+        let mut report = self.report.clone().unwrap_or_else(|| PlanReport::bare(limit.into()));
+        if report.status != PlanStatus::Unsolvable {
+            report.expanded = expanded;
+            report.search_seconds =
+                self.search_start.map_or(0.0, |start| start.elapsed().as_secs_f64());
+        }
+        report
     }
+}
+
+fn print(report: &PlanReport, output: Output) -> Exit {
+    let exit = match report.status {
+        PlanStatus::Solved => Exit::Success,
+        PlanStatus::Unsolvable => Exit::Unsolvable,
+        PlanStatus::OutOfTime => Exit::OutOfTime,
+        PlanStatus::OutOfMemory => Exit::OutOfMemory,
+        _ => Exit::GaveUp,
+    };
+    report.unexplained.iter().for_each(note_unexplained);
+    note(format_args!("Expanded {} states in {:.3} s.", report.expanded, report.search_seconds));
+    output.finish(exit, &json!(report), report)
 }
 
 impl Plan {
     pub(crate) fn run(self, output: Output) -> Result<Exit, Error> {
-        let open = |path| PlanFile::new(path, self.search.is_anytime());
-        let mut file = self.plan_file.clone().map(open).transpose()?;
-        let (limits, standing) = (Limits::default(), Arc::<Mutex<Standing>>::default());
-        let (watched, known) = (limits.clone(), Arc::clone(&standing));
-        let deadline = self.time_limit.map(|limit| Instant::now() + limit);
-        let watchdog = Watchdog::start(deadline, self.memory_limit, move |limit| {
-            lock(&known).report(output, &Outcome::OutOfBudget(limit), watched.expanded())
-        });
+        let is_anytime = self.search.is_anytime();
+        let mut file = self.plan_file.map(|path| PlanFile::new(path, is_anytime)).transpose()?;
+        let mut request = PlanRequest::default();
+        request.search = self.search.choice();
+        request.explain_for = self.explanation.time();
+        request.ground = self.ground.options();
+        request.ground.deadline = self.time_limit.map(|limit| Instant::now() + limit);
+        let limits = Limits::default();
+        let standing = Arc::<Mutex<Standing>>::default();
+        let verdict = {
+            let limits = limits.clone();
+            let standing = Arc::clone(&standing);
+            move |limit| print(&lock(&standing).cut_short(limit, limits.expanded()), output)
+        };
+        let watchdog = Watchdog::start(request.ground.deadline, self.memory_limit, verdict);
         // Freeing a large task would take a noticeable share of the run, and the process is ending.
         let model = &*Box::leak(Box::new(self.task.model()?));
-        let task = &*Box::leak(Box::new(Task::ground(model, &[], &self.ground.options())?));
-        let strategy = self.search.strategy(task)?;
-        strategy.remark.iter().for_each(note);
-        lock(&standing).search_start = Some(Instant::now());
-        let mut written = Ok(());
-        let report = strategy.run(task, &limits, |plan| {
-            if let Err(error) = self.record(task, plan, file.as_mut(), &mut lock(&standing)) {
-                written = Err(error);
-                limits.cancel();
+        let planner = match Planner::new(model, request) {
+            Err(error) if error.kind() == ErrorKind::OutOfTime => {
+                drop(watchdog);
+                return Ok(print(&PlanReport::bare(PlanStatus::OutOfTime), output));
             }
+            planner => &*Box::leak(Box::new(planner?)),
+        };
+        planner.remark().iter().for_each(note);
+        lock(&standing).search_start = Some(Instant::now());
+        let mut plans = 0;
+        let mut written = Ok(());
+        let report = planner.run(&limits, |report| {
+            // Held to the end, so that the watchdog never reports a plan that the file lacks.
+            let mut standing = lock(&standing);
+            if let Some(cost) = report.cost {
+                plans += 1;
+                if let Some(Err(error)) =
+                    file.as_mut().map(|file| file.write(plans, &report.to_string()))
+                {
+                    written = Err(error);
+                    limits.cancel();
+                } else if is_anytime {
+                    note(format_args!("Plan {plans} costs {cost}."));
+                }
+            }
+            standing.report = Some(report.clone());
         })?;
-        if report.outcome == Outcome::Unsolvable {
-            let proof_time = lock(&standing).search_start.map(|start| start.elapsed());
-            lock(&standing).proof_time = proof_time;
-            let mut options = self.ground.options();
-            // Leaves time to report what there is before the watchdog ends the process.
-            options.deadline =
-                deadline.map(|end| end - end.saturating_duration_since(Instant::now()) / 5);
-            let explanation = self.explanation.explain(model, options);
-            lock(&standing).explanation = explanation;
-        }
         drop(watchdog);
         written?;
-        Ok(lock(&standing).report(output, &report.outcome, report.expanded))
-    }
-
-    fn record(
-        &self,
-        task: &Task,
-        plan: &planner::Plan,
-        file: Option<&mut PlanFile>,
-        standing: &mut Standing,
-    ) -> Result<(), Error> {
-        let steps = task.operator_names(&plan.steps);
-        let text = PlanText::write(&steps, plan.cost, task.has_unit_costs());
-        standing.plans += 1;
-        if let Some(file) = file {
-            file.write(standing.plans, &text)?;
-        }
-        if self.search.is_anytime() {
-            note(format_args!("Plan {} costs {}.", standing.plans, plan.cost));
-        }
-        standing.best = Some((steps, plan.cost, text));
-        Ok(())
+        Ok(print(&report, output))
     }
 }

@@ -1,0 +1,140 @@
+use crate::cli::{
+    Exit, ExplainLimit, GroundLimit, Output, Reading, Watchdog, is_toml, note_unexplained,
+    parse_duration,
+};
+use questlab::pddl::{Diagnostic, Disk, Error, Explanation, Files, Severity, Source};
+use questlab::search::planner::Limits;
+use questlab::workbench::{CheckReport, CheckRequest, Phase, PlanStatus, Subject, check};
+use serde_json::json;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
+
+/// After the limit, the work has this long to stop by itself.
+const GRACE: Duration = Duration::from_millis(100);
+
+/// Report every problem in a domain, a task or a space, and explain a task that has no plan
+#[derive(clap::Args)]
+#[command(
+    after_help = "Examples:\n  questlab check domain.pddl problem.pddl --personas personas.toml\n  questlab check my-space"
+)]
+pub(crate) struct Check {
+    /// A PDDL domain, or a space: its folder, a file of it, or a bundled name
+    domain: PathBuf,
+    /// The PDDL problem file
+    problem: Option<PathBuf>,
+    /// Check this persona file too
+    #[arg(long, value_name = "FILE")]
+    personas: Option<PathBuf>,
+    /// Exit 1 if there is any warning
+    #[arg(long)]
+    strict: bool,
+    /// Stop after this long, in whatever phase [default: 5s for the search alone]
+    #[arg(long, value_name = "TIME", value_parser = parse_duration)]
+    time_limit: Option<Duration>,
+    #[command(flatten)]
+    explanation: ExplainLimit,
+    #[command(flatten)]
+    reading: Reading,
+    #[command(flatten)]
+    ground: GroundLimit,
+}
+
+/// The space that a path is, or is a file of.
+fn space_at(path: &Path) -> Option<&Path> {
+    let is_fragment = || {
+        Source::read(path).is_ok_and(|source| source.text().to_lowercase().contains("(fragment "))
+    };
+    if path.is_dir() || (!path.exists() && path.extension().is_none()) {
+        Some(path)
+    } else if is_toml(path) || is_fragment() {
+        let folder = path.ancestors().skip(1).find(|folder| folder.join("space.toml").is_file());
+        folder.map(|folder| if folder.as_os_str().is_empty() { Path::new(".") } else { folder })
+    } else {
+        None
+    }
+}
+
+fn verdict(report: &CheckReport) -> String {
+    let undone = match (report.stopped_in, report.plan_length) {
+        (Some(Phase::Reading), _) => "The files were not read in time",
+        (Some(Phase::Lints), _) => "Not every lint was tried",
+        (Some(_), _) => "Whether the task has a plan is not known",
+        (None, Some(length)) => return format!(" The task has a plan of length {length}."),
+        (None, None) if report.status.is_some() => return " The task is unsolvable.".into(),
+        (None, None) => return String::new(),
+    };
+    format!(" {undone}: `--time-limit` allows longer.")
+}
+
+fn print(report: &CheckReport, output: Output, is_strict: bool) -> Exit {
+    let CheckReport { diagnostics, status, explanation, stopped_in, .. } = report;
+    let exit = match Error::check(diagnostics.clone()) {
+        Err(error) => Exit::of(&error).0,
+        Ok(_) if *stopped_in == Some(Phase::Reading) => Exit::OutOfTime,
+        Ok(_) if *status == Some(PlanStatus::Unsolvable) => Exit::Unsolvable,
+        Ok(_) if is_strict && !diagnostics.is_empty() => Exit::CheckFailed,
+        // Only a finished pass shows that there is no warning.
+        Ok(_) if is_strict && *stopped_in == Some(Phase::Lints) => Exit::OutOfTime,
+        Ok(_) => Exit::Success,
+    };
+    report.unexplained.iter().for_each(note_unexplained);
+    let errors = diagnostics.iter().filter(|found| found.severity() == Severity::Error).count();
+    let warnings = diagnostics.len() - errors;
+    let listed: String = diagnostics.iter().map(|found| format!("{found}\n\n")).collect();
+    let explained = explanation.as_ref().map(Explanation::to_string).unwrap_or_default();
+    let text =
+        format!("{listed}{explained}Errors: {errors}. Warnings: {warnings}.{}\n", verdict(report));
+    output.finish(exit, &json!(report), text)
+}
+
+impl Check {
+    fn request(&self) -> Result<CheckRequest, Diagnostic> {
+        let mut personas = self.personas.clone();
+        let subject = if let Some(space) = space_at(&self.domain).filter(|_| self.problem.is_none())
+        {
+            if self.domain.is_file()
+                && is_toml(&self.domain)
+                && !self.domain.ends_with("space.toml")
+            {
+                personas.get_or_insert_with(|| self.domain.clone());
+            }
+            Subject::Space(space.into())
+        } else if is_toml(&self.domain) {
+            return Err(Diagnostic::error("a persona file is checked against its world")
+                .in_file(self.domain.display().to_string())
+                .with_help("run `check DOMAIN PROBLEM --personas FILE`"));
+        } else {
+            Subject::Task(self.domain.clone(), self.problem.clone())
+        };
+        let mut request = CheckRequest::new(subject);
+        request.personas = personas;
+        request.read = self.reading.options();
+        request.ground = self.ground.options();
+        request.explain_for = self.explanation.time();
+        Ok(request)
+    }
+
+    pub(crate) fn run(self, output: Output) -> Exit {
+        let is_strict = self.strict;
+        let request = match self.request() {
+            Ok(request) => request,
+            Err(fault) => return print(&CheckReport::refusing(fault), output, is_strict),
+        };
+        let mut limits = Limits::default();
+        limits.deadline = self.time_limit.map(|limit| Instant::now() + limit);
+        let so_far = Arc::new(Mutex::new(CheckReport::default()));
+        let watched = Arc::clone(&so_far);
+        let watchdog =
+            Watchdog::timer(limits.deadline.map(|deadline| deadline + GRACE), move || {
+                print(&watched.lock().expect("no holder panics"), output, is_strict)
+            });
+        let files: &dyn Files =
+            if matches!(request.subject, Subject::Space(_)) { &Disk } else { &self.reading };
+        let report = check(&request, files, &limits, |report| {
+            so_far.lock().expect("no holder panics").clone_from(report);
+        });
+        drop(watchdog);
+        print(&report, output, is_strict)
+    }
+}
