@@ -6,6 +6,7 @@ mod benchmark;
 mod brute_force;
 mod cases;
 mod core_properties;
+mod embedding;
 mod engines;
 mod folders;
 mod guided;

@@ -1,0 +1,99 @@
+//! The workbench as another front end uses it: no disk, no process, and work that can be stopped.
+
+use questlab::pddl::{Diagnostic, Error, Files, GroundOptions, Source};
+use questlab::personas::World;
+use questlab::search::planner::{Limits, Preset};
+use questlab::workbench::{
+    CheckRequest, Hint, Phase, PlanRequest, PlanStatus, Planner, PlaySession, PlaytestRequest,
+    Subject, check, playtest,
+};
+use std::path::{Path, PathBuf};
+
+const DOMAIN: &str = "(define (domain d) (:requirements :action-costs) (:predicates (half) (there)) (:functions (total-cost))
+  (:action fly :effect (and (there) (increase (total-cost) 9)))
+  (:action walk :effect (and (half) (increase (total-cost) 1)))
+  (:action swim :precondition (half) :effect (and (there) (increase (total-cost) 1))))";
+const PROBLEM: &str =
+    "(define (problem p) (:domain d) (:goal (there)) (:metric minimize (total-cost)))";
+
+/// An editor's buffers.
+struct Unsaved<'t>([(&'t str, &'t str); 2]);
+
+impl Files for Unsaved<'_> {
+    fn read(&self, path: &Path) -> Result<Source, Error> {
+        let found = self.0.iter().find(|(name, _)| path == Path::new(name));
+        let (name, text) = found.ok_or_else(|| Diagnostic::error("no such buffer"))?;
+        Ok(Source::new(*name, *text))
+    }
+
+    fn is_file(&self, path: &Path) -> bool {
+        self.read(path).is_ok()
+    }
+
+    fn entries(&self, _: &Path) -> Result<Vec<PathBuf>, Error> {
+        Ok(Vec::new())
+    }
+}
+
+#[test]
+fn unsaved_text_is_checked_with_ranges_and_a_check_can_be_stopped() {
+    let request = CheckRequest::new(Subject::Task("d".into(), Some("p".into())));
+    let typo = PROBLEM.replace("(there)", "(thare)");
+    let report =
+        check(&request, &Unsaved([("d", DOMAIN), ("p", &typo)]), &Limits::default(), |_| {});
+    let place = report.diagnostics[0].location().unwrap();
+    assert_eq!(&typo[place.column - 1..place.end_column - 1], "thare");
+
+    let files = Unsaved([("d", DOMAIN), ("p", PROBLEM)]);
+    let mut phases = Vec::new();
+    let report =
+        check(&request, &files, &Limits::default(), |so_far| phases.push(so_far.stopped_in));
+    assert_eq!(phases, [Some(Phase::Lints), Some(Phase::Search), None]);
+    assert_eq!(report.status, Some(PlanStatus::Solved));
+    let limits = Limits::default();
+    assert_eq!(
+        check(&request, &files, &limits, |_| limits.cancel()).stopped_in,
+        Some(Phase::Lints)
+    );
+}
+
+#[test]
+fn an_observer_sees_each_better_plan_and_can_settle_for_the_first() {
+    let model = crate::support::model(DOMAIN, PROBLEM);
+    let mut request = PlanRequest::default();
+    request.search.preset = Preset::Anytime;
+    let planner = Planner::new(&model, request).unwrap();
+    let mut costs = Vec::new();
+    planner.run(&Limits::default(), |report| costs.push(report.cost.unwrap())).unwrap();
+    assert_eq!(costs, [9.0, 2.0]);
+    let limits = Limits::default();
+    assert_eq!(planner.run(&limits, |_| limits.cancel()).unwrap().cost, Some(9.0));
+}
+
+#[test]
+fn a_session_steps_undoes_and_refuses_without_a_prompt() {
+    let mut session =
+        PlaySession::new(crate::support::model(DOMAIN, PROBLEM), GroundOptions::default()).unwrap();
+    assert!(session.take("walk\nswim\nsail").is_err() && session.steps().is_empty());
+    assert!(session.take("walk").unwrap().added.contains(&"(half)".into()));
+    assert_eq!(session.hint(&Limits::default()).unwrap(), Hint::Plan(vec!["(swim)".into()]));
+    assert!(session.undo().unwrap().unwrap().removed.contains(&"(half)".into()));
+    assert_eq!(session.undo().unwrap(), None);
+    assert_eq!(session.choices(), ["(fly)", "(walk)"]);
+}
+
+#[test]
+fn a_cancelled_playtest_begins_no_further_play() {
+    let temple = &crate::temple::TEMPLE;
+    let world =
+        World::new(&temple.compose(&temple.parse_genome("").unwrap()).unwrap(), temple.personas())
+            .unwrap();
+    let request = PlaytestRequest::new(temple.personas().select(&[]).unwrap());
+    let limits = Limits::default();
+    let one_thread = rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap();
+    let stop = |_: &_| {
+        assert!(!limits.is_cancelled());
+        limits.cancel();
+    };
+    assert!(one_thread.install(|| playtest(&world, &request, &limits, stop)).is_err());
+}
