@@ -3,6 +3,7 @@
 use indexmap::IndexMap;
 use questlab_pddl::{Diagnostic, Error, Model, Query, QueryText, Source};
 use serde::Deserialize;
+use std::collections::BTreeSet;
 use std::ops::Range;
 use toml::Spanned;
 
@@ -26,6 +27,8 @@ struct FileText {
     max_steps: Option<Spanned<u32>>,
     #[schemars(with = "Option<String>")]
     optional_objects: Option<Spanned<String>>,
+    #[schemars(with = "Option<Vec<String>>")]
+    optional_actions: Option<Spanned<Vec<String>>>,
     measures: IndexMap<String, MeasureText>,
     #[schemars(with = "IndexMap<String, IndexMap<String, f64>>")]
     personas: Spanned<IndexMap<String, WeightsText>>,
@@ -77,8 +80,8 @@ pub struct PersonaId(pub(crate) usize);
 #[derive(Clone, Debug)]
 pub struct Personas {
     source: Source,
-    /// Where the value of `optional_objects` stands.
-    optional_objects: Option<Range<usize>>,
+    /// The keys that [`Self::text_for`] rewrites, and where their values stand.
+    optional: Vec<(&'static str, Range<usize>)>,
     pub(crate) end: Option<Query>,
     pub(crate) max_steps: u32,
     pub(crate) measures: Vec<Measure>,
@@ -166,7 +169,9 @@ impl Personas {
     ) -> Result<Self, Error> {
         let text: FileText = source.parse_toml(FORMAT)?;
         let actions = model.action_names().chain(more_actions.iter().copied());
-        let actions: Vec<_> = actions.map(String::from).collect();
+        let optional_actions = text.optional_actions.iter().flat_map(|names| names.get_ref());
+        let actions = actions.chain(optional_actions.map(String::as_str));
+        let actions: Vec<_> = actions.map(str::to_lowercase).collect();
         if let Some(objects) = &text.optional_objects {
             model.read_optional_objects(&source.excerpt(objects.span(), objects.get_ref()))?;
         }
@@ -203,10 +208,11 @@ impl Personas {
         }
         Error::check(checker.errors)?;
         let max_steps = text.max_steps.map_or(DEFAULT_MAX_STEPS, Spanned::into_inner);
-        let optional_objects = text.optional_objects.map(|objects| objects.span());
+        let objects = text.optional_objects.map(|objects| ("optional_objects", objects.span()));
+        let actions = text.optional_actions.map(|actions| ("optional_actions", actions.span()));
         Ok(Self {
             source: source.clone(),
-            optional_objects,
+            optional: objects.into_iter().chain(actions).collect(),
             end,
             max_steps,
             measures,
@@ -222,15 +228,28 @@ impl Personas {
     }
 
     /// The file's text for one world of a space, so that it works beside that world's own files.
-    /// It lists the objects that the personas name and the world lacks.
+    /// It lists the objects and actions that the personas name and the world lacks.
     pub fn text_for(&self, world: &Model) -> String {
+        let objects = world.absent_objects();
+        let named = self.measures.iter().filter_map(|measure| measure.action.as_deref());
+        let actions: BTreeSet<_> =
+            named.filter(|&action| world.action_names().all(|known| known != action)).collect();
+        let values = [
+            ("optional_objects", (!objects.is_empty()).then(|| toml::Value::from(objects))),
+            ("optional_actions", (!actions.is_empty()).then(|| Vec::from_iter(actions).into())),
+        ];
+        let edit = |(key, value): (&str, Option<toml::Value>)| {
+            let value = value?;
+            Some(match self.optional.iter().find(|(written, _)| *written == key) {
+                Some((_, old)) => (old.clone(), value.to_string()),
+                None => (0..0, format!("{key} = {value}\n")),
+            })
+        };
+        let mut edits: Vec<_> = values.into_iter().filter_map(edit).collect();
+        edits.sort_by_key(|(range, _)| range.start);
         let mut text = self.source.text().to_owned();
-        let absent = world.absent_objects();
-        let value = toml::Value::from(&*absent).to_string();
-        match self.optional_objects.clone() {
-            _ if absent.is_empty() => {}
-            Some(old) => text.replace_range(old, &value),
-            None => text.insert_str(0, &format!("optional_objects = {value}\n")),
+        for (range, new) in edits.into_iter().rev() {
+            text.replace_range(range, &new);
         }
         text
     }

@@ -156,6 +156,27 @@ fn personas_may_use_what_only_a_fragment_declares() {
 }
 
 #[test]
+fn a_composed_world_takes_personas_that_name_the_action_of_an_absent_gene() {
+    let stroke = "(:types pet) (:objects tom - pet) (:predicates (calm ?p - pet))
+        (:action stroke :parameters (?p - pet) :precondition (not (calm ?p)) :effect (calm ?p))";
+    let scratch = space(&[("cat", "", stroke), ("gold", "", "(:init (= (gold) 1))")]);
+    let personas = "[measures]
+        strokes = { counted = 'per-step', action = 'Stroke' }
+        calm = { counted = 'at-end', formula = '(calm tom)' }
+        [personas]
+        Fond = { strokes = 1, calm = 1 }";
+    for head in ["", "optional_actions = []\noptional_objects = 'ghost - thing'\n"] {
+        scratch.write("s/personas.toml", &format!("{head}{personas}"));
+        for (genome, utility) in [("gold", 0.0), ("cat", 2.0)] {
+            scratch.run(&format!("compose s {genome} --out w --force")).expect(0, &[]);
+            let played = scratch
+                .run("playtest w/domain.pddl w/problem.pddl --personas w/personas.toml --json");
+            assert_eq!(played.expect(0, &[]).json()["personas"][0]["utility"], utility);
+        }
+    }
+}
+
+#[test]
 fn a_persona_may_name_an_object_that_only_a_gene_declares() {
     let scratch = space(&[
         ("cat", "", "(:types pet - thing) (:objects jones - pet) (:init (at jones den))"),
@@ -172,7 +193,8 @@ fn a_persona_may_name_an_object_that_only_a_gene_declares() {
          Fond = { cat = 1 }
          Wary = { second-rat = -1 }",
     );
-    assert!(!scratch.run("check s").expect(0, &[]).stderr.contains("jones"));
+    let warnings = scratch.run("check s").expect(0, &[]).stderr;
+    assert!(!warnings.contains("jones") && !warnings.contains("never hold"), "{warnings}");
     for (genome, expected) in
         [("rat", [0, 1, 0, 1]), ("cat", [1, 0, 0, 1]), ("cat,rat*2", [1, 0, 1, 3])]
     {

@@ -6,22 +6,28 @@ use questlab_pddl::{Diagnostic, Error, GroundOptions};
 use std::collections::HashSet;
 
 impl Space {
-    /// The base world, and for each gene and place the least world with it and a fullest one.
+    /// The base world, and for each gene and place the least world with it and a fullest one,
+    /// which has every copy of its genes.
     fn sample_worlds(&self) -> Vec<Genome> {
         let base = Genome { copies: vec![Vec::new(); self.genes().len()] };
         let mut worlds = vec![base.clone()];
         for (position, gene) in self.genes().iter().enumerate() {
             let least = self.flipped(&base, position);
-            let fullest = (0..self.genes().len()).fold(least.clone(), |world, other| {
+            let mut fullest = (0..self.genes().len()).fold(least.clone(), |world, other| {
                 let grown = self.flipped(&world, other);
                 let keeps_all =
                     (0..self.genes().len()).all(|gene| grown.count(gene) >= world.count(gene));
                 if keeps_all { grown } else { world }
             });
+            for (copies, gene) in fullest.copies.iter_mut().zip(self.genes()) {
+                if let Some(&place) = copies.last() {
+                    copies.resize(gene.count, place);
+                }
+            }
             for (place, mut world) in (0..gene.placements())
                 .flat_map(|place| [(place, least.clone()), (place, fullest.clone())])
             {
-                world.copies[position] = vec![place as u16];
+                world.copies[position].fill(place as u16);
                 if !worlds.contains(&world) {
                     worlds.push(world);
                 }
