@@ -64,6 +64,21 @@ fn the_quest_checker_tries_regions_a_few_at_a_time() {
 }
 
 #[test]
+fn a_short_episode_is_cheap_though_a_counter_has_no_end() {
+    let domain = "(define (domain d) (:predicates (won)) (:functions (y))
+        (:action lower :precondition (<= (y) 4) :effect (decrease (y) 1))
+        (:action win :precondition (>= (y) 2) :effect (won)))";
+    let problem = "(define (problem p) (:domain d) (:init (= (y) 0)) (:goal (won)))";
+    let personas = "max_steps = 6
+        measures.level = { counted = 'at-end', value = '(y)' }
+        personas.Low.level = -2";
+    let scratch = Scratch::with(&[("d", domain), ("p", problem), ("s", personas)]);
+    let line = "playtest d p --personas s --iterations 100000 --json";
+    let found = capped(&scratch, 300, line).expect(0, &[]).json()["personas"][0].clone();
+    assert_eq!(json!([found["utility"], found["optimal"]]), json!([12.0, true]));
+}
+
+#[test]
 fn the_server_takes_back_its_own_save_of_a_large_world() {
     let scratch = errands(40_000);
     let facts: Vec<_> =

@@ -12,11 +12,15 @@ use super::scoring::{Plays, Scoring};
 use crate::exact::{Exact, Memo};
 use crate::simulator::{Episode, Game, Reward, Rewards, Utility};
 use crate::worth::Worth;
+use crate::{Registry, StateId};
 use questlab_pddl::task::QueryInstance;
 use questlab_pddl::{OpId, State, Task};
 use std::sync::Arc;
 
 pub(super) type RewardGame<'g> = Game<'g, Task, Rewards<&'g QueryInstance>>;
+
+/// So many states are quicker to list than to bound.
+const FEW_STATES: usize = 5_000;
 
 /// A way to play the rest of an episode.
 #[derive(Clone)]
@@ -68,19 +72,25 @@ impl<'g> Prover<'g> {
     pub(super) fn new(game: RewardGame<'g>, max_states: usize) -> Self {
         let finished = Scoring::new(game.world(), game.utility(), Plays::Finished);
         let unfinished = Scoring::new(game.world(), game.utility(), Plays::Unfinished);
-        Self {
+        let is_short = is_kept_small_by_step_limit(game);
+        let bound_states = if is_short { max_states.min(FEW_STATES) } else { max_states };
+        let mut prover = Self {
             game,
             max_states,
             pickups: pickups(&finished),
-            ladder: Ladder::new(&finished, max_states),
+            ladder: Ladder::new(&finished, bound_states),
             solved: Solved::new(&finished),
             finished,
-            rough: Bound::rough(&unfinished, max_states.saturating_mul(ENTRIES_PER_STATE)),
+            rough: Bound::rough(&unfinished, bound_states.saturating_mul(ENTRIES_PER_STATE)),
             unfinished,
             thorough: None,
             table: None,
             outgrown: 0,
+        };
+        if is_short {
+            prover.build_table();
         }
+        prover
     }
 
     /// Looks for the best rest that is worth `floor` or more, by searches of `max_search` states.
@@ -254,4 +264,37 @@ impl<'g> Prover<'g> {
         }
         steps
     }
+}
+
+/// Whether the world has numbers, and only the step limit keeps it to a few states. Bounds ignore
+/// that limit, so they would follow a counter until their budget ends. The table does not.
+fn is_kept_small_by_step_limit(game: RewardGame<'_>) -> bool {
+    let task = game.world();
+    if task.fluent_count() == 0 {
+        return false;
+    }
+    let mut state = task.initial_state();
+    let mut states = Registry::new(task.key_words());
+    let (mut key, mut options) = (vec![0; task.key_words()], Vec::new());
+    task.write_key(state.view(), &mut key);
+    states.insert(&key);
+    let mut layer = 0..1;
+    for _ in 0..game.max_steps() {
+        for id in layer.clone().map(StateId::new) {
+            task.restore(states.key(id), &mut state);
+            task.applicable(state.view(), &mut options);
+            for &op in &options {
+                task.write_successor_key(state.view(), op, &mut key);
+                states.insert(&key);
+            }
+            if states.count() > FEW_STATES {
+                return false;
+            }
+        }
+        layer = layer.end..states.count();
+        if layer.is_empty() {
+            return false;
+        }
+    }
+    true
 }
