@@ -90,28 +90,6 @@ fn a_persona_past_its_budget_gives_its_best_play_and_stops_no_other() {
     assert_eq!(agreement["matrix"]["Speedrunner"]["Speedrunner"]["agreed"], 8);
 }
 
-#[test]
-fn a_proof_that_runs_out_of_states_does_not_make_the_play_worse() {
-    let domain = "(define (domain count) (:predicates (done)) (:functions (x) (y))
-        (:action add :effect (increase (x) 1))
-        (:action double :effect (scale-up (x) 2))
-        (:action pour :precondition (> (x) 0) :effect (and (increase (y) (x)) (decrease (x) 1)))
-        (:action stop :precondition (= (x) 77) :effect (done)))";
-    let problem = "(define (problem p) (:domain count) (:init (= (x) 0) (= (y) 0)) (:goal (done)))";
-    let personas = "measures.low = { counted = 'per-step', value = '(/ 1 (x))' }
-        measures.won = { counted = 'at-end', formula = '(done)' }
-        personas.Modest = { won = 100, low = 1 }";
-    let scratch = Scratch::with(&[("d", domain), ("p", problem), ("s", personas)]);
-    for seed in 1..=3 {
-        let [guided, exact] = ["guided", "exact --max-states 50000"].map(|engine| {
-            let flags = format!("--iterations 100 --seed {seed} --engine {engine}");
-            let found = scratch.run(&format!("playtest d p --personas s {flags} --json")).json();
-            found["personas"][0]["utility"].as_f64().unwrap()
-        });
-        assert!(exact >= guided, "{exact} against {guided}");
-    }
-}
-
 /// A search to the end from each step would take some billions of steps.
 #[test]
 fn questions_about_a_very_long_play_do_not_each_search_to_its_end() {

@@ -35,7 +35,6 @@ use plans::{Planner, Route};
 use prover::{Prover, Rest, RewardGame};
 use questlab_pddl::task::QueryInstance;
 use questlab_pddl::{OpId, State, Task};
-use std::iter::once;
 
 /// An iteration of a Monte Carlo engine takes about as long as so many states of a search here.
 const STATES_PER_ITERATION: usize = 40;
@@ -210,21 +209,17 @@ impl<'g> Guided<'g> {
         }
         guesses.search(&self.prover, &findings, budget.states);
         let mut ceiling = findings.finished.max(findings.unfinished);
-        // The larger proof comes last, so that it can only add to what the smaller budget finds.
-        let larger = budget.proof_states.filter(|&states| states > budget.states);
-        for max_states in once(budget.states).chain(larger) {
-            if ceiling > guesses.best_worth() {
-                self.prover.max_states = self.prover.max_states.max(max_states);
-                let floor = guesses.best_worth().just_above();
-                let better = self.prover.prove(episode, floor, max_states);
-                ceiling = ceiling.min(better.finished.max(better.unfinished));
-                if let Some(rest) = better.best {
-                    guesses.consider(&self.prover.steps_of(episode, rest));
-                }
+        if ceiling > guesses.best_worth() {
+            let max_states = budget.proof_states.unwrap_or(budget.states);
+            self.prover.max_states = self.prover.max_states.max(max_states);
+            let better = self.prover.prove(episode, guesses.best_worth().just_above(), max_states);
+            ceiling = ceiling.min(better.finished.max(better.unfinished));
+            if let Some(rest) = better.best {
+                guesses.consider(&self.prover.steps_of(episode, rest));
             }
-            if ceiling > guesses.best_worth() {
-                guesses.vary(budget.iterations);
-            }
+        }
+        if ceiling > guesses.best_worth() {
+            guesses.vary(budget.iterations);
         }
         Answer { rest: guesses.into_best(), ceiling }
     }
