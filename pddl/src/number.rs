@@ -13,13 +13,21 @@ pub fn tidy(value: f64) -> f64 {
     (if is_noise && value.fract() != 0.0 { decimal } else { value }) + 0.0
 }
 
+/// How two numbers are compared. Those within 1e-9 are equal.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Comparator {
+#[non_exhaustive]
+pub enum Comparator {
+    /// `<`
     Less,
+    /// `<=`
     AtMost,
+    /// `=`
     Equal,
+    /// The negation of `=`.
     Unequal,
+    /// `>=`
     AtLeast,
+    /// `>`
     Greater,
 }
 
@@ -62,11 +70,17 @@ impl Comparator {
     }
 }
 
+/// An operation on two numbers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Arithmetic {
+#[non_exhaustive]
+pub enum Arithmetic {
+    /// `+`, or `increase`.
     Add,
+    /// `-`, or `decrease`.
     Subtract,
+    /// `*`, or `scale-up`.
     Multiply,
+    /// `/`, or `scale-down`.
     Divide,
 }
 
@@ -96,8 +110,11 @@ impl Arithmetic {
 
 /// How an effect changes a fluent.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Change {
+#[non_exhaustive]
+pub enum Change {
+    /// The operand is the new value.
     Assign,
+    /// The new value is the old one, combined with the operand.
     By(Arithmetic),
 }
 

@@ -1,6 +1,7 @@
 //! The workbench as another front end uses it: no disk, no process, and work that can be stopped.
 
-use questlab::pddl::{Diagnostic, Error, Files, GroundOptions, Source};
+use questlab::pddl::task::{Arithmetic, Change, Comparator};
+use questlab::pddl::{Diagnostic, Error, Files, GroundOptions, Model, ReadOptions, Source, Task};
 use questlab::personas::World;
 use questlab::search::planner::{Limits, Preset};
 use questlab::workbench::{
@@ -96,4 +97,31 @@ fn a_cancelled_playtest_begins_no_further_play() {
         limits.cancel();
     };
     assert!(one_thread.install(|| playtest(&world, &request, &limits, stop)).is_err());
+}
+
+#[test]
+fn a_heuristic_can_read_numeric_conditions_and_tell_an_increase_from_a_decrease() {
+    let domain = "(define (domain d) (:predicates (rich)) (:functions (gold))
+        (:action earn :effect (increase (gold) 3))
+        (:action boast :precondition (> (gold) 7) :effect (and (rich) (decrease (gold) (/ (gold) 2)))))";
+    let problem = "(define (problem p) (:domain d) (:init (= (gold) 5)) (:goal (rich)))";
+    let [domain, problem] = [domain, problem].map(|text| Source::new("text", text));
+    let model = Model::read(&domain, &problem, &ReadOptions::default()).unwrap();
+    let task = Task::ground(&model, &[], &GroundOptions::default()).unwrap();
+    let start = task.initial_state();
+    let (mut changes, mut tests) = (Vec::new(), Vec::new());
+    for operator in task.operators() {
+        for update in operator.effects().iter().flat_map(|effect| effect.updates()) {
+            assert_eq!(task.fluent_name(update.fluent()), "(gold)");
+            changes.push((update.change(), update.operand().value(start.view())));
+        }
+        operator.precondition().for_each_comparison(&mut |test| {
+            let sides = test.sides().each_ref().map(|side| side.value(start.view()));
+            tests.push((test.comparator(), sides));
+        });
+    }
+    assert_eq!(tests, [(Comparator::Greater, [Some(5.0), Some(7.0)])]);
+    assert_eq!(changes.len(), 2);
+    assert!(changes.contains(&(Change::By(Arithmetic::Add), Some(3.0))));
+    assert!(changes.contains(&(Change::By(Arithmetic::Subtract), Some(2.5))));
 }

@@ -49,11 +49,15 @@ impl Literal {
     }
 }
 
+/// A ground numeric expression. Constants are folded.
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) enum Expression {
-    /// NaN is an undefined value.
+#[non_exhaustive]
+pub enum Expression {
+    /// A constant. NaN is an undefined value.
     Number(f64),
+    /// The value of a fluent.
     Fluent(FluentId),
+    /// An operation, with its left and right operands.
     Binary(Arithmetic, Box<[Expression; 2]>),
 }
 
@@ -64,6 +68,11 @@ impl Expression {
             Some((left, right)) => Self::Number(arithmetic.apply(left, right)),
             None => Self::Binary(arithmetic, Box::new([left, right])),
         }
+    }
+
+    /// Its value in a state, if that is defined.
+    pub fn value(&self, state: StateRef<'_>) -> Option<f64> {
+        Some(self.evaluate(state)).filter(|value| !value.is_nan())
     }
 
     pub(crate) fn constant(&self) -> Option<f64> {
@@ -104,6 +113,16 @@ impl Comparison {
     /// False if either side is undefined.
     pub fn holds(&self, state: StateRef<'_>) -> bool {
         self.comparator.holds(self.sides[0].evaluate(state), self.sides[1].evaluate(state))
+    }
+
+    /// How the left side is compared with the right.
+    pub fn comparator(&self) -> Comparator {
+        self.comparator
+    }
+
+    /// The left side and the right.
+    pub fn sides(&self) -> &[Expression; 2] {
+        &self.sides
     }
 
     /// The fluent and the number, if it compares just those two.

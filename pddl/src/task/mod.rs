@@ -13,13 +13,13 @@ mod sieve;
 mod state;
 mod successors;
 
+pub use crate::number::{Arithmetic, Change, Comparator};
 pub(crate) use axioms::Axioms;
 pub use axioms::Rule;
-pub(crate) use condition::Expression;
-pub use condition::{Comparison, Condition, FactId, FluentId, Literal, Test};
+pub use condition::{Comparison, Condition, Expression, FactId, FluentId, Literal, Test};
 pub use forgetting::Variable;
-pub use operator::{Effect, OpId, Operator};
-pub(crate) use operator::{Update, order_literals};
+pub(crate) use operator::order_literals;
+pub use operator::{Effect, OpId, Operator, Update};
 pub use projection::Projection;
 pub use sieve::byte_table;
 pub use state::{State, StateRef};

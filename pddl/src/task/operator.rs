@@ -34,11 +34,29 @@ pub struct Effect {
     pub(crate) costs: Vec<Expression>,
 }
 
+/// A change to one fluent.
 #[derive(Clone, Debug)]
-pub(crate) struct Update {
+pub struct Update {
     pub(crate) fluent: FluentId,
     pub(crate) change: Change,
     pub(crate) operand: Expression,
+}
+
+impl Update {
+    /// What changes.
+    pub fn fluent(&self) -> FluentId {
+        self.fluent
+    }
+
+    /// How it changes.
+    pub fn change(&self) -> Change {
+        self.change
+    }
+
+    /// By or to how much, in the state before the step.
+    pub fn operand(&self) -> &Expression {
+        &self.operand
+    }
 }
 
 impl Effect {
@@ -50,6 +68,11 @@ impl Effect {
     /// The literals that it makes true.
     pub fn literals(&self) -> &[Literal] {
         &self.literals
+    }
+
+    /// Its changes to fluents.
+    pub fn updates(&self) -> &[Update] {
+        &self.updates
     }
 
     /// The fluents that it changes.
