@@ -49,6 +49,22 @@ impl Location {
         }
     }
 
+    /// The text of the range with a word replaced, if that word stands in it just once.
+    fn replacing(&self, word: &str, by: &str) -> Option<String> {
+        let text = &self.shown[self.marked.clone()];
+        let is_whole =
+            self.end_line == self.line && self.column + text.chars().count() == self.end_column;
+        let is_gap = |c: char| c.is_whitespace() || "()\"'".contains(c);
+        let (mut replaced, mut count) = (String::new(), 0);
+        for piece in text.split_inclusive(is_gap) {
+            let written = piece.trim_end_matches(is_gap);
+            let is_word = written.eq_ignore_ascii_case(word);
+            count += usize::from(is_word);
+            replaced.extend([if is_word { by } else { written }, &piece[written.len()..]]);
+        }
+        (is_whole && count == 1).then_some(replaced)
+    }
+
     fn snippet<'a>(
         &'a self,
         kind: AnnotationKind,
@@ -70,17 +86,22 @@ pub struct Diagnostic(Box<Details>);
 struct Details {
     severity: Severity,
     kind: ErrorKind,
+    code: Option<&'static str>,
     message: String,
     file: Option<String>,
     location: Option<Location>,
     related: Vec<(Location, String)>,
     help: Vec<String>,
+    /// A misspelt word, and the name that was probably meant.
+    respelling: Option<(String, String)>,
 }
 
 impl Diagnostic {
     fn new(severity: Severity, kind: ErrorKind, message: String) -> Self {
-        let (file, location, related, help) = Default::default();
-        Self(Box::new(Details { severity, kind, message, file, location, related, help }))
+        let (code, file, location, related, help, respelling) = Default::default();
+        let details =
+            Details { severity, kind, code, message, file, location, related, help, respelling };
+        Self(Box::new(details))
     }
 
     /// An error in the input.
@@ -105,6 +126,12 @@ impl Diagnostic {
 
     pub(crate) fn out_of_time() -> Self {
         Self::new(Severity::Error, ErrorKind::OutOfTime, "the time limit was reached".into())
+    }
+
+    /// Sets the code. See [`Self::code`].
+    pub fn with_code(mut self, code: &'static str) -> Self {
+        self.0.code = Some(code);
+        self
     }
 
     /// Sets the place.
@@ -133,11 +160,26 @@ impl Diagnostic {
     }
 
     /// Suggests the known name nearest to a misspelt one, if any is near.
-    pub fn suggesting<'a>(self, written: &str, known: impl IntoIterator<Item = &'a str>) -> Self {
-        match did_you_mean(written, known) {
-            Some(name) => self.with_help(format!("did you mean `{name}`?")),
-            None => self,
-        }
+    pub fn suggesting<'a>(
+        mut self,
+        written: &str,
+        known: impl IntoIterator<Item = &'a str>,
+    ) -> Self {
+        let Some(name) = did_you_mean(written, known) else { return self };
+        self.0.respelling = Some((written.to_owned(), name.to_owned()));
+        self.with_help(format!("did you mean `{name}`?"))
+    }
+
+    /// The kind of problem, such as `unused-object`. Messages may be reworded, but a code stays.
+    /// A problem that has none may gain one.
+    pub fn code(&self) -> Option<&'static str> {
+        self.0.code
+    }
+
+    /// A likely repair: the text to put in place of the location's range.
+    pub fn replacement(&self) -> Option<String> {
+        let (written, meant) = self.0.respelling.as_ref()?;
+        self.location()?.replacing(written, meant)
     }
 
     /// Error or warning.
@@ -190,6 +232,7 @@ impl fmt::Display for Diagnostic {
 #[derive(serde::Serialize, schemars::JsonSchema)]
 struct DiagnosticData<'d> {
     severity: Severity,
+    code: Option<&'static str>,
     file: Option<&'d str>,
     line: Option<usize>,
     column: Option<usize>,
@@ -197,6 +240,7 @@ struct DiagnosticData<'d> {
     end_column: Option<usize>,
     message: &'d str,
     help: &'d [String],
+    replacement: Option<String>,
 }
 
 impl serde::Serialize for Diagnostic {
@@ -204,6 +248,7 @@ impl serde::Serialize for Diagnostic {
         let place = self.location();
         let data = DiagnosticData {
             severity: self.severity(),
+            code: self.code(),
             file: self.file(),
             line: place.map(|place| place.line),
             column: place.map(|place| place.column),
@@ -211,6 +256,7 @@ impl serde::Serialize for Diagnostic {
             end_column: place.map(|place| place.end_column),
             message: self.message(),
             help: self.help(),
+            replacement: self.replacement(),
         };
         data.serialize(serializer)
     }

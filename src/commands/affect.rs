@@ -245,7 +245,7 @@ impl Simulate {
 
     fn run(self) -> Result<(Value, String), Error> {
         let advise = |error: Error| match &error.diagnostics()[0] {
-            found if found.message().contains("no skill") => found
+            found if found.code() == Some("missing-skill") => found
                 .clone()
                 .with_help("give skills with `--skill`, `--skills`, `--log` or `--profile`")
                 .into(),

@@ -125,3 +125,36 @@ fn a_heuristic_can_read_numeric_conditions_and_tell_an_increase_from_a_decrease(
     assert!(changes.contains(&(Change::By(Arithmetic::Add), Some(3.0))));
     assert!(changes.contains(&(Change::By(Arithmetic::Subtract), Some(2.5))));
 }
+
+fn diagnostics_of(domain: &str) -> Vec<Diagnostic> {
+    let request = CheckRequest::new(Subject::Task("d".into(), Some("p".into())));
+    let files = Unsaved([("d", domain), ("p", PROBLEM)]);
+    check(&request, &files, &Limits::default(), |_| {}).diagnostics
+}
+
+#[test]
+fn a_replacement_undoes_a_typo() {
+    for (right, wrong) in [
+        (":precondition (half)", ":precondition (Hlaf)"),
+        (":precondition", ":precondtion"),
+        ("(increase (total-cost) 9)", "(increase (total-cots) 9)"),
+        (":action-costs", ":action-cost"),
+    ] {
+        let broken = DOMAIN.replace(right, wrong);
+        let found = diagnostics_of(&broken);
+        let repair = |one: &Diagnostic| Some((one.location()?.clone(), one.replacement()?));
+        let (range, text) = found.iter().find_map(repair).expect(wrong);
+        let mut lines: Vec<_> = broken.lines().map(String::from).collect();
+        lines[range.line - 1].replace_range(range.column - 1..range.end_column - 1, &text);
+        assert_eq!(lines.join("\n"), DOMAIN);
+    }
+}
+
+#[test]
+fn lints_have_codes() {
+    let domain = DOMAIN
+        .replace("(:predicates", "(:predicates (spare) (wet)")
+        .replace(":precondition (half)", ":precondition (wet)");
+    let codes: Vec<_> = diagnostics_of(&domain).iter().map(Diagnostic::code).collect();
+    assert_eq!(codes, [Some("unused-symbol"), Some("unreachable-action")]);
+}

@@ -54,6 +54,7 @@ impl Linter<'_> {
                 let found =
                     Diagnostic::warning(format!("{subject} is contradictory, and can never hold"));
                 self.report(
+                    "contradiction",
                     span,
                     match rival {
                         Some(rival) => found
@@ -100,6 +101,7 @@ impl Linter<'_> {
     pub(super) fn idle_effects(&mut self, action: &Action) {
         if action.effects.is_empty() {
             self.warn(
+                "idle-effect",
                 action.span,
                 format!("action `{}` has no effect, and does nothing", action.name),
                 "give it an `:effect`",
@@ -151,7 +153,12 @@ impl Linter<'_> {
                 printer.effect(effect),
                 action.name
             );
-            self.warn(atom.span, message, "check its arguments and its `not`, or remove it");
+            self.warn(
+                "idle-effect",
+                atom.span,
+                message,
+                "check its arguments and its `not`, or remove it",
+            );
         }
     }
 }

@@ -52,9 +52,12 @@ impl Model {
                 }
                 Err(error) => {
                     let cause = error.diagnostics()[0].message();
-                    skipped = Some(Diagnostic::warning(format!(
-                        "what can be reached was not checked: {cause}"
-                    )));
+                    skipped = Some(
+                        Diagnostic::warning(format!(
+                            "what can be reached was not checked: {cause}"
+                        ))
+                        .with_code("lints-skipped"),
+                    );
                 }
             }
         }
@@ -64,12 +67,12 @@ impl Model {
 }
 
 impl Linter<'_> {
-    fn warn(&mut self, span: Span, message: String, help: impl Into<String>) {
-        self.report(span, Diagnostic::warning(message).with_help(help));
+    fn warn(&mut self, code: &'static str, span: Span, message: String, help: impl Into<String>) {
+        self.report(code, span, Diagnostic::warning(message).with_help(help));
     }
 
-    fn report(&mut self, span: Span, diagnostic: Diagnostic) {
-        self.found.push((span, diagnostic.at(self.model.locate(span))));
+    fn report(&mut self, code: &'static str, span: Span, diagnostic: Diagnostic) {
+        self.found.push((span, diagnostic.with_code(code).at(self.model.locate(span))));
     }
 
     fn missing_requirements(&mut self) {
@@ -85,6 +88,7 @@ impl Linter<'_> {
         {
             if !INCLUDED_IN.iter().any(|(part, wholes)| *part == flag && wholes.iter().any(has)) {
                 self.warn(
+                    "missing-requirement",
                     span,
                     format!("the requirement `{flag}` is used but missing"),
                     format!("add `{flag}` to `(:requirements ...)`: other planners ask for it"),

@@ -12,16 +12,21 @@ impl<'m> Linter<'m> {
             model.actions.iter().enumerate().filter(|(index, _)| !reach.actions.contains(index))
         {
             let found = self.blocked(action, &regressor);
-            self.report(action.span, found);
+            self.report("unreachable-action", action.span, found);
         }
         for goal in reach.goal_parts().iter().filter(|goal| !reach.can(goal)) {
             let message = format!("the goal {} is unreachable", goal.text(model));
-            self.report(goal.formula.span().unwrap_or_default(), Diagnostic::warning(message));
+            self.report(
+                "unreachable-goal",
+                goal.formula.span().unwrap_or_default(),
+                Diagnostic::warning(message),
+            );
         }
         for (query, _) in
             self.queries.iter().zip(&reach.queries).filter(|(_, can_hold)| !**can_hold)
         {
             self.warn(
+                "unreachable-formula",
                 query.span,
                 "this formula can never hold".into(),
                 "check its names against the initial state",

@@ -15,6 +15,7 @@ impl Linter<'_> {
             for (index, (name, signature)) in table.iter().enumerate() {
                 if !used.contains(&SymbolId::new(index)) && &**name != TOTAL_COST {
                     self.warn(
+                        "unused-symbol",
                         signature.span,
                         format!("unused {kind} `{name}`: no action, rule or goal mentions it"),
                         "use it or remove it",
@@ -34,7 +35,12 @@ impl Linter<'_> {
             .filter(|(index, _)| unvalued.contains(&SymbolId::new(*index)))
         {
             let help = "until it has one, no condition on it holds: write (= (NAME ...) NUMBER) in `:init`";
-            self.warn(signature.span, format!("function `{name}` has no initial value"), help);
+            self.warn(
+                "unvalued-function",
+                signature.span,
+                format!("function `{name}` has no initial value"),
+                help,
+            );
         }
     }
 
@@ -47,6 +53,7 @@ impl Linter<'_> {
             let message =
                 format!("unused parameter `{}` of action `{}`", parameter.name, action.name);
             self.warn(
+                "unused-parameter",
                 parameter.span,
                 message,
                 "a condition may be missing; as it is, each value gives a copy of the same step",
@@ -67,6 +74,7 @@ impl Linter<'_> {
         for (index, (name, object)) in model.objects.iter().enumerate() {
             if !object.is_absent && !used.contains(&ObjectId::new(index)) {
                 self.warn(
+                    "unused-object",
                     object.span,
                     format!("unused object `{name}`: it is in no fact that can ever hold"),
                     "mention it in `:init`, or remove it",

@@ -53,6 +53,7 @@ impl Player {
             None => Err(Diagnostic::error(format!(
                 "the player has no skill for the challenge type `{kind}`"
             ))
+            .with_code("missing-skill")
             .suggesting(kind, self.skills.keys().map(String::as_str))),
         }
     }
