@@ -5,7 +5,7 @@ use super::{Replicate, Study, comparison};
 use crate::report::{Block, Section};
 use questlab_domains::Genome;
 use questlab_pddl::{Error, tidy};
-use questlab_personas::{Engine, EngineConfig, PersonaId, Playthrough};
+use questlab_personas::{Engine, EngineConfig, PersonaId, Playthrough, World};
 use questlab_search::{Seed, in_order};
 use questlab_workbench::WorldMap;
 use questlab_workbench::table::Table;
@@ -39,8 +39,12 @@ struct Cast<'s> {
 }
 
 impl Cast<'_> {
-    fn play(&self, study: &Study, genome: &Genome) -> Result<Vec<Playthrough>, Error> {
-        let world = study.world(genome)?;
+    fn play(
+        &self,
+        study: &Study,
+        genome: &Genome,
+        world: &World<'_>,
+    ) -> Result<Vec<Playthrough>, Error> {
         let seed = study.seed_for(genome, self.seed);
         in_order(self.personas.par_iter().map(|&persona| world.play(persona, self.engine, seed)))
     }
@@ -51,8 +55,8 @@ impl Cast<'_> {
         let map =
             predicates.and_then(|[connected, at]| WorldMap::new(&model, &connected, &at).ok());
         let Some(mut map) = map else { return Ok(None) };
-        let world = study.world(genome)?;
-        for (&persona, play) in self.personas.iter().zip(self.play(study, genome)?) {
+        let world = World::new(&model, study.space.personas())?;
+        for (&persona, play) in self.personas.iter().zip(self.play(study, genome, &world)?) {
             let title = WorldMap::title(study.space.personas().name(persona), &play);
             map.add_route(&title, &world.task().operator_names(&play.plan))?;
         }
@@ -70,7 +74,8 @@ impl Portrait {
         let ideal = Cast { personas: fitness_personas, engine: &exact, seed: Seed::new(0) };
         let neighbours = (0..space.genes().len()).map(|gene| space.flipped(best, gene));
         let genomes: Vec<_> = neighbours.chain([best.clone()]).collect();
-        let mut plays = in_order(genomes.par_iter().map(|genome| ideal.play(study, genome)))?;
+        let play = |genome| ideal.play(study, genome, &study.world(genome)?);
+        let mut plays = in_order(genomes.par_iter().map(play))?;
         let is_exact = plays.iter().flatten().all(|play| play.is_optimal);
         let own = plays.pop().expect("the best world is the last");
         let mut effects = Vec::new();
