@@ -4,7 +4,7 @@
 use super::Run;
 use super::lock::Access;
 use super::ownership::{self, ORDER_FILE, is_inside};
-use super::prepared::MANY_UNITS;
+use super::prepared::start_pass;
 use super::record::RunKey;
 use super::store::{Store, in_the_way};
 use crate::manifest::{FORMAT, Progress, Results};
@@ -278,8 +278,7 @@ impl Run {
     /// Writes the results, once every unit is stored.
     pub(super) fn collect(&mut self, progress: &dyn Progress) -> Result<Findings, Error> {
         let (count, unit) = self.manifest.units();
-        let progress = if count >= MANY_UNITS { progress } else { &() };
-        progress.start("collecting units", count);
+        let progress = start_pass(progress, "collecting units", count);
         let path = self.store.path.join(ORDER_FILE);
         let mut order = Pending::new(&path)?;
         for number in 0..count {

@@ -11,7 +11,18 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 /// Going through the units is worth a word from so many on, and they are made so many at a time.
-pub(super) const MANY_UNITS: usize = 2_000;
+const MANY_UNITS: usize = 2_000;
+
+/// Starts a pass over `count` units, and gives what to advance. A short pass goes unreported.
+pub(super) fn start_pass<'p>(
+    progress: &'p dyn Progress,
+    name: &str,
+    count: usize,
+) -> &'p dyn Progress {
+    let progress = if count >= MANY_UNITS { progress } else { &() };
+    progress.start(name, count);
+    progress
+}
 
 /// A manifest that is ready to run.
 #[derive(Debug)]
@@ -26,8 +37,7 @@ impl Prepared {
     /// Checks every unit and reads every input, so that a fault stops the run before it starts.
     pub fn new(manifest: Manifest, progress: &dyn Progress) -> Result<Self, Error> {
         let (count, unit) = manifest.units();
-        let progress = if count >= MANY_UNITS { progress } else { &() };
-        progress.start("checking units", count);
+        let progress = start_pass(progress, "checking units", count);
         let files = Snapshot::default();
         let mut fingerprints = Fingerprints::default();
         let mut key = RunKey::new(manifest.is_sweep());
