@@ -1,53 +1,7 @@
 //! Ground conditions in negation normal form, and their one evaluator.
 
-use super::StateRef;
-use crate::id::index_type;
+use super::{FluentId, Literal, StateRef};
 use crate::number::{Arithmetic, Comparator};
-
-index_type!(
-    /// A fact of a task.
-    pub FactId
-);
-index_type!(
-    /// A numeric fluent of a task.
-    pub FluentId
-);
-
-/// A fact or its negation.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Literal(u32);
-
-impl Literal {
-    /// The literal that says `fact` has `value`.
-    #[inline]
-    pub fn new(fact: FactId, value: bool) -> Self {
-        Self((fact.index() as u32) << 1 | u32::from(value))
-    }
-
-    /// The fact.
-    #[inline]
-    pub fn fact(self) -> FactId {
-        FactId::new(self.0 as usize >> 1)
-    }
-
-    /// True for a fact, false for a negation.
-    #[inline]
-    pub fn value(self) -> bool {
-        self.0 & 1 == 1
-    }
-
-    /// The opposite literal.
-    #[inline]
-    pub fn negated(self) -> Self {
-        Self(self.0 ^ 1)
-    }
-
-    /// A dense index, below twice the number of facts.
-    #[inline]
-    pub fn index(self) -> usize {
-        self.0 as usize
-    }
-}
 
 /// A ground numeric expression. Constants are folded.
 #[derive(Clone, Debug, PartialEq)]

@@ -6,20 +6,23 @@
 mod axioms;
 mod condition;
 mod forgetting;
+mod ids;
 mod linear;
 mod operator;
 mod projection;
 mod sieve;
 mod state;
 mod successors;
+mod transition;
 
 pub use crate::number::{Arithmetic, Change, Comparator};
 pub(crate) use axioms::Axioms;
 pub use axioms::Rule;
-pub use condition::{Comparison, Condition, Expression, FactId, FluentId, Literal, Test};
+pub use condition::{Comparison, Condition, Expression, Test};
 pub use forgetting::Variable;
+pub use ids::{FactId, FluentId, Literal, OpId};
 pub(crate) use operator::order_literals;
-pub use operator::{Effect, OpId, Operator, Update};
+pub use operator::{Effect, Operator, Update};
 pub use projection::Projection;
 pub use sieve::byte_table;
 pub use state::{State, StateRef};

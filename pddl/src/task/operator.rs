@@ -3,14 +3,8 @@
 
 use super::state::set_literal;
 use super::{Condition, Expression, FluentId, Literal, StateRef};
-use crate::id::index_type;
 use crate::model::ObjectId;
 use crate::number::{Change, tidy};
-
-index_type!(
-    /// An operator of a task.
-    pub OpId
-);
 
 /// An action with its parameters bound.
 #[derive(Clone, Debug)]

@@ -339,7 +339,7 @@ impl Library {
             })
             .collect();
         let in_effects = grounding.scores_in_effects();
-        let read_by = |quest: &super::library::Quest| {
+        let read_by = |quest: &super::definitions::Quest| {
             let queries = quest
                 .goals
                 .iter()

@@ -1,6 +1,6 @@
 //! `quests.toml`: its text, and the checks that need no grounding.
 
-use super::library::{Compound, Goal, Operator, Order, Quest};
+use super::definitions::{Compound, Goal, Operator, Order, Quest};
 use indexmap::IndexMap;
 use questlab_pddl::{Diagnostic, Error, Model, Query, QueryText, Source};
 use serde::Deserialize;

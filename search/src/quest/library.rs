@@ -1,56 +1,17 @@
 //! A library of quests: read once, and shared by every manager that plays it.
 
 use super::Scores;
+use super::definitions::{Definitions, Quest};
 use super::index::{Contents, FORMAT, IndexText};
 use super::world::Grounding;
 use crate::planner::Config;
-use indexmap::{IndexMap, IndexSet};
-use questlab_pddl::{Diagnostic, Error, Model, Query, ReadOptions, Source};
-use std::ops::Range;
+use indexmap::IndexSet;
+use questlab_pddl::{Diagnostic, Error, Model, ReadOptions, Source};
 use std::sync::Arc;
 
 /// HSP2 with the paper's weight.
 const DEFAULT_SEARCH: &str = "astar,hadd,weight=5";
 const DEFAULT_MAX_EXPANSIONS: u64 = 100_000;
-
-#[derive(Debug)]
-pub(super) struct Goal {
-    pub(super) name: String,
-    pub(super) query: usize,
-    pub(super) ending: String,
-}
-
-#[derive(Debug)]
-pub(super) struct Order {
-    pub(super) condition: Option<usize>,
-    pub(super) goals: Vec<usize>,
-}
-
-#[derive(Debug)]
-pub(super) struct Quest {
-    pub(super) operators: IndexSet<usize>,
-    /// Empty means all.
-    pub(super) objects: IndexSet<String>,
-    pub(super) goals: Vec<Goal>,
-    pub(super) orders: Vec<Order>,
-    pub(super) span: Range<usize>,
-}
-
-#[derive(Debug)]
-pub(super) struct Compound {
-    pub(super) quest: usize,
-    /// The positions of the parameters that it passes on.
-    pub(super) arguments: Vec<usize>,
-    pub(super) span: Range<usize>,
-}
-
-#[derive(Debug)]
-pub(super) struct Operator {
-    pub(super) parameters: Vec<String>,
-    pub(super) text: Option<String>,
-    pub(super) compound: Option<Compound>,
-    pub(super) is_mishap: bool,
-}
 
 /// Quests over one world. Clones share it.
 #[derive(Clone, Debug)]
@@ -59,16 +20,6 @@ pub struct Library {
     pub(super) grounding: Arc<Grounding>,
     pub(super) root: usize,
     warnings: Vec<Diagnostic>,
-}
-
-#[derive(Debug)]
-pub(super) struct Definitions {
-    pub(super) source: Source,
-    pub(super) quests: IndexMap<String, Quest>,
-    pub(super) operators: IndexMap<String, Operator>,
-    pub(super) queries: Vec<Query>,
-    pub(super) search: Config,
-    pub(super) max_expansions: u64,
 }
 
 /// A quest's place in the hierarchy.

@@ -1,23 +1,10 @@
 //! The quest manager as a game sees it.
 
-use super::library::Definitions;
-use super::monitor::Frame;
+use super::frame::Frame;
 use super::world::World;
-use super::{Abandonment, Event, Input, Library, Objective, Scores, Status};
+use super::{Abandonment, Event, Input, Library, Manager, Objective, Scores, Status};
 use questlab_pddl::{Diagnostic, Error, Model, OpId, PlanText, Source};
 use std::sync::Arc;
-
-/// One playthrough of a [`Library`]: the world, the player's scores, and a plan for each active quest.
-#[derive(Clone, Debug)]
-pub struct Manager {
-    pub(super) library: Arc<Definitions>,
-    pub(super) world: World,
-    /// Outermost first. Each frame's plan starts with the operator that opened the next.
-    pub(super) frames: Vec<Frame>,
-    pub(super) status: Status,
-    /// What has happened since the last answer.
-    pub(super) events: Vec<Event>,
-}
 
 impl Manager {
     /// Opens the outermost quest for a player, and plans down to the first objective.
@@ -143,14 +130,6 @@ impl Manager {
             reason: Abandonment::Refused,
         });
         self.settle()
-    }
-
-    pub(super) fn top(&mut self) -> &mut Frame {
-        self.frames.last_mut().expect("the outermost frame stays")
-    }
-
-    pub(super) fn next_step(&self) -> Option<OpId> {
-        self.frames.last()?.plan.first().copied().filter(|_| self.status == Status::Playing)
     }
 
     pub(super) fn open_mishaps(&self) -> impl Iterator<Item = OpId> {

@@ -4,8 +4,10 @@
 //! [`Event`]s. [`Library::check`] looks for dead ends before release.
 
 mod check;
+mod definitions;
 mod export;
 mod findings;
+mod frame;
 mod index;
 mod library;
 mod manager;
@@ -19,7 +21,7 @@ mod world;
 
 pub use findings::{CheckOptions, CheckReport, Coverage, DeadEnd, Outcome, Story};
 pub use library::{Library, Outline};
-pub use manager::Manager;
 pub use messages::{Abandonment, Change, Event, Input, Objective, Status};
+pub use monitor::Manager;
 pub use saved::Saved;
 pub use scores::Scores;

@@ -3,93 +3,40 @@
 //! A plan is kept for as long as it still leads to its goal. A parent's plan is judged from the
 //! state that its sub-quest is heading for.
 
+use super::definitions::Definitions;
+use super::frame::{Frame, Promise};
 use super::relevance::useful_steps;
-use super::world::{Grounding, World};
-use super::{Abandonment, Event, Manager, Status};
+use super::world::World;
+use super::{Abandonment, Event, Status};
 use crate::planner::{Limits, Outcome, solve};
 use questlab_pddl::task::{FluentId, Literal};
 use questlab_pddl::{Error, FactId, OpId, State};
-use serde::{Deserialize, Serialize};
 use std::sync::Arc;
 
 /// Sub-quests that deliver, but undo each other's work, are barred after so many replans.
 pub(super) const MAX_SETBACKS: u32 = 8;
 
-/// An effect of a compound operator. It is kept by name, which outlives a new grounding.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub(super) enum Promise {
-    Fact(String, bool),
-    AtLeast(String, f64),
-    AtMost(String, f64),
-}
-
+/// One playthrough of a [`Library`](super::Library): the world, the player's scores, and a plan for each active quest.
 #[derive(Clone, Debug)]
-pub(super) struct Frame {
-    pub(super) quest: usize,
-    pub(super) arguments: Arc<[String]>,
-    pub(super) promises: Arc<[Promise]>,
-    /// The order under which the goal was chosen.
-    pub(super) order: usize,
-    pub(super) goal: Option<usize>,
-    /// The steps that are left.
-    pub(super) plan: Vec<OpId>,
-    pub(super) refused: Vec<usize>,
-    /// The compound steps whose sub-quests did not deliver, and that are not tried again.
-    pub(super) barred: Vec<String>,
-    pub(super) setbacks: u32,
-    pub(super) is_under_way: bool,
-    /// A cause for replanning that the state does not show.
-    pub(super) broken: Option<String>,
-}
-
-impl Frame {
-    pub(super) fn new(quest: usize, arguments: Arc<[String]>, promises: Arc<[Promise]>) -> Self {
-        let (order, goal, plan, refused, barred, setbacks, is_under_way, broken) =
-            Default::default();
-        Self {
-            quest,
-            arguments,
-            promises,
-            order,
-            goal,
-            plan,
-            refused,
-            barred,
-            setbacks,
-            is_under_way,
-            broken,
-        }
-    }
-
-    pub(super) fn renumber(&mut self, old: &Grounding, new: &Grounding) {
-        self.set_plan(&old.task.operator_names(&self.plan), new);
-    }
-
-    pub(super) fn set_plan(&mut self, steps: &[String], grounding: &Grounding) {
-        self.plan = steps.iter().map_while(|name| grounding.steps.get(name).copied()).collect();
-        if let Some(lost) = steps.get(self.plan.len()) {
-            self.broken = Some(format!("{lost} has become impossible"));
-        }
-    }
-}
-
-impl Promise {
-    fn missing_in(&self, world: &World) -> Option<String> {
-        let is_kept = |fluent, test: &dyn Fn(f64) -> bool| world.value(fluent).is_some_and(test);
-        match self {
-            Self::Fact(fact, true) => (!world.holds(fact)).then(|| fact.clone()),
-            Self::Fact(fact, false) => world.holds(fact).then(|| format!("(not {fact})")),
-            Self::AtLeast(fluent, least) => (!is_kept(fluent, &|value| value >= *least))
-                .then(|| format!("(>= {fluent} {least})")),
-            Self::AtMost(fluent, most) => {
-                (!is_kept(fluent, &|value| value <= *most)).then(|| format!("(<= {fluent} {most})"))
-            }
-        }
-    }
+pub struct Manager {
+    pub(super) library: Arc<Definitions>,
+    pub(super) world: World,
+    /// Outermost first. Each frame's plan starts with the operator that opened the next.
+    pub(super) frames: Vec<Frame>,
+    pub(super) status: Status,
+    /// What has happened since the last answer.
+    pub(super) events: Vec<Event>,
 }
 
 impl Manager {
+    pub(super) fn top(&mut self) -> &mut Frame {
+        self.frames.last_mut().expect("the outermost frame stays")
+    }
+
+    pub(super) fn next_step(&self) -> Option<OpId> {
+        self.frames.last()?.plan.first().copied().filter(|_| self.status == Status::Playing)
+    }
+
     /// Plans, opens and finishes quests until there is an objective or the story is over.
     pub(super) fn settle(&mut self) -> Result<(), Error> {
         if self.status == Status::Ended {

@@ -1,6 +1,6 @@
 //! A whole manager as data. Everything is kept by name, so a save outlives edits to the library.
 
-use super::monitor::{Frame, Promise};
+use super::frame::{Frame, Promise};
 use super::scores::is_score;
 use super::world::World;
 use super::{Change, Library, Manager, Scores, Status};

@@ -2,7 +2,7 @@
 //! that monitoring is bit operations. Only a change that no action could make grounds it again.
 
 use super::Change;
-use super::library::{Definitions, Order};
+use super::definitions::{Definitions, Order};
 use super::scores::{COUNT, Scores, is_score};
 use indexmap::IndexMap;
 use questlab_pddl::task::{Condition, FluentId, Literal};

@@ -1,0 +1,55 @@
+//! What a library's index says, with its names resolved.
+
+use crate::planner::Config;
+use indexmap::{IndexMap, IndexSet};
+use questlab_pddl::{Query, Source};
+use std::ops::Range;
+
+#[derive(Debug)]
+pub(super) struct Goal {
+    pub(super) name: String,
+    pub(super) query: usize,
+    pub(super) ending: String,
+}
+
+#[derive(Debug)]
+pub(super) struct Order {
+    pub(super) condition: Option<usize>,
+    pub(super) goals: Vec<usize>,
+}
+
+#[derive(Debug)]
+pub(super) struct Quest {
+    pub(super) operators: IndexSet<usize>,
+    /// Empty means all.
+    pub(super) objects: IndexSet<String>,
+    pub(super) goals: Vec<Goal>,
+    pub(super) orders: Vec<Order>,
+    pub(super) span: Range<usize>,
+}
+
+#[derive(Debug)]
+pub(super) struct Compound {
+    pub(super) quest: usize,
+    /// The positions of the parameters that it passes on.
+    pub(super) arguments: Vec<usize>,
+    pub(super) span: Range<usize>,
+}
+
+#[derive(Debug)]
+pub(super) struct Operator {
+    pub(super) parameters: Vec<String>,
+    pub(super) text: Option<String>,
+    pub(super) compound: Option<Compound>,
+    pub(super) is_mishap: bool,
+}
+
+#[derive(Debug)]
+pub(super) struct Definitions {
+    pub(super) source: Source,
+    pub(super) quests: IndexMap<String, Quest>,
+    pub(super) operators: IndexMap<String, Operator>,
+    pub(super) queries: Vec<Query>,
+    pub(super) search: Config,
+    pub(super) max_expansions: u64,
+}
