@@ -92,6 +92,11 @@ impl Effect {
 }
 
 impl Operator {
+    /// Whether its literals alone say when it applies.
+    pub(super) fn is_plain(&self) -> bool {
+        self.precondition.tests.is_empty() && !self.effects.iter().any(Effect::is_numeric)
+    }
+
     /// The precondition.
     pub fn precondition(&self) -> &Condition {
         &self.precondition

@@ -2,8 +2,7 @@
 //!
 //! For each byte of the state, a table gives the operators that this byte does not rule out.
 
-use super::successors::is_plain;
-use super::{OpId, StateRef, Task};
+use super::{OpId, Operator, StateRef};
 
 /// The most words that one state may look up. Past this, the tables crowd the cache.
 const MAX_LOOKUPS: usize = 400;
@@ -20,8 +19,9 @@ pub(crate) struct Sieve {
 }
 
 impl Sieve {
-    pub(super) fn new(task: &Task) -> Option<Self> {
-        let (bytes, blocks) = (task.fact_count().div_ceil(8), task.operators.chunks(64 * LANES));
+    pub(super) fn new(operators: &[Operator], facts: usize) -> Option<Self> {
+        let bytes = facts.div_ceil(8);
+        let blocks = operators.chunks(64 * LANES);
         if !(1..=MAX_LOOKUPS).contains(&(bytes * blocks.len() * LANES)) {
             return None;
         }
@@ -36,11 +36,16 @@ impl Sieve {
             }
             tables.extend(ruled_out_by.chunks(16).map(|literals| byte_table(all, literals)));
         }
-        Some(Self { bytes, tables, has_tests: !task.operators.iter().all(is_plain) })
+        Some(Self { bytes, tables, has_tests: !operators.iter().all(Operator::is_plain) })
     }
 
     #[inline]
-    pub(super) fn applicable(&self, task: &Task, state: StateRef<'_>, out: &mut Vec<OpId>) {
+    pub(super) fn applicable(
+        &self,
+        operators: &[Operator],
+        state: StateRef<'_>,
+        out: &mut Vec<OpId>,
+    ) {
         out.clear();
         let facts = state.fact_words();
         for (block, tables) in self.tables.chunks_exact(self.bytes).enumerate() {
@@ -59,7 +64,7 @@ impl Sieve {
             }
         }
         if self.has_tests {
-            out.retain(|&op| task.operator(op).passes_tests(state));
+            out.retain(|&op| operators[op.index()].passes_tests(state));
         }
     }
 }

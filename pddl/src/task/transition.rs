@@ -1,9 +1,23 @@
 //! The initial state, and the steps from one state to the next.
 
+use super::sieve::Sieve;
 use super::state::set_literal;
+use super::successors::{SuccessorTree, Successors};
 use super::{FluentId, Literal, OpId, State, StateRef, Task};
 
 impl Task {
+    /// Replaces `out` with the applicable operators, lowest id first.
+    pub fn applicable(&self, state: StateRef<'_>, out: &mut Vec<OpId>) {
+        let build = || match Sieve::new(&self.operators, self.fact_count()) {
+            Some(sieve) => Successors::Small(sieve),
+            None => Successors::Large(SuccessorTree::new(&self.operators, &rarity_ranks(self))),
+        };
+        match self.successors.get_or_init(build) {
+            Successors::Small(sieve) => sieve.applicable(&self.operators, state, out),
+            Successors::Large(tree) => tree.applicable(&self.operators, state, out),
+        }
+    }
+
     /// The initial state.
     pub fn initial_state(&self) -> State {
         let words = vec![0; self.fluents.len() + self.facts.len().div_ceil(64)];
@@ -76,5 +90,50 @@ impl Task {
     pub(crate) fn key_from(values: &[f64], basic_facts: &[bool]) -> Vec<u64> {
         let word = |facts: &[bool]| facts.iter().rev().fold(0, |word, &f| word << 1 | u64::from(f));
         values.iter().map(|value| value.to_bits()).chain(basic_facts.chunks(64).map(word)).collect()
+    }
+}
+
+/// Guesses how often each fact is true from the share of its predicate's facts that start so.
+fn rarity_ranks(task: &Task) -> Vec<u32> {
+    let mut counts = vec![(1_u64, 1_u64); task.names.predicates.len()];
+    task.facts.iter().for_each(|atom| counts[atom.symbol.index()].1 += 1);
+    for fact in task.initial_state().view().facts() {
+        counts[task.facts[fact.index()].symbol.index()].0 += 1;
+    }
+    let share = |(initially, all): (u64, u64)| ((initially << 24) / all) as u32;
+    task.facts.iter().map(|atom| share(counts[atom.symbol.index()])).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Model, Policy, ReadOptions, Source};
+
+    #[test]
+    fn the_tree_and_the_sieve_agree_with_a_scan() {
+        let domain = "(define (domain d) (:predicates (on ?x) (link ?x ?y))
+          (:action tie :parameters (?x ?y) :precondition (and (on ?x) (not (link ?x ?y)) (or (on ?y) (link ?y ?x)))
+            :effect (and (link ?x ?y) (not (on ?x))))
+          (:action cut :parameters (?x ?y ?z) :precondition (and (link ?x ?y) (on ?z)) :effect (not (link ?x ?y)))
+          (:action light :parameters (?x) :precondition (not (on ?x)) :effect (on ?x)))";
+        let problem = "(define (problem p) (:objects a b c d e f g h) (:goal (on a)))";
+        let [domain, problem] = [domain, problem].map(|text| Source::new("pddl", text));
+        let model = Model::read(&domain, &problem, &ReadOptions::default()).unwrap();
+        let task = Task::ground(&model, &[], &Policy::Playtesting.into()).unwrap();
+        let tree = SuccessorTree::new(&task.operators, &rarity_ranks(&task));
+        let sieve = Sieve::new(&task.operators, task.fact_count()).unwrap();
+        let (mut state, mut by_tree, mut by_sieve) = (task.initial_state(), Vec::new(), Vec::new());
+        for step in 0..2_000 {
+            let all = (0..task.operators.len()).map(OpId::new);
+            let scanned: Vec<_> =
+                all.filter(|&op| task.operator(op).is_applicable(state.view())).collect();
+            tree.applicable(&task.operators, state.view(), &mut by_tree);
+            sieve.applicable(&task.operators, state.view(), &mut by_sieve);
+            assert_eq!((&by_tree, &by_sieve), (&scanned, &scanned));
+            task.apply(
+                &mut state,
+                scanned[crate::hash::hash_words([step]) as usize % scanned.len()],
+            );
+        }
     }
 }
