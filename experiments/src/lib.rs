@@ -10,6 +10,7 @@
 mod aar;
 pub mod affect;
 mod agreement;
+mod experiment;
 mod manifest;
 mod planners;
 pub mod players;
@@ -20,7 +21,8 @@ mod snapshot;
 pub mod stats;
 pub mod traces;
 
-pub use manifest::{Manifest, Progress};
+pub use experiment::Progress;
+pub use manifest::Manifest;
 // These were released here.
 pub use questlab_workbench::{
     AgreementTable, Table, WorldMap, hierarchy_svg, parse_bytes, parse_duration, story_svg,

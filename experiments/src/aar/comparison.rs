@@ -6,8 +6,7 @@
 
 use super::Study;
 use super::evolve::Evolved;
-use crate::manifest::Progress;
-use crate::runner::Job;
+use crate::experiment::{Job, Progress};
 use crate::stats::{AarAnalysis, AarCounts, Group, WorldCounts, mean_self_agreement};
 use indexmap::IndexSet;
 use questlab_domains::Genome;

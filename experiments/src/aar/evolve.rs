@@ -2,8 +2,7 @@
 
 use super::Study;
 use super::fitness::{Fitness, Score};
-use crate::manifest::Progress;
-use crate::runner::Job;
+use crate::experiment::{Job, Progress};
 use questlab_domains::Genome;
 use questlab_pddl::{Diagnostic, Error};
 use questlab_personas::Ending;

@@ -14,8 +14,7 @@ mod verdict;
 
 pub(crate) use settings::AarManifest;
 
-use crate::manifest::{Progress, Results, pretty_json, to_table};
-use crate::runner::Job;
+use crate::experiment::{Job, Progress, Results, pretty_json, to_table};
 use crate::stats::CUMULATIVE;
 use comparison::Comparison;
 use evolve::Evolved;

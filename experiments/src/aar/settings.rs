@@ -1,10 +1,10 @@
 //! The `aar` kind of manifest. The defaults are the paper's values where it gives them.
 
-use crate::manifest::{
-    BadSetting, Experiment, FORMAT, Kind, Results, anchor, anchor_space, each_once, to_table,
+use crate::experiment::{
+    BadSetting, Experiment, FORMAT, Input, Job, Results, anchor, anchor_space, each_once, to_table,
     within,
 };
-use crate::runner::{Input, Job};
+use crate::manifest::Kind;
 use crate::snapshot::Snapshot;
 use indexmap::IndexMap;
 use questlab_pddl::{Diagnostic, Error};

@@ -5,7 +5,7 @@ use super::comparison::Comparison;
 use super::portrait::{GeneEffect, Portrait};
 use super::verdict::{Control, Verdict};
 use super::{Replicate, Study};
-use crate::manifest::FORMAT;
+use crate::experiment::FORMAT;
 use crate::stats::{Group, Interval, ProportionTest};
 use serde_json::{Map, Value, json};
 

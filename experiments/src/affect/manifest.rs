@@ -1,10 +1,10 @@
 //! The `frustration` kind of manifest.
 
-use crate::manifest::{
-    BadSetting, Experiment, FORMAT, Kind, Progress, Results, anchor, each_once, pretty_json,
+use crate::experiment::{
+    BadSetting, Experiment, FORMAT, Input, Job, Progress, Results, anchor, each_once, pretty_json,
     short_name, to_table, within,
 };
-use crate::runner::{Input, Job};
+use crate::manifest::Kind;
 use crate::snapshot::Snapshot;
 use questlab_domains::file_or_bundled_in;
 use questlab_domains::platformer::{BUNDLED, Designs, Level, Profile, Target};

@@ -1,11 +1,11 @@
 //! The `agreement` kind of manifest: given worlds, by personas, by engines, over seeds.
 
-use crate::manifest::{
-    BadSetting, Experiment, FORMAT, Kind, Progress, Results, anchor, anchor_space, each_once,
+use crate::experiment::{
+    BadSetting, Experiment, FORMAT, Input, Job, Progress, Results, anchor, anchor_space, each_once,
     pretty_json, to_table, within,
 };
+use crate::manifest::Kind;
 use crate::report::{Block, Report, Section};
-use crate::runner::{Input, Job};
 use crate::snapshot::Snapshot;
 use questlab_domains::Space;
 use questlab_pddl::{Diagnostic, Error, Files, Model, ReadOptions};
@@ -125,7 +125,7 @@ impl AgreementManifest {
                 let mut model =
                     Model::read(&read(domain)?, &read(problem)?, &ReadOptions::default())?;
                 let personas = Personas::read(&file, &mut model)?;
-                let name = crate::manifest::short_name(problem, &self.problems);
+                let name = crate::experiment::short_name(problem, &self.problems);
                 visit(&name, &model, &personas, &personas.select(&self.only)?)?;
             }
         }

@@ -1,7 +1,7 @@
 //! The kinds of manifest, and the reading of one kind's settings.
 
-use super::{BadSetting, Experiment, FORMAT};
-use questlab_pddl::{Diagnostic, Error, Source};
+use crate::experiment::{Experiment, FORMAT};
+use questlab_pddl::{Error, Source};
 use serde::{Deserialize, Serialize};
 use std::path::Path;
 use std::sync::Arc;
@@ -68,19 +68,5 @@ impl Kind {
         experiment.check().map_err(|bad| bad.located(source))?;
         experiment.anchor_paths(folder);
         Ok(experiment.into())
-    }
-}
-
-impl BadSetting {
-    pub(super) fn located(self, source: &Source) -> Diagnostic {
-        let span = || {
-            let (document, mut keys) =
-                (toml::de::DeTable::parse(source.text()).ok()?, self.0.split('.'));
-            let first = document.get_ref().get(keys.next()?)?;
-            keys.try_fold(first, |value, key| value.get_ref().get(key)).map(toml::Spanned::span)
-        };
-        let diagnostic =
-            Diagnostic::error(format!("`{}` must {}", self.0, self.1)).in_file(source.name());
-        span().into_iter().fold(diagnostic, |diagnostic, span| diagnostic.at(source.locate(span)))
     }
 }

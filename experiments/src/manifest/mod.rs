@@ -1,18 +1,15 @@
 //! Manifests: every setting of an experiment in one TOML file.
 
-mod experiment;
+mod cluster;
 mod kinds;
 mod schema;
 mod sweep;
 
-pub use experiment::Progress;
-pub(crate) use experiment::{
-    BadSetting, Experiment, Results, anchor, anchor_named, anchor_space, each_once, pretty_json,
-    short_name, to_table, within,
-};
 pub(crate) use kinds::Kind;
 
-use crate::runner::SlurmSettings;
+pub(crate) use cluster::SlurmSettings;
+
+use crate::experiment::{BadSetting, Experiment, FORMAT, to_table, within};
 use questlab_domains::file_or_bundled;
 use questlab_pddl::{Diagnostic, Error, Source};
 use serde::Deserialize;
@@ -20,8 +17,6 @@ use std::path::Path;
 use std::sync::Arc;
 use sweep::Sweep;
 use toml::{Table, Value};
-
-pub(crate) const FORMAT: u32 = 1;
 
 macro_rules! bundled {
     ($($name:literal),*) => { [$(($name, include_str!(concat!("../../manifests/", $name, ".toml")))),*] };

@@ -1,7 +1,7 @@
 //! The JSON Schema of manifests: one alternative for each kind.
 
-use super::{Kind, Manifest, pretty_json};
-use crate::runner::SlurmSettings;
+use super::{Kind, Manifest, SlurmSettings};
+use crate::experiment::pretty_json;
 use serde_json::json;
 
 impl Manifest {

@@ -1,6 +1,6 @@
 //! A sweep gives some settings several values. Each combination is a unit of work.
 
-use super::BadSetting;
+use crate::experiment::BadSetting;
 use toml::{Table, Value};
 
 const MAX_UNITS: usize = 1_000_000;

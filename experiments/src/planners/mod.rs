@@ -9,8 +9,7 @@ mod tasks;
 pub(crate) use settings::PlannersManifest;
 pub(crate) use tasks::hash_tasks;
 
-use crate::manifest::{FORMAT, Progress, Results, pretty_json, to_table};
-use crate::runner::Job;
+use crate::experiment::{FORMAT, Job, Progress, Results, pretty_json, to_table};
 use cell::Cell;
 use questlab_pddl::{Diagnostic, Error};
 use questlab_search::in_order;

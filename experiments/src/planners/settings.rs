@@ -1,10 +1,10 @@
 //! The `planners` kind of manifest.
 
-use crate::manifest::{
-    BadSetting, Experiment, FORMAT, Kind, Results, anchor, anchor_space, each_once, to_table,
+use crate::experiment::{
+    BadSetting, Experiment, FORMAT, Input, Job, Results, anchor, anchor_space, each_once, to_table,
     within,
 };
-use crate::runner::{Input, Job};
+use crate::manifest::Kind;
 use crate::snapshot::Snapshot;
 use questlab_pddl::Error;
 use questlab_search::planner::Preset;

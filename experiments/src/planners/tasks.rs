@@ -1,6 +1,6 @@
 //! Finds the tasks of a benchmark: in a folder, in a list, or as worlds of a space.
 
-use crate::manifest::short_name;
+use crate::experiment::short_name;
 use crate::snapshot::{Snapshot, digest};
 use questlab_domains::Space;
 use questlab_pddl::{Error, Files as _};

@@ -2,13 +2,13 @@
 
 use super::closed_loop::{Playthrough, play};
 use super::{Dataset, Labels, Log, MAX_SIMULATED_SECONDS, Validation, simulate};
-use crate::manifest::{
-    BadSetting, Experiment, FORMAT, Kind, Progress, Results, anchor, anchor_named, each_once,
+use crate::experiment::{
+    BadSetting, Experiment, FORMAT, Input, Job, Progress, Results, anchor, anchor_named, each_once,
     pretty_json, to_table, within,
 };
+use crate::manifest::Kind;
 use crate::report::chart::{Axis, Mark, Series, plot};
 use crate::report::{Block, Report, Section};
-use crate::runner::{Input, Job};
 use crate::snapshot::Snapshot;
 use indexmap::IndexMap;
 use plotters::chart::SeriesLabelPosition::{LowerRight, MiddleRight};

@@ -1,12 +1,12 @@
 //! The `quest-scaling` kind of manifest: the same quests solved flat and as hierarchies.
 
-use crate::manifest::{
-    BadSetting, Experiment, FORMAT, Kind, Progress, Results, each_once, pretty_json, to_table,
-    within,
+use crate::experiment::{
+    BadSetting, Experiment, FORMAT, Input, Job, Progress, Results, each_once, pretty_json,
+    to_table, within,
 };
+use crate::manifest::Kind;
 use crate::report::chart::{Axis, Mark, Series, plot};
 use crate::report::{Block, Report, Section};
-use crate::runner::{Input, Job};
 use plotters::chart::SeriesLabelPosition::UpperLeft;
 use questlab_domains::quests::Hierarchy;
 use questlab_pddl::{Diagnostic, Error, GroundOptions, Model, ReadOptions, Source, Task};

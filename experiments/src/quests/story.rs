@@ -1,11 +1,11 @@
 //! The `quest-story` kind of manifest: one playthrough, with scripted events.
 
-use crate::manifest::{
-    BadSetting, Experiment, FORMAT, Kind, Progress, Results, anchor_named, pretty_json, to_table,
-    within,
+use crate::experiment::{
+    BadSetting, Experiment, FORMAT, Input, Job, Progress, Results, anchor_named, pretty_json,
+    to_table, within,
 };
+use crate::manifest::Kind;
 use crate::report::{Block, Report, Section, Svg};
-use crate::runner::{Input, Job};
 use crate::snapshot::Snapshot;
 use indexmap::IndexMap;
 use questlab_domains::quests;

@@ -7,7 +7,7 @@ use super::ownership::{self, ORDER_FILE, is_inside};
 use super::prepared::start_pass;
 use super::record::RunKey;
 use super::store::{Store, in_the_way};
-use crate::manifest::{FORMAT, Progress, Results};
+use crate::experiment::{FORMAT, Progress, Results};
 use crate::report::chart::{Axis, Mark, Series, plot, span};
 use crate::report::{Block, Report, Section};
 use plotters::chart::SeriesLabelPosition::UpperRight;

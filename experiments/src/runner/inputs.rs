@@ -1,54 +1,17 @@
 //! Work is keyed by what its inputs hold, and not by where they are.
 
-use crate::manifest::Experiment;
+use crate::experiment::Experiment;
 use crate::snapshot::{Snapshot, digest};
-use questlab_domains::{Space, file_or_bundled_in, platformer, quests, zelda};
-use questlab_pddl::{Error, Files, Source};
+use questlab_pddl::Error;
 use std::collections::BTreeMap;
-use std::path::Path;
 use toml::Value;
 
 /// The hexadecimal digits of a unit's key.
 pub(super) const KEY_LENGTH: usize = 24;
 
-/// A setting that names something to read.
-pub(crate) enum Input {
-    File(String),
-    Space(String),
-    Library(String),
-    PlatformerLevel(String),
-    Study(String, [u32; 2]),
-    Tasks(String),
-}
-
 /// The SHA-256 of each input, by its name.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Fingerprints(pub(super) BTreeMap<String, String>);
-
-impl Input {
-    fn name(&self) -> &String {
-        let (Self::File(name)
-        | Self::Space(name)
-        | Self::Library(name)
-        | Self::PlatformerLevel(name)
-        | Self::Study(name, _)
-        | Self::Tasks(name)) = self;
-        name
-    }
-
-    fn hash(&self, files: &Snapshot) -> Result<String, Error> {
-        let path = Path::new(self.name());
-        let sources = match self {
-            Self::File(_) => vec![files.read(path)?],
-            Self::Space(_) => Space::sources_in(files, path)?,
-            Self::Library(_) => quests::open_in(files, path)?.sources(),
-            Self::PlatformerLevel(_) => vec![file_or_bundled_in(files, path, platformer::BUNDLED)?],
-            Self::Study(_, levels) => zelda::Study::sources_in(files, path, levels)?,
-            Self::Tasks(entry) => return crate::planners::hash_tasks(files, entry),
-        };
-        Ok(digest(sources.iter().map(Source::text)))
-    }
-}
 
 impl Fingerprints {
     /// Reads those inputs of an experiment that are not known yet.

@@ -2,7 +2,6 @@
 
 mod collect;
 mod inputs;
-mod job;
 mod lock;
 mod ownership;
 mod prepared;
@@ -12,13 +11,11 @@ mod slurm;
 mod store;
 
 pub use collect::Findings;
-pub(crate) use inputs::Input;
-pub(crate) use job::Job;
 pub use prepared::Prepared;
-pub(crate) use slurm::SlurmSettings;
 pub use slurm::Submission;
 
-use crate::manifest::{Manifest, Progress, Unit};
+use crate::experiment::Progress;
+use crate::manifest::{Manifest, Unit};
 use inputs::Fingerprints;
 use lock::Access;
 use questlab_pddl::{Diagnostic, Error};

@@ -6,7 +6,7 @@
 use super::inputs::KEY_LENGTH;
 use super::lock::LOCK_FILE;
 use super::record::RECORD_FILE;
-use crate::manifest::Results;
+use crate::experiment::Results;
 use questlab_pddl::Error;
 use questlab_workbench::writing::{TEMPORARY_PREFIX, failure};
 use std::fs;

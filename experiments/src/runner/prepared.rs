@@ -2,7 +2,8 @@
 
 use super::inputs::Fingerprints;
 use super::record::{Record, RunKey};
-use crate::manifest::{Manifest, Progress};
+use crate::experiment::Progress;
+use crate::manifest::Manifest;
 use crate::snapshot::Snapshot;
 use questlab_pddl::Error;
 use questlab_search::in_order;

@@ -5,48 +5,17 @@ use super::queue::{JOBS_FILE, SlurmJob, output_of};
 use super::record::RECORD_FILE;
 use super::store::Store;
 use super::{Findings, Prepared, Run};
-use crate::manifest::{BadSetting, Manifest, Progress, within};
+use crate::experiment::Progress;
+use crate::manifest::Manifest;
 use questlab_pddl::{Diagnostic, Error, Source};
 use questlab_search::Seed;
 use questlab_workbench::writing::{failure, write_atomically};
 use rand::seq::SliceRandom;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use std::path::Path;
 use std::process::Command;
 
 const PIECES_FILE: &str = "slurm/pieces.json";
-
-/// What to ask of Slurm. None of it bears on the results.
-#[derive(Clone, Debug, Serialize, Deserialize, schemars::JsonSchema)]
-#[serde(default, deny_unknown_fields)]
-pub(crate) struct SlurmSettings {
-    partition: Option<String>,
-    account: Option<String>,
-    /// For one array task, such as "2:00:00".
-    time: Option<String>,
-    /// For one array task, such as "4G".
-    memory: Option<String>,
-    /// The cores of one array task.
-    cpus: u16,
-    /// The cluster's MaxArraySize. The array has at most one task fewer.
-    max_array_size: usize,
-    /// Further options of sbatch, such as "--qos=long".
-    options: Vec<String>,
-}
-
-impl Default for SlurmSettings {
-    fn default() -> Self {
-        Self {
-            partition: None,
-            account: None,
-            time: None,
-            memory: None,
-            cpus: 1,
-            max_array_size: 1001,
-            options: Vec::new(),
-        }
-    }
-}
 
 /// A unit's number, and perhaps one of its parts.
 type Piece = (usize, Option<usize>);
@@ -63,41 +32,6 @@ pub struct Submission {
     pub script: String,
     /// The ids of the array and of the job that collects. A dry run has none.
     pub jobs: Vec<String>,
-}
-
-impl SlurmSettings {
-    fn directives(&self) -> Vec<String> {
-        let named = [
-            ("partition", &self.partition),
-            ("account", &self.account),
-            ("time", &self.time),
-            ("mem", &self.memory),
-        ];
-        let named = named
-            .into_iter()
-            .filter_map(|(option, value)| Some(format!("--{option}={}", value.as_ref()?)));
-        named
-            .chain([format!("--cpus-per-task={}", self.cpus)])
-            .chain(self.options.iter().cloned())
-            .collect()
-    }
-
-    pub(crate) fn check(&self) -> Result<(), BadSetting> {
-        within("slurm.cpus", self.cpus, 1..=1024)?;
-        within("slurm.max_array_size", self.max_array_size, 2..=4_000_001)?;
-        let is_option = |option: &String| {
-            option.starts_with("--")
-                && !option.contains(|c: char| c.is_control() || "\"\\".contains(c))
-        };
-        let wanted = || {
-            BadSetting(
-                "slurm",
-                "have long options such as `--qos=long`, and no quotes, backslashes or line breaks"
-                    .into(),
-            )
-        };
-        self.directives().iter().all(is_option).then_some(()).ok_or_else(wanted)
-    }
 }
 
 /// One word to the shell, whatever it holds.

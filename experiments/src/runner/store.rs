@@ -3,12 +3,11 @@
 //! `units/order.txt` has a line for each unit, with its key and its place in the sweep. A finished
 //! unit is `units/KEY.json`, and the journals of one under way are in `units/KEY/`.
 
-use super::job::{Job, Journal};
 use super::lock::{self, Access, LOCK_FILE};
 use super::ownership::{self, MAIN_RESULTS, SLURM, UNITS, is_blank, is_inside};
 use super::queue;
 use super::record::{RECORD_FILE, Record};
-use crate::manifest::{Progress, Results, pretty_json};
+use crate::experiment::{Job, Journal, Progress, Results, pretty_json};
 use crate::snapshot::Snapshot;
 use questlab_pddl::{Diagnostic, Error};
 use questlab_workbench::writing::{Pending, failure, refusal, write_atomically};

@@ -1,6 +1,6 @@
 //! Saved agents, and fitting one to plans in a PDDL world.
 
-use crate::runner::Job;
+use crate::experiment::Job;
 use indexmap::{IndexMap, IndexSet};
 use questlab_domains::zelda::{EXTENDED_PARAMETERS, Game, Level};
 use questlab_pddl::{Diagnostic, Error, Model, Policy, Source, Task};

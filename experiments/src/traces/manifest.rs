@@ -2,11 +2,11 @@
 
 use super::scores::{Coverage, batch, behaviour};
 use super::{Agent, Agents, Clusters, Corpus, Encoding};
-use crate::manifest::{
-    BadSetting, Experiment, FORMAT, Kind, Progress, Results, anchor, each_once, pretty_json,
+use crate::experiment::{
+    BadSetting, Experiment, FORMAT, Input, Job, Progress, Results, anchor, each_once, pretty_json,
     to_table, within,
 };
-use crate::runner::{Input, Job};
+use crate::manifest::Kind;
 use questlab_domains::zelda::{EXTENDED_PARAMETERS, PAPER_PARAMETERS, Study};
 use questlab_pddl::Error;
 use questlab_personas::agent::Fitting;

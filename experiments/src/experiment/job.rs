@@ -3,7 +3,7 @@
 //! The journal has one line for each finished piece of work. A crash can tear only the last line,
 //! which then has no line end and is dropped.
 
-use crate::manifest::Progress;
+use super::Progress;
 use crate::snapshot::Snapshot;
 use questlab_pddl::{Diagnostic, Error};
 use questlab_search::evolution::{Evolution, Objective, Variation};
@@ -20,7 +20,7 @@ use std::sync::{Arc, Mutex};
 type Prepare<'p> = Box<dyn Fn() -> Result<(), Error> + Sync + 'p>;
 
 /// Where new lines go. After a failed write it takes no more, so that the torn line stays last.
-pub(super) struct Journal<'p> {
+pub(crate) struct Journal<'p> {
     path: PathBuf,
     prepare: Prepare<'p>,
     file: Mutex<Option<io::Result<File>>>,
@@ -50,7 +50,7 @@ fn open_after_whole_lines(path: &Path) -> io::Result<File> {
 }
 
 impl<'p> Journal<'p> {
-    pub(super) fn new(path: PathBuf, prepare: Prepare<'p>) -> Self {
+    pub(crate) fn new(path: PathBuf, prepare: Prepare<'p>) -> Self {
         Self { path, prepare, file: Mutex::new(None) }
     }
 
@@ -76,7 +76,7 @@ impl<'p> Job<'p> {
     }
 
     /// A job that knows what these journals hold, and adds to `own`.
-    pub(super) fn new(
+    pub(crate) fn new(
         progress: &'p dyn Progress,
         files: Arc<Snapshot>,
         journals: impl IntoIterator<Item = PathBuf>,
@@ -99,7 +99,7 @@ impl<'p> Job<'p> {
         &self.files
     }
 
-    pub(super) fn knows(&self, key: &str) -> bool {
+    pub(crate) fn knows(&self, key: &str) -> bool {
         self.known.contains_key(&key.escape_debug().to_string())
     }
 

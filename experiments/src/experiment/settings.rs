@@ -1,57 +1,11 @@
-//! What every kind of manifest implements, and the helpers that they share.
+//! Checking settings, and the paths among them.
 
-use crate::report::Report;
-use crate::runner::{Input, Job};
-use crate::snapshot::Snapshot;
-use questlab_pddl::{Diagnostic, Error};
-use serde::{Deserialize, Serialize};
+use questlab_pddl::{Diagnostic, Source};
+use serde::Serialize;
 use std::ops::RangeInclusive;
 use std::path::Path;
 
-/// Hears how far a run has come. It is called from any thread.
-pub trait Progress: Sync {
-    /// A stage of so many units of work begins.
-    fn start(&self, stage: &str, units: usize);
-    /// One unit is done.
-    fn advance(&self);
-    /// An input has a slip that does not stop the run.
-    fn warn(&self, _warning: &Diagnostic) {}
-}
-
-/// Hears nothing.
-impl Progress for () {
-    fn start(&self, _: &str, _: usize) {}
-    fn advance(&self) {}
-}
-
-/// One kind of manifest. Its serialised form spells out every setting.
-pub(crate) trait Experiment: std::fmt::Debug + Send + Sync {
-    /// The settings, defaults included.
-    fn settings(&self) -> toml::Table;
-    /// Makes relative paths absolute, so that the resolved manifest runs from anywhere.
-    fn anchor_paths(&mut self, folder: &Path);
-    /// The first setting out of range.
-    fn check(&self) -> Result<(), BadSetting>;
-    /// All that it reads.
-    fn inputs(&self) -> Vec<Input>;
-    /// Finds the faults that show only against the inputs, such as an unknown name, without doing
-    /// the work. No number among the settings may bear on them.
-    fn validate(&self, _files: &Snapshot) -> Result<(), Error> {
-        Ok(())
-    }
-    /// It reads its inputs through [`Job::files`].
-    fn run(&self, job: &Job<'_>) -> Result<Results, Error>;
-
-    /// The pieces that other machines can work on first, by the keys that they have in the journal.
-    fn parts(&self, _files: &Snapshot) -> Result<Vec<String>, Error> {
-        Ok(Vec::new())
-    }
-
-    /// Does one of the [`Self::parts`].
-    fn run_part(&self, _position: usize, _job: &Job<'_>) -> Result<(), Error> {
-        Ok(())
-    }
-}
+pub(crate) const FORMAT: u32 = 1;
 
 /// A dotted key, and what its value must be.
 pub(crate) struct BadSetting(pub(crate) &'static str, pub(crate) String);
@@ -110,13 +64,16 @@ pub(crate) fn pretty_json(value: &impl Serialize) -> String {
     serde_json::to_string_pretty(value).expect("results have string keys") + "\n"
 }
 
-/// All that an experiment produces. It is stored as JSON.
-#[derive(Serialize, Deserialize)]
-pub(crate) struct Results {
-    /// The settings with every choice that the run made filled in.
-    pub(crate) settings: toml::Table,
-    pub(crate) summary: String,
-    pub(crate) report: Report,
-    /// Further files, by their path in the run folder.
-    pub(crate) files: Vec<(String, String)>,
+impl BadSetting {
+    pub(crate) fn located(self, source: &Source) -> Diagnostic {
+        let span = || {
+            let (document, mut keys) =
+                (toml::de::DeTable::parse(source.text()).ok()?, self.0.split('.'));
+            let first = document.get_ref().get(keys.next()?)?;
+            keys.try_fold(first, |value, key| value.get_ref().get(key)).map(toml::Spanned::span)
+        };
+        let diagnostic =
+            Diagnostic::error(format!("`{}` must {}", self.0, self.1)).in_file(source.name());
+        span().into_iter().fold(diagnostic, |diagnostic, span| diagnostic.at(source.locate(span)))
+    }
 }
