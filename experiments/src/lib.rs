@@ -11,6 +11,7 @@ mod aar;
 pub mod affect;
 mod agreement;
 mod experiment;
+mod kinds;
 mod manifest;
 mod planners;
 pub mod players;
@@ -20,6 +21,7 @@ mod runner;
 mod snapshot;
 pub mod stats;
 pub mod traces;
+mod worlds;
 
 pub use experiment::Progress;
 pub use manifest::Manifest;

@@ -12,7 +12,8 @@ mod settings;
 mod summary;
 mod verdict;
 
-pub(crate) use settings::AarManifest;
+use settings::AarManifest;
+pub(crate) use settings::KIND;
 
 use crate::experiment::{Job, Progress, Results, pretty_json, to_table};
 use crate::stats::CUMULATIVE;

@@ -1,11 +1,11 @@
 //! The `aar` kind of manifest. The defaults are the paper's values where it gives them.
 
 use crate::experiment::{
-    BadSetting, Experiment, FORMAT, Input, Job, Results, anchor, anchor_space, each_once, to_table,
-    within,
+    BadSetting, Experiment, FORMAT, Headline, Input, Job, Kind, Results, anchor, each_once,
+    to_table, within,
 };
-use crate::manifest::Kind;
 use crate::snapshot::Snapshot;
+use crate::worlds::{anchor_space, space_input};
 use indexmap::IndexMap;
 use questlab_pddl::{Diagnostic, Error};
 use questlab_personas::{AgreementConfig, Engine, EngineConfig};
@@ -22,7 +22,7 @@ const MAX_HISTORY: usize = 50_000_000;
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct AarManifest {
     format: u32,
-    kind: Kind,
+    kind: String,
     pub(super) seed: u64,
     pub(super) replicates: u64,
     pub(super) space: String,
@@ -84,10 +84,12 @@ pub(super) struct AgreementSettings {
     pub(super) alpha: f64,
 }
 
+pub(super) const NAME: &str = "aar";
+
 impl Default for AarManifest {
     fn default() -> Self {
         let (evolution, agreement) = Default::default();
-        let (kind, space) = (Kind::Aar, "temple".into());
+        let (kind, space) = (NAME.into(), "temple".into());
         Self {
             format: FORMAT,
             kind,
@@ -189,6 +191,17 @@ impl AgreementSettings {
     }
 }
 
+const HEADLINES: &[Headline] = &[
+    Headline { label: "evolved AAR", pointer: "/engines/0/evolved/mean" },
+    Headline { label: "random AAR", pointer: "/engines/0/random/mean" },
+    Headline { label: "significant seeds", pointer: "/engines/0/significant_seeds" },
+    Headline { label: "supported seeds", pointer: "/engines/0/supported_seeds" },
+    Headline { label: "finish rate", pointer: "/finish_rate" },
+];
+
+pub(crate) const KIND: Kind =
+    Kind { pools_replicates: true, ..Kind::of::<AarManifest>(NAME, HEADLINES) };
+
 impl Experiment for AarManifest {
     fn settings(&self) -> toml::Table {
         to_table(self)
@@ -233,9 +246,9 @@ impl Experiment for AarManifest {
     }
 
     fn inputs(&self) -> Vec<Input> {
-        [Input::Space(self.space.clone())]
+        [space_input(&self.space)]
             .into_iter()
-            .chain(self.personas.clone().map(Input::File))
+            .chain(self.personas.as_deref().map(Input::file))
             .collect()
     }
 

@@ -1,10 +1,9 @@
 //! The `frustration` kind of manifest.
 
 use crate::experiment::{
-    BadSetting, Experiment, FORMAT, Input, Job, Progress, Results, anchor, each_once, pretty_json,
-    short_name, to_table, within,
+    BadSetting, Experiment, FORMAT, Headline, Input, Job, Kind, Progress, Results, anchor,
+    each_once, pretty_json, short_name, to_table, within,
 };
-use crate::manifest::Kind;
 use crate::snapshot::Snapshot;
 use questlab_domains::file_or_bundled_in;
 use questlab_domains::platformer::{BUNDLED, Designs, Level, Profile, Target};
@@ -26,7 +25,7 @@ const MAX_VISITS: usize = 2_000_000;
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct FrustrationManifest {
     format: u32,
-    kind: Kind,
+    kind: String,
     seed: u64,
     /// Level files, or bundled names.
     levels: Vec<String>,
@@ -43,11 +42,13 @@ pub(crate) struct FrustrationManifest {
     pub(super) target: Target,
 }
 
+const NAME: &str = "frustration";
+
 impl Default for FrustrationManifest {
     fn default() -> Self {
         Self {
             format: FORMAT,
-            kind: Kind::Frustration,
+            kind: NAME.into(),
             seed: 1,
             levels: Vec::new(),
             generated: 30,
@@ -195,6 +196,14 @@ impl FrustrationManifest {
     }
 }
 
+const HEADLINES: &[Headline] = &[
+    Headline { label: "gap of the evolved level", pointer: "/designs/1/gap" },
+    Headline { label: "its quitting", pointer: "/designs/1/quit" },
+    Headline { label: "gap of the best random level", pointer: "/designs/2/gap" },
+];
+
+pub(crate) const KIND: Kind = Kind::of::<FrustrationManifest>(NAME, HEADLINES);
+
 impl Experiment for FrustrationManifest {
     fn settings(&self) -> toml::Table {
         to_table(self)
@@ -229,7 +238,10 @@ impl Experiment for FrustrationManifest {
     }
 
     fn inputs(&self) -> Vec<Input> {
-        self.levels.iter().cloned().map(Input::PlatformerLevel).collect()
+        let level = |path: &String| {
+            Input::texts(path, |files, path| Ok(vec![file_or_bundled_in(files, path, BUNDLED)?]))
+        };
+        self.levels.iter().map(level).collect()
     }
 
     fn validate(&self, files: &Snapshot) -> Result<(), Error> {

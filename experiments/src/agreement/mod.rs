@@ -1,12 +1,12 @@
 //! The `agreement` kind of manifest: given worlds, by personas, by engines, over seeds.
 
 use crate::experiment::{
-    BadSetting, Experiment, FORMAT, Input, Job, Progress, Results, anchor, anchor_space, each_once,
-    pretty_json, to_table, within,
+    BadSetting, Experiment, FORMAT, Headline, Input, Job, Kind, Progress, Results, anchor,
+    each_once, pretty_json, to_table, within,
 };
-use crate::manifest::Kind;
 use crate::report::{Block, Report, Section};
 use crate::snapshot::Snapshot;
+use crate::worlds::{anchor_space, space_input};
 use questlab_domains::Space;
 use questlab_pddl::{Diagnostic, Error, Files, Model, ReadOptions};
 use questlab_personas::{AgreementConfig, Engine, EngineConfig, PersonaId, Personas, World};
@@ -20,7 +20,7 @@ use std::path::Path;
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct AgreementManifest {
     format: u32,
-    kind: Kind,
+    kind: String,
     seed: u64,
     replicates: u64,
     space: Option<String>,
@@ -36,12 +36,14 @@ pub(crate) struct AgreementManifest {
     max_states: usize,
 }
 
+const NAME: &str = "agreement";
+
 impl Default for AgreementManifest {
     fn default() -> Self {
         let AgreementConfig { engine, query_iterations, .. } = AgreementConfig::new(Engine::Guided);
         Self {
             format: FORMAT,
-            kind: Kind::Agreement,
+            kind: NAME.into(),
             seed: 1,
             replicates: 10,
             space: None,
@@ -192,6 +194,14 @@ fn csv(measured: &[Measured]) -> String {
     table.csv()
 }
 
+const HEADLINES: &[Headline] = &[Headline {
+    label: "AAR in the first world",
+    pointer: "/worlds/0/agreement/between_personas/mean",
+}];
+
+pub(crate) const KIND: Kind =
+    Kind { pools_replicates: true, ..Kind::of::<AgreementManifest>(NAME, HEADLINES) };
+
 impl Experiment for AgreementManifest {
     fn settings(&self) -> toml::Table {
         to_table(self)
@@ -225,7 +235,7 @@ impl Experiment for AgreementManifest {
 
     fn inputs(&self) -> Vec<Input> {
         let files = self.domain.iter().chain(&self.problems).chain(&self.personas);
-        files.cloned().map(Input::File).chain(self.space.clone().map(Input::Space)).collect()
+        files.map(|path| Input::file(path)).chain(self.space.as_deref().map(space_input)).collect()
     }
 
     fn validate(&self, files: &Snapshot) -> Result<(), Error> {

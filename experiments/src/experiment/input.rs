@@ -1,41 +1,41 @@
-//! What an experiment reads.
+//! What an experiment reads. Its work is keyed by what these hold.
 
 use crate::snapshot::{Snapshot, digest};
-use questlab_domains::{Space, file_or_bundled_in, platformer, quests, zelda};
 use questlab_pddl::{Error, Files, Source};
 use std::path::Path;
 
+type Hasher = Box<dyn Fn(&Snapshot, &str) -> Result<String, Error>>;
+
 /// A setting that names something to read.
-pub(crate) enum Input {
-    File(String),
-    Space(String),
-    Library(String),
-    PlatformerLevel(String),
-    Study(String, [u32; 2]),
-    Tasks(String),
+pub(crate) struct Input {
+    pub(crate) name: String,
+    hasher: Hasher,
 }
 
 impl Input {
-    pub(crate) fn name(&self) -> &String {
-        let (Self::File(name)
-        | Self::Space(name)
-        | Self::Library(name)
-        | Self::PlatformerLevel(name)
-        | Self::Study(name, _)
-        | Self::Tasks(name)) = self;
-        name
+    /// `hasher` gives the digest of all that a name stands for.
+    pub(crate) fn hashed_by(
+        name: &str,
+        hasher: impl Fn(&Snapshot, &str) -> Result<String, Error> + 'static,
+    ) -> Self {
+        Self { name: name.into(), hasher: Box::new(hasher) }
+    }
+
+    /// `read` gives the texts that a path stands for.
+    pub(crate) fn texts(
+        path: &str,
+        read: impl Fn(&dyn Files, &Path) -> Result<Vec<Source>, Error> + 'static,
+    ) -> Self {
+        Self::hashed_by(path, move |files, path| {
+            Ok(digest(read(files, path.as_ref())?.iter().map(Source::text)))
+        })
+    }
+
+    pub(crate) fn file(path: &str) -> Self {
+        Self::texts(path, |files, path| Ok(vec![files.read(path)?]))
     }
 
     pub(crate) fn hash(&self, files: &Snapshot) -> Result<String, Error> {
-        let path = Path::new(self.name());
-        let sources = match self {
-            Self::File(_) => vec![files.read(path)?],
-            Self::Space(_) => Space::sources_in(files, path)?,
-            Self::Library(_) => quests::open_in(files, path)?.sources(),
-            Self::PlatformerLevel(_) => vec![file_or_bundled_in(files, path, platformer::BUNDLED)?],
-            Self::Study(_, levels) => zelda::Study::sources_in(files, path, levels)?,
-            Self::Tasks(entry) => return crate::planners::hash_tasks(files, entry),
-        };
-        Ok(digest(sources.iter().map(Source::text)))
+        (self.hasher)(files, &self.name)
     }
 }

@@ -1,60 +1,17 @@
 //! The contract between the runner and the kinds of manifest, and the helpers that kinds share.
 
+mod contract;
 mod input;
 mod job;
+mod kind;
 mod progress;
 mod settings;
 
+pub(crate) use contract::{Experiment, Results};
 pub(crate) use input::Input;
 pub(crate) use job::{Job, Journal};
+pub(crate) use kind::{Headline, Kind};
 pub use progress::Progress;
 pub(crate) use settings::{
-    BadSetting, FORMAT, anchor, anchor_named, anchor_space, each_once, pretty_json, short_name,
-    to_table, within,
+    BadSetting, FORMAT, anchor, anchor_named, each_once, pretty_json, short_name, to_table, within,
 };
-
-use crate::report::Report;
-use crate::snapshot::Snapshot;
-use questlab_pddl::Error;
-use serde::{Deserialize, Serialize};
-use std::path::Path;
-
-/// One kind of manifest. Its serialised form spells out every setting.
-pub(crate) trait Experiment: std::fmt::Debug + Send + Sync {
-    /// The settings, defaults included.
-    fn settings(&self) -> toml::Table;
-    /// Makes relative paths absolute, so that the resolved manifest runs from anywhere.
-    fn anchor_paths(&mut self, folder: &Path);
-    /// The first setting out of range.
-    fn check(&self) -> Result<(), BadSetting>;
-    /// All that it reads.
-    fn inputs(&self) -> Vec<Input>;
-    /// Finds the faults that show only against the inputs, such as an unknown name, without doing
-    /// the work. No number among the settings may bear on them.
-    fn validate(&self, _files: &Snapshot) -> Result<(), Error> {
-        Ok(())
-    }
-    /// It reads its inputs through [`Job::files`].
-    fn run(&self, job: &Job<'_>) -> Result<Results, Error>;
-
-    /// The pieces that other machines can work on first, by the keys that they have in the journal.
-    fn parts(&self, _files: &Snapshot) -> Result<Vec<String>, Error> {
-        Ok(Vec::new())
-    }
-
-    /// Does one of the [`Self::parts`].
-    fn run_part(&self, _position: usize, _job: &Job<'_>) -> Result<(), Error> {
-        Ok(())
-    }
-}
-
-/// All that an experiment produces. It is stored as JSON.
-#[derive(Serialize, Deserialize)]
-pub(crate) struct Results {
-    /// The settings with every choice that the run made filled in.
-    pub(crate) settings: toml::Table,
-    pub(crate) summary: String,
-    pub(crate) report: Report,
-    /// Further files, by their path in the run folder.
-    pub(crate) files: Vec<(String, String)>,
-}

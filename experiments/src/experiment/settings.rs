@@ -36,10 +36,6 @@ pub(crate) fn anchor_named(name: &mut String, folder: &Path, index: &str, bundle
     }
 }
 
-pub(crate) fn anchor_space(space: &mut String, folder: &Path) {
-    anchor_named(space, folder, "space.toml", questlab_domains::Space::bundled());
-}
-
 /// The shortest ending of `path` that tells it from the others. Results hold no machine's paths.
 pub(crate) fn short_name(path: &str, all: &[String]) -> String {
     let parts: Vec<_> = Path::new(path).iter().map(|part| part.to_string_lossy()).collect();

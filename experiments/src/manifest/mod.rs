@@ -1,16 +1,13 @@
 //! Manifests: every setting of an experiment in one TOML file.
 
 mod cluster;
-mod kinds;
 mod schema;
 mod sweep;
 
-pub(crate) use kinds::Kind;
-
 pub(crate) use cluster::SlurmSettings;
+pub(crate) use schema::schema;
 
-use crate::experiment::{BadSetting, Experiment, FORMAT, to_table, within};
-use questlab_domains::file_or_bundled;
+use crate::experiment::{BadSetting, Experiment, FORMAT, Kind, to_table, within};
 use questlab_pddl::{Diagnostic, Error, Source};
 use serde::Deserialize;
 use std::path::Path;
@@ -18,15 +15,13 @@ use std::sync::Arc;
 use sweep::Sweep;
 use toml::{Table, Value};
 
-macro_rules! bundled {
-    ($($name:literal),*) => { [$(($name, include_str!(concat!("../../manifests/", $name, ".toml")))),*] };
-}
-
 /// An experiment, ready to run.
 #[derive(Clone, Debug)]
 pub struct Manifest {
     name: String,
-    pub(crate) kind: Kind,
+    pub(crate) kind: &'static Kind,
+    /// All that it could be of.
+    pub(crate) kinds: &'static [Kind],
     experiment: Arc<dyn Experiment>,
     /// For a kind that does not pool them.
     replicates: u32,
@@ -43,7 +38,7 @@ pub(crate) struct Unit {
 /// The keys that belong to the runner, and not to a kind.
 #[derive(Deserialize)]
 struct Header {
-    kind: Kind,
+    kind: toml::Spanned<String>,
     replicates: Option<u32>,
     #[serde(default)]
     sweep: Table,
@@ -78,34 +73,20 @@ fn guess(text: &str) -> Value {
 }
 
 impl Manifest {
-    /// The bundled manifests: each name with its text.
-    pub const BUNDLED: &[(&str, &str)] = &bundled![
-        "aar",
-        "study",
-        "aar-engines",
-        "aar-appendix",
-        "agreement",
-        "planners",
-        "save-family",
-        "quest-scaling",
-        "behaviour-model",
-        "persona-agents",
-        "frustration"
-    ];
-
-    /// Reads a file, or the bundled manifest of that name. Paths in it start from its folder.
-    pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
-        let path = path.as_ref();
-        let name = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
-        Self::read(name, &file_or_bundled(path, Self::BUNDLED)?, path.parent().unwrap_or(path))
-    }
-
-    pub(crate) fn read(name: String, source: &Source, folder: &Path) -> Result<Self, Error> {
+    pub(crate) fn read(
+        name: String,
+        source: &Source,
+        folder: &Path,
+        kinds: &'static [Kind],
+    ) -> Result<Self, Error> {
         let Header { kind, replicates, sweep, slurm } = source.parse_toml(FORMAT)?;
-        let replicates = replicates.filter(|_| !kind.pools_replicates()).unwrap_or(1);
+        let kind = Kind::named(kind.get_ref(), kinds)
+            .map_err(|unknown| unknown.at(source.locate(kind.span())))?;
+        let replicates = replicates.filter(|_| !kind.pools_replicates).unwrap_or(1);
         let mut manifest = Self {
             name,
             kind,
+            kinds,
             experiment: kind.parse(source, folder)?,
             replicates,
             sweep: Sweep::default(),
@@ -247,6 +228,7 @@ impl Manifest {
             self.name.clone(),
             &Source::new(&context, settings.to_string()),
             Path::new(""),
+            self.kinds,
         );
         *self = merged.map_err(|error| {
             namesakes.into_iter().fold(without_line(&error, &context), Diagnostic::with_help)

@@ -6,8 +6,8 @@ mod scores;
 mod settings;
 mod tasks;
 
-pub(crate) use settings::PlannersManifest;
-pub(crate) use tasks::hash_tasks;
+pub(crate) use settings::KIND;
+use settings::PlannersManifest;
 
 use crate::experiment::{FORMAT, Job, Progress, Results, pretty_json, to_table};
 use cell::Cell;

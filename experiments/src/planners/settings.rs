@@ -1,11 +1,11 @@
 //! The `planners` kind of manifest.
 
 use crate::experiment::{
-    BadSetting, Experiment, FORMAT, Input, Job, Results, anchor, anchor_space, each_once, to_table,
-    within,
+    BadSetting, Experiment, FORMAT, Headline, Input, Job, Kind, Results, anchor, each_once,
+    to_table, within,
 };
-use crate::manifest::Kind;
 use crate::snapshot::Snapshot;
+use crate::worlds::anchor_space;
 use questlab_pddl::Error;
 use questlab_search::planner::Preset;
 use questlab_workbench::{parse_bytes, parse_duration};
@@ -16,7 +16,7 @@ use std::path::Path;
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct PlannersManifest {
     format: u32,
-    kind: Kind,
+    kind: String,
     pub(super) seed: u64,
     #[serde(deserialize_with = "text_or_number")]
     #[schemars(extend("type" = ["string", "number"]))]
@@ -63,11 +63,13 @@ fn one_or_many<'d, D: Deserializer<'d>>(input: D) -> Result<Vec<String>, D::Erro
     }
 }
 
+pub(super) const NAME: &str = "planners";
+
 impl Default for PlannersManifest {
     fn default() -> Self {
         Self {
             format: FORMAT,
-            kind: Kind::Planners,
+            kind: NAME.into(),
             seed: 1,
             time_limit: "10s".into(),
             memory_limit: "4G".into(),
@@ -121,6 +123,12 @@ impl PlannersManifest {
     }
 }
 
+const HEADLINES: &[Headline] =
+    &[Headline { label: "tasks that the first planner solves", pointer: "/planners/0/solved" }];
+
+pub(crate) const KIND: Kind =
+    Kind { is_benchmark: true, ..Kind::of::<PlannersManifest>(NAME, HEADLINES) };
+
 impl Experiment for PlannersManifest {
     fn settings(&self) -> toml::Table {
         to_table(self)
@@ -170,7 +178,7 @@ impl Experiment for PlannersManifest {
     }
 
     fn inputs(&self) -> Vec<Input> {
-        self.tasks.iter().cloned().map(Input::Tasks).collect()
+        self.tasks.iter().map(|entry| Input::hashed_by(entry, super::tasks::hash_tasks)).collect()
     }
 
     fn run(&self, job: &Job<'_>) -> Result<Results, Error> {

@@ -143,7 +143,7 @@ impl BenchmarkTask {
 }
 
 /// A hash of the names and the contents of an entry's tasks.
-pub(crate) fn hash_tasks(files: &Snapshot, entry: &str) -> Result<String, Error> {
+pub(super) fn hash_tasks(files: &Snapshot, entry: &str) -> Result<String, Error> {
     let hash = |task: BenchmarkTask| {
         let [domain, problem] = task.contents(files)?.map(|bytes| digest([bytes]));
         Ok(digest([task.name, domain, problem]))

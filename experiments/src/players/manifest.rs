@@ -3,13 +3,13 @@
 use super::closed_loop::{Playthrough, play};
 use super::{Dataset, Labels, Log, MAX_SIMULATED_SECONDS, Validation, simulate};
 use crate::experiment::{
-    BadSetting, Experiment, FORMAT, Input, Job, Progress, Results, anchor, anchor_named, each_once,
-    pretty_json, to_table, within,
+    BadSetting, Experiment, FORMAT, Headline, Input, Job, Kind, Progress, Results, anchor,
+    anchor_named, each_once, pretty_json, to_table, within,
 };
-use crate::manifest::Kind;
 use crate::report::chart::{Axis, Mark, Series, plot};
 use crate::report::{Block, Report, Section};
 use crate::snapshot::Snapshot;
+use crate::worlds::library_input;
 use indexmap::IndexMap;
 use plotters::chart::SeriesLabelPosition::{LowerRight, MiddleRight};
 use questlab_domains::quests;
@@ -27,7 +27,7 @@ use std::path::Path;
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct BehaviourManifest {
     format: u32,
-    kind: Kind,
+    kind: String,
     seed: u64,
     /// Your own log of game events. The default is synthetic play.
     log: Option<String>,
@@ -50,11 +50,13 @@ pub(crate) struct BehaviourManifest {
     closed_loop: IndexMap<String, [f64; 5]>,
 }
 
+const NAME: &str = "behaviour-model";
+
 impl Default for BehaviourManifest {
     fn default() -> Self {
         Self {
             format: FORMAT,
-            kind: Kind::BehaviourModel,
+            kind: NAME.into(),
             seed: 1,
             log: None,
             labels: None,
@@ -194,6 +196,11 @@ impl BehaviourManifest {
     }
 }
 
+const HEADLINES: &[Headline] =
+    &[Headline { label: "r in the first window", pointer: "/windows/0/r" }];
+
+pub(crate) const KIND: Kind = Kind::of::<BehaviourManifest>(NAME, HEADLINES);
+
 impl Experiment for BehaviourManifest {
     fn settings(&self) -> toml::Table {
         to_table(self)
@@ -222,13 +229,8 @@ impl Experiment for BehaviourManifest {
     }
 
     fn inputs(&self) -> Vec<Input> {
-        self.log
-            .iter()
-            .chain(&self.labels)
-            .cloned()
-            .map(Input::File)
-            .chain([Input::Library(self.library.clone())])
-            .collect()
+        let tables = self.log.iter().chain(&self.labels);
+        tables.map(|path| Input::file(path)).chain([library_input(&self.library)]).collect()
     }
 
     fn validate(&self, files: &Snapshot) -> Result<(), Error> {

@@ -9,5 +9,5 @@ mod validation;
 pub use answers::{Ratings, read_answers, read_ratings};
 use dataset::MAX_SIMULATED_SECONDS;
 pub use dataset::{Dataset, Labels, Log, simulate, simulated_tables};
-pub(crate) use manifest::BehaviourManifest;
+pub(crate) use manifest::KIND;
 pub use validation::{Accuracy, Validation};

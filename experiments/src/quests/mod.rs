@@ -3,5 +3,5 @@
 mod scaling;
 mod story;
 
-pub(crate) use scaling::ScalingManifest;
-pub(crate) use story::StoryManifest;
+pub(crate) use scaling::KIND as SCALING;
+pub(crate) use story::KIND as STORY;

@@ -1,10 +1,9 @@
 //! The `quest-scaling` kind of manifest: the same quests solved flat and as hierarchies.
 
 use crate::experiment::{
-    BadSetting, Experiment, FORMAT, Input, Job, Progress, Results, each_once, pretty_json,
-    to_table, within,
+    BadSetting, Experiment, FORMAT, Headline, Input, Job, Kind, Progress, Results, each_once,
+    pretty_json, to_table, within,
 };
-use crate::manifest::Kind;
 use crate::report::chart::{Axis, Mark, Series, plot};
 use crate::report::{Block, Report, Section};
 use plotters::chart::SeriesLabelPosition::UpperLeft;
@@ -27,7 +26,7 @@ const TIMING_BUDGET: Duration = Duration::from_millis(50);
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct ScalingManifest {
     format: u32,
-    kind: Kind,
+    kind: String,
     seed: u64,
     /// The planner's configuration, for both ways.
     search: String,
@@ -39,11 +38,13 @@ pub(crate) struct ScalingManifest {
     larger: Vec<Hierarchy>,
 }
 
+const NAME: &str = "quest-scaling";
+
 impl Default for ScalingManifest {
     fn default() -> Self {
         Self {
             format: FORMAT,
-            kind: Kind::QuestScaling,
+            kind: NAME.into(),
             seed: 1,
             search: "astar,hadd,weight=5".into(),
             max_seconds: 10.0,
@@ -211,6 +212,17 @@ fn report(timings: &[Timing], main: usize, table: Table) -> Report {
         ],
     }
 }
+
+const HEADLINES: &[Headline] = &[
+    Headline {
+        label: "seconds for the first hierarchy",
+        pointer: "/quests/0/hierarchical_seconds",
+    },
+    Headline { label: "flat seconds", pointer: "/quests/0/flat_seconds" },
+];
+
+pub(crate) const KIND: Kind =
+    Kind { is_benchmark: true, ..Kind::of::<ScalingManifest>(NAME, HEADLINES) };
 
 impl Experiment for ScalingManifest {
     fn settings(&self) -> toml::Table {

@@ -1,12 +1,12 @@
 //! The `quest-story` kind of manifest: one playthrough, with scripted events.
 
 use crate::experiment::{
-    BadSetting, Experiment, FORMAT, Input, Job, Progress, Results, anchor_named, pretty_json,
-    to_table, within,
+    BadSetting, Experiment, FORMAT, Headline, Input, Job, Kind, Progress, Results, anchor_named,
+    pretty_json, to_table, within,
 };
-use crate::manifest::Kind;
 use crate::report::{Block, Report, Section, Svg};
 use crate::snapshot::Snapshot;
+use crate::worlds::library_input;
 use indexmap::IndexMap;
 use questlab_domains::quests;
 use questlab_pddl::Error;
@@ -22,7 +22,7 @@ use std::path::Path;
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct StoryManifest {
     format: u32,
-    kind: Kind,
+    kind: String,
     seed: u64,
     /// A folder or a bundled name.
     library: String,
@@ -45,11 +45,13 @@ struct Cue {
     input: quest::Input,
 }
 
+const NAME: &str = "quest-story";
+
 impl Default for StoryManifest {
     fn default() -> Self {
         Self {
             format: FORMAT,
-            kind: Kind::QuestStory,
+            kind: NAME.into(),
             seed: 1,
             library: "zombie".into(),
             quest: None,
@@ -66,6 +68,10 @@ impl StoryManifest {
         self.quest.iter().try_fold(library, |library, quest| library.starting_with(quest))
     }
 }
+
+const HEADLINES: &[Headline] = &[Headline { label: "replans", pointer: "/replans" }];
+
+pub(crate) const KIND: Kind = Kind::of::<StoryManifest>(NAME, HEADLINES);
 
 impl Experiment for StoryManifest {
     fn settings(&self) -> toml::Table {
@@ -85,7 +91,7 @@ impl Experiment for StoryManifest {
     }
 
     fn inputs(&self) -> Vec<Input> {
-        vec![Input::Library(self.library.clone())]
+        vec![library_input(&self.library)]
     }
 
     fn validate(&self, files: &Snapshot) -> Result<(), Error> {

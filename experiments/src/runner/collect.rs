@@ -5,9 +5,9 @@ use super::Run;
 use super::lock::Access;
 use super::ownership::{self, ORDER_FILE, is_inside};
 use super::prepared::start_pass;
-use super::record::RunKey;
+use super::record::{RECORD_FILE, RunKey};
 use super::store::{Store, in_the_way};
-use crate::experiment::{FORMAT, Progress, Results};
+use crate::experiment::{FORMAT, Kind, Progress, Results};
 use crate::report::chart::{Axis, Mark, Series, plot, span};
 use crate::report::{Block, Report, Section};
 use plotters::chart::SeriesLabelPosition::UpperRight;
@@ -205,14 +205,14 @@ impl Store {
         self.save_record()
     }
 
-    fn summarise_sweep(&mut self) -> Result<Findings, Error> {
+    fn summarise_sweep(&mut self, kind: &Kind) -> Result<Findings, Error> {
         let names = ["summary.json", "sweep.csv", "report.html", "manifest.toml"];
         self.announce(names)?;
-        let ([summary_path, csv_path, report_path, manifest_path], headlines) =
-            (names.map(|name| self.path.join(name)), self.record.kind.headlines());
+        let [summary_path, csv_path, report_path, manifest_path] =
+            names.map(|name| self.path.join(name));
         let (mut summary, mut csv, mut overview) =
             (Pending::new(&summary_path)?, Pending::new(&csv_path)?, Overview::default());
-        let labels: Vec<_> = headlines.iter().map(|headline| headline.0).collect();
+        let labels: Vec<_> = kind.headlines.iter().map(|headline| headline.label).collect();
         summary.write(&format!(
             "{{\"format\":{FORMAT},\"kind\":{},\"units\":[",
             json!(self.record.kind)
@@ -221,9 +221,10 @@ impl Store {
             let (key, point) = entry?;
             let results = self.get(&key)?;
             let own: Value = serde_json::from_str(&results.summary).unwrap_or_default();
-            let figures: Vec<_> = headlines
+            let figures: Vec<_> = kind
+                .headlines
                 .iter()
-                .map(|headline| own.pointer(headline.1).and_then(Value::as_f64))
+                .map(|headline| own.pointer(headline.pointer).and_then(Value::as_f64))
                 .collect();
             if number == 1 {
                 csv.write(
@@ -258,7 +259,7 @@ impl Store {
             .map(|()| Findings { folder: self.path.clone(), text: report.text() })
     }
 
-    fn write_results(&mut self, unit: Option<usize>) -> Result<Findings, Error> {
+    fn write_results(&mut self, unit: Option<usize>, kind: &Kind) -> Result<Findings, Error> {
         self.check_complete()?;
         let units = self.record.units;
         let nth = |number: usize| {
@@ -268,7 +269,7 @@ impl Store {
         };
         match unit {
             Some(number) => self.unpack(&nth(number)?.0, &format!("unit-{number}/")),
-            None if self.record.is_sweep => self.summarise_sweep(),
+            None if self.record.is_sweep => self.summarise_sweep(kind),
             None => self.unpack(&nth(1)?.0, ""),
         }
     }
@@ -305,14 +306,16 @@ impl Run {
             ))?;
         }
         order.finish()?;
-        let findings = self.store.write_results(None)?;
+        let findings = self.store.write_results(None, self.manifest.kind)?;
         self.store.record.is_finished = true;
         self.store.save_record().map(|()| findings)
     }
 
-    /// Writes a finished run's results again, or those of one unit of a sweep, counted from 1.
-    /// It reads nothing but the folder.
-    pub fn report(path: &Path, unit: Option<usize>) -> Result<Findings, Error> {
+    pub(crate) fn write_again(
+        path: &Path,
+        unit: Option<usize>,
+        kinds: &[Kind],
+    ) -> Result<Findings, Error> {
         let mut store = Store::open(path, Access::Own)?;
         if !store.record.is_finished {
             let unfinished = Diagnostic::gave_up(format!(
@@ -325,6 +328,8 @@ impl Run {
                 .with_help("the command that started it resumes it")
                 .into());
         }
-        store.write_results(unit)
+        let kind = Kind::named(&store.record.kind, kinds)
+            .map_err(|unknown| unknown.in_file(path.join(RECORD_FILE).display().to_string()))?;
+        store.write_results(unit, kind)
     }
 }

@@ -21,8 +21,8 @@ impl Fingerprints {
         files: &Snapshot,
     ) -> Result<(), Error> {
         for input in experiment.inputs() {
-            if !self.0.contains_key(input.name()) {
-                self.0.insert(input.name().clone(), input.hash(files)?);
+            if !self.0.contains_key(&input.name) {
+                self.0.insert(input.name.clone(), input.hash(files)?);
             }
         }
         Ok(())

@@ -74,7 +74,7 @@ impl Prepared {
     pub fn at(self, path: impl Into<PathBuf>, replace: bool) -> Result<Run, Error> {
         let Self { manifest, record, fingerprints, files } = self;
         Ok(Run {
-            store: Store::claim(path.into(), record, files, replace)?,
+            store: Store::claim(path.into(), record, files, replace, manifest.kinds)?,
             manifest,
             fingerprints,
         })
@@ -122,7 +122,7 @@ impl Run {
         if self.manifest.is_sweep() {
             progress.start("running units", count);
             let muffled = Muffled(progress, Mutex::default());
-            let batch = if self.manifest.kind.is_benchmark() {
+            let batch = if self.manifest.kind.is_benchmark {
                 1
             } else {
                 UNITS_PER_BATCH.max(2 * rayon::current_num_threads())

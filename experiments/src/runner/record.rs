@@ -1,7 +1,8 @@
 //! `run.json`: what a folder was made from, and why another run cannot use it.
 
 use super::inputs::Fingerprints;
-use crate::manifest::{Kind, Manifest};
+use crate::experiment::Kind;
+use crate::manifest::Manifest;
 use crate::snapshot::digest;
 use questlab_pddl::{Diagnostic, Error, Source};
 use questlab_workbench::writing::refusal;
@@ -18,7 +19,7 @@ const VERSION: &str = env!("CARGO_PKG_VERSION");
 pub(super) struct Record {
     format: u32,
     pub(super) version: String,
-    pub(super) kind: Kind,
+    pub(super) kind: String,
     seed: i64,
     /// Stands for the keys of all units.
     pub(super) key: String,
@@ -65,7 +66,7 @@ impl Record {
         Self {
             format: FORMAT,
             version: VERSION.into(),
-            kind: manifest.kind,
+            kind: manifest.kind.name.into(),
             seed: manifest.seed(),
             key,
             inputs: fingerprints.0.clone(),
@@ -95,9 +96,14 @@ impl Record {
     }
 
     /// Whether `new` is this run again, and differs only by settings that were added since.
-    pub(super) fn is_older_form_of(&self, new: &Self) -> bool {
+    pub(super) fn is_older_form_of(&self, new: &Self, kinds: &'static [Kind]) -> bool {
         let reread = || {
-            Manifest::read(String::new(), &Source::new(RECORD_FILE, &self.manifest), Path::new(""))
+            Manifest::read(
+                String::new(),
+                &Source::new(RECORD_FILE, &self.manifest),
+                Path::new(""),
+                kinds,
+            )
         };
         self.manifest != new.manifest
             && self.version == new.version

@@ -5,7 +5,7 @@ use super::queue::{JOBS_FILE, SlurmJob, output_of};
 use super::record::RECORD_FILE;
 use super::store::Store;
 use super::{Findings, Prepared, Run};
-use crate::experiment::Progress;
+use crate::experiment::{Kind, Progress};
 use crate::manifest::Manifest;
 use questlab_pddl::{Diagnostic, Error, Source};
 use questlab_search::Seed;
@@ -129,11 +129,11 @@ impl Run {
     }
 
     /// Opens a submitted run, whose inputs must be as they were.
-    fn rejoin(path: &Path) -> Result<Self, Error> {
+    pub(crate) fn rejoin(path: &Path, kinds: &'static [Kind]) -> Result<Self, Error> {
         let mut store = Store::open(path, Access::Share)?;
         let text =
             Source::new(path.join(RECORD_FILE).display().to_string(), &store.record.manifest);
-        let manifest = Manifest::read(String::new(), &text, Path::new(""))?;
+        let manifest = Manifest::read(String::new(), &text, Path::new(""), kinds)?;
         let Prepared { manifest, record, fingerprints, files } = Prepared::new(manifest, &())?;
         if let Some(reason) = store.record.mismatch(&record) {
             let changed = Diagnostic::error(format!("the run cannot go on: {reason}"));
@@ -143,25 +143,24 @@ impl Run {
         Ok(Self { manifest, store, fingerprints })
     }
 
-    /// Does the share of one of so many array tasks. One piece's failure does not stop the others.
-    pub fn work(
-        path: &Path,
+    pub(crate) fn do_share(
+        &self,
         task: usize,
         tasks: usize,
         progress: &dyn Progress,
     ) -> Result<(), Error> {
-        let (run, list) = (Self::rejoin(path)?, path.join(PIECES_FILE));
+        let list = self.path().join(PIECES_FILE);
         let pieces = std::fs::read(&list)
             .and_then(|bytes| Ok(serde_json::from_slice::<Vec<Piece>>(&bytes)?))
-            .map_err(|cause| run.store.damaged(&list, cause))?;
-        let unit = run.manifest.units().1;
+            .map_err(|cause| self.store.damaged(&list, cause))?;
+        let unit = self.manifest.units().1;
         let work = |&(number, part): &Piece| {
             let unit = unit(number)?;
             let job = |part| {
-                run.store.job(&run.fingerprints.key(&*unit.experiment), Some(part), progress)
+                self.store.job(&self.fingerprints.key(&*unit.experiment), Some(part), progress)
             };
             part.map_or_else(
-                || run.do_unit(&unit, progress),
+                || self.do_unit(&unit, progress),
                 |part| unit.experiment.run_part(part, &job(part)),
             )
         };
@@ -175,11 +174,9 @@ impl Run {
             .collect()
     }
 
-    /// Writes the results after the array, unless work is missing.
-    pub fn gather(path: &Path, progress: &dyn Progress) -> Result<Findings, Error> {
-        let run = Self::rejoin(path)?;
-        match run.missing_pieces()?.len() {
-            0 => run.execute(progress),
+    pub(crate) fn finish_array(self, progress: &dyn Progress) -> Result<Findings, Error> {
+        match self.missing_pieces()?.len() {
+            0 => self.execute(progress),
             missing => Err(Diagnostic::gave_up(format!("{missing} pieces of work are missing"))
                 .with_help("the same `run --slurm` submits them again")
                 .into()),

@@ -7,7 +7,7 @@ use super::lock::{self, Access, LOCK_FILE};
 use super::ownership::{self, MAIN_RESULTS, SLURM, UNITS, is_blank, is_inside};
 use super::queue;
 use super::record::{RECORD_FILE, Record};
-use crate::experiment::{Job, Journal, Progress, Results, pretty_json};
+use crate::experiment::{Job, Journal, Kind, Progress, Results, pretty_json};
 use crate::snapshot::Snapshot;
 use questlab_pddl::{Diagnostic, Error};
 use questlab_workbench::writing::{Pending, failure, refusal, write_atomically};
@@ -97,6 +97,7 @@ impl Store {
         mut record: Record,
         inputs: Arc<Snapshot>,
         replace: bool,
+        kinds: &'static [Kind],
     ) -> Result<Self, Error> {
         // A first look, so that a folder that is refused does not gain a lock.
         let files = earlier_run(&path, replace)?.map(|earlier| earlier.files);
@@ -107,7 +108,7 @@ impl Store {
         let mut replaced = None;
         if let Some(EarlierRun { files, record: old }) = earlier_run(&path, replace)? {
             check_no_jobs(&path, old.as_ref().is_some_and(|old| old.is_finished))?;
-            if let Some(old) = old.filter(|old| !replace && !old.is_older_form_of(&record)) {
+            if let Some(old) = old.filter(|old| !replace && !old.is_older_form_of(&record, kinds)) {
                 if let Some(reason) = old.mismatch(&record) {
                     let foreign = refusal(&path, format!("the folder holds another run: {reason}"));
                     return Err(foreign.with_help(ADVICE).into());

@@ -3,10 +3,9 @@
 use super::scores::{Coverage, batch, behaviour};
 use super::{Agent, Agents, Clusters, Corpus, Encoding};
 use crate::experiment::{
-    BadSetting, Experiment, FORMAT, Input, Job, Progress, Results, anchor, each_once, pretty_json,
-    to_table, within,
+    BadSetting, Experiment, FORMAT, Headline, Input, Job, Kind, Progress, Results, anchor,
+    each_once, pretty_json, to_table, within,
 };
-use crate::manifest::Kind;
 use questlab_domains::zelda::{EXTENDED_PARAMETERS, PAPER_PARAMETERS, Study};
 use questlab_pddl::Error;
 use questlab_personas::agent::Fitting;
@@ -28,7 +27,7 @@ pub(super) const DESIGNS: [(&str, &[&str]); 2] =
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct AgentsManifest {
     format: u32,
-    kind: Kind,
+    kind: String,
     seed: u64,
     /// The folder with Maps/ and First_Study/. The default is synthetic traces.
     pub(super) data: Option<String>,
@@ -42,12 +41,14 @@ pub(crate) struct AgentsManifest {
     evolution: Fitting,
 }
 
+const NAME: &str = "persona-agents";
+
 impl Default for AgentsManifest {
     fn default() -> Self {
         let encodings = vec![Encoding::Behaviour, Encoding::Emotion, Encoding::Mixed];
         Self {
             format: FORMAT,
-            kind: Kind::PersonaAgents,
+            kind: NAME.into(),
             seed: 1,
             data: None,
             level_a: 2,
@@ -207,6 +208,11 @@ impl Trial {
     }
 }
 
+const HEADLINES: &[Headline] =
+    &[Headline { label: "gain of the extended agents", pointer: "/extended_closer_by" }];
+
+pub(crate) const KIND: Kind = Kind::of::<AgentsManifest>(NAME, HEADLINES);
+
 impl Experiment for AgentsManifest {
     fn settings(&self) -> toml::Table {
         to_table(self)
@@ -226,10 +232,11 @@ impl Experiment for AgentsManifest {
     }
 
     fn inputs(&self) -> Vec<Input> {
-        self.data
-            .iter()
-            .map(|folder| Input::Study(folder.clone(), [self.level_a, self.level_b]))
-            .collect()
+        let levels = [self.level_a, self.level_b];
+        let study = |folder: &String| {
+            Input::texts(folder, move |files, path| Study::sources_in(files, path, &levels))
+        };
+        self.data.iter().map(study).collect()
     }
 
     fn run(&self, job: &Job<'_>) -> Result<Results, Error> {

@@ -11,4 +11,4 @@ mod synthetic;
 pub use agents::{Agent, Agents};
 pub use corpus::{Clusters, Corpus, Encoding};
 pub use draw::routes_svg;
-pub(crate) use manifest::AgentsManifest;
+pub(crate) use manifest::KIND;
