@@ -1,28 +1,22 @@
 //! The `aar` kind of manifest. The defaults are the paper's values where it gives them.
 
-use crate::experiment::{
-    BadSetting, Experiment, FORMAT, Headline, Input, Job, Kind, Results, anchor, each_once,
-    to_table, within,
-};
-use crate::snapshot::Snapshot;
-use crate::worlds::{anchor_space, space_input};
+use crate::experiment::FORMAT;
 use indexmap::IndexMap;
-use questlab_pddl::{Diagnostic, Error};
+use questlab_pddl::Diagnostic;
 use questlab_personas::{AgreementConfig, Engine, EngineConfig};
 use questlab_search::evolution::{EvolutionConfig, Strategy};
 use serde::{Deserialize, Serialize};
 use std::f64::consts::SQRT_2;
-use std::path::Path;
 
 /// A population is held in memory, and so is the list of its members in each generation.
-const MAX_POPULATION: usize = 100_000;
-const MAX_HISTORY: usize = 50_000_000;
+pub(super) const MAX_POPULATION: usize = 100_000;
+pub(super) const MAX_HISTORY: usize = 50_000_000;
 
 #[derive(Clone, Debug, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct AarManifest {
     format: u32,
-    kind: String,
+    pub(super) kind: String,
     pub(super) seed: u64,
     pub(super) replicates: u64,
     pub(super) space: String,
@@ -55,15 +49,15 @@ pub(super) struct EvolutionSettings {
     pub(super) strategy: Strategy,
     pub(super) objective: Aim,
     pub(super) generations: usize,
-    mu: usize,
-    lambda: usize,
+    pub(super) mu: usize,
+    pub(super) lambda: usize,
     pub(super) gene_probability: f64,
     pub(super) crossover_probability: f64,
     pub(super) mutations: usize,
     pub(super) niche_width: f64,
     engine: Engine,
-    iterations: u32,
-    exploration: f64,
+    pub(super) iterations: u32,
+    pub(super) exploration: f64,
     max_states: usize,
     pub(super) personas: Vec<String>,
     pub(super) weights: IndexMap<String, f64>,
@@ -75,9 +69,9 @@ pub(super) struct AgreementSettings {
     pub(super) worlds: usize,
     pub(super) personas: Vec<String>,
     pub(super) engines: Vec<Engine>,
-    iterations: u32,
-    query_iterations: u32,
-    exploration: f64,
+    pub(super) iterations: u32,
+    pub(super) query_iterations: u32,
+    pub(super) exploration: f64,
     max_states: usize,
     pub(super) tolerance: f64,
     pub(super) max_draws: usize,
@@ -188,92 +182,5 @@ impl AgreementSettings {
             (self.max_states, self.query_iterations);
         config.engine.accepts_unproved = true;
         config
-    }
-}
-
-const HEADLINES: &[Headline] = &[
-    Headline { label: "evolved AAR", pointer: "/engines/0/evolved/mean" },
-    Headline { label: "random AAR", pointer: "/engines/0/random/mean" },
-    Headline { label: "significant seeds", pointer: "/engines/0/significant_seeds" },
-    Headline { label: "supported seeds", pointer: "/engines/0/supported_seeds" },
-    Headline { label: "finish rate", pointer: "/finish_rate" },
-];
-
-pub(crate) const KIND: Kind =
-    Kind { pools_replicates: true, ..Kind::of::<AarManifest>(NAME, HEADLINES) };
-
-impl Experiment for AarManifest {
-    fn settings(&self) -> toml::Table {
-        to_table(self)
-    }
-
-    fn anchor_paths(&mut self, folder: &Path) {
-        anchor_space(&mut self.space, folder);
-        self.personas.iter_mut().for_each(|path| anchor(path, folder));
-    }
-
-    fn check(&self) -> Result<(), BadSetting> {
-        const MILLION: usize = 1_000_000;
-        let Self { evolution, agreement, .. } = self;
-        let iterations = || 1..=EngineConfig::MAX_ITERATIONS;
-        within("seed", self.seed, 0..=i64::MAX as u64)?;
-        within("replicates", self.replicates, 1..=10_000)?;
-        within("evolution.generations", evolution.generations, 0..=MILLION)?;
-        within("evolution.mu", evolution.mu, 1..=MAX_POPULATION)?;
-        within("evolution.lambda", evolution.lambda, 1..=MAX_POPULATION)?;
-        if evolution.mu * evolution.generations > MAX_HISTORY {
-            let wanted = format!("be at most {MAX_HISTORY} when multiplied by `evolution.mu`");
-            return Err(BadSetting("evolution.generations", wanted));
-        }
-        within("evolution.gene_probability", evolution.gene_probability, 0.0..=1.0)?;
-        within("evolution.crossover_probability", evolution.crossover_probability, 0.0..=1.0)?;
-        within("evolution.mutations", evolution.mutations, 0..=10_000)?;
-        within("evolution.niche_width", evolution.niche_width, 1e-6..=1e12)?;
-        within("evolution.iterations", evolution.iterations, iterations())?;
-        within("evolution.exploration", evolution.exploration, 0.0..=1e12)?;
-        evolution
-            .weights
-            .values()
-            .try_for_each(|&weight| within("evolution.weights", weight, -1e6..=1e6))?;
-        within("agreement.worlds", agreement.worlds, 1..=10_000)?;
-        within("agreement.iterations", agreement.iterations, iterations())?;
-        within("agreement.query_iterations", agreement.query_iterations, iterations())?;
-        within("agreement.exploration", agreement.exploration, 0.0..=1e12)?;
-        within("agreement.tolerance", agreement.tolerance, 0.0..=1.0)?;
-        within("agreement.max_draws", agreement.max_draws, agreement.worlds..=MILLION)?;
-        within("agreement.alpha", agreement.alpha, 0.0..=1.0)?;
-        each_once("agreement.engines", &agreement.engines)
-    }
-
-    fn inputs(&self) -> Vec<Input> {
-        [space_input(&self.space)]
-            .into_iter()
-            .chain(self.personas.as_deref().map(Input::file))
-            .collect()
-    }
-
-    fn validate(&self, files: &Snapshot) -> Result<(), Error> {
-        super::Study::new(self.clone(), files).map(drop)
-    }
-
-    fn run(&self, job: &Job<'_>) -> Result<Results, Error> {
-        super::run(self.clone(), job)
-    }
-
-    /// One for each replicate, which is done when its last comparison is.
-    fn parts(&self, _: &Snapshot) -> Result<Vec<String>, Error> {
-        let seeds =
-            (0..self.replicates).filter(|_| self.replicates > 1).map(|offset| self.seed + offset);
-        Ok(seeds
-            .filter_map(|seed| {
-                Some(super::comparison::journal_key(seed, *self.agreement.engines.last()?))
-            })
-            .collect())
-    }
-
-    fn run_part(&self, position: usize, job: &Job<'_>) -> Result<(), Error> {
-        super::Study::new(self.clone(), job.files())?
-            .replicate(self.seed + position as u64, job)
-            .map(drop)
     }
 }

@@ -1,9 +1,6 @@
 //! The `frustration` kind of manifest.
 
-use crate::experiment::{
-    BadSetting, Experiment, FORMAT, Headline, Input, Job, Kind, Progress, Results, anchor,
-    each_once, pretty_json, short_name, to_table, within,
-};
+use crate::experiment::{FORMAT, Job, Progress, short_name};
 use crate::snapshot::Snapshot;
 use questlab_domains::file_or_bundled_in;
 use questlab_domains::platformer::{BUNDLED, Designs, Level, Profile, Target};
@@ -13,36 +10,34 @@ use questlab_search::Seed;
 use questlab_search::evolution::{Evolution, EvolutionConfig, Maximise, Strategy};
 use questlab_workbench::table::name_of;
 use serde::{Deserialize, Serialize};
-use serde_json::json;
-use std::path::Path;
 
 const POPULATION: usize = 20;
 /// The results hold each player's forecast for each challenge of each level.
-const MAX_VISITS: usize = 2_000_000;
+pub(super) const MAX_VISITS: usize = 2_000_000;
 
 /// Platformer levels by kinds of player, and a level evolved towards a target.
 #[derive(Clone, Debug, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct FrustrationManifest {
     format: u32,
-    kind: String,
-    seed: u64,
+    pub(super) kind: String,
+    pub(super) seed: u64,
     /// Level files, or bundled names.
-    levels: Vec<String>,
+    pub(super) levels: Vec<String>,
     /// The number of generated levels.
-    generated: usize,
+    pub(super) generated: usize,
     /// The challenges in each of those.
-    challenges: usize,
+    pub(super) challenges: usize,
     pub(super) profiles: Vec<Profile>,
     /// Each profile plays with each of these LOT-R scores.
-    lot_r: Vec<u8>,
-    spike: Spike,
+    pub(super) lot_r: Vec<u8>,
+    pub(super) spike: Spike,
     /// The generations of the evolved level.
-    generations: usize,
+    pub(super) generations: usize,
     pub(super) target: Target,
 }
 
-const NAME: &str = "frustration";
+pub(super) const NAME: &str = "frustration";
 
 impl Default for FrustrationManifest {
     fn default() -> Self {
@@ -95,7 +90,7 @@ pub(super) struct Design {
 }
 
 impl FrustrationManifest {
-    fn own_levels(&self, files: &Snapshot) -> Result<Vec<(String, Level)>, Error> {
+    pub(super) fn own_levels(&self, files: &Snapshot) -> Result<Vec<(String, Level)>, Error> {
         let read = |path: &String| {
             let level = Level::read(&file_or_bundled_in(files, path.as_ref(), BUNDLED)?)?;
             Ok((short_name(path, &self.levels), level))
@@ -149,7 +144,7 @@ impl FrustrationManifest {
     }
 
     /// For each profile and each LOT-R score, the mean Expected Punishment in one play.
-    fn sweep(&self, levels: &[(String, Level)]) -> Result<Vec<Vec<f64>>, Diagnostic> {
+    pub(super) fn sweep(&self, levels: &[(String, Level)]) -> Result<Vec<Vec<f64>>, Diagnostic> {
         let mean = |profile: Profile, score| {
             let player = profile.player(Outlook::new(score)?);
             let each = levels
@@ -164,7 +159,7 @@ impl FrustrationManifest {
     }
 
     /// The start, the evolved level, and the best of as many random ones.
-    fn designs(&self, start: &Level, job: &Job<'_>) -> Result<Vec<Design>, Error> {
+    pub(super) fn designs(&self, start: &Level, job: &Job<'_>) -> Result<Vec<Design>, Error> {
         let players = self.players()?.1;
         let around = Designs::around(&start.route(&players[0])?);
         let mut genomes = vec![("start", around.start().to_vec())];
@@ -193,96 +188,5 @@ impl FrustrationManifest {
             Ok(Design { name, challenges, gap, quit, level: Designs::level(&genome) })
         };
         genomes.into_iter().map(design).collect()
-    }
-}
-
-const HEADLINES: &[Headline] = &[
-    Headline { label: "gap of the evolved level", pointer: "/designs/1/gap" },
-    Headline { label: "its quitting", pointer: "/designs/1/quit" },
-    Headline { label: "gap of the best random level", pointer: "/designs/2/gap" },
-];
-
-pub(crate) const KIND: Kind = Kind::of::<FrustrationManifest>(NAME, HEADLINES);
-
-impl Experiment for FrustrationManifest {
-    fn settings(&self) -> toml::Table {
-        to_table(self)
-    }
-
-    fn anchor_paths(&mut self, folder: &Path) {
-        let is_file = |level: &&mut String| {
-            folder.join(level).exists() || BUNDLED.iter().all(|(name, _)| name != level)
-        };
-        self.levels.iter_mut().filter(is_file).for_each(|level| anchor(level, folder));
-    }
-
-    fn check(&self) -> Result<(), BadSetting> {
-        within("generated", self.generated, usize::from(self.levels.is_empty())..=10_000)?;
-        within("challenges", self.challenges, 1..=10_000)?;
-        let players = self.profiles.len() * self.lot_r.len();
-        if self.generated * self.challenges * players > MAX_VISITS {
-            let wanted = format!(
-                "be at most {MAX_VISITS} when multiplied by `challenges` and the {players} players"
-            );
-            return Err(BadSetting("generated", wanted));
-        }
-        within("generations", self.generations, 0..=1_000_000)?;
-        within("target.max_quit", self.target.max_quit, 0.0..=1.0)?;
-        self.target
-            .curve
-            .iter()
-            .try_for_each(|&chance| within("target.curve", chance, 0.0..=1.0))?;
-        self.lot_r.iter().try_for_each(|&score| within("lot_r", score, 0..=24))?;
-        each_once("lot_r", &self.lot_r)?;
-        each_once("profiles", &self.profiles)
-    }
-
-    fn inputs(&self) -> Vec<Input> {
-        let level = |path: &String| {
-            Input::texts(path, |files, path| Ok(vec![file_or_bundled_in(files, path, BUNDLED)?]))
-        };
-        self.levels.iter().map(level).collect()
-    }
-
-    fn validate(&self, files: &Snapshot) -> Result<(), Error> {
-        self.own_levels(files).map(drop)
-    }
-
-    fn run(&self, job: &Job<'_>) -> Result<Results, Error> {
-        let mut levels = self.own_levels(job.files())?;
-        let generated = (1..=self.generated).map(|number| {
-            (
-                format!("generated-{number}"),
-                Level::generate(self.challenges, Seed::new(self.seed).at(number)),
-            )
-        });
-        levels.extend(generated);
-        let mut ranked = levels
-            .iter()
-            .map(|(name, level)| self.assess(name, level))
-            .collect::<Result<Vec<_>, _>>()?;
-        ranked.sort_by(|a, b| a.frustration.total_cmp(&b.frustration));
-        let sweep = self.sweep(&levels)?;
-        job.start("evolving a level", 2);
-        let designs =
-            self.designs(&levels[if self.generated > 0 { self.levels.len() } else { 0 }].1, job)?;
-
-        let mut files: Vec<_> = levels[self.levels.len()..]
-            .iter()
-            .map(|(name, level)| (format!("levels/{name}.toml"), level.text()))
-            .collect();
-        files.extend([
-            ("levels/evolved.toml".into(), designs[1].level.text()),
-            ("levels.csv".into(), super::report::ranking(&ranked).csv()),
-        ]);
-        let by_profile: indexmap::IndexMap<_, _> =
-            self.profiles.iter().map(name_of).zip(&sweep).collect();
-        let summary = json!({ "format": FORMAT, "kind": self.kind, "seed": self.seed, "levels": ranked, "lot_r_sweep": by_profile, "designs": designs });
-        Ok(Results {
-            settings: self.settings(),
-            summary: pretty_json(&summary),
-            report: self.report(&ranked, &sweep, &designs)?,
-            files,
-        })
     }
 }

@@ -1,13 +1,10 @@
 //! From stored units to the files that people read. It needs nothing but the folder, and holds one
 //! unit at a time.
 
-use super::Run;
-use super::lock::Access;
-use super::ownership::{self, ORDER_FILE, is_inside};
-use super::prepared::start_pass;
-use super::record::{RECORD_FILE, RunKey};
+use super::ownership::{ORDER_FILE, is_inside};
+use super::record::RunKey;
 use super::store::{Store, in_the_way};
-use crate::experiment::{FORMAT, Kind, Progress, Results};
+use crate::experiment::{FORMAT, Kind, Results};
 use crate::report::chart::{Axis, Mark, Series, plot, span};
 use crate::report::{Block, Report, Section};
 use plotters::chart::SeriesLabelPosition::UpperRight;
@@ -16,7 +13,7 @@ use questlab_workbench::table::{Table, plain};
 use questlab_workbench::writing::{Pending, write_atomically};
 use serde_json::{Map, Value, json};
 use std::io::{BufRead, BufReader};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 /// The report of a sweep shows so many units. `sweep.csv` has all.
 const MAX_SHOWN: usize = 200;
@@ -259,7 +256,11 @@ impl Store {
             .map(|()| Findings { folder: self.path.clone(), text: report.text() })
     }
 
-    fn write_results(&mut self, unit: Option<usize>, kind: &Kind) -> Result<Findings, Error> {
+    pub(super) fn write_results(
+        &mut self,
+        unit: Option<usize>,
+        kind: &Kind,
+    ) -> Result<Findings, Error> {
         self.check_complete()?;
         let units = self.record.units;
         let nth = |number: usize| {
@@ -272,64 +273,5 @@ impl Store {
             None if self.record.is_sweep => self.summarise_sweep(kind),
             None => self.unpack(&nth(1)?.0, ""),
         }
-    }
-}
-
-impl Run {
-    /// Writes the results, once every unit is stored.
-    pub(super) fn collect(&mut self, progress: &dyn Progress) -> Result<Findings, Error> {
-        let (count, unit) = self.manifest.units();
-        let progress = start_pass(progress, "collecting units", count);
-        let path = self.store.path.join(ORDER_FILE);
-        let mut order = Pending::new(&path)?;
-        for number in 0..count {
-            let unit = unit(number)?;
-            progress.advance();
-            // A summary holds no machine's paths.
-            let portable = |(key, value): (&String, &toml::Value)| {
-                let path = value
-                    .as_str()
-                    .map(Path::new)
-                    .filter(|path| path.is_absolute())
-                    .and_then(Path::file_name);
-                (
-                    key.clone(),
-                    path.map_or_else(|| json!(value), |name| json!(name.to_string_lossy())),
-                )
-            };
-            order.write(&format!(
-                "{}\n",
-                json!((
-                    self.fingerprints.key(&*unit.experiment),
-                    unit.point.iter().map(portable).collect::<Map<_, _>>()
-                ))
-            ))?;
-        }
-        order.finish()?;
-        let findings = self.store.write_results(None, self.manifest.kind)?;
-        self.store.record.is_finished = true;
-        self.store.save_record().map(|()| findings)
-    }
-
-    pub(crate) fn write_again(
-        path: &Path,
-        unit: Option<usize>,
-        kinds: &[Kind],
-    ) -> Result<Findings, Error> {
-        let mut store = Store::open(path, Access::Own)?;
-        if !store.record.is_finished {
-            let unfinished = Diagnostic::gave_up(format!(
-                "the run is not finished: {} of {} units are done",
-                ownership::stored_units(path).count(),
-                store.record.units
-            ));
-            return Err(unfinished
-                .in_file(path.display().to_string())
-                .with_help("the command that started it resumes it")
-                .into());
-        }
-        let kind = Kind::named(&store.record.kind, kinds)
-            .map_err(|unknown| unknown.in_file(path.join(RECORD_FILE).display().to_string()))?;
-        store.write_results(unit, kind)
     }
 }

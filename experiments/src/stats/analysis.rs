@@ -1,12 +1,10 @@
 //! The paper's analysis: a test for each reference persona, and one for all together.
 
-use super::{AarCounts, Group, PermutationTest, ProportionTest, WorldCounts};
+use super::{AarCounts, CUMULATIVE, Group, PermutationTest, ProportionTest, WorldCounts};
 use indexmap::IndexMap;
 use questlab_personas::Ratio;
 use questlab_workbench::table::{Table, fixed, probability};
 use std::fmt;
-
-pub(crate) const CUMULATIVE: &str = "cumulative";
 
 /// Whether personas agree less in evolved worlds than in random ones.
 #[derive(Clone, Debug, PartialEq, serde::Serialize)]

@@ -1,10 +1,12 @@
 //! Agreement counts by world and pair of personas, and their CSV form.
 
-use super::CUMULATIVE;
 use indexmap::{IndexMap, IndexSet};
 use questlab_pddl::{Diagnostic, Error, Source};
 use questlab_personas::Ratio;
 use questlab_workbench::table::{Table, read_rows};
+
+/// The name of the test of all personas together.
+pub(crate) const CUMULATIVE: &str = "cumulative";
 
 const COLUMNS: [&str; 6] = ["group", "world", "reference", "comparison", "agreed", "total"];
 /// Counts are held as a square matrix for each world.

@@ -6,9 +6,8 @@ mod permutation;
 mod proportions;
 
 pub use analysis::AarAnalysis;
-pub(crate) use analysis::CUMULATIVE;
 pub use counts::AarCounts;
-pub(crate) use counts::{Group, WorldCounts, mean_self_agreement};
+pub(crate) use counts::{CUMULATIVE, Group, WorldCounts, mean_self_agreement};
 pub use permutation::PermutationTest;
 pub use proportions::ProportionTest;
 pub(crate) use questlab_workbench::interval::Interval;

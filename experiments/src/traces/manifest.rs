@@ -1,11 +1,8 @@
 //! The `persona-agents` kind of manifest.
 
 use super::scores::{Coverage, batch, behaviour};
-use super::{Agent, Agents, Clusters, Corpus, Encoding};
-use crate::experiment::{
-    BadSetting, Experiment, FORMAT, Headline, Input, Job, Kind, Progress, Results, anchor,
-    each_once, pretty_json, to_table, within,
-};
+use super::{Agent, Clusters, Corpus, Encoding};
+use crate::experiment::{FORMAT, Job, Progress};
 use questlab_domains::zelda::{EXTENDED_PARAMETERS, PAPER_PARAMETERS, Study};
 use questlab_pddl::Error;
 use questlab_personas::agent::Fitting;
@@ -14,8 +11,6 @@ use questlab_search::Seed;
 use questlab_search::evolution::{Evolution, Maximise, Variation};
 use questlab_workbench::table::name_of;
 use serde::{Deserialize, Serialize};
-use serde_json::json;
-use std::path::Path;
 
 /// The random agents are drawn this many times, and their scores averaged.
 const RANDOM_DRAWS: usize = 20;
@@ -27,21 +22,21 @@ pub(super) const DESIGNS: [(&str, &[&str]); 2] =
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct AgentsManifest {
     format: u32,
-    kind: String,
-    seed: u64,
+    pub(super) kind: String,
+    pub(super) seed: u64,
     /// The folder with Maps/ and First_Study/. The default is synthetic traces.
     pub(super) data: Option<String>,
     /// The level that the agents learn on.
-    level_a: u32,
+    pub(super) level_a: u32,
     /// The level that they have not seen.
-    level_b: u32,
-    encodings: Vec<Encoding>,
+    pub(super) level_b: u32,
+    pub(super) encodings: Vec<Encoding>,
     /// The longest that an agent plays.
     pub(super) max_ticks: usize,
-    evolution: Fitting,
+    pub(super) evolution: Fitting,
 }
 
-const NAME: &str = "persona-agents";
+pub(super) const NAME: &str = "persona-agents";
 
 impl Default for AgentsManifest {
     fn default() -> Self {
@@ -85,7 +80,7 @@ pub(super) struct Pipeline<'m> {
     pub(super) settings: &'m AgentsManifest,
     pub(super) study: Study,
     pub(super) levels: [u32; 2],
-    corpora: [Corpus; 2],
+    pub(super) corpora: [Corpus; 2],
 }
 
 impl Pipeline<'_> {
@@ -114,7 +109,12 @@ impl Pipeline<'_> {
         Ok(best)
     }
 
-    fn trial(&self, encoding: Encoding, earlier: &[Trial], job: &Job<'_>) -> Result<Trial, Error> {
+    pub(super) fn trial(
+        &self,
+        encoding: Encoding,
+        earlier: &[Trial],
+        job: &Job<'_>,
+    ) -> Result<Trial, Error> {
         let [a, b] = self
             .corpora
             .each_ref()
@@ -162,7 +162,7 @@ impl Pipeline<'_> {
         })
     }
 
-    fn rows(&self, trial: &Trial, side: usize) -> Vec<Row> {
+    pub(super) fn rows(&self, trial: &Trial, side: usize) -> Vec<Row> {
         let (space, generator) = (
             self.settings.evolution.search(PAPER_PARAMETERS.len()).0,
             &mut Seed::new(self.settings.seed).named("random").generator(),
@@ -199,91 +199,11 @@ impl Trial {
         &self.clusters[0].clustering.clusters
     }
 
-    fn saved(&self) -> impl Iterator<Item = Agent> {
+    pub(super) fn saved(&self) -> impl Iterator<Item = Agent> {
         DESIGNS.iter().zip(&self.agents).flat_map(move |((design, names), agents)| {
             (1..).zip(agents).map(move |(number, values)| {
                 Agent::new(format!("{design}/{}-{number}", name_of(&self.encoding)), names, values)
             })
-        })
-    }
-}
-
-const HEADLINES: &[Headline] =
-    &[Headline { label: "gain of the extended agents", pointer: "/extended_closer_by" }];
-
-pub(crate) const KIND: Kind = Kind::of::<AgentsManifest>(NAME, HEADLINES);
-
-impl Experiment for AgentsManifest {
-    fn settings(&self) -> toml::Table {
-        to_table(self)
-    }
-
-    fn anchor_paths(&mut self, folder: &Path) {
-        self.data.iter_mut().for_each(|path| anchor(path, folder));
-    }
-
-    fn check(&self) -> Result<(), BadSetting> {
-        within("max_ticks", self.max_ticks, 1..=1_000_000)?;
-        within("evolution.population", self.evolution.population, 2..=100_000)?;
-        within("evolution.generations", self.evolution.generations, 0..=1_000_000)?;
-        within("evolution.survivors", self.evolution.survivors, 0.0..=1.0)?;
-        within("evolution.mutation", self.evolution.mutation, 0.0..=1.0)?;
-        each_once("encodings", &self.encodings)
-    }
-
-    fn inputs(&self) -> Vec<Input> {
-        let levels = [self.level_a, self.level_b];
-        let study = |folder: &String| {
-            Input::texts(folder, move |files, path| Study::sources_in(files, path, &levels))
-        };
-        self.data.iter().map(study).collect()
-    }
-
-    fn run(&self, job: &Job<'_>) -> Result<Results, Error> {
-        let levels = [self.level_a, self.level_b];
-        let study = match &self.data {
-            Some(folder) => Study::read_in(job.files(), Path::new(folder), &levels)?,
-            None => super::synthetic::study(
-                levels,
-                self.max_ticks,
-                Seed::new(self.seed).named("players"),
-            )?,
-        };
-        Error::check(study.damaged.clone())?;
-        let pipeline = Pipeline {
-            settings: self,
-            corpora: levels.map(|level| Corpus::from_study(&study, level)),
-            study,
-            levels,
-        };
-        let mut trials = Vec::new();
-        for &encoding in &self.encodings {
-            trials.push(pipeline.trial(encoding, &trials, job)?);
-        }
-        let rows: Vec<_> = (0..2)
-            .flat_map(|side| trials.iter().map(move |trial| (trial, side)))
-            .flat_map(|(trial, side)| pipeline.rows(trial, side))
-            .collect();
-        let own = |design| {
-            rows.iter()
-                .filter(|row| row.agents == design)
-                .filter_map(|row| Some(row.all.own_distance? * row.all.clusters as f64))
-                .sum::<f64>()
-        };
-        let gain = 1.0 - own("extended") / own("paper").max(f64::MIN_POSITIVE);
-        let clusterings: Vec<_> = trials.iter().flat_map(|trial| trial.clusters.iter().zip(["A", "B"]).map(|(found, level)| {
-            json!({ "level": level, "encoding": trial.encoding, "mean_distance": found.mean_distance, "converged": found.clustering.converged })
-        })).collect();
-        let summary = json!({ "format": FORMAT, "kind": self.kind, "seed": self.seed, "synthetic": self.data.is_none(), "extended_closer_by": gain, "clusterings": clusterings, "coverage": rows });
-        let agents = Agents::new(trials.iter().flat_map(Trial::saved).collect());
-        Ok(Results {
-            settings: self.settings(),
-            summary: pretty_json(&summary),
-            report: pipeline.report(&trials, &rows, gain),
-            files: vec![
-                ("coverage.csv".into(), super::report::table(&rows).csv()),
-                ("agents.json".into(), pretty_json(&agents)),
-            ],
         })
     }
 }

@@ -3,6 +3,7 @@
 mod agents;
 mod corpus;
 mod draw;
+mod kind;
 mod manifest;
 mod report;
 mod scores;
@@ -11,4 +12,4 @@ mod synthetic;
 pub use agents::{Agent, Agents};
 pub use corpus::{Clusters, Corpus, Encoding};
 pub use draw::routes_svg;
-pub(crate) use manifest::KIND;
+pub(crate) use kind::KIND;
