@@ -78,6 +78,26 @@ impl Location {
     }
 }
 
+/// An edit of one range of a file. The range is counted as in a [`Location`].
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize, schemars::JsonSchema)]
+#[non_exhaustive]
+pub struct Fix {
+    /// What it does, for a menu.
+    pub title: String,
+    /// The file.
+    pub file: String,
+    /// The first line.
+    pub line: usize,
+    /// The first character in that line.
+    pub column: usize,
+    /// The last line.
+    pub end_line: usize,
+    /// The character in that line just after the range.
+    pub end_column: usize,
+    /// The text to put there.
+    pub replacement: String,
+}
+
 /// One problem with the input: its cause, its place and, where known, its repair.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Diagnostic(Box<Details>);
@@ -94,14 +114,23 @@ struct Details {
     help: Vec<String>,
     /// A misspelt word, and the name that was probably meant.
     respelling: Option<(String, String)>,
+    lenient_repair: Option<String>,
 }
 
 impl Diagnostic {
     fn new(severity: Severity, kind: ErrorKind, message: String) -> Self {
-        let (code, file, location, related, help, respelling) = Default::default();
-        let details =
-            Details { severity, kind, code, message, file, location, related, help, respelling };
-        Self(Box::new(details))
+        Self(Box::new(Details {
+            severity,
+            kind,
+            code: None,
+            message,
+            file: None,
+            location: None,
+            related: Vec::new(),
+            help: Vec::new(),
+            respelling: None,
+            lenient_repair: None,
+        }))
     }
 
     /// An error in the input.
@@ -170,16 +199,35 @@ impl Diagnostic {
         self.with_help(format!("did you mean `{name}`?"))
     }
 
-    /// The kind of problem, such as `unused-object`. Messages may be reworded, but a code stays.
-    /// A problem that has none may gain one.
-    pub fn code(&self) -> Option<&'static str> {
-        self.0.code
+    pub(crate) fn with_lenient_repair(mut self, repair: &str) -> Self {
+        self.0.lenient_repair = Some(repair.to_owned());
+        self
     }
 
-    /// A likely repair: the text to put in place of the location's range.
-    pub fn replacement(&self) -> Option<String> {
+    /// The kind of problem, such as `unused-object`. Messages may be reworded, but a code stays.
+    /// Only the general codes `bad-input` and `warning` may give way to a more exact one.
+    pub fn code(&self) -> &'static str {
+        self.0.code.unwrap_or(match (self.0.severity, self.0.kind) {
+            (Severity::Warning, _) => "warning",
+            (_, ErrorKind::Invalid) => "bad-input",
+            (_, ErrorKind::Unsupported) => "unsupported",
+            (_, ErrorKind::OutOfTime) => "out-of-time",
+            (_, ErrorKind::GaveUp) => "gave-up",
+        })
+    }
+
+    /// An edit that probably repairs it.
+    pub fn fix(&self) -> Option<Fix> {
         let (written, meant) = self.0.respelling.as_ref()?;
-        self.location()?.replacing(written, meant)
+        let Location { file, line, column, end_line, end_column, .. } = self.location()?.clone();
+        let replacement = self.location()?.replacing(written, meant)?;
+        let title = format!("Change `{written}` to `{meant}`");
+        Some(Fix { title, file, line, column, end_line, end_column, replacement })
+    }
+
+    /// What a lenient reader would do about it, such as "declaring it".
+    pub fn lenient_repair(&self) -> Option<&str> {
+        self.0.lenient_repair.as_deref()
     }
 
     /// Error or warning.
@@ -232,7 +280,7 @@ impl fmt::Display for Diagnostic {
 #[derive(serde::Serialize, schemars::JsonSchema)]
 struct DiagnosticData<'d> {
     severity: Severity,
-    code: Option<&'static str>,
+    code: &'static str,
     file: Option<&'d str>,
     line: Option<usize>,
     column: Option<usize>,
@@ -240,7 +288,8 @@ struct DiagnosticData<'d> {
     end_column: Option<usize>,
     message: &'d str,
     help: &'d [String],
-    replacement: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    fix: Option<Fix>,
 }
 
 impl serde::Serialize for Diagnostic {
@@ -256,7 +305,7 @@ impl serde::Serialize for Diagnostic {
             end_column: place.map(|place| place.end_column),
             message: self.message(),
             help: self.help(),
-            replacement: self.replacement(),
+            fix: self.fix(),
         };
         data.serialize(serializer)
     }

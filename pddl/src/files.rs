@@ -33,6 +33,7 @@ impl Files for Disk {
         let listed = folder.read_dir().and_then(|all| all.map(|entry| Ok(entry?.path())).collect());
         let mut entries: Vec<_> = listed.map_err(|cause| {
             Diagnostic::error(format!("cannot read the folder: {cause}"))
+                .with_code("unreadable-file")
                 .in_file(folder.display().to_string())
         })?;
         entries.sort();

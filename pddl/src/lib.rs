@@ -50,7 +50,7 @@ mod uses;
 mod validate;
 
 pub use diagnose::{Cause, Explanation, Repair, Trial};
-pub use diagnostic::{Diagnostic, Error, ErrorKind, Location, Severity, did_you_mean};
+pub use diagnostic::{Diagnostic, Error, ErrorKind, Fix, Location, Severity, did_you_mean};
 pub use files::{Disk, Files};
 pub use ground::{GroundOptions, Policy};
 pub use merge::Fragment;

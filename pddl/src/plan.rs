@@ -46,6 +46,7 @@ impl PlanText {
                     "expected a step such as `(move hall cave)`, found {}",
                     node.describe()
                 ))
+                .with_code("syntax")
                 .at(source.locate(node.span.range()))),
             }
         };

@@ -10,6 +10,7 @@ fn too_new(format: u32, newest: u32) -> Diagnostic {
     Diagnostic::error(format!(
         "the file has format {format}, and the newest that this version reads is {newest}"
     ))
+    .with_code("newer-format")
 }
 
 /// Where a value has `inf` or `nan`, which TOML allows and no setting does.
@@ -40,6 +41,7 @@ impl Source {
                 .sum();
             let at = line_start + error.column().saturating_sub(1);
             Diagnostic::error(error.to_string().split(" at line ").next().unwrap_or_default())
+                .with_code("bad-setting")
                 .at(self.locate(at..at + 1))
         };
         let Header { format } = serde_json::from_str(self.text()).map_err(explain)?;
@@ -78,7 +80,10 @@ impl Source {
         let mut document = toml::de::DeTable::parse(self.text()).map_err(explain)?;
         if let Some(span) = document.get_ref().values().find_map(not_finite) {
             let message = format!("`{}` is not a finite number", &self.text()[span.clone()]);
-            return Err(Diagnostic::error(message).at(self.locate(span)).into());
+            return Err(Diagnostic::error(message)
+                .with_code("bad-setting")
+                .at(self.locate(span))
+                .into());
         }
         keys.iter().for_each(|&key| _ = document.get_mut().remove(key));
         Ok(T::deserialize(toml::Deserializer::from(document)).map_err(explain)?)
@@ -92,10 +97,11 @@ impl Source {
             Some((cause, expected)) if cause.starts_with("unknown") => {
                 let written = cause.split('`').nth(1).unwrap_or_default();
                 Diagnostic::error(cause)
+                    .with_code("bad-setting")
                     .suggesting(written, expected.split('`').skip(1).step_by(2))
                     .with_help(format!("expected {expected}"))
             }
-            _ => Diagnostic::error(&message),
+            _ => Diagnostic::error(&message).with_code("bad-setting"),
         };
         match error.span() {
             Some(span) => diagnostic.at(self.locate(span)),

@@ -101,14 +101,18 @@ pub(crate) fn parse(
 ) -> Result<Vec<Node<'_>>, Diagnostic> {
     let text = source.text();
     if u32::try_from(text.len()).is_err() {
-        return Err(Diagnostic::error("the file is over 4 GiB").in_file(source.name()));
+        return Err(Diagnostic::error("the file is over 4 GiB")
+            .with_code("file-too-large")
+            .in_file(source.name()));
     }
     let mut tree = Tree { source, file: file as u32, nodes: Vec::new(), open: Vec::new() };
     let (mut start, mut size) = (range.start, WINDOW);
     while start < range.end {
         let end = text.floor_char_boundary(range.end.min(start + size));
         let pieces = Grammar::parse(Rule::pieces, &text[start..end]).map_err(|error| {
-            Diagnostic::error(error.variant.message()).at(source.locate(start..start))
+            Diagnostic::error(error.variant.message())
+                .with_code("syntax")
+                .at(source.locate(start..start))
         })?;
         let mut resume = end;
         for piece in pieces.filter(|piece| piece.as_rule() != Rule::EOI) {
@@ -136,7 +140,9 @@ struct Tree<'a> {
 
 impl<'a> Tree<'a> {
     fn add(&mut self, rule: Rule, at: Range<usize>) -> Result<(), Diagnostic> {
-        let error = |message: String| Diagnostic::error(message).at(self.source.locate(at.clone()));
+        let error = |message: String| {
+            Diagnostic::error(message).with_code("syntax").at(self.source.locate(at.clone()))
+        };
         let (start, shape) = match rule {
             Rule::open if self.open.len() == MAX_DEPTH => {
                 return Err(error(format!("lists are nested over the limit of {MAX_DEPTH} deep")));
@@ -183,6 +189,7 @@ impl<'a> Tree<'a> {
         let culprit = self.nodes[first..].iter().find_map(swallower).map(|span| span.start);
         let start = culprit.map_or(innermost, |start| start as usize);
         Err(Diagnostic::error("this `(` is never closed: a `)` is missing")
+            .with_code("syntax")
             .at(self.source.locate(start..start + 1)))
     }
 }

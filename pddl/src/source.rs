@@ -50,6 +50,7 @@ impl Source {
         match decode(bytes) {
             Some(text) if !text.contains('\0') => Ok(Self::new(name, text)),
             _ => Err(Diagnostic::error("this is not a text file")
+                .with_code("not-text")
                 .in_file(name)
                 .with_help("save it as plain text in UTF-8")
                 .into()),
@@ -65,8 +66,11 @@ impl Source {
     pub fn read_at_most(path: impl AsRef<Path>, max_bytes: u64) -> Result<Self, Error> {
         let path = path.as_ref();
         let name = path.display().to_string();
-        let unreadable =
-            |cause| Diagnostic::error(format!("cannot read the file: {cause}")).in_file(&name);
+        let unreadable = |cause| {
+            Diagnostic::error(format!("cannot read the file: {cause}"))
+                .with_code("unreadable-file")
+                .in_file(&name)
+        };
         let file = std::fs::File::open(path).map_err(unreadable)?;
         let stated_size = file.metadata().map_err(unreadable)?.len();
         let mut bytes = Vec::new();
@@ -77,8 +81,8 @@ impl Source {
         if stated_size.max(bytes.len() as u64) > max_bytes {
             let limit = max_bytes as f64 / f64::from(1 << 20);
             return Err(Diagnostic::error(format!("the file is over the limit of {limit} MiB"))
+                .with_code("file-too-large")
                 .in_file(name)
-                .with_help("`--max-file-size` raises the limit for PDDL files")
                 .into());
         }
         Self::decode(name, &bytes)

@@ -27,7 +27,9 @@ impl Model {
                     let name = self.predicate_name(atom.symbol);
                     let message =
                         format!("derived predicate `{name}` rests on a cycle through `not`");
-                    return Err(Diagnostic::error(message).at(self.locate(atom.span)));
+                    return Err(Diagnostic::error(message)
+                        .with_code("negation-cycle")
+                        .at(self.locate(atom.span)));
                 }
                 if needed > strata[head] {
                     strata[head] = needed;
@@ -55,7 +57,8 @@ impl Model {
             let axiom = self.axioms.iter().find(|axiom| axiom.predicate == predicate)?;
             let name = self.predicate_name(predicate);
             let message = format!("`{name}` is derived, so only its rules can set it");
-            let diagnostic = Diagnostic::error(message).at(self.locate(span));
+            let diagnostic =
+                Diagnostic::error(message).with_code("derived-predicate-set").at(self.locate(span));
             Some(diagnostic.with_related(self.locate(axiom.span), "derived here"))
         });
         misused.chain(self.strata().err()).collect()

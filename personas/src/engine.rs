@@ -80,7 +80,7 @@ impl EngineConfig {
         Diagnostic::gave_up(format!(
             "the exact engine needs more than {most} states for `{persona}`"
         ))
-        .with_help("raise `--max-states` (in a manifest, `max_states`), or use the `guided` engine")
+        .with_code("out-of-states")
     }
 
     pub(crate) fn check(&self) -> Result<(), Error> {

@@ -1,5 +1,6 @@
 //! What the commands share: inputs, output, limits and exit codes.
 
+mod advice;
 mod explain;
 mod files;
 mod input;
@@ -10,6 +11,7 @@ mod prompt;
 mod search;
 mod watchdog;
 
+pub(crate) use advice::{advised, explanation_advice};
 pub(crate) use explain::{ExplainLimit, note_unexplained};
 pub(crate) use files::{OutFolder, files_written, write_new_file, write_new_files};
 pub(crate) use input::{

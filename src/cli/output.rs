@@ -1,5 +1,6 @@
 //! Results go to standard output, and everything else to standard error.
 
+use super::advice::advised;
 use questlab::pddl::{Diagnostic, Error, ErrorKind};
 use serde_json::{Value, json};
 use std::fmt::Display;
@@ -46,6 +47,7 @@ impl Output {
         if shortfalls.is_empty() {
             return self.finish(Exit::Success, &json, text);
         }
+        let shortfalls = advised(shortfalls);
         json["error"] = "gave-up".into();
         json["diagnostics"] = json!(shortfalls);
         let exit = self.finish(Exit::GaveUp, &json, text);
@@ -75,9 +77,10 @@ impl Output {
     }
 
     pub(crate) fn fail(self, error: &Error) -> Exit {
-        note(error);
+        let diagnostics = advised(error.diagnostics());
+        note(diagnostics.iter().map(Diagnostic::to_string).collect::<Vec<_>>().join("\n\n"));
         let (exit, kind) = Exit::of(error);
-        self.finish(exit, &json!({ "error": kind, "diagnostics": error.diagnostics() }), "")
+        self.finish(exit, &json!({ "error": kind, "diagnostics": diagnostics }), "")
     }
 }
 

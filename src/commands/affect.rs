@@ -244,15 +244,8 @@ impl Simulate {
     }
 
     fn run(self) -> Result<(Value, String), Error> {
-        let advise = |error: Error| match &error.diagnostics()[0] {
-            found if found.code() == Some("missing-skill") => found
-                .clone()
-                .with_help("give skills with `--skill`, `--skills`, `--log` or `--profile`")
-                .into(),
-            _ => error,
-        };
         let player = self.player()?;
-        let level = self.challenges(&player).map_err(advise)?;
+        let level = self.challenges(&player)?;
         if level.is_empty() {
             return Err(Diagnostic::error("the route has no challenge").into());
         }
@@ -271,7 +264,7 @@ impl Simulate {
         } else {
             player.simulate(&kinds, self.plays, Seed::new(self.seed))
         };
-        let forecast = forecast.map_err(|fault| advise(fault.into()))?;
+        let forecast = forecast?;
         if let Some(path) = &self.out {
             write_new_file(path, emotion_graph(&forecast), self.force)?;
         }

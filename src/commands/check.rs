@@ -1,6 +1,6 @@
 use crate::cli::{
-    Exit, ExplainLimit, GroundLimit, Output, Reading, Watchdog, is_toml, note_unexplained,
-    parse_duration,
+    Exit, ExplainLimit, GroundLimit, Output, Reading, Watchdog, advised, explanation_advice,
+    is_toml, note, note_unexplained, parse_duration,
 };
 use questlab::pddl::{Diagnostic, Disk, Error, Explanation, Files, Severity, Source};
 use questlab::search::planner::Limits;
@@ -68,7 +68,9 @@ fn verdict(report: &CheckReport) -> String {
 }
 
 fn print(report: &CheckReport, output: Output, is_strict: bool) -> Exit {
-    let CheckReport { diagnostics, status, explanation, stopped_in, .. } = report;
+    let mut report = report.clone();
+    report.diagnostics = advised(&report.diagnostics);
+    let CheckReport { diagnostics, status, explanation, stopped_in, .. } = &report;
     let exit = match Error::check(diagnostics.clone()) {
         Err(error) => Exit::of(&error).0,
         Ok(_) if *stopped_in == Some(Phase::Reading) => Exit::OutOfTime,
@@ -79,12 +81,13 @@ fn print(report: &CheckReport, output: Output, is_strict: bool) -> Exit {
         Ok(_) => Exit::Success,
     };
     report.unexplained.iter().for_each(note_unexplained);
+    report.explanation.iter().filter_map(explanation_advice).for_each(note);
     let errors = diagnostics.iter().filter(|found| found.severity() == Severity::Error).count();
     let warnings = diagnostics.len() - errors;
     let listed: String = diagnostics.iter().map(|found| format!("{found}\n\n")).collect();
     let explained = explanation.as_ref().map(Explanation::to_string).unwrap_or_default();
     let text =
-        format!("{listed}{explained}Errors: {errors}. Warnings: {warnings}.{}\n", verdict(report));
+        format!("{listed}{explained}Errors: {errors}. Warnings: {warnings}.{}\n", verdict(&report));
     output.finish(exit, &json!(report), text)
 }
 

@@ -1,6 +1,6 @@
 use crate::cli::{
-    Exit, ExplainLimit, GroundLimit, Output, PlanFile, SearchFlags, TaskFiles, Watchdog, note,
-    note_unexplained, parse_bytes, parse_duration,
+    Exit, ExplainLimit, GroundLimit, Output, PlanFile, SearchFlags, TaskFiles, Watchdog,
+    explanation_advice, note, note_unexplained, parse_bytes, parse_duration,
 };
 use questlab::pddl::{Error, ErrorKind};
 use questlab::search::planner::{Limit, Limits};
@@ -68,6 +68,7 @@ fn print(report: &PlanReport, output: Output) -> Exit {
         _ => Exit::GaveUp,
     };
     report.unexplained.iter().for_each(note_unexplained);
+    report.explanation.iter().filter_map(explanation_advice).for_each(note);
     note(format_args!("Expanded {} states in {:.3} s.", report.expanded, report.search_seconds));
     output.finish(exit, &json!(report), report)
 }

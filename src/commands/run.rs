@@ -75,7 +75,12 @@ impl Run {
     pub(crate) fn run(self, output: Output) -> Result<Exit, Error> {
         let mut manifest = Manifest::open(&self.manifest)?;
         let seed = self.seed.map(|seed| ("seed".into(), seed.to_string()));
-        seed.iter().chain(&self.set).try_for_each(|(key, value)| manifest.set(key, value))?;
+        for (key, value) in seed.iter().chain(&self.set) {
+            let at_flag = |error: Error| {
+                error.diagnostics()[0].clone().in_file(format!("--set {key}={value}"))
+            };
+            manifest.set(key, value).map_err(at_flag)?;
+        }
         let prepared = self.threads.install(|| Prepared::new(manifest, &ProgressBar::new()))?;
         let run = match &self.out {
             Some(path) => prepared.at(path, self.force)?,

@@ -133,7 +133,7 @@ fn diagnostics_of(domain: &str) -> Vec<Diagnostic> {
 }
 
 #[test]
-fn a_replacement_undoes_a_typo() {
+fn a_fix_undoes_a_typo() {
     for (right, wrong) in [
         (":precondition (half)", ":precondition (Hlaf)"),
         (":precondition", ":precondtion"),
@@ -142,10 +142,9 @@ fn a_replacement_undoes_a_typo() {
     ] {
         let broken = DOMAIN.replace(right, wrong);
         let found = diagnostics_of(&broken);
-        let repair = |one: &Diagnostic| Some((one.location()?.clone(), one.replacement()?));
-        let (range, text) = found.iter().find_map(repair).expect(wrong);
+        let fix = found.iter().find_map(Diagnostic::fix).expect(wrong);
         let mut lines: Vec<_> = broken.lines().map(String::from).collect();
-        lines[range.line - 1].replace_range(range.column - 1..range.end_column - 1, &text);
+        lines[fix.line - 1].replace_range(fix.column - 1..fix.end_column - 1, &fix.replacement);
         assert_eq!(lines.join("\n"), DOMAIN);
     }
 }
@@ -156,5 +155,19 @@ fn lints_have_codes() {
         .replace("(:predicates", "(:predicates (spare) (wet)")
         .replace(":precondition (half)", ":precondition (wet)");
     let codes: Vec<_> = diagnostics_of(&domain).iter().map(Diagnostic::code).collect();
-    assert_eq!(codes, [Some("unused-symbol"), Some("unreachable-action")]);
+    assert_eq!(codes, ["unused-symbol", "unreachable-action"]);
+}
+
+#[test]
+fn errors_have_codes_and_name_no_flag() {
+    for (right, wrong, code) in [
+        (":precondition (half)", ":precondition (whole)", "undeclared-symbol"),
+        (":precondition (half)", ":precondition (half ?x)", "wrong-arity"),
+        (":precondition (half)", ":precondition (half", "syntax"),
+        (":precondition (half)", ":duration (half)", "unsupported"),
+    ] {
+        let found = diagnostics_of(&DOMAIN.replace(right, wrong));
+        assert_eq!(found[0].code(), code);
+        assert!(!found[0].to_string().contains("`--"), "{}", found[0]);
+    }
 }

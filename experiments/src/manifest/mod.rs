@@ -196,7 +196,7 @@ impl Manifest {
     /// Changes one setting, such as `evolution.mu` or `sweep.evolution.mu`. The value is TOML, or
     /// else plain text. A path starts from the working folder.
     pub fn set(&mut self, key: &str, value: &str) -> Result<(), Error> {
-        let (context, mut settings) = (format!("--set {key}={value}"), self.settings());
+        let (context, mut settings) = (format!("{key}={value}"), self.settings());
         settings.insert("slurm".into(), to_table(&self.slurm).into());
         // A plain value replaces a sweep over the same setting.
         settings

@@ -184,17 +184,13 @@ impl Store {
         Ok(Findings { folder: self.path.join(prefix), text: report.text() })
     }
 
-    /// Records files before they are written, so that `--force` can remove them after any crash.
+    /// Records files before they are written, so that a run that replaces this one can remove them after any crash.
     fn announce<'n>(&mut self, names: impl IntoIterator<Item = &'n str>) -> Result<(), Error> {
         let is_new = |name: &&str| !self.record.files.iter().any(|known| known == name);
         let new: Vec<_> = names.into_iter().filter(is_new).map(String::from).collect();
         if let Some(name) = new.iter().find(|name| self.path.join(name).symlink_metadata().is_ok())
         {
-            let help = format!(
-                "the work is kept: move the file, and repeat the command without `--force`, in {}",
-                self.path.display()
-            );
-            return Err(in_the_way(&self.path.join(name)).with_help(help).into());
+            return Err(in_the_way(&self.path.join(name)).with_code("result-in-the-way").into());
         }
         self.record.files.extend(new);
         self.record.files.sort();

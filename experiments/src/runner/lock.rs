@@ -36,7 +36,7 @@ pub(super) fn take(folder: &Path, access: Access) -> Result<Option<File>, Error>
     match locked {
         Err(TryLockError::WouldBlock) => {
             Err(refusal(folder, "the folder is in use by another run")
-                .with_help("wait for it, or choose another with `--out`")
+                .with_code("folder-in-use")
                 .into())
         }
         // Some network file systems have no locks.

@@ -80,18 +80,18 @@ impl Record {
 
     pub(super) fn read(folder: &Path) -> Result<Self, Error> {
         let path = folder.join(RECORD_FILE);
-        let way_out =
-            format!("`run` with `--out {} --force` starts afresh there", folder.display());
         if !path.is_file() {
             let missing =
                 refusal(folder, format!("this is not a run folder: it has no {RECORD_FILE}"));
-            return Err(if folder.is_dir() { missing.with_help(way_out) } else { missing }.into());
+            return Err(
+                if folder.is_dir() { missing.with_code("not-a-run") } else { missing }.into()
+            );
         }
         Source::read(&path).and_then(|source| source.parse_json(FORMAT)).map_err(|error| {
             let cause = error.diagnostics()[0].message();
             let unreadable =
                 Diagnostic::error(format!("the record of the run cannot be read: {cause}"));
-            unreadable.in_file(path.display().to_string()).with_help(way_out).into()
+            unreadable.in_file(path.display().to_string()).with_code("damaged-record").into()
         })
     }
 

@@ -178,7 +178,7 @@ impl Run {
         match self.missing_pieces()?.len() {
             0 => self.execute(progress),
             missing => Err(Diagnostic::gave_up(format!("{missing} pieces of work are missing"))
-                .with_help("the same `run --slurm` submits them again")
+                .with_code("work-missing")
                 .into()),
         }
     }

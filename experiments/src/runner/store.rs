@@ -15,8 +15,6 @@ use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard};
 
-const ADVICE: &str = "choose another with `--out`, or start afresh in it with `--force`";
-
 #[derive(Debug)]
 pub(super) struct Store {
     pub(super) path: PathBuf,
@@ -52,7 +50,7 @@ fn earlier_run(path: &Path, replace: bool) -> Result<Option<EarlierRun>, Error> 
         Some(_) => Err(unreadable),
         None if !replace && !is_blank(path) => {
             Err(refusal(path, "the folder already exists and is not empty")
-                .with_help(ADVICE)
+                .with_code("folder-taken")
                 .into())
         }
         None => Ok(None),
@@ -66,8 +64,7 @@ fn check_names_are_free(path: &Path, earlier: Option<&[String]>) -> Result<(), D
         |name: &&&str| earlier.is_some_and(|files| files.iter().any(|file| file == **name));
     let mut needed = MAIN_RESULTS.iter().filter(|name| !is_ours(name)).chain(own_names);
     match needed.find(|name| path.join(name).symlink_metadata().is_ok()) {
-        Some(name) => Err(in_the_way(&path.join(name))
-            .with_help("move it, or choose another folder with `--out`")),
+        Some(name) => Err(in_the_way(&path.join(name)).with_code("file-in-the-way")),
         None => Ok(()),
     }
 }
@@ -111,7 +108,7 @@ impl Store {
             if let Some(old) = old.filter(|old| !replace && !old.is_older_form_of(&record, kinds)) {
                 if let Some(reason) = old.mismatch(&record) {
                     let foreign = refusal(&path, format!("the folder holds another run: {reason}"));
-                    return Err(foreign.with_help(ADVICE).into());
+                    return Err(foreign.with_code("folder-taken").into());
                 }
                 record.files = files;
                 record.is_finished = old.is_finished;
@@ -221,9 +218,8 @@ impl Store {
         let first = if file.exists() { "remove this file, and " } else { "" };
         let folder = self.path.display();
         refusal(file, format!("the run folder is damaged: {cause}"))
-            .with_help(format!(
-                "{first}repeat the command that started the run, with `--out {folder}`"
-            ))
+            .with_code("damaged-run")
+            .with_help(format!("{first}start the same run again in {folder}"))
             .into()
     }
 

@@ -90,7 +90,7 @@ impl Corpus {
             };
             return Err(Diagnostic::error(fault)
                 .in_file(source.name())
-                .with_help("choose one with `--level`")
+                .with_code("level-needed")
                 .into());
         }
         traces.sort_keys();

@@ -84,7 +84,7 @@ impl fmt::Display for Explanation {
         }
         match (self.complete, self.repairs.is_empty()) {
             (false, _) => {
-                writeln!(f, "The explanation's budget ran out. `--explain-limit` raises it.")
+                writeln!(f, "The explanation's budget ran out.")
             }
             (true, true) => writeln!(f, "No small change to `:init` was found to give a plan."),
             (true, false) => Ok(()),

@@ -76,7 +76,7 @@ impl<'m> Budget<'m> {
             "{subject} has too many instances: the ground task passes the size limit of {limit}"
         ))
         .with_help("give it fewer variables, narrower types or more static preconditions")
-        .with_help("`--max-ground-size` raises the limit");
+        .with_code("ground-size-limit");
         match span {
             Some(span) => diagnostic.at(model.locate(span)),
             None => diagnostic,

@@ -113,6 +113,7 @@ impl Model {
     fn conflict_error(&self, Conflict(subject, spans): Conflict) -> Diagnostic {
         let [first, second] = spans.map(|span| self.locate(span));
         Diagnostic::error(format!("{} and {} disagree on {subject}", first.file, second.file))
+            .with_code("fragments-disagree")
             .at(second)
             .with_related(first, "it conflicts with this")
     }

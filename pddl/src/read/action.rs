@@ -13,7 +13,7 @@ const PARTS: [&str; 3] = [":parameters", ":precondition", ":effect"];
 impl Reader<'_> {
     pub(super) fn action(&mut self, node: &Node<'_>) -> Option<()> {
         let Some((_, [name_node, parts @ ..])) = node.form() else {
-            return self.fail(node.span, "the action has no name");
+            return self.fail("syntax", node.span, "the action has no name");
         };
         let name = self.name(name_node)?;
         let [parameters, precondition, effect] = self.action_parts(parts)?;
@@ -25,6 +25,7 @@ impl Reader<'_> {
         })?;
         if let Some(first) = self.model.actions.iter().find(|action| &*action.name == name) {
             let warning = Diagnostic::warning(format!("two actions are named `{name}`"))
+                .with_code("duplicate-action")
                 .with_related(self.model.locate(first.span), "the first one");
             self.report(name_node.span, warning);
         }
@@ -47,21 +48,31 @@ impl Reader<'_> {
                 let message =
                     format!("expected a keyword such as `:effect`, found {}", key.describe());
                 let help = "join several conditions or effects with `(and ...)`";
-                self.report(key.span, Diagnostic::error(message).with_help(help));
+                self.report(
+                    key.span,
+                    Diagnostic::error(message).with_code("syntax").with_help(help),
+                );
                 return None;
             };
             let part = PARTS.iter().position(|&known| known == keyword);
             match (part, pair.get(1), unsupported_feature(keyword)) {
                 (_, _, Some(feature)) => _ = self.unsupported::<()>(key.span, keyword, feature),
                 (None, ..) => {
-                    let unknown = Diagnostic::error(format!("an action has no part `{keyword}`"));
+                    let unknown = Diagnostic::error(format!("an action has no part `{keyword}`"))
+                        .with_code("unknown-section");
                     self.report(key.span, unknown.suggesting(keyword, PARTS));
                     return None;
                 }
-                (_, None, _) => return self.fail(key.span, format!("`{keyword}` has no value")),
+                (_, None, _) => {
+                    return self.fail("syntax", key.span, format!("`{keyword}` has no value"));
+                }
                 (Some(part), value, _) => {
                     if std::mem::replace(&mut values[part], value).is_some() {
-                        return self.fail(key.span, format!("`{keyword}` is given twice"));
+                        return self.fail(
+                            "repeated-section",
+                            key.span,
+                            format!("`{keyword}` is given twice"),
+                        );
                     }
                 }
             }
@@ -112,7 +123,10 @@ impl Reader<'_> {
             ("or" | "imply" | "exists" | "=" | "<" | "<=" | ">" | ">=", _) => {
                 let message = format!("`{head}` makes a condition, and cannot be an effect");
                 let help = "effects are atoms, `not`, `when`, `forall`, `assign` and `increase`";
-                self.report(node.head_span(), Diagnostic::error(message).with_help(help));
+                self.report(
+                    node.head_span(),
+                    Diagnostic::error(message).with_code("condition-as-effect").with_help(help),
+                );
                 return None;
             }
             _ => Effect::Add(self.atom(Table::Predicates, node)?),

@@ -28,7 +28,11 @@ impl Model {
         let parent = parents.find(|&parent| self.is_subtype(parent, ty))?;
         let (name, parent_name) = (self.type_name(ty), self.type_name(parent));
         let message = format!("types `{name}` and `{parent_name}` are subtypes of each other");
-        Some(Diagnostic::error(message).at(self.locate(self.types[ty.index()].span)))
+        Some(
+            Diagnostic::error(message)
+                .with_code("type-cycle")
+                .at(self.locate(self.types[ty.index()].span)),
+        )
     }
 }
 
@@ -41,7 +45,11 @@ impl Reader<'_> {
                 for &(parent, span) in &group.types {
                     let parent = self.model.intern_type(parent, span);
                     if ty == TypeId::OBJECT && parent != TypeId::OBJECT {
-                        self.fail::<()>(item.span, "`object` is the root type and has no parent");
+                        self.fail::<()>(
+                            "type-cycle",
+                            item.span,
+                            "`object` is the root type and has no parent",
+                        );
                     } else {
                         self.model.add_parent(ty, parent);
                     }
@@ -107,15 +115,25 @@ impl Reader<'_> {
         self.model.objects[index].is_constant |= again.is_constant;
         if first.ty == again.ty {
             if self.is_needless_repeat(first.span, again.span) {
-                self.warn(again.span, format!("object `{name}` is declared twice"));
+                self.warn(
+                    "duplicate-declaration",
+                    again.span,
+                    format!("object `{name}` is declared twice"),
+                );
             }
             return;
         }
         let (one, other) = (self.model.type_name(first.ty), self.model.type_name(again.ty));
         let cause = format!("object `{name}` is declared as both `{one}` and `{other}`");
-        self.slip(again.span, cause, "giving it both types", |model, diagnostic| {
-            diagnostic.with_related(model.locate(first.span), "first declared here")
-        });
+        self.slip(
+            "conflicting-declaration",
+            again.span,
+            cause,
+            "giving it both types",
+            |model, diagnostic| {
+                diagnostic.with_related(model.locate(first.span), "first declared here")
+            },
+        );
         self.model.objects[index].ty = self.intersection_type(vec![first.ty, again.ty]);
     }
 
@@ -154,14 +172,24 @@ impl Reader<'_> {
         };
         if first == again {
             if self.is_needless_repeat(first.span, again.span) {
-                self.warn(node.span, format!("{table} `{name}` is declared twice"));
+                self.warn(
+                    "duplicate-declaration",
+                    node.span,
+                    format!("{table} `{name}` is declared twice"),
+                );
             }
             return Some(());
         }
         let cause = format!("{table} `{name}` is declared twice, with different parameters");
-        self.slip(node.span, cause, "accepting both forms", |model, diagnostic| {
-            diagnostic.with_related(model.locate(first.span), "first declared here")
-        });
+        self.slip(
+            "conflicting-declaration",
+            node.span,
+            cause,
+            "accepting both forms",
+            |model, diagnostic| {
+                diagnostic.with_related(model.locate(first.span), "first declared here")
+            },
+        );
         let parameters = &mut table.of_mut(self.model)[name].parameters;
         for (kept, other) in parameters.iter_mut().zip(&again.parameters) {
             if kept.ty != other.ty {

@@ -41,7 +41,11 @@ impl Reader<'_> {
                 quantifier(variables, Box::new(body))
             }
             "when" if !self.model.predicates.contains_key(head) => {
-                return self.fail(node.head_span(), "`when` is an effect; conditions use `imply`");
+                return self.fail(
+                    "effect-as-condition",
+                    node.head_span(),
+                    "`when` is an effect; conditions use `imply`",
+                );
             }
             _ => Formula::Atom(self.atom(Table::Predicates, node)?),
         })

@@ -70,7 +70,7 @@ impl Model {
 struct Reader<'m> {
     model: &'m mut Model,
     lenient: bool,
-    /// Whether to mention `--lenient`, which applies to domains and problems only.
+    /// Whether a lenient reading is on offer. It is for domains and problems only.
     offers_repairs: bool,
     lacks_problem: bool,
     /// The kind of file and of section being read.
@@ -130,17 +130,17 @@ impl<'m> Reader<'m> {
         }
     }
 
-    fn warn(&mut self, span: Span, message: String) {
-        self.report(span, Diagnostic::warning(message));
+    fn warn(&mut self, code: &'static str, span: Span, message: String) {
+        self.report(span, Diagnostic::warning(message).with_code(code));
     }
 
-    fn fail<T>(&mut self, span: Span, message: impl Into<String>) -> Option<T> {
-        self.report(span, Diagnostic::error(message));
+    fn fail<T>(&mut self, code: &'static str, span: Span, message: impl Into<String>) -> Option<T> {
+        self.report(span, Diagnostic::error(message).with_code(code));
         None
     }
 
     fn expected<T>(&mut self, what: &str, found: &Node<'_>) -> Option<T> {
-        self.fail(found.span, format!("expected {what}, found {}", found.describe()))
+        self.fail("syntax", found.span, format!("expected {what}, found {}", found.describe()))
     }
 
     fn unsupported<T>(&mut self, span: Span, keyword: &str, feature: &str) -> Option<T> {
@@ -153,6 +153,7 @@ impl<'m> Reader<'m> {
     /// more errors; only a lenient reader then accepts the result.
     fn slip(
         &mut self,
+        code: &'static str,
         span: Span,
         cause: String,
         repair: &str,
@@ -166,9 +167,9 @@ impl<'m> Reader<'m> {
         if self.is_full(diagnostic.severity()) {
             return;
         }
-        let mut diagnostic = advise(self.model, diagnostic);
+        let mut diagnostic = advise(self.model, diagnostic.with_code(code));
         if self.offers_repairs && !self.lenient {
-            diagnostic = diagnostic.with_help(format!("`--lenient` repairs this by {repair}"));
+            diagnostic = diagnostic.with_lenient_repair(repair);
         }
         self.report(span, diagnostic);
     }
@@ -183,7 +184,7 @@ impl<'m> Reader<'m> {
         operands.try_into().ok().or_else(|| {
             let wanted = crate::diagnostic::counted(N, "operand");
             let message = format!("`{head}` takes {wanted}, found {}", operands.len());
-            let diagnostic = Diagnostic::error(message);
+            let diagnostic = Diagnostic::error(message).with_code("wrong-arity");
             self.report(node.span, diagnostic.with_help(format!("write ({head} {shape})")));
             None
         })
@@ -200,7 +201,7 @@ impl<'m> Reader<'m> {
         });
         if is_cut {
             let note = format!("only the first {MAX_DIAGNOSTICS} errors and warnings are listed");
-            self.diagnostics.push(Diagnostic::warning(note));
+            self.diagnostics.push(Diagnostic::warning(note).with_code("too-many-diagnostics"));
         }
         Error::check(self.diagnostics)
     }

@@ -38,9 +38,10 @@ impl Reader<'_> {
 
     fn restated<T: PartialEq>(&mut self, first: Stated<T>, again: Stated<T>) {
         if first.value == again.value {
-            self.warn(again.span, "this initial fact is listed twice".into());
+            self.warn("duplicate-fact", again.span, "this initial fact is listed twice".into());
         } else {
             let contradiction = Diagnostic::error("the initial state contradicts itself")
+                .with_code("contradictory-init")
                 .with_related(self.model.locate(first.span), "first stated here");
             self.report(again.span, contradiction);
         }

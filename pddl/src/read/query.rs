@@ -47,7 +47,8 @@ impl Model {
     pub fn atom_query(&self, predicate: &str) -> Result<Query, Error> {
         let name = predicate.to_lowercase();
         let Some((index, _, signature)) = self.predicates.get_full(&*name) else {
-            let unknown = Diagnostic::error(format!("there is no predicate `{predicate}`"));
+            let unknown = Diagnostic::error(format!("there is no predicate `{predicate}`"))
+                .with_code("undeclared-symbol");
             let known: Vec<_> = self.predicates.keys().map(|name| &**name).collect();
             let listed = format!("the predicates are {}", known.join(", "));
             return Err(unknown.suggesting(&name, known).with_help(listed).into());
@@ -104,6 +105,10 @@ impl Reader<'_> {
         }
         let file = self.model.sources.len() as u32 - 1;
         let span = Span { file, start: text.range.start as u32, end: text.range.end as u32 };
-        self.fail(span, "expected one expression in parentheses; join several with `(and ...)`")
+        self.fail(
+            "syntax",
+            span,
+            "expected one expression in parentheses; join several with `(and ...)`",
+        )
     }
 }

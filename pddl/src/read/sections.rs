@@ -82,7 +82,8 @@ impl Reader<'_> {
         // Files of the first competitions open with this Lisp form.
         let mut nodes = nodes.iter().filter(|node| !matches!(node.form(), Some(("in-package", _))));
         let Some(node) = nodes.next() else {
-            let empty = Diagnostic::error(format!("the file is empty: expected {wanted}"));
+            let empty = Diagnostic::error(format!("the file is empty: expected {wanted}"))
+                .with_code("syntax");
             self.record(empty.at(source.locate(0..0)));
             return None;
         };
@@ -91,14 +92,17 @@ impl Reader<'_> {
         };
         if let Some(extra) = nodes.next() {
             let message = format!("{} stands after the end of the definition", extra.describe());
-            return self.fail(extra.span, message);
+            return self.fail("syntax", extra.span, message);
         }
         let name = match header.form() {
             Some((found, [name])) if found == kind.keyword() => self.name(name)?,
             Some((found @ ("domain" | "problem" | "fragment"), [_])) => {
                 let message = format!("expected a {}, but this defines a {found}", kind.keyword());
                 let help = "the domain file comes first, and the problem file second";
-                self.report(header.span, Diagnostic::error(message).with_help(help));
+                self.report(
+                    header.span,
+                    Diagnostic::error(message).with_code("wrong-file-kind").with_help(help),
+                );
                 return None;
             }
             _ => return self.expected(&format!("`({} NAME)`", kind.keyword()), header),
@@ -129,6 +133,7 @@ impl Reader<'_> {
             None => {
                 let message = format!("a {} has no section `{keyword}`", kind.keyword());
                 let diagnostic = Diagnostic::error(message)
+                    .with_code("unknown-section")
                     .suggesting(keyword, kind.sections().split(' '))
                     .with_help(format!("its sections are {}", kind.sections()));
                 self.report(node.head_span(), diagnostic);
@@ -148,7 +153,11 @@ impl Reader<'_> {
                 let sections = definition.sections.iter().filter(|&&(found, _)| found == stage);
                 for (count, &(_, node)) in sections.enumerate() {
                     if count == 1 && matches!(stage, ":goal" | ":metric") {
-                        self.fail::<()>(node.head_span(), format!("a second `{stage}` section"));
+                        self.fail::<()>(
+                            "repeated-section",
+                            node.head_span(),
+                            format!("a second `{stage}` section"),
+                        );
                     }
                     self.read_section(node);
                 }
@@ -159,10 +168,18 @@ impl Reader<'_> {
         }
         for problem in definitions.iter().filter(|found| found.kind == FileKind::Problem) {
             if !problem.has(":domain") {
-                self.warn(problem.header, "the problem has no `(:domain NAME)`".into());
+                self.warn(
+                    "missing-section",
+                    problem.header,
+                    "the problem has no `(:domain NAME)`".into(),
+                );
             }
             if !problem.has(":goal") {
-                self.fail::<()>(problem.header, "the problem has no `(:goal ...)`");
+                self.fail::<()>(
+                    "missing-section",
+                    problem.header,
+                    "the problem has no `(:goal ...)`",
+                );
             }
         }
         self.start_total_cost_at_zero();
@@ -194,7 +211,7 @@ impl Reader<'_> {
         let (written, actual) = (self.name(name)?, &self.model.domain_name);
         if written != &**actual {
             let message = format!("this names domain `{written}`, but the domain is `{actual}`");
-            self.warn(name.span, message);
+            self.warn("wrong-domain-name", name.span, message);
         }
         Some(())
     }
@@ -204,7 +221,8 @@ impl Reader<'_> {
             return self.expected("a requirement such as `:typing`", node);
         };
         if !REQUIREMENTS.split(' ').any(|known| known == flag) {
-            let unknown = Diagnostic::warning(format!("unknown requirement `{flag}`"));
+            let unknown = Diagnostic::warning(format!("unknown requirement `{flag}`"))
+                .with_code("unknown-requirement");
             self.report(node.span, unknown.suggesting(flag, REQUIREMENTS.split(' ')));
         }
         self.model.requirements.push((flag.into(), node.span));

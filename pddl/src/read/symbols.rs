@@ -51,7 +51,7 @@ impl Reader<'_> {
     pub(super) fn resolve_type(&mut self, name: &str, span: Span) -> TypeId {
         if !self.model.types.contains_key(name) {
             let cause = format!("type `{name}` is not declared");
-            self.slip(span, cause, "declaring it", |model, diagnostic| {
+            self.slip("undeclared-type", span, cause, "declaring it", |model, diagnostic| {
                 diagnostic.suggesting(name, names(&model.types))
             });
         }
@@ -76,7 +76,10 @@ impl Reader<'_> {
             let keywords = ["and", "or", "not", "imply", "exists", "forall", "when", "increase"];
             let message =
                 format!("`{name}` takes objects and variables, found {}", nested.describe());
-            self.report(nested.span, Diagnostic::error(message).suggesting(name, keywords));
+            self.report(
+                nested.span,
+                Diagnostic::error(message).with_code("syntax").suggesting(name, keywords),
+            );
             return None;
         }
         let symbol = self.symbol(table, name, arguments.len(), node);
@@ -107,11 +110,15 @@ impl Reader<'_> {
             None => {
                 let cause = format!("{table} `{name}` is not declared");
                 if table == Table::Functions && name == TOTAL_COST {
-                    self.warn(node.head_span(), cause);
+                    self.warn("undeclared-symbol", node.head_span(), cause);
                 } else {
-                    self.slip(node.head_span(), cause, "declaring it", |model, diagnostic| {
-                        diagnostic.suggesting(name, names(table.of(model)))
-                    });
+                    self.slip(
+                        "undeclared-symbol",
+                        node.head_span(),
+                        cause,
+                        "declaring it",
+                        |model, diagnostic| diagnostic.suggesting(name, names(table.of(model))),
+                    );
                 }
                 let signature = untyped(arity, node.span);
                 SymbolId::new(table.of_mut(self.model).insert_full(name.into(), signature).0)
@@ -139,7 +146,7 @@ impl Reader<'_> {
             let wanted = counted(declared.parameters.len(), "argument");
             let cause = format!("`{name}` takes {wanted}, found {arity}");
             let repair = format!("declaring a form with {}", counted(arity, "argument"));
-            self.slip(span, cause, &repair, |model, diagnostic| {
+            self.slip("wrong-arity", span, cause, &repair, |model, diagnostic| {
                 diagnostic.with_help(model.describe_declaration(&name, &declared))
             });
         }
@@ -179,9 +186,13 @@ impl Reader<'_> {
             position + 1,
             self.model.type_name(declared.parameters[position].ty),
         );
-        self.slip(at.span, cause, "allowing any object there", |model, diagnostic| {
-            diagnostic.with_help(model.describe_declaration(&name, &declared))
-        });
+        self.slip(
+            "wrong-type",
+            at.span,
+            cause,
+            "allowing any object there",
+            |model, diagnostic| diagnostic.with_help(model.describe_declaration(&name, &declared)),
+        );
         if self.lenient {
             table.of_mut(self.model)[symbol.index()].parameters[position].ty = TypeId::OBJECT;
         }
@@ -193,7 +204,8 @@ impl Reader<'_> {
             let slot = self.scope.iter().rposition(|variable| &*variable.name == name);
             if slot.is_none() {
                 let known = self.scope.iter().map(|variable| &*variable.name);
-                let unknown = Diagnostic::error(format!("variable `{name}` is not declared"));
+                let unknown = Diagnostic::error(format!("variable `{name}` is not declared"))
+                    .with_code("undeclared-variable");
                 self.report(node.span, unknown.suggesting(name, known));
             }
             return slot.map(Term::Variable);
@@ -209,7 +221,10 @@ impl Reader<'_> {
         {
             let message = format!("the domain uses `{name}`, which only the problem declares");
             let help = "declare it under `(:constants ...)` in the domain";
-            self.report(node.span, Diagnostic::warning(message).with_help(help));
+            self.report(
+                node.span,
+                Diagnostic::warning(message).with_code("missing-constant").with_help(help),
+            );
         }
         Some(Term::Object(ObjectId::new(index)))
     }
@@ -221,10 +236,11 @@ impl Reader<'_> {
             diagnostic.suggesting(name, names(&model.objects).chain(variables.iter().map(|v| &**v)))
         };
         if self.lacks_problem {
-            let warning = Diagnostic::warning(format!("{cause}, so each problem must declare it"));
+            let warning = Diagnostic::warning(format!("{cause}, so each problem must declare it"))
+                .with_code("missing-constant");
             self.report(span, advise(self.model, warning));
         } else {
-            self.slip(span, cause, "declaring it", advise);
+            self.slip("undeclared-object", span, cause, "declaring it", advise);
         }
         let object = Object { ty, is_constant: self.in_domain_body, is_absent: false, span };
         self.model.objects.insert_full(name.into(), object).0

@@ -32,7 +32,7 @@ impl Reader<'_> {
                 (touching, _) if is_name(touching) => {
                     (vec![(touching, nodes[dash].span)], dash + 1)
                 }
-                _ => return self.fail(nodes[dash].span, "expected a type after `-`"),
+                _ => return self.fail("syntax", nodes[dash].span, "expected a type after `-`"),
             };
             groups.push(TypedGroup { items: &nodes[..dash], types });
             nodes = &nodes[next..];
@@ -73,11 +73,19 @@ impl Reader<'_> {
         let variables = self.variables(nodes)?;
         let outer = self.scope.len();
         if let Some(excess) = variables.get(MAX_DEPTH - outer) {
-            return self.fail(excess.span, format!("over the limit of {MAX_DEPTH} variables"));
+            return self.fail(
+                "too-deep",
+                excess.span,
+                format!("over the limit of {MAX_DEPTH} variables"),
+            );
         }
         for variable in variables {
             if self.scope[outer..].iter().any(|earlier| earlier.name == variable.name) {
-                self.fail::<()>(variable.span, format!("`{}` is listed twice", variable.name));
+                self.fail::<()>(
+                    "duplicate-variable",
+                    variable.span,
+                    format!("`{}` is listed twice", variable.name),
+                );
             }
             self.scope.push(variable);
         }

@@ -94,7 +94,8 @@ impl Obstacle {
     }
 
     pub(crate) fn report(self, model: &Model, subject: &str) -> Diagnostic {
-        let mut diagnostic = Diagnostic::error(format!("{subject}: {}", self.cause));
+        let mut diagnostic =
+            Diagnostic::error(format!("{subject}: {}", self.cause)).with_code("invalid-plan");
         if let Some(span) = self.span {
             diagnostic = diagnostic.with_related(model.locate(span), "required here");
         }

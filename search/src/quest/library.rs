@@ -81,7 +81,9 @@ impl Library {
         let presets = Scores::default().named().into_iter().filter(is_preset).map(|(name, _)| {
             let ignored = Diagnostic::warning(format!("the initial value of ({name}) is ignored"))
                 .in_file(model.sources()[1].name());
-            ignored.with_help("a score belongs to the player: the game or `--score` sets it")
+            ignored
+                .with_code("ignored-score")
+                .with_help("a score belongs to the player: the game sets it")
         });
         let warnings = model.warnings().iter().cloned().chain(presets).collect();
         let grounding = Grounding::new(model, &definitions, &Scores::default())?;

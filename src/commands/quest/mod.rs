@@ -4,7 +4,7 @@ mod generate;
 mod play;
 mod serve;
 
-use crate::cli::{Exit, Output, note, one_line};
+use crate::cli::{Exit, Output, advised, note, one_line};
 use questlab::domains::quests;
 use questlab::pddl::{Error, Source};
 use questlab::personas::personality::Scenes;
@@ -44,7 +44,7 @@ struct LibraryChoice {
 impl LibraryChoice {
     fn open(&self) -> Result<Library, Error> {
         let library = quests::open(&self.library)?;
-        library.warnings().iter().for_each(note);
+        advised(library.warnings()).iter().for_each(note);
         self.quest.iter().try_fold(library, |library, quest| library.starting_with(quest))
     }
 
