@@ -3,7 +3,8 @@
 use crate::plan::{EXPLAIN_FOR, PlanRequest, PlanStatus, Planner};
 use questlab_domains::Space;
 use questlab_pddl::{
-    Diagnostic, Error, ErrorKind, Explanation, Files, GroundOptions, Model, ReadOptions, Severity,
+    Diagnostic, Error, ErrorKind, Explanation, Files, GroundOptions, Model, Policy, ReadOptions,
+    Severity, Task,
 };
 use questlab_personas::Personas;
 use questlab_search::planner::Limits;
@@ -210,24 +211,27 @@ impl<Observe: FnMut(&CheckReport)> Checker<'_, Observe> {
             self.report.diagnostics.iter().filter(|found| found.severity() == Severity::Error);
         let at_fault: Vec<_> = errors.map(line).collect();
         self.begin(Phase::Lints);
-        let lints = model.lints(&formulas, &self.ground).into_iter();
+        let mut whole = self.ground.clone();
+        whole.policy = Policy::Playtesting;
+        let grounded = problem.map(|_| Task::ground(&model, &formulas, &whole));
+        let lints = model.lints_on(&formulas, grounded.as_ref()).into_iter();
         self.report.diagnostics.extend(lints.filter(|lint| !at_fault.contains(&line(lint))));
         if self.must_stop() {
             Ok(())
-        } else if at_fault.is_empty() && problem.is_some() {
-            self.look_for_plan(&model)
+        } else if let Some(grounded) = grounded.filter(|_| at_fault.is_empty()) {
+            self.look_for_plan(&model, grounded?)
         } else {
             self.report.conclude(None);
             Ok(())
         }
     }
 
-    fn look_for_plan(&mut self, model: &Model) -> Result<(), Error> {
+    fn look_for_plan(&mut self, model: &Model, whole: Task) -> Result<(), Error> {
         self.begin(Phase::Search);
         let ground = self.ground.clone();
         let request =
             PlanRequest { ground, explain_for: self.request.explain_for, ..PlanRequest::default() };
-        let planner = Planner::new(model, request)?;
+        let planner = Planner::on(model, whole.for_planning(model)?, request)?;
         let mut limits = self.limits.clone();
         limits.deadline = self.ground.deadline.or_else(|| Some(Instant::now() + SEARCH_FOR));
         let found = planner.run(&limits, |found| {

@@ -124,6 +124,10 @@ impl<'m> Planner<'m> {
     /// Grounds the model, and chooses the search.
     pub fn new(model: &'m Model, request: PlanRequest) -> Result<Self, Error> {
         let task = Task::ground(model, &[], &request.ground)?;
+        Self::on(model, task, request)
+    }
+
+    pub(crate) fn on(model: &'m Model, task: Task, request: PlanRequest) -> Result<Self, Error> {
         Ok(Self { model, strategy: request.search.strategy(&task)?, request, task })
     }
 

@@ -58,7 +58,7 @@ impl Model {
         options: &GroundOptions,
         plan: impl FnMut(&Model) -> Trial,
     ) -> Result<Explanation, Error> {
-        let reach = Reach::explore(self, &[], options)?;
+        let reach = Reach::explore(self, options)?;
         let mut explainer = Explainer { model: self, plan, is_spent: false, found: Vec::new() };
         let goals = reach.goal_parts();
         let (mut unreachable, mut conflicting): (Vec<_>, Vec<_>) =

@@ -3,7 +3,7 @@
 use super::Need;
 use crate::diagnostic::Error;
 use crate::ground::{GroundOptions, Policy};
-use crate::model::{Formula, GroundAtom, Model, ObjectId, Query};
+use crate::model::{Formula, GroundAtom, Model, ObjectId};
 use crate::task::{FactId, FluentId, Task};
 use crate::validate::Situation;
 use std::collections::HashSet;
@@ -63,18 +63,15 @@ impl<'m> Reach<'m> {
         Self { model, initial: Situation::initial(model), varying, fluents, actions, queries }
     }
 
-    pub(crate) fn explore(
-        model: &'m Model,
-        queries: &[Query],
-        options: &GroundOptions,
-    ) -> Result<Self, Error> {
-        let task = Task::ground(
-            model,
-            queries,
-            &GroundOptions { policy: Policy::Playtesting, ..options.clone() },
-        )?;
+    pub(crate) fn explore(model: &'m Model, options: &GroundOptions) -> Result<Self, Error> {
+        let whole = GroundOptions { policy: Policy::Playtesting, ..options.clone() };
+        Ok(Self::of(model, &Task::ground(model, &[], &whole)?))
+    }
+
+    /// `task` was grounded for playtesting.
+    pub(crate) fn of(model: &'m Model, task: &Task) -> Self {
         let mut reach = Self::standing(model);
-        let (facts, fluents, actions) = exhaust(&task).unwrap_or_else(|| {
+        let (facts, fluents, actions) = exhaust(task).unwrap_or_else(|| {
             let actions = task.operators.iter().map(|op| op.action as usize).collect();
             (
                 (0..task.fact_count()).map(FactId::new).collect(),
@@ -87,11 +84,12 @@ impl<'m> Reach<'m> {
         reach.queries = task.queries.iter().map(|instances| !instances.is_empty()).collect();
         reach.fluents = task
             .fluents
-            .into_iter()
+            .iter()
+            .cloned()
             .zip(fluents)
             .filter_map(|(fluent, varies)| varies.then_some(fluent))
             .collect();
-        Ok(reach)
+        reach
     }
 
     /// The goal's conjuncts, with each `forall` spelt out.

@@ -16,7 +16,9 @@ mod simplify;
 
 use crate::diagnostic::{Diagnostic, Error};
 use crate::model::{GroundAtom, Model, Query};
-use crate::task::{Axioms, Condition, Names, Operator, QueryInstance, Rule, Task};
+use crate::task::{
+    Axioms, Condition, FactId, FluentId, Names, Operator, QueryInstance, Rule, Task,
+};
 use budget::Budget;
 use std::time::Instant;
 
@@ -101,6 +103,30 @@ impl Task {
             draft.refuse_negative_costs(model)?;
             draft.remove_irrelevant();
         }
+        Ok(draft.finish(model))
+    }
+
+    /// From a task that was grounded for playtesting, the one to plan on. It has no queries, and
+    /// a counter that nothing reads keeps its first value.
+    pub fn for_planning(self, model: &Model) -> Result<Self, Error> {
+        let start = self.initial_state();
+        let fact = |(index, atom): (usize, &GroundAtom)| {
+            let is_derived = self.is_derived(FactId::new(index));
+            let is_initial = !is_derived && start.view().holds(FactId::new(index));
+            DraftFact { atom: atom.clone(), is_initial, is_derived }
+        };
+        let value = |index| start.view().value(FluentId::new(index)).unwrap_or(f64::NAN);
+        let mut draft = Draft {
+            facts: self.facts.iter().enumerate().map(fact).collect(),
+            rules: self.rules().to_vec(),
+            fluents: self.fluents.into_iter().zip((0..).map(value)).collect(),
+            operators: self.operators,
+            goal: self.goal,
+            queries: Vec::new(),
+        };
+        draft.refuse_negative_costs(model)?;
+        draft.freeze_unread_counters();
+        draft.remove_irrelevant();
         Ok(draft.finish(model))
     }
 }

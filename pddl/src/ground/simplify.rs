@@ -1,7 +1,9 @@
 //! Shrinks a draft without changing its plans or their costs.
 
 use super::Draft;
-use crate::task::{Condition, FactId, Literal, Operator, Rule, Test, order_literals};
+use crate::task::{
+    Condition, Effect, FactId, Literal, Operator, Rule, Test, Update, order_literals,
+};
 
 /// What becomes of a fact.
 #[derive(Clone, Copy)]
@@ -151,6 +153,33 @@ impl Draft {
                 }
                 _ => self.rules.push(rule),
             }
+        }
+    }
+
+    /// Stops changing the fluents that only go up or down and that nothing reads, since they
+    /// would make endless states out of one.
+    pub(super) fn freeze_unread_counters(&mut self) {
+        let mut matters = vec![false; self.fluents.len()];
+        let effects = || self.operators.iter().flat_map(|operator| &operator.effects);
+        let conditions = (self.operators.iter().map(|operator| &operator.precondition))
+            .chain(effects().map(|effect| &effect.condition))
+            .chain(self.rules.iter().map(|rule| &rule.body))
+            .chain([&self.goal]);
+        let mut read: Vec<_> = effects().flat_map(Effect::operands).collect();
+        for condition in conditions {
+            condition.for_each_comparison(&mut |comparison| read.extend(comparison.fluents()));
+        }
+        for fluent in read {
+            matters[fluent.index()] = true;
+        }
+        for Update { fluent, change, operand } in effects().flat_map(|effect| &effect.updates) {
+            // A change that may be undefined can block its step.
+            let is_defined = operand.constant().is_some_and(f64::is_finite)
+                && self.fluents[fluent.index()].1.is_finite();
+            matters[fluent.index()] |= change.sign().is_none() || !is_defined;
+        }
+        for effect in self.operators.iter_mut().flat_map(|operator| &mut operator.effects) {
+            effect.updates.retain(|update| matters[update.fluent.index()]);
         }
     }
 

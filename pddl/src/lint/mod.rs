@@ -5,10 +5,11 @@ mod reachability;
 mod unused;
 
 use crate::diagnose::Reach;
-use crate::diagnostic::Diagnostic;
-use crate::ground::GroundOptions;
+use crate::diagnostic::{Diagnostic, Error};
+use crate::ground::{GroundOptions, Policy};
 use crate::model::{Model, Query};
 use crate::sexpr::Span;
+use crate::task::Task;
 
 struct Linter<'m> {
     model: &'m Model,
@@ -34,6 +35,17 @@ impl Model {
     /// `queries` are other readers of the world, such as personas. A domain without a problem gets
     /// those lints that need none.
     pub fn lints(&self, queries: &[Query], options: &GroundOptions) -> Vec<Diagnostic> {
+        let whole = GroundOptions { policy: Policy::Playtesting, ..options.clone() };
+        let has_problem = !self.problem_name.is_empty();
+        self.lints_on(queries, has_problem.then(|| Task::ground(self, queries, &whole)).as_ref())
+    }
+
+    /// The same, for a caller that has tried to ground the model with the queries for playtesting.
+    pub fn lints_on(
+        &self,
+        queries: &[Query],
+        grounded: Option<&Result<Task, Error>>,
+    ) -> Vec<Diagnostic> {
         let mut linter = Linter { model: self, queries, found: Vec::new() };
         linter.missing_requirements();
         linter.unused_symbols();
@@ -43,10 +55,11 @@ impl Model {
         }
         linter.contradictions();
         let mut skipped = None;
-        if !self.problem_name.is_empty() {
+        if let Some(grounded) = grounded {
             linter.unvalued_functions();
-            match Reach::explore(self, queries, options) {
-                Ok(reach) => {
+            match grounded {
+                Ok(task) => {
+                    let reach = Reach::of(self, task);
                     linter.unreachable(&reach);
                     linter.unused_objects(&reach);
                 }
