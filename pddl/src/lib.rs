@@ -33,6 +33,7 @@ mod files;
 mod ground;
 pub mod hash;
 mod id;
+pub mod lifted;
 mod lint;
 mod merge;
 mod model;

@@ -3,10 +3,11 @@
 //! The requirements are those in use, objects that the domain mentions are constants, and
 //! `either` is a named type.
 
+use crate::lifted::{Lifter, Typed};
 use crate::model::{
-    Atom, Effect, Expression, Formula, GroundAtom, Metric, Model, Name, ObjectId, Signature,
-    TOTAL_COST, Term, TypeId, Variable,
+    Effect, Formula, GroundAtom, Metric, Model, Name, ObjectId, Signature, TOTAL_COST,
 };
+use std::fmt::Display;
 
 /// Writes `(head item item)`.
 pub(crate) fn list<T: AsRef<str>>(head: &str, items: impl IntoIterator<Item = T>) -> String {
@@ -19,7 +20,7 @@ pub(crate) fn list<T: AsRef<str>>(head: &str, items: impl IntoIterator<Item = T>
 }
 
 /// Writes a list with one item a line.
-fn block(indent: usize, head: &str, items: impl IntoIterator<Item = String>) -> String {
+fn block(indent: usize, head: &str, items: impl IntoIterator<Item = impl Display>) -> String {
     let lines: String = items.into_iter().map(|item| format!("\n{:indent$}{item}", "")).collect();
     format!("({head}{lines})")
 }
@@ -34,30 +35,22 @@ impl Model {
     pub fn domain_pddl(&self) -> String {
         let signatures = |(name, signature)| self.signature_text(name, signature);
         let mut sections = vec![list(":requirements", self.requirements_in_use())];
-        sections.extend(section(":types", self.type_lines()));
+        sections.extend(section(":types", self.typed_all(&self.types())));
         sections.extend(section(":constants", self.object_lines(|_, is_constant| is_constant)));
         sections.push(block(4, ":predicates", self.predicates.iter().map(signatures)));
         let functions = self.functions.iter().map(|function| signatures(function) + " - number");
         sections.extend(section(":functions", functions));
-        for axiom in &self.axioms {
-            let mut printer = Printer::new(self);
-            let head =
-                list(self.predicate_name(axiom.predicate), printer.declare(&axiom.parameters));
-            sections.push(block(4, &format!(":derived {head}"), [printer.formula(&axiom.body)]));
+        for rule in self.rules() {
+            let head = list(&rule.head.name, self.typed_all(&rule.head.parameters));
+            sections.push(block(4, &format!(":derived {head}"), [rule.body]));
         }
-        for action in &self.actions {
-            let mut printer = Printer::new(self);
-            let parameters = printer.declare(&action.parameters).join(" ");
-            let precondition =
-                block(6, "and", action.precondition.iter().map(|f| printer.formula(f)));
-            let effect =
-                block(6, "and", action.effects.iter().map(|effect| printer.effect(effect)));
+        for action in self.actions() {
             let parts = [
-                format!(":parameters ({parameters})"),
-                format!(":precondition {precondition}"),
-                format!(":effect {effect}"),
+                format!(":parameters ({})", self.typed_all(&action.head.parameters).join(" ")),
+                format!(":precondition {}", block(6, "and", action.precondition)),
+                format!(":effect {}", block(6, "and", action.effects)),
             ];
-            sections.push(block(4, &format!(":action {}", action.name), parts));
+            sections.push(block(4, &format!(":action {}", action.head.name), parts));
         }
         block(2, &format!("define (domain {})", self.domain_name), sections) + "\n"
     }
@@ -74,8 +67,7 @@ impl Model {
             self.object_lines(|id, is_constant| !is_constant && is_kept(id)),
         ));
         sections.push(block(4, ":init", self.initial_lines()));
-        let goal = self.goal.iter().map(|formula| Printer::new(self).formula(formula));
-        sections.push(format!("(:goal {})", block(4, "and", goal)));
+        sections.push(format!("(:goal {})", block(4, "and", self.goal())));
         sections.extend(self.metric.as_ref().map(|metric| self.metric_text(metric)));
         block(2, &format!("define (problem {})", self.problem_name), sections) + "\n"
     }
@@ -122,16 +114,6 @@ impl Model {
         flags
     }
 
-    fn type_lines(&self) -> impl Iterator<Item = String> {
-        self.types.iter().skip(1).flat_map(|(name, ty)| {
-            let parents = if ty.parents.is_empty() { &[TypeId::OBJECT] } else { &ty.parents[..] };
-            let mut lines: Vec<_> =
-                parents.iter().map(|&parent| self.typed(name, parent)).collect();
-            lines.sort();
-            lines
-        })
-    }
-
     fn object_lines(
         &self,
         is_listed: impl Fn(ObjectId, bool) -> bool,
@@ -139,15 +121,19 @@ impl Model {
         let objects = self.objects.iter().enumerate().filter(move |(index, (_, found))| {
             !found.is_absent && is_listed(ObjectId::new(*index), found.is_constant)
         });
-        objects.map(|(_, (name, object))| self.typed(name, object.ty))
+        objects.map(|(_, (name, object))| self.typed(&Typed::new(name, self.type_name(object.ty))))
     }
 
-    fn typed(&self, name: &str, ty: TypeId) -> String {
-        if self.types.len() > 1 { format!("{name} - {}", self.type_name(ty)) } else { name.into() }
+    fn typed(&self, one: &Typed) -> String {
+        if self.types.len() > 1 { one.to_string() } else { one.name.clone() }
+    }
+
+    fn typed_all(&self, list: &[Typed]) -> Vec<String> {
+        list.iter().map(|one| self.typed(one)).collect()
     }
 
     fn signature_text(&self, name: &Name, signature: &Signature) -> String {
-        list(name, Printer::new(self).declare(&signature.parameters))
+        list(name, self.typed_all(&Lifter::new(self).declare(&signature.parameters)))
     }
 
     pub(crate) fn describe_declaration(&self, name: &Name, signature: &Signature) -> String {
@@ -166,114 +152,5 @@ impl Model {
 
     pub(crate) fn fluent_text(&self, fluent: &GroundAtom) -> String {
         self.call_text(self.function_name(fluent.symbol), &fluent.objects)
-    }
-}
-
-/// Prints formulas and effects within a scope.
-pub(crate) struct Printer<'m> {
-    model: &'m Model,
-    /// The text for each variable in scope.
-    scope: Vec<Name>,
-}
-
-impl<'m> Printer<'m> {
-    pub(crate) fn new(model: &'m Model) -> Self {
-        Self::bound(model, &[])
-    }
-
-    /// A printer that writes objects in place of the outermost variables.
-    pub(crate) fn bound(model: &'m Model, binding: &[ObjectId]) -> Self {
-        Self { model, scope: binding.iter().map(|&id| model.object_name(id).clone()).collect() }
-    }
-
-    /// Brings variables into scope. Merging can make one shadow another, so names are made unique.
-    pub(crate) fn declare(&mut self, variables: &[Variable]) -> Vec<String> {
-        let declare = |variable: &Variable| {
-            let mut name = variable.name.clone();
-            while self.scope.contains(&name) {
-                name = format!("{name}-{}", self.scope.len()).into();
-            }
-            self.scope.push(name.clone());
-            self.model.typed(&name, variable.ty)
-        };
-        variables.iter().map(declare).collect()
-    }
-
-    fn quantified(
-        &mut self,
-        keyword: &str,
-        variables: &[Variable],
-        body: impl FnOnce(&mut Self) -> String,
-    ) -> String {
-        let outer = self.scope.len();
-        let declared = self.declare(variables).join(" ");
-        let body = body(self);
-        self.scope.truncate(outer);
-        format!("({keyword} ({declared}) {body})")
-    }
-
-    fn call(&self, name: &str, terms: &[Term]) -> String {
-        let text = |term: &Term| match *term {
-            Term::Variable(slot) => &self.scope[slot],
-            Term::Object(object) => self.model.object_name(object),
-        };
-        list(name, terms.iter().map(text))
-    }
-
-    pub(crate) fn atom(&self, atom: &Atom) -> String {
-        self.call(self.model.predicate_name(atom.symbol), &atom.terms)
-    }
-
-    fn fluent(&self, atom: &Atom) -> String {
-        self.call(self.model.function_name(atom.symbol), &atom.terms)
-    }
-
-    fn operation(&self, symbol: &str, sides: &[Expression; 2]) -> String {
-        list(symbol, sides.iter().map(|side| self.expression(side)))
-    }
-
-    fn expression(&self, expression: &Expression) -> String {
-        match expression {
-            Expression::Number(value) => value.to_string(),
-            Expression::Fluent(atom) => self.fluent(atom),
-            Expression::Binary(arithmetic, sides) => self.operation(arithmetic.symbol(), sides),
-        }
-    }
-
-    fn connective(&mut self, keyword: &str, parts: &[Formula]) -> String {
-        list(keyword, parts.iter().map(|part| self.formula(part)))
-    }
-
-    pub(crate) fn formula(&mut self, formula: &Formula) -> String {
-        match formula {
-            Formula::Atom(atom) => self.atom(atom),
-            Formula::Equal(terms, _) => self.call("=", terms),
-            Formula::Compare(comparator, sides, _) => self.operation(comparator.symbol(), sides),
-            Formula::Not(inner) => list("not", [self.formula(inner)]),
-            Formula::And(parts) => self.connective("and", parts),
-            Formula::Or(parts) => self.connective("or", parts),
-            Formula::Imply(sides) => self.connective("imply", &sides[..]),
-            Formula::Exists(bound, body) => self.quantified("exists", bound, |p| p.formula(body)),
-            Formula::Forall(bound, body) => self.quantified("forall", bound, |p| p.formula(body)),
-        }
-    }
-
-    fn effects(&mut self, effects: &[Effect]) -> String {
-        match effects {
-            [only] => self.effect(only),
-            _ => list("and", effects.iter().map(|effect| self.effect(effect))),
-        }
-    }
-
-    pub(crate) fn effect(&mut self, effect: &Effect) -> String {
-        match effect {
-            Effect::Add(atom) => self.atom(atom),
-            Effect::Delete(atom) => list("not", [self.atom(atom)]),
-            Effect::Update(change, fluent, value) => {
-                list(change.keyword(), [self.fluent(fluent), self.expression(value)])
-            }
-            Effect::When(test, inner) => list("when", [self.formula(test), self.effects(inner)]),
-            Effect::Forall(bound, inner) => self.quantified("forall", bound, |p| p.effects(inner)),
-        }
     }
 }

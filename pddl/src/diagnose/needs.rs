@@ -1,10 +1,10 @@
 //! Conditions with their variables bound, and the instances of actions that come nearest to applying.
 
 use super::Reach;
+use crate::lifted::Lifter;
 use crate::model::{
     Action, Atom, Effect, Expression, Formula, GroundAtom, Model, ObjectId, Term, Variable,
 };
-use crate::print::Printer;
 use std::cell::Cell;
 
 /// The bindings that one diagnosis may try, and that one schema may.
@@ -50,7 +50,7 @@ impl<'m> Need<'m> {
     }
 
     pub(crate) fn text(&self, model: &Model) -> String {
-        let text = Printer::bound(model, &self.binding).formula(self.formula);
+        let text = Lifter::bound(model, &self.binding).formula(self.formula).to_string();
         if self.wanted { text } else { format!("(not {text})") }
     }
 

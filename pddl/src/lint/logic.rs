@@ -2,10 +2,10 @@
 
 use super::Linter;
 use crate::diagnostic::Diagnostic;
+use crate::lifted::Lifter;
 use crate::model::{Action, Effect, Expression, Formula, Term};
 use crate::number::Arithmetic;
 use crate::number::Change;
-use crate::print::Printer;
 
 /// Conjunctions longer than this are generated, and comparing all their pairs would be slow.
 const MAX_CONJUNCTS: usize = 300;
@@ -116,8 +116,8 @@ impl Linter<'_> {
             })
         });
         let required = conjuncts(&action.precondition);
-        let mut printer = Printer::new(self.model);
-        printer.declare(&action.parameters);
+        let mut lifter = Lifter::new(self.model);
+        lifter.declare(&action.parameters);
         for effect in action.effects.iter().take(MAX_CONJUNCTS) {
             let (atom, cause) = match effect {
                 // A delete of the same predicate may hit this fact, and then the add restores it.
@@ -150,7 +150,7 @@ impl Linter<'_> {
             };
             let message = format!(
                 "the effect {} of `{}` does nothing: {cause}",
-                printer.effect(effect),
+                lifter.effect(effect),
                 action.name
             );
             self.warn(

@@ -2,9 +2,9 @@
 
 use super::Obstacle;
 use super::situation::{Situation, guards};
+use crate::lifted::Lifter;
 use crate::model::{Action, Effect, Formula, GroundAtom, ObjectId};
 use crate::number::Change;
-use crate::print::Printer;
 use crate::sexpr::Span;
 use std::collections::HashMap;
 use std::ops::ControlFlow;
@@ -123,7 +123,7 @@ impl Situation<'_> {
             }
             _ => {}
         }
-        let text = Printer::bound(self.model, &binding).formula(unmet);
+        let text = Lifter::bound(self.model, &binding).formula(unmet);
         let cause = format!("{role} {text} does not hold{}", self.values_in(unmet, &binding));
         Some(Obstacle { cause, span: unmet.span(), suggestion: None })
     }
