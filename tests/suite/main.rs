@@ -12,6 +12,7 @@ mod folders;
 mod guided;
 mod hostile;
 #[cfg(unix)]
+mod lifted;
 mod limits;
 mod misreads;
 mod plan_files;
