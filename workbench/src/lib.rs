@@ -17,6 +17,7 @@
 //! # Ok::<(), questlab_pddl::Error>(())
 //! ```
 
+pub mod affect;
 mod check;
 mod plan;
 mod playtest;

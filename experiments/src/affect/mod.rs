@@ -1,12 +1,11 @@
-//! Frustration: users' logs and levels, and the experiment on generated ones.
+//! The experiment on frustration in generated levels.
 
-mod inputs;
 mod kind;
 mod manifest;
 mod report;
-mod tags;
 
-pub use inputs::{Challenge, read_challenges, read_log, read_skills};
 pub(crate) use kind::KIND;
-pub use report::emotion_graph;
-pub use tags::Tags;
+// These were released here.
+pub use questlab_workbench::affect::{
+    Challenge, Tags, emotion_graph, read_challenges, read_log, read_skills,
+};

@@ -1,29 +1,16 @@
-//! The emotion graph, and the report on frustration.
+//! The report on frustration.
 
 use super::manifest::{Assessed, Design, FrustrationManifest};
-use crate::report::chart::{Axis, Mark, Series, plot, span, stacked_bars};
+use crate::report::chart::{Axis, Mark, Series, plot, span};
 use crate::report::{Block, Report, Section};
 use plotters::chart::SeriesLabelPosition::{UpperLeft, UpperRight};
 use questlab_domains::platformer::Target;
 use questlab_pddl::Diagnostic;
-use questlab_personas::affect::{Forecast, Sensation};
+use questlab_workbench::affect::emotion_graph;
 use questlab_workbench::table::{Table, fixed, name_of};
 
 /// More graphs than this would make the page too heavy to open.
 const MAX_GRAPHS: usize = 60;
-
-/// How often each sensation is felt at each challenge, as SVG.
-pub fn emotion_graph(forecast: &Forecast) -> String {
-    // Expected Punishment is at the foot of each bar, where its height is easiest to compare.
-    let layers = [(3, 1), (4, 4), (5, 3), (0, 2), (1, 5), (2, 0)].map(|(sensation, colour)| {
-        (
-            name_of(&Sensation::ALL[sensation]).replace('-', " "),
-            colour,
-            forecast.parts.iter().map(|part| part.sensations[sensation]).collect(),
-        )
-    });
-    stacked_bars("challenge", "times felt", &layers).0
-}
 
 fn percent(share: f64) -> String {
     format!("{:.1}%", 100.0 * share)

@@ -1,8 +1,8 @@
 //! Tables of attempts, of challenges and of skills.
 
+use crate::table::{read_rows, spelt_alike};
 use questlab_pddl::{Diagnostic, Error, Source};
 use questlab_personas::affect::{Record, Skills};
-use questlab_workbench::table::{read_rows, spelt_alike};
 
 /// Each attempt gets a line of output, so a log's failures have a limit.
 const MAX_FAILURES: u64 = 1_000_000;
