@@ -37,6 +37,11 @@ impl Output {
         Self::print(exit, |out| out.write_all(text.as_bytes()))
     }
 
+    /// Prints the report of work that succeeded.
+    pub(crate) fn report(self, report: &(impl serde::Serialize + Display)) -> Exit {
+        self.finish(Exit::Success, &json!(report), report)
+    }
+
     /// The same for a result that stands although some of the work gave up, as `shortfalls` say.
     pub(crate) fn finish_short(
         self,

@@ -1,16 +1,11 @@
-use crate::cli::{Exit, Output, is_toml, name_of, named, note, write_new_file};
+use crate::cli::{Exit, Output, is_toml, named, note, write_new_file};
 use clap::value_parser;
-use questlab::domains::platformer::{Level, Profile};
-use questlab::experiments::affect::{
-    Challenge, Tags, emotion_graph, read_challenges, read_log, read_skills,
-};
-use questlab::pddl::{Diagnostic, Error, Model, PlanText, ReadOptions, Source};
-use questlab::personas::affect::{
-    Forecast, Outlook, Player, Sensation, Skills, Spike, learn_skills, replay,
-};
+use questlab::domains::platformer::Profile;
+use questlab::pddl::{Diagnostic, Disk, Error, Source};
+use questlab::personas::affect::{Outlook, Player, Skills, Spike, learn_skills};
 use questlab::search::Seed;
-use questlab::workbench::Table;
-use serde_json::{Map, Value, json};
+use questlab::workbench::affect::{Course, Method, forecast, read_log, read_skills, replay_log};
+use serde_json::json;
 use std::path::PathBuf;
 
 #[derive(clap::Subcommand)]
@@ -27,7 +22,7 @@ pub(crate) enum Affect {
 }
 
 #[derive(clap::Args)]
-struct Temper {
+struct PlayerFlags {
     /// The player's LOT-R score, from 0 for a pessimist to 24 for an optimist
     #[arg(long, value_name = "N", default_value_t = 12, value_parser = value_parser!(u8).range(0..=24))]
     lot_r: u8,
@@ -42,29 +37,12 @@ struct Temper {
     spike_ratio: f64,
 }
 
-impl Temper {
-    /// Finds the worst parts, and scores them against those that players disliked.
-    fn judge(&self, level: &[Challenge], punishments: &[f64], json: &mut Value) -> String {
+impl PlayerFlags {
+    fn spike(&self) -> Spike {
         let mut spike = Spike::default();
-        (spike.least, spike.ratio) = (self.spike_least, self.spike_ratio);
-        let worst: Vec<_> = spike.find(punishments).into_iter().map(|at| &level[at]).collect();
-        let names: Vec<_> = worst.iter().map(|challenge| challenge.name.as_str()).collect();
-        let (agreed, disliked) = (
-            worst.iter().filter(|one| one.is_disliked).count(),
-            level.iter().filter(|one| one.is_disliked).count(),
-        );
-        let share = |of: usize| (disliked > 0 && of > 0).then(|| agreed as f64 / of as f64);
-        (json["worst"], json["precision"], json["recall"]) =
-            (json!(names), json!(share(worst.len())), json!(share(disliked)));
-        let score = format!(
-            "Precision: {agreed} of {} marked parts were disliked. Recall: {agreed} of {disliked} disliked parts were marked.\n",
-            worst.len()
-        );
-        format!(
-            "Worst parts: {}.\n{}",
-            if names.is_empty() { "none".into() } else { names.join(", ") },
-            if disliked > 0 { &score } else { "" }
-        )
+        spike.least = self.spike_least;
+        spike.ratio = self.spike_ratio;
+        spike
     }
 }
 
@@ -75,40 +53,15 @@ pub(crate) struct Replay {
     /// A table with the columns challenge, type, failures, and perhaps gave_up and disliked
     log: PathBuf,
     #[command(flatten)]
-    temper: Temper,
+    flags: PlayerFlags,
 }
 
 impl Replay {
-    fn run(self) -> Result<(Value, String), Error> {
-        let source = Source::read(&self.log)?;
-        let (level, log) = (read_challenges(&source)?, read_log(&source, self.temper.graded)?);
-        let (felt, skills) = (replay(&log, Outlook::new(self.temper.lot_r)?), learn_skills(&log));
-        let (mut table, mut challenges) =
-            (Table::new(["challenge", "type", "sensations"]), Vec::new());
-        for (challenge, sensations) in level.iter().zip(&felt) {
-            let runs = sensations
-                .chunk_by(Sensation::eq)
-                .map(|run| format!("{} {}", run.len(), name_of(&run[0])));
-            table.push([
-                challenge.name.clone(),
-                challenge.kind.clone(),
-                runs.collect::<Vec<_>>().join(", "),
-            ]);
-            challenges.push(json!({ "challenge": challenge.name, "type": challenge.kind, "sensations": sensations }));
-        }
-        let mut skill_table = Table::new(["type", "skill"]);
-        skills
-            .iter()
-            .for_each(|(kind, skill)| skill_table.push([kind.clone(), format!("{skill:.1}")]));
-        let punishments: Vec<_> = felt
-            .iter()
-            .map(|all| {
-                all.iter().filter(|&&one| one == Sensation::ExpectedPunishment).count() as f64
-            })
-            .collect();
-        let mut json = json!({ "challenges": challenges, "skill": skills });
-        let verdict = self.temper.judge(&level, &punishments, &mut json);
-        Ok((json, format!("{table}\n{skill_table}\n{verdict}")))
+    fn run(self, output: Output) -> Result<Exit, Error> {
+        let log = Source::read(&self.log)?;
+        let outlook = Outlook::new(self.flags.lot_r)?;
+        let report = replay_log(&log, outlook, self.flags.graded, self.flags.spike())?;
+        Ok(output.report(&report))
     }
 }
 
@@ -150,7 +103,7 @@ pub(crate) struct Simulate {
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=10_000))]
     patience: Option<u32>,
     #[command(flatten)]
-    temper: Temper,
+    flags: PlayerFlags,
     /// How often to play
     #[arg(long, value_name = "N", default_value_t = 100, value_parser = value_parser!(u32).range(1..))]
     plays: u32,
@@ -170,7 +123,7 @@ pub(crate) struct Simulate {
 
 impl Simulate {
     fn player(&self) -> Result<Player, Error> {
-        let outlook = Outlook::new(self.temper.lot_r)?;
+        let outlook = Outlook::new(self.flags.lot_r)?;
         let mut player = self
             .profile
             .map_or_else(|| Player::new(Skills::new(), outlook), |profile| profile.player(outlook));
@@ -182,109 +135,52 @@ impl Simulate {
         }
         player.skills.extend(self.skill.iter().cloned());
         (player.patience, player.is_graded) =
-            (self.patience.unwrap_or(player.patience), self.temper.graded);
+            (self.patience.unwrap_or(player.patience), self.flags.graded);
         Ok(player)
     }
 
-    fn challenges(&self, player: &Player) -> Result<Vec<Challenge>, Error> {
-        match (&self.tags, &self.problem) {
-            (Some(tags), Some(problem)) => {
-                let model = Model::read(
-                    &Source::read(&self.level)?,
-                    &Source::read(problem)?,
-                    &ReadOptions::default(),
-                )?;
-                let tags = Tags::read(&Source::read(tags)?, Some(&model))?;
-                Ok(tags.challenges(&tags.route(&model, player)?))
-            }
-            (Some(tags), None) => Ok(Tags::read(&Source::read(tags)?, None)?
-                .challenges(&PlanText::read(&Source::read(&self.level)?)?.calls())),
-            _ if self.level.exists() && !is_toml(&self.level) => {
-                read_challenges(&Source::read(&self.level)?)
-            }
-            _ => Ok((1..)
-                .zip(Level::open(&self.level)?.route(player)?)
-                .map(|(number, kind): (u32, _)| Challenge::new(number.to_string(), kind))
-                .collect()),
+    fn course(&self) -> Course {
+        let level = self.level.clone();
+        match (self.tags.clone(), self.problem.clone()) {
+            (Some(tags), Some(problem)) => Course::Task { domain: level, problem, tags },
+            (Some(tags), None) => Course::Plan { plan: level, tags },
+            _ if level.exists() && !is_toml(&level) => Course::Table(level),
+            _ => Course::Platformer(level),
         }
     }
 
-    fn describe(&self, level: &[Challenge], forecast: &Forecast) -> (Value, String) {
-        let (mut table, mut challenges) = (
-            Table::new([
-                "challenge",
-                "type",
-                "reach it",
-                "give up there",
-                "tries",
-                "expected punishment",
-            ]),
-            Vec::new(),
-        );
-        for (Challenge { name, kind, .. }, part) in level.iter().zip(&forecast.parts) {
-            let figures = [
-                format!("{:.1}%", 100.0 * part.reached),
-                format!("{:.1}%", 100.0 * part.quit),
-                format!("{:.2}", part.sensations.iter().sum::<f64>()),
-                format!("{:.2}", part.frustration()),
-            ];
-            table.push([name.clone(), kind.clone()].into_iter().chain(figures));
-            let sensations: Map<_, _> =
-                Sensation::ALL.iter().map(name_of).zip(part.sensations.map(Value::from)).collect();
-            challenges.push(json!({ "challenge": name, "type": kind, "reached": part.reached, "quit": part.quit, "sensations": sensations }));
-        }
-        let mut json =
-            json!({ "challenges": challenges, "quit": forecast.quit(), "exact": self.exact });
-        let verdict = self.temper.judge(
-            level,
-            &forecast.parts.iter().map(|part| part.frustration()).collect::<Vec<_>>(),
-            &mut json,
-        );
-        (json, format!("{table}\n{verdict}In all, {:.1}% give up.\n", 100.0 * forecast.quit()))
-    }
-
-    fn run(self) -> Result<(Value, String), Error> {
+    fn run(self, output: Output) -> Result<Exit, Error> {
         let player = self.player()?;
-        let level = self.challenges(&player)?;
-        if level.is_empty() {
-            return Err(Diagnostic::error("the route has no challenge").into());
-        }
-        for (kind, _) in self
-            .skill
-            .iter()
-            .filter(|(kind, _)| level.iter().all(|challenge| challenge.kind != *kind))
-        {
+        let level = self.course().challenges(&Disk, &player)?;
+        let kinds = || level.iter().map(|challenge| challenge.kind.as_str());
+        for (kind, _) in self.skill.iter().filter(|(kind, _)| kinds().all(|met| met != kind)) {
             let unused =
                 Diagnostic::warning(format!("the route has no challenge of type `{kind}`"));
-            note(unused.suggesting(kind, level.iter().map(|challenge| challenge.kind.as_str())));
+            note(unused.suggesting(kind, kinds()));
         }
-        let kinds: Vec<_> = level.iter().map(|challenge| &challenge.kind).collect();
-        let forecast = if self.exact {
-            player.forecast(&kinds)
+        let method = if self.exact {
+            Method::Exact
         } else {
-            player.simulate(&kinds, self.plays, Seed::new(self.seed))
+            Method::Plays(self.plays, Seed::new(self.seed))
         };
-        let forecast = forecast?;
+        let report = forecast(&level, &player, method, self.flags.spike())?;
         if let Some(path) = &self.out {
-            write_new_file(path, emotion_graph(&forecast), self.force)?;
+            write_new_file(path, report.graph(), self.force)?;
         }
-        Ok(self.describe(&level, &forecast))
+        Ok(output.report(&report))
     }
 }
 
 impl Affect {
     pub(crate) fn run(self, output: Output) -> Result<Exit, Error> {
-        let (json, text) = match self {
-            Self::Replay(command) => command.run()?,
-            Self::Simulate(command) => command.run()?,
+        match self {
+            Self::Replay(command) => command.run(output),
+            Self::Simulate(command) => command.run(output),
             Self::LotR { answers } => {
                 let outlook = Outlook::from_answers(&answers)?;
-                (
-                    json!({ "lot_r": outlook.score(), "bounds": outlook.bounds() }),
-                    format!("{}\n", outlook.score()),
-                )
+                let json = json!({ "lot_r": outlook.score(), "bounds": outlook.bounds() });
+                Ok(output.finish(Exit::Success, &json, format_args!("{}\n", outlook.score())))
             }
-        };
-        Ok(output.finish(Exit::Success, &json, text))
+        }
     }
 }

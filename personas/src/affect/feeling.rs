@@ -7,7 +7,7 @@ use serde::Serialize;
 const WEIGHTS: [f64; 5] = [5.0, 10.0, 15.0, 30.0, 40.0];
 
 /// What one attempt feels like.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, schemars::JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum Sensation {
     /// It passed, and expected to fail.
