@@ -1,10 +1,9 @@
-use crate::cli::{Exit, Output, Threads, name_of, named, note};
-use questlab::domains::zelda::{Game, Study};
-use questlab::experiments::traces::{Corpus, Encoding};
+use crate::cli::{Exit, Output, Threads, named, note};
+use questlab::domains::zelda::Study;
+use questlab::experiments::traces::{ClusterReport, Corpus, Encoding, ReplayReport};
 use questlab::pddl::{Diagnostic, Error, Source};
-use questlab::personas::traces::{Cluster, Clustering};
-use questlab::workbench::Table;
-use serde_json::{Value, json};
+use questlab::personas::traces::Clustering;
+use serde_json::json;
 use std::path::PathBuf;
 
 #[derive(clap::Subcommand)]
@@ -79,48 +78,6 @@ impl Data {
     }
 }
 
-/// The outcome of a game, after the keys of `head`, as JSON and as the cells of a row.
-pub(super) fn outcome_of(game: &Game<'_>, mut head: Value) -> (Value, [String; 5]) {
-    let values = [
-        json!(game.commands.len()),
-        json!(game.outcome),
-        json!(game.hp),
-        json!(game.coins),
-        json!(game.kills),
-    ];
-    OUTCOME.iter().zip(&values).for_each(|(key, value)| head[key] = value.clone());
-    (head, values.map(|value| value.to_string().replace('"', "")))
-}
-
-pub(super) const OUTCOME: [&str; 5] = ["ticks", "outcome", "hp", "coins", "kills"];
-
-fn replay(study: &Study, output: Output) -> Exit {
-    let mut table = Table::new(["level", "player"].into_iter().chain(OUTCOME).chain(["positions"]));
-    let (mut traces, mut matching) = (Vec::new(), 0);
-    for recording in &study.recordings {
-        let (positions, game) = Game::replay(&study.levels[&recording.level], &recording.commands);
-        let mismatch = (0..recording.positions.len())
-            .find(|&tick| positions.get(tick) != Some(&recording.positions[tick]));
-        let head = json!({ "level": recording.level, "player": recording.player, "positions_match": mismatch.is_none(), "first_mismatch": mismatch });
-        let (trace, cells) = outcome_of(&game, head);
-        let verdict = mismatch.map_or("match".into(), |tick| format!("differ from tick {tick}"));
-        table.push(
-            [recording.level.to_string(), recording.player.clone()]
-                .into_iter()
-                .chain(cells)
-                .chain([verdict]),
-        );
-        traces.push(trace);
-        matching += usize::from(mismatch.is_none());
-    }
-    let exit = if matching == traces.len() { Exit::Success } else { Exit::CheckFailed };
-    output.finish(
-        exit,
-        &json!({ "traces": traces, "damaged": study.damaged }),
-        format_args!("{table}\n{matching} of {} traces match on every tick.\n", traces.len()),
-    )
-}
-
 fn cluster(
     corpus: &Corpus,
     encoding: Encoding,
@@ -130,29 +87,21 @@ fn cluster(
     let found = corpus.cluster(encoding, max_iterations)?;
     note(format_args!("The distances took {:.4} s.", found.distance_time.as_secs_f64()));
     found.warning().iter().for_each(note);
-    let (mut clusters, mut text) = (Vec::new(), String::new());
-    for Cluster { exemplar, members, .. } in &found.clustering.clusters {
-        let (exemplar, members): (_, Vec<_>) = (
-            &corpus.players()[*exemplar],
-            members.iter().map(|&member| corpus.players()[member].as_str()).collect(),
-        );
-        text += &format!("Around {exemplar}:\n  {}\n", members.join("\n  "));
-        clusters.push(json!({ "exemplar": exemplar, "members": members }));
-    }
-    text += &format!(
-        "{} {} clusters. The mean distance is {:.1}.\n",
-        clusters.len(),
-        name_of(&encoding),
-        found.mean_distance
-    );
-    let Clustering { converged, iterations, .. } = found.clustering;
-    Ok(output.finish(Exit::Success, &json!({ "mean_distance": found.mean_distance, "converged": converged, "iterations": iterations, "clusters": clusters }), text))
+    Ok(output.report(&ClusterReport::of(corpus, encoding, &found)))
 }
 
 impl Traces {
     pub(crate) fn run(self, output: Output) -> Result<Exit, Error> {
         match self {
-            Self::Replay(data) => Ok(replay(&data.study()?, output)),
+            Self::Replay(data) => {
+                let report = ReplayReport::of(&data.study()?);
+                let exit = if report.matching() == report.traces.len() {
+                    Exit::Success
+                } else {
+                    Exit::CheckFailed
+                };
+                Ok(output.finish(exit, &json!(report), report))
+            }
             Self::Cluster { data, encoding, max_iterations, threads } => {
                 threads.install(|| cluster(&data.corpus()?, encoding, max_iterations, output))
             }

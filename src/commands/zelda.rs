@@ -1,7 +1,7 @@
-use super::traces::outcome_of;
 use crate::cli::{Exit, OutFolder, Output};
 use questlab::domains::zelda::{Level, Outcome};
 use questlab::pddl::{Error, PlanText, Source};
+use questlab::workbench::GameReport;
 use serde_json::json;
 use std::path::PathBuf;
 
@@ -35,10 +35,10 @@ impl Zelda {
             Self::Run { level, plan } => {
                 let level = Level::open(level)?;
                 let game = level.play_plan(&PlanText::read(&Source::read(plan)?)?)?;
-                let (json, [ticks, outcome, hp, coins, kills]) = outcome_of(&game, json!({}));
+                let report = GameReport::of(&game);
                 let exit =
                     if game.outcome == Outcome::Win { Exit::Success } else { Exit::CheckFailed };
-                Ok(output.finish(exit, &json, format_args!("Outcome: {outcome}. Ticks: {ticks}. Health: {hp}. Coins: {coins}. Kills: {kills}.\n")))
+                Ok(output.finish(exit, &json!(report), report))
             }
         }
     }

@@ -19,6 +19,7 @@
 
 pub mod affect;
 mod check;
+mod game;
 mod plan;
 mod playtest;
 mod search_choice;
@@ -42,6 +43,7 @@ pub mod writing;
 pub use agreement::AgreementTable;
 pub use check::{CheckReport, CheckRequest, Phase, Subject, check};
 pub use draw::{WorldMap, hierarchy_svg, story_svg};
+pub use game::GameReport;
 pub use plan::{PlanReport, PlanRequest, PlanStatus, Planner};
 pub use playtest::{PersonaReport, PlaytestReport, PlaytestRequest, playtest};
 pub use search_choice::SearchChoice;

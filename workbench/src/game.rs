@@ -1,0 +1,50 @@
+//! How a play of the Zelda-like game went.
+
+use crate::table::name_of;
+use questlab_domains::zelda::{Game, Outcome};
+use schemars::JsonSchema;
+use serde::Serialize;
+use std::fmt;
+
+/// The end of a game.
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+#[non_exhaustive]
+pub struct GameReport {
+    /// How long it took.
+    pub ticks: usize,
+    /// How it ended.
+    pub outcome: Outcome,
+    /// The health that was left.
+    pub hp: i32,
+    /// The coins taken.
+    pub coins: u32,
+    /// The ghosts killed.
+    pub kills: u32,
+}
+
+impl GameReport {
+    /// The headings of [`Self::cells`].
+    pub const COLUMNS: [&str; 5] = ["ticks", "outcome", "hp", "coins", "kills"];
+
+    /// As the game stands.
+    pub fn of(game: &Game<'_>) -> Self {
+        let Game { outcome, hp, coins, kills, .. } = *game;
+        Self { ticks: game.commands.len(), outcome, hp, coins, kills }
+    }
+
+    /// Its part of a table's row.
+    pub fn cells(&self) -> [String; 5] {
+        let Self { ticks, outcome, hp, coins, kills } = self;
+        [ticks.to_string(), name_of(outcome), hp.to_string(), coins.to_string(), kills.to_string()]
+    }
+}
+
+impl fmt::Display for GameReport {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let [ticks, outcome, hp, coins, kills] = self.cells();
+        writeln!(
+            f,
+            "Outcome: {outcome}. Ticks: {ticks}. Health: {hp}. Coins: {coins}. Kills: {kills}."
+        )
+    }
+}
