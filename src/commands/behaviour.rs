@@ -1,16 +1,16 @@
-use super::profile::with_traits;
 use crate::cli::{Exit, OutFolder, Output, files_written, note, write_new_file};
 use clap::value_parser;
-use questlab::experiments::players::{Dataset, Labels, Log, Validation, simulated_tables};
+use questlab::experiments::players::{
+    Dataset, Labels, Log, PredictionReport, Validation, simulated_tables,
+};
 use questlab::pddl::{Diagnostic, Error, Source, tidy};
 use questlab::personas::behaviour::{
-    Average, BehaviourModel, FEATURES, Features, STATEMENTS, Tracker, Training,
+    Average, BehaviourModel, FEATURES, Features, STATEMENTS, Training,
 };
-use questlab::personas::personality::TRAITS;
 use questlab::search::Seed;
 use questlab::workbench::Table;
 use serde::Serialize;
-use serde_json::{Value, json};
+use serde_json::json;
 use std::path::PathBuf;
 
 #[derive(clap::Subcommand)]
@@ -158,25 +158,6 @@ fn print_features(log: &Log, seconds: f64, output: Output) -> Result<Exit, Error
     }))
 }
 
-fn predict(log: &Log, model: &BehaviourModel, average: Average) -> Result<(Value, String), Error> {
-    log.check_windows(model.window_seconds())?;
-    let (mut table, mut players) =
-        (Table::new(["player", "windows"].into_iter().chain(TRAITS)), Vec::new());
-    for (player, events) in log.players() {
-        let mut tracker = Tracker::new(model, average)?;
-        let windows = events
-            .iter()
-            .map(|event| tracker.push(event, model))
-            .collect::<Result<Vec<_>, _>>()?
-            .concat();
-        let averages = tracker.averages().into_iter().flatten().map(|value| format!("{value:.3}"));
-        table.push([player.to_owned(), windows.len().to_string()].into_iter().chain(averages));
-        let head = json!({ "player": player, "windows": windows });
-        players.push(tracker.averages().into_iter().fold(head, with_traits));
-    }
-    Ok((json!({ "players": players }), table.to_string()))
-}
-
 impl Behaviour {
     pub(crate) fn run(self, output: Output) -> Result<Exit, Error> {
         let (json, text) = match self {
@@ -217,11 +198,9 @@ impl Behaviour {
             }
             Self::Predict { log, model, median } => {
                 let model = BehaviourModel::read(&Source::read(model)?)?;
-                predict(
-                    &Log::read(&Source::read(log)?)?,
-                    &model,
-                    if median { Average::Median } else { Average::Mean },
-                )?
+                let average = if median { Average::Median } else { Average::Mean };
+                let log = Log::read(&Source::read(log)?)?;
+                return Ok(output.report(&PredictionReport::of(&log, &model, average)?));
             }
         };
         Ok(output.finish(Exit::Success, &json, text))

@@ -4,10 +4,15 @@ mod answers;
 mod closed_loop;
 mod dataset;
 mod manifest;
+mod prediction;
+mod profiles;
+mod traits;
 mod validation;
 
 pub use answers::{Ratings, read_answers, read_ratings};
 use dataset::MAX_SIMULATED_SECONDS;
 pub use dataset::{Dataset, Labels, Log, simulate, simulated_tables};
 pub(crate) use manifest::KIND;
+pub use prediction::{Predicted, PredictionReport};
+pub use profiles::{ComparisonReport, OrdersReport, PlayerTraits, TraitsReport};
 pub use validation::{Accuracy, Validation};

@@ -16,7 +16,7 @@ const ALPHA: f64 = 0.05;
 const MAX_CONDITIONS: usize = 2;
 
 /// An order of goals, for the players who meet its conditions.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, schemars::JsonSchema)]
 #[non_exhaustive]
 pub struct GoalOrder {
     /// PDDL conditions that must all hold.
@@ -30,7 +30,7 @@ pub struct GoalOrder {
 }
 
 /// Orders that cover every player.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, schemars::JsonSchema)]
 #[non_exhaustive]
 pub struct Proposal {
     /// The orders.
