@@ -21,6 +21,7 @@ fn advice(found: &Diagnostic) -> Option<String> {
             "raise `--max-states` (in a manifest, `max_states`), or use the `guided` engine"
         }
         "missing-skill" => "give skills with `--skill`, `--skills`, `--log` or `--profile`",
+        "personas-without-world" => "run `check DOMAIN PROBLEM --personas FILE`",
         "level-needed" => "choose one with `--level`",
         "folder-in-use" => "wait for it, or choose another with `--out`",
         "folder-taken" => "choose another with `--out`, or start afresh in it with `--force`",

@@ -6,6 +6,7 @@ use clap::{Args, value_parser};
 use questlab::pddl::{Diagnostic, Disk, Error, Files, GroundOptions, Model, ReadOptions, Source};
 use questlab::personas::{Engine, EngineConfig, PersonaId, Personas};
 use questlab::search::Seed;
+use questlab::workbench::is_toml;
 use std::path::{Path, PathBuf};
 
 #[derive(Args)]
@@ -158,10 +159,6 @@ impl PersonaSearch {
 /// Parses any number but `inf` and `nan`.
 pub(crate) fn finite(text: &str) -> Result<f64, &'static str> {
     text.parse().ok().filter(|number: &f64| number.is_finite()).ok_or("expected a finite number")
-}
-
-pub(crate) fn is_toml(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml"))
 }
 
 /// A fault with its advice, as the one line that an argument's parser may give.

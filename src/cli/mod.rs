@@ -15,9 +15,9 @@ pub(crate) use advice::{advised, explanation_advice};
 pub(crate) use explain::{ExplainLimit, note_unexplained};
 pub(crate) use files::{OutFolder, files_written, write_new_file, write_new_files};
 pub(crate) use input::{
-    GroundLimit, PersonaSearch, Reading, TaskFiles, Threads, finite, is_toml, named, one_line,
+    GroundLimit, PersonaSearch, Reading, TaskFiles, Threads, finite, named, one_line,
 };
-pub(crate) use output::{Exit, Output, name_of, note};
+pub(crate) use output::{Exit, Output, note};
 pub(crate) use plan_file::PlanFile;
 pub(crate) use progress::ProgressBar;
 pub(crate) use prompt::{Prompt, piped_line};

@@ -100,8 +100,3 @@ impl Exit {
         }
     }
 }
-
-/// An enum's name, as files spell it.
-pub(crate) fn name_of(choice: &impl serde::Serialize) -> String {
-    json!(choice).as_str().unwrap_or_default().to_owned()
-}

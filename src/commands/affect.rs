@@ -1,10 +1,11 @@
-use crate::cli::{Exit, Output, is_toml, named, note, write_new_file};
+use crate::cli::{Exit, Output, named, note, write_new_file};
 use clap::value_parser;
 use questlab::domains::platformer::Profile;
 use questlab::pddl::{Diagnostic, Disk, Error, Source};
 use questlab::personas::affect::{Outlook, Player, Skills, Spike, learn_skills};
 use questlab::search::Seed;
 use questlab::workbench::affect::{Course, Method, forecast, read_log, read_skills, replay_log};
+use questlab::workbench::is_toml;
 use serde_json::json;
 use std::path::PathBuf;
 

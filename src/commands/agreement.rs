@@ -2,7 +2,8 @@ use crate::cli::{Exit, GroundLimit, Output, PersonaSearch, TaskFiles, Threads};
 use clap::value_parser;
 use questlab::pddl::Error;
 use questlab::personas::{AgreementConfig, Engine, EngineConfig, World};
-use questlab::workbench::AgreementTable;
+use questlab::search::planner::Limits;
+use questlab::workbench::{AgreementRequest, agreement};
 use serde_json::json;
 use std::path::PathBuf;
 
@@ -36,13 +37,18 @@ impl Agreement {
         let mut model = self.task.model()?;
         let (personas, chosen) = self.search.read(&self.personas, &mut model)?;
         let world = World::within(&model, &personas, self.ground.options())?;
-        let mut config = AgreementConfig::new(Engine::Mcts);
-        (config.engine, config.query_iterations) = (self.search.engine(), self.query_iterations);
-        let measure =
-            || AgreementTable::measure(&world, &chosen, &config, self.search.seed, self.replicates);
-        let table = self.threads.install(measure)?;
-        let shortfalls: Vec<_> =
-            table.out_of_states().iter().map(|name| config.engine.out_of_states(name)).collect();
+        let mut request = AgreementRequest::new(chosen);
+        request.config.engine = self.search.engine();
+        request.config.query_iterations = self.query_iterations;
+        request.seed = self.search.seed;
+        request.replicates = self.replicates;
+        let table =
+            self.threads.install(|| agreement(&world, &request, &Limits::default(), |_| {}))?;
+        let shortfalls: Vec<_> = table
+            .out_of_states()
+            .iter()
+            .map(|name| request.config.engine.out_of_states(name))
+            .collect();
         Ok(output.finish_short(&shortfalls, json!(table), table))
     }
 }

@@ -1,12 +1,12 @@
 use crate::cli::{
-    Exit, ExplainLimit, GroundLimit, Output, Reading, Watchdog, advised, explanation_advice,
-    is_toml, note, note_unexplained, parse_duration,
+    Exit, ExplainLimit, GroundLimit, Output, Reading, Watchdog, advised, explanation_advice, note,
+    note_unexplained, parse_duration,
 };
-use questlab::pddl::{Diagnostic, Disk, Error, Explanation, Files, Severity, Source};
+use questlab::pddl::{Diagnostic, Disk, Error, Explanation, Files, Severity};
 use questlab::search::planner::Limits;
 use questlab::workbench::{CheckReport, CheckRequest, Phase, PlanStatus, Subject, check};
 use serde_json::json;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
@@ -38,21 +38,6 @@ pub(crate) struct Check {
     reading: Reading,
     #[command(flatten)]
     ground: GroundLimit,
-}
-
-/// The space that a path is, or is a file of.
-fn space_at(path: &Path) -> Option<&Path> {
-    let is_fragment = || {
-        Source::read(path).is_ok_and(|source| source.text().to_lowercase().contains("(fragment "))
-    };
-    if path.is_dir() || (!path.exists() && path.extension().is_none()) {
-        Some(path)
-    } else if is_toml(path) || is_fragment() {
-        let folder = path.ancestors().skip(1).find(|folder| folder.join("space.toml").is_file());
-        folder.map(|folder| if folder.as_os_str().is_empty() { Path::new(".") } else { folder })
-    } else {
-        None
-    }
 }
 
 fn verdict(report: &CheckReport) -> String {
@@ -93,25 +78,8 @@ fn print(report: &CheckReport, output: Output, is_strict: bool) -> Exit {
 
 impl Check {
     fn request(&self) -> Result<CheckRequest, Diagnostic> {
-        let mut personas = self.personas.clone();
-        let subject = if let Some(space) = space_at(&self.domain).filter(|_| self.problem.is_none())
-        {
-            if self.domain.is_file()
-                && is_toml(&self.domain)
-                && !self.domain.ends_with("space.toml")
-            {
-                personas.get_or_insert_with(|| self.domain.clone());
-            }
-            Subject::Space(space.into())
-        } else if is_toml(&self.domain) {
-            return Err(Diagnostic::error("a persona file is checked against its world")
-                .in_file(self.domain.display().to_string())
-                .with_help("run `check DOMAIN PROBLEM --personas FILE`"));
-        } else {
-            Subject::Task(self.domain.clone(), self.problem.clone())
-        };
-        let mut request = CheckRequest::new(subject);
-        request.personas = personas;
+        let mut request = CheckRequest::for_paths(&Disk, &self.domain, self.problem.as_deref())?;
+        request.personas = self.personas.clone().or(request.personas);
         request.read = self.reading.options();
         request.ground = self.ground.options();
         request.explain_for = self.explanation.time();

@@ -5,6 +5,7 @@ use crate::table::{ENDING_COLUMNS, Table, ending_cells};
 use indexmap::IndexMap;
 use questlab_pddl::{Diagnostic, Error};
 use questlab_personas::{Agreement, AgreementConfig, Endings, Engine, PersonaId, Ratio, World};
+use questlab_search::planner::Limits;
 use questlab_search::{Seed, in_order};
 use rayon::prelude::*;
 use std::fmt;
@@ -46,6 +47,52 @@ pub struct AgreementTable {
     out_of_states: Vec<String>,
 }
 
+/// Whose agreement to measure, and how.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct AgreementRequest {
+    /// Two or more personas.
+    pub personas: Vec<PersonaId>,
+    /// Their search.
+    pub config: AgreementConfig,
+    /// The first seed.
+    pub seed: u64,
+    /// The number of seeds. The exact engine needs only one.
+    pub replicates: u64,
+}
+
+impl AgreementRequest {
+    /// With the default engine, under seed 1 alone.
+    pub fn new(personas: Vec<PersonaId>) -> Self {
+        Self { personas, config: AgreementConfig::new(Engine::Guided), seed: 1, replicates: 1 }
+    }
+}
+
+/// Measures on the current rayon pool, and tells `observe` each seed that is done. Once `limits`
+/// are cancelled, no further seed begins.
+pub fn agreement(
+    world: &World<'_>,
+    request: &AgreementRequest,
+    limits: &Limits,
+    observe: impl Fn(u64) + Sync,
+) -> Result<AgreementTable, Error> {
+    let AgreementRequest { personas, config, .. } = request;
+    if personas.len() < 2 || request.replicates == 0 {
+        return Err(Diagnostic::error("agreement needs two or more personas, and a seed").into());
+    }
+    let engine = config.engine.engine;
+    let replicates = if engine == Engine::Exact { 1 } else { request.replicates };
+    let measure = |offset| {
+        if limits.is_cancelled() {
+            return Err(Diagnostic::gave_up("the measurement was cancelled").into());
+        }
+        let seed = request.seed.wrapping_add(offset);
+        Agreement::measure(world, personas, config, Seed::new(seed)).inspect(|_| observe(seed))
+    };
+    let runs = in_order((0..replicates).into_par_iter().map(measure))?;
+    Ok(AgreementTable::of(world, personas, engine, &runs))
+}
+
 impl AgreementTable {
     /// Measures under `replicates` seeds from `seed` up. The exact engine needs only one.
     pub fn measure(
@@ -55,17 +102,16 @@ impl AgreementTable {
         seed: u64,
         replicates: u64,
     ) -> Result<Self, Error> {
-        if personas.len() < 2 || replicates == 0 {
-            return Err(
-                Diagnostic::error("agreement needs two or more personas, and a seed").into()
-            );
-        }
-        let engine = config.engine.engine;
-        let replicates = if engine == Engine::Exact { 1 } else { replicates };
-        let measure = |offset| {
-            Agreement::measure(world, personas, config, Seed::new(seed.wrapping_add(offset)))
+        let request = AgreementRequest {
+            personas: personas.into(),
+            config: config.clone(),
+            seed,
+            replicates,
         };
-        let runs = in_order((0..replicates).into_par_iter().map(measure))?;
+        agreement(world, &request, &Limits::default(), |_| {})
+    }
+
+    fn of(world: &World<'_>, personas: &[PersonaId], engine: Engine, runs: &[Agreement]) -> Self {
         let names =
             || personas.iter().map(|&persona| world.personas().name(persona).to_owned()).zip(0..);
         let cell =
@@ -73,14 +119,14 @@ impl AgreementTable {
         let cells = |row| names().map(|(name, column)| (name, cell(row, column))).collect();
         let endings = |at: usize| runs.iter().map(|run| run.traces[at].ending).collect();
         let gave_up = |&(_, at): &(String, usize)| engine == Engine::Exact && !runs[0].is_exact[at];
-        Ok(Self {
+        Self {
             endings: names().map(|(name, at)| (name, endings(at))).collect(),
             out_of_states: names().filter(gave_up).map(|(name, _)| name).collect(),
             engine,
             replicates: runs.len(),
             matrix: names().map(|(name, row)| (name, cells(row))).collect(),
             between_personas: Cell::of(runs.iter().map(Agreement::between_personas)),
-        })
+        }
     }
 
     /// The personas for which the exact engine ran out of states. Their answers are not proved.

@@ -1,6 +1,7 @@
 //! Everything that is wrong with a domain, a task or a space, in one pass.
 
 use crate::plan::{EXPLAIN_FOR, PlanRequest, PlanStatus, Planner};
+use crate::subject::{is_toml, space_at};
 use questlab_domains::Space;
 use questlab_pddl::{
     Diagnostic, Error, ErrorKind, Explanation, Files, GroundOptions, Model, Policy, ReadOptions,
@@ -52,6 +53,25 @@ impl CheckRequest {
             read: ReadOptions::default(),
             ground: GroundOptions::default(),
             explain_for: Some(EXPLAIN_FOR),
+        }
+    }
+
+    /// For a domain with or without its problem, or for a space or any file of it.
+    pub fn for_paths(
+        files: &dyn Files,
+        first: &Path,
+        problem: Option<&Path>,
+    ) -> Result<Self, Diagnostic> {
+        if let Some(space) = problem.is_none().then(|| space_at(files, first)).flatten() {
+            let is_personas =
+                files.is_file(first) && is_toml(first) && !first.ends_with("space.toml");
+            let personas = is_personas.then(|| first.into());
+            Ok(Self { personas, ..Self::new(Subject::Space(space.into())) })
+        } else if is_toml(first) {
+            let alone = Diagnostic::error("a persona file is checked against its world");
+            Err(alone.with_code("personas-without-world").in_file(first.display().to_string()))
+        } else {
+            Ok(Self::new(Subject::Task(first.into(), problem.map(Path::to_owned))))
         }
     }
 }

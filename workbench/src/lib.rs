@@ -25,6 +25,8 @@ mod playtest;
 mod search_choice;
 mod server;
 mod session;
+mod story;
+mod subject;
 mod units;
 mod validate;
 
@@ -40,7 +42,7 @@ pub mod table;
 #[doc(hidden)]
 pub mod writing;
 
-pub use agreement::AgreementTable;
+pub use agreement::{AgreementRequest, AgreementTable, agreement};
 pub use check::{CheckReport, CheckRequest, Phase, Subject, check};
 pub use draw::{WorldMap, hierarchy_svg, story_svg};
 pub use game::GameReport;
@@ -49,6 +51,8 @@ pub use playtest::{PersonaReport, PlaytestReport, PlaytestRequest, playtest};
 pub use search_choice::SearchChoice;
 pub use server::{Details, Mishap, QuestServer, Reply, SavedGame, StoryEnding};
 pub use session::{Changes, Hint, PlayReport, PlaySession};
+pub use story::{Choice, StoryReport, StorySession, story_tasks};
+pub use subject::is_toml;
 pub use table::Table;
 pub use units::{parse_bytes, parse_duration};
 pub use validate::{ValidateReport, validate};

@@ -2,6 +2,7 @@ use super::{LibraryChoice, StartingScores};
 use crate::cli::{Exit, Output, write_new_files};
 use questlab::pddl::{Diagnostic, Error};
 use questlab::search::quest::Scores;
+use questlab::workbench::story_tasks;
 use serde_json::json;
 use std::path::PathBuf;
 
@@ -25,18 +26,11 @@ pub(crate) struct Export {
 
 impl Export {
     pub(crate) fn run(self, output: Output) -> Result<Exit, Error> {
-        let (library, scores) = (self.library.open()?, self.scores.over(Scores::default())?);
-        let flat = library
-            .flat(scores)?
-            .ok_or_else(|| Diagnostic::error("for this player the story starts in a dead end"))?;
-        let quests = library.opened_quests(scores)?;
-        let (count, digits) = (quests.len(), quests.len().to_string().len());
-        let plain = |name: String| name.replace(|c: char| !c.is_alphanumeric(), "-");
-        let numbered = (1..).zip(quests).map(|(number, (name, texts))| {
-            (format!("quests/{number:0digits$}-{}", plain(name)), texts)
-        });
-        let tasks = [("flat".to_owned(), flat)].into_iter().chain(numbered);
+        let library = self.library.open()?;
+        let tasks = story_tasks(&library, self.scores.over(Scores::default())?)?;
+        let count = tasks.len() - 1;
         let files: Vec<_> = tasks
+            .into_iter()
             .flat_map(|(folder, [domain, problem])| {
                 [
                     (format!("{folder}/domain.pddl"), domain),

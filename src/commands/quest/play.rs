@@ -3,7 +3,7 @@ use crate::cli::{Exit, Output, Prompt, note};
 use questlab::pddl::{Diagnostic, Error, Source};
 use questlab::personas::personality::{Answers, Scenes};
 use questlab::search::quest::{Change, Event, Input, Library, Manager, Saved, Scores};
-use questlab::workbench::write_atomically;
+use questlab::workbench::{Choice, StorySession, write_atomically};
 use serde_json::json;
 use std::path::{Path, PathBuf};
 
@@ -34,9 +34,8 @@ pub(crate) struct Play {
 }
 
 struct Game {
-    manager: Manager,
+    session: StorySession,
     prompt: Prompt,
-    played: Vec<String>,
 }
 
 /// The player's traits. `None` if the input ends first.
@@ -92,51 +91,37 @@ impl Play {
             ));
         };
         events.iter().for_each(|event| prompt.say(event));
-        let mut game = Game { manager, prompt, played: Vec::new() };
+        let mut game = Game { session: StorySession::new(manager), prompt };
         let words = "next refuse add remove score state auto save help quit"
             .split(' ')
             .map(String::from)
             .collect::<Vec<_>>();
-        while game.manager.ending().is_none() {
+        while game.session.manager().ending().is_none() {
             game.prompt.say(game.menu());
             let Some(line) = game.prompt.ask(&words).filter(|line| line != "quit") else { break };
             game.obey(&line).unwrap_or_else(note);
         }
-        let Game { manager, played, .. } = game;
-        let result = json!({ "status": manager.status(), "ending": manager.ending().map(|(goal, _)| goal), "played": played, "scores": manager.scores().named() });
-        Ok(output.finish(Exit::Success, &result, ""))
+        Ok(output.finish(Exit::Success, &json!(game.session.report()), ""))
     }
 }
 
 impl Game {
-    fn choices(&self) -> Vec<(String, String)> {
-        let objective =
-            self.manager.objective().map(|objective| (objective.action, objective.text));
-        objective
-            .into_iter()
-            .chain(
-                self.manager
-                    .mishaps()
-                    .into_iter()
-                    .map(|(action, text)| (action, format!("Mishap: {text}"))),
-            )
-            .collect()
-    }
-
     fn menu(&self) -> String {
-        let heading = self
-            .manager
-            .objective()
-            .map_or("The story is at a dead end.".into(), |objective| objective.quests.join(" > "));
-        (1..).zip(self.choices()).fold(format!("\n{heading}"), |menu, (number, (action, text))| {
-            format!("{menu}\n{number:>3}. {text}  {action}")
-        })
+        let objective = self.session.manager().objective();
+        let heading =
+            objective.map_or("The story is at a dead end.".into(), |next| next.quests.join(" > "));
+        let mut menu = format!("\n{heading}");
+        for (number, Choice { action, text, is_mishap, .. }) in (1..).zip(self.session.choices()) {
+            let label = if is_mishap { "Mishap: " } else { "" };
+            menu += &format!("\n{number:>3}. {label}{text}  {action}");
+        }
+        menu
     }
 
     fn send(&mut self, input: &Input) -> Result<(), Error> {
-        let events = self.manager.handle(input)?;
-        self.played.push(input.to_string());
-        events.iter().for_each(|event| self.prompt.say(event));
+        for event in self.session.send(input)? {
+            self.prompt.say(event);
+        }
         Ok(())
     }
 
@@ -144,7 +129,9 @@ impl Game {
         let (word, rest) = line.split_once(' ').unwrap_or((line, ""));
         match (word, if word == "next" { Some(1) } else { word.parse::<usize>().ok() }) {
             ("help", _) => self.prompt.say(HELP),
-            ("state", _) => self.prompt.say(self.manager.world().initial_lines().join("\n")),
+            ("state", _) => {
+                self.prompt.say(self.session.manager().world().initial_lines().join("\n"))
+            }
             ("refuse", _) => {
                 self.send(&Input::Refuse { quest: (!rest.is_empty()).then(|| rest.into()) })?
             }
@@ -159,26 +146,27 @@ impl Game {
                     .in_file(rest)
                     .into());
             }
-            ("save", _) => {
-                write_atomically(Path::new(rest), &format!("{:#}\n", json!(self.manager.save())))?
-            }
+            ("save", _) => write_atomically(
+                Path::new(rest),
+                &format!("{:#}\n", json!(self.session.manager().save())),
+            )?,
             ("add" | "remove", _) => {
                 let mut change = Change::default();
                 if word == "add" { &mut change.add } else { &mut change.remove }.push(rest.into());
                 self.send(&Input::Facts(change))?;
             }
             ("auto", _) => {
-                while let Some(objective) = self.manager.objective() {
+                while let Some(objective) = self.session.manager().objective() {
                     self.prompt.say(format_args!("  {}", objective.text));
                     self.send(&Input::Event { action: objective.action })?;
                 }
             }
             (_, Some(number)) => {
-                let choice = self.choices().into_iter().nth(number.wrapping_sub(1));
+                let choice = self.session.choices().into_iter().nth(number.wrapping_sub(1));
                 self.send(&Input::Event {
                     action: choice
                         .ok_or_else(|| Diagnostic::error(format!("there is no choice {number}")))?
-                        .0,
+                        .action,
                 })?;
             }
             _ => self.send(&Input::Event { action: line.into() })?,
