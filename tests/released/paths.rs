@@ -1,11 +1,13 @@
 //! The released paths and signatures of items that have moved to another crate.
 //! `cargo-semver-checks` cannot follow them there, so `.ci/released` compiles this file.
 
+use questlab::experiments::affect::{Challenge, Tags, emotion_graph, read_challenges, read_log, read_skills};
+use questlab::personas::affect::{Forecast, Player, Record, Skills};
 use questlab::experiments::{
     AgreementTable, Table, WorldMap, hierarchy_svg, parse_bytes, parse_duration, story_svg,
     write_atomically,
 };
-use questlab::pddl::{Error, Model};
+use questlab::pddl::{Error, Model, Source};
 use questlab::personas::{AgreementConfig, PersonaId, World};
 use questlab::search::quest::{CheckReport, Library};
 use serde::{Serialize, de::DeserializeOwned};
@@ -32,6 +34,17 @@ fn main() {
     let _: fn(&World, &[PersonaId], &AgreementConfig, u64, u64) -> Result<AgreementTable, Error> =
         AgreementTable::measure;
     is_stored_and_shown::<AgreementTable>();
+
+    let _: fn(&Forecast) -> String = emotion_graph;
+    let _: fn(&Source) -> Result<Vec<Challenge>, Error> = read_challenges;
+    let _: fn(&Source, bool) -> Result<Vec<Record>, Error> = read_log;
+    let _: fn(&Source) -> Result<Skills, Error> = read_skills;
+    let _: fn() -> String = Tags::schema;
+    let _: fn(&Source, Option<&Model>) -> Result<Tags, Error> = Tags::read;
+    let _: fn(&Tags, &[String]) -> Vec<Challenge> = Tags::challenges;
+    let _: fn(&Tags, &Model, &Player) -> Result<Vec<String>, Error> = Tags::route;
+    let Challenge { name, kind, is_disliked, .. } = Challenge::new("first", "gap");
+    let _: (String, String, bool) = (name, kind, is_disliked);
 
     let mut table = Table::new(["name"]);
     table.push([String::new()]);
