@@ -82,10 +82,13 @@ pub enum Arithmetic {
     Multiply,
     /// `/`, or `scale-down`.
     Divide,
+    /// `^`.
+    Power,
 }
 
 impl Arithmetic {
-    pub(crate) const ALL: [Self; 4] = [Self::Add, Self::Subtract, Self::Multiply, Self::Divide];
+    pub(crate) const ALL: [Self; 5] =
+        [Self::Add, Self::Subtract, Self::Multiply, Self::Divide, Self::Power];
 
     pub(crate) fn symbol(self) -> &'static str {
         match self {
@@ -93,6 +96,7 @@ impl Arithmetic {
             Self::Subtract => "-",
             Self::Multiply => "*",
             Self::Divide => "/",
+            Self::Power => "^",
         }
     }
 
@@ -103,6 +107,9 @@ impl Arithmetic {
             Self::Subtract => left - right,
             Self::Multiply => left * right,
             Self::Divide => left / right,
+            // Any number to the power 0 is 1, but an undefined value is no number.
+            Self::Power if left.is_nan() || right.is_nan() => f64::NAN,
+            Self::Power => libm::pow(left, right),
         };
         if result.is_finite() { tidy(result) } else { f64::NAN }
     }
@@ -134,6 +141,8 @@ impl Change {
             Self::By(Arithmetic::Subtract) => "decrease",
             Self::By(Arithmetic::Multiply) => "scale-up",
             Self::By(Arithmetic::Divide) => "scale-down",
+            // No reader accepts it.
+            Self::By(Arithmetic::Power) => "^",
         }
     }
 

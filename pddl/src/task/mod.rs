@@ -13,6 +13,7 @@ mod projection;
 mod sieve;
 mod state;
 mod successors;
+mod sum;
 mod transition;
 
 pub use crate::number::{Arithmetic, Change, Comparator};
@@ -27,6 +28,7 @@ pub use projection::Projection;
 pub use sieve::byte_table;
 pub use state::{State, StateRef};
 pub(crate) use successors::Successors;
+pub use sum::Sum;
 
 use crate::model::{GroundAtom, Name, ObjectId};
 use crate::print::list;
