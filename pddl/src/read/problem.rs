@@ -16,6 +16,17 @@ impl Reader<'_> {
             }
             Some(("=", _)) => {
                 let [fluent, value] = self.operands(node, "FLUENT NUMBER")?;
+                let name = fluent.form().map(|(name, _)| name).or(fluent.word());
+                if let Some(name) = name.filter(|&name| self.is_stray_function(name)) {
+                    let message =
+                        format!("no function `{name}` is declared, so this value is ignored");
+                    let known = self.model.functions.keys().map(|name| &**name);
+                    let stray = Diagnostic::warning(message)
+                        .with_code("stray-value")
+                        .suggesting(name, known);
+                    self.report(fluent.head_span(), stray);
+                    return None;
+                }
                 let fluent = self.atom(Table::Functions, fluent)?.bind(&[]);
                 let value = number(value).or_else(|| self.expected("a number", value))?;
                 let stated = Stated { value, span: node.span };
@@ -34,6 +45,15 @@ impl Reader<'_> {
             }
         }
         Some(())
+    }
+
+    /// Whatever else uses an undeclared function has an error of its own. A lenient reader
+    /// declares it, since the goal may use it.
+    fn is_stray_function(&self, name: &str) -> bool {
+        !self.lenient
+            && name != TOTAL_COST
+            && !self.model.functions.contains_key(name)
+            && !self.model.objects.contains_key(name)
     }
 
     fn restated<T: PartialEq>(&mut self, first: Stated<T>, again: Stated<T>) {
