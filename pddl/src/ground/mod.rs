@@ -3,7 +3,8 @@
 //! 1. `program` writes the model, without deletes and negation, as a Datalog program.
 //! 2. `datalog` finds its least model by indexed joins: a superset of what can happen.
 //! 3. `instantiate` builds the operators, rules and queries for the tuples found.
-//! 4. `simplify` removes what cannot happen or never changes, and for planning what cannot matter.
+//! 4. `simplify` removes what cannot happen or never changes, and for planning what `relevance`
+//!    finds cannot matter.
 
 mod budget;
 mod datalog;
@@ -12,6 +13,7 @@ mod join;
 mod nnf;
 mod program;
 mod relation;
+mod relevance;
 mod simplify;
 
 use crate::diagnostic::{Diagnostic, Error};
@@ -101,13 +103,15 @@ impl Task {
         draft.remove_constants();
         if options.policy == Policy::Planning {
             draft.refuse_negative_costs(model)?;
+            if options.open_functions.is_empty() {
+                draft.remove_out_of_bounds();
+            }
             draft.remove_irrelevant();
         }
         Ok(draft.finish(model))
     }
 
-    /// From a task that was grounded for playtesting, the one to plan on. It has no queries, and
-    /// a counter that nothing reads keeps its first value.
+    /// From a task that was grounded for playtesting, the one to plan on. It has no queries.
     pub fn for_planning(self, model: &Model) -> Result<Self, Error> {
         let start = self.initial_state();
         let fact = |(index, atom): (usize, &GroundAtom)| {
@@ -125,7 +129,7 @@ impl Task {
             queries: Vec::new(),
         };
         draft.refuse_negative_costs(model)?;
-        draft.freeze_unread_counters();
+        draft.remove_out_of_bounds();
         draft.remove_irrelevant();
         Ok(draft.finish(model))
     }

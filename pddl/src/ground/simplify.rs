@@ -1,9 +1,10 @@
 //! Shrinks a draft without changing its plans or their costs.
 
 use super::Draft;
-use crate::task::{
-    Condition, Effect, FactId, Literal, Operator, Rule, Test, Update, order_literals,
-};
+use super::relevance::Relevance;
+use crate::task::{Bounds, Condition, FactId, Literal, Operator, Rule, Test, order_literals};
+
+const MAX_BOUNDING_ROUNDS: usize = 3;
 
 /// What becomes of a fact.
 #[derive(Clone, Copy)]
@@ -25,6 +26,24 @@ impl Condition {
                 Test::Any(options) => options.iter().any(|option| option.is_possible(possible)),
                 Test::Compare(_) => true,
             })
+    }
+
+    /// Makes false each comparison that the bounds rule out, and says whether there was one.
+    fn restrict(&mut self, bounds: &Bounds) -> bool {
+        let mut has_changed = false;
+        for test in &mut self.tests {
+            match test {
+                Test::Any(options) => {
+                    options.iter_mut().for_each(|option| has_changed |= option.restrict(bounds))
+                }
+                Test::Compare(comparison) if bounds.allows(comparison) => {}
+                Test::Compare(_) => {
+                    *test = Test::Any(Vec::new());
+                    has_changed = true;
+                }
+            }
+        }
+        has_changed
     }
 
     /// Rewrites the literals. `Err(value)` from `fate` decides one. `None` if the result is false.
@@ -156,92 +175,41 @@ impl Draft {
         }
     }
 
-    /// Stops changing the fluents that only go up or down and that nothing reads, since they
-    /// would make endless states out of one.
-    pub(super) fn freeze_unread_counters(&mut self) {
-        let mut matters = vec![false; self.fluents.len()];
-        let effects = || self.operators.iter().flat_map(|operator| &operator.effects);
-        let conditions = (self.operators.iter().map(|operator| &operator.precondition))
-            .chain(effects().map(|effect| &effect.condition))
-            .chain(self.rules.iter().map(|rule| &rule.body))
-            .chain([&self.goal]);
-        let mut read: Vec<_> = effects().flat_map(Effect::operands).collect();
-        for condition in conditions {
-            condition.for_each_comparison(&mut |comparison| read.extend(comparison.fluents()));
-        }
-        for fluent in read {
-            matters[fluent.index()] = true;
-        }
-        for Update { fluent, change, operand } in effects().flat_map(|effect| &effect.updates) {
-            // A change that may be undefined can block its step.
-            let is_defined = operand.constant().is_some_and(f64::is_finite)
-                && self.fluents[fluent.index()].1.is_finite();
-            matters[fluent.index()] |= change.sign().is_none() || !is_defined;
-        }
-        for effect in self.operators.iter_mut().flat_map(|operator| &mut operator.effects) {
-            effect.updates.retain(|update| matters[update.fluent.index()]);
+    /// Removes whatever needs a fluent to leave the range that it stays within.
+    pub(super) fn remove_out_of_bounds(&mut self) {
+        let start: Vec<_> = self.fluents.iter().map(|&(_, value)| value).collect();
+        // Each round can narrow the ranges for the next.
+        for _ in 0..if start.is_empty() { 0 } else { MAX_BOUNDING_ROUNDS } {
+            let bounds = Bounds::new(&start, &self.operators);
+            let mut has_changed = self.goal.restrict(&bounds);
+            for Operator { precondition, effects, .. } in &mut self.operators {
+                has_changed |= precondition.restrict(&bounds);
+                for effect in effects {
+                    has_changed |= effect.condition.restrict(&bounds);
+                }
+            }
+            for rule in &mut self.rules {
+                has_changed |= rule.body.restrict(&bounds);
+            }
+            if !has_changed {
+                return;
+            }
+            self.remove_constants();
         }
     }
 
-    /// Keeps what can lead to a literal that the goal or a query needs.
+    /// Keeps what can lead to something that the goal or a query needs. A fluent that nothing
+    /// needs keeps its first value, since it would make endless states out of one.
     pub(super) fn remove_irrelevant(&mut self) {
-        let (needed, useful) = self.relevance();
-        let mut useful = useful.into_iter();
-        self.operators.retain(|_| useful.next().unwrap_or(true));
-        let is_read = |fact| [false, true].iter().any(|&v| needed[Literal::new(fact, v).index()]);
+        let Relevance { literals, fluents, operators } = Relevance::of(self);
+        let mut is_useful = operators.into_iter();
+        self.operators.retain(|_| is_useful.next().unwrap_or(true));
+        let is_read = |fact| [false, true].iter().any(|&v| literals[Literal::new(fact, v).index()]);
         for effect in self.operators.iter_mut().flat_map(|operator| &mut operator.effects) {
             effect.literals.retain(|literal| is_read(literal.fact()));
+            effect.updates.retain(|update| fluents[update.fluent.index()]);
         }
         self.replace_facts(|fact| (!is_read(fact)).then_some(false));
-    }
-
-    /// The needed literals and the useful operators.
-    fn relevance(&self) -> (Vec<bool>, Vec<bool>) {
-        let mut makers: Vec<Vec<u32>> = vec![Vec::new(); 2 * self.facts.len()];
-        let mut bodies: Vec<Vec<&Condition>> = vec![Vec::new(); self.facts.len()];
-        self.rules.iter().for_each(|rule| bodies[rule.head.index()].push(&rule.body));
-        let mut operators = Vec::new();
-        for (index, operator) in (0..).zip(&self.operators) {
-            let conditional = operator.effects.iter().flat_map(|effect| &effect.literals);
-            for literal in operator.literals.iter().chain(conditional) {
-                makers[literal.index()].push(index);
-            }
-            if operator.effects.iter().any(|effect| !effect.updates.is_empty()) {
-                operators.push(index);
-            }
-        }
-        let mut literals = Vec::new();
-        self.goal.for_each_literal(&mut |literal| literals.push(literal));
-        for instance in self.queries.iter().flatten() {
-            instance.condition.for_each_literal(&mut |l| literals.extend([l, l.negated()]));
-        }
-        let (mut needed, mut useful) =
-            (vec![false; makers.len()], vec![false; self.operators.len()]);
-        loop {
-            if let Some(literal) = literals.pop() {
-                if !std::mem::replace(&mut needed[literal.index()], true) {
-                    operators.append(&mut makers[literal.index()]);
-                    let signed =
-                        |inner: Literal| if literal.value() { inner } else { inner.negated() };
-                    for body in &bodies[literal.fact().index()] {
-                        body.for_each_literal(&mut |inner| literals.push(signed(inner)));
-                    }
-                }
-            } else if let Some(index) = operators.pop() {
-                if !std::mem::replace(&mut useful[index as usize], true) {
-                    let operator = &self.operators[index as usize];
-                    operator.precondition.for_each_literal(&mut |literal| literals.push(literal));
-                    // A plan may have to set an effect off, or to keep it from happening.
-                    for effect in &operator.effects {
-                        effect
-                            .condition
-                            .for_each_literal(&mut |l| literals.extend([l, l.negated()]));
-                    }
-                }
-            } else {
-                return (needed, useful);
-            }
-        }
     }
 
     /// Replaces each fact for which `constant` gives a value, and renumbers the others.

@@ -1,24 +1,12 @@
 //! What can be said of numbers without a state: linear expressions, and fluents that count.
 
-use super::{Comparison, Expression, FluentId, Operator, QueryInstance, Task};
-use crate::number::{Arithmetic, Comparator, tidy};
+use super::{Bounds, Comparison, Expression, FluentId, Operator, QueryInstance, Task};
+use crate::number::{Comparator, tidy};
 
 impl Expression {
     /// By how much it grows when `fluent` grows by 1, if that is the same in every state.
     fn slope(&self, fluent: FluentId) -> Option<f64> {
-        let (arithmetic, [left, right]) = match self {
-            Self::Number(value) => return value.is_finite().then_some(0.0),
-            Self::Fluent(own) => return Some(f64::from(*own == fluent)),
-            Self::Binary(arithmetic, sides) => (arithmetic, &**sides),
-        };
-        let slope = match (arithmetic, left.constant()) {
-            (Arithmetic::Add, _) => left.slope(fluent)? + right.slope(fluent)?,
-            (Arithmetic::Subtract, _) => left.slope(fluent)? - right.slope(fluent)?,
-            (Arithmetic::Multiply, Some(factor)) => factor * right.slope(fluent)?,
-            (Arithmetic::Multiply, None) => left.slope(fluent)? * right.constant()?,
-            (Arithmetic::Divide, _) => left.slope(fluent)? / right.constant()?,
-        };
-        slope.is_finite().then_some(slope)
+        Some(self.as_sum()?.weight(fluent))
     }
 }
 
@@ -64,6 +52,19 @@ impl QueryInstance {
 }
 
 impl Task {
+    pub(crate) fn bounds(&self) -> Bounds {
+        let start = self.initial_key[..self.fluents.len()].iter().map(|&word| f64::from_bits(word));
+        Bounds::new(&start.collect::<Vec<_>>(), &self.operators)
+    }
+
+    /// Whether it is proved that no part of any step's cost is ever below 0.
+    pub fn has_no_negative_costs(&self) -> bool {
+        let bounds = std::cell::LazyCell::new(|| self.bounds());
+        self.operators
+            .iter()
+            .all(|op| op.cost >= 0.0 && (op.has_constant_cost() || !bounds.may_gain(op)))
+    }
+
     /// What each operator adds to an instance's value, if that is the same in every state.
     pub fn value_shifts(&self, instance: &QueryInstance) -> Option<Vec<f64>> {
         instance.value(self.initial_state().view())?;

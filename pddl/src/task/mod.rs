@@ -4,9 +4,11 @@
 //! derived fact. Its *key* stops before the derived facts, which follow from the rest.
 
 mod axioms;
+mod bounds;
 mod condition;
 mod forgetting;
 mod ids;
+mod interval;
 mod linear;
 mod operator;
 mod projection;
@@ -19,6 +21,7 @@ mod transition;
 pub use crate::number::{Arithmetic, Change, Comparator};
 pub(crate) use axioms::Axioms;
 pub use axioms::Rule;
+pub(crate) use bounds::Bounds;
 pub use condition::{Comparison, Condition, Expression, Test};
 pub use forgetting::Variable;
 pub use ids::{FactId, FluentId, Literal, OpId};
