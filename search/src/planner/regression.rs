@@ -40,7 +40,7 @@ impl<'t> Regression<'t> {
             (Rc::new(Relaxation::new(task, config.unit_costs)), task.initial_state());
         let strips = Strips::new(task, &relaxation);
         let mut initial = vec![0; strips.size.div_ceil(64)];
-        relaxation.for_each_true(state.view(), |p| bits::insert(&mut initial, p as usize));
+        relaxation.for_each_true(state.view(), &mut [], |p| bits::insert(&mut initial, p as usize));
         let table = |kind: &HeuristicKind| {
             let mut exploration = Exploration::new(&relaxation);
             match kind {

@@ -1,8 +1,11 @@
 //! Relaxed plans for a goal and for further targets that are worth something but not required.
 
-use super::relaxation::{Exploration, GOAL, Proposition, Relaxation, UNREACHED};
+use super::relaxation::{Exploration, GOAL, Proposition, Relaxation, RelaxedPlan, UNREACHED};
 use questlab_pddl::task::Condition;
 use questlab_pddl::{OpId, StateRef, Task};
+
+/// A plan lists each repetition, so they need a limit.
+const MAX_REPEATS: u32 = 1_000;
 
 pub(crate) struct SoftGoals {
     relaxation: Relaxation,
@@ -10,9 +13,10 @@ pub(crate) struct SoftGoals {
     targets: Vec<Proposition>,
     /// The targets that can be reached, each after its cost.
     nearest: Vec<(u32, usize)>,
-    is_planned: Vec<bool>,
-    plan: Vec<OpId>,
-    agenda: Vec<Proposition>,
+    plan: RelaxedPlan,
+    /// How often each operator has been shown.
+    shown: Vec<u32>,
+    added: Vec<OpId>,
 }
 
 impl SoftGoals {
@@ -24,9 +28,9 @@ impl SoftGoals {
             relaxation,
             targets,
             nearest: Vec::new(),
-            is_planned: vec![false; task.operators().len()],
-            plan: Vec::new(),
-            agenda: Vec::new(),
+            plan: RelaxedPlan::new(task),
+            shown: vec![0; task.operators().len()],
+            added: Vec::new(),
         }
     }
 
@@ -42,9 +46,10 @@ impl SoftGoals {
         if self.exploration.run::<true>(&self.relaxation, state, has_targets).is_none() {
             return false;
         }
-        for op in self.plan.drain(..) {
-            self.is_planned[op.index()] = false;
+        for step in &self.plan.steps {
+            self.shown[step.op.index()] = 0;
         }
+        self.plan.clear();
         visit(None, self.extend(GOAL));
         let costs = self.targets.iter().map(|&target| self.exploration.costs[target as usize]);
         self.nearest.clear();
@@ -59,21 +64,13 @@ impl SoftGoals {
 
     /// Adds to the plan what it lacks for a proposition, and returns that.
     fn extend(&mut self, wanted: Proposition) -> &[OpId] {
-        let known = self.plan.len();
-        self.agenda.push(wanted);
-        while let Some(proposition) = self.agenda.pop() {
-            let supporter = &mut self.exploration.supporters[proposition as usize];
-            let action = std::mem::replace(supporter, UNREACHED);
-            if action == UNREACHED {
-                continue;
-            }
-            self.agenda.extend(self.relaxation.preconditions.get(action));
-            if let Some(op) = self.relaxation.operators[action as usize]
-                && !std::mem::replace(&mut self.is_planned[op.index()], true)
-            {
-                self.plan.push(op);
-            }
+        self.plan.support(&self.relaxation, &mut self.exploration, &[wanted]);
+        self.added.clear();
+        for step in &self.plan.steps {
+            let repeats = self.plan.repeats[step.op.index()].min(MAX_REPEATS);
+            let shown = std::mem::replace(&mut self.shown[step.op.index()], repeats);
+            self.added.extend(std::iter::repeat_n(step.op, (repeats - shown) as usize));
         }
-        &self.plan[known..]
+        &self.added
     }
 }

@@ -43,7 +43,8 @@ impl H2 {
     /// Lowers the costs of pairs until no operator lowers any further.
     pub(in crate::planner) fn fill(&mut self, state: StateRef<'_>) {
         let (size, mut holding) = (self.strips.size, Vec::new());
-        self.relaxation.for_each_true(state, |proposition| holding.push(proposition as usize));
+        self.relaxation
+            .for_each_true(state, &mut [], |proposition| holding.push(proposition as usize));
         self.costs.fill(UNREACHED);
         holding.iter().for_each(|p| holding.iter().for_each(|q| self.costs[p * size + q] = 0));
         // What it costs to apply an operator and have each proposition afterwards.

@@ -122,7 +122,8 @@ impl LandmarkGraph {
     pub(super) fn new(task: &Task, relaxation: &Relaxation) -> Self {
         let count = relaxation.proposition_count();
         let mut is_initial = vec![false; count];
-        relaxation.for_each_true(task.initial_state().view(), |p| is_initial[p as usize] = true);
+        relaxation
+            .for_each_true(task.initial_state().view(), &mut [], |p| is_initial[p as usize] = true);
         let labels =
             labels(relaxation, &is_initial).unwrap_or_else(|| vec![Some(Vec::new()); count]);
         let (achievers, families) = (relaxation.effects.inverted(count), relaxation.families(task));

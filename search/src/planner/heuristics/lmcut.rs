@@ -1,9 +1,18 @@
 //! The landmark cut (Helmert and Domshlak 2009). Each round finds a set of actions of which every
 //! relaxed plan needs one, counts the cheapest, and lowers them all by that much.
+//!
+//! With numbers, an action of the cut may have to be repeated. It then weighs that many times its
+//! cost, and is lowered by that share of what is counted (Kuroiwa, Shleyfman, Piacentini, Castro and
+//! Beck 2022).
 
 use super::{Heuristic, Node};
-use crate::planner::relaxation::{CostQueue, GOAL, Lists, Proposition, Relaxation, UNREACHED};
+use crate::planner::relaxation::{
+    CostQueue, GOAL, Gain, Lists, Proposition, Relaxation, UNREACHED,
+};
 use std::rc::Rc;
+
+/// With numbers, costs are shared out in parts this much smaller.
+const FINE: u32 = 60;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Zone {
@@ -28,7 +37,18 @@ pub(super) struct LmCut {
     queue: CostQueue,
     holding: Vec<Proposition>,
     agenda: Vec<Proposition>,
-    cut: Vec<u32>,
+    /// Each action with the steps of it that would cross the cut.
+    cut: Vec<(u32, f64)>,
+    shortfalls: Vec<f64>,
+    /// For each operator, the actions that share its cost. `None` if no operator has several.
+    siblings: Option<Lists>,
+}
+
+fn siblings(relaxation: &Relaxation) -> Option<Lists> {
+    let mut operators = Lists::default();
+    relaxation.operators.iter().for_each(|op| operators.push(op.map(|op| op.index() as u32)));
+    let count = relaxation.operators.iter().flatten().map(|op| op.index() + 1).max()?;
+    Some(operators.inverted(count)).filter(|lists| lists.iter().any(|actions| actions.len() > 1))
 }
 
 impl LmCut {
@@ -36,6 +56,8 @@ impl LmCut {
         let (actions, propositions) = (relaxation.costs.len(), relaxation.proposition_count());
         Self {
             achievers: relaxation.effects.inverted(propositions),
+            siblings: siblings(&relaxation),
+            shortfalls: vec![0.0; propositions],
             relaxation,
             remaining: vec![0; actions],
             dearest: vec![0; actions],
@@ -86,7 +108,18 @@ impl LmCut {
     }
 
     fn find_cut(&mut self, relaxation: &Relaxation) {
-        let Self { achievers, remaining, dearest, unmet, zones, holding, agenda, cut, .. } = self;
+        let Self {
+            achievers,
+            remaining,
+            dearest,
+            unmet,
+            zones,
+            holding,
+            agenda,
+            cut,
+            shortfalls,
+            ..
+        } = self;
         zones.fill(Zone::Neither);
         agenda.push(GOAL);
         while let Some(proposition) = agenda.pop() {
@@ -112,29 +145,83 @@ impl LmCut {
                     continue;
                 }
                 let effects = relaxation.effects.get(action);
-                if effects.iter().any(|&effect| zones[effect as usize] == Zone::Goal) {
-                    cut.push(action);
-                    continue;
+                let is_past_cut = |effect: Proposition| zones[effect as usize] == Zone::Goal;
+                if effects.iter().any(|&effect| is_past_cut(effect)) {
+                    let steps = if relaxation.subgoals.is_empty() {
+                        1.0
+                    } else {
+                        let steps = |(effect, gain): (_, Gain)| match gain {
+                            Gain::Varying(_) => 1.0,
+                            _ => gain.steps(effect, shortfalls),
+                        };
+                        let crossing =
+                            relaxation.gains(action).filter(|&(effect, _)| is_past_cut(effect));
+                        crossing.map(steps).fold(f64::INFINITY, f64::min)
+                    };
+                    cut.push((action, steps));
+                    // Its other effects matter only if a plan can take it and still be short of the cut.
+                    if steps == 1.0 {
+                        continue;
+                    }
                 }
                 for &effect in effects {
-                    if std::mem::replace(&mut zones[effect as usize], Zone::Start) == Zone::Neither
-                    {
+                    if zones[effect as usize] == Zone::Neither {
+                        zones[effect as usize] = Zone::Start;
                         agenda.push(effect);
                     }
                 }
             }
         }
     }
+
+    /// Takes the weight of the cut off its actions, and returns it.
+    fn lower_cut(&mut self, relaxation: &Relaxation) -> u64 {
+        let weight = |&(action, steps): &(u32, f64)| {
+            (f64::from(self.remaining[action as usize]) * steps) as u64
+        };
+        let least =
+            self.cut.iter().map(weight).min().expect("a goal that has a cost lies behind a cut");
+        let mut cut = std::mem::take(&mut self.cut);
+        let siblings = self.siblings.take();
+        let operator = |action: u32| relaxation.operators[action as usize];
+        if siblings.is_some() {
+            cut.sort_unstable_by(|a, b| {
+                operator(a.0).cmp(&operator(b.0)).then(a.1.total_cmp(&b.1))
+            });
+            cut.dedup_by_key(|&mut (action, _)| operator(action));
+        }
+        for &(action, steps) in &cut {
+            let left = self.remaining[action as usize]
+                .saturating_sub((least as f64 / steps).ceil() as u32);
+            let sharing = siblings
+                .as_ref()
+                .zip(operator(action))
+                .map(|(lists, op)| lists.get(op.index() as u32));
+            for &sibling in sharing.unwrap_or(&[action]) {
+                self.remaining[sibling as usize] = left;
+                if self.unmet[sibling as usize] == 0 {
+                    self.fire(relaxation, sibling);
+                }
+            }
+        }
+        self.cut = cut;
+        self.siblings = siblings;
+        least
+    }
 }
 
 impl Heuristic for LmCut {
     fn estimate(&mut self, node: &Node<'_>) -> Option<f64> {
         let relaxation = &*Rc::clone(&self.relaxation);
-        self.remaining.copy_from_slice(&relaxation.costs);
+        let parts = if relaxation.subgoals.is_empty() { 1 } else { FINE };
+        self.remaining
+            .iter_mut()
+            .zip(&relaxation.costs)
+            .for_each(|(left, cost)| *left = cost * parts);
         self.unmet.copy_from_slice(&relaxation.precondition_counts);
         self.costs.fill(UNREACHED);
         self.holding.clear();
-        relaxation.for_each_true(node.state, |proposition| {
+        relaxation.for_each_true(node.state, &mut self.shortfalls, |proposition| {
             self.holding.push(proposition);
             self.costs[proposition as usize] = 0;
             self.queue.push(0, proposition);
@@ -146,15 +233,9 @@ impl Heuristic for LmCut {
         let mut total = 0_u64;
         while self.costs[GOAL as usize] > 0 {
             self.find_cut(relaxation);
-            let least = self.cut.iter().map(|&action| self.remaining[action as usize]).min();
-            let least = least.expect("a goal that has a cost lies behind a cut");
-            total += u64::from(least);
-            for position in 0..self.cut.len() {
-                self.remaining[self.cut[position] as usize] -= least;
-                self.fire(relaxation, self.cut[position]);
-            }
+            total += self.lower_cut(relaxation);
             self.propagate::<false>(relaxation);
         }
-        Some(total as f64 / relaxation.scale)
+        Some(total.div_ceil(parts.into()) as f64 / relaxation.scale)
     }
 }

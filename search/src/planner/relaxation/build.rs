@@ -1,18 +1,38 @@
 //! Translates a task into its relaxation.
 
+use super::subgoals::{Gain, Growth, Subgoal};
 use super::{GOAL, Lists, Proposition, Relaxation, TRUE, UNREAD};
-use questlab_pddl::task::{Comparison, Condition, Literal, Test};
+use questlab_pddl::task::{
+    Arithmetic, Change, Comparison, Condition, Effect, Literal, Operator, Sum, Test,
+};
 use questlab_pddl::{FactId, OpId, Task};
+use std::collections::HashMap;
 
 /// Costs are scaled to at most this, so that sums of many stay within 32 bits.
 const MAX_COST: f64 = 1_000_000.0;
 
+/// An effect whose gain varies needs that gain to be positive, which is a subgoal of its own. Those
+/// are made to this depth, and up to this many for each operator of the task.
+const MAX_SUBGOAL_DEPTH: u8 = 2;
+const MAX_SUBGOALS_PER_OPERATOR: usize = 4;
+
+/// A numeric effect, with the propositions that it needs.
+struct Mover<'t> {
+    op: OpId,
+    effect: &'t Effect,
+    is_tangled: bool,
+    needs: Vec<Proposition>,
+    /// The subgoals that it helps with no further need.
+    gains: Vec<(Proposition, Gain)>,
+}
+
 /// What an action achieves. Literals are resolved last, when it is known which are read.
 enum Achieves<'t> {
     Literals(&'t [Literal]),
-    Effect(&'t questlab_pddl::task::Effect),
+    Effect(&'t Effect),
     Literal(Literal),
     Proposition(Proposition),
+    Subgoals(Vec<(Proposition, Gain)>),
 }
 
 struct Builder<'t> {
@@ -20,8 +40,12 @@ struct Builder<'t> {
     propositions: u32,
     of_literal: Vec<Proposition>,
     comparisons: Vec<(Comparison, Proposition)>,
+    subgoals: Vec<(Subgoal, Proposition)>,
+    /// The proposition of each subgoal by its key, with its depth.
+    known_subgoals: HashMap<Vec<u64>, (Proposition, u8)>,
+    movers: Vec<Mover<'t>>,
     disjunctions: Vec<(&'t [Condition], Proposition)>,
-    /// For each fluent, the comparisons that read it.
+    /// For each fluent, the comparisons that read it and are not linear.
     readers: Vec<Vec<Proposition>>,
     /// Derived facts whose negation is read, but has no action yet.
     negated: Vec<FactId>,
@@ -46,13 +70,20 @@ impl Relaxation {
             propositions: 2,
             of_literal: vec![UNREAD; 2 * task.fact_count()],
             comparisons: Vec::new(),
+            subgoals: Vec::new(),
+            known_subgoals: HashMap::new(),
+            movers: Vec::new(),
             disjunctions: Vec::new(),
             readers: vec![Vec::new(); task.fluent_count()],
             negated: Vec::new(),
             preconditions: Lists::default(),
             actions: Vec::new(),
         };
-        builder.add_when(task.goal(), Achieves::Proposition(GOAL));
+        let mut goal = builder.needs(task.goal());
+        goal.extend(
+            Subgoal::implied_by(task.goal()).into_iter().map(|one| builder.subgoal(one, 0)),
+        );
+        builder.add(goal, Achieves::Proposition(GOAL), None);
         let disjunctions = builder
             .disjunctions
             .iter()
@@ -60,8 +91,19 @@ impl Relaxation {
             .collect();
         for (index, operator) in task.operators().iter().enumerate() {
             let (op, needs) = (Some(OpId::new(index)), builder.needs(operator.precondition()));
+            let is_tangled = is_tangled(operator);
             for effect in operator.effects() {
                 let needs = [&needs[..], &builder.needs(effect.condition())].concat();
+                if !effect.updates().is_empty() {
+                    let op = OpId::new(index);
+                    builder.movers.push(Mover {
+                        op,
+                        effect,
+                        is_tangled,
+                        needs: needs.clone(),
+                        gains: Vec::new(),
+                    });
+                }
                 builder.add(needs, Achieves::Effect(effect), op);
             }
             builder.add(needs, Achieves::Literals(operator.literals()), op);
@@ -78,6 +120,7 @@ impl Relaxation {
             reached.push(target);
         }
         builder.negate_rules();
+        builder.achieve_subgoals();
         (Self { disjunctions, ..builder.finish(unit_costs) }, reached)
     }
 }
@@ -129,21 +172,120 @@ impl<'t> Builder<'t> {
     fn needs(&mut self, condition: &'t Condition) -> Vec<Proposition> {
         let mut needs: Vec<_> = condition.literals().iter().map(|&l| self.literal(l)).collect();
         for test in condition.tests() {
-            let passed = self.fresh();
-            needs.push(passed);
             match test {
                 Test::Any(options) => {
+                    let passed = self.fresh();
+                    needs.push(passed);
                     self.disjunctions.push((options, passed));
                     options.iter().for_each(|o| self.add_when(o, Achieves::Proposition(passed)));
                 }
-                // Any change to one of its fluents might satisfy a comparison.
-                Test::Compare(comparison) => {
-                    comparison.fluents().iter().for_each(|f| self.readers[f.index()].push(passed));
-                    self.comparisons.push((comparison.clone(), passed));
-                }
+                Test::Compare(comparison) => needs.extend(self.comparison(comparison)),
             }
         }
         needs
+    }
+
+    /// The propositions that hold wherever a comparison does.
+    fn comparison(&mut self, comparison: &Comparison) -> Vec<Proposition> {
+        let Some((parts, takes_all)) = Subgoal::of(comparison) else {
+            // Any change to one of its fluents might satisfy it.
+            let passed = self.fresh();
+            comparison.fluents().iter().for_each(|f| self.readers[f.index()].push(passed));
+            self.comparisons.push((comparison.clone(), passed));
+            return vec![passed];
+        };
+        let parts: Vec<_> = parts.into_iter().map(|part| self.subgoal(part, 0)).collect();
+        if takes_all {
+            return parts;
+        }
+        let passed = self.fresh();
+        for part in parts {
+            self.add(vec![part], Achieves::Proposition(passed), None);
+        }
+        vec![passed]
+    }
+
+    fn subgoal(&mut self, subgoal: Subgoal, depth: u8) -> Proposition {
+        let key = subgoal.key();
+        if let Some(&(known, _)) = self.known_subgoals.get(&key) {
+            return known;
+        }
+        let proposition = self.fresh();
+        self.known_subgoals.insert(key, (proposition, depth));
+        self.subgoals.push((subgoal, proposition));
+        proposition
+    }
+
+    /// Adds an action for each way in which an effect can raise the sum of a subgoal.
+    fn achieve_subgoals(&mut self) {
+        let mut movers_of = vec![Vec::new(); self.task.fluent_count()];
+        for (index, mover) in self.movers.iter().enumerate() {
+            mover.effect.fluents().for_each(|fluent| movers_of[fluent.index()].push(index));
+        }
+        let start = self.task.initial_state();
+        let most = self.subgoals.len() + MAX_SUBGOALS_PER_OPERATOR * self.task.operators().len();
+        let mut next = 0;
+        while let Some((subgoal, proposition)) = self.subgoals.get(next).cloned() {
+            next += 1;
+            let depth = self.known_subgoals[&subgoal.key()].1;
+            let fluents = || subgoal.sum.terms().iter().map(|term| term.0);
+            let may_be_undefined = fluents().any(|fluent| start.view().value(fluent).is_none());
+            let mut movers: Vec<usize> =
+                fluents().flat_map(|f| &movers_of[f.index()]).copied().collect();
+            movers.sort_unstable();
+            movers.dedup();
+            let growths: Vec<_> = movers
+                .into_iter()
+                .map(|at| {
+                    let Mover { op, effect, is_tangled, .. } = self.movers[at];
+                    (op, at, if is_tangled { Growth::Unknown } else { subgoal.growth(effect) })
+                })
+                .collect();
+            for of_operator in growths.chunk_by(|a, b| a.0 == b.0) {
+                let together = joint_gain(of_operator.iter().map(|(.., growth)| growth));
+                for (_, mover, growth) in of_operator {
+                    let may_deepen = depth < MAX_SUBGOAL_DEPTH && self.subgoals.len() < most;
+                    match growth {
+                        Growth::Assigned(_) if may_be_undefined => {
+                            self.movers[*mover].gains.push((proposition, Gain::Outright))
+                        }
+                        Growth::Linear(sum) | Growth::Assigned(sum) if sum.terms().is_empty() => {
+                            self.movers[*mover]
+                                .gains
+                                .extend((sum.constant() > 0.0).then_some((proposition, together)));
+                        }
+                        Growth::Linear(sum) if may_deepen => {
+                            self.add_varying(*mover, proposition, sum, depth, true)
+                        }
+                        Growth::Assigned(sum) if may_deepen => {
+                            self.add_varying(*mover, proposition, sum, depth, false)
+                        }
+                        _ => self.movers[*mover].gains.push((proposition, Gain::Outright)),
+                    }
+                }
+            }
+        }
+        for Mover { op, needs, gains, .. } in std::mem::take(&mut self.movers) {
+            self.add(needs, Achieves::Subgoals(gains), Some(op));
+        }
+    }
+
+    fn add_varying(
+        &mut self,
+        mover: usize,
+        subgoal: Proposition,
+        gain: &Sum,
+        depth: u8,
+        repeats: bool,
+    ) {
+        let rate = self.subgoal(Subgoal { sum: gain.clone(), is_strict: true }, depth + 1);
+        let Mover { op, needs, .. } = &self.movers[mover];
+        let gain = if repeats { Gain::Varying(rate) } else { Gain::Outright };
+        self.add(
+            [&needs[..], &[rate]].concat(),
+            Achieves::Subgoals(vec![(subgoal, gain)]),
+            Some(*op),
+        );
     }
 
     /// A proposition for the failure of `condition`.
@@ -188,6 +330,7 @@ impl<'t> Builder<'t> {
             |literal: &Literal| Some(self.of_literal[literal.index()]).filter(|&p| p != UNREAD);
         let (mut preconditions, mut effects) = (Lists::default(), Lists::default());
         let (mut operators, mut achieved) = (Vec::new(), Vec::new());
+        let mut gains = Vec::new();
         for ((achieves, op), needs) in self.actions.iter().zip(self.preconditions.iter()) {
             match achieves {
                 Achieves::Literals(literals) => achieved.extend(literals.iter().filter_map(read)),
@@ -197,6 +340,12 @@ impl<'t> Builder<'t> {
                 }
                 Achieves::Literal(literal) => achieved.extend(read(literal)),
                 Achieves::Proposition(proposition) => achieved.push(*proposition),
+                Achieves::Subgoals(helped) => {
+                    let helped = helped.iter().filter(|(subgoal, _)| !needs.contains(subgoal));
+                    achieved.extend(helped.clone().map(|&(subgoal, _)| subgoal));
+                    gains.resize(effects.total(), Gain::Outright);
+                    gains.extend(helped.map(|&(_, gain)| gain));
+                }
             }
             achieved.retain(|proposition| !needs.contains(proposition));
             if !achieved.is_empty() {
@@ -204,6 +353,9 @@ impl<'t> Builder<'t> {
                 effects.push(achieved.drain(..));
                 operators.push(*op);
             }
+        }
+        if !self.subgoals.is_empty() {
+            gains.resize(effects.total(), Gain::Outright);
         }
         let facts = || (0..self.task.fact_count()).map(FactId::new);
         let mut relaxation = Relaxation {
@@ -219,11 +371,33 @@ impl<'t> Builder<'t> {
             of_literal: self.of_literal,
             disjunctions: Vec::new(),
             comparisons: self.comparisons,
+            subgoals: self.subgoals,
+            gains,
         };
         let cost = |op: &Option<OpId>| op.map_or(0, |op| relaxation.scaled_cost(self.task, op));
         relaxation.costs = relaxation.operators.iter().map(cost).collect();
         relaxation
     }
+}
+
+/// Whether it assigns or scales one fluent twice, so that what its effects do does not add up.
+fn is_tangled(operator: &Operator) -> bool {
+    let updates = operator.effects().iter().flat_map(Effect::updates);
+    let replacing = updates.filter(|update| {
+        !matches!(update.change(), Change::By(Arithmetic::Add | Arithmetic::Subtract))
+    });
+    let mut fluents: Vec<_> = replacing.map(|update| update.fluent()).collect();
+    fluents.sort_unstable();
+    fluents.windows(2).any(|pair| pair[0] == pair[1])
+}
+
+/// The most that the effects of one operator can add together.
+fn joint_gain<'g>(growths: impl Iterator<Item = &'g Growth>) -> Gain {
+    let constant = |growth: &Growth| match growth {
+        Growth::Linear(sum) if sum.terms().is_empty() => Some(sum.constant().max(0.0)),
+        _ => None,
+    };
+    growths.map(constant).sum::<Option<f64>>().map_or(Gain::Outright, Gain::Constant)
 }
 
 /// The derived facts that lie on a cycle of rules, or depend on one.

@@ -1,7 +1,8 @@
 //! The cost of every proposition from a state, by a generalised Dijkstra search
 //! (Bonet and Geffner 2001). An action costs the sum, or the maximum, of its preconditions.
+//! For a numeric subgoal it is paid for as often as it must be repeated.
 
-use super::{GOAL, Proposition, Relaxation};
+use super::{GOAL, Gain, Proposition, Relaxation};
 use questlab_pddl::StateRef;
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -75,12 +76,31 @@ pub(in crate::planner) struct Exploration {
     pub(in crate::planner) costs: Vec<u32>,
     /// The action that first reached each proposition at its cost. [`UNREACHED`] if it held.
     pub(in crate::planner) supporters: Vec<u32>,
+    /// How often each proposition's supporter must be repeated.
+    pub(in crate::planner) repeats: Vec<u32>,
+    pub(in crate::planner) shortfalls: Vec<f64>,
+    /// For each subgoal, the least that any action pays for each unit that it adds.
+    prices: Vec<f64>,
     /// For each action, its cost so far above [`COUNT_BITS`] that count its unmet preconditions.
     tallies: Vec<u64>,
     first_tallies: Vec<u64>,
     queue: CostQueue,
     batch: Vec<Proposition>,
     ready: Vec<u32>,
+}
+
+fn prices(relaxation: &Relaxation) -> Vec<f64> {
+    if relaxation.subgoals.is_empty() {
+        return Vec::new();
+    }
+    let mut prices = vec![f64::INFINITY; relaxation.proposition_count()];
+    for (action, &cost) in (0..).zip(&relaxation.costs) {
+        for (effect, gain) in relaxation.gains(action) {
+            let price = if let Gain::Constant(gain) = gain { f64::from(cost) / gain } else { 0.0 };
+            prices[effect as usize] = prices[effect as usize].min(price);
+        }
+    }
+    prices
 }
 
 impl Exploration {
@@ -91,12 +111,21 @@ impl Exploration {
         Self {
             costs: vec![UNREACHED; relaxation.proposition_count()],
             supporters: vec![UNREACHED; relaxation.proposition_count()],
+            repeats: vec![1; relaxation.proposition_count()],
+            shortfalls: vec![0.0; relaxation.proposition_count()],
+            prices: prices(relaxation),
             ready: vec![0; tallies.len() + 1],
             first_tallies: tallies.clone(),
             tallies,
             queue: CostQueue::new(),
             batch: Vec::new(),
         }
+    }
+
+    /// After a run that summed: an action's cost with that of its preconditions, if it was reached.
+    pub(in crate::planner) fn action_cost(&self, action: u32) -> Option<u64> {
+        let tally = self.tallies[action as usize];
+        (tally & ((1 << COUNT_BITS) - 1) == 0).then_some(tally >> COUNT_BITS)
     }
 
     /// The cost of the goal. With `to_the_end`, dearer propositions get their costs too.
@@ -106,13 +135,25 @@ impl Exploration {
         state: StateRef<'_>,
         to_the_end: bool,
     ) -> Option<u32> {
-        let Self { costs, supporters, tallies, first_tallies, queue, batch, ready } = self;
+        let Self {
+            costs,
+            supporters,
+            repeats,
+            shortfalls,
+            prices,
+            tallies,
+            first_tallies,
+            queue,
+            batch,
+            ready,
+        } = self;
+        let is_numeric = !relaxation.subgoals.is_empty();
         let (costs, supporters, tallies, ready) =
             (&mut costs[..], &mut supporters[..], &mut tallies[..], &mut ready[..]);
         costs.fill(UNREACHED);
         tallies.copy_from_slice(first_tallies);
         queue.clear();
-        relaxation.for_each_true(state, |proposition| {
+        relaxation.for_each_true(state, shortfalls, |proposition| {
             (costs[proposition as usize], supporters[proposition as usize]) = (0, UNREACHED);
             queue.push(0, proposition);
         });
@@ -133,10 +174,33 @@ impl Exploration {
             for &action in &ready[..count] {
                 let after = (base + (tallies[action as usize] >> COUNT_BITS))
                     .clamp(cost.into(), CEILING.into()) as u32;
-                for &effect in relaxation.effects.get(action) {
-                    if after < costs[effect as usize] {
-                        (costs[effect as usize], supporters[effect as usize]) = (after, action);
-                        queue.push(after, effect);
+                if !is_numeric {
+                    for &effect in relaxation.effects.get(action) {
+                        if after < costs[effect as usize] {
+                            (costs[effect as usize], supporters[effect as usize]) = (after, action);
+                            queue.push(after, effect);
+                        }
+                    }
+                    continue;
+                }
+                let once = f64::from(relaxation.costs[action as usize]);
+                for (effect, gain) in relaxation.gains(action) {
+                    let index = effect as usize;
+                    if after >= costs[index] {
+                        continue;
+                    }
+                    let steps = gain.steps(effect, shortfalls).ceil();
+                    // Cheaper actions may take over after the first step, so hmax pays the best price.
+                    let in_all = if SUM {
+                        steps * once
+                    } else {
+                        (shortfalls[index] * prices[index] - 1e-6).ceil().max(once)
+                    };
+                    let total = (f64::from(after) + in_all - once).min(CEILING.into()) as u32;
+                    if total < costs[index] {
+                        (costs[index], supporters[index]) = (total, action);
+                        repeats[index] = steps as u32;
+                        queue.push(total, effect);
                     }
                 }
             }

@@ -17,6 +17,17 @@ impl Lists {
         self.starts.len() - 1
     }
 
+    /// The number of items in all lists.
+    pub(in crate::planner) fn total(&self) -> usize {
+        self.items.len()
+    }
+
+    /// Where a list lies among all items.
+    #[inline]
+    pub(in crate::planner) fn span(&self, index: u32) -> std::ops::Range<usize> {
+        self.starts[index as usize] as usize..self.starts[index as usize + 1] as usize
+    }
+
     pub(in crate::planner) fn push(&mut self, list: impl IntoIterator<Item = u32>) {
         self.items.extend(list);
         self.starts.push(self.items.len() as u32);
@@ -24,8 +35,7 @@ impl Lists {
 
     #[inline]
     pub(in crate::planner) fn get(&self, index: u32) -> &[u32] {
-        let index = index as usize;
-        &self.items[self.starts[index] as usize..self.starts[index + 1] as usize]
+        &self.items[self.span(index)]
     }
 
     pub(in crate::planner) fn iter(&self) -> impl Iterator<Item = &[u32]> {

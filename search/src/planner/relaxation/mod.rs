@@ -1,15 +1,19 @@
 //! The delete relaxation of a task, as flat arrays that all relaxation heuristics share.
 //!
-//! A *proposition* is a literal that some condition reads, a disjunction, a numeric comparison or
+//! A *proposition* is a literal that some condition reads, a disjunction, a numeric subgoal or
 //! the goal. An *action* makes propositions true and never false. Negation and numbers are relaxed
 //! optimistically, so whatever is unreachable here is unreachable in the task.
 
 mod build;
 mod exploration;
 mod lists;
+mod plan;
+mod subgoals;
 
 pub(super) use exploration::{CostQueue, Exploration, UNREACHED};
 pub(super) use lists::Lists;
+pub(super) use plan::RelaxedPlan;
+pub(super) use subgoals::{Gain, Subgoal};
 
 use questlab_pddl::task::{Comparison, Condition, Literal};
 use questlab_pddl::{FactId, OpId, StateRef, Task};
@@ -39,12 +43,31 @@ pub(super) struct Relaxation {
     /// The goal's disjunctions.
     disjunctions: Vec<(Vec<Condition>, Proposition)>,
     negative: Vec<(FactId, Proposition)>,
+    /// Those that are not linear.
     comparisons: Vec<(Comparison, Proposition)>,
+    pub(super) subgoals: Vec<(Subgoal, Proposition)>,
+    /// One for each item of `effects`. Empty if there are no subgoals.
+    gains: Vec<Gain>,
 }
 
 impl Relaxation {
     pub(super) fn proposition_count(&self) -> usize {
         self.consumers.len()
+    }
+
+    /// About how many basic steps it takes to explore.
+    pub(super) fn size(&self) -> u64 {
+        (self.preconditions.total() + self.effects.total() + 4 * self.proposition_count()) as u64
+    }
+
+    /// Each effect of an action with its gain, in a task that has subgoals.
+    #[inline]
+    pub(super) fn gains(&self, action: u32) -> impl Iterator<Item = (Proposition, Gain)> {
+        self.effects
+            .get(action)
+            .iter()
+            .copied()
+            .zip(self.gains[self.effects.span(action)].iter().copied())
     }
 
     /// `None` if no condition reads the literal.
@@ -73,15 +96,21 @@ impl Relaxation {
 
     /// Like [`Self::for_each_true`], and the goal's disjunctions too.
     pub(super) fn for_each_holding(&self, state: StateRef<'_>, mut visit: impl FnMut(Proposition)) {
-        self.for_each_true(state, &mut visit);
+        self.for_each_true(state, &mut [], &mut visit);
         let holding =
             self.disjunctions.iter().filter(|(options, _)| options.iter().any(|o| o.holds(state)));
         holding.for_each(|&(_, proposition)| visit(proposition));
     }
 
-    /// Visits the literals and comparisons that hold in a state, and [`TRUE`].
+    /// Visits the literals and comparisons that hold in a state, and [`TRUE`]. Unless `shortfalls`
+    /// is empty, it gets that of each subgoal, by its proposition.
     #[inline]
-    pub(super) fn for_each_true(&self, state: StateRef<'_>, mut visit: impl FnMut(Proposition)) {
+    pub(super) fn for_each_true(
+        &self,
+        state: StateRef<'_>,
+        shortfalls: &mut [f64],
+        mut visit: impl FnMut(Proposition),
+    ) {
         visit(TRUE);
         state
             .facts()
@@ -90,5 +119,14 @@ impl Relaxation {
             .for_each(&mut visit);
         self.negative.iter().filter(|(fact, _)| !state.holds(*fact)).for_each(|&(_, p)| visit(p));
         self.comparisons.iter().filter(|(test, _)| test.holds(state)).for_each(|&(_, p)| visit(p));
+        for &(ref subgoal, proposition) in &self.subgoals {
+            let shortfall = subgoal.shortfall(state);
+            if shortfall <= 0.0 {
+                visit(proposition);
+            }
+            if let Some(slot) = shortfalls.get_mut(proposition as usize) {
+                *slot = shortfall;
+            }
+        }
     }
 }
