@@ -70,8 +70,12 @@ named! {
         Ff = "ff",
         /// The landmarks that are still to reach.
         Landmarks = "landmarks",
-        /// The landmark cut. Admissible. It needs a task without conditional or numeric effects.
+        /// The landmark cut. Admissible. It needs a task without conditional effects.
         LmCut = "lmcut",
+        /// The goal's missing facts, plus the gaps in its comparisons.
+        Distance = "distance",
+        /// `ff`, with the steps that replace what its plan uses up.
+        Supplies = "supplies",
     }
 }
 
@@ -99,6 +103,8 @@ pub struct Config {
     pub novelty: bool,
     /// In a lazy search forward, also jump ahead along each relaxed plan.
     pub lookahead: bool,
+    /// In a lazy search forward, also repeat a preferred operator as often as it looks worth it.
+    pub jumps: bool,
     /// Let the heuristics count steps, and not costs.
     pub unit_costs: bool,
     /// Look only for plans that cost less than this.
@@ -120,6 +126,7 @@ impl Config {
             preferred: false,
             novelty: false,
             lookahead: false,
+            jumps: false,
             unit_costs: false,
             cost_bound: None,
             max_expansions: None,
@@ -145,11 +152,12 @@ impl Config {
         matches!(self.search, Search::Lazy | Search::LazyAStar)
     }
 
-    fn switches(&mut self) -> [(&'static str, &mut bool); 4] {
+    fn switches(&mut self) -> [(&'static str, &mut bool); 5] {
         [
             ("preferred", &mut self.preferred),
             ("novelty", &mut self.novelty),
             ("lookahead", &mut self.lookahead),
+            ("jumps", &mut self.jumps),
             ("unit-costs", &mut self.unit_costs),
         ]
     }

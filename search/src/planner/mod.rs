@@ -61,12 +61,23 @@ pub fn solve_with<'t>(
     best_first::search(Forward::new(task, heuristics), &config, limits)
 }
 
+/// A cost that has a condition is no such effect.
+fn has_conditional_effects(task: &Task) -> bool {
+    let mut effects = task.operators().iter().flat_map(|operator| operator.effects());
+    effects.any(|effect| {
+        !(effect.condition().is_trivial()
+            || effect.literals().is_empty() && effect.updates().is_empty())
+    })
+}
+
 impl Config {
     fn check_search(&self) -> Result<(), Diagnostic> {
         let reason = if !(0.0..=1e15).contains(&self.weight) {
             "the weight lies between 0 and 1e15"
-        } else if (self.preferred || self.novelty || self.lookahead) && !self.is_lazy() {
-            "preferred operators, novelty and lookahead need a lazy search"
+        } else if (self.preferred || self.novelty || self.lookahead || self.jumps)
+            && !self.is_lazy()
+        {
+            "preferred operators, novelty, lookahead and jumps need a lazy search"
         } else {
             return Ok(());
         };
@@ -75,14 +86,15 @@ impl Config {
 
     /// Says why the configuration cannot be sound for a task, if it cannot.
     pub fn check(&self, task: &Task) -> Result<(), Error> {
-        use HeuristicKind::{Ff, H2 as Pairs, Landmarks, LmCut};
+        use HeuristicKind::{Distance, Ff, H2 as Pairs, Landmarks, LmCut, Supplies};
         self.check_search()?;
         let (is_backward, uses) =
             (self.direction == Direction::Backward, |kind| self.heuristics.contains(&kind));
         let reason = if self.heuristics.is_empty() {
             "a search needs a heuristic".to_owned()
-        } else if let Some(kind) =
-            [Ff, Landmarks, LmCut].into_iter().find(|&kind| is_backward && uses(kind))
+        } else if let Some(kind) = [Ff, Landmarks, LmCut, Distance, Supplies]
+            .into_iter()
+            .find(|&kind| is_backward && uses(kind))
         {
             format!("regression takes blind, hmax, hadd or h2, and not {kind}")
         } else if (is_backward || uses(Pairs))
@@ -96,8 +108,8 @@ impl Config {
                 H2::MAX_FACTS,
                 task.fact_count()
             )
-        } else if uses(LmCut) && task.operators().iter().any(|op| !op.effects().is_empty()) {
-            "lmcut is not admissible with conditional or numeric effects".to_owned()
+        } else if uses(LmCut) && has_conditional_effects(task) {
+            "lmcut does not take conditional effects".to_owned()
         } else {
             return Ok(());
         };

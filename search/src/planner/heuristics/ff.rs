@@ -1,6 +1,7 @@
 //! The FF heuristic (Hoffmann and Nebel 2001), with hadd's best supporters (Keyder and Geffner 2008).
 //! An operator counts as often as any numeric subgoal needs it (Scala, Saetti, Serina and Gerevini 2020).
 
+use super::supplies::Supplies;
 use super::{Heuristic, Node};
 use crate::planner::relaxation::{Exploration, GOAL, Relaxation, RelaxedPlan};
 use questlab_pddl::{OpId, Task};
@@ -11,6 +12,7 @@ pub(super) struct Ff {
     exploration: Exploration,
     plan: RelaxedPlan,
     is_ordered: bool,
+    supplies: Option<Supplies>,
 }
 
 impl Ff {
@@ -20,16 +22,25 @@ impl Ff {
             relaxation,
             plan: RelaxedPlan::new(task),
             is_ordered,
+            supplies: None,
         }
+    }
+
+    /// The same, with the steps that replace what its plans use up.
+    pub(super) fn supplied(self, task: &Task) -> Self {
+        Self { supplies: Some(Supplies::new(task, &self.relaxation)), ..self }
     }
 }
 
 impl Heuristic for Ff {
     fn estimate(&mut self, node: &Node<'_>) -> Option<f64> {
-        let Self { relaxation, exploration, plan, .. } = self;
+        let Self { relaxation, exploration, plan, supplies, .. } = self;
         plan.clear();
-        exploration.run::<true>(relaxation, node.state, false)?;
+        exploration.run::<true>(relaxation, node.state, supplies.is_some())?;
         plan.support(relaxation, exploration, &[GOAL]);
+        if let Some(supplies) = supplies {
+            supplies.top_up(relaxation, exploration, plan);
+        }
         if self.is_ordered {
             plan.steps.sort_unstable();
         }
@@ -38,5 +49,13 @@ impl Heuristic for Ff {
 
     fn preferred(&self, out: &mut Vec<OpId>) {
         out.extend(self.plan.steps.iter().map(|step| step.op));
+    }
+
+    fn effort(&self) -> u64 {
+        self.relaxation.size() * if self.supplies.is_some() { 2 } else { 1 }
+    }
+
+    fn repeats(&self, op: OpId) -> u32 {
+        self.plan.repeats[op.index()]
     }
 }

@@ -1,12 +1,14 @@
 //! Estimates of the cost from a state to the goal.
 
 mod blind;
+mod distance;
 mod ff;
 pub(super) mod h2;
 mod landmark_graph;
 mod landmarks;
 mod lmcut;
 mod relaxed_cost;
+mod supplies;
 
 use super::config::{Config, HeuristicKind};
 use super::relaxation::Relaxation;
@@ -37,6 +39,16 @@ pub trait Heuristic {
     /// They need not apply yet.
     fn preferred(&self, _out: &mut Vec<OpId>) {}
 
+    /// How often in a row a preferred operator looks worth taking.
+    fn repeats(&self, _op: OpId) -> u32 {
+        1
+    }
+
+    /// About how many basic steps an estimate takes. Searches that take turns get equal work by it.
+    fn effort(&self) -> u64 {
+        1
+    }
+
     /// Sees a node that a lookahead passes through without an estimate. It may be a later parent.
     fn pass(&mut self, _node: &Node<'_>) {}
 }
@@ -52,6 +64,10 @@ pub(super) fn build<'t>(task: &'t Task, config: &Config) -> Vec<Box<dyn Heuristi
             HeuristicKind::H2 => Box::new(h2::H2::new(task, relaxation())),
             HeuristicKind::Ff => Box::new(ff::Ff::new(task, relaxation(), config.lookahead)),
             HeuristicKind::Landmarks => Box::new(landmarks::LandmarkCount::new(task, relaxation())),
+            HeuristicKind::Distance => Box::new(distance::GoalDistance::new(task.goal())),
+            HeuristicKind::Supplies => {
+                Box::new(ff::Ff::new(task, relaxation(), config.lookahead).supplied(task))
+            }
             HeuristicKind::LmCut => Box::new(lmcut::LmCut::new(relaxation())),
         }
     };
@@ -61,7 +77,7 @@ pub(super) fn build<'t>(task: &'t Task, config: &Config) -> Vec<Box<dyn Heuristi
 #[cfg(test)]
 mod tests {
     use super::*;
-    use HeuristicKind::{Blind, Ff, H2, Hadd, Hmax, LmCut};
+    use HeuristicKind::{Blind, Distance, Ff, H2, Hadd, Hmax, LmCut, Supplies};
     use questlab_pddl::{GroundOptions, Model, ReadOptions, Source};
 
     /// Each action is its precondition, its effect and its cost.
@@ -74,10 +90,11 @@ mod tests {
         };
         let actions: String = actions.iter().enumerate().map(action).collect();
         let domain = format!(
-            "(define (domain d) (:predicates (a) (b) (c) (key)) (:functions (total-cost)) {actions})"
+            "(define (domain d) (:predicates (a) (b) (c) (key)) (:functions (total-cost) (x) (y)) {actions})"
         );
-        let problem =
-            format!("(define (problem p) (:goal (and {goal})) (:metric minimize (total-cost)))");
+        let problem = format!(
+            "(define (problem p) (:init (= (x) 0) (= (y) 0)) (:goal (and {goal})) (:metric minimize (total-cost)))"
+        );
         let [domain, problem] = [domain, problem].map(|text| Source::new("pddl", text));
         let model = Model::read(&domain, &problem, &ReadOptions::default()).unwrap();
         let task = Task::ground(&model, &[], &GroundOptions::default()).unwrap();
@@ -95,6 +112,22 @@ mod tests {
         // hmax is 5 + 4, h2 is 5 + 2 + 4, hadd is 6 + 7 + 9, and every action is a landmark.
         let found = estimates(&actions, "(a) (b) (c)", &[Blind, Hmax, H2, Hadd, Ff, LmCut]);
         assert_eq!(found, [1.0, 9.0, 11.0, 22.0, 12.0, 12.0]);
+    }
+
+    #[test]
+    fn an_effect_counts_as_often_as_it_must_be_repeated() {
+        let actions =
+            [("", "(key)", 5), ("(key)", "(increase (x) 2)", 1), ("", "(increase (y) 1)", 3)];
+        // x takes the key and 4 steps, or 3.5 as LM-cut counts them, and y takes 4 steps of cost 3.
+        let found = estimates(&actions, "(>= (x) 7) (> (y) 3)", &[Hmax, Hadd, Ff, LmCut, Distance]);
+        assert_eq!(found, [12.0, 21.0, 21.0, 21.0, 10.0]);
+    }
+
+    #[test]
+    fn supplies_pay_for_what_the_plan_uses_up() {
+        let actions =
+            [("", "(increase (x) 1)", 1), ("(>= (x) 2)", "(decrease (x) 2) (increase (y) 1)", 10)];
+        assert_eq!(estimates(&actions, "(>= (y) 3)", &[Ff, Supplies]), [2.0 + 30.0, 6.0 + 30.0]);
     }
 
     #[test]
