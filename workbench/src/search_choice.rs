@@ -55,6 +55,7 @@ impl SearchChoice {
                 .into());
             }
             (strategy.schedule, strategy.remark) = (vec![config], None);
+            strategy.companions.clear();
         }
         Ok(strategy)
     }

@@ -3,6 +3,7 @@
 //! Every successor is in some queue, so empty queues prove that there is no plan.
 
 use super::config::{Config, Search};
+use super::features::Features;
 use super::novelty::Novelty;
 use super::open_list::{Entry, OpenList, Priority};
 use super::outcome::{Limit, Limits, Outcome, Plan, Report};
@@ -14,11 +15,20 @@ use std::time::Instant;
 /// The limits are looked at once in so many turns.
 const TURNS_PER_CHECK: u64 = 16;
 
+/// A longer jump would keep the search from looking at its limits.
+const MAX_JUMP: u32 = 10_000;
+
+const EFFORT_PER_LOOKUP: u64 = 50;
+
 /// A graph whose nodes have keys of one length. One node at a time is *entered*.
 pub(super) trait Space {
     /// The first node, unless the task is plainly unsolvable.
     fn start(&self) -> Option<Vec<u64>>;
     fn heuristic_count(&self) -> usize;
+    /// About how many basic steps it takes to evaluate a node.
+    fn effort(&self) -> u64 {
+        1
+    }
     fn enter(&mut self, key: &[u64]);
     fn is_goal(&self) -> bool;
     /// Replaces `out` with the edges that leave the entered node, lowest id first.
@@ -35,6 +45,14 @@ pub(super) trait Space {
     ) -> bool;
     /// Adds the operators that the heuristics prefer for the node last evaluated.
     fn preferred(&self, _out: &mut Vec<OpId>) {}
+    /// How often in a row they would take one of those.
+    fn repeats(&self, _op: OpId) -> u32 {
+        1
+    }
+    /// What novelty should see of the entered node, if not the bits of its key.
+    fn features(&mut self) -> Option<&Features> {
+        None
+    }
     /// Tells the heuristics of the entered node, which is passed without an estimate.
     fn pass(&mut self, _lineage: (StateId, Option<StateId>)) {}
     /// Whether an operator is an edge of the entered node.
@@ -56,7 +74,7 @@ const _: () = assert!(size_of::<Record>() == 16);
 
 const START: StateId = StateId::new(0);
 
-struct Searcher<'c, S> {
+pub(super) struct Searcher<'c, S> {
     space: S,
     config: &'c Config,
     /// Whether a cheaper path brings an expanded state back. Optimality and bounds need that.
@@ -70,12 +88,16 @@ struct Searcher<'c, S> {
     open: OpenList,
     /// The operators that lazy entries point to.
     edges: Vec<OpId>,
+    /// With jumps, how often each of those is to be taken.
+    repeats: Vec<u32>,
     /// With the value that each state was filed under.
     novelty: Option<(Novelty, Vec<f32>)>,
     /// The end of the latest lookahead, which has the next turn.
     ahead: Option<StateId>,
     lowest: Vec<f64>,
-    expanded: u64,
+    pub(super) expanded: u64,
+    /// The work so far, in the units of [`Space::effort`].
+    effort: u64,
     /// The length of a key.
     words: usize,
     /// The keys of the successors under way, with their records and hashes.
@@ -87,9 +109,16 @@ struct Searcher<'c, S> {
 }
 
 pub(super) fn search(space: impl Space, config: &Config, limits: &Limits) -> Result<Report, Error> {
-    let Some(key) = space.start() else {
+    let Some(mut searcher) = start(space, config) else {
         return Ok(Report { outcome: Outcome::Unsolvable, expanded: 0 });
     };
+    let outcome = searcher.run(limits, u64::MAX)?.unwrap_or(Outcome::GaveUp);
+    Ok(Report { outcome, expanded: searcher.expanded })
+}
+
+/// A search that has yet to expand anything. `None` if the task is plainly unsolvable.
+pub(super) fn start<S: Space>(space: S, config: &Config) -> Option<Searcher<'_, S>> {
+    let key = space.start()?;
     let heuristics = space.heuristic_count();
     let mut searcher = Searcher {
         space,
@@ -102,10 +131,12 @@ pub(super) fn search(space: impl Space, config: &Config, limits: &Limits) -> Res
         is_closed: vec![false],
         open: OpenList::default(),
         edges: Vec::new(),
-        novelty: config.novelty.then(|| (Novelty::new(key.len()), Vec::new())),
+        repeats: Vec::new(),
+        novelty: config.novelty.then(Default::default),
         ahead: None,
         lowest: vec![f64::INFINITY; heuristics],
         expanded: 0,
+        effort: 0,
         words: key.len(),
         keys: key,
         successors: Vec::new(),
@@ -127,27 +158,35 @@ pub(super) fn search(space: impl Space, config: &Config, limits: &Limits) -> Res
     } else {
         searcher.queue(START, None);
     }
-    let outcome = searcher.run(limits)?;
-    Ok(Report { outcome, expanded: searcher.expanded })
+    Some(searcher)
 }
 
 impl<S: Space> Searcher<'_, S> {
-    fn run(&mut self, limits: &Limits) -> Result<Outcome, Error> {
-        let (started, mut counted) = (Instant::now(), 0);
+    /// Searches on until it has an outcome, or until its effort in all has reached `pause_at`.
+    pub(super) fn run(&mut self, limits: &Limits, pause_at: u64) -> Result<Option<Outcome>, Error> {
+        let started = Instant::now();
+        let mut counted = self.expanded;
+        let effort_per_node = self.space.effort();
         for turn in 0_u64.. {
-            if turn.is_multiple_of(TURNS_PER_CHECK) {
+            if turn.is_multiple_of(TURNS_PER_CHECK) || self.effort >= pause_at {
                 limits.count(self.expanded - std::mem::replace(&mut counted, self.expanded));
                 if let Err(limit) = limits.check(self.bytes()) {
-                    return Ok(Outcome::OutOfBudget(limit));
+                    return Ok(Some(Outcome::OutOfBudget(limit)));
                 } else if self.config.max_time.is_some_and(|most| started.elapsed() >= most) {
-                    return Ok(Outcome::GaveUp);
+                    return Ok(Some(Outcome::GaveUp));
+                } else if self.effort >= pause_at {
+                    return Ok(None);
                 }
             }
             let next = self.ahead.take().map(|state| (state, None));
             let Some((mut id, edge)) = next.or_else(|| self.open.pop()) else { break };
             if let Some(edge) = edge {
+                self.effort += self.effort_per_edge();
                 self.space.enter(self.registry.key(id));
-                let Some(child) = self.reach(id, self.edges[edge as usize])? else { continue };
+                let mut repeats = self.repeats.get(edge as usize).copied().unwrap_or(1);
+                let Some(child) = self.reach(id, self.edges[edge as usize], &mut repeats)? else {
+                    continue;
+                };
                 id = child;
             }
             if std::mem::replace(&mut self.is_closed[id.index()], true) {
@@ -155,18 +194,25 @@ impl<S: Space> Searcher<'_, S> {
             }
             self.space.enter(self.registry.key(id));
             if self.space.is_goal() && self.is_within_bound(self.records[id.index()].g) {
-                return Ok(Outcome::Solved(self.plan_to(id)));
+                return Ok(Some(Outcome::Solved(self.plan_to(id)?)));
             } else if Some(self.expanded) == limits.max_expansions {
-                return Ok(Outcome::OutOfBudget(Limit::Expansions));
+                return Ok(Some(Outcome::OutOfBudget(Limit::Expansions)));
             } else if Some(self.expanded) == self.config.max_expansions {
-                return Ok(Outcome::GaveUp);
+                return Ok(Some(Outcome::GaveUp));
             } else if self.config.is_lazy() {
                 self.expand_lazily(id)?;
+                self.effort += effort_per_node;
             } else {
                 self.expand_eagerly(id)?;
+                self.effort +=
+                    self.successors.len() as u64 * (effort_per_node + self.effort_per_edge());
             }
         }
-        Ok(Outcome::Unsolvable)
+        Ok(Some(Outcome::Unsolvable))
+    }
+
+    fn effort_per_edge(&self) -> u64 {
+        EFFORT_PER_LOOKUP + self.words as u64
     }
 
     fn bytes(&self) -> usize {
@@ -175,16 +221,32 @@ impl<S: Space> Searcher<'_, S> {
             return usize::MAX;
         }
         let per_state = 8 * self.words + size_of::<Record>() + 8;
-        self.records.len() * per_state + self.open.bytes() + size_of_val(&self.edges[..])
+        self.records.len() * per_state
+            + self.open.bytes()
+            + size_of_val(&self.edges[..])
+            + size_of_val(&self.repeats[..])
     }
 
-    fn plan_to(&self, goal: StateId) -> Plan {
-        let ancestors =
-            std::iter::successors(Some(goal), |id| Some(self.records[id.index()].parent));
-        let mut path: Vec<_> =
-            ancestors.take_while(|&id| id != START).map(|id| self.records[id.index()].op).collect();
+    fn plan_to(&mut self, mut id: StateId) -> Result<Plan, Error> {
+        let mut path = Vec::new();
+        while id != START {
+            let Record { parent, op, .. } = self.records[id.index()];
+            path.push(op);
+            if self.config.jumps {
+                // A record does not say how far it jumped, so this counts the steps again.
+                let key = &mut self.keys[..self.words];
+                self.space.enter(self.registry.key(parent));
+                self.space.follow(op, key)?;
+                while key != self.registry.key(id) {
+                    self.space.enter(key);
+                    self.space.follow(op, key)?;
+                    path.push(op);
+                }
+            }
+            id = parent;
+        }
         path.reverse();
-        self.space.plan(path)
+        Ok(self.space.plan(path))
     }
 
     #[inline]
@@ -192,11 +254,26 @@ impl<S: Space> Searcher<'_, S> {
         self.config.cost_bound.is_none_or(|bound| cost < bound - 1e-9)
     }
 
-    /// Follows an edge of the entered node. `None` if that gives nothing new or better.
+    /// Follows an edge of the entered node up to so many times, and counts them off. That may leave
+    /// another node entered. `None` if that gives nothing new or better.
     #[inline]
-    fn reach(&mut self, parent: StateId, op: OpId) -> Result<Option<StateId>, Error> {
-        let g =
-            self.records[parent.index()].g + self.space.follow(op, &mut self.keys[..self.words])?;
+    fn reach(
+        &mut self,
+        parent: StateId,
+        op: OpId,
+        repeats: &mut u32,
+    ) -> Result<Option<StateId>, Error> {
+        let key = &mut self.keys[..self.words];
+        let mut g = self.records[parent.index()].g + self.space.follow(op, key)?;
+        *repeats = (*repeats).clamp(1, MAX_JUMP) - 1;
+        while *repeats > 0 {
+            self.space.enter(key);
+            if !self.space.allows(op) || self.space.is_goal() {
+                break;
+            }
+            g += self.space.follow(op, key)?;
+            *repeats -= 1;
+        }
         Ok(self.admit(Record { g, parent, op }, 0, hash(&self.keys[..self.words])))
     }
 
@@ -293,8 +370,15 @@ impl<S: Space> Searcher<'_, S> {
         self.edges
             .extend(self.preferred.iter().filter(|op| self.operators.binary_search(op).is_ok()));
         self.edges[first..].sort_unstable();
+        self.operators.retain(|op| self.edges[first..].binary_search(op).is_err());
+        if self.config.jumps {
+            let is_repeated = |op: &OpId| self.space.repeats(*op) > 1;
+            let jumps: Vec<_> = self.edges[first..].iter().copied().filter(is_repeated).collect();
+            self.repeats.resize(first, 1);
+            self.repeats.extend(jumps.iter().map(|&op| self.space.repeats(op)));
+            self.edges.splice(first..first, jumps);
+        }
         let (preferred, heuristics) = (first..self.edges.len(), self.estimates.len());
-        self.operators.retain(|op| self.edges[preferred.clone()].binary_search(op).is_err());
         self.edges.extend(&self.operators);
         let entry = |end: usize| {
             (first < end).then_some(Entry { state: id, edges: first as u32..end as u32 })
@@ -313,7 +397,12 @@ impl<S: Space> Searcher<'_, S> {
             let known = parent
                 .filter(|parent| values[parent.index()] == value)
                 .map(|parent| self.registry.key(parent));
-            let rank = novelty.of(value.into(), self.registry.key(id), known);
+            let rank = match self.space.features() {
+                Some(features) => {
+                    novelty.of(value.into(), &features.bits, None, &features.distances)
+                }
+                None => novelty.of(value.into(), self.registry.key(id), known, &[]),
+            };
             values[id.index()] = value;
             let priority =
                 Priority::new(f64::from(rank) * 1e9 + f64::from(value), self.estimates[0]);
@@ -329,12 +418,21 @@ impl<S: Space> Searcher<'_, S> {
     /// The states on the way stay open: the first is queued, and each leads to the next.
     fn look_ahead(&mut self, mut id: StateId) -> Result<(), Error> {
         let mut steps = 0;
+        let repeats = |op| if self.config.jumps { self.space.repeats(op) } else { 1 };
+        let mut wanted: Vec<_> = self.preferred.iter().map(|&op| (op, repeats(op))).collect();
         while !self.space.is_goal()
-            && let Some(position) = self.preferred.iter().position(|&op| self.space.allows(op))
+            && steps < MAX_JUMP
+            && let Some(position) = wanted.iter().position(|&(op, _)| self.space.allows(op))
         {
-            let op = self.preferred.remove(position);
-            if let Some(child) = self.reach(id, op)? {
-                self.space.enter(self.registry.key(child));
+            let (op, repeats) = &mut wanted[position];
+            let child = self.reach(id, *op, repeats)?;
+            if *repeats == 0 || child.is_none() {
+                wanted.remove(position);
+            }
+            if self.config.jumps || child.is_some() {
+                self.space.enter(self.registry.key(child.unwrap_or(id)));
+            }
+            if let Some(child) = child {
                 self.space.pass((child, Some(id)));
                 (id, steps) = (child, steps + 1);
             }

@@ -1,6 +1,7 @@
 //! The search space of states, from the initial one towards the goal.
 
 use super::best_first::Space;
+use super::features::Features;
 use super::heuristics::{Heuristic, Node};
 use super::outcome::Plan;
 use crate::StateId;
@@ -11,11 +12,18 @@ pub(super) struct Forward<'t> {
     heuristics: Vec<Box<dyn Heuristic + 't>>,
     current: State,
     evaluated: State,
+    features: Option<Features>,
 }
 
 impl<'t> Forward<'t> {
     pub(super) fn new(task: &'t Task, heuristics: Vec<Box<dyn Heuristic + 't>>) -> Self {
-        Self { task, heuristics, current: task.initial_state(), evaluated: task.initial_state() }
+        Self {
+            task,
+            heuristics,
+            current: task.initial_state(),
+            evaluated: task.initial_state(),
+            features: None,
+        }
     }
 }
 
@@ -28,6 +36,10 @@ impl Space for Forward<'_> {
 
     fn heuristic_count(&self) -> usize {
         self.heuristics.len()
+    }
+
+    fn effort(&self) -> u64 {
+        self.heuristics.iter().map(|heuristic| heuristic.effort()).sum()
     }
 
     #[inline]
@@ -77,6 +89,19 @@ impl Space for Forward<'_> {
 
     fn preferred(&self, out: &mut Vec<OpId>) {
         self.heuristics.iter().for_each(|heuristic| heuristic.preferred(out));
+    }
+
+    fn repeats(&self, op: OpId) -> u32 {
+        self.heuristics.iter().map(|heuristic| heuristic.repeats(op)).max().unwrap_or(1)
+    }
+
+    fn features(&mut self) -> Option<&Features> {
+        if self.task.fluent_count() > 0 {
+            self.features
+                .get_or_insert_with(|| Features::new(self.task))
+                .read(self.task, self.current.view());
+        }
+        self.features.as_ref()
     }
 
     fn pass(&mut self, (id, parent): (StateId, Option<StateId>)) {

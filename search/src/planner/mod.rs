@@ -7,6 +7,7 @@ mod best_first;
 mod bits;
 mod config;
 mod explain;
+mod features;
 mod forward;
 mod heuristics;
 mod novelty;
@@ -18,6 +19,7 @@ mod shorten;
 mod soft_goals;
 mod strategy;
 mod strips;
+mod turns;
 
 pub use config::{Config, Direction, HeuristicKind, Search};
 pub use explain::explain;

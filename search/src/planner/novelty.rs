@@ -1,5 +1,6 @@
 //! Novelty (Lipovetzky and Geffner 2017): among the states with one heuristic value, a state has
 //! novelty 1 if it is the first with some fact, 2 if the first with some pair, and otherwise 3.
+//! To be the first that comes so near to some numeric condition is like having a new fact.
 
 use super::bits;
 
@@ -9,32 +10,56 @@ const MAX_WORDS: usize = 1 << 24;
 #[derive(Default)]
 struct Partition {
     facts: Vec<u64>,
+    /// The least distance so far from each numeric condition.
+    nearest: Vec<f32>,
     /// For each fact, where its row of partners starts in `rows`. 0 if it has none yet.
     row_starts: Vec<u32>,
 }
 
+#[derive(Default)]
 pub(super) struct Novelty {
     partitions: std::collections::BTreeMap<u64, Partition>,
     rows: Vec<u64>,
-    has_pairs: bool,
+    /// The words that the partitions take.
+    size: usize,
 }
 
 impl Novelty {
-    pub(super) fn new(words: usize) -> Self {
-        Self { partitions: Default::default(), rows: vec![0; words], has_pairs: words <= 32 }
-    }
-
     /// Records a state. The facts of `known`, if given, were recorded together under this value.
-    pub(super) fn of(&mut self, value: f64, state: &[u64], known: Option<&[u64]>) -> u8 {
+    pub(super) fn of(
+        &mut self,
+        value: f64,
+        state: &[u64],
+        known: Option<&[u64]>,
+        distances: &[f32],
+    ) -> u8 {
         let words = state.len();
-        let partition = self.partitions.entry(value.to_bits()).or_insert_with(|| Partition {
-            facts: vec![0; words],
-            row_starts: vec![0; if self.has_pairs { 64 * words } else { 0 }],
+        let has_pairs = words <= 32;
+        if self.rows.is_empty() {
+            // No row may start at 0.
+            self.rows.resize(words, 0);
+        }
+        if self.size > MAX_WORDS && !self.partitions.contains_key(&value.to_bits()) {
+            return 3;
+        }
+        let partition = self.partitions.entry(value.to_bits()).or_insert_with(|| {
+            let row_starts = vec![0; if has_pairs { 64 * words } else { 0 }];
+            self.size += words + (row_starts.len() + distances.len()) / 2;
+            Partition {
+                facts: vec![0; words],
+                nearest: vec![f32::INFINITY; distances.len()],
+                row_starts,
+            }
         });
+        let mut is_nearer = false;
+        for (nearest, &distance) in partition.nearest.iter_mut().zip(distances) {
+            is_nearer |= distance < *nearest;
+            *nearest = nearest.min(distance);
+        }
         let has_new_fact = !bits::is_subset(state, &partition.facts);
         bits::unite(&mut partition.facts, state);
         let mut has_new_pair = false;
-        if self.has_pairs && self.rows.len() < MAX_WORDS {
+        if has_pairs && self.rows.len() < MAX_WORDS {
             let fresh = state
                 .iter()
                 .enumerate()
@@ -60,7 +85,7 @@ impl Novelty {
                 }
             }
         }
-        if has_new_fact { 1 } else { 3 - u8::from(has_new_pair) }
+        if has_new_fact || is_nearer { 1 } else { 3 - u8::from(has_new_pair) }
     }
 }
 
@@ -68,7 +93,7 @@ impl Novelty {
 mod tests {
     #[test]
     fn a_new_fact_beats_a_new_pair_and_each_value_has_its_own_table() {
-        let mut novelty = super::Novelty::new(1);
+        let mut novelty = super::Novelty::default();
         let steps = [
             (0b011, None),
             (0b101, Some(0b011)),
@@ -77,9 +102,17 @@ mod tests {
             (0b011, None),
         ];
         let found = steps.map(|(state, known)| {
-            novelty.of(1.0, &[state], known.map(|k| [k]).as_ref().map(|k| &k[..]))
+            novelty.of(1.0, &[state], known.map(|k| [k]).as_ref().map(|k| &k[..]), &[])
         });
         assert_eq!(found, [1, 1, 2, 3, 3]);
-        assert_eq!(novelty.of(2.0, &[0b011], None), 1);
+        assert_eq!(novelty.of(2.0, &[0b011], None, &[]), 1);
+    }
+
+    #[test]
+    fn only_coming_nearer_than_before_is_new() {
+        let mut novelty = super::Novelty::default();
+        let found = [[5.0, 5.0], [6.0, 4.0], [6.0, 4.5], [4.0, 9.0]]
+            .map(|distances| novelty.of(1.0, &[1], None, &distances));
+        assert_eq!(found, [1, 1, 3, 1]);
     }
 }

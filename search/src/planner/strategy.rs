@@ -1,7 +1,8 @@
 //! Several configurations together: in turn, in a race, or improving on each other's plans.
 
 use super::shorten::shorten;
-use super::{Config, Limit, Limits, Outcome, Plan, Report, solve};
+use super::turns::take_turns;
+use super::{Config, Direction, Limit, Limits, Outcome, Plan, Report, solve};
 use questlab_pddl::{Error, Task};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
@@ -24,7 +25,7 @@ pub enum Preset {
     /// Any plan, as soon as possible.
     #[default]
     First,
-    /// A cheapest plan, by A* with LM-cut, or with hmax where LM-cut is not admissible.
+    /// A cheapest plan, by A* with LM-cut, or with hmax where there are conditional effects.
     Optimal,
     /// A first plan, and then cheaper ones until the last is proved optimal.
     Anytime,
@@ -40,6 +41,8 @@ pub enum Preset {
 pub struct Strategy {
     /// Tried in turn, until one finds a plan or proves that there is none.
     pub schedule: Vec<Config>,
+    /// Forward searches that take turns with the first of the schedule, if that goes forward too.
+    pub companions: Vec<Config>,
     /// Each runs beside the schedule on a thread of its own. The first answer wins, so the plan
     /// can differ from run to run.
     pub rivals: Vec<Config>,
@@ -56,11 +59,31 @@ fn configs(texts: &[&str], task: &Task) -> Vec<Config> {
     all.filter(|config| config.check(task).is_ok()).collect()
 }
 
+fn compares_numbers(task: &Task) -> bool {
+    let mut found = false;
+    let preconditions = task.operators().iter().map(|operator| operator.precondition());
+    for condition in
+        preconditions.chain(task.rules().iter().map(|rule| rule.body())).chain([task.goal()])
+    {
+        condition.for_each_comparison(&mut |_| found = true);
+    }
+    found
+}
+
 impl Strategy {
     /// A preset for a task, with as many rivals as the threads allow.
     pub fn new(preset: Preset, task: &Task, threads: usize) -> Self {
+        let is_numeric =
+            matches!(preset, Preset::First | Preset::Anytime) && compares_numbers(task);
         let mut schedule = configs(
             match preset {
+                _ if is_numeric => &[
+                    "lazy,supplies,preferred,novelty,jumps,lookahead,unit-costs",
+                    "lazy,supplies,distance,preferred,novelty,jumps,unit-costs",
+                    "lazy,ff,preferred,novelty,jumps,unit-costs",
+                    "lazy,distance,novelty",
+                    "greedy,hadd,unit-costs",
+                ],
                 Preset::First | Preset::Anytime => &[
                     "lazy,ff,landmarks,preferred,novelty,unit-costs",
                     "lazy,ff,landmarks,preferred,novelty,unit-costs,lookahead",
@@ -82,12 +105,16 @@ impl Strategy {
         );
         schedule.truncate(threads.max(1));
         let mut strategy = Self { rivals: schedule.split_off(1), schedule, ..Self::default() };
+        if is_numeric {
+            strategy.companions = configs(
+                &["lazy,supplies,landmarks,preferred,novelty,jumps,unit-costs", "greedy,distance"],
+                task,
+            );
+        }
         strategy.shortens = matches!(preset, Preset::First | Preset::Anytime);
         if preset == Preset::Optimal && configs(&["lmcut"], task).is_empty() {
-            strategy.remark = Some(
-                "LM-cut is not admissible with conditional or numeric effects, so this uses hmax."
-                    .into(),
-            );
+            strategy.remark =
+                Some("LM-cut does not take conditional effects, so this uses hmax.".into());
         } else if preset == Preset::Anytime {
             let weighted = [5, 3, 2]
                 .map(|weight| format!("lazy-astar,ff,landmarks,preferred,weight={weight}"));
@@ -105,10 +132,11 @@ impl Strategy {
         limits: &Limits,
         mut observe: impl FnMut(&Plan),
     ) -> Result<Report, Error> {
-        let all = self.schedule.iter().chain(&self.rivals).chain(&self.improvers);
+        let all =
+            self.schedule.iter().chain(&self.companions).chain(&self.rivals).chain(&self.improvers);
         all.into_iter().try_for_each(|config| config.check(task))?;
         let mut report = if self.rivals.is_empty() {
-            in_turn(task, &self.schedule, limits)?
+            in_order(task, &self.schedule, &self.companions, limits)?
         } else {
             self.race(task, limits)?
         };
@@ -130,8 +158,8 @@ impl Strategy {
     fn race(&self, task: &Task, limits: &Limits) -> Result<Report, Error> {
         let (mut limits, is_won) = (limits.clone(), Arc::new(AtomicBool::new(false)));
         limits.race = Some(Arc::clone(&is_won));
-        let run = |schedule: &[Config]| {
-            let report = in_turn(task, schedule, &limits);
+        let run = |schedule: &[Config], companions: &[Config]| {
+            let report = in_order(task, schedule, companions, &limits);
             let is_answer = !matches!(
                 report,
                 Ok(Report { outcome: Outcome::GaveUp | Outcome::OutOfBudget(_), .. })
@@ -140,10 +168,10 @@ impl Strategy {
         };
         let mut results = std::thread::scope(|scope| {
             let rivals: Vec<_> =
-                self.rivals.chunks(1).map(|rival| scope.spawn(|| run(rival))).collect();
+                self.rivals.chunks(1).map(|rival| scope.spawn(|| run(rival, &[]))).collect();
             let rivals =
                 rivals.into_iter().map(|rival| rival.join().expect("a search does not panic"));
-            [run(&self.schedule)].into_iter().chain(rivals).collect::<Vec<_>>()
+            [run(&self.schedule, &self.companions)].into_iter().chain(rivals).collect::<Vec<_>>()
         });
         let expanded =
             results.iter().flat_map(|(_, report)| report).map(|report| report.expanded).sum();
@@ -152,10 +180,25 @@ impl Strategy {
     }
 }
 
-fn in_turn(task: &Task, schedule: &[Config], limits: &Limits) -> Result<Report, Error> {
+fn in_order(
+    task: &Task,
+    schedule: &[Config],
+    companions: &[Config],
+    limits: &Limits,
+) -> Result<Report, Error> {
     let mut total = Report { outcome: Outcome::GaveUp, expanded: 0 };
-    for config in schedule {
-        let Report { outcome, expanded } = solve(task, config, limits)?;
+    for (position, config) in schedule.iter().enumerate() {
+        let group: Vec<_> = [config]
+            .into_iter()
+            .chain(companions)
+            .filter(|one| one.direction == Direction::Forward)
+            .collect();
+        let Report { outcome, expanded } = if position == 0 && group.len() > 1 && group[0] == config
+        {
+            take_turns(task, &group, limits)?
+        } else {
+            solve(task, config, limits)?
+        };
         total = Report { outcome, expanded: total.expanded + expanded };
         if !matches!(total.outcome, Outcome::GaveUp | Outcome::OutOfBudget(Limit::Memory)) {
             break;
