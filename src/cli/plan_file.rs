@@ -14,10 +14,16 @@ pub(crate) struct PlanFile {
 fn is_plan(source: &Source) -> bool {
     let text = source.text();
     let mut code = text.lines().map(|line| line.split(';').next().unwrap_or_default());
-    match PlanText::read(source).map(|plan| plan.step_count()) {
-        Ok(0) => text.trim().is_empty() || text.starts_with("; cost = "),
-        Ok(_) => code.any(|line| line.contains('(')),
-        Err(_) => false,
+    let plan = PlanText::read(source).ok().filter(|plan| plan.warnings().is_empty());
+    match plan.map(|plan| plan.step_count()) {
+        Some(0) => text
+            .lines()
+            .rfind(|line| !line.trim().is_empty())
+            .is_none_or(|last| last.starts_with("; cost = ")),
+        Some(_) => code.any(|line| {
+            line.trim_start_matches(|c: char| !c.is_alphabetic() && c != '(').starts_with('(')
+        }),
+        None => false,
     }
 }
 

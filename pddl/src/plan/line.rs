@@ -1,0 +1,188 @@
+//! One line of a plan file, in any of the forms that planners print.
+
+use super::Step;
+use crate::sexpr::Span;
+use std::ops::Range;
+
+/// How the steps of a line are written.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Form {
+    /// `(go a b)`
+    List,
+    /// `go(a, b)`, as Unified Planning prints it, or `go a b (1)`, as Fast Downward's log has it.
+    Call,
+    /// `go a b`, which could as well be a remark.
+    Bare,
+}
+
+#[derive(Clone, Debug)]
+pub(super) enum Content {
+    Blank,
+    Steps(Form, Vec<Step>),
+    /// It starts as a step does, and goes on as none does.
+    Broken,
+    Other,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Line<'t> {
+    /// Without the comment and the space around it.
+    pub(super) range: Range<usize>,
+    pub(super) comment: &'t str,
+    /// The number before a colon.
+    pub(super) time: Option<f64>,
+    pub(super) content: Content,
+}
+
+fn is_space(character: char) -> bool {
+    character.is_whitespace() || character == '\u{1A}'
+}
+
+fn is_name(word: &str) -> bool {
+    word.starts_with(|first: char| first.is_alphanumeric() || first == '_')
+        && !word.contains(|c: char| c.is_control() || "()[]{}:=,|\"".contains(c))
+}
+
+/// Takes off a step number or a time, such as `step 3:`, `1.`, `0.000:` or `-`.
+fn without_label(text: &str) -> (Option<f64>, &str) {
+    let has_word = text.get(..5).is_some_and(|start| start.eq_ignore_ascii_case("step "));
+    let numbered = if has_word { text[5..].trim_start() } else { text };
+    let rest = numbered.trim_start_matches(|c: char| c.is_ascii_digit() || c == '.');
+    let number = &numbered[..numbered.len() - rest.len()];
+    if let Some((time, rest)) = number.parse().ok().zip(rest.trim_start().strip_prefix(':')) {
+        (Some(time), rest.trim_start())
+    } else if number.starts_with(|c: char| c.is_ascii_digit())
+        && rest.starts_with([' ', '\t', '(', ')'])
+    {
+        (None, rest.trim_start_matches(')').trim_start())
+    } else {
+        (None, text.strip_prefix("- ").or(text.strip_prefix("* ")).unwrap_or(text).trim_start())
+    }
+}
+
+/// Takes off a duration, such as `[1.0]`. LPG has a `;` within it, so its end may be gone.
+fn without_duration(text: &str) -> &str {
+    match text.strip_prefix('[') {
+        Some(inner) => inner.split_once(']').map_or("", |(_, rest)| rest.trim_start()),
+        None => text,
+    }
+}
+
+struct Scanner<'t> {
+    text: &'t str,
+    /// Where it ends in the file.
+    end: usize,
+}
+
+impl Scanner<'_> {
+    /// `from` and `after` are endings of the text, between which the step is written.
+    fn step<'w>(
+        &self,
+        mut words: impl Iterator<Item = &'w str>,
+        from: &str,
+        after: &str,
+    ) -> Option<Step> {
+        let span = Span {
+            file: 0,
+            start: (self.end - from.len()) as u32,
+            end: (self.end - after.len()) as u32,
+        };
+        Some(Step {
+            action: words.next()?.to_lowercase(),
+            arguments: words.map(str::to_lowercase).collect(),
+            span,
+        })
+    }
+
+    fn lists(&self) -> Option<Vec<Step>> {
+        let mut steps = Vec::new();
+        let mut rest = self.text;
+        while !rest.is_empty() {
+            let (inner, after) = rest
+                .strip_prefix('(')?
+                .split_once(')')
+                .filter(|(inner, _)| !inner.contains('('))?;
+            steps.push(self.step(inner.split_whitespace(), rest, after)?);
+            rest =
+                without_label(without_duration(after.trim_start()).trim_start_matches([',', ' ']))
+                    .1;
+        }
+        Some(steps)
+    }
+
+    fn calls(&self) -> Option<Vec<Step>> {
+        let mut steps = Vec::new();
+        let mut rest = self.text.strip_prefix('[').unwrap_or(self.text);
+        while !rest.is_empty() {
+            let (head, opened) = rest.split_once('(')?;
+            let (inner, after) = opened.split_once(')')?;
+            let is_cost = head.ends_with(' ') && inner.parse::<f64>().is_ok();
+            let words: Vec<_> = if is_cost {
+                head.split_whitespace().collect()
+            } else {
+                [head]
+                    .into_iter()
+                    .chain(inner.split(',').map(str::trim).filter(|_| !inner.is_empty()))
+                    .collect()
+            };
+            if !words.iter().all(|word| is_name(word) && !word.contains(' ')) {
+                return None;
+            }
+            steps.push(self.step(words.into_iter(), rest, after)?);
+            rest = without_duration(after.trim_start()).trim_start_matches([',', ' ', ']']);
+        }
+        Some(steps)
+    }
+
+    fn bare(&self) -> Option<Vec<Step>> {
+        let (words, duration) = self.text.split_at(self.text.find('[').unwrap_or(self.text.len()));
+        let is_step =
+            words.split_whitespace().all(is_name) && without_duration(duration).is_empty();
+        Some(vec![self.step(words.split_whitespace(), self.text, duration).filter(|_| is_step)?])
+    }
+
+    fn content(&self) -> Content {
+        if self.text.is_empty() {
+            Content::Blank
+        } else if self.text.starts_with('(') {
+            self.lists().map_or(Content::Broken, |steps| Content::Steps(Form::List, steps))
+        } else if let Some(steps) = self.calls() {
+            Content::Steps(Form::Call, steps)
+        } else {
+            self.bare().map_or(Content::Other, |steps| Content::Steps(Form::Bare, steps))
+        }
+    }
+}
+
+/// The lines of a text. A step in parentheses may run over several.
+pub(super) fn lines(text: &str) -> Vec<Line<'_>> {
+    let mut lines = Vec::new();
+    let mut start = 0;
+    while start < text.len() {
+        let line_end = |from: usize| text[from..].find('\n').map_or(text.len(), |at| from + at);
+        let mut end = line_end(start);
+        let (mut code, comment) =
+            text[start..end].split_once(';').unwrap_or((&text[start..end], ""));
+        if without_label(code.trim_matches(is_space)).1.starts_with('(')
+            && code.rfind('(') > code.rfind(')')
+            && comment.is_empty()
+            && let Some(next) =
+                text[end..].find(['(', ')', ';']).filter(|&at| text[end + at..].starts_with(')'))
+        {
+            end = line_end(end + next);
+            code = text[start..end].split(';').next().unwrap_or_default();
+        }
+        let code = code.trim_end_matches(is_space);
+        let trimmed = code.trim_start_matches(is_space);
+        let range = start + code.len() - trimmed.len()..start + code.len();
+        let (time, rest) = without_label(trimmed);
+        lines.push(Line {
+            content: Scanner { text: rest, end: range.end }.content(),
+            range,
+            comment,
+            time,
+        });
+        start = end + 1;
+    }
+    lines
+}
