@@ -46,6 +46,9 @@ pub struct Model {
     pub(crate) init: SymbolMap<GroundAtom, Stated<bool>>,
     pub(crate) values: SymbolMap<GroundAtom, Stated<f64>>,
     pub(crate) goal: Vec<Formula>,
+    pub(crate) constraints: Vec<Constraint>,
+    /// Those of the goal and of `:constraints`.
+    pub(crate) preferences: Vec<Preference>,
     pub(crate) metric: Option<Metric>,
 }
 
@@ -75,6 +78,8 @@ pub(crate) struct Object {
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Signature {
     pub(crate) parameters: Vec<Variable>,
+    /// Whether this predicate stands for an object fluent, whose value is its last argument.
+    pub(crate) is_function: bool,
     pub(crate) span: Span,
 }
 
@@ -143,9 +148,13 @@ pub(crate) enum Effect {
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Action {
     pub(crate) name: Name,
+    /// With those of `:vars` at the end.
     pub(crate) parameters: Vec<Variable>,
+    /// How many of them a plan shows.
+    pub(crate) shown: usize,
     /// A conjunction.
     pub(crate) precondition: Vec<Formula>,
+    pub(crate) wishes: Vec<Wish>,
     pub(crate) effects: Vec<Effect>,
     pub(crate) span: Span,
 }
@@ -159,12 +168,60 @@ pub(crate) struct Axiom {
     pub(crate) span: Span,
 }
 
-/// What plans minimise: a weighted sum of fluents and of the number of steps.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub(crate) struct Metric {
-    pub(crate) per_step: f64,
-    pub(crate) weights: Vec<(GroundAtom, f64)>,
+/// How a constraint's formulas must hold over the states of a plan (PDDL 3).
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Modality {
+    AtEnd,
+    Always,
+    Sometime,
+    AtMostOnce,
+    SometimeAfter,
+    SometimeBefore,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Constraint {
+    /// It must hold for all their values. In a preference, they follow the preference's own.
+    pub(crate) variables: Vec<Variable>,
+    pub(crate) modality: Modality,
+    /// As many as the modality takes.
+    pub(crate) formulas: Vec<Formula>,
     pub(crate) span: Span,
+}
+
+/// Violated once for each binding of its variables under which one of its constraints fails.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Preference {
+    /// Empty if it has none.
+    pub(crate) name: Name,
+    pub(crate) variables: Vec<Variable>,
+    pub(crate) constraints: Vec<Constraint>,
+}
+
+/// A preference in a precondition. Each step violates it once for each binding that makes it false.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Wish {
+    pub(crate) name: Name,
+    pub(crate) variables: Vec<Variable>,
+    pub(crate) formula: Formula,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Metric {
+    pub(crate) is_maximised: bool,
+    pub(crate) measure: Measure,
+    pub(crate) span: Span,
+}
+
+/// A number that a whole plan has.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Measure {
+    Number(f64),
+    /// Its value in the final state.
+    Fluent(GroundAtom),
+    Steps,
+    Violations(Name),
+    Binary(Arithmetic, Box<[Measure; 2]>),
 }
 
 /// A formula with free variables, to be grounded with a task. See [`Model::read_query`].
@@ -174,6 +231,43 @@ pub struct Query {
     pub(crate) condition: Formula,
     pub(crate) value: Expression,
     pub(crate) span: Span,
+}
+
+impl Modality {
+    pub(crate) const ALL: [Self; 6] = [
+        Self::AtEnd,
+        Self::Always,
+        Self::Sometime,
+        Self::AtMostOnce,
+        Self::SometimeAfter,
+        Self::SometimeBefore,
+    ];
+
+    pub(crate) fn keyword(self) -> &'static str {
+        match self {
+            Self::AtEnd => "at end",
+            Self::Always => "always",
+            Self::Sometime => "sometime",
+            Self::AtMostOnce => "at-most-once",
+            Self::SometimeAfter => "sometime-after",
+            Self::SometimeBefore => "sometime-before",
+        }
+    }
+}
+
+impl Measure {
+    pub(crate) fn for_each_leaf<'a>(&'a self, visit: &mut impl FnMut(&'a Self)) {
+        match self {
+            Self::Binary(_, sides) => sides.iter().for_each(|side| side.for_each_leaf(visit)),
+            leaf => visit(leaf),
+        }
+    }
+}
+
+impl Query {
+    pub(crate) fn of_value(value: Expression, span: Span) -> Self {
+        Self { variables: Vec::new(), condition: Formula::And(Vec::new()), value, span }
+    }
 }
 
 impl Term {
@@ -264,6 +358,28 @@ impl Model {
         self.metric.is_some()
     }
 
+    /// Whether it restricts or judges the states that a plan passes through.
+    pub fn has_constraints(&self) -> bool {
+        !self.constraints.is_empty() || self.preference_names().next().is_some()
+    }
+
+    pub(crate) fn preference_names(&self) -> impl Iterator<Item = &str> {
+        let wishes = self.actions.iter().flat_map(|action| &action.wishes).map(|wish| &*wish.name);
+        self.preferences.iter().map(|preference| &*preference.name).chain(wishes)
+    }
+
+    /// The formulas of its constraints and preferences.
+    pub(crate) fn watched_formulas(&self) -> impl Iterator<Item = &Formula> {
+        let preferred = self.preferences.iter().flat_map(|preference| &preference.constraints);
+        let wishes =
+            self.actions.iter().flat_map(|action| &action.wishes).map(|wish| &wish.formula);
+        self.constraints
+            .iter()
+            .chain(preferred)
+            .flat_map(|constraint| &constraint.formulas)
+            .chain(wishes)
+    }
+
     pub(crate) fn locate(&self, span: Span) -> Location {
         self.sources[span.file as usize].locate(span.range())
     }
@@ -323,11 +439,12 @@ impl Model {
         effects.for_each(|effect| effect.walk(&mut visit));
     }
 
-    /// Visits every formula of the actions, the axioms and the goal, with its polarity.
+    /// Visits every formula of the actions, the axioms, the goal and the constraints, with its polarity.
     pub(crate) fn for_each_formula<'a>(&'a self, mut visit: impl FnMut(&'a Formula, bool)) {
         let preconditions = self.actions.iter().flat_map(|action| &action.precondition);
         let bodies = self.axioms.iter().map(|axiom| &axiom.body);
-        for formula in preconditions.chain(bodies).chain(&self.goal) {
+        for formula in preconditions.chain(bodies).chain(&self.goal).chain(self.watched_formulas())
+        {
             formula.walk(true, &mut visit);
         }
         self.for_each_effect(|effect| {

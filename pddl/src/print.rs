@@ -5,7 +5,8 @@
 
 use crate::lifted::{Lifter, Typed};
 use crate::model::{
-    Effect, Formula, GroundAtom, Metric, Model, Name, ObjectId, Signature, TOTAL_COST,
+    Constraint, Effect, Formula, GroundAtom, Measure, Metric, Model, Name, ObjectId, Signature,
+    TOTAL_COST, Variable,
 };
 use std::fmt::Display;
 
@@ -30,6 +31,24 @@ fn section(head: &str, items: impl IntoIterator<Item = String>) -> Option<String
     items.peek().is_some().then(|| block(4, head, items))
 }
 
+fn preference(name: &str, body: impl Display) -> String {
+    if name.is_empty() {
+        format!("(preference {body})")
+    } else {
+        format!("(preference {name} {body})")
+    }
+}
+
+impl Constraint {
+    /// With its variables in the lifter's scope.
+    pub(crate) fn text(&self, lifter: &mut Lifter<'_>) -> String {
+        list(
+            self.modality.keyword(),
+            self.formulas.iter().map(|formula| lifter.formula(formula).to_string()),
+        )
+    }
+}
+
 impl Model {
     /// The domain as PDDL text.
     pub fn domain_pddl(&self) -> String {
@@ -44,12 +63,24 @@ impl Model {
             let head = list(&rule.head.name, self.typed_all(&rule.head.parameters));
             sections.push(block(4, &format!(":derived {head}"), [rule.body]));
         }
-        for action in self.actions() {
-            let parts = [
-                format!(":parameters ({})", self.typed_all(&action.head.parameters).join(" ")),
-                format!(":precondition {}", block(6, "and", action.precondition)),
-                format!(":effect {}", block(6, "and", action.effects)),
-            ];
+        for (action, original) in self.actions().into_iter().zip(&self.actions) {
+            let mut lifter = Lifter::new(self);
+            lifter.declare(&original.parameters);
+            let wishes = original.wishes.iter().map(|wish| {
+                self.for_all(&mut lifter, &wish.variables, |lifter| {
+                    preference(&wish.name, lifter.formula(&wish.formula))
+                })
+            });
+            let precondition = action.precondition.iter().map(ToString::to_string).chain(wishes);
+            let mut parts = vec![format!(
+                ":parameters ({})",
+                self.typed_all(&action.head.parameters).join(" ")
+            )];
+            if !action.variables.is_empty() {
+                parts.push(format!(":vars ({})", self.typed_all(&action.variables).join(" ")));
+            }
+            parts.push(format!(":precondition {}", block(6, "and", precondition)));
+            parts.push(format!(":effect {}", block(6, "and", action.effects)));
             sections.push(block(4, &format!(":action {}", action.head.name), parts));
         }
         block(2, &format!("define (domain {})", self.domain_name), sections) + "\n"
@@ -68,17 +99,62 @@ impl Model {
         ));
         sections.push(block(4, ":init", self.initial_lines()));
         sections.push(format!("(:goal {})", block(4, "and", self.goal())));
+        let required = self
+            .constraints
+            .iter()
+            .map(|constraint| self.constraint_text(&mut Lifter::new(self), constraint));
+        let preferred = self.preferences.iter().map(|one| {
+            self.for_all(&mut Lifter::new(self), &one.variables, |lifter| {
+                preference(
+                    &one.name,
+                    list(
+                        "and",
+                        one.constraints
+                            .iter()
+                            .map(|constraint| self.constraint_text(lifter, constraint)),
+                    ),
+                )
+            })
+        });
+        let constraints = section("and", required.chain(preferred));
+        sections.extend(constraints.map(|all| format!("(:constraints {all})")));
         sections.extend(self.metric.as_ref().map(|metric| self.metric_text(metric)));
         block(2, &format!("define (problem {})", self.problem_name), sections) + "\n"
     }
 
+    fn for_all(
+        &self,
+        lifter: &mut Lifter<'_>,
+        variables: &[Variable],
+        body: impl FnOnce(&mut Lifter<'_>) -> String,
+    ) -> String {
+        let (variables, body) = lifter.within(variables, body);
+        if variables.is_empty() {
+            body
+        } else {
+            format!("(forall ({}) {body})", self.typed_all(&variables).join(" "))
+        }
+    }
+
+    fn constraint_text(&self, lifter: &mut Lifter<'_>, constraint: &Constraint) -> String {
+        self.for_all(lifter, &constraint.variables, |lifter| constraint.text(lifter))
+    }
+
     fn metric_text(&self, metric: &Metric) -> String {
-        let steps = (metric.per_step != 0.0).then(|| ("(total-time)".to_owned(), metric.per_step));
-        let fluents = metric.weights.iter().map(|(atom, weight)| (self.fluent_text(atom), *weight));
-        let sum = (fluents.chain(steps))
-            .map(|(term, weight)| if weight == 1.0 { term } else { format!("(* {weight} {term})") })
-            .reduce(|sum, term| format!("(+ {sum} {term})"));
-        format!("(:metric minimize {})", sum.as_deref().unwrap_or("0"))
+        let direction = if metric.is_maximised { "maximize" } else { "minimize" };
+        format!("(:metric {direction} {})", self.measure_text(&metric.measure))
+    }
+
+    fn measure_text(&self, measure: &Measure) -> String {
+        match measure {
+            Measure::Number(value) => value.to_string(),
+            Measure::Fluent(fluent) => self.fluent_text(fluent),
+            Measure::Steps => "(total-time)".into(),
+            Measure::Violations(name) => format!("(is-violated {name})"),
+            Measure::Binary(arithmetic, sides) => {
+                list(arithmetic.symbol(), sides.iter().map(|side| self.measure_text(side)))
+            }
+        }
     }
 
     pub(crate) fn requirements_in_use(&self) -> Vec<&'static str> {
@@ -109,6 +185,8 @@ impl Model {
             }
             Effect::Add(_) | Effect::Delete(_) => {}
         });
+        need(":constraints", !self.constraints.is_empty() || !self.preferences.is_empty());
+        need(":preferences", self.preference_names().next().is_some());
         need(":derived-predicates", !self.axioms.is_empty());
         need(":action-costs", self.functions.contains_key(TOTAL_COST));
         flags

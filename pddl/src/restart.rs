@@ -8,7 +8,7 @@ use crate::source::Source;
 use crate::task::{FactId, FluentId, StateRef, Task};
 
 impl Model {
-    fn atom_named(
+    pub(crate) fn atom_named(
         &self,
         kind: &str,
         table: &SymbolMap<Name, Signature>,
@@ -101,7 +101,11 @@ impl Model {
     /// This model, started in a state of a task that was grounded from it for playtesting.
     pub fn restarted(&self, task: &Task, state: StateRef<'_>) -> Self {
         let (mut model, span) = (self.clone(), Default::default());
-        for (index, fact) in task.facts[..task.basic_facts].iter().enumerate() {
+        for (index, fact) in task.facts[..task.basic_facts]
+            .iter()
+            .enumerate()
+            .filter(|(_, fact)| fact.symbol.index() < self.predicates.len())
+        {
             model
                 .init
                 .insert(fact.clone(), Stated { value: state.holds(FactId::new(index)), span });

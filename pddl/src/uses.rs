@@ -1,7 +1,7 @@
 //! What the actions, rules and goal of a model mention.
 
 use crate::model::{
-    Action, Atom, Effect, Expression, Formula, Model, ObjectId, Query, SymbolId, Term,
+    Action, Atom, Effect, Expression, Formula, Measure, Model, ObjectId, Query, SymbolId, Term,
 };
 use std::collections::HashSet;
 
@@ -47,7 +47,8 @@ impl Uses {
     }
 
     pub(crate) fn action(&mut self, action: &Action) {
-        action.precondition.iter().for_each(|formula| self.formula(formula));
+        let wishes = action.wishes.iter().map(|wish| &wish.formula);
+        action.precondition.iter().chain(wishes).for_each(|formula| self.formula(formula));
         for effect in &action.effects {
             effect.walk(&mut |effect| match effect {
                 Effect::Add(atom) | Effect::Delete(atom) => self.fact(atom),
@@ -71,14 +72,19 @@ impl Model {
             .iter()
             .map(|axiom| &axiom.body)
             .chain(&model.goal)
+            .chain(model.watched_formulas())
             .for_each(|formula| uses.formula(formula));
         for query in queries {
             uses.formula(&query.condition);
             uses.expression(&query.value);
         }
-        uses.functions.extend(
-            model.metric.iter().flat_map(|metric| &metric.weights).map(|(fluent, _)| fluent.symbol),
-        );
+        if let Some(metric) = &model.metric {
+            metric.measure.for_each_leaf(&mut |leaf| {
+                if let Measure::Fluent(fluent) = leaf {
+                    uses.functions.insert(fluent.symbol);
+                }
+            });
+        }
         uses
     }
 }

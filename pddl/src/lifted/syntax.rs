@@ -90,6 +90,8 @@ pub enum Effect {
 pub struct Action {
     /// Its name and parameters.
     pub head: Declaration,
+    /// Further parameters, which a plan does not show: PDDL 1.2's `:vars`.
+    pub variables: Vec<Typed>,
     /// The conditions that must all hold.
     pub precondition: Vec<Formula>,
     /// What it does.
@@ -131,7 +133,7 @@ impl Atom {
 impl Action {
     /// An action that always applies and does nothing, so far.
     pub fn new(head: Declaration) -> Self {
-        Self { head, precondition: Vec::new(), effects: Vec::new() }
+        Self { head, variables: Vec::new(), precondition: Vec::new(), effects: Vec::new() }
     }
 }
 

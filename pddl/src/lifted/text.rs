@@ -108,11 +108,14 @@ impl Display for Action {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let name = Word(&self.head.name);
         let parameters = variables(&self.head.parameters).join(" ");
+        let hidden = (!self.variables.is_empty())
+            .then(|| format!(" :vars ({})", variables(&self.variables).join(" ")));
+        let hidden = hidden.unwrap_or_default();
         let precondition = form("and", &self.precondition);
         let effect = form("and", &self.effects);
         write!(
             f,
-            "(:action {name} :parameters ({parameters}) :precondition {precondition} :effect {effect})"
+            "(:action {name} :parameters ({parameters}){hidden} :precondition {precondition} :effect {effect})"
         )
     }
 }

@@ -38,7 +38,7 @@ impl<'m> Lifter<'m> {
         Declaration { name: name.into(), parameters: self.declare(parameters) }
     }
 
-    fn within<T>(
+    pub(crate) fn within<T>(
         &mut self,
         variables: &[Variable],
         body: impl FnOnce(&mut Self) -> T,
@@ -177,8 +177,10 @@ impl Model {
     pub fn actions(&self) -> Vec<Action> {
         let lift = |action: &model::Action| {
             let mut lifter = Lifter::new(self);
+            let (shown, hidden) = action.parameters.split_at(action.shown);
             Action {
-                head: lifter.head(&action.name, &action.parameters),
+                head: lifter.head(&action.name, shown),
+                variables: lifter.declare(hidden),
                 precondition: lifter.formulas(&action.precondition),
                 effects: lifter.effects(&action.effects),
             }

@@ -181,7 +181,7 @@ impl Model {
             let same_name = kept.parameters.iter().position(|kept| kept.name == parameter.name);
             same_name.is_some_and(|found| found != position)
         });
-        if kept.parameters != action.parameters || is_reordered {
+        if kept.parameters != action.parameters || kept.shown != action.shown || is_reordered {
             let subject = format!("the parameters of action `{}`", action.name);
             return Err(Conflict(subject, [kept.span, action.span]));
         }

@@ -28,6 +28,7 @@ impl Renaming {
     pub(super) fn signature(&self, signature: &Signature) -> Signature {
         Signature {
             parameters: self.variables(&signature.parameters),
+            is_function: signature.is_function,
             span: self.span(signature.span),
         }
     }
@@ -42,6 +43,9 @@ impl Renaming {
             name: action.name.clone(),
             parameters: self.variables(&action.parameters),
             precondition: self.formulas(&action.precondition),
+            shown: action.shown,
+            // A fragment has no preferences.
+            wishes: Vec::new(),
             effects: self.effects(&action.effects),
             span: self.span(action.span),
         }
