@@ -8,7 +8,7 @@ use crate::model::{Action, Axiom, Effect, Formula};
 use crate::number::Change;
 use crate::sexpr::Node;
 
-const PARTS: [&str; 3] = [":parameters", ":precondition", ":effect"];
+const PARTS: [&str; 4] = [":parameters", ":vars", ":precondition", ":effect"];
 
 impl Reader<'_> {
     pub(super) fn action(&mut self, node: &Node<'_>) -> Option<()> {
@@ -16,13 +16,19 @@ impl Reader<'_> {
             return self.fail("syntax", node.span, "the action has no name");
         };
         let name = self.name(name_node)?;
-        let [parameters, precondition, effect] = self.action_parts(parts)?;
+        let [parameters, hidden, precondition, effect] = self.action_parts(parts)?;
         let parameters = parameters.map_or(Some(&[][..]), |list| self.variable_list(list))?;
-        let (parameters, (precondition, effects)) = self.with_variables(parameters, |reader| {
-            let precondition = precondition.and_then(|node| reader.formula(node));
-            let effects = effect.map(|node| reader.effects(node));
-            Some((precondition.map(Formula::into_conjuncts), effects))
-        })?;
+        let hidden = hidden.map_or(Some(&[][..]), |list| self.variable_list(list))?;
+        let mut wishes = Vec::new();
+        let read_body = |reader: &mut Self| {
+            let precondition =
+                precondition.and_then(|node| reader.wishful_formula(node, &mut wishes));
+            let mut precondition = precondition.unwrap_or_default();
+            let effects = effect.map(|node| reader.effects(node, &mut precondition));
+            Some((precondition, effects.unwrap_or_default()))
+        };
+        let (shown, (hidden, (precondition, effects))) =
+            self.with_variables(parameters, |reader| reader.with_variables(hidden, read_body))?;
         if let Some(first) = self.model.actions.iter().find(|action| &*action.name == name) {
             let warning = Diagnostic::warning(format!("two actions are named `{name}`"))
                 .with_code("duplicate-action")
@@ -31,17 +37,19 @@ impl Reader<'_> {
         }
         self.model.actions.push(Action {
             name: name.into(),
-            parameters,
-            precondition: precondition.unwrap_or_default(),
-            effects: effects.unwrap_or_default(),
+            shown: shown.len(),
+            parameters: [shown, hidden].concat(),
+            precondition,
+            wishes,
+            effects,
             span: name_node.span,
         });
         Some(())
     }
 
     /// The value of each of [`PARTS`], where given.
-    fn action_parts<'n, 's>(&mut self, nodes: &'n [Node<'s>]) -> Option<[Option<&'n Node<'s>>; 3]> {
-        let mut values = [None; 3];
+    fn action_parts<'n, 's>(&mut self, nodes: &'n [Node<'s>]) -> Option<[Option<&'n Node<'s>>; 4]> {
+        let mut values = [None; 4];
         for pair in nodes.chunks(2) {
             let key = &pair[0];
             let Some(keyword) = key.word() else {
@@ -80,45 +88,71 @@ impl Reader<'_> {
         Some(values)
     }
 
-    /// Reads an effect as the list of its conjuncts.
-    fn effects(&mut self, node: &Node<'_>) -> Vec<Effect> {
+    /// Reads an effect as the list of its conjuncts. `needs` gains what must hold for the object
+    /// fluents that it reads to have values.
+    fn effects(&mut self, node: &Node<'_>, needs: &mut Vec<Formula>) -> Vec<Effect> {
         match (node.form(), node.list()) {
             (Some(("and", parts)), _) | (_, Some(parts @ [])) => {
-                parts.iter().flat_map(|part| self.effects(part)).collect()
+                parts.iter().flat_map(|part| self.effects(part, needs)).collect()
             }
-            _ => self.effect(node).into_iter().collect(),
+            _ => self.effect(node, needs).unwrap_or_default(),
         }
     }
 
-    fn effect(&mut self, node: &Node<'_>) -> Option<Effect> {
+    fn effect(&mut self, node: &Node<'_>, needs: &mut Vec<Formula>) -> Option<Vec<Effect>> {
+        self.check_notation(node)?;
         let Some((head, operands)) = node.form() else {
             return self.expected("an effect such as `(at ?x ?y)` or `(and ...)`", node);
         };
         let is_predicate = self.model.predicates.contains_key(head)
             && operands.iter().all(|operand| operand.word().is_some());
         let change = Change::ALL.into_iter().find(|change| change.keyword() == head);
-        Some(match (head, change) {
-            _ if is_predicate => Effect::Add(self.atom(Table::Predicates, node)?),
+        let add =
+            |reader: &mut Self| Some(vec![Effect::Add(reader.atom(Table::Predicates, node)?)]);
+        let mut inner_needs = Vec::new();
+        match (head, change) {
+            _ if is_predicate => self.simple_effect(needs, add),
             ("not", _) => {
                 let [atom] = self.operands(node, "ATOM")?;
-                Effect::Delete(self.atom(Table::Predicates, atom)?)
+                self.simple_effect(needs, |reader| {
+                    Some(vec![Effect::Delete(reader.atom(Table::Predicates, atom)?)])
+                })
             }
             ("when", _) => {
                 let [condition, effect] = self.operands(node, "CONDITION EFFECT")?;
-                let (condition, effects) = (self.formula(condition), self.effects(effect));
-                Effect::When(condition?, effects)
+                let condition = self.formula(condition);
+                let effects = self.effects(effect, &mut inner_needs);
+                let condition = condition?;
+                needs.extend(
+                    inner_needs
+                        .into_iter()
+                        .map(|need| Formula::Imply(Box::new([condition.clone(), need]))),
+                );
+                Some(vec![Effect::When(condition, effects)])
             }
             ("forall", _) => {
                 let [variables, effect] = self.operands(node, "(VARIABLES) EFFECT")?;
                 let variables = self.variable_list(variables)?;
-                let (variables, effects) =
-                    self.with_variables(variables, |reader| Some(reader.effects(effect)))?;
-                Effect::Forall(variables, effects)
+                let (variables, effects) = self.with_variables(variables, |reader| {
+                    Some(reader.effects(effect, &mut inner_needs))
+                })?;
+                needs.extend(
+                    inner_needs
+                        .into_iter()
+                        .map(|need| Formula::Forall(variables.clone(), Box::new(need))),
+                );
+                Some(vec![Effect::Forall(variables, effects)])
             }
             (_, Some(change)) => {
                 let [fluent, value] = self.operands(node, "FLUENT VALUE")?;
-                let (fluent, value) = (self.atom(Table::Functions, fluent), self.expression(value));
-                Effect::Update(change, fluent?, value?)
+                self.simple_effect(needs, |reader| {
+                    if change == Change::Assign && reader.object_fluent(fluent).is_some() {
+                        return reader.assignment(fluent, value);
+                    }
+                    let fluent = reader.atom(Table::Functions, fluent);
+                    let value = reader.expression(value);
+                    Some(vec![Effect::Update(change, fluent?, value?)])
+                })
             }
             ("or" | "imply" | "exists" | "=" | "<" | "<=" | ">" | ">=", _) => {
                 let message = format!("`{head}` makes a condition, and cannot be an effect");
@@ -127,10 +161,10 @@ impl Reader<'_> {
                     node.head_span(),
                     Diagnostic::error(message).with_code("condition-as-effect").with_help(help),
                 );
-                return None;
+                None
             }
-            _ => Effect::Add(self.atom(Table::Predicates, node)?),
-        })
+            _ => self.simple_effect(needs, add),
+        }
     }
 
     pub(super) fn axiom(&mut self, node: &Node<'_>) -> Option<()> {

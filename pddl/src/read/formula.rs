@@ -2,7 +2,7 @@
 
 use super::Reader;
 use super::symbols::Table;
-use crate::model::{Expression, Formula, TypeId};
+use crate::model::{Expression, Formula, Modality, TypeId};
 use crate::number::{Arithmetic, Comparator};
 use crate::sexpr::Node;
 
@@ -11,8 +11,20 @@ pub(super) fn number(node: &Node<'_>) -> Option<f64> {
     node.word()?.parse().ok().filter(|value: &f64| value.is_finite()).map(|value| value + 0.0)
 }
 
+/// How to build an expression, or a metric, which has other leaves.
+pub(super) struct Tree<'t, R, T> {
+    pub(super) number: fn(f64) -> T,
+    pub(super) binary: fn(Arithmetic, Box<[T; 2]>) -> T,
+    pub(super) leaf: &'t dyn Fn(&mut R, &Node<'_>) -> Option<T>,
+}
+
+fn is_trajectory_keyword(word: &str) -> bool {
+    word == "preference" || Modality::ALL.iter().any(|modality| modality.keyword() == word)
+}
+
 impl Reader<'_> {
     pub(super) fn formula(&mut self, node: &Node<'_>) -> Option<Formula> {
+        self.check_notation(node)?;
         let Some((head, operands)) = node.form() else {
             return match node.list() {
                 Some([]) => Some(Formula::And(Vec::new())),
@@ -20,7 +32,7 @@ impl Reader<'_> {
             };
         };
         if let Some(&comparator) = Comparator::WRITTEN.iter().find(|c| c.symbol() == head) {
-            return self.comparison(comparator, node);
+            return self.simple_formula(|reader| reader.comparison(comparator, node));
         }
         Some(match head {
             "and" => Formula::And(self.formulas(operands)),
@@ -47,7 +59,22 @@ impl Reader<'_> {
                     "`when` is an effect; conditions use `imply`",
                 );
             }
-            _ => Formula::Atom(self.atom(Table::Predicates, node)?),
+            _ if is_trajectory_keyword(head)
+                && operands.iter().any(|operand| operand.list().is_some()) =>
+            {
+                let place = if head == "preference" {
+                    "among the conjuncts of a precondition, the goal or `:constraints`"
+                } else {
+                    "in `:constraints`, outside any condition"
+                };
+                return self.fail(
+                    "misplaced-constraint",
+                    node.head_span(),
+                    format!("`{head}` can stand only {place}"),
+                );
+            }
+            _ => self
+                .simple_formula(|reader| reader.atom(Table::Predicates, node).map(Formula::Atom))?,
         })
     }
 
@@ -57,6 +84,11 @@ impl Reader<'_> {
 
     fn comparison(&mut self, comparator: Comparator, node: &Node<'_>) -> Option<Formula> {
         let sides: &[_; 2] = self.operands(node, "LEFT RIGHT")?;
+        for (fluent, value) in [(&sides[0], &sides[1]), (&sides[1], &sides[0])] {
+            if comparator == Comparator::Equal && self.object_fluent(fluent).is_some() {
+                return self.has_value(fluent, value).map(Formula::Atom);
+            }
+        }
         let is_term = |side: &Node<'_>| {
             side.word().is_some_and(|word| {
                 self.model.objects.contains_key(word)
@@ -72,38 +104,54 @@ impl Reader<'_> {
     }
 
     pub(super) fn expression(&mut self, node: &Node<'_>) -> Option<Expression> {
+        let leaf = |reader: &mut Self, node: &Node<'_>| {
+            if node.word().is_some_and(|word| !reader.model.functions.contains_key(word)) {
+                return reader.expected("a number, or a function such as `(fuel ?car)`", node);
+            }
+            reader.atom(Table::Functions, node).map(Expression::Fluent)
+        };
+        self.arithmetic(
+            node,
+            &Tree { number: Expression::Number, binary: Expression::Binary, leaf: &leaf },
+        )
+    }
+
+    pub(super) fn arithmetic<T>(&mut self, node: &Node<'_>, tree: &Tree<'_, Self, T>) -> Option<T> {
         if let Some(value) = number(node) {
-            return Some(Expression::Number(value));
+            return Some((tree.number)(value));
         }
-        if node.word().is_some_and(|word| !self.model.functions.contains_key(word)) {
-            return self.expected("a number, or a function such as `(fuel ?car)`", node);
-        }
+        self.check_notation(node)?;
         let (head, operands) = node.form().unwrap_or_default();
         let Some(&arithmetic) = Arithmetic::ALL.iter().find(|a| a.symbol() == head) else {
-            return self.atom(Table::Functions, node).map(Expression::Fluent);
+            return (tree.leaf)(self, node);
         };
         match (arithmetic, operands) {
             (Arithmetic::Subtract, [negated]) => {
-                let sides = [Expression::Number(0.0), self.expression(negated)?];
-                Some(Expression::Binary(arithmetic, Box::new(sides)))
+                let sides = [(tree.number)(0.0), self.arithmetic(negated, tree)?];
+                Some((tree.binary)(arithmetic, Box::new(sides)))
             }
-            (Arithmetic::Add | Arithmetic::Multiply, [_, _, ..]) => {
-                self.chain(arithmetic, operands)
+            (Arithmetic::Add, [_, ..]) | (Arithmetic::Multiply, [_, _, ..]) => {
+                self.chain(arithmetic, operands, tree)
             }
             _ => {
                 let sides: &[_; 2] = self.operands(node, "LEFT RIGHT")?;
-                self.chain(arithmetic, sides)
+                self.chain(arithmetic, sides, tree)
             }
         }
     }
 
     /// A balanced tree, so that a long sum does not become a deep one.
-    fn chain(&mut self, arithmetic: Arithmetic, operands: &[Node<'_>]) -> Option<Expression> {
+    fn chain<T>(
+        &mut self,
+        arithmetic: Arithmetic,
+        operands: &[Node<'_>],
+        tree: &Tree<'_, Self, T>,
+    ) -> Option<T> {
         if let [only] = operands {
-            return self.expression(only);
+            return self.arithmetic(only, tree);
         }
         let (left, right) = operands.split_at(operands.len().div_ceil(2));
-        let (left, right) = (self.chain(arithmetic, left), self.chain(arithmetic, right));
-        Some(Expression::Binary(arithmetic, Box::new([left?, right?])))
+        let [left, right] = [left, right].map(|half| self.chain(arithmetic, half, tree));
+        Some((tree.binary)(arithmetic, Box::new([left?, right?])))
     }
 }

@@ -1,18 +1,33 @@
 //! The initial state, the goal and the metric.
 
 use super::Reader;
-use super::formula::number;
+use super::formula::{Tree, number};
+use super::sections::TEMPORAL;
 use super::symbols::Table;
 use crate::diagnostic::Diagnostic;
-use crate::model::{Effect, GroundAtom, Metric, Stated, SymbolId, TOTAL_COST};
-use crate::sexpr::{Node, Span};
+use crate::model::{
+    Constraint, GroundAtom, Measure, Metric, Modality, Preference, Stated, SymbolId, TOTAL_COST,
+    Wish,
+};
+use crate::sexpr::Node;
 
 impl Reader<'_> {
     pub(super) fn initial(&mut self, node: &Node<'_>) -> Option<()> {
+        self.check_notation(node)?;
         match node.form() {
             Some(("and", parts)) => parts.iter().for_each(|part| _ = self.initial(part)),
             Some(("at", [time, fact])) if number(time).is_some() && fact.list().is_some() => {
-                return self.unsupported(node.span, "at", "temporal planning (timed literals)");
+                return self.unsupported(node.span, "at", TEMPORAL);
+            }
+            Some(("=", [fluent, value])) if self.object_fluent(fluent).is_some() => {
+                let fact = self.has_value(fluent, value)?.bind(&[]);
+                let stated = Stated { value: true, span: node.span };
+                let mut place = fact.clone();
+                let value = place.objects.pop()?;
+                self.model.init.insert(fact, stated);
+                let again = Stated { value, span: node.span };
+                let first = self.object_values.insert(place, again)?;
+                self.restated(first, again);
             }
             Some(("=", _)) => {
                 let [fluent, value] = self.operands(node, "FLUENT NUMBER")?;
@@ -48,9 +63,11 @@ impl Reader<'_> {
     }
 
     /// Whatever else uses an undeclared function has an error of its own. A lenient reader
-    /// declares it, since the goal may use it.
+    /// declares it, since the goal may use it. Beside a domain with no numbers at all, the value
+    /// rather shows that the files do not belong together.
     fn is_stray_function(&self, name: &str) -> bool {
         !self.lenient
+            && !self.model.functions.is_empty()
             && name != TOTAL_COST
             && !self.model.functions.contains_key(name)
             && !self.model.objects.contains_key(name)
@@ -79,68 +96,57 @@ impl Reader<'_> {
 
     pub(super) fn goal(&mut self, node: &Node<'_>) -> Option<()> {
         let [goal] = self.operands(node, "(and CONDITIONS)")?;
-        self.model.goal = self.formula(goal)?.into_conjuncts();
+        let mut wishes = Vec::new();
+        self.model.goal = self.wishful_formula(goal, &mut wishes)?;
+        for Wish { name, variables, formula } in wishes {
+            let span = formula.span().unwrap_or(goal.span);
+            let at_end = Constraint {
+                variables: Vec::new(),
+                modality: Modality::AtEnd,
+                formulas: vec![formula],
+                span,
+            };
+            self.model.preferences.push(Preference { name, variables, constraints: vec![at_end] });
+        }
         Some(())
     }
 
     pub(super) fn metric(&mut self, node: &Node<'_>) -> Option<()> {
         let [direction, expression] = self.operands(node, "minimize EXPRESSION")?;
-        let sign = match direction.word() {
-            Some("minimize") => 1.0,
-            Some("maximize") => -1.0,
+        let is_maximised = match direction.word() {
+            Some("minimize") => false,
+            Some("maximize") => true,
             _ => return self.expected("`minimize` or `maximize`", direction),
         };
-        let mut metric = Metric { span: node.span, ..Metric::default() };
-        self.add_to_metric(&mut metric, expression, sign)?;
-        let mut overwritten = None;
-        self.model.for_each_effect(|effect| match effect {
-            Effect::Update(change, atom, _) if change.sign().is_none() => {
-                let in_metric = metric.weights.iter().any(|(f, _)| f.symbol == atom.symbol);
-                overwritten = overwritten.or(in_metric.then_some(atom.span));
-            }
-            _ => {}
-        });
-        if let Some(span) = overwritten {
-            return self.unsupported_metric(span, "over a fluent that is assigned or scaled");
-        }
-        self.model.metric = Some(metric);
+        let measure = self.measure(expression)?;
+        self.model.metric = Some(Metric { is_maximised, measure, span: node.span });
         Some(())
     }
 
-    /// Adds `weight` times an expression. Constant terms rank all plans alike and are dropped.
-    fn add_to_metric(&mut self, metric: &mut Metric, node: &Node<'_>, weight: f64) -> Option<()> {
-        let (head, operands) = node.form().or(node.word().map(|word| (word, &[][..]))).unzip();
-        let constants = operands.map(|nodes| nodes.iter().map(number).collect::<Vec<_>>());
-        match (head, operands.unwrap_or_default(), &constants.unwrap_or_default()[..]) {
-            _ if number(node).is_some() => {}
-            (Some("total-time"), [], _) => metric.per_step += weight,
-            (Some("+"), terms, _) => {
-                terms.iter().try_for_each(|term| self.add_to_metric(metric, term, weight))?;
+    fn measure(&mut self, node: &Node<'_>) -> Option<Measure> {
+        let leaf = |reader: &mut Self, node: &Node<'_>| match node
+            .form()
+            .or(node.word().map(|word| (word, &[][..])))
+        {
+            Some(("total-time", [])) => Some(Measure::Steps),
+            Some(("is-violated", _)) => {
+                let [written] = reader.operands(node, "NAME")?;
+                let name = reader.name(written)?;
+                if reader.model.preference_names().all(|known| known != name) {
+                    let unknown = Diagnostic::error(format!("there is no preference `{name}`"))
+                        .with_code("undeclared-preference");
+                    reader.report(
+                        written.span,
+                        unknown.suggesting(name, reader.model.preference_names()),
+                    );
+                }
+                Some(Measure::Violations(name.into()))
             }
-            (Some("-"), [negated], _) => self.add_to_metric(metric, negated, -weight)?,
-            (Some("-"), [left, right], _) => {
-                self.add_to_metric(metric, left, weight)?;
-                self.add_to_metric(metric, right, -weight)?;
-            }
-            (Some("*"), [_, term], [Some(factor), _])
-            | (Some("*"), [term, _], [_, Some(factor)]) => {
-                self.add_to_metric(metric, term, weight * factor)?;
-            }
-            (Some("/"), [term, _], [_, Some(divisor)]) if *divisor != 0.0 => {
-                self.add_to_metric(metric, term, weight / divisor)?;
-            }
-            (Some("*" | "/" | "-"), ..) => {
-                return self.unsupported_metric(node.span, "that is not a weighted sum");
-            }
-            _ => metric.weights.push((self.atom(Table::Functions, node)?.bind(&[]), weight)),
-        }
-        Some(())
-    }
-
-    fn unsupported_metric(&mut self, span: Span, which: &str) -> Option<()> {
-        let help = "a metric is a weighted sum of fluents that actions increase or decrease";
-        let message = format!("a `:metric` {which} is not supported");
-        self.report(span, Diagnostic::unsupported(message).with_help(help));
-        None
+            _ => Some(Measure::Fluent(reader.atom(Table::Functions, node)?.bind(&[]))),
+        };
+        self.arithmetic(
+            node,
+            &Tree { number: Measure::Number, binary: Measure::Binary, leaf: &leaf },
+        )
     }
 }
