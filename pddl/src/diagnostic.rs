@@ -170,6 +170,15 @@ impl Diagnostic {
         self
     }
 
+    /// Names a look-alike character in the marked text, or in the name that was suggested for it.
+    pub(crate) fn naming_look_alikes(mut self) -> Self {
+        let marked = self.location().map_or("", |place| &place.shown[place.marked.clone()]);
+        let suggested = self.0.respelling.as_ref().map_or("", |(_, meant)| meant);
+        let advice = [marked, suggested].into_iter().find_map(crate::look_alike::advice);
+        self.0.help.extend(advice);
+        self
+    }
+
     /// Sets the file, for a problem that has no line.
     pub fn in_file(mut self, file: impl Into<String>) -> Self {
         self.0.file = Some(file.into());
@@ -225,7 +234,7 @@ impl Diagnostic {
         Some(Fix { title, file, line, column, end_line, end_column, replacement })
     }
 
-    /// What a lenient reader would do about it, such as "declaring it".
+    /// What a lenient reader does about it, such as "declaring it".
     pub fn lenient_repair(&self) -> Option<&str> {
         self.0.lenient_repair.as_deref()
     }

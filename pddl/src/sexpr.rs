@@ -2,6 +2,7 @@
 //! Words are lower-cased here, once, because PDDL ignores case.
 
 use crate::diagnostic::Diagnostic;
+use crate::look_alike::resemblance;
 use crate::source::Source;
 use grammar::{Grammar, Rule};
 use pest::Parser;
@@ -160,6 +161,18 @@ impl<'a> Tree<'a> {
             Rule::word => {
                 let word = &self.source.text()[at.clone()];
                 let is_lower = word.bytes().all(|b| b.is_ascii() && !b.is_ascii_uppercase());
+                let is_parenthesis =
+                    |c| resemblance(c).is_some_and(|plain| plain == "(" || plain == ")");
+                if !is_lower
+                    && let Some((offset, found)) =
+                        word.char_indices().find(|&(_, c)| is_parenthesis(c))
+                {
+                    let start = at.start + offset;
+                    let place = self.source.locate(start..start + found.len_utf8());
+                    return Err(error("this is not a parenthesis".into())
+                        .at(place)
+                        .naming_look_alikes());
+                }
                 let word = if is_lower { word.into() } else { word.to_lowercase().into() };
                 (at.start, Shape::Word(word))
             }

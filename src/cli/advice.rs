@@ -1,10 +1,10 @@
 //! Libraries name no flag. This adds, by a diagnostic's code, the flags that deal with it.
 
-use questlab::pddl::{Diagnostic, Explanation};
+use questlab::pddl::{Diagnostic, Explanation, Severity};
 use std::path::Path;
 
 fn advice(found: &Diagnostic) -> Option<String> {
-    if let Some(repair) = found.lenient_repair() {
+    if let Some(repair) = found.lenient_repair().filter(|_| found.severity() == Severity::Error) {
         return Some(format!("`--lenient` repairs this by {repair}"));
     }
     let file = Path::new(found.file().unwrap_or_default());

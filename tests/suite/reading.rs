@@ -43,14 +43,10 @@ fn validate_names_the_step_and_the_condition() {
 #[test]
 fn features_beyond_the_core_are_refused_by_name() {
     for (from, to, name) in [
-        ("(seen ?r))))", "(preference tour (seen ?r)))))", "`preference`"),
         ("(in a)", "(at 5 (in a))", "timed literals"),
         ("(:action walk", "(:process drip) (:action walk", "`:process`"),
         ("    :effect", ":agents (?from) :effect", "`:agents`"),
         ("(seen ?to)", "(intends ?to (seen ?to))", "`intends`"),
-        ("(:functions (oil))", "(:functions (oil) - number (home) - room)", "object fluents"),
-        ("(:goal", "(:metric minimize (* (oil) (oil))) (:goal", "weighted sum"),
-        ("(:goal", "(:metric minimize (oil)) (:goal", "negative costs"),
     ] {
         doors(from, to).run("plan d p").expect(34, &[name]);
     }

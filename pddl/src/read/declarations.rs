@@ -1,10 +1,13 @@
 //! Declarations of types, objects, predicates and functions.
 
 use super::symbols::Table;
+use super::typed_list::TypedGroup;
 use super::{FileKind, Reader};
 use crate::diagnostic::Diagnostic;
-use crate::model::{Model, Object, Signature, Type, TypeId};
+use crate::model::{Model, Object, Signature, Type, TypeId, Variable};
 use crate::sexpr::{Node, Span};
+
+const OWN_OBJECT: &str = "own-object";
 
 impl Model {
     pub(crate) fn intern_type(&mut self, name: &str, span: Span) -> TypeId {
@@ -38,25 +41,36 @@ impl Model {
 
 impl Reader<'_> {
     pub(super) fn declare_types(&mut self, nodes: &[Node<'_>]) -> Option<()> {
-        for group in self.typed_list(nodes)? {
+        let groups = self.typed_list(nodes)?;
+        let has_parent =
+            |group: &&TypedGroup<'_, '_>| group.types.iter().any(|&(parent, _)| parent != "object");
+        let mut children = groups.iter().filter(has_parent).flat_map(|group| group.items);
+        if let Some(object) = children.find(|item| item.word() == Some("object")) {
+            let message = format!(
+                "`object` has a parent, so it is read as a type like any other, named `{OWN_OBJECT}`"
+            );
+            self.warn("object-under-root", object.span, message);
+            self.model.intern_type(OWN_OBJECT, object.span);
+        }
+        for group in groups {
             for item in group.items {
                 let Some(name) = self.name(item) else { continue };
-                let ty = self.model.intern_type(name, item.span);
+                let ty = self.model.intern_type(self.type_meant(name), item.span);
                 for &(parent, span) in &group.types {
-                    let parent = self.model.intern_type(parent, span);
-                    if ty == TypeId::OBJECT && parent != TypeId::OBJECT {
-                        self.fail::<()>(
-                            "type-cycle",
-                            item.span,
-                            "`object` is the root type and has no parent",
-                        );
-                    } else {
-                        self.model.add_parent(ty, parent);
-                    }
+                    let parent = self.model.intern_type(self.type_meant(parent), span);
+                    self.model.add_parent(ty, parent);
                 }
             }
         }
         Some(())
+    }
+
+    /// Where the author has put `object` under a root of their own, the name means that type. The
+    /// arguments of predicates and functions stay open to all, since they restrict nothing.
+    pub(super) fn type_meant<'n>(&self, name: &'n str) -> &'n str {
+        let is_own =
+            name == "object" && !self.in_signature && self.model.types.contains_key(OWN_OBJECT);
+        if is_own { OWN_OBJECT } else { name }
     }
 
     /// The type of what belongs to any of `members`.
@@ -96,7 +110,10 @@ impl Reader<'_> {
     pub(super) fn declare_objects(&mut self, nodes: &[Node<'_>], is_constant: bool) -> Option<()> {
         for group in self.typed_list(nodes)? {
             let types = group.types.iter().map(|&(name, span)| self.resolve_type(name, span));
-            let types = types.collect();
+            let mut types: Vec<_> = types.collect();
+            if types.is_empty() {
+                types.push(self.resolve_type("object", Span::default()));
+            }
             let ty = self.intersection_type(types);
             for item in group.items {
                 let Some(name) = self.name(item) else { continue };
@@ -143,29 +160,42 @@ impl Reader<'_> {
     }
 
     pub(super) fn declare_predicates(&mut self, nodes: &[Node<'_>]) {
-        nodes.iter().for_each(|node| _ = self.declare_symbol(Table::Predicates, node));
+        nodes.iter().for_each(|node| _ = self.declare_symbol(Table::Predicates, node, None));
     }
 
     pub(super) fn declare_functions(&mut self, nodes: &[Node<'_>]) {
         for group in self.typed_list(nodes).unwrap_or_default() {
-            for &(name, span) in &group.types {
-                if !matches!(name, "number" | "int" | "integer" | "float" | "real") {
-                    self.unsupported::<()>(span, &format!("- {name}"), "object fluents");
-                }
-            }
-            group.items.iter().for_each(|node| _ = self.declare_symbol(Table::Functions, node));
+            let is_number = |&(name, _): &(&str, Span)| {
+                ["number", "int", "integer", "float", "real"].contains(&name)
+            };
+            let (table, result) = if group.types.iter().all(is_number) {
+                (Table::Functions, None)
+            } else {
+                let members =
+                    group.types.iter().map(|&(name, span)| self.resolve_type(name, span)).collect();
+                (Table::Predicates, Some(self.union_type(members)))
+            };
+            group.items.iter().for_each(|node| _ = self.declare_symbol(table, node, result));
         }
     }
 
-    fn declare_symbol(&mut self, table: Table, node: &Node<'_>) -> Option<()> {
+    /// An object fluent has the type of its `result`.
+    fn declare_symbol(
+        &mut self,
+        table: Table,
+        node: &Node<'_>,
+        result: Option<TypeId>,
+    ) -> Option<()> {
         let Some([name, parameters @ ..]) = node.list() else {
             return self.expected("a declaration such as `(at ?x - thing)`", node);
         };
         if let Some(keyword @ ":private") = name.word() {
-            return self.unsupported(name.span, keyword, "multi-agent planning");
+            return self.unsupported(name.span, keyword, "multi-agent and intentional planning");
         }
         let name = self.name(name)?;
-        let again = Signature { parameters: self.variables(parameters)?, span: node.span };
+        let mut parameters = self.variables(parameters)?;
+        parameters.extend(result.map(|ty| Variable { name: "?value".into(), ty, span: node.span }));
+        let again = Signature { parameters, is_function: result.is_some(), span: node.span };
         let Some(first) = table.of(self.model).get(name).cloned() else {
             table.of_mut(self.model).insert(name.into(), again);
             return Some(());

@@ -7,18 +7,21 @@
 mod action;
 mod declarations;
 mod formula;
+mod object_fluents;
+mod pasted;
 mod problem;
 mod query;
 mod sections;
 mod symbols;
+mod trajectory;
 mod typed_list;
 
 pub use query::QueryText;
 pub(crate) use sections::FileKind;
 
 use crate::diagnostic::{Diagnostic, Error, Severity};
-use crate::hash::SymbolSet;
-use crate::model::{Model, SymbolId, Variable};
+use crate::hash::{SymbolMap, SymbolSet};
+use crate::model::{Formula, GroundAtom, Model, ObjectId, Stated, SymbolId, TypeId, Variable};
 use crate::sexpr::{self, Node, Span};
 use crate::source::Source;
 use symbols::Table;
@@ -54,8 +57,7 @@ impl Model {
         self.types.entry("object".into()).or_default();
         let mut reader = Reader::new(&mut self, options);
         reader.lacks_problem = matches!(files, [(_, FileKind::Domain)]);
-        let trees: Vec<_> =
-            files.iter().map(|(source, _)| reader.parse(source, 0..source.text().len())).collect();
+        let trees: Vec<_> = files.iter().map(|(source, _)| reader.parse_file(source)).collect();
         let definitions: Vec<_> = (trees.iter().zip(files))
             .filter_map(|(tree, &(source, kind))| reader.definition(source, tree.as_ref()?, kind))
             .collect();
@@ -76,9 +78,18 @@ struct Reader<'m> {
     /// The kind of file and of section being read.
     file_kind: FileKind,
     in_domain_body: bool,
+    in_signature: bool,
     scope: Vec<Variable>,
+    /// Within a simple condition or effect, the facts that bind the values of object fluents.
+    lookups: Option<Vec<Formula>>,
+    /// The initial value of each object fluent.
+    object_values: SymbolMap<GroundAtom, Stated<ObjectId>>,
     /// Symbols that some atom has used with their present arity.
     used: SymbolSet<(Table, SymbolId)>,
+    /// Types that were used as predicates.
+    type_tests: Vec<(SymbolId, TypeId)>,
+    /// The unsupported features that have been reported.
+    refused: SymbolSet<&'static str>,
     diagnostics: Vec<Diagnostic>,
     errors: usize,
 }
@@ -92,8 +103,13 @@ impl<'m> Reader<'m> {
             lacks_problem: false,
             file_kind: FileKind::Problem,
             in_domain_body: false,
+            in_signature: false,
             scope: Vec::new(),
+            lookups: None,
+            object_values: SymbolMap::default(),
             used: SymbolSet::default(),
+            refused: SymbolSet::default(),
+            type_tests: Vec::new(),
             diagnostics: Vec::new(),
             errors: 0,
         }
@@ -126,7 +142,10 @@ impl<'m> Reader<'m> {
 
     fn report(&mut self, span: Span, diagnostic: Diagnostic) {
         if !self.is_full(diagnostic.severity()) {
-            self.record(diagnostic.at(self.model.locate(span)));
+            let is_error = diagnostic.severity() == Severity::Error;
+            let diagnostic = diagnostic.at(self.model.locate(span));
+            let is_typo = is_error || diagnostic.lenient_repair().is_some();
+            self.record(if is_typo { diagnostic.naming_look_alikes() } else { diagnostic });
         }
     }
 
@@ -143,9 +162,12 @@ impl<'m> Reader<'m> {
         self.fail("syntax", found.span, format!("expected {what}, found {}", found.describe()))
     }
 
-    fn unsupported<T>(&mut self, span: Span, keyword: &str, feature: &str) -> Option<T> {
-        let message = format!("`{keyword}` is not supported: it belongs to {feature}");
-        self.report(span, Diagnostic::unsupported(message));
+    fn unsupported<T>(&mut self, span: Span, keyword: &str, feature: &'static str) -> Option<T> {
+        if self.refused.insert(feature) {
+            let message = format!("`{keyword}` is not supported: it belongs to {feature}");
+            self.diagnostics.push(Diagnostic::unsupported(message).at(self.model.locate(span)));
+            self.errors += 1;
+        }
         None
     }
 
@@ -168,7 +190,7 @@ impl<'m> Reader<'m> {
             return;
         }
         let mut diagnostic = advise(self.model, diagnostic.with_code(code));
-        if self.offers_repairs && !self.lenient {
+        if self.offers_repairs {
             diagnostic = diagnostic.with_lenient_repair(repair);
         }
         self.report(span, diagnostic);
@@ -192,7 +214,12 @@ impl<'m> Reader<'m> {
 
     /// The diagnostics, errors first, each kind in the order of the text.
     fn finish(mut self) -> Result<Vec<Diagnostic>, Error> {
-        let is_cut = self.is_full(Severity::Error) || self.is_full(Severity::Warning);
+        let mut is_cut = self.is_full(Severity::Error) || self.is_full(Severity::Warning);
+        if !self.refused.is_empty() {
+            // What was not read leaves names undeclared, so the other errors may be no errors at all.
+            self.diagnostics.retain(|found| found.code() == "unsupported");
+            is_cut = false;
+        }
         let sources = &self.model.sources;
         self.diagnostics.sort_by_key(|found| {
             let file = sources.iter().position(|source| Some(source.name()) == found.file());

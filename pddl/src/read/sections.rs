@@ -1,6 +1,7 @@
 //! The frame of a file: `(define (domain name) sections...)`, and what each section may be.
 
 use super::Reader;
+use super::pasted::defines;
 use crate::diagnostic::Diagnostic;
 use crate::sexpr::{Node, Span};
 use crate::source::Source;
@@ -25,9 +26,11 @@ impl FileKind {
     fn sections(self) -> &'static str {
         match self {
             Self::Domain => {
-                ":requirements :types :constants :predicates :functions :derived :action"
+                ":requirements :types :constants :predicates :functions :constraints :derived :action"
             }
-            Self::Problem => ":domain :requirements :objects :init :goal :metric :length",
+            Self::Problem => {
+                ":domain :requirements :objects :init :goal :constraints :metric :length"
+            }
             Self::Fragment => {
                 ":domain :requirements :types :constants :objects :predicates :functions \
                  :derived :action :init :goal"
@@ -36,18 +39,19 @@ impl FileKind {
     }
 }
 
+pub(super) const TEMPORAL: &str = "temporal planning (durations, timed literals and deadlines)";
+
 /// The feature behind a keyword that is valid in some dialect of PDDL, but not supported here.
 pub(super) fn unsupported_feature(keyword: &str) -> Option<&'static str> {
     Some(match keyword {
-        ":durative-action" | ":duration" => "temporal planning",
+        ":durative-action" | ":duration" | "within" | "always-within" | "hold-during"
+        | "hold-after" => TEMPORAL,
         ":process" | ":event" => "continuous change (PDDL+)",
-        ":constraints" => "trajectory constraints (PDDL 3)",
-        "preference" | "is-violated" => "preferences (PDDL 3)",
         ":agents" | ":agent" | ":private" => "multi-agent and intentional planning",
         "intends" | "believes" => "intentional planning",
         "oneof" | "probabilistic" | "unknown" | ":observe" => "planning under uncertainty",
         ":task" | ":method" | ":htn" | ":expansion" => "hierarchical task networks",
-        ":axiom" | ":timeless" | ":safety" | ":extends" | ":vars" | ":situation" => "PDDL 1.2",
+        ":axiom" | ":timeless" | ":safety" | ":extends" | ":situation" => "PDDL 1.2",
         _ => return None,
     })
 }
@@ -80,7 +84,15 @@ impl Reader<'_> {
     ) -> Option<Definition<'n, 's>> {
         let wanted = format!("`(define ({} NAME) ...)`", kind.keyword());
         // Files of the first competitions open with this Lisp form.
-        let mut nodes = nodes.iter().filter(|node| !matches!(node.form(), Some(("in-package", _))));
+        let is_package = |node: &Node<'_>| matches!(node.form(), Some(("in-package", _)));
+        // One file may hold a domain and its problems, and serve as both.
+        let has_own = nodes.iter().any(|node| defines(node, kind.keyword()));
+        let is_other = |node: &Node<'_>| match kind {
+            FileKind::Domain => has_own && defines(node, "problem"),
+            FileKind::Problem => has_own && defines(node, "domain"),
+            FileKind::Fragment => false,
+        };
+        let mut nodes = nodes.iter().filter(|node| !is_package(node) && !is_other(node));
         let Some(node) = nodes.next() else {
             let empty = Diagnostic::error(format!("the file is empty: expected {wanted}"))
                 .with_code("syntax");
@@ -144,12 +156,14 @@ impl Reader<'_> {
 
     pub(super) fn read_sections(&mut self, definitions: &[Definition<'_, '_>]) {
         const ORDER: &str = ":domain :requirements :types :constants :objects :predicates \
-                             :functions :derived :action :init :goal :metric";
+                             :functions :derived :action :init :goal :constraints :metric";
         for stage in ORDER.split(' ') {
             for definition in definitions {
                 self.file_kind = definition.kind;
                 self.offers_repairs = definition.kind != FileKind::Fragment;
-                self.in_domain_body = matches!(stage, ":derived" | ":action");
+                self.in_domain_body = matches!(stage, ":derived" | ":action")
+                    || stage == ":constraints" && definition.kind == FileKind::Domain;
+                self.in_signature = matches!(stage, ":predicates" | ":functions");
                 let sections = definition.sections.iter().filter(|&&(found, _)| found == stage);
                 for (count, &(_, node)) in sections.enumerate() {
                     if count == 1 && matches!(stage, ":goal" | ":metric") {
@@ -183,6 +197,7 @@ impl Reader<'_> {
             }
         }
         self.start_total_cost_at_zero();
+        self.state_type_tests();
         self.model.check_derived().into_iter().for_each(|found| self.record(found));
     }
 
@@ -201,6 +216,12 @@ impl Reader<'_> {
             ":action" => self.action(node)?,
             ":init" => items.iter().for_each(|item| _ = self.initial(item)),
             ":goal" => self.goal(node)?,
+            ":constraints" => {
+                for item in items {
+                    let required = self.constraints(item, true).unwrap_or_default();
+                    self.model.constraints.extend(required);
+                }
+            }
             _ => self.metric(node)?,
         }
         Some(())

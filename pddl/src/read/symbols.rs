@@ -5,7 +5,8 @@ use super::{FileKind, Reader};
 use crate::diagnostic::{Diagnostic, counted};
 use crate::hash::SymbolMap;
 use crate::model::{
-    Atom, Model, Name, Object, ObjectId, Signature, SymbolId, TOTAL_COST, Term, TypeId, Variable,
+    Atom, GroundAtom, Model, Name, Object, ObjectId, Signature, Stated, SymbolId, TOTAL_COST, Term,
+    TypeId, Variable,
 };
 use crate::sexpr::{Node, Span};
 use std::fmt;
@@ -44,11 +45,12 @@ fn names<V>(table: &SymbolMap<Name, V>) -> impl Iterator<Item = &str> {
 
 fn untyped(arity: usize, span: Span) -> Signature {
     let variable = |n| Variable { name: format!("?x{n}").into(), ty: TypeId::OBJECT, span };
-    Signature { parameters: (1..=arity).map(variable).collect(), span }
+    Signature { parameters: (1..=arity).map(variable).collect(), is_function: false, span }
 }
 
 impl Reader<'_> {
     pub(super) fn resolve_type(&mut self, name: &str, span: Span) -> TypeId {
+        let name = self.type_meant(name);
         if !self.model.types.contains_key(name) {
             let cause = format!("type `{name}` is not declared");
             self.slip("undeclared-type", span, cause, "declaring it", |model, diagnostic| {
@@ -66,7 +68,9 @@ impl Reader<'_> {
             _ => return self.expected("an atom such as `(at hero cave)`", node),
         };
         let name = self.name(head)?;
-        let nested = arguments.iter().find(|argument| argument.word().is_none());
+        let nested = arguments
+            .iter()
+            .find(|argument| argument.word().is_none() && self.object_fluent(argument).is_none());
         if let Some(feature) = unsupported_feature(name)
             && (nested.is_some() || !table.of(self.model).contains_key(name))
         {
@@ -82,17 +86,46 @@ impl Reader<'_> {
             );
             return None;
         }
-        let symbol = self.symbol(table, name, arguments.len(), node);
-        let mut terms = Vec::with_capacity(arguments.len());
-        for (position, argument) in arguments.iter().enumerate() {
-            let wanted = table.of(self.model)[symbol.index()].parameters[position].ty;
-            let Some(term) = self.term(argument, wanted) else { continue };
-            if !self.fits(term, wanted) {
-                self.widen(table, symbol, position, term, argument);
-            }
-            terms.push(term);
+        if self.object_fluent(node).is_some() {
+            let misused =
+                Diagnostic::error(format!("`{name}` is an object fluent, and no {table}"))
+                    .with_code("wrong-type");
+            self.report(
+                head.span,
+                misused.with_help("test its value with `=`, and set it with `assign`"),
+            );
+            return None;
         }
-        (terms.len() == arguments.len()).then_some(Atom { symbol, terms, span: node.span })
+        let symbol = self.symbol(table, name, arguments.len(), node);
+        Some(Atom { symbol, terms: self.arguments(table, symbol, arguments)?, span: node.span })
+    }
+
+    pub(super) fn arguments(
+        &mut self,
+        table: Table,
+        symbol: SymbolId,
+        nodes: &[Node<'_>],
+    ) -> Option<Vec<Term>> {
+        let mut terms = Vec::with_capacity(nodes.len());
+        for (position, node) in nodes.iter().enumerate() {
+            terms.extend(self.argument(table, symbol, position, node));
+        }
+        (terms.len() == nodes.len()).then_some(terms)
+    }
+
+    pub(super) fn argument(
+        &mut self,
+        table: Table,
+        symbol: SymbolId,
+        position: usize,
+        node: &Node<'_>,
+    ) -> Option<Term> {
+        let wanted = table.of(self.model)[symbol.index()].parameters[position].ty;
+        let term = self.term(node, wanted)?;
+        if !self.fits(term, wanted) {
+            self.widen(table, symbol, position, term, node);
+        }
+        Some(term)
     }
 
     pub(super) fn symbol(
@@ -111,6 +144,11 @@ impl Reader<'_> {
                 let cause = format!("{table} `{name}` is not declared");
                 if table == Table::Functions && name == TOTAL_COST {
                     self.warn("undeclared-symbol", node.head_span(), cause);
+                } else if table == Table::Predicates
+                    && arity == 1
+                    && self.model.types.contains_key(name)
+                {
+                    return self.type_as_predicate(name, node);
                 } else {
                     self.slip(
                         "undeclared-symbol",
@@ -126,6 +164,34 @@ impl Reader<'_> {
         };
         self.used.insert((table, symbol));
         symbol
+    }
+
+    /// Merely declaring it would leave it false of everything, so it is made true of the type's objects.
+    fn type_as_predicate(&mut self, name: &str, node: &Node<'_>) -> SymbolId {
+        let cause = format!("`{name}` is a type, and is not declared as a predicate");
+        let repair = "declaring a predicate that holds for the objects of that type";
+        self.slip("type-as-predicate", node.head_span(), cause, repair, |_, diagnostic| {
+            diagnostic.with_help(format!(
+                "a type needs no test: declare the variable or object as `NAME - {name}`"
+            ))
+        });
+        let symbol =
+            SymbolId::new(self.model.predicates.insert_full(name.into(), untyped(1, node.span)).0);
+        self.type_tests.push((symbol, self.model.intern_type(name, node.span)));
+        self.used.insert((Table::Predicates, symbol));
+        symbol
+    }
+
+    pub(super) fn state_type_tests(&mut self) {
+        for (symbol, ty) in std::mem::take(&mut self.type_tests) {
+            let span = self.model.predicates[symbol.index()].span;
+            for object in self.model.objects_by_type().swap_remove(ty.index()) {
+                self.model
+                    .init
+                    .entry(GroundAtom { symbol, objects: vec![object] })
+                    .or_insert(Stated { value: true, span });
+            }
+        }
     }
 
     /// Uses with different arities never meet in a state, so each arity is a symbol of its own.
@@ -210,15 +276,19 @@ impl Reader<'_> {
             }
             return slot.map(Term::Variable);
         }
-        let name = self.name(node)?;
-        let index = match self.model.objects.get_index_of(name) {
+        let index = match node.word().and_then(|name| self.model.objects.get_index_of(name)) {
             Some(index) => index,
-            None => self.declare_missing_object(name, wanted, node.span),
+            None if self.object_fluent(node).is_some() => return self.look_up(node),
+            None => {
+                let name = self.name(node)?;
+                self.declare_missing_object(name, wanted, node.span)
+            }
         };
         if self.in_domain_body
             && !std::mem::replace(&mut self.model.objects[index].is_constant, true)
             && self.file_kind == FileKind::Domain
         {
+            let name = self.model.object_name(ObjectId::new(index));
             let message = format!("the domain uses `{name}`, which only the problem declares");
             let help = "declare it under `(:constants ...)` in the domain";
             self.report(
