@@ -1,4 +1,4 @@
-use crate::cli::{Exit, Output, TaskFiles};
+use crate::cli::{Exit, Output, TaskFiles, note};
 use questlab::pddl::{Error, PlanText};
 use questlab::workbench::validate;
 use serde_json::json;
@@ -19,6 +19,7 @@ impl Validate {
         let model = self.task.model()?;
         let plan = PlanText::read(&self.task.reading.source(&self.plan)?)?;
         let report = validate(&model, &plan);
+        report.warnings.iter().for_each(note);
         let exit = if report.valid { Exit::Success } else { Exit::CheckFailed };
         Ok(output.finish(exit, &json!(report), report))
     }

@@ -1,6 +1,6 @@
 //! Whether a plan solves a task.
 
-use questlab_pddl::{Diagnostic, Model, PlanText, Verdict};
+use questlab_pddl::{Diagnostic, Evaluation, Model, PlanText, Verdict};
 use schemars::JsonSchema;
 use serde::{Serialize, Serializer};
 use std::fmt;
@@ -24,6 +24,9 @@ pub struct ValidateReport {
     /// What a valid plan costs.
     #[serde(serialize_with = "as_cost")]
     pub cost: Option<f64>,
+    /// Its metric in the final state, or without one its number of steps. Null if that is undefined.
+    #[serde(serialize_with = "as_cost")]
+    pub metric: Option<f64>,
     /// The number of steps.
     pub steps: usize,
     /// The step that cannot be taken, from 1.
@@ -32,17 +35,22 @@ pub struct ValidateReport {
     pub reason: Option<String>,
     /// The same, with its place.
     pub diagnostic: Option<Diagnostic>,
+    /// The lines that were skipped, and what other validators may not accept.
+    pub warnings: Vec<Diagnostic>,
 }
 
 /// Checks a plan on the lifted model.
 pub fn validate(model: &Model, plan: &PlanText) -> ValidateReport {
-    let (cost, failure) = match model.validate(plan) {
+    let Evaluation { verdict, metric, warnings, .. } = model.evaluate(plan);
+    let (cost, failure) = match verdict {
         Verdict::Valid(cost) => (Some(cost), None),
         Verdict::Invalid(failure) => (None, Some(failure)),
     };
     ValidateReport {
         valid: failure.is_none(),
         cost,
+        metric,
+        warnings: [plan.warnings(), &warnings].concat(),
         steps: plan.step_count(),
         step: failure.as_ref().and_then(|failure| failure.step),
         reason: failure.as_ref().map(|failure| failure.diagnostic.message().to_owned()),
@@ -54,7 +62,14 @@ impl fmt::Display for ValidateReport {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &self.diagnostic {
             Some(diagnostic) => writeln!(f, "The plan is not valid.\n{diagnostic}"),
-            None => writeln!(f, "The plan is valid, and costs {}.", self.cost.unwrap_or_default()),
+            None => {
+                write!(f, "The plan is valid, and costs {}.", self.cost.unwrap_or_default())?;
+                match self.metric {
+                    _ if self.metric == self.cost => writeln!(f),
+                    Some(metric) => writeln!(f, " Its metric is {metric}."),
+                    None => writeln!(f, " Its metric is undefined."),
+                }
+            }
         }
     }
 }

@@ -1,20 +1,22 @@
 //! Checks a plan against the lifted model, by the definitions and without grounding.
 
+mod run;
 mod situation;
 mod step;
+mod trajectory;
 mod walk;
 
 use crate::diagnostic::{Diagnostic, counted};
 use crate::model::{Action, Model, ObjectId};
-use crate::number::tidy;
 use crate::plan::{PlanText, Step};
-use crate::print::list;
 pub(crate) use situation::Situation;
+use step::Outcome;
 
 /// Whether a plan solves the problem.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Verdict {
-    /// It does, at this cost: the metric's increase, or without a metric the number of steps.
+    /// It does, at this cost: the sum of what its steps add to the metric, which is negated if it is
+    /// maximised. Without a metric that steps add to, it is the number of steps.
     Valid(f64),
     /// It does not.
     Invalid(Failure),
@@ -24,40 +26,36 @@ pub enum Verdict {
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Failure {
-    /// The step that cannot be taken, from 1. `None` when all can, but the goal is not reached.
+    /// The step that cannot be taken, from 1. `None` when all can, but the goal is not reached
+    /// or a constraint is broken.
     pub step: Option<usize>,
     /// The failing step and condition, with their places.
     pub diagnostic: Diagnostic,
 }
 
+/// All that executing a plan shows.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Evaluation {
+    /// Whether it solves the problem.
+    pub verdict: Verdict,
+    /// For a valid plan, the metric in the final state, or without one the number of steps. `None`
+    /// also if that is undefined.
+    pub metric: Option<f64>,
+    /// What other validators may not accept.
+    pub warnings: Vec<Diagnostic>,
+}
+
 impl Model {
     /// Executes the plan from the initial state and checks the goal.
     pub fn validate(&self, plan: &PlanText) -> Verdict {
-        let mut situation = Situation::initial(self);
-        let mut cost = 0.0;
-        for (index, step) in plan.steps.iter().enumerate() {
-            match situation.take(step) {
-                Ok(step_cost) => cost = tidy(cost + step_cost),
-                Err(obstacle) => {
-                    let call = list(&step.action, &step.arguments);
-                    let diagnostic = obstacle.report(self, &format!("step {}, {call}", index + 1));
-                    let diagnostic = diagnostic.at(plan.locate(step));
-                    return Verdict::Invalid(Failure { step: Some(index + 1), diagnostic });
-                }
-            }
-        }
-        match situation.first_unmet(&self.goal, &[], "the goal") {
-            None => Verdict::Valid(cost),
-            Some(obstacle) => {
-                let when = format!("after {}", counted(plan.steps.len(), "step"));
-                Verdict::Invalid(Failure { step: None, diagnostic: obstacle.report(self, &when) })
-            }
-        }
+        self.evaluate(plan).verdict
     }
 
+    /// A step may also give the values of the action's `:vars`.
     fn arguments_for(&self, action: &Action, step: &Step) -> Result<Vec<ObjectId>, Obstacle> {
-        if action.parameters.len() != step.arguments.len() {
-            let wanted = counted(action.parameters.len(), "argument");
+        if ![action.shown, action.parameters.len()].contains(&step.arguments.len()) {
+            let wanted = counted(action.shown, "argument");
             let cause = format!("`{}` takes {wanted}, found {}", action.name, step.arguments.len());
             return Err(Obstacle { cause, span: Some(action.span), suggestion: None });
         }
@@ -106,19 +104,29 @@ impl Obstacle {
     }
 }
 
-impl Situation<'_> {
-    /// Takes a step and returns its cost. Where actions share a name, the first that applies runs.
-    pub(crate) fn take(&mut self, step: &Step) -> Result<f64, Obstacle> {
+impl<'m> Situation<'m> {
+    /// What a step may do: one or more outcomes. Where actions share a name, the first that
+    /// applies counts.
+    fn outcomes(&self, step: &Step) -> Result<Vec<Outcome<'m>>, Obstacle> {
         let model = self.model;
         let mut first_obstacle = None;
         for action in model.actions.iter().filter(|action| *action.name == *step.action) {
-            match model.arguments_for(action, step).and_then(|objects| self.apply(action, objects))
+            match model
+                .arguments_for(action, step)
+                .and_then(|objects| self.outcomes_of(action, objects))
             {
-                Ok(cost) => return Ok(cost),
+                Ok(outcomes) => return Ok(outcomes),
                 Err(obstacle) => _ = first_obstacle.get_or_insert(obstacle),
             }
         }
         Err(first_obstacle
             .unwrap_or_else(|| Obstacle::unknown("action", &step.action, model.action_names())))
+    }
+
+    /// Takes a step to its first outcome. On failure nothing changes.
+    pub(crate) fn take(&mut self, step: &Step) -> Result<(), Obstacle> {
+        let outcome = self.outcomes(step)?.remove(0);
+        self.enter(outcome);
+        Ok(())
     }
 }

@@ -1,5 +1,6 @@
 //! A state as a plain set of atoms, and the truth of formulas in it.
 
+use crate::metric::Costs;
 use crate::model::{
     Atom, Expression, Formula, GroundAtom, Model, ObjectId, Stated, SymbolId, Term, TypeId,
     Variable,
@@ -12,10 +13,11 @@ pub(crate) struct Situation<'m> {
     pub(super) model: &'m Model,
     members: Vec<Vec<ObjectId>>,
     strata: Vec<usize>,
+    pub(super) costs: Costs,
     facts: HashSet<GroundAtom>,
     /// The facts with a given predicate and, at a given position, a given object.
     mentions: HashMap<(SymbolId, usize, ObjectId), HashSet<Vec<ObjectId>>>,
-    derived: Vec<GroundAtom>,
+    pub(super) derived: Vec<GroundAtom>,
     pub(super) values: HashMap<GroundAtom, f64>,
 }
 
@@ -41,6 +43,7 @@ impl<'m> Situation<'m> {
             model,
             members: model.objects_by_type(),
             strata: model.strata().expect("the model was checked"),
+            costs: model.step_costs(),
             facts: HashSet::new(),
             mentions: HashMap::new(),
             derived: Vec::new(),

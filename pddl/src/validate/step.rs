@@ -6,7 +6,7 @@ use crate::lifted::Lifter;
 use crate::model::{Action, Effect, Formula, GroundAtom, ObjectId};
 use crate::number::Change;
 use crate::sexpr::Span;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::ops::ControlFlow;
 
 /// What a step does, all read from the state before it.
@@ -15,6 +15,23 @@ struct Changes {
     deletes: Vec<GroundAtom>,
     adds: Vec<GroundAtom>,
     updates: Vec<(GroundAtom, Change, f64, Span)>,
+}
+
+/// A step that can be taken.
+pub(super) struct Outcome<'m> {
+    changes: Changes,
+    values: Vec<(GroundAtom, f64)>,
+    pub(super) cost: f64,
+    /// The name of a preference for each time that the step violates it.
+    pub(super) unmet_wishes: Vec<&'m str>,
+}
+
+impl Outcome<'_> {
+    pub(super) fn assigned_twice(&self) -> Option<&GroundAtom> {
+        let mut seen = HashSet::new();
+        let replacing = self.changes.updates.iter().filter(|update| update.1.sign().is_none());
+        replacing.map(|update| &update.0).find(|&fluent| !seen.insert(fluent))
+    }
 }
 
 impl Formula {
@@ -32,13 +49,37 @@ impl Formula {
     }
 }
 
-impl Situation<'_> {
-    /// Applies an action and returns its cost. On failure nothing changes.
-    pub(super) fn apply(
-        &mut self,
-        action: &Action,
+impl<'m> Situation<'m> {
+    /// The outcome for each way to bind the parameters that are not given.
+    pub(super) fn outcomes_of(
+        &self,
+        action: &'m Action,
+        mut given: Vec<ObjectId>,
+    ) -> Result<Vec<Outcome<'m>>, Obstacle> {
+        let hidden = &action.parameters[given.len()..];
+        if hidden.is_empty() {
+            return Ok(vec![self.outcome(action, given)?]);
+        }
+        let mut needed = Vec::new();
+        action.precondition.iter().for_each(|formula| guards(formula, true, &mut needed));
+        let mut outcomes = Vec::new();
+        let _ = self.each_binding(hidden, &needed, &mut given, &mut |binding| {
+            outcomes.extend(self.outcome(action, binding.clone()).ok());
+            ControlFlow::Continue(())
+        });
+        if outcomes.is_empty() {
+            let names: Vec<_> = hidden.iter().map(|variable| &*variable.name).collect();
+            let cause = format!("the precondition holds for no value of {}", names.join(" and "));
+            return Err(Obstacle { cause, span: Some(hidden[0].span), suggestion: None });
+        }
+        Ok(outcomes)
+    }
+
+    fn outcome(
+        &self,
+        action: &'m Action,
         mut objects: Vec<ObjectId>,
-    ) -> Result<f64, Obstacle> {
+    ) -> Result<Outcome<'m>, Obstacle> {
         if let Some(obstacle) = self.first_unmet(&action.precondition, &objects, "the precondition")
         {
             return Err(obstacle);
@@ -46,18 +87,44 @@ impl Situation<'_> {
         let mut changes = Changes::default();
         self.collect(&action.effects, &mut objects, &mut changes);
         let values = self.updated_values(&changes)?;
-        let cost = self.model.metric.as_ref().map_or(1.0, |metric| {
-            let spent = |(fluent, weight): &(GroundAtom, f64)| -> f64 {
-                let updates = changes.updates.iter().filter(|update| update.0 == *fluent);
-                updates.map(|&(_, change, by, _)| weight * change.apply(0.0, by)).sum()
-            };
-            metric.per_step + metric.weights.iter().map(spent).sum::<f64>()
-        });
+        self.check_single_values(&changes.adds)?;
+        let spent = |(fluent, change, by, _): &(GroundAtom, Change, f64, Span)| {
+            self.costs.weights.get(fluent).map_or(0.0, |weight| weight * change.apply(0.0, *by))
+        };
+        let cost = self.costs.per_step + changes.updates.iter().map(spent).sum::<f64>();
+        let mut unmet_wishes = Vec::new();
+        for wish in &action.wishes {
+            let _ = self.each_binding(&wish.variables, &[], &mut objects, &mut |binding| {
+                unmet_wishes.extend(self.is(false, &wish.formula, binding).then_some(&*wish.name));
+                ControlFlow::Continue(())
+            });
+        }
+        Ok(Outcome { changes, values, cost, unmet_wishes })
+    }
+
+    /// An object fluent cannot be given two values at once.
+    fn check_single_values(&self, adds: &[GroundAtom]) -> Result<(), Obstacle> {
+        let mut values = HashMap::new();
+        for fact in
+            adds.iter().filter(|fact| self.model.predicates[fact.symbol.index()].is_function)
+        {
+            let (value, arguments) =
+                fact.objects.split_last().expect("an object fluent has a value");
+            if *values.entry((fact.symbol, arguments)).or_insert(value) != value {
+                let fluent =
+                    self.model.call_text(self.model.predicate_name(fact.symbol), arguments);
+                let cause = format!("the effect on {fluent} conflicts with another");
+                return Err(Obstacle { cause, span: None, suggestion: None });
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn enter(&mut self, Outcome { changes, values, .. }: Outcome<'m>) {
         self.values.extend(values);
         changes.deletes.iter().for_each(|fact| self.set(fact, false));
         changes.adds.iter().for_each(|fact| self.set(fact, true));
         self.derive();
-        Ok(cost)
     }
 
     fn collect(&self, effects: &[Effect], binding: &mut Vec<ObjectId>, changes: &mut Changes) {
@@ -129,7 +196,7 @@ impl Situation<'_> {
     }
 
     /// The values that a comparison reads, each after a semicolon.
-    pub(super) fn values_in(&self, formula: &Formula, binding: &[ObjectId]) -> String {
+    pub(crate) fn values_in(&self, formula: &Formula, binding: &[ObjectId]) -> String {
         let mut cause = String::new();
         if let Formula::Compare(_, sides, _) = formula {
             sides.iter().for_each(|side| {

@@ -28,6 +28,16 @@ impl Model {
         facts.chain(values).collect()
     }
 
+    /// The derived facts that hold at the start.
+    pub fn derived_lines(&self) -> Vec<String> {
+        if self.axioms.is_empty() {
+            return Vec::new();
+        }
+        let mut facts = Situation::initial(self).derived;
+        facts.sort();
+        facts.iter().map(|fact| self.fact_text(fact)).collect()
+    }
+
     /// Each part of the goal, and whether it holds at the start.
     pub fn goal_status(&self) -> Vec<(String, bool)> {
         let reach = Reach::standing(self);
@@ -44,7 +54,7 @@ impl Model {
         let action = action.ok_or_else(|| {
             refusal(Obstacle::unknown("action", &step.action, self.action_names()))
         })?;
-        let is_partial = step.arguments.len() < action.parameters.len();
+        let is_partial = step.arguments.len() < action.shown;
         let given = if is_partial {
             self.first_arguments(action, step)
         } else {
