@@ -53,6 +53,14 @@ impl Library {
             &file(text.world.as_deref().unwrap_or("world.pddl"))?,
             &ReadOptions::default(),
         )?;
+        if model.has_constraints() {
+            let refusal =
+                Diagnostic::unsupported("a quest library cannot have constraints or preferences");
+            return Err(refusal
+                .in_file(model.sources()[1].name())
+                .with_help("write them as conditions of its operators and goals")
+                .into());
+        }
         let Contents { root, quests, operators, queries } = text.resolve(&source, &mut model)?;
 
         let at_search = |error: Error| {

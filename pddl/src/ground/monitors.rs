@@ -1,0 +1,259 @@
+//! Turns constraints and preferences into plain PDDL.
+//!
+//! Each formula that is watched becomes a derived fact. Every action records, in facts of its own,
+//! what the state before it showed. The last state is never recorded, so the goal looks at it too.
+
+use crate::model::{
+    Atom, Axiom, Constraint, Effect, Expression, Formula, GroundAtom, Modality, Model, Preference,
+    Query, Signature, Stated, SymbolId, Term, Variable,
+};
+use crate::number::{Arithmetic, Change};
+use crate::sexpr::Span;
+use std::borrow::Cow;
+
+/// The predicates that watch one constraint. Their arguments are all the variables in its scope.
+struct Monitor {
+    modality: Modality,
+    /// One for each of the constraint's formulas.
+    holds: Vec<SymbolId>,
+    /// Its first memory: that the formula, or for `sometime-before` the second, has held. For
+    /// `sometime-after`, that the second formula is still due.
+    seen: SymbolId,
+    /// For `at-most-once`, that the formula has stopped holding.
+    over: SymbolId,
+    /// That a preference was broken in an earlier state.
+    broken: SymbolId,
+    arity: usize,
+    span: Span,
+}
+
+fn not(formula: Formula) -> Formula {
+    Formula::Not(Box::new(formula))
+}
+
+fn for_all(variables: &[Variable], body: Formula) -> Formula {
+    if variables.is_empty() { body } else { Formula::Forall(variables.into(), Box::new(body)) }
+}
+
+/// A monitor's facts, within a scope where its variables start at a slot.
+struct Facts<'m>(&'m Monitor, usize);
+
+impl Facts<'_> {
+    fn atom(&self, symbol: SymbolId) -> Atom {
+        Atom {
+            symbol,
+            terms: (self.1..self.1 + self.0.arity).map(Term::Variable).collect(),
+            span: self.0.span,
+        }
+    }
+
+    fn is(&self, symbol: SymbolId) -> Formula {
+        Formula::Atom(self.atom(symbol))
+    }
+
+    fn holds(&self, formula: usize) -> Formula {
+        self.is(self.0.holds[formula])
+    }
+
+    fn records(&self) -> Vec<Effect> {
+        let Monitor { seen, over, .. } = *self.0;
+        let note =
+            |condition, symbol| Effect::When(condition, vec![Effect::Add(self.atom(symbol))]);
+        match self.0.modality {
+            Modality::AtEnd | Modality::Always => Vec::new(),
+            Modality::Sometime => vec![note(self.holds(0), seen)],
+            Modality::AtMostOnce => vec![
+                note(self.holds(0), seen),
+                note(Formula::And(vec![self.is(seen), not(self.holds(0))]), over),
+            ],
+            Modality::SometimeBefore => vec![note(self.holds(1), seen)],
+            Modality::SometimeAfter => vec![
+                note(Formula::And(vec![self.holds(0), not(self.holds(1))]), seen),
+                Effect::When(self.holds(1), vec![Effect::Delete(self.atom(seen))]),
+            ],
+        }
+    }
+
+    /// What must hold in every state, given the records of those before it.
+    fn invariant(&self) -> Option<Formula> {
+        match self.0.modality {
+            Modality::Always => Some(self.holds(0)),
+            Modality::AtMostOnce => {
+                Some(Formula::Or(vec![not(self.is(self.0.over)), not(self.holds(0))]))
+            }
+            Modality::SometimeBefore => {
+                Some(Formula::Or(vec![self.is(self.0.seen), not(self.holds(0))]))
+            }
+            Modality::AtEnd | Modality::Sometime | Modality::SometimeAfter => None,
+        }
+    }
+
+    /// What must hold in the last state.
+    fn ending(&self) -> Formula {
+        let seen = self.is(self.0.seen);
+        match (self.0.modality, self.invariant()) {
+            (_, Some(invariant)) => Formula::And(vec![invariant, not(self.is(self.0.broken))]),
+            (Modality::Sometime, _) => Formula::Or(vec![seen, self.holds(0)]),
+            (Modality::SometimeAfter, _) => {
+                Formula::Or(vec![self.holds(1), Formula::And(vec![not(seen), not(self.holds(0))])])
+            }
+            _ => self.holds(0),
+        }
+    }
+}
+
+impl Model {
+    /// The same plans, with no constraint. Preferences are left out, as they forbid nothing.
+    pub(super) fn without_constraints(&self) -> Cow<'_, Self> {
+        let single_values = self.single_value_constraints();
+        if !self.has_constraints() && single_values.is_empty() {
+            return Cow::Borrowed(self);
+        }
+        let mut model = self.clone();
+        model.preferences.clear();
+        model.actions.iter_mut().for_each(|action| action.wishes.clear());
+        for constraint in std::mem::take(&mut model.constraints).iter().chain(&single_values) {
+            let monitor = model.watch(&constraint.variables, constraint, true);
+            let ending = for_all(&constraint.variables, Facts(&monitor, 0).ending());
+            model.goal.extend(ending.into_conjuncts());
+        }
+        Cow::Owned(model)
+    }
+
+    /// A step may not give an object fluent two values. Most cannot, and need no watching.
+    fn single_value_constraints(&self) -> Vec<Constraint> {
+        let mut at_risk = Vec::new();
+        for action in &self.actions {
+            let mut assigned = Vec::new();
+            for effect in &action.effects {
+                let copies = if matches!(effect, Effect::Add(_)) { 1 } else { 2 };
+                effect.walk(&mut |effect| match effect {
+                    Effect::Add(atom) if self.predicates[atom.symbol.index()].is_function => {
+                        assigned.extend(std::iter::repeat_n(atom.symbol, copies));
+                    }
+                    _ => {}
+                });
+            }
+            assigned.sort_unstable();
+            at_risk
+                .extend(assigned.windows(2).filter(|pair| pair[0] == pair[1]).map(|pair| pair[0]));
+        }
+        at_risk.sort_unstable();
+        at_risk.dedup();
+        let constraint = |symbol: SymbolId| {
+            let Signature { parameters, span, .. } = self.predicates[symbol.index()].clone();
+            let last = parameters.len() - 1;
+            let has = |value| {
+                Formula::Atom(Atom {
+                    symbol,
+                    terms: (0..last).chain([value]).map(Term::Variable).collect(),
+                    span,
+                })
+            };
+            let differ = not(Formula::Equal([last, last + 1].map(Term::Variable), span));
+            let variables = [&parameters[..], &parameters[last..]].concat();
+            let two_values = Formula::Exists(
+                variables,
+                Box::new(Formula::And(vec![has(last), has(last + 1), differ])),
+            );
+            Constraint {
+                variables: Vec::new(),
+                modality: Modality::Always,
+                formulas: vec![not(two_values)],
+                span,
+            }
+        };
+        at_risk.into_iter().map(constraint).collect()
+    }
+
+    fn new_predicate(&mut self, role: &str, parameters: &[Variable], span: Span) -> SymbolId {
+        // No name that was read has a bracket.
+        let name = format!("[{role}-{}]", self.predicates.len());
+        let signature = Signature { parameters: parameters.into(), is_function: false, span };
+        SymbolId::new(self.predicates.insert_full(name.into(), signature).0)
+    }
+
+    /// Has every action keep the records of a constraint. A hard one also blocks them once broken.
+    fn watch(&mut self, scope: &[Variable], constraint: &Constraint, is_hard: bool) -> Monitor {
+        let span = constraint.span;
+        let mut holds = Vec::new();
+        for formula in &constraint.formulas {
+            let predicate = self.new_predicate("holds", scope, span);
+            self.axioms.push(Axiom {
+                predicate,
+                parameters: scope.into(),
+                body: formula.clone(),
+                span,
+            });
+            holds.push(predicate);
+        }
+        let [seen, over, broken] =
+            ["seen", "over", "broken"].map(|role| self.new_predicate(role, scope, span));
+        let monitor = Monitor {
+            modality: constraint.modality,
+            holds,
+            seen,
+            over,
+            broken,
+            arity: scope.len(),
+            span,
+        };
+        for action in &mut self.actions {
+            let facts = Facts(&monitor, action.parameters.len());
+            let mut records = facts.records();
+            match facts.invariant() {
+                Some(invariant) if is_hard => action.precondition.push(for_all(scope, invariant)),
+                Some(invariant) => records
+                    .push(Effect::When(not(invariant), vec![Effect::Add(facts.atom(broken))])),
+                None => {}
+            }
+            action
+                .effects
+                .extend((!records.is_empty()).then(|| Effect::Forall(scope.into(), records)));
+        }
+        monitor
+    }
+
+    /// A new fluent that starts at 0, and the effect that adds 1 to it.
+    pub(super) fn new_counter(&mut self, span: Span) -> (Query, Effect) {
+        let name = format!("[count-{}]", self.functions.len());
+        let signature = Signature { parameters: Vec::new(), is_function: false, span };
+        let symbol = SymbolId::new(self.functions.insert_full(name.into(), signature).0);
+        self.values.insert(GroundAtom { symbol, objects: Vec::new() }, Stated { value: 0.0, span });
+        let atom = Atom { symbol, terms: Vec::new(), span };
+        let count =
+            Effect::Update(Change::By(Arithmetic::Add), atom.clone(), Expression::Number(1.0));
+        (Query::of_value(Expression::Fluent(atom), span), count)
+    }
+
+    /// Watches the preferences of this name. The queries add up to their violations at the end.
+    pub(super) fn count_violations(&mut self, name: &str, span: Span) -> Vec<Query> {
+        let (counter, count) = self.new_counter(span);
+        for action in &mut self.actions {
+            for wish in action.wishes.iter().filter(|wish| &*wish.name == name) {
+                let when_unmet = Effect::When(not(wish.formula.clone()), vec![count.clone()]);
+                action.effects.push(Effect::Forall(wish.variables.clone(), vec![when_unmet]));
+            }
+        }
+        let mut queries = vec![counter];
+        let named = self.preferences.iter().filter(|preference| &*preference.name == name);
+        for Preference { variables, constraints, .. } in named.cloned().collect::<Vec<_>>() {
+            let mut kept = Vec::new();
+            for constraint in &constraints {
+                let monitor = self.watch(
+                    &[&variables[..], &constraint.variables].concat(),
+                    constraint,
+                    false,
+                );
+                kept.push(for_all(&constraint.variables, Facts(&monitor, 0).ending()));
+            }
+            queries.push(Query {
+                variables,
+                condition: not(Formula::And(kept)),
+                value: Expression::Number(1.0),
+                span,
+            });
+        }
+        queries
+    }
+}
