@@ -9,12 +9,17 @@ use super::relation::NO_ROW;
 use super::{Draft, DraftFact, GroundOptions, Policy};
 use crate::diagnostic::Diagnostic;
 use crate::hash::{SymbolMap, SymbolSet};
+use crate::metric::Costs;
 use crate::model::{self, Atom, Formula, GroundAtom, Model, ObjectId, Query, SymbolId, TOTAL_COST};
 use crate::number::{Arithmetic, Change, tidy};
+use crate::sexpr::Span;
 use crate::task::{
     Comparison, Condition, Effect, Expression, FactId, FluentId, Literal, Operator, QueryInstance,
     Rule, Test, Update,
 };
+
+/// So many fluents without a value are no oversight, and are not worth listing.
+const MAX_UNVALUED: usize = 10_000;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum FunctionRole {
@@ -32,8 +37,9 @@ struct Builder<'a, 'm> {
     /// For each changing predicate, the fact of each row.
     fact_ids: Vec<Vec<FactId>>,
     roles: Vec<FunctionRole>,
-    weights: SymbolMap<GroundAtom, f64>,
+    costs: &'a Costs,
     fluents: SymbolSet<GroundAtom>,
+    unvalued: SymbolMap<GroundAtom, Span>,
     binding: Vec<ObjectId>,
 }
 
@@ -41,14 +47,11 @@ pub(super) fn draft(
     model: &Model,
     program: &Program<'_>,
     reached: Reached,
+    costs: &Costs,
     options: &GroundOptions,
     budget: &mut Budget<'_>,
 ) -> Result<Draft, Diagnostic> {
     let strata = model.strata()?;
-    let mut weights = SymbolMap::default();
-    for (fluent, weight) in model.metric.iter().flat_map(|metric| &metric.weights) {
-        *weights.entry(fluent.clone()).or_default() += weight;
-    }
     let goal =
         options.goal.as_ref().map_or(&model.goal[..], |goal| std::slice::from_ref(&goal.condition));
     let queries = program.queries.iter().map(|&(_, query)| query).chain(&options.goal);
@@ -65,8 +68,9 @@ pub(super) fn draft(
         budget,
         fact_ids: vec![Vec::new(); model.predicates.len()],
         roles,
-        weights,
+        costs,
         fluents: SymbolSet::default(),
+        unvalued: SymbolMap::default(),
         binding: Vec::new(),
     };
     builder.build(&strata, goal).map_err(|Spent| builder.budget.explain())
@@ -148,8 +152,9 @@ impl<'a> Builder<'a, '_> {
         self.budget.subject = Subject::Formula(goal.iter().find_map(Formula::span));
         let goal = self.condition(&Nnf::conjunction(goal, 0))?;
         draft.goal = goal.unwrap_or_else(Condition::impossible);
-        let with_value = |fluent: &GroundAtom| (fluent.clone(), self.initial_value(fluent));
+        let with_value = |fluent: &GroundAtom| (fluent.clone(), self.model.start_value(fluent));
         draft.fluents = self.fluents.iter().map(with_value).collect();
+        draft.unvalued = std::mem::take(&mut self.unvalued).into_iter().collect();
         Ok(draft)
     }
 
@@ -271,17 +276,23 @@ impl<'a> Builder<'a, '_> {
         Ok(agreed)
     }
 
-    fn initial_value(&self, fluent: &GroundAtom) -> f64 {
-        self.model.values.get(fluent).map_or(f64::NAN, |stated| stated.value)
+    /// A fluent under the binding, with its initial value.
+    fn fluent(&mut self, atom: &Atom) -> (GroundAtom, f64) {
+        let fluent = atom.bind(&self.binding);
+        let value = self.model.start_value(&fluent);
+        if value.is_nan() && self.unvalued.len() < MAX_UNVALUED {
+            self.unvalued.entry(fluent.clone()).or_insert(atom.span);
+        }
+        (fluent, value)
     }
 
     fn expression(&mut self, expression: &model::Expression) -> Expression {
         match expression {
             model::Expression::Number(value) => Expression::Number(*value),
             model::Expression::Fluent(atom) => {
-                let fluent = atom.bind(&self.binding);
+                let (fluent, value) = self.fluent(atom);
                 match self.roles[atom.symbol.index()] {
-                    FunctionRole::Constant => Expression::Number(self.initial_value(&fluent)),
+                    FunctionRole::Constant => Expression::Number(value),
                     _ => Expression::Fluent(FluentId::new(self.fluents.insert_full(fluent).0)),
                 }
             }
@@ -302,7 +313,7 @@ impl<'a> Builder<'a, '_> {
         let mut operator = Operator {
             literals: Vec::new(),
             effects: Vec::new(),
-            cost: self.model.metric.as_ref().map_or(1.0, |metric| metric.per_step),
+            cost: self.costs.per_step,
             precondition,
             action: action as u32,
             arguments: self.binding[..].into(),
@@ -321,6 +332,10 @@ impl<'a> Builder<'a, '_> {
                 row = self.reached.relations[relation].next_match(index, row);
             }
             self.binding.truncate(operator.arguments.len());
+        }
+        let shown = self.model.actions[action].shown;
+        if shown < operator.arguments.len() {
+            operator.arguments = operator.arguments[..shown].into();
         }
         Ok(operator)
     }
@@ -357,12 +372,13 @@ impl<'a> Builder<'a, '_> {
         operand: &model::Expression,
         into: &mut Effect,
     ) {
-        let (fluent, operand) = (atom.bind(&self.binding), self.expression(operand));
-        let weight = self.weights.get(&fluent).unwrap_or(&0.0) * change.sign().unwrap_or(0.0);
+        let (fluent, start) = self.fluent(atom);
+        let operand = self.expression(operand);
+        let weight = self.costs.weights.get(&fluent).unwrap_or(&0.0) * change.sign().unwrap_or(0.0);
         let is_tally = self.roles[atom.symbol.index()] == FunctionRole::Tally;
         if is_tally || weight != 0.0 {
             // Even at weight 0 the term stays: an undefined operand must still block the step.
-            let weight = if self.initial_value(&fluent).is_nan() { f64::NAN } else { weight };
+            let weight = if start.is_nan() { f64::NAN } else { weight };
             let weight = Expression::Number(weight);
             into.costs.push(Expression::binary(Arithmetic::Multiply, weight, operand.clone()));
         }

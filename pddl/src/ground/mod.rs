@@ -1,5 +1,6 @@
 //! From a lifted model to a ground task, by reachability.
 //!
+//! 0. `monitors` turns constraints on the states of a plan into plain conditions and effects.
 //! 1. `program` writes the model, without deletes and negation, as a Datalog program.
 //! 2. `datalog` finds its least model by indexed joins: a superset of what can happen.
 //! 3. `instantiate` builds the operators, rules and queries for the tuples found.
@@ -10,18 +11,25 @@ mod budget;
 mod datalog;
 mod instantiate;
 mod join;
+mod monitors;
 mod nnf;
+mod objective;
 mod program;
 mod relation;
 mod relevance;
 mod simplify;
 
+pub use objective::Objective;
+
 use crate::diagnostic::{Diagnostic, Error};
+use crate::metric::Costs;
 use crate::model::{GroundAtom, Model, Query};
+use crate::sexpr::Span;
 use crate::task::{
     Axioms, Condition, FactId, FluentId, Names, Operator, QueryInstance, Rule, Task,
 };
 use budget::Budget;
+use std::sync::Arc;
 use std::time::Instant;
 
 /// What grounding may leave out.
@@ -78,6 +86,7 @@ struct Draft {
     rules: Vec<Rule>,
     goal: Condition,
     queries: Vec<Vec<QueryInstance>>,
+    unvalued: Vec<(GroundAtom, Span)>,
 }
 
 struct DraftFact {
@@ -93,26 +102,55 @@ impl Task {
         queries: &[Query],
         options: &GroundOptions,
     ) -> Result<Self, Error> {
+        Self::ground_at(model, queries, &model.step_costs(), options)
+    }
+
+    fn ground_at(
+        model: &Model,
+        queries: &[Query],
+        costs: &Costs,
+        options: &GroundOptions,
+    ) -> Result<Self, Error> {
+        let model = &*model.without_constraints();
         if options.goal.as_ref().is_some_and(|goal| !goal.variables.is_empty()) {
             return Err(Diagnostic::error("a goal cannot have free variables").into());
         }
         let mut budget = Budget::new(model, options);
         let program = program::Program::new(model, queries);
         let reached = datalog::solve(model, &program, &mut budget)?;
-        let mut draft = instantiate::draft(model, &program, reached, options, &mut budget)?;
+        let mut draft = instantiate::draft(model, &program, reached, costs, options, &mut budget)?;
         draft.remove_constants();
         if options.policy == Policy::Planning {
-            draft.refuse_negative_costs(model)?;
             if options.open_functions.is_empty() {
                 draft.remove_out_of_bounds();
             }
             draft.remove_irrelevant();
         }
-        Ok(draft.finish(model))
+        Ok(draft.finish(Arc::new(Names {
+            objects: model.objects.keys().cloned().collect(),
+            predicates: model.predicates.keys().cloned().collect(),
+            functions: model.functions.keys().cloned().collect(),
+            actions: model.actions.iter().map(|action| action.name.clone()).collect(),
+        })))
     }
 
     /// From a task that was grounded for playtesting, the one to plan on. It has no queries.
-    pub fn for_planning(self, model: &Model) -> Result<Self, Error> {
+    pub fn for_planning(self) -> Self {
+        let names = Arc::clone(&self.names);
+        let mut draft = self.into_draft();
+        draft.remove_out_of_bounds();
+        draft.remove_irrelevant();
+        draft.finish(names)
+    }
+
+    /// The same without the queries, and without what the ranges of its fluents rule out.
+    pub(crate) fn within_bounds(&self) -> Self {
+        let mut draft = self.clone().into_draft();
+        draft.remove_out_of_bounds();
+        draft.finish(Arc::clone(&self.names))
+    }
+
+    fn into_draft(self) -> Draft {
         let start = self.initial_state();
         let fact = |(index, atom): (usize, &GroundAtom)| {
             let is_derived = self.is_derived(FactId::new(index));
@@ -120,47 +158,25 @@ impl Task {
             DraftFact { atom: atom.clone(), is_initial, is_derived }
         };
         let value = |index| start.view().value(FluentId::new(index)).unwrap_or(f64::NAN);
-        let mut draft = Draft {
+        Draft {
             facts: self.facts.iter().enumerate().map(fact).collect(),
             rules: self.rules().to_vec(),
             fluents: self.fluents.into_iter().zip((0..).map(value)).collect(),
             operators: self.operators,
             goal: self.goal,
             queries: Vec::new(),
-        };
-        draft.refuse_negative_costs(model)?;
-        draft.remove_out_of_bounds();
-        draft.remove_irrelevant();
-        Ok(draft.finish(model))
+            unvalued: Vec::new(),
+        }
     }
 }
 
 impl Draft {
-    fn refuse_negative_costs(&self, model: &Model) -> Result<(), Diagnostic> {
-        let Some(operator) = self.operators.iter().find(|operator| operator.cost < 0.0) else {
-            return Ok(());
-        };
-        let action = &model.actions[operator.action as usize];
-        let call = model.call_text(&action.name, &operator.arguments);
-        let message = format!("negative costs are not supported: {call} costs {}", operator.cost);
-        let diagnostic = Diagnostic::unsupported(message).at(model.locate(action.span));
-        Err(match &model.metric {
-            Some(metric) => diagnostic.with_related(model.locate(metric.span), "under this metric"),
-            None => diagnostic,
-        })
-    }
-
-    fn finish(self, model: &Model) -> Task {
+    fn finish(self, names: Arc<Names>) -> Task {
         let basic = self.facts.iter().filter(|fact| !fact.is_derived);
         let initial: Vec<bool> = basic.map(|fact| fact.is_initial).collect();
         let (fluents, values): (Vec<_>, Vec<_>) = self.fluents.into_iter().unzip();
         Task {
-            names: std::sync::Arc::new(Names {
-                objects: model.objects.keys().cloned().collect(),
-                predicates: model.predicates.keys().cloned().collect(),
-                functions: model.functions.keys().cloned().collect(),
-                actions: model.actions.iter().map(|action| action.name.clone()).collect(),
-            }),
+            names,
             basic_facts: initial.len(),
             fluents,
             initial_key: Task::key_from(&values, &initial),
@@ -169,6 +185,7 @@ impl Draft {
             facts: self.facts.into_iter().map(|fact| fact.atom).collect(),
             goal: self.goal,
             queries: self.queries,
+            unvalued: self.unvalued.into(),
             successors: Default::default(),
         }
     }

@@ -4,7 +4,8 @@ use super::Draft;
 use super::relevance::Relevance;
 use crate::task::{Bounds, Condition, FactId, Literal, Operator, Rule, Test, order_literals};
 
-const MAX_BOUNDING_ROUNDS: usize = 3;
+/// Facts and numbers may unlock each other in turn. After so many turns, all are taken as unlocked.
+const MAX_TURNS: usize = 12;
 
 /// What becomes of a fact.
 #[derive(Clone, Copy)]
@@ -20,11 +21,13 @@ struct Cause<'d> {
 }
 
 impl Condition {
-    fn is_possible(&self, possible: &[bool]) -> bool {
+    fn is_possible(&self, possible: &[bool], bounds: Option<&Bounds>) -> bool {
         self.literals.iter().all(|literal| possible[literal.index()])
             && self.tests.iter().all(|test| match test {
-                Test::Any(options) => options.iter().any(|option| option.is_possible(possible)),
-                Test::Compare(_) => true,
+                Test::Any(options) => {
+                    options.iter().any(|option| option.is_possible(possible, bounds))
+                }
+                Test::Compare(comparison) => bounds.is_none_or(|bounds| bounds.allows(comparison)),
             })
     }
 
@@ -109,7 +112,7 @@ impl Operator {
 impl Draft {
     /// Removes the facts that can take only one value, and whatever needs the other.
     pub(super) fn remove_constants(&mut self) {
-        let possible = self.possible_literals();
+        let possible = self.possible_literals(None);
         self.replace_facts(|fact| {
             let [can_fail, can_hold] =
                 [false, true].map(|v| possible[Literal::new(fact, v).index()]);
@@ -119,7 +122,7 @@ impl Draft {
     }
 
     /// Reachability when no literal, once true, is ever lost.
-    fn possible_literals(&self) -> Vec<bool> {
+    fn possible_literals(&self, bounds: Option<&Bounds>) -> Vec<bool> {
         let always = Condition::default();
         let heads: Vec<_> = self.rules.iter().map(|rule| [Literal::new(rule.head, true)]).collect();
         let mut causes = Vec::with_capacity(self.operators.len() + self.rules.len());
@@ -143,7 +146,10 @@ impl Draft {
             let mut needed = conditions.iter().flat_map(|condition| &condition.literals);
             if let Some(missing) = needed.find(|literal| !possible[literal.index()]) {
                 waiting[missing.index()].push(index);
-            } else if conditions.iter().all(|c| c.tests.is_empty() || c.is_possible(&possible)) {
+            } else if conditions
+                .iter()
+                .all(|c| c.tests.is_empty() || c.is_possible(&possible, bounds))
+            {
                 for literal in literals {
                     possible[literal.index()] = true;
                     agenda.append(&mut waiting[literal.index()]);
@@ -175,25 +181,43 @@ impl Draft {
         }
     }
 
+    /// The ranges of the fluents, under the operators that the facts and those ranges allow.
+    fn bounds(&self) -> Bounds {
+        let start: Vec<_> = self.fluents.iter().map(|&(_, value)| value).collect();
+        let mut bounds = Bounds::new(&start, &[]);
+        let mut usable = Vec::new();
+        for _ in 0..MAX_TURNS {
+            let possible = self.possible_literals(Some(&bounds));
+            // The comparisons are left to the bounds themselves, which saves turns.
+            let is_usable =
+                |operator: &&Operator| operator.precondition.is_possible(&possible, None);
+            let known =
+                std::mem::replace(&mut usable, self.operators.iter().filter(is_usable).collect());
+            if usable.len() == known.len() {
+                return bounds;
+            }
+            bounds = Bounds::new(&start, &usable);
+        }
+        Bounds::new(&start, &self.operators.iter().collect::<Vec<_>>())
+    }
+
     /// Removes whatever needs a fluent to leave the range that it stays within.
     pub(super) fn remove_out_of_bounds(&mut self) {
-        let start: Vec<_> = self.fluents.iter().map(|&(_, value)| value).collect();
-        // Each round can narrow the ranges for the next.
-        for _ in 0..if start.is_empty() { 0 } else { MAX_BOUNDING_ROUNDS } {
-            let bounds = Bounds::new(&start, &self.operators);
-            let mut has_changed = self.goal.restrict(&bounds);
-            for Operator { precondition, effects, .. } in &mut self.operators {
-                has_changed |= precondition.restrict(&bounds);
-                for effect in effects {
-                    has_changed |= effect.condition.restrict(&bounds);
-                }
+        if self.fluents.is_empty() {
+            return;
+        }
+        let bounds = self.bounds();
+        let mut has_changed = self.goal.restrict(&bounds);
+        for Operator { precondition, effects, .. } in &mut self.operators {
+            has_changed |= precondition.restrict(&bounds);
+            for effect in effects {
+                has_changed |= effect.condition.restrict(&bounds);
             }
-            for rule in &mut self.rules {
-                has_changed |= rule.body.restrict(&bounds);
-            }
-            if !has_changed {
-                return;
-            }
+        }
+        for rule in &mut self.rules {
+            has_changed |= rule.body.restrict(&bounds);
+        }
+        if has_changed {
             self.remove_constants();
         }
     }

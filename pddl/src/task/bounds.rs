@@ -5,15 +5,13 @@
 //! stays finite. Facts are not looked at.
 
 use super::interval::Interval;
-use super::{Comparison, Condition, Expression, FluentId, Operator, Sum, Test, Update};
+use super::{Comparison, Condition, Expression, FluentId, Operator, StateRef, Sum, Test, Update};
 use crate::number::{Arithmetic, Change, Comparator};
 
 /// An end of a range that has moved this often is taken to go on for ever.
 const MAX_MOVES: u8 = 8;
 /// After so many passes over the updates, nothing is claimed.
 const MAX_PASSES: usize = 100;
-/// More than any rounding error in a range.
-const SLACK: f64 = 1e-6;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Bounds {
@@ -41,13 +39,13 @@ fn updates(operator: &Operator) -> impl Iterator<Item = &Update> {
 
 impl Bounds {
     /// `start` has the initial value of each fluent, or NaN.
-    pub(crate) fn new(start: &[f64], operators: &[Operator]) -> Self {
+    pub(crate) fn new(start: &[f64], operators: &[&Operator]) -> Self {
         let mut bounds = Self {
             ranges: start.iter().copied().map(Interval::point).collect(),
             is_whole: start.iter().map(|value| value.is_nan() || value.fract() == 0.0).collect(),
             may_move: vec![[false; 2]; start.len()],
         };
-        for Update { fluent, change, operand } in operators.iter().flat_map(updates) {
+        for Update { fluent, change, operand } in operators.iter().copied().flat_map(updates) {
             bounds.is_whole[fluent.index()] &= *change != Change::By(Arithmetic::Divide)
                 && operand.constant().is_some_and(|value| value.fract() == 0.0);
         }
@@ -205,19 +203,22 @@ impl Bounds {
         expression.range(&|fluent| self.ranges[fluent.index()])
     }
 
+    /// Its range in the states that can follow this one.
+    pub(crate) fn range_after(&self, expression: &Expression, state: StateRef<'_>) -> Interval {
+        expression.range(&|fluent| {
+            let range = self.ranges[fluent.index()];
+            let [may_fall, may_rise] = self.may_move[fluent.index()];
+            state.value(fluent).map_or(range, |value| Interval {
+                low: if may_fall { range.low } else { value },
+                high: if may_rise { range.high } else { value },
+            })
+        })
+    }
+
     /// False only if it holds in no reachable state.
     pub(crate) fn allows(&self, comparison: &Comparison) -> bool {
         let [left, right] = comparison.sides.each_ref().map(|side| self.range(side));
-        let range = left.combined(Arithmetic::Subtract, right);
-        match comparison.comparator {
-            _ if range.is_empty() => false,
-            Comparator::Less => range.low < 0.0,
-            Comparator::AtMost => range.low <= SLACK,
-            Comparator::Equal => range.low <= SLACK && range.high >= -SLACK,
-            Comparator::Unequal => range.low < 0.0 || range.high > 0.0,
-            Comparator::AtLeast => range.high >= -SLACK,
-            Comparator::Greater => range.high > 0.0,
-        }
+        left.combined(Arithmetic::Subtract, right).allows(comparison.comparator)
     }
 
     fn allows_condition(&self, condition: &Condition) -> bool {

@@ -116,6 +116,7 @@ impl Task {
             operators: operators.iter().map(|&op| self.operator(op).weakened(&keeps)).collect(),
             axioms: Axioms::new(rules.cloned().collect(), self.facts.len()),
             goal: self.goal.weakened(&keeps),
+            unvalued: Default::default(),
             queries: Vec::new(),
             successors: Default::default(),
         }

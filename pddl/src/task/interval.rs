@@ -1,6 +1,9 @@
 //! Arithmetic on ranges of numbers. A result holds every value that the operation can give.
 
-use crate::number::Arithmetic;
+use crate::number::{Arithmetic, Comparator};
+
+/// More than any rounding error in a range.
+const SLACK: f64 = 1e-6;
 
 /// The numbers from `low` to `high`, either of which may be infinite.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -20,6 +23,24 @@ impl Interval {
 
     pub(crate) fn is_empty(self) -> bool {
         self.low > self.high
+    }
+
+    /// Whether some number in it may compare so with 0.
+    pub(crate) fn allows(self, comparator: Comparator) -> bool {
+        match comparator {
+            _ if self.is_empty() => false,
+            Comparator::Less => self.low < 0.0,
+            Comparator::AtMost => self.low <= SLACK,
+            Comparator::Equal => self.low <= SLACK && self.high >= -SLACK,
+            Comparator::Unequal => self.low < 0.0 || self.high > 0.0,
+            Comparator::AtLeast => self.high >= -SLACK,
+            Comparator::Greater => self.high > 0.0,
+        }
+    }
+
+    /// The least that also holds this value, unless that is NaN.
+    pub(crate) fn including(self, value: f64) -> Self {
+        Self { low: self.low.min(value), high: self.high.max(value) }
     }
 
     pub(crate) fn combined(self, arithmetic: Arithmetic, right: Self) -> Self {
@@ -47,10 +68,6 @@ impl Interval {
     fn corners(self, right: Self, operation: impl Fn(f64, f64) -> f64) -> Self {
         let values =
             [self.low, self.high].map(|a| [right.low, right.high].map(|b| operation(a, b)));
-        let widen = |range: Self, &value: &f64| Self {
-            low: range.low.min(value),
-            high: range.high.max(value),
-        };
-        values.as_flattened().iter().fold(Self::EMPTY, widen)
+        values.as_flattened().iter().copied().fold(Self::EMPTY, Self::including)
     }
 }

@@ -54,7 +54,7 @@ impl QueryInstance {
 impl Task {
     pub(crate) fn bounds(&self) -> Bounds {
         let start = self.initial_key[..self.fluents.len()].iter().map(|&word| f64::from_bits(word));
-        Bounds::new(&start.collect::<Vec<_>>(), &self.operators)
+        Bounds::new(&start.collect::<Vec<_>>(), &self.operators.iter().collect::<Vec<_>>())
     }
 
     /// Whether it is proved that no part of any step's cost is ever below 0.

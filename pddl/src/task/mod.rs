@@ -25,6 +25,7 @@ pub(crate) use bounds::Bounds;
 pub use condition::{Comparison, Condition, Expression, Test};
 pub use forgetting::Variable;
 pub use ids::{FactId, FluentId, Literal, OpId};
+pub(crate) use interval::Interval;
 pub(crate) use operator::order_literals;
 pub use operator::{Effect, Operator, Update};
 pub use projection::Projection;
@@ -50,6 +51,8 @@ pub struct Task {
     pub(crate) axioms: Axioms,
     pub(crate) goal: Condition,
     pub(crate) queries: Vec<Vec<QueryInstance>>,
+    /// The fluents without an initial value that grounding met, each with a place that uses it.
+    pub(crate) unvalued: Arc<[(GroundAtom, crate::sexpr::Span)]>,
     pub(crate) successors: std::sync::OnceLock<Successors>,
 }
 
@@ -195,6 +198,7 @@ impl Task {
             axioms: self.axioms.clone(),
             goal: goal.clone(),
             queries: Vec::new(),
+            unvalued: Arc::default(),
             successors: Default::default(),
         }
     }
