@@ -184,7 +184,7 @@ fn unsound_combinations_are_refused_with_the_reason() {
             "regression needs a STRIPS task, and this one has conditional",
         ),
         ("--heuristic h2", 34, "h2 needs a STRIPS task"),
-        ("--preset optimal --heuristic lmcut", 34, "not admissible with conditional"),
+        ("--preset optimal --heuristic lmcut", 34, "does not take conditional"),
         ("--preset optimal --heuristic hadd", 34, "cannot promise an optimal plan"),
         ("--preset optimal", 11, "so this uses hmax"),
         ("--stage lazy,landmark", 2, "did you mean `landmarks`?"),

@@ -110,10 +110,10 @@ pub(super) struct Searcher<'c, S> {
 
 pub(super) fn search(space: impl Space, config: &Config, limits: &Limits) -> Result<Report, Error> {
     let Some(mut searcher) = start(space, config) else {
-        return Ok(Report { outcome: Outcome::Unsolvable, expanded: 0 });
+        return Ok(Report::new(Outcome::Unsolvable, 0));
     };
     let outcome = searcher.run(limits, u64::MAX)?.unwrap_or(Outcome::GaveUp);
-    Ok(Report { outcome, expanded: searcher.expanded })
+    Ok(Report::new(outcome, searcher.expanded))
 }
 
 /// A search that has yet to expand anything. `None` if the task is plainly unsolvable.

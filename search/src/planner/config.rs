@@ -143,6 +143,11 @@ impl Config {
             && self.heuristics.len() == 1
     }
 
+    /// Whether what it promises would be false if a step could cost less than 0.
+    pub(super) fn counts_on_costs(&self) -> bool {
+        self.is_optimal() || self.cost_bound.is_some()
+    }
+
     /// Whether A* expands each state first by its cheapest path.
     pub(super) fn is_consistent(&self) -> bool {
         self.is_optimal() && self.heuristics != [HeuristicKind::LmCut]

@@ -1,6 +1,7 @@
 //! The search space of states, from the initial one towards the goal.
 
 use super::best_first::Space;
+use super::config::Config;
 use super::features::Features;
 use super::heuristics::{Heuristic, Node};
 use super::outcome::Plan;
@@ -13,16 +14,30 @@ pub(super) struct Forward<'t> {
     current: State,
     evaluated: State,
     features: Option<Features>,
+    counts_on_costs: bool,
+}
+
+pub(super) fn negative_cost(task: &Task, op: OpId) -> Error {
+    let name = task.operator_name(op);
+    let message = format!(
+        "this search cannot promise its result with negative costs: {name} lowers the metric"
+    );
+    Diagnostic::unsupported(message).with_code("negative-cost").into()
 }
 
 impl<'t> Forward<'t> {
-    pub(super) fn new(task: &'t Task, heuristics: Vec<Box<dyn Heuristic + 't>>) -> Self {
+    pub(super) fn new(
+        task: &'t Task,
+        config: &Config,
+        heuristics: Vec<Box<dyn Heuristic + 't>>,
+    ) -> Self {
         Self {
             task,
             heuristics,
             current: task.initial_state(),
             evaluated: task.initial_state(),
             features: None,
+            counts_on_costs: config.counts_on_costs(),
         }
     }
 }
@@ -62,10 +77,12 @@ impl Space for Forward<'_> {
         self.task.write_successor_key(self.current.view(), op, key);
         let operator = self.task.operator(op);
         let cost = operator.cost(self.current.view());
-        if cost < operator.least_cost() {
-            let name = self.task.operator_name(op);
-            let message = format!("negative costs are not supported: {name} lowers the metric");
-            return Err(Diagnostic::unsupported(message).into());
+        if cost < operator.least_cost().max(0.0) {
+            return if self.counts_on_costs {
+                Err(negative_cost(self.task, op))
+            } else {
+                Ok(cost.max(0.0))
+            };
         }
         Ok(cost)
     }

@@ -12,6 +12,7 @@ mod forward;
 mod heuristics;
 mod novelty;
 mod open_list;
+mod optimise;
 mod outcome;
 mod regression;
 mod relaxation;
@@ -24,21 +25,29 @@ mod turns;
 pub use config::{Config, Direction, HeuristicKind, Search};
 pub use explain::explain;
 pub use heuristics::{Heuristic, Node};
+pub use optimise::{Proof, optimise};
 pub use outcome::{Limit, Limits, Outcome, Plan, Report};
 pub(crate) use soft_goals::SoftGoals;
 pub use strategy::{Preset, Strategy};
 
 use forward::Forward;
 use heuristics::h2::H2;
-use questlab_pddl::{Diagnostic, Error, Task};
+use questlab_pddl::{Diagnostic, Error, OpId, Task};
 
 /// Searches for one plan. An error means that the configuration cannot be sound for this task.
 pub fn solve(task: &Task, config: &Config, limits: &Limits) -> Result<Report, Error> {
     config.check(task)?;
+    if config.counts_on_costs()
+        && let Some(op) = task.operators().iter().position(|op| op.least_cost() < 0.0)
+    {
+        return Err(forward::negative_cost(task, OpId::new(op)));
+    }
     match config.direction {
-        Direction::Forward => {
-            best_first::search(Forward::new(task, heuristics::build(task, config)), config, limits)
-        }
+        Direction::Forward => best_first::search(
+            Forward::new(task, config, heuristics::build(task, config)),
+            config,
+            limits,
+        ),
         Direction::Backward => {
             best_first::search(regression::Regression::new(task, config), config, limits)
         }
@@ -60,7 +69,7 @@ pub fn solve_with<'t>(
     config.check_search()?;
     // Nothing is known of these heuristics, so the search must not count on the built-in ones.
     let config = Config { heuristics: Vec::new(), ..config.clone() };
-    best_first::search(Forward::new(task, heuristics), &config, limits)
+    best_first::search(Forward::new(task, &config, heuristics), &config, limits)
 }
 
 /// A cost that has a condition is no such effect.

@@ -50,6 +50,14 @@ pub struct Report {
     pub outcome: Outcome,
     /// The states expanded.
     pub expanded: u64,
+    /// Whether a [`Strategy`](super::Strategy) has proved that no plan costs less.
+    pub is_optimal: bool,
+}
+
+impl Report {
+    pub(super) fn new(outcome: Outcome, expanded: u64) -> Self {
+        Self { outcome, expanded, is_optimal: false }
+    }
 }
 
 /// When to stop. The default is never. Clones share [`Self::cancel`] and [`Self::expanded`], so

@@ -134,7 +134,7 @@ impl Space for Regression<'_> {
 
     fn follow(&self, op: OpId, key: &mut [u64]) -> Result<f64, Error> {
         self.regress(op.index() as u32, key);
-        Ok(self.task.operator(op).least_cost())
+        Ok(self.task.operator(op).least_cost().max(0.0))
     }
 
     fn evaluate(

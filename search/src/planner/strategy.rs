@@ -142,6 +142,13 @@ impl Strategy {
         };
         let mut improvers = self.improvers.iter().chain(self.improvers.last().into_iter().cycle());
         let mut found = report.outcome.clone();
+        report.is_optimal = matches!(found, Outcome::Solved(_))
+            && self
+                .schedule
+                .iter()
+                .chain(&self.companions)
+                .chain(&self.rivals)
+                .all(Config::is_optimal);
         while let Outcome::Solved(plan) = found {
             let plan = if self.shortens { shorten(task, plan) } else { plan };
             observe(&plan);
@@ -150,6 +157,7 @@ impl Strategy {
             let Some(config) = improvers.next() else { break };
             let better = solve(task, &Config { cost_bound, ..config.clone() }, limits)?;
             report.expanded += better.expanded;
+            report.is_optimal |= better.outcome == Outcome::Unsolvable;
             found = better.outcome;
         }
         Ok(report)
@@ -186,20 +194,20 @@ fn in_order(
     companions: &[Config],
     limits: &Limits,
 ) -> Result<Report, Error> {
-    let mut total = Report { outcome: Outcome::GaveUp, expanded: 0 };
+    let mut total = Report::new(Outcome::GaveUp, 0);
     for (position, config) in schedule.iter().enumerate() {
         let group: Vec<_> = [config]
             .into_iter()
             .chain(companions)
             .filter(|one| one.direction == Direction::Forward)
             .collect();
-        let Report { outcome, expanded } = if position == 0 && group.len() > 1 && group[0] == config
-        {
-            take_turns(task, &group, limits)?
-        } else {
-            solve(task, config, limits)?
-        };
-        total = Report { outcome, expanded: total.expanded + expanded };
+        let Report { outcome, expanded, .. } =
+            if position == 0 && group.len() > 1 && group[0] == config {
+                take_turns(task, &group, limits)?
+            } else {
+                solve(task, config, limits)?
+            };
+        total = Report::new(outcome, total.expanded + expanded);
         if !matches!(total.outcome, Outcome::GaveUp | Outcome::OutOfBudget(Limit::Memory)) {
             break;
         }

@@ -26,13 +26,17 @@ pub(super) fn take_turns(
         .enumerate()
         .map(|(position, &config)| (position == 0, config, None))
         .collect();
-    let mut report = Report { outcome: Outcome::GaveUp, expanded: 0 };
+    let mut report = Report::new(Outcome::GaveUp, 0);
     let mut effort = 0;
     while !waiting.is_empty() {
         effort += TURN;
         for (is_first, config, searcher) in std::mem::take(&mut waiting) {
-            let start =
-                || best_first::start(Forward::new(task, heuristics::build(task, config)), config);
+            let start = || {
+                best_first::start(
+                    Forward::new(task, config, heuristics::build(task, config)),
+                    config,
+                )
+            };
             let Some(mut searcher) = searcher.or_else(start) else {
                 return Ok(Report { outcome: Outcome::Unsolvable, ..report });
             };

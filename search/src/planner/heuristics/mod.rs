@@ -119,8 +119,9 @@ mod tests {
         let actions =
             [("", "(key)", 5), ("(key)", "(increase (x) 2)", 1), ("", "(increase (y) 1)", 3)];
         // x takes the key and 4 steps, or 3.5 as LM-cut counts them, and y takes 4 steps of cost 3.
-        let found = estimates(&actions, "(>= (x) 7) (> (y) 3)", &[Hmax, Hadd, Ff, LmCut, Distance]);
-        assert_eq!(found, [12.0, 21.0, 21.0, 21.0, 10.0]);
+        let found =
+            estimates(&actions, "(>= (x) 7) (>= (y) 4)", &[Hmax, Hadd, Ff, LmCut, Distance]);
+        assert_eq!(found, [12.0, 21.0, 21.0, 21.0, 11.0]);
     }
 
     #[test]
