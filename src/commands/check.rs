@@ -70,9 +70,12 @@ fn print(report: &CheckReport, output: Output, is_strict: bool) -> Exit {
     let errors = diagnostics.iter().filter(|found| found.severity() == Severity::Error).count();
     let warnings = diagnostics.len() - errors;
     let listed: String = diagnostics.iter().map(|found| format!("{found}\n\n")).collect();
+    let caveats: String = report.caveats.iter().map(|caveat| format!("{caveat}\n")).collect();
     let explained = explanation.as_ref().map(Explanation::to_string).unwrap_or_default();
-    let text =
-        format!("{listed}{explained}Errors: {errors}. Warnings: {warnings}.{}\n", verdict(&report));
+    let text = format!(
+        "{listed}{caveats}{explained}Errors: {errors}. Warnings: {warnings}.{}\n",
+        verdict(&report)
+    );
     output.finish(exit, &json!(report), text)
 }
 

@@ -121,6 +121,12 @@ impl Plan {
         })?;
         drop(watchdog);
         written?;
+        // The proof may have come after the last plan.
+        let text = report.to_string();
+        let is_stale = lock(&standing).report.as_ref().is_some_and(|last| last.to_string() != text);
+        if let Some(file) = file.as_mut().filter(|_| is_stale && report.plan.is_some()) {
+            file.write(plans, &text)?;
+        }
         Ok(print(&report, output))
     }
 }

@@ -101,6 +101,8 @@ pub struct CheckReport {
     pub explanation: Option<Explanation>,
     /// The length of the plan that was found.
     pub plan_length: Option<usize>,
+    /// What the verdict does not show.
+    pub caveats: Vec<String>,
     /// The phase that was cut short, if one was.
     pub stopped_in: Option<Phase>,
     /// Why there is no explanation, although one was sought.
@@ -116,6 +118,7 @@ impl Default for CheckReport {
             status: Some(PlanStatus::OutOfTime),
             explanation: None,
             plan_length: None,
+            caveats: Vec::new(),
             stopped_in: Some(Phase::Reading),
             unexplained: None,
         }
@@ -217,6 +220,11 @@ impl<Observe: FnMut(&CheckReport)> Checker<'_, Observe> {
     }
 
     fn task(&mut self, domain: &Path, problem: Option<&Path>) -> Result<(), Error> {
+        let holds_both = || {
+            self.files.is_file(domain)
+                && self.files.read(domain).is_ok_and(|file| file.holds_whole_task())
+        };
+        let problem = problem.or_else(|| holds_both().then_some(domain));
         let mut model = self.read(domain, problem)?;
         let mut formulas = Vec::new();
         if let Some(path) = &self.request.personas {
@@ -251,11 +259,12 @@ impl<Observe: FnMut(&CheckReport)> Checker<'_, Observe> {
         let ground = self.ground.clone();
         let request =
             PlanRequest { ground, explain_for: self.request.explain_for, ..PlanRequest::default() };
-        let planner = Planner::on(model, whole.for_planning(model)?, request)?;
+        let planner = Planner::on(model, whole.for_planning(), request)?;
         let mut limits = self.limits.clone();
         limits.deadline = self.ground.deadline.or_else(|| Some(Instant::now() + SEARCH_FOR));
         let found = planner.run(&limits, |found| {
             self.report.conclude(Some(found.status));
+            self.report.caveats.clone_from(&found.caveats);
             self.report.plan_length = found.plan.as_ref().map(Vec::len);
             (self.observe)(&self.report);
         })?;

@@ -1,9 +1,15 @@
 //! Finding a plan, or explaining why there is none.
 
 use crate::search_choice::SearchChoice;
-use crate::validate::as_cost;
-use questlab_pddl::{Diagnostic, Error, Explanation, GroundOptions, Model, PlanText, Task};
-use questlab_search::planner::{Limit, Limits, Outcome, Strategy, explain};
+use crate::session::take_named;
+use crate::validate::{as_cost, validate};
+use questlab_pddl::{
+    Diagnostic, Error, ErrorKind, Explanation, GroundOptions, Model, Objective, OpId, PlanText,
+    Source, Task, tidy,
+};
+use questlab_search::planner::{
+    Limit, Limits, Outcome, Preset, Proof, Strategy, explain, optimise,
+};
 use schemars::JsonSchema;
 use serde::Serialize;
 use std::fmt;
@@ -11,6 +17,11 @@ use std::time::{Duration, Instant};
 
 /// The time for an explanation, unless a request says otherwise.
 pub(crate) const EXPLAIN_FOR: Duration = Duration::from_secs(5);
+
+/// Without a time limit, the search for a better metric stops here, since the states may be endless.
+const OPTIMISING_EXPANSIONS: u64 = 2_000_000;
+const OPTIMISING_BYTES: u64 = 1 << 30;
+const NO_PROOF: &str = "There is no proof that this plan is the best by the metric.";
 
 /// What to plan with.
 #[derive(Clone, Debug)]
@@ -70,6 +81,11 @@ pub struct PlanReport {
     /// The cost of the plan.
     #[serde(serialize_with = "as_cost")]
     pub cost: Option<f64>,
+    /// Its metric in the final state, or without one its number of steps. Null if that is undefined.
+    #[serde(serialize_with = "as_cost")]
+    pub metric: Option<f64>,
+    /// Whether it is proved that no plan is better.
+    pub optimal: bool,
     /// The best plan found.
     pub plan: Option<Vec<String>>,
     /// The states expanded.
@@ -78,6 +94,8 @@ pub struct PlanReport {
     pub search_seconds: f64,
     /// Why there is no plan.
     pub explanation: Option<Explanation>,
+    /// What the result does not show, such as a proof that was asked for.
+    pub caveats: Vec<String>,
     /// Why there is no explanation, although one was sought.
     #[serde(skip)]
     pub unexplained: Option<Diagnostic>,
@@ -91,6 +109,9 @@ impl PlanReport {
         Self {
             status,
             cost: None,
+            metric: None,
+            optimal: false,
+            caveats: Vec::new(),
             plan: None,
             expanded: 0,
             search_seconds: 0.0,
@@ -104,9 +125,14 @@ impl PlanReport {
 impl fmt::Display for PlanReport {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         if let Some((steps, cost)) = self.plan.as_ref().zip(self.cost) {
+            if let Some(metric) = self.metric.filter(|&metric| metric != cost) {
+                writeln!(f, "; metric = {metric}")?;
+            }
+            self.caveats.iter().try_for_each(|caveat| writeln!(f, "; {caveat}"))?;
             return f.write_str(&PlanText::write(steps, cost, self.has_unit_costs));
         }
         writeln!(f, "; {}", crate::table::name_of(&self.status))?;
+        self.caveats.iter().try_for_each(|caveat| writeln!(f, "; {caveat}"))?;
         let explanation = self.explanation.as_ref().map(Explanation::to_string).unwrap_or_default();
         explanation.lines().try_for_each(|line| writeln!(f, "; {line}"))
     }
@@ -118,6 +144,8 @@ pub struct Planner<'m> {
     request: PlanRequest,
     task: Task,
     strategy: Strategy,
+    /// Whether the best plan is wanted, under a metric that the cheapest plan may not be best by.
+    optimises: bool,
 }
 
 impl<'m> Planner<'m> {
@@ -128,7 +156,13 @@ impl<'m> Planner<'m> {
     }
 
     pub(crate) fn on(model: &'m Model, task: Task, request: PlanRequest) -> Result<Self, Error> {
-        Ok(Self { model, strategy: request.search.strategy(&task)?, request, task })
+        let mut strategy = request.search.strategy(&task)?;
+        let optimises = request.search.wants_best()
+            && !(model.has_additive_metric() && task.has_no_negative_costs());
+        if optimises {
+            strategy = Strategy::new(Preset::First, &task, request.search.threads);
+        }
+        Ok(Self { model, request, task, strategy, optimises })
     }
 
     /// What the user should know about the choice of search.
@@ -146,14 +180,38 @@ impl<'m> Planner<'m> {
         let started = Instant::now();
         let mut report = PlanReport::bare(PlanStatus::GaveUp);
         report.has_unit_costs = self.task.has_unit_costs();
-        let searched = self.strategy.run(&self.task, limits, |plan| {
-            report.status = PlanStatus::Solved;
-            report.cost = Some(plan.cost);
-            report.plan = Some(self.task.operator_names(&plan.steps));
+        if self.optimises {
+            report.caveats.push(NO_PROOF.into());
+        }
+        let mut show = |report: &mut PlanReport, task: &Task, steps: &[OpId]| {
+            self.record(report, task, steps);
             report.expanded = limits.expanded();
             report.search_seconds = started.elapsed().as_secs_f64();
-            observe(&report);
-        })?;
+            observe(report);
+        };
+        let mut searched = self
+            .strategy
+            .run(&self.task, limits, |plan| show(&mut report, &self.task, &plan.steps))?;
+        report.optimal = searched.is_optimal
+            && self.model.has_additive_metric()
+            && self.task.has_no_negative_costs();
+        if let Some(first) = report.plan.clone().filter(|_| self.optimises) {
+            let before = limits.expanded();
+            let proof =
+                self.improve(&first, limits, |task, steps| show(&mut report, task, steps))?;
+            searched.expanded += limits.expanded() - before;
+            report.optimal = proof == Proof::Optimal && report.metric.is_some();
+            report.caveats = match proof {
+                _ if report.optimal => Vec::new(),
+                Proof::GainfulLoop => vec![format!(
+                    "{NO_PROOF} Some loop of steps improves the metric each time round."
+                )],
+                Proof::Optimal => vec!["The metric is undefined at the end of every plan.".into()],
+                _ => vec![NO_PROOF.into()],
+            };
+        } else {
+            report.caveats.clear();
+        }
         report.expanded = searched.expanded;
         report.search_seconds = started.elapsed().as_secs_f64();
         match searched.outcome {
@@ -161,11 +219,71 @@ impl<'m> Planner<'m> {
             Outcome::OutOfBudget(limit) => report.status = limit.into(),
             Outcome::Unsolvable => {
                 report.status = PlanStatus::Unsolvable;
+                report.caveats.extend(self.repairs_to_blame());
                 observe(&report);
                 self.explain(limits, &mut report);
             }
         }
         Ok(report)
+    }
+
+    fn record(&self, report: &mut PlanReport, task: &Task, steps: &[OpId]) {
+        let names = task.operator_names(steps);
+        report.status = PlanStatus::Solved;
+        let mut state = task.initial_state();
+        let mut cost = 0.0;
+        for &op in steps {
+            cost = tidy(cost + task.operator(op).cost(state.view()));
+            task.apply(&mut state, op);
+        }
+        report.cost = Some(cost);
+        report.metric = self.model.metric_at_cost(cost);
+        if !self.model.has_additive_metric()
+            && let Ok(plan) = PlanText::read(&Source::new("plan", names.join("\n")))
+        {
+            let checked = validate(self.model, &plan);
+            (report.cost, report.metric) = (checked.cost.or(report.cost), checked.metric);
+        }
+        report.plan = Some(names);
+    }
+
+    /// Looks for plans that are better than `first` by the metric itself.
+    fn improve(
+        &self,
+        first: &[String],
+        limits: &Limits,
+        mut observe: impl FnMut(&Task, &[OpId]),
+    ) -> Result<Proof, Error> {
+        let objective = match Objective::ground(self.model, &self.request.ground) {
+            Err(error) if error.kind() != ErrorKind::Invalid => return Ok(Proof::CutShort),
+            objective => objective?,
+        };
+        let task = objective.task();
+        let mut state = task.initial_state();
+        let take = |step: &String| take_named(task, &mut state, step);
+        let known: Option<Vec<_>> = first.iter().map(take).collect();
+        let known = known.filter(|_| task.goal().holds(state.view()));
+        let mut limits = limits.clone();
+        if limits.deadline.or(self.request.ground.deadline).is_none() {
+            limits.max_expansions.get_or_insert(OPTIMISING_EXPANSIONS);
+            limits.max_memory.get_or_insert(OPTIMISING_BYTES);
+        }
+        Ok(optimise(&objective, known.as_deref(), &limits, |steps| observe(task, steps)))
+    }
+
+    /// A repair is a guess, so a task that it leaves unsolvable says little about the author's.
+    fn repairs_to_blame(&self) -> Vec<String> {
+        let repairs = self.model.warnings().iter().filter(|one| one.lenient_repair().is_some());
+        let blame = |repair: &Diagnostic| {
+            let place = repair.location().map(|place| format!(" [{}:{}]", place.file, place.line));
+            let advice: String = repair.help().iter().map(|help| format!("; {help}")).collect();
+            format!(
+                "The task was repaired, and this slip may be why it has no plan: {}{advice}{}",
+                repair.message(),
+                place.unwrap_or_default()
+            )
+        };
+        repairs.map(blame).collect()
     }
 
     fn explain(&self, limits: &Limits, report: &mut PlanReport) {

@@ -24,6 +24,11 @@ pub struct SearchChoice {
 }
 
 impl SearchChoice {
+    pub(crate) fn wants_best(&self) -> bool {
+        self.stages.is_empty()
+            && matches!(self.preset, Preset::Optimal | Preset::Anytime | Preset::Blind)
+    }
+
     pub(crate) fn strategy(&self, task: &Task) -> Result<Strategy, Error> {
         let preset = self.preset;
         let threads = self.threads.max(1);
