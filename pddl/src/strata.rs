@@ -1,7 +1,19 @@
 //! Checks that derived predicates have one meaning, and orders them for evaluation.
 
 use crate::diagnostic::Diagnostic;
-use crate::model::{Atom, Effect, Formula, Model};
+use crate::model::{Atom, Effect, Formula, Model, SymbolId};
+
+/// Whether one predicate is the other, or reads it through any chain of rules.
+fn rests_on(reads: &[Vec<usize>], predicate: usize, other: usize) -> bool {
+    let mut is_seen = vec![false; reads.len()];
+    let mut open = vec![predicate];
+    while let Some(next) = open.pop() {
+        if !std::mem::replace(&mut is_seen[next], true) {
+            open.extend(&reads[next]);
+        }
+    }
+    is_seen[other]
+}
 
 impl Model {
     /// The stratum of each predicate. A rule uses predicates of its own stratum or lower, and
@@ -17,20 +29,27 @@ impl Model {
                 _ => {}
             });
         }
-        let highest_possible = derived.count_ones();
+        let mut reads = vec![Vec::new(); self.predicates.len()];
+        uses.iter().for_each(|&(head, atom, _)| reads[head].push(atom.symbol.index()));
+        if let Some(&(head, atom, _)) = uses.iter().find(|&&(head, atom, positive)| {
+            !positive && rests_on(&reads, atom.symbol.index(), head)
+        }) {
+            let name = self.predicate_name(atom.symbol);
+            let head = self.predicate_name(SymbolId::new(head));
+            let message = format!("derived predicate `{name}` rests on a cycle through `not`");
+            return Err(Diagnostic::error(message)
+                .with_code("negation-cycle")
+                .at(self.locate(atom.span))
+                .with_help(format!(
+                    "this rule for `{head}` negates `{name}`, which depends on `{head}`"
+                ))
+                .with_help("the first part of an `imply` counts as negated"));
+        }
         let mut strata = vec![0; self.predicates.len()];
         let mut settled = false;
         while !std::mem::replace(&mut settled, true) {
             for &(head, atom, positive) in &uses {
                 let needed = strata[atom.symbol.index()] + usize::from(!positive);
-                if needed > highest_possible {
-                    let name = self.predicate_name(atom.symbol);
-                    let message =
-                        format!("derived predicate `{name}` rests on a cycle through `not`");
-                    return Err(Diagnostic::error(message)
-                        .with_code("negation-cycle")
-                        .at(self.locate(atom.span)));
-                }
                 if needed > strata[head] {
                     strata[head] = needed;
                     settled = false;
