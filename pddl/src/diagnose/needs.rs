@@ -1,10 +1,11 @@
 //! Conditions with their variables bound, and the instances of actions that come nearest to applying.
 
-use super::Reach;
+use super::{Cause, Reach};
 use crate::lifted::Lifter;
 use crate::model::{
     Action, Atom, Effect, Expression, Formula, GroundAtom, Model, ObjectId, Term, Variable,
 };
+use crate::number::Change;
 use std::cell::Cell;
 
 /// The bindings that one diagnosis may try, and that one schema may.
@@ -25,6 +26,8 @@ pub(crate) struct Need<'m> {
 pub(crate) struct Way<'m> {
     pub(crate) step: String,
     pub(crate) unmet: Vec<Need<'m>>,
+    /// All its conditions, if none is unmet alone.
+    pub(super) together: Vec<Need<'m>>,
 }
 
 /// Variables, and conditions that each see so many of them.
@@ -52,6 +55,19 @@ impl<'m> Need<'m> {
     pub(crate) fn text(&self, model: &Model) -> String {
         let text = Lifter::bound(model, &self.binding).formula(self.formula).to_string();
         if self.wanted { text } else { format!("(not {text})") }
+    }
+
+    pub(super) fn cause(&self, model: &Model, depth: usize, reason: String) -> Cause {
+        let place = self.formula.span().map(|span| model.locate(span));
+        let line = place.as_ref().map(|place| place.line);
+        Cause {
+            depth,
+            condition: self.text(model),
+            reason,
+            action: None,
+            file: place.map(|place| place.file),
+            line,
+        }
     }
 
     pub(super) fn atom(&self) -> Option<GroundAtom> {
@@ -110,11 +126,11 @@ impl Formula {
 
 impl<'m> Schema<'m> {
     fn of(action: &'m Action) -> Self {
-        let shown = action.parameters.len();
-        let conditions = action.precondition.iter().map(|formula| (formula, shown)).collect();
+        let depth = action.parameters.len();
+        let conditions = action.precondition.iter().map(|formula| (formula, depth)).collect();
         Self {
             name: action.name.to_string(),
-            shown,
+            shown: action.shown,
             variables: action.parameters.iter().collect(),
             conditions,
         }
@@ -127,28 +143,26 @@ impl<'m> Schema<'m> {
         }
     }
 
-    /// Visits each effect that gives an atom the wanted value, with all that it depends on.
+    /// Visits the atom that `helps` picks from an effect, with all that the effect depends on.
     fn achievers(
         &self,
         effects: &'m [Effect],
-        wanted: bool,
+        helps: &impl Fn(&'m Effect) -> Option<&'m Atom>,
         visit: &mut impl FnMut(&Self, &'m Atom),
     ) {
         for effect in effects {
             match effect {
-                Effect::Add(atom) if wanted => visit(self, atom),
-                Effect::Delete(atom) if !wanted => visit(self, atom),
                 Effect::When(condition, inner) => {
                     let mut within = self.clone();
                     within.require(condition);
-                    within.achievers(inner, wanted, visit);
+                    within.achievers(inner, helps, visit);
                 }
                 Effect::Forall(variables, inner) => {
                     let mut within = self.clone();
                     within.variables.extend(variables);
-                    within.achievers(inner, wanted, visit);
+                    within.achievers(inner, helps, visit);
                 }
-                _ => {}
+                _ => helps(effect).into_iter().for_each(|atom| visit(self, atom)),
             }
         }
     }
@@ -191,7 +205,11 @@ impl Walk<'_, '_> {
                     .reach
                     .model
                     .call_text(&self.schema.name, &self.binding[..self.schema.shown]);
-                self.ways.push(Way { step, unmet: self.unmet.clone() });
+                let conditions = self.schema.conditions.iter().filter(|_| self.unmet.is_empty());
+                let together = conditions
+                    .map(|&(formula, depth)| Need::new(formula, true, &self.binding[..depth]))
+                    .collect();
+                self.ways.push(Way { step, unmet: self.unmet.clone(), together });
             }
             None => {}
         }
@@ -268,14 +286,17 @@ impl<'r, 'm> Regressor<'r, 'm> {
         ways.min_by_key(|way| way.unmet.iter().map(distance).sum::<usize>())
     }
 
-    /// The nearest ways in which actions and rules could give a fact the wanted value.
-    pub(super) fn ways_to(&self, fact: &GroundAtom, wanted: bool) -> Vec<Way<'m>> {
-        let (model, mut ways) = (self.reach.model, Vec::new());
-        for action in &model.actions {
-            Schema::of(action).achievers(&action.effects, wanted, &mut |schema, atom| {
+    fn ways_to_change(
+        &self,
+        target: &GroundAtom,
+        helps: impl Fn(&'m Effect) -> Option<&'m Atom>,
+    ) -> Vec<Way<'m>> {
+        let mut ways = Vec::new();
+        for action in &self.reach.model.actions {
+            Schema::of(action).achievers(&action.effects, &helps, &mut |schema, atom| {
                 let mut fixed = vec![None; schema.variables.len()];
-                let mut pairs = atom.terms.iter().zip(&fact.objects);
-                let matches = atom.symbol == fact.symbol
+                let mut pairs = atom.terms.iter().zip(&target.objects);
+                let matches = atom.symbol == target.symbol
                     && pairs.all(|(term, object)| match *term {
                         Term::Variable(slot) => fixed[slot].get_or_insert(*object) == object,
                         Term::Object(constant) => constant == *object,
@@ -283,10 +304,45 @@ impl<'r, 'm> Regressor<'r, 'm> {
                 ways.extend(matches.then(|| self.nearest(schema, &fixed)).into_iter().flatten());
             });
         }
-        for axiom in model.axioms.iter().filter(|axiom| axiom.predicate == fact.symbol) {
-            let need = Need::new(&axiom.body, wanted, &fact.objects);
-            let unmet = if self.reach.can(&need) { Vec::new() } else { vec![need] };
-            ways.push(Way { step: "its rule".into(), unmet });
+        ways
+    }
+
+    /// The nearest ways in which actions and rules could give a fact the wanted value.
+    pub(super) fn ways_to(&self, fact: &GroundAtom, wanted: bool) -> Vec<Way<'m>> {
+        let mut ways = self.ways_to_change(fact, |effect| match effect {
+            Effect::Add(atom) if wanted => Some(atom),
+            Effect::Delete(atom) if !wanted => Some(atom),
+            _ => None,
+        });
+        for axiom in self.reach.model.axioms.iter().filter(|axiom| axiom.predicate == fact.symbol) {
+            let need = vec![Need::new(&axiom.body, wanted, &fact.objects)];
+            let (unmet, together) =
+                if self.reach.can(&need[0]) { (Vec::new(), need) } else { (need, Vec::new()) };
+            ways.push(Way { step: "its rule".into(), unmet, together });
+        }
+        ways
+    }
+
+    /// The nearest ways in which actions could move a comparison towards holding.
+    pub(super) fn ways_towards(&self, need: &Need<'m>) -> Vec<Way<'m>> {
+        let mut ways = Vec::new();
+        for fluent in need.fluents() {
+            let direction = self.reach.helpful_direction(need, &fluent);
+            let has_value = !self.reach.fluent_range(&fluent).is_empty();
+            ways.extend(self.ways_to_change(&fluent, |effect| {
+                let Effect::Update(change, atom, operand) = effect else { return None };
+                // An amount that is not plainly negative is taken to be positive, as nearly all are.
+                let flip = if matches!(operand, Expression::Number(amount) if *amount < 0.0) {
+                    -1.0
+                } else {
+                    1.0
+                };
+                let is_wrong_way = change
+                    .sign()
+                    .zip(direction)
+                    .is_some_and(|(sign, wanted)| flip * sign != wanted);
+                (!is_wrong_way && (has_value || *change == Change::Assign)).then_some(atom)
+            }));
         }
         ways
     }

@@ -1,15 +1,21 @@
 //! What can ever happen: exactly in a small world, and with deletes ignored in a large one.
 
 use super::Need;
+use super::states::States;
 use crate::diagnostic::Error;
 use crate::ground::{GroundOptions, Policy};
-use crate::model::{Formula, GroundAtom, Model, ObjectId};
-use crate::task::{FactId, FluentId, Task};
+use crate::model::{Expression, Formula, GroundAtom, Model, ObjectId};
+use crate::number::Arithmetic;
+use crate::task::{self, FluentId, Interval, Task};
 use crate::validate::Situation;
-use std::collections::HashSet;
+use std::borrow::Cow;
+use std::collections::{HashMap, HashSet};
+use std::time::Instant;
 
-/// Exploring stops after this many transitions, each weighed by the words of a state.
-const MAX_EFFORT: usize = 1_000_000;
+/// Exploring stops after this many transitions, each weighed by the words of a state. An explanation
+/// is worth more of them than the lints are.
+const LINTING_EFFORT: usize = 1_000_000;
+const EXPLAINING_EFFORT: usize = 20_000_000;
 /// A quantifier is spelt out to this many instances. One with more is taken to be satisfiable.
 const MAX_PARTS: usize = 100_000;
 
@@ -18,78 +24,97 @@ pub(crate) struct Reach<'m> {
     pub(crate) initial: Situation<'m>,
     /// The facts that can take the value opposite to their first.
     pub(crate) varying: HashSet<GroundAtom>,
-    fluents: HashSet<GroundAtom>,
+    /// The range of each fluent that can change.
+    ranges: HashMap<GroundAtom, Interval>,
+    /// Every reachable state, if they are few.
+    pub(super) states: Option<States>,
     /// The positions of the actions that can apply.
     pub(crate) actions: HashSet<usize>,
+    /// The fluents that are used and have no initial value.
+    pub(super) unvalued: Vec<GroundAtom>,
+    /// The facts and operators of the ground task, together.
+    pub(super) size: usize,
     /// For each query, whether it can hold.
     pub(crate) queries: Vec<bool>,
-}
-
-/// The facts and fluents that vary and the actions that apply in all reachable states, if those are few.
-fn exhaust(task: &Task) -> Option<(Vec<FactId>, Vec<bool>, HashSet<usize>)> {
-    let initial = task.initial_state();
-    let mut changed = vec![0; initial.view().fact_words().len()];
-    let (mut states, mut actions) = (indexmap::IndexSet::<_>::default(), HashSet::new());
-    let (mut next, mut effort, mut applicable) = (0, 0, Vec::new());
-    let mut varies = vec![false; task.fluent_count()];
-    states.insert(initial.clone());
-    while let Some(state) = states.get_index(next).cloned() {
-        let words = state.view().fact_words().iter().zip(initial.view().fact_words());
-        changed.iter_mut().zip(words).for_each(|(changed, (now, first))| *changed |= now ^ first);
-        for (fluent, varies) in (0..).map(FluentId::new).zip(&mut varies) {
-            *varies |= state.view().value(fluent) != initial.view().value(fluent);
-        }
-        task.applicable(state.view(), &mut applicable);
-        effort += applicable.len() * (4 + task.key_words());
-        if effort > MAX_EFFORT {
-            return None;
-        }
-        for &op in &applicable {
-            let mut successor = state.clone();
-            task.apply(&mut successor, op);
-            states.insert(successor);
-            actions.insert(task.operator(op).action as usize);
-        }
-        next += 1;
-    }
-    let facts = (0..task.fact_count()).filter(|fact| changed[fact / 64] >> (fact % 64) & 1 == 1);
-    Some((facts.map(FactId::new).collect(), varies, actions))
 }
 
 impl<'m> Reach<'m> {
     /// The initial state alone.
     pub(crate) fn standing(model: &'m Model) -> Self {
-        let (varying, fluents, actions, queries) = Default::default();
-        Self { model, initial: Situation::initial(model), varying, fluents, actions, queries }
+        let (varying, ranges, states, actions, unvalued, size, queries) = Default::default();
+        Self {
+            model,
+            initial: Situation::initial(model),
+            varying,
+            ranges,
+            states,
+            actions,
+            unvalued,
+            size,
+            queries,
+        }
     }
 
     pub(crate) fn explore(model: &'m Model, options: &GroundOptions) -> Result<Self, Error> {
         let whole = GroundOptions { policy: Policy::Playtesting, ..options.clone() };
-        Ok(Self::of(model, &Task::ground(model, &[], &whole)?))
+        let task = Task::ground(model, &[], &whole)?;
+        Ok(Self::within(model, &task, EXPLAINING_EFFORT, options.deadline))
     }
 
     /// `task` was grounded for playtesting.
     pub(crate) fn of(model: &'m Model, task: &Task) -> Self {
+        Self::within(model, task, LINTING_EFFORT, None)
+    }
+
+    fn within(model: &'m Model, task: &Task, effort: usize, deadline: Option<Instant>) -> Self {
         let mut reach = Self::standing(model);
-        let (facts, fluents, actions) = exhaust(task).unwrap_or_else(|| {
-            let actions = task.operators.iter().map(|op| op.action as usize).collect();
-            (
-                (0..task.fact_count()).map(FactId::new).collect(),
-                vec![true; task.fluent_count()],
-                actions,
-            )
-        });
-        reach.varying = facts.iter().map(|fact| task.facts[fact.index()].clone()).collect();
-        reach.actions = actions;
         reach.queries = task.queries.iter().map(|instances| !instances.is_empty()).collect();
-        reach.fluents = task
-            .fluents
-            .iter()
-            .cloned()
-            .zip(fluents)
-            .filter_map(|(fluent, varies)| varies.then_some(fluent))
-            .collect();
+        reach.unvalued = task.unvalued.iter().map(|(fluent, _)| fluent.clone()).collect();
+        reach.size = task.fact_count() + task.operators.len();
+        reach.states = States::exhaust(task, effort, deadline);
+        let ranges: Vec<_> = if let Some(states) = &reach.states {
+            reach.varying =
+                states.varying_facts().map(|fact| task.facts[fact.index()].clone()).collect();
+            reach.actions.clone_from(&states.actions);
+            (0..task.fluent_count()).map(|fluent| states.range(FluentId::new(fluent))).collect()
+        } else {
+            let task = if task.fluent_count() > 0 {
+                Cow::Owned(task.within_bounds())
+            } else {
+                Cow::Borrowed(task)
+            };
+            reach.varying = task.facts.iter().cloned().collect();
+            reach.actions = task.operators.iter().map(|op| op.action as usize).collect();
+            let bounds = task.bounds();
+            (0..task.fluent_count())
+                .map(|fluent| bounds.range(&task::Expression::Fluent(FluentId::new(fluent))))
+                .collect()
+        };
+        reach.ranges = task.fluents.iter().cloned().zip(ranges).collect();
         reach
+    }
+
+    pub(super) fn fluent_range(&self, fluent: &GroundAtom) -> Interval {
+        self.ranges
+            .get(fluent)
+            .copied()
+            .unwrap_or_else(|| Interval::point(self.model.start_value(fluent)))
+    }
+
+    pub(super) fn range(&self, expression: &Expression, binding: &[ObjectId]) -> Interval {
+        match expression {
+            Expression::Number(value) => Interval::point(*value),
+            Expression::Fluent(atom) => self.fluent_range(&atom.bind(binding)),
+            Expression::Binary(arithmetic, sides) => {
+                self.range(&sides[0], binding).combined(*arithmetic, self.range(&sides[1], binding))
+            }
+        }
+    }
+
+    /// The range of the left side less the right.
+    pub(super) fn difference(&self, sides: &[Expression; 2], binding: &[ObjectId]) -> Interval {
+        self.range(&sides[0], binding)
+            .combined(Arithmetic::Subtract, self.range(&sides[1], binding))
     }
 
     /// The goal's conjuncts, with each `forall` spelt out.
@@ -144,16 +169,10 @@ impl<'m> Reach<'m> {
         match formula {
             Formula::Atom(atom) => self.varying.contains(&atom.bind(binding)),
             Formula::Not(inner) => self.can_be(!wanted, inner, binding),
-            Formula::Compare(_, sides, _) => {
-                let mut varies = false;
-                sides.iter().for_each(|side| {
-                    side.for_each_fluent(&mut |atom| {
-                        varies |= self.fluents.contains(&atom.bind(binding))
-                    })
-                });
-                varies
-            }
-            _ if self.varying.is_empty() && self.fluents.is_empty() => false,
+            _ if self.varying.is_empty() && self.ranges.is_empty() => false,
+            Formula::Compare(comparator, sides, _) => self
+                .difference(sides, binding)
+                .allows(if wanted { *comparator } else { comparator.opposite() }),
             _ => match self.parts(&Need::new(formula, wanted, binding)) {
                 Some((true, parts)) => parts.iter().all(|part| self.can(part)),
                 Some((false, parts)) => {

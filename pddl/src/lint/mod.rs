@@ -18,7 +18,8 @@ struct Linter<'m> {
 }
 
 /// Each requirement, with others that include it.
-const INCLUDED_IN: [(&str, &[&str]); 9] = [
+const INCLUDED_IN: [(&str, &[&str]); 10] = [
+    (":constraints", &[":preferences"]),
     (":typing", &[":adl"]),
     (":negative-preconditions", &[":adl", ":disjunctive-preconditions"]),
     (":disjunctive-preconditions", &[":adl"]),
@@ -60,6 +61,7 @@ impl Model {
             match grounded {
                 Ok(task) => {
                     let reach = Reach::of(self, task);
+                    linter.unvalued_fluents(task);
                     linter.unreachable(&reach);
                     linter.unused_objects(&reach);
                 }

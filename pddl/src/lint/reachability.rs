@@ -1,7 +1,7 @@
 //! Actions, goals and queries that can never come about.
 
 use super::Linter;
-use crate::diagnose::{Reach, Regressor};
+use crate::diagnose::{Need, Reach, Regressor};
 use crate::diagnostic::Diagnostic;
 use crate::model::{Action, Formula};
 
@@ -13,8 +13,12 @@ impl<'m> Linter<'m> {
         {
             let found = self.blocked(action, &regressor);
             self.report("unreachable-action", action.span, found);
+            for need in regressor.nearest_instance(action, &[]).iter().flat_map(|way| &way.unmet) {
+                self.drift(reach, need);
+            }
         }
         for goal in reach.goal_parts().iter().filter(|goal| !reach.can(goal)) {
+            self.drift(reach, goal);
             let message = format!("the goal {} is unreachable", goal.text(model));
             self.report(
                 "unreachable-goal",
@@ -30,6 +34,17 @@ impl<'m> Linter<'m> {
                 query.span,
                 "this formula can never hold".into(),
                 "check its names against the initial state",
+            );
+        }
+    }
+
+    fn drift(&mut self, reach: &Reach<'m>, need: &Need<'m>) {
+        if let Some((message, span)) = reach.drift(need).zip(need.formula.span()) {
+            self.warn(
+                "moves-away",
+                span,
+                message,
+                "an `increase` and a `decrease` may be swapped, or the comparison reversed",
             );
         }
     }

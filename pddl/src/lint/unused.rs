@@ -3,7 +3,12 @@
 use super::Linter;
 use crate::diagnose::Reach;
 use crate::model::{Action, ObjectId, SymbolId, TOTAL_COST};
+use crate::number::Change;
+use crate::task::Task;
 use crate::uses::Uses;
+use std::collections::HashSet;
+
+const MAX_UNVALUED: usize = 20;
 
 impl Linter<'_> {
     pub(super) fn unused_symbols(&mut self) {
@@ -39,6 +44,35 @@ impl Linter<'_> {
                 "unvalued-function",
                 signature.span,
                 format!("function `{name}` has no initial value"),
+                help,
+            );
+        }
+    }
+
+    /// Where most fluents of a function lack a value, that is the author's way to rule steps out.
+    pub(super) fn unvalued_fluents(&mut self, task: &Task) {
+        let model = self.model;
+        let updates =
+            task.operators.iter().flat_map(|op| &op.effects).flat_map(|effect| &effect.updates);
+        let assigned: HashSet<_> = updates
+            .filter(|update| update.change == Change::Assign)
+            .map(|update| &task.fluents[update.fluent.index()])
+            .collect();
+        let unvalued = || task.unvalued.iter().filter(|(fluent, _)| !assigned.contains(fluent));
+        let mut surplus = vec![0_isize; model.functions.len()];
+        model.values.keys().for_each(|fluent| surplus[fluent.symbol.index()] += 1);
+        unvalued().for_each(|(fluent, _)| surplus[fluent.symbol.index()] -= 1);
+        for (fluent, span) in
+            unvalued().filter(|(fluent, _)| surplus[fluent.symbol.index()] >= 0).take(MAX_UNVALUED)
+        {
+            let name = model.fluent_text(fluent);
+            let help = format!(
+                "no condition on it holds, and no action can change it: write (= {name} NUMBER) in `:init`"
+            );
+            self.warn(
+                "unvalued-fluent",
+                *span,
+                format!("{name} has no initial value, though others of its function do"),
                 help,
             );
         }
