@@ -1,9 +1,12 @@
 //! The graph of what blocks a goal. Its cheapest derivations are the likeliest repairs.
 
-use super::edits::{Edit, Likelihood};
+use super::conflict::Conflict;
+use super::edit::Edit;
+use super::likelihood::Likelihood;
+use super::needs::Way;
 use super::{Cause, Need, Reach, Regressor};
 use crate::hash::SymbolMap;
-use crate::model::{Formula, Model};
+use crate::model::{Formula, GroundAtom};
 use std::collections::{BTreeSet, VecDeque};
 
 const MAX_NODES: usize = 5_000;
@@ -17,6 +20,8 @@ struct Node<'m> {
     edits: Vec<(u32, Edit)>,
     /// Each step that would meet it, with the nodes that block that step.
     ways: Vec<(Option<String>, Vec<usize>)>,
+    /// For each of those that nothing blocks alone, its conditions.
+    together: Vec<Vec<Need<'m>>>,
 }
 
 #[derive(Clone, Copy)]
@@ -26,39 +31,46 @@ enum Choice {
     None,
 }
 
-pub(super) struct Graph<'m> {
-    model: &'m Model,
+pub(super) struct Graph<'r, 'm> {
+    reach: &'r Reach<'m>,
     /// The goals come first.
     nodes: SymbolMap<String, Node<'m>>,
     goals: usize,
 }
 
-impl<'m> Graph<'m> {
-    pub(super) fn new(reach: &Reach<'m>, goals: &[Need<'m>], likelihood: &Likelihood<'_>) -> Self {
-        let mut graph = Self { model: reach.model, nodes: SymbolMap::default(), goals: 0 };
+impl<'r, 'm> Graph<'r, 'm> {
+    pub(super) fn new(
+        reach: &'r Reach<'m>,
+        goals: &[Need<'m>],
+        likelihood: &Likelihood<'_>,
+    ) -> Self {
+        let mut graph = Self { reach, nodes: SymbolMap::default(), goals: 0 };
         goals.iter().for_each(|goal| _ = graph.intern(goal.clone(), likelihood));
         graph.goals = graph.nodes.len();
         let (regressor, mut next) = (Regressor::new(reach), 0);
         while next < graph.nodes.len().min(MAX_NODES) && !regressor.is_spent() {
             let need = graph.nodes[next].need.clone();
+            let by_step = |way: Way<'m>| (Some(way.step), way.unmet, way.together);
             let ways: Vec<_> = match (need.atom(), reach.parts(&need)) {
-                (Some(fact), _) => regressor
-                    .ways_to(&fact, need.wanted)
-                    .into_iter()
-                    .map(|way| (Some(way.step), way.unmet))
-                    .collect(),
+                (Some(fact), _) => {
+                    regressor.ways_to(&fact, need.wanted).into_iter().map(by_step).collect()
+                }
                 (_, Some((true, parts))) => {
-                    vec![(None, parts.into_iter().filter(|part| !reach.can(part)).collect())]
+                    let (together, unmet) = parts.into_iter().partition(|part| reach.can(part));
+                    vec![(None, unmet, together)]
                 }
-                (_, Some((false, parts))) => {
-                    parts.into_iter().take(MAX_NODES).map(|part| (None, vec![part])).collect()
-                }
-                _ => Vec::new(),
+                (_, Some((false, parts))) => parts
+                    .into_iter()
+                    .take(MAX_NODES)
+                    .map(|part| (None, vec![part], Vec::new()))
+                    .collect(),
+                _ => regressor.ways_towards(&need).into_iter().map(by_step).collect(),
             };
-            for (step, unmet) in ways {
+            for (step, unmet, together) in ways {
                 let blockers =
                     unmet.into_iter().map(|need| graph.intern(need, likelihood)).collect();
                 graph.nodes[next].ways.push((step, blockers));
+                graph.nodes[next].together.push(together);
             }
             next += 1;
         }
@@ -66,12 +78,13 @@ impl<'m> Graph<'m> {
     }
 
     fn intern(&mut self, need: Need<'m>, likelihood: &Likelihood<'_>) -> usize {
-        let entry = self.nodes.entry(need.text(self.model));
+        let entry = self.nodes.entry(need.text(self.reach.model));
         let index = entry.index();
         entry.or_insert_with(|| Node {
             edits: likelihood.edits_for(&need),
             need,
             ways: Vec::new(),
+            together: Vec::new(),
         });
         index
     }
@@ -123,13 +136,13 @@ impl<'m> Graph<'m> {
     }
 
     /// Sets of edits that unblock every goal, likeliest first. Forbidding an edit of one set gives the next.
-    pub(super) fn edit_sets(&self, is_allowed: impl Fn(&Edit) -> bool) -> Vec<(u32, Vec<Edit>)> {
+    pub(super) fn edit_sets(&self) -> Vec<(u32, Vec<Edit>)> {
         let (mut sets, mut bans) = (Vec::<(u32, Vec<Edit>)>::new(), VecDeque::from([Vec::new()]));
         for _ in 0..MAX_SETS {
             let Some(banned) = bans.pop_front() else { break };
             let best = self.choose(
                 |(cost, edit)| {
-                    if banned.contains(edit) || !is_allowed(edit) { NEVER } else { *cost }
+                    if banned.contains(edit) { NEVER } else { *cost }
                 },
                 NEVER,
             );
@@ -153,38 +166,70 @@ impl<'m> Graph<'m> {
         sets
     }
 
-    /// The chain from the goals down to the edits of a repair, or else to the likeliest ones.
-    pub(super) fn causes(&self, repair: &[Edit]) -> Vec<Cause> {
-        let best = self.choose(|(cost, edit)| if repair.contains(edit) { 0 } else { cost + 1 }, 1);
-        let describe = |(index, depth): (usize, usize)| {
-            let (condition, node) = self.nodes.get_index(index).expect("a node of this graph");
-            let way =
-                if let Choice::Way(way) = best[index].1 { Some(&node.ways[way]) } else { None };
-            let place = node.need.formula.span().map(|span| self.model.locate(span));
-            Cause {
-                depth,
-                condition: condition.clone(),
-                reason: self.reason(node, way),
-                action: way.and_then(|(step, _)| step.clone()).filter(|step| step.starts_with('(')),
-                line: place.as_ref().map(|place| place.line),
-                file: place.map(|place| place.file),
-            }
-        };
+    /// The chain from the goals down to the edits of a repair, or else to the likeliest ones. With it
+    /// come the fluents of the comparisons that it ends at.
+    pub(super) fn causes(&self, repair: &[Edit]) -> (Vec<Cause>, Vec<GroundAtom>) {
+        let is_repaired = |edit: &Edit| repair.iter().any(|part| part.atom() == edit.atom());
+        let best = self.choose(|(cost, edit)| if is_repaired(edit) { 0 } else { cost + 1 }, 1);
         let mut order = self.derivation(&best);
         if order.len() > MAX_CAUSES {
             order.drain(MAX_CAUSES / 2..order.len() - MAX_CAUSES / 2);
         }
-        order.into_iter().map(describe).collect()
+        let mut causes = Vec::new();
+        let mut fluents = Vec::new();
+        for (index, depth) in order {
+            let node = &self.nodes[index];
+            let chosen = if let Choice::Way(way) = best[index].1 { Some(way) } else { None };
+            let way = chosen.map(|way| &node.ways[way]);
+            let unblocked = chosen.filter(|&way| node.ways[way].1.is_empty());
+            let conflict = unblocked
+                .and_then(|way| Conflict::find(self.reach, &node.need, &node.together[way]));
+            let mut cause = node.need.cause(
+                self.reach.model,
+                depth,
+                self.reason(node, way, conflict.is_some()),
+            );
+            cause.action =
+                way.and_then(|(step, _)| step.clone()).filter(|step| step.starts_with('('));
+            causes.push(cause);
+            if let Some(conflict) = conflict {
+                causes.extend(
+                    conflict
+                        .causes
+                        .into_iter()
+                        .map(|cause| Cause { depth: depth + 1 + cause.depth, ..cause }),
+                );
+                fluents.extend(conflict.fluents);
+            } else if way.is_none_or(|(_, blockers)| blockers.is_empty()) {
+                fluents.extend(node.need.fluents());
+            }
+        }
+        (causes, fluents)
     }
 
-    fn reason(&self, node: &Node<'_>, way: Option<&(Option<String>, Vec<usize>)>) -> String {
+    fn reason(
+        &self,
+        node: &Node<'m>,
+        way: Option<&(Option<String>, Vec<usize>)>,
+        has_conflict: bool,
+    ) -> String {
+        if node.need.comparison().is_some() {
+            let ranges = self.reach.describe_ranges(&node.need);
+            return match way {
+                Some((Some(step), blockers)) if has_conflict || !blockers.is_empty() => {
+                    format!("cannot hold, as {ranges}. {step} would help, but")
+                }
+                Some((Some(step), _)) => format!("cannot hold, as {ranges}, although {step} helps"),
+                _ => format!("cannot hold, as {ranges}"),
+            };
+        }
         let (start, change) = if node.need.wanted {
             ("is missing from the initial state", "adds")
         } else {
             ("is false in the initial state", "deletes")
         };
         match (way, node.need.formula) {
-            (Some((Some(step), blockers)), _) if blockers.is_empty() => {
+            (Some((Some(step), blockers)), _) if blockers.is_empty() && !has_conflict => {
                 format!("would come from {step}, whose conditions never hold together")
             }
             (Some((Some(step), _)), _) => format!("would come from {step}, but"),
