@@ -11,9 +11,10 @@ NUMBER or ACTION  take a step        undo       take the last one back
 why-not ACTION    what blocks it     hint       ask the planner
 actions           what you can do    state      every fact that holds
 goal              what is left       plan       your steps so far
-save FILE         write your steps   quit";
-const COMMANDS: [&str; 10] =
-    ["undo", "why-not", "hint", "actions", "state", "goal", "plan", "save", "help", "quit"];
+why FACT          why it holds       save FILE  write your steps
+quit";
+const COMMANDS: [&str; 11] =
+    ["undo", "why", "why-not", "hint", "actions", "state", "goal", "plan", "save", "help", "quit"];
 const HINT_TIME: Duration = Duration::from_secs(5);
 
 /// Step through a world at a prompt
@@ -67,7 +68,7 @@ impl Walk {
         match (&*word.to_lowercase(), rest.trim()) {
             ("help" | "?", "") => Ok(HELP.into()),
             ("actions", "") => Ok(self.menu()),
-            ("state", "") => Ok(self.session.now().initial_lines().join("\n")),
+            ("state", "") => Ok(self.session.state().join("\n")),
             ("goal", "") => Ok(self.goal()),
             ("plan", "") => Ok(self.session.steps().join("\n")),
             ("hint", "") => self.hint(),
@@ -75,6 +76,7 @@ impl Walk {
                 Some(changes) => self.describe(&changes),
                 None => "There is nothing to undo.".into(),
             }),
+            ("why", fact) if !choices.contains(&format!("({line})")) => self.session.why(fact),
             ("why-not", action) => self.session.why_not(action),
             ("save", file) if !file.is_empty() && !choices.contains(&format!("({line})")) => {
                 self.save(file)

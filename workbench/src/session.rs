@@ -1,6 +1,8 @@
 //! A person walking through a world, one step at a time.
 
-use questlab_pddl::{Error, GroundOptions, Model, PlanText, Policy, Source, Task, Verdict};
+use questlab_pddl::{
+    Error, GroundOptions, Model, OpId, PlanText, Policy, Source, State, Task, Verdict,
+};
 use questlab_search::planner::{Limits, Outcome, Preset, Strategy};
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -19,6 +21,8 @@ pub struct PlaySession {
     steps: Vec<String>,
     /// The task as it stands after the steps.
     now: Model,
+    /// The same in the ground task, which also knows how the constraints stand.
+    state: State,
     choices: Vec<String>,
 }
 
@@ -59,6 +63,19 @@ fn read_steps(text: &str) -> Result<PlanText, Error> {
     PlanText::read(&Source::new("input", text))
 }
 
+fn lines(model: &Model) -> Vec<String> {
+    [model.initial_lines(), model.derived_lines()].concat()
+}
+
+/// Applies the first applicable operator of this name, if there is one.
+pub(crate) fn take_named(task: &Task, state: &mut State, step: &str) -> Option<OpId> {
+    let mut applicable = Vec::new();
+    task.applicable(state.view(), &mut applicable);
+    let op = applicable.into_iter().find(|&op| task.operator_name(op) == step)?;
+    task.apply(state, op);
+    Some(op)
+}
+
 impl PlaySession {
     /// A session at the start of a task.
     pub fn new(model: Model, options: GroundOptions) -> Result<Self, Error> {
@@ -69,11 +86,12 @@ impl PlaySession {
             now: model.clone(),
             start: model,
             options,
+            state: task.initial_state(),
             task,
             steps: Vec::new(),
             choices: Vec::new(),
         };
-        session.go_to(Vec::new())?;
+        session.restart(&[])?;
         Ok(session)
     }
 
@@ -95,13 +113,15 @@ impl PlaySession {
     /// Takes the steps of a text, written as in a plan file. An error says what blocks one, and
     /// changes nothing.
     pub fn take(&mut self, steps: &str) -> Result<Changes, Error> {
-        self.go_to([self.steps.clone(), read_steps(steps)?.calls()].concat())
+        let steps = read_steps(steps)?;
+        let next = self.now.after(&steps)?;
+        Ok(self.advance(next, &steps.calls()))
     }
 
     /// Takes the last step back. `None` at the start.
     pub fn undo(&mut self) -> Result<Option<Changes>, Error> {
         let earlier = self.steps.split_last().map(|(_, earlier)| earlier.to_vec());
-        earlier.map(|steps| self.go_to(steps)).transpose()
+        earlier.map(|steps| self.restart(&steps)).transpose()
     }
 
     /// What keeps an action from being taken, in words. It may lack some arguments.
@@ -109,12 +129,24 @@ impl PlaySession {
         self.now.why_not(&read_steps(action)?)
     }
 
+    /// The facts and values as they stand, and then the derived facts.
+    pub fn state(&self) -> Vec<String> {
+        lines(&self.now)
+    }
+
+    /// Why a fact holds or does not, in words. A derived one is traced through its rules.
+    pub fn why(&self, fact: &str) -> Result<String, Error> {
+        self.now.why(fact, &self.options)
+    }
+
     /// Asks the planner within `limits`, through which another thread can cancel it.
     pub fn hint(&self, limits: &Limits) -> Result<Hint, Error> {
-        let task = Task::ground(&self.now, &[], &self.options)?;
+        let operators: Vec<_> = (0..self.task.operators().len()).map(OpId::new).collect();
+        let task = self.task.part(&operators, self.state.view(), self.task.goal()).for_planning();
         let mut limits = limits.clone();
         limits.max_expansions.get_or_insert(HINT_EXPANSIONS);
-        Ok(match Strategy::new(Preset::Anytime, &task, 1).run(&task, &limits, |_| {})?.outcome {
+        let preset = if task.has_no_negative_costs() { Preset::Anytime } else { Preset::First };
+        Ok(match Strategy::new(preset, &task, 1).run(&task, &limits, |_| {})?.outcome {
             Outcome::Solved(plan) => Hint::Plan(task.operator_names(&plan.steps)),
             Outcome::Unsolvable => Hint::Unreachable,
             _ => Hint::Unknown,
@@ -123,7 +155,7 @@ impl PlaySession {
 
     /// The steps taken, and whether they reach the goal.
     pub fn report(&self) -> PlayReport {
-        let goal_reached = self.now.goal_status().iter().all(|&(_, holds)| holds);
+        let goal_reached = self.task.goal().holds(self.state.view());
         PlayReport { plan: self.steps.clone(), goal_reached }
     }
 
@@ -136,25 +168,27 @@ impl PlaySession {
     }
 
     /// Makes these the steps taken.
-    fn go_to(&mut self, steps: Vec<String>) -> Result<Changes, Error> {
+    fn restart(&mut self, steps: &[String]) -> Result<Changes, Error> {
         let next = self.start.after(&read_steps(&steps.concat())?)?;
-        let [before, after] =
-            [&self.now, &next].map(|model| BTreeSet::from_iter(model.initial_lines()));
-        let mut state = self.task.initial_state();
-        let mut applicable = Vec::new();
-        self.task.applicable(state.view(), &mut applicable);
-        for step in &steps {
-            if let Some(&op) = applicable.iter().find(|&&op| self.task.operator_name(op) == *step) {
-                self.task.apply(&mut state, op);
-            }
-            self.task.applicable(state.view(), &mut applicable);
+        self.steps.clear();
+        self.state = self.task.initial_state();
+        Ok(self.advance(next, steps))
+    }
+
+    /// Adds steps, which lead to `next`.
+    fn advance(&mut self, next: Model, steps: &[String]) -> Changes {
+        let [before, after] = [&self.now, &next].map(|model| BTreeSet::from_iter(lines(model)));
+        for step in steps {
+            take_named(&self.task, &mut self.state, step);
         }
+        let mut applicable = Vec::new();
+        self.task.applicable(self.state.view(), &mut applicable);
         self.now = next;
-        self.steps = steps;
+        self.steps.extend_from_slice(steps);
         self.choices = self.task.operator_names(&applicable);
-        Ok(Changes {
+        Changes {
             removed: before.difference(&after).cloned().collect(),
             added: after.difference(&before).cloned().collect(),
-        })
+        }
     }
 }
