@@ -1,11 +1,13 @@
-//! Changes to the initial state, and how likely it is that the author meant each.
+//! How likely it is that the author meant a change to the initial state.
 //!
 //! A lower cost is likelier. The signs are those of a forgotten line: a link without its way back,
 //! an object that stands nowhere, a place that nothing leads to.
 
-use super::{Need, Repair};
+use super::Need;
+use super::edit::Edit;
+use super::values::ValueLikelihood;
 use crate::hash::SymbolSet;
-use crate::model::{Expression, Formula, GroundAtom, Model, ObjectId, Stated, SymbolId};
+use crate::model::{Effect, Formula, GroundAtom, Model, ObjectId, SymbolId};
 use crate::validate::Situation;
 use bitvec::vec::BitVec;
 use std::collections::{HashMap, HashSet};
@@ -16,27 +18,19 @@ pub(super) const GRANTS_GOAL: u32 = 10_000;
 pub(super) const SECOND_PLACE: u32 = 50;
 /// Up to this cost, an edit has a clear sign of a forgotten line.
 pub(super) const FORGOTTEN: u32 = 9;
+/// What it adds to the cost of a new fact that it takes the place of another.
+const MISTYPED: u32 = 6;
+/// With more initial facts than this, their variants are too many to try.
+const MAX_REPLACED: usize = 200;
 const MAX_ATOMS_PER_PREDICATE: usize = 50_000;
-
-#[derive(Clone, Debug, PartialEq)]
-pub(super) enum Edit {
-    Fact(GroundAtom, bool),
-    Value(GroundAtom, f64),
-}
-
-impl Edit {
-    pub(super) fn atom(&self) -> (&GroundAtom, bool) {
-        match self {
-            Self::Fact(atom, _) => (atom, true),
-            Self::Value(atom, _) => (atom, false),
-        }
-    }
-}
 
 pub(super) struct Likelihood<'m> {
     model: &'m Model,
     initial: Situation<'m>,
+    values: ValueLikelihood<'m>,
     goals: HashSet<GroundAtom>,
+    has_one_goal: bool,
+    passed_on: HashSet<SymbolId>,
     changing: BitVec,
     derived: BitVec,
     /// The predicates that some action adds.
@@ -47,21 +41,76 @@ pub(super) struct Likelihood<'m> {
     mirrored: Vec<(u32, u32)>,
     /// For each predicate and position, whether most objects of its type stand there in some fact.
     is_usually_filled: Vec<Vec<bool>>,
+    /// For each predicate and position, whether no object stands there twice.
+    is_one_each: Vec<Vec<bool>>,
+    /// For each predicate, the functions that have values for nearly the same arguments.
+    companions: Vec<Vec<SymbolId>>,
     /// The objects that some fact relates to another. A fact about one object may be just its type.
     mentioned: HashSet<ObjectId>,
 }
 
+/// The predicates that actions only move, such as where the hero is: each that adds one needs one.
+fn passed_on(model: &Model) -> HashSet<SymbolId> {
+    let mut passed = model.added_predicates();
+    for action in &model.actions {
+        let needs = |symbol| {
+            action
+                .precondition
+                .iter()
+                .any(|part| matches!(part, Formula::Atom(atom) if atom.symbol == symbol))
+        };
+        for effect in &action.effects {
+            effect.walk(&mut |effect| {
+                if let Effect::Add(atom) = effect
+                    && !needs(atom.symbol)
+                {
+                    passed.remove(&atom.symbol);
+                }
+            });
+        }
+    }
+    passed
+}
+
+fn companions(model: &Model) -> Vec<Vec<SymbolId>> {
+    let of_predicate = |predicate: usize| {
+        let facts: Vec<_> =
+            model.initial_facts().filter(|fact| fact.symbol.index() == predicate).collect();
+        let is_companion = |&symbol: &SymbolId| {
+            let has_value = |fact: &&&GroundAtom| {
+                model.values.contains_key(&GroundAtom { symbol, objects: fact.objects.clone() })
+            };
+            let shared = facts.iter().filter(has_value).count();
+            shared >= 2
+                && facts.len() <= shared + 1
+                && model.values.keys().filter(|fluent| fluent.symbol == symbol).count()
+                    == shared + 1
+        };
+        (0..model.functions.len()).map(SymbolId::new).filter(is_companion).collect()
+    };
+    (0..model.predicates.len()).map(of_predicate).collect()
+}
+
 impl<'m> Likelihood<'m> {
-    pub(super) fn new(model: &'m Model, goals: &[Need<'_>]) -> Self {
+    pub(super) fn new(model: &'m Model, goals: &[Need<'_>], unvalued: &[GroundAtom]) -> Self {
         let mut this = Self {
             model,
             initial: Situation::initial(model),
+            values: ValueLikelihood::new(model, unvalued),
+            passed_on: passed_on(model),
+            has_one_goal: goals.len() == 1,
             goals: goals.iter().filter_map(Need::atom).collect(),
             changing: model.changing_predicates(),
             derived: model.derived_predicates(),
             added: model.added_predicates(),
             degrees: HashMap::new(),
             is_usually_filled: Vec::new(),
+            is_one_each: model
+                .predicates
+                .values()
+                .map(|signature| vec![true; signature.parameters.len()])
+                .collect(),
+            companions: companions(model),
             mirrored: vec![(0, 0); model.predicates.len()],
             mentioned: model
                 .initial_facts()
@@ -71,7 +120,9 @@ impl<'m> Likelihood<'m> {
         };
         for fact in model.initial_facts() {
             for (position, &object) in fact.objects.iter().enumerate() {
-                *this.degrees.entry((fact.symbol, position, object)).or_default() += 1;
+                let degree = this.degrees.entry((fact.symbol, position, object)).or_default();
+                *degree += 1;
+                this.is_one_each[fact.symbol.index()][position] &= *degree == 1;
             }
             this.mirrored[fact.symbol.index()].0 += 1;
             this.mirrored[fact.symbol.index()].1 += u32::from(this.has_mirror(fact));
@@ -99,6 +150,20 @@ impl<'m> Likelihood<'m> {
         self.model.init.get(fact).is_some_and(|stated| stated.value)
     }
 
+    /// Whether actions only move such facts, and there is none to move.
+    fn is_lost(&self, fact: &GroundAtom) -> bool {
+        self.mirrored[fact.symbol.index()].0 == 0 && self.passed_on.contains(&fact.symbol)
+    }
+
+    /// Whether some function has values for just the facts of its predicate, and for this one too,
+    /// as a road has its length.
+    fn has_companion(&self, fact: &GroundAtom) -> bool {
+        let has_value = |&symbol: &SymbolId| {
+            self.model.values.contains_key(&GroundAtom { symbol, objects: fact.objects.clone() })
+        };
+        self.companions[fact.symbol.index()].iter().any(has_value)
+    }
+
     fn has_mirror(&self, fact: &GroundAtom) -> bool {
         (1..fact.objects.len()).any(|at| {
             let mut mirror = fact.clone();
@@ -120,26 +185,34 @@ impl<'m> Likelihood<'m> {
         let is_placed = degrees.len() == 1 || degrees.first().is_some_and(|&degree| degree > 0);
         let surprise = |(position, &degree): (usize, &u32)| match degree {
             0 if self.is_usually_filled[predicate][position] => 0,
-            0 => 6,
+            // Where no object stands twice, a new one is what to expect.
+            0 if self.is_one_each[predicate][position] => 2,
+            0 => 4,
             _ => 2 + degree.min(3),
         };
         let cost = match () {
-            () if is_layout && self.has_mirror(fact) => {
-                if 2 * mirrored + 1 >= stated {
-                    2
-                } else {
-                    8
-                }
+            () if is_layout
+                && self.has_mirror(fact)
+                && 2 * mirrored + 1 >= stated
+                && (mirrored > 0 || degrees.len() == 2) =>
+            {
+                2
             }
+            () if is_layout && self.has_mirror(fact) && degrees.len() == 2 => 8,
+            () if is_layout && self.has_companion(fact) => 2,
+            () if self.is_lost(fact) => 3,
             // Something is asked for that neither `:init` nor any action ever supplies.
             () if stated == 0 && !self.added.contains(&fact.symbol) => 5,
-            () if is_layout => 6 + degrees.iter().enumerate().map(surprise).sum::<u32>(),
-            () if stated > 0 && is_stray => {
-                4 + degrees.iter().filter(|&&degree| degree == 0).count() as u32
+            () if is_layout => {
+                let total: u32 = degrees.iter().enumerate().map(surprise).sum();
+                // A predicate that is stated once may well be meant to hold once.
+                6 + 2 * total / degrees.len().max(2) as u32
+                    + if stated == 1 && degrees.len() == 1 { 4 } else { 0 }
             }
+            () if is_stray => 4 + degrees.iter().filter(|&&degree| degree == 0).count() as u32,
             () if !self.added.contains(&fact.symbol) && !is_placed => 7,
             () if stated > 0 && is_placed => SECOND_PLACE,
-            () if is_stray || stated > 0 => 20,
+            () if stated > 0 => 20,
             () => 30,
         };
         cost + if repeats { 40 } else { 0 }
@@ -150,59 +223,67 @@ impl<'m> Likelihood<'m> {
             _ if self.derived[fact.symbol.index()] || self.is_initial(&fact) == value => {
                 return None;
             }
-            _ if self.goals.contains(&fact) => GRANTS_GOAL,
+            _ if self.goals.contains(&fact) && (self.has_one_goal || !self.is_lost(&fact)) => {
+                GRANTS_GOAL
+            }
             true => self.cost_of_adding(&fact),
             false => 35,
         };
         Some((cost, Edit::Fact(fact, value)))
     }
 
-    fn value_edits(&self, fluent: &GroundAtom, values: &[f64]) -> Vec<(u32, Edit)> {
-        let old = self.model.values.get(fluent).map(|stated| stated.value);
-        let values = values.iter().filter(|&&value| value.is_finite() && Some(value) != old);
-        let first = if old.is_some() { 25 } else { 4 };
-        (first..).zip(values.map(|&value| Edit::Value(fluent.clone(), value))).collect()
-    }
-
     /// The edits that could each meet a need at once.
     pub(super) fn edits_for(&self, need: &Need<'_>) -> Vec<(u32, Edit)> {
-        let Formula::Compare(_, sides, _) = need.formula else {
-            return need
-                .atom()
-                .and_then(|fact| self.fact_edit(fact, need.wanted))
-                .into_iter()
-                .collect();
+        let Some((_, sides)) = need.comparison() else {
+            // A goal that was lost from `:init` is a repair alone, and never beside other edits.
+            let is_goal = need.atom().is_some_and(|fact| self.goals.contains(&fact));
+            let edit = need.atom().and_then(|fact| self.fact_edit(fact, need.wanted));
+            return Vec::from_iter(
+                edit.map(|(cost, edit)| (if is_goal { GRANTS_GOAL } else { cost }, edit)),
+            );
         };
         let mut edits = Vec::new();
         for (side, other) in [(&sides[0], &sides[1]), (&sides[1], &sides[0])] {
             let bound = self.initial.value(other, &need.binding);
             side.for_each_fluent(&mut |atom| {
-                edits.extend(self.value_edits(
-                    &atom.bind(&need.binding),
-                    &[bound, bound + 1.0, bound - 1.0, 2.0 * bound + 2.0, 10.0 * bound],
-                ))
+                edits.extend(
+                    self.values
+                        .edits(&atom.bind(&need.binding), &[bound, bound + 1.0, bound - 1.0]),
+                )
             });
         }
         edits
     }
 
-    /// Numbers of the size that the task uses.
-    fn likely_values(&self) -> Vec<f64> {
-        let mut largest =
-            self.model.values.values().fold(1.0, |most: f64, stated| most.max(stated.value));
-        self.model.for_each_formula(|formula, _| {
-            if let Formula::Compare(_, sides, _) = formula {
-                sides.iter().for_each(|side| {
-                    if let Expression::Number(value) = side {
-                        largest = largest.max(*value)
+    /// Each initial fact with one argument changed, as if the author had mistyped it.
+    pub(super) fn replacements(&self, goals: &[Need<'_>]) -> Vec<(u32, Vec<Edit>)> {
+        let mut sets = Vec::new();
+        for old in self.model.initial_facts().filter(|_| self.model.init.len() <= MAX_REPLACED) {
+            let removal = Edit::Fact(old.clone(), false);
+            let without = self.model.edited(std::slice::from_ref(&removal));
+            let likelihood = Likelihood::new(&without, goals, &[]);
+            // A fact that fits in well is unlikely to be the wrong one.
+            let fit = (MISTYPED + FORGOTTEN)
+                .saturating_sub(likelihood.cost_of_adding(old) / 2)
+                .min(MISTYPED + 3);
+            for (position, parameter) in
+                self.model.predicates[old.symbol.index()].parameters.iter().enumerate()
+            {
+                for &object in self
+                    .initial
+                    .members(parameter.ty)
+                    .iter()
+                    .filter(|&&object| object != old.objects[position])
+                {
+                    let mut new = old.clone();
+                    new.objects[position] = object;
+                    if let Some((cost, addition)) = likelihood.fact_edit(new, true) {
+                        sets.push((cost + fit, vec![addition, removal.clone()]));
                     }
-                });
+                }
             }
-        });
-        let mut values =
-            vec![0.0, 1.0, largest, 2.0 * largest, 5.0 * largest, 10.0 * largest, 100.0 * largest];
-        values.dedup();
-        values
+        }
+        sets
     }
 
     /// Every edit of one line that some condition could notice, likeliest first.
@@ -226,45 +307,8 @@ impl<'m> Likelihood<'m> {
                     .filter_map(|fact| self.fact_edit(fact, value)),
             );
         }
-        let values = self.likely_values();
-        for (index, signature) in self.model.functions.values().enumerate() {
-            edits.extend(
-                atoms(SymbolId::new(index), signature)
-                    .flat_map(|fluent| self.value_edits(&fluent, &values)),
-            );
-        }
+        edits.extend(self.values.single_edits());
         edits.sort_by_key(|&(cost, _)| cost);
         edits
-    }
-}
-
-impl Model {
-    pub(super) fn edited(&self, edits: &[Edit]) -> Self {
-        let (mut model, span) = (self.clone(), Default::default());
-        for edit in edits.iter().cloned() {
-            match edit {
-                Edit::Fact(fact, value) => _ = model.init.insert(fact, Stated { value, span }),
-                Edit::Value(fluent, value) => {
-                    _ = model.values.insert(fluent, Stated { value, span })
-                }
-            }
-        }
-        model
-    }
-
-    pub(super) fn repair(&self, edits: &[Edit], plan: &[String]) -> Repair {
-        let mut repair = Repair { add: Vec::new(), remove: Vec::new(), plan: plan.to_vec() };
-        for edit in edits {
-            match edit {
-                Edit::Fact(fact, true) => repair.add.push(self.fact_text(fact)),
-                Edit::Fact(fact, false) => repair.remove.push(self.fact_text(fact)),
-                Edit::Value(fluent, value) => {
-                    let stating = |value: f64| format!("(= {} {value})", self.fluent_text(fluent));
-                    repair.add.push(stating(*value));
-                    repair.remove.extend(self.values.get(fluent).map(|old| stating(old.value)));
-                }
-            }
-        }
-        repair
     }
 }
