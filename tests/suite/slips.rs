@@ -1,0 +1,101 @@
+//! Each initial fact and value of two sound tasks, removed or altered in turn.
+
+use crate::support::{model, repository, task};
+use questlab::pddl::lifted::Atom;
+use questlab::pddl::{GroundOptions, Model, Repair};
+use questlab::search::planner::{Limits, Outcome, Preset, Strategy, explain};
+use std::collections::BTreeSet;
+
+/// A statement of `:init`, and what was put in its place.
+struct Slip {
+    right: String,
+    wrong: String,
+    /// How a repair's `add` starts if it mends this.
+    mended_by: String,
+}
+
+/// The fact with one argument changed to the next object of its type, for each argument.
+fn altered(model: &Model, fact: &Atom) -> Vec<String> {
+    let objects = model.objects();
+    let alter = |position: usize| {
+        let own = objects.iter().position(|object| object.name == fact.arguments[position])?;
+        let mut others = objects[own + 1..].iter().chain(&objects[..own]);
+        let mut changed = fact.clone();
+        changed.arguments[position]
+            .clone_from(&others.find(|object| object.ty == objects[own].ty)?.name);
+        Some(changed.to_string())
+    };
+    (0..fact.arguments.len()).filter_map(alter).collect()
+}
+
+fn slips(model: &Model) -> Vec<Slip> {
+    let mut slips = Vec::new();
+    for fact in model.initial_atoms() {
+        for wrong in [String::new()].into_iter().chain(altered(model, &fact)) {
+            slips.push(Slip { right: fact.to_string(), wrong, mended_by: fact.to_string() });
+        }
+    }
+    for (fluent, value) in model.initial_values() {
+        let others = [0.0, (value / 2.0).floor(), 10.0 * value.max(1.0)];
+        let others: BTreeSet<_> = others
+            .iter()
+            .filter(|&&other| other != value)
+            .map(|other| format!("(= {fluent} {other})"))
+            .collect();
+        for wrong in [String::new()].into_iter().chain(others) {
+            slips.push(Slip {
+                right: format!("(= {fluent} {value})"),
+                wrong,
+                mended_by: format!("(= {fluent} "),
+            });
+        }
+    }
+    slips
+}
+
+impl Slip {
+    /// It must put the statement back, with any value that works, and may take the wrong one out.
+    fn is_undone_by(&self, repair: &Repair) -> bool {
+        matches!(&repair.add[..], [only] if only.starts_with(&self.mended_by))
+            && repair.remove.iter().all(|removed| *removed == self.wrong)
+    }
+}
+
+/// Of the slips that leave no plan, how many the first repair undoes.
+fn undone(name: &str) -> (usize, usize) {
+    let read =
+        |file| std::fs::read_to_string(repository("tests/mistakes").join(name).join(file)).unwrap();
+    let (domain, problem) = (read("domain.pddl"), read("problem.pddl"));
+    let (mut undone, mut unsolvable) = (0, 0);
+    for slip in slips(&model(&domain, &problem)) {
+        let broken = model(&domain, &problem.replacen(&slip.right, &slip.wrong, 1));
+        let task = task(&broken);
+        let report =
+            Strategy::new(Preset::First, &task, 1).run(&task, &Limits::default(), |_| {}).unwrap();
+        if report.outcome == Outcome::Unsolvable {
+            let repairs = explain(&broken, &GroundOptions::default()).unwrap().repairs;
+            let is_undone = repairs.first().is_some_and(|repair| slip.is_undone_by(repair));
+            let offered: Vec<_> = repairs
+                .iter()
+                .map(|repair| format!("+{} -{}", repair.add.concat(), repair.remove.concat()))
+                .collect();
+            println!("{is_undone} {} -> {}: {}", slip.right, slip.wrong, offered.join(" | "));
+            unsolvable += 1;
+            undone += usize::from(is_undone);
+        }
+    }
+    println!("{name}: {undone} of {unsolvable}");
+    (undone, unsolvable)
+}
+
+#[test]
+#[ignore = "takes minutes"]
+fn the_first_repair_undoes_four_slips_in_five() {
+    let [circuit, survival] = std::thread::scope(|scope| {
+        ["no-mistake-circuit", "no-mistake-survival"]
+            .map(|name| scope.spawn(|| undone(name)))
+            .map(|thread| thread.join().unwrap())
+    });
+    let (undone, unsolvable) = (circuit.0 + survival.0, circuit.1 + survival.1);
+    assert!(unsolvable > 50 && 5 * undone >= 4 * unsolvable, "{undone} of {unsolvable}");
+}
