@@ -8,14 +8,17 @@ mod cases;
 mod core_properties;
 mod embedding;
 mod engines;
+mod field_cases;
 mod folders;
 mod guided;
 mod hostile;
 #[cfg(unix)]
 mod lifted;
 mod limits;
+mod metrics;
 mod misreads;
 mod numeric;
+mod pasted;
 mod plan_files;
 mod planner;
 mod player_model;
@@ -30,6 +33,7 @@ mod released;
 mod runner;
 mod show;
 #[cfg(unix)]
+mod slips;
 mod slurm;
 mod spaces;
 mod stored;
