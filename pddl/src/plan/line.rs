@@ -45,14 +45,15 @@ fn is_name(word: &str) -> bool {
 
 /// Takes off a step number or a time, such as `step 3:`, `1.`, `0.000:` or `-`.
 fn without_label(text: &str) -> (Option<f64>, &str) {
-    let has_word = text.get(..5).is_some_and(|start| start.eq_ignore_ascii_case("step "));
-    let numbered = if has_word { text[5..].trim_start() } else { text };
+    let after_word =
+        text.split_once(is_space).filter(|(word, _)| word.eq_ignore_ascii_case("step"));
+    let numbered = after_word.map_or(text, |(_, rest)| rest.trim_start());
     let rest = numbered.trim_start_matches(|c: char| c.is_ascii_digit() || c == '.');
     let number = &numbered[..numbered.len() - rest.len()];
     if let Some((time, rest)) = number.parse().ok().zip(rest.trim_start().strip_prefix(':')) {
         (Some(time), rest.trim_start())
     } else if number.starts_with(|c: char| c.is_ascii_digit())
-        && rest.starts_with([' ', '\t', '(', ')'])
+        && rest.starts_with(|c| is_space(c) || c == '(' || c == ')')
     {
         (None, rest.trim_start_matches(')').trim_start())
     } else {
@@ -103,9 +104,10 @@ impl Scanner<'_> {
                 .split_once(')')
                 .filter(|(inner, _)| !inner.contains('('))?;
             steps.push(self.step(inner.split_whitespace(), rest, after)?);
-            rest =
-                without_label(without_duration(after.trim_start()).trim_start_matches([',', ' ']))
-                    .1;
+            rest = without_label(
+                without_duration(after.trim_start()).trim_start_matches(',').trim_start(),
+            )
+            .1;
         }
         Some(steps)
     }
@@ -116,7 +118,7 @@ impl Scanner<'_> {
         while !rest.is_empty() {
             let (head, opened) = rest.split_once('(')?;
             let (inner, after) = opened.split_once(')')?;
-            let is_cost = head.ends_with(' ') && inner.parse::<f64>().is_ok();
+            let is_cost = head.ends_with(is_space) && inner.parse::<f64>().is_ok();
             let words: Vec<_> = if is_cost {
                 head.split_whitespace().collect()
             } else {
@@ -125,11 +127,11 @@ impl Scanner<'_> {
                     .chain(inner.split(',').map(str::trim).filter(|_| !inner.is_empty()))
                     .collect()
             };
-            if !words.iter().all(|word| is_name(word) && !word.contains(' ')) {
+            if !words.iter().all(|word| is_name(word) && !word.contains(is_space)) {
                 return None;
             }
             steps.push(self.step(words.into_iter(), rest, after)?);
-            rest = without_duration(after.trim_start()).trim_start_matches([',', ' ', ']']);
+            rest = without_duration(after.trim_start()).trim_start_matches([',', ']']).trim_start();
         }
         Some(steps)
     }

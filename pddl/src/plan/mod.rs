@@ -130,6 +130,7 @@ mod tests {
             "1. (go a b)\n2. (rest)",
             "(go a\n  b) (rest)",
             "[go(a, b), rest()]",
+            "step\u{A0}0:\u{A0}GO\u{A0}A B\n1: REST",
         ] {
             let plan = PlanText::read(&Source::new("plan", text)).unwrap();
             assert_eq!(plan.calls(), ["(go a b)", "(rest)"], "{text}");
