@@ -12,6 +12,8 @@ use std::collections::{BTreeSet, VecDeque};
 const MAX_NODES: usize = 5_000;
 const MAX_SETS: usize = 40;
 const MAX_CAUSES: usize = 40;
+/// A chain should follow the author's own ways before it asks for a door that no repair bears out.
+const NEW_LAYOUT: u32 = 40;
 const NEVER: u32 = u32::MAX;
 
 struct Node<'m> {
@@ -170,7 +172,25 @@ impl<'r, 'm> Graph<'r, 'm> {
     /// come the fluents of the comparisons that it ends at.
     pub(super) fn causes(&self, repair: &[Edit]) -> (Vec<Cause>, Vec<GroundAtom>) {
         let is_repaired = |edit: &Edit| repair.iter().any(|part| part.atom() == edit.atom());
-        let best = self.choose(|(cost, edit)| if is_repaired(edit) { 0 } else { cost + 1 }, 1);
+        let changing = self.reach.model.changing_predicates();
+        let price = |(cost, edit): &(u32, Edit)| match edit {
+            _ if is_repaired(edit) => 0,
+            Edit::Fact(fact, _) if !changing[fact.symbol.index()] => cost + NEW_LAYOUT,
+            _ => cost + 1,
+        };
+        let mut best = self.choose(price, 1);
+        if let [Edit::Fact(moved, true), Edit::Fact(_, false)] = repair {
+            // The fact is in the wrong place, so the chain should end at what it does there.
+            let is_moved =
+                |&blocker: &usize| self.nodes[blocker].need.atom().as_ref() == Some(moved);
+            for (node, (_, choice)) in self.nodes.values().zip(&mut best) {
+                let is_nearest =
+                    matches!(*choice, Choice::Way(way) if node.ways[way].1.iter().any(is_moved));
+                if is_nearest && node.need.atom().is_some() && node.ways.len() > 1 {
+                    *choice = Choice::None;
+                }
+            }
+        }
         let mut order = self.derivation(&best);
         if order.len() > MAX_CAUSES {
             order.drain(MAX_CAUSES / 2..order.len() - MAX_CAUSES / 2);

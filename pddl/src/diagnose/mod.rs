@@ -74,15 +74,7 @@ impl Model {
             |edit: &Edit| matches!(edit, Edit::Fact(fact, true) if likelihood.is_layout(fact));
         let is_telling =
             |repair: &&Found| repair.cost <= FORGOTTEN || !repair.edits.iter().any(is_door);
-        // Where a fact is in the wrong place, the chain should show what it does there.
-        let moves_a_fact = |repair: &&Found| {
-            repair.edits.iter().any(|edit| matches!(edit, Edit::Fact(_, false)))
-                && repair.edits.len() > 1
-        };
-        let followed = found
-            .first()
-            .filter(|first| is_telling(first) && !moves_a_fact(first))
-            .map_or(&[][..], |repair| &repair.edits);
+        let followed = found.first().filter(is_telling).map_or(&[][..], |repair| &repair.edits);
         let texts = |needs: &[Need<'_>]| needs.iter().map(|need| need.text(self)).collect();
         Ok(Explanation {
             unreachable_goals: texts(&unreachable),
