@@ -54,19 +54,27 @@ fn slips(model: &Model) -> Vec<Slip> {
 }
 
 impl Slip {
-    /// It must put the statement back, with any value that works, and may take the wrong one out.
-    fn is_undone_by(&self, repair: &Repair) -> bool {
+    /// It puts the statement back, with any value that works, and takes out no other.
+    fn is_restored_by(&self, repair: &Repair) -> bool {
         matches!(&repair.add[..], [only] if only.starts_with(&self.mended_by))
             && repair.remove.iter().all(|removed| *removed == self.wrong)
     }
 }
 
-/// Of the slips that leave no plan, how many the first repair undoes.
-fn undone(name: &str) -> (usize, usize) {
+/// Of the slips that leave no plan, how many the first repair mends.
+#[derive(Debug, Default)]
+struct Score {
+    unsolvable: usize,
+    restored: usize,
+    /// Those where, beyond that, no wrong fact is left behind.
+    undone: usize,
+}
+
+fn score(name: &str) -> Score {
     let read =
         |file| std::fs::read_to_string(repository("tests/mistakes").join(name).join(file)).unwrap();
     let (domain, problem) = (read("domain.pddl"), read("problem.pddl"));
-    let (mut undone, mut unsolvable) = (0, 0);
+    let mut score = Score::default();
     for slip in slips(&model(&domain, &problem)) {
         let broken = model(&domain, &problem.replacen(&slip.right, &slip.wrong, 1));
         let task = task(&broken);
@@ -74,28 +82,32 @@ fn undone(name: &str) -> (usize, usize) {
             Strategy::new(Preset::First, &task, 1).run(&task, &Limits::default(), |_| {}).unwrap();
         if report.outcome == Outcome::Unsolvable {
             let repairs = explain(&broken, &GroundOptions::default()).unwrap().repairs;
-            let is_undone = repairs.first().is_some_and(|repair| slip.is_undone_by(repair));
-            let offered: Vec<_> = repairs
-                .iter()
-                .map(|repair| format!("+{} -{}", repair.add.concat(), repair.remove.concat()))
-                .collect();
-            println!("{is_undone} {} -> {}: {}", slip.right, slip.wrong, offered.join(" | "));
-            unsolvable += 1;
-            undone += usize::from(is_undone);
+            let first = repairs.first().filter(|repair| slip.is_restored_by(repair));
+            // A removal leaves nothing to take out, and nor does a change into a fact that was there.
+            let is_clean =
+                |repair: &Repair| problem.contains(&slip.wrong) || !repair.remove.is_empty();
+            score.unsolvable += 1;
+            score.restored += usize::from(first.is_some());
+            score.undone += usize::from(first.is_some_and(is_clean));
         }
     }
-    println!("{name}: {undone} of {unsolvable}");
-    (undone, unsolvable)
+    println!("{name}: {score:?}");
+    score
 }
 
 #[test]
 #[ignore = "takes minutes"]
-fn the_first_repair_undoes_four_slips_in_five() {
+fn the_first_repair_puts_back_four_lost_statements_in_five() {
     let [circuit, survival] = std::thread::scope(|scope| {
         ["no-mistake-circuit", "no-mistake-survival"]
-            .map(|name| scope.spawn(|| undone(name)))
+            .map(|name| scope.spawn(|| score(name)))
             .map(|thread| thread.join().unwrap())
     });
-    let (undone, unsolvable) = (circuit.0 + survival.0, circuit.1 + survival.1);
-    assert!(unsolvable > 50 && 5 * undone >= 4 * unsolvable, "{undone} of {unsolvable}");
+    let unsolvable = circuit.unsolvable + survival.unsolvable;
+    assert!(unsolvable > 50);
+    assert!(
+        5 * (circuit.restored + survival.restored) >= 4 * unsolvable,
+        "{circuit:?} {survival:?}"
+    );
+    assert!(4 * (circuit.undone + survival.undone) >= 3 * unsolvable, "{circuit:?} {survival:?}");
 }

@@ -47,6 +47,7 @@ pub(super) struct Likelihood<'m> {
     companions: Vec<Vec<SymbolId>>,
     /// The objects that some fact relates to another. A fact about one object may be just its type.
     mentioned: HashSet<ObjectId>,
+    in_some_fact: HashSet<ObjectId>,
 }
 
 /// The predicates that actions only move, such as where the hero is: each that adds one needs one.
@@ -70,6 +71,10 @@ fn passed_on(model: &Model) -> HashSet<SymbolId> {
         }
     }
     passed
+}
+
+fn repeats_an_object(fact: &GroundAtom) -> bool {
+    fact.objects.iter().collect::<HashSet<_>>().len() < fact.objects.len()
 }
 
 fn companions(model: &Model) -> Vec<Vec<SymbolId>> {
@@ -112,6 +117,7 @@ impl<'m> Likelihood<'m> {
                 .collect(),
             companions: companions(model),
             mirrored: vec![(0, 0); model.predicates.len()],
+            in_some_fact: model.initial_facts().flat_map(|fact| fact.objects.clone()).collect(),
             mentioned: model
                 .initial_facts()
                 .filter(|fact| fact.objects.len() > 1)
@@ -164,6 +170,23 @@ impl<'m> Likelihood<'m> {
         self.companions[fact.symbol.index()].iter().any(has_value)
     }
 
+    /// An initial fact that differs from this one in one argument, and looks like a slip for it: it
+    /// lacks the way back or the value that its fellows have, or names one object twice.
+    pub(super) fn mistyped_form(&self, fact: &GroundAtom) -> Option<&'m GroundAtom> {
+        let (stated, mirrored) = self.mirrored[fact.symbol.index()];
+        let is_odd = |old: &GroundAtom| {
+            self.has_mirror(fact) && 2 * mirrored >= stated && !self.has_mirror(old)
+                || self.has_companion(fact) && !self.has_companion(old)
+                || repeats_an_object(old)
+        };
+        let differences = |old: &GroundAtom| {
+            old.objects.iter().zip(&fact.objects).filter(|(a, b)| a != b).count()
+        };
+        self.model
+            .initial_facts()
+            .find(|old| old.symbol == fact.symbol && differences(old) == 1 && is_odd(old))
+    }
+
     fn has_mirror(&self, fact: &GroundAtom) -> bool {
         (1..fact.objects.len()).any(|at| {
             let mut mirror = fact.clone();
@@ -178,9 +201,11 @@ impl<'m> Likelihood<'m> {
             self.degrees.get(&(fact.symbol, position, object)).copied().unwrap_or(0)
         };
         let degrees: Vec<u32> = fact.objects.iter().enumerate().map(degree).collect();
-        let repeats = fact.objects.iter().collect::<HashSet<_>>().len() < fact.objects.len();
+
         let is_stray = fact.objects.len() > 1
             && fact.objects.iter().any(|object| !self.mentioned.contains(object));
+        let has_unused_object =
+            fact.objects.iter().any(|object| !self.in_some_fact.contains(object));
         let (predicate, is_layout) = (fact.symbol.index(), self.is_layout(fact));
         let is_placed = degrees.len() == 1 || degrees.first().is_some_and(|&degree| degree > 0);
         let surprise = |(position, &degree): (usize, &u32)| match degree {
@@ -200,7 +225,8 @@ impl<'m> Likelihood<'m> {
             }
             () if is_layout && self.has_mirror(fact) && degrees.len() == 2 => 8,
             () if is_layout && self.has_companion(fact) => 2,
-            () if self.is_lost(fact) => 3,
+            // Many quests end where they began.
+            () if self.is_lost(fact) => 3 - u32::from(self.goals.contains(fact)),
             // Something is asked for that neither `:init` nor any action ever supplies.
             () if stated == 0 && !self.added.contains(&fact.symbol) => 5,
             () if is_layout => {
@@ -209,13 +235,15 @@ impl<'m> Likelihood<'m> {
                 6 + 2 * total / degrees.len().max(2) as u32
                     + if stated == 1 && degrees.len() == 1 { 4 } else { 0 }
             }
-            () if is_stray => 4 + degrees.iter().filter(|&&degree| degree == 0).count() as u32,
+            () if is_stray && (stated > 0 || has_unused_object) => {
+                4 + degrees.iter().filter(|&&degree| degree == 0).count() as u32
+            }
             () if !self.added.contains(&fact.symbol) && !is_placed => 7,
             () if stated > 0 && is_placed => SECOND_PLACE,
-            () if stated > 0 => 20,
+            () if is_stray || stated > 0 => 20,
             () => 30,
         };
-        cost + if repeats { 40 } else { 0 }
+        cost + if repeats_an_object(fact) { 40 } else { 0 }
     }
 
     fn fact_edit(&self, fact: GroundAtom, value: bool) -> Option<(u32, Edit)> {

@@ -123,7 +123,10 @@ impl<'r, 'p> Repairer<'r, 'p> {
             }
         }
         let mut best = self.ranked();
-        best.iter_mut().for_each(|repair| self.tighten(repair));
+        for repair in &mut best {
+            self.tighten(repair);
+            self.drop_mistyped(repair, likelihood);
+        }
         best
     }
 
@@ -180,6 +183,16 @@ impl<'r, 'p> Repairer<'r, 'p> {
             best.push(ranked.remove(next.unwrap_or(0)).1);
         }
         best
+    }
+
+    /// Takes out the fact that an added one was evidently meant to be.
+    fn drop_mistyped(&mut self, repair: &mut Found, likelihood: &Likelihood<'_>) {
+        let [added @ Edit::Fact(fact, true)] = &repair.edits[..] else { return };
+        let Some(old) = likelihood.mistyped_form(fact) else { return };
+        let edits = vec![added.clone(), Edit::Fact(old.clone(), false)];
+        if let Trial::Solved(plan) = self.trials.run(&self.model.edited(&edits), Effort::Quick) {
+            *repair = Found { cost: repair.cost, edits, plan };
+        }
     }
 
     /// Brings a value that was only far enough as near to the old one as still gives a plan.
