@@ -86,6 +86,10 @@ fn score(name: &str) -> Score {
             // A removal leaves nothing to take out, and nor does a change into a fact that was there.
             let is_clean =
                 |repair: &Repair| problem.contains(&slip.wrong) || !repair.remove.is_empty();
+            if !first.is_some_and(is_clean) {
+                let offered: Vec<_> = repairs.iter().map(|one| (&one.add, &one.remove)).collect();
+                println!("{} became `{}`: {offered:?}", slip.right, slip.wrong);
+            }
             score.unsolvable += 1;
             score.restored += usize::from(first.is_some());
             score.undone += usize::from(first.is_some_and(is_clean));
@@ -97,7 +101,7 @@ fn score(name: &str) -> Score {
 
 #[test]
 #[ignore = "takes minutes"]
-fn the_first_repair_puts_back_four_lost_statements_in_five() {
+fn the_first_repair_undoes_four_slips_in_five() {
     let [circuit, survival] = std::thread::scope(|scope| {
         ["no-mistake-circuit", "no-mistake-survival"]
             .map(|name| scope.spawn(|| score(name)))
@@ -105,9 +109,5 @@ fn the_first_repair_puts_back_four_lost_statements_in_five() {
     });
     let unsolvable = circuit.unsolvable + survival.unsolvable;
     assert!(unsolvable > 50);
-    assert!(
-        5 * (circuit.restored + survival.restored) >= 4 * unsolvable,
-        "{circuit:?} {survival:?}"
-    );
-    assert!(4 * (circuit.undone + survival.undone) >= 3 * unsolvable, "{circuit:?} {survival:?}");
+    assert!(5 * (circuit.undone + survival.undone) >= 4 * unsolvable, "{circuit:?} {survival:?}");
 }

@@ -171,13 +171,14 @@ impl<'m> Likelihood<'m> {
     }
 
     /// An initial fact that differs from this one in one argument, and looks like a slip for it: it
-    /// lacks the way back or the value that its fellows have, or names one object twice.
+    /// lacks the way back or the value that its fellows have, names one object twice, or doubles up.
     pub(super) fn mistyped_form(&self, fact: &GroundAtom) -> Option<&'m GroundAtom> {
         let (stated, mirrored) = self.mirrored[fact.symbol.index()];
         let is_odd = |old: &GroundAtom| {
             self.has_mirror(fact) && 2 * mirrored >= stated && !self.has_mirror(old)
                 || self.has_companion(fact) && !self.has_companion(old)
                 || repeats_an_object(old)
+                || self.doubles_up(old, fact)
         };
         let differences = |old: &GroundAtom| {
             old.objects.iter().zip(&fact.objects).filter(|(a, b)| a != b).count()
@@ -185,6 +186,16 @@ impl<'m> Likelihood<'m> {
         self.model
             .initial_facts()
             .find(|old| old.symbol == fact.symbol && differences(old) == 1 && is_odd(old))
+    }
+
+    /// Whether, beside `new`, `old` alone is a second fact about its first object.
+    fn doubles_up(&self, old: &GroundAtom, new: &GroundAtom) -> bool {
+        let is_fellow = |fact: &&GroundAtom| fact.symbol == old.symbol && *fact != old;
+        let fellows: Vec<_> = self.model.initial_facts().filter(is_fellow).chain([new]).collect();
+        let subjects: HashSet<_> = fellows.iter().map(|fact| fact.objects.first()).collect();
+        fellows.len() > 1
+            && subjects.len() == fellows.len()
+            && subjects.contains(&old.objects.first())
     }
 
     fn has_mirror(&self, fact: &GroundAtom) -> bool {

@@ -40,7 +40,7 @@ pub(super) struct Found {
 
 pub(super) struct Repairer<'r, 'p> {
     model: &'r Model,
-    guesses_left: usize,
+    max_guesses: usize,
     trials: &'r mut Trials<'p>,
     found: Vec<Found>,
 }
@@ -51,8 +51,8 @@ fn is_modest((cost, edits): &Candidate) -> bool {
 
 impl<'r, 'p> Repairer<'r, 'p> {
     pub(super) fn new(reach: &Reach<'r>, trials: &'r mut Trials<'p>) -> Self {
-        let guesses_left = MAX_GUESSING / (100 + reach.size + reach.model.init.len());
-        Self { model: reach.model, guesses_left, trials, found: Vec::new() }
+        let max_guesses = MAX_GUESSING / (100 + reach.size + reach.model.init.len());
+        Self { model: reach.model, max_guesses, trials, found: Vec::new() }
     }
 
     /// Up to three, likeliest first.
@@ -85,25 +85,7 @@ impl<'r, 'p> Repairer<'r, 'p> {
             .replacements(goals)
             .into_iter()
             .filter(|candidate| candidate.0 < SECOND_PLACE);
-        let guesses = singles
-            .iter()
-            .cloned()
-            .chain(replacements)
-            .filter(|guess| !suggested.iter().any(|known| known.1 == guess.1));
-        let mut all: Vec<_> = suggested
-            .iter()
-            .cloned()
-            .map(|one| (one, false))
-            .chain(guesses.map(|one| (one, true)))
-            .collect();
-        all.sort_by_key(|(candidate, _)| candidate.0);
-        for (candidate, is_guess) in all {
-            if is_guess && self.guesses_left == 0 {
-                continue;
-            }
-            self.guesses_left -= usize::from(is_guess);
-            self.attempt(candidate, Effort::Quick);
-        }
+        self.try_quickly(&suggested, singles.iter().cloned().chain(replacements));
 
         let beside_likeliest = suggested.first().map(|(base_cost, base)| {
             singles
@@ -128,6 +110,19 @@ impl<'r, 'p> Repairer<'r, 'p> {
             self.drop_mistyped(repair, likelihood);
         }
         best
+    }
+
+    /// Tries all that the causes suggest, and as many guesses as the budget allows.
+    fn try_quickly(&mut self, suggested: &[Candidate], guesses: impl Iterator<Item = Candidate>) {
+        let mut guesses: Vec<_> =
+            guesses.filter(|guess| !suggested.iter().any(|known| known.1 == guess.1)).collect();
+        guesses.sort_by_key(|guess| guess.0);
+        guesses.truncate(self.max_guesses);
+        let mut all = [suggested, &guesses].concat();
+        all.sort_by_key(|candidate| candidate.0);
+        for candidate in all {
+            self.attempt(candidate, Effort::Quick);
+        }
     }
 
     /// Candidates come cheapest first.
