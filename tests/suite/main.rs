@@ -18,6 +18,7 @@ mod limits;
 mod metrics;
 mod misreads;
 mod numeric;
+mod object_fluents;
 mod pasted;
 mod plan_files;
 mod planner;
