@@ -5,7 +5,7 @@ use crate::session::take_named;
 use crate::validate::{as_cost, validate};
 use questlab_pddl::{
     Diagnostic, Error, ErrorKind, Explanation, GroundOptions, Model, Objective, OpId, PlanText,
-    Source, Task, tidy,
+    Source, Task,
 };
 use questlab_search::planner::{
     Limit, Limits, Outcome, Preset, Proof, Strategy, explain, optimise,
@@ -146,6 +146,9 @@ pub struct Planner<'m> {
     strategy: Strategy,
     /// Whether the best plan is wanted, under a metric that the cheapest plan may not be best by.
     optimises: bool,
+    has_additive_metric: bool,
+    /// Whether a cheapest plan is a best one by the metric.
+    is_cheapest_best: bool,
 }
 
 impl<'m> Planner<'m> {
@@ -157,12 +160,21 @@ impl<'m> Planner<'m> {
 
     pub(crate) fn on(model: &'m Model, task: Task, request: PlanRequest) -> Result<Self, Error> {
         let mut strategy = request.search.strategy(&task)?;
-        let optimises = request.search.wants_best()
-            && !(model.has_additive_metric() && task.has_no_negative_costs());
+        let has_additive_metric = model.has_additive_metric();
+        let is_cheapest_best = has_additive_metric && task.has_no_negative_costs();
+        let optimises = request.search.wants_best() && !is_cheapest_best;
         if optimises {
             strategy = Strategy::new(Preset::First, &task, request.search.threads);
         }
-        Ok(Self { model, request, task, strategy, optimises })
+        Ok(Self {
+            model,
+            request,
+            task,
+            strategy,
+            optimises,
+            has_additive_metric,
+            is_cheapest_best,
+        })
     }
 
     /// What the user should know about the choice of search.
@@ -192,9 +204,7 @@ impl<'m> Planner<'m> {
         let mut searched = self
             .strategy
             .run(&self.task, limits, |plan| show(&mut report, &self.task, &plan.steps))?;
-        report.optimal = searched.is_optimal
-            && self.model.has_additive_metric()
-            && self.task.has_no_negative_costs();
+        report.optimal = searched.is_optimal && self.is_cheapest_best;
         if let Some(first) = report.plan.clone().filter(|_| self.optimises) {
             let before = limits.expanded();
             let proof =
@@ -230,15 +240,10 @@ impl<'m> Planner<'m> {
     fn record(&self, report: &mut PlanReport, task: &Task, steps: &[OpId]) {
         let names = task.operator_names(steps);
         report.status = PlanStatus::Solved;
-        let mut state = task.initial_state();
-        let mut cost = 0.0;
-        for &op in steps {
-            cost = tidy(cost + task.operator(op).cost(state.view()));
-            task.apply(&mut state, op);
-        }
+        let (_, cost) = task.replay(steps);
         report.cost = Some(cost);
         report.metric = self.model.metric_at_cost(cost);
-        if !self.model.has_additive_metric()
+        if !self.has_additive_metric
             && let Ok(plan) = PlanText::read(&Source::new("plan", names.join("\n")))
         {
             let checked = validate(self.model, &plan);

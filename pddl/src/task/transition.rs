@@ -35,6 +35,17 @@ impl Task {
         state.next_key = key;
     }
 
+    /// The state that a plan ends in, and its cost. Each step must be applicable.
+    pub fn replay(&self, steps: &[OpId]) -> (State, f64) {
+        let mut state = self.initial_state();
+        let mut cost = 0.0;
+        for &op in steps {
+            cost = crate::tidy(cost + self.operator(op).cost(state.view()));
+            self.apply(&mut state, op);
+        }
+        (state, cost)
+    }
+
     /// Sets basic facts and fluents from outside, as a game may.
     pub fn overwrite(&self, state: &mut State, literals: &[Literal], values: &[(FluentId, f64)]) {
         let mut key = std::mem::take(&mut state.next_key);

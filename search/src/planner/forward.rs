@@ -137,11 +137,6 @@ impl Space for Forward<'_> {
 
 impl Plan {
     pub(super) fn costed(task: &Task, steps: Vec<OpId>) -> Self {
-        let (mut state, mut cost) = (task.initial_state(), 0.0);
-        for &op in &steps {
-            cost = questlab_pddl::tidy(cost + task.operator(op).cost(state.view()));
-            task.apply(&mut state, op);
-        }
-        Self { steps, cost }
+        Self { cost: task.replay(&steps).1, steps }
     }
 }

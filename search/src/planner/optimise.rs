@@ -79,13 +79,7 @@ fn path_to(records: &[Record], state: StateId) -> Vec<OpId> {
 
 /// The cost and the final cost of a plan, together. Infinity if the metric is undefined.
 fn worth(objective: &Objective, steps: &[OpId]) -> f64 {
-    let task = objective.task();
-    let mut state = task.initial_state();
-    let mut total = 0.0;
-    for &op in steps {
-        total = tidy(total + task.operator(op).cost(state.view()));
-        task.apply(&mut state, op);
-    }
+    let (state, total) = objective.task().replay(steps);
     objective.final_cost(state.view()).map_or(f64::INFINITY, |last| total + last)
 }
 
