@@ -26,6 +26,9 @@
 //! ```
 
 mod ascii;
+#[doc(hidden)]
+#[allow(missing_docs)]
+pub mod bits;
 mod diagnose;
 mod diagnostic;
 mod excerpt;

@@ -1,9 +1,9 @@
 //! What novelty sees of a state with numbers (Chen and Thiébaux 2024): its facts, the linear
 //! conditions that hold in it, and how far it is from each of the others.
 
-use super::bits;
 use super::relaxation::Subgoal;
 use indexmap::IndexMap;
+use questlab_pddl::bits;
 use questlab_pddl::{StateRef, Task};
 
 pub(super) struct Features {

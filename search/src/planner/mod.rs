@@ -4,7 +4,6 @@
 //! improve on each other. [`solve_with`] takes your own [`Heuristic`].
 
 mod best_first;
-mod bits;
 mod config;
 mod explain;
 mod features;

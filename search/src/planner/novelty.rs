@@ -2,7 +2,7 @@
 //! novelty 1 if it is the first with some fact, 2 if the first with some pair, and otherwise 3.
 //! To be the first that comes so near to some numeric condition is like having a new fact.
 
-use super::bits;
+use questlab_pddl::bits;
 
 /// Tables of pairs stop growing at this many words in all, and then count nothing as new.
 const MAX_WORDS: usize = 1 << 24;

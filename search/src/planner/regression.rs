@@ -4,13 +4,13 @@
 //! A subgoal with a pair that cannot hold together is dropped.
 
 use super::best_first::Space;
-use super::bits;
 use super::config::{Config, HeuristicKind};
 use super::heuristics::h2::H2;
 use super::outcome::Plan;
 use super::relaxation::{Exploration, Lists, Proposition, Relaxation, UNREACHED};
 use super::strips::{Companions, Strips};
 use crate::StateId;
+use questlab_pddl::bits;
 use questlab_pddl::{Error, OpId, Task};
 use std::rc::Rc;
 

@@ -3,9 +3,9 @@
 
 use super::landmark_graph::LandmarkGraph;
 use super::{Heuristic, Node};
-use crate::planner::bits;
 use crate::planner::relaxation::{Lists, Relaxation};
 use questlab_pddl::Task;
+use questlab_pddl::bits;
 use std::rc::Rc;
 
 pub(super) struct LandmarkCount {

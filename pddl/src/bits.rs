@@ -1,33 +1,33 @@
 //! Sets of small numbers as raw words, for hot loops.
 
 #[inline]
-pub(super) fn contains(set: &[u64], item: usize) -> bool {
+pub fn contains(set: &[u64], item: usize) -> bool {
     set[item / 64] >> (item % 64) & 1 == 1
 }
 
 #[inline]
-pub(super) fn insert(set: &mut [u64], item: usize) {
+pub fn insert(set: &mut [u64], item: usize) {
     set[item / 64] |= 1 << (item % 64);
 }
 
 #[inline]
-pub(super) fn remove(set: &mut [u64], item: usize) {
+pub fn remove(set: &mut [u64], item: usize) {
     set[item / 64] &= !(1 << (item % 64));
 }
 
 #[inline]
-pub(super) fn is_subset(set: &[u64], of: &[u64]) -> bool {
+pub fn is_subset(set: &[u64], of: &[u64]) -> bool {
     set.iter().zip(of).all(|(set, of)| set & !of == 0)
 }
 
 #[inline]
-pub(super) fn unite(set: &mut [u64], with: &[u64]) {
+pub fn unite(set: &mut [u64], with: &[u64]) {
     set.iter_mut().zip(with).for_each(|(set, with)| *set |= with);
 }
 
 /// The members, in ascending order.
 #[inline]
-pub(super) fn ones(words: impl IntoIterator<Item = u64>) -> impl Iterator<Item = usize> {
+pub fn ones(words: impl IntoIterator<Item = u64>) -> impl Iterator<Item = usize> {
     words.into_iter().enumerate().flat_map(|(index, word)| {
         let rest = |&word: &u64| Some(word & (word - 1)).filter(|&rest| rest != 0);
         let tails = std::iter::successors((word != 0).then_some(word), rest);
