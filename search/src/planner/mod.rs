@@ -5,10 +5,12 @@
 
 mod best_first;
 mod config;
+mod cost_queue;
 mod explain;
 mod features;
 mod forward;
 mod heuristics;
+mod lists;
 mod novelty;
 mod open_list;
 mod optimise;

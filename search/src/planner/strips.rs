@@ -1,7 +1,8 @@
 //! A STRIPS task over the propositions of its relaxation, and the pairs of them that cannot hold
 //! together. A negative literal is a proposition of its own, which the opposite effect deletes.
 
-use super::relaxation::{Lists, Proposition, Relaxation, TRUE};
+use super::relaxation::{Proposition, Relaxation, TRUE};
+use crate::planner::lists::Lists;
 use questlab_pddl::bits;
 use questlab_pddl::task::Literal;
 use questlab_pddl::{OpId, Task};

@@ -3,7 +3,8 @@
 //! Labels give the single ones (Zhu and Givan 2003). Chaining back from their first achievers gives
 //! the disjunctions, and what must hold just before each (Richter, Helmert and Westphal 2008).
 
-use crate::planner::relaxation::{GOAL, Lists, Proposition, Relaxation, TRUE};
+use crate::planner::lists::Lists;
+use crate::planner::relaxation::{GOAL, Proposition, Relaxation, TRUE};
 use indexmap::IndexSet;
 use questlab_pddl::Task;
 use std::collections::{BTreeMap, VecDeque};

@@ -3,7 +3,8 @@
 
 use super::landmark_graph::LandmarkGraph;
 use super::{Heuristic, Node};
-use crate::planner::relaxation::{Lists, Relaxation};
+use crate::planner::lists::Lists;
+use crate::planner::relaxation::Relaxation;
 use questlab_pddl::Task;
 use questlab_pddl::bits;
 use std::rc::Rc;

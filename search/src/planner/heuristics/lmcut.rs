@@ -6,9 +6,9 @@
 //! Beck 2022).
 
 use super::{Heuristic, Node};
-use crate::planner::relaxation::{
-    CostQueue, GOAL, Gain, Lists, Proposition, Relaxation, UNREACHED,
-};
+use crate::planner::cost_queue::CostQueue;
+use crate::planner::lists::Lists;
+use crate::planner::relaxation::{GOAL, Gain, Proposition, Relaxation, UNREACHED};
 use std::rc::Rc;
 
 /// With numbers, costs are shared out in parts this much smaller.

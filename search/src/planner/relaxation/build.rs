@@ -1,7 +1,8 @@
 //! Translates a task into its relaxation.
 
 use super::subgoals::{Gain, Growth, Subgoal};
-use super::{GOAL, Lists, Proposition, Relaxation, TRUE, UNREAD};
+use super::{GOAL, Proposition, Relaxation, TRUE, UNREAD};
+use crate::planner::lists::Lists;
 use questlab_pddl::task::{
     Arithmetic, Change, Comparison, Condition, Effect, Literal, Operator, Sum, Test,
 };

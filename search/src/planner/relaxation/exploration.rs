@@ -3,9 +3,8 @@
 //! For a numeric subgoal it is paid for as often as it must be repeated.
 
 use super::{GOAL, Gain, Proposition, Relaxation};
+use crate::planner::cost_queue::CostQueue;
 use questlab_pddl::StateRef;
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
 
 pub(in crate::planner) const UNREACHED: u32 = u32::MAX;
 
@@ -13,64 +12,6 @@ pub(in crate::planner) const UNREACHED: u32 = u32::MAX;
 const CEILING: u32 = 1 << 30;
 
 const COUNT_BITS: u32 = 26;
-
-/// Costs below this have a bucket each; the rare higher ones share a heap.
-const BUCKETS: usize = 1 << 10;
-
-/// A priority queue whose keys never fall below the last one taken.
-pub(in crate::planner) struct CostQueue {
-    buckets: Vec<Vec<Proposition>>,
-    current: usize,
-    end: usize,
-    overflow: BinaryHeap<Reverse<(u32, Proposition)>>,
-}
-
-impl CostQueue {
-    pub(in crate::planner) fn new() -> Self {
-        Self { buckets: vec![Vec::new(); BUCKETS], current: 0, end: 0, overflow: BinaryHeap::new() }
-    }
-
-    pub(in crate::planner) fn clear(&mut self) {
-        self.buckets[..self.end].iter_mut().for_each(Vec::clear);
-        self.overflow.clear();
-        (self.current, self.end) = (0, 0);
-    }
-
-    #[inline]
-    pub(in crate::planner) fn push(&mut self, cost: u32, proposition: Proposition) {
-        match self.buckets.get_mut(cost as usize) {
-            Some(bucket) => {
-                bucket.push(proposition);
-                self.end = self.end.max(cost as usize + 1);
-            }
-            None => self.overflow.push(Reverse((cost, proposition))),
-        }
-    }
-
-    #[inline]
-    pub(in crate::planner) fn pop(&mut self) -> Option<(u32, Proposition)> {
-        while self.current < self.end {
-            if let Some(proposition) = self.buckets[self.current].pop() {
-                return Some((self.current as u32, proposition));
-            }
-            self.current += 1;
-        }
-        self.overflow.pop().map(|Reverse(entry)| entry)
-    }
-
-    /// Replaces `batch` with propositions of the lowest cost, and returns that cost.
-    #[inline]
-    fn pop_batch(&mut self, batch: &mut Vec<Proposition>) -> Option<u32> {
-        let (cost, last) = self.pop()?;
-        batch.clear();
-        self.buckets
-            .get_mut(cost as usize)
-            .into_iter()
-            .for_each(|bucket| std::mem::swap(bucket, batch));
-        batch.push(last);
-        Some(cost)
-    }
-}
 
 pub(in crate::planner) struct Exploration {
     pub(in crate::planner) costs: Vec<u32>,

@@ -6,15 +6,14 @@
 
 mod build;
 mod exploration;
-mod lists;
 mod plan;
 mod subgoals;
 
-pub(super) use exploration::{CostQueue, Exploration, UNREACHED};
-pub(super) use lists::Lists;
+pub(super) use exploration::{Exploration, UNREACHED};
 pub(super) use plan::RelaxedPlan;
 pub(super) use subgoals::{Gain, Subgoal};
 
+use super::lists::Lists;
 use questlab_pddl::task::{Comparison, Condition, Literal};
 use questlab_pddl::{FactId, OpId, StateRef, Task};
 

@@ -2,8 +2,12 @@
 //!
 //! Every successor is in some queue, so empty queues prove that there is no plan.
 
+mod lazy;
+mod space;
+
+pub(super) use space::Space;
+
 use super::config::{Config, Search};
-use super::features::Features;
 use super::novelty::Novelty;
 use super::open_list::{Entry, OpenList, Priority};
 use super::outcome::{Limit, Limits, Outcome, Plan, Report};
@@ -19,49 +23,6 @@ const TURNS_PER_CHECK: u64 = 16;
 const MAX_JUMP: u32 = 10_000;
 
 const EFFORT_PER_LOOKUP: u64 = 50;
-
-/// A graph whose nodes have keys of one length. One node at a time is *entered*.
-pub(super) trait Space {
-    /// The first node, unless the task is plainly unsolvable.
-    fn start(&self) -> Option<Vec<u64>>;
-    fn heuristic_count(&self) -> usize;
-    /// About how many basic steps it takes to evaluate a node.
-    fn effort(&self) -> u64 {
-        1
-    }
-    fn enter(&mut self, key: &[u64]);
-    fn is_goal(&self) -> bool;
-    /// Replaces `out` with the edges that leave the entered node, lowest id first.
-    fn operators(&mut self, out: &mut Vec<OpId>);
-    /// Writes the key at the end of such an edge, and returns the edge's cost.
-    fn follow(&self, op: OpId, key: &mut [u64]) -> Result<f64, Error>;
-    /// Writes each heuristic's estimate for a node, or with no key the entered one.
-    /// False for a proven dead end.
-    fn evaluate(
-        &mut self,
-        key: Option<&[u64]>,
-        lineage: (StateId, Option<StateId>),
-        out: &mut [f64],
-    ) -> bool;
-    /// Adds the operators that the heuristics prefer for the node last evaluated.
-    fn preferred(&self, _out: &mut Vec<OpId>) {}
-    /// How often in a row they would take one of those.
-    fn repeats(&self, _op: OpId) -> u32 {
-        1
-    }
-    /// What novelty should see of the entered node, if not the bits of its key.
-    fn features(&mut self) -> Option<&Features> {
-        None
-    }
-    /// Tells the heuristics of the entered node, which is passed without an estimate.
-    fn pass(&mut self, _lineage: (StateId, Option<StateId>)) {}
-    /// Whether an operator is an edge of the entered node.
-    fn allows(&self, _op: OpId) -> bool {
-        false
-    }
-    /// The plan for a path from the first node to a goal.
-    fn plan(&self, path: Vec<OpId>) -> Plan;
-}
 
 #[derive(Clone, Copy)]
 struct Record {
@@ -346,98 +307,6 @@ impl<S: Space> Searcher<'_, S> {
                 self.queue(child, Some(id));
             }
         }
-        Ok(())
-    }
-
-    fn expand_lazily(&mut self, id: StateId) -> Result<(), Error> {
-        let parent = (id != START).then_some(self.records[id.index()].parent);
-        if !self.space.evaluate(None, (id, parent), &mut self.estimates) {
-            return Ok(());
-        }
-        self.expanded += 1;
-        let mut is_progress = false;
-        for (lowest, &estimate) in self.lowest.iter_mut().zip(&self.estimates) {
-            is_progress |= estimate < *lowest;
-            *lowest = lowest.min(estimate);
-        }
-        if is_progress {
-            self.open.boost_preferred();
-        }
-        self.space.operators(&mut self.operators);
-        self.preferred.clear();
-        self.space.preferred(&mut self.preferred);
-        let first = self.edges.len();
-        self.edges
-            .extend(self.preferred.iter().filter(|op| self.operators.binary_search(op).is_ok()));
-        self.edges[first..].sort_unstable();
-        self.operators.retain(|op| self.edges[first..].binary_search(op).is_err());
-        if self.config.jumps {
-            let is_repeated = |op: &OpId| self.space.repeats(*op) > 1;
-            let jumps: Vec<_> = self.edges[first..].iter().copied().filter(is_repeated).collect();
-            self.repeats.resize(first, 1);
-            self.repeats.extend(jumps.iter().map(|&op| self.space.repeats(op)));
-            self.edges.splice(first..first, jumps);
-        }
-        let (preferred, heuristics) = (first..self.edges.len(), self.estimates.len());
-        self.edges.extend(&self.operators);
-        let entry = |end: usize| {
-            (first < end).then_some(Entry { state: id, edges: first as u32..end as u32 })
-        };
-        let Some(all) = entry(self.edges.len()) else { return Ok(()) };
-        for heuristic in 0..heuristics {
-            let priority = self.priority(id, heuristic);
-            self.open.push(heuristic, priority, all.clone());
-            if let Some(entry) = entry(preferred.end).filter(|_| self.config.preferred) {
-                self.open.push(heuristics + heuristic, priority, entry);
-            }
-        }
-        if let Some((novelty, values)) = &mut self.novelty {
-            let value = self.estimates[heuristics - 1] as f32;
-            values.resize(self.records.len(), f32::NAN);
-            let known = parent
-                .filter(|parent| values[parent.index()] == value)
-                .map(|parent| self.registry.key(parent));
-            let rank = match self.space.features() {
-                Some(features) => {
-                    novelty.of(value.into(), &features.bits, None, &features.distances)
-                }
-                None => novelty.of(value.into(), self.registry.key(id), known, &[]),
-            };
-            values[id.index()] = value;
-            let priority =
-                Priority::new(f64::from(rank) * 1e9 + f64::from(value), self.estimates[0]);
-            self.open.push(heuristics * (1 + usize::from(self.config.preferred)), priority, all);
-        }
-        if self.config.lookahead && is_progress {
-            self.look_ahead(id)?;
-        }
-        Ok(())
-    }
-
-    /// Takes as many of the preferred operators as will apply, in their order (Vidal 2004).
-    /// The states on the way stay open: the first is queued, and each leads to the next.
-    fn look_ahead(&mut self, mut id: StateId) -> Result<(), Error> {
-        let mut steps = 0;
-        let repeats = |op| if self.config.jumps { self.space.repeats(op) } else { 1 };
-        let mut wanted: Vec<_> = self.preferred.iter().map(|&op| (op, repeats(op))).collect();
-        while !self.space.is_goal()
-            && steps < MAX_JUMP
-            && let Some(position) = wanted.iter().position(|&(op, _)| self.space.allows(op))
-        {
-            let (op, repeats) = &mut wanted[position];
-            let child = self.reach(id, *op, repeats)?;
-            if *repeats == 0 || child.is_none() {
-                wanted.remove(position);
-            }
-            if self.config.jumps || child.is_some() {
-                self.space.enter(self.registry.key(child.unwrap_or(id)));
-            }
-            if let Some(child) = child {
-                self.space.pass((child, Some(id)));
-                (id, steps) = (child, steps + 1);
-            }
-        }
-        self.ahead = (steps > 1).then_some(id);
         Ok(())
     }
 }

@@ -1,0 +1,49 @@
+//! What the best-first loop needs to know of the graph that it searches.
+
+use crate::StateId;
+use crate::planner::features::Features;
+use crate::planner::outcome::Plan;
+use questlab_pddl::{Error, OpId};
+
+/// A graph whose nodes have keys of one length. One node at a time is *entered*.
+pub(in crate::planner) trait Space {
+    /// The first node, unless the task is plainly unsolvable.
+    fn start(&self) -> Option<Vec<u64>>;
+    fn heuristic_count(&self) -> usize;
+    /// About how many basic steps it takes to evaluate a node.
+    fn effort(&self) -> u64 {
+        1
+    }
+    fn enter(&mut self, key: &[u64]);
+    fn is_goal(&self) -> bool;
+    /// Replaces `out` with the edges that leave the entered node, lowest id first.
+    fn operators(&mut self, out: &mut Vec<OpId>);
+    /// Writes the key at the end of such an edge, and returns the edge's cost.
+    fn follow(&self, op: OpId, key: &mut [u64]) -> Result<f64, Error>;
+    /// Writes each heuristic's estimate for a node, or with no key the entered one.
+    /// False for a proven dead end.
+    fn evaluate(
+        &mut self,
+        key: Option<&[u64]>,
+        lineage: (StateId, Option<StateId>),
+        out: &mut [f64],
+    ) -> bool;
+    /// Adds the operators that the heuristics prefer for the node last evaluated.
+    fn preferred(&self, _out: &mut Vec<OpId>) {}
+    /// How often in a row they would take one of those.
+    fn repeats(&self, _op: OpId) -> u32 {
+        1
+    }
+    /// What novelty should see of the entered node, if not the bits of its key.
+    fn features(&mut self) -> Option<&Features> {
+        None
+    }
+    /// Tells the heuristics of the entered node, which is passed without an estimate.
+    fn pass(&mut self, _lineage: (StateId, Option<StateId>)) {}
+    /// Whether an operator is an edge of the entered node.
+    fn allows(&self, _op: OpId) -> bool {
+        false
+    }
+    /// The plan for a path from the first node to a goal.
+    fn plan(&self, path: Vec<OpId>) -> Plan;
+}
