@@ -25,6 +25,11 @@ pub fn unite(set: &mut [u64], with: &[u64]) {
     set.iter_mut().zip(with).for_each(|(set, with)| *set |= with);
 }
 
+#[inline]
+pub fn intersect(set: &mut [u64], with: &[u64]) {
+    set.iter_mut().zip(with).for_each(|(set, with)| *set &= with);
+}
+
 /// The members, in ascending order.
 #[inline]
 pub fn ones(words: impl IntoIterator<Item = u64>) -> impl Iterator<Item = usize> {
