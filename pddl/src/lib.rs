@@ -33,6 +33,7 @@ mod diagnose;
 mod diagnostic;
 mod excerpt;
 mod files;
+pub mod finite;
 mod ground;
 pub mod hash;
 mod id;
