@@ -1,0 +1,157 @@
+//! Optimal search that picks its heuristic by measurement.
+//!
+//! The first heuristic starts alone, which settles an easy task before anything is prepared. Then
+//! each gets an A* of its own on the pruned task. Every A* has a bound below which there is no
+//! plan, so they can be compared: the one that needed the least work for a bound gets most of the
+//! next. Work is counted and not timed, so the same one wins on every machine.
+
+use super::best_first::{self, Searcher};
+use super::forward::Forward;
+use super::packing::Packing;
+use super::workshop::Workshop;
+use super::{Config, Limit, Limits, Outcome, PartKind, Plan, Report};
+use questlab_pddl::finite::FiniteTask;
+use questlab_pddl::{Error, Task};
+use std::rc::Rc;
+
+/// About a millisecond.
+const TURN: u64 = 500_000;
+const HEAD_START: u64 = 6 * TURN;
+/// However far behind a search is, it gets this share of the leader's work.
+const LEAST_SHARE: f64 = 1.0 / 32.0;
+/// One that prepares may yet catch up. It gets a full share until it has prepared this much, about
+/// a second, and this share after.
+const FAIR_PREPARATION: u64 = 500_000_000;
+const LEAST_SHARE_TO_GROW: f64 = 1.0 / 4.0;
+
+struct Runner<'c, 't> {
+    searcher: Searcher<'c, Forward<'t>>,
+    /// Each bound that it has reached, with the effort of searching until then.
+    bounds: Vec<(f64, u64)>,
+    /// Its effort, counted the dearer the further it was behind.
+    charged: f64,
+}
+
+impl Runner<'_, '_> {
+    fn searching(&self) -> u64 {
+        self.searcher.effort - self.searcher.preparation
+    }
+
+    /// What it took to reach a bound, if it has.
+    fn effort_for(&self, bound: f64) -> Option<u64> {
+        let first = self.bounds.partition_point(|&(reached, _)| reached < bound);
+        self.bounds.get(first).map(|&(_, effort)| effort)
+    }
+
+    /// The least work that any search took to get past its bound, over its own so far. If none has,
+    /// the same for getting to that bound.
+    fn share(&self, all: &[Self]) -> f64 {
+        let least = |bound: f64| all.iter().filter_map(|other| other.effort_for(bound)).min();
+        let bound = self.searcher.layer;
+        let (best, own) = match least(bound.next_up()) {
+            Some(best) => (best, self.searching()),
+            None => least(bound).zip(self.effort_for(bound)).unwrap_or_default(),
+        };
+        let floor = match self.searcher.preparation {
+            0 => LEAST_SHARE,
+            1..FAIR_PREPARATION => 1.0,
+            _ => LEAST_SHARE_TO_GROW,
+        };
+        ((best + TURN) as f64 / (own + TURN) as f64).clamp(floor, 1.0)
+    }
+}
+
+/// The configuration once for each of its heuristics.
+fn entrants(config: &Config) -> Vec<Config> {
+    let mut bare =
+        Config { heuristics: Vec::new(), contest: false, must_be_optimal: true, ..config.clone() };
+    let named: Vec<_> =
+        bare.recipes.extract_if(.., |it| it.kind() == PartKind::Heuristic).collect();
+    let built_in =
+        config.heuristics.iter().map(|&kind| Config { heuristics: vec![kind], ..bare.clone() });
+    let with = |recipe| Config { recipes: [&bare.recipes[..], &[recipe]].concat(), ..bare.clone() };
+    built_in.chain(named.into_iter().map(with)).collect()
+}
+
+fn start<'c, 't>(
+    config: &'c Config,
+    workshop: &Workshop<'t>,
+) -> Result<Option<Runner<'c, 't>>, Error> {
+    let parts = config.parts_from(workshop)?;
+    config.check_parts(workshop.task, &parts)?;
+    let packing = workshop.finite.get().and_then(|finite| Packing::new(workshop.task, finite));
+    let space = Forward::new(workshop.task, config, parts).packed(packing);
+    let searcher = best_first::start(space, config, None);
+    Ok(searcher.map(|searcher| Runner { searcher, bounds: Vec::new(), charged: 0.0 }))
+}
+
+/// Searches for about as long as the analysis would take, and says whether that settled it.
+fn head_start(task: &Task, first: &Config, limits: &Limits) -> Result<(Report, bool), Error> {
+    let mut plain = first.clone();
+    plain.recipes.retain(|recipe| recipe.kind() == PartKind::Heuristic);
+    let Some(Runner { mut searcher, .. }) =
+        start(&plain, &Workshop::new(task, limits, first.unit_costs))?
+    else {
+        return Ok((Report::new(Outcome::Unsolvable), true));
+    };
+    let outcome = searcher.run(limits, HEAD_START + FiniteTask::expected_work(task) / 2)?;
+    let is_settled = outcome.is_some();
+    Ok((searcher.report(outcome.unwrap_or(Outcome::GaveUp)), is_settled))
+}
+
+/// Takes turns until one search has the answer, or all have ended without.
+fn compete(
+    mut runners: Vec<Runner<'_, '_>>,
+    limits: &Limits,
+    mut ended: Report,
+) -> Result<Report, Error> {
+    let mut limits = limits.clone();
+    limits.max_memory = limits.max_memory.map(|most| most / runners.len() as u64);
+    let most_expansions = limits.max_expansions;
+    while let Some(next) =
+        (0..runners.len()).min_by(|&a, &b| runners[a].charged.total_cmp(&runners[b].charged))
+    {
+        let share = runners[next].share(&runners);
+        let others = runners.iter().map(|it| it.searcher.expanded).sum::<u64>()
+            - runners[next].searcher.expanded;
+        limits.max_expansions = most_expansions.map(|most| most - ended.expanded - others);
+        let runner = &mut runners[next];
+        let before = runner.searcher.effort;
+        let outcome = runner.searcher.run(&limits, before + TURN)?;
+        runner.charged += (runner.searcher.effort - before) as f64 / share;
+        if runner.bounds.last().is_none_or(|&(bound, _)| runner.searcher.layer > bound) {
+            runner.bounds.push((runner.searcher.layer, runner.searching()));
+        }
+        if let Some(outcome) = outcome {
+            let is_final =
+                !matches!(outcome, Outcome::GaveUp | Outcome::OutOfBudget(Limit::Memory));
+            ended = runners.remove(next).searcher.report(outcome).after(&ended);
+            if is_final {
+                break;
+            }
+        }
+    }
+    Ok(runners.iter().fold(ended, |all, other| all.after(&other.searcher.report(Outcome::GaveUp))))
+}
+
+pub(super) fn run(task: &Task, config: &Config, limits: &Limits) -> Result<Report, Error> {
+    let entrants = entrants(config);
+    let (opening, is_settled) = head_start(task, &entrants[0], limits)?;
+    if is_settled {
+        return Ok(opening);
+    }
+    let mut finite = FiniteTask::new(task, || !limits.is_over());
+    if finite.is_unsolvable() {
+        return Ok(Report::new(Outcome::Unsolvable).after(&opening));
+    }
+    let sources: Vec<_> = finite.operators().iter().map(|operator| operator.source).collect();
+    let pruned = finite.restrict(task);
+    let mut workshop = Workshop::new(&pruned, limits, config.unit_costs);
+    workshop.finite = Rc::new(finite).into();
+    let runners = entrants.iter().filter_map(|config| start(config, &workshop).transpose());
+    let mut report = compete(runners.collect::<Result<_, _>>()?, limits, opening)?;
+    if let Outcome::Solved(Plan { steps, .. }) = &mut report.outcome {
+        steps.iter_mut().for_each(|step| *step = sources[step.index()]);
+    }
+    Ok(report)
+}
