@@ -1,6 +1,6 @@
 //! Plays that head straight for the end condition, from the planner.
 
-use crate::planner::{Config, Limits, Outcome, Preset, Strategy, solve};
+use crate::planner::{Config, HeuristicKind, Limits, Outcome, Preset, Strategy, solve};
 use questlab_pddl::{OpId, State, Task};
 
 /// The first plan is worth far more effort than a shorter one: so many times the expansions.
@@ -92,7 +92,10 @@ impl Planner {
     fn improvers(&self) -> Vec<Config> {
         let quick =
             "lazy-astar,ff,landmarks,preferred,weight=2".parse().expect("it is well formed");
-        [vec![quick], Strategy::new(Preset::Optimal, &self.task, 1).schedule].concat()
+        // These searches are many and short, so they prepare nothing.
+        let [strong, weak] =
+            [HeuristicKind::LmCut, HeuristicKind::Hmax].map(|it| Config::weighted(it, 1.0));
+        vec![quick, if strong.check(&self.task).is_ok() { strong } else { weak }]
     }
 
     fn within(&self, most_steps: usize, config: &Config, limits: &Limits) -> Route {

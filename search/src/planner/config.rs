@@ -1,6 +1,7 @@
 //! One configuration of the search, and its text: `astar,backward,h2,weight=5`.
 
-use questlab_pddl::Diagnostic;
+use super::recipe::{Catalog, PartKind, Recipe, words};
+use questlab_pddl::{Diagnostic, Error};
 use std::fmt;
 use std::str::FromStr;
 use std::time::Duration;
@@ -76,12 +77,15 @@ named! {
         Distance = "distance",
         /// `ff`, with the steps that replace what its plan uses up.
         Supplies = "supplies",
+        /// Pattern databases and Cartesian abstractions under saturated cost partitioning, which
+        /// grow with the search. Admissible.
+        Scp = "scp",
     }
 }
 
 impl HeuristicKind {
     fn is_admissible(self) -> bool {
-        matches!(self, Self::Blind | Self::Hmax | Self::H2 | Self::LmCut)
+        matches!(self, Self::Blind | Self::Hmax | Self::H2 | Self::LmCut | Self::Scp)
     }
 }
 
@@ -95,6 +99,15 @@ pub struct Config {
     pub direction: Direction,
     /// Each has a queue of its own, and the queues take turns.
     pub heuristics: Vec<HeuristicKind>,
+    /// Further parts by name: heuristics, whose queues follow those, pruning, and an open list.
+    pub recipes: Vec<Recipe>,
+    /// The heuristic that breaks ties.
+    pub tie_breaker: Option<Recipe>,
+    /// Give each admissible heuristic an A* of its own, on the task less the operators that h2 rules
+    /// out. The one that raises its bound with the least work gets the most.
+    pub contest: bool,
+    /// Refuse to search with parts that cannot promise a cheapest plan.
+    pub must_be_optimal: bool,
     /// The weight of the heuristic.
     pub weight: f64,
     /// In a lazy search, add queues for the operators that the heuristics prefer.
@@ -122,6 +135,10 @@ impl Config {
             search: Search::AStar,
             direction: Direction::Forward,
             heuristics: vec![heuristic],
+            recipes: Vec::new(),
+            tie_breaker: None,
+            contest: false,
+            must_be_optimal: false,
             weight,
             preferred: false,
             novelty: false,
@@ -134,13 +151,43 @@ impl Config {
         }
     }
 
-    /// Whether any plan that it finds is a cheapest one.
+    /// Reads words separated by commas, which may name the catalog's parts.
+    pub fn parse(text: &str, catalog: &Catalog) -> Result<Self, Error> {
+        let mut config =
+            Self { heuristics: Vec::new(), ..Self::weighted(HeuristicKind::Hadd, 1.0) };
+        for word in words(text)? {
+            config.read_word(word, catalog)?;
+        }
+        if config.heuristics.is_empty() && !config.has_named(PartKind::Heuristic) {
+            config.heuristics.push(HeuristicKind::Hadd);
+        }
+        Ok(config)
+    }
+
+    /// Adds a part. A built-in heuristic's plain name goes to `heuristics`.
+    pub fn add(&mut self, recipe: Recipe) {
+        match recipe.built_in() {
+            Some(kind) => self.heuristics.push(kind),
+            None => self.recipes.push(recipe),
+        }
+    }
+
+    pub(super) fn has_named(&self, kind: PartKind) -> bool {
+        self.recipes.iter().any(|recipe| recipe.kind() == kind)
+    }
+
+    /// Whether any plan that it finds is a cheapest one. Named parts say so only once they are made,
+    /// so with those it answers for `must_be_optimal`, and [`Report`](super::Report) has the last word.
     pub fn is_optimal(&self) -> bool {
         let is_admissible = !self.unit_costs && self.heuristics.iter().all(|h| h.is_admissible());
-        self.search == Search::AStar
-            && self.weight <= 1.0
+        let has_one_queue = self.heuristics.len() == 1 || self.contest;
+        self.is_plain_astar()
             && is_admissible
-            && self.heuristics.len() == 1
+            && if self.recipes.is_empty() { has_one_queue } else { self.must_be_optimal }
+    }
+
+    pub(super) fn is_plain_astar(&self) -> bool {
+        self.search == Search::AStar && self.weight <= 1.0
     }
 
     /// Whether what it promises would be false if a step could cost less than 0.
@@ -150,36 +197,43 @@ impl Config {
 
     /// Whether A* expands each state first by its cheapest path.
     pub(super) fn is_consistent(&self) -> bool {
-        self.is_optimal() && self.heuristics != [HeuristicKind::LmCut]
+        let is_consistent =
+            |kind: &HeuristicKind| !matches!(kind, HeuristicKind::LmCut | HeuristicKind::Scp);
+        self.is_optimal() && self.recipes.is_empty() && self.heuristics.iter().all(is_consistent)
     }
 
     pub(super) fn is_lazy(&self) -> bool {
         matches!(self.search, Search::Lazy | Search::LazyAStar)
     }
 
-    fn switches(&mut self) -> [(&'static str, &mut bool); 5] {
+    fn switches(&mut self) -> [(&'static str, &mut bool); 7] {
         [
             ("preferred", &mut self.preferred),
             ("novelty", &mut self.novelty),
             ("lookahead", &mut self.lookahead),
             ("jumps", &mut self.jumps),
             ("unit-costs", &mut self.unit_costs),
+            ("contest", &mut self.contest),
+            ("optimal", &mut self.must_be_optimal),
         ]
     }
 
-    fn read_word(&mut self, word: &str) -> Result<(), Diagnostic> {
+    fn read_word(&mut self, word: &str, catalog: &Catalog) -> Result<(), Diagnostic> {
+        let name = word.split('(').next().unwrap_or(word).trim();
         if let Some(search) = Search::named(word) {
             self.search = search;
         } else if let Some(direction) = Direction::named(word) {
             self.direction = direction;
-        } else if let Some(heuristic) = HeuristicKind::named(word) {
-            self.heuristics.push(heuristic);
+        } else if catalog.names(None).contains(&name) {
+            self.add(catalog.read(word, None)?);
+        } else if let Some(heuristic) = word.strip_prefix("ties=") {
+            self.tie_breaker = Some(catalog.read(heuristic, Some(PartKind::Heuristic))?);
         } else if let Some((_, switch)) =
             self.switches().into_iter().find(|(name, _)| *name == word)
         {
             *switch = true;
         } else {
-            let (key, value) = word.split_once('=').unwrap_or((word, ""));
+            let (key, value) = name.split_once('=').unwrap_or((name, ""));
             let number = value.parse().ok().filter(|number| (0.0..=1e15).contains(number));
             let number = number.ok_or_else(|| {
                 Diagnostic::error(format!("`{key}` takes a number from 0 up, as in `{key}=5`"))
@@ -193,9 +247,9 @@ impl Config {
                     let known = [
                         Search::NAMES,
                         Direction::NAMES,
-                        HeuristicKind::NAMES,
+                        &catalog.names(None),
                         &others,
-                        &["weight=", "expansions=", "seconds="],
+                        &["weight=", "expansions=", "seconds=", "ties="],
                     ]
                     .concat();
                     let listed = format!("the words are {}", known.join(", "));
@@ -211,16 +265,10 @@ impl Config {
 
 /// Reads words separated by commas. The defaults are `astar`, `forward`, `hadd` and `weight=1`.
 impl FromStr for Config {
-    type Err = questlab_pddl::Error;
+    type Err = Error;
 
-    fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let mut config =
-            Self { heuristics: Vec::new(), ..Self::weighted(HeuristicKind::Hadd, 1.0) };
-        text.split(',').try_for_each(|word| config.read_word(word.trim()))?;
-        if config.heuristics.is_empty() {
-            config.heuristics.push(HeuristicKind::Hadd);
-        }
-        Ok(config)
+    fn from_str(text: &str) -> Result<Self, Error> {
+        Self::parse(text, &Catalog::default())
     }
 }
 
@@ -228,6 +276,8 @@ impl fmt::Display for Config {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut words = vec![self.search.to_string(), self.direction.to_string()];
         words.extend(self.heuristics.iter().map(HeuristicKind::to_string));
+        words.extend(self.recipes.iter().map(Recipe::to_string));
+        words.extend(self.tie_breaker.iter().map(|recipe| format!("ties={recipe}")));
         words.extend(
             self.clone().switches().into_iter().filter(|(_, on)| **on).map(|(name, _)| name.into()),
         );

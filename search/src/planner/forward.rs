@@ -1,20 +1,43 @@
 //! The search space of states, from the initial one towards the goal.
 
-use super::best_first::Space;
+use super::best_first::{Arrival, Space};
 use super::config::Config;
 use super::features::Features;
-use super::heuristics::{Heuristic, Node};
-use super::outcome::Plan;
-use crate::StateId;
-use questlab_pddl::{Diagnostic, Error, OpId, State, Task};
+use super::heuristics::{Growth, Heuristic, Node};
+use super::outcome::{Limits, Plan};
+use super::packing::Packing;
+use super::parts::{Parts, Pruning};
+use questlab_pddl::{Diagnostic, Error, OpId, State, StateRef, Task};
 
 pub(super) struct Forward<'t> {
     task: &'t Task,
     heuristics: Vec<Box<dyn Heuristic + 't>>,
+    pruning: Vec<Box<dyn Pruning + 't>>,
+    /// With its value for the node last evaluated.
+    tie_breaker: Option<(Box<dyn Heuristic + 't>, f64)>,
     current: State,
     evaluated: State,
     features: Option<Features>,
     counts_on_costs: bool,
+    packed: Option<Packed>,
+}
+
+/// What it takes to store packed keys.
+struct Packed {
+    packing: Packing,
+    entered: Vec<u64>,
+    unpacked: Vec<u64>,
+}
+
+#[inline]
+fn restore(task: &Task, packed: &mut Option<Packed>, key: &[u64], state: &mut State) {
+    match packed {
+        None => task.restore(key, state),
+        Some(Packed { packing, unpacked, .. }) => {
+            packing.unpack(key, unpacked);
+            task.restore(unpacked, state);
+        }
+    }
 }
 
 pub(super) fn negative_cost(task: &Task, op: OpId) -> Error {
@@ -25,20 +48,33 @@ pub(super) fn negative_cost(task: &Task, op: OpId) -> Error {
     Diagnostic::unsupported(message).with_code("negative-cost").into()
 }
 
+#[inline]
+fn node(state: StateRef<'_>, Arrival { id, from, g }: Arrival) -> Node<'_> {
+    let (parent, op) = from.unzip();
+    Node { state, id, parent, op, g }
+}
+
 impl<'t> Forward<'t> {
-    pub(super) fn new(
-        task: &'t Task,
-        config: &Config,
-        heuristics: Vec<Box<dyn Heuristic + 't>>,
-    ) -> Self {
+    /// The open list of `parts` is the loop's, and is not used here.
+    pub(super) fn new(task: &'t Task, config: &Config, parts: Parts<'t>) -> Self {
         Self {
             task,
-            heuristics,
+            counts_on_costs: config.cost_bound.is_some() || parts.is_optimal(config),
+            heuristics: parts.heuristics,
+            pruning: parts.pruning,
+            tie_breaker: parts.tie_breaker.map(|heuristic| (heuristic, 0.0)),
             current: task.initial_state(),
             evaluated: task.initial_state(),
             features: None,
-            counts_on_costs: config.counts_on_costs(),
+            packed: None,
         }
+    }
+
+    pub(super) fn packed(self, packing: Option<Packing>) -> Self {
+        let unpacked = vec![0; self.task.key_words()];
+        let packed =
+            packing.map(|packing| Packed { entered: packing.start(self.task), packing, unpacked });
+        Self { packed, ..self }
     }
 }
 
@@ -46,11 +82,16 @@ impl Space for Forward<'_> {
     fn start(&self) -> Option<Vec<u64>> {
         let mut key = vec![0; self.task.key_words()];
         self.task.write_key(self.task.initial_state().view(), &mut key);
+        let key = self.packed.as_ref().map_or(key, |packed| packed.packing.start(self.task));
         (!self.task.goal().is_impossible()).then_some(key)
     }
 
     fn heuristic_count(&self) -> usize {
         self.heuristics.len()
+    }
+
+    fn is_admissible(&self) -> bool {
+        self.heuristics.iter().all(|heuristic| heuristic.is_admissible())
     }
 
     fn effort(&self) -> u64 {
@@ -59,7 +100,10 @@ impl Space for Forward<'_> {
 
     #[inline]
     fn enter(&mut self, key: &[u64]) {
-        self.task.restore(key, &mut self.current);
+        restore(self.task, &mut self.packed, key, &mut self.current);
+        if let Some(packed) = &mut self.packed {
+            packed.entered.copy_from_slice(key);
+        }
     }
 
     #[inline]
@@ -73,8 +117,36 @@ impl Space for Forward<'_> {
     }
 
     #[inline]
+    fn prune(&mut self, arrival: Arrival, operators: &mut Vec<OpId>) {
+        for rule in &mut self.pruning {
+            rule.prune(&node(self.current.view(), arrival), operators);
+        }
+    }
+
+    fn prunes_safely(&self) -> bool {
+        Parts::prunes_safely(&self.pruning)
+    }
+
+    #[inline]
+    fn grow(&mut self, arrival: Arrival, limits: &Limits) -> Growth {
+        let node = node(self.current.view(), arrival);
+        self.heuristics.iter_mut().map(|heuristic| heuristic.grow(&node, limits)).sum()
+    }
+
+    #[inline]
+    fn tie_breaker(&self) -> Option<f64> {
+        self.tie_breaker.as_ref().map(|&(_, value)| value)
+    }
+
+    #[inline]
     fn follow(&self, op: OpId, key: &mut [u64]) -> Result<f64, Error> {
-        self.task.write_successor_key(self.current.view(), op, key);
+        match &self.packed {
+            None => self.task.write_successor_key(self.current.view(), op, key),
+            Some(Packed { packing, entered, .. }) => {
+                key.copy_from_slice(entered);
+                packing.apply(self.task, op, key);
+            }
+        }
         let operator = self.task.operator(op);
         let cost = operator.cost(self.current.view());
         if cost < operator.least_cost().max(0.0) {
@@ -88,15 +160,15 @@ impl Space for Forward<'_> {
     }
 
     #[inline]
-    fn evaluate(
-        &mut self,
-        key: Option<&[u64]>,
-        (id, parent): (StateId, Option<StateId>),
-        out: &mut [f64],
-    ) -> bool {
-        key.inspect(|key| self.task.restore(key, &mut self.evaluated));
+    fn evaluate(&mut self, key: Option<&[u64]>, arrival: Arrival, out: &mut [f64]) -> bool {
+        if let Some(key) = key {
+            restore(self.task, &mut self.packed, key, &mut self.evaluated);
+        }
         let state = if key.is_some() { self.evaluated.view() } else { self.current.view() };
-        let node = Node { state, id, parent };
+        let node = node(state, arrival);
+        if let Some((heuristic, value)) = &mut self.tie_breaker {
+            *value = heuristic.estimate(&node).map_or(f64::INFINITY, |value| value.max(0.0));
+        }
         let mut slots = self.heuristics.iter_mut().zip(out);
         // A user's heuristic might give NaN or less than 0, which the queues cannot sort.
         slots.all(|(heuristic, slot)| {
@@ -121,9 +193,12 @@ impl Space for Forward<'_> {
         self.features.as_ref()
     }
 
-    fn pass(&mut self, (id, parent): (StateId, Option<StateId>)) {
-        let node = Node { state: self.current.view(), id, parent };
-        self.heuristics.iter_mut().for_each(|heuristic| heuristic.pass(&node));
+    fn pass(&mut self, arrival: Arrival) {
+        let node = node(self.current.view(), arrival);
+        let tie_breaker = self.tie_breaker.iter_mut().map(|(heuristic, _)| heuristic);
+        for heuristic in self.heuristics.iter_mut().chain(tie_breaker) {
+            heuristic.pass(&node);
+        }
     }
 
     fn allows(&self, op: OpId) -> bool {

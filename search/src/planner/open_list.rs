@@ -9,19 +9,29 @@ use std::ops::Range;
 const BOOST: i64 = 1_000;
 
 /// Two non-negative numbers, compared in order.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Priority(u64, u64);
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Priority(u64, u64);
 
 impl Priority {
     pub(super) fn new(first: f64, second: f64) -> Self {
         // The bits of non-negative floats sort as the floats do.
         Self((first + 0.0).to_bits(), (second + 0.0).to_bits())
     }
+
+    /// What the search orders by: `g + weight * h`, or `h` in a greedy search.
+    pub fn first(self) -> f64 {
+        f64::from_bits(self.0)
+    }
+
+    /// What breaks ties.
+    pub fn second(self) -> f64 {
+        f64::from_bits(self.1)
+    }
 }
 
 /// A state, or if `edges` is not empty, its successors by those edges. They share a key, so one
 /// entry serves them all.
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 pub(super) struct Entry {
     pub(super) state: StateId,
     pub(super) edges: Range<u32>,
@@ -34,33 +44,121 @@ struct Queue {
     is_preferred: bool,
 }
 
+/// A state that waits in an [`OpenList`]. In a lazy search it stands for the state's successors.
+#[derive(Clone, Debug)]
+pub struct Waiting {
+    priority: Priority,
+    queue: usize,
+    entry: Entry,
+}
+
+impl Waiting {
+    /// Lower is better.
+    pub fn priority(&self) -> Priority {
+        self.priority
+    }
+
+    /// The built-in queue that it would be in: one for each heuristic, then the preferred ones,
+    /// then that of novelty.
+    pub fn queue(&self) -> usize {
+        self.queue
+    }
+
+    /// The state's id, as heuristics see it.
+    pub fn state(&self) -> StateId {
+        self.entry.state
+    }
+}
+
+/// Chooses the next state to expand, in place of the built-in queues.
+pub trait OpenList {
+    /// Takes a state. The same one may come more than once.
+    fn push(&mut self, waiting: Waiting);
+
+    /// Gives one back. If it drops some, as a beam does, the search never says "unsolvable".
+    fn pop(&mut self) -> Option<Waiting>;
+
+    /// Whether it drops nothing and always gives one with the lowest [`Priority::first`]. Only then
+    /// is A*'s plan called optimal.
+    fn is_best_first(&self) -> bool {
+        false
+    }
+}
+
+/// The lowest priority first, and among equals the newest.
 #[derive(Default)]
-pub(super) struct OpenList {
+pub(super) struct Lifo(BTreeMap<Priority, Vec<Waiting>>);
+
+impl OpenList for Lifo {
+    fn push(&mut self, waiting: Waiting) {
+        self.0.entry(waiting.priority).or_default().push(waiting);
+    }
+
+    fn pop(&mut self) -> Option<Waiting> {
+        let mut bucket = self.0.first_entry()?;
+        if bucket.get().len() > 1 { bucket.get_mut().pop() } else { bucket.remove().pop() }
+    }
+
+    fn is_best_first(&self) -> bool {
+        true
+    }
+}
+
+/// The built-in queues, or a list that was supplied.
+pub(super) struct Frontier<'t> {
     queues: Vec<Queue>,
+    own: Option<Box<dyn OpenList + 't>>,
     entries: usize,
 }
 
-impl OpenList {
+impl<'t> Frontier<'t> {
+    pub(super) fn new(own: Option<Box<dyn OpenList + 't>>) -> Self {
+        Self { queues: Vec::new(), own, entries: 0 }
+    }
+
     /// Queues are numbered from 0 in the order that they are added.
     pub(super) fn add_queue(&mut self, is_preferred: bool) {
         self.queues.push(Queue { is_preferred, ..Queue::default() });
     }
 
+    pub(super) fn is_best_first(&self) -> bool {
+        self.own.as_ref().is_none_or(|own| own.is_best_first())
+    }
+
+    /// Whether all that went in has come out.
+    pub(super) fn is_drained(&self) -> bool {
+        self.entries == 0
+    }
+
     #[inline]
     pub(super) fn push(&mut self, queue: usize, priority: Priority, entry: Entry) {
-        self.queues[queue].buckets.entry(priority).or_default().push_back(entry);
+        match &mut self.own {
+            None => self.queues[queue].buckets.entry(priority).or_default().push_back(entry),
+            Some(own) => own.push(Waiting { priority, queue, entry }),
+        }
         self.entries += 1;
     }
 
     /// A state, perhaps with one edge to follow from it.
     #[inline]
-    pub(super) fn pop(&mut self) -> Option<(StateId, Option<u32>)> {
+    pub(super) fn pop(&mut self) -> Option<(Priority, StateId, Option<u32>)> {
+        if let Some(own) = &mut self.own {
+            let mut waiting = own.pop()?;
+            let next = (waiting.priority, waiting.entry.state, waiting.entry.edges.next());
+            if waiting.entry.edges.is_empty() {
+                self.entries = self.entries.saturating_sub(1);
+            } else {
+                own.push(waiting);
+            }
+            return Some(next);
+        }
         let waiting = self.queues.iter_mut().filter(|queue| !queue.buckets.is_empty());
         let queue = waiting.min_by_key(|queue| queue.turns)?;
         queue.turns += 1;
         let mut bucket = queue.buckets.first_entry()?;
+        let priority = *bucket.key();
         let entry = bucket.get_mut().front_mut()?;
-        let next = (entry.state, entry.edges.next());
+        let next = (priority, entry.state, entry.edges.next());
         if entry.edges.is_empty() {
             self.entries -= 1;
             bucket.get_mut().pop_front();

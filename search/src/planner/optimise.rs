@@ -4,9 +4,10 @@
 //! has a cost of its own and may be worth going on from. Where no bound can be had, it exhausts the
 //! states, and corrects a state's cost whenever it finds a better way there.
 
-use super::config::{Config, HeuristicKind};
-use super::heuristics::{self, Node};
-use super::outcome::Limits;
+use super::config::HeuristicKind;
+use super::heuristics::Node;
+use super::outcome::{Limits, Statistics};
+use super::workshop::Workshop;
 use crate::{Registry, StateId};
 use questlab_pddl::{Objective, OpId, tidy};
 use std::cmp::Ordering;
@@ -92,8 +93,7 @@ pub fn optimise(
 ) -> Proof {
     let task = objective.task();
     let has_bound = task.has_no_negative_costs();
-    let mut heuristic =
-        heuristics::build(task, &Config::weighted(HeuristicKind::Hmax, 1.0)).remove(0);
+    let mut heuristic = Workshop::new(task, limits, false).build(HeuristicKind::Hmax);
     let mut best = known.map_or(f64::INFINITY, |steps| worth(objective, steps));
     let mut best_shown = best;
     let mut unshown = None;
@@ -125,6 +125,7 @@ pub fn optimise(
     }];
     let mut open = BinaryHeap::from([Entry { priority: 0.0, g: 0.0, state: START }]);
     let mut expanded = 0_u64;
+    let mut uncounted = Statistics::default();
     while let Some(Entry { g, state: id, .. }) = open.pop() {
         if g > records[id.index()].g || g + records[id.index()].least >= best - TOLERANCE {
             continue;
@@ -136,7 +137,7 @@ pub fn optimise(
             break;
         }
         expanded += 1;
-        limits.count(1);
+        limits.count(1, &std::mem::take(&mut uncounted));
         task.restore(registry.key(id), &mut state);
         let last = task.goal().holds(state.view()).then(|| objective.final_cost(state.view()));
         if let Some(total) =
@@ -159,9 +160,12 @@ pub fn optimise(
             let g = tidy(g + task.operator(op).cost(state.view()));
             task.write_successor_key(state.view(), op, &mut key);
             let (child, is_new) = registry.insert(&key);
+            uncounted.generated += 1;
+            uncounted.evaluated += u64::from(is_new);
             if is_new {
                 task.restore(&key, &mut successor);
-                let node = Node { state: successor.view(), id: child, parent: Some(id) };
+                let node =
+                    Node { state: successor.view(), id: child, parent: Some(id), op: Some(op), g };
                 let last = objective.least_final_cost(node.state);
                 let (estimate, least) = match heuristic.estimate(&node) {
                     None => (f64::INFINITY, f64::INFINITY),

@@ -1,8 +1,8 @@
 //! How a search may end, and the limits that can end it.
 
 use questlab_pddl::OpId;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, OnceLock};
 use std::time::Instant;
 
 /// A sequence of operators that reaches the goal.
@@ -50,13 +50,42 @@ pub struct Report {
     pub outcome: Outcome,
     /// The states expanded.
     pub expanded: u64,
-    /// Whether a [`Strategy`](super::Strategy) has proved that no plan costs less.
+    /// Whether it is proved that no plan costs less.
     pub is_optimal: bool,
+    /// What else was counted.
+    pub statistics: Statistics,
+}
+
+/// What searches counted. Where there were several, the counts are sums.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Statistics {
+    /// The first heuristic's estimate of the start, unless that is a dead end.
+    pub initial_h: Option<f64>,
+    /// The states that were estimated.
+    pub evaluated: u64,
+    /// The successors that were built, known ones included.
+    pub generated: u64,
+    /// In an A* that found an optimal plan, the states expanded with `g + h` below its cost.
+    /// Unlike all expansions, they do not depend on how ties are broken.
+    pub expanded_before_last_layer: Option<u64>,
 }
 
 impl Report {
-    pub(super) fn new(outcome: Outcome, expanded: u64) -> Self {
-        Self { outcome, expanded, is_optimal: false }
+    pub(super) fn new(outcome: Outcome) -> Self {
+        Self { outcome, expanded: 0, is_optimal: false, statistics: Statistics::default() }
+    }
+
+    /// This report, with the work of a search that went before it or beside it.
+    pub(super) fn after(mut self, other: &Self) -> Self {
+        let own = &mut self.statistics;
+        own.initial_h = other.statistics.initial_h.or(own.initial_h);
+        own.evaluated += other.statistics.evaluated;
+        own.generated += other.statistics.generated;
+        own.expanded_before_last_layer =
+            own.expanded_before_last_layer.map(|it| it + other.expanded);
+        self.expanded += other.expanded;
+        self
     }
 }
 
@@ -71,6 +100,9 @@ pub struct Limits {
     pub max_expansions: Option<u64>,
     /// About the most bytes that one search may hold in states and queues.
     pub max_memory: Option<u64>,
+    /// About the most bytes that a heuristic may take for its tables. Without it they get a
+    /// quarter of `max_memory`, and at most 1 GB.
+    pub max_table_memory: Option<u64>,
     shared: Arc<Shared>,
     /// Set when a rival configuration has the answer.
     pub(super) race: Option<Arc<AtomicBool>>,
@@ -80,6 +112,9 @@ pub struct Limits {
 struct Shared {
     is_cancelled: AtomicBool,
     expanded: AtomicU64,
+    evaluated: AtomicU64,
+    generated: AtomicU64,
+    initial_h: OnceLock<f64>,
 }
 
 impl Limits {
@@ -98,8 +133,33 @@ impl Limits {
         self.shared.expanded.load(Relaxed)
     }
 
-    pub(super) fn count(&self, expanded: u64) {
+    /// The other counts so far, likewise.
+    pub fn statistics(&self) -> Statistics {
+        Statistics {
+            initial_h: self.shared.initial_h.get().copied(),
+            evaluated: self.shared.evaluated.load(Relaxed),
+            generated: self.shared.generated.load(Relaxed),
+            expanded_before_last_layer: None,
+        }
+    }
+
+    /// Whether the deadline has passed or the search is cancelled. Long preparations ask this.
+    pub fn is_over(&self) -> bool {
+        matches!(self.check(0), Err(Limit::Time | Limit::Cancelled))
+    }
+
+    pub(super) fn table_memory(&self) -> usize {
+        let share = self.max_table_memory.or(self.max_memory.map(|most| most / 4));
+        share.unwrap_or(u64::MAX).min(1 << 30) as usize
+    }
+
+    pub(super) fn count(&self, expanded: u64, more: &Statistics) {
         self.shared.expanded.fetch_add(expanded, Relaxed);
+        self.shared.evaluated.fetch_add(more.evaluated, Relaxed);
+        self.shared.generated.fetch_add(more.generated, Relaxed);
+        if let Some(estimate) = more.initial_h {
+            self.shared.initial_h.get_or_init(|| estimate);
+        }
     }
 
     pub(super) fn check(&self, bytes: usize) -> Result<(), Limit> {

@@ -3,13 +3,12 @@
 //! Every estimate is a distance from the initial state, so each heuristic's table is made once.
 //! A subgoal with a pair that cannot hold together is dropped.
 
-use super::best_first::Space;
+use super::best_first::{Arrival, Space};
 use super::config::{Config, HeuristicKind};
 use super::heuristics::h2::H2;
 use super::outcome::Plan;
 use super::relaxation::{Exploration, Proposition, Relaxation, UNREACHED};
 use super::strips::{Companions, Strips};
-use crate::StateId;
 use crate::planner::lists::Lists;
 use questlab_pddl::bits;
 use questlab_pddl::{Error, OpId, Task};
@@ -26,6 +25,7 @@ pub(super) struct Regression<'t> {
     task: &'t Task,
     strips: Strips,
     scale: f64,
+    is_admissible: bool,
     achievers: Lists,
     companions: Option<Companions>,
     tables: Vec<Table>,
@@ -64,6 +64,7 @@ impl<'t> Regression<'t> {
         Self {
             task,
             scale: relaxation.scale,
+            is_admissible: config.is_optimal(),
             achievers: strips.adds.inverted(strips.size),
             companions: (strips.size <= Companions::MAX_SIZE)
                 .then(|| Companions::new(&strips, &initial)),
@@ -103,6 +104,10 @@ impl Space for Regression<'_> {
         self.tables.len()
     }
 
+    fn is_admissible(&self) -> bool {
+        self.is_admissible
+    }
+
     fn enter(&mut self, key: &[u64]) {
         self.current.copy_from_slice(key);
     }
@@ -138,12 +143,7 @@ impl Space for Regression<'_> {
         Ok(self.task.operator(op).least_cost().max(0.0))
     }
 
-    fn evaluate(
-        &mut self,
-        key: Option<&[u64]>,
-        _: (StateId, Option<StateId>),
-        out: &mut [f64],
-    ) -> bool {
+    fn evaluate(&mut self, key: Option<&[u64]>, _: Arrival, out: &mut [f64]) -> bool {
         self.members.clear();
         self.members
             .extend(bits::ones(key.unwrap_or(&self.current).iter().copied()).map(|p| p as u32));

@@ -2,7 +2,7 @@
 
 use super::shorten::shorten;
 use super::turns::take_turns;
-use super::{Config, Direction, Limit, Limits, Outcome, Plan, Report, solve};
+use super::{Config, Direction, HeuristicKind, Limit, Limits, Outcome, Plan, Report, solve};
 use questlab_pddl::{Error, Task};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
@@ -25,7 +25,7 @@ pub enum Preset {
     /// Any plan, as soon as possible.
     #[default]
     First,
-    /// A cheapest plan, by A* with LM-cut, or with hmax where there are conditional effects.
+    /// A cheapest plan, by A* with LM-cut or with abstractions, whichever measures better.
     Optimal,
     /// A first plan, and then cheaper ones until the last is proved optimal.
     Anytime,
@@ -92,7 +92,10 @@ impl Strategy {
                     "lazy,landmarks,novelty,unit-costs",
                     "greedy,hadd,unit-costs",
                 ],
-                Preset::Optimal => &["lmcut", "hmax", "blind", "backward,h2"],
+                Preset::Optimal if HeuristicKind::LmCut.check(task).is_ok() => {
+                    &["lmcut,scp,stubborn,contest,optimal", "lmcut", "blind", "backward,h2"]
+                }
+                Preset::Optimal => &["hmax,scp,contest,optimal", "hmax", "blind"],
                 Preset::Hsp2 => &[
                     "hadd,weight=5",
                     "backward,hadd,weight=5",
@@ -114,7 +117,7 @@ impl Strategy {
         strategy.shortens = matches!(preset, Preset::First | Preset::Anytime);
         if preset == Preset::Optimal && configs(&["lmcut"], task).is_empty() {
             strategy.remark =
-                Some("LM-cut does not take conditional effects, so this uses hmax.".into());
+                Some("LM-cut does not take conditional effects, so hmax stands in for it.".into());
         } else if preset == Preset::Anytime {
             let weighted = [5, 3, 2]
                 .map(|weight| format!("lazy-astar,ff,landmarks,preferred,weight={weight}"));
@@ -142,13 +145,6 @@ impl Strategy {
         };
         let mut improvers = self.improvers.iter().chain(self.improvers.last().into_iter().cycle());
         let mut found = report.outcome.clone();
-        report.is_optimal = matches!(found, Outcome::Solved(_))
-            && self
-                .schedule
-                .iter()
-                .chain(&self.companions)
-                .chain(&self.rivals)
-                .all(Config::is_optimal);
         while let Outcome::Solved(plan) = found {
             let plan = if self.shortens { shorten(task, plan) } else { plan };
             observe(&plan);
@@ -156,9 +152,10 @@ impl Strategy {
             report.outcome = Outcome::Solved(plan);
             let Some(config) = improvers.next() else { break };
             let better = solve(task, &Config { cost_bound, ..config.clone() }, limits)?;
-            report.expanded += better.expanded;
-            report.is_optimal |= better.outcome == Outcome::Unsolvable;
-            found = better.outcome;
+            found = better.outcome.clone();
+            let is_optimal = report.is_optimal || better.is_optimal || found == Outcome::Unsolvable;
+            report =
+                Report { outcome: report.outcome.clone(), is_optimal, ..better.after(&report) };
         }
         Ok(report)
     }
@@ -181,10 +178,9 @@ impl Strategy {
                 rivals.into_iter().map(|rival| rival.join().expect("a search does not panic"));
             [run(&self.schedule, &self.companions)].into_iter().chain(rivals).collect::<Vec<_>>()
         });
-        let expanded =
-            results.iter().flat_map(|(_, report)| report).map(|report| report.expanded).sum();
         let winner = results.iter().position(|&(has_won, _)| has_won).unwrap_or(0);
-        Ok(Report { expanded, ..results.swap_remove(winner).1? })
+        let report = results.swap_remove(winner).1?;
+        Ok(results.iter().flat_map(|(_, other)| other).fold(report, Report::after))
     }
 }
 
@@ -194,20 +190,19 @@ fn in_order(
     companions: &[Config],
     limits: &Limits,
 ) -> Result<Report, Error> {
-    let mut total = Report::new(Outcome::GaveUp, 0);
+    let mut total = Report::new(Outcome::GaveUp);
     for (position, config) in schedule.iter().enumerate() {
         let group: Vec<_> = [config]
             .into_iter()
             .chain(companions)
             .filter(|one| one.direction == Direction::Forward)
             .collect();
-        let Report { outcome, expanded, .. } =
-            if position == 0 && group.len() > 1 && group[0] == config {
-                take_turns(task, &group, limits)?
-            } else {
-                solve(task, config, limits)?
-            };
-        total = Report::new(outcome, total.expanded + expanded);
+        let report = if position == 0 && group.len() > 1 && group[0] == config {
+            take_turns(task, &group, limits)?
+        } else {
+            solve(task, config, limits)?
+        };
+        total = report.after(&total);
         if !matches!(total.outcome, Outcome::GaveUp | Outcome::OutOfBudget(Limit::Memory)) {
             break;
         }

@@ -2,7 +2,7 @@
 //! timed, so the same one wins on every machine.
 
 use super::forward::Forward;
-use super::{Config, Limit, Limits, Outcome, Report, best_first, heuristics};
+use super::{Config, Limit, Limits, Outcome, Report, best_first};
 use questlab_pddl::{Error, Task};
 
 /// About a millisecond.
@@ -26,32 +26,35 @@ pub(super) fn take_turns(
         .enumerate()
         .map(|(position, &config)| (position == 0, config, None))
         .collect();
-    let mut report = Report::new(Outcome::GaveUp, 0);
+    let mut ended = Report::new(Outcome::GaveUp);
     let mut effort = 0;
     while !waiting.is_empty() {
         effort += TURN;
-        for (is_first, config, searcher) in std::mem::take(&mut waiting) {
-            let start = || {
-                best_first::start(
-                    Forward::new(task, config, heuristics::build(task, config)),
-                    config,
-                )
-            };
-            let Some(mut searcher) = searcher.or_else(start) else {
-                return Ok(Report { outcome: Outcome::Unsolvable, ..report });
-            };
-            let before = searcher.expanded;
-            let outcome = searcher.run(&limits, effort + if is_first { HEAD_START } else { 0 })?;
-            report.expanded += searcher.expanded - before;
-            match outcome {
+        let mut round = std::mem::take(&mut waiting).into_iter();
+        while let Some((is_first, config, mut searcher)) = round.next() {
+            if searcher.is_none() {
+                let mut parts = config.parts(task, &limits)?;
+                let own_list = parts.open_list.take();
+                searcher = best_first::start(Forward::new(task, config, parts), config, own_list);
+            }
+            let Some(mut searcher) = searcher else { return Ok(Report::new(Outcome::Unsolvable)) };
+            match searcher.run(&limits, effort + if is_first { HEAD_START } else { 0 })? {
                 None => waiting.push((is_first, config, Some(searcher))),
                 Some(
                     own @ (Outcome::GaveUp
                     | Outcome::OutOfBudget(Limit::Memory | Limit::Expansions)),
-                ) => report.outcome = own,
-                Some(outcome) => return Ok(Report { outcome, ..report }),
+                ) => {
+                    ended = searcher.report(own).after(&ended);
+                }
+                Some(outcome) => {
+                    let others = waiting.into_iter().chain(round).filter_map(|(_, _, it)| it);
+                    let report = searcher.report(outcome).after(&ended);
+                    return Ok(
+                        others.fold(report, |all, other| all.after(&other.report(Outcome::GaveUp)))
+                    );
+                }
             }
         }
     }
-    Ok(report)
+    Ok(ended)
 }

@@ -1,6 +1,6 @@
 //! A lazy expansion queues a node's edges under the node's own estimates.
 
-use super::{MAX_JUMP, START, Searcher, Space};
+use super::{Arrival, MAX_JUMP, START, Searcher, Space};
 use crate::StateId;
 use crate::planner::open_list::{Entry, Priority};
 use questlab_pddl::{Error, OpId};
@@ -8,7 +8,7 @@ use questlab_pddl::{Error, OpId};
 impl<S: Space> Searcher<'_, S> {
     pub(super) fn expand_lazily(&mut self, id: StateId) -> Result<(), Error> {
         let parent = (id != START).then_some(self.records[id.index()].parent);
-        if !self.space.evaluate(None, (id, parent), &mut self.estimates) {
+        if !self.evaluate(id, true) {
             return Ok(());
         }
         self.expanded += 1;
@@ -21,6 +21,7 @@ impl<S: Space> Searcher<'_, S> {
             self.open.boost_preferred();
         }
         self.space.operators(&mut self.operators);
+        self.space.prune(self.arrival(id), &mut self.operators);
         self.preferred.clear();
         self.space.preferred(&mut self.preferred);
         let first = self.edges.len();
@@ -81,8 +82,8 @@ impl<S: Space> Searcher<'_, S> {
             && steps < MAX_JUMP
             && let Some(position) = wanted.iter().position(|&(op, _)| self.space.allows(op))
         {
-            let (op, repeats) = &mut wanted[position];
-            let child = self.reach(id, *op, repeats)?;
+            let (op, ref mut repeats) = wanted[position];
+            let child = self.reach(id, op, repeats)?;
             if *repeats == 0 || child.is_none() {
                 wanted.remove(position);
             }
@@ -90,7 +91,8 @@ impl<S: Space> Searcher<'_, S> {
                 self.space.enter(self.registry.key(child.unwrap_or(id)));
             }
             if let Some(child) = child {
-                self.space.pass((child, Some(id)));
+                // The node may be a known one, whose record has another parent.
+                self.space.pass(Arrival { from: Some((id, op)), ..self.arrival(child) });
                 (id, steps) = (child, steps + 1);
             }
         }

@@ -5,12 +5,12 @@
 mod lazy;
 mod space;
 
-pub(super) use space::Space;
+pub(super) use space::{Arrival, Space};
 
 use super::config::{Config, Search};
 use super::novelty::Novelty;
-use super::open_list::{Entry, OpenList, Priority};
-use super::outcome::{Limit, Limits, Outcome, Plan, Report};
+use super::open_list::{Entry, Frontier, OpenList, Priority};
+use super::outcome::{Limit, Limits, Outcome, Plan, Report, Statistics};
 use crate::registry::hash;
 use crate::{Registry, StateId};
 use questlab_pddl::{Error, OpId};
@@ -23,6 +23,9 @@ const TURNS_PER_CHECK: u64 = 16;
 const MAX_JUMP: u32 = 10_000;
 
 const EFFORT_PER_LOOKUP: u64 = 50;
+
+/// Costs that are closer than this are equal.
+const TOLERANCE: f64 = 1e-9;
 
 #[derive(Clone, Copy)]
 struct Record {
@@ -46,7 +49,7 @@ pub(super) struct Searcher<'c, S> {
     highest_g: f64,
     is_closed: Vec<bool>,
     /// One queue for each heuristic, then the preferred ones, then that of novelty.
-    open: OpenList,
+    open: Frontier<'c>,
     /// The operators that lazy entries point to.
     edges: Vec<OpId>,
     /// With jumps, how often each of those is to be taken.
@@ -57,8 +60,16 @@ pub(super) struct Searcher<'c, S> {
     ahead: Option<StateId>,
     lowest: Vec<f64>,
     pub(super) expanded: u64,
-    /// The work so far, in the units of [`Space::effort`].
-    effort: u64,
+    statistics: Statistics,
+    /// What the limits have been told of both.
+    counted: (u64, Statistics),
+    /// The highest priority that was expanded, and the expansions before the first such.
+    pub(super) layer: f64,
+    before_layer: u64,
+    /// The work so far, in the units of [`Space::effort`], and the heuristics' preparation within it.
+    pub(super) effort: u64,
+    pub(super) preparation: u64,
+    table_bytes: usize,
     /// The length of a key.
     words: usize,
     /// The keys of the successors under way, with their records and hashes.
@@ -69,16 +80,25 @@ pub(super) struct Searcher<'c, S> {
     preferred: Vec<OpId>,
 }
 
-pub(super) fn search(space: impl Space, config: &Config, limits: &Limits) -> Result<Report, Error> {
-    let Some(mut searcher) = start(space, config) else {
-        return Ok(Report::new(Outcome::Unsolvable, 0));
+pub(super) fn search<'c>(
+    space: impl Space,
+    config: &'c Config,
+    own_list: Option<Box<dyn OpenList + 'c>>,
+    limits: &Limits,
+) -> Result<Report, Error> {
+    let Some(mut searcher) = start(space, config, own_list) else {
+        return Ok(Report::new(Outcome::Unsolvable));
     };
     let outcome = searcher.run(limits, u64::MAX)?.unwrap_or(Outcome::GaveUp);
-    Ok(Report::new(outcome, searcher.expanded))
+    Ok(searcher.report(outcome))
 }
 
 /// A search that has yet to expand anything. `None` if the task is plainly unsolvable.
-pub(super) fn start<S: Space>(space: S, config: &Config) -> Option<Searcher<'_, S>> {
+pub(super) fn start<'c, S: Space>(
+    space: S,
+    config: &'c Config,
+    own_list: Option<Box<dyn OpenList + 'c>>,
+) -> Option<Searcher<'c, S>> {
     let key = space.start()?;
     let heuristics = space.heuristic_count();
     let mut searcher = Searcher {
@@ -90,14 +110,20 @@ pub(super) fn start<S: Space>(space: S, config: &Config) -> Option<Searcher<'_, 
         records: vec![Record { g: 0.0, parent: START, op: OpId::new(0) }],
         highest_g: 0.0,
         is_closed: vec![false],
-        open: OpenList::default(),
+        open: Frontier::new(own_list),
         edges: Vec::new(),
         repeats: Vec::new(),
         novelty: config.novelty.then(Default::default),
         ahead: None,
         lowest: vec![f64::INFINITY; heuristics],
         expanded: 0,
+        statistics: Statistics::default(),
+        counted: Default::default(),
+        layer: f64::NEG_INFINITY,
+        before_layer: 0,
         effort: 0,
+        preparation: 0,
+        table_bytes: 0,
         words: key.len(),
         keys: key,
         successors: Vec::new(),
@@ -117,7 +143,7 @@ pub(super) fn start<S: Space>(space: S, config: &Config) -> Option<Searcher<'_, 
     if config.is_lazy() {
         searcher.ahead = Some(START);
     } else {
-        searcher.queue(START, None);
+        searcher.queue(START);
     }
     Some(searcher)
 }
@@ -125,12 +151,43 @@ pub(super) fn start<S: Space>(space: S, config: &Config) -> Option<Searcher<'_, 
 impl<S: Space> Searcher<'_, S> {
     /// Searches on until it has an outcome, or until its effort in all has reached `pause_at`.
     pub(super) fn run(&mut self, limits: &Limits, pause_at: u64) -> Result<Option<Outcome>, Error> {
+        let outcome = self.run_uncounted(limits, pause_at);
+        self.count(limits);
+        outcome
+    }
+
+    pub(super) fn report(&self, outcome: Outcome) -> Report {
+        let is_optimal = matches!(outcome, Outcome::Solved(_)) && self.is_optimal();
+        let expanded_before_last_layer = is_optimal.then_some(self.before_layer);
+        let statistics = Statistics { expanded_before_last_layer, ..self.statistics };
+        Report { outcome, expanded: self.expanded, is_optimal, statistics }
+    }
+
+    /// Whether any plan that it finds is a cheapest one.
+    pub(super) fn is_optimal(&self) -> bool {
+        self.config.is_plain_astar()
+            && self.estimates.len() == 1
+            && self.space.is_admissible()
+            && self.space.prunes_safely()
+            && self.open.is_best_first()
+    }
+
+    fn count(&mut self, limits: &Limits) {
+        let (expanded, known) =
+            std::mem::replace(&mut self.counted, (self.expanded, self.statistics));
+        let more = Statistics {
+            evaluated: self.statistics.evaluated - known.evaluated,
+            generated: self.statistics.generated - known.generated,
+            ..self.statistics
+        };
+        limits.count(self.expanded - expanded, &more);
+    }
+
+    fn run_uncounted(&mut self, limits: &Limits, pause_at: u64) -> Result<Option<Outcome>, Error> {
         let started = Instant::now();
-        let mut counted = self.expanded;
-        let effort_per_node = self.space.effort();
         for turn in 0_u64.. {
             if turn.is_multiple_of(TURNS_PER_CHECK) || self.effort >= pause_at {
-                limits.count(self.expanded - std::mem::replace(&mut counted, self.expanded));
+                self.count(limits);
                 if let Err(limit) = limits.check(self.bytes()) {
                     return Ok(Some(Outcome::OutOfBudget(limit)));
                 } else if self.config.max_time.is_some_and(|most| started.elapsed() >= most) {
@@ -139,8 +196,8 @@ impl<S: Space> Searcher<'_, S> {
                     return Ok(None);
                 }
             }
-            let next = self.ahead.take().map(|state| (state, None));
-            let Some((mut id, edge)) = next.or_else(|| self.open.pop()) else { break };
+            let next = self.ahead.take().map(|state| (Priority::default(), state, None));
+            let Some((priority, mut id, edge)) = next.or_else(|| self.open.pop()) else { break };
             if let Some(edge) = edge {
                 self.effort += self.effort_per_edge();
                 self.space.enter(self.registry.key(id));
@@ -150,10 +207,18 @@ impl<S: Space> Searcher<'_, S> {
                 };
                 id = child;
             }
-            if std::mem::replace(&mut self.is_closed[id.index()], true) {
+            if self.is_closed[id.index()] {
                 continue;
             }
             self.space.enter(self.registry.key(id));
+            if self.is_put_back(id, priority, limits) {
+                continue;
+            }
+            self.is_closed[id.index()] = true;
+            if priority.first() > self.layer + TOLERANCE {
+                self.layer = priority.first();
+                self.before_layer = self.expanded;
+            }
             if self.space.is_goal() && self.is_within_bound(self.records[id.index()].g) {
                 return Ok(Some(Outcome::Solved(self.plan_to(id)?)));
             } else if Some(self.expanded) == limits.max_expansions {
@@ -162,14 +227,51 @@ impl<S: Space> Searcher<'_, S> {
                 return Ok(Some(Outcome::GaveUp));
             } else if self.config.is_lazy() {
                 self.expand_lazily(id)?;
-                self.effort += effort_per_node;
             } else {
                 self.expand_eagerly(id)?;
-                self.effort +=
-                    self.successors.len() as u64 * (effort_per_node + self.effort_per_edge());
             }
         }
-        Ok(Some(Outcome::Unsolvable))
+        let is_proof = self.space.prunes_safely() && self.open.is_drained();
+        Ok(Some(if is_proof { Outcome::Unsolvable } else { Outcome::GaveUp }))
+    }
+
+    #[inline]
+    fn arrival(&self, id: StateId) -> Arrival {
+        let Record { g, parent, op } = self.records[id.index()];
+        Arrival { id, from: (id != START).then_some((parent, op)), g }
+    }
+
+    /// Estimates a node, which is the entered one or else is read from its key.
+    #[inline]
+    fn evaluate(&mut self, id: StateId, is_entered: bool) -> bool {
+        let key = (!is_entered).then(|| self.registry.key(id));
+        let is_alive = self.space.evaluate(key, self.arrival(id), &mut self.estimates);
+        if id == START && self.statistics.evaluated == 0 {
+            self.statistics.initial_h = is_alive.then_some(self.estimates[0]);
+        }
+        self.statistics.evaluated += 1;
+        self.effort += self.space.effort();
+        is_alive
+    }
+
+    /// Lets the heuristics grow. If the entered node then looks worse than the priority that it was
+    /// taken under, it waits again.
+    #[inline]
+    fn is_put_back(&mut self, id: StateId, priority: Priority, limits: &Limits) -> bool {
+        let growth = self.space.grow(self.arrival(id), limits);
+        self.effort += growth.effort;
+        self.preparation += growth.effort;
+        self.table_bytes = growth.bytes;
+        if !growth.is_stale || self.config.is_lazy() || self.estimates.len() > 1 {
+            return false;
+        }
+        let is_alive = self.evaluate(id, true);
+        self.effort += EFFORT_PER_LOOKUP;
+        let has_risen = self.priority(id, 0).first() > priority.first() + TOLERANCE;
+        if is_alive && has_risen {
+            self.push(id);
+        }
+        !is_alive || has_risen
     }
 
     fn effort_per_edge(&self) -> u64 {
@@ -183,6 +285,7 @@ impl<S: Space> Searcher<'_, S> {
         }
         let per_state = 8 * self.words + size_of::<Record>() + 8;
         self.records.len() * per_state
+            + self.table_bytes
             + self.open.bytes()
             + size_of_val(&self.edges[..])
             + size_of_val(&self.repeats[..])
@@ -212,7 +315,7 @@ impl<S: Space> Searcher<'_, S> {
 
     #[inline]
     fn is_within_bound(&self, cost: f64) -> bool {
-        self.config.cost_bound.is_none_or(|bound| cost < bound - 1e-9)
+        self.config.cost_bound.is_none_or(|bound| cost < bound - TOLERANCE)
     }
 
     /// Follows an edge of the entered node up to so many times, and counts them off. That may leave
@@ -226,6 +329,7 @@ impl<S: Space> Searcher<'_, S> {
     ) -> Result<Option<StateId>, Error> {
         let key = &mut self.keys[..self.words];
         let mut g = self.records[parent.index()].g + self.space.follow(op, key)?;
+        self.statistics.generated += 1;
         *repeats = (*repeats).clamp(1, MAX_JUMP) - 1;
         while *repeats > 0 {
             self.space.enter(key);
@@ -252,7 +356,7 @@ impl<S: Space> Searcher<'_, S> {
             self.is_closed.push(false);
         } else if (self.reopens || !self.is_closed[child.index()])
             && record.g < self.highest_g
-            && record.g < self.records[child.index()].g - 1e-9
+            && record.g < self.records[child.index()].g - TOLERANCE
         {
             (self.records[child.index()], self.is_closed[child.index()]) = (record, false);
         } else if !self.config.lookahead || self.is_closed[child.index()] {
@@ -264,28 +368,30 @@ impl<S: Space> Searcher<'_, S> {
     #[inline]
     fn priority(&self, id: StateId, heuristic: usize) -> Priority {
         let estimate = self.estimates[heuristic];
-        match self.config.search {
-            Search::Greedy | Search::Lazy => Priority::new(estimate, 0.0),
-            _ => {
-                Priority::new(self.records[id.index()].g + self.config.weight * estimate, estimate)
-            }
+        let (first, second) = match self.config.search {
+            Search::Greedy | Search::Lazy => (estimate, 0.0),
+            _ => (self.records[id.index()].g + self.config.weight * estimate, estimate),
+        };
+        Priority::new(first, self.space.tie_breaker().unwrap_or(second))
+    }
+
+    #[inline]
+    fn queue(&mut self, id: StateId) {
+        if self.evaluate(id, false) {
+            self.push(id);
         }
     }
 
-    /// Evaluates a node, and queues it unless it is hopeless.
+    /// Queues the node last evaluated, unless it cannot beat the bound.
     #[inline]
-    fn queue(&mut self, id: StateId, parent: Option<StateId>) {
-        if self.space.evaluate(Some(self.registry.key(id)), (id, parent), &mut self.estimates)
-            && (self.config.cost_bound.is_none()
-                || !self.config.is_optimal()
-                || self.is_within_bound(self.records[id.index()].g + self.estimates[0]))
+    fn push(&mut self, id: StateId) {
+        if self.config.cost_bound.is_none()
+            || !self.is_optimal()
+            || self.is_within_bound(self.records[id.index()].g + self.estimates[0])
         {
             for heuristic in 0..self.estimates.len() {
-                self.open.push(
-                    heuristic,
-                    self.priority(id, heuristic),
-                    Entry { state: id, edges: 0..0 },
-                );
+                let entry = Entry { state: id, edges: 0..0 };
+                self.open.push(heuristic, self.priority(id, heuristic), entry);
             }
         }
     }
@@ -293,6 +399,7 @@ impl<S: Space> Searcher<'_, S> {
     fn expand_eagerly(&mut self, id: StateId) -> Result<(), Error> {
         self.expanded += 1;
         self.space.operators(&mut self.operators);
+        self.space.prune(self.arrival(id), &mut self.operators);
         self.keys.resize(self.keys.len().max(self.operators.len() * self.words), 0);
         self.successors.clear();
         for (position, &op) in self.operators.iter().enumerate() {
@@ -304,9 +411,11 @@ impl<S: Space> Searcher<'_, S> {
         for position in 0..self.successors.len() {
             let (record, hash) = self.successors[position];
             if let Some(child) = self.admit(record, position, hash) {
-                self.queue(child, Some(id));
+                self.queue(child);
             }
         }
+        self.statistics.generated += self.successors.len() as u64;
+        self.effort += self.successors.len() as u64 * self.effort_per_edge();
         Ok(())
     }
 }

@@ -2,15 +2,26 @@
 
 use crate::StateId;
 use crate::planner::features::Features;
-use crate::planner::outcome::Plan;
+use crate::planner::heuristics::Growth;
+use crate::planner::outcome::{Limits, Plan};
 use questlab_pddl::{Error, OpId};
+
+/// A node, with the best way to it that is known.
+#[derive(Clone, Copy)]
+pub(in crate::planner) struct Arrival {
+    pub(in crate::planner) id: StateId,
+    pub(in crate::planner) from: Option<(StateId, OpId)>,
+    pub(in crate::planner) g: f64,
+}
 
 /// A graph whose nodes have keys of one length. One node at a time is *entered*.
 pub(in crate::planner) trait Space {
     /// The first node, unless the task is plainly unsolvable.
     fn start(&self) -> Option<Vec<u64>>;
     fn heuristic_count(&self) -> usize;
-    /// About how many basic steps it takes to evaluate a node.
+    /// Whether no estimate passes the true cost.
+    fn is_admissible(&self) -> bool;
+    /// About how many basic steps it took to evaluate the last node.
     fn effort(&self) -> u64 {
         1
     }
@@ -18,16 +29,25 @@ pub(in crate::planner) trait Space {
     fn is_goal(&self) -> bool;
     /// Replaces `out` with the edges that leave the entered node, lowest id first.
     fn operators(&mut self, out: &mut Vec<OpId>);
+    /// Drops those of them that need not be followed.
+    fn prune(&mut self, _arrival: Arrival, _operators: &mut Vec<OpId>) {}
+    /// Whether that leaves a cheapest plan wherever there is one.
+    fn prunes_safely(&self) -> bool {
+        true
+    }
+    /// Lets the heuristics prepare further, before the entered node is expanded.
+    fn grow(&mut self, _arrival: Arrival, _limits: &Limits) -> Growth {
+        Growth::default()
+    }
+    /// What breaks ties for the node last evaluated, if not the search's own rule.
+    fn tie_breaker(&self) -> Option<f64> {
+        None
+    }
     /// Writes the key at the end of such an edge, and returns the edge's cost.
     fn follow(&self, op: OpId, key: &mut [u64]) -> Result<f64, Error>;
     /// Writes each heuristic's estimate for a node, or with no key the entered one.
     /// False for a proven dead end.
-    fn evaluate(
-        &mut self,
-        key: Option<&[u64]>,
-        lineage: (StateId, Option<StateId>),
-        out: &mut [f64],
-    ) -> bool;
+    fn evaluate(&mut self, key: Option<&[u64]>, arrival: Arrival, out: &mut [f64]) -> bool;
     /// Adds the operators that the heuristics prefer for the node last evaluated.
     fn preferred(&self, _out: &mut Vec<OpId>) {}
     /// How often in a row they would take one of those.
@@ -39,7 +59,7 @@ pub(in crate::planner) trait Space {
         None
     }
     /// Tells the heuristics of the entered node, which is passed without an estimate.
-    fn pass(&mut self, _lineage: (StateId, Option<StateId>)) {}
+    fn pass(&mut self, _arrival: Arrival) {}
     /// Whether an operator is an edge of the entered node.
     fn allows(&self, _op: OpId) -> bool {
         false

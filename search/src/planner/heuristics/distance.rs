@@ -6,13 +6,13 @@ use crate::planner::relaxation::Subgoal;
 use questlab_pddl::StateRef;
 use questlab_pddl::task::{Comparison, Condition, Test};
 
-pub(super) struct GoalDistance<'t> {
+pub(in crate::planner) struct GoalDistance<'t> {
     goal: &'t Condition,
     implied: Vec<Subgoal>,
 }
 
 impl<'t> GoalDistance<'t> {
-    pub(super) fn new(goal: &'t Condition) -> Self {
+    pub(in crate::planner) fn new(goal: &'t Condition) -> Self {
         Self { goal, implied: Subgoal::implied_by(goal) }
     }
 }

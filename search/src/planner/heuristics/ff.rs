@@ -7,7 +7,7 @@ use crate::planner::relaxation::{Exploration, GOAL, Relaxation, RelaxedPlan};
 use questlab_pddl::{OpId, Task};
 use std::rc::Rc;
 
-pub(super) struct Ff {
+pub(in crate::planner) struct Ff {
     relaxation: Rc<Relaxation>,
     exploration: Exploration,
     plan: RelaxedPlan,
@@ -16,7 +16,11 @@ pub(super) struct Ff {
 }
 
 impl Ff {
-    pub(super) fn new(task: &Task, relaxation: Rc<Relaxation>, is_ordered: bool) -> Self {
+    pub(in crate::planner) fn new(
+        task: &Task,
+        relaxation: Rc<Relaxation>,
+        is_ordered: bool,
+    ) -> Self {
         Self {
             exploration: Exploration::new(&relaxation),
             relaxation,
@@ -27,7 +31,7 @@ impl Ff {
     }
 
     /// The same, with the steps that replace what its plans use up.
-    pub(super) fn supplied(self, task: &Task) -> Self {
+    pub(in crate::planner) fn supplied(self, task: &Task) -> Self {
         Self { supplies: Some(Supplies::new(task, &self.relaxation)), ..self }
     }
 }

@@ -87,6 +87,10 @@ impl H2 {
 }
 
 impl Heuristic for H2 {
+    fn is_admissible(&self) -> bool {
+        !self.relaxation.unit_costs
+    }
+
     fn estimate(&mut self, node: &Node<'_>) -> Option<f64> {
         self.fill(node.state);
         self.cost_of(&self.strips.goal)

@@ -9,7 +9,7 @@ use questlab_pddl::Task;
 use questlab_pddl::bits;
 use std::rc::Rc;
 
-pub(super) struct LandmarkCount {
+pub(in crate::planner) struct LandmarkCount {
     relaxation: Rc<Relaxation>,
     graph: LandmarkGraph,
     /// For each proposition, the landmarks that it makes true.
@@ -20,7 +20,7 @@ pub(super) struct LandmarkCount {
 }
 
 impl LandmarkCount {
-    pub(super) fn new(task: &Task, relaxation: Rc<Relaxation>) -> Self {
+    pub(in crate::planner) fn new(task: &Task, relaxation: Rc<Relaxation>) -> Self {
         let graph = LandmarkGraph::new(task, &relaxation);
         let satisfies = graph.members.inverted(relaxation.proposition_count());
         let holding = vec![0; graph.members.len().div_ceil(64)];

@@ -23,7 +23,7 @@ enum Zone {
     Start,
 }
 
-pub(super) struct LmCut {
+pub(in crate::planner) struct LmCut {
     relaxation: Rc<Relaxation>,
     achievers: Lists,
     /// What is left of each action's cost.
@@ -39,6 +39,8 @@ pub(super) struct LmCut {
     agenda: Vec<Proposition>,
     /// Each action with the steps of it that would cross the cut.
     cut: Vec<(u32, f64)>,
+    /// How many the last estimate took.
+    cuts: u64,
     shortfalls: Vec<f64>,
     /// For each operator, the actions that share its cost. `None` if no operator has several.
     siblings: Option<Lists>,
@@ -52,7 +54,7 @@ fn siblings(relaxation: &Relaxation) -> Option<Lists> {
 }
 
 impl LmCut {
-    pub(super) fn new(relaxation: Rc<Relaxation>) -> Self {
+    pub(in crate::planner) fn new(relaxation: Rc<Relaxation>) -> Self {
         let (actions, propositions) = (relaxation.costs.len(), relaxation.proposition_count());
         Self {
             achievers: relaxation.effects.inverted(propositions),
@@ -68,6 +70,7 @@ impl LmCut {
             holding: Vec::new(),
             agenda: Vec::new(),
             cut: Vec::new(),
+            cuts: 0,
         }
     }
 
@@ -211,6 +214,14 @@ impl LmCut {
 }
 
 impl Heuristic for LmCut {
+    fn is_admissible(&self) -> bool {
+        !self.relaxation.unit_costs
+    }
+
+    fn effort(&self) -> u64 {
+        self.relaxation.size() * (3 + self.cuts)
+    }
+
     fn estimate(&mut self, node: &Node<'_>) -> Option<f64> {
         let relaxation = &*Rc::clone(&self.relaxation);
         let parts = if relaxation.subgoals.is_empty() { 1 } else { FINE };
@@ -221,6 +232,7 @@ impl Heuristic for LmCut {
         self.unmet.copy_from_slice(&relaxation.precondition_counts);
         self.costs.fill(UNREACHED);
         self.holding.clear();
+        self.cuts = 0;
         relaxation.for_each_true(node.state, &mut self.shortfalls, |proposition| {
             self.holding.push(proposition);
             self.costs[proposition as usize] = 0;
@@ -232,6 +244,7 @@ impl Heuristic for LmCut {
         }
         let mut total = 0_u64;
         while self.costs[GOAL as usize] > 0 {
+            self.cuts += 1;
             self.find_cut(relaxation);
             total += self.lower_cut(relaxation);
             self.propagate::<false>(relaxation);

@@ -1,22 +1,21 @@
 //! Estimates of the cost from a state to the goal.
 
-mod blind;
-mod distance;
-mod ff;
+pub(super) mod blind;
+mod combined;
+pub(super) mod distance;
+pub(super) mod ff;
 pub(super) mod h2;
 mod landmark_graph;
-mod landmarks;
-mod lmcut;
-mod relaxed_cost;
+pub(super) mod landmarks;
+pub(super) mod lmcut;
+pub(super) mod relaxed_cost;
 mod supplies;
 
-use super::config::{Config, HeuristicKind};
-use super::relaxation::Relaxation;
+pub use combined::Combined;
+
+use super::outcome::Limits;
 use crate::StateId;
-use questlab_pddl::{OpId, StateRef, Task};
-use relaxed_cost::RelaxedCost;
-use std::cell::LazyCell;
-use std::rc::Rc;
+use questlab_pddl::{OpId, StateRef};
 
 /// A state that the search wants an estimate for.
 #[derive(Clone, Copy, Debug)]
@@ -28,12 +27,50 @@ pub struct Node<'s> {
     pub id: StateId,
     /// The state it was reached from, which has been estimated or passed.
     pub parent: Option<StateId>,
+    /// The operator that led here from the parent.
+    pub op: Option<OpId>,
+    /// The cost of that path from the start.
+    pub g: f64,
+}
+
+impl<'s> Node<'s> {
+    /// A state as the start of a search, to try a heuristic on.
+    pub fn start(state: StateRef<'s>) -> Self {
+        Self { state, id: StateId::new(0), parent: None, op: None, g: 0.0 }
+    }
+}
+
+/// What [`Heuristic::grow`] did.
+#[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
+pub struct Growth {
+    /// Whether the node's estimate may have risen since it was made. A* then asks again.
+    pub is_stale: bool,
+    /// The basic steps that it took.
+    pub effort: u64,
+    /// The memory that the heuristic now holds.
+    pub bytes: usize,
+}
+
+impl std::iter::Sum for Growth {
+    fn sum<I: Iterator<Item = Self>>(parts: I) -> Self {
+        parts.fold(Self::default(), |all, one| Self {
+            is_stale: all.is_stale || one.is_stale,
+            effort: all.effort + one.effort,
+            bytes: all.bytes + one.bytes,
+        })
+    }
 }
 
 /// An estimate of the cost from a state to the goal.
 pub trait Heuristic {
     /// A number from 0 up. `None` says that it is *certain* that the goal cannot be reached.
     fn estimate(&mut self, node: &Node<'_>) -> Option<f64>;
+
+    /// Whether it never passes the true cost. Only then is A*'s plan called optimal.
+    fn is_admissible(&self) -> bool {
+        false
+    }
 
     /// Adds the operators that look most useful from the node last estimated, soonest first.
     /// They need not apply yet.
@@ -44,41 +81,27 @@ pub trait Heuristic {
         1
     }
 
-    /// About how many basic steps an estimate takes. Searches that take turns get equal work by it.
+    /// About how many basic steps the last estimate took. Searches that take turns share work by it.
     fn effort(&self) -> u64 {
         1
     }
 
     /// Sees a node that a lookahead passes through without an estimate. It may be a later parent.
     fn pass(&mut self, _node: &Node<'_>) {}
-}
 
-pub(super) fn build<'t>(task: &'t Task, config: &Config) -> Vec<Box<dyn Heuristic + 't>> {
-    let relaxation = LazyCell::new(|| Rc::new(Relaxation::new(task, config.unit_costs)));
-    let build = |kind: &HeuristicKind| -> Box<dyn Heuristic + 't> {
-        let relaxation = || Rc::clone(&relaxation);
-        match kind {
-            HeuristicKind::Blind => Box::new(blind::Blind::new(task)),
-            HeuristicKind::Hmax => Box::new(RelaxedCost::<false>::new(relaxation())),
-            HeuristicKind::Hadd => Box::new(RelaxedCost::<true>::new(relaxation())),
-            HeuristicKind::H2 => Box::new(h2::H2::new(task, relaxation())),
-            HeuristicKind::Ff => Box::new(ff::Ff::new(task, relaxation(), config.lookahead)),
-            HeuristicKind::Landmarks => Box::new(landmarks::LandmarkCount::new(task, relaxation())),
-            HeuristicKind::Distance => Box::new(distance::GoalDistance::new(task.goal())),
-            HeuristicKind::Supplies => {
-                Box::new(ff::Ff::new(task, relaxation(), config.lookahead).supplied(task))
-            }
-            HeuristicKind::LmCut => Box::new(lmcut::LmCut::new(relaxation())),
-        }
-    };
-    config.heuristics.iter().map(build).collect()
+    /// Sees a node that is about to be expanded. A heuristic that prepares as the search goes on
+    /// does so here, within the limits.
+    fn grow(&mut self, _node: &Node<'_>, _limits: &Limits) -> Growth {
+        Growth::default()
+    }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::planner::HeuristicKind;
     use HeuristicKind::{Blind, Distance, Ff, H2, Hadd, Hmax, LmCut, Supplies};
-    use questlab_pddl::{GroundOptions, Model, ReadOptions, Source};
+    use questlab_pddl::{GroundOptions, Model, ReadOptions, Source, Task};
 
     /// Each action is its precondition, its effect and its cost.
     fn estimates(actions: &[(&str, &str, u32)], goal: &str, kinds: &[HeuristicKind]) -> Vec<f64> {
@@ -99,9 +122,8 @@ mod tests {
         let model = Model::read(&domain, &problem, &ReadOptions::default()).unwrap();
         let task = Task::ground(&model, &[], &GroundOptions::default()).unwrap();
         let state = task.initial_state();
-        let node = Node { state: state.view(), id: StateId::new(0), parent: None };
-        let estimate =
-            |&kind| build(&task, &Config::weighted(kind, 1.0))[0].estimate(&node).unwrap();
+        let node = Node::start(state.view());
+        let estimate = |kind: &HeuristicKind| kind.build(&task).unwrap().estimate(&node).unwrap();
         kinds.iter().map(estimate).collect()
     }
 

@@ -5,13 +5,13 @@ use crate::planner::relaxation::{Exploration, Relaxation};
 use std::rc::Rc;
 
 /// hadd with `SUM`, and hmax without.
-pub(super) struct RelaxedCost<const SUM: bool> {
+pub(in crate::planner) struct RelaxedCost<const SUM: bool> {
     relaxation: Rc<Relaxation>,
     exploration: Exploration,
 }
 
 impl<const SUM: bool> RelaxedCost<SUM> {
-    pub(super) fn new(relaxation: Rc<Relaxation>) -> Self {
+    pub(in crate::planner) fn new(relaxation: Rc<Relaxation>) -> Self {
         Self { exploration: Exploration::new(&relaxation), relaxation }
     }
 }
@@ -20,5 +20,9 @@ impl<const SUM: bool> Heuristic for RelaxedCost<SUM> {
     fn estimate(&mut self, node: &Node<'_>) -> Option<f64> {
         let cost = self.exploration.run::<SUM>(&self.relaxation, node.state, false)?;
         Some(f64::from(cost) / self.relaxation.scale)
+    }
+
+    fn is_admissible(&self) -> bool {
+        !SUM && !self.relaxation.unit_costs
     }
 }

@@ -127,7 +127,7 @@ impl Relaxation {
 }
 
 /// The power of ten that makes all costs whole, as far as [`MAX_COST`] allows.
-fn cost_scale(task: &Task) -> f64 {
+pub(in crate::planner) fn cost_scale(task: &Task) -> f64 {
     let costs = || task.operators().iter().map(|operator| operator.least_cost());
     let highest = costs().fold(0.0, f64::max);
     let mut scale = 1.0;

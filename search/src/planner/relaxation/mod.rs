@@ -9,6 +9,7 @@ mod exploration;
 mod plan;
 mod subgoals;
 
+pub(super) use build::cost_scale;
 pub(super) use exploration::{Exploration, UNREACHED};
 pub(super) use plan::RelaxedPlan;
 pub(super) use subgoals::{Gain, Subgoal};
@@ -33,7 +34,7 @@ pub(super) struct Relaxation {
     /// Whole numbers: each is at most the operator's cost times `scale`.
     pub(super) costs: Vec<u32>,
     pub(super) scale: f64,
-    unit_costs: bool,
+    pub(super) unit_costs: bool,
     /// The operator that each action is a part of, if any.
     pub(super) operators: Vec<Option<OpId>>,
     pub(super) precondition_counts: Vec<u32>,
