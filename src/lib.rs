@@ -15,6 +15,18 @@
 //! # Ok::<(), questlab::pddl::Error>(())
 //! ```
 
+#[cfg(feature = "cli")]
+mod cli;
+#[cfg(feature = "cli")]
+mod commands;
+#[cfg(feature = "cli")]
+mod program;
+
+// The commands use the libraries by the same paths as any other program.
+extern crate self as questlab;
+
+#[cfg(feature = "cli")]
+pub use program::main_with;
 pub use questlab_domains as domains;
 pub use questlab_experiments as experiments;
 pub use questlab_pddl as pddl;

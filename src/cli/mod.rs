@@ -23,4 +23,4 @@ pub(crate) use progress::ProgressBar;
 pub(crate) use prompt::{Prompt, piped_line};
 pub(crate) use questlab::workbench::{parse_bytes, parse_duration};
 pub(crate) use search::SearchFlags;
-pub(crate) use watchdog::Watchdog;
+pub(crate) use watchdog::{Watchdog, peak_bytes};

@@ -3,7 +3,7 @@
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, value_parser};
 use questlab::pddl::Error;
-use questlab::search::planner::{Config, Direction, HeuristicKind, Preset, Search};
+use questlab::search::planner::{Catalog, Config, Direction, PartKind, Preset, Search};
 use questlab::workbench::SearchChoice;
 
 fn one_of<T: Clone + Send + Sync + 'static>(
@@ -13,8 +13,13 @@ fn one_of<T: Clone + Send + Sync + 'static>(
     PossibleValuesParser::new(names).try_map(move |name| named(&name).ok_or("unknown name"))
 }
 
-fn parse_stage(text: &str) -> Result<Config, String> {
-    text.parse().map_err(|error: Error| super::one_line(&error.diagnostics()[0]))
+/// Parts are looked up once the catalog is at hand, and a slip is still one of usage.
+fn invalid(flag: &str, text: &str) -> impl Fn(Error) -> clap::Error {
+    move |error| {
+        let cause = super::one_line(&error.diagnostics()[0]);
+        let message = format!("invalid value '{text}' for '{flag}': {cause}\n");
+        clap::Error::raw(clap::error::ErrorKind::InvalidValue, message)
+    }
 }
 
 fn parse_weight(text: &str) -> Result<f64, &'static str> {
@@ -33,9 +38,19 @@ pub(crate) struct SearchFlags {
     /// The order of expansion, in place of the preset's
     #[arg(long, value_parser = one_of(Search::NAMES, Search::named))]
     search: Option<Search>,
-    /// The heuristics, separated by commas, in place of the preset's
-    #[arg(long, value_delimiter = ',', value_parser = one_of(HeuristicKind::NAMES, HeuristicKind::named))]
-    heuristic: Vec<HeuristicKind>,
+    /// The heuristics, separated by commas, in place of the preset's: blind, hmax, hadd, h2, ff,
+    /// landmarks, lmcut, distance, supplies, scp, or such as 'max(lmcut,scp)'
+    #[arg(long)]
+    heuristic: Vec<String>,
+    /// A rule that drops successors, such as stubborn
+    #[arg(long, value_name = "RULE")]
+    pruning: Option<String>,
+    /// A heuristic that breaks ties
+    #[arg(long, value_name = "HEURISTIC")]
+    ties: Option<String>,
+    /// What picks the next state, such as lifo
+    #[arg(long, value_name = "LIST")]
+    open_list: Option<String>,
     /// The weight of the heuristic in A*
     #[arg(long, value_name = "W", value_parser = parse_weight)]
     weight: Option<f64>,
@@ -43,9 +58,9 @@ pub(crate) struct SearchFlags {
     #[arg(long, value_parser = one_of(Direction::NAMES, Direction::named))]
     direction: Option<Direction>,
     /// One stage of a schedule, such as astar,backward,h2,weight=5,seconds=10. May be repeated
-    #[arg(long, value_name = "WORDS", value_parser = parse_stage,
-          conflicts_with_all = ["preset", "search", "heuristic", "weight", "direction"])]
-    stage: Vec<Config>,
+    #[arg(long, value_name = "WORDS", 
+          conflicts_with_all = ["preset", "search", "heuristic", "pruning", "ties", "open_list", "weight", "direction"])]
+    stage: Vec<String>,
     /// Race this many configurations. The plan may then differ from run to run
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = value_parser!(u16).range(1..=1024))]
     threads: u16,
@@ -56,15 +71,30 @@ impl SearchFlags {
         self.preset == Some(Preset::Anytime)
     }
 
-    pub(crate) fn choice(&self) -> SearchChoice {
+    pub(crate) fn choice(&self, catalog: &Catalog) -> Result<SearchChoice, clap::Error> {
         let mut choice = SearchChoice::default();
         choice.preset = self.preset.unwrap_or_default();
         choice.search = self.search;
-        choice.heuristics.clone_from(&self.heuristic);
+        let named = [
+            ("--heuristic", PartKind::Heuristic, &self.heuristic[..]),
+            ("--pruning", PartKind::Pruning, self.pruning.as_slice()),
+            ("--open-list", PartKind::OpenList, self.open_list.as_slice()),
+        ];
+        for (flag, kind, texts) in named {
+            for text in texts {
+                choice.recipes.extend(catalog.recipes(text, kind).map_err(invalid(flag, text))?);
+            }
+        }
+        if let Some(text) = &self.ties {
+            choice.tie_breaker =
+                Some(catalog.recipe(text, PartKind::Heuristic).map_err(invalid("--ties", text))?);
+        }
         choice.weight = self.weight;
         choice.direction = self.direction;
-        choice.stages.clone_from(&self.stage);
+        for text in &self.stage {
+            choice.stages.push(Config::parse(text, catalog).map_err(invalid("--stage", text))?);
+        }
         choice.threads = self.threads.into();
-        choice
+        Ok(choice)
     }
 }

@@ -89,3 +89,13 @@ impl Drop for Watchdog {
 fn resident_bytes() -> u64 {
     memory_stats::memory_stats().map_or(0, |usage| usage.physical_mem as u64)
 }
+
+/// The most resident memory so far. Only Linux keeps that apart from the parent process's, so
+/// elsewhere it is the memory of the moment.
+pub(crate) fn peak_bytes() -> u64 {
+    let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
+    let kibibytes = status.lines().find_map(|line| {
+        line.strip_prefix("VmHWM:")?.strip_suffix("kB")?.trim().parse::<u64>().ok()
+    });
+    kibibytes.map_or_else(resident_bytes, |peak| peak << 10)
+}

@@ -89,7 +89,7 @@ impl Completions {
         let mut script = Vec::new();
         clap_complete::generate(
             self.shell,
-            &mut crate::Arguments::command(),
+            &mut crate::program::Arguments::command(),
             "questlab",
             &mut script,
         );

@@ -27,6 +27,7 @@ mod zelda;
 
 use crate::cli::{Exit, Output, Watchdog, note};
 use questlab::pddl::Error;
+use questlab::search::planner::Catalog;
 
 #[derive(clap::Subcommand)]
 pub(crate) enum Command {
@@ -84,7 +85,7 @@ pub(crate) enum Command {
 }
 
 impl Command {
-    pub(crate) fn run(self, output: Output) -> Result<Exit, Error> {
+    pub(crate) fn run(self, catalog: &Catalog, output: Output) -> Result<Exit, Error> {
         // `plan` has a watchdog of its own, which knows its standing.
         let _watchdog = (!matches!(self, Self::Plan(_))).then(|| {
             Watchdog::start(None, None, move |_| {
@@ -98,7 +99,7 @@ impl Command {
         });
         match self {
             Self::Run(command) => command.run(output),
-            Self::Plan(command) => command.run(output),
+            Self::Plan(command) => command.run(catalog, output),
             Self::Validate(command) => command.run(output),
             Self::Check(command) => Ok(command.run(output)),
             Self::Play(command) => command.run(output),

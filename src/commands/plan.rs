@@ -1,9 +1,9 @@
 use crate::cli::{
     Exit, ExplainLimit, GroundLimit, Output, PlanFile, SearchFlags, TaskFiles, Watchdog,
-    explanation_advice, note, note_unexplained, parse_bytes, parse_duration,
+    explanation_advice, note, note_unexplained, parse_bytes, parse_duration, peak_bytes,
 };
 use questlab::pddl::{Error, ErrorKind};
-use questlab::search::planner::{Limit, Limits};
+use questlab::search::planner::{Catalog, Limit, Limits};
 use questlab::workbench::{PlanReport, PlanRequest, PlanStatus, Planner};
 use serde_json::json;
 use std::path::PathBuf;
@@ -28,6 +28,9 @@ pub(crate) struct Plan {
     /// Stop at this much memory, such as 500M or 4G
     #[arg(long, value_name = "SIZE", value_parser = parse_bytes)]
     memory_limit: Option<u64>,
+    /// Print the search's counts on standard error. With --json they are always given
+    #[arg(long)]
+    statistics: bool,
     #[command(flatten)]
     ground: GroundLimit,
     #[command(flatten)]
@@ -48,10 +51,14 @@ fn lock(standing: &Mutex<Standing>) -> MutexGuard<'_, Standing> {
 }
 
 impl Standing {
-    fn cut_short(&self, limit: Limit, expanded: u64) -> PlanReport {
-        let mut report = self.report.clone().unwrap_or_else(|| PlanReport::bare(limit.into()));
+    fn cut_short(&self, limit: Limit, limits: &Limits) -> PlanReport {
+        let mut report =
+            self.report.clone().unwrap_or_else(|| PlanReport::bare(PlanStatus::GaveUp));
+        if report.status == PlanStatus::GaveUp {
+            report.status = limit.into();
+        }
         if report.status != PlanStatus::Unsolvable {
-            report.expanded = expanded;
+            report.catch_up(limits);
             report.search_seconds =
                 self.search_start.map_or(0.0, |start| start.elapsed().as_secs_f64());
         }
@@ -59,7 +66,8 @@ impl Standing {
     }
 }
 
-fn print(report: &PlanReport, output: Output) -> Exit {
+fn print(mut report: PlanReport, output: Output, with_statistics: bool) -> Exit {
+    report.statistics.peak_memory_bytes = Some(peak_bytes());
     let exit = match report.status {
         PlanStatus::Solved => Exit::Success,
         PlanStatus::Unsolvable => Exit::Unsolvable,
@@ -70,24 +78,29 @@ fn print(report: &PlanReport, output: Output) -> Exit {
     report.unexplained.iter().for_each(note_unexplained);
     report.explanation.iter().filter_map(explanation_advice).for_each(note);
     note(format_args!("Expanded {} states in {:.3} s.", report.expanded, report.search_seconds));
-    output.finish(exit, &json!(report), report)
+    if with_statistics {
+        note(report.statistics);
+    }
+    output.finish(exit, &json!(report), &report)
 }
 
 impl Plan {
-    pub(crate) fn run(self, output: Output) -> Result<Exit, Error> {
+    pub(crate) fn run(self, catalog: &Catalog, output: Output) -> Result<Exit, Error> {
         let is_anytime = self.search.is_anytime();
-        let mut file = self.plan_file.map(|path| PlanFile::new(path, is_anytime)).transpose()?;
         let mut request = PlanRequest::default();
-        request.search = self.search.choice();
+        request.search = self.search.choice(catalog).unwrap_or_else(|usage| usage.exit());
+        let mut file = self.plan_file.map(|path| PlanFile::new(path, is_anytime)).transpose()?;
         request.explain_for = self.explanation.time();
         request.ground = self.ground.options();
         request.ground.deadline = self.time_limit.map(|limit| Instant::now() + limit);
-        let limits = Limits::default();
+        let print = move |report| print(report, output, self.statistics);
+        let mut limits = Limits::default();
+        limits.max_table_memory = self.memory_limit.map(|most| most / 4);
         let standing = Arc::<Mutex<Standing>>::default();
         let verdict = {
             let limits = limits.clone();
             let standing = Arc::clone(&standing);
-            move |limit| print(&lock(&standing).cut_short(limit, limits.expanded()), output)
+            move |limit| print(lock(&standing).cut_short(limit, &limits))
         };
         let watchdog = Watchdog::start(request.ground.deadline, self.memory_limit, verdict);
         // Freeing a large task would take a noticeable share of the run, and the process is ending.
@@ -95,12 +108,13 @@ impl Plan {
         let planner = match Planner::new(model, request) {
             Err(error) if error.kind() == ErrorKind::OutOfTime => {
                 drop(watchdog);
-                return Ok(print(&PlanReport::bare(PlanStatus::OutOfTime), output));
+                return Ok(print(PlanReport::bare(PlanStatus::OutOfTime)));
             }
             planner => &*Box::leak(Box::new(planner?)),
         };
         planner.remark().iter().for_each(note);
-        lock(&standing).search_start = Some(Instant::now());
+        *lock(&standing) =
+            Standing { search_start: Some(Instant::now()), report: Some(planner.outset()) };
         let mut plans = 0;
         let mut written = Ok(());
         let report = planner.run(&limits, |report| {
@@ -127,6 +141,6 @@ impl Plan {
         if let Some(file) = file.as_mut().filter(|_| is_stale && report.plan.is_some()) {
             file.write(plans, &text)?;
         }
-        Ok(print(&report, output))
+        Ok(print(report))
     }
 }

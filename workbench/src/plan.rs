@@ -2,6 +2,7 @@
 
 use crate::search_choice::SearchChoice;
 use crate::session::take_named;
+use crate::statistics::PlanStatistics;
 use crate::validate::{as_cost, validate};
 use questlab_pddl::{
     Diagnostic, Error, ErrorKind, Explanation, GroundOptions, Model, Objective, OpId, PlanText,
@@ -92,6 +93,8 @@ pub struct PlanReport {
     pub expanded: u64,
     /// The time of the search, without grounding and explaining.
     pub search_seconds: f64,
+    /// What the search counted.
+    pub statistics: PlanStatistics,
     /// Why there is no plan.
     pub explanation: Option<Explanation>,
     /// What the result does not show, such as a proof that was asked for.
@@ -115,10 +118,17 @@ impl PlanReport {
             plan: None,
             expanded: 0,
             search_seconds: 0.0,
+            statistics: PlanStatistics::default(),
             explanation: None,
             unexplained: None,
             has_unit_costs: false,
         }
+    }
+
+    /// Takes the counts so far from the limits of a search that is still going on.
+    pub fn catch_up(&mut self, limits: &Limits) {
+        self.expanded = limits.expanded();
+        self.statistics.count(self.expanded, limits.statistics());
     }
 }
 
@@ -143,6 +153,7 @@ pub struct Planner<'m> {
     model: &'m Model,
     request: PlanRequest,
     task: Task,
+    ground_time: Duration,
     strategy: Strategy,
     /// Whether the best plan is wanted, under a metric that the cheapest plan may not be best by.
     optimises: bool,
@@ -154,8 +165,9 @@ pub struct Planner<'m> {
 impl<'m> Planner<'m> {
     /// Grounds the model, and chooses the search.
     pub fn new(model: &'m Model, request: PlanRequest) -> Result<Self, Error> {
+        let started = Instant::now();
         let task = Task::ground(model, &[], &request.ground)?;
-        Self::on(model, task, request)
+        Ok(Self { ground_time: started.elapsed(), ..Self::on(model, task, request)? })
     }
 
     pub(crate) fn on(model: &'m Model, task: Task, request: PlanRequest) -> Result<Self, Error> {
@@ -170,6 +182,7 @@ impl<'m> Planner<'m> {
             model,
             request,
             task,
+            ground_time: Duration::ZERO,
             strategy,
             optimises,
             has_additive_metric,
@@ -182,6 +195,16 @@ impl<'m> Planner<'m> {
         self.strategy.remark.as_deref()
     }
 
+    /// The report of a search that has yet to begin.
+    pub fn outset(&self) -> PlanReport {
+        let mut report = PlanReport::bare(PlanStatus::GaveUp);
+        report.has_unit_costs = self.task.has_unit_costs();
+        report.statistics.facts = self.task.fact_count();
+        report.statistics.operators = self.task.operators().len();
+        report.statistics.ground_seconds = self.ground_time.as_secs_f64();
+        report
+    }
+
     /// Searches within `limits`, through which another thread can cancel it. `observe` sees the
     /// report as it stands at each better plan, and at a proof that there is none.
     pub fn run(
@@ -190,14 +213,13 @@ impl<'m> Planner<'m> {
         mut observe: impl FnMut(&PlanReport),
     ) -> Result<PlanReport, Error> {
         let started = Instant::now();
-        let mut report = PlanReport::bare(PlanStatus::GaveUp);
-        report.has_unit_costs = self.task.has_unit_costs();
+        let mut report = self.outset();
         if self.optimises {
             report.caveats.push(NO_PROOF.into());
         }
         let mut show = |report: &mut PlanReport, task: &Task, steps: &[OpId]| {
             self.record(report, task, steps);
-            report.expanded = limits.expanded();
+            report.catch_up(limits);
             report.search_seconds = started.elapsed().as_secs_f64();
             observe(report);
         };
@@ -206,10 +228,12 @@ impl<'m> Planner<'m> {
             .run(&self.task, limits, |plan| show(&mut report, &self.task, &plan.steps))?;
         report.optimal = searched.is_optimal && self.is_cheapest_best;
         if let Some(first) = report.plan.clone().filter(|_| self.optimises) {
-            let before = limits.expanded();
+            let before = (limits.expanded(), limits.statistics());
             let proof =
                 self.improve(&first, limits, |task, steps| show(&mut report, task, steps))?;
-            searched.expanded += limits.expanded() - before;
+            searched.expanded += limits.expanded() - before.0;
+            searched.statistics.evaluated += limits.statistics().evaluated - before.1.evaluated;
+            searched.statistics.generated += limits.statistics().generated - before.1.generated;
             report.optimal = proof == Proof::Optimal && report.metric.is_some();
             report.caveats = match proof {
                 _ if report.optimal => Vec::new(),
@@ -223,6 +247,7 @@ impl<'m> Planner<'m> {
             report.caveats.clear();
         }
         report.expanded = searched.expanded;
+        report.statistics.count(searched.expanded, searched.statistics);
         report.search_seconds = started.elapsed().as_secs_f64();
         match searched.outcome {
             Outcome::Solved(_) | Outcome::GaveUp => {}

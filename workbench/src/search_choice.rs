@@ -1,7 +1,9 @@
 //! A preset with changes, or a schedule, as a strategy for one task.
 
 use questlab_pddl::{Diagnostic, Error, Task};
-use questlab_search::planner::{Config, Direction, HeuristicKind, Preset, Search, Strategy};
+use questlab_search::planner::{
+    Config, Direction, HeuristicKind, PartKind, Preset, Recipe, Search, Strategy,
+};
 
 /// How to plan. What is left unset comes from the preset.
 #[derive(Clone, Debug, Default)]
@@ -13,6 +15,10 @@ pub struct SearchChoice {
     pub search: Option<Search>,
     /// The heuristics.
     pub heuristics: Vec<HeuristicKind>,
+    /// Further parts by name. Those of a kind replace the preset's of that kind.
+    pub recipes: Vec<Recipe>,
+    /// The heuristic that breaks ties.
+    pub tie_breaker: Option<Recipe>,
     /// The weight of the heuristic in A*.
     pub weight: Option<f64>,
     /// Forward, or backward by regression.
@@ -42,18 +48,14 @@ impl SearchChoice {
             || self.weight.is_some()
             || self.direction.is_some()
             || !self.heuristics.is_empty()
+            || !self.recipes.is_empty()
+            || self.tie_breaker.is_some()
         {
-            let config =
+            let mut config =
                 self.adjusted(strategy.schedule.pop().expect("a preset has a configuration"));
-            if matches!(preset, Preset::Optimal | Preset::Blind) && !config.is_optimal() {
-                let refusal =
-                    Diagnostic::unsupported(format!("`{config}` cannot promise an optimal plan"));
-                return Err(refusal
-                    .with_help("that takes astar, weight 1, and one of blind, hmax, h2 and lmcut")
-                    .into());
-            } else if self.weight.is_some()
-                && matches!(config.search, Search::Greedy | Search::Lazy)
-            {
+            config.must_be_optimal = matches!(preset, Preset::Optimal | Preset::Blind);
+            config.check(task)?;
+            if self.weight.is_some() && matches!(config.search, Search::Greedy | Search::Lazy) {
                 return Err(Diagnostic::unsupported(
                     "a weight needs the search `astar` or `lazy-astar`",
                 )
@@ -74,13 +76,23 @@ impl SearchChoice {
         if is_eager(search) && !is_eager(base.search) {
             config = Config::weighted(base.heuristics[0], 1.0);
         }
-        if !self.heuristics.is_empty() {
+        let has = |kind| self.recipes.iter().any(|recipe| recipe.kind() == kind);
+        let has_heuristics = !self.heuristics.is_empty() || has(PartKind::Heuristic);
+        if base.contest && (has_heuristics || is_backward || has(PartKind::OpenList)) {
+            config = Config::weighted(base.heuristics[0], 1.0);
+        }
+        config.recipes.retain(|recipe| !has(recipe.kind()));
+        config.tie_breaker.clone_from(&self.tie_breaker);
+        if has_heuristics {
             config.heuristics.clone_from(&self.heuristics);
         } else if is_backward
             && matches!(config.heuristics[0], HeuristicKind::Ff | HeuristicKind::LmCut)
         {
             config.heuristics =
                 vec![if base.is_optimal() { HeuristicKind::H2 } else { HeuristicKind::Hadd }];
+        }
+        for recipe in &self.recipes {
+            config.add(recipe.clone());
         }
         config.search = search;
         config.weight = self.weight.unwrap_or(config.weight);
