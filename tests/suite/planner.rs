@@ -8,7 +8,10 @@ use questlab::search::planner::{Config, Limits, Outcome, Plan, Preset, Strategy,
 use rand::RngExt;
 use rand::seq::SliceRandom;
 
-const CONFIGS: [&str; 15] = [
+const CONFIGS: [&str; 18] = [
+    "scp",
+    "scp,stubborn(least=0),lifo",
+    "lazy,scp,ff,stubborn,ties=hadd",
     "hmax",
     "lmcut",
     "h2",
@@ -186,7 +189,7 @@ fn unsound_combinations_are_refused_with_the_reason() {
         ("--heuristic h2", 34, "h2 needs a STRIPS task"),
         ("--preset optimal --heuristic lmcut", 34, "does not take conditional"),
         ("--preset optimal --heuristic hadd", 34, "cannot promise an optimal plan"),
-        ("--preset optimal", 11, "so this uses hmax"),
+        ("--preset optimal", 11, "so hmax stands in"),
         ("--stage lazy,landmark", 2, "did you mean `landmarks`?"),
     ] {
         parity(3).run(&format!("plan d p {flags}")).expect(code, &[phrase]);
