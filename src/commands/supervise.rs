@@ -19,6 +19,8 @@ use std::time::{Duration, Instant};
 use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System};
 
 const POLL: Duration = Duration::from_millis(50);
+/// The limit counts CPU time. A planner that only waits is stopped at so many times as much.
+const WALL_FACTOR: u32 = 10;
 
 #[derive(clap::Args)]
 pub(crate) struct Supervise {
@@ -32,9 +34,34 @@ pub(crate) struct Supervise {
     command: Vec<String>,
 }
 
-/// Every process below this one, with its resident bytes.
-fn descendants(system: &mut System) -> Vec<(Pid, u64)> {
-    let wanted = ProcessRefreshKind::nothing().with_memory().without_tasks();
+struct Descendant {
+    pid: Pid,
+    resident_bytes: u64,
+    cpu: Duration,
+}
+
+/// The CPU time of the children that a process has waited for. Only Linux tells, in hundredths of a
+/// second.
+fn cpu_of_past_children(pid: Pid) -> Option<Duration> {
+    let stat = std::fs::read_to_string(format!("/proc/{pid}/stat")).ok()?;
+    let times = stat.rsplit_once(')')?.1.split_whitespace().skip(13).take(2);
+    Some(Duration::from_millis(
+        10 * times.map(|ticks| ticks.parse::<u64>().ok()).sum::<Option<u64>>()?,
+    ))
+}
+
+/// Whether the planner has begun a plan in its folder, which is ours too.
+fn has_plan() -> bool {
+    let is_plan = |entry: std::fs::DirEntry| {
+        entry.file_name().to_string_lossy().starts_with("sas_plan")
+            && entry.metadata().is_ok_and(|file| file.len() > 0)
+    };
+    std::fs::read_dir(".").into_iter().flatten().flatten().any(is_plan)
+}
+
+/// Every process below this one.
+fn descendants(system: &mut System) -> Vec<Descendant> {
+    let wanted = ProcessRefreshKind::nothing().with_memory().with_cpu().without_tasks();
     system.refresh_processes_specifics(ProcessesToUpdate::All, true, wanted);
     let mut found = Vec::new();
     let mut parents = vec![sysinfo::Pid::from_u32(std::process::id())];
@@ -42,7 +69,10 @@ fn descendants(system: &mut System) -> Vec<(Pid, u64)> {
         for process in
             system.processes().values().filter(|process| process.parent() == Some(parent))
         {
-            found.push((Pid::from_raw(process.pid().as_u32() as i32), process.memory()));
+            let pid = Pid::from_raw(process.pid().as_u32() as i32);
+            let cpu = Duration::from_millis(process.accumulated_cpu_time())
+                + cpu_of_past_children(pid).unwrap_or_default();
+            found.push(Descendant { pid, resident_bytes: process.memory(), cpu });
             parents.push(process.pid());
         }
     }
@@ -53,8 +83,8 @@ fn descendants(system: &mut System) -> Vec<(Pid, u64)> {
 fn kill_all(group: Pid, system: &mut System) {
     loop {
         let _ = killpg(group, Signal::SIGKILL);
-        for (process, _) in descendants(system) {
-            let _ = kill(process, Signal::SIGKILL);
+        for process in descendants(system) {
+            let _ = kill(process.pid, Signal::SIGKILL);
         }
         if nix::sys::wait::wait() == Err(nix::errno::Errno::ECHILD) {
             return;
@@ -82,14 +112,18 @@ impl Supervise {
         std::thread::spawn(move || sender.send(child.wait().ok()));
         std::thread::spawn(move || (io::stdin().read(&mut [0]), on_abandonment.send(None)));
         let mut peak = 0;
+        let mut cpu = Duration::ZERO;
+        let mut first_plan = None;
         let (status, mut limit) = loop {
-            if let Ok(status) =
-                events.recv_timeout(POLL.min(self.time_limit.saturating_sub(start.elapsed())))
-            {
+            if let Ok(status) = events.recv_timeout(POLL) {
                 break (status, None);
             }
-            peak = peak.max(descendants(&mut system).iter().map(|&(_, bytes)| bytes).sum());
-            if start.elapsed() >= self.time_limit || peak > self.memory_limit {
+            let processes = descendants(&mut system);
+            peak = peak.max(processes.iter().map(|process| process.resident_bytes).sum());
+            cpu = cpu.max(processes.iter().map(|process| process.cpu).sum());
+            first_plan = first_plan.or_else(|| has_plan().then_some(cpu.as_secs_f64()));
+            let is_stuck = start.elapsed() >= self.time_limit.saturating_mul(WALL_FACTOR);
+            if cpu >= self.time_limit || is_stuck || peak > self.memory_limit {
                 break (None, Some("out-of-time"));
             }
         };
@@ -101,10 +135,12 @@ impl Supervise {
         if peak > self.memory_limit {
             limit = Some("out-of-memory");
         }
+        let cpu_seconds = (usage.user_time() + usage.system_time()).num_microseconds() as f64 / 1e6;
         Ok(json!({
             "exit_code": status.and_then(|status| status.code()),
             "limit": limit,
-            "cpu_seconds": (usage.user_time() + usage.system_time()).num_microseconds() as f64 / 1e6,
+            "cpu_seconds": cpu_seconds,
+            "first_plan_seconds": first_plan.or_else(|| has_plan().then_some(cpu_seconds)),
             "wall_seconds": wall_seconds,
             "peak_bytes": peak,
         }))
