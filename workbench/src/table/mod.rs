@@ -1,5 +1,6 @@
 //! Tables of results, for the terminal, the report and CSV files.
 
+mod latex;
 mod quotes;
 mod read;
 
