@@ -9,6 +9,7 @@ use sha2::{Digest, Sha256};
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
+use std::time::SystemTime;
 
 pub(crate) fn digest(texts: impl IntoIterator<Item = impl AsRef<[u8]>>) -> String {
     let with_length = |hasher: Sha256, text: &[u8]| {
@@ -17,6 +18,14 @@ pub(crate) fn digest(texts: impl IntoIterator<Item = impl AsRef<[u8]>>) -> Strin
     let hasher =
         texts.into_iter().fold(Sha256::new(), |hasher, text| with_length(hasher, text.as_ref()));
     hasher.finalize().iter().map(|byte| format!("{byte:02x}")).collect()
+}
+
+/// The hexadecimal digits of a key.
+pub(crate) const KEY_LENGTH: usize = 24;
+
+/// A digest that is short enough for a file's name.
+pub(crate) fn key(texts: impl IntoIterator<Item = impl AsRef<[u8]>>) -> String {
+    digest(texts)[..KEY_LENGTH].to_owned()
 }
 
 /// The first answer for each path.
@@ -49,6 +58,8 @@ pub(crate) struct Snapshot {
     is_file: Answers<bool>,
     entries: Answers<Vec<PathBuf>>,
     digests: Answers<String>,
+    /// The size of each program, and when it was written.
+    stamps: Answers<(u64, Option<SystemTime>)>,
 }
 
 impl Snapshot {
@@ -62,6 +73,19 @@ impl Snapshot {
             return Err(changed.with_help("restore it to resume, or start a new run").into());
         }
         Ok(bytes)
+    }
+
+    /// The hash of a program, which is refused if it has changed. It is large and asked for often,
+    /// so it is read again only if its size or time is new.
+    pub(crate) fn program_digest(&self, path: &Path) -> Result<String, Error> {
+        let file = path.metadata().map_err(failure(path, "read the file"))?;
+        let stamp = (file.len(), file.modified().ok());
+        if self.stamps.get_or(path, || Ok(stamp))? != stamp {
+            self.unchanged_bytes(path)?;
+        }
+        self.digests.get_or(path, || {
+            Ok(digest([std::fs::read(path).map_err(failure(path, "read the file"))?]))
+        })
     }
 
     /// Every file that was read.

@@ -5,7 +5,7 @@ use crate::report::Report;
 use crate::snapshot::Snapshot;
 use questlab_pddl::Error;
 use serde::{Deserialize, Serialize};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 /// One kind of manifest. Its serialised form spells out every setting.
 pub(crate) trait Experiment: std::fmt::Debug + Send + Sync {
@@ -17,6 +17,10 @@ pub(crate) trait Experiment: std::fmt::Debug + Send + Sync {
     fn check(&self) -> Result<(), BadSetting>;
     /// All that it reads.
     fn inputs(&self) -> Vec<Input>;
+    /// Files whose every byte its work is keyed by too, such as the programs that it starts.
+    fn dependencies(&self) -> Vec<PathBuf> {
+        Vec::new()
+    }
     /// Finds the faults that show only against the inputs, such as an unknown name, without doing
     /// the work. No number among the settings may bear on them.
     fn validate(&self, _files: &Snapshot) -> Result<(), Error> {
@@ -25,7 +29,7 @@ pub(crate) trait Experiment: std::fmt::Debug + Send + Sync {
     /// It reads its inputs through [`Job::files`].
     fn run(&self, job: &Job<'_>) -> Result<Results, Error>;
 
-    /// The pieces that other machines can work on first, by the keys that they have in the journal.
+    /// The pieces that other machines can work on first, by their keys in the journal or on the shelf.
     fn parts(&self, _files: &Snapshot) -> Result<Vec<String>, Error> {
         Ok(Vec::new())
     }

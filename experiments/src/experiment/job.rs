@@ -4,6 +4,7 @@
 //! which then has no line end and is dropped.
 
 use super::Progress;
+use super::shelf::{self, Piece};
 use crate::snapshot::Snapshot;
 use questlab_pddl::{Diagnostic, Error};
 use questlab_search::evolution::{Evolution, Objective, Variation};
@@ -31,6 +32,8 @@ pub(crate) struct Job<'p> {
     files: Arc<Snapshot>,
     known: HashMap<String, String>,
     journal: Option<Journal<'p>>,
+    /// The folder of the shelf, and whether what it holds may be used.
+    shelf: Option<(PathBuf, bool)>,
 }
 
 fn whole_lines(bytes: &[u8]) -> &[u8] {
@@ -72,7 +75,7 @@ impl<'p> Journal<'p> {
 impl<'p> Job<'p> {
     /// A job that remembers nothing.
     pub(crate) fn fleeting(progress: &'p dyn Progress) -> Self {
-        Self { progress, files: Arc::default(), known: HashMap::new(), journal: None }
+        Self { progress, files: Arc::default(), known: HashMap::new(), journal: None, shelf: None }
     }
 
     /// A job that knows what these journals hold, and adds to `own`.
@@ -91,7 +94,36 @@ impl<'p> Job<'p> {
                     .map(|(key, value)| (key.to_owned(), value.to_owned())),
             );
         }
-        Self { progress, files, known, journal: Some(own) }
+        Self { progress, files, known, journal: Some(own), shelf: None }
+    }
+
+    pub(crate) fn with_shelf(self, folder: PathBuf, is_current: bool) -> Self {
+        Self { shelf: Some((folder, is_current)), ..self }
+    }
+
+    fn shelved(&self, key: &str) -> Option<PathBuf> {
+        self.shelf
+            .as_ref()
+            .filter(|(_, is_current)| *is_current)
+            .map(|(folder, _)| folder.join(key))
+    }
+
+    /// Like [`Self::remember`], for work that other settings in this folder may share. `key` is a
+    /// hash of all that it depends on.
+    pub(crate) fn shelve<T: Serialize + DeserializeOwned>(
+        &self,
+        key: &str,
+        work: impl FnOnce() -> Result<Piece<T>, Error>,
+    ) -> Result<Piece<T>, Error> {
+        if let Some(known) = self.shelved(key).and_then(|folder| Piece::read(&folder)) {
+            return Ok(known);
+        }
+        let piece = work()?;
+        if let (Some(journal), Some((folder, _))) = (&self.journal, &self.shelf) {
+            (journal.prepare)()?;
+            piece.write(&folder.join(key))?;
+        }
+        Ok(piece)
     }
 
     /// The inputs, as they were hashed.
@@ -101,6 +133,7 @@ impl<'p> Job<'p> {
 
     pub(crate) fn knows(&self, key: &str) -> bool {
         self.known.contains_key(&key.escape_debug().to_string())
+            || self.shelved(key).is_some_and(|folder| !shelf::files_of(&folder).is_empty())
     }
 
     /// The result of `work`, which runs only if no earlier attempt has finished it.

@@ -6,6 +6,7 @@ mod job;
 mod kind;
 mod progress;
 mod settings;
+pub(crate) mod shelf;
 
 pub(crate) use contract::{Experiment, Results};
 pub(crate) use input::Input;

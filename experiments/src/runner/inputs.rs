@@ -1,17 +1,19 @@
 //! Work is keyed by what its inputs hold, and not by where they are.
 
 use crate::experiment::Experiment;
-use crate::snapshot::{Snapshot, digest};
+use crate::snapshot::{Snapshot, key};
 use questlab_pddl::Error;
 use std::collections::BTreeMap;
 use toml::Value;
 
-/// The hexadecimal digits of a unit's key.
-pub(super) const KEY_LENGTH: usize = 24;
-
 /// The SHA-256 of each input, by its name.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Fingerprints(pub(super) BTreeMap<String, String>);
+
+/// A file may be an input too, which has its plain name and another hash.
+fn dependency_name(path: &std::path::Path) -> String {
+    format!("the file {}", path.display())
+}
 
 impl Fingerprints {
     /// Reads those inputs of an experiment that are not known yet.
@@ -24,6 +26,9 @@ impl Fingerprints {
             if !self.0.contains_key(&input.name) {
                 self.0.insert(input.name.clone(), input.hash(files)?);
             }
+        }
+        for path in experiment.dependencies() {
+            self.0.insert(dependency_name(&path), files.program_digest(&path)?);
         }
         Ok(())
     }
@@ -44,6 +49,8 @@ impl Fingerprints {
     pub(super) fn key(&self, experiment: &dyn Experiment) -> String {
         let mut settings = Value::from(experiment.settings());
         self.replace_names(&mut settings);
-        digest([settings.to_string()])[..KEY_LENGTH].to_owned()
+        let dependencies = experiment.dependencies();
+        let hashes = dependencies.iter().filter_map(|path| self.0.get(&dependency_name(path)));
+        key([&settings.to_string()].into_iter().chain(hashes))
     }
 }

@@ -1,12 +1,13 @@
 //! Which files of a run folder are the runner's own. No others are ever removed or replaced.
 //!
 //! Results are ours if `run.json` lists them. In `units/` and `slurm/`, ours are those with the
-//! names that the runner gives.
+//! names that the runner gives. In `cells/`, each piece lists its own.
 
-use super::inputs::KEY_LENGTH;
 use super::lock::LOCK_FILE;
 use super::record::RECORD_FILE;
 use crate::experiment::Results;
+use crate::experiment::shelf::{self, SHELF};
+use crate::snapshot::KEY_LENGTH;
 use questlab_pddl::Error;
 use questlab_workbench::writing::{TEMPORARY_PREFIX, failure};
 use std::fs;
@@ -60,7 +61,12 @@ pub(super) fn stored_units(folder: &Path) -> impl Iterator<Item = PathBuf> + use
     named(&folder.join(UNITS), |name| name.strip_suffix(".json").is_some_and(is_key))
 }
 
-/// Every file that holds or describes work.
+/// The files of every piece on the shelf.
+pub(super) fn shelved_files(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    named(&folder.join(SHELF), is_key).flat_map(|piece| shelf::files_of(&piece))
+}
+
+/// Every other file that holds or describes work.
 pub(super) fn work_files(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
     let journals = named(&folder.join(UNITS), is_key).flat_map(|unit| journals(&unit));
     let order = Some(folder.join(ORDER_FILE)).filter(|order| order.is_file());

@@ -95,7 +95,7 @@ impl Record {
         })
     }
 
-    /// Whether `new` is this run again, and differs only by settings that were added since.
+    /// Whether `new` is this run again, and differs only by settings and inputs that were added since.
     pub(super) fn is_older_form_of(&self, new: &Self, kinds: &'static [Kind]) -> bool {
         let reread = || {
             Manifest::read(
@@ -105,9 +105,9 @@ impl Record {
                 kinds,
             )
         };
-        self.manifest != new.manifest
+        (self.manifest != new.manifest || self.inputs.len() < new.inputs.len())
             && self.version == new.version
-            && self.inputs == new.inputs
+            && self.inputs.iter().all(|(name, hash)| new.inputs.get(name) == Some(hash))
             && reread().is_ok_and(|manifest| manifest.text() == new.manifest)
     }
 

@@ -7,6 +7,7 @@ use super::lock::{self, Access, LOCK_FILE};
 use super::ownership::{self, MAIN_RESULTS, SLURM, UNITS, is_blank, is_inside};
 use super::queue;
 use super::record::{RECORD_FILE, Record};
+use crate::experiment::shelf::SHELF;
 use crate::experiment::{Job, Journal, Kind, Progress, Results, pretty_json};
 use crate::snapshot::Snapshot;
 use questlab_pddl::{Diagnostic, Error};
@@ -22,6 +23,8 @@ pub(super) struct Store {
     pub(super) inputs: Arc<Snapshot>,
     /// The results of the run that this one replaces. That run stays whole until there is work to store.
     replaced: Mutex<Option<Vec<String>>>,
+    /// Whether the shelf of that run goes with it.
+    clears_shelf: bool,
     _lock: Option<File>,
     /// Whether to leave no trace if no work gets stored.
     is_tentative: bool,
@@ -105,7 +108,14 @@ impl Store {
         let mut replaced = None;
         if let Some(EarlierRun { files, record: old }) = earlier_run(&path, replace)? {
             check_no_jobs(&path, old.as_ref().is_some_and(|old| old.is_finished))?;
-            if let Some(old) = old.filter(|old| !replace && !old.is_older_form_of(&record, kinds)) {
+            // A run with a shelf loses no work to other settings of its kind.
+            let gives_way = |old: &Record| {
+                old.is_older_form_of(&record, kinds)
+                    || old.kind == record.kind
+                        && old.mismatch(&record).is_some()
+                        && ownership::shelved_files(&path).next().is_some()
+            };
+            if let Some(old) = old.filter(|old| !replace && !gives_way(old)) {
                 if let Some(reason) = old.mismatch(&record) {
                     let foreign = refusal(&path, format!("the folder holds another run: {reason}"));
                     return Err(foreign.with_code("folder-taken").into());
@@ -127,8 +137,16 @@ impl Store {
         ownership::remove_temporaries(&path);
         let is_tentative = replaced.is_none() && !record.is_finished;
         let replaced = Mutex::new(replaced);
-        let store =
-            Self { path, record, inputs, replaced, _lock: lock, is_tentative, has_made_folder };
+        let store = Self {
+            path,
+            record,
+            inputs,
+            replaced,
+            clears_shelf: replace,
+            _lock: lock,
+            is_tentative,
+            has_made_folder,
+        };
         if is_tentative {
             store.save_record()?;
         }
@@ -142,6 +160,7 @@ impl Store {
             path: path.into(),
             inputs: Arc::default(),
             replaced: Mutex::new(None),
+            clears_shelf: false,
             is_tentative: false,
             has_made_folder: false,
         })
@@ -157,7 +176,10 @@ impl Store {
         if let Some(files) = &*replaced {
             let results =
                 files.iter().filter(|name| is_inside(name)).map(|name| self.path.join(name));
-            for file in results.chain(ownership::work_files(&self.path)).collect::<Vec<_>>() {
+            let shelved = ownership::shelved_files(&self.path).filter(|_| self.clears_shelf);
+            for file in
+                results.chain(ownership::work_files(&self.path)).chain(shelved).collect::<Vec<_>>()
+            {
                 ownership::remove(&file, &self.path)?;
             }
             self.save_record()?;
@@ -193,6 +215,7 @@ impl Store {
         let is_fresh = self.replaced().is_some();
         let earlier = (!is_fresh).then(|| ownership::journals(&folder)).into_iter().flatten();
         Job::new(progress, Arc::clone(&self.inputs), earlier, own)
+            .with_shelf(self.path.join(SHELF), !(is_fresh && self.clears_shelf))
     }
 
     pub(super) fn has(&self, key: &str) -> bool {
@@ -233,7 +256,13 @@ impl Store {
 /// A run that fails before it has done any work leaves nothing behind.
 impl Drop for Store {
     fn drop(&mut self) {
-        if !self.is_tentative || ownership::work_files(&self.path).next().is_some() {
+        let has_work = || {
+            ownership::work_files(&self.path)
+                .chain(ownership::shelved_files(&self.path))
+                .next()
+                .is_some()
+        };
+        if !self.is_tentative || has_work() {
             return;
         }
         let _ = fs::remove_file(self.path.join(RECORD_FILE));
