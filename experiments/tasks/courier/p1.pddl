@@ -1,0 +1,13 @@
+(define (problem parcels-3) (:domain courier)
+  (:objects t1 t2 t3 t4 t5 - town left right - hand
+            p1 p2 p3 - parcel)
+  (:init (in t1) (empty left) (empty right) (= (total-cost) 0) (road t1 t2) (= (length t1 t2) 4)
+         (road t2 t1) (= (length t2 t1) 4) (road t1 t3) (= (length t1 t3) 3)
+         (road t3 t1) (= (length t3 t1) 3) (road t2 t3) (= (length t2 t3) 6)
+         (road t3 t2) (= (length t3 t2) 6) (road t2 t4) (= (length t2 t4) 3)
+         (road t4 t2) (= (length t4 t2) 3) (road t3 t4) (= (length t3 t4) 9)
+         (road t4 t3) (= (length t4 t3) 9) (road t4 t5) (= (length t4 t5) 9)
+         (road t5 t4) (= (length t5 t4) 9) (road t5 t1) (= (length t5 t1) 9)
+         (road t1 t5) (= (length t1 t5) 9) (at p1 t4) (at p2 t1) (at p3 t1))
+  (:goal (and (at p1 t2) (at p2 t4) (at p3 t4)))
+  (:metric minimize (total-cost)))

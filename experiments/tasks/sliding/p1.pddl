@@ -1,0 +1,11 @@
+(define (problem shuffled-200) (:domain sliding)
+  (:objects t1 t2 t3 t4 t5 t6 t7 t8 - tile
+            a1 a2 a3 b1 b2 b3 c1 c2 c3 - place)
+  (:init (on t6 a1) (on t3 a2) (on t2 a3) (on t8 b1) (on t7 b2) (on t1 b3) (gap c1) (on t5 c2)
+         (on t4 c3) (beside a1 a2) (beside a1 b1) (beside a2 a1) (beside a2 a3) (beside a2 b2)
+         (beside a3 a2) (beside a3 b3) (beside b1 a1) (beside b1 b2) (beside b1 c1) (beside b2 a2)
+         (beside b2 b1) (beside b2 b3) (beside b2 c2) (beside b3 a3) (beside b3 b2) (beside b3 c3)
+         (beside c1 b1) (beside c1 c2) (beside c2 b2) (beside c2 c1) (beside c2 c3) (beside c3 b3)
+         (beside c3 c2))
+  (:goal (and (on t1 a1) (on t2 a2) (on t3 a3) (on t4 b1) (on t5 b2) (on t6 b3) (on t7 c1)
+              (on t8 c2))))
