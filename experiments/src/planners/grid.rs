@@ -1,0 +1,75 @@
+//! Fills the cells of a benchmark, from the shelf or by running them.
+
+use super::benchmark::{Benchmark, Cell, Row};
+use super::cell::LOG;
+use super::patterns::Patterns;
+use super::planner::Planner;
+use super::references::References;
+use super::settings::PlannersManifest;
+use super::tasks::{self, BenchmarkTask};
+use crate::experiment::shelf::SHELF;
+use crate::experiment::{Job, Progress};
+use crate::snapshot::Snapshot;
+use questlab_pddl::{Diagnostic, Error};
+use questlab_search::in_order;
+use rayon::prelude::*;
+
+/// The cells to fill, task by task.
+pub(super) struct Grid<'m> {
+    settings: &'m PlannersManifest,
+    /// Each with its key.
+    pub(super) planners: Vec<(Planner, String)>,
+    pub(super) tasks: Vec<BenchmarkTask>,
+    patterns: Patterns,
+}
+
+impl<'m> Grid<'m> {
+    pub(super) fn new(settings: &'m PlannersManifest, files: &Snapshot) -> Result<Self, Error> {
+        let keyed =
+            |planner: &Planner| Ok((planner.clone(), settings.planner_key(planner, files)?));
+        Ok(Self {
+            settings,
+            planners: settings.entrants().iter().map(keyed).collect::<Result<_, Error>>()?,
+            tasks: tasks::find(files, &settings.tasks)?,
+            patterns: Patterns::new(&settings.patterns).map_err(|bad| Diagnostic::error(bad.1))?,
+        })
+    }
+
+    pub(super) fn cell(
+        &self,
+        planner: usize,
+        task: &BenchmarkTask,
+        job: &Job<'_>,
+    ) -> Result<Cell, Error> {
+        let (planner, planner_key) = &self.planners[planner];
+        let key = self.settings.cell_key(planner_key, task, job.files())?;
+        let piece = job.shelve(&key, || self.settings.run_cell(planner, task, job.files()))?;
+        let log = piece.files.iter().find(|(name, _)| name == LOG).map_or("", |(_, log)| log);
+        Ok(Cell {
+            outcome: piece.result,
+            statistics: self.patterns.read(log),
+            folder: format!("{SHELF}/{key}"),
+            claims_optimal: planner.optimal.unwrap_or_else(|| log.contains("\"optimal\": true")),
+        })
+    }
+
+    pub(super) fn run(self, job: &Job<'_>) -> Result<Benchmark<'m>, Error> {
+        let planners: Vec<_> = self.planners.iter().map(|(planner, _)| planner.label()).collect();
+        let references = References::read(job.files(), &self.settings.reference_costs)?;
+        job.start("planning", self.tasks.len() * planners.len());
+        let row = |task: &BenchmarkTask| {
+            let cell = |planner| self.cell(planner, task, job).inspect(|_| job.advance());
+            let cells = (0..planners.len()).map(cell).collect::<Result<_, _>>()?;
+            let mut row =
+                Row { task: task.clone(), reference_cost: references.cost_of(task), cells };
+            row.cross_check(&planners);
+            Ok(row)
+        };
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(self.settings.jobs).build();
+        let pool =
+            pool.map_err(|cause| Diagnostic::error(format!("cannot start threads: {cause}")))?;
+        let rows = pool.install(|| in_order(self.tasks.par_iter().with_max_len(1).map(row)))?;
+        let statistics = self.patterns.names().map(String::from).collect();
+        Ok(Benchmark { settings: self.settings, planners, statistics, rows })
+    }
+}

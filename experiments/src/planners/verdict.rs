@@ -1,0 +1,140 @@
+//! What came of one run. That follows from validating its plans, and only then from its exit code.
+
+use questlab_pddl::{Error, Model, PlanText, ReadOptions, Source, Verdict};
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(super) enum Status {
+    Solved,
+    /// The planner wrote a plan that fails.
+    Invalid,
+    /// Another planner's plan refutes its claim that there is none, or none cheaper.
+    Wrong,
+    /// The planner wrote a plan for a task that we cannot read.
+    Unchecked,
+    Unsolvable,
+    GaveUp,
+    Unsupported,
+    OutOfTime,
+    OutOfMemory,
+    Crashed,
+}
+
+/// What the supervisor measured.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(super) struct Usage {
+    pub(super) exit_code: Option<i32>,
+    limit: Option<Status>,
+    pub(super) cpu_seconds: f64,
+    /// The CPU time by which the first plan had been begun.
+    pub(super) first_plan_seconds: Option<f64>,
+    pub(super) wall_seconds: f64,
+    pub(super) peak_bytes: u64,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct Outcome {
+    pub(super) status: Status,
+    /// That of the cheapest plan.
+    pub(super) cost: Option<f64>,
+    /// Whether a plan that costs more is a worse one by the task's metric.
+    pub(super) is_cost_decisive: bool,
+    #[serde(flatten)]
+    pub(super) usage: Usage,
+    /// Why the plan is invalid, or the planner's last words.
+    pub(super) note: String,
+}
+
+impl Usage {
+    /// By the exit codes of Fast Downward, which are ours too.
+    fn status_without_plan(&self) -> Status {
+        match (self.limit, self.exit_code) {
+            (Some(limit), _) => limit,
+            (_, Some(10 | 11)) => Status::Unsolvable,
+            (_, Some(0 | 12 | 13)) => Status::GaveUp,
+            (_, Some(20 | 22)) => Status::OutOfMemory,
+            (_, Some(21 | 23 | 24)) => Status::OutOfTime,
+            (_, Some(34)) => Status::Unsupported,
+            _ => Status::Crashed,
+        }
+    }
+
+    /// Whether a last plan that fails was cut off while it was written. One with a closing line
+    /// was not.
+    fn has_torn(&self, last: &str, earlier: &[&str]) -> bool {
+        let is_closed = |plan: &str| plan.lines().any(|line| line.starts_with("; cost"));
+        let was_stopped = self.exit_code.is_none()
+            || matches!(self.status_without_plan(), Status::OutOfTime | Status::OutOfMemory);
+        let looks_cut = self.exit_code != Some(0)
+            || earlier.iter().any(|plan| is_closed(plan))
+            || last.matches('(').count() > last.matches(')').count();
+        !is_closed(last) && (was_stopped || !earlier.is_empty() && looks_cut)
+    }
+}
+
+fn first_words(error: &Error) -> String {
+    error.diagnostics()[0].message().to_owned()
+}
+
+/// The plan's cost, or why it fails.
+fn check(model: &Model, plan: &str) -> Result<f64, String> {
+    let plan = PlanText::read(&Source::new("plan", plan)).map_err(|error| first_words(&error))?;
+    match model.validate(&plan) {
+        Verdict::Valid(cost) => Ok(cost),
+        Verdict::Invalid(failure) => Err(failure.diagnostic.message().to_owned()),
+    }
+}
+
+/// An error if it gave one, and otherwise its last line that is not JSON.
+fn last_words(log: &str) -> String {
+    let is_prose = |line: &&str| {
+        !line.trim().is_empty() && !line.trim_start().starts_with(['"', '{', '}', ']'])
+    };
+    let latest = || log.lines().rev().take(200);
+    let telling =
+        latest().find(|line| line.starts_with("error")).or_else(|| latest().find(is_prose));
+    telling.unwrap_or_default().chars().take(200).collect()
+}
+
+impl Outcome {
+    /// `plans` are in the order that they were written.
+    pub(super) fn judge(
+        usage: Usage,
+        [domain, problem]: &[Vec<u8>; 2],
+        plans: &[&str],
+        log: &str,
+    ) -> Self {
+        let status = usage.status_without_plan();
+        let mut outcome =
+            Self { status, cost: None, is_cost_decisive: true, usage, note: last_words(log) };
+        if plans.is_empty() {
+            return outcome;
+        }
+        let read = || {
+            let [domain, problem] =
+                [Source::decode("domain", domain)?, Source::decode("problem", problem)?];
+            Model::read(&domain, &problem, &ReadOptions::default())
+        };
+        let model = match read() {
+            Ok(model) => model,
+            Err(error) => {
+                return Self { status: Status::Unchecked, note: first_words(&error), ..outcome };
+            }
+        };
+        outcome.is_cost_decisive = model.has_additive_metric();
+        for (position, plan) in plans.iter().enumerate() {
+            match check(&model, plan) {
+                Ok(cost) => outcome.cost = Some(outcome.cost.map_or(cost, |best| best.min(cost))),
+                Err(_)
+                    if position + 1 == plans.len()
+                        && outcome.usage.has_torn(plan, &plans[..position]) => {}
+                Err(note) => return Self { status: Status::Invalid, cost: None, note, ..outcome },
+            }
+        }
+        match outcome.cost {
+            Some(_) => Self { status: Status::Solved, note: String::new(), ..outcome },
+            None => outcome,
+        }
+    }
+}
