@@ -8,7 +8,6 @@ use super::{Replicate, Study, paper};
 use crate::report::chart::{Axis, Mark, Series, plot};
 use crate::report::{Block, Report, Section};
 use crate::stats::{AarAnalysis, AarCounts, Group};
-use plotters::chart::SeriesLabelPosition::{LowerRight, UpperLeft};
 use questlab_personas::Engine;
 use questlab_search::evolution::Strategy;
 use questlab_workbench::table::{ENDING_COLUMNS, Table, ending_cells, fixed, probability};
@@ -140,7 +139,6 @@ fn evolution(study: &Study, evolved: &Evolved) -> Section {
     let curve = plot(
         Axis::counting("generation", generations),
         Axis::linear("fitness", 0.0..100.0),
-        LowerRight,
         &lines,
     );
     let blocks = vec![
@@ -212,7 +210,7 @@ fn agreement(study: &Study, comparison: &Comparison, paper: Option<&AarCounts>) 
     });
     let ranks =
         Axis::counting("rank within the group", dots[0].points.len().max(dots[1].points.len()));
-    let figure = plot(ranks, Axis::linear("AAR between personas", 0.0..1.0), UpperLeft, &dots);
+    let figure = plot(ranks, Axis::linear("AAR between personas", 0.0..1.0), &dots);
     blocks.push(Block::Figure("Each world's agreement, lowest first".into(), figure));
     Section::main("Agreement", blocks)
 }

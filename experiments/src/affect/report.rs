@@ -3,7 +3,6 @@
 use super::manifest::{Assessed, Design, FrustrationManifest};
 use crate::report::chart::{Axis, Mark, Series, plot, span};
 use crate::report::{Block, Report, Section};
-use plotters::chart::SeriesLabelPosition::{UpperLeft, UpperRight};
 use questlab_domains::platformer::Target;
 use questlab_pddl::Diagnostic;
 use questlab_workbench::affect::emotion_graph;
@@ -70,7 +69,6 @@ impl FrustrationManifest {
         let curves = plot(
             Axis::numbered("challenge", count),
             Axis::linear("chance of failing an attempt", 0.0..1.0),
-            UpperLeft,
             &[start, evolved, line("target", &|at| self.target.wanted(at, count))],
         );
         let caption = format!(
@@ -104,7 +102,6 @@ impl FrustrationManifest {
         let figure = plot(
             Axis::counting("LOT-R, from pessimist to optimist", 24),
             Axis::linear("frustration in one play", 0.0..1.2 * span(&curves).end),
-            UpperRight,
             &curves,
         );
         let note = "The players' profiles are assumed, and were not measured on people. Frustration is how often Expected Punishment is felt in one play. \

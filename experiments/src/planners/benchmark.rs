@@ -1,47 +1,119 @@
-//! The cells of a finished benchmark.
+//! The cells of a finished benchmark, judged against each other.
 
-use super::cell::Cell;
+use super::patterns::MEASURED;
 use super::settings::PlannersManifest;
 use super::tasks::BenchmarkTask;
-use questlab_workbench::table::{Table, plain};
+use super::verdict::{Outcome, Status};
+use indexmap::IndexMap;
+use questlab_workbench::table::{Table, name_of, plain};
+
+#[derive(Clone, Debug, serde::Serialize)]
+pub(super) struct Cell {
+    #[serde(flatten)]
+    pub(super) outcome: Outcome,
+    /// What the patterns found in its log.
+    pub(super) statistics: IndexMap<String, f64>,
+    /// Where its log and its plans are, within the run folder.
+    pub(super) folder: String,
+    #[serde(skip)]
+    pub(super) claims_optimal: bool,
+}
+
+/// A task, with one cell for each planner.
+pub(super) struct Row {
+    pub(super) task: BenchmarkTask,
+    pub(super) reference_cost: Option<f64>,
+    pub(super) cells: Vec<Cell>,
+}
 
 pub(super) struct Benchmark<'m> {
     pub(super) settings: &'m PlannersManifest,
     pub(super) planners: Vec<String>,
-    /// Each task, with one cell for each planner.
-    pub(super) rows: Vec<(BenchmarkTask, Vec<Cell>)>,
+    /// The names of the patterns.
+    pub(super) statistics: Vec<String>,
+    pub(super) rows: Vec<Row>,
 }
 
 impl Cell {
     pub(super) fn status_text(&self) -> String {
-        questlab_workbench::table::name_of(&self.status)
+        name_of(&self.outcome.status)
+    }
+
+    pub(super) fn is_solved(&self) -> bool {
+        self.outcome.status == Status::Solved
+    }
+
+    /// The value in a column of numbers.
+    pub(super) fn attribute(&self, name: &str) -> Option<f64> {
+        let usage = &self.outcome.usage;
+        match name {
+            "cost" => self.outcome.cost,
+            "cpu_seconds" => Some(usage.cpu_seconds),
+            "wall_seconds" => Some(usage.wall_seconds),
+            "peak_bytes" => Some(usage.peak_bytes as f64),
+            "exit_code" => usage.exit_code.map(f64::from),
+            "first_plan_seconds" => usage.first_plan_seconds,
+            _ => self.statistics.get(name).copied(),
+        }
+    }
+}
+
+impl Row {
+    /// The cost of the cheapest valid plan, and the first planner that has it.
+    pub(super) fn cheapest(&self) -> Option<(f64, usize)> {
+        let costs = self
+            .cells
+            .iter()
+            .enumerate()
+            .filter_map(|(planner, cell)| Some((cell.outcome.cost?, planner)));
+        costs.min_by(|a, b| a.0.total_cmp(&b.0))
+    }
+
+    /// Marks the claims that another planner's plan refutes.
+    pub(super) fn cross_check(&mut self, planners: &[String]) {
+        let Some((best, witness)) = self.cheapest() else { return };
+        for Cell { outcome, claims_optimal, .. } in &mut self.cells {
+            let claim = match outcome.cost {
+                None if outcome.status == Status::Unsolvable => "there is no plan".into(),
+                Some(cost) if *claims_optimal && outcome.is_cost_decisive && cost > best + 1e-9 => {
+                    format!("{cost} is the least cost")
+                }
+                _ => continue,
+            };
+            outcome.status = Status::Wrong;
+            outcome.note = format!(
+                "it says that {claim}, but {} has a plan of cost {best}",
+                planners[witness]
+            );
+        }
     }
 }
 
 impl Benchmark<'_> {
     pub(super) fn cells(&self) -> impl Iterator<Item = (&BenchmarkTask, &String, &Cell)> {
-        self.rows.iter().flat_map(|(task, cells)| {
+        self.rows.iter().flat_map(|Row { task, cells, .. }| {
             self.planners.iter().zip(cells).map(move |(planner, cell)| (task, planner, cell))
         })
     }
 
     pub(super) fn csv(&self) -> String {
+        // New columns come after `note`, where scripts that count columns do not meet them.
+        let (early, late) = MEASURED.split_at(5);
+        let late: Vec<_> =
+            late.iter().copied().chain(self.statistics.iter().map(String::as_str)).collect();
         let mut table = Table::new(
-            "domain task planner status cost cpu_seconds wall_seconds peak_bytes exit_code note"
-                .split(' '),
+            [&["domain", "task", "planner", "status"], early, &["note"], &late, &["folder"]]
+                .concat(),
         );
         for (task, planner, cell) in self.cells() {
+            let figures =
+                |names: &[&str]| names.iter().map(|name| plain(cell.attribute(name))).collect();
             let names =
-                [task.domain.clone(), task.name.clone(), planner.clone(), cell.status_text()];
-            let usage = &cell.usage;
-            let figures = [
-                cell.cost,
-                Some(usage.cpu_seconds),
-                Some(usage.wall_seconds),
-                Some(usage.peak_bytes as f64),
-                usage.exit_code.map(f64::from),
-            ];
-            table.push(names.into_iter().chain(figures.map(plain)).chain([cell.note.clone()]));
+                vec![task.domain.clone(), task.name.clone(), planner.clone(), cell.status_text()];
+            let note = vec![cell.outcome.note.clone()];
+            table.push(
+                [names, figures(early), note, figures(&late), vec![cell.folder.clone()]].concat(),
+            );
         }
         table.csv()
     }

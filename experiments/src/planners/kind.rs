@@ -1,8 +1,11 @@
 //! The `planners` kind: what the runner calls.
 
-use super::Benchmark;
-use super::cell::Cell;
-use super::settings::{NAME, Planner, PlannersManifest};
+use super::grid::Grid;
+use super::patterns::{MEASURED, Patterns};
+use super::planner::Planner;
+use super::references::References;
+use super::scores::Score;
+use super::settings::{NAME, PlannersManifest};
 use super::tasks::{self, BenchmarkTask};
 use crate::experiment::{
     BadSetting, Experiment, FORMAT, Headline, Input, Job, Kind, Progress, Results, anchor,
@@ -11,10 +14,8 @@ use crate::experiment::{
 use crate::snapshot::Snapshot;
 use crate::worlds::anchor_space;
 use questlab_pddl::{Diagnostic, Error};
-use questlab_search::in_order;
-use rayon::prelude::*;
 use serde_json::json;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 const HEADLINES: &[Headline] =
     &[Headline { label: "tasks that the first planner solves", pointer: "/planners/0/solved" }];
@@ -28,7 +29,7 @@ impl Experiment for PlannersManifest {
     }
 
     fn anchor_paths(&mut self, folder: &Path) {
-        for task in &mut self.tasks {
+        for task in self.tasks.iter_mut().filter(|task| !task.starts_with(tasks::BUNDLED)) {
             match tasks::as_world(task).filter(|_| !folder.join(&*task).exists()) {
                 Some((mut space, genome)) => {
                     anchor_space(&mut space, folder);
@@ -41,6 +42,10 @@ impl Experiment for PlannersManifest {
             .iter_mut()
             .filter(|program| program.contains('/'))
             .for_each(|program| anchor(program, folder));
+        let depends = self.planners.iter_mut().flat_map(|planner| &mut planner.depends);
+        for path in depends.chain(&mut self.reference_costs) {
+            anchor(path, folder);
+        }
         // A planner runs in a folder of its own, where a relative path would find nothing.
         for (position, word) in
             self.planners.iter_mut().flat_map(|planner| planner.command.iter_mut().enumerate())
@@ -64,95 +69,94 @@ impl Experiment for PlannersManifest {
             .iter()
             .find_map(Planner::fault)
             .map_or(Ok(()), |fault| Err(BadSetting("planners", fault)))?;
-        let names: Vec<_> = self.planners.iter().map(Planner::label).collect();
+        let names: Vec<_> = self.entrants().iter().map(Planner::label).collect();
         each_once("planners", &names).map_err(|_| {
             BadSetting("planners", "list one or more, each with its own `name`".into())
-        })
+        })?;
+        let patterns = Patterns::new(&self.patterns)?;
+        let attributes: Vec<_> = MEASURED.into_iter().chain(patterns.names()).collect();
+        for plot in &self.plots {
+            if !attributes.contains(&&*plot.attribute) {
+                let known = attributes.join(", ");
+                return Err(BadSetting(
+                    "plots",
+                    format!("each show one of {known}, and not `{}`", plot.attribute),
+                ));
+            } else if let Some(unknown) =
+                [&plot.x, &plot.y].into_iter().find(|it| !names.contains(it))
+            {
+                return Err(BadSetting(
+                    "plots",
+                    format!("each name two of `{}`, and not `{unknown}`", names.join("`, `")),
+                ));
+            }
+        }
+        Ok(())
     }
 
     fn inputs(&self) -> Vec<Input> {
         self.tasks.iter().map(|entry| Input::hashed_by(entry, tasks::hash_tasks)).collect()
     }
 
+    fn dependencies(&self) -> Vec<PathBuf> {
+        let programs =
+            self.entrants().into_iter().flat_map(|planner| planner.programs(&self.questlab()));
+        programs.chain(self.reference_costs.iter().map(PathBuf::from)).collect()
+    }
+
+    fn validate(&self, files: &Snapshot) -> Result<(), Error> {
+        References::read(files, &self.reference_costs).map(drop)
+    }
+
     fn run(&self, job: &Job<'_>) -> Result<Results, Error> {
-        run(self, job)
+        let benchmark = Grid::new(self, job.files())?.run(job)?;
+        let scores = benchmark.scores();
+        for (planner, score) in self.entrants().iter().zip(&scores) {
+            if let Some(warning) = unseen_plans(planner, score) {
+                job.warn(&warning);
+            }
+        }
+        let cell = |(task, planner, cell): (&BenchmarkTask, _, _)| json!({ "domain": task.domain, "task": task.name, "planner": planner, "result": cell });
+        let summary = json!({
+            "format": FORMAT,
+            "kind": NAME,
+            "tasks": benchmark.rows.len(),
+            "planners": scores,
+            "cells": benchmark.cells().map(cell).collect::<Vec<_>>(),
+        });
+        let (report, mut files) = benchmark.report(&scores);
+        files.push(("cells.csv".into(), benchmark.csv()));
+        files.push(("coverage.csv".into(), benchmark.coverage(&scores).csv()));
+        Ok(Results { settings: to_table(self), summary: pretty_json(&summary), report, files })
     }
 
     fn parts(&self, files: &Snapshot) -> Result<Vec<String>, Error> {
-        Ok((0..tasks::find(files, &self.tasks)?.len() * self.planners.len())
-            .map(journal_key)
-            .collect())
+        let grid = Grid::new(self, files)?;
+        let pairs = grid
+            .tasks
+            .iter()
+            .flat_map(|task| grid.planners.iter().map(move |(_, key)| (key, task)));
+        pairs.map(|(planner, task)| self.cell_key(planner, task, files)).collect()
     }
 
     fn run_part(&self, position: usize, job: &Job<'_>) -> Result<(), Error> {
-        let tasks = tasks::find(job.files(), &self.tasks)?;
-        tasks
-            .get(position / self.planners.len())
-            .map_or(Ok(()), |task| self.cell(position, task, job).map(drop))
+        let grid = Grid::new(self, job.files())?;
+        let count = grid.planners.len();
+        grid.tasks
+            .get(position / count)
+            .map_or(Ok(()), |task| grid.cell(position % count, task, job).map(drop))
     }
 }
 
-fn journal_key(cell: usize) -> String {
-    format!("cell {cell}")
-}
-
-impl PlannersManifest {
-    /// Cells are numbered task by task.
-    fn cell(&self, number: usize, task: &BenchmarkTask, job: &Job<'_>) -> Result<Cell, Error> {
-        job.remember(&journal_key(number), || {
-            self.run_cell(&self.planners[number % self.planners.len()], task, job.files())
-        })
-    }
-}
-
-fn run(settings: &PlannersManifest, job: &Job<'_>) -> Result<Results, Error> {
-    let tasks = tasks::find(job.files(), &settings.tasks)?;
-    job.start("planning", tasks.len() * settings.planners.len());
-    let row = |(position, task): (usize, BenchmarkTask)| {
-        let cell = |planner| {
-            settings
-                .cell(position * settings.planners.len() + planner, &task, job)
-                .inspect(|_| job.advance())
-        };
-        let cells = (0..settings.planners.len()).map(cell).collect::<Result<_, _>>()?;
-        Ok((task, cells))
-    };
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(settings.jobs).build();
-    let pool = pool.map_err(|cause| Diagnostic::error(format!("cannot start threads: {cause}")))?;
-    let rows =
-        pool.install(|| in_order(tasks.into_par_iter().enumerate().with_max_len(1).map(row)))?;
-    let benchmark = Benchmark {
-        settings,
-        planners: settings.planners.iter().map(|planner| planner.label()).collect(),
-        rows,
-    };
-    let scores = benchmark.scores();
-    for (planner, score) in settings
-        .planners
-        .iter()
-        .zip(&scores)
-        .filter(|(planner, score)| score.solved == 0 && !planner.command.is_empty())
-    {
-        if !planner.command.concat().contains("{plan}") {
-            let unseen = Diagnostic::warning(format!(
-                "`{}` solved nothing, and its command has no `{{plan}}`",
-                score.name
-            ));
-            job.warn(
-                &unseen
-                    .with_help("a plan counts only if it is written to that file, or to sas_plan"),
-            );
-        }
-    }
-    let cells = benchmark.cells().map(|(task, planner, cell)| json!({ "domain": task.domain, "task": task.name, "planner": planner, "result": cell }));
-    let summary = json!({ "format": FORMAT, "kind": "planners", "tasks": benchmark.rows.len(), "planners": scores, "cells": cells.collect::<Vec<_>>() });
-    Ok(Results {
-        settings: to_table(settings),
-        summary: pretty_json(&summary),
-        report: benchmark.report(&scores),
-        files: vec![
-            ("cells.csv".into(), benchmark.csv()),
-            ("coverage.csv".into(), benchmark.coverage().csv()),
-        ],
+fn unseen_plans(planner: &Planner, score: &Score) -> Option<Diagnostic> {
+    let is_unseen = score.solved == 0
+        && !planner.command.is_empty()
+        && !planner.command.concat().contains("{plan}");
+    is_unseen.then(|| {
+        Diagnostic::warning(format!(
+            "`{}` solved nothing, and its command has no `{{plan}}`",
+            score.name
+        ))
+        .with_help("a plan counts only if it is written to that file, or to sas_plan")
     })
 }

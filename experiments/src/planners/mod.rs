@@ -1,12 +1,21 @@
 //! A benchmark: planners by tasks, under limits, with every plan validated.
+//!
+//! A `cell` runs one `planner` on one of the `tasks`, and is shelved with its `verdict`, its log and
+//! its plans. All else is worked out from those afresh, so that new `patterns`, `references` or
+//! plots run nothing again.
 
 mod benchmark;
 mod cell;
+mod figures;
+mod grid;
 mod kind;
+mod patterns;
+mod planner;
+mod references;
 mod report;
 mod scores;
 mod settings;
 mod tasks;
+mod verdict;
 
-use benchmark::Benchmark;
 pub(crate) use kind::KIND;

@@ -1,146 +1,204 @@
-//! The report of a benchmark.
+//! The report of a benchmark. Each of its tables and figures is a file too, to put in a paper.
 
-use super::Benchmark;
-use super::cell::Status;
-use super::scores::{LEAST_SECONDS, SLOW_SECONDS, Score};
-use crate::report::chart::{Axis, Mark, Series, plot};
-use crate::report::{Block, Report, Section};
+use super::benchmark::{Benchmark, Cell};
+use super::scores::{SLOW_SECONDS, Score};
+use super::verdict::Status;
+use crate::report::{Block, Report, Section, Svg};
 use indexmap::IndexMap;
-use plotters::chart::SeriesLabelPosition::{LowerRight, UpperLeft};
-use questlab_workbench::table::{Table, fixed};
+use questlab_workbench::table::{Table, fixed, name_of, plain};
+use std::collections::BTreeSet;
+
+/// The files of the tables and figures so far, by their paths in the run folder.
+#[derive(Default)]
+struct Exhibits(Vec<(String, String)>);
+
+impl Exhibits {
+    fn table(&mut self, name: &str, caption: &str, table: Table) -> Block {
+        self.0.push((format!("tables/{name}.csv"), table.csv()));
+        self.0.push((format!("tables/{name}.tex"), table.latex()));
+        Block::table(caption, table)
+    }
+
+    /// The name may hold a user's text.
+    fn figure(&mut self, name: &str, caption: String, svg: Svg) -> Block {
+        let words =
+            name.split(|it: char| !it.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
+        let stem: String =
+            words.collect::<Vec<_>>().join("-").to_lowercase().chars().take(100).collect();
+        let numbered = (2..).map(|number| format!("figures/{stem}-{number}.svg"));
+        let mut paths = [format!("figures/{stem}.svg")].into_iter().chain(numbered);
+        let path = paths.find(|path| self.0.iter().all(|(taken, _)| taken != path));
+        self.0.push((path.expect("the numbers do not end"), svg.0.clone()));
+        Block::Figure(caption, svg)
+    }
+}
+
+fn score_table(scores: &[Score]) -> Table {
+    let mut table = Table::new([
+        "planner",
+        "solved",
+        "invalid",
+        "wrong",
+        "agile",
+        "quality",
+        "time ratio",
+        "when slow",
+        "cost ratio",
+    ]);
+    for score in scores {
+        let counts = [score.solved, score.invalid, score.wrong].map(|count| count.to_string());
+        let figures = [
+            Some(score.agile),
+            Some(score.quality),
+            score.time_ratio,
+            score.time_ratio_when_slow,
+            score.cost_ratio,
+        ];
+        table.push(
+            [score.name.clone()]
+                .into_iter()
+                .chain(counts)
+                .chain(figures.map(|figure| fixed(figure, 2))),
+        );
+    }
+    table
+}
 
 impl Benchmark<'_> {
-    pub(super) fn coverage(&self) -> Table {
-        let mut counts = IndexMap::new();
-        for (task, cells) in &self.rows {
-            let counts = counts.entry(&task.domain).or_insert_with(|| vec![0; 1 + cells.len()]);
-            let solved = [true].into_iter().chain(cells.iter().map(|cell| cell.cost.is_some()));
-            counts
-                .iter_mut()
-                .zip(solved)
-                .for_each(|(count, is_solved)| *count += usize::from(is_solved));
+    fn with_planners(&self, first: &[&str]) -> Table {
+        Table::new(first.iter().copied().chain(self.planners.iter().map(String::as_str)))
+    }
+
+    pub(super) fn coverage(&self, scores: &[Score]) -> Table {
+        let mut domains = IndexMap::<_, Vec<_>>::new();
+        for row in &self.rows {
+            domains.entry(&row.task.domain).or_default().push(row);
         }
-        let mut table = Table::new(
-            ["domain", "tasks"].into_iter().chain(self.planners.iter().map(String::as_str)),
-        );
-        for (domain, counts) in counts {
-            table.push([domain.clone()].into_iter().chain(counts.iter().map(usize::to_string)));
+        let mut table = self.with_planners(&["domain", "tasks"]);
+        for (domain, rows) in domains {
+            let solved = |(planner, score): (usize, &Score)| {
+                rows.iter().filter(|row| score.counts(row, planner)).count()
+            };
+            let counts = [rows.len()].into_iter().chain(scores.iter().enumerate().map(solved));
+            table.push([domain.clone()].into_iter().chain(counts.map(|count| count.to_string())));
         }
         table
     }
 
-    fn plots(&self) -> Vec<Block> {
-        let limit = self.settings.seconds().max(10.0 * LEAST_SECONDS);
-        let axis = |label| Axis::logarithmic(label, LEAST_SECONDS..limit);
-        let times = |planner: usize| {
-            self.rows.iter().map(move |(_, cells)| {
-                cells[planner].cost.map(|_| cells[planner].seconds().min(limit))
-            })
-        };
-        let cactus = self.planners.iter().enumerate().map(|(planner, name)| {
-            let mut seconds: Vec<_> = times(planner).flatten().chain([limit]).collect();
-            seconds.sort_by(f64::total_cmp);
-            let steps = seconds
-                .windows(2)
-                .zip(1_u32..)
-                .flat_map(|(span, solved)| [(span[0], solved.into()), (span[1], solved.into())]);
-            Series { name: name.clone(), mark: Mark::Line, points: steps.collect() }
-        });
-        let figure = plot(
-            axis("CPU seconds"),
-            Axis::counting("tasks solved", self.rows.len()),
-            LowerRight,
-            &cactus.collect::<Vec<_>>(),
-        );
-        let mut blocks = vec![Block::Figure("Tasks solved within a given time".into(), figure)];
-        for (planner, name) in self.planners.iter().enumerate().skip(1) {
-            let points = times(0)
-                .zip(times(planner))
-                .map(|(x, y)| (x.unwrap_or(limit), y.unwrap_or(limit)))
-                .collect();
-            let diagonal = Series {
-                name: "equal time".into(),
-                mark: Mark::Line,
-                points: vec![(LEAST_SECONDS, LEAST_SECONDS), (limit, limit)],
-            };
-            let [x, y] = [&self.planners[0], name].map(|name| format!("CPU seconds of {name}"));
-            let [x, y] = [&x, &y].map(|label| Axis::logarithmic(label, LEAST_SECONDS..limit));
-            let figure = plot(
-                x,
-                y,
-                UpperLeft,
-                &[diagonal, Series { name: "a task".into(), mark: Mark::Dots, points }],
+    fn by_task(&self, text: impl Fn(&Cell) -> String) -> Table {
+        let mut table = self.with_planners(&["domain", "task"]);
+        for row in &self.rows {
+            let cell = |cell: &Cell| if cell.is_solved() { text(cell) } else { cell.status_text() };
+            table.push(
+                [row.task.domain.clone(), row.task.name.clone()]
+                    .into_iter()
+                    .chain(row.cells.iter().map(cell)),
             );
-            blocks.push(Block::Figure(
-                format!("{name} against {}. An unsolved task is at the limit", self.planners[0]),
-                figure,
-            ));
+        }
+        table
+    }
+
+    fn task_tables(&self, exhibits: &mut Exhibits) -> Vec<Block> {
+        let tables = [
+            (
+                "costs",
+                "The cost of each plan, or why there is none",
+                self.by_task(|cell| plain(cell.outcome.cost)),
+            ),
+            ("times", "CPU seconds", self.by_task(|cell| fixed(cell.seconds(), 3))),
+            (
+                "expansions",
+                "States expanded",
+                self.by_task(|cell| fixed(cell.attribute("expanded"), 0)),
+            ),
+        ];
+        tables.map(|(name, caption, table)| exhibits.table(name, caption, table)).into()
+    }
+
+    fn failures(&self, exhibits: &mut Exhibits) -> Vec<Block> {
+        let failed = || self.cells().filter(|(_, _, cell)| !cell.is_solved());
+        let mut causes = self.with_planners(&["cause"]);
+        for status in failed().map(|(_, _, cell)| cell.outcome.status).collect::<BTreeSet<_>>() {
+            let count = |planner: usize| {
+                self.rows.iter().filter(|row| row.cells[planner].outcome.status == status).count()
+            };
+            causes.push(
+                [name_of(&status)]
+                    .into_iter()
+                    .chain((0..self.planners.len()).map(|it| count(it).to_string())),
+            );
+        }
+        let mut faults = Table::new(["planner", "task", "status", "cause", "log and plans"]);
+        for (task, planner, cell) in failed() {
+            if matches!(
+                cell.outcome.status,
+                Status::Invalid | Status::Wrong | Status::Unchecked | Status::Crashed
+            ) {
+                let task = format!("{}/{}", task.domain, task.name);
+                faults.push([
+                    planner.clone(),
+                    task,
+                    cell.status_text(),
+                    cell.outcome.note.clone(),
+                    cell.folder.clone(),
+                ]);
+            }
+        }
+        let tables = [
+            ("causes", "Tasks not solved, by cause", causes),
+            ("faults", "Crashes, and answers that could not be accepted", faults),
+        ];
+        let filled = tables.into_iter().filter(|(_, _, table)| !table.rows().is_empty());
+        filled.map(|(name, caption, table)| exhibits.table(name, caption, table)).collect()
+    }
+
+    fn figures(&self, exhibits: &mut Exhibits) -> Vec<Block> {
+        let mut blocks = vec![exhibits.figure(
+            "cactus",
+            "Tasks solved within a given time".into(),
+            self.cactus(),
+        )];
+        for scatter in self.scatters() {
+            let caption = format!("{}: {} against {}", scatter.attribute, scatter.y, scatter.x);
+            match self.scatter(&scatter) {
+                Some(svg) => blocks.push(exhibits.figure(&caption, caption.clone(), svg)),
+                None if self.settings.plots.is_empty() => {}
+                None => blocks.push(Block::Text(format!(
+                    "{caption}. One of them has no such figure for any task that it solves."
+                ))),
+            }
         }
         blocks
     }
 
-    pub(super) fn report(&self, scores: &[Score]) -> Report {
-        let mut table = Table::new([
-            "planner",
-            "solved",
-            "invalid",
-            "agile",
-            "quality",
-            "time ratio",
-            "when slow",
-            "cost ratio",
-        ]);
-        for score in scores {
-            let figures = [
-                Some(score.agile),
-                Some(score.quality),
-                score.time_ratio,
-                score.time_ratio_when_slow,
-                score.cost_ratio,
-            ];
-            let counts = [score.name.clone(), score.solved.to_string(), score.invalid.to_string()];
-            table.push(counts.into_iter().chain(figures.map(|figure| fixed(figure, 2))));
-        }
-        let ratios = format!(
-            "Ratios are geometric means of a planner's CPU time or plan cost over that of {}, on the tasks that both solve. \
-             \"When slow\" keeps the tasks on which it takes {SLOW_SECONDS} s or more.",
-            self.planners[0]
-        );
-        let mut sections = vec![
-            Section::main(
-                "Scores",
-                vec![Block::table("The competition's scores", table), Block::Text(ratios)],
-            ),
-            Section::detail("Time", self.plots()),
-            Section::main(
-                "Coverage",
-                vec![Block::table("Tasks solved, by domain", self.coverage())],
-            ),
+    /// With the files of its tables and figures.
+    pub(super) fn report(&self, scores: &[Score]) -> (Report, Vec<(String, String)>) {
+        let mut exhibits = Exhibits::default();
+        let mut overview = vec![
+            exhibits.table("scores", "The competition's scores", score_table(scores)),
+            Block::Text(format!(
+                "Ratios are geometric means of a planner's CPU time or plan cost over that of {}, on the tasks that both solve. \
+                 \"When slow\" keeps the tasks on which it takes {SLOW_SECONDS} s or more.",
+                self.planners[0]
+            )),
         ];
-        let mut faults = Table::new(["planner", "task", "status", "cause"]);
-        for (task, planner, cell) in self.cells() {
-            if matches!(cell.status, Status::Invalid | Status::Unchecked | Status::Crashed) {
-                faults.push([
-                    planner.clone(),
-                    format!("{}/{}", task.domain, task.name),
-                    cell.status_text(),
-                    cell.note.clone(),
-                ]);
-            }
+        for Score { name, void_domains, .. } in
+            scores.iter().filter(|it| !it.void_domains.is_empty())
+        {
+            let domains = Vec::from_iter(void_domains.iter().map(String::as_str)).join(", ");
+            overview.push(Block::Text(format!("No task of {domains} counts for {name}, since one of its plans there is invalid or wrong.")));
         }
-        if !faults.rows().is_empty() {
-            sections.push(Section::main(
-                "Faults",
-                vec![Block::table("Crashes, and plans that could not be accepted", faults)],
-            ));
-        }
+        let coverage = exhibits.table("coverage", "Tasks solved, by domain", self.coverage(scores));
+        let mut sections =
+            vec![Section::main("Scores", overview), Section::main("Coverage", vec![coverage])];
+        let failures = self.failures(&mut exhibits);
+        sections.extend((!failures.is_empty()).then(|| Section::main("Failures", failures)));
+        sections.push(Section::detail("Plots", self.figures(&mut exhibits)));
+        sections.push(Section::detail("By task", self.task_tables(&mut exhibits)));
         let solved: Vec<_> =
             scores.iter().map(|score| format!("{} solves {}", score.name, score.solved)).collect();
         let limits = format!("{} s and {} MiB", self.settings.seconds(), self.settings.mebibytes());
-        Report {
-            title: "Planner benchmark".into(),
-            finding: format!("Of {} tasks at {limits}, {}.", self.rows.len(), solved.join(", ")),
-            sections,
-        }
+        let finding = format!("Of {} tasks at {limits}, {}.", self.rows.len(), solved.join(", "));
+        (Report { title: "Planner benchmark".into(), finding, sections }, exhibits.0)
     }
 }

@@ -1,7 +1,8 @@
 //! The scores of the International Planning Competition, and ratios against the first planner.
 
-use super::Benchmark;
-use super::cell::{Cell, Status};
+use super::benchmark::{Benchmark, Cell, Row};
+use super::verdict::Status;
+use indexmap::IndexSet;
 
 /// Start-up alone takes about this long, and it keeps ratios finite.
 pub(super) const LEAST_SECONDS: f64 = 0.001;
@@ -11,8 +12,12 @@ pub(super) const SLOW_SECONDS: f64 = 2.0;
 #[derive(Clone, Debug, serde::Serialize)]
 pub(super) struct Score {
     pub(super) name: String,
+    /// This and the scores leave out the void domains.
     pub(super) solved: usize,
     pub(super) invalid: usize,
+    pub(super) wrong: usize,
+    /// Those in which it wrote an invalid plan, or called a plan optimal that is not.
+    pub(super) void_domains: IndexSet<String>,
     pub(super) agile: f64,
     pub(super) quality: f64,
     /// Geometric means of this planner's figure over the first's, on the tasks that both solve.
@@ -27,7 +32,13 @@ fn agile(seconds: f64, limit: f64) -> f64 {
 }
 
 fn quality(cost: f64, best: f64) -> f64 {
-    if cost <= best { 1.0 } else { best / cost }
+    if cost <= best {
+        1.0
+    } else if cost <= 0.0 {
+        cost / best
+    } else {
+        (best / cost).clamp(0.0, 1.0)
+    }
 }
 
 fn geometric_mean(ratios: impl Iterator<Item = f64>) -> Option<f64> {
@@ -37,47 +48,63 @@ fn geometric_mean(ratios: impl Iterator<Item = f64>) -> Option<f64> {
 
 impl Cell {
     pub(super) fn seconds(&self) -> f64 {
-        self.usage.cpu_seconds.max(LEAST_SECONDS)
+        self.outcome.usage.cpu_seconds.max(LEAST_SECONDS)
+    }
+
+    fn voids_its_domain(&self) -> bool {
+        self.outcome.status == Status::Invalid
+            || self.outcome.status == Status::Wrong && self.outcome.cost.is_some()
+    }
+}
+
+impl Score {
+    pub(super) fn counts(&self, row: &Row, planner: usize) -> bool {
+        row.cells[planner].is_solved() && !self.void_domains.contains(&row.task.domain)
     }
 }
 
 impl Benchmark<'_> {
-    pub(super) fn scores(&self) -> Vec<Score> {
-        let score = |(planner, name): (usize, &String)| {
-            let solved = || {
-                self.rows
-                    .iter()
-                    .filter_map(|(_, cells)| Some((cells, &cells[planner], cells[planner].cost?)))
-            };
-            let best = |cells: &[Cell]| {
-                cells.iter().filter_map(|cell| cell.cost).fold(f64::INFINITY, f64::min)
-            };
-            let time_ratio = |from: f64| {
-                let both = solved()
-                    .filter(|(cells, own, _)| cells[0].cost.is_some() && own.seconds() >= from);
-                geometric_mean(both.map(|(cells, own, _)| own.seconds() / cells[0].seconds()))
-            };
-            Score {
-                name: name.clone(),
-                solved: solved().count(),
-                invalid: self
-                    .rows
-                    .iter()
-                    .filter(|(_, cells)| cells[planner].status == Status::Invalid)
-                    .count(),
-                agile: solved().fold(0.0, |sum, (_, own, _)| {
-                    sum + agile(own.seconds(), self.settings.seconds())
-                }),
-                quality: solved()
-                    .fold(0.0, |sum, (cells, _, cost)| sum + quality(cost, best(cells))),
-                time_ratio: time_ratio(0.0),
-                time_ratio_when_slow: time_ratio(SLOW_SECONDS),
-                cost_ratio: geometric_mean(
-                    solved().filter_map(|(cells, _, cost)| Some(cost / cells[0].cost?)),
-                ),
-            }
+    fn score(&self, planner: usize) -> Score {
+        let count = |status| {
+            self.rows.iter().filter(|row| row.cells[planner].outcome.status == status).count()
         };
-        self.planners.iter().enumerate().map(score).collect()
+        let voiding = self.rows.iter().filter(|row| row.cells[planner].voids_its_domain());
+        let both = || {
+            let pairs = self.rows.iter().map(|row| (&row.cells[planner], &row.cells[0]));
+            pairs.filter(|(own, first)| own.is_solved() && first.is_solved())
+        };
+        let time_ratio = |from: f64| {
+            let slow = both().filter(|(own, _)| own.seconds() >= from);
+            geometric_mean(slow.map(|(own, first)| own.seconds() / first.seconds()))
+        };
+        let mut score = Score {
+            name: self.planners[planner].clone(),
+            solved: 0,
+            invalid: count(Status::Invalid),
+            wrong: count(Status::Wrong),
+            void_domains: voiding.map(|row| row.task.domain.clone()).collect(),
+            agile: 0.0,
+            quality: 0.0,
+            time_ratio: time_ratio(0.0),
+            time_ratio_when_slow: time_ratio(SLOW_SECONDS),
+            cost_ratio: geometric_mean(
+                both().filter_map(|(own, first)| Some(own.outcome.cost? / first.outcome.cost?)),
+            ),
+        };
+        for row in &self.rows {
+            let outcome = &row.cells[planner].outcome;
+            let Some(cost) = outcome.cost.filter(|_| score.counts(row, planner)) else { continue };
+            let known = row.cheapest().map(|(best, _)| best).into_iter().chain(row.reference_cost);
+            let first_plan = outcome.usage.first_plan_seconds.unwrap_or(outcome.usage.cpu_seconds);
+            score.solved += 1;
+            score.agile += agile(first_plan, self.settings.seconds());
+            score.quality += quality(cost, known.fold(cost, f64::min));
+        }
+        score
+    }
+
+    pub(super) fn scores(&self) -> Vec<Score> {
+        (0..self.planners.len()).map(|planner| self.score(planner)).collect()
     }
 }
 

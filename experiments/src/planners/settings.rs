@@ -1,6 +1,8 @@
 //! The `planners` kind of manifest.
 
+use super::planner::Planner;
 use crate::experiment::FORMAT;
+use indexmap::IndexMap;
 use questlab_search::planner::Preset;
 use questlab_workbench::{parse_bytes, parse_duration};
 use serde::{Deserialize, Deserializer, Serialize};
@@ -11,6 +13,7 @@ pub(crate) struct PlannersManifest {
     format: u32,
     pub(super) kind: String,
     pub(super) seed: u64,
+    /// The CPU time for each cell.
     #[serde(deserialize_with = "text_or_number")]
     #[schemars(extend("type" = ["string", "number"]))]
     pub(super) time_limit: String,
@@ -24,23 +27,29 @@ pub(crate) struct PlannersManifest {
     #[serde(deserialize_with = "one_or_many")]
     #[schemars(extend("type" = ["array", "string"]))]
     pub(super) tasks: Vec<String>,
+    /// Tables with `problem` and `cost` columns: the best known costs, for the quality score.
+    #[serde(deserialize_with = "one_or_many", skip_serializing_if = "Vec::is_empty")]
+    #[schemars(extend("type" = ["array", "string"]))]
+    pub(super) reference_costs: Vec<String>,
+    /// Further columns. Each has a regular expression, whose group is a number in the log.
+    #[serde(skip_serializing_if = "IndexMap::is_empty")]
+    pub(super) patterns: IndexMap<String, String>,
     pub(super) planners: Vec<Planner>,
+    /// In place of the plots of time and expansions against the first planner.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(super) plots: Vec<Scatter>,
 }
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize, schemars::JsonSchema)]
-#[serde(default, deny_unknown_fields)]
-pub(super) struct Planner {
-    pub(super) name: String,
-    pub(super) preset: Option<Preset>,
-    /// Further flags for `plan`.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub(super) flags: Vec<String>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub(super) command: Vec<String>,
+/// One attribute of two planners against each other, with a dot for each task.
+#[derive(Clone, Debug, Serialize, Deserialize, schemars::JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Scatter {
+    /// A column of `cells.csv` that holds numbers.
+    pub(super) attribute: String,
+    /// The planner along each axis, by name.
+    pub(super) x: String,
+    pub(super) y: String,
 }
-
-pub(super) const PLACEHOLDERS: [&str; 6] =
-    ["{domain}", "{problem}", "{plan}", "{time_limit}", "{memory_limit}", "{seed}"];
 
 fn text_or_number<'d, D: Deserializer<'d>>(input: D) -> Result<String, D::Error> {
     let value = toml::Value::deserialize(input)?;
@@ -69,44 +78,26 @@ impl Default for PlannersManifest {
             jobs: 1,
             program: None,
             tasks: Vec::new(),
+            reference_costs: Vec::new(),
+            patterns: IndexMap::new(),
+            plots: Vec::new(),
             planners: vec![Planner { preset: Some(Preset::First), ..Planner::default() }],
         }
     }
 }
 
-impl Planner {
-    pub(super) fn preset_name(&self) -> String {
-        format!("{:?}", self.preset.unwrap_or_default()).to_lowercase()
-    }
-
-    pub(super) fn label(&self) -> String {
-        if self.name.is_empty() { self.preset_name() } else { self.name.clone() }
-    }
-
-    /// A word in braces that is nearly a placeholder is a slip, and others may be the planner's.
-    pub(super) fn fault(&self) -> Option<String> {
-        let braced = self.command.iter().flat_map(|word| {
-            word.match_indices('{').filter_map(|(at, _)| word[at..].split_inclusive('}').next())
-        });
-        let slip = |word| {
-            Some((
-                word,
-                questlab_pddl::did_you_mean(word, PLACEHOLDERS).filter(|known| *known != word)?,
-            ))
-        };
-        if let Some((word, known)) = braced.into_iter().find_map(slip) {
-            Some(format!("not use `{word}`: did you mean `{known}`?"))
-        } else if !self.command.is_empty()
-            && (self.name.is_empty() || self.preset.is_some() || !self.flags.is_empty())
-        {
-            Some("each have either a `preset` and `flags`, or a `name` and a `command`".into())
-        } else {
-            None
-        }
-    }
-}
-
 impl PlannersManifest {
+    /// The planners, each sweep spelt out.
+    pub(super) fn entrants(&self) -> Vec<Planner> {
+        self.planners.iter().flat_map(Planner::variants).collect()
+    }
+
+    /// The `questlab` that supervises and runs the presets.
+    pub(super) fn questlab(&self) -> String {
+        let own = || Some(std::env::current_exe().ok()?.display().to_string());
+        self.program.clone().or_else(own).unwrap_or("questlab".into())
+    }
+
     pub(super) fn seconds(&self) -> f64 {
         parse_duration(&self.time_limit).unwrap_or_default().as_secs_f64()
     }

@@ -1,10 +1,11 @@
-//! Finds the tasks of a benchmark: in a folder, in a list, or as worlds of a space.
+//! Finds the tasks of a benchmark: in a folder, in a list, among the bundled ones, or as worlds of a
+//! space.
 
 use crate::experiment::short_name;
 use crate::snapshot::{Snapshot, digest};
 use questlab_domains::Space;
-use questlab_pddl::{Error, Files as _};
-use questlab_workbench::table::read_rows;
+use questlab_pddl::{Diagnostic, Error, Files as _};
+use questlab_workbench::table::{Cell, read_rows};
 use questlab_workbench::writing::refusal;
 use std::path::{Path, PathBuf};
 
@@ -21,6 +22,33 @@ pub(super) struct BenchmarkTask {
     pub(super) domain: String,
     pub(super) name: String,
     pub(super) files: Files,
+}
+
+/// Before the name of a domain that comes with the program.
+pub(super) const BUNDLED: &str = "bundled:";
+
+#[derive(rust_embed::Embed)]
+#[folder = "tasks/"]
+struct Bundled;
+
+fn bundled(domain: &str) -> Result<Vec<BenchmarkTask>, Diagnostic> {
+    let text = |name: &str| {
+        Some(String::from_utf8_lossy(&Bundled::get(&format!("{domain}/{name}"))?.data).into_owned())
+    };
+    let task = |number: usize| {
+        let name = format!("p{number}.pddl");
+        let files = Files::Composed([text("domain.pddl")?, text(&name)?]);
+        Some(BenchmarkTask { domain: domain.into(), name, files })
+    };
+    let tasks: Vec<_> = (1..).map_while(task).collect();
+    if tasks.is_empty() {
+        let names: Vec<_> = Bundled::iter()
+            .filter_map(|path| Some(path.strip_suffix("/domain.pddl")?.to_owned()))
+            .collect();
+        let unknown = Diagnostic::error(format!("there are no bundled tasks named `{domain}`"));
+        return Err(unknown.with_help(format!("there are {}", names.join(" and "))));
+    }
+    Ok(tasks)
 }
 
 /// Splits `SPACE:GENOME`.
@@ -74,16 +102,21 @@ fn find_problems(
     Ok(())
 }
 
+/// The file that a cell of a table names, from that table's folder.
+pub(super) fn listed_path(
+    files: &Snapshot,
+    list: &Path,
+    cell: &Cell<'_>,
+) -> Result<PathBuf, Diagnostic> {
+    let path = list.with_file_name(cell.text()?.replace('\\', "/"));
+    files.is_file(&path).then_some(path).ok_or_else(|| cell.error("there is no such file"))
+}
+
 fn listed(files: &Snapshot, list: &Path) -> Result<Vec<[PathBuf; 2]>, Error> {
     let source = files.read(list)?;
-    let path = |cell: &questlab_workbench::table::Cell<'_>| {
-        let path = list.with_file_name(cell.text()?.replace('\\', "/"));
-        files.is_file(&path).then_some(path).ok_or_else(|| cell.error("there is no such file"))
-    };
-    read_rows(&source, ["domain", "problem"])?
-        .iter()
-        .map(|[domain, problem]| Ok([path(domain)?, path(problem)?]))
-        .collect()
+    let path = |cell| listed_path(files, list, cell);
+    let rows = read_rows(&source, ["domain", "problem"])?;
+    rows.iter().map(|[domain, problem]| Ok([path(domain)?, path(problem)?])).collect()
 }
 
 fn on_disk(files: &Snapshot, path: &Path) -> Result<Vec<[PathBuf; 2]>, Error> {
@@ -101,7 +134,10 @@ fn on_disk(files: &Snapshot, path: &Path) -> Result<Vec<[PathBuf; 2]>, Error> {
 pub(super) fn find(files: &Snapshot, entries: &[String]) -> Result<Vec<BenchmarkTask>, Error> {
     let (mut tasks, mut pairs) = (Vec::new(), Vec::new());
     for entry in entries {
-        if let Some((space, genome)) = as_world(entry).filter(|_| !Path::new(entry).exists()) {
+        if let Some(name) = entry.strip_prefix(BUNDLED) {
+            tasks.extend(bundled(name)?);
+        } else if let Some((space, genome)) = as_world(entry).filter(|_| !Path::new(entry).exists())
+        {
             let (domain, space) =
                 (file_name(Path::new(&space)), Space::open_in(files, space.as_ref())?);
             let genome = space.parse_genome(&genome)?;

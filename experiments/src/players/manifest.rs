@@ -11,7 +11,6 @@ use crate::report::{Block, Report, Section};
 use crate::snapshot::Snapshot;
 use crate::worlds::library_input;
 use indexmap::IndexMap;
-use plotters::chart::SeriesLabelPosition::{LowerRight, MiddleRight};
 use questlab_domains::quests;
 use questlab_pddl::{Diagnostic, Error, Files};
 use questlab_personas::behaviour::{BehaviourModel, Training};
@@ -103,7 +102,6 @@ impl BehaviourManifest {
         let figure = plot(
             Axis::linear("seconds in a window", 0.0..longest),
             Axis::linear("mean r", 0.0..1.0),
-            LowerRight,
             &curves,
         );
         let mut sections = vec![Section::main(
@@ -168,7 +166,6 @@ fn closed_loop_section(stories: &IndexMap<&String, Playthrough>) -> Section {
     let figure = plot(
         Axis::linear("seconds of play", 0.0..end),
         Axis::linear("mean agreeableness", -1.0..1.0),
-        MiddleRight,
         &curves,
     );
     Section::main(

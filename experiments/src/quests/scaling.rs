@@ -6,7 +6,6 @@ use crate::experiment::{
 };
 use crate::report::chart::{Axis, Mark, Series, plot};
 use crate::report::{Block, Report, Section};
-use plotters::chart::SeriesLabelPosition::UpperLeft;
 use questlab_domains::quests::Hierarchy;
 use questlab_pddl::{Diagnostic, Error, GroundOptions, Model, ReadOptions, Source, Task};
 use questlab_search::Seed;
@@ -160,12 +159,7 @@ fn chart(
         series("hierarchy, in all", |t| t.hierarchical_seconds),
         series("hierarchy, longest pause", |t| t.longest_pause_seconds),
     ];
-    plot(
-        x,
-        Axis::logarithmic("milliseconds", crate::report::chart::span(&series)),
-        UpperLeft,
-        &series,
-    )
+    plot(x, Axis::logarithmic("milliseconds", crate::report::chart::span(&series)), &series)
 }
 
 fn report(timings: &[Timing], main: usize, table: Table) -> Report {

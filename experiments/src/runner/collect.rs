@@ -7,7 +7,6 @@ use super::store::{Store, in_the_way};
 use crate::experiment::{FORMAT, Kind, Results};
 use crate::report::chart::{Axis, Mark, Series, plot, span};
 use crate::report::{Block, Report, Section};
-use plotters::chart::SeriesLabelPosition::UpperRight;
 use questlab_pddl::{Diagnostic, Error};
 use questlab_workbench::table::{Table, plain};
 use questlab_workbench::writing::{Pending, write_atomically};
@@ -86,7 +85,6 @@ impl Overview {
         let figure = plot(
             Axis::linear(key, padded(low, high)),
             Axis::linear(label, padded(span(&series).start, span(&series).end)),
-            UpperRight,
             &series,
         );
         Some(Block::Figure(format!("{label}, by {key}"), figure))

@@ -15,6 +15,10 @@ const PALETTE: [RGBColor; 7] = [
     RGBColor(0, 0, 0),
 ];
 
+const WIDTH: u32 = 760;
+const LEGEND_LEFT: i32 = 78;
+const LEGEND_ROW: i32 = 22;
+
 pub fn colour(index: usize) -> RGBColor {
     PALETTE[index % PALETTE.len()]
 }
@@ -89,12 +93,36 @@ impl<'a> Axis<'a> {
     }
 }
 
-pub fn plot(x: Axis<'_>, y: Axis<'_>, legend: SeriesLabelPosition, series: &[Series]) -> Svg {
+impl Series {
+    fn colour(&self, index: usize) -> RGBColor {
+        colour(if let Mark::Bars(own) = self.mark { own } else { index })
+    }
+}
+
+/// Where each series' entry in the legend begins. Entries fill rows above the plot.
+fn legend_places(series: &[Series]) -> Vec<(i32, i32)> {
+    let (mut x, mut y) = (LEGEND_LEFT, 6);
+    let place = |one: &Series| {
+        let width = 44 + 9 * one.name.chars().count() as i32;
+        if x > LEGEND_LEFT && x + width > WIDTH as i32 {
+            (x, y) = (LEGEND_LEFT, y + LEGEND_ROW);
+        }
+        x += width;
+        (x - width, y)
+    };
+    series.iter().map(place).collect()
+}
+
+pub fn plot(x: Axis<'_>, y: Axis<'_>, series: &[Series]) -> Svg {
+    let places = legend_places(series);
+    let legend_height = places.last().map_or(0, |&(_, y)| y + LEGEND_ROW) as u32;
     let mut svg = String::new();
-    let draw = || -> Result<(), DrawingAreaErrorKind<std::io::Error>> {
-        let area = SVGBackend::with_string(&mut svg, (760, 380)).into_drawing_area();
+    let mut draw = || -> Result<(), DrawingAreaErrorKind<std::io::Error>> {
+        let area =
+            SVGBackend::with_string(&mut svg, (WIDTH, 370 + legend_height)).into_drawing_area();
         let mut chart = ChartBuilder::on(&area)
             .margin(14)
+            .margin_top(legend_height + 8)
             .margin_right(30)
             .x_label_area_size(48)
             .y_label_area_size(64)
@@ -111,12 +139,10 @@ pub fn plot(x: Axis<'_>, y: Axis<'_>, legend: SeriesLabelPosition, series: &[Ser
             .x_label_formatter(&|&position| x.tick_text(position))
             .y_label_formatter(&|&position| y.tick_text(position))
             .draw()?;
-        for (index, Series { name, mark, points }) in series.iter().enumerate() {
-            let (colour, points) = (
-                colour(if let Mark::Bars(own) = *mark { own } else { index }),
-                points.iter().map(|point| (x.position(point.0), y.position(point.1))),
-            );
-            let drawn = match mark {
+        for (index, (one, &(left, top))) in series.iter().zip(&places).enumerate() {
+            let colour = one.colour(index);
+            let points = one.points.iter().map(|point| (x.position(point.0), y.position(point.1)));
+            match one.mark {
                 Mark::Line => chart.draw_series(LineSeries::new(points, colour.stroke_width(2)))?,
                 Mark::Bars(_) => chart.draw_series(points.map(|(x, top)| {
                     Rectangle::new([(x - 0.4, 0.0), (x + 0.4, top)], colour.filled())
@@ -124,16 +150,9 @@ pub fn plot(x: Axis<'_>, y: Axis<'_>, legend: SeriesLabelPosition, series: &[Ser
                 Mark::Dots => chart
                     .draw_series(points.map(|at| Circle::new(at, 4, colour.mix(0.75).filled())))?,
             };
-            drawn.label(name).legend(move |(x, y)| {
-                Rectangle::new([(x, y - 3), (x + 16, y + 3)], colour.filled())
-            });
+            area.draw(&Rectangle::new([(left, top + 4), (left + 16, top + 10)], colour.filled()))?;
+            area.draw(&Text::new(&*one.name, (left + 22, top), ("sans-serif", 16)))?;
         }
-        let mut labels = chart.configure_series_labels();
-        labels
-            .position(legend)
-            .label_font(("sans-serif", 16))
-            .background_style(WHITE.mix(0.85))
-            .draw()?;
         area.present()
     };
     draw().expect("drawing into memory cannot fail");
@@ -162,12 +181,29 @@ pub fn stacked_bars(x: &str, y: &str, layers: &[(String, usize, Vec<f64>)]) -> S
     let mut series: Vec<_> = layers.iter().map(series).collect();
     series.reverse();
     let count = tops.len() as f64;
-    // The room on the right is the legend's.
-    let x = Axis { last: Some(count), ticks: 15, ..Axis::linear(x, 0.4..1.42 * (count + 0.5)) };
-    plot(
-        x,
-        Axis::linear(y, 0.0..1.05 * span(&series).end),
-        SeriesLabelPosition::UpperRight,
-        &series,
-    )
+    let x = Axis { last: Some(count), ticks: 15, ..Axis::linear(x, 0.4..count + 0.6) };
+    plot(x, Axis::linear(y, 0.0..1.05 * span(&series).end), &series)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_legend_ends_above_the_highest_point_however_many_series_there_are() {
+        let one = |number| Series {
+            name: format!("planner {number}"),
+            mark: Mark::Dots,
+            points: vec![(1.0, 1.0)],
+        };
+        let series: Vec<_> = (0..20).map(one).collect();
+        let Svg(svg) = plot(Axis::linear("x", 0.0..1.0), Axis::linear("y", 0.0..1.0), &series);
+        let height: i32 =
+            svg.split("cy=\"").nth(1).unwrap().split('"').next().unwrap().parse().unwrap();
+        let places = legend_places(&series);
+        assert!(
+            places[19].1 > places[0].1
+                && places.iter().all(|&(x, y)| x < 660 && y + 16 < height - 4)
+        );
+    }
 }
