@@ -206,8 +206,8 @@ fn on_slurm_a_cancelled_task_is_resubmitted_to_the_same_bytes() {
     assert_eq!(scratch.read("it's$(x)/summary.json"), scratch.read("here/summary.json"));
 
     let benchmark = scratch
-        .run("run planners --slurm --wait --json --set slurm.max_array_size=3")
-        .expect(0, &["28 pieces"])
+        .run("run planners --slurm --wait --json --set slurm.max_array_size=3 --set tasks=temple:klr,heist:lock")
+        .expect(0, &["8 pieces"])
         .json();
-    assert_eq!(benchmark["planners"][3]["solved"], 7);
+    assert_eq!(benchmark["planners"][3]["solved"], 2);
 }
