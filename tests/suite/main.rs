@@ -21,6 +21,7 @@ mod misreads;
 mod numeric;
 mod object_fluents;
 mod optimal;
+mod parts;
 mod pasted;
 mod plan_files;
 mod planner;

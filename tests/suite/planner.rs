@@ -10,7 +10,7 @@ use rand::seq::SliceRandom;
 
 const CONFIGS: [&str; 18] = [
     "scp",
-    "scp,stubborn(least=0),lifo",
+    "scp,stubborn(least=0),lifo,optimal",
     "lazy,scp,ff,stubborn,ties=hadd",
     "hmax",
     "lmcut",

@@ -25,9 +25,13 @@ fn tasks(list: &str) -> Vec<(PathBuf, PathBuf, String)> {
 
 /// Runs Fast Downward's blind search on the scratch folder's domain.pddl and problem.pddl.
 fn fast_downward(scratch: &Scratch) -> Ran {
+    fast_downward_on(scratch, &["domain.pddl", "problem.pddl"])
+}
+
+fn fast_downward_on(scratch: &Scratch, files: &[&str]) -> Ran {
     let mut command = Command::new("python3");
     command.arg(from_environment("QUESTLAB_FAST_DOWNWARD"));
-    scratch.finish(command.args(["domain.pddl", "problem.pddl", "--search", "astar(blind())"]))
+    scratch.finish(command.args(files).args(["--search", "astar(blind())"]))
 }
 
 fn check_optimal_costs(list: &str, preset: &str, flags: &str) {
@@ -54,6 +58,63 @@ fn blind_search_finds_each_optimal_cost() {
 #[ignore = "needs the competition tasks"]
 fn the_optimal_preset_finds_each_optimal_cost() {
     check_optimal_costs("ipc/optimal.tsv", "optimal", "");
+}
+
+#[test]
+#[ignore = "needs the competition tasks"]
+fn abstractions_alone_find_each_optimal_cost() {
+    check_optimal_costs("ipc/optimal.tsv", "optimal --heuristic scp --pruning stubborn", "");
+}
+
+#[test]
+#[ignore = "needs the competition tasks and Fast Downward"]
+fn fast_downwards_search_finds_each_optimal_cost_in_our_sas_files() {
+    for (domain, problem, cost) in tasks("ipc/optimal.tsv") {
+        let scratch = Scratch::new();
+        scratch.run_on("export --format sas --out .", &[&domain, &problem]).expect(0, &[]);
+        fast_downward_on(&scratch, &["output.sas"]).expect(0, &[&format!("Plan cost: {cost}\n")]);
+        scratch.run_on("validate", &[&domain, &problem, "sas_plan".as_ref()]).expect(0, &[]);
+    }
+}
+
+#[test]
+#[ignore = "needs Fast Downward"]
+fn fast_downwards_search_agrees_on_the_sas_files_of_random_tasks() {
+    let tokens = (0..60).map(crate::random_tokens::random_tokens);
+    let mut solved = 0;
+    for model in crate::core_properties::random_models(240).map(|(_, model)| model).chain(tokens) {
+        let task = crate::support::task(&model);
+        let Ok(sas) = task.sas() else { continue };
+        let scratch = Scratch::with(&[("output.sas", &sas)]);
+        let ran = fast_downward_on(&scratch, &["output.sas"]);
+        let Some(cost) = crate::support::optimal_cost(&task) else {
+            assert_eq!(ran.code, 11, "{sas}{ran:?}");
+            continue;
+        };
+        ran.expect(0, &[&format!("Plan cost: {cost}\n")]);
+        let steps: Vec<_> = scratch.read("sas_plan").lines().map(String::from).collect();
+        assert_eq!(
+            crate::core_properties::verdict(&model, &steps),
+            questlab::pddl::Verdict::Valid(cost),
+            "{sas}"
+        );
+        solved += usize::from(cost > 0.0);
+    }
+    assert!(solved > 40, "{solved}");
+}
+
+#[test]
+#[ignore = "needs Fast Downward"]
+fn a_benchmark_reads_fast_downwards_statistics() {
+    let driver = from_environment("QUESTLAB_FAST_DOWNWARD").display().to_string();
+    let manifest = format!(
+        "kind = 'planners'\ntasks = 'temple:klr'\nplanners = [{{ name = 'peer', command = \
+         ['python3', '{driver}', '{{domain}}', '{{problem}}', '--search', 'astar(blind())'] }}]"
+    );
+    let summary = Scratch::with(&[("m.toml", &manifest)]).run("run m.toml --json").json();
+    let statistics = &summary["cells"][0]["result"]["statistics"];
+    assert_eq!(statistics.as_object().unwrap().len(), 9, "{statistics}");
+    assert_eq!(statistics["initial_h"], 1.0);
 }
 
 #[test]
