@@ -28,6 +28,11 @@ pub(crate) fn key(texts: impl IntoIterator<Item = impl AsRef<[u8]>>) -> String {
     digest(texts)[..KEY_LENGTH].to_owned()
 }
 
+fn changed(path: &Path) -> Error {
+    let changed = refusal(path, "the file has changed during the run");
+    changed.with_help("restore it to resume, or start a new run").into()
+}
+
 /// The first answer for each path.
 #[derive(Debug)]
 struct Answers<T>(Mutex<HashMap<PathBuf, T>>);
@@ -69,19 +74,18 @@ impl Snapshot {
         let bytes = std::fs::read(path).map_err(failure(path, "read the file"))?;
         let now = digest([&bytes]);
         if self.digests.get_or(path, || Ok(now.clone()))? != now {
-            let changed = refusal(path, "the file has changed during the run");
-            return Err(changed.with_help("restore it to resume, or start a new run").into());
+            return Err(changed(path));
         }
         Ok(bytes)
     }
 
-    /// The hash of a program, which is refused if it has changed. It is large and asked for often,
-    /// so it is read again only if its size or time is new.
+    /// The hash of a program. It is large and asked for often, so it is read once, and refused if it
+    /// has been written to since. Even a change that was undone may have reached a run of it.
     pub(crate) fn program_digest(&self, path: &Path) -> Result<String, Error> {
         let file = path.metadata().map_err(failure(path, "read the file"))?;
         let stamp = (file.len(), file.modified().ok());
         if self.stamps.get_or(path, || Ok(stamp))? != stamp {
-            self.unchanged_bytes(path)?;
+            return Err(changed(path));
         }
         self.digests.get_or(path, || {
             Ok(digest([std::fs::read(path).map_err(failure(path, "read the file"))?]))

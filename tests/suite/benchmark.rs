@@ -152,10 +152,11 @@ fn only_a_last_plan_that_was_cut_off_is_dropped() {
         ("short", format!("{nine}; echo '(wait)' > $1.10; kill -9 $$")),
         ("closed", format!("{nine}; printf '(wait)\\n; cost = 1\\n' > $1.10; exit 23")),
         ("early", format!("{nine}; echo '(wait)' > $1.3; exit 23")),
+        ("whole", format!("{nine}; echo '(wait)' > $1.10")),
         ("alone", "printf '(li' > $1; exit 23".into()),
     ];
     with_scripts(&scratch, "", &scripts.each_ref().map(|(name, script)| (*name, script.as_str())));
-    let expected = ["solved 2.0", "solved 2.0", "invalid null", "invalid null", "out-of-time null"];
+    let expected = ["solved 2.0", "solved 2.0", "invalid null", "invalid null", "invalid null", "out-of-time null"];
     assert_eq!(outcomes(&scratch.run("run m.toml --json").json()), expected);
 }
 
@@ -232,4 +233,17 @@ fn flags_are_swept_and_our_statistics_are_columns() {
     ] {
         scratch.run(&format!("run m.toml --set {setting}")).expect(31, &[cause]);
     }
+}
+
+#[test]
+fn a_wrapped_script_is_part_of_the_key_and_a_passing_edit_stops_the_run() {
+    let scratch = lamp();
+    let tasks = "tasks = ['ipc', 'ipc/$(x) y/p01-dark.pddl']";
+    scratch.write("m.toml", &format!("kind = 'planners'\n{tasks}\nplanners = [{{ name = 'a', command = ['env', 'A=1', 'sh', 'bare'] }}]"));
+    for (line, outcome) in [("echo '(light)' > sas_plan", "solved 1.0"), ("exit 12", "gave-up null")] {
+        scratch.write("bare", &format!("#!/bin/sh\n{line}"));
+        assert_eq!(outcomes(&scratch.run("run m.toml --out r --json").json()), [outcome]);
+    }
+    scratch.write("bare", "#!/bin/sh\ntouch -t 200001010000 \"$0\"");
+    scratch.run("run m.toml --out r").expect(31, &["changed during the run"]);
 }

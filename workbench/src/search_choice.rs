@@ -61,7 +61,9 @@ impl SearchChoice {
                 )
                 .into());
             }
-            (strategy.schedule, strategy.remark) = (vec![config], None);
+            strategy.schedule = vec![config];
+            strategy.remark = (!strategy.rivals.is_empty())
+                .then(|| "The other threads race the preset's own searches against this one.".into());
             strategy.companions.clear();
         }
         Ok(strategy)

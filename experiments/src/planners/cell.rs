@@ -146,6 +146,7 @@ impl PlannersManifest {
                 files
             }
         };
+        self.planner_key(planner, inputs)?;
         let output = self.supervise(planner, [&domain, &problem], folder)?;
         // The planner read the files for itself, so its result stands only if they are still the same.
         let contents = task.contents(inputs)?;

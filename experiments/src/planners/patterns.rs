@@ -67,10 +67,8 @@ impl Patterns {
     /// Each figure by its last match, since planners report as they go.
     pub(super) fn read(&self, log: &str) -> IndexMap<String, f64> {
         let last = |regex: &Regex| {
-            let numbers = regex
-                .captures_iter(log)
-                .filter_map(|found| found.get(1)?.as_str().trim().parse().ok());
-            numbers.filter(|number: &f64| number.is_finite()).last()
+            let text = regex.captures_iter(log).last()?.get(1)?.as_str();
+            text.trim().parse().ok().filter(|number: &f64| number.is_finite())
         };
         self.0
             .iter()

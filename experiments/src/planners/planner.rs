@@ -3,6 +3,7 @@
 use indexmap::IndexMap;
 use questlab_search::planner::Preset;
 use serde::{Deserialize, Serialize};
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
 pub(super) const PLACEHOLDERS: [&str; 6] =
@@ -71,9 +72,13 @@ fn program_named(word: &str) -> Option<PathBuf> {
 /// Other files that a command names may be where it writes, so they count only under `depends`.
 fn is_program_or_script(path: &Path) -> bool {
     let ending = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+    let names_its_interpreter = || {
+        let mut start = [0; 2];
+        std::fs::File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok() && start == *b"#!"
+    };
     path.is_absolute()
         && path.is_file()
-        && (SCRIPT_ENDINGS.contains(&&*ending) || is_executable(path))
+        && (SCRIPT_ENDINGS.contains(&&*ending) || is_executable(path) || names_its_interpreter())
 }
 
 impl Planner {
@@ -135,8 +140,9 @@ impl Planner {
             .iter()
             .flat_map(|word| word.split([' ', '=', ';', '\'', '"']).chain([&**word]));
         let named = within.map(PathBuf::from).filter(|path| is_program_or_script(path));
-        let all = program_named(&words[0])
-            .into_iter()
+        // A wrapper such as `timeout` finds the next program as the first was found.
+        let started = if self.command.is_empty() { &words[..1] } else { &words[..] };
+        let all = (started.iter().filter_map(|word| program_named(word)))
             .chain(first_argument.filter(|path| path.is_absolute() && path.is_file()))
             .chain(named)
             .chain(self.depends.iter().map(PathBuf::from));
@@ -149,6 +155,8 @@ impl Planner {
             self.sweep.values().fold(1, |count: usize, values| count.saturating_mul(values.len()));
         if !(1..=MAX_VARIANTS).contains(&count) {
             return Some(format!("each sweep 1 to {MAX_VARIANTS} combinations of values"));
+        } else if let Some(key) = self.sweep.keys().find(|key| PLACEHOLDERS.contains(&&*format!("{{{key}}}"))) {
+            return Some(format!("not sweep `{key}`, which is a placeholder already"));
         } else if !self.command.is_empty()
             && (self.name.is_empty() || self.preset.is_some() || !self.flags.is_empty())
         {

@@ -155,6 +155,8 @@ pub(super) fn find(files: &Snapshot, entries: &[String]) -> Result<Vec<Benchmark
             pairs.extend(found);
         }
     }
+    let mut seen = std::collections::HashSet::new();
+    pairs.retain(|pair| seen.insert(pair.clone().map(|path| path.canonicalize().unwrap_or(path))));
     let folder =
         |[_, problem]: &[PathBuf; 2]| problem.parent().unwrap_or(problem).display().to_string();
     let folders = Vec::from_iter(pairs.iter().map(folder).collect::<indexmap::IndexSet<_>>());

@@ -62,14 +62,12 @@ impl Usage {
 
     /// Whether a last plan that fails was cut off while it was written. One with a closing line
     /// was not.
-    fn has_torn(&self, last: &str, earlier: &[&str]) -> bool {
-        let is_closed = |plan: &str| plan.lines().any(|line| line.starts_with("; cost"));
+    fn has_torn(&self, last: &str, is_only: bool) -> bool {
+        let is_closed = last.lines().any(|line| line.starts_with("; cost"));
         let was_stopped = self.exit_code.is_none()
             || matches!(self.status_without_plan(), Status::OutOfTime | Status::OutOfMemory);
-        let looks_cut = self.exit_code != Some(0)
-            || earlier.iter().any(|plan| is_closed(plan))
-            || last.matches('(').count() > last.matches(')').count();
-        !is_closed(last) && (was_stopped || !earlier.is_empty() && looks_cut)
+        let looks_cut = self.exit_code != Some(0) || last.matches('(').count() > last.matches(')').count();
+        !is_closed && (was_stopped || !is_only && looks_cut)
     }
 }
 
@@ -128,7 +126,7 @@ impl Outcome {
                 Ok(cost) => outcome.cost = Some(outcome.cost.map_or(cost, |best| best.min(cost))),
                 Err(_)
                     if position + 1 == plans.len()
-                        && outcome.usage.has_torn(plan, &plans[..position]) => {}
+                        && outcome.usage.has_torn(plan, position == 0) => {}
                 Err(note) => return Self { status: Status::Invalid, cost: None, note, ..outcome },
             }
         }

@@ -174,10 +174,12 @@ impl Config {
             format!("regression needs a STRIPS task, and this one has {obstacle}")
         } else if self.contest && (is_backward || self.has_named(PartKind::OpenList)) {
             "a contest goes forward, with the built-in open list".to_owned()
+        } else if self.contest && !(Self { recipes: Vec::new(), ..self.clone() }).is_optimal() {
+            "a contest takes astar, weight 1, and admissible heuristics".to_owned()
         } else if self.must_be_optimal && self.recipes.is_empty() && !self.is_optimal() {
             return Err(self
                 .not_optimal(
-                    "that takes astar, weight 1, and one of blind, hmax, h2, lmcut and scp",
+                    "that takes astar, weight 1, and one of blind, hmax, h2, lmcut and scp, or `max(a,b)` of them",
                 )
                 .into());
         } else {

@@ -179,7 +179,9 @@ impl Strategy {
             [run(&self.schedule, &self.companions)].into_iter().chain(rivals).collect::<Vec<_>>()
         });
         let winner = results.iter().position(|&(has_won, _)| has_won).unwrap_or(0);
-        let report = results.swap_remove(winner).1?;
+        let mut report = results.swap_remove(winner).1?;
+        // How far the losers got is chance.
+        report.statistics.expanded_before_last_layer = None;
         Ok(results.iter().flat_map(|(_, other)| other).fold(report, Report::after))
     }
 }
