@@ -36,6 +36,7 @@ mod files;
 pub mod finite;
 mod ground;
 pub mod hash;
+pub mod hierarchy;
 mod id;
 pub mod lifted;
 mod lint;

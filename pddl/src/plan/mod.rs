@@ -90,6 +90,10 @@ impl PlanText {
         Ok(Self { source: source.clone(), steps: steps.collect(), warnings })
     }
 
+    pub(crate) fn of_steps(source: &Source, steps: Vec<Step>) -> Self {
+        Self { source: source.clone(), steps, warnings: Vec::new() }
+    }
+
     /// Which lines were skipped, if any were.
     pub fn warnings(&self) -> &[Diagnostic] {
         &self.warnings

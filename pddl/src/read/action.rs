@@ -16,7 +16,7 @@ impl Reader<'_> {
             return self.fail("syntax", node.span, "the action has no name");
         };
         let name = self.name(name_node)?;
-        let [parameters, hidden, precondition, effect] = self.action_parts(parts)?;
+        let [parameters, hidden, precondition, effect] = self.parts("an action", PARTS, parts)?;
         let parameters = parameters.map_or(Some(&[][..]), |list| self.variable_list(list))?;
         let hidden = hidden.map_or(Some(&[][..]), |list| self.variable_list(list))?;
         let mut wishes = Vec::new();
@@ -47,9 +47,14 @@ impl Reader<'_> {
         Some(())
     }
 
-    /// The value of each of [`PARTS`], where given.
-    fn action_parts<'n, 's>(&mut self, nodes: &'n [Node<'s>]) -> Option<[Option<&'n Node<'s>>; 4]> {
-        let mut values = [None; 4];
+    /// The value after each of the keywords, where given.
+    pub(super) fn parts<'n, 's, const N: usize>(
+        &mut self,
+        owner: &str,
+        keywords: [&str; N],
+        nodes: &'n [Node<'s>],
+    ) -> Option<[Option<&'n Node<'s>>; N]> {
+        let mut values = [None; N];
         for pair in nodes.chunks(2) {
             let key = &pair[0];
             let Some(keyword) = key.word() else {
@@ -62,13 +67,13 @@ impl Reader<'_> {
                 );
                 return None;
             };
-            let part = PARTS.iter().position(|&known| known == keyword);
+            let part = keywords.iter().position(|&known| known == keyword);
             match (part, pair.get(1), unsupported_feature(keyword)) {
-                (_, _, Some(feature)) => _ = self.unsupported::<()>(key.span, keyword, feature),
+                (None, _, Some(feature)) => _ = self.unsupported::<()>(key.span, keyword, feature),
                 (None, ..) => {
-                    let unknown = Diagnostic::error(format!("an action has no part `{keyword}`"))
+                    let unknown = Diagnostic::error(format!("{owner} has no part `{keyword}`"))
                         .with_code("unknown-section");
-                    self.report(key.span, unknown.suggesting(keyword, PARTS));
+                    self.report(key.span, unknown.suggesting(keyword, keywords));
                     return None;
                 }
                 (_, None, _) => {

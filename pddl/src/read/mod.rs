@@ -7,6 +7,7 @@
 mod action;
 mod declarations;
 mod formula;
+mod hierarchy;
 mod object_fluents;
 mod pasted;
 mod problem;
@@ -21,6 +22,8 @@ pub(crate) use sections::FileKind;
 
 use crate::diagnostic::{Diagnostic, Error, Severity};
 use crate::hash::{SymbolMap, SymbolSet};
+use crate::hierarchy::network::Networks;
+use crate::hierarchy::{Hierarchy, Problem};
 use crate::model::{Formula, GroundAtom, Model, ObjectId, Stated, SymbolId, TypeId, Variable};
 use crate::sexpr::{self, Node, Span};
 use crate::source::Source;
@@ -54,8 +57,19 @@ impl Model {
         files: &[(&Source, FileKind)],
         options: &ReadOptions,
     ) -> Result<Self, Error> {
+        self.read_files(files, None, options)?;
+        Ok(self)
+    }
+
+    /// HDDL is refused unless there are networks to fill.
+    fn read_files(
+        &mut self,
+        files: &[(&Source, FileKind)],
+        networks: Option<Networks>,
+        options: &ReadOptions,
+    ) -> Result<Option<Networks>, Error> {
         self.types.entry("object".into()).or_default();
-        let mut reader = Reader::new(&mut self, options);
+        let mut reader = Reader { networks, ..Reader::new(self, options) };
         reader.lacks_problem = matches!(files, [(_, FileKind::Domain)]);
         let trees: Vec<_> = files.iter().map(|(source, _)| reader.parse_file(source)).collect();
         let definitions: Vec<_> = (trees.iter().zip(files))
@@ -64,8 +78,31 @@ impl Model {
         if definitions.len() == files.len() {
             reader.read_sections(&definitions);
         }
+        let networks = reader.networks.take();
         self.warnings = reader.finish()?;
-        Ok(self)
+        Ok(networks)
+    }
+}
+
+impl Problem {
+    /// Reads and checks a domain and its problem, in PDDL or in HDDL.
+    pub fn read(domain: &Source, problem: &Source, options: &ReadOptions) -> Result<Self, Error> {
+        let files = [(domain, FileKind::Domain), (problem, FileKind::Problem)];
+        let mut model = Model::default();
+        let mut networks =
+            model.read_files(&files, Some(Networks::default()), options)?.unwrap_or_default();
+        Ok(match networks.root.take() {
+            Some(root) => Self::Hierarchical(Box::new(Hierarchy { model, networks, root })),
+            None => Self::Flat(Box::new(model)),
+        })
+    }
+
+    /// Its model. That of a hierarchy lacks the tasks.
+    pub fn model(&self) -> &Model {
+        match self {
+            Self::Flat(model) => model,
+            Self::Hierarchical(hierarchy) => hierarchy.model(),
+        }
     }
 }
 
@@ -80,6 +117,8 @@ struct Reader<'m> {
     in_domain_body: bool,
     in_signature: bool,
     scope: Vec<Variable>,
+    /// `None` where HDDL is refused.
+    networks: Option<Networks>,
     /// Within a simple condition or effect, the facts that bind the values of object fluents.
     lookups: Option<Vec<Formula>>,
     /// The initial value of each object fluent.
@@ -105,6 +144,7 @@ impl<'m> Reader<'m> {
             in_domain_body: false,
             in_signature: false,
             scope: Vec::new(),
+            networks: None,
             lookups: None,
             object_values: SymbolMap::default(),
             used: SymbolSet::default(),

@@ -50,7 +50,9 @@ pub(super) fn unsupported_feature(keyword: &str) -> Option<&'static str> {
         ":agents" | ":agent" | ":private" => "multi-agent and intentional planning",
         "intends" | "believes" => "intentional planning",
         "oneof" | "probabilistic" | "unknown" | ":observe" => "planning under uncertainty",
-        ":task" | ":method" | ":htn" | ":expansion" => "hierarchical task networks",
+        ":task" | ":method" | ":htn" | ":expansion" => {
+            "hierarchical task networks, which only `plan` and `validate` take, in HDDL"
+        }
         ":axiom" | ":timeless" | ":safety" | ":extends" | ":situation" => "PDDL 1.2",
         _ => return None,
     })
@@ -61,7 +63,8 @@ const REQUIREMENTS: &str = ":strips :typing :negative-preconditions :disjunctive
     :equality :existential-preconditions :universal-preconditions :quantified-preconditions \
     :conditional-effects :adl :derived-predicates :action-costs :numeric-fluents :fluents \
     :object-fluents :durative-actions :duration-inequalities :continuous-effects :time \
-    :timed-initial-literals :preferences :constraints :domain-axioms :intentionality";
+    :timed-initial-literals :preferences :constraints :domain-axioms :intentionality :hierarchy \
+    :method-preconditions :htn :htn-method-prec";
 
 pub(super) struct Definition<'n, 's> {
     kind: FileKind,
@@ -136,7 +139,13 @@ impl Reader<'_> {
         let Some((keyword, rest)) = node.form() else {
             return self.expected("a section such as `(:action ...)` or `(:init ...)`", node);
         };
-        if kind.sections().split(' ').any(|known| known == keyword) {
+        let is_hierarchical = matches!(
+            (kind, keyword),
+            (FileKind::Domain, ":task" | ":method") | (FileKind::Problem, ":htn")
+        );
+        if kind.sections().split(' ').any(|known| known == keyword)
+            || is_hierarchical && self.networks.is_some()
+        {
             return Some((keyword, node));
         }
         match unsupported_feature(keyword) {
@@ -156,17 +165,18 @@ impl Reader<'_> {
 
     pub(super) fn read_sections(&mut self, definitions: &[Definition<'_, '_>]) {
         const ORDER: &str = ":domain :requirements :types :constants :objects :predicates \
-                             :functions :derived :action :init :goal :constraints :metric";
+                             :functions :derived :action :task :method :htn :init :goal \
+                             :constraints :metric";
         for stage in ORDER.split(' ') {
             for definition in definitions {
                 self.file_kind = definition.kind;
                 self.offers_repairs = definition.kind != FileKind::Fragment;
-                self.in_domain_body = matches!(stage, ":derived" | ":action")
+                self.in_domain_body = matches!(stage, ":derived" | ":action" | ":method")
                     || stage == ":constraints" && definition.kind == FileKind::Domain;
                 self.in_signature = matches!(stage, ":predicates" | ":functions");
                 let sections = definition.sections.iter().filter(|&&(found, _)| found == stage);
                 for (count, &(_, node)) in sections.enumerate() {
-                    if count == 1 && matches!(stage, ":goal" | ":metric") {
+                    if count == 1 && matches!(stage, ":goal" | ":metric" | ":htn") {
                         self.fail::<()>(
                             "repeated-section",
                             node.head_span(),
@@ -188,7 +198,7 @@ impl Reader<'_> {
                     "the problem has no `(:domain NAME)`".into(),
                 );
             }
-            if !problem.has(":goal") {
+            if !problem.has(":goal") && !problem.has(":htn") {
                 self.fail::<()>(
                     "missing-section",
                     problem.header,
@@ -196,6 +206,18 @@ impl Reader<'_> {
                 );
             }
         }
+        let has = |keyword| definitions.iter().any(|definition| definition.has(keyword));
+        if (has(":task") || has(":method"))
+            && !has(":htn")
+            && let Some(problem) = definitions.last()
+        {
+            self.fail::<()>(
+                "missing-section",
+                problem.header,
+                "the domain has tasks, but the problem has no `(:htn ...)`",
+            );
+        }
+        self.lint_networks();
         self.start_total_cost_at_zero();
         self.state_type_tests();
         self.model.check_derived().into_iter().for_each(|found| self.record(found));
@@ -214,6 +236,9 @@ impl Reader<'_> {
             ":functions" => self.declare_functions(items),
             ":derived" => self.axiom(node)?,
             ":action" => self.action(node)?,
+            ":task" => self.declare_task(node)?,
+            ":method" => self.method(node)?,
+            ":htn" => self.initial_network(node)?,
             ":init" => items.iter().for_each(|item| _ = self.initial(item)),
             ":goal" => self.goal(node)?,
             ":constraints" => {

@@ -227,7 +227,7 @@ impl Reader<'_> {
     }
 
     /// An object must have the type. A variable fits if any of its values could.
-    fn fits(&self, term: Term, wanted: TypeId) -> bool {
+    pub(super) fn fits(&self, term: Term, wanted: TypeId) -> bool {
         let (model, ty) = (&*self.model, self.type_of(term));
         let is_common = |sub| model.is_subtype(sub, ty) && model.is_subtype(sub, wanted);
         model.is_subtype(ty, wanted)

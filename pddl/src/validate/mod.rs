@@ -1,5 +1,7 @@
 //! Checks a plan against the lifted model, by the definitions and without grounding.
 
+mod decomposition;
+mod hierarchical;
 mod run;
 mod situation;
 mod step;
@@ -7,7 +9,7 @@ mod trajectory;
 mod walk;
 
 use crate::diagnostic::{Diagnostic, counted};
-use crate::model::{Action, Model, ObjectId};
+use crate::model::{Action, Model, ObjectId, Variable};
 use crate::plan::{PlanText, Step};
 pub(crate) use situation::Situation;
 use step::Outcome;
@@ -27,7 +29,7 @@ pub enum Verdict {
 #[non_exhaustive]
 pub struct Failure {
     /// The step that cannot be taken, from 1. `None` when all can, but the goal is not reached
-    /// or a constraint is broken.
+    /// or a constraint is broken, and when the fault is in a hierarchical plan's tasks.
     pub step: Option<usize>,
     /// The failing step and condition, with their places.
     pub diagnostic: Diagnostic,
@@ -59,11 +61,15 @@ impl Model {
             let cause = format!("`{}` takes {wanted}, found {}", action.name, step.arguments.len());
             return Err(Obstacle { cause, span: Some(action.span), suggestion: None });
         }
-        self.first_arguments(action, step)
+        self.first_arguments(&action.parameters, step)
     }
 
-    fn first_arguments(&self, action: &Action, step: &Step) -> Result<Vec<ObjectId>, Obstacle> {
-        let resolve = |(name, parameter): (&String, &crate::model::Variable)| {
+    fn first_arguments(
+        &self,
+        parameters: &[Variable],
+        step: &Step,
+    ) -> Result<Vec<ObjectId>, Obstacle> {
+        let resolve = |(name, parameter): (&String, &Variable)| {
             let found = self.objects.get_full(name.as_str());
             let Some((index, _, object)) = found.filter(|(_, _, object)| !object.is_absent) else {
                 return Err(Obstacle::unknown("object", name, self.objects.keys().map(|n| &**n)));
@@ -74,7 +80,7 @@ impl Model {
             let cause = format!("`{name}` does not have type `{}`", self.type_name(parameter.ty));
             Err(Obstacle { cause, span: Some(parameter.span), suggestion: None })
         };
-        step.arguments.iter().zip(&action.parameters).map(resolve).collect()
+        step.arguments.iter().zip(parameters).map(resolve).collect()
     }
 }
 

@@ -56,7 +56,7 @@ impl Model {
         })?;
         let is_partial = step.arguments.len() < action.shown;
         let given = if is_partial {
-            self.first_arguments(action, step)
+            self.first_arguments(&action.parameters, step)
         } else {
             self.arguments_for(action, step)
         };
