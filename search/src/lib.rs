@@ -19,6 +19,7 @@
 pub mod evolution;
 pub mod exact;
 pub mod guided;
+pub mod hierarchy;
 pub mod mcts;
 pub mod planner;
 pub mod quest;

@@ -153,7 +153,7 @@ impl Limits {
         share.unwrap_or(u64::MAX).min(1 << 30) as usize
     }
 
-    pub(super) fn count(&self, expanded: u64, more: &Statistics) {
+    pub(crate) fn count(&self, expanded: u64, more: &Statistics) {
         self.shared.expanded.fetch_add(expanded, Relaxed);
         self.shared.evaluated.fetch_add(more.evaluated, Relaxed);
         self.shared.generated.fetch_add(more.generated, Relaxed);
@@ -162,7 +162,7 @@ impl Limits {
         }
     }
 
-    pub(super) fn check(&self, bytes: usize) -> Result<(), Limit> {
+    pub(crate) fn check(&self, bytes: usize) -> Result<(), Limit> {
         if self.shared.is_cancelled.load(Relaxed)
             || self.race.as_ref().is_some_and(|is_won| is_won.load(Relaxed))
         {

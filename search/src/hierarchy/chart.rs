@@ -1,0 +1,288 @@
+//! One search, which solves each task only once from each state.
+//!
+//! An *item* is a method that has got so far. When it comes to a compound task, it waits at a *call*
+//! of that task, and goes on with each *answer*: the arguments and the state that the task can end
+//! with. So recursion of any kind ends, and once no item is left there is no plan.
+
+use super::order::Order;
+use indexmap::IndexSet;
+use questlab_pddl::hash::WordHasher;
+use questlab_pddl::hierarchy::progression::{Done, GoOn, Next, Progression};
+use std::hash::BuildHasherDefault;
+
+type Set<T> = IndexSet<T, BuildHasherDefault<WordHasher>>;
+
+/// The initial network's.
+const ROOT_CALL: u32 = 0;
+const FIRST_ANSWERS: usize = 32;
+const BYTES_PER_ITEM: usize = 200;
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct Item {
+    call: u32,
+    rule: u32,
+    position: u32,
+    state: u32,
+    binding: Box<[u32]>,
+    /// False while the conditions at its position have answers that are not yet items.
+    has_arrived: bool,
+    /// How often it has been put back to be asked for more answers.
+    widenings: u8,
+}
+
+impl Item {
+    fn place(&self) -> (usize, usize) {
+        (self.rule as usize, self.position as usize)
+    }
+
+    fn most_answers(&self) -> usize {
+        FIRST_ANSWERS.saturating_mul(8_usize.saturating_pow(self.widenings.into()))
+    }
+
+    fn widened(&self) -> Self {
+        Self { widenings: self.widenings + 1, ..self.clone() }
+    }
+
+    /// The item after its subtask.
+    fn advanced(&self, state: u32, binding: Vec<u32>) -> Self {
+        Self {
+            position: self.position + 1,
+            state,
+            binding: binding.into(),
+            has_arrived: false,
+            widenings: 0,
+            ..*self
+        }
+    }
+}
+
+/// How an item was first reached: from which one, and by what.
+#[derive(Clone)]
+enum Origin {
+    Start,
+    Action(u32, Box<[u32]>),
+    /// With the item that ended the subtask.
+    Answer(u32, u32),
+}
+
+#[derive(Default)]
+struct Call {
+    waiting: Vec<u32>,
+    /// The items that have ended it, each in another way.
+    answers: Vec<u32>,
+}
+
+pub(super) struct Chart {
+    items: Set<Item>,
+    origins: Vec<Origin>,
+    /// Each is a task, a state and arguments.
+    call_keys: Set<(usize, u32, Vec<u32>)>,
+    calls: Vec<Call>,
+    /// Each is a call, a state and arguments.
+    answers: Set<(u32, u32, Vec<u32>)>,
+    order: Order,
+}
+
+pub(super) enum Step {
+    Going,
+    Solved(Vec<Done>),
+    Exhausted,
+}
+
+impl Chart {
+    pub(super) fn new(moves: &Progression<'_>, order: Order, go_on: &mut GoOn<'_>) -> Self {
+        let mut chart = Self {
+            items: Set::default(),
+            origins: Vec::new(),
+            call_keys: Set::from_iter([(usize::MAX, 0, Vec::new())]),
+            calls: vec![Call::default()],
+            answers: Set::default(),
+            order,
+        };
+        chart.begin(moves, ROOT_CALL, moves.root(), &[], Progression::START, go_on);
+        chart
+    }
+
+    pub(super) fn generated(&self) -> usize {
+        self.items.len()
+    }
+
+    pub(super) fn bytes(&self) -> usize {
+        BYTES_PER_ITEM * self.items.len()
+    }
+
+    fn add(&mut self, moves: &Progression<'_>, item: Item, origin: &Origin) {
+        let before = match origin {
+            Origin::Start => None,
+            Origin::Action(before, _) | Origin::Answer(before, _) => Some(*before as usize),
+        };
+        let (state, is_initial) = (item.state, item.call == ROOT_CALL);
+        if self.items.insert(item) {
+            self.origins.push(origin.clone());
+            self.order.push(moves, state, before, is_initial);
+        }
+    }
+
+    /// Adds an item for each way in which this one meets the conditions at its position.
+    fn arrive(
+        &mut self,
+        moves: &Progression<'_>,
+        item: Item,
+        origin: &Origin,
+        go_on: &mut GoOn<'_>,
+    ) {
+        let answers =
+            moves.arrive(item.place(), &item.binding, item.state, item.most_answers(), go_on);
+        for binding in answers.bindings {
+            self.add(
+                moves,
+                Item { binding: binding.into(), has_arrived: true, widenings: 0, ..item },
+                origin,
+            );
+        }
+        if answers.has_more {
+            self.add(moves, item.widened(), origin);
+        }
+    }
+
+    fn act(
+        &mut self,
+        moves: &mut Progression<'_>,
+        number: u32,
+        action: usize,
+        go_on: &mut GoOn<'_>,
+    ) {
+        let item = self.items[number as usize].clone();
+        let arguments = moves.arguments(item.place(), &item.binding);
+        let answers = moves.instances(action, arguments, item.state, item.most_answers(), go_on);
+        for instance in answers.bindings {
+            if let Some(binding) =
+                moves.resume(item.place(), &item.binding, &instance).filter(|_| go_on())
+            {
+                let next = item.advanced(moves.apply(action, &instance, item.state), binding);
+                self.arrive(moves, next, &Origin::Action(number, instance.into()), go_on);
+            }
+        }
+        if answers.has_more {
+            self.add(moves, item.widened(), &self.origins[number as usize].clone());
+        }
+    }
+
+    fn begin(
+        &mut self,
+        moves: &Progression<'_>,
+        call: u32,
+        rule: usize,
+        arguments: &[u32],
+        state: u32,
+        go_on: &mut GoOn<'_>,
+    ) {
+        if let Some(binding) = moves.open(rule, arguments) {
+            let item = Item {
+                call,
+                rule: rule as u32,
+                position: 0,
+                state,
+                binding: binding.into(),
+                has_arrived: false,
+                widenings: 0,
+            };
+            self.arrive(moves, item, &Origin::Start, go_on);
+        }
+    }
+
+    fn resume(&mut self, moves: &Progression<'_>, waiting: u32, answer: u32, go_on: &mut GoOn<'_>) {
+        let (item, end) = (&self.items[waiting as usize], &self.items[answer as usize]);
+        if let Some(binding) =
+            moves.resume(item.place(), &item.binding, &moves.arguments(end.place(), &end.binding))
+        {
+            let next = item.advanced(end.state, binding);
+            self.arrive(moves, next, &Origin::Answer(waiting, answer), go_on);
+        }
+    }
+
+    /// Takes up one item. If `go_on` says no, the chart is left incomplete.
+    pub(super) fn step(&mut self, moves: &mut Progression<'_>, go_on: &mut GoOn<'_>) -> Step {
+        let Some(number) = self.order.pop() else { return Step::Exhausted };
+        let item = self.items[number as usize].clone();
+        let arguments = moves.arguments(item.place(), &item.binding);
+        match moves.next(item.rule as usize, item.position as usize) {
+            _ if !item.has_arrived => {
+                self.arrive(moves, item, &self.origins[number as usize].clone(), go_on)
+            }
+            Next::Action(action) => self.act(moves, number, action, go_on),
+            Next::Task(task) => {
+                let (call, is_new) =
+                    self.call_keys.insert_full((task, item.state, arguments.clone()));
+                self.calls.resize_with(self.call_keys.len(), Call::default);
+                self.calls[call].waiting.push(number);
+                for &rule in moves.rules_of(task).iter().filter(|_| is_new) {
+                    self.begin(moves, call as u32, rule, &arguments, item.state, go_on);
+                }
+                for answer in self.calls[call].answers.clone() {
+                    self.resume(moves, number, answer, go_on);
+                }
+            }
+            Next::End if item.call == ROOT_CALL && moves.open_goals(item.state) == 0 => {
+                return Step::Solved(self.plan(moves, number));
+            }
+            Next::End if self.answers.insert((item.call, item.state, arguments)) => {
+                self.calls[item.call as usize].answers.push(number);
+                for waiting in self.calls[item.call as usize].waiting.clone() {
+                    self.resume(moves, waiting, number, go_on);
+                }
+            }
+            Next::End => {}
+        }
+        Step::Going
+    }
+
+    /// The tree under the item that ended the initial network, in preorder.
+    fn plan(&self, moves: &Progression<'_>, end: u32) -> Vec<Done> {
+        let mut done: Vec<Done> = Vec::new();
+        let root = Origin::Answer(end, end);
+        let mut open = vec![(&root, None)];
+        while let Some((origin, parent)) = open.pop() {
+            let next = |item: u32| {
+                moves.next(
+                    self.items[item as usize].rule as usize,
+                    self.items[item as usize].position as usize,
+                )
+            };
+            let id = done.len();
+            if let Some(Done { children, .. }) =
+                parent.and_then(|parent: usize| done.get_mut(parent))
+            {
+                children.push(id);
+            }
+            match *origin {
+                Origin::Start => {}
+                Origin::Action(before, ref arguments) => {
+                    done.push(Done {
+                        what: next(before),
+                        arguments: arguments.to_vec(),
+                        rule: 0,
+                        children: Vec::new(),
+                    });
+                }
+                Origin::Answer(before, mut last) => {
+                    let end = &self.items[last as usize];
+                    let arguments = moves.arguments(end.place(), &end.binding);
+                    done.push(Done {
+                        what: next(before),
+                        arguments,
+                        rule: end.rule as usize,
+                        children: Vec::new(),
+                    });
+                    while let origin @ (Origin::Action(before, _) | Origin::Answer(before, _)) =
+                        &self.origins[last as usize]
+                    {
+                        open.push((origin, Some(id)));
+                        last = *before;
+                    }
+                }
+            }
+        }
+        done
+    }
+}

@@ -1,0 +1,75 @@
+//! Plans for totally ordered hierarchical tasks, recursive ones included.
+//!
+//! A `chart` searches without grounding, and is complete in any `order`. No one order suits all
+//! domains, so two charts take turns of equal work. Work is counted and not timed, so the same
+//! one wins on every machine.
+
+mod chart;
+mod order;
+
+use crate::planner::{Limit, Limits, Statistics};
+use chart::{Chart, Step};
+use order::{Order, Style};
+use questlab_pddl::Error;
+use questlab_pddl::hierarchy::Hierarchy;
+use questlab_pddl::hierarchy::progression::Progression;
+
+/// The steps of joins in one turn: a few milliseconds.
+const TURN: u64 = 20_000;
+const STEPS_PER_CHECK: u64 = 1_024;
+
+/// Every way that the search can end.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Ending {
+    /// A plan, in the competition's format.
+    Solved(String),
+    /// It is proved that there is none.
+    Unsolvable,
+    /// A limit was reached.
+    OutOfBudget(Limit),
+}
+
+/// Searches for any plan. `limits` also counts the work. An error names what it does not take, such
+/// as a partial order.
+pub fn solve(hierarchy: &Hierarchy, limits: &Limits) -> Result<Ending, Error> {
+    let mut moves = Progression::new(hierarchy)?;
+    let styles = [Style::DepthFirst, Style::BreadthFirst];
+    let mut charts: Vec<Chart> = Vec::new();
+    let mut expanded = 0;
+    for turn in (0..styles.len()).cycle() {
+        let bytes = moves.bytes() + charts.iter().map(Chart::bytes).sum::<usize>();
+        let work = std::cell::Cell::new(0_u64);
+        let stop = std::cell::Cell::new(limits.check(bytes).err());
+        let mut go_on = || {
+            work.set(work.get() + 1);
+            if work.get().is_multiple_of(STEPS_PER_CHECK) {
+                stop.set(stop.get().or(limits.check(bytes).err()));
+            }
+            stop.get().is_none()
+        };
+        let generated = charts.get(turn).map_or(0, Chart::generated);
+        if turn == charts.len() {
+            charts.push(Chart::new(&moves, Order::new(styles[turn]), &mut go_on));
+        }
+        let before = expanded;
+        let mut step = Step::Going;
+        while matches!(step, Step::Going) && work.get() < TURN && go_on() {
+            if Some(expanded) == limits.max_expansions {
+                stop.set(Some(Limit::Expansions));
+            } else {
+                step = charts[turn].step(&mut moves, &mut go_on);
+                expanded += 1;
+            }
+        }
+        let generated = (charts[turn].generated() - generated) as u64;
+        limits.count(expanded - before, &Statistics { generated, ..Statistics::default() });
+        match (step, stop.get()) {
+            (Step::Solved(done), _) => return Ok(Ending::Solved(moves.write(&done))),
+            (_, Some(limit)) => return Ok(Ending::OutOfBudget(limit)),
+            (Step::Exhausted, None) => break,
+            (Step::Going, None) => {}
+        }
+    }
+    Ok(Ending::Unsolvable)
+}
