@@ -3,6 +3,7 @@
 use super::{note, parse_bytes};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, value_parser};
+use questlab::pddl::hierarchy::Problem;
 use questlab::pddl::{Diagnostic, Disk, Error, Files, GroundOptions, Model, ReadOptions, Source};
 use questlab::personas::{Engine, EngineConfig, PersonaId, Personas};
 use questlab::search::Seed;
@@ -57,13 +58,24 @@ pub(crate) struct TaskFiles {
 }
 
 impl TaskFiles {
+    fn sources(&self) -> Result<[Source; 2], Error> {
+        Ok([self.reading.source(&self.domain)?, self.reading.source(&self.problem)?])
+    }
+
     /// Reads the model and shows its warnings.
     pub(crate) fn model(&self) -> Result<Model, Error> {
-        let (domain, problem) =
-            (self.reading.source(&self.domain)?, self.reading.source(&self.problem)?);
+        let [domain, problem] = self.sources()?;
         let model = Model::read(&domain, &problem, &self.reading.options())?;
         model.warnings().iter().for_each(note);
         Ok(model)
+    }
+
+    /// The same for a command that takes HDDL too.
+    pub(crate) fn problem(&self) -> Result<Problem, Error> {
+        let [domain, problem] = self.sources()?;
+        let problem = Problem::read(&domain, &problem, &self.reading.options())?;
+        problem.model().warnings().iter().for_each(note);
+        Ok(problem)
     }
 }
 

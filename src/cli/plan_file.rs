@@ -1,5 +1,6 @@
 //! The file of `--plan-file`, and its numbered copies. They replace only plans and empty files.
 
+use questlab::pddl::hierarchy::HierarchicalPlan;
 use questlab::pddl::{Diagnostic, Disk, Error, Files, PlanText, Source};
 use questlab::workbench::write_atomically;
 use std::path::{Path, PathBuf};
@@ -12,6 +13,9 @@ pub(crate) struct PlanFile {
 
 /// The reader of plans also takes bare words, which any notes would pass for.
 fn is_plan(source: &Source) -> bool {
+    if HierarchicalPlan::read(source).is_ok() {
+        return true;
+    }
     let text = source.text();
     let mut code = text.lines().map(|line| line.split(';').next().unwrap_or_default());
     let plan = PlanText::read(source).ok().filter(|plan| plan.warnings().is_empty());

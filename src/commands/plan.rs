@@ -2,9 +2,10 @@ use crate::cli::{
     Exit, ExplainLimit, GroundLimit, Output, PlanFile, SearchFlags, TaskFiles, Watchdog,
     explanation_advice, note, note_unexplained, parse_bytes, parse_duration, peak_bytes,
 };
+use questlab::pddl::hierarchy::Problem;
 use questlab::pddl::{Error, ErrorKind};
 use questlab::search::planner::{Catalog, Limit, Limits};
-use questlab::workbench::{PlanReport, PlanRequest, PlanStatus, Planner};
+use questlab::workbench::{PlanReport, PlanRequest, PlanStatus, Planner, plan_hierarchical};
 use serde_json::json;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard};
@@ -104,7 +105,18 @@ impl Plan {
         };
         let watchdog = Watchdog::start(request.ground.deadline, self.memory_limit, verdict);
         // Freeing a large task would take a noticeable share of the run, and the process is ending.
-        let model = &*Box::leak(Box::new(self.task.model()?));
+        let model = match self.task.problem()? {
+            Problem::Flat(model) => &*Box::leak(model),
+            Problem::Hierarchical(hierarchy) => {
+                lock(&standing).search_start = Some(Instant::now());
+                let report = plan_hierarchical(&hierarchy, &request.search, &limits)?;
+                drop(watchdog);
+                if let Some((file, text)) = file.as_mut().zip(report.decomposition.as_ref()) {
+                    file.write(1, text)?;
+                }
+                return Ok(print(report));
+            }
+        };
         let planner = match Planner::new(model, request) {
             Err(error) if error.kind() == ErrorKind::OutOfTime => {
                 drop(watchdog);

@@ -1,6 +1,7 @@
 use crate::cli::{Exit, Output, TaskFiles, note};
+use questlab::pddl::hierarchy::{HierarchicalPlan, Problem};
 use questlab::pddl::{Error, PlanText};
-use questlab::workbench::validate;
+use questlab::workbench::{validate, validate_hierarchical};
 use serde_json::json;
 use std::path::PathBuf;
 
@@ -10,15 +11,20 @@ use std::path::PathBuf;
 pub(crate) struct Validate {
     #[command(flatten)]
     task: TaskFiles,
-    /// The plan: one (action arguments) a line
+    /// The plan: one (action arguments) a line, or for HDDL in the hierarchical competition's format
     plan: PathBuf,
 }
 
 impl Validate {
     pub(crate) fn run(self, output: Output) -> Result<Exit, Error> {
-        let model = self.task.model()?;
-        let plan = PlanText::read(&self.task.reading.source(&self.plan)?)?;
-        let report = validate(&model, &plan);
+        let problem = self.task.problem()?;
+        let plan = self.task.reading.source(&self.plan)?;
+        let report = match problem {
+            Problem::Flat(model) => validate(&model, &PlanText::read(&plan)?),
+            Problem::Hierarchical(hierarchy) => {
+                validate_hierarchical(&hierarchy, &HierarchicalPlan::read(&plan)?)
+            }
+        };
         report.warnings.iter().for_each(note);
         let exit = if report.valid { Exit::Success } else { Exit::CheckFailed };
         Ok(output.finish(exit, &json!(report), report))

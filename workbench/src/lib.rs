@@ -20,6 +20,7 @@
 pub mod affect;
 mod check;
 mod game;
+mod hierarchy;
 mod plan;
 mod playtest;
 mod search_choice;
@@ -47,6 +48,7 @@ pub use agreement::{AgreementRequest, AgreementTable, agreement};
 pub use check::{CheckReport, CheckRequest, Phase, Subject, check};
 pub use draw::{WorldMap, hierarchy_svg, story_svg};
 pub use game::GameReport;
+pub use hierarchy::{plan_hierarchical, validate_hierarchical};
 pub use plan::{PlanReport, PlanRequest, PlanStatus, Planner};
 pub use playtest::{PersonaReport, PlaytestReport, PlaytestRequest, playtest};
 pub use search_choice::SearchChoice;

@@ -89,6 +89,9 @@ pub struct PlanReport {
     pub optimal: bool,
     /// The best plan found.
     pub plan: Option<Vec<String>>,
+    /// For a hierarchical task, that plan with its tasks and methods, in the competition's format.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub decomposition: Option<String>,
     /// The states expanded.
     pub expanded: u64,
     /// The time of the search, without grounding and explaining.
@@ -116,6 +119,7 @@ impl PlanReport {
             optimal: false,
             caveats: Vec::new(),
             plan: None,
+            decomposition: None,
             expanded: 0,
             search_seconds: 0.0,
             statistics: PlanStatistics::default(),
@@ -134,7 +138,9 @@ impl PlanReport {
 
 impl fmt::Display for PlanReport {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if let Some((steps, cost)) = self.plan.as_ref().zip(self.cost) {
+        if let Some(decomposition) = &self.decomposition {
+            return f.write_str(decomposition);
+        } else if let Some((steps, cost)) = self.plan.as_ref().zip(self.cost) {
             if let Some(metric) = self.metric.filter(|&metric| metric != cost) {
                 writeln!(f, "; metric = {metric}")?;
             }

@@ -35,6 +35,19 @@ impl SearchChoice {
             && matches!(self.preset, Preset::Optimal | Preset::Anytime | Preset::Blind)
     }
 
+    pub(crate) fn is_default(&self) -> bool {
+        self.preset == Preset::default() && self.stages.is_empty() && !self.changes_the_preset()
+    }
+
+    fn changes_the_preset(&self) -> bool {
+        self.search.is_some()
+            || self.weight.is_some()
+            || self.direction.is_some()
+            || !self.heuristics.is_empty()
+            || !self.recipes.is_empty()
+            || self.tie_breaker.is_some()
+    }
+
     pub(crate) fn strategy(&self, task: &Task) -> Result<Strategy, Error> {
         let preset = self.preset;
         let threads = self.threads.max(1);
@@ -44,13 +57,7 @@ impl SearchChoice {
             strategy.schedule = self.stages.clone();
             strategy.rivals =
                 strategy.schedule.split_off(self.stages.len() + 1 - threads.min(self.stages.len()));
-        } else if self.search.is_some()
-            || self.weight.is_some()
-            || self.direction.is_some()
-            || !self.heuristics.is_empty()
-            || !self.recipes.is_empty()
-            || self.tie_breaker.is_some()
-        {
+        } else if self.changes_the_preset() {
             let mut config =
                 self.adjusted(strategy.schedule.pop().expect("a preset has a configuration"));
             config.must_be_optimal = matches!(preset, Preset::Optimal | Preset::Blind);
@@ -62,8 +69,9 @@ impl SearchChoice {
                 .into());
             }
             strategy.schedule = vec![config];
-            strategy.remark = (!strategy.rivals.is_empty())
-                .then(|| "The other threads race the preset's own searches against this one.".into());
+            strategy.remark = (!strategy.rivals.is_empty()).then(|| {
+                "The other threads race the preset's own searches against this one.".into()
+            });
             strategy.companions.clear();
         }
         Ok(strategy)

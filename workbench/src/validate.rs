@@ -41,20 +41,26 @@ pub struct ValidateReport {
 
 /// Checks a plan on the lifted model.
 pub fn validate(model: &Model, plan: &PlanText) -> ValidateReport {
-    let Evaluation { verdict, metric, warnings, .. } = model.evaluate(plan);
-    let (cost, failure) = match verdict {
-        Verdict::Valid(cost) => (Some(cost), None),
-        Verdict::Invalid(failure) => (None, Some(failure)),
-    };
-    ValidateReport {
-        valid: failure.is_none(),
-        cost,
-        metric,
-        warnings: [plan.warnings(), &warnings].concat(),
-        steps: plan.step_count(),
-        step: failure.as_ref().and_then(|failure| failure.step),
-        reason: failure.as_ref().map(|failure| failure.diagnostic.message().to_owned()),
-        diagnostic: failure.map(|failure| failure.diagnostic),
+    ValidateReport::new(model.evaluate(plan), plan)
+}
+
+impl ValidateReport {
+    pub(crate) fn new(evaluation: Evaluation, plan: &PlanText) -> Self {
+        let Evaluation { verdict, metric, warnings, .. } = evaluation;
+        let (cost, failure) = match verdict {
+            Verdict::Valid(cost) => (Some(cost), None),
+            Verdict::Invalid(failure) => (None, Some(failure)),
+        };
+        Self {
+            valid: failure.is_none(),
+            cost,
+            metric,
+            warnings: [plan.warnings(), &warnings].concat(),
+            steps: plan.step_count(),
+            step: failure.as_ref().and_then(|failure| failure.step),
+            reason: failure.as_ref().map(|failure| failure.diagnostic.message().to_owned()),
+            diagnostic: failure.map(|failure| failure.diagnostic),
+        }
     }
 }
 
