@@ -156,7 +156,14 @@ fn only_a_last_plan_that_was_cut_off_is_dropped() {
         ("alone", "printf '(li' > $1; exit 23".into()),
     ];
     with_scripts(&scratch, "", &scripts.each_ref().map(|(name, script)| (*name, script.as_str())));
-    let expected = ["solved 2.0", "solved 2.0", "invalid null", "invalid null", "invalid null", "out-of-time null"];
+    let expected = [
+        "solved 2.0",
+        "solved 2.0",
+        "invalid null",
+        "invalid null",
+        "invalid null",
+        "out-of-time null",
+    ];
     assert_eq!(outcomes(&scratch.run("run m.toml --json").json()), expected);
 }
 
@@ -240,7 +247,9 @@ fn a_wrapped_script_is_part_of_the_key_and_a_passing_edit_stops_the_run() {
     let scratch = lamp();
     let tasks = "tasks = ['ipc', 'ipc/$(x) y/p01-dark.pddl']";
     scratch.write("m.toml", &format!("kind = 'planners'\n{tasks}\nplanners = [{{ name = 'a', command = ['env', 'A=1', 'sh', 'bare'] }}]"));
-    for (line, outcome) in [("echo '(light)' > sas_plan", "solved 1.0"), ("exit 12", "gave-up null")] {
+    for (line, outcome) in
+        [("echo '(light)' > sas_plan", "solved 1.0"), ("exit 12", "gave-up null")]
+    {
         scratch.write("bare", &format!("#!/bin/sh\n{line}"));
         assert_eq!(outcomes(&scratch.run("run m.toml --out r --json").json()), [outcome]);
     }

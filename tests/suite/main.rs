@@ -12,6 +12,8 @@ mod field_cases;
 mod finite;
 mod folders;
 mod guided;
+mod hierarchy;
+mod hierarchy_data;
 mod hostile;
 #[cfg(unix)]
 mod lifted;

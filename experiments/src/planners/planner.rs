@@ -74,7 +74,8 @@ fn is_program_or_script(path: &Path) -> bool {
     let ending = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
     let names_its_interpreter = || {
         let mut start = [0; 2];
-        std::fs::File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok() && start == *b"#!"
+        std::fs::File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok()
+            && start == *b"#!"
     };
     path.is_absolute()
         && path.is_file()
@@ -155,7 +156,9 @@ impl Planner {
             self.sweep.values().fold(1, |count: usize, values| count.saturating_mul(values.len()));
         if !(1..=MAX_VARIANTS).contains(&count) {
             return Some(format!("each sweep 1 to {MAX_VARIANTS} combinations of values"));
-        } else if let Some(key) = self.sweep.keys().find(|key| PLACEHOLDERS.contains(&&*format!("{{{key}}}"))) {
+        } else if let Some(key) =
+            self.sweep.keys().find(|key| PLACEHOLDERS.contains(&&*format!("{{{key}}}")))
+        {
             return Some(format!("not sweep `{key}`, which is a placeholder already"));
         } else if !self.command.is_empty()
             && (self.name.is_empty() || self.preset.is_some() || !self.flags.is_empty())

@@ -16,7 +16,9 @@ impl Exhibits {
     fn table(&mut self, name: &str, caption: &str, table: Table) -> Block {
         let mut for_scripts = Table::new(table.columns());
         for row in table.rows() {
-            for_scripts.push(row.iter().map(|cell| if cell == "-" { String::new() } else { cell.clone() }));
+            for_scripts.push(
+                row.iter().map(|cell| if cell == "-" { String::new() } else { cell.clone() }),
+            );
         }
         self.0.push((format!("tables/{name}.csv"), for_scripts.csv()));
         self.0.push((format!("tables/{name}.tex"), table.latex()));

@@ -66,7 +66,8 @@ impl Usage {
         let is_closed = last.lines().any(|line| line.starts_with("; cost"));
         let was_stopped = self.exit_code.is_none()
             || matches!(self.status_without_plan(), Status::OutOfTime | Status::OutOfMemory);
-        let looks_cut = self.exit_code != Some(0) || last.matches('(').count() > last.matches(')').count();
+        let looks_cut =
+            self.exit_code != Some(0) || last.matches('(').count() > last.matches(')').count();
         !is_closed && (was_stopped || !is_only && looks_cut)
     }
 }
