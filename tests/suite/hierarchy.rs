@@ -294,3 +294,20 @@ fn an_answer_beyond_the_first_few_is_found() {
         Scratch::with(&[("d", &domain), ("p", &problem)]).run("plan d p").expect(0, &["pick o399"]);
     }
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_benchmark_validates_the_decomposition_too() {
+    let scratch = castle();
+    scratch.write("tasks.csv", "domain,problem\nd,p");
+    scratch.write("plan", &PLAN.replace("-> Got", "-> Get"));
+    let planners =
+        "[{ preset = 'first' }, { name = 'copier', command = ['cp', 'plan', '{plan}'] }]";
+    scratch
+        .write("m.toml", &format!("kind = 'planners'\ntasks = 'tasks.csv'\nplanners = {planners}"));
+    let summary = scratch.run("run m.toml --json").json();
+    assert_eq!(
+        [0, 1].map(|cell| &summary["cells"][cell]["result"]["status"]),
+        ["solved", "invalid"]
+    );
+}

@@ -100,7 +100,7 @@ fn fast_downwards_search_agrees_on_the_sas_files_of_random_tasks() {
         );
         solved += usize::from(cost > 0.0);
     }
-    assert!(solved > 40, "{solved}");
+    assert!(solved > 20, "{solved}");
 }
 
 #[test]

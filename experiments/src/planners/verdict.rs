@@ -1,6 +1,7 @@
 //! What came of one run. That follows from validating its plans, and only then from its exit code.
 
-use questlab_pddl::{Error, Model, PlanText, ReadOptions, Source, Verdict};
+use questlab_pddl::hierarchy::{HierarchicalPlan, Problem};
+use questlab_pddl::{Error, PlanText, ReadOptions, Source, Verdict};
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -63,7 +64,7 @@ impl Usage {
     /// Whether a last plan that fails was cut off while it was written. One with a closing line
     /// was not.
     fn has_torn(&self, last: &str, is_only: bool) -> bool {
-        let is_closed = last.lines().any(|line| line.starts_with("; cost"));
+        let is_closed = last.lines().any(|line| line.starts_with("; cost") || line.trim() == "<==");
         let was_stopped = self.exit_code.is_none()
             || matches!(self.status_without_plan(), Status::OutOfTime | Status::OutOfMemory);
         let looks_cut =
@@ -77,9 +78,15 @@ fn first_words(error: &Error) -> String {
 }
 
 /// The plan's cost, or why it fails.
-fn check(model: &Model, plan: &str) -> Result<f64, String> {
-    let plan = PlanText::read(&Source::new("plan", plan)).map_err(|error| first_words(&error))?;
-    match model.validate(&plan) {
+fn check(problem: &Problem, plan: &str) -> Result<f64, String> {
+    let source = Source::new("plan", plan);
+    let verdict = match problem {
+        Problem::Flat(model) => PlanText::read(&source).map(|plan| model.validate(&plan)),
+        Problem::Hierarchical(it) => {
+            HierarchicalPlan::read(&source).map(|plan| it.evaluate(&plan).verdict)
+        }
+    };
+    match verdict.map_err(|error| first_words(&error))? {
         Verdict::Valid(cost) => Ok(cost),
         Verdict::Invalid(failure) => Err(failure.diagnostic.message().to_owned()),
     }
@@ -113,17 +120,17 @@ impl Outcome {
         let read = || {
             let [domain, problem] =
                 [Source::decode("domain", domain)?, Source::decode("problem", problem)?];
-            Model::read(&domain, &problem, &ReadOptions::default())
+            Problem::read(&domain, &problem, &ReadOptions::default())
         };
-        let model = match read() {
-            Ok(model) => model,
+        let problem = match read() {
+            Ok(problem) => problem,
             Err(error) => {
                 return Self { status: Status::Unchecked, note: first_words(&error), ..outcome };
             }
         };
-        outcome.is_cost_decisive = model.has_additive_metric();
+        outcome.is_cost_decisive = problem.model().has_additive_metric();
         for (position, plan) in plans.iter().enumerate() {
-            match check(&model, plan) {
+            match check(&problem, plan) {
                 Ok(cost) => outcome.cost = Some(outcome.cost.map_or(cost, |best| best.min(cost))),
                 Err(_)
                     if position + 1 == plans.len()
