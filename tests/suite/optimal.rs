@@ -179,3 +179,8 @@ fn packed_states_give_the_same_search() {
     // The head start is lost, and the search then begins again with packed states.
     assert!(contest.expanded > plain.expanded);
 }
+
+#[test]
+fn a_contest_gives_up_at_its_own_time_limit_although_each_turn_is_shorter() {
+    assert_eq!(run(&porter(30), "blind,contest,seconds=0.3").outcome, Outcome::GaveUp);
+}

@@ -70,6 +70,8 @@ pub(super) struct Searcher<'c, S> {
     pub(super) effort: u64,
     pub(super) preparation: u64,
     table_bytes: usize,
+    /// Its own time limit runs on while it waits for a turn.
+    started: Instant,
     /// The length of a key.
     words: usize,
     /// The keys of the successors under way, with their records and hashes.
@@ -124,6 +126,7 @@ pub(super) fn start<'c, S: Space>(
         effort: 0,
         preparation: 0,
         table_bytes: 0,
+        started: Instant::now(),
         words: key.len(),
         keys: key,
         successors: Vec::new(),
@@ -184,13 +187,12 @@ impl<S: Space> Searcher<'_, S> {
     }
 
     fn run_uncounted(&mut self, limits: &Limits, pause_at: u64) -> Result<Option<Outcome>, Error> {
-        let started = Instant::now();
         for turn in 0_u64.. {
             if turn.is_multiple_of(TURNS_PER_CHECK) || self.effort >= pause_at {
                 self.count(limits);
                 if let Err(limit) = limits.check(self.bytes()) {
                     return Ok(Some(Outcome::OutOfBudget(limit)));
-                } else if self.config.max_time.is_some_and(|most| started.elapsed() >= most) {
+                } else if self.config.max_time.is_some_and(|most| self.started.elapsed() >= most) {
                     return Ok(Some(Outcome::GaveUp));
                 } else if self.effort >= pause_at {
                     return Ok(None);
