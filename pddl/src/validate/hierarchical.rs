@@ -25,11 +25,7 @@ impl Situation<'_> {
             let holds = network.precondition.iter().all(|formula| self.is(true, formula, binding));
             if holds { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         });
-        search.is_continue().then(|| {
-            let names: Vec<_> = free.iter().map(|variable| &*variable.name).collect();
-            let cause = format!("the precondition holds for no value of {}", names.join(" and "));
-            Obstacle { cause, span: Some(network.span), suggestion: None }
-        })
+        search.is_continue().then(|| Obstacle::no_value(free, network.span))
     }
 }
 
@@ -113,11 +109,7 @@ impl Hierarchy {
                     std::iter::successors(Some(action), |&it| Some(tree.nodes[it].parent?.0))
                         .collect();
                 held_up.sort_by_key(|(node, _)| above.contains(node));
-                let early = Obstacle {
-                    cause: "it comes before its turn".into(),
-                    span: None,
-                    suggestion: None,
-                };
+                let early = Obstacle::because("it comes before its turn".into());
                 let (node, obstacle) = held_up.pop().unwrap_or((action, early));
                 return Err(tree.blame(node, obstacle));
             } else if situation.take(step).is_err() {

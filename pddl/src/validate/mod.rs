@@ -92,6 +92,17 @@ pub(crate) struct Obstacle {
 }
 
 impl Obstacle {
+    fn because(cause: String) -> Self {
+        Self { cause, span: None, suggestion: None }
+    }
+
+    /// No values for these variables make a precondition hold.
+    fn no_value(variables: &[Variable], span: crate::sexpr::Span) -> Self {
+        let names: Vec<_> = variables.iter().map(|variable| &*variable.name).collect();
+        let cause = format!("the precondition holds for no value of {}", names.join(" and "));
+        Self { span: Some(span), ..Self::because(cause) }
+    }
+
     fn unknown<'a>(kind: &str, name: &str, known: impl Iterator<Item = &'a str>) -> Self {
         let suggestion = crate::did_you_mean(name, known).map(String::from);
         Self { cause: format!("there is no {kind} `{name}`"), span: None, suggestion }

@@ -68,9 +68,7 @@ impl<'m> Situation<'m> {
             ControlFlow::Continue(())
         });
         if outcomes.is_empty() {
-            let names: Vec<_> = hidden.iter().map(|variable| &*variable.name).collect();
-            let cause = format!("the precondition holds for no value of {}", names.join(" and "));
-            return Err(Obstacle { cause, span: Some(hidden[0].span), suggestion: None });
+            return Err(Obstacle::no_value(hidden, hidden[0].span));
         }
         Ok(outcomes)
     }
@@ -114,7 +112,7 @@ impl<'m> Situation<'m> {
                 let fluent =
                     self.model.call_text(self.model.predicate_name(fact.symbol), arguments);
                 let cause = format!("the effect on {fluent} conflicts with another");
-                return Err(Obstacle { cause, span: None, suggestion: None });
+                return Err(Obstacle::because(cause));
             }
         }
         Ok(())

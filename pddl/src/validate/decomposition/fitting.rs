@@ -1,6 +1,6 @@
 //! Which id of a line stands for which subtask of its method. A plan need not say.
 
-use super::{Listing, Obstacle, Tree, because};
+use super::{Listing, Obstacle, Tree};
 use crate::hierarchy::network::Network;
 use crate::model::ObjectId;
 
@@ -134,6 +134,9 @@ impl<'f, 'h> Fitting<'f, 'h> {
         let subtask = &self.network.subtasks[furthest.0];
         let missing =
             || format!("no subtask is left for `{}`", self.tree.hierarchy.name(subtask.callee));
-        Err(Obstacle { span: Some(subtask.span), ..because(furthest.1.unwrap_or_else(missing)) })
+        Err(Obstacle {
+            span: Some(subtask.span),
+            ..Obstacle::because(furthest.1.unwrap_or_else(missing))
+        })
     }
 }

@@ -40,10 +40,6 @@ pub(super) struct Tree<'h> {
     pub(super) nodes: Vec<Node<'h>>,
 }
 
-fn because(cause: String) -> Obstacle {
-    Obstacle { cause, span: None, suggestion: None }
-}
-
 impl<'h> Tree<'h> {
     pub(super) fn new(
         hierarchy: &'h Hierarchy,
@@ -103,7 +99,7 @@ impl<'h> Tree<'h> {
         let parameters = self.hierarchy.parameters(callee);
         if parameters.len() != call.arguments.len() {
             let wanted = counted(parameters.len(), "argument");
-            return Err(because(format!(
+            return Err(Obstacle::because(format!(
                 "`{}` takes {wanted}, found {}",
                 call.action,
                 call.arguments.len()
@@ -122,12 +118,17 @@ impl<'h> Tree<'h> {
         while let Some(&node) = order.get(next) {
             for id in &self.entry(node).children {
                 let Some(&child) = positions.get(id) else {
-                    return Err(self.blame(node, because(format!("no line has the id {id}"))));
+                    return Err(
+                        self.blame(node, Obstacle::because(format!("no line has the id {id}")))
+                    );
                 };
                 if let Some((other, _)) = self.nodes[child].parent.replace((node, 0)) {
                     return Err(self.blame(
                         node,
-                        because(format!("{id} is a subtask of {} already", self.subject(other))),
+                        Obstacle::because(format!(
+                            "{id} is a subtask of {} already",
+                            self.subject(other)
+                        )),
                     ));
                 }
                 self.nodes[node].children.push(child);
@@ -136,7 +137,9 @@ impl<'h> Tree<'h> {
             next += 1;
         }
         match (0..root).rfind(|&node| self.nodes[node].parent.is_none()) {
-            Some(stray) => Err(self.blame(stray, because("no initial task leads to it".into()))),
+            Some(stray) => {
+                Err(self.blame(stray, Obstacle::because("no initial task leads to it".into())))
+            }
             None => Ok(order),
         }
     }
@@ -196,7 +199,10 @@ impl<'h> Tree<'h> {
         } else {
             Err(format!("that is a method of `{}`", self.hierarchy.name(Callee::Task(method.task))))
         };
-        fits.map_err(|cause| Obstacle { span: Some(method.network.span), ..because(cause) })?;
+        fits.map_err(|cause| Obstacle {
+            span: Some(method.network.span),
+            ..Obstacle::because(cause)
+        })?;
         Ok((&method.network, binding))
     }
 
@@ -210,7 +216,7 @@ impl<'h> Tree<'h> {
                 counted(network.subtasks.len(), "subtask"),
                 listed.len()
             );
-            return Err(Obstacle { span: Some(network.span), ..because(cause) });
+            return Err(Obstacle { span: Some(network.span), ..Obstacle::because(cause) });
         }
         let (children, binding) = Fitting::new(self, network, &listed, binding).run()?;
         let ends = || children.iter().filter_map(|&child| self.nodes[child].actions);
