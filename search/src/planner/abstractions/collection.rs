@@ -32,7 +32,6 @@ struct Member {
 pub(super) struct Collection {
     pub(super) costs: Rc<[u32]>,
     members: Vec<Member>,
-    table_count: usize,
     pub(super) tables: Tables,
     pub(super) solver: Solver,
     generator: Generator,
@@ -58,7 +57,6 @@ impl Collection {
             tables: Tables::new(finite),
             costs,
             members: Vec::new(),
-            table_count: 0,
             solver: Solver::new(),
             generator: Seed::new(0).generator(),
             orders: 0,
@@ -73,17 +71,16 @@ impl Collection {
         self.solver.saturate(&graph);
         self.graph_bytes += graph.bytes();
         self.table_bytes += locator.bytes() + 4 * LANES * graph.state_count();
-        self.tables.add(locator, graph.state_count(), finds_dead_ends);
+        let table = self.tables.add(locator, graph.state_count(), finds_dead_ends);
         self.members.push(Member {
-            table: self.table_count,
+            table,
             graph,
             distances: self.solver.distances.clone(),
             wanted: self.solver.needed.clone(),
             contested: 0.0,
             last_used: self.orders,
         });
-        self.table_count += 1;
-        self.table_count - 1
+        table
     }
 
     pub(super) fn bytes(&self) -> usize {

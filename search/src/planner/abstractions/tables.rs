@@ -89,11 +89,17 @@ impl Tables {
         }
     }
 
-    /// Tables are numbered from 0. One counts from the next [`Self::refresh`].
-    pub(super) fn add(&mut self, locator: Locator, state_count: usize, finds_dead_ends: bool) {
+    /// Returns its number. It counts from the next [`Self::refresh`].
+    pub(super) fn add(
+        &mut self,
+        locator: Locator,
+        state_count: usize,
+        finds_dead_ends: bool,
+    ) -> usize {
         let table =
             Table { locator, state_count, rows: Vec::new(), lanes: 0, finds_dead_ends, current: 0 };
         self.tables.push(table);
+        self.tables.len() - 1
     }
 
     /// The abstract state of the latest state.
