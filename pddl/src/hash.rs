@@ -28,6 +28,9 @@ pub fn hash_words(words: impl IntoIterator<Item = u64>) -> u64 {
 #[derive(Clone, Copy, Debug)]
 pub struct WordHasher(u64);
 
+/// What makes a standard collection use [`WordHasher`].
+pub type BuildWordHasher = std::hash::BuildHasherDefault<WordHasher>;
+
 impl Default for WordHasher {
     fn default() -> Self {
         Self(START)

@@ -2,13 +2,10 @@
 //! state is the set of the numbers of its facts that can change.
 
 use crate::bits;
-use crate::hash::WordHasher;
+use crate::hash::BuildWordHasher;
 use crate::model::{Atom, Effect, Formula, Model, ObjectId, Term, Variable};
 use indexmap::IndexSet;
 use std::collections::HashMap;
-use std::hash::BuildHasherDefault;
-
-type Hasher = BuildHasherDefault<WordHasher>;
 
 /// In a binding, a variable that has no value yet.
 pub const UNBOUND: u32 = u32::MAX;
@@ -30,14 +27,14 @@ fn write_key(atom: &Atom, binding: &[u32], key: &mut Vec<u32>) {
 }
 
 pub(super) struct Facts {
-    keys: IndexSet<Box<[u32]>, Hasher>,
+    keys: IndexSet<Box<[u32]>, BuildWordHasher>,
     bit_of: Vec<u32>,
     bits_used: u32,
     by_predicate: Vec<Vec<u32>>,
     /// By predicate, position and object.
-    mentions: HashMap<[u32; 3], Vec<u32>, Hasher>,
+    mentions: HashMap<[u32; 3], Vec<u32>, BuildWordHasher>,
     /// Without their trailing empty words, so that a state has one form as facts are added.
-    states: IndexSet<Box<[u64]>, Hasher>,
+    states: IndexSet<Box<[u64]>, BuildWordHasher>,
     /// The objects of each type, as a list and as a bitset.
     pub(super) members: Vec<(Vec<u32>, Vec<u64>)>,
     key: std::cell::RefCell<Vec<u32>>,

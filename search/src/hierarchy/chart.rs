@@ -6,11 +6,10 @@
 
 use super::order::Order;
 use indexmap::IndexSet;
-use questlab_pddl::hash::WordHasher;
+use questlab_pddl::hash::BuildWordHasher;
 use questlab_pddl::hierarchy::progression::{Done, GoOn, Next, Progression};
-use std::hash::BuildHasherDefault;
 
-type Set<T> = IndexSet<T, BuildHasherDefault<WordHasher>>;
+type Set<T> = IndexSet<T, BuildWordHasher>;
 
 /// The initial network's.
 const ROOT_CALL: u32 = 0;

@@ -8,5 +8,4 @@ mod uct;
 pub use strong::{Mcts, MctsConfig};
 pub use uct::Uct;
 
-type WordMap<K, V> =
-    std::collections::HashMap<K, V, std::hash::BuildHasherDefault<questlab_pddl::hash::WordHasher>>;
+type WordMap<K, V> = std::collections::HashMap<K, V, questlab_pddl::hash::BuildWordHasher>;

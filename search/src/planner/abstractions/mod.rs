@@ -24,5 +24,4 @@ mod tables;
 
 pub(super) use scp::{Scp, Sources};
 
-type FastSet<T> =
-    indexmap::IndexSet<T, std::hash::BuildHasherDefault<questlab_pddl::hash::WordHasher>>;
+type FastSet<T> = indexmap::IndexSet<T, questlab_pddl::hash::BuildWordHasher>;
