@@ -13,6 +13,7 @@ mod library;
 mod manager;
 mod messages;
 mod monitor;
+mod planning;
 mod regions;
 mod relevance;
 mod saved;

@@ -5,11 +5,10 @@
 
 use super::definitions::Definitions;
 use super::frame::{Frame, Promise};
-use super::relevance::useful_steps;
+use super::planning::Planner;
 use super::world::World;
 use super::{Abandonment, Event, Status};
-use crate::planner::{Limits, Outcome, solve};
-use questlab_pddl::task::{FluentId, Literal};
+use questlab_pddl::task::{Condition, FluentId, Literal};
 use questlab_pddl::{Error, FactId, OpId, State};
 use std::sync::Arc;
 
@@ -70,6 +69,16 @@ impl Manager {
         }
     }
 
+    pub(super) fn planner(&self, depth: usize) -> Planner<'_> {
+        Planner::new(&self.library, &self.world.grounding, &self.frames[depth])
+    }
+
+    /// One of a frame's goals. `None` if it can never hold.
+    pub(super) fn condition_of(&self, frame: &Frame, goal: usize) -> Option<&Condition> {
+        let query = self.library.quests[frame.quest].goals[goal].query;
+        self.world.grounding.condition(query, &frame.arguments)
+    }
+
     fn order_of(&self, frame: &Frame) -> usize {
         let orders = &self.library.quests[frame.quest].orders;
         self.world.grounding.order_in(orders, self.world.state.view()).unwrap_or(orders.len() - 1)
@@ -84,10 +93,7 @@ impl Manager {
         );
         let goals = &quest.orders[frame.order].goals;
         let holds = |&goal: &usize| {
-            self.world
-                .grounding
-                .condition(quest.goals[goal].query, &frame.arguments)
-                .is_some_and(|goal| goal.holds(self.world.state.view()))
+            self.condition_of(frame, goal).is_some_and(|goal| goal.holds(self.world.state.view()))
         };
         goals[..=goals.iter().position(|&goal| goal == pursued)?].iter().copied().find(holds)
     }
@@ -119,9 +125,7 @@ impl Manager {
             }
             grounding.task.apply(state, step);
         }
-        match grounding
-            .condition(self.library.quests[frame.quest].goals[goal].query, &frame.arguments)
-        {
+        match self.condition_of(frame, goal) {
             Some(goal) if goal.holds(state.view()) => None,
             Some(goal) => Some(format!("the goal needs {}", grounding.lack(goal, state.view()))),
             None => Some("the goal has become impossible".into()),
@@ -191,50 +195,50 @@ impl Manager {
         start: &State,
         cause: Option<String>,
     ) -> Result<bool, Error> {
-        let (library, grounding, order) =
-            (&*self.library, &*self.world.grounding, self.order_of(&self.frames[depth]));
-        let frame = &mut self.frames[depth];
-        let (name, quest) = library.quests.get_index(frame.quest).expect("a quest of this library");
-        let mut steps = grounding.steps_of(library, frame.quest, &frame.arguments);
-        steps
-            .retain(|step| frame.barred.iter().all(|name| grounding.steps.get(name) != Some(step)));
-        let mut limits = Limits::default();
-        limits.max_expansions = Some(library.max_expansions);
-        for &index in quest.orders[order].goals.iter().filter(|goal| !frame.refused.contains(goal))
-        {
-            let goal = &quest.goals[index];
-            let condition = grounding.condition(goal.query, &frame.arguments);
-            let steps = condition
-                .map(|goal| useful_steps(&grounding.task, &steps, goal))
-                .unwrap_or_default();
-            let task =
-                condition.map(|condition| grounding.task.part(&steps, start.view(), condition));
-            let reason = match task
-                .map(|task| solve(&task, &library.search, &limits))
-                .transpose()?
-                .map(|report| report.outcome)
-            {
-                Some(Outcome::Solved(plan)) => {
-                    frame.plan = plan.steps.iter().map(|step| steps[step.index()]).collect();
-                    (frame.order, frame.goal, frame.broken) = (order, Some(index), None);
-                    self.events.push(Event::Planned {
-                        quest: name.clone(),
-                        goal: goal.name.clone(),
-                        events: grounding.task.operator_names(&frame.plan),
-                        cause,
-                    });
-                    return Ok(true);
-                }
-                None | Some(Outcome::Unsolvable) => Abandonment::Unsolvable,
-                Some(_) => Abandonment::OverBudget,
+        let frame = &self.frames[depth];
+        let order = self.order_of(frame);
+        let (name, quest) =
+            self.library.quests.get_index(frame.quest).expect("a quest of this library");
+        let planner = self.planner(depth);
+        let mut events = Vec::new();
+        let mut found = None;
+        for &goal in quest.orders[order].goals.iter().filter(|goal| !frame.refused.contains(goal)) {
+            let attempt = match self.condition_of(frame, goal) {
+                Some(condition) => planner.plan(start, condition)?,
+                None => Err(Abandonment::Unsolvable),
             };
-            self.events.push(Event::Abandoned {
-                quest: name.clone(),
-                goal: goal.name.clone(),
-                reason,
-            });
+            match attempt {
+                Ok(plan) => {
+                    found = Some((goal, plan));
+                    break;
+                }
+                Err(reason) => events.push(Event::Abandoned {
+                    quest: name.clone(),
+                    goal: quest.goals[goal].name.clone(),
+                    reason,
+                }),
+            }
         }
-        Ok(false)
+        self.events.append(&mut events);
+        let Some((goal, plan)) = found else { return Ok(false) };
+        let frame = &mut self.frames[depth];
+        frame.order = order;
+        frame.goal = Some(goal);
+        frame.plan = plan;
+        frame.broken = None;
+        self.announce(depth, cause);
+        Ok(true)
+    }
+
+    fn announce(&mut self, depth: usize, cause: Option<String>) {
+        let frame = &self.frames[depth];
+        let Some(goal) = frame.goal else { return };
+        self.events.push(Event::Planned {
+            quest: self.library.quests.keys()[frame.quest].clone(),
+            goal: self.library.quests[frame.quest].goals[goal].name.clone(),
+            events: self.world.grounding.task.operator_names(&frame.plan),
+            cause,
+        });
     }
 
     /// False if the next step is a primitive one.

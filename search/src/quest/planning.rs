@@ -1,0 +1,43 @@
+//! The search for one active quest's plans.
+
+use super::Abandonment;
+use super::definitions::Definitions;
+use super::frame::Frame;
+use super::relevance::useful_steps;
+use super::world::Grounding;
+use crate::planner::{Limits, Outcome, solve};
+use questlab_pddl::task::Condition;
+use questlab_pddl::{Error, OpId, State};
+
+/// A plan, or why there is none.
+pub(super) type Attempt = Result<Vec<OpId>, Abandonment>;
+
+pub(super) struct Planner<'m> {
+    library: &'m Definitions,
+    grounding: &'m Grounding,
+    steps: Vec<OpId>,
+}
+
+impl<'m> Planner<'m> {
+    pub(super) fn new(library: &'m Definitions, grounding: &'m Grounding, frame: &Frame) -> Self {
+        let mut steps = grounding.steps_of(library, frame.quest, &frame.arguments);
+        steps
+            .retain(|step| frame.barred.iter().all(|name| grounding.steps.get(name) != Some(step)));
+        Self { library, grounding, steps }
+    }
+
+    pub(super) fn plan(&self, start: &State, goal: &Condition) -> Result<Attempt, Error> {
+        let whole = &self.grounding.task;
+        let steps = useful_steps(whole, &self.steps, goal);
+        let mut limits = Limits::default();
+        limits.max_expansions = Some(self.library.max_expansions);
+        let task = whole.part(&steps, start.view(), goal);
+        Ok(match solve(&task, &self.library.search, &limits)?.outcome {
+            Outcome::Solved(plan) => {
+                Ok(plan.steps.iter().map(|step| steps[step.index()]).collect())
+            }
+            Outcome::Unsolvable => Err(Abandonment::Unsolvable),
+            _ => Err(Abandonment::OverBudget),
+        })
+    }
+}
