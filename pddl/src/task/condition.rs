@@ -105,6 +105,17 @@ pub enum Test {
     Compare(Comparison),
 }
 
+impl Test {
+    /// Whether it holds in a state.
+    #[inline]
+    pub fn holds(&self, state: StateRef<'_>) -> bool {
+        match self {
+            Self::Any(options) => options.iter().any(|option| option.holds(state)),
+            Self::Compare(comparison) => comparison.holds(state),
+        }
+    }
+}
+
 /// A conjunction of literals and tests. The default is empty, and so true.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Condition {
@@ -145,10 +156,7 @@ impl Condition {
     }
 
     pub(crate) fn passes_tests(&self, state: StateRef<'_>) -> bool {
-        self.tests.iter().all(|test| match test {
-            Test::Any(options) => options.iter().any(|option| option.holds(state)),
-            Test::Compare(comparison) => comparison.holds(state),
-        })
+        self.tests.iter().all(|test| test.holds(state))
     }
 
     /// Visits every literal, at any depth.
@@ -171,6 +179,19 @@ impl Condition {
                 Test::Compare(comparison) => visit(comparison),
             }
         }
+    }
+
+    /// This and a literal. `None` if they contradict each other.
+    pub fn with_literal(mut self, literal: Literal) -> Option<Self> {
+        self.literals.push(literal);
+        self.normalised()
+    }
+
+    /// This and a comparison of a fluent with a number.
+    pub fn with_bound(mut self, fluent: FluentId, comparator: Comparator, bound: f64) -> Self {
+        let sides = [Expression::Fluent(fluent), Expression::Number(bound)];
+        self.tests.push(Test::Compare(Comparison { comparator, sides }));
+        self
     }
 
     /// Sorts the literals. `None` if two contradict each other.

@@ -97,6 +97,7 @@ impl Situation {
                 frame.order,
                 frame.goal,
                 &frame.plan,
+                frame.is_keeping,
                 &frame.refused,
                 &frame.barred,
                 frame.is_under_way,

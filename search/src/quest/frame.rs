@@ -14,7 +14,7 @@ pub(super) enum Promise {
     AtMost(String, f64),
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub(super) struct Frame {
     pub(super) quest: usize,
     pub(super) arguments: Arc<[String]>,
@@ -24,6 +24,8 @@ pub(super) struct Frame {
     pub(super) goal: Option<usize>,
     /// The steps that are left.
     pub(super) plan: Vec<OpId>,
+    /// Whether the plan also keeps something for a parent, and so may go on past its goal.
+    pub(super) is_keeping: bool,
     pub(super) refused: Vec<usize>,
     /// The compound steps whose sub-quests did not deliver, and that are not tried again.
     pub(super) barred: Vec<String>,
@@ -35,21 +37,7 @@ pub(super) struct Frame {
 
 impl Frame {
     pub(super) fn new(quest: usize, arguments: Arc<[String]>, promises: Arc<[Promise]>) -> Self {
-        let (order, goal, plan, refused, barred, setbacks, is_under_way, broken) =
-            Default::default();
-        Self {
-            quest,
-            arguments,
-            promises,
-            order,
-            goal,
-            plan,
-            refused,
-            barred,
-            setbacks,
-            is_under_way,
-            broken,
-        }
+        Self { quest, arguments, promises, ..Self::default() }
     }
 
     pub(super) fn renumber(&mut self, old: &Grounding, new: &Grounding) {
@@ -65,6 +53,13 @@ impl Frame {
 }
 
 impl Promise {
+    /// The fact or fluent.
+    pub(super) fn subject(&self) -> &str {
+        match self {
+            Self::Fact(name, _) | Self::AtLeast(name, _) | Self::AtMost(name, _) => name,
+        }
+    }
+
     pub(super) fn missing_in(&self, world: &World) -> Option<String> {
         let is_kept = |fluent, test: &dyn Fn(f64) -> bool| world.value(fluent).is_some_and(test);
         match self {

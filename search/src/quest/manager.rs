@@ -80,7 +80,7 @@ impl Manager {
             Err(Diagnostic::error(reasons.replacen("\n ", "", 1).replace("\n ", ";")).into())
         };
         let step = usable(text).map_or_else(spelt_otherwise, Ok)?;
-        match self.library.operators[grounding.operator_of[step.index()]].compound {
+        match self.compound_of(step) {
             Some(_) => Err(Diagnostic::error(format!(
                 "{text} is compound: only its sub-quest can bring it about"
             ))

@@ -9,6 +9,7 @@ mod export;
 mod findings;
 mod frame;
 mod index;
+mod keeping;
 mod library;
 mod manager;
 mod messages;

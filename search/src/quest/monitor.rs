@@ -3,13 +3,14 @@
 //! A plan is kept for as long as it still leads to its goal. A parent's plan is judged from the
 //! state that its sub-quest is heading for.
 
-use super::definitions::Definitions;
+use super::definitions::{Compound, Definitions};
 use super::frame::{Frame, Promise};
+use super::keeping::Keeper;
 use super::planning::Planner;
 use super::world::World;
 use super::{Abandonment, Event, Status};
 use questlab_pddl::task::{Condition, FluentId, Literal};
-use questlab_pddl::{Error, FactId, OpId, State};
+use questlab_pddl::{Error, FactId, OpId, State, tidy};
 use std::sync::Arc;
 
 /// Sub-quests that deliver, but undo each other's work, are barred after so many replans.
@@ -43,7 +44,7 @@ impl Manager {
         }
         loop {
             let depth = self.frames.len() - 1;
-            if let Some(goal) = self.goal_reached() {
+            if let Some(goal) = self.goal_reached().filter(|_| !self.is_giving_back()) {
                 self.top().goal = Some(goal);
                 self.finish();
             } else if let Some(cause) = self.fault(depth, 0, &mut self.world.state.clone()) {
@@ -79,6 +80,15 @@ impl Manager {
         self.world.grounding.condition(query, &frame.arguments)
     }
 
+    pub(super) fn compound_of(&self, step: OpId) -> Option<&Compound> {
+        self.library.operators[self.world.grounding.operator_of[step.index()]].compound.as_ref()
+    }
+
+    pub(super) fn cost_of(&self, steps: &[OpId]) -> f64 {
+        let task = &self.world.grounding.task;
+        tidy(steps.iter().map(|&step| task.operator(step).least_cost()).sum())
+    }
+
     fn order_of(&self, frame: &Frame) -> usize {
         let orders = &self.library.quests[frame.quest].orders;
         self.world.grounding.order_in(orders, self.world.state.view()).unwrap_or(orders.len() - 1)
@@ -100,7 +110,7 @@ impl Manager {
 
     /// Runs a frame's plan from step `first`, and says what keeps it from its goal. A frame that
     /// has never had a plan gives an empty cause.
-    fn fault(&self, depth: usize, first: usize, state: &mut State) -> Option<String> {
+    pub(super) fn fault(&self, depth: usize, first: usize, state: &mut State) -> Option<String> {
         let (frame, grounding) = (&self.frames[depth], &self.world.grounding);
         let Some(goal) = frame.goal else {
             return Some(if self.status == Status::DeadEnd {
@@ -204,12 +214,14 @@ impl Manager {
         let mut found = None;
         for &goal in quest.orders[order].goals.iter().filter(|goal| !frame.refused.contains(goal)) {
             let attempt = match self.condition_of(frame, goal) {
-                Some(condition) => planner.plan(start, condition)?,
+                Some(condition) => planner.plan(start, condition)?.map(|plan| (condition, plan)),
                 None => Err(Abandonment::Unsolvable),
             };
             match attempt {
-                Ok(plan) => {
-                    found = Some((goal, plan));
+                Ok((condition, plain)) => {
+                    let keeper =
+                        Keeper { manager: self, depth, planner: &planner, start, goal: condition };
+                    found = Some((goal, keeper.improve(&plain)?, plain));
                     break;
                 }
                 Err(reason) => events.push(Event::Abandoned {
@@ -220,11 +232,12 @@ impl Manager {
             }
         }
         self.events.append(&mut events);
-        let Some((goal, plan)) = found else { return Ok(false) };
+        let Some((goal, keeping, plain)) = found else { return Ok(false) };
         let frame = &mut self.frames[depth];
         frame.order = order;
         frame.goal = Some(goal);
-        frame.plan = plan;
+        frame.is_keeping = keeping.is_some();
+        frame.plan = keeping.unwrap_or(plain);
         frame.broken = None;
         self.announce(depth, cause);
         Ok(true)
@@ -245,10 +258,7 @@ impl Manager {
     fn open_sub_quest(&mut self) -> bool {
         let Some(step) = self.next_step() else { return false };
         let (grounding, before) = (&self.world.grounding, self.world.state.view());
-        let Some(compound) = &self.library.operators[grounding.operator_of[step.index()]].compound
-        else {
-            return false;
-        };
+        let Some(compound) = self.compound_of(step) else { return false };
         let (task, mut after) = (&grounding.task, self.world.state.clone());
         task.apply(&mut after, step);
         let operator = task.operator(step);
