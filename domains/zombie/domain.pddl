@@ -239,7 +239,7 @@
     :precondition (healthy john)
     :effect (and (left-town) (at john summit)))
   (:action clear-the-station
-    :precondition (and (healthy john) (infested station))
+    :precondition (and (healthy john) (at john village) (infested station))
     :effect (not (infested station)))
   (:action shoot-the-pack
     :precondition (and (healthy john) (at john station) (armed))

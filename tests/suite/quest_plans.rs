@@ -94,3 +94,40 @@ fn it_wins_back_two_things_for_a_grandparent_and_leaves_the_walk_home_to_it() {
         ["leave", "pawn", "steal-gem", "steal-ring", "rig", "return", "sign", "wed"]
     );
 }
+
+#[test]
+fn the_fairy_tale_fetches_the_sword_before_it_walks_to_the_bridge() {
+    let mut scores = Scores::default();
+    scores.set("agreeableness", 0.2).unwrap();
+    let steps = story(&stored_library("fairy-tale"), scores);
+    let first = |step: &str| steps.iter().position(|taken| taken == step).unwrap();
+    assert!(steps.len() <= 28 && first("forge") < first("walk forest bridge"), "{steps:#?}");
+    Scratch::new()
+        .run_on("quest check --mishaps 0", &[&repository("tests/quest-libraries/fairy-tale")])
+        .expect(
+            0,
+            &["`get-sword` does not say that its sub-quest can undo (at ", "quests.toml:44"],
+        );
+}
+
+#[test]
+fn a_sub_quest_moves_up_only_as_far_as_it_can_be_done() {
+    // The sub-quest needs the key, and its operator does not say so.
+    let library = library(
+        "(:constants hall yard gate) (:predicates (at ?p) (way ?a ?b) (key) (oil) (out))
+        (:action walk :parameters (?a ?b) :precondition (and (at ?a) (way ?a ?b))
+          :effect (and (at ?b) (not (at ?a))))
+        (:action take-key :precondition (at hall) :effect (key))
+        (:action open-chest :precondition (and (at hall) (key)) :effect (oil))
+        (:action unlock :precondition (and (at gate) (key) (oil)) :effect (out))
+        (:action fetch-oil :effect (oil))",
+        "(at hall) (way hall yard) (way yard hall) (way yard gate) (way gate yard)",
+        "compounds.fetch-oil = 'oil'
+        quests.main = { operators = ['take-key', 'walk', 'fetch-oil', 'unlock'], goals.g = '(out)' }
+        quests.oil = { operators = ['walk', 'open-chest'], goals.g = '(oil)' }",
+    );
+    assert_eq!(
+        story(&library, Scores::default()),
+        ["take-key", "open-chest", "walk hall yard", "walk yard gate", "unlock"]
+    );
+}

@@ -144,14 +144,11 @@ impl Explorer<'_> {
                     found.push(now)
                 }
             }
-            let planners =
-                found.iter().flat_map(|next| &next.manager.events).filter_map(
-                    |event| match event {
-                        Event::Planned { quest, .. }
-                        | Event::Abandoned { quest, .. }
-                        | Event::Finished { quest, .. } => quests.get_index_of(quest),
-                    },
-                );
+            let planners = found.iter().flat_map(|next| {
+                let told = next.manager.events.iter().map(Event::quest);
+                let told = told.filter_map(|quest| quests.get_index_of(quest));
+                told.chain(next.manager.asides.rehearsed.iter().copied())
+            });
             let wider = planners.fold(read, |read, quest| read | self.reads[quest]);
             if wider == read {
                 let next = (end < self.regions.count(varied)).then_some(Page { read, first: end });
@@ -227,7 +224,10 @@ impl Explorer<'_> {
 
     fn record(&mut self, situation: &mut Situation, chapters: &HashSet<&str>) {
         let mut failing = Vec::new();
-        for event in std::mem::take(&mut situation.manager.events) {
+        for moved in &situation.manager.asides.moves {
+            self.report.note_detour(self.library, moved);
+        }
+        for event in situation.manager.take_events() {
             self.report.coverage.over_budget |=
                 matches!(event, Event::Abandoned { reason: Abandonment::OverBudget, .. });
             let Event::Finished { quest, goal, missing, .. } = event else { continue };

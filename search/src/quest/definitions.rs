@@ -53,3 +53,24 @@ pub(super) struct Definitions {
     pub(super) search: Config,
     pub(super) max_expansions: u64,
 }
+
+impl Definitions {
+    /// The quests that this one's operators open.
+    pub(super) fn sub_quests(&self, quest: usize) -> IndexSet<usize> {
+        let operators = self.quests[quest].operators.iter();
+        operators
+            .filter_map(|&operator| Some(self.operators[operator].compound.as_ref()?.quest))
+            .collect()
+    }
+
+    /// This quest and all that can open below it, each once, the nearer first.
+    pub(super) fn quests_from(&self, quest: usize) -> IndexSet<usize> {
+        let mut found = IndexSet::from([quest]);
+        let mut next = 0;
+        while let Some(&quest) = found.get_index(next) {
+            found.extend(self.sub_quests(quest));
+            next += 1;
+        }
+        found
+    }
+}

@@ -1,7 +1,9 @@
 //! The options and the results of a check.
 
-use super::Input;
+use super::timing::Move;
+use super::{Input, Library};
 use indexmap::IndexMap;
+use questlab_pddl::Diagnostic;
 use serde::Serialize;
 
 /// How far to look.
@@ -57,6 +59,18 @@ pub struct Outcome {
     pub missing: Vec<String>,
 }
 
+/// A compound operator whose sub-quest would undo the steps that a plan puts before it.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Detour {
+    /// The quest that plans it.
+    pub quest: String,
+    /// The compound operator.
+    pub operator: String,
+    /// A fact or a fluent that would be undone.
+    pub undone: String,
+}
+
 /// What was explored.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 #[non_exhaustive]
@@ -89,8 +103,39 @@ pub struct CheckReport {
     pub outcomes: Vec<Outcome>,
     /// The first goals that do not always deliver their operator's effects.
     pub undelivered: Vec<Outcome>,
+    /// The sub-quests that the manager had to open earlier than planned.
+    pub detours: Vec<Detour>,
     /// Which outcome of the outermost quest's sub-quests can follow which. The first is "start".
     pub branches: Vec<[String; 2]>,
     /// What was explored.
     pub coverage: Coverage,
+}
+
+impl CheckReport {
+    pub(super) fn note_detour(&mut self, library: &Library, moved: &Move) {
+        let quest = &library.definitions.quests.keys()[moved.quest];
+        let operator = library.grounding.task.action_name(moved.opener);
+        if !self.detours.iter().any(|known| known.quest == *quest && known.operator == operator) {
+            let undone = moved.exposed.clone();
+            self.detours.push(Detour { quest: quest.clone(), operator: operator.into(), undone });
+        }
+    }
+}
+
+impl Detour {
+    /// Its cause, at the operator's line in the index of the library that was checked.
+    pub fn warning(&self, library: &Library) -> Diagnostic {
+        let Self { quest, operator, undone } = self;
+        let warning = Diagnostic::warning(format!(
+            "`{operator}` does not say that its sub-quest can undo {undone}, so `{quest}` plans steps in vain"
+        ))
+        .with_code("undeclared-effect")
+        .with_help("the manager opens it earlier where that saves steps")
+        .with_help("to choose the moment yourself, say in its precondition and effect where it starts and ends");
+        let found = library.definitions.operators.get(operator);
+        match found.and_then(|operator| operator.compound.as_ref()) {
+            Some(compound) => warning.at(library.definitions.source.locate(compound.span.clone())),
+            None => warning,
+        }
+    }
 }

@@ -5,7 +5,6 @@ use super::definitions::{Definitions, Quest};
 use super::index::{Contents, FORMAT, IndexText};
 use super::world::Grounding;
 use crate::planner::Config;
-use indexmap::IndexSet;
 use questlab_pddl::{Diagnostic, Error, Model, ReadOptions, Source};
 use std::sync::Arc;
 
@@ -141,21 +140,11 @@ impl Library {
 
     /// Every quest, in the order of the index, and the position of the outermost.
     pub fn outline(&self) -> (Vec<Outline>, usize) {
-        let outline = |(name, quest): (&String, &Quest)| {
-            let compounds = quest
-                .operators
-                .iter()
-                .filter_map(|&operator| self.definitions.operators[operator].compound.as_ref());
-            Outline {
-                name: name.clone(),
-                goals: quest.goals.iter().map(|goal| goal.name.clone()).collect(),
-                sub_quests: compounds
-                    .map(|compound| compound.quest)
-                    .collect::<IndexSet<_>>()
-                    .into_iter()
-                    .collect(),
-            }
+        let outline = |(index, (name, quest)): (usize, (&String, &Quest))| Outline {
+            name: name.clone(),
+            goals: quest.goals.iter().map(|goal| goal.name.clone()).collect(),
+            sub_quests: self.definitions.sub_quests(index).into_iter().collect(),
         };
-        (self.definitions.quests.iter().map(outline).collect(), self.root)
+        (self.definitions.quests.iter().enumerate().map(outline).collect(), self.root)
     }
 }

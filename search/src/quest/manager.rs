@@ -11,18 +11,21 @@ impl Manager {
     pub fn start(library: &Library, scores: Scores) -> Result<(Self, Vec<Event>), Error> {
         let mut manager = Self::before_start(library, scores);
         manager.settle()?;
-        let events = std::mem::take(&mut manager.events);
+        let events = manager.take_events();
         Ok((manager, events))
     }
 
     pub(super) fn before_start(library: &Library, scores: Scores) -> Self {
+        let world = World::new(Arc::clone(&library.grounding), scores);
         Self {
-            library: Arc::clone(&library.definitions),
-            world: World::new(Arc::clone(&library.grounding), scores),
             frames: vec![Frame::new(library.root, Arc::default(), Arc::default())],
-            status: Status::Playing,
-            events: Vec::new(),
+            ..Self::in_world(&library.definitions, world)
         }
+    }
+
+    pub(super) fn take_events(&mut self) -> Vec<Event> {
+        self.asides = Default::default();
+        std::mem::take(&mut self.events)
     }
 
     /// Takes in what happened, and replans as far as that demands. An error changes nothing.
@@ -54,7 +57,7 @@ impl Manager {
             }
         }
         *self = next;
-        Ok(std::mem::take(&mut self.events))
+        Ok(self.take_events())
     }
 
     fn step_named(&self, text: &str) -> Result<OpId, Error> {
@@ -101,17 +104,13 @@ impl Manager {
     }
 
     pub(super) fn take(&mut self, step: OpId) -> Result<(), Error> {
-        let apply = |Self { world, .. }: &mut Self| {
+        if self.next_step() == Some(step) {
+            return self.follow_plan();
+        }
+        self.absorb(|Self { world, .. }| {
             world.grounding.task.apply(&mut world.state, step);
             Ok(())
-        };
-        if self.next_step() != Some(step) {
-            return self.absorb(apply);
-        }
-        self.frames.iter_mut().for_each(|frame| frame.is_under_way = true);
-        self.top().plan.remove(0);
-        apply(self)?;
-        self.settle()
+        })
     }
 
     pub(super) fn refuse(&mut self, depth: usize) -> Result<(), Error> {

@@ -121,6 +121,16 @@ pub struct Objective {
     pub quests: Vec<String>,
 }
 
+impl Event {
+    pub(super) fn quest(&self) -> &str {
+        match self {
+            Self::Planned { quest, .. }
+            | Self::Abandoned { quest, .. }
+            | Self::Finished { quest, .. } => quest,
+        }
+    }
+}
+
 impl Input {
     /// New values for the five traits, in the order of [`Scores::NAMES`].
     pub fn traits(values: [f64; 5]) -> Self {

@@ -19,9 +19,11 @@ mod regions;
 mod relevance;
 mod saved;
 mod scores;
+mod timing;
+mod undoing;
 mod world;
 
-pub use findings::{CheckOptions, CheckReport, Coverage, DeadEnd, Outcome, Story};
+pub use findings::{CheckOptions, CheckReport, Coverage, DeadEnd, Detour, Outcome, Story};
 pub use library::{Library, Outline};
 pub use messages::{Abandonment, Change, Event, Input, Objective, Status};
 pub use monitor::Manager;

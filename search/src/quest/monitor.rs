@@ -7,6 +7,7 @@ use super::definitions::{Compound, Definitions};
 use super::frame::{Frame, Promise};
 use super::keeping::Keeper;
 use super::planning::Planner;
+use super::timing::Asides;
 use super::world::World;
 use super::{Abandonment, Event, Status};
 use questlab_pddl::task::{Condition, FluentId, Literal};
@@ -26,9 +27,34 @@ pub struct Manager {
     pub(super) status: Status,
     /// What has happened since the last answer.
     pub(super) events: Vec<Event>,
+    pub(super) asides: Asides,
+    pub(super) is_rehearsal: bool,
 }
 
 impl Manager {
+    /// One without a quest, so far.
+    pub(super) fn in_world(library: &Arc<Definitions>, world: World) -> Self {
+        Self {
+            library: Arc::clone(library),
+            world,
+            frames: Vec::new(),
+            status: Status::Playing,
+            events: Vec::new(),
+            asides: Asides::default(),
+            is_rehearsal: false,
+        }
+    }
+
+    /// Takes the next step of the innermost plan.
+    pub(super) fn follow_plan(&mut self) -> Result<(), Error> {
+        for frame in &mut self.frames {
+            frame.is_under_way = true;
+        }
+        let step = self.top().plan.remove(0);
+        self.world.grounding.task.apply(&mut self.world.state, step);
+        self.settle()
+    }
+
     pub(super) fn top(&mut self) -> &mut Frame {
         self.frames.last_mut().expect("the outermost frame stays")
     }
@@ -46,7 +72,7 @@ impl Manager {
             let depth = self.frames.len() - 1;
             if let Some(goal) = self.goal_reached().filter(|_| !self.is_giving_back()) {
                 self.top().goal = Some(goal);
-                self.finish();
+                self.finish()?;
             } else if let Some(cause) = self.fault(depth, 0, &mut self.world.state.clone()) {
                 let (start, said) = (self.world.state.clone(), self.events.len());
                 let cause = Some(cause).filter(|cause| !cause.is_empty());
@@ -58,7 +84,7 @@ impl Manager {
                     }
                     false => {
                         (self.top().goal, self.top().plan) = Default::default();
-                        self.finish();
+                        self.finish()?;
                     }
                 }
             } else if !self.open_sub_quest() {
@@ -239,6 +265,9 @@ impl Manager {
         frame.is_keeping = keeping.is_some();
         frame.plan = keeping.unwrap_or(plain);
         frame.broken = None;
+        if depth + 1 == self.frames.len() {
+            self.open_earlier()?;
+        }
         self.announce(depth, cause);
         Ok(true)
     }
@@ -288,7 +317,7 @@ impl Manager {
     }
 
     /// Ends the innermost quest, with its goal or with none.
-    fn finish(&mut self) {
+    fn finish(&mut self) -> Result<(), Error> {
         let frame = self.frames.last().expect("the outermost frame stays");
         let (name, quest) =
             self.library.quests.get_index(frame.quest).expect("a quest of this library");
@@ -306,11 +335,13 @@ impl Manager {
         });
         if self.frames.len() == 1 {
             self.status = if is_won { Status::Ended } else { Status::DeadEnd };
-            return;
+            return Ok(());
         }
         self.frames.pop();
         let parent = self.top();
-        let Some(opener) = (!parent.plan.is_empty()).then(|| parent.plan.remove(0)) else { return };
+        let Some(opener) = (!parent.plan.is_empty()).then(|| parent.plan.remove(0)) else {
+            return Ok(());
+        };
         let is_setback =
             self.fault(self.frames.len() - 1, 0, &mut self.world.state.clone()).is_some();
         let opener = self.world.grounding.task.operator_name(opener);
@@ -322,5 +353,9 @@ impl Manager {
         if is_setback && cause.is_some() {
             parent.broken = cause;
         }
+        if !is_setback && let Some(cause) = self.open_earlier()? {
+            self.announce(self.frames.len() - 1, Some(cause));
+        }
+        Ok(())
     }
 }

@@ -114,7 +114,7 @@ impl Manager {
             _ => Status::Playing,
         };
         manager.settle()?;
-        manager.events.clear();
+        manager.take_events();
         Ok(manager)
     }
 }

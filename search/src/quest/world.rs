@@ -4,6 +4,7 @@
 use super::Change;
 use super::definitions::{Definitions, Order};
 use super::scores::{COUNT, Scores, is_score};
+use super::undoing::Undoing;
 use indexmap::IndexMap;
 use questlab_pddl::task::{Condition, FluentId, Literal};
 use questlab_pddl::{
@@ -24,6 +25,7 @@ pub(super) struct Grounding {
     /// The steps of each operator, by their last argument.
     by_operator: Vec<IndexMap<String, Vec<OpId>>>,
     pub(super) mishaps: Vec<OpId>,
+    pub(super) undoing: Undoing,
     /// The fluent of each score that something reads.
     pub(super) scores: [Option<FluentId>; COUNT],
 }
@@ -92,6 +94,7 @@ impl Grounding {
             mishaps: ops()
                 .filter(|op| library.operators[operator_of[op.index()]].is_mishap)
                 .collect(),
+            undoing: Undoing::new(library, &task, &operator_of),
             fluents,
             scores,
             operator_of,

@@ -1,8 +1,9 @@
 use super::LibraryChoice;
-use crate::cli::{Exit, Output, Threads, write_new_files};
+use crate::cli::{Exit, Output, Threads, note, write_new_files};
 use questlab::pddl::Error;
 use questlab::search::quest::{CheckOptions, CheckReport, Coverage, Input, Outcome};
 use questlab::workbench::{hierarchy_svg, story_svg};
+use std::collections::HashSet;
 use std::path::PathBuf;
 
 /// Look for dead ends, for every kind of player and a few mishaps
@@ -81,6 +82,10 @@ impl Check {
         let (library, mut options) = (self.library.open()?, CheckOptions::default());
         (options.mishaps, options.max_states) = (self.mishaps, self.max_states);
         let report = self.threads.install(|| library.check(&options))?;
+        let mut warned = HashSet::new();
+        for detour in report.detours.iter().filter(|detour| warned.insert(&detour.operator)) {
+            note(detour.warning(&library));
+        }
         if let Some(folder) = &self.out {
             write_new_files(
                 folder,
