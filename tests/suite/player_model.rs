@@ -184,4 +184,6 @@ fn a_users_log_goes_through_training_prediction_and_serve_alike() {
         &[json!({ "type": "restore", "saved": saved }), json!({ "type": "log", "events": late })],
     );
     assert_eq!(replies[2]["scores"]["mean-agreeableness"], predicted);
+    let last_window = replies[2]["windows"].as_array().unwrap().last().unwrap();
+    assert_eq!(replies[2]["scores"]["current-agreeableness"], last_window[3]);
 }

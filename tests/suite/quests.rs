@@ -379,3 +379,16 @@ fn a_sub_quest_whose_parent_is_doomed_is_called_off() {
         json!(["dead-end", "(buy bread)"])
     );
 }
+
+#[test]
+fn a_precondition_can_read_the_current_window() {
+    let scratch = errand(&[("(mean-agreeableness)", "(current-agreeableness)")]);
+    let mood = |name: &str| json!({ "type": "scores", "scores": { name: 0.9 } });
+    for (score, next) in
+        [("mean-agreeableness", "(sleep)"), ("current-agreeableness", "(beg bread)")]
+    {
+        let replies =
+            serve(&scratch, ".", &[mood(score), event("(walk-to-town)"), event("(lose-coin)")]);
+        assert_eq!(replies[3]["objective"]["action"], next);
+    }
+}

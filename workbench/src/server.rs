@@ -246,8 +246,8 @@ impl QuestServer {
                         .into());
                 };
                 let windows = tracker.push_all(&log, model)?;
-                if let Some(averages) = tracker.averages().filter(|_| !windows.is_empty()) {
-                    events = manager.handle(&Input::behaviours(averages))?;
+                if let Some((&current, averages)) = windows.last().zip(tracker.averages()) {
+                    events = manager.handle(&Input::window(current, averages))?;
                 }
                 Details::Behaviour { windows, scores: manager.scores().named() }
             }

@@ -39,10 +39,10 @@ pub(super) fn play(
     {
         let tick = session.tick();
         for event in &tick.events {
-            if !tracker.push(event, model)?.is_empty() {
+            if let Some(&current) = tracker.push(event, model)?.last() {
                 story.means = tracker.averages().unwrap_or_default();
                 story.curve.push((tick.time, story.means[3]));
-                manager.handle(&Input::behaviours(story.means))?;
+                manager.handle(&Input::window(current, story.means))?;
             }
         }
         if let Some(objective) = manager.objective().filter(|_| tick.has_arrived) {

@@ -400,7 +400,9 @@ impl Library {
             branches.iter().map(|branch| branch.map(|chapter| chapters[chapter].clone())).collect();
         let varied = (0..COUNT).filter(|&score| regions.values[score].len() > 1);
         report.coverage.regions = varied
-            .map(|score| (Scores::NAMES[score].to_owned(), regions.values[score].clone()))
+            .map(|score| {
+                (super::scores::all_names()[score].to_owned(), regions.values[score].clone())
+            })
             .collect();
         (report.coverage.mishaps, report.coverage.states, report.coverage.exact) =
             (options.mishaps, trails.len(), regions.is_exact);

@@ -148,6 +148,14 @@ impl Input {
                 .collect(),
         }
     }
+
+    /// New values for the behaviours, in the window that has just ended and as their means.
+    pub fn window(current: [f64; 5], means: [f64; 5]) -> Self {
+        let names = Scores::NAMES.into_iter().skip(means.len()).chain(Scores::CURRENT_NAMES);
+        Self::Scores {
+            scores: names.map(String::from).zip(means.into_iter().chain(current)).collect(),
+        }
+    }
 }
 
 impl fmt::Display for Input {

@@ -4,10 +4,11 @@ use indexmap::IndexMap;
 use questlab_pddl::Diagnostic;
 use std::ops::RangeInclusive;
 
-pub(super) const COUNT: usize = 10;
+pub(super) const COUNT: usize = 15;
 pub(super) const TRAITS: usize = 5;
 
-/// Five personality traits in 0..1, and five mean behaviours in -1..1. Each starts in the middle.
+/// Five personality traits in 0..1, and five behaviours in -1..1, both as their means and in the
+/// current window. Each starts in the middle.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Scores(pub(super) [f64; COUNT]);
 
@@ -21,14 +22,22 @@ pub(super) fn range(score: usize) -> RangeInclusive<f64> {
     if score < TRAITS { 0.0..=1.0 } else { -1.0..=1.0 }
 }
 
+pub(super) fn all_names() -> [&'static str; COUNT] {
+    let first = Scores::NAMES.len();
+    std::array::from_fn(|score| match score.checked_sub(first) {
+        None => Scores::NAMES[score],
+        Some(axis) => Scores::CURRENT_NAMES[axis],
+    })
+}
+
 /// Whether a fluent, such as `(openness)`, is a score.
 pub(super) fn is_score(fluent: &str) -> bool {
-    Scores::NAMES.contains(&fluent.trim_matches(['(', ')']))
+    all_names().contains(&fluent.trim_matches(['(', ')']))
 }
 
 impl Scores {
-    /// The traits, and then the behaviours in the same order.
-    pub const NAMES: [&str; COUNT] = [
+    /// The traits, and then the mean behaviours in the same order.
+    pub const NAMES: [&str; 10] = [
         "openness",
         "conscientiousness",
         "extraversion",
@@ -41,12 +50,21 @@ impl Scores {
         "mean-neuroticism",
     ];
 
+    /// The behaviours in the current window.
+    pub const CURRENT_NAMES: [&str; 5] = [
+        "current-openness",
+        "current-conscientiousness",
+        "current-extraversion",
+        "current-agreeableness",
+        "current-neuroticism",
+    ];
+
     /// Sets one score by name.
     pub fn set(&mut self, name: &str, value: f64) -> Result<(), Diagnostic> {
-        let Some(score) = Self::NAMES.iter().position(|&known| known == name) else {
+        let Some(score) = all_names().iter().position(|&known| known == name) else {
             let unknown = Diagnostic::error(format!("there is no score `{name}`"))
-                .suggesting(name, Self::NAMES);
-            return Err(unknown.with_help(format!("the scores are {}", Self::NAMES.join(", "))));
+                .suggesting(name, all_names());
+            return Err(unknown.with_help(format!("the scores are {}", all_names().join(", "))));
         };
         if !range(score).contains(&value) {
             return Err(Diagnostic::error(format!(
@@ -66,11 +84,11 @@ impl Scores {
 
     /// Every score by name.
     pub fn named(&self) -> IndexMap<String, f64> {
-        Self::NAMES.map(String::from).into_iter().zip(self.0).collect()
+        all_names().map(String::from).into_iter().zip(self.0).collect()
     }
 
     pub(super) fn differences(&self, from: &Self) -> IndexMap<String, f64> {
         let changed = (0..COUNT).filter(|&score| self.0[score] != from.0[score]);
-        changed.map(|score| (Self::NAMES[score].to_owned(), self.0[score])).collect()
+        changed.map(|score| (all_names()[score].to_owned(), self.0[score])).collect()
     }
 }

@@ -3,7 +3,7 @@
 
 use super::Change;
 use super::definitions::{Definitions, Order};
-use super::scores::{COUNT, Scores, is_score};
+use super::scores::{COUNT, Scores, all_names, is_score};
 use super::undoing::Undoing;
 use indexmap::IndexMap;
 use questlab_pddl::task::{Condition, FluentId, Literal};
@@ -48,7 +48,7 @@ impl Grounding {
             let _ = model.set_value(&name, value);
         }
         let mut options = GroundOptions::from(Policy::Playtesting);
-        options.open_functions = Scores::NAMES.map(String::from).into();
+        options.open_functions = all_names().map(String::from).into();
         let task = Task::ground(&model, &library.queries, &options)?;
         let ops = || (0..task.operators().len()).map(OpId::new);
         let operator_of: Vec<_> = ops()
@@ -70,7 +70,7 @@ impl Grounding {
             .map(FluentId::new)
             .map(|fluent| (task.fluent_name(fluent), fluent))
             .collect();
-        let scores = Scores::NAMES.map(|name| fluents.get(&format!("({name})")).copied());
+        let scores = all_names().map(|name| fluents.get(&format!("({name})")).copied());
         for op in ops() {
             let mut changed =
                 task.operator(op).effects().iter().flat_map(|effect| effect.fluents());

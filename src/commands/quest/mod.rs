@@ -74,7 +74,7 @@ fn parse_score(text: &str) -> Result<(String, f64), String> {
 
 #[derive(clap::Args)]
 struct StartingScores {
-    /// A trait or mean behaviour of the player, such as agreeableness=0.3. May be repeated
+    /// A trait or a behaviour of the player, such as agreeableness=0.3. May be repeated
     #[arg(long, value_name = "NAME=VALUE", value_parser = parse_score)]
     score: Vec<(String, f64)>,
 }
