@@ -3,9 +3,9 @@
 //! Players are not enumerated up front. A move is repeated for each region of the scores that its
 //! quests read. A trait then stays as chosen, and a behaviour may differ at the next move.
 
-use super::monitor::MAX_SETBACKS;
-use super::regions::{Regions, ScoreSet};
-use super::scores::{COUNT, TRAITS};
+use super::regions::Regions;
+use super::scores::{COUNT, ScoreSet, TRAIT_SET, TRAITS};
+use super::situation::{Move, Situation, Trail};
 use super::{
     Abandonment, CheckOptions, CheckReport, DeadEnd, Event, Input, Library, Manager, Outcome,
     Scores, Status, Story,
@@ -14,38 +14,6 @@ use indexmap::{IndexMap, IndexSet};
 use questlab_pddl::{Error, OpId};
 use rayon::prelude::*;
 use std::collections::HashSet;
-use std::hash::{DefaultHasher, Hash, Hasher};
-
-#[derive(Clone, Copy)]
-enum Move {
-    /// Only the scores change.
-    Wait,
-    Step(OpId),
-    Mishap(OpId),
-    Refuse {
-        depth: usize,
-        quest: usize,
-    },
-}
-
-/// How a situation was first reached.
-#[derive(Clone, Copy)]
-struct Trail {
-    parent: Option<usize>,
-    scores: Scores,
-    made: Move,
-}
-
-#[derive(Clone)]
-struct Situation {
-    manager: Manager,
-    trail: Trail,
-    /// The traits that have been read, and so are settled.
-    settled: ScoreSet,
-    mishaps: u32,
-    has_refused: bool,
-    chapter: usize,
-}
 
 struct Explorer<'l> {
     library: &'l Library,
@@ -61,7 +29,6 @@ struct Explorer<'l> {
     report: CheckReport,
 }
 
-const TRAIT_SET: ScoreSet = (1 << TRAITS) - 1;
 /// The combinations of regions can be millions, so they are tried so many at a time.
 const PAGE: usize = 256;
 
@@ -79,37 +46,6 @@ struct Successors {
     found: Vec<Situation>,
     tried: usize,
     next: Option<Page>,
-}
-
-impl Situation {
-    /// 128 bits of all that bears on the future. Behaviours do not: they are chosen at each move.
-    fn fingerprint(&self) -> [u64; 2] {
-        let (world, mut hasher) = (&self.manager.world, DefaultHasher::new());
-        let mut state = world.state.clone();
-        world.grounding.write_scores(&Scores::default(), &mut state);
-        (state, self.settled, self.mishaps, self.has_refused, self.manager.status as u8)
-            .hash(&mut hasher);
-        world.scores.0[..TRAITS].iter().for_each(|value| value.to_bits().hash(&mut hasher));
-        for frame in &self.manager.frames {
-            (
-                frame.quest,
-                &frame.arguments,
-                frame.order,
-                frame.goal,
-                &frame.plan,
-                frame.is_keeping,
-                &frame.refused,
-                &frame.barred,
-                frame.is_under_way,
-                frame.setbacks.min(MAX_SETBACKS),
-            )
-                .hash(&mut hasher);
-        }
-        [0_u8, 1].map(|half| {
-            half.hash(&mut hasher);
-            hasher.finish()
-        })
-    }
 }
 
 impl Explorer<'_> {

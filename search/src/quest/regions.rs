@@ -1,60 +1,18 @@
 //! The thresholds on a score cut its range into regions in which every condition acts alike.
 
-use super::scores::{COUNT, range};
+use super::Scores;
+use super::scores::{COUNT, ScoreSet, range};
 use super::world::{Grounding, World};
-use super::{Library, Scores};
-use questlab_pddl::task::{Comparison, Condition, FluentId};
-use questlab_pddl::{Diagnostic, Error, OpId, tidy};
+use questlab_pddl::task::Condition;
+use questlab_pddl::tidy;
 use std::ops::Range;
 use std::sync::Arc;
-
-/// A set of scores, one bit each.
-pub(super) type ScoreSet = u16;
 
 pub(super) struct Regions {
     /// For each score, one value from each region.
     pub(super) values: [Vec<f64>; COUNT],
     /// False if some comparison is no plain threshold, so that its scores are only sampled.
     pub(super) is_exact: bool,
-}
-
-impl Grounding {
-    fn scores_read_by(&self, comparison: &Comparison) -> ScoreSet {
-        self.scores_among(&comparison.fluents())
-    }
-
-    /// The scores that flow into other numbers, where no threshold shows what they do.
-    pub(super) fn scores_in_effects(&self) -> ScoreSet {
-        let effects = self.task.operators().iter().flat_map(|operator| operator.effects());
-        effects.fold(0, |read, effect| read | self.scores_among(&effect.operands()))
-    }
-
-    fn scores_among(&self, fluents: &[FluentId]) -> ScoreSet {
-        (0..COUNT)
-            .filter(|&score| self.scores[score].is_some_and(|fluent| fluents.contains(&fluent)))
-            .map(|score| 1 << score)
-            .sum()
-    }
-
-    pub(super) fn scores_read<'c>(
-        &self,
-        conditions: impl IntoIterator<Item = &'c Condition>,
-    ) -> ScoreSet {
-        let mut read = 0;
-        conditions.into_iter().for_each(|condition| {
-            condition.for_each_comparison(&mut |comparison| read |= self.scores_read_by(comparison))
-        });
-        read
-    }
-
-    pub(super) fn conditions_of(&self, op: OpId) -> impl Iterator<Item = &Condition> {
-        let operator = self.task.operator(op);
-        operator.effects().iter().map(|effect| effect.condition()).chain([operator.precondition()])
-    }
-
-    pub(super) fn instances_of(&self, query: usize) -> impl Iterator<Item = &Condition> {
-        self.task.queries()[query].iter().map(|instance| instance.condition())
-    }
 }
 
 impl Regions {
@@ -133,69 +91,5 @@ impl Regions {
             }
             scores
         })
-    }
-}
-
-impl Library {
-    /// Every player must have a goal order in every quest.
-    pub(super) fn check_orders(&self) -> Result<(), Error> {
-        let (grounding, mut errors) = (&self.grounding, Vec::new());
-        for (name, quest) in &self.definitions.quests {
-            let conditions = || {
-                quest
-                    .orders
-                    .iter()
-                    .filter_map(|order| order.condition)
-                    .flat_map(|query| grounding.instances_of(query))
-            };
-            let mut is_about_player = true;
-            for condition in conditions() {
-                condition.for_each_literal(&mut |_| is_about_player = false);
-                condition.for_each_comparison(&mut |found| {
-                    is_about_player &=
-                        found.threshold().is_some() && grounding.scores_read_by(found) != 0
-                });
-            }
-            let uncovered = || {
-                let (regions, read) =
-                    (Regions::new(grounding, conditions(), 0), grounding.scores_read(conditions()));
-                let has_no_order = |scores: &Scores| {
-                    grounding
-                        .order_in(
-                            &quest.orders,
-                            World::new(Arc::clone(grounding), *scores).state.view(),
-                        )
-                        .is_none()
-                };
-                let player = regions
-                    .combinations(Scores::default(), read, 0..1_000_000)
-                    .find(has_no_order)?;
-                let named = player
-                    .named()
-                    .into_iter()
-                    .enumerate()
-                    .filter(|(score, _)| read >> score & 1 == 1);
-                Some(
-                    named
-                        .map(|(_, (name, value))| format!("{name} {value}"))
-                        .collect::<Vec<_>>()
-                        .join(" and "),
-                )
-            };
-            let fault = if !is_about_player {
-                Diagnostic::error(format!(
-                    "an order of `{name}` must only compare the player's scores with numbers"
-                ))
-            } else if quest.orders.iter().all(|order| order.condition.is_some())
-                && let Some(player) = uncovered()
-            {
-                Diagnostic::error(format!("`{name}` has no goal order for a player with {player}"))
-                    .with_help("add a last order without `when`")
-            } else {
-                continue;
-            };
-            errors.push(fault.at(self.definitions.source.locate(quest.span.clone())));
-        }
-        Error::check(errors).map(drop)
     }
 }

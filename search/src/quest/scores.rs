@@ -7,6 +7,11 @@ use std::ops::RangeInclusive;
 pub(super) const COUNT: usize = 15;
 pub(super) const TRAITS: usize = 5;
 
+/// A set of scores, one bit each.
+pub(super) type ScoreSet = u16;
+
+pub(super) const TRAIT_SET: ScoreSet = (1 << TRAITS) - 1;
+
 /// Five personality traits in 0..1, and five behaviours in -1..1, both as their means and in the
 /// current window. Each starts in the middle.
 #[derive(Clone, Copy, Debug, PartialEq)]
