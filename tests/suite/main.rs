@@ -29,6 +29,7 @@ mod plan_files;
 mod planner;
 mod player_model;
 mod playtest;
+mod quest_checks;
 mod quest_plans;
 mod quests;
 mod random_dungeon;

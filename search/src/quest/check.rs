@@ -4,7 +4,7 @@
 //! quests read. A trait then stays as chosen, and a behaviour may differ at the next move.
 
 use super::regions::Regions;
-use super::scores::{COUNT, ScoreSet, TRAIT_SET, TRAITS};
+use super::scores::{ScoreSet, TRAIT_SET, TRAITS};
 use super::situation::{Move, Situation, Trail};
 use super::{
     Abandonment, CheckOptions, CheckReport, DeadEnd, Event, Input, Library, Manager, Outcome,
@@ -64,10 +64,10 @@ impl Explorer<'_> {
         let quests = &self.library.definitions.quests;
         loop {
             let Page { read, first } = page;
-            let varied = read & !from.settled;
-            let end = self.regions.count(varied).min(first + PAGE);
+            let choices = self.regions.choices(from.manager.scores(), read, from.settled);
+            let end = choices.count().min(first + PAGE);
             let mut found = Vec::new();
-            for scores in self.regions.combinations(from.manager.scores(), varied, first..end) {
+            for scores in (first..end).map(|number| choices.player(number)) {
                 let mut now = Situation {
                     trail: Trail { parent, scores, made: Move::Wait },
                     settled: from.settled | read & TRAIT_SET,
@@ -87,7 +87,7 @@ impl Explorer<'_> {
             });
             let wider = planners.fold(read, |read, quest| read | self.reads[quest]);
             if wider == read {
-                let next = (end < self.regions.count(varied)).then_some(Page { read, first: end });
+                let next = (end < choices.count()).then_some(Page { read, first: end });
                 return Ok(Successors { found, tried: end - first, next });
             }
             page = Page { read: wider, first: 0 };
@@ -217,6 +217,7 @@ impl Explorer<'_> {
         )];
         // Combinations that lead nowhere new take time too, so each state pays for a page of them.
         let mut tries_left = self.options.max_states.saturating_mul(PAGE);
+        self.report.coverage.cut_short = true;
         while !layer.is_empty() {
             for batch in std::mem::take(&mut layer).chunks(256) {
                 let first =
@@ -246,7 +247,7 @@ impl Explorer<'_> {
                 }
             }
         }
-        self.report.coverage.complete = true;
+        self.report.coverage.cut_short = false;
         Ok(())
     }
 }
@@ -300,7 +301,7 @@ impl Library {
             in_effects,
         );
         let (trails, branches, reached, report) = Default::default();
-        let reads = library.quests.values().map(read_by).collect();
+        let reads = library.quests.values().map(|quest| regions.widened(read_by(quest))).collect();
         let mut explorer = Explorer {
             library: self,
             options,
@@ -334,14 +335,9 @@ impl Library {
         report.quests = library.quests.len();
         report.branches =
             branches.iter().map(|branch| branch.map(|chapter| chapters[chapter].clone())).collect();
-        let varied = (0..COUNT).filter(|&score| regions.values[score].len() > 1);
-        report.coverage.regions = varied
-            .map(|score| {
-                (super::scores::all_names()[score].to_owned(), regions.values[score].clone())
-            })
-            .collect();
-        (report.coverage.mishaps, report.coverage.states, report.coverage.exact) =
-            (options.mishaps, trails.len(), regions.is_exact);
+        report.coverage.mishaps = options.mishaps;
+        report.coverage.states = trails.len();
+        report.coverage.describe(&regions);
         Ok(report)
     }
 }

@@ -1,8 +1,10 @@
 //! The options and the results of a check.
 
+use super::regions::Regions;
+use super::scores::{all_names, members};
 use super::timing::Move;
 use super::{Input, Library};
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 use questlab_pddl::Diagnostic;
 use serde::Serialize;
 
@@ -71,6 +73,16 @@ pub struct Detour {
     pub undone: String,
 }
 
+/// Scores that share conditions.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct JointRegions {
+    /// Their names.
+    pub scores: Vec<String>,
+    /// The number of regions that they have together.
+    pub regions: usize,
+}
+
 /// What was explored.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 #[non_exhaustive]
@@ -81,9 +93,15 @@ pub struct Coverage {
     pub states: usize,
     /// For each score that matters, one value from each of its regions.
     pub regions: IndexMap<String, Vec<f64>>,
-    /// False if a score is used beyond plain thresholds, so that it was only sampled.
+    /// The scores that share conditions, and so have their regions together.
+    pub joint: Vec<JointRegions>,
+    /// False if a score was only sampled.
     pub exact: bool,
-    /// False if the limit on situations cut the search short.
+    /// The scores that are read by more than linear conditions over the scores, or by too many of those.
+    pub sampled: Vec<String>,
+    /// Whether the limit on situations stopped the search.
+    pub cut_short: bool,
+    /// False if the search was cut short, or a score was only sampled.
     pub complete: bool,
     /// Whether some goal was given up for the planner's budget, and not by proof.
     pub over_budget: bool,
@@ -109,6 +127,29 @@ pub struct CheckReport {
     pub branches: Vec<[String; 2]>,
     /// What was explored.
     pub coverage: Coverage,
+}
+
+impl Coverage {
+    pub(super) fn describe(&mut self, regions: &Regions) {
+        let names = |set| members(set).map(|score| all_names()[score].to_owned()).collect();
+        for group in &regions.groups {
+            for score in members(group.scores) {
+                let values: IndexSet<_> =
+                    group.players.iter().map(|player| player.0[score].to_bits()).collect();
+                let values = values.into_iter().map(f64::from_bits).collect();
+                self.regions.insert(all_names()[score].into(), values);
+            }
+            if !group.scores.is_power_of_two() {
+                self.joint.push(JointRegions {
+                    scores: names(group.scores),
+                    regions: group.players.len(),
+                });
+            }
+        }
+        self.sampled = names(regions.sampled);
+        self.exact = self.sampled.is_empty();
+        self.complete = self.exact && !self.cut_short;
+    }
 }
 
 impl CheckReport {

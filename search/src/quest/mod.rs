@@ -3,6 +3,7 @@
 //! A [`Library`] holds the quests. A [`Manager`] takes the game's [`Input`]s and answers with
 //! [`Event`]s. [`Library::check`] looks for dead ends before release.
 
+mod cells;
 mod check;
 mod definitions;
 mod export;
@@ -15,6 +16,7 @@ mod manager;
 mod messages;
 mod monitor;
 mod orders;
+mod planes;
 mod planning;
 mod reading;
 mod regions;
@@ -26,7 +28,9 @@ mod timing;
 mod undoing;
 mod world;
 
-pub use findings::{CheckOptions, CheckReport, Coverage, DeadEnd, Detour, Outcome, Story};
+pub use findings::{
+    CheckOptions, CheckReport, Coverage, DeadEnd, Detour, JointRegions, Outcome, Story,
+};
 pub use library::{Library, Outline};
 pub use messages::{Abandonment, Change, Event, Input, Objective, Status};
 pub use monitor::Manager;

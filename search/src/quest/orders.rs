@@ -1,5 +1,6 @@
 //! The check that every player has a goal order.
 
+use super::planes::Plane;
 use super::regions::Regions;
 use super::world::World;
 use super::{Library, Scores};
@@ -22,8 +23,7 @@ impl Library {
             for condition in conditions() {
                 condition.for_each_literal(&mut |_| is_about_player = false);
                 condition.for_each_comparison(&mut |found| {
-                    is_about_player &=
-                        found.threshold().is_some() && grounding.scores_read_by(found) != 0
+                    is_about_player &= Plane::of(found, grounding).is_some()
                 });
             }
             let uncovered = || {
@@ -37,9 +37,9 @@ impl Library {
                         )
                         .is_none()
                 };
-                let player = regions
-                    .combinations(Scores::default(), read, 0..1_000_000)
-                    .find(has_no_order)?;
+                let choices = regions.choices(Scores::default(), read, 0);
+                let numbers = 0..choices.count().min(1_000_000);
+                let player = numbers.map(|number| choices.player(number)).find(has_no_order)?;
                 let named = player
                     .named()
                     .into_iter()
@@ -54,7 +54,7 @@ impl Library {
             };
             let fault = if !is_about_player {
                 Diagnostic::error(format!(
-                    "an order of `{name}` must only compare the player's scores with numbers"
+                    "an order of `{name}` must only compare the player's scores, or weighted sums of them, with numbers"
                 ))
             } else if quest.orders.iter().all(|order| order.condition.is_some())
                 && let Some(player) = uncovered()

@@ -27,6 +27,10 @@ pub(super) fn range(score: usize) -> RangeInclusive<f64> {
     if score < TRAITS { 0.0..=1.0 } else { -1.0..=1.0 }
 }
 
+pub(super) fn members(set: ScoreSet) -> impl Iterator<Item = usize> + Clone {
+    (0..COUNT).filter(move |score| set >> score & 1 == 1)
+}
+
 pub(super) fn all_names() -> [&'static str; COUNT] {
     let first = Scores::NAMES.len();
     std::array::from_fn(|score| match score.checked_sub(first) {

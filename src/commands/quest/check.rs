@@ -57,18 +57,29 @@ fn describe(report: &CheckReport) -> String {
             .collect();
         lines.extend((!names.is_empty()).then(|| format!("{title}:{}", names.concat())));
     }
-    let Coverage { mishaps, states, regions, exact, complete, over_budget, .. } = &report.coverage;
-    let regions: String = regions
+    let Coverage { mishaps, states, regions, joint, sampled, cut_short, over_budget, .. } =
+        &report.coverage;
+    let alone = regions
         .iter()
-        .map(|(score, values)| format!("\n  {} regions of {score}", values.len()))
+        .filter(|(score, _)| joint.iter().all(|group| !group.scores.contains(score)))
+        .map(|(score, values)| (values.len(), score.clone()));
+    let regions: String = alone
+        .chain(joint.iter().map(|group| (group.regions, group.scores.join(" with "))))
+        .map(|(count, scores)| format!("\n  {count} regions of {scores}"))
         .collect();
     lines.push(format!("Explored {states} situations, with up to {mishaps} mishaps, a refused goal, and behaviour that changes at any step:{regions}"));
-    let caveats = [
-        (!exact, "Some scores are used beyond plain thresholds, so they were only sampled."),
-        (*over_budget, "Some goals were given up for the planner's budget, and not by proof."),
-        (!complete, "The search was cut short. `--max-states` raises its limit."),
-    ];
-    lines.extend(caveats.into_iter().filter(|caveat| caveat.0).map(|caveat| caveat.1.to_owned()));
+    if !sampled.is_empty() {
+        lines.push(format!(
+            "The check is no proof: {} could be only sampled. Regions are exact for linear conditions over scores alone.",
+            sampled.join(", ")
+        ));
+    }
+    if *over_budget {
+        lines.push("Some goals were given up for the planner's budget, and not by proof.".into());
+    }
+    if *cut_short {
+        lines.push("The search was cut short. `--max-states` raises its limit.".into());
+    }
     format!(
         "{}\nQuests: {}. Dead ends: {}.\n",
         lines.join("\n"),
