@@ -1,7 +1,7 @@
 //! What the checker finds beyond mishaps: gaps between conditions, and steps off the plan.
 
 use crate::quest_plans::{library_files, stored_library};
-use crate::support::Scratch;
+use crate::support::{Scratch, repository};
 use questlab::domains::quests;
 use questlab::search::quest::{CheckOptions, DeadEnd, Library, Manager, Scores, Status};
 
@@ -67,4 +67,41 @@ fn a_check_that_only_samples_is_not_complete() {
     let coverage = &scratch.run("quest check . --json").expect(12, &[]).json()["coverage"];
     assert_eq!([&coverage["complete"], &coverage["exact"], &coverage["cut_short"]], [false; 3]);
     scratch.run("quest check .").expect(12, &["openness, agreeableness could be only sampled"]);
+}
+
+#[test]
+fn a_wasted_coin_is_a_risk_and_on_request_a_dead_end() {
+    let library = stored_library("player-wastes-coin");
+    let report = library.check(&CheckOptions::default()).unwrap();
+    let [risk] = &report.risks[..] else { panic!("{report:?}") };
+    replay(&library, risk);
+    assert_eq!(
+        (&report.dead_ends[..], &risk.deviations[..]),
+        (&[][..], &["(drink)".to_owned()][..])
+    );
+
+    let folder = repository("tests/quest-libraries/player-wastes-coin");
+    let check = |flags: &str| Scratch::new().run_on(&format!("quest check {flags}"), &[&folder]);
+    check("").expect(0, &["Risk: if the player leaves the plan with (drink)", "Risks: 1"]);
+    check("--deviations 0").expect(0, &["Dead ends: 0.\n"]);
+    let strict = check("--deviations 1 --json").expect(1, &[]).json();
+    assert_eq!(strict["dead_ends"], check("--json").json()["risks"]);
+}
+
+#[test]
+fn deviations_add_up_and_may_use_a_waiting_parents_operators() {
+    let scratch = library_files(
+        "(:predicates (key) (done)) (:functions (coins))
+        (:action fetch :effect (key))
+        (:action drink :precondition (and (> (coins) 0) (not (key))) :effect (decrease (coins) 1))
+        (:action buy :precondition (> (coins) 0) :effect (key))
+        (:action burn :effect (assign (coins) 0))
+        (:action open :precondition (key) :effect (done))",
+        "(= (coins) 2)",
+        "compounds.fetch = 'key'
+        quests.main = { operators = ['fetch', 'drink', 'open'], goals.g = '(done)' }
+        quests.key = { operators = ['buy'], goals.g = '(key)' }",
+    );
+    scratch.run("quest check .").expect(0, &["Risks: 0"]);
+    scratch.run("quest check . --deviations 2").expect(1, &["with (drink) and (drink)"]);
 }

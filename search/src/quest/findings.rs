@@ -14,13 +14,16 @@ use serde::Serialize;
 pub struct CheckOptions {
     /// The most mishaps in one story. Refusing a sub-quest's goal can stand in for one.
     pub mishaps: u32,
+    /// The most steps off the plan in one story, each with an operator of an active quest. With `None`
+    /// one is tried, and what it breaks is only a risk.
+    pub deviations: Option<u32>,
     /// The most situations to explore.
     pub max_states: usize,
 }
 
 impl Default for CheckOptions {
     fn default() -> Self {
-        Self { mishaps: 2, max_states: 2_000_000 }
+        Self { mishaps: 2, deviations: None, max_states: 2_000_000 }
     }
 }
 
@@ -42,6 +45,8 @@ pub struct DeadEnd {
     pub quests: Vec<String>,
     /// The mishaps on the way.
     pub mishaps: Vec<String>,
+    /// The steps off the plan on the way.
+    pub deviations: Vec<String>,
     /// A shortest story that leads there.
     pub story: Story,
 }
@@ -89,6 +94,8 @@ pub struct JointRegions {
 pub struct Coverage {
     /// The most mishaps in a story.
     pub mishaps: u32,
+    /// The most steps off the plan in a story.
+    pub deviations: u32,
     /// The different situations.
     pub states: usize,
     /// For each score that matters, one value from each of its regions.
@@ -103,6 +110,8 @@ pub struct Coverage {
     pub cut_short: bool,
     /// False if the search was cut short, or a score was only sampled.
     pub complete: bool,
+    /// Whether risks were looked for, and that search was complete too.
+    pub risks_complete: bool,
     /// Whether some goal was given up for the planner's budget, and not by proof.
     pub over_budget: bool,
 }
@@ -115,6 +124,8 @@ pub struct CheckReport {
     pub quests: usize,
     /// One for each chain of failing quests and least set of mishaps.
     pub dead_ends: Vec<DeadEnd>,
+    /// The further dead ends that one step off the plan can lead to.
+    pub risks: Vec<DeadEnd>,
     /// The goals of the outermost quest.
     pub endings: Vec<Outcome>,
     /// The goals of the other quests.
@@ -125,8 +136,19 @@ pub struct CheckReport {
     pub detours: Vec<Detour>,
     /// Which outcome of the outermost quest's sub-quests can follow which. The first is "start".
     pub branches: Vec<[String; 2]>,
+    /// For each branch, the fewest scores, mishaps and refusals that were seen to lead along it.
+    pub branch_causes: Vec<Vec<String>>,
     /// What was explored.
     pub coverage: Coverage,
+}
+
+impl DeadEnd {
+    /// Whether the other is the same failure, after all that happens here and perhaps more.
+    pub(super) fn covers(&self, other: &Self) -> bool {
+        self.quests == other.quests
+            && self.mishaps.iter().all(|mishap| other.mishaps.contains(mishap))
+            && self.deviations.iter().all(|step| other.deviations.contains(step))
+    }
 }
 
 impl Coverage {

@@ -3,9 +3,12 @@
 //! A [`Library`] holds the quests. A [`Manager`] takes the game's [`Input`]s and answers with
 //! [`Event`]s. [`Library::check`] looks for dead ends before release.
 
+mod actions;
 mod cells;
 mod check;
+mod chronicle;
 mod definitions;
+mod explorer;
 mod export;
 mod findings;
 mod frame;

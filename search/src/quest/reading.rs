@@ -1,9 +1,44 @@
 //! Which scores the parts of a library read.
 
+use super::Library;
+use super::definitions::Quest;
+use super::regions::Regions;
 use super::scores::{COUNT, ScoreSet};
 use super::world::Grounding;
 use questlab_pddl::OpId;
 use questlab_pddl::task::{Comparison, Condition, FluentId};
+
+impl Library {
+    /// The regions of every condition, and the scores that each quest reads.
+    pub(super) fn readings(&self) -> (Regions, Vec<ScoreSet>) {
+        let (grounding, library) = (&self.grounding, &self.definitions);
+        let steps = || (0..grounding.operator_of.len()).map(OpId::new);
+        let in_rules = || grounding.task.rules().iter().map(|rule| rule.body());
+        let in_effects = grounding.scores_in_effects();
+        let in_steps = steps().flat_map(|step| grounding.conditions_of(step));
+        let in_queries = (0..library.queries.len()).flat_map(|query| grounding.instances_of(query));
+        let regions =
+            Regions::new(grounding, in_steps.chain(in_rules()).chain(in_queries), in_effects);
+
+        let in_mishaps = grounding.mishaps.iter().flat_map(|&step| grounding.conditions_of(step));
+        let everywhere = in_effects | grounding.scores_read(in_mishaps.chain(in_rules()));
+        let mut by_operator = vec![0; library.operators.len()];
+        for step in steps() {
+            by_operator[grounding.operator_of[step.index()]] |=
+                grounding.scores_read(grounding.conditions_of(step));
+        }
+        let read_by = |quest: &Quest| {
+            let goals = quest.goals.iter().map(|goal| goal.query);
+            let queries = goals.chain(quest.orders.iter().filter_map(|order| order.condition));
+            let own =
+                grounding.scores_read(queries.flat_map(|query| grounding.instances_of(query)));
+            let operators = quest.operators.iter().map(|&operator| by_operator[operator]);
+            regions.widened(operators.fold(own | everywhere, |read, more| read | more))
+        };
+        let reads = library.quests.values().map(read_by).collect();
+        (regions, reads)
+    }
+}
 
 impl Grounding {
     pub(super) fn scores_read_by(&self, comparison: &Comparison) -> ScoreSet {

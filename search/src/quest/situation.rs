@@ -2,8 +2,8 @@
 
 use super::monitor::MAX_SETBACKS;
 use super::scores::{ScoreSet, TRAITS};
-use super::{Manager, Scores};
-use questlab_pddl::OpId;
+use super::{Library, Manager, Scores};
+use questlab_pddl::{Error, OpId};
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 #[derive(Clone, Copy)]
@@ -12,6 +12,8 @@ pub(super) enum Move {
     Wait,
     Step(OpId),
     Mishap(OpId),
+    /// A step of an active quest that is not the planned one.
+    Deviation(OpId),
     Refuse {
         depth: usize,
         quest: usize,
@@ -23,7 +25,10 @@ pub(super) enum Move {
 pub(super) struct Trail {
     pub(super) parent: Option<usize>,
     pub(super) scores: Scores,
+    pub(super) read: ScoreSet,
     pub(super) made: Move,
+    /// The last that has ended.
+    pub(super) chapter: usize,
 }
 
 #[derive(Clone)]
@@ -33,11 +38,44 @@ pub(super) struct Situation {
     /// The traits that have been read, and so are settled.
     pub(super) settled: ScoreSet,
     pub(super) mishaps: u32,
+    pub(super) deviations: u32,
     pub(super) has_refused: bool,
-    pub(super) chapter: usize,
 }
 
 impl Situation {
+    pub(super) fn before_start(library: &Library) -> Self {
+        let scores = Scores::default();
+        Self {
+            manager: Manager::before_start(library, scores),
+            trail: Trail { parent: None, scores, read: 0, made: Move::Wait, chapter: 0 },
+            settled: 0,
+            mishaps: 0,
+            deviations: 0,
+            has_refused: false,
+        }
+    }
+
+    pub(super) fn after(&self, made: Move) -> Result<Self, Error> {
+        let mut next = Self { trail: Trail { made, ..self.trail }, ..self.clone() };
+        match made {
+            Move::Wait => {}
+            Move::Step(step) => next.manager.take(step)?,
+            Move::Mishap(step) => {
+                next.mishaps += 1;
+                next.manager.take(step)?;
+            }
+            Move::Deviation(step) => {
+                next.deviations += 1;
+                next.manager.take(step)?;
+            }
+            Move::Refuse { depth, .. } => {
+                next.has_refused = true;
+                next.manager.refuse(depth)?;
+            }
+        }
+        Ok(next)
+    }
+
     /// 128 bits of all that bears on the future. Behaviours do not: they are chosen at each move.
     pub(super) fn fingerprint(&self) -> [u64; 2] {
         let (world, mut hasher) = (&self.manager.world, DefaultHasher::new());

@@ -1,7 +1,9 @@
 use super::LibraryChoice;
 use crate::cli::{Exit, Output, Threads, note, write_new_files};
 use questlab::pddl::Error;
-use questlab::search::quest::{CheckOptions, CheckReport, Coverage, Input, Outcome};
+use questlab::search::quest::{
+    CheckOptions, CheckReport, Coverage, DeadEnd, Input, Outcome, Story,
+};
 use questlab::workbench::{hierarchy_svg, story_svg};
 use std::collections::HashSet;
 use std::path::PathBuf;
@@ -15,6 +17,9 @@ pub(crate) struct Check {
     /// The most mishaps in one story
     #[arg(long, short = 'k', value_name = "K", default_value_t = CheckOptions::default().mishaps)]
     mishaps: u32,
+    /// Count what this many steps off the plan can break as dead ends. By default one is tried, for risks
+    #[arg(long, value_name = "N")]
+    deviations: Option<u32>,
     /// The most situations to explore
     #[arg(long, value_name = "N", default_value_t = CheckOptions::default().max_states)]
     max_states: usize,
@@ -28,16 +33,26 @@ pub(crate) struct Check {
     threads: Threads,
 }
 
-fn describe(report: &CheckReport) -> String {
-    let mut lines = Vec::new();
-    for dead_end in &report.dead_ends {
-        lines.push(format!(
-            "Dead end: no goal is left for {}. The shortest story:",
-            dead_end.quests.join(", and then for ")
-        ));
-        let scores = (!dead_end.story.scores.is_empty())
-            .then(|| Input::Scores { scores: dead_end.story.scores.clone() });
-        lines.extend(scores.iter().chain(&dead_end.story.inputs).map(|input| format!("  {input}")));
+/// Further risks are only counted, since each is a whole story.
+const RISKS_SHOWN: usize = 5;
+
+fn tell(heading: &str, dead_end: &DeadEnd) -> String {
+    let Story { scores, inputs, .. } = &dead_end.story;
+    let start = (!scores.is_empty()).then(|| Input::Scores { scores: scores.clone() });
+    let story: String = start.iter().chain(inputs).map(|input| format!("\n  {input}")).collect();
+    let cause = match &dead_end.deviations[..] {
+        [] => String::new(),
+        steps => format!("if the player leaves the plan with {}, ", steps.join(" and ")),
+    };
+    let quests = dead_end.quests.join(", and then for ");
+    format!("{heading}: {cause}no goal is left for {quests}. The shortest story:{story}")
+}
+
+fn describe(report: &CheckReport, options: &CheckOptions) -> String {
+    let mut lines: Vec<_> = report.dead_ends.iter().map(|found| tell("Dead end", found)).collect();
+    lines.extend(report.risks.iter().take(RISKS_SHOWN).map(|risk| tell("Risk", risk)));
+    if report.risks.len() > RISKS_SHOWN {
+        lines.push(format!("`--json` lists all {} risks.", report.risks.len()));
     }
     for Outcome { quest, goal, missing, .. } in &report.undelivered {
         lines.push(format!(
@@ -67,7 +82,9 @@ fn describe(report: &CheckReport) -> String {
         .chain(joint.iter().map(|group| (group.regions, group.scores.join(" with "))))
         .map(|(count, scores)| format!("\n  {count} regions of {scores}"))
         .collect();
-    lines.push(format!("Explored {states} situations, with up to {mishaps} mishaps, a refused goal, and behaviour that changes at any step:{regions}"));
+    let astray =
+        options.deviations.map(|most| format!(" {most} steps off the plan,")).unwrap_or_default();
+    lines.push(format!("Explored {states} situations, with up to {mishaps} mishaps,{astray} a refused goal, and behaviour that changes at any step:{regions}"));
     if !sampled.is_empty() {
         lines.push(format!(
             "The check is no proof: {} could be only sampled. Regions are exact for linear conditions over scores alone.",
@@ -80,18 +97,26 @@ fn describe(report: &CheckReport) -> String {
     if *cut_short {
         lines.push("The search was cut short. `--max-states` raises its limit.".into());
     }
+    if report.coverage.complete && options.deviations.is_none() && !report.coverage.risks_complete {
+        lines.push("The search for risks was cut short. `--deviations 1` searches further.".into());
+    }
+    let risks = options.deviations.is_none().then(|| format!(" Risks: {}.", report.risks.len()));
     format!(
-        "{}\nQuests: {}. Dead ends: {}.\n",
+        "{}\nQuests: {}. Dead ends: {}.{}\n",
         lines.join("\n"),
         report.quests,
-        report.dead_ends.len()
+        report.dead_ends.len(),
+        risks.unwrap_or_default()
     )
 }
 
 impl Check {
     pub(crate) fn run(self, output: Output) -> Result<Exit, Error> {
-        let (library, mut options) = (self.library.open()?, CheckOptions::default());
-        (options.mishaps, options.max_states) = (self.mishaps, self.max_states);
+        let library = self.library.open()?;
+        let mut options = CheckOptions::default();
+        options.mishaps = self.mishaps;
+        options.deviations = self.deviations;
+        options.max_states = self.max_states;
         let report = self.threads.install(|| library.check(&options))?;
         let mut warned = HashSet::new();
         for detour in report.detours.iter().filter(|detour| warned.insert(&detour.operator)) {
@@ -109,6 +134,6 @@ impl Check {
             (true, false) => Exit::GaveUp,
             (true, true) => Exit::Success,
         };
-        Ok(output.finish(exit, &serde_json::json!(report), describe(&report)))
+        Ok(output.finish(exit, &serde_json::json!(report), describe(&report, &options)))
     }
 }
