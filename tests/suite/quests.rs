@@ -29,7 +29,7 @@ pub(crate) fn serve(scratch: &Scratch, arguments: &str, messages: &[Value]) -> V
     replies.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
 }
 
-fn event(action: &str) -> Value {
+pub(crate) fn event(action: &str) -> Value {
     json!({ "type": "event", "action": action })
 }
 

@@ -4,19 +4,23 @@ use indexmap::IndexMap;
 use questlab_pddl::{Diagnostic, Error};
 use questlab_personas::behaviour::{Average, BehaviourModel, GameEvent, Tracker};
 use questlab_personas::personality::{Answers, Scene, Scenes};
-use questlab_search::quest::{Event, Input, Library, Manager, Objective, Saved, Scores, Status};
+use questlab_search::quest::{
+    Event, Input, LegalAction, Library, Manager, Objective, Saved, Scores, Status,
+};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 const PROTOCOL: u32 = 1;
 const INPUTS: [&str; 4] = ["event", "facts", "scores", "refuse"];
-const REQUESTS: [&str; 7] = ["state", "save", "restore", "restart", "scenes", "answers", "log"];
+const REQUESTS: [&str; 8] =
+    ["state", "actions", "save", "restore", "restart", "scenes", "answers", "log"];
 
 #[derive(Deserialize)]
 #[serde(tag = "type", rename_all = "lowercase", deny_unknown_fields)]
 enum Request {
     State {},
+    Actions {},
     Save {},
     Restore { saved: Box<SavedGame> },
     Restart {},
@@ -99,6 +103,9 @@ pub struct Reply {
     pub ending: Option<StoryEnding>,
     /// What the message set off.
     pub events: Vec<Event>,
+    /// For `state` and `actions`, every action that would be accepted.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub actions: Option<Vec<LegalAction>>,
     /// The rest.
     #[serde(flatten)]
     pub details: Details,
@@ -158,8 +165,11 @@ impl QuestServer {
     /// Answers a message.
     pub fn answer(&mut self, mut message: Value) -> Reply {
         let id = message.as_object_mut().and_then(|message| message.remove("id"));
+        let lists_actions = matches!(message["type"].as_str(), Some("state" | "actions"));
         let answer = self.handle(message);
-        self.reply(answer, id)
+        let reply = self.reply(answer, id);
+        let actions = (lists_actions && reply.ok).then(|| self.game.manager.legal_actions());
+        Reply { actions, ..reply }
     }
 
     /// The reply to something that did not arrive as a message.
@@ -187,6 +197,7 @@ impl QuestServer {
             objective: manager.objective(),
             ending,
             events,
+            actions: None,
             details,
         }
     }
@@ -220,6 +231,7 @@ impl QuestServer {
                     .map(|(action, text)| Mishap { action, text })
                     .collect(),
             },
+            Request::Actions {} => Details::Nothing {},
             Request::Save {} => Details::Saved {
                 saved: Box::new(SavedGame { quests: manager.save(), behaviour: tracker.clone() }),
             },

@@ -163,7 +163,7 @@ impl Manager {
         })
     }
 
-    fn text_of(&self, step: OpId) -> String {
+    pub(super) fn text_of(&self, step: OpId) -> String {
         let grounding = &self.world.grounding;
         let operator = &self.library.operators[grounding.operator_of[step.index()]];
         let Some(text) = &operator.text else { return grounding.task.operator_name(step) };

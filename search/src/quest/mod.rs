@@ -31,6 +31,7 @@ mod timing;
 mod undoing;
 mod world;
 
+pub use actions::{ActionKind, LegalAction};
 pub use findings::{
     CheckOptions, CheckReport, Coverage, DeadEnd, Detour, JointRegions, Outcome, Story,
 };

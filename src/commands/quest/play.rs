@@ -2,18 +2,24 @@ use super::{LibraryChoice, StartingScores, parse_score};
 use crate::cli::{Exit, Output, Prompt, note};
 use questlab::pddl::{Diagnostic, Error, Source};
 use questlab::personas::personality::{Answers, Scenes};
-use questlab::search::quest::{Change, Event, Input, Library, Manager, Saved, Scores};
-use questlab::workbench::{Choice, StorySession, write_atomically};
+use questlab::search::quest::{
+    ActionKind, Change, Event, Input, LegalAction, Library, Manager, Saved, Scores,
+};
+use questlab::workbench::{StorySession, write_atomically};
 use serde_json::json;
 use std::path::{Path, PathBuf};
 
 const HELP: &str = "\
-1 or next       do as the assistant says     NUMBER      have that mishap happen
-ACTION          do something else            refuse      turn down the present goal
+1 or next       do as the assistant says     NUMBER      do that, or have it happen
+ACTION          the same, by its name        actions     everything that can be done
+refuse          turn down the present goal   state       every fact that holds
 add FACT        make a fact true             remove FACT make it false
-score NAME N    change a score               state       every fact that holds
+score NAME N    change a score
 auto            follow the story to its end  save FILE   go on later with --load FILE
 quit";
+
+/// The menu shows so many of the active quests' other actions.
+const OTHERS_SHOWN: usize = 12;
 
 /// Play a library's story at a prompt
 #[derive(clap::Args)]
@@ -92,12 +98,12 @@ impl Play {
         };
         events.iter().for_each(|event| prompt.say(event));
         let mut game = Game { session: StorySession::new(manager), prompt };
-        let words = "next refuse add remove score state auto save help quit"
+        let words = "next actions refuse add remove score state auto save help quit"
             .split(' ')
             .map(String::from)
             .collect::<Vec<_>>();
         while game.session.manager().ending().is_none() {
-            game.prompt.say(game.menu());
+            game.prompt.say(game.menu(OTHERS_SHOWN, ActionKind::Quest));
             let Some(line) = game.prompt.ask(&words).filter(|line| line != "quit") else { break };
             game.obey(&line).unwrap_or_else(note);
         }
@@ -106,14 +112,31 @@ impl Play {
 }
 
 impl Game {
-    fn menu(&self) -> String {
+    /// The legal actions, in the order of their numbers.
+    fn actions(&self) -> Vec<LegalAction> {
+        self.session.manager().legal_actions()
+    }
+
+    /// The objective, the mishaps, and so many others up to the kind `last`.
+    fn menu(&self, others: usize, last: ActionKind) -> String {
         let objective = self.session.manager().objective();
         let heading =
             objective.map_or("The story is at a dead end.".into(), |next| next.quests.join(" > "));
+        let actions = self.actions();
+        let count = |last| actions.iter().take_while(|one| one.kind <= last).count();
+        let shown = count(last).min(count(ActionKind::Mishap).saturating_add(others));
         let mut menu = format!("\n{heading}");
-        for (number, Choice { action, text, is_mishap, .. }) in (1..).zip(self.session.choices()) {
-            let label = if is_mishap { "Mishap: " } else { "" };
-            menu += &format!("\n{number:>3}. {label}{text}  {action}");
+        for (number, LegalAction { action, text, kind, .. }) in (1..).zip(&actions[..shown]) {
+            let label = match kind {
+                ActionKind::Objective => "",
+                ActionKind::Mishap => "Mishap: ",
+                _ => "Or: ",
+            };
+            let words = if text == action { String::new() } else { format!("{text}  ") };
+            menu += &format!("\n{number:>3}. {label}{words}{action}");
+        }
+        if shown < actions.len() {
+            menu += &format!("\n     `actions` lists {} more.", actions.len() - shown);
         }
         menu
     }
@@ -129,6 +152,7 @@ impl Game {
         let (word, rest) = line.split_once(' ').unwrap_or((line, ""));
         match (word, if word == "next" { Some(1) } else { word.parse::<usize>().ok() }) {
             ("help", _) => self.prompt.say(HELP),
+            ("actions", _) => self.prompt.say(self.menu(usize::MAX, ActionKind::Other)),
             ("state", _) => {
                 self.prompt.say(self.session.manager().world().initial_lines().join("\n"))
             }
@@ -162,7 +186,7 @@ impl Game {
                 }
             }
             (_, Some(number)) => {
-                let choice = self.session.choices().into_iter().nth(number.wrapping_sub(1));
+                let choice = self.actions().into_iter().nth(number.wrapping_sub(1));
                 self.send(&Input::Event {
                     action: choice
                         .ok_or_else(|| Diagnostic::error(format!("there is no choice {number}")))?
