@@ -2,8 +2,11 @@
 
 use crate::diagnostic::{Diagnostic, Error, counted};
 use crate::hash::SymbolMap;
-use crate::model::{GroundAtom, Model, Name, ObjectId, Signature, Stated, SymbolId};
+use crate::model::{
+    GroundAtom, Model, Name, Object, ObjectId, Signature, Stated, SymbolId, TypeId,
+};
 use crate::plan::PlanText;
+use crate::read::is_name;
 use crate::source::Source;
 use crate::task::{FactId, FluentId, StateRef, Task};
 
@@ -89,6 +92,29 @@ impl Model {
         let fluent = self.atom_named("function", &self.functions, text)?;
         self.values.insert(fluent, Stated { value: crate::tidy(value), span: Default::default() });
         Ok(())
+    }
+
+    /// Adds an object, unless it is there with this type. Gives its name as a [`Task`] spells it.
+    pub fn add_object(&mut self, name: &str, ty: &str) -> Result<String, Error> {
+        let is_word =
+            is_name(name) && !name.contains(|c: char| c.is_whitespace() || "();".contains(c));
+        let read = PlanText::read(&Source::new("object", format!("({name})")));
+        let Some(step) = read.ok().filter(|_| is_word).and_then(|mut text| text.steps.pop()) else {
+            let refusal = Diagnostic::error(format!("`{name}` cannot be the name of an object"));
+            return Err(refusal.with_help("a name is one word, such as `brass-key`").into());
+        };
+        let Some(index) = self.types.get_index_of(&*ty.to_lowercase()) else {
+            let unknown = Diagnostic::error(format!("there is no type `{ty}`"));
+            return Err(unknown.suggesting(ty, self.types.keys().map(|name| &**name)).into());
+        };
+        let ty = TypeId::new(index);
+        let object = Object { ty, is_constant: false, is_absent: false, span: Default::default() };
+        let known = self.objects.entry(step.action.as_str().into()).or_insert(object).ty;
+        if known != ty {
+            let cause = format!("`{name}` exists already, with type `{}`", self.type_name(known));
+            return Err(Diagnostic::error(cause).into());
+        }
+        Ok(step.action)
     }
 
     /// The facts that hold at the start, and the values, by name.

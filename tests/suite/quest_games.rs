@@ -28,3 +28,38 @@ fn the_legal_actions_are_those_that_are_accepted() {
         json!(["(sleep)"])
     );
 }
+
+#[test]
+fn an_object_that_is_added_in_play_is_planned_with_named_and_saved() {
+    let scratch = Scratch::new();
+    let flask = json!({
+        "type": "facts", "objects": { "Flask": "medicine" }, "names": { "flask": "{here} flask" },
+        "add": ["(lies flask home)", "(works-on flask anne)"], "remove": ["(lies antidote1 hospital)"],
+    });
+    let start = event("(take john anne forest home)");
+    let library = "zombie --quest save-family";
+    let replies = serve(&scratch, library, &[start, flask, json!({ "type": "save" })]);
+    assert_eq!(replies[2]["objective"]["text"], "Pick up the {here} flask.");
+    let restore = json!({ "type": "restore", "saved": replies[3]["saved"] });
+    let restored = serve(&scratch, library, &[restore, event("(get john flask home)")]);
+    assert_eq!(restored[2]["objective"]["text"], "Give her the {here} flask.");
+
+    for (change, cause) in [
+        (json!({ "objects": { "hip flask": "item" } }), "cannot be the name"),
+        (json!({ "objects": { "": "item" } }), "cannot be the name"),
+        (json!({ "objects": { "flask": "medecine" } }), "no type `medecine`"),
+        (json!({ "objects": { "gun": "place" } }), "exists already, with type `item`"),
+        (json!({ "names": { "flask": "hip flask" } }), "no object `flask`"),
+    ] {
+        let mut message = change;
+        message["type"] = "facts".into();
+        let reply = &serve(&scratch, library, &[message])[1];
+        assert!(reply["error"].as_str().unwrap().contains(cause), "{reply}");
+    }
+}
+
+#[test]
+fn objects_have_the_librarys_names() {
+    let played = Scratch::new().run_with_input("quest play zombie --no-scenes", "auto\n");
+    played.expect(0, &["Pick up the antidote.", "Go to the house."]);
+}

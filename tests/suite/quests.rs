@@ -174,7 +174,7 @@ fn faults_in_a_library_are_located() {
             "{ when = \"(> (agreeableness) 0.2)\", goals = [",
             ["no goal order for a player with agreeableness 0.2", "quests.toml:6"],
         ),
-        ("some {what}", "some {wat}", ["did you mean `?what`", "quests.toml:29"]),
+        ("some {what}", "some {wat}", ["did you mean `?what`", "quests.toml:33"]),
         ("\"shopping ?what\"", "\"shopping\"", ["passes 0", "quests.toml:25"]),
     ] {
         errand(&[(from, to)]).run("quest check .").expect(31, &phrases);

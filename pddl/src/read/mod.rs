@@ -17,6 +17,8 @@ mod symbols;
 mod trajectory;
 mod typed_list;
 
+pub(crate) use typed_list::is_name;
+
 pub use query::QueryText;
 pub(crate) use sections::FileKind;
 

@@ -10,7 +10,7 @@ pub(super) struct TypedGroup<'n, 's> {
     pub(super) types: Vec<(&'n str, Span)>,
 }
 
-fn is_name(word: &str) -> bool {
+pub(crate) fn is_name(word: &str) -> bool {
     word.starts_with(|first: char| first.is_alphanumeric() || first == '_')
         && !word.contains(|letter: char| letter.is_control() || "\",[]{}".contains(letter))
 }

@@ -50,6 +50,8 @@ pub(super) struct Definitions {
     pub(super) quests: IndexMap<String, Quest>,
     pub(super) operators: IndexMap<String, Operator>,
     pub(super) queries: Vec<Query>,
+    /// The words for some objects.
+    pub(super) names: IndexMap<String, String>,
     pub(super) search: Config,
     pub(super) max_expansions: u64,
 }

@@ -35,6 +35,10 @@ pub(super) struct IndexText {
     #[serde(default)]
     #[schemars(with = "IndexMap<String, String>")]
     texts: IndexMap<Word, Word>,
+    /// The words for objects in those texts. The default is an object's own name.
+    #[serde(default)]
+    #[schemars(with = "IndexMap<String, String>")]
+    names: IndexMap<Word, String>,
     /// Each compound operator's sub-quest and arguments, such as "save-wife ?patient".
     #[serde(default)]
     #[schemars(with = "IndexMap<String, String>")]
@@ -84,6 +88,7 @@ pub(super) struct Contents {
     pub(super) quests: IndexMap<String, Quest>,
     pub(super) operators: IndexMap<String, Operator>,
     pub(super) queries: Vec<Query>,
+    pub(super) names: IndexMap<String, String>,
 }
 
 struct Checker<'a> {
@@ -118,6 +123,14 @@ impl Checker<'_> {
             self.errors.push(self.unknown("action", name.get_ref(), name, self.operators.keys()));
         }
         found
+    }
+
+    fn object(&mut self, name: &Word) -> String {
+        let object = name.get_ref().to_lowercase();
+        if !self.objects.contains(&object) {
+            self.errors.push(self.unknown("object", name.get_ref(), name, self.objects.iter()));
+        }
+        object
     }
 
     fn quest_named(&mut self, name: &str, at: &Word) -> Option<usize> {
@@ -174,13 +187,6 @@ impl Checker<'_> {
         if orders.is_empty() {
             orders.push(Order { condition: None, goals: (0..text.goals.len()).collect() });
         }
-        for object in text
-            .objects
-            .iter()
-            .filter(|object| !self.objects.contains(&object.get_ref().to_lowercase()))
-        {
-            self.errors.push(self.unknown("object", object.get_ref(), object, self.objects.iter()));
-        }
         let goal = |(name, formula): (&String, &Word)| Goal {
             name: name.clone(),
             query: self.query(text.parameters.as_ref(), Some(formula)),
@@ -189,7 +195,7 @@ impl Checker<'_> {
         Quest {
             goals: text.goals.iter().map(goal).collect(),
             operators: text.operators.iter().filter_map(|name| self.operator(name)).collect(),
-            objects: text.objects.iter().map(|object| object.get_ref().to_lowercase()).collect(),
+            objects: text.objects.iter().map(|name| self.object(name)).collect(),
             orders,
             span: name.span(),
         }
@@ -317,9 +323,11 @@ impl IndexText {
                 None => {}
             }
         }
+        let names =
+            self.names.iter().map(|(name, words)| (checker.object(name), words.clone())).collect();
         checker.cycle(&quests);
         let root = checker.quest_named(self.root.get_ref(), &self.root).unwrap_or_default();
         Error::check(checker.errors)?;
-        Ok(Contents { root, quests, operators: checker.operators, queries: checker.queries })
+        Ok(Contents { root, quests, operators: checker.operators, queries: checker.queries, names })
     }
 }

@@ -60,7 +60,8 @@ impl Library {
                 .with_help("write them as conditions of its operators and goals")
                 .into());
         }
-        let Contents { root, quests, operators, queries } = text.resolve(&source, &mut model)?;
+        let Contents { root, quests, operators, queries, names } =
+            text.resolve(&source, &mut model)?;
 
         let at_search = |error: Error| {
             error.diagnostics()[0]
@@ -79,6 +80,7 @@ impl Library {
             quests,
             operators,
             queries,
+            names,
             search,
             max_expansions,
         };

@@ -167,10 +167,24 @@ impl Manager {
         let grounding = &self.world.grounding;
         let operator = &self.library.operators[grounding.operator_of[step.index()]];
         let Some(text) = &operator.text else { return grounding.task.operator_name(step) };
-        let arguments = operator.parameters.iter().zip(grounding.task.operator_arguments(step));
-        arguments.fold(text.clone(), |text, (parameter, object)| {
-            text.replace(&format!("{{{}}}", &parameter[1..]), object)
-        })
+        let objects: Vec<_> = grounding.task.operator_arguments(step).collect();
+        let words_for = |placeholder: &str| {
+            let position = operator.parameters.iter().position(|name| name[1..] == *placeholder)?;
+            let object = *objects.get(position)?;
+            let name =
+                self.world.added.names.get(object).or_else(|| self.library.names.get(object));
+            Some(name.map_or(object, String::as_str))
+        };
+        // In one pass, so that braces in a name stay text.
+        let mut parts = text.split('{');
+        let mut filled = parts.next().unwrap_or_default().to_owned();
+        for part in parts {
+            match part.split_once('}').and_then(|(name, rest)| Some([words_for(name)?, rest])) {
+                Some(pieces) => filled.extend(pieces),
+                None => filled.extend(["{", part]),
+            }
+        }
+        filled
     }
 
     /// The declared mishaps that could happen now, each with the author's words for it.

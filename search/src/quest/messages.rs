@@ -29,7 +29,7 @@ pub enum Input {
     },
 }
 
-/// A change of facts and fluents, by name.
+/// A change of objects, facts and fluents, by name.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
@@ -40,6 +40,12 @@ pub struct Change {
     pub remove: Vec<String>,
     /// The fluents that get a value.
     pub set: IndexMap<String, f64>,
+    /// New objects, each with its type. The facts of the same change may use them.
+    #[serde(skip_serializing_if = "IndexMap::is_empty")]
+    pub objects: IndexMap<String, String>,
+    /// The words for objects, new or old.
+    #[serde(skip_serializing_if = "IndexMap::is_empty")]
+    pub names: IndexMap<String, String>,
 }
 
 /// Why a goal was given up.
@@ -171,12 +177,14 @@ impl fmt::Display for Input {
                 "the player refuses the goal of {}",
                 quest.as_deref().unwrap_or("the quest")
             ),
-            Self::Facts(Change { add, remove, set }) => {
-                let facts = add
-                    .iter()
-                    .map(|fact| format!("+{fact}"))
-                    .chain(remove.iter().map(|fact| format!("-{fact}")));
-                f.write_str(&facts.chain(assignments(set)).collect::<Vec<_>>().join(" "))
+            Self::Facts(Change { add, remove, set, objects, names }) => {
+                let parts: Vec<_> = (objects.iter().map(|(name, ty)| format!("+{name} - {ty}")))
+                    .chain(names.iter().map(|(name, words)| format!("{name} = {words:?}")))
+                    .chain(add.iter().map(|fact| format!("+{fact}")))
+                    .chain(remove.iter().map(|fact| format!("-{fact}")))
+                    .chain(assignments(set))
+                    .collect();
+                f.write_str(&parts.join(" "))
             }
         }
     }

@@ -15,6 +15,10 @@ pub struct Saved {
     format: u32,
     has_ended: bool,
     scores: IndexMap<String, f64>,
+    #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
+    objects: IndexMap<String, String>,
+    #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
+    names: IndexMap<String, String>,
     facts: Vec<String>,
     values: IndexMap<String, f64>,
     quests: Vec<SavedQuest>,
@@ -71,6 +75,8 @@ impl Manager {
             format: Saved::FORMAT,
             has_ended: self.status == Status::Ended,
             scores: self.world.scores.named(),
+            objects: self.world.added.objects.clone(),
+            names: self.world.added.names.clone(),
             facts,
             values,
             quests: self.frames.iter().map(quest).collect(),
@@ -99,7 +105,13 @@ impl Manager {
             .filter(|fact| !kept.contains(fact))
             .collect();
         manager.world.change(
-            &Change { add: saved.facts.clone(), remove, set: saved.values.clone() },
+            &Change {
+                add: saved.facts.clone(),
+                remove,
+                set: saved.values.clone(),
+                objects: saved.objects.clone(),
+                names: saved.names.clone(),
+            },
             &library.definitions,
         )?;
         manager.frames = saved

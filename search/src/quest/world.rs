@@ -35,6 +35,15 @@ pub(super) struct World {
     pub(super) grounding: Arc<Grounding>,
     pub(super) state: State,
     pub(super) scores: Scores,
+    pub(super) added: Arc<Additions>,
+}
+
+/// What the game has brought in, beyond facts and values.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Additions {
+    /// With their types.
+    pub(super) objects: IndexMap<String, String>,
+    pub(super) names: IndexMap<String, String>,
 }
 
 impl Grounding {
@@ -190,7 +199,7 @@ impl World {
     pub(super) fn new(grounding: Arc<Grounding>, scores: Scores) -> Self {
         let mut state = grounding.task.initial_state();
         grounding.write_scores(&scores, &mut state);
-        Self { grounding, state, scores }
+        Self { grounding, state, scores, added: Arc::default() }
     }
 
     pub(super) fn model(&self) -> Model {
@@ -199,7 +208,9 @@ impl World {
 
     /// Makes the change. True if that took a new grounding, with other ids.
     pub(super) fn change(&mut self, change: &Change, library: &Definitions) -> Result<bool, Error> {
+        let grown = self.add_objects(change)?;
         let Grounding { model, task, facts, fluents, .. } = &*self.grounding;
+        let model = grown.as_ref().unwrap_or(model);
         let stated = || {
             change
                 .remove
@@ -207,7 +218,7 @@ impl World {
                 .map(|fact| (fact, false))
                 .chain(change.add.iter().map(|fact| (fact, true)))
         };
-        let (mut literals, mut values, mut is_foreseen) = (Vec::new(), Vec::new(), true);
+        let (mut literals, mut values, mut is_foreseen) = (Vec::new(), Vec::new(), grown.is_none());
         for (text, value) in stated() {
             let (name, constant) = model.fact(text)?;
             literals.extend(facts.get(&name).map(|&fact| Literal::new(fact, value)));
@@ -224,12 +235,33 @@ impl World {
         if is_foreseen {
             task.overwrite(&mut self.state, &literals, &values);
         } else {
-            let mut model = self.model();
+            let mut model = model.restarted(task, self.state.view());
             stated().try_for_each(|(fact, value)| model.set_fact(fact, value))?;
             change.set.iter().try_for_each(|(fluent, &value)| model.set_value(fluent, value))?;
-            *self = Self::new(Arc::new(Grounding::new(model, library, &self.scores)?), self.scores);
+            let grounding = Arc::new(Grounding::new(model, library, &self.scores)?);
+            *self = Self { added: Arc::clone(&self.added), ..Self::new(grounding, self.scores) };
         }
         Ok(!is_foreseen)
+    }
+
+    /// Notes the objects and names of a change, and gives the model with them if it has objects.
+    fn add_objects(&mut self, change: &Change) -> Result<Option<Model>, Error> {
+        let mut grown = None;
+        for (name, ty) in &change.objects {
+            let name =
+                grown.get_or_insert_with(|| self.grounding.model.clone()).add_object(name, ty)?;
+            Arc::make_mut(&mut self.added).objects.insert(name, ty.clone());
+        }
+        let model = grown.as_ref().unwrap_or(&self.grounding.model);
+        for (name, words) in &change.names {
+            let object = name.to_lowercase();
+            if !model.object_names().any(|known| known == object) {
+                let unknown = Diagnostic::error(format!("there is no object `{name}`"));
+                return Err(unknown.suggesting(&object, model.object_names()).into());
+            }
+            Arc::make_mut(&mut self.added).names.insert(object, words.clone());
+        }
+        Ok(grown)
     }
 
     /// Whether a fact holds, by name.

@@ -14,7 +14,7 @@ const HELP: &str = "\
 ACTION          the same, by its name        actions     everything that can be done
 refuse          turn down the present goal   state       every fact that holds
 add FACT        make a fact true             remove FACT make it false
-score NAME N    change a score
+score NAME N    change a score               object NAME TYPE   add an object
 auto            follow the story to its end  save FILE   go on later with --load FILE
 quit";
 
@@ -98,7 +98,7 @@ impl Play {
         };
         events.iter().for_each(|event| prompt.say(event));
         let mut game = Game { session: StorySession::new(manager), prompt };
-        let words = "next actions refuse add remove score state auto save help quit"
+        let words = "next actions refuse add remove object score state auto save help quit"
             .split(' ')
             .map(String::from)
             .collect::<Vec<_>>();
@@ -177,6 +177,12 @@ impl Game {
             ("add" | "remove", _) => {
                 let mut change = Change::default();
                 if word == "add" { &mut change.add } else { &mut change.remove }.push(rest.into());
+                self.send(&Input::Facts(change))?;
+            }
+            ("object", _) => {
+                let (name, ty) = rest.split_once(' ').unwrap_or((rest, "object"));
+                let mut change = Change::default();
+                change.objects.insert(name.into(), ty.trim_start_matches([' ', '-']).into());
                 self.send(&Input::Facts(change))?;
             }
             ("auto", _) => {
