@@ -63,3 +63,15 @@ fn objects_have_the_librarys_names() {
     let played = Scratch::new().run_with_input("quest play zombie --no-scenes", "auto\n");
     played.expect(0, &["Pick up the antidote.", "Go to the house."]);
 }
+
+#[test]
+fn the_pictures_have_arrows_and_conditions() {
+    let scratch = Scratch::new();
+    scratch.run("new quests").expect(0, &[]);
+    scratch.run("quest check . --out pictures").expect(0, &[]);
+    let (hierarchy, story) =
+        (scratch.read("pictures/hierarchy.svg"), scratch.read("pictures/story.svg"));
+    assert_eq!(hierarchy.matches("<polygon").count(), 1);
+    assert!(hierarchy.contains("if (&#60; (agreeableness) 0.2):") && hierarchy.contains(">shop<"));
+    assert!(story.contains("agreeableness &#60; 0.2") && story.contains(">lose-coin<"), "{story}");
+}

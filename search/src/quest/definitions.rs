@@ -15,6 +15,8 @@ pub(super) struct Goal {
 #[derive(Debug)]
 pub(super) struct Order {
     pub(super) condition: Option<usize>,
+    /// The condition as it is written.
+    pub(super) text: Option<String>,
     pub(super) goals: Vec<usize>,
 }
 

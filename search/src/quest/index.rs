@@ -181,11 +181,16 @@ impl Checker<'_> {
             }
             orders.push(Order {
                 condition: order.when.as_ref().map(|when| self.query(None, Some(when))),
+                text: order.when.as_ref().map(|when| when.get_ref().clone()),
                 goals,
             });
         }
         if orders.is_empty() {
-            orders.push(Order { condition: None, goals: (0..text.goals.len()).collect() });
+            orders.push(Order {
+                condition: None,
+                text: None,
+                goals: (0..text.goals.len()).collect(),
+            });
         }
         let goal = |(name, formula): (&String, &Word)| Goal {
             name: name.clone(),

@@ -1,7 +1,7 @@
 //! A library of quests: read once, and shared by every manager that plays it.
 
 use super::Scores;
-use super::definitions::{Definitions, Quest};
+use super::definitions::Definitions;
 use super::index::{Contents, FORMAT, IndexText};
 use super::world::Grounding;
 use crate::planner::Config;
@@ -19,18 +19,6 @@ pub struct Library {
     pub(super) grounding: Arc<Grounding>,
     pub(super) root: usize,
     warnings: Vec<Diagnostic>,
-}
-
-/// A quest's place in the hierarchy.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Outline {
-    /// Its name.
-    pub name: String,
-    /// The names of its goals.
-    pub goals: Vec<String>,
-    /// The positions of its sub-quests in the same list.
-    pub sub_quests: Vec<usize>,
 }
 
 impl Library {
@@ -138,15 +126,5 @@ impl Library {
     /// The slips that were forgiven in the PDDL files.
     pub fn warnings(&self) -> &[Diagnostic] {
         &self.warnings
-    }
-
-    /// Every quest, in the order of the index, and the position of the outermost.
-    pub fn outline(&self) -> (Vec<Outline>, usize) {
-        let outline = |(index, (name, quest)): (usize, (&String, &Quest))| Outline {
-            name: name.clone(),
-            goals: quest.goals.iter().map(|goal| goal.name.clone()).collect(),
-            sub_quests: self.definitions.sub_quests(index).into_iter().collect(),
-        };
-        (self.definitions.quests.iter().enumerate().map(outline).collect(), self.root)
     }
 }

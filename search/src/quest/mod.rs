@@ -19,6 +19,7 @@ mod manager;
 mod messages;
 mod monitor;
 mod orders;
+mod outline;
 mod planes;
 mod planning;
 mod reading;
@@ -35,8 +36,9 @@ pub use actions::{ActionKind, LegalAction};
 pub use findings::{
     CheckOptions, CheckReport, Coverage, DeadEnd, Detour, JointRegions, Outcome, Story,
 };
-pub use library::{Library, Outline};
+pub use library::Library;
 pub use messages::{Abandonment, Change, Event, Input, Objective, Status};
 pub use monitor::Manager;
+pub use outline::{GoalOrder, Opener, Outline};
 pub use saved::Saved;
 pub use scores::Scores;

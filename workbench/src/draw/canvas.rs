@@ -67,6 +67,19 @@ impl Canvas {
         (x, y)
     }
 
+    /// A line with a solid head at its end, where it must run level.
+    pub fn pointer(&mut self, points: &[Point], pen: Pen<'_>) {
+        let [.., before, (x, y)] = *points else { return };
+        let back = x + 8.0_f64.copysign(before.0 - x);
+        self.line(points.iter().copied(), pen);
+        self.body += &format!(
+            r#"<polygon points="{x:.1},{y:.1} {back:.1},{:.1} {back:.1},{:.1}" fill="{}"/>"#,
+            y - 4.0,
+            y + 4.0,
+            pen.colour
+        );
+    }
+
     pub fn rectangle(&mut self, (x, y): Point, (width, height): Point, fill: &str, radius: f64) {
         self.body += &format!(
             r#"<rect x="{x:.1}" y="{y:.1}" width="{width:.1}" height="{height:.1}" rx="{radius}" fill="{fill}"/>"#

@@ -2,6 +2,7 @@
 
 pub mod canvas;
 pub mod chart;
+mod diagram;
 mod map;
 mod quests;
 
