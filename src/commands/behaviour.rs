@@ -95,6 +95,9 @@ pub(crate) struct Labelled {
     /// The passes over the samples
     #[arg(long, value_name = "N", default_value_t = Training::default().epochs, value_parser = value_parser!(u32).range(1..=100_000))]
     epochs: u32,
+    /// The units of the hidden layer
+    #[arg(long, value_name = "N", default_value_t = Training::default().hidden, value_parser = value_parser!(u16).range(1..=i64::from(Training::MAX_HIDDEN)))]
+    hidden: u16,
     /// The seed of all random choices
     #[arg(long, value_name = "N", default_value_t = 1)]
     seed: u64,
@@ -115,6 +118,7 @@ impl Labelled {
         }
         let mut training = Training::default();
         training.epochs = self.epochs;
+        training.hidden = self.hidden;
         Ok((dataset, training, Seed::new(self.seed)))
     }
 }

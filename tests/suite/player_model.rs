@@ -187,3 +187,15 @@ fn a_users_log_goes_through_training_prediction_and_serve_alike() {
     let last_window = replies[2]["windows"].as_array().unwrap().last().unwrap();
     assert_eq!(replies[2]["scores"]["current-agreeableness"], last_window[3]);
 }
+
+#[test]
+fn the_hidden_layer_has_the_size_that_is_asked_for() {
+    let scratch = Scratch::new();
+    scratch.run("behaviour simulate --players 2 --seconds 30 --out .").expect(0, &[]);
+    scratch.run("behaviour train log.csv labels.csv --hidden 3 --out model.json").expect(0, &[]);
+    let model: serde_json::Value = serde_json::from_str(&scratch.read("model.json")).unwrap();
+    let weights = |layer: &str| model["network"][layer].as_array().unwrap().len();
+    assert_eq!((weights("hidden"), weights("output")), (33 * 3, 4 * 5));
+    scratch.run("behaviour predict log.csv --model model.json").expect(0, &[]);
+    scratch.run("run behaviour-model --set training.hidden=0").expect(31, &["training.hidden"]);
+}

@@ -216,6 +216,7 @@ impl Experiment for BehaviourManifest {
             return Err(BadSetting("players", wanted));
         }
         within("training.epochs", self.training.epochs, 1..=100_000)?;
+        within("training.hidden", self.training.hidden, 1..=Training::MAX_HIDDEN)?;
         within("training.rate", self.training.rate, 0.0..=10.0)?;
         self.windows.iter().try_for_each(|&seconds| within("windows", seconds, 0.1..=1e6))?;
         self.closed_loop

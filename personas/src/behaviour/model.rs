@@ -23,11 +23,18 @@ pub struct Training {
     pub epochs: u32,
     /// The first learning rate. It falls evenly to 0.
     pub rate: f64,
+    /// The units of the hidden layer. The paper has 64.
+    pub hidden: u16,
+}
+
+impl Training {
+    /// The most hidden units that commands and manifests take.
+    pub const MAX_HIDDEN: u16 = 4096;
 }
 
 impl Default for Training {
     fn default() -> Self {
-        Self { epochs: 30, rate: 0.01 }
+        Self { epochs: 30, rate: 0.01, hidden: 64 }
     }
 }
 
@@ -79,7 +86,7 @@ impl BehaviourModel {
         let (scaling, generator) = (Scaling::fit(samples), &mut seed.generator());
         let mut scaled: Vec<_> =
             samples.iter().map(|(features, labels)| (scaling.apply(features), labels)).collect();
-        let mut network = Network::new(generator);
+        let mut network = Network::new(training.hidden.max(1).into(), generator);
         for epoch in 0..training.epochs {
             let rate =
                 training.rate * f64::from(training.epochs - epoch) / f64::from(training.epochs);
@@ -93,9 +100,11 @@ impl BehaviourModel {
     pub fn read(source: &Source) -> Result<Self, Error> {
         let model: Self = source.parse_json(FORMAT)?;
         if !model.network.is_whole() {
-            return Err(Diagnostic::error("the network does not have 32, 64 and 5 units")
-                .in_file(source.name())
-                .into());
+            return Err(Diagnostic::error(
+                "the weights do not make a network of 32 inputs, one hidden layer and 5 outputs",
+            )
+            .in_file(source.name())
+            .into());
         }
         Ok(model)
     }

@@ -1,4 +1,4 @@
-//! A 32-64-5 network of symmetric sigmoids, trained one sample at a time.
+//! A network of symmetric sigmoids with one hidden layer, trained one sample at a time.
 
 use super::Features;
 use questlab_search::Generator;
@@ -6,7 +6,6 @@ use rand::RngExt;
 use serde::{Deserialize, Serialize};
 
 const INPUTS: usize = 32;
-const HIDDEN: usize = 64;
 const OUTPUTS: usize = 5;
 
 /// Each layer has one row of weights for each of its inputs, and then one of biases.
@@ -20,49 +19,62 @@ fn with_bias(inputs: &[f64]) -> impl Iterator<Item = f64> {
     inputs.iter().copied().chain([1.0])
 }
 
-fn layer<const N: usize>(weights: &[f64], inputs: &[f64]) -> [f64; N] {
-    let mut sums = [0.0; N];
-    for (row, input) in weights.as_chunks::<N>().0.iter().zip(with_bias(inputs)) {
-        sums.iter_mut().zip(row).for_each(|(sum, weight)| *sum += weight * input);
+fn layer(weights: &[f64], inputs: &[f64], units: &mut [f64]) {
+    for (row, input) in weights.chunks_exact(units.len()).zip(with_bias(inputs)) {
+        units.iter_mut().zip(row).for_each(|(sum, weight)| *sum += weight * input);
     }
-    sums.map(libm::tanh)
+    units.iter_mut().for_each(|unit| *unit = libm::tanh(*unit));
 }
 
-fn descend<const N: usize>(weights: &mut [f64], inputs: &[f64], deltas: &[f64; N], rate: f64) {
-    for (row, input) in weights.as_chunks_mut::<N>().0.iter_mut().zip(with_bias(inputs)) {
+fn descend(weights: &mut [f64], inputs: &[f64], deltas: &[f64], rate: f64) {
+    for (row, input) in weights.chunks_exact_mut(deltas.len()).zip(with_bias(inputs)) {
         row.iter_mut().zip(deltas).for_each(|(weight, delta)| *weight -= rate * input * delta);
     }
 }
 
 impl Network {
-    pub(super) fn new(generator: &mut Generator) -> Self {
+    pub(super) fn new(hidden: usize, generator: &mut Generator) -> Self {
         let mut weights = |count| (0..count).map(|_| generator.random_range(-0.1..0.1)).collect();
-        Self { hidden: weights((INPUTS + 1) * HIDDEN), output: weights((HIDDEN + 1) * OUTPUTS) }
+        Self { hidden: weights((INPUTS + 1) * hidden), output: weights((hidden + 1) * OUTPUTS) }
+    }
+
+    fn hidden_units(&self) -> usize {
+        self.hidden.len() / (INPUTS + 1)
     }
 
     pub(super) fn is_whole(&self) -> bool {
-        self.hidden.len() == (INPUTS + 1) * HIDDEN && self.output.len() == (HIDDEN + 1) * OUTPUTS
+        let units = self.hidden_units();
+        units > 0
+            && self.hidden.len() == (INPUTS + 1) * units
+            && self.output.len() == (units + 1) * OUTPUTS
+    }
+
+    /// The hidden units and the outputs.
+    fn activations(&self, inputs: &Features) -> (Vec<f64>, [f64; OUTPUTS]) {
+        let mut hidden = vec![0.0; self.hidden_units()];
+        let mut outputs = [0.0; OUTPUTS];
+        layer(&self.hidden, inputs, &mut hidden);
+        layer(&self.output, &hidden, &mut outputs);
+        (hidden, outputs)
     }
 
     pub(super) fn predict(&self, inputs: &Features) -> [f64; OUTPUTS] {
-        layer(&self.output, &layer::<HIDDEN>(&self.hidden, inputs))
+        self.activations(inputs).1
     }
 
     /// One step down the gradient of half the squared error.
     pub(super) fn learn(&mut self, inputs: &Features, targets: &[f64; OUTPUTS], rate: f64) {
-        let hidden = layer::<HIDDEN>(&self.hidden, inputs);
-        let outputs = layer::<OUTPUTS>(&self.output, &hidden);
+        let (hidden, outputs) = self.activations(inputs);
         let output_deltas: [f64; OUTPUTS] = std::array::from_fn(|at| {
             (outputs[at] - targets[at]) * (1.0 - outputs[at] * outputs[at])
         });
-        let hidden_deltas: [f64; HIDDEN] = std::array::from_fn(|at| {
-            let blame: f64 = self.output[at * OUTPUTS..]
-                .iter()
-                .zip(&output_deltas)
-                .map(|(weight, delta)| weight * delta)
-                .sum();
-            blame * (1.0 - hidden[at] * hidden[at])
-        });
+        let delta = |(unit, weights): (&f64, &[f64])| {
+            let blame: f64 =
+                weights.iter().zip(&output_deltas).map(|(weight, delta)| weight * delta).sum();
+            blame * (1.0 - unit * unit)
+        };
+        let hidden_deltas: Vec<_> =
+            hidden.iter().zip(self.output.chunks_exact(OUTPUTS)).map(delta).collect();
         descend(&mut self.output, &hidden, &output_deltas, rate);
         descend(&mut self.hidden, inputs, &hidden_deltas, rate);
     }
@@ -75,7 +87,7 @@ mod tests {
     #[test]
     fn every_weight_moves_by_its_numerical_gradient() {
         let generator = &mut questlab_search::Seed::new(1).generator();
-        let (network, targets) = (Network::new(generator), [0.9, -0.5, 0.1, 0.0, -1.0]);
+        let (network, targets) = (Network::new(7, generator), [0.9, -0.5, 0.1, 0.0, -1.0]);
         let inputs = std::array::from_fn(|_| generator.random_range(-2.0..2.0));
         let mut stepped = network.clone();
         stepped.learn(&inputs, &targets, 1.0);
