@@ -199,3 +199,23 @@ fn the_hidden_layer_has_the_size_that_is_asked_for() {
     scratch.run("behaviour predict log.csv --model model.json").expect(0, &[]);
     scratch.run("run behaviour-model --set training.hidden=0").expect(31, &["training.hidden"]);
 }
+
+#[test]
+fn a_hit_need_not_kill_so_no_two_features_are_always_the_same() {
+    let scratch = Scratch::new();
+    scratch.run("behaviour simulate --players 10 --seconds 200 --out .").expect(0, &[]);
+    let found = scratch.run("behaviour features log.csv --json").json();
+    let feature = |number: usize| -> Vec<_> {
+        found["windows"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|window| &window["features"][number])
+            .collect()
+    };
+    for first in 0..32 {
+        for second in 0..first {
+            assert_ne!(feature(first), feature(second), "F{} and F{}", second + 1, first + 1);
+        }
+    }
+}

@@ -15,6 +15,8 @@ const LIFETIME_TICKS: u32 = 40;
 const MARKER_DISTANCE: i32 = 12;
 const BITE: f64 = 4.0;
 const SHOT: f64 = 4.0;
+/// A hit kills at no distance, and wounds more often with each step of range. Two wounds kill.
+const WOUND_CHANCE_PER_STEP: f64 = 0.12;
 const KIT: f64 = 40.0;
 
 pub(super) type Cell = [i32; 2];
@@ -35,6 +37,7 @@ pub(super) struct Thing {
     pub(super) cell: Cell,
     born: u32,
     is_in_view: bool,
+    is_wounded: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -160,10 +163,15 @@ impl Game {
             self.clip -= SHOT;
             self.note(EventKind::Shoot, "", None);
             if error.abs() < 1.0 {
-                let range = Some(distance(self.hero, self.things.remove(at).cell).into());
-                [EventKind::Hit, EventKind::Kill]
-                    .into_iter()
-                    .for_each(|event| self.note(event, id, range));
+                let range = f64::from(distance(self.hero, self.things[at].cell));
+                self.note(EventKind::Hit, id, Some(range));
+                let is_glancing = self.generator.random::<f64>() < WOUND_CHANCE_PER_STEP * range;
+                if is_glancing && !self.things[at].is_wounded {
+                    self.things[at].is_wounded = true;
+                } else {
+                    self.things.remove(at);
+                    self.note(EventKind::Kill, id, Some(range));
+                }
             }
         }
         EventKind::Stand
@@ -204,6 +212,7 @@ impl Game {
                 cell,
                 born: self.ticks,
                 is_in_view: false,
+                is_wounded: false,
             });
         }
         for mut thing in std::mem::take(&mut self.things) {
