@@ -1,5 +1,7 @@
-use crate::cli::{Exit, Output};
-use questlab::experiments::players::{ComparisonReport, OrdersReport, TraitsReport};
+use crate::cli::{Exit, Output, write_new_files};
+use questlab::experiments::players::{
+    ComparisonReport, DiversityReport, OrdersReport, TraitsReport,
+};
 use questlab::pddl::{Error, Source};
 use questlab::personas::personality::Scenes;
 use questlab::search::Seed;
@@ -21,6 +23,18 @@ pub(crate) enum Profile {
         first: PathBuf,
         /// Another
         second: PathBuf,
+    },
+    /// Measure how much the players differ
+    #[command(after_help = "Example:\n  questlab profile diversity answers.csv --out charts")]
+    Diversity {
+        /// A table of answers
+        answers: PathBuf,
+        /// Draw least-varied.svg and most-varied.svg in this folder
+        #[arg(long, value_name = "DIR")]
+        out: Option<PathBuf>,
+        /// Replace charts that are already there
+        #[arg(long, requires = "out")]
+        force: bool,
     },
     /// Propose goal orders from how players rate a quest's outcomes
     #[command(after_help = "Example:\n  questlab profile orders answers.csv ratings.csv")]
@@ -44,6 +58,15 @@ impl Profile {
             Self::Bfi { answers } => output.report(&TraitsReport::read(&Source::read(answers)?)?),
             Self::Compare { first, second } => output
                 .report(&ComparisonReport::read([&Source::read(first)?, &Source::read(second)?])?),
+            Self::Diversity { answers, out, force } => {
+                let report = DiversityReport::read(&Source::read(answers)?)?;
+                if let Some(folder) = out {
+                    let [least, most] = report.charts();
+                    let files = [("least-varied.svg", least), ("most-varied.svg", most)];
+                    write_new_files(&folder, &files, force)?;
+                }
+                output.report(&report)
+            }
             Self::Orders { answers, ratings, seed } => {
                 let ratings = Source::read(ratings)?;
                 output.report(&OrdersReport::read(

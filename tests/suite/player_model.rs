@@ -219,3 +219,20 @@ fn a_hit_need_not_kill_so_no_two_features_are_always_the_same() {
         }
     }
 }
+
+#[test]
+fn diversity_has_the_values_of_its_definitions() {
+    // Only the answer to question 10 differs, so openness is 0.25, 0.5 and 0.75, and the rest 0.5.
+    let rows: String =
+        [1, 3, 5].map(|answer| format!("p{answer},3,3,3,3,3,3,3,3,3,{answer}\n")).concat();
+    let scratch =
+        Scratch::with(&[("a", &format!("player,q1,q2,q3,q4,q5,q6,q7,q8,q9,q10\n{rows}"))]);
+    let found = scratch.run("profile diversity a --json --out charts").expect(0, &[]).json();
+    assert_eq!(
+        found["traits"]["openness"],
+        json!({ "mean": 0.5, "deviation": 0.25, "variation": 0.5 })
+    );
+    let distances = ["least_distance", "greatest_distance"].map(|key| found[key].as_f64().unwrap());
+    assert_eq!(distances, [0.25_f64, 0.5].map(|gap| (gap * gap / 5.0).sqrt()));
+    assert!(scratch.read("charts/most-varied.svg").contains("openness: V = 50%"));
+}

@@ -91,6 +91,12 @@ impl<'a> Axis<'a> {
     pub fn counting(label: &'a str, last: usize) -> Self {
         Self { ticks: (last + 1).clamp(2, 10), ..Self::linear(label, 0.0..last.max(1) as f64) }
     }
+
+    /// With room for a bar at each whole number from 1.
+    pub fn bars(label: &'a str, count: usize) -> Self {
+        let last = count as f64;
+        Self { last: Some(last), ticks: 15, ..Self::linear(label, 0.4..last + 0.6) }
+    }
 }
 
 impl Series {
@@ -180,9 +186,7 @@ pub fn stacked_bars(x: &str, y: &str, layers: &[(String, usize, Vec<f64>)]) -> S
     // Each layer is drawn over the taller ones.
     let mut series: Vec<_> = layers.iter().map(series).collect();
     series.reverse();
-    let count = tops.len() as f64;
-    let x = Axis { last: Some(count), ticks: 15, ..Axis::linear(x, 0.4..count + 0.6) };
-    plot(x, Axis::linear(y, 0.0..1.05 * span(&series).end), &series)
+    plot(Axis::bars(x, tops.len()), Axis::linear(y, 0.0..1.05 * span(&series).end), &series)
 }
 
 #[cfg(test)]
