@@ -38,6 +38,9 @@ use crate::model::{GroundAtom, Name, ObjectId};
 use crate::print::list;
 use std::sync::Arc;
 
+/// A part with so few operators is mostly solved before tables for them could be built.
+const MOST_SCANNED: usize = 128;
+
 /// A planning task or game world, ready to search. It is immutable and shared between threads.
 #[derive(Clone, Debug)]
 pub struct Task {
@@ -199,7 +202,11 @@ impl Task {
             goal: goal.clone(),
             queries: Vec::new(),
             unvalued: Arc::default(),
-            successors: Default::default(),
+            successors: if operators.len() <= MOST_SCANNED {
+                Successors::Scan.into()
+            } else {
+                Default::default()
+            },
         }
     }
 

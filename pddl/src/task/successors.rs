@@ -30,6 +30,8 @@ pub(crate) struct SuccessorTree {
 
 #[derive(Clone, Debug)]
 pub(crate) enum Successors {
+    /// Each operator is tested, which takes no preparation.
+    Scan,
     Small(Sieve),
     Large(SuccessorTree),
 }

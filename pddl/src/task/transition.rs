@@ -13,6 +13,11 @@ impl Task {
             None => Successors::Large(SuccessorTree::new(&self.operators, &rarity_ranks(self))),
         };
         match self.successors.get_or_init(build) {
+            Successors::Scan => {
+                out.clear();
+                let all = (0..self.operators.len()).map(OpId::new);
+                out.extend(all.filter(|&op| self.operator(op).is_applicable(state)));
+            }
             Successors::Small(sieve) => sieve.applicable(&self.operators, state, out),
             Successors::Large(tree) => tree.applicable(&self.operators, state, out),
         }
