@@ -156,18 +156,21 @@ impl Explorer<'_> {
 
     fn moves(&self, now: &Situation) -> Vec<Move> {
         let manager = &now.manager;
-        let spent = now.mishaps + u32::from(now.has_refused);
+        let has_strayed = now.deviations > 0;
+        let spent = now.mishaps + u32::from(now.has_refused) + u32::from(has_strayed);
+        // A refusal, or leaving the plan, takes the place of a mishap. Either is tried even with none.
+        let has_room = spent < self.bounds.mishaps.max(1);
         let mut moves = Vec::from_iter(manager.next_step().map(Move::Step));
         if spent < self.bounds.mishaps {
             moves.extend(manager.open_mishaps().map(Move::Mishap));
         }
-        if !now.has_refused && spent < self.bounds.mishaps.max(1) {
+        if !now.has_refused && has_room {
             let sub_quests = manager.frames.iter().enumerate().skip(1);
             let untouched = sub_quests.filter(|(_, frame)| !frame.is_under_way);
             moves
                 .extend(untouched.map(|(depth, frame)| Move::Refuse { depth, quest: frame.quest }));
         }
-        if now.deviations < self.bounds.deviations {
+        if now.deviations < self.bounds.deviations && (has_strayed || has_room) {
             moves.extend(manager.deviations().into_iter().map(Move::Deviation));
         }
         moves

@@ -16,6 +16,7 @@ mod index;
 mod keeping;
 mod library;
 mod manager;
+mod memo;
 mod messages;
 mod monitor;
 mod orders;

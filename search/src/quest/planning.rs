@@ -3,6 +3,7 @@
 use super::Abandonment;
 use super::definitions::Definitions;
 use super::frame::Frame;
+use super::memo::{Memo, Question};
 use super::relevance::useful_steps;
 use super::world::Grounding;
 use crate::planner::{Limits, Outcome, solve};
@@ -15,18 +16,39 @@ pub(super) type Attempt = Result<Vec<OpId>, Abandonment>;
 pub(super) struct Planner<'m> {
     library: &'m Definitions,
     grounding: &'m Grounding,
+    memo: Option<&'m Memo>,
     steps: Vec<OpId>,
 }
 
 impl<'m> Planner<'m> {
-    pub(super) fn new(library: &'m Definitions, grounding: &'m Grounding, frame: &Frame) -> Self {
+    pub(super) fn new(
+        library: &'m Definitions,
+        grounding: &'m Grounding,
+        memo: Option<&'m Memo>,
+        frame: &Frame,
+    ) -> Self {
         let mut steps = grounding.steps_of(library, frame.quest, &frame.arguments);
         steps
             .retain(|step| frame.barred.iter().all(|name| grounding.steps.get(name) != Some(step)));
-        Self { library, grounding, steps }
+        Self { library, grounding, memo, steps }
     }
 
     pub(super) fn plan(&self, start: &State, goal: &Condition) -> Result<Attempt, Error> {
+        let ask = |memo| {
+            Some((memo, Question::new(&self.grounding.task, &self.steps, start.view(), goal)?))
+        };
+        let Some((memo, question)) = self.memo.and_then(ask) else {
+            return self.search(start, goal);
+        };
+        if let Some(known) = memo.get(&question) {
+            return Ok(known);
+        }
+        let attempt = self.search(start, goal)?;
+        memo.keep(question, attempt.clone());
+        Ok(attempt)
+    }
+
+    fn search(&self, start: &State, goal: &Condition) -> Result<Attempt, Error> {
         let whole = &self.grounding.task;
         let steps = useful_steps(whole, &self.steps, goal);
         let mut limits = Limits::default();

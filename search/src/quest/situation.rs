@@ -46,7 +46,10 @@ impl Situation {
     pub(super) fn before_start(library: &Library) -> Self {
         let scores = Scores::default();
         Self {
-            manager: Manager::before_start(library, scores),
+            manager: Manager {
+                memo: Some(Default::default()),
+                ..Manager::before_start(library, scores)
+            },
             trail: Trail { parent: None, scores, read: 0, made: Move::Wait, chapter: 0 },
             settled: 0,
             mishaps: 0,

@@ -117,6 +117,7 @@ impl Manager {
         Self {
             frames: vec![frame],
             is_rehearsal: true,
+            memo: self.memo.clone(),
             ..Self::in_world(&self.library, self.world.clone())
         }
     }
