@@ -2,6 +2,7 @@
 
 use crate::diagnose::Need;
 use crate::model::{Effect, Formula, Model, ObjectId, Query, SymbolId, Term};
+use crate::uses::Uses;
 use crate::validate::Situation;
 use std::collections::HashSet;
 
@@ -50,6 +51,15 @@ impl Folder<'_> {
 }
 
 impl Model {
+    /// Makes constants of just the objects that its formulas name.
+    pub(crate) fn mark_constants(&mut self) -> Uses {
+        let uses = self.uses(&[]);
+        for (index, object) in self.objects.values_mut().enumerate() {
+            object.is_constant = uses.objects.contains(&ObjectId::new(index));
+        }
+        uses
+    }
+
     /// The domain and problem text of a task with only these actions and objects. Its goal is
     /// `goal` with these arguments. Objects that its formulas name are kept.
     pub fn excerpt(
@@ -87,10 +97,7 @@ impl Model {
             .chain(&mut part.goal)
             .for_each(|formula| folder.formula(formula));
 
-        let uses = part.uses(&[]);
-        for (index, object) in part.objects.values_mut().enumerate() {
-            object.is_constant = uses.objects.contains(&ObjectId::new(index));
-        }
+        let uses = part.mark_constants();
         let is_kept = |object: ObjectId| {
             uses.objects.contains(&object) || has_object(self.object_name(object))
         };

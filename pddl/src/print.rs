@@ -21,7 +21,11 @@ pub(crate) fn list<T: AsRef<str>>(head: &str, items: impl IntoIterator<Item = T>
 }
 
 /// Writes a list with one item a line.
-fn block(indent: usize, head: &str, items: impl IntoIterator<Item = impl Display>) -> String {
+pub(crate) fn block(
+    indent: usize,
+    head: &str,
+    items: impl IntoIterator<Item = impl Display>,
+) -> String {
     let lines: String = items.into_iter().map(|item| format!("\n{:indent$}{item}", "")).collect();
     format!("({head}{lines})")
 }
@@ -52,8 +56,13 @@ impl Constraint {
 impl Model {
     /// The domain as PDDL text.
     pub fn domain_pddl(&self) -> String {
+        self.domain_text(self.requirements_in_use(), Vec::new())
+    }
+
+    /// With further sections before the actions.
+    pub(crate) fn domain_text(&self, requirements: Vec<&str>, further: Vec<String>) -> String {
         let signatures = |(name, signature)| self.signature_text(name, signature);
-        let mut sections = vec![list(":requirements", self.requirements_in_use())];
+        let mut sections = vec![list(":requirements", requirements)];
         sections.extend(section(":types", self.typed_all(&self.types())));
         sections.extend(section(":constants", self.object_lines(|_, is_constant| is_constant)));
         sections.push(block(4, ":predicates", self.predicates.iter().map(signatures)));
@@ -63,6 +72,7 @@ impl Model {
             let head = list(&rule.head.name, self.typed_all(&rule.head.parameters));
             sections.push(block(4, &format!(":derived {head}"), [rule.body]));
         }
+        sections.extend(further);
         for (action, original) in self.actions().into_iter().zip(&self.actions) {
             let mut lifter = Lifter::new(self);
             lifter.declare(&original.parameters);
@@ -92,11 +102,21 @@ impl Model {
     }
 
     pub(crate) fn problem_pddl_with(&self, is_kept: impl Fn(ObjectId) -> bool) -> String {
+        self.problem_text(is_kept, None)
+    }
+
+    /// With a further section before the initial state.
+    pub(crate) fn problem_text(
+        &self,
+        is_kept: impl Fn(ObjectId) -> bool,
+        further: Option<String>,
+    ) -> String {
         let mut sections = vec![list(":domain", [&self.domain_name])];
         sections.extend(section(
             ":objects",
             self.object_lines(|id, is_constant| !is_constant && is_kept(id)),
         ));
+        sections.extend(further);
         sections.push(block(4, ":init", self.initial_lines()));
         sections.push(format!("(:goal {})", block(4, "and", self.goal())));
         let required = self
@@ -206,7 +226,7 @@ impl Model {
         if self.types.len() > 1 { one.to_string() } else { one.name.clone() }
     }
 
-    fn typed_all(&self, list: &[Typed]) -> Vec<String> {
+    pub(crate) fn typed_all(&self, list: &[Typed]) -> Vec<String> {
         list.iter().map(|one| self.typed(one)).collect()
     }
 

@@ -11,18 +11,18 @@ use std::fmt::Display;
 /// Collects the parts of a domain and its problem, in any order.
 #[derive(Clone, Debug, Default)]
 pub struct ModelBuilder {
-    domain: String,
-    problem: String,
-    types: Vec<Typed>,
-    constants: Vec<Typed>,
+    pub(super) domain: String,
+    pub(super) problem: String,
+    pub(super) types: Vec<Typed>,
+    pub(super) constants: Vec<Typed>,
     objects: Vec<Typed>,
-    predicates: Vec<Declaration>,
-    functions: Vec<Declaration>,
-    rules: Vec<Rule>,
-    actions: Vec<Action>,
-    facts: Vec<Atom>,
-    values: Vec<(Atom, f64)>,
-    goal: Vec<Formula>,
+    pub(super) predicates: Vec<Declaration>,
+    pub(super) functions: Vec<Declaration>,
+    pub(super) rules: Vec<Rule>,
+    pub(super) actions: Vec<Action>,
+    pub(super) facts: Vec<Atom>,
+    pub(super) values: Vec<(Atom, f64)>,
+    pub(super) goal: Vec<Formula>,
     metric: Option<(&'static str, Expression)>,
 }
 

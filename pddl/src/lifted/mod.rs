@@ -20,6 +20,9 @@
 //! ```
 
 mod builder;
+#[doc(hidden)]
+#[allow(missing_docs)]
+pub mod hddl;
 mod syntax;
 mod text;
 mod view;

@@ -1,6 +1,6 @@
 //! A library as plain planning tasks, for other planners.
 
-use super::{Input, Library, Manager, Scores};
+use super::{Library, Manager, Scores, Status};
 use questlab_pddl::Error;
 use std::collections::HashSet;
 
@@ -11,6 +11,22 @@ impl Manager {
     /// The domain and problem text of the innermost quest's goal, from the world as it stands.
     pub fn export(&self) -> Option<[String; 2]> {
         self.export_at(self.frames.len() - 1, false)
+    }
+
+    /// Does as the manager says, with a look before each step. Gives the goal that ends the story.
+    pub(super) fn follow_story(
+        &mut self,
+        mut look: impl FnMut(&Self),
+    ) -> Result<Option<usize>, Error> {
+        for _ in 0..MAX_STEPS {
+            if self.next_step().is_none() {
+                break;
+            }
+            look(self);
+            self.follow_plan()?;
+            self.take_events();
+        }
+        Ok(self.frames[0].goal.filter(|_| self.status == Status::Ended))
     }
 
     fn export_at(&self, depth: usize, is_flat: bool) -> Option<[String; 2]> {
@@ -51,19 +67,15 @@ impl Library {
 
     /// Each quest that opens when this player follows the story, as the task that it is then.
     pub fn opened_quests(&self, scores: Scores) -> Result<Vec<(String, [String; 2])>, Error> {
-        let (mut manager, mut tasks) = (Manager::start(self, scores)?.0, Vec::new());
-        for _ in 0..MAX_STEPS {
-            let Some(objective) = manager.objective() else { break };
-            for (depth, name) in objective
-                .quests
-                .into_iter()
-                .enumerate()
-                .filter(|&(depth, _)| !manager.frames[depth].is_under_way)
-            {
-                tasks.extend(manager.export_at(depth, false).map(|texts| (name, texts)));
+        let mut tasks = Vec::new();
+        Manager::start(self, scores)?.0.follow_story(|manager| {
+            for (depth, frame) in manager.frames.iter().enumerate() {
+                if !frame.is_under_way {
+                    let name = self.definitions.quests.keys()[frame.quest].clone();
+                    tasks.extend(manager.export_at(depth, false).map(|texts| (name, texts)));
+                }
             }
-            manager.handle(&Input::Event { action: objective.action })?;
-        }
+        })?;
         Ok(tasks)
     }
 }

@@ -12,6 +12,7 @@ mod explorer;
 mod export;
 mod findings;
 mod frame;
+mod hddl;
 mod index;
 mod keeping;
 mod library;

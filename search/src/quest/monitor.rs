@@ -124,14 +124,15 @@ impl Manager {
         tidy(steps.iter().map(|&step| task.operator(step).least_cost()).sum())
     }
 
-    fn order_of(&self, frame: &Frame) -> usize {
-        let orders = &self.library.quests[frame.quest].orders;
+    pub(super) fn order_for(&self, quest: usize) -> usize {
+        let orders = &self.library.quests[quest].orders;
         self.world.grounding.order_in(orders, self.world.state.view()).unwrap_or(orders.len() - 1)
     }
 
     /// The innermost quest's goal, or one that it would prefer, if that holds now.
     fn goal_reached(&self) -> Option<usize> {
-        let frame = self.frames.last().filter(|frame| frame.order == self.order_of(frame))?;
+        let frame =
+            self.frames.last().filter(|frame| frame.order == self.order_for(frame.quest))?;
         let (quest, pursued) = (
             &self.library.quests[frame.quest],
             frame.goal.filter(|goal| !frame.refused.contains(goal))?,
@@ -156,7 +157,7 @@ impl Manager {
         };
         if frame.broken.is_some() {
             return frame.broken.clone();
-        } else if frame.order != self.order_of(frame) {
+        } else if frame.order != self.order_for(frame.quest) {
             return Some("the player's scores call for another goal order".into());
         }
         for &step in frame.plan.iter().skip(first) {
@@ -241,7 +242,7 @@ impl Manager {
         cause: Option<String>,
     ) -> Result<bool, Error> {
         let frame = &self.frames[depth];
-        let order = self.order_of(frame);
+        let order = self.order_for(frame.quest);
         let (name, quest) =
             self.library.quests.get_index(frame.quest).expect("a quest of this library");
         let planner = self.planner(depth);

@@ -1,21 +1,32 @@
 use super::{LibraryChoice, StartingScores};
-use crate::cli::{Exit, Output, write_new_files};
+use crate::cli::{Exit, Output, files_written, write_new_files};
 use questlab::pddl::{Diagnostic, Error};
-use questlab::search::quest::Scores;
+use questlab::search::quest::{Library, Scores};
 use questlab::workbench::story_tasks;
 use serde_json::json;
 use std::path::PathBuf;
 
-/// Write the story as one flat task, and each quest that it opens as a task of its own
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Format {
+    /// The story as one flat task, and each quest that it opens as a task of its own
+    Pddl,
+    /// The library as one hierarchical task
+    Hddl,
+}
+
+/// Write a library as tasks for other planners, for one player
 #[derive(clap::Args)]
 #[command(
-    after_help = "Example:\n  questlab quest export zombie --out tasks && questlab run planners --set tasks=tasks"
+    after_help = "Examples:\n  questlab quest export zombie --out tasks && questlab run planners --set tasks=tasks\n  questlab quest export zombie --format hddl --score agreeableness=0.2 --out htn"
 )]
 pub(crate) struct Export {
     #[command(flatten)]
     library: LibraryChoice,
     #[command(flatten)]
     scores: StartingScores,
+    /// The language
+    #[arg(long, value_enum, default_value_t = Format::Pddl)]
+    format: Format,
     /// The folder to write
     #[arg(long, value_name = "DIR", default_value = "exported")]
     out: PathBuf,
@@ -27,7 +38,20 @@ pub(crate) struct Export {
 impl Export {
     pub(crate) fn run(self, output: Output) -> Result<Exit, Error> {
         let library = self.library.open()?;
-        let tasks = story_tasks(&library, self.scores.over(Scores::default())?)?;
+        let scores = self.scores.over(Scores::default())?;
+        match self.format {
+            Format::Pddl => self.write_pddl(&library, scores, output),
+            Format::Hddl => {
+                let [domain, problem] = library.hddl(scores)?;
+                let files = [("domain.hddl", domain), ("problem.hddl", problem)];
+                let (json, text) = files_written(write_new_files(&self.out, &files, self.force)?);
+                Ok(output.finish(Exit::Success, &json, text))
+            }
+        }
+    }
+
+    fn write_pddl(&self, library: &Library, scores: Scores, output: Output) -> Result<Exit, Error> {
+        let tasks = story_tasks(library, scores)?;
         let count = tasks.len() - 1;
         let files: Vec<_> = tasks
             .into_iter()
