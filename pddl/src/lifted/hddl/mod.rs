@@ -1,6 +1,9 @@
 //! Writes a model with a totally ordered hierarchy as HDDL, in as plain a part of the language as it can.
 
+mod amounts;
 mod names;
+mod numbers;
+mod rewrite;
 
 pub use names::{Names, fresh_variable};
 
@@ -8,6 +11,7 @@ use super::{Action, Atom, Declaration, Effect, Formula, Lifter, ModelBuilder, Ty
 use crate::diagnostic::Error;
 use crate::model::{Model, Query, TOTAL_COST};
 use crate::print::block;
+use std::collections::HashSet;
 
 #[derive(Clone, Debug)]
 pub struct Method {
@@ -74,8 +78,34 @@ impl HierarchyBuilder {
         self.world.action(action);
     }
 
+    fn drop_what_cannot_apply(&mut self) {
+        let is_possible =
+            |precondition: &[Formula]| !precondition.contains(&Formula::Or(Vec::new()));
+        self.world.actions.retain(|action| is_possible(&action.precondition));
+        self.methods.retain(|method| is_possible(&method.precondition));
+        loop {
+            let actions = self.world.actions.iter().map(|action| &action.head.name);
+            let doable: HashSet<_> = actions
+                .chain(self.methods.iter().map(|method| &method.task.name))
+                .cloned()
+                .collect();
+            let before = self.methods.len();
+            self.tasks.retain(|task| doable.contains(&task.name));
+            self.methods
+                .retain(|method| method.subtasks.iter().all(|call| doable.contains(&call.name)));
+            if self.methods.len() == before {
+                return;
+            }
+        }
+    }
+
     /// The domain and the problem.
-    pub fn write(self) -> Result<[String; 2], Error> {
+    pub fn write(mut self) -> Result<[String; 2], Error> {
+        self.decide_constants();
+        self.drop_what_cannot_apply();
+        if let Some(plain) = self.without_numbers() {
+            self = plain;
+        }
         // As actions, the methods are checked, and count towards the requirements and the constants.
         let mut world = self.world.clone();
         for Method { head, precondition, .. } in &self.methods {
