@@ -1,8 +1,8 @@
 //! Quest libraries: bundled, in a folder, or generated.
 
-mod generator;
+mod errands;
 
-pub use generator::Hierarchy;
+pub use errands::Hierarchy;
 
 use crate::folder::Folder;
 use questlab_pddl::{Disk, Error, Files};
