@@ -1,4 +1,4 @@
-//! Seeded hierarchies of errands, for benchmarks.
+//! Seeded hierarchies of errands, which test how far a library can grow. They are no test of a planner.
 //!
 //! Each errand has a corridor that leads off one hub. The hero fetches an item from its end, and
 //! works on it at the hub. Further objects are side rooms and things that nobody needs.

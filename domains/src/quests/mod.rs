@@ -1,8 +1,10 @@
 //! Quest libraries: bundled, in a folder, or generated.
 
 mod errands;
+mod families;
 
 pub use errands::Hierarchy;
+pub use families::Family;
 
 use crate::folder::Folder;
 use questlab_pddl::{Disk, Error, Files};

@@ -1,0 +1,78 @@
+//! A generated library, before it is text.
+
+use questlab_pddl::lifted::{Atom, Formula, Typed};
+use questlab_search::Generator;
+use rand::RngExt;
+
+pub(super) struct Draft {
+    pub(super) domain: String,
+    /// It ends within the table of the root, `main`, before its goal.
+    pub(super) index: String,
+    objects: Vec<Typed>,
+    facts: Vec<Atom>,
+    goal: Vec<Formula>,
+}
+
+impl Draft {
+    pub(super) fn new(domain: &str, index: &str) -> Self {
+        Self {
+            domain: domain.into(),
+            index: index.into(),
+            objects: Vec::new(),
+            facts: Vec::new(),
+            goal: Vec::new(),
+        }
+    }
+
+    pub(super) fn object(&mut self, name: String, ty: &str) -> String {
+        self.objects.push(Typed::new(&name, ty));
+        name
+    }
+
+    /// So many objects, named by their type and a number.
+    pub(super) fn objects(&mut self, ty: &str, count: usize) -> Vec<String> {
+        (1..=count).map(|number| self.object(format!("{ty}{number}"), ty)).collect()
+    }
+
+    pub(super) fn fact<const N: usize>(&mut self, predicate: &str, arguments: [&str; N]) {
+        self.facts.push(Atom::new(predicate, arguments));
+    }
+
+    pub(super) fn goal(&mut self, predicate: &str, object: &str) {
+        self.goal.push(Formula::Atom(Atom::new(predicate, [object])));
+    }
+
+    pub(super) fn link(&mut self, one: &str, other: &str) {
+        self.fact("path", [one, other]);
+        self.fact("path", [other, one]);
+    }
+
+    /// Links each place to an earlier one, and gives the position of that for all but the first.
+    pub(super) fn link_as_tree(
+        &mut self,
+        places: &[String],
+        generator: &mut Generator,
+    ) -> Vec<usize> {
+        let parents: Vec<_> =
+            (1..places.len()).map(|place| generator.random_range(..place)).collect();
+        for (place, &parent) in places[1..].iter().zip(&parents) {
+            self.link(&places[parent], place);
+        }
+        parents
+    }
+
+    pub(super) fn files(self, name: &str, search: &str) -> [(&'static str, String); 3] {
+        let objects: String = self.objects.iter().map(|object| format!("\n    {object}")).collect();
+        let facts: String = self.facts.iter().map(|fact| format!("\n    {fact}")).collect();
+        let world = format!(
+            "(define (problem {name})\n  (:domain {name})\n  (:objects{objects})\n  (:init{facts})\n  (:goal (and)))\n"
+        );
+        let [search, goal] =
+            [search.to_owned(), Formula::And(self.goal).to_string()].map(toml::Value::from);
+        let index = format!(
+            "format = 1\nroot = \"main\"\nsearch = {search}\n{}goals.done = {goal}\n",
+            self.index
+        );
+        [("quests.toml", index), ("domain.pddl", self.domain), ("world.pddl", world)]
+    }
+}
