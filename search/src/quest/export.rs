@@ -1,6 +1,7 @@
 //! A library as plain planning tasks, for other planners.
 
-use super::{Library, Manager, Scores, Status};
+use super::frame::Frame;
+use super::{Abandonment, Event, Library, Manager, Scores, Status};
 use questlab_pddl::Error;
 use std::collections::HashSet;
 
@@ -10,7 +11,7 @@ const MAX_STEPS: usize = 1_000_000;
 impl Manager {
     /// The domain and problem text of the innermost quest's goal, from the world as it stands.
     pub fn export(&self) -> Option<[String; 2]> {
-        self.export_at(self.frames.len() - 1, false)
+        self.export_at(self.frames.len() - 1)
     }
 
     /// Does as the manager says, with a look before each step. Gives the goal that ends the story.
@@ -29,8 +30,28 @@ impl Manager {
         Ok(self.frames[0].goal.filter(|_| self.status == Status::Ended))
     }
 
-    fn export_at(&self, depth: usize, is_flat: bool) -> Option<[String; 2]> {
-        let (library, frame) = (&self.library, &self.frames[depth]);
+    fn export_at(&self, depth: usize) -> Option<[String; 2]> {
+        let frame = &self.frames[depth];
+        Some(self.excerpt(frame, frame.goal?, false))
+    }
+
+    /// The goal that the story starts towards. If a search ran out of budget, it may be one without a plan.
+    pub(super) fn first_goal(&self, events: &[Event]) -> Option<usize> {
+        let is_unproved = |event: &Event| {
+            matches!(event, Event::Abandoned { reason: Abandonment::OverBudget, .. })
+        };
+        self.frames[0]
+            .goal
+            .or_else(|| events.iter().any(is_unproved).then(|| self.preferred_goal()))
+    }
+
+    fn preferred_goal(&self) -> usize {
+        let root = self.frames[0].quest;
+        self.library.quests[root].orders[self.order_for(root)].goals[0]
+    }
+
+    fn excerpt(&self, frame: &Frame, goal: usize, is_flat: bool) -> [String; 2] {
+        let library = &self.library;
         let quest = &library.quests[frame.quest];
         let planned: HashSet<_> = library
             .quests
@@ -50,19 +71,27 @@ impl Manager {
                 || quest.objects.contains(name)
                 || frame.arguments.iter().any(|argument| argument == name)
         };
-        Some(self.world.model().excerpt(
+        self.world.model().excerpt(
             has_action,
             has_object,
-            &library.queries[quest.goals[frame.goal?].query],
+            &library.queries[quest.goals[goal].query],
             &frame.arguments,
-        ))
+        )
     }
 }
 
 impl Library {
     /// The outermost quest's goal for this player as one task, with only the primitive operators.
     pub fn flat(&self, scores: Scores) -> Result<Option<[String; 2]>, Error> {
-        Ok(Manager::start(self, scores)?.0.export_at(0, true))
+        let (manager, events) = Manager::start(self, scores)?;
+        Ok(manager.first_goal(&events).map(|goal| manager.excerpt(&manager.frames[0], goal, true)))
+    }
+
+    /// The same for the goal that this player prefers, whether or not it has a plan.
+    #[doc(hidden)]
+    pub fn preferred_flat(&self, scores: Scores) -> [String; 2] {
+        let manager = Manager::before_start(self, scores);
+        manager.excerpt(&manager.frames[0], manager.preferred_goal(), true)
     }
 
     /// Each quest that opens when this player follows the story, as the task that it is then.
@@ -72,7 +101,7 @@ impl Library {
             for (depth, frame) in manager.frames.iter().enumerate() {
                 if !frame.is_under_way {
                     let name = self.definitions.quests.keys()[frame.quest].clone();
-                    tasks.extend(manager.export_at(depth, false).map(|texts| (name, texts)));
+                    tasks.extend(manager.export_at(depth).map(|texts| (name, texts)));
                 }
             }
         })?;

@@ -114,12 +114,12 @@ impl Library {
     /// The domain and problem text of one HDDL task. Its plans are the stories in which this player
     /// gets the ending that the manager gives them, or one that they would prefer.
     pub fn hddl(&self, scores: Scores) -> Result<[String; 2], Error> {
-        let manager = &Manager::start(self, scores)?.0;
+        let (manager, events) = &Manager::start(self, scores)?;
         let library = &*self.definitions;
         let goals_of =
             |quest: usize| &library.quests[quest].orders[manager.order_for(quest)].goals[..];
-        let first = manager.frames[0]
-            .goal
+        let first = manager
+            .first_goal(events)
             .ok_or_else(|| Diagnostic::error("for this player the story starts in a dead end"))?;
         let last = manager.clone().follow_story(|_| {})?.unwrap_or(first);
         let rank =
