@@ -2,7 +2,7 @@
 
 use super::frame::Frame;
 use super::world::World;
-use super::{Abandonment, Event, Input, Library, Manager, Objective, Scores, Status};
+use super::{Abandonment, Event, Input, Library, Manager, Objective, Scores, Status, Stopwatch};
 use questlab_pddl::{Diagnostic, Error, Model, OpId, PlanText, Source};
 use std::sync::Arc;
 
@@ -13,6 +13,20 @@ impl Manager {
         manager.settle()?;
         let events = manager.take_events();
         Ok((manager, events))
+    }
+
+    /// The same, with every search under a stopwatch.
+    #[doc(hidden)]
+    pub fn start_timed(
+        library: &Library,
+        scores: Scores,
+        stopwatch: Arc<Stopwatch>,
+    ) -> Result<Self, Error> {
+        let mut manager = Self::before_start(library, scores);
+        manager.aids.stopwatch = Some(stopwatch);
+        manager.settle()?;
+        manager.take_events();
+        Ok(manager)
     }
 
     pub(super) fn before_start(library: &Library, scores: Scores) -> Self {

@@ -30,6 +30,7 @@ mod relevance;
 mod saved;
 mod scores;
 mod situation;
+mod stopwatch;
 mod timing;
 mod undoing;
 mod world;
@@ -44,3 +45,5 @@ pub use monitor::Manager;
 pub use outline::{GoalOrder, Opener, Outline};
 pub use saved::Saved;
 pub use scores::Scores;
+#[doc(hidden)]
+pub use stopwatch::Stopwatch;

@@ -6,8 +6,7 @@
 use super::definitions::{Compound, Definitions};
 use super::frame::{Frame, Promise};
 use super::keeping::Keeper;
-use super::memo::Memo;
-use super::planning::Planner;
+use super::planning::{Aids, Planner};
 use super::timing::Asides;
 use super::world::World;
 use super::{Abandonment, Event, Status};
@@ -30,8 +29,7 @@ pub struct Manager {
     pub(super) events: Vec<Event>,
     pub(super) asides: Asides,
     pub(super) is_rehearsal: bool,
-    /// Only a check has one, since its world is never grounded again.
-    pub(super) memo: Option<Arc<Memo>>,
+    pub(super) aids: Aids,
 }
 
 impl Manager {
@@ -45,7 +43,7 @@ impl Manager {
             events: Vec::new(),
             asides: Asides::default(),
             is_rehearsal: false,
-            memo: None,
+            aids: Aids::default(),
         }
     }
 
@@ -101,12 +99,7 @@ impl Manager {
     }
 
     pub(super) fn planner(&self, depth: usize) -> Planner<'_> {
-        Planner::new(
-            &self.library,
-            &self.world.grounding,
-            self.memo.as_deref(),
-            &self.frames[depth],
-        )
+        Planner::new(&self.library, &self.world.grounding, &self.aids, &self.frames[depth])
     }
 
     /// One of a frame's goals. `None` if it can never hold.

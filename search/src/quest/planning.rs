@@ -5,18 +5,30 @@ use super::definitions::Definitions;
 use super::frame::Frame;
 use super::memo::{Memo, Question};
 use super::relevance::useful_steps;
+use super::stopwatch::Stopwatch;
 use super::world::Grounding;
 use crate::planner::{Limits, Outcome, solve};
 use questlab_pddl::task::Condition;
 use questlab_pddl::{Error, OpId, State};
+use std::sync::Arc;
+use std::time::Instant;
 
 /// A plan, or why there is none.
 pub(super) type Attempt = Result<Vec<OpId>, Abandonment>;
 
+/// What a manager's searches share, outside a game.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Aids {
+    /// Only a check has one, since its world is never grounded again.
+    pub(super) memo: Option<Arc<Memo>>,
+    pub(super) stopwatch: Option<Arc<Stopwatch>>,
+}
+
 pub(super) struct Planner<'m> {
     library: &'m Definitions,
     grounding: &'m Grounding,
-    memo: Option<&'m Memo>,
+    aids: &'m Aids,
+    quest: usize,
     steps: Vec<OpId>,
 }
 
@@ -24,20 +36,20 @@ impl<'m> Planner<'m> {
     pub(super) fn new(
         library: &'m Definitions,
         grounding: &'m Grounding,
-        memo: Option<&'m Memo>,
+        aids: &'m Aids,
         frame: &Frame,
     ) -> Self {
         let mut steps = grounding.steps_of(library, frame.quest, &frame.arguments);
         steps
             .retain(|step| frame.barred.iter().all(|name| grounding.steps.get(name) != Some(step)));
-        Self { library, grounding, memo, steps }
+        Self { library, grounding, aids, quest: frame.quest, steps }
     }
 
     pub(super) fn plan(&self, start: &State, goal: &Condition) -> Result<Attempt, Error> {
         let ask = |memo| {
             Some((memo, Question::new(&self.grounding.task, &self.steps, start.view(), goal)?))
         };
-        let Some((memo, question)) = self.memo.and_then(ask) else {
+        let Some((memo, question)) = self.aids.memo.as_deref().and_then(ask) else {
             return self.search(start, goal);
         };
         if let Some(known) = memo.get(&question) {
@@ -49,10 +61,26 @@ impl<'m> Planner<'m> {
     }
 
     fn search(&self, start: &State, goal: &Condition) -> Result<Attempt, Error> {
+        let Some(stopwatch) = &self.aids.stopwatch else {
+            return self.search_until(None, start, goal);
+        };
+        let begun = Instant::now();
+        let attempt = self.search_until(Some(stopwatch.deadline), start, goal);
+        stopwatch.add(&self.library.quests.keys()[self.quest], begun.elapsed());
+        attempt
+    }
+
+    fn search_until(
+        &self,
+        deadline: Option<Instant>,
+        start: &State,
+        goal: &Condition,
+    ) -> Result<Attempt, Error> {
         let whole = &self.grounding.task;
         let steps = useful_steps(whole, &self.steps, goal);
         let mut limits = Limits::default();
         limits.max_expansions = Some(self.library.max_expansions);
+        limits.deadline = deadline;
         let task = whole.part(&steps, start.view(), goal);
         Ok(match solve(&task, &self.library.search, &limits)?.outcome {
             Outcome::Solved(plan) => {

@@ -45,11 +45,10 @@ pub(super) struct Situation {
 impl Situation {
     pub(super) fn before_start(library: &Library) -> Self {
         let scores = Scores::default();
+        let mut manager = Manager::before_start(library, scores);
+        manager.aids.memo = Some(Default::default());
         Self {
-            manager: Manager {
-                memo: Some(Default::default()),
-                ..Manager::before_start(library, scores)
-            },
+            manager,
             trail: Trail { parent: None, scores, read: 0, made: Move::Wait, chapter: 0 },
             settled: 0,
             mishaps: 0,

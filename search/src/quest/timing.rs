@@ -117,7 +117,7 @@ impl Manager {
         Self {
             frames: vec![frame],
             is_rehearsal: true,
-            memo: self.memo.clone(),
+            aids: self.aids.clone(),
             ..Self::in_world(&self.library, self.world.clone())
         }
     }
