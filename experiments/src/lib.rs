@@ -21,6 +21,7 @@ mod runner;
 mod snapshot;
 pub mod stats;
 pub mod traces;
+mod winner;
 mod worlds;
 
 pub use experiment::Progress;

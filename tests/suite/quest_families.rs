@@ -93,3 +93,39 @@ fn a_task_that_is_beyond_the_managers_budget_is_still_exported() {
     scratch.run("plan tasks/flat/domain.pddl tasks/flat/problem.pddl").expect(0, &["(pay "]);
     scratch.run("quest export . --format hddl --out tasks").expect(0, &["problem.hddl"]);
 }
+
+#[test]
+fn the_scaling_report_splits_the_hierarchys_time_under_both_searches() {
+    let scratch = Scratch::new();
+    let summary =
+        scratch.run("run quest-scaling --json --set larger=[] --out run").expect(0, &[]).json();
+    for trial in [&summary, &summary["other_searches"][0]] {
+        let timing = &trial["quests"][0];
+        let parts = timing["seconds_by_quest"].as_object().unwrap();
+        assert_eq!(Vec::from_iter(parts.keys()), ["main", "room"]);
+        let searching: f64 = parts.values().map(|seconds| seconds.as_f64().unwrap()).sum();
+        assert!(
+            searching < timing["hierarchical_seconds"].as_f64().unwrap()
+                && timing["story_ends"] == true
+        );
+    }
+    assert!(scratch.read("run/report.html").contains("reading, grounding and the rest"));
+    scratch.run("run quest-scaling --set quests=[{family='lock',size=1}]").expect(31, &["`locks`"]);
+}
+
+#[test]
+fn a_manifest_of_errands_still_gives_its_sizes() {
+    let manifest = "format = 1\nkind = 'quest-scaling'
+        quests = [{ depth = 1, branching = 3, objects = 20, operators = 8, plan_length = 17 }]";
+    let scratch = Scratch::with(&[("old.toml", manifest)]);
+    let timing = &scratch.run("run old.toml --json --out run").expect(0, &[]).json()["quests"][0];
+    assert_eq!(["objects", "operators", "plan_length"].map(|key| &timing[key]), [20, 8, 17]);
+    scratch.run("quest export run/libraries/quest-1 --out tasks").expect(0, &["4 quests"]);
+    let best =
+        scratch.run("plan tasks/flat/domain.pddl tasks/flat/problem.pddl --preset optimal --json");
+    assert_eq!(best.json()["cost"], 17);
+    assert_eq!(
+        scratch.run("run planners --set tasks=tasks --json").json()["planners"][0]["solved"],
+        5
+    );
+}

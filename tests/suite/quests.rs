@@ -280,34 +280,6 @@ fn a_save_with_an_unforeseen_fact_restores() {
 }
 
 #[test]
-fn generated_quests_have_the_sizes_of_table_5_and_their_exports_agree() {
-    let scratch = Scratch::new();
-    let summary =
-        scratch.run("run quest-scaling --json --set larger=[] --out run").expect(0, &[]).json();
-    for (index, sizes) in
-        [[12, 4, 9], [16, 6, 10], [20, 8, 17], [22, 9, 25], [36, 15, 32]].into_iter().enumerate()
-    {
-        assert_eq!(
-            json!(
-                ["objects", "operators", "plan_length"].map(|key| &summary["quests"][index][key])
-            ),
-            json!(sizes)
-        );
-    }
-    scratch.run("quest export run/libraries/quest-3 --out tasks").expect(0, &["4 quests"]);
-    assert_eq!(
-        scratch
-            .run("plan tasks/flat/domain.pddl tasks/flat/problem.pddl --preset optimal --json")
-            .json()["cost"],
-        17
-    );
-    assert_eq!(
-        scratch.run("run planners --set tasks=tasks --json").json()["planners"][0]["solved"],
-        5
-    );
-}
-
-#[test]
 fn a_refusal_moves_to_the_next_goal() {
     let library = quests::open("zombie").unwrap();
     let mut manager = Manager::start(&library, Scores::default()).unwrap().0;
