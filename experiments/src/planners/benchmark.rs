@@ -2,7 +2,7 @@
 
 use super::patterns::MEASURED;
 use super::settings::PlannersManifest;
-use super::tasks::BenchmarkTask;
+use super::task::BenchmarkTask;
 use super::verdict::{Outcome, Status};
 use indexmap::IndexMap;
 use questlab_workbench::table::{Table, name_of, plain};

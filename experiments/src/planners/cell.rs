@@ -2,7 +2,7 @@
 
 use super::planner::{PLACEHOLDERS, Planner};
 use super::settings::PlannersManifest;
-use super::tasks::{BenchmarkTask, Files};
+use super::task::{BenchmarkTask, Files, Form};
 use super::verdict::Outcome;
 use crate::experiment::shelf::Piece;
 use crate::snapshot::{Snapshot, key};
@@ -134,12 +134,17 @@ impl PlannersManifest {
         task: &BenchmarkTask,
         inputs: &Snapshot,
     ) -> Result<Piece<Outcome>, Error> {
+        if !planner.reads(task) {
+            return Ok(Piece { result: Outcome::of_other_form(), files: Vec::new() });
+        }
         let scratch = tempfile::tempdir().map_err(failure("make a scratch folder"))?;
         let folder = scratch.path();
         let [domain, problem] = match &task.files {
             Files::Disk(files) => files.clone(),
             Files::Composed(texts) => {
-                let files = ["domain.pddl", "problem.pddl"].map(|name| folder.join(name));
+                let language = if task.form == Form::Hddl { "hddl" } else { "pddl" };
+                let files =
+                    ["domain", "problem"].map(|name| folder.join(name).with_extension(language));
                 for (path, text) in files.iter().zip(texts) {
                     write_atomically(path, text)?;
                 }

@@ -6,12 +6,14 @@ use super::patterns::Patterns;
 use super::planner::Planner;
 use super::references::References;
 use super::settings::PlannersManifest;
-use super::tasks::{self, BenchmarkTask};
+use super::task::BenchmarkTask;
+use super::{libraries, tasks};
 use crate::experiment::shelf::SHELF;
 use crate::experiment::{Job, Progress};
 use crate::snapshot::Snapshot;
 use questlab_pddl::{Diagnostic, Error};
 use questlab_search::in_order;
+use questlab_search::quest::Scores;
 use rayon::prelude::*;
 
 /// The cells to fill, task by task.
@@ -27,12 +29,29 @@ impl<'m> Grid<'m> {
     pub(super) fn new(settings: &'m PlannersManifest, files: &Snapshot) -> Result<Self, Error> {
         let keyed =
             |planner: &Planner| Ok((planner.clone(), settings.planner_key(planner, files)?));
+        let entrants = settings.entrants();
+        let mut found = tasks::find(files, &settings.tasks)?;
+        let player = Scores::default().with(&settings.scores)?;
+        for (name, library) in &found.libraries {
+            let is_wanted = |form| entrants.iter().any(|planner| planner.reads_libraries_as(form));
+            found.tasks.extend(libraries::tasks_of(name, library, player, is_wanted)?);
+        }
         Ok(Self {
             settings,
-            planners: settings.entrants().iter().map(keyed).collect::<Result<_, Error>>()?,
-            tasks: tasks::find(files, &settings.tasks)?,
+            planners: entrants.iter().map(keyed).collect::<Result<_, Error>>()?,
+            tasks: found.tasks,
             patterns: Patterns::new(&settings.patterns).map_err(|bad| Diagnostic::error(bad.1))?,
         })
+    }
+
+    pub(super) fn key(
+        &self,
+        planner: usize,
+        task: &BenchmarkTask,
+        files: &Snapshot,
+    ) -> Result<String, Error> {
+        let (planner, key) = &self.planners[planner];
+        self.settings.cell_key(if planner.reads(task) { key } else { "another form" }, task, files)
     }
 
     pub(super) fn cell(
@@ -41,8 +60,8 @@ impl<'m> Grid<'m> {
         task: &BenchmarkTask,
         job: &Job<'_>,
     ) -> Result<Cell, Error> {
-        let (planner, planner_key) = &self.planners[planner];
-        let key = self.settings.cell_key(planner_key, task, job.files())?;
+        let key = self.key(planner, task, job.files())?;
+        let planner = &self.planners[planner].0;
         let piece = job.shelve(&key, || self.settings.run_cell(planner, task, job.files()))?;
         let log = piece.files.iter().find(|(name, _)| name == LOG).map_or("", |(_, log)| log);
         Ok(Cell {

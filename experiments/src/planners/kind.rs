@@ -6,7 +6,8 @@ use super::planner::Planner;
 use super::references::References;
 use super::scores::Score;
 use super::settings::{NAME, PlannersManifest};
-use super::tasks::{self, BenchmarkTask};
+use super::task::BenchmarkTask;
+use super::tasks;
 use crate::experiment::{
     BadSetting, Experiment, FORMAT, Headline, Input, Job, Kind, Progress, Results, anchor,
     each_once, pretty_json, to_table, within,
@@ -14,6 +15,7 @@ use crate::experiment::{
 use crate::snapshot::Snapshot;
 use crate::worlds::anchor_space;
 use questlab_pddl::{Diagnostic, Error};
+use questlab_search::quest::Scores;
 use serde_json::json;
 use std::path::{Path, PathBuf};
 
@@ -65,6 +67,9 @@ impl Experiment for PlannersManifest {
             return Err(BadSetting("memory_limit", "be a size such as 500M or 4G".into()));
         }
         each_once("tasks", &self.tasks)?;
+        Scores::default()
+            .with(&self.scores)
+            .map_err(|fault| BadSetting("scores", format!("be valid: {}", fault.message())))?;
         self.planners
             .iter()
             .find_map(Planner::fault)
@@ -122,6 +127,7 @@ impl Experiment for PlannersManifest {
             "kind": NAME,
             "tasks": benchmark.rows.len(),
             "planners": scores,
+            "hierarchies": benchmark.totals(),
             "cells": benchmark.cells().map(cell).collect::<Vec<_>>(),
         });
         let (report, mut files) = benchmark.report(&scores);
@@ -135,8 +141,8 @@ impl Experiment for PlannersManifest {
         let pairs = grid
             .tasks
             .iter()
-            .flat_map(|task| grid.planners.iter().map(move |(_, key)| (key, task)));
-        pairs.map(|(planner, task)| self.cell_key(planner, task, files)).collect()
+            .flat_map(|task| (0..grid.planners.len()).map(move |planner| (planner, task)));
+        pairs.map(|(planner, task)| grid.key(planner, task, files)).collect()
     }
 
     fn run_part(&self, position: usize, job: &Job<'_>) -> Result<(), Error> {

@@ -9,13 +9,16 @@ mod cell;
 mod figures;
 mod grid;
 mod kind;
+mod libraries;
 mod patterns;
 mod planner;
 mod references;
 mod report;
 mod scores;
 mod settings;
+mod task;
 mod tasks;
+mod totals;
 mod verdict;
 
 pub(crate) use kind::KIND;

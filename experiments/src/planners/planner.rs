@@ -1,5 +1,6 @@
 //! One planner of a benchmark: its command, its variants, and the programs that it depends on.
 
+use super::task::{BenchmarkTask, Form};
 use indexmap::IndexMap;
 use questlab_search::planner::Preset;
 use serde::{Deserialize, Serialize};
@@ -23,6 +24,9 @@ pub(super) struct Planner {
     pub(super) flags: Vec<String>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub(super) command: Vec<String>,
+    /// The forms that it is given. By default, a `command` gets no library as HDDL.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(super) reads: Vec<Form>,
     /// Whether it promises cheapest plans. Ours say so themselves.
     pub(super) optimal: Option<bool>,
     /// Further files whose change makes its results stale.
@@ -89,6 +93,18 @@ impl Planner {
 
     pub(super) fn label(&self) -> String {
         if self.name.is_empty() { self.preset_name() } else { self.name.clone() }
+    }
+
+    pub(super) fn reads_libraries_as(&self, form: Form) -> bool {
+        if self.reads.is_empty() {
+            self.command.is_empty() || form != Form::Hddl
+        } else {
+            self.reads.contains(&form)
+        }
+    }
+
+    pub(super) fn reads(&self, task: &BenchmarkTask) -> bool {
+        self.reads.is_empty() && task.library.is_none() || self.reads_libraries_as(task.form)
     }
 
     fn with(&self, key: &str, value: &str) -> Self {

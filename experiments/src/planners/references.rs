@@ -1,6 +1,7 @@
 //! The best known costs of tasks, from tables with `problem` and `cost` columns.
 
-use super::tasks::{BenchmarkTask, Files, listed_path};
+use super::task::{BenchmarkTask, Files};
+use super::tasks::listed_path;
 use crate::snapshot::Snapshot;
 use questlab_pddl::{Error, Files as _};
 use questlab_workbench::table::read_rows;

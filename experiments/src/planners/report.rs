@@ -2,6 +2,7 @@
 
 use super::benchmark::{Benchmark, Cell};
 use super::scores::{SLOW_SECONDS, Score};
+use super::totals;
 use super::verdict::Status;
 use crate::report::{Block, Report, Section, Svg};
 use indexmap::IndexMap;
@@ -122,7 +123,11 @@ impl Benchmark<'_> {
     }
 
     fn failures(&self, exhibits: &mut Exhibits) -> Vec<Block> {
-        let failed = || self.cells().filter(|(_, _, cell)| !cell.is_solved());
+        let failed = || {
+            self.cells().filter(|(_, _, cell)| {
+                !matches!(cell.outcome.status, Status::Solved | Status::OtherForm)
+            })
+        };
         let mut causes = self.with_planners(&["cause"]);
         for status in failed().map(|(_, _, cell)| cell.outcome.status).collect::<BTreeSet<_>>() {
             let count = |planner: usize| {
@@ -197,6 +202,12 @@ impl Benchmark<'_> {
         let coverage = exhibits.table("coverage", "Tasks solved, by domain", self.coverage(scores));
         let mut sections =
             vec![Section::main("Scores", overview), Section::main("Coverage", vec![coverage])];
+        let totals = self.totals();
+        if !totals.is_empty() {
+            let caption = "CPU seconds for each library. Its quests count if their story ends, and their sum keeps the time limit";
+            let table = exhibits.table("hierarchies", caption, totals::table(&totals));
+            sections.push(Section::main("Hierarchies against flat tasks", vec![table]));
+        }
         let failures = self.failures(&mut exhibits);
         sections.extend((!failures.is_empty()).then(|| Section::main("Failures", failures)));
         sections.push(Section::detail("Plots", self.figures(&mut exhibits)));

@@ -27,6 +27,9 @@ pub(crate) struct PlannersManifest {
     #[serde(deserialize_with = "one_or_many")]
     #[schemars(extend("type" = ["array", "string"]))]
     pub(super) tasks: Vec<String>,
+    /// The player for whom quest libraries become tasks.
+    #[serde(skip_serializing_if = "IndexMap::is_empty")]
+    pub(super) scores: IndexMap<String, f64>,
     /// Tables with `problem` and `cost` columns: the best known costs, for the quality score.
     #[serde(deserialize_with = "one_or_many", skip_serializing_if = "Vec::is_empty")]
     #[schemars(extend("type" = ["array", "string"]))]
@@ -78,6 +81,7 @@ impl Default for PlannersManifest {
             jobs: 1,
             program: None,
             tasks: Vec::new(),
+            scores: IndexMap::new(),
             reference_costs: Vec::new(),
             patterns: IndexMap::new(),
             plots: Vec::new(),

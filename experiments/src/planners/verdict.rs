@@ -20,6 +20,8 @@ pub(super) enum Status {
     OutOfTime,
     OutOfMemory,
     Crashed,
+    /// The planner does not read this form, and was not run.
+    OtherForm,
 }
 
 /// What the supervisor measured.
@@ -104,6 +106,17 @@ fn last_words(log: &str) -> String {
 }
 
 impl Outcome {
+    pub(super) fn of_other_form() -> Self {
+        let status = Status::OtherForm;
+        Self {
+            status,
+            cost: None,
+            is_cost_decisive: true,
+            usage: Usage::default(),
+            note: String::new(),
+        }
+    }
+
     /// `plans` are in the order that they were written.
     pub(super) fn judge(
         usage: Usage,

@@ -94,6 +94,12 @@ impl Library {
         manager.excerpt(&manager.frames[0], manager.preferred_goal(), true)
     }
 
+    /// Whether this player reaches an ending by doing as the manager says.
+    #[doc(hidden)]
+    pub fn story_ends(&self, scores: Scores) -> Result<bool, Error> {
+        Ok(Manager::start(self, scores)?.0.follow_story(|_| {})?.is_some())
+    }
+
     /// Each quest that opens when this player follows the story, as the task that it is then.
     pub fn opened_quests(&self, scores: Scores) -> Result<Vec<(String, [String; 2])>, Error> {
         let mut tasks = Vec::new();

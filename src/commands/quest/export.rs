@@ -1,5 +1,5 @@
 use super::{LibraryChoice, StartingScores};
-use crate::cli::{Exit, Output, files_written, write_new_files};
+use crate::cli::{Exit, Output, files_written, note, write_new_files};
 use questlab::pddl::{Diagnostic, Error};
 use questlab::search::quest::{Library, Scores};
 use questlab::workbench::story_tasks;
@@ -43,6 +43,12 @@ impl Export {
             Format::Pddl => self.write_pddl(&library, scores, output),
             Format::Hddl => {
                 let [domain, problem] = library.hddl(scores)?;
+                if domain.contains(":numeric-fluents") {
+                    let kept = Diagnostic::warning(
+                        "the export keeps numbers, which few HDDL planners take",
+                    );
+                    note(kept.with_help("they are left out if they have at most 200 values together, and change outside `when` and `forall`"));
+                }
                 let files = [("domain.hddl", domain), ("problem.hddl", problem)];
                 let (json, text) = files_written(write_new_files(&self.out, &files, self.force)?);
                 Ok(output.finish(Exit::Success, &json, text))
