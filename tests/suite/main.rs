@@ -30,6 +30,7 @@ mod planner;
 mod player_model;
 mod playtest;
 mod quest_checks;
+mod quest_exports;
 mod quest_families;
 mod quest_games;
 mod quest_plans;
