@@ -19,9 +19,9 @@ const GRACE: Duration = Duration::from_millis(100);
     after_help = "Examples:\n  questlab check domain.pddl problem.pddl --personas personas.toml\n  questlab check my-space"
 )]
 pub(crate) struct Check {
-    /// A PDDL domain, or a space: its folder, a file of it, or a bundled name
+    /// A PDDL or HDDL domain, or a space: its folder, a file of it, or a bundled name
     domain: PathBuf,
-    /// The PDDL problem file
+    /// The problem file
     problem: Option<PathBuf>,
     /// Check this persona file too
     #[arg(long, value_name = "FILE")]

@@ -311,3 +311,35 @@ fn a_benchmark_validates_the_decomposition_too() {
         ["solved", "invalid"]
     );
 }
+
+#[test]
+fn check_lints_a_hierarchy_and_looks_for_its_plan() {
+    castle()
+        .run("check d p --strict")
+        .expect(0, &["Warnings: 0. The task has a plan of length 2."]);
+    castle().run("check d --strict").expect(0, &["Warnings: 0."]);
+    let further = "(:task rest) (:method sleep :task (rest) :subtasks ())
+        (:method climb :parameters (?r - room) :task (reach ?r) :precondition (door ?r ?r) :subtasks ())
+        (:method both :parameters (?r - room) :task (reach ?r) :precondition (and (in ?r) (not (in ?r))))
+        (:method spin :parameters (?r - room) :task (reach ?r) :subtasks (turn ?r))
+        (:action turn :parameters (?r - room) :precondition (door ?r ?r))
+        (:action Walk";
+    let scratch =
+        Scratch::with(&[("d", &DOMAIN.replace("(:action Walk", further)), ("p", PROBLEM)]);
+    scratch.run("check d p").expect(
+        0,
+        &[
+            "unused task `rest`",
+            "method `climb` can never apply: the precondition (door ",
+            "d:12:18",
+            "the precondition of `both` is contradictory",
+            "method `spin` can never be used: `turn` can never apply",
+        ],
+    );
+    scratch.write("p", &PROBLEM.replace("(fetch key))", "(fetch gem))"));
+    scratch.run("check d p").expect(11, &["The task is unsolvable."]);
+    scratch.write("p", &PROBLEM.replace(":ordered-subtasks", ":subtasks"));
+    scratch
+        .run("check d p")
+        .expect(0, &["No plan was sought: hierarchical planning does not take a partial order"]);
+}

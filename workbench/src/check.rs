@@ -1,8 +1,10 @@
 //! Everything that is wrong with a domain, a task or a space, in one pass.
 
+use crate::hierarchy::plan_hierarchical;
 use crate::plan::{EXPLAIN_FOR, PlanRequest, PlanStatus, Planner};
 use crate::subject::{is_toml, space_at};
 use questlab_domains::Space;
+use questlab_pddl::hierarchy::{Hierarchy, Problem};
 use questlab_pddl::{
     Diagnostic, Error, ErrorKind, Explanation, Files, GroundOptions, Model, Policy, ReadOptions,
     Severity, Task,
@@ -197,24 +199,24 @@ impl<Observe: FnMut(&CheckReport)> Checker<'_, Observe> {
     }
 
     /// Typos should not hide the other problems, so this notes them and gives the repaired model.
-    fn read(&mut self, domain: &Path, problem: Option<&Path>) -> Result<Model, Error> {
+    fn read(&mut self, domain: &Path, problem: Option<&Path>) -> Result<Problem, Error> {
         let domain = self.files.read(domain)?;
         let problem = problem.map(|path| self.files.read(path)).transpose()?;
         let read = |options: &ReadOptions| match &problem {
-            Some(problem) => Model::read(&domain, problem, options),
-            None => Model::read_domain(&domain, options),
+            Some(problem) => Problem::read(&domain, problem, options),
+            None => Problem::read_domain(&domain, options),
         };
         match read(&self.request.read) {
-            Ok(model) => {
-                self.report.diagnostics = model.warnings().to_vec();
-                Ok(model)
+            Ok(found) => {
+                self.report.diagnostics = found.model().warnings().to_vec();
+                Ok(found)
             }
             Err(error) => {
                 let mut lenient = self.request.read.clone();
                 lenient.lenient = true;
-                let Ok(model) = read(&lenient) else { return Err(error) };
+                let Ok(repaired) = read(&lenient) else { return Err(error) };
                 self.report.diagnostics = error.diagnostics().to_vec();
-                Ok(model)
+                Ok(repaired)
             }
         }
     }
@@ -225,7 +227,12 @@ impl<Observe: FnMut(&CheckReport)> Checker<'_, Observe> {
                 && self.files.read(domain).is_ok_and(|file| file.holds_whole_task())
         };
         let problem = problem.or_else(|| holds_both().then_some(domain));
-        let mut model = self.read(domain, problem)?;
+        let mut model = match self.read(domain, problem)? {
+            Problem::Flat(model) => *model,
+            Problem::Hierarchical(hierarchy) => {
+                return self.hierarchy(&hierarchy, problem.is_some());
+            }
+        };
         let mut formulas = Vec::new();
         if let Some(path) = &self.request.personas {
             match self.files.read(path).and_then(|source| Personas::read(&source, &mut model)) {
@@ -233,25 +240,68 @@ impl<Observe: FnMut(&CheckReport)> Checker<'_, Observe> {
                 Err(error) => self.report.diagnostics.extend_from_slice(error.diagnostics()),
             }
         }
-        let line =
-            |found: &Diagnostic| found.location().map(|place| (place.file.clone(), place.line));
-        let errors =
-            self.report.diagnostics.iter().filter(|found| found.severity() == Severity::Error);
-        let at_fault: Vec<_> = errors.map(line).collect();
         self.begin(Phase::Lints);
         let mut whole = self.ground.clone();
         whole.policy = Policy::Playtesting;
         let grounded = problem.map(|_| Task::ground(&model, &formulas, &whole));
-        let lints = model.lints_on(&formulas, grounded.as_ref()).into_iter();
-        self.report.diagnostics.extend(lints.filter(|lint| !at_fault.contains(&line(lint))));
+        let is_sound = self.add_lints(model.lints_on(&formulas, grounded.as_ref()));
         if self.must_stop() {
             Ok(())
-        } else if let Some(grounded) = grounded.filter(|_| at_fault.is_empty()) {
+        } else if let Some(grounded) = grounded.filter(|_| is_sound) {
             self.look_for_plan(&model, grounded?)
         } else {
             self.report.conclude(None);
             Ok(())
         }
+    }
+
+    /// Leaves out those on a line with an error. False if there is any error.
+    fn add_lints(&mut self, lints: Vec<Diagnostic>) -> bool {
+        let line =
+            |found: &Diagnostic| found.location().map(|place| (place.file.clone(), place.line));
+        let errors =
+            self.report.diagnostics.iter().filter(|found| found.severity() == Severity::Error);
+        let at_fault: Vec<_> = errors.map(line).collect();
+        self.report
+            .diagnostics
+            .extend(lints.into_iter().filter(|lint| !at_fault.contains(&line(lint))));
+        at_fault.is_empty()
+    }
+
+    fn search_limits(&self) -> Limits {
+        let mut limits = self.limits.clone();
+        limits.deadline = self.ground.deadline.or_else(|| Some(Instant::now() + SEARCH_FOR));
+        limits
+    }
+
+    fn hierarchy(&mut self, hierarchy: &Hierarchy, has_problem: bool) -> Result<(), Error> {
+        if self.request.personas.is_some() {
+            return Err(Diagnostic::unsupported("personas do not play hierarchical tasks").into());
+        }
+        self.begin(Phase::Lints);
+        let is_sound = self.add_lints(hierarchy.lints(&self.ground));
+        if self.must_stop() {
+            return Ok(());
+        } else if !(is_sound && has_problem) {
+            self.report.conclude(None);
+            return Ok(());
+        }
+        self.begin(Phase::Search);
+        match plan_hierarchical(hierarchy, &Default::default(), &self.search_limits()) {
+            Ok(found) if matches!(found.status, PlanStatus::Solved | PlanStatus::Unsolvable) => {
+                self.report.conclude(Some(found.status));
+                self.report.plan_length = found.plan.as_ref().map(Vec::len);
+            }
+            Ok(_) => {}
+            // The files are sound, though the planner does not take them.
+            Err(refusal) => {
+                self.report.conclude(None);
+                self.report
+                    .caveats
+                    .push(format!("No plan was sought: {}.", refusal.diagnostics()[0].message()));
+            }
+        }
+        Ok(())
     }
 
     fn look_for_plan(&mut self, model: &Model, whole: Task) -> Result<(), Error> {
@@ -260,9 +310,7 @@ impl<Observe: FnMut(&CheckReport)> Checker<'_, Observe> {
         let request =
             PlanRequest { ground, explain_for: self.request.explain_for, ..PlanRequest::default() };
         let planner = Planner::on(model, whole.for_planning(), request)?;
-        let mut limits = self.limits.clone();
-        limits.deadline = self.ground.deadline.or_else(|| Some(Instant::now() + SEARCH_FOR));
-        let found = planner.run(&limits, |found| {
+        let found = planner.run(&self.search_limits(), |found| {
             self.report.conclude(Some(found.status));
             self.report.caveats.clone_from(&found.caveats);
             self.report.plan_length = found.plan.as_ref().map(Vec::len);

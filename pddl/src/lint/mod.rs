@@ -1,5 +1,6 @@
 //! Valid PDDL that is probably not what its author meant.
 
+mod hierarchy;
 mod logic;
 mod reachability;
 mod unused;
@@ -62,26 +63,28 @@ impl Model {
                 Ok(task) => {
                     let reach = Reach::of(self, task);
                     linter.unvalued_fluents(task);
-                    linter.unreachable(&reach);
+                    linter.unreachable(&reach, self.actions.len());
                     linter.unused_objects(&reach);
                 }
-                Err(error) => {
-                    let cause = error.diagnostics()[0].message();
-                    skipped = Some(
-                        Diagnostic::warning(format!(
-                            "what can be reached was not checked: {cause}"
-                        ))
-                        .with_code("lints-skipped"),
-                    );
-                }
+                Err(error) => skipped = Some(skipping(error)),
             }
         }
-        linter.found.sort_by_key(|(span, _)| (span.file, span.start));
-        linter.found.into_iter().map(|(_, found)| found).chain(skipped).collect()
+        linter.finish(skipped)
     }
 }
 
+fn skipping(error: &Error) -> Diagnostic {
+    let cause = error.diagnostics()[0].message();
+    Diagnostic::warning(format!("what can be reached was not checked: {cause}"))
+        .with_code("lints-skipped")
+}
+
 impl Linter<'_> {
+    fn finish(mut self, skipped: Option<Diagnostic>) -> Vec<Diagnostic> {
+        self.found.sort_by_key(|(span, _)| (span.file, span.start));
+        self.found.into_iter().map(|(_, found)| found).chain(skipped).collect()
+    }
+
     fn warn(&mut self, code: &'static str, span: Span, message: String, help: impl Into<String>) {
         self.report(code, span, Diagnostic::warning(message).with_help(help));
     }

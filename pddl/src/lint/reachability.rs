@@ -6,12 +6,15 @@ use crate::diagnostic::Diagnostic;
 use crate::model::{Action, Formula};
 
 impl<'m> Linter<'m> {
-    pub(super) fn unreachable(&mut self, reach: &Reach<'m>) {
+    /// Among so many of the first actions.
+    pub(super) fn unreachable(&mut self, reach: &Reach<'m>, actions: usize) {
         let (model, regressor) = (self.model, Regressor::new(reach));
-        for (_, action) in
-            model.actions.iter().enumerate().filter(|(index, _)| !reach.actions.contains(index))
+        for (_, action) in model.actions[..actions]
+            .iter()
+            .enumerate()
+            .filter(|(index, _)| !reach.actions.contains(index))
         {
-            let found = self.blocked(action, &regressor);
+            let found = self.blocked("action", action, &regressor);
             self.report("unreachable-action", action.span, found);
             for need in regressor.nearest_instance(action, &[]).iter().flat_map(|way| &way.unmet) {
                 self.drift(reach, need);
@@ -49,10 +52,15 @@ impl<'m> Linter<'m> {
         }
     }
 
-    fn blocked(&self, action: &'m Action, regressor: &Regressor<'_, 'm>) -> Diagnostic {
+    pub(super) fn blocked(
+        &self,
+        noun: &str,
+        action: &'m Action,
+        regressor: &Regressor<'_, 'm>,
+    ) -> Diagnostic {
         let model = self.model;
         let never = |cause: &str| {
-            Diagnostic::warning(format!("action `{}` can never apply: {cause}", action.name))
+            Diagnostic::warning(format!("{noun} `{}` can never apply: {cause}", action.name))
         };
         let members = model.objects_by_type();
         if let Some(empty) =

@@ -99,6 +99,21 @@ impl Problem {
         })
     }
 
+    /// Reads and checks a domain alone. It is hierarchical if it has tasks, and then asks for none of them.
+    pub fn read_domain(domain: &Source, options: &ReadOptions) -> Result<Self, Error> {
+        let mut model = Model::default();
+        let networks =
+            model.read_files(&[(domain, FileKind::Domain)], Some(Networks::default()), options)?;
+        Ok(match networks.filter(|networks| !networks.tasks.is_empty()) {
+            Some(networks) => Self::Hierarchical(Box::new(Hierarchy {
+                model,
+                networks,
+                root: Default::default(),
+            })),
+            None => Self::Flat(Box::new(model)),
+        })
+    }
+
     /// Its model. That of a hierarchy lacks the tasks.
     pub fn model(&self) -> &Model {
         match self {

@@ -1,0 +1,96 @@
+//! The lints of a hierarchical task. To the others, a method is an action without effects.
+
+use super::Linter;
+use crate::diagnose::{Reach, Regressor};
+use crate::diagnostic::Diagnostic;
+use crate::ground::{GroundOptions, Policy};
+use crate::hierarchy::Hierarchy;
+use crate::hierarchy::network::{Callee, Method};
+use crate::model::{Action, Name};
+use crate::task::Task;
+
+fn as_action((name, method): (&Name, &Method)) -> Action {
+    Action {
+        name: name.clone(),
+        parameters: method.network.variables.clone(),
+        shown: method.network.variables.len(),
+        precondition: method.network.precondition.clone(),
+        wishes: Vec::new(),
+        effects: Vec::new(),
+        span: method.network.span,
+    }
+}
+
+impl Hierarchy {
+    /// Warns of what is unused, contradictory or unreachable, in the order of the text. Actions without
+    /// effects and unused parameters are usual in HDDL, and pass.
+    pub fn lints(&self, options: &GroundOptions) -> Vec<Diagnostic> {
+        let mut model = self.model.clone();
+        model.actions.extend(self.networks.methods.iter().map(as_action));
+        let mut linter = Linter { model: &model, queries: &[], found: Vec::new() };
+        linter.missing_requirements();
+        linter.unused_symbols();
+        for action in self.model.actions.iter().filter(|action| !action.effects.is_empty()) {
+            linter.idle_effects(action);
+        }
+        linter.contradictions();
+        let mut skipped = None;
+        if !model.problem_name.is_empty() {
+            linter.unused_tasks(self);
+            match Task::ground(
+                &model,
+                &[],
+                &GroundOptions { policy: Policy::Playtesting, ..options.clone() },
+            ) {
+                Ok(task) => linter.unusable_methods(self, &Reach::of(&model, &task)),
+                Err(error) => skipped = Some(super::skipping(&error)),
+            }
+        }
+        linter.finish(skipped)
+    }
+}
+
+impl<'m> Linter<'m> {
+    fn unused_tasks(&mut self, hierarchy: &Hierarchy) {
+        let mut is_asked = vec![false; hierarchy.networks.tasks.len()];
+        let mut open = vec![&hierarchy.root];
+        while let Some(network) = open.pop() {
+            for subtask in &network.subtasks {
+                if let Callee::Task(task) = subtask.callee
+                    && !std::mem::replace(&mut is_asked[task], true)
+                {
+                    let methods = hierarchy.networks.methods.values();
+                    open.extend(
+                        methods.filter(|method| method.task == task).map(|method| &method.network),
+                    );
+                }
+            }
+        }
+        for ((name, task), _) in
+            hierarchy.networks.tasks.iter().zip(is_asked).filter(|&(_, is_asked)| !is_asked)
+        {
+            let message = format!("unused task `{name}`: the tasks of `:htn` never lead to it");
+            self.warn("unused-task", task.span, message, "call it from a method, or remove it");
+        }
+    }
+
+    fn unusable_methods(&mut self, hierarchy: &Hierarchy, reach: &Reach<'m>) {
+        let first_method = hierarchy.model.actions.len();
+        self.unreachable(reach, first_method);
+        let regressor = Regressor::new(reach);
+        for (position, (name, method)) in (first_method..).zip(&hierarchy.networks.methods) {
+            let stuck = method.network.subtasks.iter().find(|subtask| {
+                matches!(subtask.callee, Callee::Action(action) if !reach.actions.contains(&action))
+            });
+            if !reach.actions.contains(&position) {
+                let found = self.blocked("method", &self.model.actions[position], &regressor);
+                self.report("method-never-applies", method.network.span, found);
+            } else if let Some(stuck) = stuck {
+                let action = hierarchy.name(stuck.callee);
+                let message =
+                    format!("method `{name}` can never be used: `{action}` can never apply");
+                self.report("method-never-applies", stuck.span, Diagnostic::warning(message));
+            }
+        }
+    }
+}
