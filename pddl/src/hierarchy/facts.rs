@@ -3,7 +3,7 @@
 
 use crate::bits;
 use crate::hash::BuildWordHasher;
-use crate::model::{Atom, Effect, Formula, Model, ObjectId, Term, Variable};
+use crate::model::{Atom, Effect, Formula, GroundAtom, Model, ObjectId, Term, Variable};
 use indexmap::IndexSet;
 use std::collections::HashMap;
 
@@ -24,6 +24,11 @@ fn write_key(atom: &Atom, binding: &[u32], key: &mut Vec<u32>) {
     key.clear();
     key.push(atom.symbol.index() as u32);
     key.extend(atom.terms.iter().map(|&term| value(term, binding)));
+}
+
+fn ground_key(fact: &GroundAtom) -> impl Iterator<Item = u32> {
+    let objects = fact.objects.iter().map(|object| object.index() as u32);
+    [fact.symbol.index() as u32].into_iter().chain(objects)
 }
 
 pub(super) struct Facts {
@@ -63,11 +68,7 @@ impl Facts {
         let changing = model.changing_predicates();
         let mut start = Vec::new();
         for fact in model.initial_facts() {
-            let key: Vec<_> = [fact.symbol.index()]
-                .into_iter()
-                .chain(fact.objects.iter().map(|it| it.index()))
-                .map(|it| it as u32)
-                .collect();
+            let key: Vec<_> = ground_key(fact).collect();
             facts.set(&key, changing[fact.symbol.index()], &mut start);
         }
         facts.intern(start);
@@ -122,6 +123,13 @@ impl Facts {
     pub(super) fn holds(&self, atom: &Atom, binding: &[u32], state: u32) -> bool {
         let key = &mut *self.key.borrow_mut();
         write_key(atom, binding, key);
+        self.keys.get_index_of(&key[..]).is_some_and(|fact| self.is_true(fact as u32, state))
+    }
+
+    pub(super) fn has(&self, fact: &GroundAtom, state: u32) -> bool {
+        let key = &mut *self.key.borrow_mut();
+        key.clear();
+        key.extend(ground_key(fact));
         self.keys.get_index_of(&key[..]).is_some_and(|fact| self.is_true(fact as u32, state))
     }
 

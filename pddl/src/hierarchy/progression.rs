@@ -9,7 +9,9 @@ use super::inference::Inference;
 use super::network::{Callee, Network};
 use super::query::{Query, Visit, slots, unify};
 use crate::diagnostic::{Diagnostic, Error};
+use crate::ground::GroundOptions;
 use crate::model::{Effect, Formula, TOTAL_COST, Term};
+use crate::task::{FactId, Literal, State, Task};
 use std::fmt::Write;
 use std::ops::ControlFlow;
 
@@ -172,6 +174,20 @@ impl<'h> Progression<'h> {
             .iter()
             .filter(|goal| !self.facts.satisfies(goal, &mut Vec::new(), state))
             .count()
+    }
+
+    /// The actions without the hierarchy, towards the goal and what the initial tasks are for.
+    pub fn flattened(&self, options: &GroundOptions) -> Result<Task, Error> {
+        let mut model = self.hierarchy.model.clone();
+        model.goal.extend(self.hierarchy.aims().into_iter().map(Formula::Atom));
+        model.metric = None;
+        Task::ground(&model, &[], options)
+    }
+
+    /// Turns any state of the flattened task into this one.
+    pub fn write_state(&self, state: u32, task: &Task, flat: &mut State) {
+        let literal = |(index, fact)| Literal::new(FactId::new(index), self.facts.has(fact, state));
+        task.overwrite(flat, &task.facts.iter().enumerate().map(literal).collect::<Vec<_>>(), &[]);
     }
 
     /// A rule's variables when it is called with these arguments, if it can be.

@@ -71,7 +71,7 @@ struct Call {
     answers: Vec<u32>,
 }
 
-pub(super) struct Chart {
+pub(super) struct Chart<'t> {
     items: Set<Item>,
     origins: Vec<Origin>,
     /// Each is a task, a state and arguments.
@@ -79,7 +79,7 @@ pub(super) struct Chart {
     calls: Vec<Call>,
     /// Each is a call, a state and arguments.
     answers: Set<(u32, u32, Vec<u32>)>,
-    order: Order,
+    order: Order<'t>,
 }
 
 pub(super) enum Step {
@@ -88,8 +88,8 @@ pub(super) enum Step {
     Exhausted,
 }
 
-impl Chart {
-    pub(super) fn new(moves: &Progression<'_>, order: Order, go_on: &mut GoOn<'_>) -> Self {
+impl<'t> Chart<'t> {
+    pub(super) fn new(moves: &Progression<'_>, order: Order<'t>, go_on: &mut GoOn<'_>) -> Self {
         let mut chart = Self {
             items: Set::default(),
             origins: Vec::new(),
@@ -104,6 +104,11 @@ impl Chart {
 
     pub(super) fn generated(&self) -> usize {
         self.items.len()
+    }
+
+    /// Its guide's, since the last call.
+    pub(super) fn take_effort(&mut self) -> u64 {
+        std::mem::take(&mut self.order.effort)
     }
 
     pub(super) fn bytes(&self) -> usize {

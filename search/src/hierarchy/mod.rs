@@ -1,21 +1,28 @@
 //! Plans for totally ordered hierarchical tasks, recursive ones included.
 //!
 //! A `chart` searches without grounding, and is complete in any `order`. No one order suits all
-//! domains, so two charts take turns of equal work. Work is counted and not timed, so the same
-//! one wins on every machine.
+//! domains, so charts take turns of equal work: two at first, and a third with a `guide` if they take
+//! long. Work is counted and not timed, so the same one wins on every machine.
 
 mod chart;
+mod guide;
 mod order;
 
 use crate::planner::{Limit, Limits, Statistics};
 use chart::{Chart, Step};
+use guide::Guide;
 use order::{Order, Style};
 use questlab_pddl::Error;
 use questlab_pddl::hierarchy::Hierarchy;
 use questlab_pddl::hierarchy::progression::Progression;
+use std::cell::OnceCell;
 
 /// The steps of joins in one turn: a few milliseconds.
 const TURN: u64 = 20_000;
+/// Most tasks are solved within so many turns, sooner than they could be grounded.
+const UNGUIDED_TURNS: usize = 30;
+/// So many steps of a heuristic take as long as one of a join.
+const EFFORT_PER_STEP: u64 = 8;
 const STEPS_PER_CHECK: u64 = 1_024;
 
 /// Every way that the search can end.
@@ -34,10 +41,19 @@ pub enum Ending {
 /// as a partial order.
 pub fn solve(hierarchy: &Hierarchy, limits: &Limits) -> Result<Ending, Error> {
     let mut moves = Progression::new(hierarchy)?;
-    let styles = [Style::DepthFirst, Style::BreadthFirst];
-    let mut charts: Vec<Chart> = Vec::new();
+    let flat = OnceCell::new();
+    let mut charts: Vec<Chart<'_>> = Vec::new();
     let mut expanded = 0;
-    for turn in (0..styles.len()).cycle() {
+    for round in 0.. {
+        let newcomer = match round {
+            0 => Some(Order::new(Style::DepthFirst, None)),
+            1 => Some(Order::new(Style::BreadthFirst, None)),
+            UNGUIDED_TURNS => (flat.get_or_init(|| guide::flattened(&moves, limits)).as_ref())
+                .and_then(|task| Guide::new(task, limits))
+                .map(|guide| Order::new(Style::BreadthFirst, Some(guide))),
+            _ => None,
+        };
+        let turn = if newcomer.is_some() { charts.len() } else { round % charts.len() };
         let bytes = moves.bytes() + charts.iter().map(Chart::bytes).sum::<usize>();
         let work = std::cell::Cell::new(0_u64);
         let stop = std::cell::Cell::new(limits.check(bytes).err());
@@ -49,8 +65,8 @@ pub fn solve(hierarchy: &Hierarchy, limits: &Limits) -> Result<Ending, Error> {
             stop.get().is_none()
         };
         let generated = charts.get(turn).map_or(0, Chart::generated);
-        if turn == charts.len() {
-            charts.push(Chart::new(&moves, Order::new(styles[turn]), &mut go_on));
+        if let Some(order) = newcomer {
+            charts.push(Chart::new(&moves, order, &mut go_on));
         }
         let before = expanded;
         let mut step = Step::Going;
@@ -59,6 +75,7 @@ pub fn solve(hierarchy: &Hierarchy, limits: &Limits) -> Result<Ending, Error> {
                 stop.set(Some(Limit::Expansions));
             } else {
                 step = charts[turn].step(&mut moves, &mut go_on);
+                work.set(work.get() + charts[turn].take_effort() / EFFORT_PER_STEP);
                 expanded += 1;
             }
         }

@@ -1,10 +1,11 @@
 //! The orders in which a chart takes up its items.
 
+use super::guide::Guide;
 use questlab_pddl::hierarchy::progression::Progression;
 use std::cmp::Reverse;
 use std::collections::{BinaryHeap, HashMap};
 
-/// Which goes first among the items with the most initial tasks done, and then the fewest open goals.
+/// Which goes first among the items with the most initial tasks done, and then the nearest to the goal.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Style {
     /// The newest, in the order that the author wrote the methods and the facts.
@@ -17,29 +18,35 @@ pub(super) enum Style {
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Rank {
     done: Reverse<u32>,
-    open_goals: u32,
+    distance: u32,
     age: i64,
     item: u32,
 }
 
-pub(super) struct Order {
+pub(super) struct Order<'t> {
     style: Style,
+    /// Without one, a state's distance is its open goals.
+    guide: Option<Guide<'t>>,
+    /// The guide's, since this was last taken.
+    pub(super) effort: u64,
     queue: BinaryHeap<Reverse<Rank>>,
     /// For each item, the initial tasks that were done when it was reached.
     done: Vec<u32>,
-    open_goals: HashMap<u32, u32>,
+    distances: HashMap<u32, u32>,
     /// The item that is being taken up, and how many have been.
     current: usize,
     turn: i64,
 }
 
-impl Order {
-    pub(super) fn new(style: Style) -> Self {
+impl<'t> Order<'t> {
+    pub(super) fn new(style: Style, guide: Option<Guide<'t>>) -> Self {
         Self {
             style,
+            guide,
+            effort: 0,
             queue: BinaryHeap::new(),
             done: Vec::new(),
-            open_goals: HashMap::new(),
+            distances: HashMap::new(),
             current: 0,
             turn: 0,
         }
@@ -59,10 +66,16 @@ impl Order {
             .get(before.unwrap_or(self.current))
             .map_or(0, |done| done + u32::from(is_initial));
         self.done.push(done);
-        let open_goals =
-            *self.open_goals.entry(state).or_insert_with(|| moves.open_goals(state) as u32);
+        let distance = *self.distances.entry(state).or_insert_with(|| match &mut self.guide {
+            Some(guide) => {
+                let (steps, effort) = guide.estimate(moves, state);
+                self.effort += effort;
+                steps
+            }
+            None => moves.open_goals(state) as u32,
+        });
         let age = if self.style == Style::DepthFirst { -self.turn } else { 0 };
-        self.queue.push(Reverse(Rank { done: Reverse(done), open_goals, age, item }));
+        self.queue.push(Reverse(Rank { done: Reverse(done), distance, age, item }));
     }
 
     pub(super) fn pop(&mut self) -> Option<u32> {

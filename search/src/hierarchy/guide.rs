@@ -1,0 +1,42 @@
+//! A classical heuristic for hierarchies whose methods say little. It ignores them, so it orders the
+//! search and prunes nothing.
+
+use crate::planner::{Config, Heuristic, Limits, Node};
+use questlab_pddl::hierarchy::progression::Progression;
+use questlab_pddl::{GroundOptions, State, Task};
+
+/// A task that is larger than this would take longer to estimate than to search.
+const MAX_SIZE: usize = 300_000;
+
+pub(super) struct Guide<'t> {
+    task: &'t Task,
+    heuristic: Box<dyn Heuristic + 't>,
+    flat: State,
+}
+
+/// `None` if it is too large, or has nothing to aim for.
+pub(super) fn flattened(moves: &Progression<'_>, limits: &Limits) -> Option<Task> {
+    let mut options = GroundOptions::default();
+    options.max_size = MAX_SIZE;
+    options.deadline = limits.deadline;
+    let task = moves.flattened(&options).ok()?;
+    (!task.goal().is_trivial() && !task.goal().is_impossible()).then_some(task)
+}
+
+impl<'t> Guide<'t> {
+    pub(super) fn new(task: &'t Task, limits: &Limits) -> Option<Self> {
+        let config: Config = "gbfs,ff,unit-costs".parse().ok()?;
+        let heuristic = config.parts(task, limits).ok()?.heuristics.pop()?;
+        Some(Self { task, heuristic, flat: task.initial_state() })
+    }
+
+    /// The steps of a relaxed plan, and the work that they took.
+    pub(super) fn estimate(&mut self, moves: &Progression<'_>, state: u32) -> (u32, u64) {
+        moves.write_state(state, self.task, &mut self.flat);
+        let steps = self.heuristic.estimate(&Node::start(self.flat.view()));
+        (
+            steps.map_or(u32::MAX, |steps| steps as u32),
+            self.heuristic.effort() + self.task.fact_count() as u64,
+        )
+    }
+}
