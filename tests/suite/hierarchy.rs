@@ -296,6 +296,32 @@ fn an_answer_beyond_the_first_few_is_found() {
 }
 
 #[cfg(target_os = "linux")]
+/// The methods allow each of 4^20 combinations, and no goal tells a near miss from a far one.
+#[test]
+fn a_task_that_cannot_be_guessed_is_solved_under_guidance() {
+    let domain = "(define (domain safe) (:types wheel digit)
+      (:predicates (at ?w - wheel) (next ?w ?v - wheel) (set ?w - wheel ?d - digit) (code ?w - wheel ?d - digit))
+      (:task crack)
+      (:method more :parameters (?w ?v - wheel ?d - digit) :task (crack) :ordered-subtasks (and (turn ?w ?v ?d) (crack)))
+      (:method pull :task (crack) :subtasks (open))
+      (:action turn :parameters (?w ?v - wheel ?d - digit) :precondition (and (at ?w) (next ?w ?v))
+        :effect (and (not (at ?w)) (at ?v) (set ?w ?d)))
+      (:action open :precondition (forall (?w - wheel ?d - digit) (imply (code ?w ?d) (set ?w ?d)))))";
+    let wheels: String = (0..=20).map(|wheel| format!("w{wheel} ")).collect();
+    let facts: String = (0..20)
+        .map(|wheel| format!("(next w{wheel} w{}) (code w{wheel} d{})", wheel + 1, wheel * 7 % 4))
+        .collect();
+    let problem = format!(
+        "(define (problem p) (:domain safe) (:objects {wheels} - wheel d0 d1 d2 d3 - digit)
+           (:htn :subtasks (crack)) (:init (at w0) {facts}))"
+    );
+    let safe = hierarchy(&Source::new("d", domain), &Source::new("p", problem));
+    let mut limits = Limits::default();
+    limits.max_expansions = Some(1_000_000);
+    let Ending::Solved(plan) = solve(&safe, &limits).unwrap() else { panic!("no plan") };
+    assert!(is_valid(&safe, &plan), "{plan}");
+}
+
 #[test]
 fn a_benchmark_validates_the_decomposition_too() {
     let scratch = castle();

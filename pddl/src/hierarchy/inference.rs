@@ -1,12 +1,12 @@
 //! What must hold before a subtask, because a later action needs it and nothing in between can
 //! bring it about. Testing that early spares the search all that lies between.
 
+use super::Hierarchy;
 use super::facts::Facts;
 use super::network::{Callee, Network};
 use super::query::Signed;
-use super::{Hierarchy, aims};
 use crate::bits;
-use crate::model::{Effect, Term, Variable};
+use crate::model::{Atom, Effect, Term, Variable};
 use std::collections::BTreeSet;
 
 /// The needs of so many later subtasks are looked at.
@@ -60,7 +60,10 @@ fn collect(facts: &Facts, effects: &[Effect], scope: &[Variable], changes: &mut 
 
 /// The same literal with other variables. `None` if one has no counterpart.
 fn translated(literal: &Signed, counterpart: impl Fn(usize) -> Option<Term>) -> Option<Signed> {
-    Some(Signed { atom: aims::translated(&literal.atom, counterpart)?, is_true: literal.is_true })
+    let term =
+        |&term: &Term| if let Term::Variable(slot) = term { counterpart(slot) } else { Some(term) };
+    let terms = literal.atom.terms.iter().map(term).collect::<Option<_>>()?;
+    Some(Signed { atom: Atom { terms, ..literal.atom }, is_true: literal.is_true })
 }
 
 impl<'h> Inference<'h> {

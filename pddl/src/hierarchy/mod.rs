@@ -1,6 +1,6 @@
 //! Hierarchical tasks in HDDL (Höller et al. 2020): a model, with tasks to break down into its actions.
 
-mod aims;
+mod composition;
 mod facts;
 mod inference;
 pub(crate) mod network;

@@ -10,7 +10,7 @@ use super::network::{Callee, Network};
 use super::query::{Query, Visit, slots, unify};
 use crate::diagnostic::{Diagnostic, Error};
 use crate::ground::GroundOptions;
-use crate::model::{Effect, Formula, TOTAL_COST, Term};
+use crate::model::{Effect, Formula, GroundAtom, TOTAL_COST, Term};
 use crate::task::{FactId, Literal, State, Task};
 use std::fmt::Write;
 use std::ops::ControlFlow;
@@ -176,17 +176,21 @@ impl<'h> Progression<'h> {
             .count()
     }
 
-    /// The actions without the hierarchy, towards the goal and what the initial tasks are for.
+    /// The hierarchy as a classical task, which allows more than it does.
     pub fn flattened(&self, options: &GroundOptions) -> Result<Task, Error> {
-        let mut model = self.hierarchy.model.clone();
-        model.goal.extend(self.hierarchy.aims().into_iter().map(Formula::Atom));
-        model.metric = None;
-        Task::ground(&model, &[], options)
+        Task::ground(&self.hierarchy.composition(), &[], options)
     }
 
-    /// Turns any state of the flattened task into this one.
-    pub fn write_state(&self, state: u32, task: &Task, flat: &mut State) {
-        let literal = |(index, fact)| Literal::new(FactId::new(index), self.facts.has(fact, state));
+    /// Turns any state of the flattened task into this one, with so many initial tasks done.
+    pub fn write_state(&self, state: u32, done: u32, task: &Task, flat: &mut State) {
+        let first = self.hierarchy.first_initial_predicate();
+        let holds = |fact: &GroundAtom| match fact.symbol.index() {
+            predicate if predicate < self.hierarchy.model.predicates.len() => {
+                self.facts.has(fact, state)
+            }
+            predicate => (first..first + done as usize).contains(&predicate),
+        };
+        let literal = |(index, fact)| Literal::new(FactId::new(index), holds(fact));
         task.overwrite(flat, &task.facts.iter().enumerate().map(literal).collect::<Vec<_>>(), &[]);
     }
 

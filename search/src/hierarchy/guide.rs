@@ -1,5 +1,4 @@
-//! A classical heuristic for hierarchies whose methods say little. It ignores them, so it orders the
-//! search and prunes nothing.
+//! FF on the flattened hierarchy, for tasks that cannot be guessed. It orders the search, and prunes nothing.
 
 use crate::planner::{Config, Heuristic, Limits, Node};
 use questlab_pddl::hierarchy::progression::Progression;
@@ -14,25 +13,29 @@ pub(super) struct Guide<'t> {
     flat: State,
 }
 
-/// `None` if it is too large, or has nothing to aim for.
+/// `None` if it is too large.
 pub(super) fn flattened(moves: &Progression<'_>, limits: &Limits) -> Option<Task> {
     let mut options = GroundOptions::default();
     options.max_size = MAX_SIZE;
     options.deadline = limits.deadline;
-    let task = moves.flattened(&options).ok()?;
-    (!task.goal().is_trivial() && !task.goal().is_impossible()).then_some(task)
+    moves.flattened(&options).ok()
 }
 
 impl<'t> Guide<'t> {
     pub(super) fn new(task: &'t Task, limits: &Limits) -> Option<Self> {
-        let config: Config = "gbfs,ff,unit-costs".parse().ok()?;
+        let config: Config = "greedy,ff,unit-costs".parse().expect("a known configuration");
         let heuristic = config.parts(task, limits).ok()?.heuristics.pop()?;
         Some(Self { task, heuristic, flat: task.initial_state() })
     }
 
     /// The steps of a relaxed plan, and the work that they took.
-    pub(super) fn estimate(&mut self, moves: &Progression<'_>, state: u32) -> (u32, u64) {
-        moves.write_state(state, self.task, &mut self.flat);
+    pub(super) fn estimate(
+        &mut self,
+        moves: &Progression<'_>,
+        state: u32,
+        done: u32,
+    ) -> (u32, u64) {
+        moves.write_state(state, done, self.task, &mut self.flat);
         let steps = self.heuristic.estimate(&Node::start(self.flat.view()));
         (
             steps.map_or(u32::MAX, |steps| steps as u32),

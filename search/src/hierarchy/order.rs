@@ -32,7 +32,8 @@ pub(super) struct Order<'t> {
     queue: BinaryHeap<Reverse<Rank>>,
     /// For each item, the initial tasks that were done when it was reached.
     done: Vec<u32>,
-    distances: HashMap<u32, u32>,
+    /// By state and initial tasks done.
+    distances: HashMap<(u32, u32), u32>,
     /// The item that is being taken up, and how many have been.
     current: usize,
     turn: i64,
@@ -61,19 +62,21 @@ impl<'t> Order<'t> {
         is_initial: bool,
     ) {
         let item = self.done.len() as u32;
-        let done = self
-            .done
-            .get(before.unwrap_or(self.current))
-            .map_or(0, |done| done + u32::from(is_initial));
+        let done = match before {
+            Some(before) => self.done[before] + u32::from(is_initial),
+            None if is_initial => 0,
+            None => self.done[self.current],
+        };
         self.done.push(done);
-        let distance = *self.distances.entry(state).or_insert_with(|| match &mut self.guide {
-            Some(guide) => {
-                let (steps, effort) = guide.estimate(moves, state);
-                self.effort += effort;
-                steps
-            }
-            None => moves.open_goals(state) as u32,
-        });
+        let distance =
+            *self.distances.entry((state, done)).or_insert_with(|| match &mut self.guide {
+                Some(guide) => {
+                    let (steps, effort) = guide.estimate(moves, state, done);
+                    self.effort += effort;
+                    steps
+                }
+                None => moves.open_goals(state) as u32,
+            });
         let age = if self.style == Style::DepthFirst { -self.turn } else { 0 };
         self.queue.push(Reverse(Rank { done: Reverse(done), distance, age, item }));
     }
