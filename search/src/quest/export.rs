@@ -14,20 +14,16 @@ impl Manager {
         self.export_at(self.frames.len() - 1)
     }
 
-    /// Does as the manager says, with a look before each step. Gives the goal that ends the story.
-    pub(super) fn follow_story(
-        &mut self,
-        mut look: impl FnMut(&Self),
-    ) -> Result<Option<usize>, Error> {
+    /// Does as the manager says, with a look before each step. Gives all that happened.
+    pub(super) fn follow_story(&mut self, mut look: impl FnMut(&Self)) -> Result<Vec<Event>, Error> {
         for _ in 0..MAX_STEPS {
             if self.next_step().is_none() {
                 break;
             }
             look(self);
             self.follow_plan()?;
-            self.take_events();
         }
-        Ok(self.frames[0].goal.filter(|_| self.status == Status::Ended))
+        Ok(self.take_events())
     }
 
     fn export_at(&self, depth: usize) -> Option<[String; 2]> {
@@ -97,7 +93,9 @@ impl Library {
     /// Whether this player reaches an ending by doing as the manager says.
     #[doc(hidden)]
     pub fn story_ends(&self, scores: Scores) -> Result<bool, Error> {
-        Ok(Manager::start(self, scores)?.0.follow_story(|_| {})?.is_some())
+        let mut manager = Manager::start(self, scores)?.0;
+        manager.follow_story(|_| {})?;
+        Ok(manager.status == Status::Ended)
     }
 
     /// Each quest that opens when this player follows the story, as the task that it is then.

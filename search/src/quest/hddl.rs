@@ -4,7 +4,7 @@
 //! is one of its primitive operators, or the task of a sub-quest whose operator applies.
 
 use super::definitions::Quest;
-use super::{Library, Manager, Scores};
+use super::{Event, Library, Manager, Scores};
 use indexmap::{IndexMap, IndexSet};
 use questlab_pddl::lifted::hddl::{HierarchyBuilder, Method, fresh_variable};
 use questlab_pddl::lifted::{Action, Atom, Declaration, Formula, Typed};
@@ -111,20 +111,29 @@ impl Encoder<'_> {
 }
 
 impl Library {
-    /// The domain and problem text of one HDDL task. Its plans are the stories in which this player
-    /// gets the ending that the manager gives them, or one that they would prefer.
+    /// The domain and problem text of one HDDL task. Its plans are the stories in which each quest
+    /// ends as it does for this player under the manager, or in a way that they would prefer.
     pub fn hddl(&self, scores: Scores) -> Result<[String; 2], Error> {
         let (manager, events) = &Manager::start(self, scores)?;
         let library = &*self.definitions;
-        let goals_of =
-            |quest: usize| &library.quests[quest].orders[manager.order_for(quest)].goals[..];
         let first = manager
             .first_goal(events)
             .ok_or_else(|| Diagnostic::error("for this player the story starts in a dead end"))?;
-        let last = manager.clone().follow_story(|_| {})?.unwrap_or(first);
-        let rank =
-            |goal| goals_of(self.root).iter().position(|&listed| listed == goal).unwrap_or(0);
-        let endings = &goals_of(self.root)[rank(first).min(rank(last))..=rank(last)];
+        let story = [events.clone(), manager.clone().follow_story(|_| {})?].concat();
+        // A goal is on offer if the player likes it no less than one that their own story reaches.
+        let goals_of = |index: usize| {
+            let (name, quest) = library.quests.get_index(index).expect("a quest of this library");
+            let order = &quest.orders[manager.order_for(index)].goals[..];
+            let is_reached = |&goal: &usize| {
+                story.iter().any(|event| {
+                    matches!(event, Event::Finished { quest: ended, goal: Some(reached), .. }
+                        if ended == name && *reached == quest.goals[goal].name)
+                })
+            };
+            order.iter().rposition(is_reached).map_or(order, |last| &order[..=last])
+        };
+        let endings = goals_of(self.root);
+        let endings = &endings[endings.iter().position(|&goal| goal == first).unwrap_or(0)..];
 
         let model = manager.world();
         let mut built = HierarchyBuilder::new(&model);
