@@ -236,7 +236,7 @@ fn flags_are_swept_and_our_statistics_are_columns() {
         ("patterns.cost='(1)'", "a column already"),
         ("plots=[{attribute='expnded',x='a',y='a'}]", "not `expnded`"),
         ("plots=[{attribute='cost',x='a',y='a'}]", "not `a`"),
-        ("tasks=bundled:maze", "courier and sliding"),
+        ("tasks=bundled:maze", "courier, sliding, zombie"),
     ] {
         scratch.run(&format!("run m.toml --set {setting}")).expect(31, &[cause]);
     }

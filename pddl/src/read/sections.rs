@@ -209,6 +209,7 @@ impl Reader<'_> {
         let has = |keyword| definitions.iter().any(|definition| definition.has(keyword));
         if (has(":task") || has(":method"))
             && !has(":htn")
+            && !self.lacks_problem
             && let Some(problem) = definitions.last()
         {
             self.fail::<()>(
