@@ -17,6 +17,7 @@ pub mod platformer;
 pub mod quests;
 mod space;
 pub mod starter;
+mod tiles;
 pub mod zelda;
 pub mod zombie;
 

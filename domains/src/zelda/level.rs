@@ -53,7 +53,7 @@ impl Level {
         let mut walls = Vec::new();
         let mut objects = Vec::new();
         let mut start = None;
-        let rows = (0..).zip(super::tiles::rows(source)?);
+        let rows = (0..).zip(crate::tiles::rows(source)?);
         let placed =
             rows.flat_map(|(y, row)| (0..).zip(row).map(move |(x, written)| ([x, y], written)));
         for (tile, (character, at)) in placed {

@@ -10,7 +10,6 @@ mod pddl;
 mod pilot;
 mod pursuits;
 mod study;
-mod tiles;
 
 pub use agent::{EXTENDED_PARAMETERS, PAPER_PARAMETERS};
 pub use game::{Command, Game, Outcome};

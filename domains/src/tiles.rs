@@ -5,7 +5,7 @@ use questlab_pddl::{Diagnostic, Source};
 const SEPARATORS: [char; 3] = [';', ',', '\t'];
 
 /// A tile's character, and where it stands in the text.
-pub(super) type Tile = (char, usize);
+pub(crate) type Tile = (char, usize);
 
 /// A piece of the text, and where it starts.
 type Piece<'s> = (&'s str, usize);
@@ -79,7 +79,7 @@ fn in_cells(
 }
 
 /// The tiles of each row. A space is floor.
-pub(super) fn rows(source: &Source) -> Result<Vec<Vec<Tile>>, Diagnostic> {
+pub(crate) fn rows(source: &Source) -> Result<Vec<Vec<Tile>>, Diagnostic> {
     let lines = split((source.text(), 0), '\n');
     let lines = lines.skip_while(|(line, _)| line.is_empty() || line.starts_with("sep="));
     let mut lines = [lines.collect::<Vec<_>>()];
