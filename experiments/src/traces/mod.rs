@@ -2,7 +2,6 @@
 
 mod agents;
 mod corpus;
-mod draw;
 mod groups;
 mod kind;
 mod manifest;
@@ -14,8 +13,8 @@ mod synthetic;
 
 pub use agents::{Agent, Agents};
 pub use corpus::{Clusters, Corpus, Encoding};
-pub use draw::routes_svg;
 pub use groups::{ClusterReport, PlayerGroup};
 pub(crate) use kind::KIND;
 pub use plays::{LevelPlay, LevelReport, WorldPlay, WorldReport};
+pub use questlab_workbench::draw::zelda::routes_svg;
 pub use replay::{ReplayReport, Replayed};

@@ -1,10 +1,10 @@
 //! The report on persona agents.
 
 use super::Encoding;
-use super::draw::{Sketch, heat_map};
 use super::manifest::{Pipeline, Row, Trial};
 use crate::report::canvas::Canvas;
 use crate::report::{Block, Report, Section};
+use questlab_workbench::draw::zelda::{Sketch, heat_map};
 use questlab_workbench::table::{Table, fixed, name_of};
 
 fn published(row: &Row) -> Option<&'static str> {

@@ -5,6 +5,7 @@ pub mod chart;
 mod diagram;
 mod map;
 mod quests;
+pub mod zelda;
 
 pub use map::WorldMap;
 pub use quests::{hierarchy_svg, story_svg};

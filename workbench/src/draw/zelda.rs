@@ -1,14 +1,14 @@
 //! Routes and heat maps on a level of the Zelda-like game.
 
-use crate::report::Svg;
-use crate::report::canvas::{Canvas, FAINT, INK, Pen, Point, paint};
+use super::Svg;
+use super::canvas::{Canvas, FAINT, INK, Pen, Point, paint};
 use questlab_domains::zelda::{Command, Game, Level, Outcome, TILE};
 use std::collections::BTreeMap;
 
 /// From the player's corner to its middle.
 const MIDDLE: i32 = 15;
 
-pub(super) struct Sketch<'l> {
+pub struct Sketch<'l> {
     level: &'l Level,
     canvas: Canvas,
     corner: [i32; 2],
@@ -16,7 +16,7 @@ pub(super) struct Sketch<'l> {
 }
 
 impl<'l> Sketch<'l> {
-    pub(super) fn new(level: &'l Level, width: f64) -> Self {
+    pub fn new(level: &'l Level, width: f64) -> Self {
         let tiles: Vec<_> = level.walls().chain(level.goals()).chain([[0, 0]]).collect();
         let corner =
             [0, 1].map(|axis| tiles.iter().map(|tile| tile[axis]).min().unwrap_or(0) - TILE);
@@ -59,7 +59,7 @@ impl<'l> Sketch<'l> {
     }
 
     /// A cross marks a death.
-    pub(super) fn route(&mut self, commands: &[Command], colour: usize, width: f64) {
+    pub fn route(&mut self, commands: &[Command], colour: usize, width: f64) {
         let (mut positions, game) = Game::replay(self.level, commands);
         positions.push(game.position);
         positions.dedup();
@@ -78,13 +78,13 @@ impl<'l> Sketch<'l> {
         self.mark_death(&game, &paint(colour));
     }
 
-    pub(super) fn finish(self) -> Canvas {
+    pub fn finish(self) -> Canvas {
         self.canvas
     }
 }
 
 /// Darker tiles were visited for longer, on a scale of doublings. Crosses mark deaths.
-pub(super) fn heat_map<'c>(level: &Level, games: impl Iterator<Item = &'c [Command]>) -> Svg {
+pub fn heat_map<'c>(level: &Level, games: impl Iterator<Item = &'c [Command]>) -> Svg {
     let (mut sketch, mut ticks, mut ends) =
         (Sketch::new(level, 900.0), BTreeMap::<_, u32>::new(), Vec::new());
     for (positions, game) in games.map(|commands| Game::replay(level, commands)) {
