@@ -14,6 +14,7 @@
 
 mod folder;
 pub mod platformer;
+mod problem;
 pub mod quests;
 mod space;
 pub mod starter;

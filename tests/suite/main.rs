@@ -15,8 +15,8 @@ mod guided;
 mod hierarchy;
 mod hierarchy_data;
 mod hostile;
-#[cfg(unix)]
 mod lifted;
+#[cfg(unix)]
 mod limits;
 mod metrics;
 mod misreads;
@@ -44,8 +44,8 @@ mod real_data;
 mod released;
 mod runner;
 mod show;
-#[cfg(unix)]
 mod slips;
+#[cfg(unix)]
 mod slurm;
 mod spaces;
 mod state_space;

@@ -1,4 +1,7 @@
-//! A side-scrolling platformer, after Lourenço (2017): levels, their PDDL, and their evolution.
+//! A side-scrolling platformer, after Lourenço (2017).
+//!
+//! A [`Map`] is a level on tiles, and [`Game`] is its engine. Its [`Network`] of moves gives its PDDL
+//! and its [`Challenges`]. A [`Level`] is a mere list of challenges, which can be laid out as a map.
 
 mod design;
 mod level;
@@ -16,7 +19,7 @@ pub const TYPES: [&str; 12] = [
     "enemy-2", "enemy-3", "enemy-4",
 ];
 
-/// A kind of player. The skills are assumed, and were not measured on people.
+/// A kind of player. The skills and the noise are assumed, and were not measured on people.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]

@@ -13,5 +13,5 @@ mod study;
 
 pub use agent::{EXTENDED_PARAMETERS, PAPER_PARAMETERS};
 pub use game::{Command, Game, Outcome};
-pub use level::{BUNDLED, Level, TILE};
+pub use level::{BUNDLED, Kind, Level, TILE};
 pub use study::{Recording, Study};

@@ -15,7 +15,10 @@ impl Manager {
     }
 
     /// Does as the manager says, with a look before each step. Gives all that happened.
-    pub(super) fn follow_story(&mut self, mut look: impl FnMut(&Self)) -> Result<Vec<Event>, Error> {
+    pub(super) fn follow_story(
+        &mut self,
+        mut look: impl FnMut(&Self),
+    ) -> Result<Vec<Event>, Error> {
         for _ in 0..MAX_STEPS {
             if self.next_step().is_none() {
                 break;

@@ -1,6 +1,7 @@
 //! A generated library, before it is text.
 
-use questlab_pddl::lifted::{Atom, Formula, Typed};
+use crate::problem::Problem;
+use questlab_pddl::lifted::{Atom, Formula};
 use questlab_search::Generator;
 use rand::RngExt;
 
@@ -8,8 +9,7 @@ pub(super) struct Draft {
     pub(super) domain: String,
     /// It ends within the table of the root, `main`, before its goal.
     pub(super) index: String,
-    objects: Vec<Typed>,
-    facts: Vec<Atom>,
+    world: Problem,
     goal: Vec<Formula>,
 }
 
@@ -18,14 +18,13 @@ impl Draft {
         Self {
             domain: domain.into(),
             index: index.into(),
-            objects: Vec::new(),
-            facts: Vec::new(),
+            world: Problem::default(),
             goal: Vec::new(),
         }
     }
 
     pub(super) fn object(&mut self, name: String, ty: &str) -> String {
-        self.objects.push(Typed::new(&name, ty));
+        self.world.object(&name, ty);
         name
     }
 
@@ -35,7 +34,7 @@ impl Draft {
     }
 
     pub(super) fn fact<const N: usize>(&mut self, predicate: &str, arguments: [&str; N]) {
-        self.facts.push(Atom::new(predicate, arguments));
+        self.world.fact(predicate, arguments);
     }
 
     pub(super) fn goal(&mut self, predicate: &str, object: &str) {
@@ -62,11 +61,7 @@ impl Draft {
     }
 
     pub(super) fn files(self, name: &str, search: &str) -> [(&'static str, String); 3] {
-        let objects: String = self.objects.iter().map(|object| format!("\n    {object}")).collect();
-        let facts: String = self.facts.iter().map(|fact| format!("\n    {fact}")).collect();
-        let world = format!(
-            "(define (problem {name})\n  (:domain {name})\n  (:objects{objects})\n  (:init{facts})\n  (:goal (and)))\n"
-        );
+        let world = self.world.text(name, name, "(:goal (and))");
         let [search, goal] =
             [search.to_owned(), Formula::And(self.goal).to_string()].map(toml::Value::from);
         let index = format!(
