@@ -4,11 +4,15 @@
 //! and its [`Challenges`]. A [`Level`] is a mere list of challenges, which can be laid out as a map.
 
 mod design;
+mod grid;
 mod level;
+mod map;
 mod pddl;
 
 pub use design::{Designs, Target};
+pub use grid::{Grid, Tile};
 pub use level::{BUNDLED, Level};
+pub use map::{Beat, MAPS, Map};
 
 use questlab_personas::affect::{Outlook, Player};
 use serde::{Deserialize, Serialize};
