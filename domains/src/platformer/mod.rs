@@ -3,13 +3,17 @@
 //! A [`Map`] is a level on tiles, and [`Game`] is its engine. Its [`Network`] of moves gives its PDDL
 //! and its [`Challenges`]. A [`Level`] is a mere list of challenges, which can be laid out as a map.
 
+mod body;
 mod design;
+mod game;
 mod grid;
 mod level;
 mod map;
 mod pddl;
 
+pub use body::{Input, TICK_RATE, TILE};
 pub use design::{Designs, Target};
+pub use game::Game;
 pub use grid::{Grid, Tile};
 pub use level::{BUNDLED, Level};
 pub use map::{Beat, MAPS, Map};
