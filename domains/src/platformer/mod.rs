@@ -9,6 +9,8 @@ mod game;
 mod grid;
 mod level;
 mod map;
+mod moves;
+mod noise;
 mod pddl;
 
 pub use body::{Input, TICK_RATE, TILE};
@@ -17,6 +19,7 @@ pub use game::Game;
 pub use grid::{Grid, Tile};
 pub use level::{BUNDLED, Level};
 pub use map::{Beat, MAPS, Map};
+pub use noise::Noise;
 
 use questlab_personas::affect::{Outlook, Player};
 use serde::{Deserialize, Serialize};
@@ -39,6 +42,14 @@ pub enum Profile {
 }
 
 impl Profile {
+    /// Its hands, for a level on tiles.
+    pub fn noise(self) -> Noise {
+        match self {
+            Self::Casual => Noise::new(4.0, 2.0),
+            Self::Hardcore => Noise::new(2.0, 1.0),
+        }
+    }
+
     /// Such a player.
     pub fn player(self, outlook: Outlook) -> Player {
         let (skills, patience) = match self {
