@@ -5,11 +5,13 @@
 
 mod body;
 mod design;
+mod flood;
 mod game;
 mod grid;
 mod level;
 mod map;
 mod moves;
+mod network;
 mod noise;
 mod pddl;
 
@@ -19,6 +21,7 @@ pub use game::Game;
 pub use grid::{Grid, Tile};
 pub use level::{BUNDLED, Level};
 pub use map::{Beat, MAPS, Map};
+pub use network::{Impasse, Network};
 pub use noise::Noise;
 
 use questlab_personas::affect::{Outlook, Player};

@@ -1,0 +1,241 @@
+//! The places that the player can reach, and the moves between them that are worth having.
+//!
+//! A *floor* is a row of standing cells along which it can run both ways. Of two moves between the
+//! same floors, one is dropped if the other, with the running that it needs, is as quick and as rich,
+//! and the first does not save a quarter of its risk.
+
+use super::body::WIDEST_GAP;
+use super::flood::Flood;
+use super::grid::{Cell, Tile};
+use super::map::Map;
+use super::moves::{Move, Pattern};
+use questlab_pddl::Diagnostic;
+use std::collections::{BTreeMap, BTreeSet};
+
+/// A map with its moves, from which come its PDDL and its challenges.
+#[derive(Clone, Debug)]
+pub struct Network<'m> {
+    pub(super) map: &'m Map,
+    /// In the order of the places that they start from.
+    pub(super) moves: Vec<Move>,
+    /// Set if no moves lead to the goal.
+    pub(super) impasse: Option<Impasse>,
+}
+
+/// Where a level that cannot be won stops the player.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, schemars::JsonSchema)]
+#[non_exhaustive]
+pub struct Impasse {
+    /// The column of the furthest place that the player can stand on, from 1.
+    pub column: i32,
+    /// Its row, from 1 at the top.
+    pub row: i32,
+    /// The columns after it that have no ground at all.
+    pub gap: i32,
+    /// False if only enemies are in the way, since not all ways past them are tried.
+    pub proved: bool,
+}
+
+impl Impasse {
+    pub(super) fn cause(self) -> String {
+        let Self { column, row, gap, proved } = self;
+        let verdict = if proved {
+            "the level is unsolvable: no keys take the player further than"
+        } else {
+            "no way was found past the enemies, and the player gets no further than"
+        };
+        let why = match gap {
+            0 => "A jump climbs at most 4 tiles".into(),
+            _ => format!(
+                "Columns {} to {} are a gap of {gap}, and over level ground a jump clears {WIDEST_GAP}",
+                column + 1,
+                column + gap
+            ),
+        };
+        format!("{verdict} column {column}, row {row}. {why}")
+    }
+
+    /// What to tell the designer.
+    pub fn warning(self) -> Diagnostic {
+        Diagnostic::warning(self.cause()).with_code("unwinnable-level")
+    }
+}
+
+struct Explorer<'m> {
+    map: &'m Map,
+    /// For each place that was reached, the first cell of its floor.
+    floors: BTreeMap<Cell, Cell>,
+    untried: Vec<Cell>,
+    moves: Vec<Move>,
+    reaches_goal: bool,
+}
+
+impl Explorer<'_> {
+    fn reach(&mut self, place @ [column, row]: Cell) {
+        if self.floors.contains_key(&place) {
+            return;
+        }
+        let Self { map, .. } = *self;
+        let is_on_floor = |&column: &i32| {
+            column < map.grid.width - 1
+                && map.grid.is_standing([column, row])
+                && map.enemy_at([column, row]) == map.enemy_at(place)
+        };
+        let first = (0..=column).rev().take_while(is_on_floor).last().unwrap_or(column);
+        for column in (first..).take_while(is_on_floor) {
+            self.floors.insert([column, row], [first, row]);
+            self.untried.push([column, row]);
+        }
+    }
+
+    /// False if enemies leave no moment for it.
+    fn admit(&mut self, traced: Move) -> bool {
+        let Some(found) = traced.timed(self.map) else { return false };
+        match found.to {
+            Some(to) => self.reach(to),
+            None => self.reaches_goal = true,
+        }
+        self.moves.push(found);
+        true
+    }
+
+    fn floor(&self, place: Option<Cell>) -> Option<Cell> {
+        self.floors.get(&place?).copied()
+    }
+
+    fn try_patterns(&mut self, from: Cell) {
+        let mut tried = Vec::new();
+        for (pattern, side) in Pattern::ALL.into_iter().flat_map(|one| [(one, 1), (one, -1)]) {
+            for tiles in 0.. {
+                let (inputs, has_arrived) = pattern.aimed(self.map, from, from[0] + side * tiles);
+                let mut is_along_floor = false;
+                if let Some(inputs) = inputs.filter(|inputs| !tried.contains(inputs)) {
+                    let traced = Move::traced(self.map, from, inputs.clone());
+                    let stays = self.floor(traced.to) == self.floor(Some(from));
+                    is_along_floor = stays && tiles > 0 && !traced.is_jump();
+                    if !stays || traced.coins.iter().any(|coin| coin[1] != from[1]) {
+                        self.admit(traced);
+                    }
+                    tried.push(inputs);
+                }
+                if !has_arrived || is_along_floor {
+                    break;
+                }
+            }
+        }
+    }
+
+    /// Returns whether enemies kept it from a place that it could otherwise reach.
+    fn explore(&mut self) -> bool {
+        let mut flood = Flood::default();
+        let mut barred = Vec::new();
+        let mut flooded = 0;
+        loop {
+            while let Some(place) = self.untried.pop() {
+                self.try_patterns(place);
+            }
+            if self.reaches_goal {
+                return false;
+            }
+            if flooded < self.floors.len() {
+                flooded = self.floors.len();
+                self.floors.keys().for_each(|&place| flood.add(place));
+            }
+            let Some((from, inputs)) = flood.next_way_out(&self.map.grid) else {
+                return barred.into_iter().any(|to| self.floor(to).is_none());
+            };
+            let traced = Move::traced(self.map, from, inputs);
+            let to = traced.to;
+            if !self.admit(traced) {
+                barred.push(to);
+            }
+        }
+    }
+
+    /// The moves between floors that no other makes needless.
+    fn worthwhile(&mut self) -> Vec<Move> {
+        let mut groups = BTreeMap::<_, Vec<Move>>::new();
+        for found in std::mem::take(&mut self.moves) {
+            let floors = [Some(found.from), found.to].map(|place| self.floor(place));
+            groups.entry(floors).or_default().push(found);
+        }
+        let mut kept = Vec::new();
+        for mut group in groups.into_values() {
+            group.sort_by_key(|one| (one.ticks, std::cmp::Reverse(one.coins.len())));
+            let first = kept.len();
+            for one in group {
+                let rivals = kept[first..].iter().filter(|other| can_replace(other, &one));
+                let limit = rivals.map(|rival| rival.risk * 3 / 4).min().unwrap_or(u32::MAX);
+                kept.extend(one.with_risk_below(self.map, limit).filter(|one| one.risk < limit));
+            }
+        }
+        kept
+    }
+
+    /// The runs between neighbouring places of a floor: those where something begins, ends or lies.
+    fn runs(&self, others: &[Move]) -> Vec<Move> {
+        let map = self.map;
+        let ends = others.iter().flat_map(|one| [Some(one.from), one.to]).flatten();
+        let marked = self.floors.keys().copied();
+        let marked =
+            marked.filter(|&cell| matches!(map.grid.tile(cell), Tile::Coin | Tile::Checkpoint));
+        let furthest = self.floors.keys().copied().next_back().filter(|_| !self.reaches_goal);
+        let places: BTreeSet<_> = ends
+            .chain(marked)
+            .chain(furthest)
+            .chain([map.start])
+            .map(|place| (self.floors[&place], place))
+            .collect();
+        let neighbours = places.iter().zip(places.iter().skip(1)).filter(|(a, b)| a.0 == b.0);
+        let run = |(from, to): (Cell, Cell)| {
+            Some(Move::traced(map, from, Pattern::WALK.aimed(map, from, to[0]).0?))
+        };
+        neighbours.flat_map(|(a, b)| [(a.1, b.1), (b.1, a.1)]).filter_map(run).collect()
+    }
+
+    fn impasse(&self, proved: bool) -> Impasse {
+        let grid = &self.map.grid;
+        let [column, row] = *self.floors.keys().next_back().expect("the start is a place");
+        let is_void = |&column: &i32| (0..grid.height).all(|row| !grid.is_solid([column, row]));
+        let gap = (column + 1..grid.width).take_while(is_void).count() as i32;
+        Impasse { column: column + 1, row: row + 1, gap, proved }
+    }
+}
+
+/// Whether running to `better`, making it and running on does all that `worse` does, risk aside.
+fn can_replace(better: &Move, worse: &Move) -> bool {
+    let runs = [Some((worse.from, better.from)), better.to.zip(worse.to)];
+    let tiles: u32 = runs.iter().flatten().map(|(a, b)| a[0].abs_diff(b[0])).sum();
+    let is_run_over = |&[column, row]: &Cell| {
+        (runs.iter().flatten()).any(|(a, b)| row == a[1] && (column - a[0]) * (column - b[0]) <= 0)
+    };
+    better.ticks + Move::ticks_to_run(tiles) <= worse.ticks
+        && worse.coins.iter().all(|coin| better.coins.contains(coin) || is_run_over(coin))
+}
+
+impl Map {
+    /// Finds its moves by running the engine from each place that can be reached.
+    pub fn network(&self) -> Network<'_> {
+        let mut explorer = Explorer {
+            map: self,
+            floors: BTreeMap::new(),
+            untried: Vec::new(),
+            moves: Vec::new(),
+            reaches_goal: false,
+        };
+        explorer.reach(self.start);
+        let is_barred = explorer.explore();
+        let mut moves = explorer.worthwhile();
+        moves.extend(explorer.runs(&moves));
+        moves.sort_by_key(|one| one.from);
+        let impasse = (!explorer.reaches_goal).then(|| explorer.impasse(!is_barred));
+        Network { map: self, moves, impasse }
+    }
+}
+
+impl Network<'_> {
+    /// Where the player is stopped, if the level cannot be won.
+    pub fn impasse(&self) -> Option<Impasse> {
+        self.impasse
+    }
+}
