@@ -8,12 +8,15 @@ mod design;
 mod flood;
 mod game;
 mod grid;
+mod layout;
 mod level;
 mod map;
 mod moves;
 mod network;
 mod noise;
 mod pddl;
+mod route;
+mod world;
 
 pub use body::{Input, TICK_RATE, TILE};
 pub use design::{Designs, Target};
@@ -23,6 +26,7 @@ pub use level::{BUNDLED, Level};
 pub use map::{Beat, MAPS, Map};
 pub use network::{Impasse, Network};
 pub use noise::Noise;
+pub use world::Play;
 
 use questlab_personas::affect::{Outlook, Player};
 use serde::{Deserialize, Serialize};

@@ -1,7 +1,10 @@
-//! A level as a PDDL world.
+//! A course as a PDDL world: a chain of ledges, which says nothing of how a challenge is passed.
 
 use super::TYPES;
 use super::level::{Level, Piece};
+use crate::problem::{model_of, steps_among};
+use questlab_pddl::lifted::Atom;
+use questlab_pddl::{Error, PlanText, Verdict};
 use std::collections::BTreeSet;
 
 #[derive(Default)]
@@ -9,6 +12,8 @@ struct Layout {
     ledges: usize,
     facts: BTreeSet<(usize, String)>,
     kinds: BTreeSet<usize>,
+    /// Each piece but the forks, with the step that takes it.
+    steps: Vec<(Atom, Piece)>,
 }
 
 impl Layout {
@@ -47,12 +52,35 @@ impl Layout {
                 }
             };
             self.facts.insert((from, fact));
+            let [from, to] = [from, at].map(|ledge| format!("l{ledge}"));
+            let step = match piece {
+                Piece::Challenge(kind) => {
+                    let action = ["jump", "dodge", "stomp"][usize::from(kind / 4)];
+                    Atom::new(action, [TYPES[usize::from(*kind)], &from, &to])
+                }
+                Piece::Pickup => Atom::new("grab", [&*to]),
+                _ => Atom::new("save", [&*to]),
+            };
+            self.steps.push((step, piece.clone()));
         }
         at
     }
 }
 
 impl Level {
+    /// The course without forks that has just what a whole plan for [`Self::world_files`] takes.
+    pub fn followed(&self, plan: &PlanText) -> Result<Self, Error> {
+        let [domain, problem, personas, _] = self.world_files();
+        let model = model_of([domain, problem, personas])?;
+        if let Verdict::Invalid(failure) = model.validate(plan) {
+            return Err(failure.diagnostic.into());
+        }
+        let mut layout = Layout::default();
+        layout.lay(&self.course, 0);
+        let steps = steps_among(plan, layout.steps.iter().map(|step| step.0.clone()));
+        Ok(Self { course: steps.into_iter().map(|step| layout.steps[step].1.clone()).collect() })
+    }
+
     /// The names and texts of the domain, the problem, the personas and the tags.
     pub fn world_files(&self) -> [(&'static str, String); 4] {
         let mut layout = Layout::default();
