@@ -3,9 +3,6 @@
 use questlab_pddl::Diagnostic;
 use serde::Serialize;
 
-/// In percent, oldest attempt first.
-const WEIGHTS: [f64; 5] = [5.0, 10.0, 15.0, 30.0, 40.0];
-
 /// What one attempt feels like.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, schemars::JsonSchema)]
 #[serde(rename_all = "kebab-case")]
@@ -24,9 +21,13 @@ pub enum Sensation {
     StrongerPunishment,
 }
 
-/// A score on the Life Orientation Test, from 0 for a pessimist to 24 for an optimist.
+/// A score on the Life Orientation Test, from 0 for a pessimist to 24 for an optimist, and how much
+/// each of the last five attempts counts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Outlook(pub(super) u8);
+pub struct Outlook {
+    score: u8,
+    weights: [u8; 5],
+}
 
 /// The scores of the last five attempts at one type of challenge, oldest first.
 #[derive(Clone, Copy, Debug)]
@@ -58,9 +59,12 @@ impl History {
 }
 
 impl Outlook {
+    /// The paper's weights of the last five attempts, oldest first.
+    pub const WEIGHTS: [u8; 5] = [5, 10, 15, 30, 40];
+
     /// From a LOT-R score.
     pub fn new(score: u8) -> Result<Self, Diagnostic> {
-        (score <= 24).then_some(Self(score)).ok_or_else(|| {
+        (score <= 24).then_some(Self { score, weights: Self::WEIGHTS }).ok_or_else(|| {
             Diagnostic::error(format!("a LOT-R score lies between 0 and 24, and not at {score}"))
         })
     }
@@ -69,27 +73,35 @@ impl Outlook {
     pub fn from_answers(answers: &[u8]) -> Result<Self, Diagnostic> {
         match *answers {
             [q1, _, q3, q4, _, _, q7, _, q9, q10] if answers.iter().all(|&answer| answer <= 4) => {
-                Ok(Self(q1 + q4 + q10 + 12 - q3 - q7 - q9))
+                Self::new(q1 + q4 + q10 + 12 - q3 - q7 - q9)
             }
             _ => Err(Diagnostic::error("the LOT-R has ten answers, each from 0 to 4")),
         }
     }
 
+    /// The same with other weights, oldest attempt first. Only their proportions matter.
+    pub fn with_weights(self, weights: &[u8]) -> Result<Self, Diagnostic> {
+        match weights.try_into() {
+            Ok(weights) if weights != [0; 5] => Ok(Self { weights, ..self }),
+            _ => Err(Diagnostic::error("the attempts have five weights, and not all are 0")),
+        }
+    }
+
     /// The LOT-R score.
     pub fn score(self) -> u8 {
-        self.0
+        self.score
     }
 
     /// The lower and the upper bound of doubt, on a scale of 0 to 100. Both belong to it.
     pub fn bounds(self) -> [f64; 2] {
-        [931.0, 1080.0].map(|base| (base - 17.0 * f64::from(self.0)) / 15.0)
+        [931.0, 1080.0].map(|base| (base - 17.0 * f64::from(self.score)) / 15.0)
     }
 
     pub(super) fn feel(self, history: History, has_passed: bool) -> Sensation {
         // One division of whole numbers on each side, so an expectation on a bound compares equal.
-        let expectation =
-            history.0.iter().zip(WEIGHTS).map(|(score, weight)| score * weight).sum::<f64>()
-                / 100.0;
+        let weights = self.weights.map(f64::from);
+        let weighted = history.0.iter().zip(weights).map(|(score, weight)| score * weight);
+        let expectation = weighted.sum::<f64>() / weights.iter().sum::<f64>();
         let [lower, upper] = self.bounds();
         let hope = usize::from(expectation >= lower) + usize::from(expectation > upper);
         Sensation::ALL[hope + if has_passed { 0 } else { 3 }]

@@ -68,6 +68,19 @@ impl Part {
 }
 
 impl Forecast {
+    /// From the counts of so many plays.
+    pub(super) fn averaging(totals: Vec<Part>, plays: u32) -> Self {
+        let part = |total: Part| {
+            let visits = total.reached.max(1.0);
+            Part {
+                reached: total.reached / f64::from(plays.max(1)),
+                quit: total.quit / visits,
+                sensations: total.sensations.map(|count| count / visits),
+            }
+        };
+        Self { parts: totals.into_iter().map(part).collect() }
+    }
+
     /// The chance of giving up anywhere.
     pub fn quit(&self) -> f64 {
         self.parts.iter().map(|part| part.reached * part.quit).sum()
@@ -112,14 +125,6 @@ impl Player {
                 }
             }
         }
-        let part = |total: Part| {
-            let visits = total.reached.max(1.0);
-            Part {
-                reached: total.reached / f64::from(plays.max(1)),
-                quit: total.quit / visits,
-                sensations: total.sensations.map(|count| count / visits),
-            }
-        };
-        Ok(Forecast { parts: totals.into_iter().map(part).collect() })
+        Ok(Forecast::averaging(totals, plays))
     }
 }

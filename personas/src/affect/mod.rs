@@ -5,11 +5,13 @@
 mod exact;
 mod feeling;
 mod forecast;
+mod hurdles;
 mod replay;
 mod route;
 
 pub use feeling::{Outlook, Sensation};
 pub use forecast::{Forecast, Part, Spike};
+pub use hurdles::{Hurdle, Hurdles};
 pub use replay::{Record, learn_skills, replay};
 
 use indexmap::IndexMap;

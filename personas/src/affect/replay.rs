@@ -8,14 +8,25 @@ use indexmap::IndexMap;
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Record {
+    /// The name of the challenge.
+    pub challenge: String,
     /// The type of the challenge.
     pub kind: String,
     /// The failed attempts.
     pub failures: u32,
-    /// Whether they were not followed by a pass.
+    /// Whether the player stopped after them.
     pub gave_up: bool,
+    /// Whether the last of them sent the player back to an earlier challenge, to meet this one again later.
+    pub sent_back: bool,
     /// Each attempt's graded score, from 0 to 100. Without one, a failure is 0 and a pass 100.
     pub scores: Vec<f64>,
+}
+
+impl Record {
+    /// Whether the failures were followed by a pass.
+    pub fn has_passed(&self) -> bool {
+        !self.gave_up && !self.sent_back
+    }
 }
 
 /// For each record, the sensation of each attempt.
@@ -35,7 +46,7 @@ pub fn replay(log: &[Record], outlook: Outlook) -> Vec<Vec<Sensation>> {
             sensation
         };
         sensations.push(
-            (0..record.failures.saturating_add((!record.gave_up).into())).map(attempt).collect(),
+            (0..record.failures.saturating_add(record.has_passed().into())).map(attempt).collect(),
         );
     }
     sensations
@@ -44,11 +55,15 @@ pub fn replay(log: &[Record], outlook: Outlook) -> Vec<Vec<Sensation>> {
 /// The paper's equations 8 and 9. A type of which no challenge was passed gets no skill.
 pub fn learn_skills(log: &[Record]) -> Skills {
     let mut passed = IndexMap::<_, Vec<f64>>::new();
-    for record in log.iter().filter(|record| !record.gave_up) {
-        passed
-            .entry(record.kind.clone())
-            .or_default()
-            .push(100.0 / f64::from(record.failures.max(1)));
+    let mut earlier_failures = IndexMap::<&str, u32>::new();
+    for record in log {
+        let earlier = earlier_failures.swap_remove(&*record.challenge).unwrap_or(0);
+        let failures = record.failures.saturating_add(earlier);
+        if record.has_passed() {
+            passed.entry(record.kind.clone()).or_default().push(100.0 / f64::from(failures.max(1)));
+        } else if record.sent_back {
+            earlier_failures.insert(&record.challenge, failures);
+        }
     }
     passed
         .into_iter()

@@ -15,7 +15,7 @@ impl Player {
     /// belief in its skill by as much as it shifts the bounds of doubt.
     pub fn believed_effort(&self, kind: Option<&str>) -> Result<f64, Diagnostic> {
         let Some(kind) = kind else { return Ok(PLAIN_STEP) };
-        let optimism = (f64::from(self.outlook.0) - 12.0) * 17.0 / 15.0;
+        let optimism = (f64::from(self.outlook.score()) - 12.0) * 17.0 / 15.0;
         Ok(100.0 / (100.0 * self.skill(kind)?.1 + optimism).clamp(LEAST_HOPE, 100.0))
     }
 

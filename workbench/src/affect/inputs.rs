@@ -43,13 +43,14 @@ pub fn read_challenges(source: &Source) -> Result<Vec<Challenge>, Error> {
     Ok(challenges)
 }
 
-/// Reads the columns `type`, `failures` and perhaps `gave_up`. With `is_graded`, the column `scores`
+/// Reads the columns `type`, `failures` and perhaps `challenge`, `gave_up` and `sent_back`. With `is_graded`, the column `scores`
 /// has each attempt's score from 0 to 100, separated by spaces.
 pub fn read_log(source: &Source, is_graded: bool) -> Result<Vec<Record>, Error> {
     let (mut log, mut total) = (Vec::new(), 0);
-    let rows = read_rows(source, ["type", "failures", "gave_up?", "scores?"])?;
+    let rows =
+        read_rows(source, ["type", "failures", "gave_up?", "scores?", "sent_back?", "challenge?"])?;
     spelt_alike(rows.iter().map(|row| &row[0]))?;
-    for [kind, failures, gave_up, scores] in rows {
+    for [kind, failures, gave_up, scores, sent_back, challenge] in rows {
         total += failures.count()?;
         if total > MAX_FAILURES {
             return Err(failures
@@ -57,10 +58,13 @@ pub fn read_log(source: &Source, is_graded: bool) -> Result<Vec<Record>, Error> 
                 .into());
         }
         let mut record = Record::default();
-        (record.kind, record.failures, record.gave_up) =
-            (kind.text()?.into(), failures.count()? as u32, gave_up.flag()?);
+        record.challenge = challenge.text().unwrap_or_default().into();
+        record.kind = kind.text()?.into();
+        record.failures = failures.count()? as u32;
+        record.gave_up = gave_up.flag()?;
+        record.sent_back = sent_back.flag()?;
         if is_graded {
-            let attempts = record.failures as usize + usize::from(!record.gave_up);
+            let attempts = record.failures as usize + usize::from(record.has_passed());
             let score = |word: &str| {
                 word.replace(',', ".").parse().ok().filter(|score| (0.0..=100.0).contains(score))
             };
