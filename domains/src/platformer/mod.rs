@@ -4,6 +4,7 @@
 //! and its [`Challenges`]. A [`Level`] is a mere list of challenges, which can be laid out as a map.
 
 mod body;
+mod challenges;
 mod design;
 mod flood;
 mod game;
@@ -19,6 +20,7 @@ mod route;
 mod world;
 
 pub use body::{Input, TICK_RATE, TILE};
+pub use challenges::Challenges;
 pub use design::{Designs, Target};
 pub use game::Game;
 pub use grid::{Grid, Tile};
