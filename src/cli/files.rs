@@ -54,3 +54,22 @@ pub(crate) fn write_new_file(path: &Path, text: String, force: bool) -> Result<V
 pub(crate) fn files_written(files: Vec<String>) -> (Value, String) {
     (json!({ "files": files }), files.join("\n") + "\n")
 }
+
+/// Where to draw a route, if anywhere.
+#[derive(clap::Args)]
+pub(crate) struct OutPicture {
+    /// Draw the route in this SVG file
+    #[arg(long, value_name = "FILE")]
+    out: Option<PathBuf>,
+    /// Replace the file if it exists
+    #[arg(long, requires = "out")]
+    force: bool,
+}
+
+impl OutPicture {
+    pub(crate) fn write(&self, svg: &str) -> Result<(), Error> {
+        self.out
+            .as_ref()
+            .map_or(Ok(()), |path| write_new_file(path, svg.into(), self.force).map(drop))
+    }
+}

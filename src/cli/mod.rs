@@ -3,6 +3,7 @@
 mod advice;
 mod explain;
 mod files;
+mod hands;
 mod input;
 mod output;
 mod plan_file;
@@ -13,7 +14,8 @@ mod watchdog;
 
 pub(crate) use advice::{advised, explanation_advice};
 pub(crate) use explain::{ExplainLimit, note_unexplained};
-pub(crate) use files::{OutFolder, files_written, write_new_file, write_new_files};
+pub(crate) use files::{OutFolder, OutPicture, files_written, write_new_file, write_new_files};
+pub(crate) use hands::Hands;
 pub(crate) use input::{
     GroundLimit, PersonaSearch, Reading, TaskFiles, Threads, finite, named, one_line,
 };

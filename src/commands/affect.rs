@@ -1,11 +1,14 @@
-use crate::cli::{Exit, Output, named, note, write_new_file};
+use crate::cli::{Exit, Hands, Output, named, note, write_new_file};
 use clap::value_parser;
-use questlab::domains::platformer::Profile;
+use questlab::domains::platformer::{Grid, MAPS, Map, Profile};
 use questlab::pddl::{Diagnostic, Disk, Error, Source};
 use questlab::personas::affect::{Outlook, Player, Skills, Spike, learn_skills};
 use questlab::search::Seed;
-use questlab::workbench::affect::{Course, Method, forecast, read_log, read_skills, replay_log};
+use questlab::workbench::affect::{
+    Course, ForecastReport, Method, forecast, forecast_map, read_log, read_skills, replay_log,
+};
 use questlab::workbench::is_toml;
+use questlab::workbench::platformer::AnyLevel;
 use serde_json::json;
 use std::path::PathBuf;
 
@@ -27,6 +30,9 @@ struct PlayerFlags {
     /// The player's LOT-R score, from 0 for a pessimist to 24 for an optimist
     #[arg(long, value_name = "N", default_value_t = 12, value_parser = value_parser!(u8).range(0..=24))]
     lot_r: u8,
+    /// How much each of the last five attempts counts, oldest first
+    #[arg(long, value_name = "A,B,C,D,E", value_delimiter = ',', default_values_t = Outlook::WEIGHTS)]
+    weights: Vec<u8>,
     /// Remember how near each attempt came. In a log, that is the column `scores`
     #[arg(long)]
     graded: bool,
@@ -39,6 +45,10 @@ struct PlayerFlags {
 }
 
 impl PlayerFlags {
+    fn outlook(&self) -> Result<Outlook, Diagnostic> {
+        Outlook::new(self.lot_r)?.with_weights(&self.weights)
+    }
+
     fn spike(&self) -> Spike {
         let mut spike = Spike::default();
         spike.least = self.spike_least;
@@ -51,7 +61,7 @@ impl PlayerFlags {
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  questlab affect replay log.csv --lot-r 14")]
 pub(crate) struct Replay {
-    /// A table with the columns challenge, type, failures, and perhaps gave_up and disliked
+    /// A table with the columns challenge, type, failures, and perhaps gave_up, sent_back and disliked
     log: PathBuf,
     #[command(flatten)]
     flags: PlayerFlags,
@@ -60,7 +70,7 @@ pub(crate) struct Replay {
 impl Replay {
     fn run(self, output: Output) -> Result<Exit, Error> {
         let log = Source::read(&self.log)?;
-        let outlook = Outlook::new(self.flags.lot_r)?;
+        let outlook = self.flags.outlook()?;
         let report = replay_log(&log, outlook, self.flags.graded, self.flags.spike())?;
         Ok(output.report(&report))
     }
@@ -77,7 +87,7 @@ fn parse_skill(text: &str) -> Result<(String, f64), &'static str> {
 #[derive(clap::Args)]
 #[command(
     after_help = "Examples:\n  questlab affect simulate foothills --profile casual --lot-r 6 --exact\n  \
-    questlab affect simulate level.csv --log log.csv\n  questlab affect simulate domain.pddl problem.pddl --tags tags.toml --skill fight=40"
+    questlab affect simulate quarry --timing 5\n  questlab affect simulate level.csv --log log.csv\n  questlab affect simulate domain.pddl problem.pddl --tags tags.toml --skill fight=40"
 )]
 pub(crate) struct Simulate {
     /// A platformer level, or a table with challenge, type and perhaps disliked. With --tags, a plan or a PDDL domain
@@ -88,9 +98,11 @@ pub(crate) struct Simulate {
     /// The TOML file that says which actions are challenges
     #[arg(long, value_name = "FILE")]
     tags: Option<PathBuf>,
-    /// Start from the assumed platformer skills and the patience of this kind of player
+    /// Start from the assumed platformer skills, the noise and the patience of this kind of player
     #[arg(long, value_parser = named::<Profile>(&["casual", "hardcore"]))]
     profile: Option<Profile>,
+    #[command(flatten)]
+    hands: Hands,
     /// Learn skills from this log
     #[arg(long, value_name = "FILE")]
     log: Option<PathBuf>,
@@ -124,7 +136,7 @@ pub(crate) struct Simulate {
 
 impl Simulate {
     fn player(&self) -> Result<Player, Error> {
-        let outlook = Outlook::new(self.flags.lot_r)?;
+        let outlook = self.flags.outlook()?;
         let mut player = self
             .profile
             .map_or_else(|| Player::new(Skills::new(), outlook), |profile| profile.player(outlook));
@@ -150,8 +162,45 @@ impl Simulate {
         }
     }
 
-    fn run(self, output: Output) -> Result<Exit, Error> {
+    /// The level as tiles, if it is a map, or a course that is to be played with noise.
+    fn map(&self) -> Result<Option<Map>, Error> {
+        // A pipe is no file, and reading it here would leave nothing for the forecast.
+        let is_map = self.tags.is_none()
+            && if self.level.is_file() {
+                Grid::is_drawn_in(&Source::read(&self.level)?)
+            } else {
+                MAPS.iter().any(|&(name, _)| self.level.as_os_str() == name)
+            };
+        if !is_map && !self.hands.are_given() {
+            return Ok(None);
+        }
+        if !is_map && !matches!(self.course(), Course::Platformer(_)) {
+            return Err(
+                Diagnostic::error("`--timing` and `--reaction` need a platformer level").into()
+            );
+        }
+        if self.exact || self.log.is_some() || self.skills.is_some() || !self.skill.is_empty() {
+            return Err(Diagnostic::error(
+                "on tiles the engine plays each attempt, so `--exact` and skills do not apply",
+            )
+            .with_help("choose the player with `--profile`, `--timing` and `--reaction`")
+            .into());
+        }
+        AnyLevel::open(&Disk, &self.level)?.into_map().map(Some)
+    }
+
+    fn forecast(&self) -> Result<ForecastReport, Error> {
         let player = self.player()?;
+        if let Some(map) = self.map()? {
+            let noise = self.hands.noise(self.profile.unwrap_or(Profile::Casual));
+            return forecast_map(
+                &map,
+                &player,
+                noise,
+                (self.plays, Seed::new(self.seed)),
+                self.flags.spike(),
+            );
+        }
         let level = self.course().challenges(&Disk, &player)?;
         let kinds = || level.iter().map(|challenge| challenge.kind.as_str());
         for (kind, _) in self.skill.iter().filter(|(kind, _)| kinds().all(|met| met != kind)) {
@@ -164,7 +213,11 @@ impl Simulate {
         } else {
             Method::Plays(self.plays, Seed::new(self.seed))
         };
-        let report = forecast(&level, &player, method, self.flags.spike())?;
+        forecast(&level, &player, method, self.flags.spike())
+    }
+
+    fn run(self, output: Output) -> Result<Exit, Error> {
+        let report = self.forecast()?;
         if let Some(path) = &self.out {
             write_new_file(path, report.graph(), self.force)?;
         }

@@ -26,6 +26,7 @@ impl List {
             ("libraries", "quest play", quests::BUNDLED.into()),
             ("zelda_levels", "zelda compile", names(zelda::BUNDLED)),
             ("platformer_levels", "platformer compile", names(platformer::BUNDLED)),
+            ("platformer_maps", "platformer compile", names(platformer::MAPS)),
         ];
         let (mut table, mut json) = (Table::new(["name", "try it with", "about"]), json!({}));
         for (key, command, names) in groups {

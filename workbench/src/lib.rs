@@ -22,6 +22,7 @@ mod check;
 mod game;
 mod hierarchy;
 mod plan;
+pub mod platformer;
 mod playtest;
 mod search_choice;
 mod server;

@@ -4,6 +4,7 @@ pub mod canvas;
 pub mod chart;
 mod diagram;
 mod map;
+pub mod platformer;
 mod quests;
 pub mod zelda;
 
