@@ -27,6 +27,8 @@ mod parts;
 mod pasted;
 mod plan_files;
 mod planner;
+mod platformer;
+mod platformer_players;
 mod player_model;
 mod playtest;
 mod quest_checks;

@@ -1,6 +1,8 @@
 //! Runs the program as a user would, in a scratch folder.
 
-use questlab::pddl::{GroundOptions, Model, OpId, ReadOptions, Source, Task, tidy};
+use questlab::pddl::{GroundOptions, Model, OpId, PlanText, ReadOptions, Source, Task, tidy};
+use questlab::personas::{Engine, EngineConfig, Personas, World};
+use questlab::search::Seed;
 use serde_json::Value;
 use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
@@ -128,4 +130,25 @@ pub(crate) fn optimal_cost(task: &Task) -> Option<f64> {
         }
     }
     None
+}
+
+/// Each persona's name and plan, in the world of these three files.
+pub(crate) fn persona_plans(
+    files: [(&str, String); 3],
+    iterations: u32,
+) -> Vec<(String, PlanText)> {
+    let mut model = model(&files[0].1, &files[1].1);
+    let personas = Personas::read(&Source::new("personas", &*files[2].1), &mut model).unwrap();
+    let world = World::new(&model, &personas).unwrap();
+    let mut engine = EngineConfig::new(Engine::Guided);
+    engine.iterations = iterations;
+    let plan = |persona| {
+        let steps =
+            world.task().operator_names(&world.play(persona, &engine, Seed::new(1)).unwrap().plan);
+        (
+            personas.name(persona).into(),
+            PlanText::read(&Source::new("plan", steps.join("\n"))).unwrap(),
+        )
+    };
+    personas.select(&[]).unwrap().into_iter().map(plan).collect()
 }
