@@ -2,7 +2,7 @@
 
 use super::{Level, TYPES};
 use questlab_pddl::Diagnostic;
-use questlab_personas::affect::Player;
+use questlab_personas::affect::{Forecast, Player};
 use questlab_search::Generator;
 use questlab_search::evolution::Variation;
 use rand::RngExt;
@@ -14,15 +14,17 @@ use serde::{Deserialize, Serialize};
 #[non_exhaustive]
 pub struct Target {
     /// The chance that an attempt fails, at even steps from the first challenge to the last.
-    /// If empty, only the cap counts.
+    /// A curve that is empty does not count.
     pub curve: Vec<f64>,
+    /// How often a player who gets there feels Expected Punishment, at even steps likewise.
+    pub frustration: Vec<f64>,
     /// The most players that may give up, as a share.
     pub max_quit: f64,
 }
 
 impl Default for Target {
     fn default() -> Self {
-        Self { curve: vec![0.05, 0.6], max_quit: 0.05 }
+        Self { curve: vec![0.05, 0.6], frustration: Vec::new(), max_quit: 0.05 }
     }
 }
 
@@ -95,14 +97,29 @@ impl Variation for Designs {
     }
 }
 
+/// A curve's value at one of so many even steps.
+fn along(curve: &[f64], position: usize, steps: usize) -> Option<f64> {
+    let along = position as f64 / steps.saturating_sub(1).max(1) as f64
+        * curve.len().checked_sub(1)? as f64;
+    let (before, after) = (curve.get(along as usize)?, curve.get(along.ceil() as usize)?);
+    Some(before + (after - before) * along.fract())
+}
+
 impl Target {
     /// The wanted difficulty at one of so many challenges.
     pub fn wanted(&self, position: usize, challenges: usize) -> Option<f64> {
-        let along = position as f64 / challenges.saturating_sub(1).max(1) as f64
-            * self.curve.len().checked_sub(1)? as f64;
-        let (before, after) =
-            (self.curve.get(along as usize)?, self.curve.get(along.ceil() as usize)?);
-        Some(before + (after - before) * along.fract())
+        along(&self.curve, position, challenges)
+    }
+
+    /// The wanted Expected Punishment there.
+    pub fn wanted_frustration(&self, position: usize, challenges: usize) -> Option<f64> {
+        along(&self.frustration, position, challenges)
+    }
+
+    /// The mean Expected Punishment at a challenge, among those who get there.
+    pub fn felt(position: usize, forecasts: &[Forecast]) -> f64 {
+        let each = forecasts.iter().map(|forecast| forecast.parts[position].frustration());
+        each.sum::<f64>() / forecasts.len() as f64
     }
 
     /// The mean chance that an attempt by these players fails.
@@ -114,24 +131,28 @@ impl Target {
             / players.len() as f64
     }
 
-    /// The root mean square gap to the curve, and the share of players who give up.
+    /// The root mean square gap to the curves, and the share of players who give up.
     pub fn assess(&self, level: &[&str], players: &[Player]) -> Result<(f64, f64), Diagnostic> {
-        let gaps = level.iter().enumerate().filter_map(|(at, kind)| {
-            Some(Self::difficulty(kind, players) - self.wanted(at, level.len())?)
+        let forecasts =
+            players.iter().map(|player| player.forecast(level)).collect::<Result<Vec<_>, _>>()?;
+        let gaps = level.iter().enumerate().flat_map(|(at, kind)| {
+            [
+                self.wanted(at, level.len()).map(|wanted| Self::difficulty(kind, players) - wanted),
+                self.wanted_frustration(at, level.len())
+                    .map(|wanted| Self::felt(at, &forecasts) - wanted),
+            ]
         });
-        let quits = players
-            .iter()
-            .map(|player| Ok(player.forecast(level)?.quit()))
-            .sum::<Result<f64, Diagnostic>>()?;
         Ok((
-            (gaps.map(|gap| gap * gap).sum::<f64>() / level.len().max(1) as f64).sqrt(),
-            quits / players.len() as f64,
+            (gaps.flatten().map(|gap| gap * gap).sum::<f64>() / level.len().max(1) as f64).sqrt(),
+            forecasts.iter().map(Forecast::quit).sum::<f64>() / players.len() as f64,
         ))
     }
 
     /// Higher is better. Any level under the cap beats any level over it.
     pub fn fitness(&self, level: &[&str], players: &[Player]) -> f64 {
         let (gap, quit) = self.assess(level, players).unwrap_or((1.0, 1.0));
+        // A gap in Expected Punishment has no upper bound, so beyond 1/2 it is squeezed in below 1.
+        let gap = if self.frustration.is_empty() || gap <= 0.5 { gap } else { 1.0 - 0.25 / gap };
         if quit <= self.max_quit { -gap } else { -1.0 - quit }
     }
 }

@@ -50,6 +50,10 @@ impl Experiment for FrustrationManifest {
             .curve
             .iter()
             .try_for_each(|&chance| within("target.curve", chance, 0.0..=1.0))?;
+        self.target
+            .frustration
+            .iter()
+            .try_for_each(|&felt| within("target.frustration", felt, 0.0..=1e4))?;
         self.lot_r.iter().try_for_each(|&score| within("lot_r", score, 0..=24))?;
         each_once("lot_r", &self.lot_r)?;
         each_once("profiles", &self.profiles)

@@ -66,11 +66,22 @@ impl FrustrationManifest {
         let [start, evolved] = [&designs[0], &designs[1]].map(|design| {
             line(design.name, &|at| Some(Target::difficulty(design.challenges[at], &players)))
         });
-        let curves = plot(
-            Axis::numbered("challenge", count),
-            Axis::linear("chance of failing an attempt", 0.0..1.0),
-            &[start, evolved, line("target", &|at| self.target.wanted(at, count))],
-        );
+        let mut difficulties =
+            vec![start, evolved, line("target", &|at| self.target.wanted(at, count))];
+        let mut sensations = Vec::new();
+        for design in &designs[..2] {
+            let forecasts = players.iter().map(|player| player.forecast(&design.challenges));
+            let forecasts = forecasts.collect::<Result<Vec<_>, _>>()?;
+            sensations.push(line(design.name, &|at| Some(Target::felt(at, &forecasts))));
+        }
+        sensations.push(line("target", &|at| self.target.wanted_frustration(at, count)));
+        let figure = |lines: &mut Vec<Series>, label, top| {
+            lines.retain(|line| !line.points.is_empty());
+            plot(Axis::numbered("challenge", count), Axis::linear(label, 0.0..top), lines)
+        };
+        let top = 1.2 * span(&sensations).end;
+        let felt = figure(&mut sensations, "Expected Punishment in one visit", top);
+        let curves = figure(&mut difficulties, "chance of failing an attempt", 1.0);
         let caption = format!(
             "Towards the target, with at most {} giving up. Both searches tried as many levels",
             percent(self.target.max_quit)
@@ -80,6 +91,7 @@ impl FrustrationManifest {
             .map(|design| self.assess(design.name, &design.level).map(|level| graph(&level)));
         [
             Ok(Block::table(caption, table)),
+            Ok(Block::Figure("Frustration along the level".into(), felt)),
             Ok(Block::Figure("Difficulty along the level".into(), curves)),
         ]
         .into_iter()
