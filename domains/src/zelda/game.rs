@@ -4,12 +4,16 @@
 use super::level::{Kind, Level, Point};
 use serde::Serialize;
 
-const SPEED: i32 = 5;
+pub(super) const SPEED: i32 = 5;
 const PLAYER: Point = [30, 30];
 /// The player's corner on the screen. Ghosts live in screen coordinates.
 const CENTRE: i32 = 285;
 const SCREEN: i32 = 600;
-const CHASE_RANGE: i32 = 200;
+pub(super) const CHASE_RANGE: i32 = 200;
+/// The damage of a bite, and of a hit with the sword.
+pub(super) const BITE: i32 = 5;
+const HIT: i32 = 10;
+const CHASING_SIZE: Point = [26, 47];
 const SWORD_TICKS: u8 = 3;
 
 /// What the player does in one tick.
@@ -44,6 +48,8 @@ pub(super) struct Object {
     size: Point,
     exact: [f64; 2],
     hp: i32,
+    /// How often it has bitten.
+    pub(super) bites: u32,
 }
 
 /// A game under way.
@@ -55,6 +61,8 @@ pub struct Game<'l> {
     /// Each sword's box on the screen and its age, oldest first.
     swords: Vec<(Point, Point, u8)>,
     pub(super) facing: [i8; 2],
+    /// How often the player has been bitten.
+    pub(super) bites: u32,
     /// The player's corner.
     pub position: [i32; 2],
     /// The player's health.
@@ -91,6 +99,15 @@ impl Command {
 }
 
 impl Object {
+    pub(super) fn is_chasing(&self) -> bool {
+        self.size == CHASING_SIZE
+    }
+
+    /// The hits with the sword that would kill it.
+    pub(super) fn hits_left(&self) -> i32 {
+        self.hp / HIT
+    }
+
     fn snap(&mut self) {
         self.corner = self.exact.map(|coordinate| coordinate as i32);
     }
@@ -103,8 +120,8 @@ impl Object {
         self.snap();
     }
 
-    /// Returns the damage that the ghost does.
-    fn haunt(&mut self, moved: Point, swords: &[(Point, Point, u8)]) -> i32 {
+    /// Returns whether the ghost bites.
+    fn haunt(&mut self, moved: Point, swords: &[(Point, Point, u8)]) -> bool {
         self.exact = [0, 1].map(|axis| self.exact[axis] - f64::from(moved[axis]));
         // From the corner of the last tick, for all of this one.
         let squared: i64 =
@@ -112,36 +129,42 @@ impl Object {
         if squared > i64::from(CHASE_RANGE * CHASE_RANGE) {
             self.size = [34, 36];
             self.snap();
-            return 0;
+            return false;
         }
         let distance = (squared.max(1) as f64).sqrt();
-        self.size = [26, 47];
+        self.size = CHASING_SIZE;
         self.drift(1.0, distance);
         let bites = overlap(self.corner, self.size, [CENTRE; 2], PLAYER);
         if bites {
+            self.bites += 1;
             self.drift(-8.0, distance);
         }
         for &(corner, size, _) in swords {
             if overlap(self.corner, self.size, corner, size) {
-                self.hp -= 10;
+                self.hp -= HIT;
                 self.drift(-20.0, distance);
             }
         }
-        5 * i32::from(bites)
+        bites
     }
 }
 
 impl<'l> Game<'l> {
     /// The start of a level.
     pub fn new(level: &'l Level) -> Self {
+        Self::at(level, [0, 0])
+    }
+
+    /// The same, with the player somewhere else.
+    pub(super) fn at(level: &'l Level, position: Point) -> Self {
         let object = |(id, &(kind, [x, y])): (usize, &(Kind, Point))| {
             let (corner, size) = match kind {
                 Kind::Goal => ([x, y], [20, 20]),
-                Kind::Ghost => ([x + CENTRE, y + CENTRE], [34, 36]),
+                Kind::Ghost => ([x - position[0] + CENTRE, y - position[1] + CENTRE], [34, 36]),
                 Kind::Coin => ([x + 4, y], [12, 20]),
                 Kind::Health => ([x + 5, y + 5], [20, 20]),
             };
-            Object { kind, id, corner, size, exact: corner.map(f64::from), hp: 50 }
+            Object { kind, id, corner, size, exact: corner.map(f64::from), hp: 50, bites: 0 }
         };
         let objects = level.objects.iter().enumerate().map(object).collect();
         Self {
@@ -149,7 +172,8 @@ impl<'l> Game<'l> {
             objects,
             swords: Vec::new(),
             facing: [1, 0],
-            position: [0, 0],
+            bites: 0,
+            position,
             hp: 100,
             coins: 0,
             kills: 0,
@@ -181,7 +205,10 @@ impl<'l> Game<'l> {
         self.objects.retain_mut(|object| {
             match object.kind {
                 Kind::Ghost => {
-                    self.hp -= object.haunt(moved, &self.swords);
+                    if object.haunt(moved, &self.swords) {
+                        self.hp -= BITE;
+                        self.bites += 1;
+                    }
                     self.kills += u32::from(object.hp <= 0);
                     return object.hp > 0;
                 }
@@ -218,6 +245,25 @@ impl<'l> Game<'l> {
         (commands.iter().map_while(before).collect(), game)
     }
 
+    /// A copy that is cheap to make, since it has none of the commands so far.
+    pub(super) fn without_history(&self) -> Self {
+        let Self { objects, swords, .. } = self;
+        Self { objects: objects.clone(), swords: swords.clone(), commands: Vec::new(), ..*self }
+    }
+
+    /// Gives the player all its health back, even after its death.
+    pub(super) fn revive(&mut self) {
+        self.hp = 100;
+        if self.outcome == Outcome::Death {
+            self.outcome = Outcome::Unfinished;
+        }
+    }
+
+    /// The object at this position among the level's, unless it is gone.
+    pub(super) fn object(&self, id: usize) -> Option<&Object> {
+        self.objects.binary_search_by_key(&id, |object| object.id).ok().map(|at| &self.objects[at])
+    }
+
     /// An object's corner in the world.
     pub(super) fn corner_of(&self, object: &Object) -> Point {
         [0, 1].map(|axis| {
@@ -232,6 +278,12 @@ impl<'l> Game<'l> {
         [0, 1].map(|axis| {
             corner[axis] + object.size[axis] / 2 - self.position[axis] - PLAYER[axis] / 2
         })
+    }
+
+    /// Whether the player, at this position, would be less than `margin` pixels from an object.
+    pub(super) fn comes_within(&self, margin: i32, position: Point, object: &Object) -> bool {
+        let (corner, size) = (position.map(|at| at - margin), PLAYER.map(|side| side + 2 * margin));
+        overlap(self.corner_of(object), object.size, corner, size)
     }
 
     pub(super) fn is_in_view(&self, object: &Object) -> bool {

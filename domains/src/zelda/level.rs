@@ -22,16 +22,28 @@ const MARGIN: i32 = 3;
 pub(super) type Point = [i32; 2];
 pub(super) type Node = usize;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Kind {
+/// A kind of object.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Kind {
+    /// Touching it wins.
     Goal,
+    /// It gives chase through the walls.
     Ghost,
+    /// It is counted.
     Coin,
+    /// It heals.
     Health,
 }
 
+impl Kind {
+    pub(super) fn name(self) -> &'static str {
+        ["goal", "ghost", "coin", "health"][self as usize]
+    }
+}
+
 /// A level.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Level {
     /// In reading order, each at the corner of its tile.
     pub(super) objects: Vec<(Kind, Point)>,
@@ -95,7 +107,8 @@ impl Level {
         Ok(level)
     }
 
-    fn new(start: Point, walls: &[Point], objects: &[(Kind, Point)]) -> Self {
+    /// From tiles. The objects are in reading order.
+    pub(super) fn new(start: Point, walls: &[Point], objects: &[(Kind, Point)]) -> Self {
         let all = || walls.iter().chain(objects.iter().map(|object| &object.1)).chain([&start]);
         let low = [0, 1].map(|axis| all().map(|tile| tile[axis]).min().unwrap_or(0) - MARGIN);
         let [width, height] = [0, 1].map(|axis| {
@@ -167,6 +180,42 @@ impl Level {
 
     /// The corner of every goal tile.
     pub fn goals(&self) -> impl Iterator<Item = [i32; 2]> {
-        self.objects.iter().filter(|object| object.0 == Kind::Goal).map(|object| object.1)
+        self.corners_of(Kind::Goal)
+    }
+
+    /// The corner of the tile of every object of a kind.
+    pub fn corners_of(&self, kind: Kind) -> impl Iterator<Item = [i32; 2]> {
+        self.all(kind).map(|(_, point)| point)
+    }
+
+    /// The same, each with its position among the objects.
+    pub(super) fn all(&self, kind: Kind) -> impl Iterator<Item = (usize, Point)> {
+        let objects = self.objects.iter().enumerate();
+        objects
+            .filter_map(move |(id, &(its_kind, point))| (its_kind == kind).then_some((id, point)))
+    }
+
+    pub(super) fn start_node(&self) -> Node {
+        self.node_at([0, 0]).expect("the grid holds the start")
+    }
+
+    /// The text that [`Self::read`] reads.
+    pub fn text(&self) -> String {
+        let mut tiles: Vec<_> =
+            self.is_wall.iter().map(|&is_wall| if is_wall { 'x' } else { '.' }).collect();
+        tiles[self.start_node()] = 'p';
+        for &(kind, point) in &self.objects {
+            if let Some(tile) = self.node_at(point) {
+                tiles[tile] = ['0', 'f', 'm', 'r'][kind as usize];
+            }
+        }
+        let margin = MARGIN as usize;
+        let rows: Vec<_> = tiles.chunks(self.width).collect();
+        let mut text = String::new();
+        for row in &rows[margin..rows.len() - margin] {
+            text.extend(&row[margin..self.width - margin]);
+            text.push('\n');
+        }
+        text
     }
 }

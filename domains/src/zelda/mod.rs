@@ -4,12 +4,15 @@
 
 mod agent;
 mod controller;
+mod field;
 mod game;
+mod legs;
 mod level;
 mod pddl;
 mod pilot;
 mod pursuits;
 mod study;
+mod terrain;
 
 pub use agent::{EXTENDED_PARAMETERS, PAPER_PARAMETERS};
 pub use game::{Command, Game, Outcome};
