@@ -12,6 +12,7 @@ mod pddl;
 mod pilot;
 mod pursuits;
 mod study;
+mod tactics;
 mod terrain;
 
 pub use agent::{EXTENDED_PARAMETERS, PAPER_PARAMETERS};
