@@ -14,8 +14,10 @@ mod pursuits;
 mod study;
 mod tactics;
 mod terrain;
+mod ways;
 
 pub use agent::{EXTENDED_PARAMETERS, PAPER_PARAMETERS};
 pub use game::{Command, Game, Outcome};
 pub use level::{BUNDLED, Kind, Level, TILE};
 pub use study::{Recording, Study};
+pub use ways::Ways;
