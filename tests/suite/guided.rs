@@ -60,7 +60,8 @@ fn the_exact_engine_proves_every_persona_of_the_keep() {
     let found = scratch.run(play).expect(0, &[]).json();
     let personas = found["personas"].as_array().unwrap();
     assert_eq!(personas.iter().filter(|one| one["optimal"] == true).count(), 4);
-    assert_eq!(personas[0]["measures"]["steps"], 8.0);
+    let quickest = scratch.run("plan domain.pddl problem.pddl --preset optimal --json").json();
+    assert_eq!(personas[0]["measures"]["ticks"].as_f64(), quickest["cost"].as_f64());
     // The level has seven coins and eight ghosts.
     assert_eq!(
         json!([personas[1]["measures"]["coins"], personas[2]["measures"]["kills"]]),
@@ -87,7 +88,10 @@ fn a_persona_past_its_budget_gives_its_best_play_and_stops_no_other() {
     assert!(number(&collector["utility"]) <= number(&optimum));
     assert!(number(&optimum) <= number(&collector["bound"]));
     let agreement = scratch.run(&format!("agreement {cramped}")).expect(12, &[]).json();
-    assert_eq!(agreement["matrix"]["Speedrunner"]["Speedrunner"]["agreed"], 8);
+    assert_eq!(
+        agreement["matrix"]["Speedrunner"]["Speedrunner"]["agreed"],
+        runner["plan"].as_array().unwrap().len()
+    );
 }
 
 /// A search to the end from each step would take some billions of steps.

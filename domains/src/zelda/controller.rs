@@ -1,87 +1,109 @@
-//! Plays a PDDL plan in the engine. It knows the map, walks to each place in turn, and fights any
-//! ghost that comes close, because no ghost can be relied on to stay where the plan has it.
+//! Plays a PDDL plan in the engine, each step in the manner that it names.
+//!
+//! It first tries the very keys that the way was measured with. Where ghosts have left home and those
+//! would go worse than the plan says, it searches for others to the same end.
 
-use super::level::{Level, Point};
-use super::pilot::{Pilot, aim, steer};
-use super::{Command, Game, Outcome};
-use questlab_pddl::{Error, Model, PlanText, ReadOptions, Source, Verdict};
+use super::itinerary::is_itinerary;
+use super::level::{Kind, Level};
+use super::tactics::Tactics;
+use super::ways::{Manner, Way, Ways};
+use super::{Game, Outcome};
+use crate::problem::{check_steps, model_of, steps_among};
+use questlab_pddl::{Error, Model, PlanText};
+use serde::Serialize;
 
-const GUARD_RANGE: i32 = 75;
-
-struct Controller<'l> {
-    game: Game<'l>,
-    pilot: Pilot<'l>,
-    /// The tick at which the present step of the plan is given up.
-    deadline: usize,
+/// How the model says that a plan ends.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, schemars::JsonSchema)]
+#[non_exhaustive]
+pub struct Prediction {
+    /// The health that is left.
+    pub hp: i32,
+    /// The coins taken.
+    pub coins: u32,
+    /// The ghosts killed.
+    pub kills: u32,
 }
 
-impl Controller<'_> {
-    fn goes_on(&self) -> bool {
-        self.game.outcome == Outcome::Unfinished && self.game.commands.len() < self.deadline
+/// A plan in the engine and in the model.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Play<'l> {
+    /// The game at the end.
+    pub game: Game<'l>,
+    /// What the model says of it. A plan that names objects and no ways predicts nothing.
+    pub predicted: Option<Prediction>,
+}
+
+/// Reads the model's last state.
+fn predict(end: &Model) -> Prediction {
+    let facts = end.initial_atoms();
+    let count = |predicate| facts.iter().filter(|fact| fact.name == predicate).count() as u32;
+    let hp = end.initial_values().into_iter().find(|(fluent, _)| fluent.name == "hp");
+    Prediction {
+        hp: hp.map_or(0, |(_, hp)| hp as i32),
+        coins: count("taken"),
+        kills: count("slain"),
+    }
+}
+
+impl<'l> Ways<'l> {
+    /// The game after the way's own keys, if they do what the plan says.
+    fn rehearsed(&self, way: &Way, game: &Game<'l>, is_allowed: &[bool]) -> Option<Game<'l>> {
+        let mut after = game.clone();
+        for &command in &way.commands {
+            after.tick(command);
+        }
+        let met = way.encounters.iter().filter(|one| game.object(one.ghost).is_some());
+        let expected: u32 = met.filter(|_| way.manner != Manner::Move).map(|one| one.bites).sum();
+        let is_gone = |id| after.object(id).is_none();
+        let has_arrived = match self.places[way.to].node {
+            Some(node) => after.position == game.level.point_of(node),
+            None => after.outcome == Outcome::Win,
+        };
+        let is_as_planned = has_arrived
+            && after.outcome != Outcome::Death
+            && after.bites - game.bites <= expected
+            && way.killed().chain(way.items.iter().copied()).all(is_gone)
+            && game.objects.iter().all(|object| is_allowed[object.id] || !is_gone(object.id));
+        is_as_planned.then_some(after)
     }
 
-    /// Plays one tick against the nearest ghost. False if none is close.
-    fn guard(&mut self) -> bool {
-        let Some(offset) = self.game.nearest_ghost(GUARD_RANGE) else { return false };
-        let direction = aim(offset, true);
-        self.game.tick(Command {
-            direction: if direction == self.game.facing { [0, 0] } else { direction },
-            attacks: 1,
-        });
-        true
-    }
-
-    /// Goes to where `target` says, for as long as it says anything.
-    fn go(&mut self, target: impl Fn(&Game<'_>) -> Option<Point>) {
-        self.deadline = self.game.commands.len() + 2_000 + 8 * self.game.level.is_node.len();
-        while let Some(point) = target(&self.game).filter(|_| self.goes_on()) {
-            if self.guard() {
-                continue;
+    /// Plays a plan for the world of [`Self::world_files`]. It need not reach the goal, but each
+    /// step must apply.
+    pub fn play_plan(&self, plan: &PlanText) -> Result<Play<'l>, Error> {
+        let level = self.terrain.level;
+        if is_itinerary(plan) {
+            return Ok(Play { game: level.play_itinerary(plan)?, predicted: None });
+        }
+        let model = model_of(self.world_files())?;
+        check_steps(&model, plan)?;
+        let steps = steps_among(plan, self.calls());
+        let ways = || steps.iter().map(|&step| &self.ways[step]);
+        let mut tactics = Tactics::for_play(&self.terrain);
+        // A coin that the plan takes later may as well be taken now. Health would be wasted.
+        for &item in ways().flat_map(|way| &way.items) {
+            tactics.is_allowed[item] = level.objects[item].0 == Kind::Coin;
+        }
+        let mut game = Game::new(level);
+        for way in ways() {
+            let quarry: Vec<_> = way.killed().collect();
+            for &id in quarry.iter().chain(&way.items) {
+                tactics.is_allowed[id] = true;
             }
-            self.pilot.flood(self.game.level.node_at(self.game.position));
-            let Some((_, node)) = self.pilot.approach(point) else { return };
-            let mut route = self.pilot.route(node, false, true);
-            while self.goes_on() && self.game.nearest_ghost(GUARD_RANGE).is_none() {
-                let Some(&waypoint) = route.last() else { return };
-                match steer(&self.game, waypoint, true) {
-                    Some(direction) => self.game.tick(Command { direction, attacks: 0 }),
-                    None => _ = route.pop(),
-                }
+            if let Some(after) = self.rehearsed(way, &game, &tactics.is_allowed) {
+                game = after;
+            } else {
+                let end = self.places[way.to].aim();
+                tactics.carry_out(&mut game, [&quarry, &way.items], end, Tactics::SETBACKS_IN_PLAY);
             }
         }
+        Ok(Play { game, predicted: Some(predict(&model.after(plan)?)) })
     }
 }
 
 impl Level {
-    /// Plays a plan for the world of [`Self::world_files`]. It need not reach the goal, but each
-    /// step must apply.
+    /// The game of [`Ways::play_plan`].
     pub fn play_plan(&self, plan: &PlanText) -> Result<Game<'_>, Error> {
-        let [domain, problem, _] = self.world_files().map(|(name, text)| Source::new(name, text));
-        if let Verdict::Invalid(failure) =
-            Model::read(&domain, &problem, &ReadOptions::default())?.validate(plan)
-            && failure.step.is_some()
-        {
-            return Err(failure.diagnostic.into());
-        }
-        let (names, mut controller) = (
-            self.place_names(),
-            Controller { game: Game::new(self), pilot: Pilot::knowing_all(self), deadline: 0 },
-        );
-        controller.game.tick(Command::default());
-        for step in plan.calls() {
-            let place = step.trim_end_matches(')').rsplit(' ').next().unwrap_or_default();
-            let id = names.iter().position(|name| name == place);
-            if step.starts_with("(fight") {
-                controller.go(|game| {
-                    game.objects
-                        .iter()
-                        .find(|object| Some(object.id) == id)
-                        .map(|ghost| game.corner_of(ghost))
-                });
-            } else {
-                controller.go(|_| Some(id.map_or([0, 0], |id| self.objects[id].1)));
-            }
-        }
-        Ok(controller.game)
+        Ok(self.ways().play_plan(plan)?.game)
     }
 }

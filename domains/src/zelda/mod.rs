@@ -6,6 +6,7 @@ mod agent;
 mod controller;
 mod field;
 mod game;
+mod itinerary;
 mod legs;
 mod level;
 mod pddl;
@@ -17,6 +18,7 @@ mod terrain;
 mod ways;
 
 pub use agent::{EXTENDED_PARAMETERS, PAPER_PARAMETERS};
+pub use controller::{Play, Prediction};
 pub use game::{Command, Game, Outcome};
 pub use level::{BUNDLED, Kind, Level, TILE};
 pub use study::{Recording, Study};

@@ -1,91 +1,92 @@
-//! A level as a PDDL world. Each node belongs to its nearest place of interest, and two places are
-//! connected where their nodes touch.
+//! A level's ways as a PDDL world.
 
+use super::game::BITE;
 use super::level::{Kind, Level};
-use super::pilot::Pilot;
-use std::collections::{BTreeMap, HashMap};
+use super::ways::{Manner, Way, Ways};
+use crate::problem::Problem;
+use questlab_pddl::lifted::Atom;
 
-impl Level {
-    /// The name of each object's place, such as `coin3`.
-    pub(super) fn place_names(&self) -> Vec<String> {
-        let mut counts = [0; 4];
-        let name = |&(kind, _): &(Kind, _)| {
-            counts[kind as usize] += 1;
-            format!(
-                "{}{}",
-                ["goal", "ghost", "coin", "health"][kind as usize],
-                counts[kind as usize]
-            )
-        };
-        self.objects.iter().map(name).collect()
+impl Manner {
+    /// Its action, and the type of its ways.
+    fn words(self) -> [&'static str; 2] {
+        match self {
+            Self::Move => ["move", "moving"],
+            Self::Dash => ["dash", "dashing"],
+            Self::Avoid => ["avoid", "avoiding"],
+            Self::Fight => ["fight", "fighting"],
+        }
+    }
+}
+
+fn way_name(position: usize) -> String {
+    format!("w{}", position + 1)
+}
+
+impl Ways<'_> {
+    /// For each way, the step that takes it.
+    pub(super) fn calls(&self) -> impl Iterator<Item = Atom> {
+        self.ways.iter().enumerate().map(|(position, way)| {
+            let [from, to] = [way.from, way.to].map(|place| self.places[place].name.as_str());
+            Atom::new(way.manner.words()[0], [from, to, &way_name(position)])
+        })
     }
 
-    /// The steps between each two neighbouring places. The start comes after the objects.
-    fn links(&self) -> BTreeMap<[usize; 2], u32> {
-        let (mut pilot, start) = (Pilot::knowing_all(self), self.node_at([0, 0]));
-        pilot.flood(start);
-        let homes = self
-            .objects
-            .iter()
-            .map(|object| pilot.approach(object.1).map(|(_, node)| node))
-            .chain([start]);
-        let (mut owners, mut links) = (HashMap::new(), BTreeMap::new());
-        for (place, node) in homes.enumerate().filter_map(|(place, node)| Some((place, node?))) {
-            let first = *owners.entry(node).or_insert(place);
-            links.extend((first != place).then_some(([first, place], 1)));
+    fn describe(&self, name: &str, way: &Way, problem: &mut Problem) {
+        let damage = |bites| f64::from(BITE) * f64::from(bites);
+        problem.object(name, way.manner.words()[1]);
+        problem.fact("leads", [name, &self.places[way.from].name, &self.places[way.to].name]);
+        // The extra tick makes `move` the better way once the ghosts are dead.
+        let ticks = way.ticks + usize::from(way.manner != Manner::Move);
+        problem.value("ticks", [name], ticks as f64);
+        for &item in &way.items {
+            problem.fact("passes", [name, &self.names[item]]);
         }
-        let mut homes: Vec<_> = owners.keys().copied().collect();
-        homes.sort_unstable();
-        pilot.flood(homes);
-        for &node in &pilot.reached {
-            let (owner, steps) = (owners[&node], pilot.steps_to(node).unwrap_or(0));
-            for (neighbour, further) in pilot
-                .neighbours(node)
-                .into_iter()
-                .filter_map(|other| Some((other, pilot.steps_to(other)?)))
-            {
-                let other = *owners.entry(neighbour).or_insert(owner);
-                if other != owner {
-                    let shortest =
-                        links.entry([owner.min(other), owner.max(other)]).or_insert(u32::MAX);
-                    *shortest = (steps + 1 + further).min(*shortest);
-                }
+        for encounter in &way.encounters {
+            let ghost = &self.names[encounter.ghost];
+            problem.fact(if encounter.is_killed { "kills" } else { "wakes" }, [name, ghost]);
+            if way.manner == Manner::Avoid && encounter.is_in_the_way {
+                problem.fact("skirts", [name, ghost]);
+            }
+            if way.manner != Manner::Move && encounter.bites > 0 {
+                problem.fact("bites", [name, ghost]);
+                problem.value("damage", [name, ghost], damage(encounter.bites));
             }
         }
-        links
+        if way.manner != Manner::Move {
+            problem.value("worst-damage", [name], damage(way.bites()));
+        }
     }
 
     /// The names and texts of the domain, the problem and the personas.
     pub fn world_files(&self) -> [(&'static str, String); 3] {
-        let names = [self.place_names(), vec!["start".into()]].concat();
-        let (mut objects, mut init) = (String::new(), String::new());
-        for (name, (kind, _)) in names.iter().zip(&self.objects) {
-            objects += &format!("\n    {name} - {}", name.trim_end_matches(char::is_numeric));
-            match kind {
-                Kind::Goal => {}
-                Kind::Ghost => init += &format!("\n    (haunted {name})"),
-                Kind::Coin | Kind::Health => init += &format!("\n    (lies {name})"),
+        let mut problem = Problem::default();
+        for place in self.places.iter().filter(|place| place.node.is_some()) {
+            problem.object(&place.name, "place");
+        }
+        problem.fact("at", ["start"]);
+        problem.value("hp", [], 100.0);
+        problem.value("time", [], 0.0);
+        for (name, &(kind, _)) in self.names.iter().zip(&self.terrain.level.objects) {
+            if kind != Kind::Goal {
+                problem.object(name, kind.name());
+                problem.fact(if kind == Kind::Ghost { "alive" } else { "lies" }, [name]);
             }
         }
-        for ([a, b], steps) in self.links() {
-            // Touching the goal ends the game, so no way leads on from it.
-            for [from, to] in [[a, b], [b, a]].into_iter().filter(|link| {
-                self.objects.get(link[0]).is_none_or(|object| object.0 != Kind::Goal)
-            }) {
-                init += &format!(
-                    "\n    (connected {0} {1}) (= (steps {0} {1}) {steps})",
-                    names[from], names[to]
-                );
-            }
+        for (position, way) in self.ways.iter().enumerate() {
+            self.describe(&way_name(position), way, &mut problem);
         }
-        let problem = format!(
-            "(define (problem level)\n  (:domain zelda)\n  (:objects\n    start - place{objects})\n  \
-             (:init\n    (at start) (= (hp) 100){init})\n  (:goal (won))\n  (:metric minimize (total-cost)))\n"
-        );
+        let ending = "(:goal (won))\n  (:metric minimize (total-cost))";
         [
             ("domain.pddl", include_str!("../../zelda/domain.pddl").into()),
-            ("problem.pddl", problem),
+            ("problem.pddl", problem.text("level", "zelda", ending)),
             ("personas.toml", include_str!("../../zelda/personas.toml").into()),
         ]
+    }
+}
+
+impl Level {
+    /// The files of its [`Self::ways`].
+    pub fn world_files(&self) -> [(&'static str, String); 3] {
+        self.ways().world_files()
     }
 }

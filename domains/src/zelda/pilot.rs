@@ -41,17 +41,6 @@ impl<'l> Pilot<'l> {
         }
     }
 
-    pub(super) fn knowing_all(level: &'l Level) -> Self {
-        Self {
-            steps: level
-                .is_node
-                .iter()
-                .map(|&is_node| if is_node { OPEN } else { SOLID })
-                .collect(),
-            ..Self::new(level)
-        }
-    }
-
     /// Learns the nodes in view.
     pub(super) fn look(&mut self, game: &Game<'_>) {
         let (width, height) = (self.level.width, self.steps.len() / self.level.width);
@@ -92,6 +81,22 @@ impl<'l> Pilot<'l> {
             self.frontier.extend(borders.then_some(node));
             next += 1;
         }
+    }
+
+    /// Floods from the player, but not where it would come within `berth` pixels of a chasing ghost.
+    pub(super) fn flood_around_ghosts(&mut self, game: &Game<'_>, berth: i32) {
+        let start = self.level.node_at(game.position);
+        let mut barred = Vec::new();
+        for ghost in game.objects.iter().filter(|object| object.is_chasing()) {
+            let is_close = |&&node: &&Node| {
+                Some(node) != start && game.comes_within(berth, self.level.point_of(node), ghost)
+            };
+            barred.extend(self.reached.iter().filter(is_close));
+        }
+        self.flood([]);
+        barred.iter().for_each(|&node: &Node| self.steps[node] = SOLID);
+        self.flood(start);
+        barred.iter().for_each(|&node| self.steps[node] = OPEN);
     }
 
     pub(super) fn steps_to(&self, node: Node) -> Option<u32> {

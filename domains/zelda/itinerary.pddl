@@ -1,0 +1,11 @@
+; A plan that only names the objects to go to, as plans of release 1 do. It predicts nothing.
+(define (domain itinerary)
+  (:requirements :typing)
+  (:types place - object goal ghost coin health - place)
+  (:predicates (at ?p - place))
+  (:action move :parameters (?from ?to - place) :precondition (at ?from) :effect (and (not (at ?from)) (at ?to)))
+  (:action dash :parameters (?from - ghost ?to - place) :precondition (at ?from) :effect (and (not (at ?from)) (at ?to)))
+  (:action fight :parameters (?ghost - ghost) :precondition (at ?ghost) :effect (and))
+  (:action collect :parameters (?coin - coin) :precondition (at ?coin) :effect (and))
+  (:action heal :parameters (?item - health) :precondition (at ?item) :effect (and))
+  (:action finish :parameters (?goal - goal) :precondition (at ?goal) :effect (and)))
