@@ -1,7 +1,7 @@
-use crate::cli::{Exit, OutFolder, Output};
+use crate::cli::{Exit, OutFolder, OutPicture, Output};
 use questlab::domains::zelda::{Level, Outcome};
 use questlab::pddl::{Error, PlanText, Source};
-use questlab::workbench::GameReport;
+use questlab::workbench::PlannedGameReport;
 use serde_json::json;
 use std::path::PathBuf;
 
@@ -15,13 +15,15 @@ pub(crate) enum Zelda {
         #[command(flatten)]
         folder: OutFolder,
     },
-    /// Play a plan for that PDDL in the engine. It exits 1 unless the plan wins
+    /// Play a plan for that PDDL in the engine, beside what the model predicts. It exits 1 unless the plan wins
     #[command(after_help = "Example:\n  questlab zelda run crypt plan.txt")]
     Run {
         /// A map, or a bundled name
         level: PathBuf,
         /// The plan
         plan: PathBuf,
+        #[command(flatten)]
+        picture: OutPicture,
     },
 }
 
@@ -32,12 +34,16 @@ impl Zelda {
                 let (json, text) = folder.write(&Level::open(level)?.world_files())?;
                 Ok(output.finish(Exit::Success, &json, text))
             }
-            Self::Run { level, plan } => {
+            Self::Run { level, plan, picture } => {
                 let level = Level::open(level)?;
-                let game = level.play_plan(&PlanText::read(&Source::read(plan)?)?)?;
-                let report = GameReport::of(&game);
-                let exit =
-                    if game.outcome == Outcome::Win { Exit::Success } else { Exit::CheckFailed };
+                let report =
+                    PlannedGameReport::play(&level, &PlanText::read(&Source::read(plan)?)?)?;
+                picture.write(&report.picture)?;
+                let exit = if report.game.outcome == Outcome::Win {
+                    Exit::Success
+                } else {
+                    Exit::CheckFailed
+                };
                 Ok(output.finish(exit, &json!(report), report))
             }
         }

@@ -1,7 +1,9 @@
 //! How a play of the Zelda-like game went.
 
+use crate::draw::zelda::routes_svg;
 use crate::table::name_of;
-use questlab_domains::zelda::{Game, Outcome};
+use questlab_domains::zelda::{Game, Level, Outcome, Prediction};
+use questlab_pddl::{Error, PlanText};
 use schemars::JsonSchema;
 use serde::Serialize;
 use std::fmt;
@@ -46,5 +48,36 @@ impl fmt::Display for GameReport {
             f,
             "Outcome: {outcome}. Ticks: {ticks}. Health: {hp}. Coins: {coins}. Kills: {kills}."
         )
+    }
+}
+
+/// A plan for a level, in the engine and in the model.
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+#[non_exhaustive]
+pub struct PlannedGameReport {
+    /// How it went in the engine.
+    #[serde(flatten)]
+    pub game: GameReport,
+    /// What the model says, unless the plan names objects and no ways.
+    pub predicted: Option<Prediction>,
+    /// The route on the level, as SVG.
+    #[serde(skip)]
+    pub picture: String,
+}
+
+impl PlannedGameReport {
+    /// Plays a plan for the level's PDDL.
+    pub fn play(level: &Level, plan: &PlanText) -> Result<Self, Error> {
+        let play = level.ways().play_plan(plan)?;
+        let picture = routes_svg(level, &[("The plan's route", &play.game.commands)]);
+        Ok(Self { game: GameReport::of(&play.game), predicted: play.predicted, picture })
+    }
+}
+
+impl fmt::Display for PlannedGameReport {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}", self.game)?;
+        let Some(Prediction { hp, coins, kills, .. }) = self.predicted else { return Ok(()) };
+        writeln!(f, "The model predicted health {hp}, coins {coins} and kills {kills}.")
     }
 }

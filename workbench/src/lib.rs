@@ -48,7 +48,7 @@ pub mod writing;
 pub use agreement::{AgreementRequest, AgreementTable, agreement};
 pub use check::{CheckReport, CheckRequest, Phase, Subject, check};
 pub use draw::{WorldMap, hierarchy_svg, story_svg};
-pub use game::GameReport;
+pub use game::{GameReport, PlannedGameReport};
 pub use hierarchy::{plan_hierarchical, validate_hierarchical};
 pub use plan::{PlanReport, PlanRequest, PlanStatus, Planner};
 pub use playtest::{PersonaReport, PlaytestReport, PlaytestRequest, playtest};

@@ -1,12 +1,16 @@
 //! Routes and heat maps on a level of the Zelda-like game.
 
-use super::Svg;
 use super::canvas::{Canvas, FAINT, INK, Pen, Point, paint};
-use questlab_domains::zelda::{Command, Game, Level, Outcome, TILE};
+use questlab_domains::zelda::{Command, Game, Kind, Level, Outcome, TILE};
 use std::collections::BTreeMap;
 
 /// From the player's corner to its middle.
 const MIDDLE: i32 = 15;
+/// What [`Sketch`] draws, for a caption.
+pub const KEY: &str = "Ghosts are purple squares, coins orange dots and health red crosses. The green ring is the goal";
+const PANEL_WIDTH: f64 = 460.0;
+const HEALTH: &str = "#c0392b";
+const GHOST: &str = "#7b52ab";
 
 pub struct Sketch<'l> {
     level: &'l Level,
@@ -17,7 +21,12 @@ pub struct Sketch<'l> {
 
 impl<'l> Sketch<'l> {
     pub fn new(level: &'l Level, width: f64) -> Self {
-        let tiles: Vec<_> = level.walls().chain(level.goals()).chain([[0, 0]]).collect();
+        let objects = || {
+            let kinds = [Kind::Goal, Kind::Coin, Kind::Health, Kind::Ghost].into_iter();
+            kinds.flat_map(|kind| level.corners_of(kind).map(move |corner| (kind, corner)))
+        };
+        let tiles: Vec<_> =
+            level.walls().chain(objects().map(|(_, at)| at)).chain([[0, 0]]).collect();
         let corner =
             [0, 1].map(|axis| tiles.iter().map(|tile| tile[axis]).min().unwrap_or(0) - TILE);
         let size = [0, 1].map(|axis| {
@@ -37,10 +46,29 @@ impl<'l> Sketch<'l> {
             .map(|run| (sketch.place(run[0]), sketch.tiles(run.len())));
         let runs: Vec<_> = runs.collect();
         sketch.canvas.blocks(runs, FAINT);
-        level.goals().for_each(|goal| {
-            sketch.canvas.dot(sketch.place(goal.map(|side| side + TILE / 2)), 4.0, &paint(2))
-        });
+        for (kind, corner) in objects() {
+            sketch.object(kind, corner);
+        }
         sketch
+    }
+
+    fn object(&mut self, kind: Kind, corner: [i32; 2]) {
+        let (x, y) = self.place(corner.map(|side| side + TILE / 2));
+        let size = (0.55 * self.tiles(1).0).clamp(2.2, 9.0);
+        match kind {
+            Kind::Goal => {
+                self.canvas.dot((x, y), 1.6 * size, &paint(2));
+                self.canvas.dot((x, y), 0.8 * size, "#fff");
+            }
+            Kind::Ghost => {
+                self.canvas.rectangle((x - size, y - size), (2.0 * size, 2.0 * size), GHOST, 1.0)
+            }
+            Kind::Health => {
+                self.canvas.line([(x - size, y), (x + size, y)], Pen::solid(HEALTH, 0.6 * size));
+                self.canvas.line([(x, y - size), (x, y + size)], Pen::solid(HEALTH, 0.6 * size));
+            }
+            _ => self.canvas.dot((x, y), 0.8 * size, &paint(1)),
+        }
     }
 
     fn place(&self, [x, y]: [i32; 2]) -> Point {
@@ -84,9 +112,14 @@ impl<'l> Sketch<'l> {
 }
 
 /// Darker tiles were visited for longer, on a scale of doublings. Crosses mark deaths.
-pub fn heat_map<'c>(level: &Level, games: impl Iterator<Item = &'c [Command]>) -> Svg {
-    let (mut sketch, mut ticks, mut ends) =
-        (Sketch::new(level, 900.0), BTreeMap::<_, u32>::new(), Vec::new());
+pub fn heat_map<'c>(
+    level: &Level,
+    games: impl Iterator<Item = &'c [Command]>,
+    width: f64,
+) -> Canvas {
+    let mut sketch = Sketch::new(level, width);
+    let mut ticks = BTreeMap::<_, u32>::new();
+    let mut ends = Vec::new();
     for (positions, game) in games.map(|commands| Game::replay(level, commands)) {
         positions.iter().for_each(|corner| {
             *ticks.entry(corner.map(|side| (side + MIDDLE).div_euclid(TILE) * TILE)).or_default() +=
@@ -107,15 +140,26 @@ pub fn heat_map<'c>(level: &Level, games: impl Iterator<Item = &'c [Command]>) -
         );
     }
     ends.iter().for_each(|game| sketch.mark_death(game, INK));
-    sketch.finish().finish()
+    sketch.finish()
 }
 
 /// A panel for each of these named games.
 pub fn routes_svg(level: &Level, games: &[(&str, &[Command])]) -> String {
+    population_svg(level, &[], games)
+}
+
+/// The same after a heat map of a crowd's games, if there are any.
+pub fn population_svg(level: &Level, crowd: &[&[Command]], games: &[(&str, &[Command])]) -> String {
     let panel = |&(name, commands): &(&str, &[Command])| {
-        let mut sketch = Sketch::new(level, 420.0);
-        sketch.route(commands, 1, 1.6);
+        let mut sketch = Sketch::new(level, PANEL_WIDTH);
+        sketch.route(commands, 0, 1.6);
         (name.to_owned(), sketch.finish())
     };
-    Canvas::grid(games.iter().map(panel).collect(), 3).finish().0
+    let heat = (!crowd.is_empty()).then(|| {
+        (
+            "The population: a cross is a death".into(),
+            heat_map(level, crowd.iter().copied(), PANEL_WIDTH),
+        )
+    });
+    Canvas::grid(heat.into_iter().chain(games.iter().map(panel)).collect(), 2).finish().0
 }
