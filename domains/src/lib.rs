@@ -13,14 +13,18 @@
 //! ```
 
 mod folder;
+mod levels;
 pub mod platformer;
 mod problem;
 pub mod quests;
 mod space;
 pub mod starter;
 mod tiles;
+mod worlds;
 pub mod zelda;
 pub mod zombie;
 
 pub use folder::{file_or_bundled, file_or_bundled_in};
+pub use levels::{Design, Levels};
 pub use space::{Breeding, Gene, Genome, Space};
+pub use worlds::{Built, WorldSpace};

@@ -3,10 +3,14 @@
 //! The paper does not give its operators. These are uniform crossover and one changed gene.
 
 use super::{Genome, Space};
+use crate::{Built, WorldSpace};
+use questlab_pddl::Error;
+use questlab_personas::Personas;
 use questlab_search::Generator;
 use questlab_search::evolution::Variation;
 use rand::RngExt;
 use rand::seq::SliceRandom;
+use std::borrow::Cow;
 
 /// The moves of an evolution through a space.
 #[derive(Clone, Copy, Debug)]
@@ -25,6 +29,11 @@ impl<'s> Breeding<'s> {
     /// Genes on with probability 1/4, crossover always, and one mutation.
     pub fn new(space: &'s Space) -> Self {
         Self { space, gene_probability: 0.25, crossover_probability: 1.0, mutations: 1 }
+    }
+
+    /// The space that it moves through.
+    pub fn space(&self) -> &'s Space {
+        self.space
     }
 
     fn random_place(&self, gene: usize, generator: &mut Generator) -> u16 {
@@ -94,6 +103,24 @@ impl Space {
             }
         }
         Genome { copies }
+    }
+}
+
+impl WorldSpace for Breeding<'_> {
+    fn personas(&self) -> &Personas {
+        self.space.personas()
+    }
+
+    fn name(&self, genome: &Genome) -> String {
+        self.space.genome_text(genome)
+    }
+
+    fn build(&self, genome: &Genome) -> Result<Built<'_>, Error> {
+        Ok(Built::new(self.space.compose(genome)?, Cow::Borrowed(self.personas())))
+    }
+
+    fn files(&self, genome: &Genome) -> Result<[(&'static str, String); 3], Error> {
+        self.space.world_files(genome)
     }
 }
 
