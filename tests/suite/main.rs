@@ -58,3 +58,4 @@ mod support;
 mod temple;
 mod workbench;
 mod zelda;
+mod zelda_model;

@@ -6,6 +6,7 @@
 mod body;
 mod challenges;
 mod design;
+mod edits;
 mod flood;
 mod game;
 mod grid;

@@ -4,6 +4,7 @@
 
 mod agent;
 mod controller;
+mod edits;
 mod field;
 mod game;
 mod itinerary;
