@@ -10,9 +10,16 @@ use std::path::PathBuf;
 const MAX_TICKS: usize = 20_000;
 const MAX_STEPS: usize = 100;
 
+fn not_negative(text: &str) -> Result<f64, &'static str> {
+    text.parse()
+        .ok()
+        .filter(|value| (0.0..=f64::MAX).contains(value))
+        .ok_or("expected a number from 0 up")
+}
+
 #[derive(clap::Subcommand)]
 pub(crate) enum AgentCommand {
-    /// Have saved agents play a level of the Zelda-like game, or a PDDL world
+    /// Have saved agents play a PDDL world, or a level of the Zelda-like game, for which they predict what people will do
     #[command(
         after_help = "Examples:\n  questlab agent run runs/persona-agents/agents.json my-level.csv --out routes.svg\n  \
         questlab agent run agent.json domain.pddl problem.pddl"
@@ -47,6 +54,9 @@ pub(crate) enum AgentCommand {
         /// The generations of evolution
         #[arg(long, value_name = "N", default_value_t = Fitting::default().generations)]
         generations: usize,
+        /// What exploring is worth to the agent, beside a target's parameter over its distance
+        #[arg(long, value_name = "N", default_value_t = Fitting::default().exploration_value, value_parser = not_negative)]
+        exploration_value: f64,
         /// The seed of all random choices
         #[arg(long, value_name = "N", default_value_t = 1)]
         seed: u64,
@@ -79,12 +89,13 @@ impl AgentCommand {
                 }
                 Ok(output.report(&report))
             }
-            Self::Fit { task, plans, generations, seed, out, force } => {
+            Self::Fit { task, plans, generations, exploration_value, seed, out, force } => {
                 let model = task.model()?;
                 let read = |path| PlanText::read(&Source::read(path)?);
                 let plans = plans.iter().map(read).collect::<Result<Vec<_>, _>>()?;
                 let mut fitting = Fitting::default();
                 fitting.generations = generations;
+                fitting.exploration_value = exploration_value;
                 let (agents, report) = Agents::fit(&model, &plans, &fitting, Seed::new(seed))?;
                 if let Some(path) = out {
                     write_new_file(&path, format!("{:#}\n", json!(agents)), force)?;

@@ -1,14 +1,16 @@
 //! The game as an arena for the parametric agent, with the habits that make it more like a person.
 
-use super::level::{Kind, Level, Node};
+use super::level::{Kind, Level, Node, Point};
 use super::pilot::{Pilot, aim, steer};
 use super::{Command, Game, Outcome, TILE};
-use questlab_personas::agent::{Arena, Survey, play};
+use questlab_personas::agent::{Arena, EXPLORATION_VALUE, Survey, play_exploring};
 
 /// The parameters of the paper's agent.
-pub const PAPER_PARAMETERS: &[&str] = EXTENDED_PARAMETERS.split_at(5).0;
+pub const PAPER_PARAMETERS: &[&str] = POPULATION_PARAMETERS.split_at(5).0;
 /// The parameters of the extended agent. With the further ones at 0 it is the paper's.
-pub const EXTENDED_PARAMETERS: &[&str] = &[
+pub const EXTENDED_PARAMETERS: &[&str] = POPULATION_PARAMETERS.split_at(17).0;
+/// The parameters of an agent in a population, which can also get past a ghost without a fight.
+pub const POPULATION_PARAMETERS: &[&str] = &[
     "objective",
     "fighting",
     "currency",
@@ -26,6 +28,8 @@ pub const EXTENDED_PARAMETERS: &[&str] = &[
     "idle_swings",
     "caution",
     "dawdling",
+    "berth",
+    "parrying",
 ];
 
 /// The agent decides again after this many waypoints, or this many ticks of a fight.
@@ -34,6 +38,9 @@ const FIGHT_TICKS: usize = 6;
 const SWORD_REACH: i32 = 45;
 const MELEE_RANGE: i32 = 70;
 const CHASE_RANGE: i32 = 190;
+/// It looks for a way round a ghost that is this near, and takes one of at most so many more steps.
+const DODGE_RANGE: i32 = 150;
+const LONGEST_DODGE: u32 = 12;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Target {
@@ -71,6 +78,10 @@ struct Habits {
     caution: f64,
     /// The ticks that it stands about after a kill or a find.
     dawdling: u32,
+    /// The pixels that it tries to keep between itself and a ghost on its way.
+    berth: i32,
+    /// Whether to swing at a ghost in passing.
+    parrying: Dither,
 }
 
 struct Episode<'l> {
@@ -86,6 +97,16 @@ struct Episode<'l> {
 impl Level {
     /// Has an agent with these parameters play for at most so many ticks.
     pub fn play_agent(&self, parameters: &[u8], max_ticks: usize) -> Game<'_> {
+        self.play_agent_exploring(parameters, EXPLORATION_VALUE, max_ticks)
+    }
+
+    /// The same, where exploring is worth `exploration_value`.
+    pub fn play_agent_exploring(
+        &self,
+        parameters: &[u8],
+        exploration_value: f64,
+        max_ticks: usize,
+    ) -> Game<'_> {
         let [
             ..,
             first_wait,
@@ -100,7 +121,9 @@ impl Level {
             idle_swings,
             caution,
             dawdling,
-        ] = std::array::from_fn::<_, { EXTENDED_PARAMETERS.len() }, _>(|at| {
+            berth,
+            parrying,
+        ] = std::array::from_fn::<_, { POPULATION_PARAMETERS.len() }, _>(|at| {
             u32::from(parameters.get(at).copied().unwrap_or(0).min(100))
         });
         // Squares give the small values, which are the common ones, more of the range.
@@ -116,6 +139,8 @@ impl Level {
             idle_swings: Dither(idle_swings.saturating_sub(50), 0),
             caution: f64::from(caution) / 10.0,
             dawdling: dawdling * dawdling / 150,
+            berth: berth.div_ceil(3) as i32,
+            parrying: Dither(parrying * parrying / 200, 0),
         };
         let mut episode = Episode {
             game: Game::new(self),
@@ -126,7 +151,7 @@ impl Level {
             max_ticks,
         };
         episode.wait(1 + first_wait * first_wait / 25);
-        play(&mut episode, parameters);
+        play_exploring(&mut episode, parameters, exploration_value);
         episode.game
     }
 }
@@ -161,13 +186,31 @@ impl Episode<'_> {
         }
     }
 
+    /// A shortest route, or one that keeps clear of the ghosts if that is not much longer.
+    fn route(&mut self, node: Node, allows_diagonals: bool) -> Vec<Point> {
+        let Self { game, pilot, habits, .. } = self;
+        let direct = pilot.route(node, habits.turns_late, allows_diagonals);
+        if habits.berth == 0 || game.nearest_ghost(DODGE_RANGE).is_none() {
+            return direct;
+        }
+        let longest = pilot.steps_to(node).unwrap_or(0) + LONGEST_DODGE;
+        pilot.flood_around_ghosts(game, habits.berth);
+        if pilot.steps_to(node).is_some_and(|steps| steps <= longest) {
+            pilot.route(node, habits.turns_late, allows_diagonals)
+        } else {
+            direct
+        }
+    }
+
     fn walk(&mut self, node: Node, allows_diagonals: bool) {
-        let route = self.pilot.route(node, self.habits.turns_late, allows_diagonals);
+        let route = self.route(node, allows_diagonals);
         for &waypoint in route.iter().rev().take(STRIDE) {
             // Twice a tile's ticks are enough, and bound the time that a wall could waste.
             for _ in 0..8 {
                 let Some(direction) = steer(&self.game, waypoint, allows_diagonals) else { break };
-                let swings = self.habits.idle_swings.next();
+                let swings = self.habits.idle_swings.next()
+                    || self.game.nearest_ghost(MELEE_RANGE).is_some()
+                        && self.habits.parrying.next();
                 self.act(direction, swings);
             }
         }

@@ -18,7 +18,7 @@ mod tactics;
 mod terrain;
 mod ways;
 
-pub use agent::{EXTENDED_PARAMETERS, PAPER_PARAMETERS};
+pub use agent::{EXTENDED_PARAMETERS, PAPER_PARAMETERS, POPULATION_PARAMETERS};
 pub use controller::{Play, Prediction};
 pub use game::{Command, Game, Outcome};
 pub use level::{BUNDLED, Kind, Level, TILE};

@@ -14,7 +14,7 @@ use rand::RngExt;
 use serde::{Deserialize, Serialize};
 
 /// The worth of exploring while anything is unexplored: the paper's lambda.
-const EXPLORATION_VALUE: f64 = 0.5;
+pub const EXPLORATION_VALUE: f64 = 0.5;
 
 /// What the agent knows at one moment.
 #[derive(Clone, Debug)]
@@ -42,6 +42,11 @@ pub trait Arena {
 
 /// Plays until the episode is over or nothing is left to go for. Missing parameters count as 0.
 pub fn play<A: Arena>(arena: &mut A, parameters: &[u8]) {
+    play_exploring(arena, parameters, EXPLORATION_VALUE);
+}
+
+/// The same, where exploring is worth `exploration_value`.
+pub fn play_exploring<A: Arena>(arena: &mut A, parameters: &[u8], exploration_value: f64) {
     let parameter = |at: usize| f64::from(parameters.get(at).copied().unwrap_or(0));
     let (mut survey, mut exploring) =
         (Survey { nearest: Vec::new(), frontier: Vec::new(), position: [0.0; 2] }, None);
@@ -50,7 +55,7 @@ pub fn play<A: Arena>(arena: &mut A, parameters: &[u8]) {
             found.map(|(target, distance)| (target, parameter(kind) / distance))
         });
         let mut choice = valued.min_by(|a, b| b.1.total_cmp(&a.1));
-        if !survey.frontier.is_empty() && choice.is_none_or(|(_, value)| value < EXPLORATION_VALUE)
+        if !survey.frontier.is_empty() && choice.is_none_or(|(_, value)| value < exploration_value)
         {
             // The focus is the start at 0, the agent at 50, and twice as far out at 100.
             let [x, y] =
@@ -62,7 +67,7 @@ pub fn play<A: Arena>(arena: &mut A, parameters: &[u8]) {
             exploring = kept.or_else(|| {
                 Some(survey.frontier.iter().min_by(|a, b| away(a.1).total_cmp(&away(b.1)))?.0)
             });
-            choice = exploring.map(|target| (target, EXPLORATION_VALUE));
+            choice = exploring.map(|target| (target, exploration_value));
         }
         let Some((target, _)) = choice else { return };
         arena.pursue(target);
@@ -84,11 +89,19 @@ pub struct Fitting {
     pub survivors: f64,
     /// The chance that each parameter of a child is drawn afresh.
     pub mutation: f64,
+    /// What exploring is worth to each agent, beside a target's parameter over its distance.
+    pub exploration_value: f64,
 }
 
 impl Default for Fitting {
     fn default() -> Self {
-        Self { population: 100, generations: 100, survivors: 0.3, mutation: 0.2 }
+        Self {
+            population: 100,
+            generations: 100,
+            survivors: 0.3,
+            mutation: 0.2,
+            exploration_value: EXPLORATION_VALUE,
+        }
     }
 }
 
