@@ -2,9 +2,9 @@
 
 use crate::experiment::Job;
 use indexmap::{IndexMap, IndexSet};
-use questlab_domains::zelda::{EXTENDED_PARAMETERS, Game, Level};
+use questlab_domains::zelda::{Game, Level, POPULATION_PARAMETERS};
 use questlab_pddl::{Diagnostic, Error, Model, Policy, Source, Task};
-use questlab_personas::agent::{Fitting, PddlArena, play};
+use questlab_personas::agent::{EXPLORATION_VALUE, Fitting, PddlArena, play_exploring};
 use questlab_personas::traces::{Batch, Symbol};
 use questlab_search::Seed;
 use questlab_search::evolution::{Evolution, Maximise};
@@ -20,6 +20,20 @@ pub struct Agent {
     pub name: String,
     /// Its parameters by name, each from 0 to 100. A missing one is 0.
     pub parameters: IndexMap<String, u8>,
+    /// What exploring is worth to it.
+    #[serde(default = "papers_exploration_value")]
+    pub exploration_value: f64,
+    /// Its share of a population. Only the proportions matter.
+    #[serde(default = "one")]
+    pub weight: f64,
+}
+
+fn papers_exploration_value() -> f64 {
+    EXPLORATION_VALUE
+}
+
+fn one() -> f64 {
+    1.0
 }
 
 /// The contents of an `agents.json`.
@@ -29,6 +43,9 @@ pub struct Agents {
     format: u32,
     /// The agents.
     pub agents: Vec<Agent>,
+    /// Further agents that stand for all players together. Without any, `agents` do.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub population: Vec<Agent>,
 }
 
 /// A PDDL world with the names of an agent's parameters in it.
@@ -50,16 +67,23 @@ impl Stage {
         Ok(Self { task: Task::ground(model, &[], &Policy::Playtesting.into())?, actions, names })
     }
 
-    fn play(&self, parameters: &[u8], max_steps: usize) -> Vec<String> {
+    fn play(&self, parameters: &[u8], exploration_value: f64, max_steps: usize) -> Vec<String> {
         let mut arena = PddlArena::new(&self.task, &self.actions, max_steps);
-        play(&mut arena, parameters);
+        play_exploring(&mut arena, parameters, exploration_value);
         self.task.operator_names(arena.steps())
     }
 }
 
 impl Agent {
-    pub(super) fn new(name: String, names: &[impl AsRef<str>], values: &[u8]) -> Self {
+    pub(super) fn new(
+        name: String,
+        names: &[impl AsRef<str>],
+        values: &[u8],
+        fitting: &Fitting,
+    ) -> Self {
         Self {
+            exploration_value: fitting.exploration_value,
+            weight: 1.0,
             name,
             parameters: names
                 .iter()
@@ -84,13 +108,17 @@ impl Agent {
 
     /// Plays a level of the Zelda-like game.
     pub fn play_level<'l>(&self, level: &'l Level, max_ticks: usize) -> Result<Game<'l>, Error> {
-        Ok(level.play_agent(&self.values(EXTENDED_PARAMETERS)?, max_ticks))
+        Ok(level.play_agent_exploring(
+            &self.values(POPULATION_PARAMETERS)?,
+            self.exploration_value,
+            max_ticks,
+        ))
     }
 
     /// Plays a PDDL world, and gives its steps.
     pub fn play_world(&self, model: &Model, max_steps: usize) -> Result<Vec<String>, Error> {
         let stage = Stage::new(model)?;
-        Ok(stage.play(&self.values(&stage.names)?, max_steps))
+        Ok(stage.play(&self.values(&stage.names)?, self.exploration_value, max_steps))
     }
 
     /// Evolves an agent towards these plans. Gives it with its mean edit distance to them.
@@ -119,33 +147,40 @@ impl Agent {
             fitting.search(stage.names.len()),
         );
         let fitness = Maximise(|parameters: &Vec<u8>| {
-            -batch.mean_distance(&encode(&stage.play(parameters, max_steps)))
+            -batch.mean_distance(&encode(&stage.play(
+                parameters,
+                fitting.exploration_value,
+                max_steps,
+            )))
         });
         let (best, fitness) = Job::fleeting(&()).evolve(
             "",
             fitting.generations,
             Evolution::new(space, fitness, config, seed),
         )?;
-        Ok((Self::new("imitator".into(), &stage.names, &best), fitness.abs()))
+        Ok((Self::new("imitator".into(), &stage.names, &best, fitting), fitness.abs()))
     }
 }
 
 impl Agents {
     /// A file's worth of agents.
     pub fn new(agents: Vec<Agent>) -> Self {
-        Self { format: FORMAT, agents }
+        Self { format: FORMAT, agents, population: Vec::new() }
     }
 
     /// Reads agents that were saved as JSON.
     pub fn read(source: &Source) -> Result<Self, Error> {
         let file: Self = source.parse_json(FORMAT)?;
-        match file.agents.iter().find(|agent| agent.parameters.values().any(|&value| value > 100)) {
-            Some(agent) => {
-                Err(Diagnostic::error(format!("a parameter of agent `{}` is over 100", agent.name))
-                    .in_file(source.name())
-                    .into())
-            }
-            None => Ok(file),
+        for agent in file.agents.iter().chain(&file.population) {
+            let fault = if agent.parameters.values().any(|&value| value > 100) {
+                format!("a parameter of agent `{}` is over 100", agent.name)
+            } else if agent.weight.min(agent.exploration_value) < 0.0 {
+                format!("the weight or the exploration value of agent `{}` is below 0", agent.name)
+            } else {
+                continue;
+            };
+            return Err(Diagnostic::error(fault).in_file(source.name()).into());
         }
+        Ok(file)
     }
 }

@@ -3,7 +3,7 @@
 use super::scores::{Coverage, batch, behaviour};
 use super::{Agent, Clusters, Corpus, Encoding};
 use crate::experiment::{FORMAT, Job, Progress};
-use questlab_domains::zelda::{EXTENDED_PARAMETERS, PAPER_PARAMETERS, Study};
+use questlab_domains::zelda::{EXTENDED_PARAMETERS, Game, Level, PAPER_PARAMETERS, Study};
 use questlab_pddl::Error;
 use questlab_personas::agent::Fitting;
 use questlab_personas::traces::{Cluster, Clustering};
@@ -34,6 +34,8 @@ pub(crate) struct AgentsManifest {
     /// The longest that an agent plays.
     pub(super) max_ticks: usize,
     pub(super) evolution: Fitting,
+    /// The population is judged on each of so many groups of players, when fitted to the others.
+    pub(super) folds: usize,
 }
 
 pub(super) const NAME: &str = "persona-agents";
@@ -51,7 +53,14 @@ impl Default for AgentsManifest {
             encodings,
             max_ticks: 4_000,
             evolution: Fitting::default(),
+            folds: 4,
         }
+    }
+}
+
+impl AgentsManifest {
+    pub(super) fn play<'l>(&self, level: &'l Level, parameters: &[u8]) -> Game<'l> {
+        level.play_agent_exploring(parameters, self.evolution.exploration_value, self.max_ticks)
     }
 }
 
@@ -90,14 +99,14 @@ impl Pipeline<'_> {
         (design, names): (&str, &[&str]),
         job: &Job<'_>,
     ) -> Result<Vec<u8>, Error> {
-        let AgentsManifest { evolution, max_ticks, seed, .. } = self.settings;
+        let AgentsManifest { evolution, seed, .. } = self.settings;
         let (members, level, name) = (
             batch(&self.corpora[0], cluster),
             &self.study.levels[&self.levels[0]],
             format!("{design} {:?}", cluster.members),
         );
         let fitness = Maximise(|parameters: &Vec<u8>| {
-            -members.mean_distance(&behaviour(level, parameters, *max_ticks))
+            -members.mean_distance(&behaviour(&self.settings.play(level, parameters)))
         });
         let (space, config) = evolution.search(names.len());
         let (best, _) = job.evolve(
@@ -148,7 +157,7 @@ impl Pipeline<'_> {
         let batches: Vec<_> =
             clusters.iter().map(|cluster| batch(&self.corpora[side], cluster)).collect();
         let strings: Vec<_> =
-            agents.iter().map(|agent| behaviour(level, agent, self.settings.max_ticks)).collect();
+            agents.iter().map(|agent| behaviour(&self.settings.play(level, agent))).collect();
         [1, 2].map(|least| {
             let kept = || {
                 clusters.iter().zip(&batches).filter(|(cluster, _)| cluster.members.len() >= least)
@@ -199,10 +208,15 @@ impl Trial {
         &self.clusters[0].clustering.clusters
     }
 
-    pub(super) fn saved(&self) -> impl Iterator<Item = Agent> {
+    pub(super) fn saved(&self, fitting: &Fitting) -> impl Iterator<Item = Agent> {
         DESIGNS.iter().zip(&self.agents).flat_map(move |((design, names), agents)| {
             (1..).zip(agents).map(move |(number, values)| {
-                Agent::new(format!("{design}/{}-{number}", name_of(&self.encoding)), names, values)
+                Agent::new(
+                    format!("{design}/{}-{number}", name_of(&self.encoding)),
+                    names,
+                    values,
+                    fitting,
+                )
             })
         })
     }

@@ -1,11 +1,13 @@
 //! Saved agents at play, on a level or in a PDDL world.
 
-use super::{Agent, Agents, routes_svg};
+use super::outlook::play_all;
+use super::{Agent, Agents, PopulationReport};
 use indexmap::IndexMap;
 use questlab_domains::zelda::Level;
 use questlab_pddl::{Error, Model, PlanText};
 use questlab_personas::agent::Fitting;
 use questlab_search::Seed;
+use questlab_workbench::draw::zelda::population_svg;
 use questlab_workbench::{GameReport, Table};
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -28,7 +30,9 @@ pub struct LevelPlay {
 pub struct LevelReport {
     /// Their games.
     pub agents: Vec<LevelPlay>,
-    /// Their routes on the level, as SVG.
+    /// What the population predicts.
+    pub population: PopulationReport,
+    /// Their routes on the level, and where the population goes and dies, as SVG.
     #[serde(skip)]
     pub picture: String,
 }
@@ -59,11 +63,14 @@ pub struct WorldReport {
 impl Agents {
     /// Has each play a level for at most so many ticks.
     pub fn play_level(&self, level: &Level, max_ticks: usize) -> Result<LevelReport, Error> {
-        let games = self
-            .agents
-            .iter()
-            .map(|agent| agent.play_level(level, max_ticks))
-            .collect::<Result<Vec<_>, _>>()?;
+        let games = play_all(&self.agents, level, max_ticks)?;
+        let crowd = play_all(&self.population, level, max_ticks)?;
+        let population = if crowd.is_empty() {
+            PopulationReport::of(&games, &self.agents, false)
+        } else {
+            PopulationReport::of(&crowd, &self.population, true)
+        };
+        let crowd: Vec<_> = crowd.iter().map(|game| &game.commands[..]).collect();
         let played = || self.agents.iter().zip(&games);
         let routes: Vec<_> =
             played().map(|(agent, game)| (agent.name.as_str(), &game.commands[..])).collect();
@@ -71,7 +78,11 @@ impl Agents {
             name: agent.name.clone(),
             game: GameReport::of(game),
         });
-        Ok(LevelReport { agents: agents.collect(), picture: routes_svg(level, &routes) })
+        Ok(LevelReport {
+            agents: agents.collect(),
+            population,
+            picture: population_svg(level, &crowd, &routes),
+        })
     }
 
     /// Has each play a world for at most so many steps.
@@ -110,7 +121,7 @@ impl fmt::Display for LevelReport {
         for LevelPlay { name, game } in &self.agents {
             table.push([name.clone()].into_iter().chain(game.cells()));
         }
-        table.fmt(f)
+        write!(f, "{table}\n{}", self.population)
     }
 }
 
