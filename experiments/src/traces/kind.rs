@@ -1,6 +1,6 @@
 //! The `persona-agents` kind: what the runner calls.
 
-use super::manifest::{AgentsManifest, NAME, Pipeline, Trial};
+use super::manifest::{AgentsManifest, NAME, Pipeline};
 use super::{Agents, Corpus};
 use crate::experiment::{
     BadSetting, Experiment, FORMAT, Headline, Input, Job, Kind, Results, anchor, each_once,
@@ -32,6 +32,8 @@ impl Experiment for AgentsManifest {
         within("evolution.generations", self.evolution.generations, 0..=1_000_000)?;
         within("evolution.survivors", self.evolution.survivors, 0.0..=1.0)?;
         within("evolution.mutation", self.evolution.mutation, 0.0..=1.0)?;
+        within("evolution.exploration_value", self.evolution.exploration_value, 0.0..=1e6)?;
+        within("folds", self.folds, 2..=100)?;
         each_once("encodings", &self.encodings)
     }
 
@@ -78,14 +80,18 @@ impl Experiment for AgentsManifest {
         let clusterings: Vec<_> = trials.iter().flat_map(|trial| trial.clusters.iter().zip(["A", "B"]).map(|(found, level)| {
             json!({ "level": level, "encoding": trial.encoding, "mean_distance": found.mean_distance, "converged": found.clustering.converged })
         })).collect();
-        let summary = json!({ "format": FORMAT, "kind": self.kind, "seed": self.seed, "synthetic": self.data.is_none(), "extended_closer_by": gain, "clusterings": clusterings, "coverage": rows });
-        let agents = Agents::new(trials.iter().flat_map(Trial::saved).collect());
+        let (population, judged) = pipeline.population(job)?;
+        let summary = json!({ "format": FORMAT, "kind": self.kind, "seed": self.seed, "synthetic": self.data.is_none(), "extended_closer_by": gain, "clusterings": clusterings, "coverage": rows, "population": judged });
+        let mut agents =
+            Agents::new(trials.iter().flat_map(|trial| trial.saved(&self.evolution)).collect());
+        agents.population = population;
         Ok(Results {
             settings: self.settings(),
             summary: pretty_json(&summary),
-            report: pipeline.report(&trials, &rows, gain),
+            report: pipeline.report(&trials, &rows, gain, &judged),
             files: vec![
                 ("coverage.csv".into(), super::report::table(&rows).csv()),
+                ("population.csv".into(), super::judging::table(&judged).csv()),
                 ("agents.json".into(), pretty_json(&agents)),
             ],
         })

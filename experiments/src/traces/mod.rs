@@ -3,10 +3,12 @@
 mod agents;
 mod corpus;
 mod groups;
+mod judging;
 mod kind;
 mod manifest;
 mod outlook;
 mod plays;
+mod population;
 mod replay;
 mod report;
 mod scores;

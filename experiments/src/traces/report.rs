@@ -1,10 +1,11 @@
 //! The report on persona agents.
 
 use super::Encoding;
+use super::judging::{self, Judged};
 use super::manifest::{Pipeline, Row, Trial};
 use crate::report::canvas::Canvas;
 use crate::report::{Block, Report, Section};
-use questlab_workbench::draw::zelda::{Sketch, heat_map};
+use questlab_workbench::draw::zelda::{KEY, Sketch, heat_map};
 use questlab_workbench::table::{Table, fixed, name_of};
 
 fn published(row: &Row) -> Option<&'static str> {
@@ -64,11 +65,7 @@ impl Pipeline<'_> {
             let mut sketch = Sketch::new(level, 310.0);
             cluster.members.iter().for_each(|&member| sketch.route(games[member], 5, 1.0));
             for (agents, colour) in trial.agents.iter().zip([6, 1]) {
-                sketch.route(
-                    &level.play_agent(&agents[number], self.settings.max_ticks).commands,
-                    colour,
-                    1.2,
-                );
+                sketch.route(&self.settings.play(level, &agents[number]).commands, colour, 1.2);
             }
             (format!("cluster {}, size {}", number + 1, cluster.members.len()), sketch.finish())
         };
@@ -82,7 +79,13 @@ impl Pipeline<'_> {
         )
     }
 
-    pub(super) fn report(&self, trials: &[Trial], rows: &[Row], gain: f64) -> Report {
+    pub(super) fn report(
+        &self,
+        trials: &[Trial],
+        rows: &[Row],
+        gain: f64,
+        judged: &[Judged],
+    ) -> Report {
         let (whose, source) = match self.settings.data {
             Some(_) => (
                 "human",
@@ -108,23 +111,25 @@ impl Pipeline<'_> {
         );
         let heat = |side: usize| {
             let caption = format!(
-                "Level {}: darker tiles were visited for longer. A cross is a death, and the green dot is the goal",
+                "Level {}: darker tiles were visited for longer. A black cross is a death. {KEY}",
                 ["A", "B"][side]
             );
             Block::Figure(
                 caption,
-                heat_map(&self.study.levels[&self.levels[side]], self.games(side)),
+                heat_map(&self.study.levels[&self.levels[side]], self.games(side), 900.0).finish(),
             )
         };
         Report {
             title: "Persona agents".into(),
             finding: format!(
-                "On {whose} traces, the extended agents are {:.0}% {} their own clusters than the paper's agents.",
+                "On {whose} traces, the extended agents are {:.0}% {} the clusters that they were trained on than the paper's agents. {}",
                 100.0 * gain.abs(),
-                if gain < 0.0 { "further from" } else { "closer to" }
+                if gain < 0.0 { "further from" } else { "closer to" },
+                judging::finding(judged)
             ),
             sections: vec![
                 Section::main("Coverage", blocks),
+                judging::section(judged),
                 Section::detail("Visits and deaths", (0..2).map(heat).collect()),
                 Section::detail(
                     "Routes on level A",
