@@ -4,15 +4,15 @@
 //! further than the tolerance from the evolved worlds'. The draws are bounded: when they run out,
 //! the nearest of the rejected worlds fill the sample.
 
-use super::Study;
 use super::evolve::Evolved;
+use super::lab::{comparing_seed, ground, is_winnable};
+use super::{Lab, Subject};
 use crate::experiment::{Job, Progress};
 use crate::stats::{AarAnalysis, AarCounts, Group, WorldCounts, mean_self_agreement};
 use indexmap::IndexSet;
-use questlab_domains::Genome;
+use questlab_domains::Built;
 use questlab_pddl::Error;
 use questlab_personas::{Agreement, AgreementConfig, Ending, Endings, Engine, Ratio};
-use questlab_search::evolution::Variation;
 use questlab_search::{Seed, in_order};
 use rayon::prelude::*;
 
@@ -75,8 +75,11 @@ impl Comparison {
     }
 }
 
-struct Measured {
-    genome: Genome,
+/// A world's name, and its model.
+type Named<'s> = (String, Built<'s>);
+
+struct Measured<'s> {
+    world: Named<'s>,
     agreement: Agreement,
 }
 
@@ -96,15 +99,15 @@ struct Sampled {
     is_matched: bool,
 }
 
-struct Sampler<'s> {
-    study: &'s Study,
+struct Sampler<'s, S: Subject> {
+    lab: &'s Lab<'s, S>,
     config: AgreementConfig,
     seed: Seed,
     job: &'s dyn Progress,
 }
 
-fn self_agreement<'m>(worlds: impl IntoIterator<Item = &'m Measured>) -> Option<f64> {
-    let diagonal = |world: &Measured| {
+fn self_agreement<'m>(worlds: impl IntoIterator<Item = &'m Measured<'m>>) -> Option<f64> {
+    let diagonal = |world: &Measured<'_>| {
         world.agreement.matrix.iter().zip(0..).map(|(row, at)| row[at]).collect()
     };
     mean_self_agreement(&worlds.into_iter().map(diagonal).collect::<Vec<_>>())
@@ -115,72 +118,71 @@ fn distance(left: Option<f64>, right: Option<f64>) -> f64 {
     left.zip(right).map_or(f64::from(left != right), |(left, right)| (left - right).abs())
 }
 
-impl Sampler<'_> {
-    fn measure(&self, genomes: &[Genome]) -> Result<Vec<Measured>, Error> {
-        let measure = |genome: &Genome| {
-            let (world, seed) = (self.study.world(genome)?, self.study.seed_for(genome, self.seed));
-            let agreement =
-                Agreement::measure(&world, &self.study.agreement_personas, &self.config, seed)?;
-            Ok(Measured { genome: genome.clone(), agreement })
+impl<'s, S: Subject> Sampler<'s, S> {
+    fn measure(&self, worlds: Vec<Named<'s>>) -> Result<Vec<Measured<'s>>, Error> {
+        let measure = |world: Named<'s>| {
+            let personas = &self.lab.study.agreement_personas;
+            let seed = self.seed.named(&world.0);
+            let agreement = Agreement::measure(&ground(&world.1)?, personas, &self.config, seed)?;
+            Ok(Measured { world, agreement })
         };
-        in_order(genomes.par_iter().map(measure))
+        in_order(worlds.into_par_iter().map(measure))
     }
 
-    fn check(&self, worlds: Vec<Measured>) -> Result<Vec<SampledWorld>, Error> {
-        let Self { study, config, .. } = self;
-        let check = |Measured { genome, agreement }| {
-            let seed = study.seed_for(&genome, self.seed);
-            let world = study.world(&genome)?;
+    fn check(&self, worlds: Vec<Measured<'s>>) -> Result<Vec<SampledWorld>, Error> {
+        let check = |Measured { world: (name, built), agreement }| {
+            let personas = &self.lab.study.agreement_personas;
+            let seed = self.seed.named(&name);
             let checks = Checks {
-                is_winnable: study.is_winnable(&genome)?,
+                is_winnable: is_winnable(&built)?,
                 endings: agreement.traces.iter().map(|play| play.ending).collect(),
                 proved: agreement.is_exact.iter().filter(|&&is_exact| is_exact).count(),
                 twins: agreement.with_fresh_search(
-                    &world,
-                    &study.agreement_personas,
-                    config,
+                    &ground(&built)?,
+                    personas,
+                    &self.config,
                     seed,
                 )?,
             };
             self.job.advance();
-            Ok(SampledWorld {
-                name: study.space.genome_text(&genome),
-                matrix: agreement.matrix,
-                checks,
-            })
+            Ok(SampledWorld { name, matrix: agreement.matrix, checks })
         };
         in_order(worlds.into_par_iter().map(check))
     }
 
-    fn sample(&self, evolved: &[Genome]) -> Result<Sampled, Error> {
-        let evolved = self.measure(evolved)?;
+    fn sample(&self, evolved: &[S::Genome]) -> Result<Sampled, Error> {
+        let evolved = self.measure(self.admitted(evolved.iter().cloned(), usize::MAX)?)?;
         let target = self_agreement(&evolved);
         let (sampled, evolved) = rayon::join(|| self.random_sample(target), || self.check(evolved));
         let (random, draws) = sampled?;
         Ok(Sampled {
             is_matched: distance(self_agreement(&random), target)
-                <= self.study.settings.agreement.tolerance,
+                <= self.lab.study.settings.agreement.tolerance,
             groups: [evolved?, self.check(random)?],
             draws,
         })
     }
 
-    /// The next so many genomes that the study admits.
+    /// The next so many worlds that the study admits.
     fn admitted(
         &self,
-        genomes: impl Iterator<Item = Genome>,
+        genomes: impl Iterator<Item = S::Genome>,
         count: usize,
-    ) -> Result<Vec<Genome>, Error> {
-        let judged = genomes.map(|genome| Ok(self.study.admits(&genome)?.then_some(genome)));
-        judged.filter_map(Result::transpose).take(count).collect()
+    ) -> Result<Vec<Named<'s>>, Error> {
+        let named = |genome| {
+            Ok(self.lab.admitted(&genome)?.map(|built| (self.lab.space.name(&genome), built)))
+        };
+        genomes.map(named).filter_map(Result::transpose).take(count).collect()
     }
 
-    fn random_sample(&self, target: Option<f64>) -> Result<(Vec<Measured>, usize), Error> {
-        if self.study.given_random.is_empty() {
-            return self.matched_sample(target, self.study.settings.agreement.worlds);
+    fn random_sample(&self, target: Option<f64>) -> Result<(Vec<Measured<'s>>, usize), Error> {
+        if self.lab.given_random.is_empty() {
+            return self.matched_sample(target, self.lab.study.settings.agreement.worlds);
         }
-        let given = self.admitted(self.study.given_random.iter().cloned(), usize::MAX)?;
-        Ok((self.measure(&given)?, given.len()))
+        let given =
+            self.measure(self.admitted(self.lab.given_random.iter().cloned(), usize::MAX)?)?;
+        let draws = given.len();
+        Ok((given, draws))
     }
 
     /// The sample, and the number of worlds measured for it.
@@ -188,19 +190,21 @@ impl Sampler<'_> {
         &self,
         target: Option<f64>,
         size: usize,
-    ) -> Result<(Vec<Measured>, usize), Error> {
-        let (settings, breeding) = (&self.study.settings.agreement, self.study.breeding());
+    ) -> Result<(Vec<Measured<'s>>, usize), Error> {
+        let settings = &self.lab.study.settings.agreement;
         let generator = &mut self.seed.named("sample").generator();
         let mut drawn = IndexSet::new();
         let mut unseen = (0..settings.max_draws)
-            .map(|_| breeding.random(generator))
+            .map(|_| self.lab.space.random(generator))
             .filter(|g| drawn.insert(g.clone()));
         let (mut sample, mut rejected) = (Vec::new(), Vec::new());
-        let miss = |sample: &[Measured], with: &Measured| {
+        let miss = |sample: &[Measured<'_>], with: &Measured<'_>| {
             distance(self_agreement(sample.iter().chain([with])), target)
         };
         // A batch is only as large as the gap, so it accepts what drawing one by one would.
-        while let batch @ [_, ..] = &self.admitted(unseen.by_ref(), size - sample.len())?[..] {
+        while let batch = self.admitted(unseen.by_ref(), size - sample.len())?
+            && !batch.is_empty()
+        {
             for world in self.measure(batch)? {
                 if miss(&sample, &world) <= settings.tolerance {
                     sample.push(world);
@@ -220,28 +224,25 @@ impl Sampler<'_> {
     }
 }
 
-/// The stream of the plays that are compared under a seed.
-pub(super) fn seed(seed: u64) -> Seed {
-    Seed::new(seed).named("agreement")
-}
-
-pub(super) fn compare(
-    study: &Study,
+/// `best` are the genomes of the evolved sample.
+pub(super) fn compare<S: Subject>(
+    lab: &Lab<'_, S>,
     engine: Engine,
     evolved: &Evolved,
+    best: &[S::Genome],
     number: u64,
     job: &Job<'_>,
 ) -> Result<Comparison, Error> {
-    let settings = &study.settings.agreement;
-    let best: Vec<_> = evolved.sample().map(|world| world.genome.clone()).collect();
-    let random_work = match study.given_random.len() {
+    let settings = &lab.study.settings.agreement;
+    let random_work = match lab.given_random.len() {
         0 => 2 * settings.worlds,
         given => given,
     };
     job.start(&format!("seed {number}: agreement under {engine}"), best.len() + random_work);
-    let sampler = Sampler { study, config: settings.config(engine), seed: seed(number), job };
+    let sampler =
+        Sampler { lab, config: settings.config(engine), seed: comparing_seed(number), job };
     let Sampled { groups, draws, is_matched } =
-        job.remember(&journal_key(number, engine), || sampler.sample(&best))?;
+        job.remember(&journal_key(number, engine), || sampler.sample(best))?;
     let mut counts = AarCounts { personas: settings.personas.clone(), worlds: Vec::new() };
     let mut winnable = counts.clone();
     let mut all_checks = Vec::new();

@@ -1,12 +1,11 @@
 //! The search for worlds, and its history.
 
-use super::Study;
 use super::fitness::{Fitness, Score};
+use super::{Lab, Subject};
 use crate::experiment::{Job, Progress};
-use questlab_domains::Genome;
 use questlab_pddl::{Diagnostic, Error};
 use questlab_personas::Ending;
-use questlab_search::evolution::{Evolution, Objective};
+use questlab_search::evolution::{Evolution, Objective, Strategy};
 use questlab_search::{Seed, in_order};
 use rayon::prelude::*;
 
@@ -19,15 +18,26 @@ pub(super) struct Evolved {
     sample_size: usize,
     /// From the first population on.
     pub(super) curve: Vec<Generation>,
+    pub(super) baseline: Option<Baseline>,
+}
+
+/// The best world beside the best of as many random ones, on the scale of both searches together.
+#[derive(Clone, Copy, serde::Serialize)]
+pub(super) struct Baseline {
+    pub(super) evolved: f64,
+    pub(super) random: f64,
 }
 
 pub(super) struct ScoredWorld {
-    pub(super) genome: Genome,
+    pub(super) name: String,
+    pub(super) is_predicted: Option<bool>,
     pub(super) generation: usize,
     pub(super) fitness: f64,
     /// Empty for a world that the study does not admit.
     pub(super) utilities: Vec<f64>,
     pub(super) endings: Vec<Ending>,
+    /// Its win rate or its curve of frustration, if that counts.
+    pub(super) measured: Option<Vec<f64>>,
 }
 
 pub(super) struct Generation {
@@ -47,31 +57,109 @@ impl Evolved {
     }
 }
 
-impl ScoredWorld {
-    fn new(genome: &Genome, generation: usize, score: &Score, fitness: &Fitness<'_>) -> Self {
-        Self {
-            genome: genome.clone(),
-            generation,
-            fitness: fitness.fitness(score),
-            utilities: score.utilities.clone(),
-            endings: score.endings.clone(),
+/// The worlds that one search evaluated, in order.
+struct Archive<'s, S: Subject> {
+    members: Vec<(S::Genome, Score)>,
+    /// Each population, and the number of worlds that had been evaluated by then.
+    history: Vec<(Vec<usize>, usize)>,
+    fitness: Fitness<'s, S>,
+}
+
+impl<'s, S: Subject> Archive<'s, S> {
+    fn new(lab: &'s Lab<'s, S>, seed: u64, members: Vec<(S::Genome, Score)>) -> Self {
+        let mut fitness = Fitness::new(lab, seed);
+        for (_, score) in &members {
+            fitness.observe(score);
         }
+        Self { members, history: Vec::new(), fitness }
+    }
+
+    /// `name` keys its work in the journal.
+    fn searched(
+        lab: &'s Lab<'s, S>,
+        seed: u64,
+        strategy: Strategy,
+        name: &str,
+        job: &Job<'_>,
+    ) -> Result<Self, Error> {
+        let settings = &lab.study.settings.evolution;
+        job.start(&format!("{name}: evolving"), settings.generations + 1);
+        let mut config = settings.search();
+        config.strategy = strategy;
+        let stream = if strategy == settings.strategy { "breeding" } else { "baseline" };
+        let mut evolution = Evolution::new(
+            lab.space.clone(),
+            Fitness::new(lab, seed),
+            config,
+            Seed::new(seed).named(stream),
+        );
+        let mut history = Vec::new();
+        for generation in 0..=settings.generations {
+            job.step(name, generation, &mut evolution)?;
+            history.push((evolution.population().to_vec(), evolution.evaluated()));
+            job.advance();
+        }
+        let members = (0..evolution.evaluated()).map(|position| evolution.member(position));
+        let members = members.map(|(genome, score)| (genome.clone(), score.clone())).collect();
+        Ok(Self { history, ..Self::new(lab, seed, members) })
+    }
+
+    /// The manifest's own worlds, as a single generation.
+    fn given(lab: &'s Lab<'s, S>, seed: u64, job: &Job<'_>) -> Result<Self, Error> {
+        let genomes = &lab.given_evolved;
+        let fitness = Fitness::new(lab, seed);
+        let evaluate = || in_order(genomes.par_iter().map(|genome| fitness.evaluate(genome)));
+        let scores = job.remember(&format!("seed {seed}, given worlds"), evaluate)?;
+        let mut archive = Self::new(lab, seed, genomes.iter().cloned().zip(scores).collect());
+        let mut population: Vec<_> = (0..genomes.len()).collect();
+        population.sort_by(|&a, &b| archive.fitness_of(b).total_cmp(&archive.fitness_of(a)));
+        archive.history.push((population, genomes.len()));
+        Ok(archive)
+    }
+
+    fn fitness_of(&self, position: usize) -> f64 {
+        self.fitness.fitness(&self.members[position].1)
+    }
+
+    fn beside(mut self, best: usize, random: &Self) -> Baseline {
+        for (_, score) in &random.members {
+            self.fitness.observe(score);
+        }
+        let rivals = random.members.iter().map(|(_, score)| self.fitness.fitness(score));
+        Baseline { evolved: self.fitness_of(best), random: rivals.fold(0.0, f64::max) }
     }
 }
 
-/// A population, and the number of worlds that had been evaluated by then.
-type Snapshot = (Vec<usize>, usize);
-
-pub(super) fn evolve(study: &Study, seed: u64, job: &Job<'_>) -> Result<Evolved, Error> {
-    let is_given = !study.given_evolved.is_empty();
-    let (worlds, history) =
-        if is_given { score_given(study, seed, job)? } else { search(study, seed, job)? };
-    let curve = history.iter().map(|&(ref population, evaluated)| {
+/// Also gives the genomes of [`Evolved::sample`].
+pub(super) fn evolve<S: Subject>(
+    lab: &Lab<'_, S>,
+    seed: u64,
+    job: &Job<'_>,
+) -> Result<(Evolved, Vec<S::Genome>), Error> {
+    let settings = &lab.study.settings;
+    let is_given = !lab.given_evolved.is_empty();
+    let archive = if is_given {
+        Archive::given(lab, seed, job)?
+    } else {
+        Archive::searched(lab, seed, settings.evolution.strategy, &format!("seed {seed}"), job)?
+    };
+    let world = |(position, (genome, score)): (usize, &(S::Genome, Score))| ScoredWorld {
+        name: lab.space.name(genome),
+        is_predicted: lab.space.is_predicted(genome),
+        generation: archive.history.partition_point(|&(_, evaluated)| evaluated <= position),
+        fitness: archive.fitness_of(position),
+        utilities: score.utilities.clone(),
+        endings: score.endings.clone(),
+        measured: score.closeness.clone().map(|(_, figures)| figures),
+    };
+    let worlds: Vec<_> = archive.members.iter().enumerate().map(world).collect();
+    let generation = |&(ref population, evaluated): &(Vec<usize>, usize)| {
         let fitness = || population.iter().map(|&member| worlds[member].fitness);
         let mean = fitness().sum::<f64>() / population.len() as f64;
         Generation { best: fitness().fold(0.0, f64::max), mean, evaluated }
-    });
-    let mut population = history.last().map(|(last, _)| last.clone()).unwrap_or_default();
+    };
+    let curve = archive.history.iter().map(generation).collect();
+    let mut population = archive.history.last().map(|(last, _)| last.clone()).unwrap_or_default();
     population.retain(|&member| !worlds[member].utilities.is_empty());
     if population.is_empty() {
         let message = format!("none of the {} worlds that were tried can be won", worlds.len());
@@ -79,56 +167,22 @@ pub(super) fn evolve(study: &Study, seed: u64, job: &Job<'_>) -> Result<Evolved,
                     raise `max_steps` in the persona file";
         return Err(Diagnostic::error(message).with_help(help).into());
     }
-    let sample_size = if is_given { population.len() } else { study.settings.agreement.worlds };
-    Ok(Evolved { curve: curve.collect(), population, sample_size, worlds })
-}
-
-fn search(
-    study: &Study,
-    seed: u64,
-    job: &Job<'_>,
-) -> Result<(Vec<ScoredWorld>, Vec<Snapshot>), Error> {
-    let settings = &study.settings.evolution;
-    let name = format!("seed {seed}");
-    job.start(&format!("{name}: evolving"), settings.generations + 1);
-    let breeding_seed = Seed::new(seed).named("breeding");
-    let mut evolution = Evolution::new(
-        study.breeding(),
-        Fitness::new(study, seed),
-        settings.search(),
-        breeding_seed,
-    );
-    let mut history = Vec::new();
-    for generation in 0..=settings.generations {
-        job.step(&name, generation, &mut evolution)?;
-        history.push((evolution.population().to_vec(), evolution.evaluated()));
-        job.advance();
+    let sample_size = if is_given { population.len() } else { settings.agreement.worlds };
+    let best = population
+        .iter()
+        .take(sample_size)
+        .map(|&member| archive.members[member].0.clone())
+        .collect();
+    let mut baseline = None;
+    if S::HAS_BASELINE && !is_given && settings.evolution.strategy != Strategy::Random {
+        let random = Archive::searched(
+            lab,
+            seed,
+            Strategy::Random,
+            &format!("seed {seed}, at random"),
+            job,
+        )?;
+        baseline = Some(archive.beside(population[0], &random));
     }
-    let world = |position| {
-        let (genome, score) = evolution.member(position);
-        let generation = history.partition_point(|&(_, evaluated)| evaluated <= position);
-        ScoredWorld::new(genome, generation, score, evolution.objective())
-    };
-    Ok(((0..evolution.evaluated()).map(world).collect(), history))
-}
-
-/// The manifest's own worlds, as a single generation.
-fn score_given(
-    study: &Study,
-    seed: u64,
-    job: &Job<'_>,
-) -> Result<(Vec<ScoredWorld>, Vec<Snapshot>), Error> {
-    let genomes = &study.given_evolved;
-    let mut fitness = Fitness::new(study, seed);
-    let evaluate = || in_order(genomes.par_iter().map(|genome| fitness.evaluate(genome)));
-    let scores = job.remember(&format!("seed {seed}, given worlds"), evaluate)?;
-    for score in &scores {
-        fitness.observe(score);
-    }
-    let scored = genomes.iter().zip(&scores);
-    let worlds: Vec<_> =
-        scored.map(|(genome, score)| ScoredWorld::new(genome, 0, score, &fitness)).collect();
-    let mut population: Vec<_> = (0..worlds.len()).collect();
-    population.sort_by(|&a, &b| worlds[b].fitness.total_cmp(&worlds[a].fitness));
-    Ok((worlds, vec![(population, genomes.len())]))
+    Ok((Evolved { worlds, population, sample_size, curve, baseline }, best))
 }

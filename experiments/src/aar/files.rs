@@ -4,7 +4,6 @@ use super::comparison::Comparison;
 use super::evolve::ScoredWorld;
 use super::portrait::Portrait;
 use super::{Replicate, Study};
-use questlab_pddl::Error;
 use questlab_personas::Endings;
 use questlab_workbench::table::{Table, name_of};
 
@@ -19,11 +18,7 @@ impl Study {
         let columns = ["genome", "generation", "fitness"].into_iter().chain(personas);
         let mut table = Table::new(columns.chain(["plays that finish"]));
         for world in worlds {
-            let head = [
-                self.space.genome_text(&world.genome),
-                world.generation.to_string(),
-                number(world.fitness),
-            ];
+            let head = [world.name.clone(), world.generation.to_string(), number(world.fitness)];
             let finished = world.endings.iter().copied().collect::<Endings>().end;
             let finished = (!world.endings.is_empty()).then(|| finished.to_string());
             let utilities = world.utilities.iter().copied().map(number);
@@ -77,7 +72,7 @@ pub(super) fn files(
     study: &Study,
     replicates: &[Replicate],
     portrait: &Portrait,
-) -> Result<Vec<(String, String)>, Error> {
+) -> Vec<(String, String)> {
     let Replicate { evolved, comparisons, .. } = &replicates[0];
     let mut curve = Table::new(["generation", "best_fitness", "mean_fitness", "worlds_evaluated"]);
     for (number, found) in evolved.curve.iter().enumerate() {
@@ -90,7 +85,6 @@ pub(super) fn files(
         ("counts.csv".to_owned(), comparisons[0].counts.table().csv()),
         ("plays.csv".to_owned(), play_table(&comparisons[0]).csv()),
         ("tests.csv".to_owned(), test_table(replicates).csv()),
-        ("gene-effects.csv".to_owned(), portrait.table(study, |gain| gain.to_string()).csv()),
         ("generations.csv".to_owned(), curve.csv()),
         (
             "worlds.csv".to_owned(),
@@ -105,11 +99,9 @@ pub(super) fn files(
             comparisons.iter().map(|found| (name(found.engine), found.counts.table().csv())),
         );
     }
-    files.extend(portrait.maps.first().map(|(_, map)| ("map.svg".to_owned(), map.svg())));
-    // Folders are named by rank: a genome's letters are not safe in a path or a shell.
-    for (rank, world) in (1..).zip(evolved.sample()) {
-        let world = study.space.world_files(&world.genome)?;
-        files.extend(world.map(|(name, text)| (format!("worlds/{rank:02}/{name}"), text)));
-    }
-    Ok(files)
+    let effects = portrait.table(study, |gain| gain.to_string());
+    files.extend(effects.map(|table| ("gene-effects.csv".to_owned(), table.csv())));
+    files.extend(portrait.maps.first().map(|(_, svg)| ("map.svg".to_owned(), svg.clone())));
+    files.extend(portrait.files.iter().cloned());
+    files
 }

@@ -1,45 +1,39 @@
 //! The fitness of a world, from 0 to 100.
 //!
 //! The paper's: each persona's utility is scaled to the range seen so far, and the personas share
-//! the 100 points. The ranges grow, so scores stay raw and fitness is recomputed.
+//! the 100 points. The ranges grow, so scores stay raw and fitness is recomputed. A manifest may
+//! mix that with disagreement, and with how near a level comes to a win rate or a curve of frustration.
 
-use super::Study;
-use super::settings::Aim;
-use questlab_domains::Genome;
+use super::lab::{Cast, ground, scoring_seed};
+use super::{Lab, Study, Subject};
 use questlab_pddl::{Error, tidy};
 use questlab_personas::{Agreement, Ending};
+use questlab_search::Seed;
 use questlab_search::evolution::Objective;
-use questlab_search::{Seed, in_order};
-use rayon::prelude::*;
 
 #[derive(Clone, Debug, Default, serde::Serialize, serde::Deserialize)]
 pub(super) struct Score {
     /// Empty for a world that the study does not admit.
     pub(super) utilities: Vec<f64>,
     pub(super) endings: Vec<Ending>,
-    /// Measured only when it is the objective.
+    /// This and the next are measured only where they count.
     agreement: Option<f64>,
+    /// That of [`Subject::closeness`].
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) closeness: Option<(f64, Vec<f64>)>,
 }
 
-pub(super) struct Fitness<'s> {
-    study: &'s Study,
+pub(super) struct Fitness<'s, S: Subject> {
+    lab: &'s Lab<'s, S>,
     seed: Seed,
     /// Each persona's lowest and highest utility.
     ranges: Vec<(f64, f64)>,
 }
 
-impl<'s> Fitness<'s> {
-    /// The stream of the plays that score worlds under a seed.
-    pub(super) fn seed(seed: u64) -> Seed {
-        Seed::new(seed).named("fitness")
-    }
-
-    pub(super) fn new(study: &'s Study, seed: u64) -> Self {
-        Self {
-            study,
-            seed: Self::seed(seed),
-            ranges: vec![(f64::INFINITY, f64::NEG_INFINITY); study.fitness_personas.len()],
-        }
+impl<'s, S: Subject> Fitness<'s, S> {
+    pub(super) fn new(lab: &'s Lab<'s, S>, seed: u64) -> Self {
+        let ranges = vec![(f64::INFINITY, f64::NEG_INFINITY); lab.study.fitness_personas.len()];
+        Self { lab, seed: scoring_seed(seed), ranges }
     }
 }
 
@@ -59,30 +53,31 @@ fn weighted_share(
     earned / possible
 }
 
-impl Objective<Genome> for Fitness<'_> {
+impl<S: Subject> Objective<S::Genome> for Fitness<'_, S> {
     type Score = Score;
     type Error = Error;
 
-    fn evaluate(&self, genome: &Genome) -> Result<Score, Error> {
-        let Study { settings, fitness_personas, agreement_personas, .. } = self.study;
-        if !self.study.admits(genome)? {
-            return Ok(Score::default());
-        }
-        let (world, seed) = (self.study.world(genome)?, self.study.seed_for(genome, self.seed));
+    fn evaluate(&self, genome: &S::Genome) -> Result<Score, Error> {
+        let Study { settings, fitness_personas, agreement_personas, .. } = self.lab.study;
+        let Some(built) = self.lab.admitted(genome)? else { return Ok(Score::default()) };
+        let world = ground(&built)?;
         let engine = settings.evolution.engine();
-        let play =
-            |&persona| world.play(persona, &engine, seed).map(|play| (play.utility, play.ending));
-        let (utilities, endings) =
-            in_order(fitness_personas.par_iter().map(play))?.into_iter().unzip();
+        let cast = Cast { personas: fitness_personas, engine: &engine, seed: self.seed };
+        let plays = self.lab.play(cast, genome, &world)?;
+        let (utilities, endings) = plays.iter().map(|play| (play.utility, play.ending)).unzip();
+        let mix = settings.evolution.mix();
         let mut agreement = None;
-        if settings.evolution.objective == Aim::Disagreement {
+        if mix.disagreement > 0.0 {
             let mut config = settings.agreement.config(engine.engine);
             config.engine = engine;
+            let seed = self.lab.seed_for(genome, self.seed);
             agreement = Agreement::measure(&world, agreement_personas, &config, seed)?
                 .between_personas()
                 .value();
         }
-        Ok(Score { utilities, endings, agreement })
+        let closeness = (mix.win_rate + mix.frustration > 0.0)
+            .then(|| self.lab.space.closeness(genome, self.lab.study));
+        Ok(Score { utilities, endings, agreement, closeness: closeness.transpose()? })
     }
 
     fn observe(&mut self, score: &Score) {
@@ -92,19 +87,25 @@ impl Objective<Genome> for Fitness<'_> {
     }
 
     fn fitness(&self, score: &Score) -> f64 {
-        let settings = &self.study.settings.evolution;
-        let share = match settings.objective {
-            _ if score.utilities.is_empty() => 0.0,
-            Aim::Utility => {
-                weighted_share(&score.utilities, &self.ranges, settings.weights.values().copied())
-            }
-            Aim::Disagreement => 1.0 - score.agreement.unwrap_or(1.0),
-        };
-        tidy(100.0 * share)
+        if score.utilities.is_empty() {
+            return 0.0;
+        }
+        let settings = &self.lab.study.settings.evolution;
+        // A space has a win rate or frustration, and never both.
+        let closeness = score.closeness.as_ref().map_or(0.0, |(closeness, _)| *closeness);
+        let shares = [
+            weighted_share(&score.utilities, &self.ranges, settings.weights.values().copied()),
+            1.0 - score.agreement.unwrap_or(1.0),
+            closeness,
+            closeness,
+        ];
+        let weights = settings.mix().weights();
+        let earned: f64 = shares.iter().zip(weights).map(|(share, weight)| share * weight).sum();
+        tidy(100.0 * earned / weights.iter().sum::<f64>())
     }
 
     fn niche(&self, score: &Score) -> Vec<i64> {
-        let width = self.study.settings.evolution.niche_width;
+        let width = self.lab.study.settings.evolution.niche_width;
         score.utilities.iter().map(|utility| tidy(utility / width).floor() as i64).collect()
     }
 }

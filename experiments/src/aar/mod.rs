@@ -5,7 +5,9 @@ mod comparison;
 mod evolve;
 mod files;
 mod fitness;
+mod genes;
 mod kind;
+mod lab;
 mod paper;
 mod portrait;
 mod replicate;
@@ -16,5 +18,6 @@ mod summary;
 mod verdict;
 
 pub(crate) use kind::KIND;
+use lab::{Lab, Subject};
 use replicate::Replicate;
 use study::Study;

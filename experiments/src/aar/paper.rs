@@ -22,7 +22,7 @@ pub(super) fn section(
 ) -> Section {
     let caption = "This run beside Robertson, Heiden and Cardona-Rivera (2023), from the counts in their appendix";
     let tests = Block::table(caption, tests(comparison, paper));
-    if study.given_evolved.is_empty() {
+    if study.settings.worlds.evolved.is_empty() {
         return Section::detail("Beside the paper", vec![tests, Block::Text(search(evolved))]);
     }
     let caption =
@@ -60,7 +60,7 @@ fn search(evolved: &Evolved) -> String {
 }
 
 fn worlds(study: &Study, comparison: &Comparison, paper: &AarCounts) -> Table {
-    let genome = |world: &WorldCounts| study.space.parse_genome(&world.name).ok();
+    let genome = |world: &WorldCounts| study.space.fragments()?.parse_genome(&world.name).ok();
     let share = |world: &WorldCounts| {
         let ratio = world.between_personas();
         format!("{} = {}/{}", fixed(ratio.value(), 3), ratio.agreed, ratio.total)

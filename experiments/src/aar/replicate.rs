@@ -1,10 +1,14 @@
 //! The study under one seed: evolve, then compare under each engine.
 
-use super::Study;
 use super::comparison::{self, Comparison};
 use super::evolve::{self, Evolved};
+use super::portrait::Portrait;
+use super::study::AnySpace;
+use super::{Lab, Study, Subject};
 use crate::experiment::Job;
-use questlab_pddl::Error;
+use questlab_pddl::{Error, Files};
+use questlab_search::in_order;
+use rayon::prelude::*;
 
 /// The whole study under one seed.
 pub(super) struct Replicate {
@@ -12,14 +16,64 @@ pub(super) struct Replicate {
     pub(super) evolved: Evolved,
     /// One for each engine.
     pub(super) comparisons: Vec<Comparison>,
+    /// In a game, whether the engine wins the best level by every persona's plan.
+    pub(super) is_won: Option<bool>,
+}
+
+/// A [`Lab`] with the type of its space hidden.
+pub(super) trait Replicator {
+    /// With a portrait, if it `is_shown`.
+    fn replicate(
+        &self,
+        seed: u64,
+        is_shown: bool,
+        job: &Job<'_>,
+    ) -> Result<(Replicate, Option<Portrait>), Error>;
+}
+
+impl<S: Subject> Lab<'_, S> {
+    fn portrait(&self, best: &[S::Genome], seed: u64) -> Result<Portrait, Error> {
+        let mut portrait = S::portrait(self, best, seed, self.study.settings.agreement.engines[0])?;
+        // Folders are named by rank: a genome's letters are not safe in a path or a shell.
+        for (rank, world) in
+            (1..).zip(in_order(best.par_iter().map(|genome| self.space.files(genome)))?)
+        {
+            portrait
+                .files
+                .extend(world.map(|(name, text)| (format!("worlds/{rank:02}/{name}"), text)));
+        }
+        Ok(portrait)
+    }
+}
+
+impl<S: Subject> Replicator for Lab<'_, S> {
+    fn replicate(
+        &self,
+        seed: u64,
+        is_shown: bool,
+        job: &Job<'_>,
+    ) -> Result<(Replicate, Option<Portrait>), Error> {
+        let (evolved, best) = evolve::evolve(self, seed, job)?;
+        let compare = |&engine| comparison::compare(self, engine, &evolved, &best, seed, job);
+        let comparisons =
+            self.study.settings.agreement.engines.iter().map(compare).collect::<Result<_, _>>()?;
+        let replicate =
+            Replicate { seed, evolved, comparisons, is_won: S::is_won(self, &best[0], seed)? };
+        Ok((replicate, is_shown.then(|| self.portrait(&best, seed)).transpose()?))
+    }
 }
 
 impl Study {
-    pub(super) fn replicate(&self, seed: u64, job: &Job<'_>) -> Result<Replicate, Error> {
-        let evolved = evolve::evolve(self, seed, job)?;
-        let compare = |&engine| comparison::compare(self, engine, &evolved, seed, job);
-        let comparisons =
-            self.settings.agreement.engines.iter().map(compare).collect::<Result<_, _>>()?;
-        Ok(Replicate { seed, evolved, comparisons })
+    /// Does some work in the lab for its space.
+    pub(super) fn in_lab<T>(
+        &self,
+        files: &dyn Files,
+        work: impl FnOnce(&dyn Replicator) -> Result<T, Error>,
+    ) -> Result<T, Error> {
+        match &self.space {
+            AnySpace::Fragments(space) => work(&Lab::new(self, &self.breeding(space), files)?),
+            AnySpace::Zelda(levels) => work(&Lab::new(self, levels, files)?),
+            AnySpace::Platformer(levels) => work(&Lab::new(self, levels, files)?),
+        }
     }
 }

@@ -68,11 +68,13 @@ fn group(comparison: &Comparison, group: Group) -> Value {
 }
 
 fn engine(study: &Study, replicates: &[Replicate], engine: usize) -> Value {
-    let seeds = replicates.iter().map(|Replicate { seed, evolved, comparisons }| {
+    let seeds = replicates.iter().map(|Replicate { seed, evolved, comparisons, is_won }| {
         json!({
             "seed": seed,
-            "best_genome": study.space.genome_text(&evolved.best().genome),
-            "best_is_predicted": study.space.is_predicted(&evolved.best().genome),
+            "best_genome": evolved.best().name,
+            "best_is_predicted": evolved.best().is_predicted,
+            "baseline": evolved.baseline,
+            "won_in_engine": is_won,
             "cumulative": comparisons[engine].analysis.cumulative(),
             "permutation": comparisons[engine].analysis.permutation,
             "matched": comparisons[engine].is_matched,
@@ -104,12 +106,9 @@ fn engine(study: &Study, replicates: &[Replicate], engine: usize) -> Value {
 }
 
 pub(super) fn summary(study: &Study, replicates: &[Replicate], portrait: &Portrait) -> Value {
-    let Replicate { seed, evolved, comparisons } = &replicates[0];
+    let Replicate { seed, evolved, comparisons, is_won } = &replicates[0];
     let (best, comparison) = (evolved.best(), &comparisons[0]);
-    let population = evolved
-        .population
-        .iter()
-        .map(|&member| study.space.genome_text(&evolved.worlds[member].genome));
+    let population = evolved.population.iter().map(|&member| &evolved.worlds[member].name);
     let effect = |GeneEffect { gene, gains, .. }: &GeneEffect| {
         (gene.clone(), by_name(&study.settings.evolution.personas, |at| gains[at]).into())
     };
@@ -122,16 +121,19 @@ pub(super) fn summary(study: &Study, replicates: &[Replicate], portrait: &Portra
         "doubt": verdict.doubt(),
         "finish_rate": comparison.finish_rate(),
         "evolution": {
-            "best_genome": study.space.genome_text(&best.genome),
+            "best_genome": best.name,
             "best_fitness": best.fitness,
             "best_generation": best.generation,
             "best_utilities": by_name(&study.settings.evolution.personas, |at| best.utilities[at]),
-            "best_is_predicted": study.space.is_predicted(&best.genome),
+            "best_is_predicted": best.is_predicted,
+            "best_measured": best.measured,
+            "baseline": evolved.baseline,
+            "won_in_engine": is_won,
             "finish_rate": comparison.scoring_plays.finish_rate(),
             "worlds_evaluated": evolved.worlds.len(),
             "generations": evolved.curve.len() - 1,
             "population": population.collect::<Vec<_>>(),
-            "gene_effects": portrait.effects.iter().map(effect).collect::<Map<_, _>>(),
+            "gene_effects": portrait.effects.iter().flatten().map(effect).collect::<Map<_, _>>(),
             "gene_effects_are_exact": portrait.is_exact,
         },
         "agreement": {
