@@ -11,6 +11,7 @@ mod engines;
 mod field_cases;
 mod finite;
 mod folders;
+mod game_studies;
 mod guided;
 mod hierarchy;
 mod hierarchy_data;

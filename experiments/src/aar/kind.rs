@@ -1,14 +1,15 @@
 //! The `aar` kind: what the runner calls.
 
-use super::portrait::Portrait;
 use super::settings::{AarManifest, MAX_HISTORY, MAX_POPULATION, NAME};
+use super::study::GAMES;
 use super::{Study, files, report, summary};
 use crate::experiment::{
-    BadSetting, Experiment, Headline, Input, Job, Kind, Progress, Results, anchor, each_once,
-    pretty_json, to_table, within,
+    BadSetting, Experiment, Headline, Input, Job, Kind, Progress, Results, anchor, anchor_named,
+    each_once, pretty_json, to_table, within,
 };
 use crate::snapshot::Snapshot;
-use crate::worlds::{anchor_space, space_input};
+use crate::worlds::space_input;
+use questlab_domains::{Space, file_or_bundled_in, platformer, zelda};
 use questlab_pddl::Error;
 use questlab_personas::EngineConfig;
 use std::path::Path;
@@ -24,14 +25,35 @@ const HEADLINES: &[Headline] = &[
 pub(crate) const KIND: Kind =
     Kind { pools_replicates: true, ..Kind::of::<AarManifest>(NAME, HEADLINES) };
 
+impl AarManifest {
+    /// If the space is a game, its bundled levels.
+    fn bundled_levels(&self) -> Option<&'static [(&'static str, &'static str)]> {
+        match &*self.space {
+            "zelda" => Some(zelda::BUNDLED),
+            "platformer" => Some(platformer::MAPS),
+            _ => None,
+        }
+    }
+}
+
 impl Experiment for AarManifest {
     fn settings(&self) -> toml::Table {
         to_table(self)
     }
 
     fn anchor_paths(&mut self, folder: &Path) {
-        anchor_space(&mut self.space, folder);
-        self.personas.iter_mut().for_each(|path| anchor(path, folder));
+        anchor_named(&mut self.space, folder, "space.toml", &[Space::bundled(), &GAMES].concat());
+        for path in self.personas.iter_mut().chain(&mut self.evolution.agents) {
+            anchor(path, folder);
+        }
+        let Some(bundled) = self.bundled_levels() else { return };
+        for level in
+            self.start.iter_mut().chain(&mut self.worlds.evolved).chain(&mut self.worlds.random)
+        {
+            if folder.join(&*level).is_file() || bundled.iter().all(|(name, _)| name != level) {
+                anchor(level, folder);
+            }
+        }
     }
 
     fn check(&self) -> Result<(), BadSetting> {
@@ -57,6 +79,16 @@ impl Experiment for AarManifest {
             .weights
             .values()
             .try_for_each(|&weight| within("evolution.weights", weight, -1e6..=1e6))?;
+        for weight in evolution.mix.weights() {
+            within("evolution.mix", weight, 0.0..=1e6)?;
+        }
+        within("evolution.target_win_rate", evolution.target_win_rate, 0.0..=1.0)?;
+        if evolution.target_frustration.is_empty() {
+            return Err(BadSetting("evolution.target_frustration", "list one or more".into()));
+        }
+        for &felt in &evolution.target_frustration {
+            within("evolution.target_frustration", felt, 0.0..=1e4)?;
+        }
         within("agreement.worlds", agreement.worlds, 1..=10_000)?;
         within("agreement.iterations", agreement.iterations, iterations())?;
         within("agreement.query_iterations", agreement.query_iterations, iterations())?;
@@ -68,14 +100,30 @@ impl Experiment for AarManifest {
     }
 
     fn inputs(&self) -> Vec<Input> {
-        [space_input(&self.space)]
-            .into_iter()
-            .chain(self.personas.as_deref().map(Input::file))
-            .collect()
+        let mut inputs = match self.bundled_levels() {
+            None => vec![space_input(&self.space)],
+            Some(bundled) => {
+                let level = |path: &String| {
+                    Input::texts(path, move |files, path| {
+                        Ok(vec![file_or_bundled_in(files, path, bundled)?])
+                    })
+                };
+                self.start
+                    .iter()
+                    .chain(&self.worlds.evolved)
+                    .chain(&self.worlds.random)
+                    .map(level)
+                    .collect()
+            }
+        };
+        inputs.extend(
+            self.personas.iter().chain(&self.evolution.agents).map(|path| Input::file(path)),
+        );
+        inputs
     }
 
     fn validate(&self, files: &Snapshot) -> Result<(), Error> {
-        Study::new(self.clone(), files).map(drop)
+        Study::new(self.clone(), files)?.in_lab(files, |_| Ok(()))
     }
 
     fn run(&self, job: &Job<'_>) -> Result<Results, Error> {
@@ -94,21 +142,29 @@ impl Experiment for AarManifest {
     }
 
     fn run_part(&self, position: usize, job: &Job<'_>) -> Result<(), Error> {
-        Study::new(self.clone(), job.files())?.replicate(self.seed + position as u64, job).map(drop)
+        let study = Study::new(self.clone(), job.files())?;
+        study.in_lab(job.files(), |lab| {
+            lab.replicate(self.seed + position as u64, false, job).map(drop)
+        })
     }
 }
 
 fn run(settings: AarManifest, job: &Job<'_>) -> Result<Results, Error> {
     let study = Study::new(settings, job.files())?;
-    study.space.warnings().for_each(|warning| job.warn(warning));
-    let seeds = (0..study.settings.replicates).map(|offset| study.settings.seed + offset);
-    let replicates: Vec<_> =
-        seeds.map(|seed| study.replicate(seed, job)).collect::<Result<_, _>>()?;
-    let portrait = Portrait::new(&study, &replicates[0])?;
+    for warning in study.space.fragments().into_iter().flat_map(Space::warnings) {
+        job.warn(warning);
+    }
+    let first = study.settings.seed;
+    let (replicates, portraits): (Vec<_>, Vec<_>) = study.in_lab(job.files(), |lab| {
+        (first..first + study.settings.replicates)
+            .map(|seed| lab.replicate(seed, seed == first, job))
+            .collect()
+    })?;
+    let portrait = portraits.into_iter().flatten().next().expect("the first seed is shown");
     Ok(Results {
         settings: to_table(&study.settings),
         summary: pretty_json(&summary::summary(&study, &replicates, &portrait)),
         report: report::report(&study, &replicates, &portrait),
-        files: files::files(&study, &replicates, &portrait)?,
+        files: files::files(&study, &replicates, &portrait),
     })
 }

@@ -5,6 +5,7 @@ mod comparison;
 mod evolve;
 mod files;
 mod fitness;
+mod games;
 mod genes;
 mod kind;
 mod lab;

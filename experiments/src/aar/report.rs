@@ -3,6 +3,7 @@
 use super::comparison::Comparison;
 use super::evolve::Evolved;
 use super::portrait::Portrait;
+use super::settings::Mix;
 use super::verdict::{Control, Doubt, Verdict};
 use super::{Replicate, Study, paper};
 use crate::report::chart::{Axis, Mark, Series, plot};
@@ -26,6 +27,7 @@ pub(super) fn report(study: &Study, replicates: &[Replicate], portrait: &Portrai
         agreement(study, comparison, paper.as_ref()),
         tests(study, comparison),
     ];
+    sections.splice(1..1, levels(study, replicates));
     sections.extend(paper.map(|paper| paper::section(study, evolved, comparison, &paper)));
     sections.extend(
         (replicates.len() * comparisons.len() > 1).then(|| seeds_and_engines(study, replicates)),
@@ -106,7 +108,7 @@ fn plays(comparison: &Comparison) -> Section {
 
 fn evolution(study: &Study, evolved: &Evolved) -> Section {
     let best = evolved.best();
-    let prediction = match study.space.is_predicted(&best.genome) {
+    let prediction = match best.is_predicted {
         Some(true) => " It is in the predicted set.",
         Some(false) => " It is not in the predicted set.",
         None => "",
@@ -119,7 +121,7 @@ fn evolution(study: &Study, evolved: &Evolved) -> Section {
         caption,
         study.world_table(evolved.sample(), |value| fixed(value, 1)).with_first_column_last(),
     );
-    if !study.given_evolved.is_empty() {
+    if !study.settings.worlds.evolved.is_empty() {
         let sentence = "The manifest gives the evolved worlds, so there was no search.";
         return Section::main("Evolution", vec![Block::Text(sentence.into()), table]);
     }
@@ -127,7 +129,7 @@ fn evolution(study: &Study, evolved: &Evolved) -> Section {
     let sentence = format!(
         "{generations} generations evaluated {} worlds. The best is {}, from generation {}.{prediction}",
         evolved.worlds.len(),
-        study.space.genome_text(&best.genome),
+        best.name,
         best.generation,
     );
     let line = |name: &str, values: Vec<f64>| {
@@ -147,6 +149,33 @@ fn evolution(study: &Study, evolved: &Evolved) -> Section {
         table,
     ];
     Section::main("Evolution", blocks)
+}
+
+/// For a game, how each seed's best level fares.
+fn levels(study: &Study, replicates: &[Replicate]) -> Option<Section> {
+    let settings = &study.settings.evolution;
+    let figures =
+        |figures: &[f64]| figures.iter().map(|&one| fixed(one, 2)).collect::<Vec<_>>().join(", ");
+    let target = match settings.mix {
+        Mix { win_rate: 0.0, frustration: 0.0, .. } => None,
+        Mix { frustration: 0.0, .. } => {
+            Some(format!("win rate, aiming at {}", settings.target_win_rate))
+        }
+        _ => Some(format!("frustration, aiming at {}", figures(&settings.target_frustration))),
+    };
+    let columns = ["seed", "won in the engine", "fitness", "of the best random level"];
+    let mut table = Table::new(columns.into_iter().chain(target.as_deref()));
+    for Replicate { seed, evolved, is_won, .. } in replicates {
+        let cells = [
+            seed.to_string(),
+            if (*is_won)? { "yes" } else { "no" }.into(),
+            fixed(evolved.baseline.map_or(evolved.best().fitness, |baseline| baseline.evolved), 1),
+            fixed(evolved.baseline.map(|baseline| baseline.random), 1),
+        ];
+        table.push(cells.into_iter().chain(evolved.best().measured.as_deref().map(figures)));
+    }
+    let caption = "The best level beside the best of as many random ones, on one scale";
+    Some(Section::main("Levels", vec![Block::table(caption, table)]))
 }
 
 fn gallery(study: &Study, evolved: &Evolved) -> Section {
@@ -193,7 +222,7 @@ fn agreement(study: &Study, comparison: &Comparison, paper: Option<&AarCounts>) 
     );
     blocks.push(Block::table(caption, table));
     let tolerance = study.settings.agreement.tolerance;
-    blocks.push(Block::Text(if !study.given_random.is_empty() {
+    blocks.push(Block::Text(if !study.settings.worlds.random.is_empty() {
         "The manifest gives the random worlds, so none was drawn.".into()
     } else if comparison.is_matched {
         format!("{draws} random worlds were drawn to match self-agreement within {tolerance}.")
@@ -281,13 +310,13 @@ fn seeds_and_engines(study: &Study, replicates: &[Replicate]) -> Section {
         let seed_counts = [found.significant, found.supported]
             .map(|count| format!("{count}/{}", replicates.len()));
         means.push([engine.to_string()].into_iter().chain(intervals).chain(seed_counts));
-        for Replicate { seed, evolved, comparisons } in replicates {
+        for Replicate { seed, evolved, comparisons, .. } in replicates {
             let comparison @ Comparison { analysis, winnable, is_matched, .. } =
                 &comparisons[position];
             seeds.push([
                 engine.to_string(),
                 seed.to_string(),
-                study.space.genome_text(&evolved.best().genome),
+                evolved.best().name.clone(),
                 fixed(analysis.cumulative().p1, 3),
                 fixed(analysis.cumulative().p2, 3),
                 probability(analysis.cumulative().p_value),

@@ -19,7 +19,10 @@ pub(crate) struct AarManifest {
     pub(super) kind: String,
     pub(super) seed: u64,
     pub(super) replicates: u64,
+    /// A space of fragments, or `zelda` or `platformer`.
     pub(super) space: String,
+    /// In a game, the level that the search starts from. The default is to start from nothing.
+    pub(super) start: Option<String>,
     pub(super) personas: Option<String>,
     pub(super) winnable_only: bool,
     pub(super) worlds: GivenWorlds,
@@ -61,6 +64,31 @@ pub(super) struct EvolutionSettings {
     max_states: usize,
     pub(super) personas: Vec<String>,
     pub(super) weights: IndexMap<String, f64>,
+    /// Unless all its weights are 0, it takes the place of `objective`.
+    pub(super) mix: Mix,
+    /// The file with the population whose win rate counts.
+    pub(super) agents: Option<String>,
+    pub(super) target_win_rate: f64,
+    /// The Expected Punishment of a casual player in each of so many equal stretches of the level.
+    pub(super) target_frustration: Vec<f64>,
+}
+
+/// The weight of each part of the fitness.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub(super) struct Mix {
+    pub(super) utility: f64,
+    pub(super) disagreement: f64,
+    /// In `zelda` only.
+    pub(super) win_rate: f64,
+    /// In `platformer` only.
+    pub(super) frustration: f64,
+}
+
+impl Mix {
+    pub(super) fn weights(self) -> [f64; 4] {
+        [self.utility, self.disagreement, self.win_rate, self.frustration]
+    }
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, schemars::JsonSchema)]
@@ -90,6 +118,7 @@ impl Default for AarManifest {
             seed: 1,
             replicates: 1,
             space,
+            start: None,
             personas: None,
             winnable_only: false,
             worlds: GivenWorlds::default(),
@@ -118,6 +147,10 @@ impl Default for EvolutionSettings {
             max_states: EngineConfig::new(Engine::Exact).max_states,
             personas: Vec::new(),
             weights: IndexMap::new(),
+            mix: Mix::default(),
+            agents: None,
+            target_win_rate: 0.7,
+            target_frustration: vec![0.0, 0.5, 1.5],
         }
     }
 }
@@ -141,6 +174,14 @@ impl Default for AgreementSettings {
 }
 
 impl EvolutionSettings {
+    pub(super) fn mix(&self) -> Mix {
+        match self.objective {
+            _ if self.mix != Mix::default() => self.mix,
+            Aim::Utility => Mix { utility: 1.0, ..self.mix },
+            Aim::Disagreement => Mix { disagreement: 1.0, ..self.mix },
+        }
+    }
+
     pub(super) fn search(&self) -> EvolutionConfig {
         let mut config = EvolutionConfig::default();
         (config.strategy, config.mu, config.lambda) = (self.strategy, self.mu, self.lambda);

@@ -2,42 +2,106 @@
 
 use super::settings::AarManifest;
 use crate::stats::CUMULATIVE;
-use indexmap::IndexSet;
-use questlab_domains::{Breeding, Genome, Space};
-use questlab_pddl::{Diagnostic, Error, Files};
-use questlab_personas::{PersonaId, World};
-use questlab_search::Seed;
+use crate::traces::Agents;
+use questlab_domains::{
+    Breeding, Design, Levels, Space, WorldSpace, file_or_bundled_in, platformer, zelda,
+};
+use questlab_pddl::{Diagnostic, Error, Files, Source};
+use questlab_personas::{PersonaId, Personas};
+
+/// The games whose levels are spaces.
+pub(super) const GAMES: [&str; 2] = ["zelda", "platformer"];
+
+/// Each kind of space that a manifest can name.
+pub(super) enum AnySpace {
+    Fragments(Box<Space>),
+    Zelda(Levels<zelda::Level>),
+    Platformer(Levels<platformer::Map>),
+}
 
 /// A manifest with its space loaded and its personas found.
 pub(super) struct Study {
     pub(super) settings: AarManifest,
-    pub(super) space: Space,
+    pub(super) space: AnySpace,
     pub(super) fitness_personas: Vec<PersonaId>,
     pub(super) agreement_personas: Vec<PersonaId>,
-    /// The worlds that the manifest gives for each group, if any.
-    pub(super) given_evolved: Vec<Genome>,
-    pub(super) given_random: Vec<Genome>,
+    /// Those of `evolution.agents`.
+    pub(super) agents: Option<Agents>,
 }
 
-fn parse_genomes(space: &Space, key: &str, texts: &[String]) -> Result<Vec<Genome>, Error> {
-    let mut genomes = IndexSet::new();
-    for text in texts {
-        if !genomes.insert(space.parse_genome(text)?) {
-            return Err(Diagnostic::error(format!("`{key}` lists the world `{text}` twice")).into());
+pub(super) fn read_level<D: Design>(files: &dyn Files, path: &str) -> Result<D, Error> {
+    D::read(&file_or_bundled_in(files, path.as_ref(), D::BUNDLED)?)
+}
+
+fn levels<D: Design>(
+    settings: &AarManifest,
+    files: &dyn Files,
+    personas: Option<&Source>,
+) -> Result<Levels<D>, Error> {
+    let start = settings.start.as_ref().map(|path| read_level(files, path)).transpose()?;
+    let mut levels = Levels::new(start, personas)?;
+    levels.crossover_probability = settings.evolution.crossover_probability;
+    levels.mutations = settings.evolution.mutations;
+    Ok(levels)
+}
+
+impl AnySpace {
+    fn open(settings: &AarManifest, files: &dyn Files) -> Result<Self, Error> {
+        let personas =
+            settings.personas.as_ref().map(|path| files.read(path.as_ref())).transpose()?;
+        Ok(match &*settings.space {
+            "zelda" => Self::Zelda(levels(settings, files, personas.as_ref())?),
+            "platformer" => Self::Platformer(levels(settings, files, personas.as_ref())?),
+            path => {
+                let space = Space::open_in(files, path.as_ref())?;
+                Self::Fragments(Box::new(match &personas {
+                    Some(source) => space.with_personas(source)?,
+                    None => space,
+                }))
+            }
+        })
+    }
+
+    pub(super) fn personas(&self) -> &Personas {
+        match self {
+            Self::Fragments(space) => space.personas(),
+            Self::Zelda(levels) => levels.personas(),
+            Self::Platformer(levels) => levels.personas(),
         }
     }
-    Ok(genomes.into_iter().collect())
+
+    pub(super) fn fragments(&self) -> Option<&Space> {
+        match self {
+            Self::Fragments(space) => Some(space),
+            _ => None,
+        }
+    }
+}
+
+/// Refuses the settings that the space cannot use.
+fn check_fit(settings: &AarManifest) -> Result<(), Diagnostic> {
+    let AarManifest { space, start, evolution, .. } = settings;
+    let message = if start.is_some() && !GAMES.contains(&space.as_str()) {
+        "`start` is a level, and so needs the space `zelda` or `platformer`"
+    } else if evolution.mix.frustration > 0.0 && space != "platformer" {
+        "`evolution.mix.frustration` needs the space `platformer`"
+    } else if evolution.mix.win_rate > 0.0 && space != "zelda" {
+        "`evolution.mix.win_rate` needs the space `zelda`"
+    } else if (evolution.mix.win_rate > 0.0) != evolution.agents.is_some() {
+        "`evolution.mix.win_rate` and `evolution.agents` need each other. `run persona-agents` writes such agents"
+    } else {
+        return Ok(());
+    };
+    Err(Diagnostic::error(message))
 }
 
 impl Study {
     pub(super) fn new(mut settings: AarManifest, files: &dyn Files) -> Result<Self, Error> {
-        let mut space = Space::open_in(files, settings.space.as_ref())?;
-        if let Some(path) = &settings.personas {
-            space = space.with_personas(&files.read(path.as_ref())?)?;
-        }
-        let resolve = |names: &mut Vec<String>, default: &[String]| {
+        check_fit(&settings)?;
+        let space = AnySpace::open(&settings, files)?;
+        let resolve = |names: &mut Vec<String>, default: Option<&[String]>| {
             if names.is_empty() {
-                *names = default.to_vec();
+                *names = default.unwrap_or_default().to_vec();
             }
             let chosen = space.personas().select(names)?;
             if names.is_empty() {
@@ -47,9 +111,14 @@ impl Study {
             }
             Ok::<_, Error>(chosen)
         };
-        let fitness_personas = resolve(&mut settings.evolution.personas, space.fitness_personas())?;
-        let agreement_personas =
-            resolve(&mut settings.agreement.personas, space.agreement_personas())?;
+        let fitness_personas = resolve(
+            &mut settings.evolution.personas,
+            space.fragments().map(Space::fitness_personas),
+        )?;
+        let agreement_personas = resolve(
+            &mut settings.agreement.personas,
+            space.fragments().map(Space::agreement_personas),
+        )?;
         if agreement_personas.len() < 2
             || settings.agreement.personas.iter().any(|name| name == CUMULATIVE)
         {
@@ -58,43 +127,16 @@ impl Study {
             return Err(Diagnostic::error(message).into());
         }
         settings.evolution.fill_weights()?;
-        let given_evolved = parse_genomes(&space, "worlds.evolved", &settings.worlds.evolved)?;
-        let given_random = parse_genomes(&space, "worlds.random", &settings.worlds.random)?;
-        Ok(Self {
-            settings,
-            space,
-            fitness_personas,
-            agreement_personas,
-            given_evolved,
-            given_random,
-        })
+        let read_agents = |path: &String| Agents::read(&files.read(path.as_ref())?);
+        let agents = settings.evolution.agents.as_ref().map(read_agents).transpose()?;
+        Ok(Self { settings, space, fitness_personas, agreement_personas, agents })
     }
 
-    pub(super) fn breeding(&self) -> Breeding<'_> {
-        let (mut breeding, settings) = (Breeding::new(&self.space), &self.settings.evolution);
+    pub(super) fn breeding<'s>(&self, space: &'s Space) -> Breeding<'s> {
+        let (mut breeding, settings) = (Breeding::new(space), &self.settings.evolution);
         breeding.gene_probability = settings.gene_probability;
         breeding.crossover_probability = settings.crossover_probability;
         breeding.mutations = settings.mutations;
         breeding
-    }
-
-    pub(super) fn world(&self, genome: &Genome) -> Result<World<'_>, Error> {
-        World::new(&self.space.compose(genome)?, self.space.personas())
-    }
-
-    /// A world that the planner can say nothing about counts as winnable, so that the plays that
-    /// fail in it count against the verdict.
-    pub(super) fn is_winnable(&self, genome: &Genome) -> Result<bool, Error> {
-        Ok(self.space.personas().can_win(&self.space.compose(genome)?)? != Some(false))
-    }
-
-    /// Whether a world may take part.
-    pub(super) fn admits(&self, genome: &Genome) -> Result<bool, Error> {
-        Ok(!self.settings.winnable_only || self.is_winnable(genome)?)
-    }
-
-    /// A world's stream depends on what it is, not on when it was found.
-    pub(super) fn seed_for(&self, genome: &Genome, seed: Seed) -> Seed {
-        seed.named(&self.space.genome_text(genome))
     }
 }
