@@ -2,7 +2,7 @@
 
 use crate::problem::model_of;
 use crate::{Built, WorldSpace};
-use questlab_pddl::{Error, Source};
+use questlab_pddl::{Diagnostic, Error, Source};
 use questlab_personas::Personas;
 use questlab_search::evolution::Variation;
 use questlab_search::{Generator, Seed};
@@ -26,6 +26,11 @@ pub trait Design: Clone + Eq + Hash + Send + Sync {
 
     /// The names and texts of its domain, its problem and the game's personas.
     fn world_files(&self) -> [(&'static str, String); 3];
+
+    /// A warning, if the game can tell that it cannot be won.
+    fn warning(&self) -> Option<Diagnostic> {
+        None
+    }
 
     /// A random level.
     fn generate(generator: &mut Generator) -> Self;
@@ -57,6 +62,11 @@ impl<D: Design> Levels<D> {
         let own = Source::new(files[2].0, files[2].1.clone());
         let personas = Personas::read(personas.unwrap_or(&own), &mut model_of(files)?)?;
         Ok(Self { start, personas, crossover_probability: 1.0, mutations: 1 })
+    }
+
+    /// That of the level to start from.
+    pub fn warning(&self) -> Option<Diagnostic> {
+        self.start.as_ref()?.warning()
     }
 }
 

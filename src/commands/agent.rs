@@ -1,5 +1,4 @@
 use crate::cli::{Exit, Output, TaskFiles, write_new_file};
-use questlab::domains::zelda::Level;
 use questlab::experiments::traces::Agents;
 use questlab::pddl::{Error, Model, PlanText, ReadOptions, Source};
 use questlab::personas::agent::Fitting;
@@ -83,7 +82,8 @@ impl AgentCommand {
             }
             Self::Run { agents, world, problem: None, limit, out, force } => {
                 let agents = Agents::read(&Source::read(agents)?)?;
-                let report = agents.play_level(&Level::open(world)?, limit.unwrap_or(MAX_TICKS))?;
+                let report = agents
+                    .play_level(&super::zelda::open_level(&world)?, limit.unwrap_or(MAX_TICKS))?;
                 if let Some(path) = out {
                     write_new_file(&path, report.picture.clone(), force)?;
                 }

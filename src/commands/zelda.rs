@@ -1,9 +1,9 @@
-use crate::cli::{Exit, OutFolder, OutPicture, Output};
+use crate::cli::{Exit, OutFolder, OutPicture, Output, note};
 use questlab::domains::zelda::{Level, Outcome};
 use questlab::pddl::{Error, PlanText, Source};
 use questlab::workbench::PlannedGameReport;
 use serde_json::json;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 #[derive(clap::Subcommand)]
 pub(crate) enum Zelda {
@@ -27,15 +27,24 @@ pub(crate) enum Zelda {
     },
 }
 
+/// It warns if the level cannot be won.
+pub(super) fn open_level(path: &Path) -> Result<Level, Error> {
+    let level = Level::open(path)?;
+    if let Some(warning) = level.impasse() {
+        note(warning.in_file(path.display().to_string()));
+    }
+    Ok(level)
+}
+
 impl Zelda {
     pub(crate) fn run(self, output: Output) -> Result<Exit, Error> {
         match self {
             Self::Compile { level, folder } => {
-                let (json, text) = folder.write(&Level::open(level)?.world_files())?;
+                let (json, text) = folder.write(&open_level(&level)?.world_files())?;
                 Ok(output.finish(Exit::Success, &json, text))
             }
             Self::Run { level, plan, picture } => {
-                let level = Level::open(level)?;
+                let level = open_level(&level)?;
                 let report =
                     PlannedGameReport::play(&level, &PlanText::read(&Source::read(plan)?)?)?;
                 picture.write(&report.picture)?;

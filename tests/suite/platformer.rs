@@ -66,6 +66,17 @@ fn a_gap_that_is_too_wide_is_proved_unsolvable_and_named() {
 }
 
 #[test]
+fn an_impasse_blames_the_width_of_a_gap_only_if_that_is_the_cause() {
+    let cause = |text: &str| map(text).network().impasse().unwrap().warning().message().to_owned();
+    let under_a_roof = "XXXXXXXXXXXXXXXX\n----------------\nP---------------\nXXXXX-------XXXX";
+    assert!(
+        cause(under_a_roof)
+            .ends_with("gap of 7, and no jump has the room or the height to cross it")
+    );
+    assert!(cause("P--^^^^^^^^^^^^^---\nXXXXXXXXXXXXXXXXXXX").contains("of spikes"));
+}
+
+#[test]
 fn a_move_that_no_pattern_makes_is_found_by_trying_all_keys() {
     // The only way on is to fall past the ledge and steer back under it.
     let hook = map("P---X-\nXXX-X-\nXXX-X-\n----X-\n-XX^X-\n-XXXX-\n------\nXXXXXX");

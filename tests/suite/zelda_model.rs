@@ -144,3 +144,11 @@ fn a_plan_that_names_only_objects_is_still_played() {
     }
     scratch.run("zelda run hall.txt leap").expect(31, &["(at goal1)"]);
 }
+
+#[test]
+fn a_door_that_is_too_narrow_draws_a_warning() {
+    let map = |lower| format!("xxxxxxxxx\nxp..x...x\nx.......x\nx...{lower}..0x\nxxxxxxxxx");
+    assert!(level(&map('.')).impasse().is_none());
+    let scratch = Scratch::with(&[("narrow.txt", &map('x'))]);
+    scratch.run("zelda compile narrow.txt --out .").expect(0, &["no way leads", "two tiles"]);
+}

@@ -3,7 +3,7 @@
 use super::grid::{Cell, Grid, Tile};
 use super::map::{MAPS, Map};
 use crate::Design;
-use questlab_pddl::{Error, Source};
+use questlab_pddl::{Diagnostic, Error, Source};
 use questlab_search::Generator;
 use rand::RngExt;
 use rand::seq::IndexedRandom;
@@ -131,6 +131,10 @@ impl Design for Map {
 
     fn world_files(&self) -> [(&'static str, String); 3] {
         self.network().world_files()
+    }
+
+    fn warning(&self) -> Option<Diagnostic> {
+        Some(self.network().impasse()?.warning())
     }
 
     fn generate(generator: &mut Generator) -> Self {

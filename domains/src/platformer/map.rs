@@ -66,7 +66,7 @@ fn ground_near_the_left(grid: &Grid) -> Option<Cell> {
     let grounds: Vec<_> = (grid.cells())
         .filter(|&cell| grid.is_standing(cell) && grid.tile(cell) != Tile::Enemy)
         .collect();
-    let first = grounds.first()?[0];
+    let first = grounds.first().filter(|first| first[0] <= grid.width / 2)?[0];
     let is_open = open_air(grid);
     let near = grounds.into_iter().take_while(|cell| cell[0] < first + START_COLUMNS);
     near.min_by_key(|&cell| (!grid.index(cell).is_some_and(|at| is_open[at]), -cell[1]))
@@ -101,7 +101,7 @@ impl Map {
             return Err(flaw("a start or a checkpoint needs a solid tile under it", Some(cell)));
         }
         let start = (starts.first().copied().or_else(|| ground_near_the_left(&grid)))
-            .ok_or(flaw("the map has no ground to start on", None))?;
+            .ok_or(flaw("the map has no ground to start on in its left half, and no `P`", None))?;
         if start[0] == grid.width - 1 {
             return Err(flaw("the start lies at the right edge, which is the goal", Some(start)));
         }

@@ -44,15 +44,20 @@ impl Impasse {
         } else {
             "no way was found past the enemies, and the player gets no further than"
         };
+        let [first, last] = [column + 1, column + gap];
         let why = match gap {
-            0 => "A jump climbs at most 4 tiles".into(),
+            _ if gap > WIDEST_GAP => format!(
+                ". Columns {first} to {last} are a gap of {gap}, and over level ground a jump clears {WIDEST_GAP}"
+            ),
+            _ if !proved => String::new(),
+            0 => format!(
+                ". What follows is blocked, or too high or too wide: a jump climbs 4 tiles, and clears {WIDEST_GAP} of spikes or air"
+            ),
             _ => format!(
-                "Columns {} to {} are a gap of {gap}, and over level ground a jump clears {WIDEST_GAP}",
-                column + 1,
-                column + gap
+                ". Columns {first} to {last} are a gap of {gap}, and no jump has the room or the height to cross it"
             ),
         };
-        format!("{verdict} column {column}, row {row}. {why}")
+        format!("{verdict} column {column}, row {row}{why}")
     }
 
     /// What to tell the designer.

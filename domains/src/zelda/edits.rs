@@ -3,7 +3,7 @@
 use super::level::{BUNDLED, Kind, Level, Point, TILE};
 use super::terrain::{Terrain, squared_distance};
 use crate::Design;
-use questlab_pddl::{Error, Source};
+use questlab_pddl::{Diagnostic, Error, Source};
 use questlab_search::Generator;
 use rand::RngExt;
 use rand::seq::{IndexedRandom, SliceRandom};
@@ -134,6 +134,10 @@ impl Design for Level {
 
     fn world_files(&self) -> [(&'static str, String); 3] {
         self.world_files()
+    }
+
+    fn warning(&self) -> Option<Diagnostic> {
+        self.impasse()
     }
 
     fn generate(generator: &mut Generator) -> Self {

@@ -3,6 +3,7 @@
 use super::field::Field;
 use super::game::CHASE_RANGE;
 use super::level::{Kind, Level, Node, Point, TILE};
+use questlab_pddl::Diagnostic;
 
 #[derive(Clone, Debug)]
 pub(super) struct Terrain<'l> {
@@ -66,5 +67,20 @@ impl<'l> Terrain<'l> {
             }
         }
         is_quiet
+    }
+}
+
+impl Level {
+    /// A warning, if no goal can be reached.
+    pub fn impasse(&self) -> Option<Diagnostic> {
+        let terrain = Terrain::new(self);
+        let mut field = Field::new(self);
+        field.aim_at([self.start_node()]);
+        while !field.spread(&terrain.is_open_or_goal).is_empty() {}
+        terrain.goals.iter().all(|&goal| field.steps(goal).is_none()).then(|| {
+            Diagnostic::warning("the level is unsolvable: no way leads from the start to a goal")
+                .with_code("unwinnable-level")
+                .with_help("the player is a tile and a half wide, so a passage needs two tiles")
+        })
     }
 }

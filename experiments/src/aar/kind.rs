@@ -151,8 +151,8 @@ impl Experiment for AarManifest {
 
 fn run(settings: AarManifest, job: &Job<'_>) -> Result<Results, Error> {
     let study = Study::new(settings, job.files())?;
-    for warning in study.space.fragments().into_iter().flat_map(Space::warnings) {
-        job.warn(warning);
+    for warning in study.space.warnings() {
+        job.warn(&warning);
     }
     let first = study.settings.seed;
     let (replicates, portraits): (Vec<_>, Vec<_>) = study.in_lab(job.files(), |lab| {

@@ -62,6 +62,14 @@ impl AnySpace {
         })
     }
 
+    pub(super) fn warnings(&self) -> Vec<Diagnostic> {
+        match self {
+            Self::Fragments(space) => space.warnings().cloned().collect(),
+            Self::Zelda(levels) => Vec::from_iter(levels.warning()),
+            Self::Platformer(levels) => Vec::from_iter(levels.warning()),
+        }
+    }
+
     pub(super) fn personas(&self) -> &Personas {
         match self {
             Self::Fragments(space) => space.personas(),

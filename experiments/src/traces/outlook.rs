@@ -140,10 +140,12 @@ impl fmt::Display for PopulationReport {
         let who = if self.fitted { "Of the fitted population" } else { "Of these agents" };
         writeln!(
             f,
-            "{who}, {:.0}% win. The medians are {ticks} ticks, {coins} coins and {kills} kills.",
+            "{who}, {:.0}% win. Medians: ticks {ticks}, coins {coins}, kills {kills}.",
             100.0 * win_rate
         )?;
-        for DeathPlace { x, y, share } in self.deaths.iter().take(PLACES_SHOWN) {
+        for DeathPlace { x, y, share } in
+            self.deaths.iter().take(PLACES_SHOWN).filter(|place| place.share >= 0.01)
+        {
             writeln!(
                 f,
                 "{:.0}% die near x = {x}, y = {y}, in tiles from the start.",

@@ -112,6 +112,9 @@ impl ForecastReport {
 
 impl fmt::Display for ForecastReport {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.challenges.is_empty() {
+            return writeln!(f, "{NO_CHALLENGE}");
+        }
         let columns =
             ["challenge", "type", "reach it", "give up there", "tries", "expected punishment"];
         let mut table =
@@ -132,6 +135,8 @@ impl fmt::Display for ForecastReport {
         self.noise.map_or(Ok(()), |noise| writeln!(f, "{}", caveat(noise)))
     }
 }
+
+pub(super) const NO_CHALLENGE: &str = "The level has a route on which the player cannot die.";
 
 pub(super) fn caveat(Noise { timing, reaction, .. }: Noise) -> String {
     format!(

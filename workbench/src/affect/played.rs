@@ -1,5 +1,6 @@
 //! Frustration from play: a player with unsteady hands on a map of the platformer.
 
+use super::forecast::NO_CHALLENGE;
 use super::forecast::caveat;
 use super::{Challenge, ForecastReport};
 use crate::table::Table;
@@ -80,6 +81,9 @@ impl NoisyPlay {
 
 impl fmt::Display for NoisyPlay {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.records.is_empty() {
+            return writeln!(f, "{NO_CHALLENGE} The player won, and its log is empty.");
+        }
         let ending = if self.gave_up { "gave up" } else { "won" };
         writeln!(f, "{}\nThe player {ending}. Deaths: {}.", log_table(&self.records), self.deaths)?;
         writeln!(f, "{}", caveat(self.noise))
