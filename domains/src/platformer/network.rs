@@ -30,7 +30,7 @@ pub struct Impasse {
     pub column: i32,
     /// Its row, from 1 at the top.
     pub row: i32,
-    /// The columns after it that have no ground at all.
+    /// The columns after it that have no ground at its height or below.
     pub gap: i32,
     /// False if only enemies are in the way, since not all ways past them are tried.
     pub proved: bool,
@@ -201,7 +201,7 @@ impl Explorer<'_> {
     fn impasse(&self, proved: bool) -> Impasse {
         let grid = &self.map.grid;
         let [column, row] = *self.floors.keys().next_back().expect("the start is a place");
-        let is_void = |&column: &i32| (0..grid.height).all(|row| !grid.is_solid([column, row]));
+        let is_void = |&column: &i32| (row..grid.height).all(|row| !grid.is_solid([column, row]));
         let gap = (column + 1..grid.width).take_while(is_void).count() as i32;
         Impasse { column: column + 1, row: row + 1, gap, proved }
     }
