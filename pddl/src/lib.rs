@@ -29,6 +29,7 @@ mod ascii;
 #[doc(hidden)]
 #[allow(missing_docs)]
 pub mod bits;
+mod cancellation;
 mod diagnose;
 mod diagnostic;
 mod excerpt;
@@ -57,6 +58,7 @@ pub mod task;
 mod uses;
 mod validate;
 
+pub use cancellation::Cancellation;
 pub use diagnose::{Cause, Effort, Explanation, Repair, Trial};
 pub use diagnostic::{Diagnostic, Error, ErrorKind, Fix, Location, Severity, did_you_mean};
 pub use files::{Disk, Files};

@@ -44,6 +44,8 @@ pub struct CheckRequest {
     pub ground: GroundOptions,
     /// How long to spend on explaining an unsolvable task, if at all.
     pub explain_for: Option<Duration>,
+    /// The last phase to go through.
+    pub up_to: Phase,
 }
 
 impl CheckRequest {
@@ -55,6 +57,7 @@ impl CheckRequest {
             read: ReadOptions::default(),
             ground: GroundOptions::default(),
             explain_for: Some(EXPLAIN_FOR),
+            up_to: Phase::Search,
         }
     }
 
@@ -79,7 +82,7 @@ impl CheckRequest {
 }
 
 /// A part of a check.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Phase {
@@ -159,6 +162,7 @@ pub fn check(
 ) -> CheckReport {
     let mut ground = request.ground.clone();
     ground.deadline = ground.deadline.into_iter().chain(limits.deadline).min();
+    ground.cancellation = limits.cancellation.clone();
     let mut checker =
         Checker { request, files, limits, ground, report: CheckReport::default(), observe };
     let result = match &request.subject {
@@ -174,14 +178,15 @@ pub fn check(
 }
 
 impl<Observe: FnMut(&CheckReport)> Checker<'_, Observe> {
-    fn begin(&mut self, phase: Phase) {
+    /// False if the request ends before this phase.
+    fn begin(&mut self, phase: Phase) -> bool {
+        if phase > self.request.up_to {
+            self.report.conclude(None);
+            return false;
+        }
         self.report.stopped_in = Some(phase);
         (self.observe)(&self.report);
-    }
-
-    fn must_stop(&self) -> bool {
-        self.limits.is_cancelled()
-            || self.ground.deadline.is_some_and(|deadline| Instant::now() >= deadline)
+        true
     }
 
     fn space(&mut self, path: &Path) -> Result<(), Error> {
@@ -190,9 +195,11 @@ impl<Observe: FnMut(&CheckReport)> Checker<'_, Observe> {
             space = space.with_personas(&self.files.read(personas)?)?;
         }
         self.report.diagnostics.extend(space.warnings().cloned());
-        self.begin(Phase::Lints);
+        if !self.begin(Phase::Lints) {
+            return Ok(());
+        }
         self.report.diagnostics.extend(space.lints(&self.ground)?);
-        if !self.must_stop() {
+        if !self.ground.is_over() {
             self.report.conclude(None);
         }
         Ok(())
@@ -240,12 +247,14 @@ impl<Observe: FnMut(&CheckReport)> Checker<'_, Observe> {
                 Err(error) => self.report.diagnostics.extend_from_slice(error.diagnostics()),
             }
         }
-        self.begin(Phase::Lints);
+        if !self.begin(Phase::Lints) {
+            return Ok(());
+        }
         let mut whole = self.ground.clone();
         whole.policy = Policy::Playtesting;
         let grounded = problem.map(|_| Task::ground(&model, &formulas, &whole));
         let is_sound = self.add_lints(model.lints_on(&formulas, grounded.as_ref()));
-        if self.must_stop() {
+        if self.ground.is_over() {
             Ok(())
         } else if let Some(grounded) = grounded.filter(|_| is_sound) {
             self.look_for_plan(&model, grounded?)
@@ -278,15 +287,19 @@ impl<Observe: FnMut(&CheckReport)> Checker<'_, Observe> {
         if self.request.personas.is_some() {
             return Err(Diagnostic::unsupported("personas do not play hierarchical tasks").into());
         }
-        self.begin(Phase::Lints);
+        if !self.begin(Phase::Lints) {
+            return Ok(());
+        }
         let is_sound = self.add_lints(hierarchy.lints(&self.ground));
-        if self.must_stop() {
+        if self.ground.is_over() {
             return Ok(());
         } else if !(is_sound && has_problem) {
             self.report.conclude(None);
             return Ok(());
         }
-        self.begin(Phase::Search);
+        if !self.begin(Phase::Search) {
+            return Ok(());
+        }
         match plan_hierarchical(hierarchy, &Default::default(), &self.search_limits()) {
             Ok(found) if matches!(found.status, PlanStatus::Solved | PlanStatus::Unsolvable) => {
                 self.report.conclude(Some(found.status));
@@ -305,7 +318,9 @@ impl<Observe: FnMut(&CheckReport)> Checker<'_, Observe> {
     }
 
     fn look_for_plan(&mut self, model: &Model, whole: Task) -> Result<(), Error> {
-        self.begin(Phase::Search);
+        if !self.begin(Phase::Search) {
+            return Ok(());
+        }
         let ground = self.ground.clone();
         let request =
             PlanRequest { ground, explain_for: self.request.explain_for, ..PlanRequest::default() };

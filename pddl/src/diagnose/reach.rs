@@ -10,7 +10,6 @@ use crate::task::{self, FluentId, Interval, Task};
 use crate::validate::Situation;
 use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
-use std::time::Instant;
 
 /// Exploring stops after this many transitions, each weighed by the words of a state. An explanation
 /// is worth more of them than the lints are.
@@ -58,20 +57,20 @@ impl<'m> Reach<'m> {
     pub(crate) fn explore(model: &'m Model, options: &GroundOptions) -> Result<Self, Error> {
         let whole = GroundOptions { policy: Policy::Playtesting, ..options.clone() };
         let task = Task::ground(model, &[], &whole)?;
-        Ok(Self::within(model, &task, EXPLAINING_EFFORT, options.deadline))
+        Ok(Self::within(model, &task, EXPLAINING_EFFORT, options))
     }
 
     /// `task` was grounded for playtesting.
     pub(crate) fn of(model: &'m Model, task: &Task) -> Self {
-        Self::within(model, task, LINTING_EFFORT, None)
+        Self::within(model, task, LINTING_EFFORT, &GroundOptions::default())
     }
 
-    fn within(model: &'m Model, task: &Task, effort: usize, deadline: Option<Instant>) -> Self {
+    fn within(model: &'m Model, task: &Task, effort: usize, options: &GroundOptions) -> Self {
         let mut reach = Self::standing(model);
         reach.queries = task.queries.iter().map(|instances| !instances.is_empty()).collect();
         reach.unvalued = task.unvalued.iter().map(|(fluent, _)| fluent.clone()).collect();
         reach.size = task.fact_count() + task.operators.len();
-        reach.states = States::exhaust(task, effort, deadline);
+        reach.states = States::exhaust(task, effort, options);
         let ranges: Vec<_> = if let Some(states) = &reach.states {
             reach.varying =
                 states.varying_facts().map(|fact| task.facts[fact.index()].clone()).collect();

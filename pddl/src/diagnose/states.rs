@@ -1,5 +1,6 @@
 //! Every reachable state of a small world.
 
+use crate::ground::GroundOptions;
 use crate::model::{Expression, GroundAtom, Model, ObjectId};
 use crate::task::{FactId, FluentId, Interval, State, StateRef, Task};
 use std::collections::{HashMap, HashSet};
@@ -18,7 +19,7 @@ impl States {
     pub(super) fn exhaust(
         task: &Task,
         most_effort: usize,
-        deadline: Option<Instant>,
+        options: &GroundOptions,
     ) -> Option<Self> {
         let mut all = indexmap::IndexSet::from([task.initial_state()]);
         let mut actions = HashSet::new();
@@ -26,13 +27,15 @@ impl States {
         let mut successor = task.initial_state();
         let mut effort = 0;
         // The rest of the time is for what is done with them.
-        let deadline =
-            deadline.map(|end| Instant::now() + end.saturating_duration_since(Instant::now()) / 3);
+        let mut share = options.clone();
+        share.deadline = options
+            .deadline
+            .map(|end| Instant::now() + end.saturating_duration_since(Instant::now()) / 3);
         let mut next = 0;
         while let Some(state) = all.get_index(next).cloned() {
             task.applicable(state.view(), &mut applicable);
             effort += applicable.len() * (4 + task.key_words());
-            if effort > most_effort || deadline.is_some_and(|end| Instant::now() >= end) {
+            if effort > most_effort || share.is_over() {
                 return None;
             }
             for &op in &applicable {

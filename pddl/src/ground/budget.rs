@@ -4,7 +4,6 @@ use super::GroundOptions;
 use crate::diagnostic::Diagnostic;
 use crate::model::Model;
 use crate::sexpr::Span;
-use std::time::Instant;
 
 /// A join can try many bindings and keep none, so effort has a limit too: this many steps for
 /// each unit of size.
@@ -47,15 +46,11 @@ impl<'m> Budget<'m> {
         self.steps += 1;
         let most = (self.options.max_size as u64).saturating_mul(STEPS_PER_UNIT);
         let is_due = self.steps.is_multiple_of(1 << 14);
-        if is_due && (self.steps > most || self.is_late()) { Err(Spent) } else { Ok(()) }
-    }
-
-    fn is_late(&self) -> bool {
-        self.options.deadline.is_some_and(|deadline| Instant::now() >= deadline)
+        if is_due && (self.steps > most || self.options.is_over()) { Err(Spent) } else { Ok(()) }
     }
 
     pub(super) fn explain(&self) -> Diagnostic {
-        if self.is_late() {
+        if self.options.is_over() {
             return Diagnostic::out_of_time();
         }
         let model = self.model;

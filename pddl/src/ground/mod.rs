@@ -21,6 +21,7 @@ mod simplify;
 
 pub use objective::Objective;
 
+use crate::cancellation::Cancellation;
 use crate::diagnostic::{Diagnostic, Error};
 use crate::metric::Costs;
 use crate::model::{GroundAtom, Model, Query};
@@ -53,10 +54,20 @@ pub struct GroundOptions {
     pub max_size: usize,
     /// When to give up.
     pub deadline: Option<Instant>,
+    /// Once cancelled, it counts as a deadline that has passed.
+    pub cancellation: Cancellation,
     /// A query without variables, to stand in for the problem's goal.
     pub goal: Option<Query>,
     /// Functions that something outside the actions may change, so that states must hold them.
     pub open_functions: Vec<String>,
+}
+
+impl GroundOptions {
+    /// Whether the deadline has passed or the work is cancelled.
+    pub fn is_over(&self) -> bool {
+        self.cancellation.is_cancelled()
+            || self.deadline.is_some_and(|deadline| Instant::now() >= deadline)
+    }
 }
 
 impl Default for GroundOptions {
@@ -71,6 +82,7 @@ impl From<Policy> for GroundOptions {
             policy,
             max_size: 10_000_000,
             deadline: None,
+            cancellation: Cancellation::default(),
             goal: None,
             open_functions: Vec::new(),
         }

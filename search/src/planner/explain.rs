@@ -2,7 +2,6 @@
 
 use super::{Limits, Outcome, Preset, Strategy};
 use questlab_pddl::{Effort, Error, Explanation, GroundOptions, Model, Task, Trial};
-use std::time::Instant;
 
 /// The states that one trial may expand.
 const QUICK_EXPANSIONS: u64 = 2_000;
@@ -14,6 +13,7 @@ pub fn explain(model: &Model, options: &GroundOptions) -> Result<Explanation, Er
     let trial = |changed: &Model, effort| -> Result<Trial, Error> {
         let mut limits = Limits::default();
         limits.deadline = options.deadline;
+        limits.cancellation = options.cancellation.clone();
         limits.max_expansions =
             Some(if effort == Effort::Quick { QUICK_EXPANSIONS } else { THOROUGH_EXPANSIONS });
         let task = Task::ground(changed, &[], options)?;
@@ -30,8 +30,11 @@ pub fn explain(model: &Model, options: &GroundOptions) -> Result<Explanation, Er
             _ => Trial::Undecided,
         })
     };
-    model.explain_with(options, |changed, effort| match options.deadline {
-        Some(deadline) if Instant::now() >= deadline => Trial::Spent,
-        _ => trial(changed, effort).unwrap_or(Trial::Undecided),
+    model.explain_with(options, |changed, effort| {
+        if options.is_over() {
+            Trial::Spent
+        } else {
+            trial(changed, effort).unwrap_or(Trial::Undecided)
+        }
     })
 }

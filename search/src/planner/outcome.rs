@@ -1,6 +1,6 @@
 //! How a search may end, and the limits that can end it.
 
-use questlab_pddl::OpId;
+use questlab_pddl::{Cancellation, OpId};
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
 use std::time::Instant;
@@ -103,6 +103,8 @@ pub struct Limits {
     /// About the most bytes that a heuristic may take for its tables. Without it they get a
     /// quarter of `max_memory`, and at most 1 GB.
     pub max_table_memory: Option<u64>,
+    /// What [`Self::cancel`] sets. Give it to grounding too, and that stops as well.
+    pub cancellation: Cancellation,
     shared: Arc<Shared>,
     /// Set when a rival configuration has the answer.
     pub(super) race: Option<Arc<AtomicBool>>,
@@ -110,7 +112,6 @@ pub struct Limits {
 
 #[derive(Debug, Default)]
 struct Shared {
-    is_cancelled: AtomicBool,
     expanded: AtomicU64,
     evaluated: AtomicU64,
     generated: AtomicU64,
@@ -120,12 +121,12 @@ struct Shared {
 impl Limits {
     /// Stops every search under these limits.
     pub fn cancel(&self) {
-        self.shared.is_cancelled.store(true, Relaxed);
+        self.cancellation.cancel();
     }
 
     /// Whether [`Self::cancel`] has been called.
     pub fn is_cancelled(&self) -> bool {
-        self.shared.is_cancelled.load(Relaxed)
+        self.cancellation.is_cancelled()
     }
 
     /// The states expanded so far under these limits, which lags a little while a search runs.
@@ -163,7 +164,7 @@ impl Limits {
     }
 
     pub(crate) fn check(&self, bytes: usize) -> Result<(), Limit> {
-        if self.shared.is_cancelled.load(Relaxed)
+        if self.cancellation.is_cancelled()
             || self.race.as_ref().is_some_and(|is_won| is_won.load(Relaxed))
         {
             Err(Limit::Cancelled)
