@@ -259,6 +259,11 @@ impl Diagnostic {
         self.0.location.as_ref()
     }
 
+    /// Further places that bear on it, each with a label.
+    pub fn related(&self) -> &[(Location, String)] {
+        &self.0.related
+    }
+
     /// The advice.
     pub fn help(&self) -> &[String] {
         &self.0.help

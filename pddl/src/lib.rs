@@ -32,6 +32,8 @@ pub mod bits;
 mod cancellation;
 mod diagnose;
 mod diagnostic;
+#[doc(hidden)]
+pub mod editing;
 mod excerpt;
 mod files;
 pub mod finite;

@@ -94,19 +94,20 @@ impl<'a> Node<'a> {
     }
 }
 
-/// Reads the expressions in `range`. Their spans carry `file`.
-pub(crate) fn parse(
+/// What a text is made of, comments aside.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Piece {
+    Open,
+    Close,
+    Word,
+}
+
+pub(crate) fn for_each_piece(
     source: &Source,
     range: Range<usize>,
-    file: usize,
-) -> Result<Vec<Node<'_>>, Diagnostic> {
+    mut take: impl FnMut(Piece, Range<usize>) -> Result<(), Diagnostic>,
+) -> Result<(), Diagnostic> {
     let text = source.text();
-    if u32::try_from(text.len()).is_err() {
-        return Err(Diagnostic::error("the file is over 4 GiB")
-            .with_code("file-too-large")
-            .in_file(source.name()));
-    }
-    let mut tree = Tree { source, file: file as u32, nodes: Vec::new(), open: Vec::new() };
     let (mut start, mut size) = (range.start, WINDOW);
     while start < range.end {
         let end = text.floor_char_boundary(range.end.min(start + size));
@@ -123,10 +124,43 @@ pub(crate) fn parse(
                 resume = at.start;
                 break;
             }
-            tree.add(piece.as_rule(), at)?;
+            match piece.as_rule() {
+                Rule::open => take(Piece::Open, at)?,
+                Rule::close => take(Piece::Close, at)?,
+                Rule::word => take(Piece::Word, at)?,
+                _ => {}
+            }
         }
         size = if resume == start { size * 2 } else { WINDOW };
         start = resume;
+    }
+    Ok(())
+}
+
+/// Reads the expressions in `range`, under the source's mends. Their spans carry `file`.
+pub(crate) fn parse(
+    source: &Source,
+    range: Range<usize>,
+    file: usize,
+) -> Result<Vec<Node<'_>>, Diagnostic> {
+    if u32::try_from(source.text().len()).is_err() {
+        return Err(Diagnostic::error("the file is over 4 GiB")
+            .with_code("file-too-large")
+            .in_file(source.name()));
+    }
+    let mut tree = Tree { source, file: file as u32, nodes: Vec::new(), open: Vec::new() };
+    let mut mends = source.mends().iter().filter(|mend| mend.at >= range.start).peekable();
+    for_each_piece(source, range.clone(), |piece, at| {
+        while let Some(mend) = mends.next_if(|mend| mend.at == at.start) {
+            if !mend.is_missing {
+                return Ok(());
+            }
+            tree.add(Piece::Close, at.start..at.start)?;
+        }
+        tree.add(piece, at)
+    })?;
+    for _ in mends.filter(|mend| mend.is_missing).take(tree.open.len()) {
+        tree.add(Piece::Close, range.end..range.end)?;
     }
     tree.finish()
 }
@@ -140,25 +174,25 @@ struct Tree<'a> {
 }
 
 impl<'a> Tree<'a> {
-    fn add(&mut self, rule: Rule, at: Range<usize>) -> Result<(), Diagnostic> {
+    fn add(&mut self, piece: Piece, at: Range<usize>) -> Result<(), Diagnostic> {
         let error = |message: String| {
             Diagnostic::error(message).with_code("syntax").at(self.source.locate(at.clone()))
         };
-        let (start, shape) = match rule {
-            Rule::open if self.open.len() == MAX_DEPTH => {
+        let (start, shape) = match piece {
+            Piece::Open if self.open.len() == MAX_DEPTH => {
                 return Err(error(format!("lists are nested over the limit of {MAX_DEPTH} deep")));
             }
-            Rule::open => {
+            Piece::Open => {
                 self.open.push((at.start, self.nodes.len()));
                 return Ok(());
             }
-            Rule::close => {
+            Piece::Close => {
                 let Some((start, first)) = self.open.pop() else {
                     return Err(self.explain_surplus(error("this `)` closes nothing".into())));
                 };
                 (start, Shape::List(self.nodes.drain(first..).collect()))
             }
-            Rule::word => {
+            Piece::Word => {
                 let word = &self.source.text()[at.clone()];
                 let is_lower = word.bytes().all(|b| b.is_ascii() && !b.is_ascii_uppercase());
                 let is_parenthesis =
@@ -176,7 +210,6 @@ impl<'a> Tree<'a> {
                 let word = if is_lower { word.into() } else { word.to_lowercase().into() };
                 (at.start, Shape::Word(word))
             }
-            _ => return Ok(()),
         };
         let span = Span { file: self.file, start: start as u32, end: at.end as u32 };
         self.nodes.push(Node { span, shape });

@@ -19,6 +19,23 @@ struct Contents {
     name: String,
     text: String,
     line_starts: OnceLock<Vec<usize>>,
+    /// `None` unless it is being edited.
+    mends: Option<Vec<Mend>>,
+}
+
+/// A parenthesis that the reader takes as typed, or as not typed, so that it can go on.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Mend {
+    /// Whether a `)` is missing before `at`. Otherwise the one at `at` is a stray.
+    pub is_missing: bool,
+    /// The start of a word or a parenthesis, or the end of the text.
+    pub at: usize,
+    /// The parenthesis that lacks its partner.
+    pub culprit: usize,
+    /// Where the missing one would be typed.
+    pub gap: usize,
+    /// The section, or the part of one, whose meaning is therefore in doubt.
+    pub stretch: Range<usize>,
 }
 
 /// A part of a source, such as a formula inside a TOML file.
@@ -41,14 +58,46 @@ impl Source {
         if !text.is_ascii() {
             text = text.nfc().filter(|&character| character != '\u{feff}').collect();
         }
-        Self(Arc::new(Contents { name: name.into(), text, line_starts: OnceLock::new() }))
+        Self(Arc::new(Contents {
+            name: name.into(),
+            text,
+            line_starts: OnceLock::new(),
+            mends: None,
+        }))
+    }
+
+    pub(crate) fn with_mends(&self, mends: Vec<Mend>) -> Self {
+        let Contents { name, text, line_starts, .. } = &*self.0;
+        let line_starts = line_starts.clone();
+        Self(Arc::new(Contents {
+            name: name.clone(),
+            text: text.clone(),
+            line_starts,
+            mends: Some(mends),
+        }))
+    }
+
+    /// Whether it went through [`crate::editing::mended`].
+    #[doc(hidden)]
+    pub fn is_mended(&self) -> bool {
+        self.0.mends.is_some()
+    }
+
+    /// In the order of the text.
+    #[doc(hidden)]
+    pub fn mends(&self) -> &[Mend] {
+        self.0.mends.as_deref().unwrap_or_default()
     }
 
     /// Decodes UTF-8, UTF-16 or Windows-1252, with or without a byte-order mark.
     pub fn decode(name: impl Into<String>, bytes: &[u8]) -> Result<Self, Error> {
         let name = name.into();
+        Ok(Self::new(&name, Self::as_typed(&name, bytes)?))
+    }
+
+    fn as_typed(name: &str, bytes: &[u8]) -> Result<String, Error> {
         match decode(bytes) {
-            Some(text) if !text.contains('\0') => Ok(Self::new(name, text)),
+            Some(text) if !text.contains('\0') => Ok(text.into()),
             _ => Err(Diagnostic::error("this is not a text file")
                 .with_code("not-text")
                 .in_file(name)
@@ -65,6 +114,16 @@ impl Source {
     /// Reads and decodes a file, and refuses one of more than `max_bytes`.
     pub fn read_at_most(path: impl AsRef<Path>, max_bytes: u64) -> Result<Self, Error> {
         let path = path.as_ref();
+        Self::decode(path.display().to_string(), &Self::bytes(path, max_bytes)?)
+    }
+
+    /// A file's text as an editor would show it, with its own line endings and accents.
+    #[doc(hidden)]
+    pub fn read_as_typed(path: &Path) -> Result<String, Error> {
+        Self::as_typed(&path.display().to_string(), &Self::bytes(path, Self::DEFAULT_MAX_BYTES)?)
+    }
+
+    fn bytes(path: &Path, max_bytes: u64) -> Result<Vec<u8>, Error> {
         let name = path.display().to_string();
         let unreadable = |cause| {
             Diagnostic::error(format!("cannot read the file: {cause}"))
@@ -85,7 +144,7 @@ impl Source {
                 .in_file(name)
                 .into());
         }
-        Self::decode(name, &bytes)
+        Ok(bytes)
     }
 
     /// The file's name as the user gave it.

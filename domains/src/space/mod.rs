@@ -183,11 +183,11 @@ fn read_fragments(
         if let Some(place) = gene.places.get(place) {
             text = text.replace("{place}", place);
         }
-        Fragment::read(
-            format!("{} {n:04}", gene.name),
-            &Source::new(template.name(), text),
-            context,
-        )
+        let mut copy = Source::new(template.name(), text);
+        if template.is_mended() {
+            copy = questlab_pddl::editing::mended(&copy);
+        }
+        Fragment::read(format!("{} {n:04}", gene.name), &copy, context)
     };
     variants.map(read).collect()
 }

@@ -20,7 +20,7 @@ mod typed_list;
 pub(crate) use typed_list::is_name;
 
 pub use query::QueryText;
-pub(crate) use sections::FileKind;
+pub(crate) use sections::{FileKind, REQUIREMENTS};
 
 use crate::diagnostic::{Diagnostic, Error, Severity};
 use crate::hash::{SymbolMap, SymbolSet};

@@ -23,7 +23,7 @@ impl FileKind {
     }
 
     /// The sections that such a file may have, separated by spaces.
-    fn sections(self) -> &'static str {
+    pub(crate) fn sections(self) -> &'static str {
         match self {
             Self::Domain => {
                 ":requirements :types :constants :predicates :functions :constraints :derived :action"
@@ -59,7 +59,7 @@ pub(super) fn unsupported_feature(keyword: &str) -> Option<&'static str> {
 }
 
 /// Declaring a requirement commits to nothing: it is the use of a feature that is refused.
-const REQUIREMENTS: &str = ":strips :typing :negative-preconditions :disjunctive-preconditions \
+pub(crate) const REQUIREMENTS: &str = ":strips :typing :negative-preconditions :disjunctive-preconditions \
     :equality :existential-preconditions :universal-preconditions :quantified-preconditions \
     :conditional-effects :adl :derived-predicates :action-costs :numeric-fluents :fluents \
     :object-fluents :durative-actions :duration-inequalities :continuous-effects :time \

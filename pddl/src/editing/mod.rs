@@ -1,0 +1,18 @@
+//! What an editor needs to know of a file that may be half-written. All places are bytes of its text.
+//!
+//! Nothing here checks anything. That stays with the one reader, which takes a [`mended`] source.
+
+mod mend;
+mod words;
+
+pub use crate::source::Mend;
+pub use mend::mended;
+pub use words::{CONNECTIVES, FILE_KINDS, fields_of, is_valid_name, requirements, sections_of};
+
+use crate::sexpr::{self, Node};
+use crate::source::Source;
+
+/// Empty if even the mends leave it unreadable.
+fn nodes(source: &Source) -> Vec<Node<'_>> {
+    sexpr::parse(source, 0..source.text().len(), 0).unwrap_or_default()
+}
