@@ -3,10 +3,12 @@
 //! Nothing here checks anything. That stays with the one reader, which takes a [`mended`] source.
 
 mod mend;
+mod names;
 mod words;
 
 pub use crate::source::Mend;
 pub use mend::mended;
+pub use names::{Declared, Definition, Index, Kind, Name, Section};
 pub use words::{CONNECTIVES, FILE_KINDS, fields_of, is_valid_name, requirements, sections_of};
 
 use crate::sexpr::{self, Node};
