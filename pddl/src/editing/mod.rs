@@ -4,11 +4,13 @@
 
 mod mend;
 mod names;
+mod slot;
 mod words;
 
 pub use crate::source::Mend;
 pub use mend::mended;
 pub use names::{Declared, Definition, Index, Kind, Name, Section};
+pub use slot::{Slot, slot_at};
 pub use words::{CONNECTIVES, FILE_KINDS, fields_of, is_valid_name, requirements, sections_of};
 
 use crate::sexpr::{self, Node};
