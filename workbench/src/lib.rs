@@ -39,6 +39,8 @@ pub mod agreement;
 #[doc(hidden)]
 pub mod draw;
 #[doc(hidden)]
+pub mod editor;
+#[doc(hidden)]
 pub mod interval;
 #[doc(hidden)]
 pub mod table;
