@@ -1,9 +1,15 @@
 //! What an editor does with PDDL, HDDL and fragments, whatever protocol it speaks.
 
+mod declare;
 mod document;
+mod navigate;
 mod project;
+mod repair;
+mod review;
 mod workspace;
 
 pub use document::{Document, Edit, Place, Position};
+pub use navigate::Heading;
 pub use project::Project;
+pub use review::{Finding, Gravity, QuickFix};
 pub use workspace::Workspace;

@@ -1,0 +1,52 @@
+//! A repair that the planner has verified, as edits of `:init`.
+
+use super::{Document, Edit, QuickFix};
+use questlab_pddl::Repair;
+use std::ops::Range;
+use std::sync::Arc;
+
+/// The words of a statement, with each number written one way.
+fn words(statement: &str) -> Vec<String> {
+    let words = statement.split(|letter: char| letter.is_whitespace() || "()".contains(letter));
+    let plain =
+        |word: &str| word.parse::<f64>().map_or_else(|_| word.to_lowercase(), |it| it.to_string());
+    words.filter(|word| !word.is_empty()).map(plain).collect()
+}
+
+/// With its line, if nothing else stands there.
+fn removal(problem: &Arc<Document>, item: &Range<usize>) -> Edit {
+    let line = problem.line_around(item.start);
+    let is_alone = problem.text()[line.clone()].trim() == &problem.text()[item.clone()];
+    problem.edit(if is_alone { line.start..line.end + 1 } else { item.clone() }, "")
+}
+
+/// `None` if what it removes is not written as the repair has it.
+pub(super) fn fix(problem: &Arc<Document>, repair: &Repair) -> Option<QuickFix> {
+    let init = problem.index().sections().find(|section| section.keyword == ":init")?;
+    let mut edits = Vec::new();
+    for statement in &repair.remove {
+        let wanted = words(statement);
+        let before = edits.len();
+        let written =
+            init.items.iter().filter(|&item| words(&problem.text()[item.clone()]) == wanted);
+        edits.extend(written.map(|item| (item, removal(problem, item))));
+        if edits.len() == before {
+            return None;
+        }
+    }
+    let added = repair.add.join(" ");
+    let removed = repair.remove.join(" ");
+    let title = match edits.first_mut() {
+        Some(_) if added.is_empty() => format!("Remove {removed} from :init"),
+        Some((item, edit)) => {
+            *edit = problem.edit((*item).clone(), &added);
+            format!("Change {removed} to {added}")
+        }
+        None => {
+            edits.push((&init.at, problem.append_to(init, &added)));
+            format!("Add {added} to :init")
+        }
+    };
+    let title = format!("{title}, which gives a plan of length {}", repair.plan.len());
+    Some(QuickFix { title, edits: edits.into_iter().map(|(_, edit)| edit).collect() })
+}

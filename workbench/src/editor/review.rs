@@ -1,0 +1,224 @@
+//! A project's errors and lints as an editor shows them, each with its place and its fixes.
+
+use super::project::Form;
+use super::{Document, Edit, Place, Project, Workspace};
+use crate::{CheckReport, CheckRequest, Phase, PlanStatus, Subject, check};
+use questlab_pddl::editing::Mend;
+use questlab_pddl::{Diagnostic, Explanation, Location, Severity};
+use questlab_search::planner::Limits;
+use std::sync::Arc;
+
+/// A check that nobody asked for must leave the machine usable.
+const MAX_GROUND_SIZE: usize = 1_000_000;
+const MAX_MEMORY: u64 = 1 << 29;
+const MAX_MENDS_SHOWN: usize = 50;
+
+/// How much a finding matters.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Gravity {
+    /// The file cannot be used.
+    Error,
+    /// It may not mean what its author thinks.
+    Warning,
+    /// Something was not checked.
+    Note,
+}
+
+/// Edits that belong together.
+#[derive(Clone, Debug)]
+pub struct QuickFix {
+    /// What they do, for a menu.
+    pub title: String,
+    /// The edits.
+    pub edits: Vec<Edit>,
+}
+
+/// One problem at one place.
+#[derive(Clone, Debug)]
+pub struct Finding {
+    /// Where.
+    pub place: Place,
+    /// How much it matters.
+    pub gravity: Gravity,
+    /// As in a diagnostic.
+    pub code: &'static str,
+    /// The cause, and then any advice.
+    pub message: String,
+    /// Further places, each with a label.
+    pub related: Vec<(Place, String)>,
+    /// The fixes that the check found. [`Workspace::fixes`] has all.
+    pub(super) fixes: Vec<QuickFix>,
+}
+
+impl Finding {
+    fn new(place: Place, gravity: Gravity, code: &'static str, message: impl Into<String>) -> Self {
+        Self {
+            place,
+            gravity,
+            code,
+            message: message.into(),
+            related: Vec::new(),
+            fixes: Vec::new(),
+        }
+    }
+
+    fn of_mend(document: &Arc<Document>, mend: &Mend) -> Self {
+        let (message, title, edit) = if mend.is_missing {
+            let edit = document.edit(mend.gap..mend.gap, ")");
+            ("this `(` is never closed: a `)` is missing", "Add the missing `)`", edit)
+        } else {
+            ("this `)` is one too many", "Remove this `)`", document.edit(mend.at..mend.at + 1, ""))
+        };
+        let place = document.place(mend.culprit..mend.culprit + 1);
+        let fixes = vec![QuickFix { title: title.into(), edits: vec![edit] }];
+        Self { fixes, ..Self::new(place, Gravity::Error, "syntax", message) }
+    }
+}
+
+/// Its header, or else its start.
+fn top_of(document: &Arc<Document>) -> Place {
+    document.place(document.head().map_or(0..0, |head| head.header.clone()))
+}
+
+impl Project {
+    fn file(&self, name: &str) -> Option<&Arc<Document>> {
+        self.files.iter().find(|file| file.source().name() == name)
+    }
+
+    fn last_file(&self) -> &Arc<Document> {
+        self.files.last().expect("a project has a file")
+    }
+
+    /// Also whether it is exact. After a placeholder, a fragment's columns are those of a filled copy.
+    fn place(&self, location: &Location) -> Option<(Place, bool)> {
+        let document = self.file(&location.file)?;
+        let at = document.range_of(location);
+        let line = document.line_around(at.start);
+        let is_exact =
+            self.form == Form::Task || !document.text()[line.start..at.end].contains('{');
+        Some((document.place(if is_exact { at } else { line }), is_exact))
+    }
+
+    /// `None` if it may only follow from a wrong guess at a parenthesis.
+    fn finding(&self, diagnostic: &Diagnostic) -> Option<Finding> {
+        let (place, is_exact) =
+            diagnostic.location().and_then(|at| self.place(at)).unwrap_or_else(|| {
+                (
+                    top_of(
+                        diagnostic
+                            .file()
+                            .and_then(|name| self.file(name))
+                            .unwrap_or(self.last_file()),
+                    ),
+                    false,
+                )
+            });
+        let code = diagnostic.code();
+        let is_in_doubt = |mend: &Mend| mend.stretch.contains(&place.at.start);
+        if matches!(code, "syntax" | "wrong-arity")
+            && place.document.source().mends().iter().any(is_in_doubt)
+        {
+            return None;
+        }
+        if code == "ground-size-limit" {
+            let message =
+                "the task is too large to ground while you type: `questlab check` goes further";
+            return Some(Finding::new(place, Gravity::Note, code, message));
+        }
+        let gravity = if diagnostic.severity() == Severity::Error {
+            Gravity::Error
+        } else {
+            Gravity::Warning
+        };
+        let lines =
+            [diagnostic.message()].into_iter().chain(diagnostic.help().iter().map(String::as_str));
+        let mut finding =
+            Finding::new(place.clone(), gravity, code, lines.collect::<Vec<_>>().join("\n"));
+        for (location, label) in diagnostic.related() {
+            finding.related.extend(self.place(location).map(|(place, _)| (place, label.clone())));
+        }
+        if let Some(fix) = diagnostic.fix().filter(|_| is_exact) {
+            finding.fixes.push(QuickFix {
+                title: fix.title,
+                edits: vec![Edit { place, text: fix.replacement }],
+            });
+        }
+        Some(finding)
+    }
+
+    fn unsolvable(&self, explanation: Option<&Explanation>) -> Finding {
+        let problem = self.last_file();
+        let goal = problem.index().sections().find(|it| matches!(&*it.keyword, ":goal" | ":htn"));
+        let place =
+            goal.map_or_else(|| top_of(problem), |goal| problem.place(goal.keyword_at.clone()));
+        let mut finding =
+            Finding::new(place, Gravity::Warning, "unsolvable", "the task has no plan");
+        let Some(mut explanation) = explanation.cloned() else { return finding };
+        for cause in &mut explanation.causes {
+            // The editor links to the place, so the text need not give it.
+            if let Some((document, line)) =
+                cause.file.take().and_then(|name| self.file(&name)).zip(cause.line)
+            {
+                let place = document.place(document.line_around(document.offset_of(line, 1)));
+                finding.related.push((place, format!("{} {}", cause.condition, cause.reason)));
+            }
+        }
+        finding.message = format!("{}\n{}", finding.message, explanation.to_string().trim_end());
+        finding.fixes = explanation
+            .repairs
+            .iter()
+            .filter_map(|repair| super::repair::fix(problem, repair))
+            .collect();
+        finding
+    }
+
+    fn findings(&self, report: &CheckReport) -> Vec<Finding> {
+        let mut findings = Vec::new();
+        for file in &self.files {
+            let mends = file.source().mends().iter().take(MAX_MENDS_SHOWN);
+            findings.extend(mends.map(|mend| Finding::of_mend(file, mend)));
+        }
+        findings.extend(report.diagnostics.iter().filter_map(|found| self.finding(found)));
+        if report.status == Some(PlanStatus::Unsolvable) {
+            findings.push(self.unsolvable(report.explanation.as_ref()));
+        }
+        findings
+    }
+
+    /// Checks it up to a phase. `observe` sees the findings so far as each further phase begins.
+    pub fn review(
+        &self,
+        workspace: &Workspace,
+        up_to: Phase,
+        limits: &Limits,
+        mut observe: impl FnMut(Vec<Finding>),
+    ) -> Vec<Finding> {
+        let path = |position: usize| self.files.get(position).map(|file| file.path().to_owned());
+        let mut request = CheckRequest::new(match &self.form {
+            Form::Task => Subject::Task(self.files[0].path().into(), path(1)),
+            Form::Space(folder) => Subject::Space(folder.clone()),
+            Form::Orphan(why) => {
+                let note =
+                    Finding::new(top_of(self.last_file()), Gravity::Note, "not-checked", why);
+                return [self.findings(&CheckReport::default()), vec![note]].concat();
+            }
+        });
+        // A verdict on a guess would mislead.
+        let is_guessed = self.files.iter().any(|file| !file.source().mends().is_empty());
+        request.up_to = if is_guessed { up_to.min(Phase::Lints) } else { up_to };
+        request.ground.max_size = MAX_GROUND_SIZE;
+        let mut limits = limits.clone();
+        limits.max_memory = Some(MAX_MEMORY);
+        self.findings(&check(&request, workspace, &limits, |so_far| observe(self.findings(so_far))))
+    }
+}
+
+impl Workspace {
+    /// The ways to mend a finding, likeliest first.
+    pub fn fixes(&self, finding: &Finding) -> Vec<QuickFix> {
+        let is_undeclared =
+            finding.code.starts_with("undeclared-") || finding.code == "missing-constant";
+        let declaration = is_undeclared.then(|| self.declaring(&finding.place)).flatten();
+        finding.fixes.iter().cloned().chain(declaration).collect()
+    }
+}
