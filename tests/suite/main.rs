@@ -6,6 +6,7 @@ mod benchmark;
 mod brute_force;
 mod cases;
 mod core_properties;
+mod editor;
 mod embedding;
 mod engines;
 mod field_cases;

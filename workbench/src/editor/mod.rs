@@ -1,5 +1,6 @@
 //! What an editor does with PDDL, HDDL and fragments, whatever protocol it speaks.
 
+mod complete;
 mod declare;
 mod document;
 mod navigate;
@@ -8,6 +9,7 @@ mod repair;
 mod review;
 mod workspace;
 
+pub use complete::Completion;
 pub use document::{Document, Edit, Place, Position};
 pub use navigate::Heading;
 pub use project::Project;
