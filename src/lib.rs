@@ -33,3 +33,6 @@ pub use questlab_pddl as pddl;
 pub use questlab_personas as personas;
 pub use questlab_search as search;
 pub use questlab_workbench as workbench;
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub use {cli::Host, program::main_hosted};

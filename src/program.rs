@@ -1,9 +1,10 @@
 //! The command line: flags in, library calls, results out.
 
-use crate::cli::{Exit, Output};
+use crate::cli::{Exit, Host, Output};
 use crate::commands;
 use crate::search::planner::Catalog;
 use clap::Parser;
+use std::ffi::OsString;
 
 /// Planning and search research around PDDL.
 #[derive(Parser)]
@@ -19,10 +20,20 @@ pub(crate) struct Arguments {
 /// Runs the whole `questlab` program on the arguments of this process. `plan` then knows the
 /// catalog's parts by name, and so does a manifest that this program runs.
 pub fn main_with(catalog: &Catalog) -> std::process::ExitCode {
-    let Arguments { command, json } = Arguments::parse();
+    run(Arguments::parse(), catalog, None).into()
+}
+
+/// The same inside an interpreter, on these arguments. It returns the exit code.
+#[doc(hidden)]
+pub fn main_hosted(host: &Host, arguments: Vec<OsString>) -> u8 {
+    let arguments = ["questlab".into()].into_iter().chain(arguments);
+    run(Arguments::parse_from(arguments), &Catalog::default(), Some(host))
+}
+
+fn run(Arguments { command, json }: Arguments, catalog: &Catalog, host: Option<&Host>) -> u8 {
     let output = Output { json };
-    let exit: Exit = command.run(catalog, output).unwrap_or_else(|error| output.fail(&error));
-    (exit as u8).into()
+    let exit: Exit = command.run(catalog, host, output).unwrap_or_else(|error| output.fail(&error));
+    exit as u8
 }
 
 #[test]

@@ -4,6 +4,7 @@ mod advice;
 mod explain;
 mod files;
 mod hands;
+mod host;
 mod input;
 mod output;
 mod plan_file;
@@ -16,6 +17,7 @@ pub(crate) use advice::{advised, explanation_advice};
 pub(crate) use explain::{ExplainLimit, note_unexplained};
 pub(crate) use files::{OutFolder, OutPicture, files_written, write_new_file, write_new_files};
 pub(crate) use hands::Hands;
+pub use host::Host;
 pub(crate) use input::{
     GroundLimit, PersonaSearch, Reading, TaskFiles, Threads, finite, named, one_line,
 };

@@ -25,7 +25,7 @@ mod traces;
 mod validate;
 mod zelda;
 
-use crate::cli::{Exit, Output, Watchdog, note};
+use crate::cli::{Exit, Host, Output, Watchdog, note};
 use questlab::pddl::Error;
 use questlab::search::planner::Catalog;
 
@@ -85,7 +85,12 @@ pub(crate) enum Command {
 }
 
 impl Command {
-    pub(crate) fn run(self, catalog: &Catalog, output: Output) -> Result<Exit, Error> {
+    pub(crate) fn run(
+        self,
+        catalog: &Catalog,
+        host: Option<&Host>,
+        output: Output,
+    ) -> Result<Exit, Error> {
         // `plan` has a watchdog of its own, which knows its standing.
         let _watchdog = (!matches!(self, Self::Plan(_))).then(|| {
             Watchdog::start(None, None, move |_| {
@@ -98,7 +103,7 @@ impl Command {
             })
         });
         match self {
-            Self::Run(command) => command.run(output),
+            Self::Run(command) => command.run(host, output),
             Self::Plan(command) => command.run(catalog, output),
             Self::Validate(command) => command.run(output),
             Self::Check(command) => Ok(command.run(output)),

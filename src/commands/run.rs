@@ -1,4 +1,4 @@
-use crate::cli::{Exit, Output, ProgressBar, Threads, note};
+use crate::cli::{Exit, Host, Output, ProgressBar, Threads, note};
 use questlab::experiments::{self, Findings, Manifest, Prepared};
 use questlab::pddl::{Diagnostic, Error};
 use serde_json::json;
@@ -72,7 +72,7 @@ fn wait_for_jobs(folder: &Path) -> Result<(), Error> {
 }
 
 impl Run {
-    pub(crate) fn run(self, output: Output) -> Result<Exit, Error> {
+    pub(crate) fn run(self, host: Option<&Host>, output: Output) -> Result<Exit, Error> {
         let mut manifest = Manifest::open(&self.manifest)?;
         let seed = self.seed.map(|seed| ("seed".into(), seed.to_string()));
         for (key, value) in seed.iter().chain(&self.set) {
@@ -81,19 +81,28 @@ impl Run {
             };
             manifest.set(key, value).map_err(at_flag)?;
         }
+        if let Some(host) = host {
+            manifest.start_through(&host.script, &host.library)?;
+        }
         let prepared = self.threads.install(|| Prepared::new(manifest, &ProgressBar::new()))?;
         let run = match &self.out {
             Some(path) => prepared.at(path, self.force)?,
             None => prepared.under(Path::new("runs"))?,
         };
         if self.slurm {
-            return self.submit(run, output);
+            return self.submit(run, host, output);
         }
         Ok(show(&self.threads.install(|| run.execute(&ProgressBar::new()))?, output))
     }
 
-    fn submit(&self, run: experiments::Run, output: Output) -> Result<Exit, Error> {
-        let program = std::env::current_exe()
+    fn submit(
+        &self,
+        run: experiments::Run,
+        host: Option<&Host>,
+        output: Output,
+    ) -> Result<Exit, Error> {
+        let program = host
+            .map_or_else(std::env::current_exe, |host| Ok(host.script.clone()))
             .map_err(|cause| Diagnostic::error(format!("cannot find this program: {cause}")))?;
         let folder = run.path().to_owned();
         let submission = run.submit(&program, self.dry_run)?;

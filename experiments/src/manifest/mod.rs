@@ -235,4 +235,16 @@ impl Manifest {
         })?;
         Ok(())
     }
+
+    /// For a process that is not the `questlab` program itself: a benchmark that names no `program` is
+    /// to start `script`, whose work is done by `library`.
+    #[doc(hidden)]
+    pub fn start_through(&mut self, script: &Path, library: &Path) -> Result<(), Error> {
+        let settings = self.settings();
+        if settings.contains_key("planners") && !settings.contains_key("program") {
+            self.set("program", &script.display().to_string())?;
+            self.set("program_library", &library.display().to_string())?;
+        }
+        Ok(())
+    }
 }

@@ -69,7 +69,7 @@ impl PlannersManifest {
     ) -> Result<String, Error> {
         let questlab = self.questlab();
         let mut words = planner.words(&questlab);
-        for program in planner.programs(&questlab) {
+        for program in self.programs_of(planner) {
             let digest = inputs.program_digest(&program)?;
             for word in words.iter_mut().filter(|word| Path::new(word) == program) {
                 word.clone_from(&digest);

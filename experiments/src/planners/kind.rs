@@ -43,6 +43,7 @@ impl Experiment for PlannersManifest {
         self.program
             .iter_mut()
             .filter(|program| program.contains('/'))
+            .chain(&mut self.program_library)
             .for_each(|program| anchor(program, folder));
         let depends = self.planners.iter_mut().flat_map(|planner| &mut planner.depends);
         for path in depends.chain(&mut self.reference_costs) {
@@ -104,8 +105,7 @@ impl Experiment for PlannersManifest {
     }
 
     fn dependencies(&self) -> Vec<PathBuf> {
-        let programs =
-            self.entrants().into_iter().flat_map(|planner| planner.programs(&self.questlab()));
+        let programs = self.entrants().into_iter().flat_map(|planner| self.programs_of(&planner));
         programs.chain(self.reference_costs.iter().map(PathBuf::from)).collect()
     }
 

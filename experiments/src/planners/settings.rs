@@ -6,6 +6,7 @@ use indexmap::IndexMap;
 use questlab_search::planner::Preset;
 use questlab_workbench::{parse_bytes, parse_duration};
 use serde::{Deserialize, Deserializer, Serialize};
+use std::path::PathBuf;
 
 #[derive(Clone, Debug, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(default, deny_unknown_fields)]
@@ -24,6 +25,8 @@ pub(crate) struct PlannersManifest {
     pub(super) jobs: usize,
     /// The `questlab` that runs the presets and supervises. The default is the running program.
     pub(super) program: Option<String>,
+    /// Where that is only a script, the file that does the work. A change makes the presets' results stale.
+    pub(super) program_library: Option<String>,
     #[serde(deserialize_with = "one_or_many")]
     #[schemars(extend("type" = ["array", "string"]))]
     pub(super) tasks: Vec<String>,
@@ -80,6 +83,7 @@ impl Default for PlannersManifest {
             memory_limit: "4G".into(),
             jobs: 1,
             program: None,
+            program_library: None,
             tasks: Vec::new(),
             scores: IndexMap::new(),
             reference_costs: Vec::new(),
@@ -100,6 +104,12 @@ impl PlannersManifest {
     pub(super) fn questlab(&self) -> String {
         let own = || Some(std::env::current_exe().ok()?.display().to_string());
         self.program.clone().or_else(own).unwrap_or("questlab".into())
+    }
+
+    /// The files whose contents a planner's results depend on.
+    pub(super) fn programs_of(&self, planner: &Planner) -> Vec<PathBuf> {
+        let library = self.program_library.as_ref().filter(|_| planner.command.is_empty());
+        planner.programs(&self.questlab()).into_iter().chain(library.map(PathBuf::from)).collect()
     }
 
     pub(super) fn seconds(&self) -> f64 {
