@@ -20,6 +20,8 @@ mod cli;
 #[cfg(feature = "cli")]
 mod commands;
 #[cfg(feature = "cli")]
+mod lsp;
+#[cfg(feature = "cli")]
 mod program;
 
 // The commands use the libraries by the same paths as any other program.

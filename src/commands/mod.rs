@@ -9,6 +9,7 @@ mod check;
 mod compose;
 mod export;
 mod folder;
+mod lsp;
 mod new;
 mod plan;
 mod platformer;
@@ -44,6 +45,7 @@ pub(crate) enum Command {
     Playtest(playtest::Playtest),
     Agreement(agreement::Agreement),
     Show(show::Show),
+    Lsp(lsp::Lsp),
     /// Check, play, serve and export hierarchical quests
     #[command(subcommand, after_help = "Example:\n  questlab quest check zombie")]
     Quest(quest::Quest),
@@ -127,6 +129,7 @@ impl Command {
             Self::Compose(command) => command.run(output),
             Self::Playtest(command) => command.run(output),
             Self::Agreement(command) => command.run(output),
+            Self::Lsp(_) => crate::lsp::serve(),
             Self::Show(command) => command.run(output),
             #[cfg(unix)]
             Self::Supervise(command) => command.run(output),

@@ -1,0 +1,71 @@
+//! Paths, places and edits as the protocol writes them.
+
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
+use questlab::workbench::editor::{Edit, Finding, Gravity, Place};
+use serde_json::{Value, json};
+use std::collections::{BTreeMap, HashMap};
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex};
+
+const ESCAPED: &AsciiSet =
+    &NON_ALPHANUMERIC.remove(b'/').remove(b':').remove(b'.').remove(b'-').remove(b'_').remove(b'~');
+
+/// The URI of each file as the editor spelt it, since some compare them as text. Clones share them.
+#[derive(Clone, Default)]
+pub(super) struct Addresses(Arc<Mutex<HashMap<PathBuf, String>>>);
+
+/// A buffer that is no file goes by its URI.
+pub(super) fn path_of(uri: &str) -> PathBuf {
+    let Some(path) = uri.strip_prefix("file://") else { return uri.into() };
+    let path = if cfg!(windows) { path.trim_start_matches('/') } else { path };
+    percent_decode_str(path).decode_utf8_lossy().into_owned().into()
+}
+
+pub(super) fn range(place: &Place) -> Value {
+    let [start, end] = place.positions();
+    json!({ "start": start, "end": end })
+}
+
+impl Addresses {
+    pub(super) fn learn(&self, uri: &str) -> PathBuf {
+        self.0.lock().expect("no holder panics").insert(path_of(uri), uri.into());
+        path_of(uri)
+    }
+
+    pub(super) fn uri(&self, path: &Path) -> String {
+        self.0.lock().expect("no holder panics").get(path).cloned().unwrap_or_else(|| {
+            let path = path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
+            format!("file:///{}", utf8_percent_encode(path.trim_start_matches('/'), ESCAPED))
+        })
+    }
+
+    pub(super) fn location(&self, place: &Place) -> Value {
+        json!({ "uri": self.uri(place.document.path()), "range": range(place) })
+    }
+
+    pub(super) fn changes(&self, edits: &[Edit]) -> Value {
+        let mut changes = BTreeMap::<_, Vec<_>>::new();
+        for Edit { place, text } in edits {
+            let change = json!({ "range": range(place), "newText": text });
+            changes.entry(self.uri(place.document.path())).or_default().push(change);
+        }
+        json!({ "changes": changes })
+    }
+
+    pub(super) fn diagnostic(&self, finding: &Finding) -> Value {
+        let related = (finding.related.iter())
+            .map(|(place, label)| json!({ "location": self.location(place), "message": label }));
+        json!({
+            "range": range(&finding.place),
+            "severity": match finding.gravity {
+                Gravity::Error => 1,
+                Gravity::Warning => 2,
+                Gravity::Note => 3,
+            },
+            "code": finding.code,
+            "source": "questlab",
+            "message": finding.message,
+            "relatedInformation": related.collect::<Vec<_>>(),
+        })
+    }
+}
