@@ -80,7 +80,6 @@ fn refuse_what_it_cannot_search(hierarchy: &Hierarchy) -> Result<(), Diagnostic>
         () if has_numbers => Err(refusal("numeric fluents")),
         () if !model.axioms.is_empty() => Err(refusal("derived predicates")),
         () if model.has_constraints() => Err(refusal("constraints on states, or preferences")),
-        () if model.predicates.values().any(|it| it.is_function) => Err(refusal("object fluents")),
         () if model.actions.iter().any(|it| it.shown < it.parameters.len()) => {
             Err(refusal("`:vars`"))
         }
