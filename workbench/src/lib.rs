@@ -55,7 +55,7 @@ pub use hierarchy::{plan_hierarchical, validate_hierarchical};
 pub use plan::{PlanReport, PlanRequest, PlanStatus, Planner};
 pub use playtest::{PersonaReport, PlaytestReport, PlaytestRequest, playtest};
 pub use search_choice::SearchChoice;
-pub use server::{Details, Mishap, QuestServer, Reply, SavedGame, StoryEnding};
+pub use server::{Details, Mishap, QuestServer, Reply, SavedGame, StoryEnding, scenes_of};
 pub use session::{Changes, Hint, PlayReport, PlaySession};
 pub use statistics::PlanStatistics;
 pub use story::{Choice, StoryReport, StorySession, story_tasks};

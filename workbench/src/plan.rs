@@ -9,7 +9,8 @@ use questlab_pddl::{
     Source, Task,
 };
 use questlab_search::planner::{
-    Limit, Limits, Outcome, Preset, Proof, Strategy, explain, optimise,
+    Config, Heuristic, Limit, Limits, Outcome, Preset, Proof, Strategy, explain, optimise,
+    solve_with,
 };
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -176,7 +177,8 @@ impl<'m> Planner<'m> {
         Ok(Self { ground_time: started.elapsed(), ..Self::on(model, task, request)? })
     }
 
-    pub(crate) fn on(model: &'m Model, task: Task, request: PlanRequest) -> Result<Self, Error> {
+    /// The same on a task that was grounded from the model.
+    pub fn on(model: &'m Model, task: Task, request: PlanRequest) -> Result<Self, Error> {
         let mut strategy = request.search.strategy(&task)?;
         let has_additive_metric = model.has_additive_metric();
         let is_cheapest_best = has_additive_metric && task.has_no_negative_costs();
@@ -268,6 +270,29 @@ impl<'m> Planner<'m> {
         Ok(report)
     }
 
+    /// Searches with a heuristic of the caller's own, in place of the request's search.
+    pub fn run_with(
+        &self,
+        config: &Config,
+        heuristic: impl Heuristic,
+        limits: &Limits,
+    ) -> Result<PlanReport, Error> {
+        let started = Instant::now();
+        let mut report = self.outset();
+        let searched = solve_with(&self.task, config, vec![Box::new(heuristic)], limits)?;
+        report.optimal = searched.is_optimal && self.is_cheapest_best;
+        report.expanded = searched.expanded;
+        report.statistics.count(searched.expanded, searched.statistics);
+        report.search_seconds = started.elapsed().as_secs_f64();
+        match searched.outcome {
+            Outcome::Solved(plan) => self.record(&mut report, &self.task, &plan.steps),
+            Outcome::Unsolvable => report.status = PlanStatus::Unsolvable,
+            Outcome::OutOfBudget(limit) => report.status = limit.into(),
+            Outcome::GaveUp => {}
+        }
+        Ok(report)
+    }
+
     fn record(&self, report: &mut PlanReport, task: &Task, steps: &[OpId]) {
         let names = task.operator_names(steps);
         report.status = PlanStatus::Solved;
@@ -328,6 +353,7 @@ impl<'m> Planner<'m> {
         };
         let now = Instant::now();
         let mut options = self.request.ground.clone();
+        options.cancellation = limits.cancellation.clone();
         // Leaves a fifth of the time for handing over what there is.
         let last_moment = options.deadline.map(|end| end - end.saturating_duration_since(now) / 5);
         options.deadline = last_moment.into_iter().chain([now + time]).min();

@@ -1,7 +1,7 @@
 //! A quest library as a game sees it: a message in, and a reply out.
 
 use indexmap::IndexMap;
-use questlab_pddl::{Diagnostic, Error};
+use questlab_pddl::{Diagnostic, Error, Source};
 use questlab_personas::behaviour::{Average, BehaviourModel, GameEvent, Tracker};
 use questlab_personas::personality::{Answers, Scene, Scenes};
 use questlab_search::quest::{
@@ -10,6 +10,7 @@ use questlab_search::quest::{
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+use std::path::Path;
 
 const PROTOCOL: u32 = 1;
 const INPUTS: [&str; 4] = ["event", "facts", "scores", "refuse"];
@@ -125,6 +126,20 @@ pub struct QuestServer {
     start: Game,
     first_events: Vec<Event>,
     game: Game,
+}
+
+/// The `scenes.toml` of the library at a path, or else the bundled scenes.
+pub fn scenes_of(library: &Path) -> Result<Scenes, Error> {
+    let own = if library.is_file() {
+        library.with_file_name("scenes.toml")
+    } else {
+        library.join("scenes.toml")
+    };
+    Scenes::read(&if own.exists() {
+        Source::read(own)?
+    } else {
+        Source::new("scenes", Scenes::BUNDLED)
+    })
 }
 
 type Answer = Result<(Vec<Event>, Details), Error>;

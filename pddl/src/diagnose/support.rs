@@ -92,6 +92,11 @@ impl<'m> Support<'m> {
 }
 
 impl Model {
+    /// A fact as questlab writes it, or what is wrong with it.
+    pub fn fact_named(&self, fact: &str) -> Result<String, Error> {
+        Ok(self.fact_text(&self.atom_named("predicate", &self.predicates, fact)?))
+    }
+
     /// Why a fact holds at the start, or does not. A derived one is traced through its rules.
     pub fn why(&self, fact: &str, options: &GroundOptions) -> Result<String, Error> {
         let fact = self.atom_named("predicate", &self.predicates, fact)?;

@@ -161,6 +161,11 @@ impl<V: Variation, O: Objective<V::Genome>> Evolution<V, O> {
         Ok(())
     }
 
+    /// The genomes that the next step must score, in order, for a caller that scores them itself.
+    pub fn upcoming(&self) -> Vec<V::Genome> {
+        self.propose().into_iter().filter(|genome| !self.archive.contains_key(genome)).collect()
+    }
+
     fn propose(&self) -> IndexSet<V::Genome> {
         let generator = &mut self.seed.at(self.generation).generator();
         let count = if self.generation == 0 {

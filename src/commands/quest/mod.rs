@@ -6,9 +6,10 @@ mod serve;
 
 use crate::cli::{Exit, Output, advised, note, one_line};
 use questlab::domains::quests;
-use questlab::pddl::{Error, Source};
+use questlab::pddl::Error;
 use questlab::personas::personality::Scenes;
 use questlab::search::quest::{Library, Scores};
+use questlab::workbench::scenes_of;
 use std::path::PathBuf;
 
 #[derive(clap::Subcommand)]
@@ -48,18 +49,8 @@ impl LibraryChoice {
         self.quest.iter().try_fold(library, |library, quest| library.starting_with(quest))
     }
 
-    /// The library's own `scenes.toml`, or else the bundled scenes.
     fn scenes(&self) -> Result<Scenes, Error> {
-        let own = if self.library.is_file() {
-            self.library.with_file_name("scenes.toml")
-        } else {
-            self.library.join("scenes.toml")
-        };
-        Scenes::read(&if own.exists() {
-            Source::read(own)?
-        } else {
-            Source::new("scenes", Scenes::BUNDLED)
-        })
+        scenes_of(&self.library)
     }
 }
 
