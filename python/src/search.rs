@@ -1,0 +1,78 @@
+//! Planning, with each better plan handed over as it is found.
+
+use crate::crossing::{named, raise, report};
+use crate::task::Task;
+use crate::waiting::{self, Job, grounding};
+use pyo3::prelude::*;
+use questlab::pddl::hierarchy::Problem;
+use questlab::pddl::{Error, ErrorKind, Policy};
+use questlab::search::planner::{Catalog, Config, Limits};
+use questlab::workbench::{PlanReport, PlanRequest, PlanStatus, Planner, plan_hierarchical};
+
+#[derive(FromPyObject)]
+struct Settings {
+    preset: String,
+    stages: Vec<String>,
+    time_limit: Option<f64>,
+    memory_limit: Option<u64>,
+    explains: bool,
+}
+
+/// A report, and whether it is the last.
+type Update = (PlanReport, bool);
+
+#[pyclass(frozen, module = "questlab._native")]
+pub(crate) struct Search(Job<Update>);
+
+fn plan(
+    problem: &Problem,
+    request: PlanRequest,
+    limits: &Limits,
+    observe: impl FnMut(&PlanReport),
+) -> Result<PlanReport, Error> {
+    match problem {
+        Problem::Hierarchical(hierarchy) => plan_hierarchical(hierarchy, &request.search, limits),
+        Problem::Flat(model) => match Planner::new(model, request) {
+            Err(error) if error.kind() == ErrorKind::OutOfTime => {
+                Ok(PlanReport::bare(PlanStatus::OutOfTime))
+            }
+            planner => planner?.run(limits, observe),
+        },
+    }
+}
+
+#[pymethods]
+impl Search {
+    #[new]
+    fn new(task: &Task, settings: Settings) -> PyResult<Self> {
+        let limits = waiting::limits(settings.time_limit, settings.memory_limit)?;
+        let mut request = PlanRequest::default();
+        request.ground = grounding(Policy::Planning, &limits);
+        request.explain_for = request.explain_for.filter(|_| settings.explains);
+        request.search.preset = named("preset", &settings.preset)?;
+        for stage in &settings.stages {
+            request.search.stages.push(Config::parse(stage, &Catalog::default()).map_err(raise)?);
+        }
+        let problem = task.problem.clone();
+        let job = Job::start(limits, move |limits, updates| {
+            let last = plan(&problem, request, limits, |so_far| {
+                if so_far.plan.is_some() {
+                    _ = updates.send(Ok((so_far.clone(), false)));
+                }
+            });
+            _ = updates.send(last.map(|last| (last, true)));
+        });
+        job.map(Self)
+    }
+
+    /// The next report, the words of its explanation, and whether it is the last.
+    fn next(&self, py: Python<'_>) -> PyResult<(String, String, bool)> {
+        let (found, is_last) = self.0.next(py)?;
+        let explanation = found.explanation.as_ref().map(ToString::to_string).unwrap_or_default();
+        Ok((report(found), explanation, is_last))
+    }
+
+    fn cancel(&self) {
+        self.0.limits.cancel();
+    }
+}
