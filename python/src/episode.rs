@@ -1,0 +1,78 @@
+//! One episode of a world under a persona's utility, for the Gymnasium environment.
+
+use pyo3::prelude::*;
+use questlab::pddl::task::FluentId;
+use questlab::pddl::{FactId, OpId, State, tidy};
+use questlab::personas::Solo;
+use questlab::search::simulator;
+
+#[pyclass(module = "questlab._native")]
+pub(crate) struct Episode {
+    solo: Solo,
+    episode: simulator::Episode<State>,
+}
+
+impl Episode {
+    pub(crate) fn new(solo: Solo) -> Self {
+        Self { episode: solo.game().start(), solo }
+    }
+}
+
+#[pymethods]
+impl Episode {
+    /// The names of the actions, the facts and the fluents.
+    fn names(&self) -> (Vec<String>, Vec<String>, Vec<String>) {
+        let task = self.solo.task();
+        (
+            (0..task.operators().len()).map(|at| task.operator_name(OpId::new(at))).collect(),
+            (0..task.fact_count()).map(|at| task.fact_name(FactId::new(at))).collect(),
+            (0..task.fluent_count()).map(|at| task.fluent_name(FluentId::new(at))).collect(),
+        )
+    }
+
+    fn max_steps(&self) -> u32 {
+        self.solo.max_steps()
+    }
+
+    fn restart(&mut self) {
+        self.episode = self.solo.game().start();
+    }
+
+    /// The actions that can be taken. There are none once it is over.
+    fn options(&self) -> Vec<usize> {
+        let mut options = Vec::new();
+        self.solo.game().options(&self.episode, &mut options);
+        options.into_iter().map(OpId::index).collect()
+    }
+
+    /// False, with no change, unless it is one of those.
+    fn take(&mut self, action: usize) -> bool {
+        let is_option = self.options().contains(&action);
+        if is_option {
+            self.solo.game().step(&mut self.episode, OpId::new(action));
+        }
+        is_option
+    }
+
+    fn facts(&self) -> Vec<usize> {
+        self.episode.state.view().facts().map(FactId::index).collect()
+    }
+
+    /// An undefined one is 0.
+    fn values(&self) -> Vec<f64> {
+        let value = |at| self.episode.state.view().value(FluentId::new(at)).unwrap_or(0.0);
+        (0..self.solo.task().fluent_count()).map(value).collect()
+    }
+
+    /// What it would be worth if it stopped here.
+    fn utility(&self) -> f64 {
+        tidy(self.solo.game().score(&self.episode))
+    }
+
+    /// Whether it is at the end or at a dead end, which the limit on steps is not.
+    fn is_terminal(&self) -> bool {
+        let mut applicable = Vec::new();
+        self.solo.task().applicable(self.episode.state.view(), &mut applicable);
+        applicable.is_empty() || self.solo.has_ended(&self.episode)
+    }
+}
