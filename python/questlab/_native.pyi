@@ -1,0 +1,140 @@
+from collections.abc import Callable, Sequence
+from os import PathLike
+from typing import Protocol, TypeAlias, final, type_check_only
+
+__all__ = [
+    "VERSION",
+    "Action",
+    "Episode",
+    "Quests",
+    "Search",
+    "Space",
+    "State",
+    "Task",
+    "check",
+    "main",
+]
+
+_Path: TypeAlias = str | PathLike[str]
+_Text: TypeAlias = tuple[_Path, str | None]
+
+VERSION: str
+
+@type_check_only
+class _Cast(Protocol):
+    only: list[str]
+    engine: str
+    iterations: int | None
+    seed: int
+
+@type_check_only
+class _Settings(Protocol):
+    preset: str
+    stages: list[str]
+    time_limit: float | None
+    memory_limit: int | None
+    explains: bool
+
+@final
+class Action:
+    """One action with its objects. It can be hashed, and `str` gives it as a plan's step."""
+
+    @property
+    def name(self) -> str:
+        """The name of the domain's action."""
+    @property
+    def arguments(self) -> list[str]:
+        """Its objects."""
+    def __eq__(self, other: object, /) -> bool: ...
+    def __hash__(self) -> int: ...
+
+@final
+class State:
+    """One state of a task. It never changes, and can be hashed and compared."""
+
+    @property
+    def facts(self) -> frozenset[str]:
+        """The facts that hold, such as `(at hero cave)`. Those that never change may be left out."""
+    @property
+    def fluents(self) -> dict[str, float]:
+        """Each numeric fluent that has a value, such as `(hp)`."""
+    @property
+    def is_goal(self) -> bool:
+        """Whether the goal holds."""
+    def holds(self, fact: str) -> bool:
+        """Whether a fact holds, be it one that changes or not. A misspelt one is an error."""
+    def actions(self) -> list[Action]:
+        """The actions that can be taken."""
+    def successors(self) -> list[tuple[Action, State]]:
+        """Each of those, with the state that it leads to."""
+    def apply(self, action: Action | str) -> State:
+        """The state after an action, which may be given as text."""
+    def cost(self, action: Action | str) -> float:
+        """What an action costs here."""
+    def _search(
+        self,
+        heuristic: Callable[[State], float | None],
+        config: str,
+        is_admissible: bool,
+        time_limit: float | None,
+    ) -> str: ...
+    def __eq__(self, other: object, /) -> bool: ...
+    def __hash__(self) -> int: ...
+
+@final
+class Episode:
+    def names(self) -> tuple[list[str], list[str], list[str]]: ...
+    def max_steps(self) -> int: ...
+    def restart(self) -> None: ...
+    def options(self) -> list[int]: ...
+    def take(self, action: int) -> bool: ...
+    def facts(self) -> list[int]: ...
+    def values(self) -> list[float]: ...
+    def utility(self) -> float: ...
+    def is_terminal(self) -> bool: ...
+
+@final
+class Task:
+    def __new__(cls, domain: _Text, problem: _Text, lenient: bool) -> Task: ...
+    def with_personas(self, file: _Text) -> Task: ...
+    def warnings(self) -> str: ...
+    def pddl(self) -> tuple[str, str]: ...
+    def validate(self, plan: _Text) -> str: ...
+    def initial_state(self) -> State: ...
+    def playtest(self, cast: _Cast) -> str: ...
+    def agreement(self, cast: _Cast, replicates: int) -> str: ...
+    def episode(self, persona: str) -> Episode: ...
+    def map(
+        self, connected: list[str], at: list[str], routes: Sequence[tuple[str, list[str]]]
+    ) -> str: ...
+
+@final
+class Search:
+    def __new__(cls, task: Task, settings: _Settings) -> Search: ...
+    def next(self) -> tuple[str, str, bool]: ...
+    def cancel(self) -> None: ...
+
+@final
+class Space:
+    def __new__(cls, path: _Path) -> Space: ...
+    def genes(self) -> list[str]: ...
+    def compose(self, genome: str) -> tuple[Task, str, list[str], list[list[str]] | None]: ...
+    def evolve(
+        self,
+        fitness: Callable[[str, int], float],
+        strategy: str,
+        sizes: tuple[int, int],
+        generations: int,
+        seed: int,
+    ) -> None: ...
+
+@final
+class Quests:
+    def __new__(
+        cls, path: _Path, quest: str | None, scores: Sequence[tuple[str, float]]
+    ) -> Quests: ...
+    def greeting(self) -> str: ...
+    def answer(self, message: str) -> str: ...
+
+def check(domain: _Text, problem: _Text | None, personas: _Text | None) -> str: ...
+def main(script: _Path, library: _Path, arguments: list[str]) -> int: ...

@@ -1,0 +1,45 @@
+//! The native part of the Python package: the workbench's calls, with their reports as JSON.
+//!
+//! The Python beside it gives those reports their types. Only states and episodes are native classes,
+//! because a search written in Python makes millions of them.
+
+mod crossing;
+mod episode;
+mod ground;
+mod quests;
+mod search;
+mod space;
+mod task;
+mod waiting;
+
+use pyo3::prelude::*;
+use std::ffi::OsString;
+use std::io::Write;
+use std::path::PathBuf;
+
+/// Runs the `questlab` command, and returns its exit code.
+#[pyfunction]
+fn main(py: Python<'_>, script: PathBuf, library: PathBuf, arguments: Vec<OsString>) -> u8 {
+    py.detach(|| {
+        let code = questlab::main_hosted(&questlab::Host { script, library }, arguments);
+        _ = std::io::stdout().flush();
+        code
+    })
+}
+
+#[pymodule]
+mod _native {
+    #[pymodule_export]
+    use super::{
+        episode::Episode,
+        ground::{Action, State},
+        main,
+        quests::Quests,
+        search::Search,
+        space::Space,
+        task::{Task, check},
+    };
+
+    #[pymodule_export]
+    const VERSION: &str = env!("CARGO_PKG_VERSION");
+}
