@@ -1,0 +1,154 @@
+"""What planning, validating and checking come to. The fields are the keys of the commands' JSON."""
+
+import json
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal, TypeAlias
+
+from ._records import Json, Printable, StrPath, record
+from .errors import Diagnostic, diagnostic
+
+Status: TypeAlias = Literal["solved", "unsolvable", "out-of-time", "out-of-memory", "gave-up"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Cause:
+    """A condition that cannot hold. One of depth 0 is a goal, and deeper ones block the one above."""
+
+    depth: int
+    condition: str
+    reason: str
+    action: str | None
+    file: str | None
+    line: int | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Repair:
+    """A change to `:init`, with the plan that was found under it."""
+
+    add: list[str]
+    remove: list[str]
+    plan: list[str]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Explanation(Printable):
+    """Why a task has no plan. It is not `complete` if its time ran out."""
+
+    unreachable_goals: list[str]
+    conflicting_goals: list[str]
+    causes: list[Cause]
+    repairs: list[Repair]
+    complete: bool
+
+
+@dataclass(frozen=True, kw_only=True)
+class Statistics:
+    """The size of the ground task, and what the search counted."""
+
+    facts: int
+    operators: int
+    ground_seconds: float
+    initial_h: float | None
+    expanded: int
+    expanded_before_last_layer: int | None
+    evaluated: int
+    generated: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class PlanResult(Printable):
+    """How a search ended. `str` gives a plan file.
+
+    Only `unsolvable` is a proof that there is no plan, and only `optimal` that none is better.
+    It is `final` unless the search goes on.
+    """
+
+    status: Status
+    cost: float | None
+    plan: list[str] | None
+    metric: float | None
+    optimal: bool
+    explanation: Explanation | None
+    caveats: list[str]
+    search_seconds: float = field(compare=False)
+    statistics: Statistics = field(repr=False, compare=False)
+    decomposition: str | None = field(default=None, repr=False)
+    final: bool = field(default=True, repr=False)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Validation(Printable):
+    """The verdict on a plan, and true if it is valid. `step` is the one that fails, from 1."""
+
+    valid: bool
+    cost: float | None
+    metric: float | None
+    steps: int
+    step: int | None
+    reason: str | None
+    diagnostic: Diagnostic | None
+    warnings: list[Diagnostic]
+
+    def __bool__(self) -> bool:
+        return self.valid
+
+
+@dataclass(frozen=True, kw_only=True)
+class CheckResult(Printable):
+    """All errors and lints, and whether there is a plan. `status` is None if none was sought."""
+
+    diagnostics: list[Diagnostic]
+    status: Status | None
+    plan_length: int | None
+    explanation: Explanation | None
+    caveats: list[str]
+
+
+@dataclass(frozen=True)
+class Picture:
+    """A drawing, which a notebook shows."""
+
+    svg: str = field(repr=False)
+
+    def save(self, path: StrPath) -> None:
+        """Writes it as an SVG file."""
+        Path(path).write_text(self.svg, encoding="utf-8")
+
+    def _repr_svg_(self) -> str:
+        return self.svg
+
+
+def _explanation(data: Json | None, **parts: str) -> Explanation | None:
+    if data is None:
+        return None
+    causes = [record(Cause, one) for one in data["causes"]]
+    repairs = [record(Repair, one) for one in data["repairs"]]
+    return record(Explanation, data, causes=causes, repairs=repairs, **parts)
+
+
+def plan_result(report: str, explanation: str = "", final: bool = True) -> PlanResult:
+    """From the native module's JSON."""
+    data = json.loads(report)
+    why = _explanation(data["explanation"], text=explanation)
+    statistics = record(Statistics, data["statistics"])
+    return record(PlanResult, data, explanation=why, statistics=statistics, final=final)
+
+
+def validation(report: str) -> Validation:
+    """From the native module's JSON."""
+    data = json.loads(report)
+    fault = data["diagnostic"] and diagnostic(data["diagnostic"])
+    warnings = [diagnostic(one) for one in data["warnings"]]
+    return record(Validation, data, diagnostic=fault, warnings=warnings)
+
+
+def check_result(report: str) -> CheckResult:
+    """From the native module's JSON."""
+    data = json.loads(report)
+    found = [diagnostic(one) for one in data["diagnostics"]]
+    why = _explanation(data["explanation"])
+    verdict = why or data["status"] and f"Its status is {data['status']}."
+    text = "\n\n".join(str(part) for part in [*found, verdict] if part) or "Nothing was found."
+    return record(CheckResult, data, diagnostics=found, explanation=why, text=text)
