@@ -1,0 +1,73 @@
+"""Planning and search research around PDDL.
+
+task = questlab.load("domain.pddl", "problem.pddl")
+print(task.plan(preset="optimal").plan)
+"""
+
+from typing import Any
+
+from ._native import VERSION, Action, State
+from .errors import Diagnostic, Fix, GaveUpError, InputError, QuestlabError, UnsupportedError
+from .plays import Agreement, Play, Playtest, Share
+from .quests import Objective, QuestEvent, QuestManager, Reply
+from .results import (
+    Cause,
+    CheckResult,
+    Explanation,
+    Picture,
+    PlanResult,
+    Repair,
+    Statistics,
+    Validation,
+)
+from .runs import Run, run
+from .space import Evolution, Scored, Space, World
+from .task import Task, check, check_text, load, parse
+
+__version__: str = VERSION
+
+__all__ = [
+    "Action",
+    "Agreement",
+    "Cause",
+    "CheckResult",
+    "Diagnostic",
+    "Evolution",
+    "Explanation",
+    "Fix",
+    "GaveUpError",
+    "InputError",
+    "Objective",
+    "Picture",
+    "PlanResult",
+    "Play",
+    "Playtest",
+    "QuestEvent",
+    "QuestManager",
+    "QuestlabError",
+    "Repair",
+    "Reply",
+    "Run",
+    "Scored",
+    "Share",
+    "Space",
+    "State",
+    "Statistics",
+    "Task",
+    "UnsupportedError",
+    "Validation",
+    "World",
+    "check",
+    "check_text",
+    "load",
+    "parse",
+    "register_engine",
+    "run",
+]
+
+
+def register_engine(environment: Any = None) -> None:
+    """Gives Unified Planning the engines `questlab` and `questlab-opt`."""
+    from .unified import register
+
+    register(environment)
