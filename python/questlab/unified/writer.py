@@ -1,0 +1,278 @@
+"""A problem of Unified Planning as PDDL or HDDL.
+
+Its own writer leaves out bounds and invariants, rounds fractions, and refuses object fluents and the
+constraints of task networks.
+"""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from decimal import Decimal
+from fractions import Fraction
+from typing import Any
+
+from unified_planning.model import OperatorKind
+from unified_planning.model.fluent import get_all_fluent_exp
+from unified_planning.model.htn import HierarchicalProblem
+
+from ..errors import of_kind
+
+_OPERATORS = {
+    OperatorKind.AND: "and",
+    OperatorKind.OR: "or",
+    OperatorKind.NOT: "not",
+    OperatorKind.IMPLIES: "imply",
+    OperatorKind.EQUALS: "=",
+    OperatorKind.LE: "<=",
+    OperatorKind.LT: "<",
+    OperatorKind.PLUS: "+",
+    OperatorKind.MINUS: "-",
+    OperatorKind.TIMES: "*",
+    OperatorKind.DIV: "/",
+    OperatorKind.ALWAYS: "always",
+    OperatorKind.SOMETIME: "sometime",
+    OperatorKind.AT_MOST_ONCE: "at-most-once",
+    OperatorKind.SOMETIME_BEFORE: "sometime-before",
+    OperatorKind.SOMETIME_AFTER: "sometime-after",
+}
+_RESERVED = {
+    *_OPERATORS.values(),
+    *re.findall(
+        r"\S+",
+        """define object number either exists forall when preference assign increase decrease
+        scale-up scale-down total-cost total-time is-violated end within always-within hold-during
+        hold-after oneof probabilistic unknown intends believes undefined root inf infinity nan""",
+    ),
+}
+
+
+def _list(*parts: str) -> str:
+    return f"({' '.join(parts)})"
+
+
+def _number(value: int | Fraction) -> str:
+    return str(value) if value.denominator == 1 else f"{Decimal(repr(float(value))):f}"
+
+
+def in_order(network: Any) -> list[Any]:
+    """The subtasks of a method or of the initial network."""
+    return [network.get_subtask(identifier) for identifier in network.total_order()]
+
+
+@dataclass
+class Binder:
+    """An action that does nothing, and ends a method."""
+
+    name: str
+    parameters: list[Any]
+
+
+class Writer:
+    """Gives each item a name of its own, since PDDL ignores case and has words that are taken."""
+
+    def __init__(self, problem: Any) -> None:
+        self.problem = problem
+        self.items: dict[str, Any] = {}
+        self.binders: dict[str, Binder] = {}
+        self._names: dict[tuple[type, str], str] = {}
+        if len(problem.quality_metrics) > 1:
+            fault = {"severity": "error", "code": "unsupported", "help": []}
+            raise of_kind("unsupported", [fault | {"message": "a problem can have one metric"}])
+        self._metric: Any = next(iter(problem.quality_metrics), None)
+        self.domain = self._domain()
+        self.task = self._task()
+
+    def name(self, item: Any) -> str:
+        """The name of a type, fluent, object, action, task, method or variable."""
+        key = (type(item), item.name)
+        if key not in self._names:
+            name = re.sub(r"[^a-z0-9_-]", "_", item.name.lower())
+            name = name if name[:1].isalpha() else f"x{name}"
+            if name in self.items or name in _RESERVED:
+                name = f"{name}_{len(self.items)}"
+            while name in self.items:
+                name += "_"
+            self._names[key] = name
+            self.items[name] = item
+        return self._names[key]
+
+    def _variables(self, variables: Iterable[Any]) -> list[str]:
+        return [f"?{self.name(one)} - {self.name(one.type)}" for one in variables]
+
+    def _forall(self, variables: Iterable[Any], body: str) -> str:
+        typed = self._variables(variables)
+        return _list("forall", _list(*typed), body) if typed else body
+
+    def expression(self, node: Any) -> str:
+        """A condition, a number or a term."""
+        parts = [self.expression(part) for part in node.args]
+        if node.is_fluent_exp():
+            return _list(self.name(node.fluent()), *parts)
+        if node.is_object_exp():
+            return self.name(node.object())
+        if node.is_parameter_exp() or node.is_variable_exp():
+            return "?" + self.name(node.parameter() if node.is_parameter_exp() else node.variable())
+        if node.is_bool_constant():
+            return "(and)" if node.is_true() else "(or)"
+        if node.is_constant():
+            value = node.constant_value()
+            return (
+                _list("/", str(value.numerator), str(value.denominator))
+                if value % 1
+                else _number(value)
+            )
+        if node.is_exists() or node.is_forall():
+            keyword = "exists" if node.is_exists() else "forall"
+            return _list(keyword, _list(*self._variables(node.variables())), *parts)
+        if node.is_iff():
+            return _list("and", _list("imply", *parts), _list("imply", *reversed(parts)))
+        return _list(_OPERATORS[node.node_type], *parts)
+
+    def _all(self, conditions: Iterable[Any]) -> str:
+        return _list("and", *map(self.expression, conditions))
+
+    def _effect(self, effect: Any) -> str:
+        fluent, value = self.expression(effect.fluent), self.expression(effect.value)
+        conditions = [] if effect.condition.is_true() else [self.expression(effect.condition)]
+
+        def when(change: str, *more: str) -> str:
+            needed = [*conditions, *more]
+            return _list("when", _list("and", *needed), change) if needed else change
+
+        if not effect.fluent.type.is_bool_type():
+            verb = "increase" if effect.is_increase() else "decrease"
+            text = when(_list("assign" if effect.is_assignment() else verb, fluent, value))
+        elif effect.value.is_bool_constant():
+            text = when(fluent if effect.value.is_true() else _list("not", fluent))
+        else:
+            text = _list(
+                "and", when(fluent, value), when(_list("not", fluent), _list("not", value))
+            )
+        return self._forall(effect.forall, text)
+
+    def _action(self, action: Any) -> str:
+        effects = [self._effect(effect) for effect in action.effects]
+        if self._has_costs() and (cost := self._metric.get_action_cost(action)) is not None:
+            effects.append(_list("increase (total-cost)", self.expression(cost)))
+        condition = f":precondition {self._all(action.preconditions)}"
+        return self._schema(":action", action, condition, ":effect", _list("and", *effects))
+
+    def _has_costs(self) -> bool:
+        return self._metric is not None and self._metric.is_minimize_action_costs()
+
+    def _schema(self, keyword: str, item: Any, *fields: str) -> str:
+        parameters = _list(*self._variables(item.parameters))
+        return _list(keyword, self.name(item), ":parameters", parameters, *fields)
+
+    def _network(self, network: Any, *last: str) -> str:
+        calls = [
+            _list(self.name(one.task), *map(self.expression, one.parameters))
+            for one in in_order(network)
+        ]
+        constraints = self._all(network.non_temporal_constraints())
+        return f":ordered-subtasks {_list('and', *calls, *last)} :constraints {constraints}"
+
+    def _method(self, method: Any) -> list[str]:
+        """A plan must bind each parameter, so those that no task shows go to an action of their own."""
+        achieved = method.achieved_task
+        task = _list(
+            self.name(achieved.task), *(f"?{self.name(one)}" for one in achieved.parameters)
+        )
+        fields = [":task", task, ":precondition", self._all(method.preconditions)]
+        shown = {self.expression(term) for one in method.subtasks for term in one.parameters}
+        shown |= {f"?{self.name(one)}" for one in achieved.parameters}
+        hidden = [one for one in method.parameters if f"?{self.name(one)}" not in shown]
+        if not hidden:
+            return [self._schema(":method", method, *fields, self._network(method))]
+        binder = self.binders[method.name] = Binder(f"bind {method.name}", hidden)
+        call = _list(self.name(binder), *(f"?{self.name(one)}" for one in hidden))
+        return [
+            self._schema(":method", method, *fields, self._network(method, call)),
+            self._schema(":action", binder),
+        ]
+
+    def _domain(self) -> str:
+        problem = self.problem
+        predicates, functions = [], ["(total-cost) - number"] if self._has_costs() else []
+        for fluent in problem.fluents:
+            head = _list(self.name(fluent), *self._variables(fluent.signature))
+            if fluent.type.is_bool_type():
+                predicates.append(head)
+            else:
+                is_object = fluent.type.is_user_type()
+                functions.append(f"{head} - {self.name(fluent.type) if is_object else 'number'}")
+        types = (
+            f"{self.name(one)} - {self.name(one.father) if one.father else 'object'}"
+            for one in problem.user_types
+        )
+        sections = [
+            _list(":types", *types),
+            _list(
+                ":constants",
+                *(f"{self.name(one)} - {self.name(one.type)}" for one in problem.all_objects),
+            ),
+            _list(":predicates", *predicates),
+            _list(":functions", *functions),
+            *map(self._action, problem.actions),
+        ]
+        if isinstance(problem, HierarchicalProblem):
+            sections += [self._schema(":task", task) for task in problem.tasks]
+            sections += [part for method in problem.methods for part in self._method(method)]
+        return "(define (domain d)\n{})".format("\n".join(sections))
+
+    def _initial(self) -> list[str]:
+        values: dict[Any, Any] = {}
+        for fluent, default in self.problem.fluents_defaults.items():
+            if not default.is_false():
+                values |= dict.fromkeys(get_all_fluent_exp(self.problem, fluent), default)
+        lines = []
+        for fluent, value in (values | self.problem.explicit_initial_values).items():
+            if value.is_true():
+                lines.append(self.expression(fluent))
+            elif not value.is_false():
+                text = (
+                    self.expression(value)
+                    if value.is_object_exp()
+                    else _number(value.constant_value())
+                )
+                lines.append(_list("=", self.expression(fluent), text))
+        return lines
+
+    def _constraints(self) -> list[str]:
+        constraints = [self.expression(one) for one in self.problem.trajectory_constraints]
+        for fluent in self.problem.fluents:
+            if fluent.type.is_int_type() or fluent.type.is_real_type():
+                atom = _list(self.name(fluent), *(f"?{self.name(one)}" for one in fluent.signature))
+                bounds = [("<", fluent.type.lower_bound), (">", fluent.type.upper_bound)]
+                breaches = [_list(sign, atom, _number(it)) for sign, it in bounds if it is not None]
+                if breaches:
+                    within = self._forall(fluent.signature, _list("not", _list("or", *breaches)))
+                    constraints.append(_list("always", within))
+        return constraints
+
+    def _goal_and_metric(self) -> list[str]:
+        metric, goals = self._metric, [self.expression(goal) for goal in self.problem.goals]
+        if metric is None or metric.is_minimize_sequential_plan_length():
+            measure = None
+        elif self._has_costs():
+            measure = "minimize (total-cost)"
+        elif metric.is_oversubscription():
+            gains = []
+            for number, (goal, gain) in enumerate(metric.goals.items()):
+                goals.append(_list("preference", f"p{number}", self.expression(goal)))
+                gains.append(f"(* {_number(gain)} (- 1 (is-violated p{number})))")
+            measure = f"maximize {_list('+', '0', '0', *gains)}"
+        else:
+            verb = "minimize" if metric.is_minimize_expression_on_final_state() else "maximize"
+            measure = f"{verb} {self.expression(metric.expression)}"
+        return [_list(":goal", _list("and", *goals)), _list(":metric", measure) if measure else ""]
+
+    def _task(self) -> str:
+        sections = [_list(":init", *self._initial()), *self._goal_and_metric()]
+        if constraints := self._constraints():
+            sections.append(_list(":constraints", _list("and", *constraints)))
+        if isinstance(self.problem, HierarchicalProblem):
+            network = self.problem.task_network
+            variables = _list(*self._variables(network.variables))
+            sections.append(_list(":htn :parameters", variables, self._network(network)))
+        return "(define (problem p) (:domain d)\n{})".format("\n".join(sections))
