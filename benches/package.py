@@ -1,0 +1,91 @@
+"""The Python package beside its peers, in one run.
+
+pip install './python[unified-planning]' up-fast-downward pymimir
+python3 benches/package.py DOMAIN PROBLEM [DOMAIN PROBLEM ...]
+"""
+
+import statistics
+import sys
+import time
+from collections.abc import Callable, Hashable, Iterable
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import pymimir
+from unified_planning.shortcuts import OneshotPlanner, get_environment
+from unified_planning.test.examples import get_example_problems
+
+import questlab
+
+EXAMPLES = ["basic", "robot_loader_adv", "hierarchical_blocks_world"]
+REPEATS = 9
+MAX_STATES = 50_000
+
+
+def seconds(work: Callable[[], Any]) -> tuple[float, Any]:
+    started = time.perf_counter()
+    result = work()
+    return time.perf_counter() - started, result
+
+
+def through_unified_planning(name: str) -> None:
+    problem = get_example_problems()[name].problem
+    medians = []
+    for engine in "questlab", "fast-downward":
+        with OneshotPlanner(name=engine) as planner:
+            runs = [seconds(partial(planner.solve, problem)) for _ in range(REPEATS)]
+        assert all(result.plan is not None for _, result in runs)
+        medians.append(1000 * statistics.median(taken for taken, _ in runs))
+    ours, theirs = medians
+    print(f"{name}: {ours:.1f} ms, Fast Downward {theirs:.0f} ms, {theirs / ours:.0f} times")
+
+
+def breadth_first(start: Hashable, successors: Callable[[Any], Iterable[Hashable]]) -> int:
+    """The states of whole layers, so that both sides do the same work."""
+    seen, layer = {start}, [start]
+    while layer and len(seen) < MAX_STATES:
+        following = []
+        for state in layer:
+            for successor in successors(state):
+                if successor not in seen:
+                    seen.add(successor)
+                    following.append(successor)
+        layer = following
+    return len(seen)
+
+
+def on_states(domain: Path, problem: Path) -> None:
+    """Loading and grounding are not timed."""
+    start = questlab.load(domain, problem).initial_state
+    ours, count = seconds(
+        partial(breadth_first, start, lambda it: [one for _, one in it.successors()])
+    )
+    peers = []
+    for mode in "lifted", "grounded":
+        theirs = pymimir.Problem(pymimir.Domain(domain), problem, mode).get_initial_state()
+        taken, their_count = seconds(
+            partial(
+                breadth_first,
+                theirs,
+                lambda it: [one.apply(it) for one in it.generate_applicable_actions()],
+            )
+        )
+        assert their_count == count
+        peers.append(taken)
+    print(
+        f"{problem.name}, {count} states: {ours:.2f} s, pymimir {min(peers):.2f} s, {min(peers) / ours:.1f} times"
+    )
+
+
+def main(paths: list[Path]) -> None:
+    get_environment().credits_stream = None
+    questlab.register_engine()
+    for name in EXAMPLES:
+        through_unified_planning(name)
+    for domain, problem in zip(paths[::2], paths[1::2], strict=True):
+        on_states(domain, problem)
+
+
+if __name__ == "__main__":
+    main([Path(word) for word in sys.argv[1:]])
