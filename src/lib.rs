@@ -24,6 +24,11 @@ mod lsp;
 #[cfg(feature = "cli")]
 mod program;
 
+#[cfg(doctest)]
+#[doc = include_str!("../docs/own-game.md")]
+#[doc = include_str!("../docs/research.md")]
+struct Manual;
+
 // The commands use the libraries by the same paths as any other program.
 extern crate self as questlab;
 
