@@ -20,6 +20,8 @@ mod hostile;
 mod lifted;
 #[cfg(unix)]
 mod limits;
+#[cfg(unix)]
+mod manual;
 mod metrics;
 mod misreads;
 mod numeric;

@@ -1,6 +1,6 @@
-//! `check`, explanations, `export`, `play`, `new` and the tutorial.
+//! `check`, explanations, `export`, `play` and `new`.
 
-use crate::support::{Scratch, model, optimal_cost, repository, task};
+use crate::support::{Scratch, model, optimal_cost, task};
 use questlab::domains::Space;
 use questlab::pddl::{GroundOptions, PlanText, Source, Verdict};
 use questlab::search::planner::explain;
@@ -211,36 +211,6 @@ fn play_works_from_a_pipe() {
         .json();
     assert_eq!(ended["goal_reached"], true);
     assert_eq!(scratch.run("validate domain.pddl problem.pddl route --json").json()["cost"], 3);
-}
-
-/// In a `console` block, a line after `$ ` is a command, and each other line is part of its output.
-#[test]
-#[cfg(unix)]
-fn the_tutorial_runs_as_written() {
-    let (scratch, text) =
-        (Scratch::new(), std::fs::read_to_string(repository("docs/tutorial.md")).unwrap());
-    let blocks = text.split("```console").skip(1).map(|block| block.split("```").next().unwrap());
-    let steps: Vec<_> = blocks.flat_map(|block| block.split("\n$ ").skip(1)).collect();
-    assert!(steps.len() > 8);
-    for step in steps {
-        let lines: Vec<_> = step.lines().collect();
-        let script = format!("questlab() {{ \"$PROGRAM\" \"$@\"; }}; {}", lines[0]);
-        let ran = scratch.finish(
-            std::process::Command::new("sh")
-                .args(["-c", &script])
-                .env("PROGRAM", env!("CARGO_BIN_EXE_questlab")),
-        );
-        ran.expect(
-            if step.contains("unsolvable") {
-                11
-            } else if step.contains("error:") {
-                31
-            } else {
-                0
-            },
-            &lines[1..],
-        );
-    }
 }
 
 #[test]
