@@ -152,8 +152,8 @@ struct Checker<'c, Observe> {
     observe: Observe,
 }
 
-/// Checks within `limits`, through which another thread can cancel it. As each phase begins,
-/// `observe` sees the report that a stop in that phase would leave.
+/// Checks within `limits`, through which another thread can cancel it. As each phase begins, and
+/// when reading finds errors, `observe` sees the report that a stop in that phase would leave.
 pub fn check(
     request: &CheckRequest,
     files: &dyn Files,
@@ -219,11 +219,15 @@ impl<Observe: FnMut(&CheckReport)> Checker<'_, Observe> {
                 Ok(found)
             }
             Err(error) => {
+                // An editor should not wait for the second reading.
+                self.report.diagnostics = error.diagnostics().to_vec();
+                (self.observe)(&self.report);
                 let mut lenient = self.request.read.clone();
                 lenient.lenient = true;
-                let Ok(repaired) = read(&lenient) else { return Err(error) };
-                self.report.diagnostics = error.diagnostics().to_vec();
-                Ok(repaired)
+                read(&lenient).map_err(|_| {
+                    self.report.diagnostics.clear();
+                    error
+                })
             }
         }
     }
