@@ -142,3 +142,15 @@ fn a_cancellation_stops_grounding() {
     options.cancellation.cancel();
     assert_eq!(Task::ground(&model, &[], &options).unwrap_err().kind(), ErrorKind::OutOfTime);
 }
+
+#[test]
+fn a_missing_type_is_marked_in_the_domain_although_the_problem_is_read_first() {
+    let mut workspace = Workspace::default();
+    let domain = "(define (domain d) (:predicates (has ?x - item)))";
+    workspace.write(Path::new("none/d"), domain.into(), None);
+    let problem = "(define (problem p) (:domain d) (:objects a - item) (:goal (has a)))";
+    workspace.write(Path::new("none/p"), problem.into(), None);
+    let marked: Vec<_> =
+        findings(&workspace).into_iter().map(|it| it.place.document.path().to_owned()).collect();
+    assert_eq!(marked, [Path::new("none/d"), Path::new("none/p")]);
+}

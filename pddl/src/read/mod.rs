@@ -26,7 +26,9 @@ use crate::diagnostic::{Diagnostic, Error, Severity};
 use crate::hash::{SymbolMap, SymbolSet};
 use crate::hierarchy::network::Networks;
 use crate::hierarchy::{Hierarchy, Problem};
-use crate::model::{Formula, GroundAtom, Model, ObjectId, Stated, SymbolId, TypeId, Variable};
+use crate::model::{
+    Formula, GroundAtom, Model, Name, ObjectId, Stated, SymbolId, TypeId, Variable,
+};
 use crate::sexpr::{self, Node, Span};
 use crate::source::Source;
 use symbols::Table;
@@ -142,6 +144,8 @@ struct Reader<'m> {
     object_values: SymbolMap<GroundAtom, Stated<ObjectId>>,
     /// Symbols that some atom has used with their present arity.
     used: SymbolSet<(Table, SymbolId)>,
+    /// Each undeclared type, with each file in which it was reported.
+    guessed_types: SymbolSet<(Name, u32)>,
     /// Types that were used as predicates.
     type_tests: Vec<(SymbolId, TypeId)>,
     /// The unsupported features that have been reported.
@@ -166,6 +170,7 @@ impl<'m> Reader<'m> {
             object_values: SymbolMap::default(),
             used: SymbolSet::default(),
             refused: SymbolSet::default(),
+            guessed_types: SymbolSet::default(),
             type_tests: Vec::new(),
             diagnostics: Vec::new(),
             errors: 0,

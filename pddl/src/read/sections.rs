@@ -258,7 +258,8 @@ impl Reader<'_> {
         let (written, actual) = (self.name(name)?, &self.model.domain_name);
         if written != &**actual {
             let message = format!("this names domain `{written}`, but the domain is `{actual}`");
-            self.warn("wrong-domain-name", name.span, message);
+            let warning = Diagnostic::warning(message).with_code("wrong-domain-name");
+            self.report(name.span, warning.suggesting(written, [&**actual]));
         }
         Some(())
     }

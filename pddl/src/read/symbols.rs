@@ -51,10 +51,14 @@ fn untyped(arity: usize, span: Span) -> Signature {
 impl Reader<'_> {
     pub(super) fn resolve_type(&mut self, name: &str, span: Span) -> TypeId {
         let name = self.type_meant(name);
-        if !self.model.types.contains_key(name) {
+        // Each file that uses it is told, since the one that is read first need not be at fault.
+        let is_guessed = !self.lenient && self.guessed_types.iter().any(|(it, _)| &**it == name);
+        if (is_guessed || !self.model.types.contains_key(name))
+            && self.guessed_types.insert((name.into(), span.file))
+        {
             let cause = format!("type `{name}` is not declared");
             self.slip("undeclared-type", span, cause, "declaring it", |model, diagnostic| {
-                diagnostic.suggesting(name, names(&model.types))
+                diagnostic.suggesting(name, names(&model.types).filter(|&known| known != name))
             });
         }
         self.model.intern_type(name, span)

@@ -216,7 +216,14 @@ impl Workspace {
         let overlap = |a: &Range<usize>, b: &Range<usize>| a.start < b.end && b.start < a.end;
         let clashes = |other: &Name| match other.scope.as_ref().zip(name.scope.as_ref()) {
             Some((theirs, ours)) => other.text == renamed.text && overlap(theirs, ours),
-            None => other.is_same(&renamed),
+            None => {
+                // In a fragment, `coin{n}` stands for several names.
+                let stem =
+                    other.text.split_once('{').map(|(stem, _)| stem).filter(|it| !it.is_empty());
+                other.is_same(&renamed)
+                    || other.kind == name.kind
+                        && stem.is_some_and(|it| renamed.text.starts_with(it))
+            }
         };
         // Renaming a misspelt name to the declared one is a repair, and no clash.
         let is_declared = self.declaration(document, name).is_some();
