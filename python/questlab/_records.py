@@ -1,5 +1,6 @@
 """From the JSON of a report to its class, and from rows to pandas."""
 
+import operator
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, fields
 from os import PathLike
@@ -33,6 +34,13 @@ def record(kind: type[Record], data: Json, **parts: object) -> Record:
 def names(given: str | Iterable[str]) -> list[str]:
     """A lone name is not a list of its letters."""
     return [given] if isinstance(given, str) else list(given)
+
+
+def count(name: str, value: int, least: int = 0) -> int:
+    """A whole number, or else an error that names the argument."""
+    if operator.index(value) < least:
+        raise ValueError(f"{name}: expected a whole number from {least} up, and not {value}")
+    return value
 
 
 def frame(rows: Iterable[Mapping[str, object]]) -> "pandas.DataFrame":

@@ -1,5 +1,6 @@
 """A Gymnasium environment over any world and persona."""
 
+import operator
 from typing import Any, TypeAlias
 
 import gymnasium
@@ -62,7 +63,7 @@ class PersonaEnv(gymnasium.Env[Observation, np.int64]):
 
     def step(self, action: np.int64 | int) -> tuple[Observation, float, bool, bool, Info]:
         """The reward is the change in what the play would be worth if it stopped here."""
-        if not 0 <= action < len(self.actions):
+        if not 0 <= operator.index(action) < len(self.actions):
             raise ValueError(f"{action} is not one of the {len(self.actions)} actions")
         is_taken = self._episode.take(int(action))
         self._steps += 1

@@ -80,7 +80,7 @@ class QuestManager:
 
     def send(self, message: Mapping[str, object]) -> Reply:
         """Sends any message of the protocol of `quest serve`."""
-        self.last = _reply(self._native.answer(json.dumps(dict(message))))
+        self.last = _reply(self._native.answer(json.dumps(dict(message), allow_nan=False)))
         return self.last
 
     def take(self, action: str) -> Reply:

@@ -59,7 +59,7 @@ class Statistics:
 
 @dataclass(frozen=True, kw_only=True)
 class PlanResult(Printable):
-    """How a search ended. `str` gives a plan file.
+    """How a search ended, and true if it has a plan. `str` gives a plan file.
 
     Only `unsolvable` is a proof that there is no plan, and only `optimal` that none is better.
     It is `final` unless the search goes on.
@@ -76,6 +76,9 @@ class PlanResult(Printable):
     statistics: Statistics = field(repr=False, compare=False)
     decomposition: str | None = field(default=None, repr=False)
     final: bool = field(default=True, repr=False)
+
+    def __bool__(self) -> bool:
+        return self.plan is not None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -104,6 +107,11 @@ class CheckResult(Printable):
     plan_length: int | None
     explanation: Explanation | None
     caveats: list[str]
+
+    def __bool__(self) -> bool:
+        """False after an error, or a proof that there is no plan."""
+        has_error = any(one.severity == "error" for one in self.diagnostics)
+        return not has_error and self.status != "unsolvable"
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass, field
 from typing import TYPE_CHECKING, Literal
 
 from . import _native
-from ._records import StrPath, frame, names
+from ._records import StrPath, count, frame, names
 from .task import Task
 
 if TYPE_CHECKING:
@@ -75,6 +75,7 @@ class Space:
         seed: int = 1,
     ) -> Evolution:
         """Searches for the world with the highest fitness, which is called once for each."""
+        count("generations", generations)
         history: list[Scored] = []
 
         def score(genome: str, generation: int) -> float:

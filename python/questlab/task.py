@@ -1,6 +1,7 @@
 """A domain with its problem, and all that can be done with one."""
 
 import json
+import os
 from collections.abc import Callable, Generator, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,7 +10,7 @@ from typing import Literal, TypeAlias
 
 from . import _native, plays, results
 from ._native import Action, State
-from ._records import StrPath, names
+from ._records import StrPath, count, names
 from .errors import Diagnostic, diagnostic
 from .plays import Agreement, Play, Playtest
 from .results import CheckResult, Explanation, Picture, PlanResult, Validation
@@ -27,6 +28,10 @@ class _Settings:
     memory_limit: int | None
     explains: bool
 
+    def __post_init__(self) -> None:
+        if self.memory_limit is not None:
+            self.memory_limit = count("memory_limit", int(self.memory_limit))
+
 
 @dataclass
 class _Cast:
@@ -34,6 +39,9 @@ class _Cast:
     engine: str
     iterations: int | None
     seed: int
+
+    def __post_init__(self) -> None:
+        count("seed", self.seed)
 
 
 def _lines(steps: Steps) -> list[str]:
@@ -122,6 +130,8 @@ class Task:
         """Checks a result, a list of steps, the text of a plan, or the file at a `Path`."""
         if isinstance(plan, PathLike):
             return results.validation(self._native.validate((plan, None)))
+        if isinstance(plan, str) and os.path.isfile(plan):
+            raise ValueError(f"a string is the text of a plan: for the file, give Path({plan!r})")
         tree = plan.decomposition if isinstance(plan, PlanResult) else None
         return results.validation(self._native.validate(("plan", tree or "\n".join(_lines(plan)))))
 
@@ -153,14 +163,16 @@ class Task:
     ) -> Agreement:
         """Measures how often they choose alike, over so many seeds."""
         cast = _Cast(names(only), engine, iterations, seed)
-        return plays.agreement(self._with(personas).agreement(cast, replicates))
+        return plays.agreement(
+            self._with(personas).agreement(cast, count("replicates", replicates, 1))
+        )
 
     def _map_predicates(self) -> list[list[str]]:
         return [["connected"], ["at"]]
 
     def map(
         self,
-        routes: Playtest | Mapping[str, Steps] | None = None,
+        routes: PlanResult | Playtest | Mapping[str, Steps] | None = None,
         *,
         connected: str | Iterable[str] = (),
         at: str | Iterable[str] = (),
@@ -169,6 +181,7 @@ class Task:
 
         `connected` are the predicates that link two rooms, and `at` those that put a thing in one.
         """
+        routes = {"The plan": routes} if isinstance(routes, PlanResult) else routes
         titled = routes.personas if isinstance(routes, Playtest) else routes or {}
         links, places = self._map_predicates()
         steps = [(title, _lines(route)) for title, route in titled.items()]
@@ -179,6 +192,8 @@ def load(
     domain: StrPath, problem: StrPath, personas: StrPath | None = None, *, lenient: bool = False
 ) -> Task:
     """Reads a task from files. A `lenient` reading repairs slips, and lists them as `warnings`."""
+    if "(define" in str(domain).lower():
+        raise ValueError("`load` takes paths, and `parse` takes texts")
     task = _native.Task((domain, None), (problem, None), lenient)
     return Task(task if personas is None else task.with_personas((personas, None)))
 

@@ -120,6 +120,16 @@ impl State {
         applicable
     }
 
+    /// Without the facts in brackets, by which the grounder keeps track of constraints.
+    fn fact_names(&self) -> impl Iterator<Item = &String> {
+        let names = &self.ground.names().facts;
+        self.state
+            .view()
+            .facts()
+            .map(|fact| &names[fact.index()])
+            .filter(|name| !name.starts_with("(["))
+    }
+
     fn action(&self, op: OpId) -> Action {
         Action { ground: Arc::clone(&self.ground), op }
     }
@@ -158,8 +168,7 @@ impl State {
     /// The facts that hold, such as `(at hero cave)`. Those that never change may be left out.
     #[getter]
     fn facts<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyFrozenSet>> {
-        let names = &self.ground.names().facts;
-        PyFrozenSet::new(py, self.state.view().facts().map(|fact| &names[fact.index()]))
+        PyFrozenSet::new(py, self.fact_names())
     }
 
     /// Each numeric fluent that has a value, such as `(hp)`.
@@ -240,10 +249,10 @@ impl State {
     }
 
     fn __repr__(&self) -> String {
-        let Names { facts, fluents, .. } = self.ground.names();
+        let Names { fluents, .. } = self.ground.names();
         let view = self.state.view();
         let value = |(at, name)| Some(format!("(= {name} {})", view.value(FluentId::new(at))?));
-        let holding = view.facts().map(|fact| facts[fact.index()].clone());
+        let holding = self.fact_names().cloned();
         let parts: Vec<_> = holding.chain(fluents.iter().enumerate().filter_map(value)).collect();
         format!("<State {}>", parts.join(" "))
     }

@@ -64,6 +64,7 @@ def test_wrong_settings_are_named(task):
 def test_it_explains_and_checks(texts, castle):
     broken = texts[1].replace("(fits doré cave)", "")
     why = questlab.parse(texts[0], broken).explain()
+    assert not questlab.parse(texts[0], broken).plan() and not questlab.check_text(texts[0], broken)
     assert why.repairs[0].add == ["(fits doré cave)"] and "No plan reaches" in str(why)
     assert questlab.check_text(texts[0], broken).explanation.repairs == why.repairs
     assert questlab.check(castle / "domain.pddl", castle / "évasion.pddl").plan_length == 2

@@ -156,3 +156,20 @@ def test_anytime_gives_better_and_better_plans():
         (Status.INTERMEDIATE, 2),
         (Status.SOLVED_OPTIMALLY, 2),
     ]
+
+
+def test_an_invariant_that_is_plainly_false_leaves_no_plan():
+    problem = EXAMPLES["basic"].problem.clone()
+    problem.add_state_invariant(GE(1, 2))
+    with OneshotPlanner(name="questlab") as planner:
+        assert planner.solve(problem).status == Status.UNSOLVABLE_PROVEN
+
+
+def test_a_partial_order_is_refused_by_name():
+    problem = EXAMPLES["htn-go"].problem.clone()
+    problem.task_network.add_subtask(problem.get_task("go"), problem.object("l1"))
+    with OneshotPlanner(name="questlab") as planner:
+        planner.skip_checks = True
+        result = planner.solve(problem)
+    assert result.status == Status.UNSUPPORTED_PROBLEM
+    assert "totally ordered" in result.log_messages[0].message

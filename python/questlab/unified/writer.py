@@ -50,13 +50,23 @@ def _list(*parts: str) -> str:
     return f"({' '.join(parts)})"
 
 
+def _unsupported(message: str) -> Exception:
+    fault = {"severity": "error", "code": "unsupported", "message": message, "help": []}
+    return of_kind("unsupported", [fault])
+
+
 def _number(value: int | Fraction) -> str:
+    if abs(value) >= 2**53:
+        raise _unsupported(f"{value} is too large for a float to count exactly")
     return str(value) if value.denominator == 1 else f"{Decimal(repr(float(value))):f}"
 
 
 def in_order(network: Any) -> list[Any]:
     """The subtasks of a method or of the initial network."""
-    return [network.get_subtask(identifier) for identifier in network.total_order()]
+    order = network.total_order()
+    if order is None:
+        raise _unsupported("a task network is not totally ordered")
+    return [network.get_subtask(identifier) for identifier in order]
 
 
 @dataclass
@@ -76,8 +86,7 @@ class Writer:
         self.binders: dict[str, Binder] = {}
         self._names: dict[tuple[type, str], str] = {}
         if len(problem.quality_metrics) > 1:
-            fault = {"severity": "error", "code": "unsupported", "help": []}
-            raise of_kind("unsupported", [fault | {"message": "a problem can have one metric"}])
+            raise _unsupported("a problem can have one metric")
         self._metric: Any = next(iter(problem.quality_metrics), None)
         self.domain = self._domain()
         self.task = self._task()
@@ -239,7 +248,11 @@ class Writer:
         return lines
 
     def _constraints(self) -> list[str]:
-        constraints = [self.expression(one) for one in self.problem.trajectory_constraints]
+        constraints = []
+        for one in self.problem.trajectory_constraints:
+            # Unified Planning simplifies some to a plain true or false.
+            text = self.expression(one)
+            constraints.append(_list("always", text) if one.is_bool_constant() else text)
         for fluent in self.problem.fluents:
             if fluent.type.is_int_type() or fluent.type.is_real_type():
                 atom = _list(self.name(fluent), *(f"?{self.name(one)}" for one in fluent.signature))
