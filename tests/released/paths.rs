@@ -7,6 +7,8 @@ use questlab::experiments::{
     AgreementTable, Table, WorldMap, hierarchy_svg, parse_bytes, parse_duration, story_svg,
     write_atomically,
 };
+use questlab::domains::zelda::{Command, Level};
+use questlab::experiments::traces::routes_svg;
 use questlab::pddl::{Error, Model, Source};
 use questlab::personas::{AgreementConfig, PersonaId, World};
 use questlab::search::quest::{CheckReport, Library};
@@ -25,6 +27,7 @@ fn main() {
     let _: fn(&Path, &str) -> Result<(), Error> = write_atomically;
     let _: fn(&Library) -> String = hierarchy_svg;
     let _: fn(&CheckReport) -> String = story_svg;
+    let _: fn(&Level, &[(&str, &[Command])]) -> String = routes_svg;
 
     let _: fn(&Model, &[String], &[String]) -> Result<WorldMap, Error> = WorldMap::new;
     let _: fn(&WorldMap) -> usize = WorldMap::room_count;
