@@ -4,13 +4,16 @@
 //! failing, and for each attempt how many ticks lay between it and the other outcome.
 
 use super::TYPES;
-use super::body::TICK_RATE;
+use super::body::{Input, TICK_RATE};
+use super::game::Game;
+use super::grid::Cell;
+use super::map::Map;
 use super::moves::{Hazard, Move};
 use super::network::Network;
 use super::noise::{MOST_LATE, MOST_SLOW, Noise, Slip};
 use super::world::place_name;
 use questlab_pddl::Error;
-use questlab_personas::affect::{Hurdle, Hurdles};
+use questlab_personas::affect::{Hurdle, Hurdles, Record};
 use questlab_search::Generator;
 
 /// A way back of so many seconds is assumed to try the patience as much as a failure.
@@ -22,8 +25,10 @@ const CLEAR_MARGIN: i32 = 10;
 #[derive(Clone, Debug)]
 pub struct Challenges {
     hurdles: Vec<Hurdle>,
-    /// For each hurdle, its column, and whether each of [`slips`] is survived.
-    trials: Vec<(i32, Vec<bool>)>,
+    /// For each hurdle, its take-off, and whether each of [`slips`] is survived.
+    trials: Vec<(Cell, Vec<bool>)>,
+    /// For each hurdle, the column that it leads to.
+    landings: Vec<i32>,
     noise: Noise,
 }
 
@@ -47,7 +52,8 @@ impl Network<'_> {
     /// The challenges of the safest route that is not much longer. Each is named by where it begins.
     pub fn challenges(&self, noise: Noise) -> Result<Challenges, Error> {
         let route = self.safe_route(false)?;
-        let mut found = Challenges { hurdles: Vec::new(), trials: Vec::new(), noise };
+        let mut found =
+            Challenges { hurdles: Vec::new(), trials: Vec::new(), landings: Vec::new(), noise };
         let mut respawn = self.map.start;
         let mut back_to = 0;
         let mut ticks_back = 0;
@@ -60,8 +66,9 @@ impl Network<'_> {
                     back_to,
                     setback,
                 ));
+                found.landings.push(one.to.map_or(i32::MAX, |to| to[0]));
                 found.trials.push((
-                    one.from[0],
+                    one.from,
                     slips().map(|slip| one.is_survived(self.map, slip)).collect(),
                 ));
             }
@@ -81,7 +88,51 @@ impl Network<'_> {
 impl Challenges {
     /// The column at which the challenge at this position begins.
     pub fn column(&self, position: usize) -> i32 {
+        self.take_off(position)[0]
+    }
+
+    /// That column, and the row.
+    pub fn take_off(&self, position: usize) -> [i32; 2] {
         self.trials[position].0
+    }
+
+    /// The log of a person's play. A death counts against the first challenge that it has not landed
+    /// beyond, whichever route it took.
+    pub fn log_of(&self, map: &Map, inputs: &[Input]) -> Vec<Record> {
+        let visit = |position: usize| {
+            let mut record = Record::default();
+            record.challenge.clone_from(&self.hurdles[position].name);
+            record.kind.clone_from(&self.hurdles[position].kind);
+            record
+        };
+        let Some(last) = self.hurdles.len().checked_sub(1) else { return Vec::new() };
+        let mut game = Game::new(map);
+        let mut log = Vec::new();
+        let mut next = 0;
+        let mut record = visit(0);
+        for &input in inputs {
+            let deaths = game.deaths;
+            game.tick(input);
+            let column = game.body.cell()[0];
+            if game.deaths > deaths {
+                record.failures += 1;
+                let back_to = self.hurdles[next].back_to;
+                if back_to < next {
+                    record.sent_back = true;
+                    next = back_to;
+                    log.push(std::mem::replace(&mut record, visit(next)));
+                }
+            }
+            // The last one takes any deaths after it too, so only the goal passes it.
+            let is_safe = game.deaths == deaths && game.body.is_grounded(&map.grid);
+            while next < last && (game.is_won || is_safe && column + 1 >= self.landings[next]) {
+                next += 1;
+                log.push(std::mem::replace(&mut record, visit(next)));
+            }
+        }
+        record.gave_up = !game.is_won;
+        log.extend((game.is_won || record.failures > 0).then_some(record));
+        log
     }
 
     /// The chance that an attempt at it ends in death.

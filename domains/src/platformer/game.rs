@@ -81,6 +81,17 @@ impl<'m> Game<'m> {
         self.taken.len() as u32
     }
 
+    /// The cells of the coins that were collected.
+    pub fn taken(&self) -> &[[i32; 2]] {
+        &self.taken
+    }
+
+    /// The middle of the feet of each enemy that is left.
+    pub fn enemies(&self) -> impl Iterator<Item = [i32; 2]> {
+        let left = (0..).zip(&self.map.beats).filter(|(enemy, _)| !self.squashed.contains(enemy));
+        left.map(|(_, beat)| [beat.x_at(self.ticks), (beat.row + 1) * TILE])
+    }
+
     /// Plays one tick, unless the game is won.
     pub fn tick(&mut self, input: Input) {
         if self.is_won {

@@ -20,6 +20,8 @@ pub struct Play<'m> {
     pub game: Game<'m>,
     /// The player's position at the start and after each tick.
     pub trail: Vec<[i32; 2]>,
+    /// The keys of each tick, waits included.
+    pub inputs: Vec<Input>,
     /// The coins that the model says the plan takes.
     pub predicted_coins: u32,
     /// Its ticks by the model, which knows only the mean wait for enemies.
@@ -100,15 +102,18 @@ impl<'m> Network<'m> {
     fn play<'s>(&self, moves: impl Iterator<Item = &'s Move> + Clone) -> Play<'m> {
         let mut game = Game::new(self.map);
         let mut trail = vec![game.position()];
+        let mut inputs = Vec::new();
         'plan: for one in moves.clone() {
             for _ in 0..PERIOD {
                 if !one.is_timed || one.succeeds(self.map, game.clone()) {
                     break;
                 }
                 game.tick(Input::default());
+                inputs.push(Input::default());
             }
             for &input in &one.inputs {
                 game.tick(input);
+                inputs.push(input);
                 if game.deaths > 0 {
                     break 'plan;
                 }
@@ -117,6 +122,6 @@ impl<'m> Network<'m> {
         }
         let coins: BTreeSet<_> = moves.clone().flat_map(|one| &one.coins).collect();
         let predicted_ticks = moves.map(|one| one.ticks).sum();
-        Play { game, trail, predicted_coins: coins.len() as u32, predicted_ticks }
+        Play { game, trail, inputs, predicted_coins: coins.len() as u32, predicted_ticks }
     }
 }

@@ -245,6 +245,23 @@ impl<'l> Game<'l> {
         (commands.iter().map_while(before).collect(), game)
     }
 
+    /// The kind, the corner and the size of each object that is left.
+    pub fn things(&self) -> impl Iterator<Item = (Kind, [i32; 2], [i32; 2])> {
+        self.objects.iter().map(|object| (object.kind, self.corner_of(object), object.size))
+    }
+
+    /// The corner and the size of each sword that is out.
+    pub fn swords(&self) -> impl Iterator<Item = ([i32; 2], [i32; 2])> {
+        let in_world =
+            |corner: Point| [0, 1].map(|axis| corner[axis] - CENTRE + self.position[axis]);
+        self.swords.iter().map(move |&(corner, size, _)| (in_world(corner), size))
+    }
+
+    /// The direction in which the player last went.
+    pub fn facing(&self) -> [i8; 2] {
+        self.facing
+    }
+
     /// A copy that is cheap to make, since it has none of the commands so far.
     pub(super) fn without_history(&self) -> Self {
         let Self { objects, swords, .. } = self;

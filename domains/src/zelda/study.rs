@@ -1,6 +1,6 @@
 //! The folder of the study by INESC-ID, as it is published: `Maps/` and `First_Study/`.
 
-use super::{Command, Level};
+use super::{Command, Game, Level};
 use questlab_pddl::{Diagnostic, Disk, Error, Files, Source};
 use questlab_personas::traces::Trace;
 use std::collections::BTreeMap;
@@ -156,6 +156,38 @@ impl Recording {
     }
 }
 
+impl Level {
+    /// A game as the files of a study with one player. Nobody annotated it, so its emotion is one flat sample.
+    pub fn study_files(&self, commands: &[Command]) -> [(String, String); 4] {
+        let (positions, game) = Game::replay(self, commands);
+        let mut actions = String::new();
+        let mut held = [0; 2];
+        for (tick, command) in game.commands.iter().enumerate() {
+            let mut items = Vec::from_iter(tick.checked_sub(1).map(|number| number.to_string()));
+            for (axis, keys) in [['a', 'd'], ['w', 's']].into_iter().enumerate() {
+                let changes = [(held[axis], 'u'), (command.direction[axis], 'd')];
+                for (sign, change) in
+                    changes.into_iter().filter(|_| held[axis] != command.direction[axis])
+                {
+                    items.extend(
+                        (sign != 0).then(|| format!("'{}{change}'", keys[usize::from(sign > 0)])),
+                    );
+                }
+            }
+            items.extend((0..command.attacks).map(|_| "' '".to_owned()));
+            actions += &format!("[{}]\n", items.join(", "));
+            held = command.direction;
+        }
+        let trace = |kind| format!("First_Study/Pleasure/Traces_{kind}_Level1_player.txt");
+        [
+            ("Maps/Level1.csv".into(), self.text()),
+            (trace("Actions"), actions),
+            (trace("Position"), positions.iter().map(|[x, y]| format!("{x}_{y}\n")).collect()),
+            (trace("Pleasure"), "0\n".into()),
+        ]
+    }
+}
+
 /// The level, the player and the kind of a file that matters.
 fn identify(path: &Path) -> Option<(u32, String, usize)> {
     let (kind, rest) = path
@@ -178,7 +210,8 @@ type Paths = BTreeMap<(u32, String), [Vec<PathBuf>; 3]>;
 fn find_paths(files: &dyn Files, folder: &Path, levels: &[u32]) -> Result<Paths, Error> {
     let mut paths = Paths::new();
     let dimensions = DIMENSIONS.map(|name| folder.join("First_Study").join(name));
-    for dimension in dimensions.iter().filter(|path| path.exists()) {
+    // Files that stand in for the disk may have a folder that it has not.
+    for dimension in dimensions.iter().filter(|path| path.exists() || files.entries(path).is_ok()) {
         for path in files.entries(dimension)? {
             if let Some((level, player, kind)) =
                 identify(&path).filter(|found| levels.is_empty() || levels.contains(&found.0))

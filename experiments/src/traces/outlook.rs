@@ -1,10 +1,13 @@
 //! What a weighted group of players comes to on a level.
 
 use super::{Agent, Agents};
-use questlab_domains::zelda::{Game, Level, Outcome, TILE};
+use questlab_domains::zelda::{Game, Level, Outcome, POPULATION_PARAMETERS, TILE};
 use questlab_pddl::{Error, tidy};
+use questlab_personas::agent::Fitting;
+use questlab_search::Seed;
 use questlab_search::in_order;
 use questlab_workbench::GameReport;
+use rand::RngExt;
 use rayon::prelude::*;
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -126,6 +129,27 @@ impl PopulationReport {
 }
 
 impl Agents {
+    /// So many agents with random habits, for want of any that were fitted to people.
+    #[doc(hidden)]
+    pub fn assumed(count: usize) -> Self {
+        let generator = &mut Seed::new(0).generator();
+        let agent = |number| {
+            let value = |&name: &&str| match name {
+                "objective" | "exploration" => generator.random_range(50..=100),
+                _ if generator.random() => 0,
+                _ => generator.random_range(0..=70),
+            };
+            let values: Vec<_> = POPULATION_PARAMETERS.iter().map(value).collect();
+            Agent::new(
+                format!("assumed-{number}"),
+                POPULATION_PARAMETERS,
+                &values,
+                &Fitting::default(),
+            )
+        };
+        Self::new((1..=count).map(agent).collect())
+    }
+
     /// What its population predicts for a level, playing for at most so many ticks.
     pub fn predict(&self, level: &Level, max_ticks: usize) -> Result<PopulationReport, Error> {
         let is_fitted = !self.population.is_empty();

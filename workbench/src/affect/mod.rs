@@ -13,6 +13,7 @@ pub use course::Course;
 pub use forecast::{Expected, ForecastReport, Method, forecast};
 pub use graph::emotion_graph;
 pub use inputs::{Challenge, read_challenges, read_log, read_skills};
+pub(crate) use played::log_table;
 pub use played::{NoisyPlay, forecast_map};
 pub use replay::{Felt, ReplayReport, replay_log};
 pub use tags::Tags;

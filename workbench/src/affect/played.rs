@@ -47,7 +47,7 @@ pub struct NoisyPlay {
     records: Vec<Record>,
 }
 
-fn log_table(records: &[Record]) -> Table {
+pub(crate) fn log_table(records: &[Record]) -> Table {
     let mut table = Table::new(["challenge", "type", "failures", "sent_back", "gave_up", "scores"]);
     for Record { challenge, kind, failures, sent_back, gave_up, scores, .. } in records {
         let scores: Vec<_> = scores.iter().map(f64::to_string).collect();
