@@ -8,7 +8,7 @@ pub mod platformer;
 mod quests;
 pub mod zelda;
 
-pub use map::WorldMap;
+pub use map::{Replay, Stage, Track, WorldMap};
 pub use quests::{hierarchy_svg, story_svg};
 
 use serde::{Deserialize, Serialize};

@@ -1,11 +1,15 @@
 //! The map of any world, read off the predicates that mean "connected" and "at".
 
 mod draw;
+mod guess;
 mod layout;
+mod replay;
+
+pub use replay::{Replay, Stage, Track};
 
 use indexmap::{IndexMap, IndexSet};
 use questlab_pddl::task::{Condition, QueryInstance};
-use questlab_pddl::{Diagnostic, Error, Model, Policy, State, Task};
+use questlab_pddl::{Diagnostic, Error, GroundOptions, Model, Policy, State, Task};
 use questlab_personas::{Ending, Playthrough};
 
 /// The layout keeps the distance between each pair of rooms.
@@ -45,9 +49,18 @@ impl WorldMap {
     /// In a `connected` predicate, the rooms are the two arguments that share the most objects.
     /// In an `at` predicate, the room is the argument that holds the most rooms.
     pub fn new(model: &Model, connected: &[String], at: &[String]) -> Result<Self, Error> {
+        Self::within(model, connected, at, &Policy::Playtesting.into())
+    }
+
+    fn within(
+        model: &Model,
+        connected: &[String],
+        at: &[String],
+        options: &GroundOptions,
+    ) -> Result<Self, Error> {
         let queries = connected.iter().chain(at).map(|predicate| model.atom_query(predicate));
         let queries: Vec<_> = queries.collect::<Result<_, _>>()?;
-        let task = Task::ground(model, &queries, &Policy::Playtesting.into())?;
+        let task = Task::ground(model, &queries, options)?;
         let (start, (link_atoms, at_atoms)) =
             (task.initial_state(), task.queries().split_at(connected.len()));
         let (mut rooms, mut links, mut sightings) = (IndexSet::new(), IndexMap::new(), Vec::new());
