@@ -43,7 +43,11 @@ pub mod editor;
 #[doc(hidden)]
 pub mod interval;
 #[doc(hidden)]
+pub mod screen;
+#[doc(hidden)]
 pub mod table;
+#[doc(hidden)]
+pub mod web;
 #[doc(hidden)]
 pub mod writing;
 
