@@ -130,7 +130,7 @@ impl<'s, S: Subject> Archive<'s, S> {
     }
 }
 
-/// Also gives the genomes of [`Evolved::sample`].
+/// Also gives the genomes of [`Evolved::population`].
 pub(super) fn evolve<S: Subject>(
     lab: &Lab<'_, S>,
     seed: u64,
@@ -168,11 +168,7 @@ pub(super) fn evolve<S: Subject>(
         return Err(Diagnostic::error(message).with_help(help).into());
     }
     let sample_size = if is_given { population.len() } else { settings.agreement.worlds };
-    let best = population
-        .iter()
-        .take(sample_size)
-        .map(|&member| archive.members[member].0.clone())
-        .collect();
+    let ranked = population.iter().map(|&member| archive.members[member].0.clone()).collect();
     let mut baseline = None;
     if S::HAS_BASELINE && !is_given && settings.evolution.strategy != Strategy::Random {
         let random = Archive::searched(
@@ -184,5 +180,5 @@ pub(super) fn evolve<S: Subject>(
         )?;
         baseline = Some(archive.beside(population[0], &random));
     }
-    Ok((Evolved { worlds, population, sample_size, curve, baseline }, best))
+    Ok((Evolved { worlds, population, sample_size, curve, baseline }, ranked))
 }

@@ -144,6 +144,10 @@ impl<D: Playable> Subject for Levels<D> {
         level.closeness(study)
     }
 
+    fn picture(lab: &Lab<'_, Self>, level: &D, seed: u64) -> Result<Option<String>, Error> {
+        Ok(Some(lab.played(level, seed)?.picture))
+    }
+
     fn is_won(lab: &Lab<'_, Self>, level: &D, seed: u64) -> Result<Option<bool>, Error> {
         Ok(Some(lab.played(level, seed)?.are_won))
     }

@@ -4,7 +4,7 @@ use super::lab::{Cast, comparing_seed, ground, scoring_seed};
 use super::portrait::{GeneEffect, Portrait};
 use super::{Lab, Study, Subject};
 use questlab_domains::{Breeding, Genome, WorldSpace};
-use questlab_pddl::{Error, Files, tidy};
+use questlab_pddl::{Error, Files, Model, tidy};
 use questlab_personas::{Engine, EngineConfig, Playthrough};
 use questlab_search::{Seed, in_order};
 use questlab_workbench::WorldMap;
@@ -37,6 +37,10 @@ impl Lab<'_, Breeding<'_>> {
 impl Subject for Breeding<'_> {
     fn given(&self, text: &str, _: &dyn Files) -> Result<Genome, Error> {
         self.space().parse_genome(text)
+    }
+
+    fn map_predicates(&self, world: &Model) -> Option<[Vec<String>; 2]> {
+        self.space().map_predicates(world).or_else(|| WorldMap::guess(world))
     }
 
     fn is_predicted(&self, genome: &Genome) -> Option<bool> {
@@ -98,6 +102,6 @@ impl Subject for Breeding<'_> {
             let caption = format!("{caption}. Dashed links open during play");
             maps.extend(lab.map(cast, best)?.map(|map| (caption, map.svg())));
         }
-        Ok(Portrait { maps, effects: Some(effects), is_exact, files: Vec::new() })
+        Ok(Portrait { maps, effects: Some(effects), is_exact, ..Portrait::default() })
     }
 }

@@ -4,7 +4,7 @@ use super::Study;
 use super::portrait::Portrait;
 use indexmap::IndexSet;
 use questlab_domains::{Built, WorldSpace};
-use questlab_pddl::{Diagnostic, Error, Files};
+use questlab_pddl::{Diagnostic, Error, Files, Model};
 use questlab_personas::{Engine, EngineConfig, PersonaId, Playthrough, World};
 use questlab_search::{Seed, in_order};
 use rayon::prelude::*;
@@ -16,6 +16,20 @@ pub(super) trait Subject: WorldSpace + Clone {
 
     /// A world that a manifest names.
     fn given(&self, text: &str, files: &dyn Files) -> Result<Self::Genome, Error>;
+
+    /// Those that mean "connected" and "at" in one of its worlds, if that has rooms.
+    fn map_predicates(&self, _world: &Model) -> Option<[Vec<String>; 2]> {
+        None
+    }
+
+    /// SVG of the plays that scored a world, if it is drawn in a way of its own.
+    fn picture(
+        _lab: &Lab<'_, Self>,
+        _genome: &Self::Genome,
+        _seed: u64,
+    ) -> Result<Option<String>, Error> {
+        Ok(None)
+    }
 
     /// Whether the space's author predicted that this is among the best.
     fn is_predicted(&self, _genome: &Self::Genome) -> Option<bool> {

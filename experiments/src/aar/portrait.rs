@@ -2,6 +2,7 @@
 
 use super::Study;
 use crate::report::{Block, Section, Svg};
+use questlab_workbench::draw::Replay;
 use questlab_workbench::table::Table;
 
 #[derive(Default)]
@@ -12,6 +13,8 @@ pub(super) struct Portrait {
     pub(super) effects: Option<Vec<GeneEffect>>,
     /// Whether every utility behind the effects is proved.
     pub(super) is_exact: bool,
+    /// The worlds that the report's tables list, by name.
+    pub(super) replays: Vec<(String, Replay)>,
     /// The worlds, by their paths in the run folder.
     pub(super) files: Vec<(String, String)>,
 }
@@ -46,6 +49,7 @@ impl Portrait {
         let table = self
             .table(study, |gain| if gain == 0.0 { String::new() } else { format!("{gain:+.2}") });
         blocks.extend(table.map(|table| Block::table(caption, table)));
+        blocks.push(Block::Replays(self.replays.clone()));
         Section::detail("The best world", blocks)
     }
 }

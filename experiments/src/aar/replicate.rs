@@ -2,12 +2,16 @@
 
 use super::comparison::{self, Comparison};
 use super::evolve::{self, Evolved};
+use super::lab::{Cast, ground, scoring_seed};
 use super::portrait::Portrait;
+use super::report::GALLERY_SIZE;
 use super::study::AnySpace;
 use super::{Lab, Study, Subject};
 use crate::experiment::Job;
-use questlab_pddl::{Error, Files};
+use questlab_pddl::{Error, Files, GroundOptions};
+use questlab_search::evolution::Strategy;
 use questlab_search::in_order;
+use questlab_workbench::draw::{Replay, Stage};
 use rayon::prelude::*;
 
 /// The whole study under one seed.
@@ -32,8 +36,35 @@ pub(super) trait Replicator {
 }
 
 impl<S: Subject> Lab<'_, S> {
-    fn portrait(&self, best: &[S::Genome], seed: u64) -> Result<Portrait, Error> {
+    /// The plays that scored a world. Results depend on the seed alone, so playing again gives them.
+    fn replay(&self, genome: &S::Genome, seed: u64) -> Result<(String, Replay), Error> {
+        let engine = self.study.settings.evolution.engine();
+        let cast = Cast {
+            personas: &self.study.fitness_personas,
+            engine: &engine,
+            seed: scoring_seed(seed),
+        };
+        let built = self.space.build(genome)?;
+        let world = ground(&built)?;
+        let stage = Stage::new(
+            &built.model,
+            self.space.map_predicates(&built.model),
+            &GroundOptions::default(),
+        )?;
+        let mut replay =
+            stage.of_personas(&world, cast.personas, &self.play(cast, genome, &world)?)?;
+        replay.picture = S::picture(self, genome, seed)?;
+        Ok((self.space.name(genome), replay))
+    }
+
+    fn portrait(
+        &self,
+        best: &[S::Genome],
+        listed: &[S::Genome],
+        seed: u64,
+    ) -> Result<Portrait, Error> {
         let mut portrait = S::portrait(self, best, seed, self.study.settings.agreement.engines[0])?;
+        portrait.replays = in_order(listed.par_iter().map(|genome| self.replay(genome, seed)))?;
         // Folders are named by rank: a genome's letters are not safe in a path or a shell.
         for (rank, world) in
             (1..).zip(in_order(best.par_iter().map(|genome| self.space.files(genome)))?)
@@ -53,13 +84,17 @@ impl<S: Subject> Replicator for Lab<'_, S> {
         is_shown: bool,
         job: &Job<'_>,
     ) -> Result<(Replicate, Option<Portrait>), Error> {
-        let (evolved, best) = evolve::evolve(self, seed, job)?;
-        let compare = |&engine| comparison::compare(self, engine, &evolved, &best, seed, job);
+        let (evolved, ranked) = evolve::evolve(self, seed, job)?;
+        let best = &ranked[..evolved.sample().count()];
+        let has_gallery = self.study.settings.evolution.strategy == Strategy::MapElites;
+        let listed =
+            &ranked[..if has_gallery { GALLERY_SIZE.min(ranked.len()) } else { 0 }.max(best.len())];
+        let compare = |&engine| comparison::compare(self, engine, &evolved, best, seed, job);
         let comparisons =
             self.study.settings.agreement.engines.iter().map(compare).collect::<Result<_, _>>()?;
         let replicate =
             Replicate { seed, evolved, comparisons, is_won: S::is_won(self, &best[0], seed)? };
-        Ok((replicate, is_shown.then(|| self.portrait(&best, seed)).transpose()?))
+        Ok((replicate, is_shown.then(|| self.portrait(best, listed, seed)).transpose()?))
     }
 }
 

@@ -14,7 +14,7 @@ use questlab_search::evolution::Strategy;
 use questlab_workbench::table::{ENDING_COLUMNS, Table, ending_cells, fixed, probability};
 
 /// The most elites of a MAP-Elites run that the gallery lists.
-const GALLERY_SIZE: usize = 60;
+pub(super) const GALLERY_SIZE: usize = 60;
 
 pub(super) fn report(study: &Study, replicates: &[Replicate], portrait: &Portrait) -> Report {
     let Replicate { evolved, comparisons, .. } = &replicates[0];

@@ -4,8 +4,13 @@
 pub(crate) use questlab_workbench::draw::{Svg, canvas, chart};
 
 use askama::Template;
+use questlab_workbench::draw::Replay;
 use questlab_workbench::table::Table;
+use questlab_workbench::web;
 use serde::{Deserialize, Serialize};
+
+/// The folder of a report's figures.
+pub(crate) const FIGURES: &str = "figures";
 
 /// Tables and figures have a caption.
 #[derive(Serialize, Deserialize)]
@@ -14,6 +19,8 @@ pub(crate) enum Block {
     Text(String),
     Table(String, Table),
     Figure(String, Svg),
+    /// Worlds by name. A cell that has such a name opens it in the viewer.
+    Replays(Vec<(String, Replay)>),
 }
 
 impl Block {
@@ -53,11 +60,38 @@ struct Page<'r> {
     report: &'r Report,
     manifest: &'r str,
     version: &'r str,
+    style: &'r str,
+    script: String,
+    replays: String,
 }
 
 impl Report {
     pub(crate) fn html(&self, manifest: &str, version: &str) -> String {
-        Page { report: self, manifest, version }.to_string()
+        let replays = self.blocks().flat_map(|block| match block {
+            Block::Replays(replays) => &replays[..],
+            _ => &[],
+        });
+        // In a script element, only `<` can end the data or begin markup.
+        let replays =
+            serde_json::json!(replays.collect::<Vec<_>>()).to_string().replace('<', "\\u003c");
+        let style = web::file("viewer.css").unwrap_or_default();
+        Page { report: self, manifest, version, style, script: web::report_script(), replays }
+            .to_string()
+    }
+
+    fn blocks(&self) -> impl Iterator<Item = &Block> {
+        self.sections.iter().flat_map(|section| &section.blocks)
+    }
+
+    /// A file for each figure that is not among `files` already, numbered as on the page.
+    pub(crate) fn figure_files(&self, files: &[(String, String)]) -> Vec<(String, String)> {
+        let figures = self.blocks().filter_map(|block| match block {
+            Block::Figure(_, svg) => Some(&svg.0),
+            _ => None,
+        });
+        let new = (1..).zip(figures).filter(|(_, svg)| files.iter().all(|(_, text)| text != *svg));
+        new.map(|(number, svg)| (format!("{FIGURES}/figure-{number:02}.svg"), svg.clone()))
+            .collect()
     }
 
     pub(crate) fn text(&self) -> String {
@@ -65,7 +99,7 @@ impl Report {
         let paragraphs = blocks.filter_map(|block| match block {
             Block::Text(text) => Some(format!("{text}\n\n")),
             Block::Table(caption, table) => Some(format!("{caption}\n{table}\n")),
-            Block::Figure(..) => None,
+            Block::Figure(..) | Block::Replays(_) => None,
         });
         paragraphs.collect::<String>() + &self.finding + "\n"
     }

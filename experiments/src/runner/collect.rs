@@ -167,6 +167,7 @@ impl Store {
     fn unpack(&mut self, key: &str, prefix: &str) -> Result<Findings, Error> {
         let Results { settings, summary, report, mut files } = self.get(key)?;
         let manifest = settings.to_string();
+        files.extend(report.figure_files(&files));
         files.extend([
             ("report.html".into(), report.html(&manifest, &self.record.version)),
             ("manifest.toml".into(), manifest),
@@ -243,6 +244,11 @@ impl Store {
         }
         summary.write("\n]}\n")?;
         let report = overview.report(&labels, self.record.units);
+        let figures = report.figure_files(&[]);
+        self.announce(figures.iter().map(|(name, _)| name.as_str()))?;
+        for (name, svg) in &figures {
+            write_atomically(&self.path.join(name), svg)?;
+        }
         write_atomically(&report_path, &report.html(&self.record.manifest, &self.record.version))?;
         write_atomically(&manifest_path, &self.record.manifest)?;
         csv.finish()

@@ -7,6 +7,7 @@ use super::lock::LOCK_FILE;
 use super::record::RECORD_FILE;
 use crate::experiment::Results;
 use crate::experiment::shelf::{self, SHELF};
+use crate::report::FIGURES;
 use crate::snapshot::KEY_LENGTH;
 use questlab_pddl::Error;
 use questlab_workbench::writing::{TEMPORARY_PREFIX, failure};
@@ -33,6 +34,10 @@ fn is_key(name: &str) -> bool {
 
 fn is_number(text: &str) -> bool {
     !text.is_empty() && text.bytes().all(|digit| digit.is_ascii_digit())
+}
+
+fn is_figure(name: &str) -> bool {
+    name.strip_prefix("figure-").and_then(|rest| rest.strip_suffix(".svg")).is_some_and(is_number)
 }
 
 fn is_temporary(name: &str) -> bool {
@@ -104,6 +109,8 @@ pub(super) fn results_without_record(folder: &Path) -> Option<Vec<String>> {
         return None;
     }
     let mut names = MAIN_RESULTS.map(String::from).to_vec();
+    let figures = named(&folder.join(FIGURES), is_figure);
+    names.extend(figures.filter_map(|it| Some(format!("{FIGURES}/{}", it.file_name()?.display()))));
     names.push("sweep.csv".into());
     let mut units = stored_units(folder);
     if let (Some(only), None) = (units.next(), units.next())
