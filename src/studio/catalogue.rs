@@ -1,0 +1,104 @@
+//! What there is to open: the folder's worlds, spaces, libraries and levels, and the bundled ones.
+
+use super::Call;
+use questlab::domains::{Space, platformer, quests, zelda};
+use questlab::pddl::editing::{Definition, Index, mended};
+use questlab::pddl::{Files, Source};
+use serde_json::{Value, json};
+use std::path::{Path, PathBuf};
+
+/// A file says within so many bytes what it defines.
+const HEAD_BYTES: usize = 1 << 14;
+/// A larger file is not tried as a level.
+const MAX_LEVEL_BYTES: u64 = 1 << 19;
+
+fn text(path: &Path) -> String {
+    let parts: Vec<_> = path.iter().map(|part| part.to_string_lossy()).collect();
+    if parts.is_empty() { ".".into() } else { parts.join("/") }
+}
+
+fn has_extension(path: &Path, extensions: &[&str]) -> bool {
+    path.extension().is_some_and(|found| extensions.iter().any(|it| found.eq_ignore_ascii_case(it)))
+}
+
+impl Call<'_> {
+    /// Even of a file that is broken.
+    fn definitions(&self, path: &Path) -> Vec<Definition> {
+        let Ok(source) = self.folder.read(path) else { return Vec::new() };
+        let head = &source.text()[..source.text().floor_char_boundary(HEAD_BYTES)];
+        Index::of(&mended(&Source::new("", head))).definitions
+    }
+
+    /// Each problem, with the nearest domain of its name, or else any beside it.
+    fn worlds(&self, files: &[PathBuf]) -> Vec<Value> {
+        let is_story = |path: &Path| files.contains(&path.with_file_name("quests.toml"));
+        let pddl = files.iter().filter(|path| has_extension(path, &["pddl"]) && !is_story(path));
+        let defined: Vec<_> = pddl
+            .flat_map(|path| self.definitions(path).into_iter().map(move |it| (path, it)))
+            .collect();
+        let of_kind = |kind| defined.iter().filter(move |(_, definition)| definition.kind == kind);
+        let mut worlds = Vec::new();
+        for (problem, wanted) in of_kind("problem") {
+            let above = of_kind("domain")
+                .filter(|(path, _)| path.parent().is_some_and(|it| problem.starts_with(it)));
+            let likeness = |(path, definition): &&(&PathBuf, Definition)| {
+                let shared = text(path)
+                    .bytes()
+                    .zip(text(problem).bytes())
+                    .take_while(|(a, b)| a == b)
+                    .count();
+                (definition.domain == wanted.domain, shared)
+            };
+            if let Some((domain, _)) = above.max_by_key(likeness) {
+                let beside = [problem, domain].map(|path| path.with_file_name("personas.toml"));
+                let personas =
+                    beside.iter().find(|path| files.contains(path)).map(|path| text(path));
+                worlds.push(json!({ "domain": text(domain), "problem": text(problem), "personas": personas }));
+            }
+        }
+        worlds
+    }
+
+    pub(super) fn catalogue(&self) -> Value {
+        let files = self.folder.listing();
+        let holding = |index: &str| -> Vec<_> {
+            files
+                .iter()
+                .filter(|path| path.ends_with(index))
+                .filter_map(|path| path.parent().map(text))
+                .collect()
+        };
+        let is_small =
+            |path: &&PathBuf| self.folder.size_of(path).is_some_and(|size| size <= MAX_LEVEL_BYTES);
+        let texts =
+            files.iter().filter(|path| has_extension(path, &["txt", "csv"])).filter(is_small);
+        let mut zelda_levels = Vec::new();
+        let mut maps = Vec::new();
+        for (path, source) in
+            texts.filter_map(|path| Some((text(path), self.folder.read(path).ok()?)))
+        {
+            if zelda::Level::read(&source).is_ok() {
+                zelda_levels.push(path);
+            } else if platformer::Map::read(&source).is_ok() {
+                maps.push(path);
+            }
+        }
+        let is_agents =
+            |path: &&PathBuf| has_extension(path, &["json"]) && text(path).contains("agents");
+        let maps_folders =
+            files.iter().filter_map(|path| path.parent()).filter(|folder| folder.ends_with("Maps"));
+        let mut studies: Vec<_> =
+            maps_folders.filter_map(|folder| folder.parent().map(text)).collect();
+        studies.dedup();
+        let names =
+            |bundled: &[(&'static str, &str)]| bundled.iter().map(|it| it.0).collect::<Vec<_>>();
+        json!({
+            "folder": self.folder.name(),
+            "worlds": self.worlds(&files),
+            "own": { "spaces": holding("space.toml"), "libraries": holding("quests.toml"), "zelda": zelda_levels, "platformer": maps },
+            "bundled": { "spaces": Space::bundled(), "libraries": quests::BUNDLED, "zelda": names(zelda::BUNDLED), "platformer": names(platformer::MAPS) },
+            "agents": files.iter().filter(is_agents).map(|path| text(path)).collect::<Vec<_>>(),
+            "studies": studies,
+        })
+    }
+}
