@@ -1,0 +1,113 @@
+//! A space: its genes, one world with its routes and its agreement, and evolution.
+
+use super::{Answer, Call};
+use questlab::domains::{Breeding, Genome, Space};
+use questlab::pddl::{Diagnostic, Error, Model, tidy};
+use questlab::personas::{Agreement, AgreementConfig, Ending, Engine, PersonaId, Ratio, World};
+use questlab::search::evolution::{Evolution, EvolutionConfig, Maximise};
+use questlab::search::{Seed, in_order};
+use questlab::workbench::WorldMap;
+use questlab::workbench::draw::Stage;
+use rayon::prelude::*;
+use serde::Deserialize;
+use serde_json::json;
+use std::path::PathBuf;
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Request {
+    space: PathBuf,
+    genome: String,
+    /// The position of a gene to switch, with any that the rules then demand.
+    flip: Option<usize>,
+    seed: u64,
+    /// Those of each generation so far, which are all that an evolution needs to go on.
+    scores: Vec<Vec<f64>>,
+    name: PathBuf,
+    replace: bool,
+}
+
+impl Call<'_> {
+    fn space(&self) -> Result<(Space, Request), Error> {
+        let request: Request = self.read()?;
+        Ok((Space::open_in(self.folder, &request.space)?, request))
+    }
+
+    fn measure<'s>(
+        &self,
+        space: &'s Space,
+        model: &Model,
+    ) -> Result<(World<'s>, Vec<PersonaId>, Agreement), Error> {
+        let world = World::within(model, space.personas(), self.ground())?;
+        let personas = space.personas().select(space.agreement_personas())?;
+        let agreement = Agreement::measure(
+            &world,
+            &personas,
+            &AgreementConfig::new(Engine::Guided),
+            Seed::new(1),
+        )?;
+        Ok((world, personas, agreement))
+    }
+
+    pub(super) fn genes(&self) -> Answer {
+        let (space, request) = self.space()?;
+        let mut genome = space.parse_genome(&request.genome)?;
+        if let Some(gene) = request.flip.filter(|&gene| gene < space.genes().len()) {
+            genome = space.flipped(&genome, gene);
+        }
+        let genes = space.genes().iter().map(|it| json!({ "name": it.name, "about": it.about, "count": it.count, "places": it.places }));
+        Ok(
+            json!({ "genes": genes.collect::<Vec<_>>(), "genome": space.genome_text(&genome), "words": space.gene_names(&genome) }),
+        )
+    }
+
+    pub(super) fn compose(&self) -> Answer {
+        let (space, request) = self.space()?;
+        let model = space.compose(&space.parse_genome(&request.genome)?)?;
+        let (world, personas, agreement) = self.measure(&space, &model)?;
+        let predicates = space.map_predicates(&model).or_else(|| WorldMap::guess(&model));
+        let shares = |row: &Vec<Ratio>| row.iter().map(|ratio| ratio.value()).collect::<Vec<_>>();
+        Ok(json!({
+            "replay": Stage::new(&model, predicates, &self.ground())?.of_personas(&world, &personas, &agreement.traces)?,
+            "matrix": agreement.matrix.iter().map(shares).collect::<Vec<_>>(),
+            "agreement": agreement.between_personas().value(),
+        }))
+    }
+
+    /// The new worlds of the next generation. Fitness is disagreement, in worlds that every persona finishes.
+    pub(super) fn evolve(&self) -> Answer {
+        let (space, request) = self.space()?;
+        let unused = Maximise(|_: &Genome| f64::NAN);
+        let mut evolution = Evolution::new(
+            Breeding::new(&space),
+            unused,
+            EvolutionConfig::default(),
+            Seed::new(request.seed),
+        );
+        for scores in request.scores {
+            if scores.len() != evolution.upcoming().len() {
+                return Err(
+                    Diagnostic::error("the space has changed: start the evolution again").into()
+                );
+            }
+            evolution.step_with(|_| Ok(scores))?;
+        }
+        let score = |genome: &Genome| {
+            let (.., agreement) = self.measure(&space, &space.compose(genome)?)?;
+            let is_finished = agreement.traces.iter().all(|play| play.ending == Ending::End);
+            let shared = agreement.between_personas().value().filter(|_| is_finished);
+            Ok(
+                json!({ "genome": space.genome_text(genome), "fitness": tidy(1.0 - shared.unwrap_or(1.0)) }),
+            )
+        };
+        Ok(in_order(evolution.upcoming().par_iter().map(score))?.into())
+    }
+
+    pub(super) fn save_world(&self) -> Answer {
+        let (space, request) = self.space()?;
+        let files = space.world_files(&space.parse_genome(&request.genome)?)?;
+        self.folder
+            .save(&files.map(|(name, text)| (request.name.join(name), text)), request.replace)?;
+        Ok(json!(null))
+    }
+}

@@ -1,0 +1,211 @@
+//! One world: its faults, its plan, steps through it, and its personas.
+
+use super::{Answer, Call, shown};
+use questlab::domains::Space;
+use questlab::pddl::{Diagnostic, Error, ErrorKind, Files, Model, OpId, ReadOptions};
+use questlab::personas::{Engine, EngineConfig, Personas, World};
+use questlab::search::{Seed, in_order};
+use questlab::workbench::draw::Stage;
+use questlab::workbench::{
+    CheckRequest, Phase, PlanRequest, Planner, PlaySession, Subject, WorldMap, check,
+};
+use rayon::prelude::*;
+use serde::Deserialize;
+use serde_json::json;
+use std::path::PathBuf;
+
+const PLAN_MEMORY: u64 = 2 << 30;
+/// For each persona that is asked whether it would take another's steps.
+const PARTING_STATES: usize = 100_000;
+
+/// Files, or a genome of a space.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Address {
+    domain: PathBuf,
+    problem: PathBuf,
+    personas: Option<PathBuf>,
+    space: Option<PathBuf>,
+    genome: String,
+    repair: Repair,
+}
+
+/// A change to the start that is tried out, and not saved.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Repair {
+    add: Vec<String>,
+    remove: Vec<String>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Steps {
+    steps: Vec<String>,
+    action: String,
+    persona: String,
+}
+
+struct Opened {
+    model: Model,
+    personas: Option<Personas>,
+    predicates: Option<[Vec<String>; 2]>,
+}
+
+/// The fluent and the number of `(= FLUENT NUMBER)`.
+fn value_in(statement: &str) -> Option<(&str, f64)> {
+    let (fluent, value) = statement.strip_prefix("(= ")?.strip_suffix(')')?.rsplit_once(' ')?;
+    Some((fluent, value.parse().ok()?))
+}
+
+impl Repair {
+    fn apply(&self, model: &mut Model) -> Result<(), Error> {
+        for fact in self.remove.iter().filter(|statement| value_in(statement).is_none()) {
+            model.set_fact(fact, false)?;
+        }
+        self.add.iter().try_for_each(|statement| match value_in(statement) {
+            Some((fluent, value)) => model.set_value(fluent, value),
+            None => model.set_fact(statement, true),
+        })
+    }
+}
+
+impl Call<'_> {
+    /// A fault in the personas does not keep the world from being shown without them.
+    fn open(&self, with_personas: bool) -> Result<Opened, Error> {
+        let address: Address = self.read()?;
+        let mut opened = if let Some(space) = &address.space {
+            let space = Space::open_in(self.folder, space)?;
+            let model = space.compose(&space.parse_genome(&address.genome)?)?;
+            Opened {
+                predicates: space.map_predicates(&model),
+                personas: Some(space.personas().clone()),
+                model,
+            }
+        } else {
+            let [domain, problem] =
+                [&address.domain, &address.problem].map(|path| self.folder.read(path));
+            let mut model = Model::read(&domain?, &problem?, &ReadOptions::default())?;
+            let file = address.personas.filter(|_| with_personas);
+            let personas = file.map(|path| Personas::read(&self.folder.read(&path)?, &mut model));
+            Opened { personas: personas.transpose()?, model, predicates: None }
+        };
+        address.repair.apply(&mut opened.model)?;
+        opened.predicates = opened.predicates.or_else(|| WorldMap::guess(&opened.model));
+        Ok(opened)
+    }
+
+    pub(super) fn lints(&self) -> Answer {
+        let address: Address = self.read()?;
+        if address.space.is_some() {
+            return Ok(shown(self.open(false)?.model.warnings()));
+        }
+        let mut request = CheckRequest::new(Subject::Task(address.domain, Some(address.problem)));
+        request.personas = address.personas;
+        request.up_to = Phase::Lints;
+        Ok(shown(&check(&request, self.folder, self.limits, |_| {}).diagnostics))
+    }
+
+    pub(super) fn plan(&self) -> Answer {
+        let mut request = PlanRequest::default();
+        request.ground = self.ground();
+        let mut limits = self.limits.clone();
+        limits.max_memory = Some(PLAN_MEMORY);
+        Ok(json!(Planner::new(&self.open(false)?.model, request)?.run(&limits, |_| {})?))
+    }
+
+    pub(super) fn follow(&self) -> Answer {
+        let Opened { model, predicates, .. } = self.open(false)?;
+        let stage = Stage::new(&model, predicates, &self.ground())?;
+        Ok(json!(stage.replay(vec![stage.track("Steps", &self.read::<Steps>()?.steps)])))
+    }
+
+    fn session(&self) -> Result<PlaySession, Error> {
+        let mut session = PlaySession::new(self.open(false)?.model, self.ground())?;
+        session.take(&self.read::<Steps>()?.steps.join("\n"))?;
+        Ok(session)
+    }
+
+    pub(super) fn standing(&self) -> Answer {
+        let session = self.session()?;
+        Ok(
+            json!({ "facts": session.state(), "choices": session.choices(), "is_goal": session.report().goal_reached }),
+        )
+    }
+
+    pub(super) fn why_not(&self) -> Answer {
+        let action = self.read::<Steps>()?.action;
+        Ok(json!(
+            self.session()?.why_not(&format!("({})", action.trim().trim_matches(['(', ')'])))?
+        ))
+    }
+
+    fn in_world(&self, work: impl FnOnce(&Opened, &World<'_>) -> Answer) -> Answer {
+        let opened = self.open(true)?;
+        let lack = || {
+            Diagnostic::error("this world has no personas")
+                .with_help("put a personas.toml beside it")
+        };
+        work(
+            &opened,
+            &World::within(
+                &opened.model,
+                opened.personas.as_ref().ok_or_else(lack)?,
+                self.ground(),
+            )?,
+        )
+    }
+
+    pub(super) fn personas(&self) -> Answer {
+        self.in_world(|opened, world| {
+            let all = world.personas().select(&[])?;
+            let engine = EngineConfig::new(Engine::Guided);
+            let plays = in_order(all.par_iter().map(|&persona| {
+                self.unless_cancelled(|| world.play(persona, &engine, Seed::new(1)))
+            }))?;
+            Ok(json!(
+                Stage::new(&opened.model, opened.predicates.clone(), &self.ground())?
+                    .of_personas(world, &all, &plays)?
+            ))
+        })
+    }
+
+    fn unless_cancelled<T>(&self, work: impl FnOnce() -> Result<T, Error>) -> Result<T, Error> {
+        if self.limits.is_cancelled() {
+            Err(Diagnostic::gave_up("the work was cancelled").into())
+        } else {
+            work()
+        }
+    }
+
+    /// For each other persona, the steps of one's play that would lose it utility, each with what it
+    /// would do there. Null where that could not be proved.
+    pub(super) fn partings(&self) -> Answer {
+        let reference = self.read::<Steps>()?.persona;
+        self.in_world(|_, world| {
+            let own = world.personas().select(&[reference])?[0];
+            let plan = world.play(own, &EngineConfig::new(Engine::Guided), Seed::new(1))?.plan;
+            let mut exact = EngineConfig::new(Engine::Exact);
+            exact.max_states = PARTING_STATES;
+            let parting = |(step, (taken, best)): (usize, (&OpId, &Vec<OpId>))| {
+                let rather = best.first().filter(|_| !best.contains(taken))?;
+                Some(json!({ "step": step, "rather": world.task().operator_name(*rather) }))
+            };
+            let others =
+                world.personas().select(&[])?.into_par_iter().filter(|&other| other != own);
+            let rows = others.map(|other| {
+                let steps = match self
+                    .unless_cancelled(|| world.optimal_actions(other, &exact, &plan))
+                {
+                    Ok(best) => Some(
+                        plan.iter().zip(&best).enumerate().filter_map(parting).collect::<Vec<_>>(),
+                    ),
+                    Err(error) if error.kind() == ErrorKind::GaveUp => None,
+                    Err(error) => return Err(error),
+                };
+                Ok(json!({ "persona": world.personas().name(other), "steps": steps }))
+            });
+            rows.collect::<Vec<_>>().into_iter().collect()
+        })
+    }
+}
