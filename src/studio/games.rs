@@ -1,0 +1,161 @@
+//! Both games: their levels, frames of play, others' plays, and a verdict on a level as it is painted.
+
+use super::{Answer, Call};
+use questlab::domains::file_or_bundled_in;
+use questlab::domains::platformer::Map;
+use questlab::domains::zelda::{self, Study};
+use questlab::experiments::traces::{Agent, Agents, DeathPlace};
+use questlab::pddl::{Diagnostic, Error, Files, Source};
+use questlab::workbench::platformer::AnyLevel;
+use questlab::workbench::screen::{Board, Trouble, keys_of, tile_of, troubles};
+use serde::Deserialize;
+use serde_json::json;
+use std::path::PathBuf;
+
+const MAX_TICKS: usize = 4_000;
+const ASSUMED_AGENTS: usize = 60;
+
+#[derive(Clone, Copy, Default, PartialEq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Game {
+    #[default]
+    Zelda,
+    Platformer,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Request {
+    game: Game,
+    level: PathBuf,
+    /// The level as it is painted, in place of the file.
+    text: Option<String>,
+    keys: String,
+    /// A file of agents, or a folder of traces.
+    agents: Option<PathBuf>,
+    study: Option<PathBuf>,
+    /// A persona, an agent or a player. Or what to save as.
+    name: String,
+    replace: bool,
+}
+
+impl Call<'_> {
+    fn board(&self) -> Result<(Board, Request), Error> {
+        let request: Request = self.read()?;
+        let painted = request.text.as_ref().map(|text| Source::new("the painted level", text));
+        let board = match (request.game, painted) {
+            (Game::Zelda, Some(source)) => Board::Zelda(zelda::Level::read(&source)?),
+            (Game::Zelda, None) => Board::Zelda(zelda::Level::read(&file_or_bundled_in(
+                self.folder,
+                &request.level,
+                zelda::BUNDLED,
+            )?)?),
+            (Game::Platformer, Some(source)) => Board::Platformer(Map::read(&source)?),
+            (Game::Platformer, None) => {
+                Board::Platformer(AnyLevel::open(self.folder, &request.level)?.into_map()?)
+            }
+        };
+        Ok((board, request))
+    }
+
+    fn agents(&self, request: &Request) -> Result<Agents, Error> {
+        request.agents.as_ref().map_or_else(
+            || Ok(Agents::assumed(ASSUMED_AGENTS)),
+            |path| Agents::read(&self.folder.read(path)?),
+        )
+    }
+
+    pub(super) fn level(&self) -> Answer {
+        let (board, _) = self.board()?;
+        Ok(json!({ "text": board.text(), "personas": board.personas()? }))
+    }
+
+    pub(super) fn frame(&self) -> Answer {
+        let (board, request) = self.board()?;
+        Ok(json!(board.frame(&request.keys)))
+    }
+
+    pub(super) fn judge(&self) -> Answer {
+        let lost = |why: &Diagnostic| {
+            Ok(json!({ "can_be_won": false, "words": why.message(), "troubles": [] }))
+        };
+        let (words, found) = match self.board()? {
+            (Board::Platformer(map), _) => match troubles(&map) {
+                Ok((quit, found)) => (
+                    format!(
+                        "{:.0}% of casual players give up. Their noise is assumed, and was not measured on people.",
+                        100.0 * quit.abs()
+                    ),
+                    found,
+                ),
+                Err(error) => return lost(&error.diagnostics()[0]),
+            },
+            (Board::Zelda(level), request) => {
+                if let Some(warning) = level.impasse() {
+                    return lost(&warning);
+                }
+                let outlook = self.agents(&request)?.predict(&level, MAX_TICKS)?;
+                let who = if outlook.fitted {
+                    "the fitted population"
+                } else {
+                    "these agents, which were not fitted to people,"
+                };
+                let trouble = |&DeathPlace { x, y, share, .. }: &DeathPlace| Trouble {
+                    tile: tile_of(&level, [x, y]),
+                    share,
+                    words: format!("{:.0}% die here", 100.0 * share),
+                };
+                let deadly = outlook.deaths.iter().filter(|place| place.share >= 0.01);
+                (
+                    format!("Of {who} {:.0}% win.", 100.0 * outlook.outcomes.win_rate),
+                    deadly.map(trouble).collect(),
+                )
+            }
+        };
+        Ok(json!({ "can_be_won": true, "words": words, "troubles": found }))
+    }
+
+    /// Each trace of a study that was played on this very level, or each agent.
+    fn others(&self, board: &Board, request: &Request) -> Result<Vec<(String, String)>, Error> {
+        let Board::Zelda(level) = board else { return Ok(Vec::new()) };
+        if let Some(folder) = &request.study {
+            let study = Study::read_in(self.folder, folder, &[])?;
+            let played_here =
+                study.recordings.iter().filter(|one| study.levels[&one.level] == *level);
+            return Ok(played_here
+                .map(|one| (one.player.clone(), keys_of(&one.commands)))
+                .collect());
+        }
+        let agents = self.agents(request)?.agents;
+        let play = |agent: &Agent| {
+            Ok((agent.name.clone(), keys_of(&agent.play_level(level, MAX_TICKS)?.commands)))
+        };
+        agents.iter().map(play).collect()
+    }
+
+    /// Each with its keys.
+    pub(super) fn players(&self) -> Answer {
+        let (board, request) = self.board()?;
+        Ok(json!(self.others(&board, &request)?))
+    }
+
+    pub(super) fn watch(&self) -> Answer {
+        let (board, request) = self.board()?;
+        Ok(json!(board.keys_for(&request.name)?))
+    }
+
+    pub(super) fn save_level(&self) -> Answer {
+        let (board, request) = self.board()?;
+        self.folder.save(&[(request.name.into(), board.text())], request.replace)?;
+        Ok(json!(null))
+    }
+
+    pub(super) fn save_play(&self) -> Answer {
+        let (board, request) = self.board()?;
+        let files = board.files_of(&request.keys)?.into_iter();
+        let files: Vec<_> =
+            files.map(|(name, text)| (PathBuf::from(&request.name).join(name), text)).collect();
+        self.folder.save(&files, request.replace)?;
+        Ok(json!(null))
+    }
+}
