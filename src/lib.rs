@@ -23,6 +23,8 @@ mod commands;
 mod lsp;
 #[cfg(feature = "cli")]
 mod program;
+#[cfg(feature = "cli")]
+mod studio;
 
 #[cfg(doctest)]
 #[doc = include_str!("../docs/own-game.md")]

@@ -20,6 +20,7 @@ mod quest;
 mod run;
 mod show;
 mod stats;
+mod studio;
 #[cfg(unix)]
 mod supervise;
 mod traces;
@@ -45,6 +46,7 @@ pub(crate) enum Command {
     Playtest(playtest::Playtest),
     Agreement(agreement::Agreement),
     Show(show::Show),
+    Studio(studio::Studio),
     Lsp(lsp::Lsp),
     /// Check, play, serve and export hierarchical quests
     #[command(subcommand, after_help = "Example:\n  questlab quest check zombie")]
@@ -129,6 +131,7 @@ impl Command {
             Self::Compose(command) => command.run(output),
             Self::Playtest(command) => command.run(output),
             Self::Agreement(command) => command.run(output),
+            Self::Studio(command) => command.run(output),
             Self::Lsp(_) => crate::lsp::serve(),
             Self::Show(command) => command.run(output),
             #[cfg(unix)]

@@ -56,6 +56,7 @@ mod slurm;
 mod spaces;
 mod state_space;
 mod stored;
+mod studio;
 mod study;
 mod suites;
 mod support;
