@@ -1,0 +1,65 @@
+import assert from "node:assert/strict";
+import fs from "node:fs";
+import { after, before, test } from "node:test";
+import { pathToFileURL } from "node:url";
+import { Folder, launch, openPage } from "./support.js";
+
+const folder = new Folder();
+const address = pathToFileURL(folder.path("runs/aar/report.html")).href;
+let browser;
+
+before(async () => {
+  folder.run("run", "aar");
+  browser = await launch();
+});
+after(async () => {
+  await browser.close();
+  folder.remove();
+});
+
+test("a world in a table opens its map and replays", async () => {
+  const { page, faults, sees, press, shoot } = await openPage(browser, address);
+  await page.goto(address);
+  await shoot("report");
+  const world = page.locator("td a").first();
+  await world.scrollIntoViewIfNeeded();
+  await shoot("report-table");
+  await world.click();
+  await sees(await world.textContent(), "dialog h3");
+  await page.reload();
+  await page.locator("#timeline").press("Home");
+  await press("A step on");
+  await sees("1 of", "dialog .counter");
+  await shoot("report-world");
+  assert.deepEqual(faults, []);
+});
+
+test("tables sort by number, and fit the page", async () => {
+  const { page } = await openPage(browser, address);
+  await page.goto(address);
+  const table = page.locator("table", { has: page.locator("td a") }).first();
+  const values = async () => (await table.locator("td:first-child").allTextContents()).map(parseFloat);
+  const rising = (await values()).sort((a, b) => a - b);
+  assert.ok(rising[0] < rising.at(-1));
+  await table.locator("th button").first().click();
+  assert.deepEqual(await values(), rising);
+  await table.locator("th button").first().click();
+  assert.deepEqual(await values(), rising.reverse());
+  assert.ok(await page.locator("table").evaluateAll((all) => all.every((one) => one.getBoundingClientRect().right <= innerWidth)));
+});
+
+test("it reads with scripts off, and each figure is also a file", async () => {
+  const { page, sees } = await openPage(browser, address, { javaScriptEnabled: false });
+  await page.goto(address);
+  await sees("evolved", "td");
+  const files = fs.readdirSync(folder.path("runs/aar"), { recursive: true }).filter((name) => name.endsWith(".svg"));
+  const report = folder.read("runs/aar/report.html");
+  const shown = files.filter((file) => report.includes(folder.read(`runs/aar/${file}`)));
+  assert.ok(shown.length > 0);
+  assert.equal(shown.length, await page.locator("figure > svg").count());
+  for (const file of shown) {
+    await page.goto(pathToFileURL(folder.path(`runs/aar/${file}`)).href);
+    assert.equal(await page.locator("parsererror").count(), 0);
+    assert.ok((await page.locator("svg text").count()) > 0);
+  }
+});
