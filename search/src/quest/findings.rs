@@ -1,8 +1,8 @@
 //! The options and the results of a check.
 
+use super::playthrough::Move;
 use super::regions::Regions;
 use super::scores::{all_names, members};
-use super::timing::Move;
 use super::{Input, Library};
 use indexmap::{IndexMap, IndexSet};
 use questlab_pddl::Diagnostic;

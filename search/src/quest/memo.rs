@@ -1,6 +1,6 @@
 //! The plans that a check has made. Most of its situations differ only in what a quest never looks at.
 
-use super::planning::Attempt;
+use super::Abandonment;
 use questlab_pddl::task::{Condition, FluentId, Literal};
 use questlab_pddl::{OpId, StateRef, Task};
 use std::collections::HashMap;
@@ -8,6 +8,9 @@ use std::sync::RwLock;
 
 /// Beyond about this many words in all questions, no more are kept.
 const CAPACITY: usize = 10_000_000;
+
+/// A plan, or why there is none.
+pub(super) type Attempt = Result<Vec<OpId>, Abandonment>;
 
 /// All that a search depends on.
 #[derive(Debug, PartialEq, Eq, Hash)]

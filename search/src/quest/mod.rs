@@ -24,6 +24,7 @@ mod orders;
 mod outline;
 mod planes;
 mod planning;
+mod playthrough;
 mod reading;
 mod regions;
 mod relevance;
@@ -41,8 +42,8 @@ pub use findings::{
 };
 pub use library::Library;
 pub use messages::{Abandonment, Change, Event, Input, Objective, Status};
-pub use monitor::Manager;
 pub use outline::{GoalOrder, Opener, Outline};
+pub use playthrough::Manager;
 pub use saved::Saved;
 pub use scores::Scores;
 #[doc(hidden)]

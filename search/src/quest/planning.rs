@@ -3,7 +3,7 @@
 use super::Abandonment;
 use super::definitions::Definitions;
 use super::frame::Frame;
-use super::memo::{Memo, Question};
+use super::memo::{Attempt, Memo, Question};
 use super::relevance::useful_steps;
 use super::stopwatch::Stopwatch;
 use super::world::Grounding;
@@ -12,9 +12,6 @@ use questlab_pddl::task::Condition;
 use questlab_pddl::{Error, OpId, State};
 use std::sync::Arc;
 use std::time::Instant;
-
-/// A plan, or why there is none.
-pub(super) type Attempt = Result<Vec<OpId>, Abandonment>;
 
 /// What a manager's searches share, outside a game.
 #[derive(Clone, Debug, Default)]

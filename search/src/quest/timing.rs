@@ -5,6 +5,7 @@
 //! So each place in the plan is rehearsed on a copy of the manager, which itself rehearses nothing.
 
 use super::frame::Frame;
+use super::playthrough::Move;
 use super::{Event, Manager, Status};
 use questlab_pddl::{Error, OpId, tidy};
 
@@ -12,23 +13,6 @@ use questlab_pddl::{Error, OpId, tidy};
 const SUB_QUESTS_AHEAD: usize = 3;
 /// The most places that are tried for one sub-quest.
 const PLACES: usize = 8;
-
-/// A sub-quest that was moved up.
-#[derive(Clone, Debug)]
-pub(super) struct Move {
-    pub(super) quest: usize,
-    pub(super) opener: OpId,
-    /// A fact or a fluent that it would have undone.
-    pub(super) exposed: String,
-}
-
-/// What the manager has weighed since its last answer, and no event tells.
-#[derive(Clone, Debug, Default)]
-pub(super) struct Asides {
-    /// The quests that were planned in rehearsals.
-    pub(super) rehearsed: Vec<usize>,
-    pub(super) moves: Vec<Move>,
-}
 
 struct Rehearsal {
     is_goal_kept: bool,
