@@ -4,7 +4,6 @@ use super::comparison::{self, Comparison};
 use super::evolve::{self, Evolved};
 use super::lab::{Cast, ground, scoring_seed};
 use super::portrait::Portrait;
-use super::report::GALLERY_SIZE;
 use super::study::AnySpace;
 use super::{Lab, Study, Subject};
 use crate::experiment::Job;
@@ -13,6 +12,9 @@ use questlab_search::evolution::Strategy;
 use questlab_search::in_order;
 use questlab_workbench::draw::{Replay, Stage};
 use rayon::prelude::*;
+
+/// The most elites of a MAP-Elites run that the gallery lists.
+pub(super) const GALLERY_SIZE: usize = 60;
 
 /// The whole study under one seed.
 pub(super) struct Replicate {
@@ -87,8 +89,8 @@ impl<S: Subject> Replicator for Lab<'_, S> {
         let (evolved, ranked) = evolve::evolve(self, seed, job)?;
         let best = &ranked[..evolved.sample().count()];
         let has_gallery = self.study.settings.evolution.strategy == Strategy::MapElites;
-        let listed =
-            &ranked[..if has_gallery { GALLERY_SIZE.min(ranked.len()) } else { 0 }.max(best.len())];
+        let most_listed = if has_gallery { GALLERY_SIZE.max(best.len()) } else { best.len() };
+        let listed = &ranked[..most_listed.min(ranked.len())];
         let compare = |&engine| comparison::compare(self, engine, &evolved, best, seed, job);
         let comparisons =
             self.study.settings.agreement.engines.iter().map(compare).collect::<Result<_, _>>()?;

@@ -3,6 +3,7 @@
 use super::comparison::Comparison;
 use super::evolve::Evolved;
 use super::portrait::Portrait;
+use super::replicate::GALLERY_SIZE;
 use super::settings::Mix;
 use super::verdict::{Control, Doubt, Verdict};
 use super::{Replicate, Study, paper};
@@ -12,9 +13,6 @@ use crate::stats::{AarAnalysis, AarCounts, Group};
 use questlab_personas::Engine;
 use questlab_search::evolution::Strategy;
 use questlab_workbench::table::{ENDING_COLUMNS, Table, ending_cells, fixed, probability};
-
-/// The most elites of a MAP-Elites run that the gallery lists.
-pub(super) const GALLERY_SIZE: usize = 60;
 
 pub(super) fn report(study: &Study, replicates: &[Replicate], portrait: &Portrait) -> Report {
     let Replicate { evolved, comparisons, .. } = &replicates[0];
