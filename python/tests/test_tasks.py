@@ -127,10 +127,12 @@ def test_each_better_plan_comes_as_it_is_found():
 def test_a_search_lets_other_threads_run_and_ctrl_c_stops_it():
     task = questlab.parse(*LAMPS)
     assert task.plan("blind", time_limit=0.1).status == "out-of-time"
+    # A process that was started in the background ignores the signal.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     # The timer is Python code, so it fires only if the search has released the lock.
     threading.Timer(0.2, os.kill, [os.getpid(), signal.SIGINT]).start()
     with pytest.raises(KeyboardInterrupt):
-        task.plan("blind", memory_limit=2**31)
+        task.plan("blind", time_limit=60, memory_limit=2**31)
     # The search itself stops too, and so the process comes to rest.
     assert any(is_idle() for _ in range(50))
 
