@@ -56,7 +56,7 @@ def _unsupported(message: str) -> Exception:
 
 
 def _number(value: int | Fraction) -> str:
-    if abs(value) >= 2**53:
+    if not -(2**53) < value < 2**53:
         raise _unsupported(f"{value} is too large for a float to count exactly")
     return str(value) if value.denominator == 1 else f"{Decimal(repr(float(value))):f}"
 

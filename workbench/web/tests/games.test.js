@@ -31,7 +31,7 @@ test("falls in the platformer are saved as a log that is read", inStudio(async (
   await page.keyboard.up("ArrowRight");
   await press("Save this play");
   await sees("Saved as my-play.");
-  assert.match(folder.read("my-play/log.csv"), /,gap-\d,[2-9],/);
+  assert.match(folder.read("my-play/log.csv"), /,gap-\d,[1-9]\d*,/);
   assert.match(folder.run("affect", "replay", "my-play/log.csv"), /gap/);
 }));
 

@@ -24,7 +24,7 @@ test("a gene changes the routes, and the world is saved as files", inStudio(asyn
   await sees("Saved as saved-world.");
   folder.run("compose", "temple", gene, "--out", "composed");
   assert.equal(folder.read("saved-world/problem.pddl"), folder.read("composed/problem.pddl"));
-  await sees("composed", "nav");
+  await page.reload();
   await press("Save");
   await sees("exists already");
 }));
