@@ -63,3 +63,17 @@ test("it reads with scripts off, and each figure is also a file", async () => {
     assert.ok((await page.locator("svg text").count()) > 0);
   }
 });
+
+test("users' text stays text", async () => {
+  const markup = "</script><img src=x onerror=alert(1)>";
+  folder.run("new", "space", "village");
+  folder.edit("village/personas.toml", "Hurried", `"${markup}"`);
+  folder.run("run", "study", "--set", "space=village", "--out", "marked");
+  const marked = pathToFileURL(folder.path("marked/report.html")).href;
+  const { page, faults, sees } = await openPage(browser, marked);
+  await page.goto(marked);
+  await page.locator("td a").first().click();
+  await sees(markup, "dialog .chooser");
+  assert.equal(await page.locator("img").count(), 0);
+  assert.deepEqual(faults, []);
+});
