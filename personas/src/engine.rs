@@ -1,6 +1,6 @@
 //! The ways in which a persona can find its play, and their budgets.
 
-use questlab_pddl::{Diagnostic, Error};
+use questlab_pddl::{Cancellation, Diagnostic, Error};
 use questlab_search::guided::Budget;
 use questlab_search::mcts::MctsConfig;
 use std::fmt;
@@ -51,6 +51,8 @@ pub struct EngineConfig {
     /// Whether `exact` answers with the best that it found when its states run out. By default
     /// that is an error.
     pub accepts_unproved: bool,
+    /// Once another thread sets it, a search under way ends with an error.
+    pub cancellation: Cancellation,
 }
 
 impl EngineConfig {
@@ -66,6 +68,7 @@ impl EngineConfig {
             mcts: MctsConfig::default(),
             max_states: 1_000_000,
             accepts_unproved: false,
+            cancellation: Cancellation::default(),
         }
     }
 
@@ -83,13 +86,21 @@ impl EngineConfig {
         .with_code("out-of-states")
     }
 
+    /// What a search finds after it is cancelled depends on when that was, so it is no result.
+    pub(crate) fn unless_cancelled<T>(&self, found: T) -> Result<T, Error> {
+        if self.cancellation.is_cancelled() {
+            return Err(Diagnostic::gave_up("the play was cancelled").into());
+        }
+        Ok(found)
+    }
+
     pub(crate) fn check(&self) -> Result<(), Error> {
         let message = if !(1..=Self::MAX_ITERATIONS).contains(&self.iterations) {
             format!("`iterations` lies between 1 and {}", Self::MAX_ITERATIONS)
         } else if !(0.0..=1e12).contains(&self.exploration) {
             "`exploration` lies between 0 and 1e12".to_owned()
         } else {
-            return Ok(());
+            return self.unless_cancelled(());
         };
         Err(Diagnostic::error(message).into())
     }

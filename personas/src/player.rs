@@ -55,63 +55,68 @@ impl<S: Simulator<Action = OpId>, U: Utility<S>> Sampler for Mcts<'_, S, U> {
     }
 }
 
-struct Sampling<Search> {
+struct Sampling<'g, Search> {
     search: Search,
-    iterations: u32,
+    config: &'g EngineConfig,
 }
 
-impl<Search: Sampler> Player for Sampling<Search> {
+impl<Search: Sampler> Player for Sampling<'_, Search> {
     fn play(&mut self) -> Result<Attempt, Error> {
-        Ok(Attempt { plan: self.search.play(self.iterations), is_optimal: false, bound: None })
+        let plan = self.search.play(self.config.iterations);
+        self.config.unless_cancelled(Attempt { plan, is_optimal: false, bound: None })
     }
 
     fn review(&mut self, trace: &[OpId], iterations: u32) -> Result<Tally, Error> {
-        let agrees =
-            |&step: &usize| self.search.choose(&trace[..step], iterations) == Some(trace[step]);
-        Ok(Tally { agreed: (0..trace.len()).filter(agrees).count() as u64, is_exact: false })
+        let mut agreed = 0;
+        for (step, &taken) in trace.iter().enumerate() {
+            let choice = self.search.choose(&trace[..step], iterations);
+            agreed += u64::from(self.config.unless_cancelled(choice)? == Some(taken));
+        }
+        Ok(Tally { agreed, is_exact: false })
     }
 }
 
 /// A player under `uct` or `mcts`.
 pub(crate) fn sampler<'g, S, U>(
     game: Game<'g, S, U>,
-    config: &EngineConfig,
+    config: &'g EngineConfig,
     seed: Seed,
 ) -> Box<dyn Player + Send + 'g>
 where
     S: Simulator<Action = OpId, State: Send> + Sync,
     U: Utility<S> + Sync,
 {
-    let iterations = config.iterations;
+    let game = game.until(&config.cancellation);
     if config.engine == Engine::Uct {
-        Box::new(Sampling { search: Uct::new(game, config.exploration, seed), iterations })
+        Box::new(Sampling { search: Uct::new(game, config.exploration, seed), config })
     } else {
-        Box::new(Sampling { search: Mcts::new(game, config.mcts, seed), iterations })
+        Box::new(Sampling { search: Mcts::new(game, config.mcts, seed), config })
     }
 }
 
 /// A player under `guided` or `exact`, which differ in how much they spend on a proof.
 pub(crate) struct Planning<'g> {
     search: Guided<'g>,
-    config: EngineConfig,
+    config: &'g EngineConfig,
     persona: &'g str,
 }
 
 impl<'g> Planning<'g> {
     pub(crate) fn new(
         game: Game<'g, Task, Rewards<&'g QueryInstance>>,
-        config: &EngineConfig,
+        config: &'g EngineConfig,
         persona: &'g str,
         seed: Seed,
     ) -> Self {
         // An exact answer does not depend on the seed, even among plays that tie.
         let seed = if config.engine == Engine::Exact { Seed::new(0) } else { seed };
-        let search = Guided::new(game, config.budget(config.iterations), seed);
-        Self { search, config: config.clone(), persona }
+        let search =
+            Guided::new(game.until(&config.cancellation), config.budget(config.iterations), seed);
+        Self { search, config, persona }
     }
 
     pub(crate) fn optimal_actions(&mut self, history: &[OpId]) -> Result<Vec<Vec<OpId>>, Error> {
-        let sets = self.search.optimal_actions(history);
+        let sets = self.config.unless_cancelled(self.search.optimal_actions(history))?;
         sets.map_err(|_| self.config.out_of_states(self.persona).into())
     }
 
@@ -126,13 +131,14 @@ impl<'g> Planning<'g> {
 
 impl Player for Planning<'_> {
     fn play(&mut self) -> Result<Attempt, Error> {
-        let found = self.search.play();
+        let found = self.config.unless_cancelled(self.search.play())?;
         self.accept(found.is_optimal)?;
         Ok(Attempt { plan: found.trace.actions, is_optimal: found.is_optimal, bound: found.bound })
     }
 
     fn review(&mut self, trace: &[OpId], iterations: u32) -> Result<Tally, Error> {
         let review = self.search.review(trace, self.config.budget(iterations));
+        let review = self.config.unless_cancelled(review)?;
         self.accept(review.is_exact)?;
         let agreed = review.agrees.iter().filter(|&&agrees| agrees).count() as u64;
         Ok(Tally { agreed, is_exact: review.is_exact })

@@ -42,12 +42,12 @@ pub struct Playthrough {
 
 /// Hides the size of a packed task.
 trait Stage: Send + Sync {
-    fn player(
-        &self,
+    fn player<'w>(
+        &'w self,
         persona: PersonaId,
-        config: &EngineConfig,
+        config: &'w EngineConfig,
         seed: Seed,
-    ) -> Box<dyn Player + Send + '_>;
+    ) -> Box<dyn Player + Send + 'w>;
 }
 
 struct PackedStage<const F: usize, const C: usize> {
@@ -70,12 +70,12 @@ impl<const F: usize, const C: usize> PackedStage<F, C> {
 }
 
 impl<const F: usize, const C: usize> Stage for PackedStage<F, C> {
-    fn player(
-        &self,
+    fn player<'w>(
+        &'w self,
         persona: PersonaId,
-        config: &EngineConfig,
+        config: &'w EngineConfig,
         seed: Seed,
-    ) -> Box<dyn Player + Send + '_> {
+    ) -> Box<dyn Player + Send + 'w> {
         sampler(Game::new(&self.packed, &self.rewards[persona.0], self.max_steps), config, seed)
     }
 }
@@ -157,7 +157,7 @@ impl<'p> World<'p> {
         &'w self,
         persona: PersonaId,
         rewards: &'w Rewards<&'w QueryInstance>,
-        config: &EngineConfig,
+        config: &'w EngineConfig,
         seed: Seed,
     ) -> Result<Box<dyn Player + Send + 'w>, Error> {
         config.check()?;

@@ -137,6 +137,17 @@ def test_a_search_lets_other_threads_run_and_ctrl_c_stops_it():
     assert any(is_idle() for _ in range(50))
 
 
+def test_ctrl_c_stops_a_personas_play():
+    personas = """measures.lit = { counted = "at-end", formula = "(forall (?x) (on ?x))" }
+        personas.A = { lit = 1 }"""
+    task = questlab.parse(*LAMPS, personas)
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    threading.Timer(0.5, os.kill, [os.getpid(), signal.SIGINT]).start()
+    with pytest.raises(KeyboardInterrupt):
+        task.playtest(iterations=10_000_000)
+    assert any(is_idle() for _ in range(50))
+
+
 def is_idle():
     before = time.process_time()
     time.sleep(0.1)

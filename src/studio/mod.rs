@@ -19,6 +19,7 @@ use axum::response::{IntoResponse, Response};
 pub(crate) use folder::Folder;
 pub(crate) use guard::Guard;
 use questlab::pddl::{Diagnostic, Error, GroundOptions};
+use questlab::personas::{Engine, EngineConfig};
 use questlab::search::planner::Limits;
 use questlab::workbench::web;
 use serde::de::DeserializeOwned;
@@ -48,6 +49,12 @@ impl Call<'_> {
         let mut options = GroundOptions::default();
         options.cancellation = self.limits.cancellation.clone();
         options
+    }
+
+    fn engine(&self, engine: Engine) -> EngineConfig {
+        let mut config = EngineConfig::new(engine);
+        config.cancellation = self.limits.cancellation.clone();
+        config
     }
 
     fn answer(&self, name: &str) -> Answer {

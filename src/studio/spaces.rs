@@ -40,12 +40,9 @@ impl Call<'_> {
     ) -> Result<(World<'s>, Vec<PersonaId>, Agreement), Error> {
         let world = World::within(model, space.personas(), self.ground())?;
         let personas = space.personas().select(space.agreement_personas())?;
-        let agreement = Agreement::measure(
-            &world,
-            &personas,
-            &AgreementConfig::new(Engine::Guided),
-            Seed::new(1),
-        )?;
+        let mut config = AgreementConfig::new(Engine::Guided);
+        config.engine = self.engine(Engine::Guided);
+        let agreement = Agreement::measure(&world, &personas, &config, Seed::new(1))?;
         Ok((world, personas, agreement))
     }
 

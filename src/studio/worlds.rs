@@ -3,7 +3,7 @@
 use super::{Answer, Call, shown};
 use questlab::domains::Space;
 use questlab::pddl::{Diagnostic, Error, ErrorKind, Files, Model, OpId, ReadOptions};
-use questlab::personas::{Engine, EngineConfig, Personas, World};
+use questlab::personas::{Engine, Personas, World};
 use questlab::search::{Seed, in_order};
 use questlab::workbench::draw::Stage;
 use questlab::workbench::{
@@ -159,23 +159,15 @@ impl Call<'_> {
     pub(super) fn personas(&self) -> Answer {
         self.in_world(|opened, world| {
             let all = world.personas().select(&[])?;
-            let engine = EngineConfig::new(Engine::Guided);
-            let plays = in_order(all.par_iter().map(|&persona| {
-                self.unless_cancelled(|| world.play(persona, &engine, Seed::new(1)))
-            }))?;
+            let engine = self.engine(Engine::Guided);
+            let plays = in_order(
+                all.par_iter().map(|&persona| world.play(persona, &engine, Seed::new(1))),
+            )?;
             Ok(json!(
                 Stage::new(&opened.model, opened.predicates.clone(), &self.ground())?
                     .of_personas(world, &all, &plays)?
             ))
         })
-    }
-
-    fn unless_cancelled<T>(&self, work: impl FnOnce() -> Result<T, Error>) -> Result<T, Error> {
-        if self.limits.is_cancelled() {
-            Err(Diagnostic::gave_up("the work was cancelled").into())
-        } else {
-            work()
-        }
     }
 
     /// For each other persona, the steps of one's play that would lose it utility, each with what it
@@ -184,8 +176,8 @@ impl Call<'_> {
         let reference = self.read::<Steps>()?.persona;
         self.in_world(|_, world| {
             let own = world.personas().select(&[reference])?[0];
-            let plan = world.play(own, &EngineConfig::new(Engine::Guided), Seed::new(1))?.plan;
-            let mut exact = EngineConfig::new(Engine::Exact);
+            let plan = world.play(own, &self.engine(Engine::Guided), Seed::new(1))?.plan;
+            let mut exact = self.engine(Engine::Exact);
             exact.max_states = PARTING_STATES;
             let parting = |(step, (taken, best)): (usize, (&OpId, &Vec<OpId>))| {
                 let rather = best.first().filter(|_| !best.contains(taken))?;
@@ -194,9 +186,7 @@ impl Call<'_> {
             let others =
                 world.personas().select(&[])?.into_par_iter().filter(|&other| other != own);
             let rows = others.map(|other| {
-                let steps = match self
-                    .unless_cancelled(|| world.optimal_actions(other, &exact, &plan))
-                {
+                let steps = match world.optimal_actions(other, &exact, &plan) {
                     Ok(best) => Some(
                         plan.iter().zip(&best).enumerate().filter_map(parting).collect::<Vec<_>>(),
                     ),

@@ -4,6 +4,7 @@ mod aar;
 mod affect;
 mod benchmark;
 mod brute_force;
+mod cancelling;
 mod cases;
 mod core_properties;
 mod editor;

@@ -68,26 +68,25 @@ impl AgreementRequest {
     }
 }
 
-/// Measures on the current rayon pool, and tells `observe` each seed that is done. Once `limits`
-/// are cancelled, no further seed begins.
+/// Measures on the current rayon pool, and tells `observe` each seed that is done. Another
+/// thread can cancel it through `limits`.
 pub fn agreement(
     world: &World<'_>,
     request: &AgreementRequest,
     limits: &Limits,
     observe: impl Fn(u64) + Sync,
 ) -> Result<AgreementTable, Error> {
-    let AgreementRequest { personas, config, .. } = request;
+    let personas = &request.personas;
+    let mut config = request.config.clone();
+    config.engine.cancellation = limits.cancellation.clone();
     if personas.len() < 2 || request.replicates == 0 {
         return Err(Diagnostic::error("agreement needs two or more personas, and a seed").into());
     }
     let engine = config.engine.engine;
     let replicates = if engine == Engine::Exact { 1 } else { request.replicates };
     let measure = |offset| {
-        if limits.is_cancelled() {
-            return Err(Diagnostic::gave_up("the measurement was cancelled").into());
-        }
         let seed = request.seed.wrapping_add(offset);
-        Agreement::measure(world, personas, config, Seed::new(seed)).inspect(|_| observe(seed))
+        Agreement::measure(world, personas, &config, Seed::new(seed)).inspect(|_| observe(seed))
     };
     let runs = in_order((0..replicates).into_par_iter().map(measure))?;
     Ok(AgreementTable::of(world, personas, engine, &runs))

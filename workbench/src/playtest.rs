@@ -80,10 +80,12 @@ fn play(
     world: &World<'_>,
     persona: PersonaId,
     request: &PlaytestRequest,
+    limits: &Limits,
 ) -> Result<PersonaReport, Error> {
     let task = world.task();
     let mut engine = request.engine.clone();
     engine.accepts_unproved = true;
+    engine.cancellation = limits.cancellation.clone();
     let play = world.play(persona, &engine, Seed::new(request.seed))?;
     let mut optimal_actions = None;
     if request.optimal_actions {
@@ -92,7 +94,7 @@ fn play(
                 let sets = sets.iter().take(play.plan.len());
                 optimal_actions = Some(sets.map(|set| task.operator_names(set)).collect());
             }
-            Err(error) if error.kind() == ErrorKind::GaveUp => {}
+            Err(error) if error.kind() == ErrorKind::GaveUp && !limits.is_cancelled() => {}
             Err(error) => return Err(error),
         }
     }
@@ -110,19 +112,15 @@ fn play(
 }
 
 /// Has the personas play on the current rayon pool, and shows each play to `observe` as it ends.
-/// Once `limits` are cancelled, no further play begins.
+/// Another thread can cancel it through `limits`.
 pub fn playtest(
     world: &World<'_>,
     request: &PlaytestRequest,
     limits: &Limits,
     observe: impl Fn(&PersonaReport) + Sync,
 ) -> Result<PlaytestReport, Error> {
-    let personas = in_order(request.personas.par_iter().map(|&persona| {
-        if limits.is_cancelled() {
-            return Err(Diagnostic::gave_up("the playtest was cancelled").into());
-        }
-        play(world, persona, request).inspect(&observe)
-    }))?;
+    let report = |&persona| play(world, persona, request, limits).inspect(&observe);
+    let personas = in_order(request.personas.par_iter().map(report))?;
     let engine = request.engine.engine;
     let lacks_proof = |one: &&PersonaReport| {
         engine == Engine::Exact && !one.optimal

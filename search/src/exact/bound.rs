@@ -62,7 +62,7 @@ impl Bound {
             values += reachable;
             if last.starts_with(&layer) {
                 break;
-            } else if values > max_states.saturating_mul(ENTRIES_PER_STATE) {
+            } else if values > max_states.saturating_mul(ENTRIES_PER_STATE) || game.is_cancelled() {
                 return Err(TooManyStates);
             }
             bound.layers.push(layer);
@@ -115,7 +115,8 @@ impl Bound {
                 may_stop: options.is_empty(),
                 edges_end: edges.len(),
             });
-            if depths.len() > max_states || edges.len() / ENTRIES_PER_STATE > max_states {
+            if depths.len().max(edges.len() / ENTRIES_PER_STATE) > max_states || game.is_cancelled()
+            {
                 return Err(TooManyStates);
             }
         }

@@ -169,6 +169,9 @@ impl<'g, U: Utility<Task>> Exact<'g, U> {
                 }
                 return Ok(promise);
             }
+            if self.game.is_cancelled() {
+                return Err(TooManyStates);
+            }
             let earned = arrivals[id.index()].earned;
             if let Some(solved) = memo.positions.find(positions.key(id)) {
                 open.push(entry(id, earned, memo.rests[solved.index()].0, true));

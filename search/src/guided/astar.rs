@@ -131,7 +131,7 @@ impl Search<'_> {
                 if promise >= self.floor {
                     open.push(Entry { promise, is_certain: true, ..entry });
                 }
-            } else if walk.spent() >= self.max_states {
+            } else if walk.spent() >= self.max_states || self.scoring.causes.is_cancelled() {
                 return Some(Outcome::OutOfStates {
                     ceiling: entry.promise,
                     counted_steps: counts_steps,

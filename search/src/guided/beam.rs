@@ -40,7 +40,9 @@ impl Beam<'_> {
         let mut expanded = 0;
         for left in (0..=self.steps_left).rev() {
             for (rank, label) in layer.drain(..) {
-                if !walk.enter(label) {
+                if self.scoring.causes.is_cancelled() {
+                    return None;
+                } else if !walk.enter(label) {
                     continue;
                 }
                 let is_at_goal = walk.is_at_goal();

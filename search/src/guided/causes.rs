@@ -1,7 +1,7 @@
 //! Which variables depend on which, through the operators that matter.
 
 use questlab_pddl::task::{Condition, Literal, Operator, Variable};
-use questlab_pddl::{OpId, Task};
+use questlab_pddl::{Cancellation, OpId, Task};
 use std::collections::BTreeSet;
 
 pub(super) type Variables = BTreeSet<Variable>;
@@ -23,6 +23,8 @@ pub(super) struct Causes<'t> {
     links: Vec<Links>,
     /// For each literal, whether some operator may make it true.
     is_made: Vec<bool>,
+    /// The game's, for all that is built from these causes.
+    cancellation: Option<&'t Cancellation>,
 }
 
 /// The literals that an operator may make true.
@@ -38,10 +40,18 @@ pub(super) fn written_by(operator: &Operator) -> impl Iterator<Item = Variable> 
 }
 
 impl<'t> Causes<'t> {
-    pub(super) fn new(task: &'t Task, operators: Vec<OpId>) -> Self {
+    pub(super) fn is_cancelled(&self) -> bool {
+        self.cancellation.is_some_and(Cancellation::is_cancelled)
+    }
+
+    pub(super) fn new(
+        task: &'t Task,
+        operators: Vec<OpId>,
+        cancellation: Option<&'t Cancellation>,
+    ) -> Self {
         let links = vec![Links::default(); task.fact_count() + task.fluent_count()];
         let is_made = vec![false; 2 * task.fact_count()];
-        let mut causes = Self { task, operators: Vec::new(), links, is_made };
+        let mut causes = Self { task, operators: Vec::new(), links, is_made, cancellation };
         for &op in &operators {
             let operator = task.operator(op);
             for variable in operator.precondition().variables() {

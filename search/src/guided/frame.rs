@@ -96,7 +96,9 @@ impl Frame {
                 }
             }
             frame.starts.push(u32::try_from(frame.edges.len()).ok()?);
-            if frame.size() > max_states {
+            // The frame of one state is the last resort, so it is made even then.
+            let is_cancelled = frame.states.count() > 1 && causes.is_cancelled();
+            if frame.size() > max_states || is_cancelled {
                 return None;
             }
         }

@@ -106,7 +106,8 @@ impl<'a, 'g> Guesses<'a, 'g> {
 
     fn plan(&mut self, max_states: usize) {
         let steps_left = self.game.steps_left(self.episode);
-        let planner = Planner::new(self.game.world(), &self.episode.state, steps_left);
+        let mut planner = Planner::new(self.game.world(), &self.episode.state, steps_left);
+        planner.cancellation = self.game.cancellation().cloned().unwrap_or_default();
         if let Route::Found(steps) = planner.first(max_states) {
             self.consider(&steps);
             self.consider(&planner.shorten(steps, max_states));

@@ -207,7 +207,9 @@ impl<'g> Guided<'g> {
         for hint in hints {
             guesses.consider(hint);
         }
-        guesses.search(&self.prover, &findings, budget.states);
+        if !self.game.is_cancelled() {
+            guesses.search(&self.prover, &findings, budget.states);
+        }
         let mut ceiling = findings.finished.max(findings.unfinished);
         if ceiling > guesses.best_worth() {
             let max_states = budget.proof_states.unwrap_or(budget.states);

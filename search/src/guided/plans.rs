@@ -1,7 +1,7 @@
 //! Plays that head straight for the end condition, from the planner.
 
 use crate::planner::{Config, HeuristicKind, Limits, Outcome, Preset, Strategy, solve};
-use questlab_pddl::{OpId, State, Task};
+use questlab_pddl::{Cancellation, OpId, State, Task};
 
 /// The first plan is worth far more effort than a shorter one: so many times the expansions.
 const PERSISTENCE: u64 = 5;
@@ -29,6 +29,7 @@ pub(super) struct Planner {
     /// The real operator behind each of the task's.
     operators: Vec<OpId>,
     steps_left: u32,
+    pub(super) cancellation: Cancellation,
 }
 
 impl Planner {
@@ -39,7 +40,14 @@ impl Planner {
         let moved = task.part(&operators, start.view(), task.goal());
         let own: Vec<_> = (0..operators.len()).map(OpId::new).collect();
         let task = moved.forgetting(|variable| projection.has(variable), &own);
-        Self { task, operators, steps_left }
+        Self { task, operators, steps_left, cancellation: Cancellation::default() }
+    }
+
+    fn limits(&self, max_expansions: u64) -> Limits {
+        let mut limits = Limits::default();
+        limits.max_expansions = Some(max_expansions);
+        limits.cancellation = self.cancellation.clone();
+        limits
     }
 
     fn route(&self, outcome: Option<Outcome>) -> Route {
@@ -54,8 +62,7 @@ impl Planner {
 
     /// Any route, as `plan` finds it. If that is too long, it looks on for one that is not.
     pub(super) fn first(&self, max_states: usize) -> Route {
-        let mut limits = Limits::default();
-        limits.max_expansions = Some(PERSISTENCE.saturating_mul(max_states as u64));
+        let limits = self.limits(PERSISTENCE.saturating_mul(max_states as u64));
         let report = Strategy::new(Preset::First, &self.task, 1).run(&self.task, &limits, |_| {});
         match self.route(report.ok().map(|report| report.outcome)) {
             Route::Found(steps) if steps.len() > self.steps_left as usize => {
@@ -75,8 +82,7 @@ impl Planner {
         for config in self.improvers() {
             // An optimal search makes about a relaxed plan for each step of each successor's plan.
             let dearness = if config.is_optimal() { 2 * route.len().max(1) as u64 } else { 4 };
-            let mut limits = Limits::default();
-            limits.max_expansions = Some(affordable(max_states, &self.operators) as u64 / dearness);
+            let limits = self.limits(affordable(max_states, &self.operators) as u64 / dearness);
             while let Some(most) = route.len().checked_sub(1) {
                 match self.within(most, &config, &limits) {
                     Route::Found(shortest) if config.is_optimal() => return shortest,

@@ -145,7 +145,8 @@ impl<'f> Product<'f> {
                 product.arcs.push(Arc { reward, to, edge: position as u32 });
             }
             product.starts.push(product.arcs.len());
-            if product.ids.len().max(product.arcs.len() / 16) > max_entries {
+            let entries = product.ids.len().max(product.arcs.len() / 16);
+            if entries > max_entries || scoring.causes.is_cancelled() {
                 return None;
             }
         }

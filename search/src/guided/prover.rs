@@ -70,8 +70,8 @@ pub(super) struct Prover<'g> {
 
 impl<'g> Prover<'g> {
     pub(super) fn new(game: RewardGame<'g>, max_states: usize) -> Self {
-        let finished = Scoring::new(game.world(), game.utility(), Plays::Finished);
-        let unfinished = Scoring::new(game.world(), game.utility(), Plays::Unfinished);
+        let finished = Scoring::new(game, Plays::Finished);
+        let unfinished = Scoring::new(game, Plays::Unfinished);
         let is_short = is_kept_small_by_step_limit(game);
         let bound_states = if is_short { max_states.min(FEW_STATES) } else { max_states };
         let mut prover = Self {

@@ -4,7 +4,7 @@
 //! rewards. And a reward for a counter at the end, such as gold, is paid as the counter changes.
 
 use super::causes::Causes;
-use crate::simulator::{Gauge, Reward, Rewards};
+use crate::simulator::{Game, Gauge, Reward, Rewards};
 use crate::worth::Worth;
 use questlab_pddl::task::{Projection, QueryInstance};
 use questlab_pddl::{OpId, State, Task};
@@ -45,7 +45,8 @@ impl Rewards<QueryInstance> {
 }
 
 impl<'t> Scoring<'t> {
-    pub(super) fn new(task: &'t Task, real: &Rewards<&QueryInstance>, plays: Plays) -> Self {
+    pub(super) fn new(game: Game<'t, Task, Rewards<&'t QueryInstance>>, plays: Plays) -> Self {
+        let (task, real) = (game.world(), game.utility());
         let owned = |reward: &Reward<&QueryInstance>| Reward {
             weight: reward.weight,
             gauge: reward.gauge.clone(),
@@ -80,7 +81,8 @@ impl<'t> Scoring<'t> {
         let earners = all().filter(|op| waiting_may_pay || rewards.per_operator[op.index()] > 0.0);
         let instances = rewards.running().chain(&rewards.at_end).map(|reward| &reward.gauge);
         let projection = task.project(instances, earners);
-        let causes = Causes::new(task, all().filter(|&op| projection.keeps(op)).collect());
+        let kept = all().filter(|&op| projection.keeps(op)).collect();
+        let causes = Causes::new(task, kept, game.cancellation());
         Self { plays, rewards, counters, projection, causes }
     }
 

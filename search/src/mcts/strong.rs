@@ -82,6 +82,9 @@ impl<'g, S: Simulator, U: Utility<S>> Mcts<'g, S, U> {
         let shared = self.own.iter().zip(history).take_while(|(own, told)| own == told).count();
         self.roller.restart(history, &self.own[shared..]);
         for iteration in 1..iterations {
+            if self.game.is_cancelled() {
+                break;
+            }
             let is_varying = self.config.variations && iteration % 2 == 0;
             if !is_varying && !tree.is_exhausted() {
                 tree.grow(&mut self.roller);

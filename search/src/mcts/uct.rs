@@ -94,6 +94,9 @@ impl<'g, S: Simulator, U: Utility<S>> Uct<'g, S, U> {
         self.urgency.extend((known..known + iterations as usize).map(urgency));
         let mut episode = start.clone();
         for _ in 0..iterations {
+            if self.game.is_cancelled() {
+                return;
+            }
             episode.clone_from(start);
             self.descend(root, &mut episode);
             let utility =

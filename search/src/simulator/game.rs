@@ -3,6 +3,7 @@
 use super::Simulator;
 use crate::Generator;
 use crate::worth::Worth;
+use questlab_pddl::Cancellation;
 use rand::Rng;
 
 /// What a player values. An episode is worth the sum of these rewards.
@@ -20,6 +21,7 @@ pub struct Game<'g, S, U> {
     world: &'g S,
     utility: &'g U,
     max_steps: u32,
+    cancellation: Option<&'g Cancellation>,
 }
 
 impl<S, U> Clone for Game<'_, S, U> {
@@ -66,7 +68,21 @@ pub struct Trace<Action> {
 impl<'g, S: Simulator, U: Utility<S>> Game<'g, S, U> {
     /// A game that lasts at most `max_steps`.
     pub fn new(world: &'g S, utility: &'g U, max_steps: u32) -> Self {
-        Self { world, utility, max_steps }
+        Self { world, utility, max_steps, cancellation: None }
+    }
+
+    /// The same game. Once `cancellation` is set, its searches end as if their budgets were spent.
+    pub fn until(self, cancellation: &'g Cancellation) -> Self {
+        Self { cancellation: Some(cancellation), ..self }
+    }
+
+    pub(crate) fn cancellation(&self) -> Option<&'g Cancellation> {
+        self.cancellation
+    }
+
+    #[inline]
+    pub(crate) fn is_cancelled(&self) -> bool {
+        self.cancellation.is_some_and(Cancellation::is_cancelled)
     }
 
     /// The world.
