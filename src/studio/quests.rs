@@ -8,7 +8,7 @@ use serde::Deserialize;
 use serde_json::json;
 use std::path::PathBuf;
 
-/// The checker cannot be cancelled, so this keeps it to about half a minute.
+/// This keeps the checker to about half a minute.
 const MAX_SITUATIONS: usize = 200_000;
 
 #[derive(Default, Deserialize)]
@@ -64,6 +64,7 @@ impl Call<'_> {
         let library = quests::open_in(self.folder, &self.read::<Request>()?.library)?;
         let mut options = CheckOptions::default();
         options.max_states = MAX_SITUATIONS;
+        options.cancellation = self.limits.cancellation.clone();
         Ok(json!(library.check(&options)?))
     }
 }

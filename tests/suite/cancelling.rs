@@ -1,9 +1,11 @@
 //! Work that another thread stops while it is under way.
 
 use crate::suites;
+use questlab::domains::quests;
 use questlab::pddl::{Error, ErrorKind, Model, ReadOptions, Source};
 use questlab::personas::{Engine, EngineConfig, Personas, World};
 use questlab::search::planner::Limits;
+use questlab::search::quest::CheckOptions;
 use questlab::workbench::{AgreementRequest, PlaytestRequest, agreement, playtest};
 use std::sync::mpsc::channel;
 use std::time::Duration;
@@ -88,4 +90,15 @@ fn whenever_a_playtest_is_cancelled_it_gives_the_whole_result_or_none() {
             Err(error) => assert!(error.to_string().contains("cancelled"), "{error}"),
         }
     }
+}
+
+#[test]
+fn the_quest_checker_stops() {
+    let result = cancelled_after(Duration::from_millis(100), |limits| {
+        let mut options = CheckOptions::default();
+        (options.mishaps, options.deviations, options.max_states) = (9, Some(9), 1 << 30);
+        options.cancellation = limits.cancellation.clone();
+        quests::open("zombie")?.check(&options).map(drop)
+    });
+    assert!(result.unwrap_err().to_string().contains("cancelled"));
 }

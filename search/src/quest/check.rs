@@ -9,8 +9,10 @@ impl Library {
     /// way for a few mishaps to happen. It runs on the current rayon pool.
     pub fn check(&self, options: &CheckOptions) -> Result<CheckReport, Error> {
         let (regions, reads) = self.readings();
-        let explore =
-            |bounds| Explorer { library: self, regions: &regions, reads: &reads, bounds }.run();
+        let cancellation = &options.cancellation;
+        let explore = |bounds| {
+            Explorer { library: self, regions: &regions, reads: &reads, bounds, cancellation }.run()
+        };
         let bounds = Bounds {
             mishaps: options.mishaps,
             deviations: options.deviations.unwrap_or(0),

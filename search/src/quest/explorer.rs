@@ -8,7 +8,7 @@ use super::regions::Regions;
 use super::scores::{ScoreSet, TRAIT_SET};
 use super::situation::{Move, Situation, Trail};
 use super::{CheckReport, Event, Library, Status};
-use questlab_pddl::Error;
+use questlab_pddl::{Cancellation, Diagnostic, Error};
 use rayon::prelude::*;
 use std::collections::HashMap;
 
@@ -32,6 +32,7 @@ pub(super) struct Explorer<'l> {
     /// The scores that each quest reads.
     pub(super) reads: &'l [ScoreSet],
     pub(super) bounds: Bounds,
+    pub(super) cancellation: &'l Cancellation,
 }
 
 /// Some of the combinations of regions for one situation.
@@ -117,6 +118,9 @@ impl Explorer<'_> {
     ) -> Result<Successors, Error> {
         let quests = &self.library.definitions.quests;
         loop {
+            if self.cancellation.is_cancelled() {
+                return Err(Diagnostic::gave_up("the check was cancelled").into());
+            }
             let Page { read, first } = page;
             let choices = self.regions.choices(from.manager.scores(), read, from.settled);
             let end = choices.count().min(first + PAGE);

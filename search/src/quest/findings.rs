@@ -5,7 +5,7 @@ use super::regions::Regions;
 use super::scores::{all_names, members};
 use super::{Input, Library};
 use indexmap::{IndexMap, IndexSet};
-use questlab_pddl::Diagnostic;
+use questlab_pddl::{Cancellation, Diagnostic};
 use serde::Serialize;
 
 /// How far to look.
@@ -19,11 +19,18 @@ pub struct CheckOptions {
     pub deviations: Option<u32>,
     /// The most situations to explore.
     pub max_states: usize,
+    /// Once another thread sets it, the check ends with an error.
+    pub cancellation: Cancellation,
 }
 
 impl Default for CheckOptions {
     fn default() -> Self {
-        Self { mishaps: 2, deviations: None, max_states: 2_000_000 }
+        Self {
+            mishaps: 2,
+            deviations: None,
+            max_states: 2_000_000,
+            cancellation: Cancellation::default(),
+        }
     }
 }
 
