@@ -55,7 +55,7 @@ impl<'t> Workshop<'t> {
             HeuristicKind::H2 => Box::new(h2::H2::new(task, self.relaxation())),
             HeuristicKind::Ff => Box::new(ff()),
             HeuristicKind::Landmarks => {
-                Box::new(landmarks::LandmarkCount::new(task, self.relaxation()))
+                Box::new(landmarks::LandmarkCount::new(task, self.relaxation(), &self.limits))
             }
             HeuristicKind::Distance => Box::new(distance::GoalDistance::new(task.goal())),
             HeuristicKind::Supplies => Box::new(ff().supplied(task)),

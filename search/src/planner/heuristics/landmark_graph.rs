@@ -3,6 +3,7 @@
 //! Labels give the single ones (Zhu and Givan 2003). Chaining back from their first achievers gives
 //! the disjunctions, and what must hold just before each (Richter, Helmert and Westphal 2008).
 
+use crate::planner::Limits;
 use crate::planner::lists::Lists;
 use crate::planner::relaxation::{GOAL, Proposition, Relaxation, TRUE};
 use indexmap::IndexSet;
@@ -25,7 +26,11 @@ pub(super) struct LandmarkGraph {
 
 /// For each proposition that can be reached, those that are true at some time on every way to it.
 /// Initial propositions are left out.
-fn labels(relaxation: &Relaxation, is_initial: &[bool]) -> Option<Vec<Option<Vec<Proposition>>>> {
+fn labels(
+    relaxation: &Relaxation,
+    is_initial: &[bool],
+    limits: &Limits,
+) -> Option<Vec<Option<Vec<Proposition>>>> {
     let mut labels: Vec<_> = is_initial.iter().map(|is| is.then(Vec::new)).collect();
     let mut unmet: Vec<_> = relaxation.preconditions.iter().map(<[_]>::len).collect();
     let mut agenda: VecDeque<_> =
@@ -79,7 +84,7 @@ fn labels(relaxation: &Relaxation, is_initial: &[bool]) -> Option<Vec<Option<Vec
                 }
             }
         }
-        if work > MAX_LABEL_WORK {
+        if work > MAX_LABEL_WORK || limits.is_cancelled() {
             return None;
         }
     }
@@ -120,13 +125,13 @@ fn shared_needs(
 }
 
 impl LandmarkGraph {
-    pub(super) fn new(task: &Task, relaxation: &Relaxation) -> Self {
+    pub(super) fn new(task: &Task, relaxation: &Relaxation, limits: &Limits) -> Self {
         let count = relaxation.proposition_count();
         let mut is_initial = vec![false; count];
         relaxation
             .for_each_true(task.initial_state().view(), &mut [], |p| is_initial[p as usize] = true);
-        let labels =
-            labels(relaxation, &is_initial).unwrap_or_else(|| vec![Some(Vec::new()); count]);
+        let labels = labels(relaxation, &is_initial, limits)
+            .unwrap_or_else(|| vec![Some(Vec::new()); count]);
         let (achievers, families) = (relaxation.effects.inverted(count), relaxation.families(task));
         let goals =
             achievers.get(GOAL).iter().flat_map(|&action| relaxation.preconditions.get(action));

@@ -3,6 +3,7 @@
 
 use super::landmark_graph::LandmarkGraph;
 use super::{Heuristic, Node};
+use crate::planner::Limits;
 use crate::planner::lists::Lists;
 use crate::planner::relaxation::Relaxation;
 use questlab_pddl::Task;
@@ -20,8 +21,12 @@ pub(in crate::planner) struct LandmarkCount {
 }
 
 impl LandmarkCount {
-    pub(in crate::planner) fn new(task: &Task, relaxation: Rc<Relaxation>) -> Self {
-        let graph = LandmarkGraph::new(task, &relaxation);
+    pub(in crate::planner) fn new(
+        task: &Task,
+        relaxation: Rc<Relaxation>,
+        limits: &Limits,
+    ) -> Self {
+        let graph = LandmarkGraph::new(task, &relaxation, limits);
         let satisfies = graph.members.inverted(relaxation.proposition_count());
         let holding = vec![0; graph.members.len().div_ceil(64)];
         Self { relaxation, graph, satisfies, reached: Vec::new(), holding }
