@@ -3,7 +3,7 @@
 
 use crate::diagnostic::Diagnostic;
 use crate::look_alike::resemblance;
-use crate::source::Source;
+use crate::source::{Piece, Source};
 use grammar::{Grammar, Rule};
 use pest::Parser;
 use std::borrow::Cow;
@@ -94,20 +94,15 @@ impl<'a> Node<'a> {
     }
 }
 
-/// What a text is made of, comments aside.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Piece {
-    Open,
-    Close,
-    Word,
-}
-
 pub(crate) fn for_each_piece(
     source: &Source,
     range: Range<usize>,
     mut take: impl FnMut(Piece, Range<usize>) -> Result<(), Diagnostic>,
 ) -> Result<(), Diagnostic> {
     let text = source.text();
+    if let Some(tokens) = source.tokens().filter(|_| range.len() == text.len()) {
+        return tokens.iter().try_for_each(|token| take(token.piece, token.at.clone()));
+    }
     let (mut start, mut size) = (range.start, WINDOW);
     while start < range.end {
         let end = text.floor_char_boundary(range.end.min(start + size));
@@ -268,6 +263,28 @@ mod tests {
         let words = nodes[0].list().unwrap();
         assert_eq!((nodes.len(), words.len()), (1, WINDOW));
         assert!(words.iter().all(|word| word.word() == Some("élan")));
+    }
+
+    /// The grammar's order is for speed, so this holds it to the plain rule.
+    #[test]
+    fn only_spaces_parentheses_comments_and_question_marks_end_a_word() {
+        for between in ('\u{1}'..'\u{3100}').filter(|c| !['\u{85}', '\u{1680}'].contains(c)) {
+            let source = Source::new("f", format!("1{between}2 {between}3"));
+            let mut words = 0;
+            for_each_piece(&source, 0..source.text().len(), |piece, _| {
+                words += usize::from(piece == Piece::Word);
+                Ok(())
+            })
+            .unwrap();
+            let is_space = between.is_whitespace() || between == '\u{1a}';
+            let expected = match between {
+                // The Greek question mark is composed to a semicolon.
+                ';' | '\u{37e}' => 1,
+                _ if is_space || "()?".contains(between) => 3,
+                _ => 2,
+            };
+            assert_eq!(words, expected, "{between:?}");
+        }
     }
 
     #[test]

@@ -20,7 +20,28 @@ struct Contents {
     text: String,
     line_starts: OnceLock<Vec<usize>>,
     /// `None` unless it is being edited.
-    mends: Option<Vec<Mend>>,
+    mended: Option<Mended>,
+}
+
+#[derive(Debug)]
+struct Mended {
+    mends: Vec<Mend>,
+    /// Finding the mends took these, and finding them is most of the time that reading takes.
+    tokens: Option<Vec<Token>>,
+}
+
+/// What a text is made of, comments aside.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Piece {
+    Open,
+    Close,
+    Word,
+}
+
+#[derive(Debug)]
+pub(crate) struct Token {
+    pub(crate) piece: Piece,
+    pub(crate) at: Range<usize>,
 }
 
 /// A parenthesis that the reader takes as typed, or as not typed, so that it can go on.
@@ -62,31 +83,36 @@ impl Source {
             name: name.into(),
             text,
             line_starts: OnceLock::new(),
-            mends: None,
+            mended: None,
         }))
     }
 
-    pub(crate) fn with_mends(&self, mends: Vec<Mend>) -> Self {
+    pub(crate) fn with_mends(&self, mends: Vec<Mend>, tokens: Option<Vec<Token>>) -> Self {
         let Contents { name, text, line_starts, .. } = &*self.0;
         let line_starts = line_starts.clone();
         Self(Arc::new(Contents {
             name: name.clone(),
             text: text.clone(),
             line_starts,
-            mends: Some(mends),
+            mended: Some(Mended { mends, tokens }),
         }))
     }
 
     /// Whether it went through [`crate::editing::mended`].
     #[doc(hidden)]
     pub fn is_mended(&self) -> bool {
-        self.0.mends.is_some()
+        self.0.mended.is_some()
     }
 
     /// In the order of the text.
     #[doc(hidden)]
     pub fn mends(&self) -> &[Mend] {
-        self.0.mends.as_deref().unwrap_or_default()
+        self.0.mended.as_ref().map_or(&[], |mended| &mended.mends)
+    }
+
+    /// Those of the whole text, if they are known.
+    pub(crate) fn tokens(&self) -> Option<&[Token]> {
+        self.0.mended.as_ref()?.tokens.as_deref()
     }
 
     /// Decodes UTF-8, UTF-16 or Windows-1252, with or without a byte-order mark.

@@ -5,14 +5,9 @@
 //! within it the slip is put where a list first gets more than it can hold.
 
 use super::words::{CALL_FIELDS, FILE_KINDS, fields_of, is_numeric, is_operator, sections_of};
-use crate::sexpr::{Piece, for_each_piece};
-use crate::source::{Mend, Source};
+use crate::sexpr::for_each_piece;
+use crate::source::{Mend, Piece, Source, Token};
 use std::ops::Range;
-
-struct Token {
-    piece: Piece,
-    at: Range<usize>,
-}
 
 struct OpenList {
     /// The position of its `(` among the tokens.
@@ -146,7 +141,7 @@ pub fn mended(source: &Source) -> Source {
         }
         first = position;
     }
-    source.with_mends(mender.mends)
+    source.with_mends(mender.mends, scanned.is_ok().then_some(mender.tokens))
 }
 
 #[cfg(test)]
