@@ -156,7 +156,11 @@ impl Model {
         }
     }
 
-    fn constraint_text(&self, lifter: &mut Lifter<'_>, constraint: &Constraint) -> String {
+    pub(crate) fn constraint_text(
+        &self,
+        lifter: &mut Lifter<'_>,
+        constraint: &Constraint,
+    ) -> String {
         self.for_all(lifter, &constraint.variables, |lifter| constraint.text(lifter))
     }
 

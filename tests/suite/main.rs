@@ -6,6 +6,7 @@ mod benchmark;
 mod brute_force;
 mod cancelling;
 mod cases;
+mod causes;
 mod core_properties;
 mod editor;
 mod embedding;

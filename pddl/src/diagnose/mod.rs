@@ -6,9 +6,12 @@
 //!    condition is to blame, `conflict` finds those that never hold together.
 //! 4. `likelihood` and `values` say how likely it is that the author meant each edit.
 //! 5. `repairs` has a planner try them, and ranks those that work.
+//!
+//! Where a task has constraints on its states, `constraints` first asks whether they are to blame.
 
 mod causes;
 mod conflict;
+mod constraints;
 mod edit;
 mod likelihood;
 mod needs;
@@ -51,8 +54,20 @@ impl Model {
         options: &GroundOptions,
         mut plan: impl FnMut(&Model, Effort) -> Trial,
     ) -> Result<Explanation, Error> {
-        let reach = Reach::explore(self, options)?;
         let mut trials = Trials::new(&mut plan);
+        if self.constraints.is_empty() {
+            self.explain_by_conditions(options, &mut trials)
+        } else {
+            self.explain_constrained(options, &mut trials)
+        }
+    }
+
+    fn explain_by_conditions(
+        &self,
+        options: &GroundOptions,
+        trials: &mut Trials<'_>,
+    ) -> Result<Explanation, Error> {
+        let reach = Reach::explore(self, options)?;
         let goals = reach.goal_parts();
         let (mut unreachable, mut conflicting): (Vec<_>, Vec<_>) =
             goals.iter().cloned().partition(|goal| !reach.can(goal));
@@ -66,9 +81,10 @@ impl Model {
             conflicting.clear();
         }
 
-        let likelihood = Likelihood::new(self, &goals, &reach.unvalued);
+        let unvalued: Vec<_> = reach.unvalued.iter().map(|(fluent, _)| fluent.clone()).collect();
+        let likelihood = Likelihood::new(self, &goals, &unvalued);
         let graph = Graph::new(&reach, &unreachable, &likelihood);
-        let found = Repairer::new(&reach, &mut trials).repairs(&graph, &likelihood, &goals);
+        let found = Repairer::new(&reach, trials).repairs(&graph, &likelihood, &goals);
         // A new door mends almost anything, and says little about the way that the author meant.
         let is_door =
             |edit: &Edit| matches!(edit, Edit::Fact(fact, true) if likelihood.is_layout(fact));
@@ -76,10 +92,16 @@ impl Model {
             |repair: &&Found| repair.cost <= FORGOTTEN || !repair.edits.iter().any(is_door);
         let followed = found.first().filter(is_telling).map_or(&[][..], |repair| &repair.edits);
         let texts = |needs: &[Need<'_>]| needs.iter().map(|need| need.text(self)).collect();
+        let (mut causes, on_chain) = graph.causes(followed);
+        let depth = causes.last().map_or(0, |last| last.depth + 1);
+        causes.extend(followed.iter().filter_map(|edit| match edit {
+            Edit::Value(fluent, _) if !on_chain.contains(fluent) => reach.lack_of(fluent, depth),
+            _ => None,
+        }));
         Ok(Explanation {
             unreachable_goals: texts(&unreachable),
             conflicting_goals: texts(&conflicting),
-            causes: graph.causes(followed).0,
+            causes,
             repairs: found.iter().map(|repair| self.repair(&repair.edits, &repair.plan)).collect(),
             complete: is_minimal && !trials.is_spent,
         })

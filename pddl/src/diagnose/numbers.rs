@@ -1,6 +1,6 @@
 //! What can be said of a comparison that does not hold.
 
-use super::{Need, Reach};
+use super::{Cause, Need, Reach};
 use crate::model::{Expression, Formula, GroundAtom};
 use crate::number::Comparator;
 
@@ -58,12 +58,19 @@ impl<'m> Reach<'m> {
 
     /// The values that each fluent of a comparison can take, in words.
     pub(super) fn describe_ranges(&self, need: &Need<'m>) -> String {
+        // Where it is within the ranges, their ends explain nothing.
+        let is_within = self.can(need);
+        let is_passed_over = is_within
+            && self.states.is_some()
+            && need.comparison().is_some_and(|(asked, _)| asked == Comparator::Equal);
         let describe = |fluent: &GroundAtom| {
             let name = self.model.fluent_text(fluent);
             let range = self.fluent_range(fluent);
             match self.helpful_direction(need, fluent) {
                 _ if range.is_empty() => format!("{name} has no value"),
                 _ if range.low == range.high => format!("{name} is always {}", range.low),
+                _ if is_passed_over => format!("{name} passes over the value needed"),
+                _ if is_within => format!("no sequence of steps takes {name} there"),
                 Some(1.0) if range.high.is_finite() => {
                     format!("{name} never rises above {}", range.high)
                 }
@@ -74,6 +81,20 @@ impl<'m> Reach<'m> {
             }
         };
         need.fluents().iter().map(describe).collect::<Vec<_>>().join(", and ")
+    }
+
+    /// The cause that a fluent is, if it is used and has no initial value.
+    pub(super) fn lack_of(&self, fluent: &GroundAtom, depth: usize) -> Option<Cause> {
+        let (_, used) = self.unvalued.iter().find(|(lacking, _)| lacking == fluent)?;
+        let place = self.model.locate(*used);
+        Some(Cause {
+            depth,
+            condition: self.model.fluent_text(fluent),
+            reason: "has no initial value, and no step that needs one applies without it".into(),
+            action: None,
+            line: Some(place.line),
+            file: Some(place.file),
+        })
     }
 
     /// For a comparison that never holds: a fluent of it that changes, but only the wrong way.

@@ -6,6 +6,7 @@ use crate::diagnostic::Error;
 use crate::ground::{GroundOptions, Policy};
 use crate::model::{Expression, Formula, GroundAtom, Model, ObjectId};
 use crate::number::Arithmetic;
+use crate::sexpr::Span;
 use crate::task::{self, FluentId, Interval, Task};
 use crate::validate::Situation;
 use std::borrow::Cow;
@@ -29,8 +30,8 @@ pub(crate) struct Reach<'m> {
     pub(super) states: Option<States>,
     /// The positions of the actions that can apply.
     pub(crate) actions: HashSet<usize>,
-    /// The fluents that are used and have no initial value.
-    pub(super) unvalued: Vec<GroundAtom>,
+    /// The fluents that are used and have no initial value, each with a use.
+    pub(super) unvalued: Vec<(GroundAtom, Span)>,
     /// The facts and operators of the ground task, together.
     pub(super) size: usize,
     /// For each query, whether it can hold.
@@ -68,7 +69,7 @@ impl<'m> Reach<'m> {
     fn within(model: &'m Model, task: &Task, effort: usize, options: &GroundOptions) -> Self {
         let mut reach = Self::standing(model);
         reach.queries = task.queries.iter().map(|instances| !instances.is_empty()).collect();
-        reach.unvalued = task.unvalued.iter().map(|(fluent, _)| fluent.clone()).collect();
+        reach.unvalued = task.unvalued.to_vec();
         reach.size = task.fact_count() + task.operators.len();
         reach.states = States::exhaust(task, effort, options);
         let ranges: Vec<_> = if let Some(states) = &reach.states {

@@ -17,6 +17,12 @@ pub enum Trial {
     Spent,
 }
 
+impl Trial {
+    pub(super) fn is_decided(&self) -> bool {
+        matches!(self, Self::Solved(_) | Self::Unsolvable)
+    }
+}
+
 /// How hard a planner should try.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -51,7 +57,7 @@ impl<'p> Trials<'p> {
             let dropped = goals.remove(position);
             changed.goal = goals.iter().map(Need::closed).collect();
             let trial = self.run(&changed, Effort::Thorough);
-            is_minimal &= matches!(trial, Trial::Solved(_) | Trial::Unsolvable);
+            is_minimal &= trial.is_decided();
             if trial != Trial::Unsolvable {
                 goals.insert(position, dropped);
             }

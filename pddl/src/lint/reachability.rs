@@ -71,9 +71,11 @@ impl<'m> Linter<'m> {
         }
         let Some(way) = regressor.nearest_instance(action, &[]).filter(|way| !way.unmet.is_empty())
         else {
-            return never(
-                "its preconditions never hold together, or an effect has no defined value",
-            );
+            let or_forbidden =
+                if model.constraints.is_empty() { "" } else { ", or a constraint forbids it" };
+            return never(&format!(
+                "its preconditions never hold together, or an effect has no defined value{or_forbidden}"
+            ));
         };
         let texts: Vec<_> = way.unmet.iter().map(|need| need.text(model)).collect();
         let mut found = never(&format!("the precondition {} never holds", texts.join(" and ")));
