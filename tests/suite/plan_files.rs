@@ -1,4 +1,4 @@
-//! `--plan-file` replaces only plans.
+//! `--plan-file` replaces only plans, and `validate` reads those of other planners.
 
 use crate::support::Scratch;
 
@@ -55,4 +55,24 @@ fn a_replaced_file_keeps_its_mode() {
     std::fs::set_permissions(scratch.path("f"), PermissionsExt::from_mode(0o600)).unwrap();
     scratch.run(&format!("{PLAN} f")).expect(0, &[]);
     assert_eq!(scratch.path("f").metadata().unwrap().permissions().mode() & 0o777, 0o600);
+}
+
+fn corridor(plan: &str) -> Scratch {
+    let domain = "(define (domain w) (:predicates (at ?r) (rested))
+      (:action go :parameters (?a ?b) :precondition (at ?a) :effect (and (not (at ?a)) (at ?b)))
+      (:action rest :effect (rested)))";
+    let problem = "(define (problem p) (:domain w) (:objects a b c) (:init (at a)) (:goal (at c)))";
+    Scratch::with(&[("d", domain), ("p", problem), ("plan", plan)])
+}
+
+#[test]
+fn steps_that_share_a_time_draw_a_warning_only_if_their_order_matters() {
+    let warnings = |plan| {
+        let report = corridor(plan).run("validate d p plan --json").expect(0, &[]).json();
+        report["warnings"].to_string()
+    };
+    assert!(
+        warnings("0: (rest)\n1: (go a b)\n1.0: (go b c)").contains("steps 2 to 3 share a time")
+    );
+    assert_eq!(warnings("0: (rest)\n0: (go a b)\n1: (go b c)"), "[]");
 }

@@ -7,12 +7,15 @@ use crate::diagnostic::{Diagnostic, Error, Location};
 use crate::sexpr::Span;
 use crate::source::Source;
 use line::{Content, Form, Line};
+use std::ops::Range;
 
 /// The steps of a plan, read but not yet checked against a model.
 #[derive(Clone, Debug)]
 pub struct PlanText {
     source: Source,
     pub(crate) steps: Vec<Step>,
+    /// Each run of two or more steps that share a time.
+    pub(crate) simultaneous: Vec<Range<usize>>,
     warnings: Vec<Diagnostic>,
 }
 
@@ -83,15 +86,23 @@ impl PlanText {
         if lines.iter().all(|line| line.time.is_some()) {
             lines.sort_by(|a, b| a.time.unwrap_or_default().total_cmp(&b.time.unwrap_or_default()));
         }
-        let steps = lines.into_iter().flat_map(|line| match line.content {
-            Content::Steps(_, steps) => steps,
-            _ => Vec::new(),
-        });
-        Ok(Self { source: source.clone(), steps: steps.collect(), warnings })
+        let (mut steps, mut times) = (Vec::new(), Vec::new());
+        for line in lines {
+            if let Content::Steps(_, own) = line.content {
+                steps.extend(own);
+                times.resize(steps.len(), line.time);
+            }
+        }
+        let (mut simultaneous, mut start) = (Vec::new(), 0);
+        for run in times.chunk_by(|a, b| a.is_some() && a == b) {
+            simultaneous.extend((run.len() > 1).then_some(start..start + run.len()));
+            start += run.len();
+        }
+        Ok(Self { source: source.clone(), steps, simultaneous, warnings })
     }
 
     pub(crate) fn of_steps(source: &Source, steps: Vec<Step>) -> Self {
-        Self { source: source.clone(), steps, warnings: Vec::new() }
+        Self { source: source.clone(), steps, simultaneous: Vec::new(), warnings: Vec::new() }
     }
 
     /// Which lines were skipped, if any were.

@@ -6,7 +6,7 @@ use super::{Evaluation, Failure, Obstacle, Situation, Verdict};
 use crate::diagnostic::{Diagnostic, counted};
 use crate::model::{Measure, Model};
 use crate::number::tidy;
-use crate::plan::PlanText;
+use crate::plan::{PlanText, Step};
 use crate::print::list;
 use std::collections::HashMap;
 
@@ -28,7 +28,8 @@ struct Run<'m> {
 impl<'m> Run<'m> {
     fn advance(&mut self, outcome: Outcome<'m>, plan: &PlanText) {
         let model = self.situation.model;
-        if let Some(fluent) = outcome.assigned_twice().filter(|_| self.warnings.is_empty()) {
+        let is_new = || self.warnings.iter().all(|known| known.code() != "assigned-twice");
+        if let Some(fluent) = outcome.assigned_twice().filter(|_| is_new()) {
             let message =
                 format!("step {} assigns {} twice", self.steps + 1, model.fluent_text(fluent));
             let twice = Diagnostic::warning(message)
@@ -47,6 +48,25 @@ impl<'m> Run<'m> {
         self.trajectory.record(&self.situation);
     }
 
+    /// Warns, once, if the next steps share a time and work only in the order of their lines.
+    fn check_simultaneous(&mut self, plan: &PlanText) {
+        const CODE: &str = "simultaneous-steps";
+        let found = plan.simultaneous.binary_search_by_key(&self.steps, |group| group.start);
+        let Ok(group) = found.map(|at| &plan.simultaneous[at]) else { return };
+        let steps = &plan.steps[group.clone()];
+        let works = |order: &mut dyn Iterator<Item = &Step>| {
+            let mut situation = self.situation.clone();
+            order.map(|step| situation.take(step)).all(|taken| taken.is_ok())
+        };
+        let is_known = self.warnings.iter().any(|warning| warning.code() == CODE);
+        if !is_known && !works(&mut steps.iter().rev()) && works(&mut steps.iter()) {
+            let (first, last) = (group.start + 1, group.end);
+            let message = format!("steps {first} to {last} share a time, but their order matters");
+            let warning = Diagnostic::warning(message).with_code(CODE).at(plan.locate(&steps[0]));
+            self.warnings.push(warning.with_help("they were taken in the order of their lines"));
+        }
+    }
+
     /// Goes on to the end. Where a step has several outcomes, the others go to `untried`.
     fn finish(
         &mut self,
@@ -55,6 +75,7 @@ impl<'m> Run<'m> {
     ) -> Result<(), Failure> {
         let model = self.situation.model;
         while let Some(step) = plan.steps.get(self.steps) {
+            self.check_simultaneous(plan);
             let mut outcomes = self.situation.outcomes(step).map_err(|obstacle| {
                 let call = list(&step.action, &step.arguments);
                 let diagnostic =
