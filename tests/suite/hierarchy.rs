@@ -369,3 +369,21 @@ fn check_lints_a_hierarchy_and_looks_for_its_plan() {
         .run("check d p")
         .expect(0, &["No plan was sought: hierarchical planning does not take a partial order"]);
 }
+
+#[test]
+fn sortof_narrows_a_methods_parameter_to_a_type() {
+    let domain = "(define (domain d) (:types gold - key key) (:predicates (has ?k - key))
+      (:task get :parameters (?k - key))
+      (:method m :parameters (?k - key) :task (get ?k) :constraints (sortof ?k - gold) :subtasks (take ?k))
+      (:action take :parameters (?k - key) :effect (has ?k)))";
+    let problem = "(define (problem p) (:domain d) (:objects iron - key bright - gold)
+      (:htn :parameters (?k - key) :subtasks (get ?k)))";
+    let scratch = Scratch::with(&[("d", domain), ("p", problem)]);
+    scratch.run("plan d p --plan-file plan").expect(0, &[]);
+    assert!(scratch.read("plan").contains("take bright"));
+    scratch.run("validate d p plan").expect(0, &[]);
+    scratch.write("plan", &scratch.read("plan").replace("bright", "iron"));
+    scratch.run("validate d p plan").expect(1, &[]);
+    scratch.write("d", &domain.replace("(sortof ?k - gold)", "(not (sortof ?k - gold))"));
+    scratch.run("plan d p").expect(0, &["take iron"]);
+}

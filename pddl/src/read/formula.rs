@@ -2,9 +2,9 @@
 
 use super::Reader;
 use super::symbols::Table;
-use crate::model::{Expression, Formula, Modality, TypeId};
+use crate::model::{Expression, Formula, Modality, Term, TypeId, Variable};
 use crate::number::{Arithmetic, Comparator};
-use crate::sexpr::Node;
+use crate::sexpr::{Node, Span};
 
 /// Reads a finite number. Rust's own parser would take the names `inf` and `nan` too.
 pub(super) fn number(node: &Node<'_>) -> Option<f64> {
@@ -24,6 +24,11 @@ fn is_trajectory_keyword(word: &str) -> bool {
 
 impl Reader<'_> {
     pub(super) fn formula(&mut self, node: &Node<'_>) -> Option<Formula> {
+        if let Some(("sortof", [term, dash, ty])) = node.form()
+            && let (Some("-"), Some(name)) = (dash.word(), ty.word())
+        {
+            return self.sort_of(term, name, ty.span);
+        }
         self.check_notation(node)?;
         let Some((head, operands)) = node.form() else {
             return match node.list() {
@@ -76,6 +81,13 @@ impl Reader<'_> {
             _ => self
                 .simple_formula(|reader| reader.atom(Table::Predicates, node).map(Formula::Atom))?,
         })
+    }
+
+    /// HDDL's test of a type: the term is one of that type's objects.
+    fn sort_of(&mut self, term: &Node<'_>, name: &str, span: Span) -> Option<Formula> {
+        let member = Variable { name: "?of-sort".into(), ty: self.resolve_type(name, span), span };
+        let sides = [self.term(term, TypeId::OBJECT)?, Term::Variable(self.scope.len())];
+        Some(Formula::Exists(vec![member], Box::new(Formula::Equal(sides, term.span))))
     }
 
     fn formulas(&mut self, nodes: &[Node<'_>]) -> Vec<Formula> {
