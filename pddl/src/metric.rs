@@ -118,6 +118,11 @@ impl Model {
         self.split_metric().rest.is_empty()
     }
 
+    /// Whether a plan is the better the higher its metric is.
+    pub fn maximises_metric(&self) -> bool {
+        self.metric.as_ref().is_some_and(|metric| metric.is_maximised)
+    }
+
     /// The metric of any plan of this cost, if the metric is additive and defined.
     pub fn metric_at_cost(&self, cost: f64) -> Option<f64> {
         let Some(metric) = &self.metric else { return Some(cost) };

@@ -256,3 +256,36 @@ fn a_wrapped_script_is_part_of_the_key_and_a_passing_edit_stops_the_run() {
     scratch.write("bare", "#!/bin/sh\ntouch -t 200001010000 \"$0\"");
     scratch.run("run m.toml --out r").expect(31, &["changed during the run"]);
 }
+
+#[test]
+fn plans_are_ranked_by_a_metric_that_does_not_follow_from_their_cost() {
+    let domain = "(define (domain d) (:predicates (done) (tidy)) (:functions (total-cost))
+      (:action finish :effect (and (done) (increase (total-cost) 1)))
+      (:action sweep :effect (and (tidy) (increase (total-cost) 2))))";
+    let manifest = "kind = 'planners'\ntasks = ['tasks.csv']
+        [[planners]]\nname = 'hasty'\ncommand = ['cp', 'hasty', '{plan}']
+        [[planners]]\nname = 'boastful'\noptimal = true\ncommand = ['cp', 'hasty', '{plan}']
+        [[planners]]\npreset = 'anytime'\n[[planners]]\npreset = 'optimal'";
+    // Without sweeping they come to 6 and 4, and with it to 3 and 7.
+    let penalty = "(+ (total-cost) (* 5 (is-violated neat)))";
+    for (metric, hasty) in [
+        (format!("minimize {penalty}"), 3.0 / 6.0),
+        (format!("maximize (- 10 {penalty})"), 4.0 / 7.0),
+    ] {
+        let problem = format!(
+            "(define (problem p) (:domain d) (:goal (and (done) (preference neat (tidy)))) (:metric {metric}))"
+        );
+        let scratch = Scratch::with(&[
+            ("d", domain),
+            ("p", &problem),
+            ("hasty", "(finish)"),
+            ("tasks.csv", "domain,problem\nd,p"),
+            ("m.toml", manifest),
+        ]);
+        let summary = scratch.run("run m.toml --json").json();
+        assert_eq!(outcomes(&summary), ["solved 1.0", "wrong 1.0", "solved 3.0", "solved 3.0"]);
+        let quality = |planner: usize| summary["planners"][planner]["quality"].as_f64().unwrap();
+        assert_eq!([0, 2, 3].map(quality), [hasty, 1.0, 1.0]);
+        scratch.run("plan d p --preset optimal").expect(0, &["cost = 3 (general cost)"]);
+    }
+}

@@ -146,7 +146,9 @@ impl fmt::Display for PlanReport {
                 writeln!(f, "; metric = {metric}")?;
             }
             self.caveats.iter().try_for_each(|caveat| writeln!(f, "; {caveat}"))?;
-            return f.write_str(&PlanText::write(steps, cost, self.has_unit_costs));
+            // Under some metrics the search counts steps, though they have costs of their own.
+            let is_unit = self.has_unit_costs && cost == steps.len() as f64;
+            return f.write_str(&PlanText::write(steps, cost, is_unit));
         }
         writeln!(f, "; {}", crate::table::name_of(&self.status))?;
         self.caveats.iter().try_for_each(|caveat| writeln!(f, "; {caveat}"))?;

@@ -48,6 +48,7 @@ impl Cell {
         let usage = &self.outcome.usage;
         match name {
             "cost" => self.outcome.cost,
+            "metric" => self.outcome.metric,
             "cpu_seconds" => Some(usage.cpu_seconds),
             "wall_seconds" => Some(usage.wall_seconds),
             "peak_bytes" => Some(usage.peak_bytes as f64),
@@ -59,32 +60,28 @@ impl Cell {
 }
 
 impl Row {
-    /// The cost of the cheapest valid plan, and the first planner that has it.
-    pub(super) fn cheapest(&self) -> Option<(f64, usize)> {
-        let costs = self
-            .cells
-            .iter()
-            .enumerate()
-            .filter_map(|(planner, cell)| Some((cell.outcome.cost?, planner)));
-        costs.min_by(|a, b| a.0.total_cmp(&b.0))
+    /// The loss of the best valid plan, and the first planner that has it.
+    pub(super) fn best(&self) -> Option<(f64, usize)> {
+        let cells = self.cells.iter().enumerate();
+        let losses = cells.filter_map(|(planner, cell)| Some((cell.outcome.loss()?, planner)));
+        losses.min_by(|a, b| a.0.total_cmp(&b.0))
     }
 
     /// Marks the claims that another planner's plan refutes.
     pub(super) fn cross_check(&mut self, planners: &[String]) {
-        let Some((best, witness)) = self.cheapest() else { return };
+        let Some((best, witness)) = self.best() else { return };
+        let figure = self.cells[witness].outcome.figure_text();
         for Cell { outcome, claims_optimal, .. } in &mut self.cells {
-            let claim = match outcome.cost {
+            let claim = match outcome.loss() {
                 None if outcome.status == Status::Unsolvable => "there is no plan".into(),
-                Some(cost) if *claims_optimal && outcome.is_cost_decisive && cost > best + 1e-9 => {
-                    format!("{cost} is the least cost")
+                Some(loss) if *claims_optimal && loss > best + 1e-9 => {
+                    format!("{} is the best", outcome.figure_text())
                 }
                 _ => continue,
             };
             outcome.status = Status::Wrong;
-            outcome.note = format!(
-                "it says that {claim}, but {} has a plan of cost {best}",
-                planners[witness]
-            );
+            outcome.note =
+                format!("it says that {claim}, but {} has a plan of {figure}", planners[witness]);
         }
     }
 }

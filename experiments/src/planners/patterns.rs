@@ -18,8 +18,15 @@ const BUILT_IN: [(&str, &str); 9] = [
 ];
 
 /// The columns that every cell has, before those from its log.
-pub(super) const MEASURED: [&str; 6] =
-    ["cost", "cpu_seconds", "wall_seconds", "peak_bytes", "exit_code", "first_plan_seconds"];
+pub(super) const MEASURED: [&str; 7] = [
+    "cost",
+    "cpu_seconds",
+    "wall_seconds",
+    "peak_bytes",
+    "exit_code",
+    "first_plan_seconds",
+    "metric",
+];
 const TEXT_COLUMNS: [&str; 6] = ["domain", "task", "planner", "status", "note", "folder"];
 
 pub(super) struct Patterns(IndexMap<String, Vec<Regex>>);

@@ -109,8 +109,8 @@ impl Benchmark<'_> {
         let tables = [
             (
                 "costs",
-                "The cost of each plan, or why there is none",
-                self.by_task(|cell| plain(cell.outcome.cost)),
+                "The cost of each plan, or its metric where that decides, or why there is none",
+                self.by_task(|cell| plain(cell.outcome.figure())),
             ),
             ("times", "CPU seconds", self.by_task(|cell| fixed(cell.seconds(), 3))),
             (

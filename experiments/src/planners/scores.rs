@@ -31,13 +31,13 @@ fn agile(seconds: f64, limit: f64) -> f64 {
     if seconds <= 1.0 || limit <= 1.0 { 1.0 } else { (1.0 - seconds.ln() / limit.ln()).max(0.0) }
 }
 
-fn quality(cost: f64, best: f64) -> f64 {
-    if cost <= best {
+fn quality(loss: f64, best: f64) -> f64 {
+    if loss <= best {
         1.0
-    } else if cost <= 0.0 {
-        cost / best
+    } else if loss <= 0.0 {
+        loss / best
     } else {
-        (best / cost).clamp(0.0, 1.0)
+        (best / loss).clamp(0.0, 1.0)
     }
 }
 
@@ -88,17 +88,22 @@ impl Benchmark<'_> {
             time_ratio: time_ratio(0.0),
             time_ratio_when_slow: time_ratio(SLOW_SECONDS),
             cost_ratio: geometric_mean(
-                both().filter_map(|(own, first)| Some(own.outcome.cost? / first.outcome.cost?)),
+                both()
+                    .filter(|(own, _)| own.outcome.is_cost_decisive)
+                    .filter_map(|(own, first)| Some(own.outcome.cost? / first.outcome.cost?)),
             ),
         };
         for row in &self.rows {
             let outcome = &row.cells[planner].outcome;
-            let Some(cost) = outcome.cost.filter(|_| score.counts(row, planner)) else { continue };
-            let known = row.cheapest().map(|(best, _)| best).into_iter().chain(row.reference_cost);
+            let Some(loss) = outcome.loss().filter(|_| score.counts(row, planner)) else {
+                continue;
+            };
+            let reference = row.reference_cost.map(|figure| outcome.loss_at(figure));
+            let known = row.best().map(|(best, _)| best).into_iter().chain(reference);
             let first_plan = outcome.usage.first_plan_seconds.unwrap_or(outcome.usage.cpu_seconds);
             score.solved += 1;
             score.agile += agile(first_plan, self.settings.seconds());
-            score.quality += quality(cost, known.fold(cost, f64::min));
+            score.quality += quality(loss, known.fold(loss, f64::min));
         }
         score
     }

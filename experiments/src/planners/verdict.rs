@@ -39,8 +39,12 @@ pub(super) struct Usage {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Outcome {
     pub(super) status: Status,
-    /// That of the cheapest plan.
+    /// That of the best plan.
     pub(super) cost: Option<f64>,
+    #[serde(default)]
+    pub(super) metric: Option<f64>,
+    #[serde(default)]
+    is_maximised: bool,
     /// Whether a plan that costs more is a worse one by the task's metric.
     pub(super) is_cost_decisive: bool,
     #[serde(flatten)]
@@ -79,17 +83,16 @@ fn first_words(error: &Error) -> String {
     error.diagnostics()[0].message().to_owned()
 }
 
-/// The plan's cost, or why it fails.
-fn check(problem: &Problem, plan: &str) -> Result<f64, String> {
+/// The plan's cost and its metric, or why it fails.
+fn check(problem: &Problem, plan: &str) -> Result<(f64, Option<f64>), String> {
     let source = Source::new("plan", plan);
-    let verdict = match problem {
-        Problem::Flat(model) => PlanText::read(&source).map(|plan| model.validate(&plan)),
-        Problem::Hierarchical(it) => {
-            HierarchicalPlan::read(&source).map(|plan| it.evaluate(&plan).verdict)
-        }
+    let evaluation = match problem {
+        Problem::Flat(model) => PlanText::read(&source).map(|plan| model.evaluate(&plan)),
+        Problem::Hierarchical(it) => HierarchicalPlan::read(&source).map(|plan| it.evaluate(&plan)),
     };
-    match verdict.map_err(|error| first_words(&error))? {
-        Verdict::Valid(cost) => Ok(cost),
+    let evaluation = evaluation.map_err(|error| first_words(&error))?;
+    match evaluation.verdict {
+        Verdict::Valid(cost) => Ok((cost, evaluation.metric)),
         Verdict::Invalid(failure) => Err(failure.diagnostic.message().to_owned()),
     }
 }
@@ -106,14 +109,43 @@ fn last_words(log: &str) -> String {
 }
 
 impl Outcome {
-    pub(super) fn of_other_form() -> Self {
-        let status = Status::OtherForm;
+    fn without_plan(status: Status, usage: Usage, note: String) -> Self {
         Self {
             status,
             cost: None,
+            metric: None,
+            is_maximised: false,
             is_cost_decisive: true,
-            usage: Usage::default(),
-            note: String::new(),
+            usage,
+            note,
+        }
+    }
+
+    pub(super) fn of_other_form() -> Self {
+        Self::without_plan(Status::OtherForm, Usage::default(), String::new())
+    }
+
+    /// What its plan is ranked by: the cost, or the metric where that does not follow from it.
+    pub(super) fn figure(&self) -> Option<f64> {
+        if self.is_cost_decisive { self.cost } else { self.metric }
+    }
+
+    /// A figure of this task as a number of which less is better.
+    pub(super) fn loss_at(&self, figure: f64) -> f64 {
+        if self.is_maximised && !self.is_cost_decisive { -figure } else { figure }
+    }
+
+    /// `None` without a plan. A plan whose metric is undefined is the worst.
+    pub(super) fn loss(&self) -> Option<f64> {
+        self.cost.map(|_| self.figure().map_or(f64::INFINITY, |figure| self.loss_at(figure)))
+    }
+
+    /// Such as `cost 3`.
+    pub(super) fn figure_text(&self) -> String {
+        match self.figure() {
+            Some(cost) if self.is_cost_decisive => format!("cost {cost}"),
+            Some(metric) => format!("metric {metric}"),
+            None => "undefined metric".into(),
         }
     }
 
@@ -124,9 +156,7 @@ impl Outcome {
         plans: &[&str],
         log: &str,
     ) -> Self {
-        let status = usage.status_without_plan();
-        let mut outcome =
-            Self { status, cost: None, is_cost_decisive: true, usage, note: last_words(log) };
+        let mut outcome = Self::without_plan(usage.status_without_plan(), usage, last_words(log));
         if plans.is_empty() {
             return outcome;
         }
@@ -142,13 +172,19 @@ impl Outcome {
             }
         };
         outcome.is_cost_decisive = problem.model().has_additive_metric();
+        outcome.is_maximised = problem.model().maximises_metric();
         for (position, plan) in plans.iter().enumerate() {
             match check(&problem, plan) {
-                Ok(cost) => outcome.cost = Some(outcome.cost.map_or(cost, |best| best.min(cost))),
+                Ok((cost, metric)) => {
+                    let next = Self { cost: Some(cost), metric, ..outcome.clone() };
+                    if outcome.cost.is_none() || next.loss() < outcome.loss() {
+                        outcome = next;
+                    }
+                }
                 Err(_)
                     if position + 1 == plans.len()
                         && outcome.usage.has_torn(plan, position == 0) => {}
-                Err(note) => return Self { status: Status::Invalid, cost: None, note, ..outcome },
+                Err(note) => return Self::without_plan(Status::Invalid, outcome.usage, note),
             }
         }
         match outcome.cost {
