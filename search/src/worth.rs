@@ -2,9 +2,15 @@
 
 use std::cmp::Ordering;
 
+/// A reward that is no decimal, such as a third, is rounded down to so many parts of a billionth.
+/// It is a power of two, so sums stay exact.
+const PARTS: f64 = 1024.0;
+/// Floating point may be off by this share of a value.
+const NOISE: f64 = 4e-15;
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Worth {
-    /// In whole billionths, so that sums of decimals are exact and ties are ties.
+    /// In billionths, so that sums of decimals are exact and ties are ties.
     pub(crate) utility: f64,
     pub(crate) steps: i32,
 }
@@ -26,10 +32,12 @@ impl Worth {
         Self { steps: self.steps - 1, ..self }
     }
 
-    /// The least that loses no utility, however many steps it takes. It forgives a billionth,
-    /// since rewards that are rounded in other groupings may differ by that.
-    pub(crate) fn level(self) -> Self {
-        Self { utility: self.utility - 1.0, steps: i32::MAX / 2 }
+    /// The least that loses no utility, in a play of any length up to `max_steps`. It forgives a
+    /// billionth, and all that rounding can take from such a play.
+    pub(crate) fn level(self, max_steps: u32) -> Self {
+        let noise = if self.utility.is_finite() { NOISE * self.utility.abs() } else { 0.0 };
+        let forgiven = 1.0 + f64::from(max_steps) / PARTS + noise;
+        Self { utility: self.utility - forgiven, steps: i32::MAX / 2 }
     }
 
     /// The utility in the user's units.
@@ -40,7 +48,17 @@ impl Worth {
     #[inline]
     pub(crate) fn new(reward: f64, steps: i32) -> Self {
         // Most steps earn nothing, and rounding is a call.
-        Self { utility: if reward == 0.0 { 0.0 } else { (reward * 1e9).round() + 0.0 }, steps }
+        Self { utility: if reward == 0.0 { 0.0 } else { billionths(reward) }, steps }
+    }
+}
+
+fn billionths(reward: f64) -> f64 {
+    let scaled = reward * 1e9;
+    let whole = scaled.round();
+    if (scaled - whole).abs() <= 1.0 / PARTS + NOISE * scaled.abs() {
+        whole + 0.0
+    } else {
+        (scaled * PARTS).floor() / PARTS
     }
 }
 
@@ -74,5 +92,27 @@ impl Ord for Worth {
 impl PartialOrd for Worth {
     fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
         Some(self.cmp(other))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn fractions_that_add_up_to_a_whole_tie_with_it() {
+        for scale in [1.0, -1.0, 1e6, 1e12] {
+            for parts in [3, 7, 21, 97, 3_000] {
+                let part = Worth::new(scale / f64::from(parts), 1);
+                let sum = Worth { utility: part.utility * f64::from(parts), steps: parts as i32 };
+                let whole = Worth::new(scale, 1);
+                assert!(sum >= whole.level(parts) && whole >= sum.level(parts), "{scale}/{parts}");
+            }
+        }
+    }
+
+    #[test]
+    fn a_hundred_millionth_is_no_tie() {
+        assert!(Worth::new(1.0 - 1e-8, 1) < Worth::new(1.0, 1).level(1_000));
     }
 }

@@ -93,7 +93,7 @@ impl<'g, U: Utility<Task>> Exact<'g, U> {
         for op in options {
             let mut next = episode.clone();
             let needed = best - self.game.step_worth(&mut next, op);
-            if self.rest(&next, needed.level(), &mut memo)?.is_some() {
+            if self.rest(&next, needed.level(self.game.max_steps()), &mut memo)?.is_some() {
                 optimal.push(op);
             }
         }

@@ -82,7 +82,9 @@ pub struct Found {
 pub struct Review {
     /// For each step, whether it loses no utility against the best play known from there.
     pub agrees: Vec<bool>,
-    /// Whether each of these answers is proved.
+    /// For each step, whether that answer is proved.
+    pub is_proved: Vec<bool>,
+    /// Whether all of them are.
     pub is_exact: bool,
 }
 
@@ -95,6 +97,22 @@ struct Answer {
 impl Answer {
     fn is_optimal(&self) -> bool {
         self.ceiling.utility <= self.rest.worth.utility
+    }
+}
+
+/// What the best play that begins with some steps of a trace is worth, those steps included.
+#[derive(Clone, Copy)]
+struct Bracket {
+    /// A play of this worth is known.
+    known: Worth,
+    /// No play is worth more.
+    ceiling: Worth,
+}
+
+impl Bracket {
+    fn new(earned: Worth, answer: &Answer) -> Self {
+        let known = answer.rest.worth;
+        Self { known: earned + known, ceiling: earned + answer.ceiling.max(known) }
     }
 }
 
@@ -119,39 +137,71 @@ impl<'g> Guided<'g> {
 
     /// Its best play from the start. With a proof, it is a shortest among the best.
     pub fn play(&mut self) -> Found {
-        let start = self.game.start();
-        let answer = self.search(&[], &start, &[], self.budget);
+        self.play_after(&[], self.budget)
+    }
+
+    /// Its best play among those that begin with `history`, which must be playable.
+    pub fn play_after(&mut self, history: &[OpId], budget: Budget) -> Found {
+        let episode = self.game.replay(history);
+        let answer = self.search(history, &episode, &[], budget);
         let is_optimal = answer.is_optimal();
-        let actions = self.prover.steps_of(&start, answer.rest);
+        let ceiling = episode.earned + answer.ceiling.reward();
+        let actions = [history, &self.prover.steps_of(&episode, answer.rest)].concat();
         let utility = self.game.score(&self.game.replay(&actions));
-        let bound = if is_optimal { utility } else { start.earned + answer.ceiling.reward() };
+        let bound = if is_optimal { utility } else { ceiling };
         let bound = Some(bound).filter(|bound| bound.is_finite());
         Found { trace: Trace { actions, utility }, is_optimal, bound }
     }
 
     /// Judges each step of a trace, which must be playable, with `budget` for each.
     pub fn review(&mut self, trace: &[OpId], budget: Budget) -> Review {
+        let brackets = self.brackets_along(trace, budget);
+        let level = |worth: Worth| worth.level(self.game.max_steps());
+        let mut review = Review { agrees: Vec::new(), is_proved: Vec::new(), is_exact: true };
         let mut episode = self.game.start();
+        let mut options = Vec::new();
+        for (&op, &[before, after]) in trace.iter().zip(brackets.array_windows()) {
+            self.game.options(&episode, &mut options);
+            let is_forced = options.len() == 1;
+            let surely_keeps = is_forced || after.known >= level(before.ceiling);
+            let surely_loses = after.ceiling < level(before.known);
+            review.agrees.push(is_forced || after.known >= level(before.known));
+            review.is_proved.push(surely_keeps || surely_loses);
+            review.is_exact &= surely_keeps || surely_loses;
+            self.game.step(&mut episode, op);
+        }
+        review
+    }
+
+    /// One for each position of the trace, the last included.
+    fn brackets_along(&mut self, trace: &[OpId], budget: Budget) -> Vec<Bracket> {
+        let mut episode = self.game.start();
+        let mut earned = Worth::ZERO;
         let mut best = self.search(&[], &episode, &[trace], self.budget);
-        let mut review = Review { agrees: Vec::new(), is_exact: best.is_optimal() };
+        let mut brackets = vec![Bracket::new(earned, &best)];
         // How many steps of `best`'s head the trace has taken.
         let mut taken = 0;
         for (position, &op) in trace.iter().enumerate() {
-            let step = self.game.step_worth(&mut episode, op);
-            let needed = best.rest.worth - step;
+            earned = earned + self.game.step_worth(&mut episode, op);
+            let before = brackets[position];
             if best.rest.head.get(taken) == Some(&op) {
-                best.rest.worth = needed;
+                brackets.push(before);
                 taken += 1;
             } else {
                 let (history, rest) = trace.split_at(position + 1);
                 let own = best.rest.head.get(taken..).unwrap_or_default();
                 best = self.search(history, &episode, &[rest, own], budget);
-                review.is_exact &= best.is_optimal();
+                let found = Bracket::new(earned, &best);
+                // A further step only narrows the plays that are left.
+                brackets.push(Bracket { ceiling: found.ceiling.min(before.ceiling), ..found });
                 taken = 0;
             }
-            review.agrees.push(best.rest.worth >= needed.level());
         }
-        review
+        // And a play that was found late was open all along.
+        for position in (0..trace.len()).rev() {
+            brackets[position].known = brackets[position].known.max(brackets[position + 1].known);
+        }
+        brackets
     }
 
     /// For each position along a playable `history`, the last included, every action that is
@@ -171,7 +221,8 @@ impl<'g> Guided<'g> {
             for op in options {
                 let mut next = episode.clone();
                 let needed = best.rest.worth - self.game.step_worth(&mut next, op);
-                let findings = self.prover.prove(&next, needed.level(), max_states);
+                let findings =
+                    self.prover.prove(&next, needed.level(self.game.max_steps()), max_states);
                 if findings.best.is_some() {
                     optimal.push(op);
                 } else if !findings.is_proved() {
