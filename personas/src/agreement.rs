@@ -6,46 +6,11 @@
 
 use crate::engine::{Engine, EngineConfig};
 use crate::file::PersonaId;
-use crate::player::Player;
+use crate::ratio::{Ratio, Tally};
 use crate::world::{Playthrough, World};
 use questlab_pddl::{Error, OpId};
 use questlab_search::{Seed, in_order};
 use rayon::prelude::*;
-
-/// Steps agreed on, out of steps compared.
-#[derive(
-    Clone,
-    Copy,
-    Debug,
-    Default,
-    PartialEq,
-    Eq,
-    serde::Serialize,
-    serde::Deserialize,
-    schemars::JsonSchema,
-)]
-pub struct Ratio {
-    /// The steps at which the two personas agree.
-    pub agreed: u64,
-    /// The steps of the reference trace.
-    pub total: u64,
-}
-
-impl Ratio {
-    /// The share agreed on, if any step was compared.
-    pub fn value(self) -> Option<f64> {
-        (self.total > 0).then(|| self.agreed as f64 / self.total as f64)
-    }
-}
-
-impl std::iter::Sum for Ratio {
-    fn sum<I: Iterator<Item = Self>>(ratios: I) -> Self {
-        ratios.fold(Self::default(), |sum, ratio| Self {
-            agreed: sum.agreed + ratio.agreed,
-            total: sum.total + ratio.total,
-        })
-    }
-}
 
 /// How to measure agreement.
 #[derive(Clone, Debug)]
@@ -64,22 +29,6 @@ impl AgreementConfig {
     }
 }
 
-/// One persona's answers about several traces.
-struct Column<'w> {
-    player: Box<dyn Player + Send + 'w>,
-    query_iterations: u32,
-    is_exact: bool,
-}
-
-impl Column<'_> {
-    /// The steps of `trace` that the persona would take too.
-    fn compare(&mut self, trace: &[OpId]) -> Result<Ratio, Error> {
-        let tally = self.player.review(trace, self.query_iterations)?;
-        self.is_exact &= tally.is_exact;
-        Ok(Ratio { agreed: tally.agreed, total: trace.len() as u64 })
-    }
-}
-
 /// How often some personas choose alike in one world.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -90,6 +39,11 @@ pub struct Agreement {
     pub matrix: Vec<Vec<Ratio>>,
     /// For each persona, whether its own play and all its answers are proved.
     pub is_exact: Vec<bool>,
+    /// The matrix, with the range of each cell. A play that is not proved best may not be the
+    /// persona's real one, so each cell of its row can have any value.
+    pub tallies: Vec<Vec<Tally>>,
+    /// Row: a recorded play. Column: the persona that is asked.
+    pub recorded: Vec<Vec<Tally>>,
 }
 
 impl Agreement {
@@ -100,29 +54,61 @@ impl Agreement {
         config: &AgreementConfig,
         seed: Seed,
     ) -> Result<Self, Error> {
+        Self::measure_with(world, personas, config, seed, &[])
+    }
+
+    /// The same, and then asks each persona about the `recorded` plays, which come from
+    /// [`World::follow`].
+    pub fn measure_with(
+        world: &World<'_>,
+        personas: &[PersonaId],
+        config: &AgreementConfig,
+        seed: Seed,
+        recorded: &[&[OpId]],
+    ) -> Result<Self, Error> {
         let rewards: Vec<_> = personas.iter().map(|&persona| world.rewards(persona)).collect();
         let start = |(&persona, rewards)| {
             let mut player = world.player(persona, rewards, &config.engine, seed)?;
             let own = player.play()?;
-            let query_iterations = config.query_iterations;
-            let mut column = Column { player, query_iterations, is_exact: own.is_optimal };
             // Asked first, so that self-agreement does not depend on who else is in the study.
-            let with_itself = column.compare(&own.plan)?;
-            Ok(((column, with_itself), world.review(persona, own)))
+            let with_itself = player.review(&own.plan, config.query_iterations)?;
+            Ok(((player, with_itself), world.review(persona, own)))
         };
         let started = in_order(personas.par_iter().zip(&rewards).map(start))?;
-        let (columns, traces): (Vec<_>, Vec<_>) = started.into_iter().unzip();
-        let answers =
-            columns.into_par_iter().enumerate().map(|(own, (mut column, with_itself))| {
-                let cell = |(row, trace): (usize, &Playthrough)| {
-                    if row == own { Ok(with_itself) } else { column.compare(&trace.plan) }
+        let (players, traces): (Vec<_>, Vec<_>) = started.into_iter().unzip();
+        let plays: Vec<_> = traces.iter().map(|trace| &*trace.plan).collect();
+        let plays = [&plays, recorded].concat();
+        let columns =
+            players.into_par_iter().enumerate().map(|(own, (mut player, with_itself))| {
+                let cell = |(row, play): (usize, &&[OpId])| {
+                    if row == own {
+                        Ok(with_itself)
+                    } else {
+                        player.review(play, config.query_iterations)
+                    }
                 };
-                let cells = traces.iter().enumerate().map(cell).collect::<Result<Vec<_>, _>>()?;
-                Ok((cells, column.is_exact))
+                plays.iter().enumerate().map(cell).collect::<Result<Vec<_>, _>>()
             });
-        let (columns, is_exact): (Vec<_>, Vec<_>) = in_order(answers)?.into_iter().unzip();
-        let row = |row: usize| columns.iter().map(|column| column[row]).collect();
-        Ok(Self { traces, matrix: (0..personas.len()).map(row).collect(), is_exact })
+        Ok(Self::of_columns(&in_order(columns)?, traces, world.personas().max_steps))
+    }
+
+    /// Each column has one persona's answers about the traces, and then about the recorded plays.
+    fn of_columns(columns: &[Vec<Tally>], traces: Vec<Playthrough>, max_steps: u32) -> Self {
+        let rows = columns.first().map_or(0, Vec::len);
+        let is_proved = |(column, trace): (&Vec<Tally>, &Playthrough)| {
+            trace.is_optimal && column.iter().all(|tally| tally.unproved == 0)
+        };
+        let is_exact = columns.iter().zip(&traces).map(is_proved).collect();
+        let mut tallies: Vec<Vec<_>> =
+            (0..rows).map(|row| columns.iter().map(|column| column[row]).collect()).collect();
+        let recorded = tallies.split_off(traces.len());
+        for (row, _) in tallies.iter_mut().zip(&traces).filter(|(_, trace)| !trace.is_optimal) {
+            for tally in row {
+                *tally = tally.of_unproved_trace(max_steps);
+            }
+        }
+        let ratios = |row: &Vec<Tally>| row.iter().map(|tally| tally.ratio).collect();
+        Self { traces, matrix: tallies.iter().map(ratios).collect(), is_exact, tallies, recorded }
     }
 
     /// Each persona's agreement with its own trace after a second, independent search.
@@ -139,16 +125,20 @@ impl Agreement {
             let mut player =
                 world.player(persona, &rewards, &config.engine, seed.named("fresh"))?;
             player.play()?;
-            let agreed = player.review(&trace.plan, config.query_iterations)?.agreed;
-            Ok(Ratio { agreed, total: trace.plan.len() as u64 })
+            Ok(player.review(&trace.plan, config.query_iterations)?.ratio)
         }))
     }
 
     /// The agreement between different personas, pooled.
     pub fn between_personas(&self) -> Ratio {
-        let cells = self.matrix.iter().enumerate().flat_map(|(row, cells)| {
+        self.tally_between_personas().ratio
+    }
+
+    /// The same with its range.
+    pub fn tally_between_personas(&self) -> Tally {
+        let cells = self.tallies.iter().enumerate().flat_map(|(row, cells)| {
             cells.iter().enumerate().filter(move |&(column, _)| column != row)
         });
-        cells.map(|(_, &ratio)| ratio).sum()
+        cells.map(|(_, &tally)| tally).sum()
     }
 }

@@ -23,6 +23,13 @@ pub enum Engine {
     Guided,
 }
 
+impl Engine {
+    /// Whether it can prove a play best. The others only sample.
+    pub fn can_prove(self) -> bool {
+        matches!(self, Self::Guided | Self::Exact)
+    }
+}
+
 impl fmt::Display for Engine {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {

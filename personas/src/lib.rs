@@ -1,7 +1,8 @@
 //! Models of players that know no game.
 //!
 //! [`Personas`] are data: weights over PDDL formulas. A [`World`] grounds them with a task, an
-//! [`Engine`] plays it, and [`Agreement`] compares their choices. The modules model players in
+//! [`Engine`] plays it, and [`Agreement`] compares their choices. A [`Fit`] finds the weights
+//! behind recorded plays. The modules model players in
 //! other ways: by personality, behaviour, traces, parameters and feelings.
 //!
 //! ```
@@ -22,14 +23,17 @@ mod engine;
 mod file;
 pub mod personality;
 mod player;
+mod ratio;
+mod recorded;
 mod solo;
 pub mod traces;
 mod utility;
 mod world;
 
-pub use agreement::{Agreement, AgreementConfig, Ratio};
+pub use agreement::{Agreement, AgreementConfig};
 pub use endings::{Ending, Endings};
 pub use engine::{Engine, EngineConfig};
 pub use file::{PersonaId, Personas};
+pub use ratio::{Ratio, Tally};
 pub use solo::Solo;
 pub use world::{Playthrough, World};

@@ -1,6 +1,7 @@
 //! One persona in one world, behind one interface for all engines.
 
 use crate::engine::{Engine, EngineConfig};
+use crate::ratio::Tally;
 use questlab_pddl::task::QueryInstance;
 use questlab_pddl::{Error, OpId, Task};
 use questlab_search::Seed;
@@ -13,12 +14,6 @@ pub(crate) struct Attempt {
     pub(crate) plan: Vec<OpId>,
     pub(crate) is_optimal: bool,
     pub(crate) bound: Option<f64>,
-}
-
-/// How many steps of a trace a persona would take too.
-pub(crate) struct Tally {
-    pub(crate) agreed: u64,
-    pub(crate) is_exact: bool,
 }
 
 /// It remembers what it has found.
@@ -67,12 +62,11 @@ impl<Search: Sampler> Player for Sampling<'_, Search> {
     }
 
     fn review(&mut self, trace: &[OpId], iterations: u32) -> Result<Tally, Error> {
-        let mut agreed = 0;
-        for (step, &taken) in trace.iter().enumerate() {
+        let answer = |(step, &taken): (usize, &OpId)| {
             let choice = self.search.choose(&trace[..step], iterations);
-            agreed += u64::from(self.config.unless_cancelled(choice)? == Some(taken));
-        }
-        Ok(Tally { agreed, is_exact: false })
+            Ok(Tally::step(self.config.unless_cancelled(choice)? == Some(taken), false))
+        };
+        trace.iter().enumerate().map(answer).sum()
     }
 }
 
@@ -140,7 +134,7 @@ impl Player for Planning<'_> {
         let review = self.search.review(trace, self.config.budget(iterations));
         let review = self.config.unless_cancelled(review)?;
         self.accept(review.is_exact)?;
-        let agreed = review.agrees.iter().filter(|&&agrees| agrees).count() as u64;
-        Ok(Tally { agreed, is_exact: review.is_exact })
+        let answers = review.agrees.iter().zip(&review.is_proved);
+        Ok(answers.map(|(&agrees, &is_proved)| Tally::step(agrees, is_proved)).sum())
     }
 }

@@ -145,7 +145,7 @@ impl<'p> World<'p> {
         Planning::new(game, &exact, name, Seed::new(0)).optimal_actions(history)
     }
 
-    fn rewards_for(&self, weights: &[f64]) -> Rewards<&QueryInstance> {
+    pub(crate) fn rewards_for(&self, weights: &[f64]) -> Rewards<&QueryInstance> {
         rewards(&self.task, self.personas, weights, self.task.queries().iter().flatten())
     }
 
@@ -164,7 +164,7 @@ impl<'p> World<'p> {
         let name = self.personas.name(persona);
         let game = Game::new(&self.task, rewards, self.personas.max_steps);
         Ok(match &self.stage {
-            _ if matches!(config.engine, Engine::Guided | Engine::Exact) => {
+            _ if config.engine.can_prove() => {
                 Box::new(Planning::new(game, config, name, seed.named(name)))
             }
             Some(stage) => stage.player(persona, config, seed.named(name)),
@@ -172,27 +172,35 @@ impl<'p> World<'p> {
         })
     }
 
+    /// A function from a play to the total of each measure.
+    pub(crate) fn totaller(&self) -> impl Fn(&[OpId]) -> Vec<f64> {
+        let count = self.personas.measures.len();
+        let only = |chosen| (0..count).map(|at| f64::from(at == chosen)).collect::<Vec<_>>();
+        let alone: Vec<_> = (0..count).map(|measure| self.rewards_for(&only(measure))).collect();
+        move |play| {
+            let games =
+                alone.iter().map(|rewards| Game::new(&self.task, rewards, self.personas.max_steps));
+            games.map(|game| game.score(&game.replay(play))).collect()
+        }
+    }
+
     /// Scores a finished plan on the task itself, whichever form the search used.
     pub(crate) fn review(&self, persona: PersonaId, attempt: Attempt) -> Playthrough {
         let Attempt { plan, is_optimal, bound } = attempt;
         let Personas { measures, max_steps, .. } = self.personas;
-        let mut ending = Ending::DeadEnd;
-        let mut score = |weights: &[f64]| {
-            let rewards = self.rewards_for(weights);
-            let game = Game::new(&self.task, &rewards, *max_steps);
-            let episode = game.replay(&plan);
-            if self.task.goal().holds(episode.state.view()) {
-                ending = Ending::End;
-            } else if episode.steps == *max_steps {
-                ending = Ending::StepLimit;
-            }
-            tidy(game.score(&episode))
+        let rewards = self.rewards(persona);
+        let game = Game::new(&self.task, &rewards, *max_steps);
+        let episode = game.replay(&plan);
+        let ending = if self.task.goal().holds(episode.state.view()) {
+            Ending::End
+        } else if episode.steps == *max_steps {
+            Ending::StepLimit
+        } else {
+            Ending::DeadEnd
         };
-        let utility = score(&self.personas.weights[persona.0]);
-        let only =
-            |chosen| (0..measures.len()).map(|at| f64::from(at == chosen)).collect::<Vec<_>>();
-        let totals = measures.iter().enumerate().map(|(at, m)| (m.name.clone(), score(&only(at))));
-        let measures = totals.collect();
+        let utility = tidy(game.score(&episode));
+        let names = measures.iter().map(|measure| measure.name.clone());
+        let measures = names.zip(self.totaller()(&plan).into_iter().map(tidy)).collect();
         Playthrough {
             is_unbounded: self.has_gainful_loop(persona, &plan),
             plan,

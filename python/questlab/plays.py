@@ -46,13 +46,18 @@ class Playtest(Printable):
 
 @dataclass(frozen=True, kw_only=True)
 class Share:
-    """The steps agreed on, and the mean share over the seeds with its 95% interval."""
+    """The steps agreed on, and the mean share over the seeds with its 95% interval.
+
+    Whatever the unproved answers are, the true mean lies from `lower` to `upper`.
+    """
 
     agreed: int
     total: int
     mean: float | None
     ci_lower: float | None
     ci_upper: float | None
+    lower: float | None
+    upper: float | None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -62,6 +67,7 @@ class Agreement(Printable):
     engine: str
     matrix: dict[str, dict[str, Share]]
     between_personas: Share
+    unproved: int
     out_of_states: list[str]
 
     def to_pandas(self) -> "pandas.DataFrame":

@@ -1,9 +1,9 @@
-use crate::cli::{Exit, GroundLimit, Output, PersonaSearch, TaskFiles, Threads};
+use crate::cli::{Exit, GroundLimit, Output, PersonaSearch, TaskFiles, Threads, note};
 use clap::value_parser;
 use questlab::pddl::Error;
 use questlab::personas::{AgreementConfig, Engine, EngineConfig, World};
 use questlab::search::planner::Limits;
-use questlab::workbench::{AgreementRequest, agreement};
+use questlab::workbench::{AgreementRequest, RecordedPlay, agreement};
 use serde_json::json;
 use std::path::PathBuf;
 
@@ -17,6 +17,9 @@ pub(crate) struct Agreement {
     /// The TOML file of personas
     #[arg(long, value_name = "FILE")]
     personas: PathBuf,
+    /// Also ask each persona about each step of these plan files
+    #[arg(long, value_name = "FILE", num_args = 1..)]
+    plays: Vec<PathBuf>,
     #[command(flatten)]
     search: PersonaSearch,
     /// The further episodes that a persona may try for each question
@@ -42,6 +45,11 @@ impl Agreement {
         request.config.query_iterations = self.query_iterations;
         request.seed = self.search.seed;
         request.replicates = self.replicates;
+        for path in &self.plays {
+            let play = RecordedPlay::read(&self.task.reading.source(path)?, &model, &world)?;
+            play.warnings.iter().for_each(note);
+            request.plays.push(play);
+        }
         let table =
             self.threads.install(|| agreement(&world, &request, &Limits::default(), |_| {}))?;
         let shortfalls: Vec<_> = table

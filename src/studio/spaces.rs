@@ -3,11 +3,11 @@
 use super::{Answer, Call};
 use questlab::domains::{Breeding, Genome, Space};
 use questlab::pddl::{Diagnostic, Error, Model, tidy};
-use questlab::personas::{Agreement, AgreementConfig, Ending, Engine, PersonaId, Ratio, World};
+use questlab::personas::{Agreement, AgreementConfig, Ending, Engine, PersonaId, World};
 use questlab::search::evolution::{Evolution, EvolutionConfig, Maximise};
 use questlab::search::{Seed, in_order};
-use questlab::workbench::WorldMap;
 use questlab::workbench::draw::Stage;
+use questlab::workbench::{AgreementRequest, AgreementTable, WorldMap};
 use rayon::prelude::*;
 use serde::Deserialize;
 use serde_json::json;
@@ -63,15 +63,19 @@ impl Call<'_> {
         let model = space.compose(&space.parse_genome(&request.genome)?)?;
         let (world, personas, agreement) = self.measure(&space, &model)?;
         let predicates = space.map_predicates(&model).or_else(|| WorldMap::guess(&model));
-        let shares = |row: &Vec<Ratio>| row.iter().map(|ratio| ratio.value()).collect::<Vec<_>>();
+        let stage = Stage::new(&model, predicates, &self.ground())?;
+        let replay = stage.of_personas(&world, &personas, &agreement.traces)?;
+        let table = AgreementTable::of(&world, &AgreementRequest::new(personas), &[agreement]);
+        let matrix: Vec<Vec<_>> = table.matrix.values().map(|row| row.values().collect()).collect();
         Ok(json!({
-            "replay": Stage::new(&model, predicates, &self.ground())?.of_personas(&world, &personas, &agreement.traces)?,
-            "matrix": agreement.matrix.iter().map(shares).collect::<Vec<_>>(),
-            "agreement": agreement.between_personas().value(),
+            "replay": replay,
+            "matrix": matrix,
+            "agreement": table.between_personas,
+            "caveats": table.caveats(),
         }))
     }
 
-    /// The new worlds of the next generation. Fitness is disagreement, in worlds that every persona finishes.
+    /// The new worlds of the next generation. Fitness is proved disagreement, in worlds that every persona finishes.
     pub(super) fn evolve(&self) -> Answer {
         let (space, request) = self.space()?;
         let unused = Maximise(|_: &Genome| f64::NAN);
@@ -92,7 +96,7 @@ impl Call<'_> {
         let score = |genome: &Genome| {
             let (.., agreement) = self.measure(&space, &space.compose(genome)?)?;
             let is_finished = agreement.traces.iter().all(|play| play.ending == Ending::End);
-            let shared = agreement.between_personas().value().filter(|_| is_finished);
+            let shared = agreement.tally_between_personas().upper.value().filter(|_| is_finished);
             Ok(
                 json!({ "genome": space.genome_text(genome), "fitness": tidy(1.0 - shared.unwrap_or(1.0)) }),
             )

@@ -2,6 +2,7 @@
 
 mod aar;
 mod affect;
+mod agreement;
 mod benchmark;
 mod brute_force;
 mod cancelling;

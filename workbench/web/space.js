@@ -9,6 +9,7 @@ const MOST_GENERATIONS = 200;
 
 /** @typedef {{ name: string, about: string, count: number, places: string[] }} Gene */
 /** @typedef {{ genome: string, fitness: number }} Scored */
+/** @typedef {{ mean: number | null, lower: number, upper: number }} Share */
 
 /** The last evolution. It outlives the view, so that its worlds can be opened while it runs. */
 const evolution = {
@@ -54,13 +55,24 @@ function switches(genes, words, { place, signal }) {
 }
 
 /**
+ * A share that is not proved is given as the range in which it lies.
+ * @param {Share} share
+ * @param {number} decimals
+ */
+function percent({ mean, lower, upper }, decimals) {
+  if (mean === null) return "–";
+  const [low, high] = [lower, upper].map((end) => (100 * end).toFixed(decimals));
+  return lower < upper ? `${low} to ${high}%` : `${low}%`;
+}
+
+/**
  * @param {string[]} names
- * @param {(number | null)[][]} matrix
+ * @param {Share[][]} matrix
  */
 function agreementTable(names, matrix) {
-  const cell = (/** @type {number | null} */ share) => {
-    const style = { background: `rgb(0 114 178 / ${0.35 * (1 - (share ?? 1))})` };
-    return html("td", { class: "number", style }, share === null ? "" : `${Math.round(100 * share)}%`);
+  const cell = (/** @type {Share} */ share) => {
+    const style = { background: `rgb(0 114 178 / ${0.35 * (1 - (share.mean ?? 1))})` };
+    return html("td", { class: "number", style }, percent(share, 0));
   };
   const heads = html("tr", {}, html("th", {}, "Steps of"), names.map((name, at) => html("th", { class: "number", title: name }, at + 1)));
   return html("table", {}, heads, matrix.map((shares, at) => html("tr", {}, html("td", {}, `${at + 1} ${names[at]}`), shares.map(cell))));
@@ -110,7 +122,7 @@ function evolutionPanel(space) {
     fill(list, evolution.fault, listed.map(entry));
   };
   evolution.redraw();
-  const about = quiet("It seeks the most disagreement, in worlds that all finish.");
+  const about = quiet("It seeks the most proved disagreement, in worlds that all finish.");
   return section("Evolution", about, row(control, html("label", {}, "Seed ", seed), state), chart, list);
 }
 
@@ -119,11 +131,11 @@ export async function spaceView(visit) {
   const { place, signal } = visit;
   const world = { space: place.space, genome: place.genome };
   const composing = ask("The personas are playing", "compose", world, signal);
-  const outcome = composing.then(({ replay, matrix, agreement }) => {
+  const outcome = composing.then(({ replay, matrix, agreement, caveats }) => {
     const plays = viewer(replay, { time: place.at, onMove: (at) => note({ at }) });
-    const title = agreement === null ? "Agreement" : `Agreement: ${(100 * agreement).toFixed(1)}%`;
+    const title = agreement.mean === null ? "No agreement to show" : `Agreement: ${percent(agreement, 1)}`;
     const table = agreementTable(replay.tracks.map((/** @type {Track} */ track) => track.title), matrix);
-    return { plays: plays.element, agreement: section(title, html("div", { class: "scroll" }, table)) };
+    return { plays: plays.element, agreement: section(title, html("div", { class: "scroll" }, table), caveats.map((/** @type {string} */ caveat) => quiet(caveat))) };
   });
   const plays = later(outcome.then((parts) => parts.plays));
   const agreement = later(outcome.then((parts) => parts.agreement, () => null));

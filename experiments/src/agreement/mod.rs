@@ -13,7 +13,7 @@ use questlab_personas::{AgreementConfig, Engine, EngineConfig, PersonaId, Person
 use questlab_workbench::agreement::{AgreementTable, Cell};
 use questlab_workbench::table::Table;
 use serde::{Deserialize, Serialize};
-use serde_json::json;
+use serde_json::{Value, json};
 use std::path::Path;
 
 #[derive(Clone, Debug, Serialize, Deserialize, schemars::JsonSchema)]
@@ -135,35 +135,51 @@ impl AgreementManifest {
     }
 }
 
+fn finding(measured: &[Measured]) -> String {
+    let shares =
+        measured.iter().filter_map(|one| Some((one.found.between_personas.share.mean?, one)));
+    let Some((share, Measured { world, found, .. })) = shares.min_by(|a, b| a.0.total_cmp(&b.0))
+    else {
+        return "There is no agreement to report: the plays fail, or have no steps.".into();
+    };
+    let Cell { lower, upper, .. } = found.between_personas;
+    let doubt = match lower.zip(upper) {
+        Some((lower, upper)) if lower < upper && found.engine.can_prove() => format!(
+            " That is not proved, and may be from {:.1}% to {:.1}%.",
+            100.0 * lower,
+            100.0 * upper
+        ),
+        _ => String::new(),
+    };
+    format!(
+        "Personas agree least in {world} under {}: on {:.1}% of steps.{doubt} {} plays there finish.",
+        found.engine,
+        100.0 * share,
+        found.finished(),
+    )
+}
+
 fn report(measured: &[Measured]) -> Report {
     let mut overview =
         Table::new(["world", "can be won", "engine", "plays that finish", "AAR between personas"]);
     let mut matrices = Vec::new();
     for Measured { world, is_winnable, found } in measured {
-        let proof = if found.out_of_states().is_empty() { "" } else { ", not proved" };
         overview.push([
             world.clone(),
             is_winnable.map_or("unknown", |can| if can { "yes" } else { "no" }).into(),
-            format!("{}{proof}", found.engine),
+            found.engine.to_string(),
             found.finished(),
-            found.between_personas.share.to_string(),
+            found.between_personas.text(found.engine),
         ]);
         matrices.push(Block::table(format!("{world} under {}", found.engine), found.table()));
+        matrices.extend(found.caveats().into_iter().map(Block::Text));
         matrices.push(Block::table("How those plays ended", found.endings_table()));
     }
-    let share = |one: &&Measured| one.found.between_personas.share.mean.unwrap_or(1.0);
-    let least =
-        measured.iter().min_by(|a, b| share(a).total_cmp(&share(b))).expect("there is a world");
-    let caption = "Mean agreement over the seeds, with 95% confidence intervals";
+    let caption = "Mean agreement over the seeds, with 95% confidence intervals. Where answers are \
+                   not proved, the true value lies in the range in parentheses";
     Report {
         title: "Action agreement".into(),
-        finding: format!(
-            "Personas agree least in {} under {}: on {:.1}% of steps. {} plays there finish.",
-            least.world,
-            least.found.engine,
-            100.0 * share(&least),
-            least.found.finished(),
-        ),
+        finding: finding(measured),
         sections: vec![
             Section::main("Worlds", vec![Block::table(caption, overview)]),
             Section::detail("Matrices", matrices),
@@ -173,11 +189,12 @@ fn report(measured: &[Measured]) -> Report {
 
 fn csv(measured: &[Measured]) -> String {
     let mut table = Table::new(
-        "world engine reference comparison agreed total mean ci_lower ci_upper".split(' '),
+        "world engine reference comparison agreed total mean ci_lower ci_upper lower upper"
+            .split(' '),
     );
     for Measured { world, found, .. } in measured {
         for (reference, row) in &found.matrix {
-            for (comparison, Cell { counts, share }) in row {
+            for (comparison, Cell { counts, share, lower, upper }) in row {
                 let names =
                     [world, &found.engine.to_string(), reference, comparison].map(String::clone);
                 let figures = [
@@ -186,6 +203,8 @@ fn csv(measured: &[Measured]) -> String {
                     share.mean,
                     share.ci_lower,
                     share.ci_upper,
+                    *lower,
+                    *upper,
                 ];
                 table.push(names.into_iter().chain(figures.map(questlab_workbench::table::plain)));
             }
@@ -200,7 +219,16 @@ const HEADLINES: &[Headline] = &[Headline {
 }];
 
 pub(crate) const KIND: Kind =
-    Kind { pools_replicates: true, ..Kind::of::<AgreementManifest>(NAME, HEADLINES) };
+    Kind { pools_replicates: true, upgrade, ..Kind::of::<AgreementManifest>(NAME, HEADLINES) };
+
+/// Results that were stored without ranges counted unproved answers like proved ones.
+fn upgrade(results: &mut Results) {
+    let summary: Value = serde_json::from_str(&results.summary).unwrap_or_default();
+    if summary.pointer("/worlds/0/agreement/unproved").is_none() {
+        results.report.finding += " These figures were stored without a count of the unproved answers. \
+                                   For their ranges, run `manifest.toml` again.";
+    }
+}
 
 impl Experiment for AgreementManifest {
     fn settings(&self) -> toml::Table {

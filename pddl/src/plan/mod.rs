@@ -127,6 +127,11 @@ impl PlanText {
         self.steps.len()
     }
 
+    /// Where each step stands in the text.
+    pub fn locations(&self) -> impl Iterator<Item = Location> {
+        self.steps.iter().map(|step| self.locate(step))
+    }
+
     pub(crate) fn locate(&self, step: &Step) -> Location {
         self.source.locate(step.span.range())
     }

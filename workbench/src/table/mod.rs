@@ -109,6 +109,14 @@ pub fn fixed(value: impl Into<Option<f64>>, decimals: usize) -> String {
     value.into().map_or("-".into(), |value| format!("{value:.decimals$}"))
 }
 
+/// What follows a share that is only known to lie between two values. It is empty if they are equal.
+pub fn range(lower: Option<f64>, upper: Option<f64>) -> String {
+    match lower.zip(upper) {
+        Some((lower, upper)) if lower < upper => format!(" ({lower:.3} to {upper:.3})"),
+        _ => String::new(),
+    }
+}
+
 /// A number in full for a CSV file, or nothing where there is none.
 pub fn plain(value: Option<f64>) -> String {
     value.map(|value| value.to_string()).unwrap_or_default()
