@@ -117,14 +117,16 @@ pub struct Evolution<V: Variation, O: Objective<V::Genome>> {
     seed: Seed,
     generation: usize,
     archive: IndexMap<V::Genome, O::Score>,
+    /// One for each genome of the archive.
+    parents: Vec<Option<[usize; 2]>>,
     population: Vec<usize>,
 }
 
 impl<V: Variation, O: Objective<V::Genome>> Evolution<V, O> {
     /// A search that has not evaluated anything yet.
     pub fn new(variation: V, objective: O, config: EvolutionConfig, seed: Seed) -> Self {
-        let (archive, population) = Default::default();
-        Self { variation, objective, config, seed, generation: 0, archive, population }
+        let (archive, parents, population) = Default::default();
+        Self { variation, objective, config, seed, generation: 0, archive, parents, population }
     }
 
     /// Makes the first population, or the next generation.
@@ -139,7 +141,7 @@ impl<V: Variation, O: Objective<V::Genome>> Evolution<V, O> {
         scores: impl FnOnce(&dyn Fn() -> Scores<V, O>) -> Scores<V, O>,
     ) -> Result<(), O::Error> {
         let proposed = self.propose();
-        let unseen: Vec<_> = proposed.iter().filter(|g| !self.archive.contains_key(*g)).collect();
+        let unseen: Vec<_> = proposed.keys().filter(|g| !self.archive.contains_key(*g)).collect();
         let objective = &self.objective;
         let scores = scores(&|| {
             unseen
@@ -153,9 +155,10 @@ impl<V: Variation, O: Objective<V::Genome>> Evolution<V, O> {
         for (genome, score) in unseen.into_iter().zip(scores) {
             self.objective.observe(&score);
             self.archive.insert(genome.clone(), score);
+            self.parents.push(proposed[genome]);
         }
         self.population
-            .extend(proposed.iter().filter_map(|genome| self.archive.get_index_of(genome)));
+            .extend(proposed.keys().filter_map(|genome| self.archive.get_index_of(genome)));
         self.select();
         self.generation += 1;
         Ok(())
@@ -163,25 +166,29 @@ impl<V: Variation, O: Objective<V::Genome>> Evolution<V, O> {
 
     /// The genomes that the next step must score, in order, for a caller that scores them itself.
     pub fn upcoming(&self) -> Vec<V::Genome> {
-        self.propose().into_iter().filter(|genome| !self.archive.contains_key(genome)).collect()
+        self.propose().into_keys().filter(|genome| !self.archive.contains_key(genome)).collect()
     }
 
-    fn propose(&self) -> IndexSet<V::Genome> {
+    /// Each genome with its parents.
+    fn propose(&self) -> IndexMap<V::Genome, Option<[usize; 2]>> {
         let generator = &mut self.seed.at(self.generation).generator();
         let count = if self.generation == 0 {
             self.config.first.unwrap_or(self.config.mu)
         } else {
             self.config.lambda
         };
-        let one = |_| {
+        let mut proposed = IndexMap::new();
+        for _ in 0..count {
             if self.population.is_empty() || self.config.strategy == Strategy::Random {
-                return self.variation.random(generator);
+                proposed.insert(self.variation.random(generator), None);
+                continue;
             }
             let mut parent = || self.population[generator.random_range(..self.population.len())];
-            let parents = [parent(), parent()].map(|index| self.member(index).0);
-            self.variation.breed(parents, generator)
-        };
-        (0..count).map(one).collect()
+            let parents = [parent(), parent()];
+            let child = self.variation.breed(parents.map(|index| self.member(index).0), generator);
+            proposed.entry(child).or_insert(Some(parents));
+        }
+        proposed
     }
 
     /// Sorts best first, and among equals oldest first. No genome appears twice.
@@ -211,6 +218,12 @@ impl<V: Variation, O: Objective<V::Genome>> Evolution<V, O> {
     /// The genome evaluated at a position below [`Self::evaluated`], with its score.
     pub fn member(&self, position: usize) -> (&V::Genome, &O::Score) {
         self.archive.get_index(position).expect("a position below `evaluated`")
+    }
+
+    /// The positions of the two from which the genome at a position was first bred. `None` if it
+    /// was drawn at random.
+    pub fn parents(&self, position: usize) -> Option<[usize; 2]> {
+        self.parents[position]
     }
 
     /// The objective, which has observed every score.
@@ -268,6 +281,18 @@ mod tests {
         assert_eq!(population[0], u32::MAX);
         assert_eq!(population.iter().collect::<IndexSet<_>>().len(), 10);
         assert!(evolve(Strategy::Random)[0].count_ones() < 30);
+    }
+
+    #[test]
+    fn a_child_differs_in_at_most_one_bit_from_what_its_recorded_parents_share() {
+        let mut evolution = Evolution::new(Bits, Bits, EvolutionConfig::default(), Seed::new(1));
+        (0..20).for_each(|_| evolution.step().unwrap());
+        let genome = |position| *evolution.member(position).0;
+        assert!((0..10).all(|founder| evolution.parents(founder).is_none()));
+        for child in 10..evolution.evaluated() {
+            let [one, other] = evolution.parents(child).unwrap().map(genome);
+            assert!(((genome(child) ^ one) & (genome(child) ^ other)).count_ones() <= 1);
+        }
     }
 
     #[test]
