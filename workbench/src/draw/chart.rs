@@ -27,6 +27,8 @@ pub fn colour(index: usize) -> RGBColor {
 pub enum Mark {
     Line,
     Dots,
+    /// A grey stroke between the points of each pair.
+    Links,
     /// From 0 up, in the colour of this number.
     Bars(usize),
 }
@@ -101,7 +103,11 @@ impl<'a> Axis<'a> {
 
 impl Series {
     fn colour(&self, index: usize) -> RGBColor {
-        colour(if let Mark::Bars(own) = self.mark { own } else { index })
+        match self.mark {
+            Mark::Bars(own) => colour(own),
+            Mark::Links => RGBColor(150, 150, 150),
+            Mark::Line | Mark::Dots => colour(index),
+        }
     }
 }
 
@@ -153,6 +159,11 @@ pub fn plot(x: Axis<'_>, y: Axis<'_>, series: &[Series]) -> Svg {
                 Mark::Bars(_) => chart.draw_series(points.map(|(x, top)| {
                     Rectangle::new([(x - 0.4, 0.0), (x + 0.4, top)], colour.filled())
                 }))?,
+                Mark::Links => {
+                    let ends: Vec<_> = points.collect();
+                    let link = |pair: &[_]| PathElement::new(pair, colour.stroke_width(2));
+                    chart.draw_series(ends.chunks(2).map(link))?
+                }
                 Mark::Dots => chart
                     .draw_series(points.map(|at| Circle::new(at, 4, colour.mix(0.75).filled())))?,
             };
