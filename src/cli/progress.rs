@@ -1,7 +1,7 @@
 //! Progress on standard error: a bar in a terminal, and plain lines in a log.
 
 use super::note;
-use indicatif::ProgressStyle;
+use indicatif::{HumanDuration, ProgressStyle};
 use questlab::experiments::Progress;
 use questlab::pddl::Diagnostic;
 use std::sync::Mutex;
@@ -16,7 +16,7 @@ pub(crate) struct ProgressBar {
 
 impl ProgressBar {
     pub(crate) fn new() -> Self {
-        let style = ProgressStyle::with_template("{msg} {wide_bar} {pos}/{len} {eta}");
+        let style = ProgressStyle::with_template("{msg} {wide_bar} {pos}/{len}, {eta} left");
         let bar = indicatif::ProgressBar::new(0).with_style(style.expect("the template is valid"));
         Self { bar, last_logged: Mutex::new(Instant::now()) }
     }
@@ -40,10 +40,11 @@ impl Progress for ProgressBar {
         {
             *last = Instant::now();
             note(format_args!(
-                "{}: {}/{}",
+                "{}: {}/{}, about {} left",
                 self.bar.message(),
                 self.bar.position(),
-                self.bar.length().unwrap_or(0)
+                self.bar.length().unwrap_or(0),
+                HumanDuration(self.bar.eta()),
             ));
         }
     }

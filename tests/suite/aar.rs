@@ -3,7 +3,7 @@
 use crate::support::{Scratch, repository};
 use serde_json::Value;
 
-const QUICK: &str = "--set evolution.generations=3 --set agreement.worlds=3 --set agreement.iterations=300 \
+const QUICK: &str = "--set runs=2 --set evolution.generations=3 --set agreement.worlds=3 --set agreement.iterations=300 \
                      --set agreement.query_iterations=50";
 
 #[test]
@@ -53,6 +53,8 @@ fn the_main_job_supports_the_hypothesis_and_fills_its_folder() {
         cumulative["p1"].as_f64().unwrap() < cumulative["p2"].as_f64().unwrap()
             && cumulative["p_value"].as_f64().unwrap() < 0.01
     );
+    assert_eq!(summary["effect"]["runs"], 8);
+    assert!(summary["effect"]["ci_lower"].as_f64().unwrap() > 0.0);
     assert_eq!(
         scratch.run("stats aar runs/aar/counts.csv --json").json()["tests"],
         summary["tests"]
@@ -63,6 +65,9 @@ fn the_main_job_supports_the_hypothesis_and_fills_its_folder() {
     scratch.run(&format!("compose temple {best} --out best")).expect(0, &[]);
     assert_eq!(scratch.read("best/problem.pddl"), scratch.read("runs/aar/worlds/01/problem.pddl"));
     let report = scratch.read("runs/aar/report.html");
+    let opening = ["play more differently?</h1>", "Yes, the study", "<svg", "<table"]
+        .map(|part| report.find(part).unwrap());
+    assert!(opening.is_sorted());
     assert!(
         report.contains("<svg") && report.contains("Beside the paper") && !report.contains("src=")
     );
@@ -140,7 +145,7 @@ fn users_names_stay_text_in_the_report_and_the_tables() {
 #[test]
 fn every_strategy_and_objective_runs_on_the_tutorial_space() {
     let run = |settings: &str| {
-        let exact = "--set space=heist --set evolution.engine=exact --set agreement.engines=exact";
+        let exact = "--set runs=1 --set space=heist --set evolution.engine=exact --set agreement.engines=exact";
         Scratch::new().run(&format!("run aar {exact} {settings} --json")).json()
     };
     let by_utility = run("");

@@ -6,7 +6,7 @@ use rand::RngExt;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-const SMALL: &str = "kind = 'aar'\nspace = 'heist'
+const SMALL: &str = "kind = 'aar'\nspace = 'heist'\nruns = 1
 evolution = { generations = 1, iterations = 20 }
 agreement = { worlds = 1, iterations = 20, query_iterations = 5, max_draws = 2 }";
 const SWEEP: &str = "kind = 'quest-story'\nsweep.max_steps = [1, 2, 3]";

@@ -4,7 +4,7 @@ use crate::real_data::from_environment;
 use crate::support::Scratch;
 use serde_json::Value;
 
-const SMALL: &str = "--set evolution.generations=2 --set evolution.mu=4 --set evolution.lambda=4 --set agreement.worlds=2";
+const SMALL: &str = "--set runs=1 --set agreement.worlds_per_run=1 --set evolution.generations=2 --set evolution.mu=4 --set evolution.lambda=4 --set agreement.worlds=2";
 
 #[test]
 fn the_study_evolves_levels_that_the_engines_load_and_win() {
@@ -14,6 +14,11 @@ fn the_study_evolves_levels_that_the_engines_load_and_win() {
         let summary = scratch.run(&format!("{line} --out r")).expect(0, &[]).json();
         assert_eq!(summary["evolution"]["won_in_engine"], true);
         assert!(summary["evolution"]["baseline"]["random"].is_f64());
+        assert_eq!(
+            summary["arms"]["same_size"]["mean_size"],
+            summary["arms"]["evolved"]["mean_size"]
+        );
+        assert_eq!(summary["arms"]["control"]["worlds"], 1);
         scratch
             .run("plan r/worlds/01/domain.pddl r/worlds/01/problem.pddl --plan-file plan")
             .expect(0, &[]);
@@ -29,7 +34,7 @@ fn a_designers_level_evolves_towards_a_curve_of_frustration() {
     let air = format!("{}\n", "-".repeat(30)).repeat(4);
     let scratch = Scratch::with(&[("mine.txt", &format!("{air}????--------??????-----???????"))]);
     let line = "run study --set space=platformer --set start=mine.txt --set evolution.mix.frustration=1 \
-        --set evolution.target_frustration=[0,0.3] --set evolution.generations=8 --set agreement.worlds=1 --out r --json";
+        --set evolution.target_frustration=[0,0.3] --set evolution.generations=8 --set agreement.worlds=1 --set runs=1 --set agreement.worlds_per_run=1 --out r --json";
     let felt = scratch.run(line).expect(0, &[]).json()["evolution"]["best_measured"].clone();
     for (stretch, wanted) in [0.0, 0.3].into_iter().enumerate() {
         assert!((felt[stretch].as_f64().unwrap() - wanted).abs() < 0.1, "{felt}");

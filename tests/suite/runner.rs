@@ -8,8 +8,9 @@ use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
 const SWEEP: &str = "kind = \"aar\"
-evolution = { generations = 12, iterations = 60 }
-agreement = { worlds = 2, iterations = 60, query_iterations = 10, max_draws = 4 }
+runs = 2
+evolution = { generations = 6, iterations = 60 }
+agreement = { worlds = 2, worlds_per_run = 1, iterations = 60, query_iterations = 10, max_draws = 4 }
 sweep = { evolution.mu = [3, 5], seed = { from = 1, to = 8 } }";
 
 fn start(scratch: &Scratch, line: &str) -> Child {
@@ -52,6 +53,24 @@ fn a_sweep_killed_twenty_times_gives_the_bytes_of_an_unbroken_one() {
     scratch.run("report broken --unit 10").expect(0, &[]);
     scratch.run("run m.toml --set evolution.mu=5 --seed 2 --out alone").expect(0, &[]);
     assert_eq!(scratch.read("broken/unit-10/summary.json"), scratch.read("alone/summary.json"));
+}
+
+#[test]
+fn a_killed_study_goes_on_from_its_last_measured_world() {
+    let scratch = Scratch::new();
+    let line = "run study --set space=temple --set runs=1 --set evolution.generations=1 --set agreement.worlds=150 --threads 1";
+    let child = start(&scratch, &format!("{line} --out r"));
+    let journal =
+        || Some(scratch.path("r/units").read_dir().ok()?.next()?.ok()?.path().join("whole"));
+    let text = || journal().and_then(|path| std::fs::read_to_string(path).ok()).unwrap_or_default();
+    wait_until(|| text().matches("Tables(Guided), agreement in").count() > 15);
+    kill(child);
+    // No world is so large, so a study that shows this size has not measured the world again.
+    let (before, after) =
+        text().rsplit_once("\"size\":").map(|(a, b)| (a.to_owned(), b.to_owned())).unwrap();
+    std::fs::write(journal().unwrap(), format!("{before}\"size\":99000{after}")).unwrap();
+    let summary = scratch.run(&format!("{line} --out r --json")).expect(0, &[]).json();
+    assert!(summary["agreement"]["random"]["mean_size"].as_f64().unwrap() > 1_000.0);
 }
 
 #[test]

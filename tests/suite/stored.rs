@@ -64,3 +64,20 @@ fn the_agents_play_and_the_space_composes() {
     scratch.run("agent run agents.json meadow").expect(0, &["extended/behaviour-1", "win"]);
     scratch.run("compose space s,coin@forest --out world").expect(0, &["shortcut, coin@forest"]);
 }
+
+#[test]
+fn a_study_without_a_control_keeps_its_figures_and_loses_its_verdict() {
+    let scratch = samples();
+    let ran = scratch.run("report study").expect(0, &["inconclusive", "not calibrated"]);
+    assert!(!ran.stdout.contains("supports the hypothesis"));
+    let summary = scratch.run("report study --json").json();
+    assert_eq!(
+        json!([summary["verdict"], summary["uncalibrated_verdict"]]),
+        json!(["inconclusive", "supported"])
+    );
+    assert_eq!(summary["engines"][0]["seeds"][0].get("verdict"), None);
+    assert_eq!(scratch.run("stats aar study/counts.csv --json").json()["tests"], summary["tests"]);
+    scratch
+        .run("run study/manifest.toml --set runs=1 --out again")
+        .expect(0, &["1 run is too few"]);
+}

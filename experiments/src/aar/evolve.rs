@@ -1,12 +1,13 @@
 //! The search for worlds, and its history.
 
 use super::fitness::{Fitness, Score};
+use super::lab::{RunId, Winnability};
 use super::{Lab, Subject};
 use crate::experiment::{Job, Progress};
 use questlab_pddl::{Diagnostic, Error};
 use questlab_personas::Ending;
 use questlab_search::evolution::{Evolution, Objective, Strategy};
-use questlab_search::{Seed, in_order};
+use questlab_search::in_order;
 use rayon::prelude::*;
 
 /// All fitness here is on the last generation's scale, so that generations can be compared.
@@ -36,6 +37,7 @@ pub(super) struct ScoredWorld {
     /// Empty for a world that the study does not admit.
     pub(super) utilities: Vec<f64>,
     pub(super) endings: Vec<Ending>,
+    pub(super) winnability: Option<Winnability>,
     /// Its win rate or its curve of frustration, if that counts.
     pub(super) measured: Option<Vec<f64>>,
 }
@@ -58,63 +60,72 @@ impl Evolved {
 }
 
 /// The worlds that one search evaluated, in order.
-struct Archive<'s, S: Subject> {
-    members: Vec<(S::Genome, Score)>,
+pub(super) struct Archive<'s, S: Subject> {
+    pub(super) members: Vec<(S::Genome, Score)>,
+    /// Of each member, unless it was drawn at random.
+    pub(super) parents: Vec<Option<[usize; 2]>>,
     /// Each population, and the number of worlds that had been evaluated by then.
     history: Vec<(Vec<usize>, usize)>,
     fitness: Fitness<'s, S>,
 }
 
 impl<'s, S: Subject> Archive<'s, S> {
-    fn new(lab: &'s Lab<'s, S>, seed: u64, members: Vec<(S::Genome, Score)>) -> Self {
-        let mut fitness = Fitness::new(lab, seed);
+    fn new(mut fitness: Fitness<'s, S>, members: Vec<(S::Genome, Score)>) -> Self {
         for (_, score) in &members {
             fitness.observe(score);
         }
-        Self { members, history: Vec::new(), fitness }
+        Self { parents: vec![None; members.len()], members, history: Vec::new(), fitness }
     }
 
-    /// `name` keys its work in the journal.
+    /// By the manifest's search, or of the worlds that it gives in place of one.
+    pub(super) fn of_run(lab: &'s Lab<'s, S>, run: RunId, job: &'s Job<'s>) -> Result<Self, Error> {
+        if lab.given_evolved.is_empty() {
+            Self::searched(lab, run, lab.study.settings.evolution.strategy, job)
+        } else {
+            Self::given(lab, run, job)
+        }
+    }
+
     fn searched(
         lab: &'s Lab<'s, S>,
-        seed: u64,
+        run: RunId,
         strategy: Strategy,
-        name: &str,
-        job: &Job<'_>,
+        job: &'s Job<'s>,
     ) -> Result<Self, Error> {
         let settings = &lab.study.settings.evolution;
-        job.start(&format!("{name}: evolving"), settings.generations + 1);
         let mut config = settings.search();
         config.strategy = strategy;
         let stream = if strategy == settings.strategy { "breeding" } else { "baseline" };
-        let mut evolution = Evolution::new(
-            lab.space.clone(),
-            Fitness::new(lab, seed),
-            config,
-            Seed::new(seed).named(stream),
-        );
+        let fitness = || Fitness::new(lab, run, job);
+        let mut evolution =
+            Evolution::new(lab.space.clone(), fitness(), config, run.stream(stream));
         let mut history = Vec::new();
-        for generation in 0..=settings.generations {
-            job.step(name, generation, &mut evolution)?;
+        for _ in 0..=settings.generations {
+            evolution.step()?;
             history.push((evolution.population().to_vec(), evolution.evaluated()));
             job.advance();
         }
         let members = (0..evolution.evaluated()).map(|position| evolution.member(position));
         let members = members.map(|(genome, score)| (genome.clone(), score.clone())).collect();
-        Ok(Self { history, ..Self::new(lab, seed, members) })
+        let parents = (0..evolution.evaluated()).map(|child| evolution.parents(child)).collect();
+        Ok(Self { history, parents, ..Self::new(fitness(), members) })
     }
 
     /// The manifest's own worlds, as a single generation.
-    fn given(lab: &'s Lab<'s, S>, seed: u64, job: &Job<'_>) -> Result<Self, Error> {
+    fn given(lab: &'s Lab<'s, S>, run: RunId, job: &'s Job<'s>) -> Result<Self, Error> {
         let genomes = &lab.given_evolved;
-        let fitness = Fitness::new(lab, seed);
-        let evaluate = || in_order(genomes.par_iter().map(|genome| fitness.evaluate(genome)));
-        let scores = job.remember(&format!("seed {seed}, given worlds"), evaluate)?;
-        let mut archive = Self::new(lab, seed, genomes.iter().cloned().zip(scores).collect());
+        let fitness = Fitness::new(lab, run, job);
+        let scores = in_order(genomes.par_iter().map(|genome| fitness.evaluate(genome)))?;
+        let mut archive = Self::new(fitness, genomes.iter().cloned().zip(scores).collect());
         let mut population: Vec<_> = (0..genomes.len()).collect();
         population.sort_by(|&a, &b| archive.fitness_of(b).total_cmp(&archive.fitness_of(a)));
         archive.history.push((population, genomes.len()));
         Ok(archive)
+    }
+
+    /// The last one, best first.
+    pub(super) fn population(&self) -> &[usize] {
+        self.history.last().map_or(&[], |(population, _)| population)
     }
 
     fn fitness_of(&self, position: usize) -> f64 {
@@ -130,19 +141,22 @@ impl<'s, S: Subject> Archive<'s, S> {
     }
 }
 
-/// Also gives the genomes of [`Evolved::population`].
-pub(super) fn evolve<S: Subject>(
-    lab: &Lab<'_, S>,
-    seed: u64,
-    job: &Job<'_>,
+/// Whether the first run of each seed is set beside a random search.
+pub(super) fn has_baseline<S: Subject>(lab: &Lab<'_, S>) -> bool {
+    S::HAS_BASELINE
+        && lab.given_evolved.is_empty()
+        && lab.study.settings.evolution.strategy != Strategy::Random
+}
+
+/// The history of a run, and the genomes of [`Evolved::population`].
+pub(super) fn describe<'s, S: Subject>(
+    lab: &'s Lab<'s, S>,
+    archive: Archive<'s, S>,
+    run: RunId,
+    job: &'s Job<'s>,
 ) -> Result<(Evolved, Vec<S::Genome>), Error> {
     let settings = &lab.study.settings;
     let is_given = !lab.given_evolved.is_empty();
-    let archive = if is_given {
-        Archive::given(lab, seed, job)?
-    } else {
-        Archive::searched(lab, seed, settings.evolution.strategy, &format!("seed {seed}"), job)?
-    };
     let world = |(position, (genome, score)): (usize, &(S::Genome, Score))| ScoredWorld {
         name: lab.space.name(genome),
         is_predicted: lab.space.is_predicted(genome),
@@ -150,6 +164,7 @@ pub(super) fn evolve<S: Subject>(
         fitness: archive.fitness_of(position),
         utilities: score.utilities.clone(),
         endings: score.endings.clone(),
+        winnability: score.winnability,
         measured: score.closeness.clone().map(|(_, figures)| figures),
     };
     let worlds: Vec<_> = archive.members.iter().enumerate().map(world).collect();
@@ -159,10 +174,13 @@ pub(super) fn evolve<S: Subject>(
         Generation { best: fitness().fold(0.0, f64::max), mean, evaluated }
     };
     let curve = archive.history.iter().map(generation).collect();
-    let mut population = archive.history.last().map(|(last, _)| last.clone()).unwrap_or_default();
+    let mut population = archive.population().to_vec();
     population.retain(|&member| !worlds[member].utilities.is_empty());
     if population.is_empty() {
-        let message = format!("none of the {} worlds that were tried can be won", worlds.len());
+        let is_settled =
+            worlds.iter().all(|world| world.winnability != Some(Winnability::Unsettled));
+        let claim = if is_settled { "can be won" } else { "is known to be winnable" };
+        let message = format!("none of the {} worlds that were tried {claim}", worlds.len());
         let help = "`questlab check` says why a world has no plan. If its plans are too long, \
                     raise `max_steps` in the persona file";
         return Err(Diagnostic::error(message).with_help(help).into());
@@ -170,14 +188,8 @@ pub(super) fn evolve<S: Subject>(
     let sample_size = if is_given { population.len() } else { settings.agreement.worlds };
     let ranked = population.iter().map(|&member| archive.members[member].0.clone()).collect();
     let mut baseline = None;
-    if S::HAS_BASELINE && !is_given && settings.evolution.strategy != Strategy::Random {
-        let random = Archive::searched(
-            lab,
-            seed,
-            Strategy::Random,
-            &format!("seed {seed}, at random"),
-            job,
-        )?;
+    if has_baseline(lab) {
+        let random = Archive::searched(lab, run, Strategy::Random, job)?;
         baseline = Some(archive.beside(population[0], &random));
     }
     Ok((Evolved { worlds, population, sample_size, curve, baseline }, ranked))

@@ -2,10 +2,13 @@
 
 use super::comparison::Comparison;
 use super::evolve::ScoredWorld;
+use super::lab::Winnability;
 use super::portrait::Portrait;
+use super::run::{Arm, Run};
+use super::verdict::Conclusion;
 use super::{Replicate, Study};
 use questlab_personas::Endings;
-use questlab_workbench::table::{Table, name_of};
+use questlab_workbench::table::{Table, name_of, plain};
 
 impl Study {
     /// One row a world. `number` formats fitness and utilities.
@@ -50,18 +53,45 @@ fn test_table(replicates: &[Replicate]) -> Table {
 }
 
 /// One row for each play that the counts rest on.
-fn play_table(Comparison { counts, checks, .. }: &Comparison) -> Table {
+fn play_table(Comparison { counts, measured, .. }: &Comparison) -> Table {
     let mut table = Table::new("group world winnable persona ending twin_agreed total".split(' '));
-    for (world, checks) in counts.worlds.iter().zip(checks) {
+    for (own, world) in counts.worlds.iter().zip(measured) {
+        let is_winnable = match world.winnability {
+            Winnability::Winnable => "true",
+            Winnability::Unwinnable => "false",
+            Winnability::Unsettled => "unsettled",
+        };
         for (at, persona) in counts.personas.iter().enumerate() {
             table.push([
-                world.group.name().into(),
+                own.group.name().into(),
                 world.name.clone(),
-                checks.is_winnable.to_string(),
+                is_winnable.into(),
                 persona.clone(),
-                name_of(&checks.endings[at]),
-                checks.twins[at].agreed.to_string(),
-                checks.twins[at].total.to_string(),
+                name_of(&world.endings[at]),
+                world.twins[at].agreed.to_string(),
+                world.twins[at].total.to_string(),
+            ]);
+        }
+    }
+    table
+}
+
+/// One row for each world behind the verdict.
+fn run_table(runs: &[Run]) -> Table {
+    let mut table = Table::new("seed run arm world size agreed total lower upper".split(' '));
+    for (run, arm) in runs.iter().flat_map(|run| Arm::ALL.map(|arm| (run, arm))) {
+        for world in &run.sample(arm).worlds {
+            let between = world.between_personas;
+            table.push([
+                run.id.seed.to_string(),
+                run.id.number.to_string(),
+                name_of(&arm),
+                world.name.clone(),
+                world.size.to_string(),
+                between.ratio.agreed.to_string(),
+                between.ratio.total.to_string(),
+                plain(between.lower.value()),
+                plain(between.upper.value()),
             ]);
         }
     }
@@ -70,6 +100,7 @@ fn play_table(Comparison { counts, checks, .. }: &Comparison) -> Table {
 
 pub(super) fn files(
     study: &Study,
+    conclusion: &Conclusion,
     replicates: &[Replicate],
     portrait: &Portrait,
 ) -> Vec<(String, String)> {
@@ -84,6 +115,7 @@ pub(super) fn files(
     let mut files = vec![
         ("counts.csv".to_owned(), comparisons[0].counts.table().csv()),
         ("plays.csv".to_owned(), play_table(&comparisons[0]).csv()),
+        ("runs.csv".to_owned(), run_table(&conclusion.runs).csv()),
         ("tests.csv".to_owned(), test_table(replicates).csv()),
         ("generations.csv".to_owned(), curve.csv()),
         (

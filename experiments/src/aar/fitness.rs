@@ -4,11 +4,11 @@
 //! the 100 points. The ranges grow, so scores stay raw and fitness is recomputed. A manifest may
 //! mix that with disagreement, and with how near a level comes to a win rate or a curve of frustration.
 
-use super::lab::{Cast, ground, scoring_seed};
+use super::lab::{Cast, RunId, Winnability, ground};
 use super::{Lab, Study, Subject};
+use crate::experiment::Job;
 use questlab_pddl::{Error, tidy};
 use questlab_personas::{Agreement, Ending};
-use questlab_search::Seed;
 use questlab_search::evolution::Objective;
 
 #[derive(Clone, Debug, Default, serde::Serialize, serde::Deserialize)]
@@ -16,24 +16,52 @@ pub(super) struct Score {
     /// Empty for a world that the study does not admit.
     pub(super) utilities: Vec<f64>,
     pub(super) endings: Vec<Ending>,
-    /// This and the next are measured only where they count.
+    /// This and the next two are measured only where they count.
+    pub(super) winnability: Option<Winnability>,
     agreement: Option<f64>,
     /// That of [`Subject::closeness`].
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(super) closeness: Option<(f64, Vec<f64>)>,
 }
 
 pub(super) struct Fitness<'s, S: Subject> {
     lab: &'s Lab<'s, S>,
-    seed: Seed,
+    run: RunId,
+    job: &'s Job<'s>,
     /// Each persona's lowest and highest utility.
     ranges: Vec<(f64, f64)>,
 }
 
 impl<'s, S: Subject> Fitness<'s, S> {
-    pub(super) fn new(lab: &'s Lab<'s, S>, seed: u64) -> Self {
+    pub(super) fn new(lab: &'s Lab<'s, S>, run: RunId, job: &'s Job<'s>) -> Self {
         let ranges = vec![(f64::INFINITY, f64::NEG_INFINITY); lab.study.fitness_personas.len()];
-        Self { lab, seed: scoring_seed(seed), ranges }
+        Self { lab, run, job, ranges }
+    }
+
+    fn score(&self, genome: &S::Genome) -> Result<Score, Error> {
+        let Study { settings, fitness_personas, agreement_personas, .. } = self.lab.study;
+        let built = self.lab.space.build(genome)?;
+        let winnability = settings.winnable_only.then(|| Winnability::of(&built)).transpose()?;
+        if winnability.is_some_and(|found| found != Winnability::Winnable) {
+            return Ok(Score { winnability, ..Score::default() });
+        }
+        let world = ground(&built)?;
+        let engine = settings.evolution.engine();
+        let cast = Cast { personas: fitness_personas, engine: &engine, seed: self.run.scoring() };
+        let plays = self.lab.play(cast, genome, &world)?;
+        let (utilities, endings) = plays.iter().map(|play| (play.utility, play.ending)).unzip();
+        let mix = settings.evolution.mix();
+        let mut agreement = None;
+        if mix.disagreement > 0.0 {
+            let mut config = settings.agreement.config(engine.engine);
+            config.engine = engine;
+            let seed = self.lab.seed_for(genome, self.run.scoring());
+            agreement = Agreement::measure(&world, agreement_personas, &config, seed)?
+                .between_personas()
+                .value();
+        }
+        let closeness = (mix.win_rate + mix.frustration > 0.0)
+            .then(|| self.lab.space.closeness(genome, self.lab.study));
+        Ok(Score { utilities, endings, winnability, agreement, closeness: closeness.transpose()? })
     }
 }
 
@@ -58,26 +86,8 @@ impl<S: Subject> Objective<S::Genome> for Fitness<'_, S> {
     type Error = Error;
 
     fn evaluate(&self, genome: &S::Genome) -> Result<Score, Error> {
-        let Study { settings, fitness_personas, agreement_personas, .. } = self.lab.study;
-        let Some(built) = self.lab.admitted(genome)? else { return Ok(Score::default()) };
-        let world = ground(&built)?;
-        let engine = settings.evolution.engine();
-        let cast = Cast { personas: fitness_personas, engine: &engine, seed: self.seed };
-        let plays = self.lab.play(cast, genome, &world)?;
-        let (utilities, endings) = plays.iter().map(|play| (play.utility, play.ending)).unzip();
-        let mix = settings.evolution.mix();
-        let mut agreement = None;
-        if mix.disagreement > 0.0 {
-            let mut config = settings.agreement.config(engine.engine);
-            config.engine = engine;
-            let seed = self.lab.seed_for(genome, self.seed);
-            agreement = Agreement::measure(&world, agreement_personas, &config, seed)?
-                .between_personas()
-                .value();
-        }
-        let closeness = (mix.win_rate + mix.frustration > 0.0)
-            .then(|| self.lab.space.closeness(genome, self.lab.study));
-        Ok(Score { utilities, endings, agreement, closeness: closeness.transpose()? })
+        let key = format!("{}, score of {}", self.run, self.lab.space.name(genome));
+        self.job.remember(&key, || self.score(genome))
     }
 
     fn observe(&mut self, score: &Score) {

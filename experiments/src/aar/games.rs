@@ -1,20 +1,24 @@
 //! A game's levels as the subject of a study.
 
-use super::lab::{Cast, ground, scoring_seed};
+use super::lab::{Cast, RunId, ground};
 use super::portrait::Portrait;
 use super::study::read_level;
 use super::{Lab, Study, Subject};
-use questlab_domains::platformer::{Map, Profile};
+use questlab_domains::platformer::{Map, Profile, Tile};
 use questlab_domains::{Design, Levels, WorldSpace, zelda};
 use questlab_pddl::{Error, Files, PlanText, Source, tidy};
 use questlab_personas::Engine;
 use questlab_personas::affect::Outlook;
-use questlab_search::{Seed, in_order};
+use questlab_search::{Generator, Seed, in_order};
 use questlab_workbench::{GameReport, draw};
 use rayon::prelude::*;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 /// The report draws so many of the best levels.
 const LEVELS_DRAWN: usize = 3;
+/// So many edits of one kind of tile show whether fitness ignores it, out of so many of any kind.
+const MUTANTS: usize = 3;
+const EDITS_TRIED: usize = 100;
 /// The longest that an agent of the population plays.
 const MAX_TICKS: usize = 4_000;
 /// The plays behind a forecast of frustration, and the LOT-R score of their player.
@@ -35,6 +39,12 @@ pub(super) trait Playable: Design {
     /// What its pictures show.
     const KEY: &str;
 
+    /// The places of each kind of pickup, enemy and checkpoint.
+    fn things(&self) -> [Vec<[i32; 2]>; 3];
+
+    /// The places of each other kind of tile that an edit can change.
+    fn terrain(&self) -> [Vec<[i32; 2]>; 2];
+
     fn play(&self, routes: &[Route<'_>]) -> Result<Played, Error>;
 
     /// As [`Subject::closeness`].
@@ -43,6 +53,15 @@ pub(super) trait Playable: Design {
 
 impl Playable for zelda::Level {
     const KEY: &str = draw::zelda::KEY;
+
+    fn things(&self) -> [Vec<[i32; 2]>; 3] {
+        [zelda::Kind::Coin, zelda::Kind::Ghost, zelda::Kind::Health]
+            .map(|kind| self.corners_of(kind).collect())
+    }
+
+    fn terrain(&self) -> [Vec<[i32; 2]>; 2] {
+        [self.walls().collect(), self.goals().collect()]
+    }
 
     fn play(&self, routes: &[Route<'_>]) -> Result<Played, Error> {
         let ways = self.ways();
@@ -70,6 +89,14 @@ impl Playable for zelda::Level {
 
 impl Playable for Map {
     const KEY: &str = draw::platformer::KEY;
+
+    fn things(&self) -> [Vec<[i32; 2]>; 3] {
+        [Tile::Coin, Tile::Enemy, Tile::Checkpoint].map(|tile| self.grid().cells_of(tile).collect())
+    }
+
+    fn terrain(&self) -> [Vec<[i32; 2]>; 2] {
+        [Tile::Solid, Tile::Spikes].map(|tile| self.grid().cells_of(tile).collect())
+    }
 
     fn play(&self, routes: &[Route<'_>]) -> Result<Played, Error> {
         let network = self.network();
@@ -119,7 +146,7 @@ impl<D: Playable> Lab<'_, Levels<D>> {
         let cast = Cast {
             personas: &self.study.fitness_personas,
             engine: &engine,
-            seed: scoring_seed(seed),
+            seed: RunId::first(seed).scoring(),
         };
         let built = self.space.build(level)?;
         let world = ground(&built)?;
@@ -138,6 +165,35 @@ impl<D: Playable> Subject for Levels<D> {
 
     fn given(&self, path: &str, files: &dyn Files) -> Result<D, Error> {
         read_level(files, path)
+    }
+
+    fn size(&self, level: &D) -> usize {
+        level.things().iter().map(Vec::len).sum()
+    }
+
+    fn alleles(&self, level: &D) -> Vec<u64> {
+        let hasher = BuildHasherDefault::<DefaultHasher>::default();
+        level
+            .things()
+            .iter()
+            .chain(&level.terrain())
+            .map(|places| hasher.hash_one(places))
+            .collect()
+    }
+
+    fn mutants(&self, level: &D, gene: usize) -> Vec<D> {
+        let own = self.alleles(level);
+        let differs_there_alone = |mutant: &D| {
+            let changes = own.iter().zip(self.alleles(mutant)).map(|(&own, other)| own != other);
+            changes.enumerate().all(|(changed, is_changed)| is_changed == (changed == gene))
+        };
+        let generator = &mut Seed::new(0).at(gene).generator();
+        let edits = (0..EDITS_TRIED).map(|_| level.edited(generator));
+        edits.filter(differs_there_alone).take(MUTANTS).collect()
+    }
+
+    fn edited(&self, level: &D, generator: &mut Generator) -> D {
+        level.edited(generator)
     }
 
     fn closeness(&self, level: &D, study: &Study) -> Result<(f64, Vec<f64>), Error> {

@@ -1,12 +1,13 @@
 //! A space of fragments as the subject of a study.
 
-use super::lab::{Cast, comparing_seed, ground, scoring_seed};
+use super::lab::{Cast, RunId, ground};
 use super::portrait::{GeneEffect, Portrait};
 use super::{Lab, Study, Subject};
 use questlab_domains::{Breeding, Genome, WorldSpace};
 use questlab_pddl::{Error, Files, Model, tidy};
-use questlab_personas::{Engine, EngineConfig, Playthrough};
-use questlab_search::{Seed, in_order};
+use questlab_personas::{Engine, EngineConfig};
+use questlab_search::evolution::Variation;
+use questlab_search::{Generator, Seed, in_order};
 use questlab_workbench::WorldMap;
 use rayon::prelude::*;
 
@@ -14,10 +15,6 @@ use rayon::prelude::*;
 const MAX_STATES: usize = 50_000;
 
 impl Lab<'_, Breeding<'_>> {
-    fn plays(&self, cast: Cast<'_>, genome: &Genome) -> Result<Vec<Playthrough>, Error> {
-        self.play(cast, genome, &ground(&self.space.build(genome)?)?)
-    }
-
     /// `None` if the space names no predicates for a map, or they give no room.
     fn map(&self, cast: Cast<'_>, genome: &Genome) -> Result<Option<WorldMap>, Error> {
         let built = self.space.build(genome)?;
@@ -37,6 +34,22 @@ impl Lab<'_, Breeding<'_>> {
 impl Subject for Breeding<'_> {
     fn given(&self, text: &str, _: &dyn Files) -> Result<Genome, Error> {
         self.space().parse_genome(text)
+    }
+
+    fn size(&self, genome: &Genome) -> usize {
+        self.alleles(genome).iter().sum::<u64>() as usize
+    }
+
+    fn edited(&self, genome: &Genome, generator: &mut Generator) -> Genome {
+        Breeding::new(self.space()).breed([genome; 2], generator)
+    }
+
+    fn alleles(&self, genome: &Genome) -> Vec<u64> {
+        (0..self.space().genes().len()).map(|gene| genome.count(gene) as u64).collect()
+    }
+
+    fn mutants(&self, genome: &Genome, gene: usize) -> Vec<Genome> {
+        vec![self.space().flipped(genome, gene)]
     }
 
     fn map_predicates(&self, world: &Model) -> Option<[Vec<String>; 2]> {
@@ -76,10 +89,13 @@ impl Subject for Breeding<'_> {
 
         // Results depend on the seed alone, so playing again gives the plays that were counted.
         let scorer = settings.evolution.engine();
-        let scoring = Cast { engine: &scorer, seed: scoring_seed(seed), ..ideal };
+        let scoring = Cast { engine: &scorer, seed: RunId::first(seed).scoring(), ..ideal };
         let judge = settings.agreement.config(engine).engine;
-        let compared =
-            Cast { personas: agreement_personas, engine: &judge, seed: comparing_seed(seed) };
+        let compared = Cast {
+            personas: agreement_personas,
+            engine: &judge,
+            seed: RunId::first(seed).comparing(),
+        };
         let mut casts = vec![
             (
                 format!(

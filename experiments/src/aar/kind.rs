@@ -1,8 +1,10 @@
 //! The `aar` kind: what the runner calls.
 
+use super::lab::RunId;
+use super::replicate::Replicator;
 use super::settings::{AarManifest, MAX_HISTORY, MAX_POPULATION, NAME};
 use super::study::GAMES;
-use super::{Study, files, report, summary};
+use super::{Study, files, report, summary, uncalibrated};
 use crate::experiment::{
     BadSetting, Experiment, Headline, Input, Job, Kind, Progress, Results, anchor, anchor_named,
     each_once, pretty_json, to_table, within,
@@ -12,20 +14,38 @@ use crate::worlds::space_input;
 use questlab_domains::{Space, file_or_bundled_in, platformer, zelda};
 use questlab_pddl::Error;
 use questlab_personas::EngineConfig;
+use questlab_search::in_order;
+use rayon::prelude::*;
 use std::path::Path;
+
+const MAX_RUNS: usize = 100_000;
+/// A thread that waits for one run's inner work may take up another run, so the runs that are open
+/// at once need a bound.
+const RUNS_PER_BATCH: usize = 64;
 
 const HEADLINES: &[Headline] = &[
     Headline { label: "evolved AAR", pointer: "/engines/0/evolved/mean" },
     Headline { label: "random AAR", pointer: "/engines/0/random/mean" },
     Headline { label: "significant seeds", pointer: "/engines/0/significant_seeds" },
-    Headline { label: "supported seeds", pointer: "/engines/0/supported_seeds" },
     Headline { label: "finish rate", pointer: "/finish_rate" },
+    Headline { label: "effect", pointer: "/effect/difference" },
+    Headline { label: "effect from", pointer: "/effect/ci_lower" },
+    Headline { label: "effect to", pointer: "/effect/ci_upper" },
 ];
 
-pub(crate) const KIND: Kind =
-    Kind { pools_replicates: true, ..Kind::of::<AarManifest>(NAME, HEADLINES) };
+pub(crate) const KIND: Kind = Kind {
+    pools_replicates: true,
+    upgrade: uncalibrated::upgrade,
+    ..Kind::of::<AarManifest>(NAME, HEADLINES)
+};
 
 impl AarManifest {
+    fn run_ids(&self) -> Vec<RunId> {
+        let runs = if self.worlds.evolved.is_empty() { self.runs } else { 1 };
+        let of_seed = |seed| (1..=runs).map(move |number| RunId { seed, number });
+        (self.seed..self.seed + self.replicates).flat_map(of_seed).collect()
+    }
+
     /// If the space is a game, its bundled levels.
     fn bundled_levels(&self) -> Option<&'static [(&'static str, &'static str)]> {
         match &*self.space {
@@ -62,6 +82,7 @@ impl Experiment for AarManifest {
         let iterations = || 1..=EngineConfig::MAX_ITERATIONS;
         within("seed", self.seed, 0..=i64::MAX as u64)?;
         within("replicates", self.replicates, 1..=10_000)?;
+        within("runs", self.runs, 1..=MAX_RUNS / self.replicates as usize)?;
         within("evolution.generations", evolution.generations, 0..=MILLION)?;
         within("evolution.mu", evolution.mu, 1..=MAX_POPULATION)?;
         within("evolution.lambda", evolution.lambda, 1..=MAX_POPULATION)?;
@@ -90,6 +111,7 @@ impl Experiment for AarManifest {
             within("evolution.target_frustration", felt, 0.0..=1e4)?;
         }
         within("agreement.worlds", agreement.worlds, 1..=10_000)?;
+        within("agreement.worlds_per_run", agreement.worlds_per_run, 1..=10_000)?;
         within("agreement.iterations", agreement.iterations, iterations())?;
         within("agreement.query_iterations", agreement.query_iterations, iterations())?;
         within("agreement.exploration", agreement.exploration, 0.0..=1e12)?;
@@ -130,21 +152,16 @@ impl Experiment for AarManifest {
         run(self.clone(), job)
     }
 
-    /// One for each replicate, which is done when its last comparison is.
+    /// One for each run of evolution.
     fn parts(&self, _: &Snapshot) -> Result<Vec<String>, Error> {
-        let seeds =
-            (0..self.replicates).filter(|_| self.replicates > 1).map(|offset| self.seed + offset);
-        Ok(seeds
-            .filter_map(|seed| {
-                Some(super::comparison::journal_key(seed, *self.agreement.engines.last()?))
-            })
-            .collect())
+        Ok(self.run_ids().iter().map(RunId::to_string).collect())
     }
 
     fn run_part(&self, position: usize, job: &Job<'_>) -> Result<(), Error> {
+        let id = self.run_ids()[position];
         let study = Study::new(self.clone(), job.files())?;
         study.in_lab(job.files(), |lab| {
-            lab.replicate(self.seed + position as u64, false, job).map(drop)
+            job.remember(&id.to_string(), || lab.part(id, false, job).map(drop))
         })
     }
 }
@@ -154,17 +171,24 @@ fn run(settings: AarManifest, job: &Job<'_>) -> Result<Results, Error> {
     for warning in study.space.warnings() {
         job.warn(&warning);
     }
-    let first = study.settings.seed;
-    let (replicates, portraits): (Vec<_>, Vec<_>) = study.in_lab(job.files(), |lab| {
-        (first..first + study.settings.replicates)
-            .map(|seed| lab.replicate(seed, seed == first, job))
-            .collect()
-    })?;
-    let portrait = portraits.into_iter().flatten().next().expect("the first seed is shown");
+    let ids = study.settings.run_ids();
+    let all_parts = |lab: &dyn Replicator| {
+        job.start("evolving and comparing worlds", ids.iter().map(|&id| lab.units(id)).sum());
+        let part = |&id: &RunId| lab.part(id, id.seed == study.settings.seed, job);
+        let mut parts = Vec::new();
+        for batch in ids.chunks(RUNS_PER_BATCH) {
+            parts.extend(in_order(batch.par_iter().with_max_len(1).map(part))?);
+        }
+        Ok(parts)
+    };
+    let mut parts = study.in_lab(job.files(), all_parts)?;
+    let portrait = parts[0].portrait.take().expect("the first run is shown");
+    let replicates: Vec<_> = parts.iter_mut().filter_map(|part| part.replicate.take()).collect();
+    let conclusion = study.conclude(parts.into_iter().filter_map(|part| part.run).collect());
     Ok(Results {
         settings: to_table(&study.settings),
-        summary: pretty_json(&summary::summary(&study, &replicates, &portrait)),
-        report: report::report(&study, &replicates, &portrait),
-        files: files::files(&study, &replicates, &portrait),
+        summary: pretty_json(&summary::summary(&study, &conclusion, &replicates, &portrait)),
+        report: report::report(&study, &conclusion, &replicates, &portrait),
+        files: files::files(&study, &conclusion, &replicates, &portrait),
     })
 }

@@ -2,12 +2,15 @@
 
 use super::Study;
 use super::portrait::Portrait;
+use crate::experiment::Job;
 use indexmap::IndexSet;
 use questlab_domains::{Built, WorldSpace};
 use questlab_pddl::{Diagnostic, Error, Files, Model};
 use questlab_personas::{Engine, EngineConfig, PersonaId, Playthrough, World};
-use questlab_search::{Seed, in_order};
+use questlab_search::{Generator, Seed, in_order};
 use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+use std::fmt;
 
 /// What a study asks of a space beyond [`WorldSpace`]: how to name its worlds, and how to show them.
 pub(super) trait Subject: WorldSpace + Clone {
@@ -16,6 +19,18 @@ pub(super) trait Subject: WorldSpace + Clone {
 
     /// A world that a manifest names.
     fn given(&self, text: &str, files: &dyn Files) -> Result<Self::Genome, Error>;
+
+    /// How much content a world has: its copies of genes, or the things in a level.
+    fn size(&self, genome: &Self::Genome) -> usize;
+
+    /// The world after one small random change.
+    fn edited(&self, genome: &Self::Genome, generator: &mut Generator) -> Self::Genome;
+
+    /// A number for the state of each gene. In a level, each kind of tile counts as a gene.
+    fn alleles(&self, genome: &Self::Genome) -> Vec<u64>;
+
+    /// Some worlds that differ from this one in one gene.
+    fn mutants(&self, genome: &Self::Genome, gene: usize) -> Vec<Self::Genome>;
 
     /// Those that mean "connected" and "at" in one of its worlds, if that has rooms.
     fn map_predicates(&self, _world: &Model) -> Option<[Vec<String>; 2]> {
@@ -76,24 +91,76 @@ pub(super) struct Cast<'s> {
     pub(super) seed: Seed,
 }
 
-/// The stream of the plays that score worlds under a seed.
-pub(super) fn scoring_seed(seed: u64) -> Seed {
-    Seed::new(seed).named("fitness")
+/// One run of evolution.
+#[derive(Clone, Copy)]
+pub(super) struct RunId {
+    pub(super) seed: u64,
+    /// From 1.
+    pub(super) number: usize,
 }
 
-/// The stream of the plays that are compared.
-pub(super) fn comparing_seed(seed: u64) -> Seed {
-    Seed::new(seed).named("agreement")
+impl RunId {
+    /// The run that the paper's tables describe.
+    pub(super) fn first(seed: u64) -> Self {
+        Self { seed, number: 1 }
+    }
+
+    pub(super) fn stream(self, name: &str) -> Seed {
+        match self.number {
+            1 => Seed::new(self.seed).named(name),
+            number => Seed::new(self.seed).named("run").at(number).named(name),
+        }
+    }
+
+    /// The stream of the plays that score worlds.
+    pub(super) fn scoring(self) -> Seed {
+        self.stream("fitness")
+    }
+
+    /// The stream of the plays that are compared.
+    pub(super) fn comparing(self) -> Seed {
+        self.stream("agreement")
+    }
+}
+
+impl fmt::Display for RunId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "seed {}, run {}", self.seed, self.number)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(super) enum Winnability {
+    Winnable,
+    Unwinnable,
+    /// The planner cannot tell within its budget.
+    Unsettled,
+}
+
+impl Winnability {
+    pub(super) const ALL: [Self; 3] = [Self::Winnable, Self::Unwinnable, Self::Unsettled];
+
+    pub(super) fn of(built: &Built<'_>) -> Result<Self, Error> {
+        Ok(match built.personas.can_win(&built.model)? {
+            Some(true) => Self::Winnable,
+            Some(false) => Self::Unwinnable,
+            None => Self::Unsettled,
+        })
+    }
+
+    /// What follows "worlds that".
+    pub(super) fn phrase(self) -> &'static str {
+        match self {
+            Self::Winnable => "can be won",
+            Self::Unwinnable => "cannot be won",
+            Self::Unsettled => "are unsettled",
+        }
+    }
 }
 
 pub(super) fn ground<'b>(built: &'b Built<'_>) -> Result<World<'b>, Error> {
     World::new(&built.model, &built.personas)
-}
-
-/// A world that the planner can say nothing about counts as winnable, so that the plays that
-/// fail in it count against the verdict.
-pub(super) fn is_winnable(built: &Built<'_>) -> Result<bool, Error> {
-    Ok(built.personas.can_win(&built.model)? != Some(false))
 }
 
 impl<'s, S: Subject> Lab<'s, S> {
@@ -119,15 +186,26 @@ impl<'s, S: Subject> Lab<'s, S> {
         })
     }
 
-    /// The world, if it may take part.
-    pub(super) fn admitted(&self, genome: &S::Genome) -> Result<Option<Built<'s>>, Error> {
-        let built = self.space.build(genome)?;
-        Ok((!self.study.settings.winnable_only || is_winnable(&built)?).then_some(built))
+    pub(super) fn winnability(
+        &self,
+        genome: &S::Genome,
+        job: &Job<'_>,
+    ) -> Result<Winnability, Error> {
+        let key = format!("winnability of {}", self.space.name(genome));
+        job.remember(&key, || Winnability::of(&self.space.build(genome)?))
     }
 
     /// A world's stream depends on what it is, not on when it was found.
     pub(super) fn seed_for(&self, genome: &S::Genome, seed: Seed) -> Seed {
         seed.named(&self.space.name(genome))
+    }
+
+    pub(super) fn plays(
+        &self,
+        cast: Cast<'_>,
+        genome: &S::Genome,
+    ) -> Result<Vec<Playthrough>, Error> {
+        self.play(cast, genome, &ground(&self.space.build(genome)?)?)
     }
 
     pub(super) fn play(

@@ -3,9 +3,11 @@
 use super::Study;
 use super::comparison::Comparison;
 use super::evolve::Evolved;
+use super::lab::Winnability;
 use crate::report::{Block, Section};
-use crate::stats::{AarCounts, WorldCounts};
-use questlab_workbench::table::{Table, fixed, probability};
+use crate::stats::AarCounts;
+use questlab_personas::Ratio;
+use questlab_workbench::table::{Table, fixed, probability, range};
 
 /// The paper's counts, if they compare with these.
 pub(super) fn counts(study: &Study, comparison: &Comparison) -> Option<AarCounts> {
@@ -60,21 +62,29 @@ fn search(evolved: &Evolved) -> String {
 }
 
 fn worlds(study: &Study, comparison: &Comparison, paper: &AarCounts) -> Table {
-    let genome = |world: &WorldCounts| study.space.fragments()?.parse_genome(&world.name).ok();
-    let share = |world: &WorldCounts| {
-        let ratio = world.between_personas();
-        format!("{} = {}/{}", fixed(ratio.value(), 3), ratio.agreed, ratio.total)
-    };
+    let genome = |name: &str| study.space.fragments()?.parse_genome(name).ok();
+    let share =
+        |ratio: Ratio| format!("{} = {}/{}", fixed(ratio.value(), 3), ratio.agreed, ratio.total);
     let mut table = Table::new(["group", "world", "can be won", "AAR", "paper"]);
     for theirs in &paper.worlds {
         let mut ours = comparison.worlds(theirs.group);
-        if let Some((world, checks)) = ours.find(|(world, _)| genome(world) == genome(theirs)) {
+        if let Some(world) = ours.find(|world| genome(&world.name) == genome(&theirs.name)) {
+            let can_be_won = match world.winnability {
+                Winnability::Winnable => "yes",
+                Winnability::Unwinnable => "no",
+                Winnability::Unsettled => "unsettled",
+            };
+            let between = world.between_personas;
+            let mut own = share(between.ratio);
+            if comparison.engine.can_prove() {
+                own += &range(between.lower.value(), between.upper.value());
+            }
             table.push([
-                world.group.name().into(),
+                theirs.group.name().into(),
                 theirs.name.clone(),
-                if checks.is_winnable { "yes" } else { "no" }.into(),
-                share(world),
-                share(theirs),
+                can_be_won.into(),
+                own,
+                share(theirs.between_personas()),
             ]);
         }
     }

@@ -1,9 +1,10 @@
-//! The study under one seed: evolve, then compare under each engine.
+//! The work of a study: its runs of evolution, and for the first of each seed the paper's comparison.
 
 use super::comparison::{self, Comparison};
-use super::evolve::{self, Evolved};
-use super::lab::{Cast, ground, scoring_seed};
+use super::evolve::{self, Archive, Evolved};
+use super::lab::{Cast, RunId, ground};
 use super::portrait::Portrait;
+use super::run::Run;
 use super::study::AnySpace;
 use super::{Lab, Study, Subject};
 use crate::experiment::Job;
@@ -16,7 +17,7 @@ use rayon::prelude::*;
 /// The most elites of a MAP-Elites run that the gallery lists.
 pub(super) const GALLERY_SIZE: usize = 60;
 
-/// The whole study under one seed.
+/// The paper's study under one seed.
 pub(super) struct Replicate {
     pub(super) seed: u64,
     pub(super) evolved: Evolved,
@@ -26,15 +27,22 @@ pub(super) struct Replicate {
     pub(super) is_won: Option<bool>,
 }
 
+/// What one run of evolution adds to a study.
+pub(super) struct Part {
+    /// `None` if the manifest gives the evolved worlds.
+    pub(super) run: Option<Run>,
+    /// For the first run of each seed.
+    pub(super) replicate: Option<Replicate>,
+    /// For the one that is shown.
+    pub(super) portrait: Option<Portrait>,
+}
+
 /// A [`Lab`] with the type of its space hidden.
-pub(super) trait Replicator {
-    /// With a portrait, if it `is_shown`.
-    fn replicate(
-        &self,
-        seed: u64,
-        is_shown: bool,
-        job: &Job<'_>,
-    ) -> Result<(Replicate, Option<Portrait>), Error>;
+pub(super) trait Replicator: Sync {
+    /// The units of progress in a part.
+    fn units(&self, id: RunId) -> usize;
+
+    fn part(&self, id: RunId, is_shown: bool, job: &Job<'_>) -> Result<Part, Error>;
 }
 
 impl<S: Subject> Lab<'_, S> {
@@ -44,7 +52,7 @@ impl<S: Subject> Lab<'_, S> {
         let cast = Cast {
             personas: &self.study.fitness_personas,
             engine: &engine,
-            seed: scoring_seed(seed),
+            seed: RunId::first(seed).scoring(),
         };
         let built = self.space.build(genome)?;
         let world = ground(&built)?;
@@ -80,23 +88,37 @@ impl<S: Subject> Lab<'_, S> {
 }
 
 impl<S: Subject> Replicator for Lab<'_, S> {
-    fn replicate(
-        &self,
-        seed: u64,
-        is_shown: bool,
-        job: &Job<'_>,
-    ) -> Result<(Replicate, Option<Portrait>), Error> {
-        let (evolved, ranked) = evolve::evolve(self, seed, job)?;
+    fn units(&self, id: RunId) -> usize {
+        let settings = &self.study.settings;
+        let search = settings.evolution.generations + 1;
+        let mut units = if self.given_evolved.is_empty() { search + Run::UNITS } else { 0 };
+        if id.number == 1 {
+            units += settings.agreement.engines.len() * comparison::UNITS;
+            units += if evolve::has_baseline(self) { search } else { 0 };
+        }
+        units
+    }
+
+    fn part(&self, id: RunId, is_shown: bool, job: &Job<'_>) -> Result<Part, Error> {
+        let archive = Archive::of_run(self, id, job)?;
+        let run =
+            self.given_evolved.is_empty().then(|| self.conclude(&archive, id, job)).transpose()?;
+        if id.number > 1 {
+            return Ok(Part { run, replicate: None, portrait: None });
+        }
+        let seed = id.seed;
+        let (evolved, ranked) = evolve::describe(self, archive, id, job)?;
         let best = &ranked[..evolved.sample().count()];
         let has_gallery = self.study.settings.evolution.strategy == Strategy::MapElites;
         let most_listed = if has_gallery { GALLERY_SIZE.max(best.len()) } else { best.len() };
         let listed = &ranked[..most_listed.min(ranked.len())];
-        let compare = |&engine| comparison::compare(self, engine, &evolved, best, seed, job);
+        let compare = |&engine| comparison::compare(self, engine, &evolved, best, id, job);
         let comparisons =
             self.study.settings.agreement.engines.iter().map(compare).collect::<Result<_, _>>()?;
         let replicate =
             Replicate { seed, evolved, comparisons, is_won: S::is_won(self, &best[0], seed)? };
-        Ok((replicate, is_shown.then(|| self.portrait(best, listed, seed)).transpose()?))
+        let portrait = is_shown.then(|| self.portrait(best, listed, seed)).transpose()?;
+        Ok(Part { run, replicate: Some(replicate), portrait })
     }
 }
 

@@ -2,19 +2,25 @@
 
 use super::comparison::Comparison;
 use super::evolve::Evolved;
+use super::lab::Winnability;
+use super::opening::QUESTION;
 use super::portrait::Portrait;
 use super::replicate::GALLERY_SIZE;
 use super::settings::Mix;
-use super::verdict::{Control, Doubt, Verdict};
+use super::verdict::Conclusion;
 use super::{Replicate, Study, paper};
 use crate::report::chart::{Axis, Mark, Series, plot};
 use crate::report::{Block, Report, Section};
-use crate::stats::{AarAnalysis, AarCounts, Group};
-use questlab_personas::Engine;
+use crate::stats::{AarAnalysis, AarCounts, Group, Interval};
 use questlab_search::evolution::Strategy;
 use questlab_workbench::table::{ENDING_COLUMNS, Table, ending_cells, fixed, probability};
 
-pub(super) fn report(study: &Study, replicates: &[Replicate], portrait: &Portrait) -> Report {
+pub(super) fn report(
+    study: &Study,
+    conclusion: &Conclusion,
+    replicates: &[Replicate],
+    portrait: &Portrait,
+) -> Report {
     let Replicate { evolved, comparisons, .. } = &replicates[0];
     let comparison = &comparisons[0];
     let paper = paper::counts(study, comparison);
@@ -33,47 +39,8 @@ pub(super) fn report(study: &Study, replicates: &[Replicate], portrait: &Portrai
     sections.extend(
         (study.settings.evolution.strategy == Strategy::MapElites).then(|| gallery(study, evolved)),
     );
-    Report {
-        title: "Action agreement in evolved worlds".into(),
-        finding: finding(study, replicates),
-        sections,
-    }
-}
-
-fn finding(study: &Study, replicates: &[Replicate]) -> String {
-    let comparisons = &replicates[0].comparisons;
-    if replicates.len() > 1 {
-        let under = |(position, comparison): (usize, &Comparison)| {
-            let found = study.across_seeds(replicates, position);
-            let engine = comparison.engine;
-            format!(
-                "supported on {} and inconclusive on {} under {engine}",
-                found.supported, found.inconclusive
-            )
-        };
-        let seeds: Vec<_> = comparisons.iter().enumerate().map(under).collect();
-        return format!("Of {} seeds, the hypothesis is {}.", replicates.len(), seeds.join("; "));
-    }
-    let Comparison { analysis, winnable, .. } = &comparisons[0];
-    let percent = |share: Option<f64>| fixed(share.map(|share| 100.0 * share), 1);
-    let shares = format!(
-        "Personas agree on {}% of steps in evolved worlds and on {}% in random ones",
-        percent(analysis.cumulative().p1),
-        percent(analysis.cumulative().p2),
-    );
-    let mut p_values = format!("by worlds, p = {}", p_by_worlds(analysis));
-    if analysis != winnable {
-        p_values += &format!("; without those that cannot be won, p = {}", p_by_worlds(winnable));
-    }
-    match study.verdict(&comparisons[0]) {
-        Verdict::Supported => format!("{shares}, which supports the hypothesis ({p_values})."),
-        Verdict::NotSupported => {
-            format!("{shares}, which does not support the hypothesis ({p_values}).")
-        }
-        Verdict::Inconclusive(Doubt { cause, remedy }) => {
-            format!("The study is inconclusive. {shares}, but {cause}. To mend that, {remedy}.")
-        }
-    }
+    sections.splice(0..0, study.opening(conclusion));
+    Report { title: QUESTION.into(), finding: study.answer(conclusion, replicates), sections }
 }
 
 fn p_by_worlds(analysis: &AarAnalysis) -> String {
@@ -83,22 +50,27 @@ fn p_by_worlds(analysis: &AarAnalysis) -> String {
 fn plays(comparison: &Comparison) -> Section {
     let mut table = Table::new(["plays in", "worlds"].into_iter().chain(ENDING_COLUMNS));
     for group in Group::BOTH {
-        let unwinnable = comparison.unwinnable(group);
-        let winnable = comparison.worlds(group).count() - unwinnable;
-        for (is_winnable, can, count) in [(true, "can", winnable), (false, "cannot", unwinnable)] {
-            let head = [format!("{} worlds that {can} be won", group.name()), count.to_string()];
-            table
-                .push(head.into_iter().chain(ending_cells(comparison.endings(group, is_winnable))));
+        for winnability in Winnability::ALL {
+            let count = comparison.count(group, winnability);
+            if count > 0 || winnability != Winnability::Unsettled {
+                let label = format!("{} worlds that {}", group.name(), winnability.phrase());
+                let endings = ending_cells(comparison.endings(group, winnability));
+                table.push([label, count.to_string()].into_iter().chain(endings));
+            }
         }
     }
-    let Comparison { engine, checks, counts, .. } = comparison;
+    let Comparison { engine, measured, counts, .. } = comparison;
     let caption = format!("How the plays that are compared ended, under {engine}");
     let mut blocks = vec![Block::table(caption, table)];
-    if matches!(engine, Engine::Guided | Engine::Exact) {
-        let proved: usize = checks.iter().map(|checks| checks.proved).sum();
-        let all = checks.len() * counts.personas.len();
+    if engine.can_prove() {
+        let proved: usize = measured.iter().map(|world| world.proved).sum();
+        let all = measured.len() * counts.personas.len();
         blocks.push(Block::Text(format!(
             "For {proved} of {all} plays, the play and all of that persona's answers are proved."
+        )));
+    } else {
+        blocks.push(Block::Text(format!(
+            "The tables below count the choices of {engine}, which proves none of them best."
         )));
     }
     Section::main("Plays", blocks)
@@ -125,7 +97,7 @@ fn evolution(study: &Study, evolved: &Evolved) -> Section {
     }
     let generations = study.settings.evolution.generations;
     let sentence = format!(
-        "{generations} generations evaluated {} worlds. The best is {}, from generation {}.{prediction}",
+        "The rest is the paper's method, on the first run alone. Its {generations} generations evaluated {} worlds. The best is {}, from generation {}.{prediction}",
         evolved.worlds.len(),
         best.name,
         best.generation,
@@ -189,26 +161,27 @@ fn gallery(study: &Study, evolved: &Evolved) -> Section {
     )
 }
 
-fn matrix(counts: &AarCounts, group: Group, paper: Option<&AarCounts>) -> Block {
+fn matrix(comparison: &Comparison, group: Group, paper: Option<&AarCounts>) -> Block {
+    let counts = &comparison.counts;
     let mut table =
         Table::new(["trace of".to_owned()].into_iter().chain(counts.personas.iter().cloned()));
     for (row, name) in counts.personas.iter().enumerate() {
         let cell = |column| {
-            let share = |counts: &AarCounts| fixed(counts.pooled(group, row, column).value(), 3);
-            share(counts) + &paper.map(|paper| format!(" ({})", share(paper))).unwrap_or_default()
+            let theirs = paper.map(|paper| fixed(paper.pooled(group, row, column).value(), 3));
+            comparison.cell(group, row, column).text(comparison.engine)
+                + &theirs.map(|share| format!(" [{share}]")).unwrap_or_default()
         };
         table.push([name.clone()].into_iter().chain((0..counts.personas.len()).map(cell)));
     }
     let note = if paper.is_some() { " (the paper's in brackets)" } else { "" };
-    Block::table(
-        format!("AAR in {} {} worlds{note}", counts.of(group).count(), group.name()),
-        table,
-    )
+    let sizes = Interval::of(comparison.worlds(group).map(|world| world.size as f64));
+    let worlds = format!("{} {} worlds", counts.of(group).count(), group.name());
+    Block::table(format!("AAR in {worlds} of mean size {}{note}", fixed(sizes.mean, 1)), table)
 }
 
 fn agreement(study: &Study, comparison: &Comparison, paper: Option<&AarCounts>) -> Section {
     let Comparison { counts, draws, engine, .. } = comparison;
-    let mut blocks = Vec::from(Group::BOTH.map(|group| matrix(counts, group, paper)));
+    let mut blocks = Vec::from(Group::BOTH.map(|group| matrix(comparison, group, paper)));
     let mut table = Table::new(["worlds", "with itself", "with its twin"]);
     for group in Group::BOTH {
         let shares = [counts.self_agreement(group), comparison.fresh_self_agreement(group)];
@@ -245,11 +218,11 @@ fn agreement(study: &Study, comparison: &Comparison, paper: Option<&AarCounts>) 
 fn tests(study: &Study, comparison: &Comparison) -> Section {
     let Comparison { analysis, winnable, .. } = comparison;
     let mut by_worlds = Table::new(["mean AAR of", "evolved", "random", "p"]);
-    let control = Control::new(comparison);
+    let twins = comparison.twins();
     for (name, test) in [
         ("all worlds", &analysis.permutation),
         ("the worlds that can be won", &winnable.permutation),
-        ("all worlds, less that of identical personas", &control.permutation),
+        ("all worlds, less that of identical personas", &twins.permutation),
     ] {
         let test = test.as_ref();
         by_worlds.push([
@@ -259,34 +232,26 @@ fn tests(study: &Study, comparison: &Comparison) -> Section {
             probability(test.map(|test| test.p_value)),
         ]);
     }
-    let verdict_caption = format!(
-        "Permutation tests by worlds. The verdict needs the first and the last below p = {}",
-        study.settings.agreement.alpha
-    );
+    let by_worlds_caption = "Permutation tests by worlds. They take relatives to be independent, \
+                             and leave differences in size in, so the verdict does not rest on them";
     let pooled_caption = format!(
         "The paper's tests of p1 < p2, significant below p = {:.4}. They take steps to be independent",
         study.threshold()
     );
     let mut blocks = vec![
-        Block::table(verdict_caption, by_worlds),
+        Block::table(by_worlds_caption, by_worlds),
         Block::table(pooled_caption, analysis.table()),
     ];
     if analysis != winnable {
         blocks
-            .push(Block::table("The same without the worlds that cannot be won", winnable.table()));
+            .push(Block::table("The same with only the worlds that can be won", winnable.table()));
     }
     Section::main("Tests", blocks)
 }
 
 fn seeds_and_engines(study: &Study, replicates: &[Replicate]) -> Section {
-    let mut means = Table::new([
-        "engine",
-        "evolved",
-        "random",
-        "difference",
-        "significant by steps",
-        "supported",
-    ]);
+    let mut means =
+        Table::new(["engine", "evolved", "random", "difference", "significant by steps"]);
     let mut seeds = Table::new([
         "engine",
         "seed",
@@ -299,15 +264,13 @@ fn seeds_and_engines(study: &Study, replicates: &[Replicate]) -> Section {
         "less noise",
         "finish",
         "matched",
-        "verdict",
     ]);
     for (position, engine) in study.settings.agreement.engines.iter().enumerate() {
         let found = study.across_seeds(replicates, position);
         let intervals =
             [found.evolved, found.random, found.difference].map(|interval| interval.to_string());
-        let seed_counts = [found.significant, found.supported]
-            .map(|count| format!("{count}/{}", replicates.len()));
-        means.push([engine.to_string()].into_iter().chain(intervals).chain(seed_counts));
+        let significant = format!("{}/{}", found.significant, replicates.len());
+        means.push([engine.to_string()].into_iter().chain(intervals).chain([significant]));
         for Replicate { seed, evolved, comparisons, .. } in replicates {
             let comparison @ Comparison { analysis, winnable, is_matched, .. } =
                 &comparisons[position];
@@ -320,15 +283,14 @@ fn seeds_and_engines(study: &Study, replicates: &[Replicate]) -> Section {
                 probability(analysis.cumulative().p_value),
                 p_by_worlds(analysis),
                 p_by_worlds(winnable),
-                probability(Control::new(comparison).permutation.map(|test| test.p_value)),
+                probability(comparison.twins().permutation.map(|test| test.p_value)),
                 fixed(comparison.finish_rate(), 3),
                 if *is_matched { "yes" } else { "no" }.into(),
-                study.verdict(comparison).to_string(),
             ]);
         }
     }
     let blocks = vec![
-        Block::Text("The tables above show the first seed and engine.".into()),
+        Block::Text("The paper's tables above show the first seed and engine. These show the first run of each seed.".into()),
         Block::table("The cumulative test for each seed", seeds),
         Block::table("Cumulative AAR over the seeds, with 95% confidence intervals", means),
     ];

@@ -19,6 +19,8 @@ pub(crate) struct AarManifest {
     pub(super) kind: String,
     pub(super) seed: u64,
     pub(super) replicates: u64,
+    /// The independent runs of evolution under each seed.
+    pub(super) runs: usize,
     /// A space of fragments, or `zelda` or `platformer`.
     pub(super) space: String,
     /// In a game, the level that the search starts from. The default is to start from nothing.
@@ -95,6 +97,8 @@ impl Mix {
 #[serde(default, deny_unknown_fields)]
 pub(super) struct AgreementSettings {
     pub(super) worlds: usize,
+    /// The best worlds of each run that the verdict rests on.
+    pub(super) worlds_per_run: usize,
     pub(super) personas: Vec<String>,
     pub(super) engines: Vec<Engine>,
     pub(super) iterations: u32,
@@ -117,6 +121,7 @@ impl Default for AarManifest {
             kind,
             seed: 1,
             replicates: 1,
+            runs: 8,
             space,
             start: None,
             personas: None,
@@ -160,6 +165,7 @@ impl Default for AgreementSettings {
         let AgreementConfig { engine, query_iterations, .. } = AgreementConfig::new(Engine::Uct);
         Self {
             worlds: 10,
+            worlds_per_run: 5,
             personas: Vec::new(),
             engines: vec![engine.engine],
             iterations: engine.iterations,
@@ -216,6 +222,12 @@ impl EvolutionSettings {
 }
 
 impl AgreementSettings {
+    /// The engine behind the verdict. A search that only samples makes personas differ whatever they
+    /// want, and the more so in fuller worlds.
+    pub(super) fn prover(&self) -> Engine {
+        self.engines.iter().copied().find(|engine| engine.can_prove()).unwrap_or(Engine::Guided)
+    }
+
     pub(super) fn config(&self, engine: Engine) -> AgreementConfig {
         let mut config = AgreementConfig::new(engine);
         (config.engine.iterations, config.engine.exploration) = (self.iterations, self.exploration);

@@ -1,12 +1,19 @@
 //! `summary.json`. It holds no time and no path, so one manifest and seed give one file.
-//! The top level describes the first seed and engine; `engines` covers them all.
+//! The verdict covers every run. The paper's tables describe the first run of the first seed under the
+//! first engine, and `engines` that of every seed under each.
 
 use super::comparison::Comparison;
+use super::effect::{ArmTotals, Effect};
+use super::lab::Winnability;
+use super::opening::given_difference;
 use super::portrait::{GeneEffect, Portrait};
-use super::verdict::{Control, Verdict};
+use super::run::Arm;
+use super::verdict::{Conclusion, Verdict};
 use super::{Replicate, Study};
 use crate::experiment::FORMAT;
 use crate::stats::{Group, Interval, ProportionTest};
+use questlab_workbench::agreement::Cell;
+use questlab_workbench::table::name_of;
 use serde_json::{Map, Value, json};
 
 /// The cumulative test under one engine, over all seeds.
@@ -16,9 +23,6 @@ pub(super) struct AcrossSeeds {
     pub(super) difference: Interval,
     /// The seeds on which it is significant.
     pub(super) significant: usize,
-    /// The seeds with that verdict.
-    pub(super) supported: usize,
-    pub(super) inconclusive: usize,
 }
 
 impl Study {
@@ -35,11 +39,7 @@ impl Study {
 
     pub(super) fn across_seeds(&self, replicates: &[Replicate], engine: usize) -> AcrossSeeds {
         let tests = || replicates.iter().map(|run| run.comparisons[engine].analysis.cumulative());
-        let verdicts: Vec<_> =
-            replicates.iter().map(|run| self.verdict(&run.comparisons[engine])).collect();
         AcrossSeeds {
-            supported: verdicts.iter().filter(|&one| *one == Verdict::Supported).count(),
-            inconclusive: verdicts.iter().filter_map(Verdict::doubt).count(),
             evolved: Interval::of_shares(tests().filter_map(|test| test.p1)),
             random: Interval::of_shares(tests().filter_map(|test| test.p2)),
             difference: Interval::of(tests().filter_map(|test| Some(test.p1? - test.p2?)))
@@ -55,16 +55,51 @@ fn by_name<T: Into<Value>>(names: &[String], value: impl Fn(usize) -> T) -> Map<
 
 fn group(comparison: &Comparison, group: Group) -> Value {
     let counts = &comparison.counts;
-    let row = |row| by_name(&counts.personas, |column| counts.pooled(group, row, column).value());
+    let matrix = |part: fn(Cell) -> Option<f64>| {
+        let row =
+            |row| by_name(&counts.personas, |column| part(comparison.cell(group, row, column)));
+        by_name(&counts.personas, row)
+    };
     json!({
         "worlds": counts.of(group).map(|world| &world.name).collect::<Vec<_>>(),
-        "matrix": by_name(&counts.personas, row),
+        "mean_size": Interval::of(comparison.worlds(group).map(|world| world.size as f64)).mean,
+        "matrix": matrix(|cell| cell.share.mean),
+        "matrix_lower": matrix(|cell| cell.lower),
+        "matrix_upper": matrix(|cell| cell.upper),
         "self_agreement": counts.self_agreement(group),
         "fresh_self_agreement": comparison.fresh_self_agreement(group),
-        "unwinnable": comparison.unwinnable(group),
-        "endings": comparison.endings(group, true),
-        "endings_where_unwinnable": comparison.endings(group, false),
+        "unwinnable": comparison.count(group, Winnability::Unwinnable),
+        "unsettled": comparison.count(group, Winnability::Unsettled),
+        "endings": comparison.endings(group, Winnability::Winnable),
+        "endings_where_unwinnable": comparison.endings(group, Winnability::Unwinnable),
     })
+}
+
+fn by_group(comparison: &Comparison, winnability: Winnability) -> Value {
+    let [evolved, random] = Group::BOTH.map(|group| comparison.count(group, winnability));
+    json!({ "evolved": evolved, "random": random })
+}
+
+fn effect(effect: &Effect) -> Value {
+    let mut value = json!(effect.test);
+    value["runs"] = json!(effect.differences.len());
+    value["at_worst"] = json!(effect.at_worst);
+    value["at_best"] = json!(effect.at_best);
+    value
+}
+
+fn effect_of_selection(study: &Study, conclusion: &Conclusion, replicates: &[Replicate]) -> Value {
+    let mut value = effect(&conclusion.effect);
+    if !study.settings.worlds.evolved.is_empty() {
+        value["difference"] = json!(given_difference(replicates).1.difference);
+    }
+    let sensitivity = match conclusion.verdict {
+        Verdict::NotSupported(sensitivity) => sensitivity,
+        _ => None,
+    };
+    value["smallest_detectable"] = json!(sensitivity.map(|found| found.smallest_effect));
+    value["runs_to_halve"] = json!(sensitivity.map(|found| found.pairs_to_halve));
+    value
 }
 
 fn engine(study: &Study, replicates: &[Replicate], engine: usize) -> Value {
@@ -78,20 +113,17 @@ fn engine(study: &Study, replicates: &[Replicate], engine: usize) -> Value {
             "cumulative": comparisons[engine].analysis.cumulative(),
             "permutation": comparisons[engine].analysis.permutation,
             "matched": comparisons[engine].is_matched,
-            "verdict": study.verdict(&comparisons[engine]).to_string(),
             "finish_rate": comparisons[engine].finish_rate(),
-            "control": Control::new(&comparisons[engine]),
-            "unwinnable": {
-                "evolved": comparisons[engine].unwinnable(Group::Evolved),
-                "random": comparisons[engine].unwinnable(Group::Random),
-            },
+            "control": comparisons[engine].twins(),
+            "unwinnable": by_group(&comparisons[engine], Winnability::Unwinnable),
+            "unsettled": by_group(&comparisons[engine], Winnability::Unsettled),
             "winnable": {
                 "cumulative": comparisons[engine].winnable.cumulative(),
                 "permutation": comparisons[engine].winnable.permutation,
             },
         })
     });
-    let AcrossSeeds { evolved, random, difference, significant, supported, inconclusive } =
+    let AcrossSeeds { evolved, random, difference, significant } =
         study.across_seeds(replicates, engine);
     json!({
         "engine": study.settings.agreement.engines[engine],
@@ -99,26 +131,35 @@ fn engine(study: &Study, replicates: &[Replicate], engine: usize) -> Value {
         "random": random,
         "difference": difference,
         "significant_seeds": significant,
-        "supported_seeds": supported,
-        "inconclusive_seeds": inconclusive,
         "seeds": seeds.collect::<Vec<_>>(),
     })
 }
 
-pub(super) fn summary(study: &Study, replicates: &[Replicate], portrait: &Portrait) -> Value {
+pub(super) fn summary(
+    study: &Study,
+    conclusion: &Conclusion,
+    replicates: &[Replicate],
+    portrait: &Portrait,
+) -> Value {
     let Replicate { seed, evolved, comparisons, is_won } = &replicates[0];
     let (best, comparison) = (evolved.best(), &comparisons[0]);
     let population = evolved.population.iter().map(|&member| &evolved.worlds[member].name);
-    let effect = |GeneEffect { gene, gains, .. }: &GeneEffect| {
+    let gene_effect = |GeneEffect { gene, gains, .. }: &GeneEffect| {
         (gene.clone(), by_name(&study.settings.evolution.personas, |at| gains[at]).into())
     };
-    let verdict = study.verdict(comparison);
+    let Conclusion { verdict, runs, same_size, .. } = conclusion;
+    let arms = Arm::ALL.map(|arm| (name_of(&arm), json!(ArmTotals::new(runs, arm))));
+    let unsettled =
+        evolved.worlds.iter().filter(|world| world.winnability == Some(Winnability::Unsettled));
     json!({
         "format": FORMAT,
         "kind": "aar",
         "seed": seed,
         "verdict": verdict.to_string(),
         "doubt": verdict.doubt(),
+        "effect": effect_of_selection(study, conclusion, replicates),
+        "same_size": effect(same_size),
+        "arms": Map::from_iter(arms),
         "finish_rate": comparison.finish_rate(),
         "evolution": {
             "best_genome": best.name,
@@ -131,9 +172,10 @@ pub(super) fn summary(study: &Study, replicates: &[Replicate], portrait: &Portra
             "won_in_engine": is_won,
             "finish_rate": comparison.scoring_plays.finish_rate(),
             "worlds_evaluated": evolved.worlds.len(),
+            "unsettled": unsettled.count(),
             "generations": evolved.curve.len() - 1,
             "population": population.collect::<Vec<_>>(),
-            "gene_effects": portrait.effects.iter().flatten().map(effect).collect::<Map<_, _>>(),
+            "gene_effects": portrait.effects.iter().flatten().map(gene_effect).collect::<Map<_, _>>(),
             "gene_effects_are_exact": portrait.is_exact,
         },
         "agreement": {
@@ -145,7 +187,7 @@ pub(super) fn summary(study: &Study, replicates: &[Replicate], portrait: &Portra
         },
         "tests": comparison.analysis.tests,
         "permutation": comparison.analysis.permutation,
-        "control": Control::new(comparison),
+        "control": comparison.twins(),
         "winnable": comparison.winnable,
         "threshold": study.threshold(),
         "engines": (0..comparisons.len()).map(|at| engine(study, replicates, at)).collect::<Vec<_>>(),

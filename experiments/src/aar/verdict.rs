@@ -1,14 +1,10 @@
-//! What a comparison shows, and when it shows nothing.
-//!
-//! The verdict rests on the test by worlds, since the steps of one play are not independent. A
-//! search that fails or wavers makes personas differ whatever they want, so the plays must mostly
-//! finish, and the gap must remain when that between identical personas is taken off.
+//! Whether selection for the personas made them agree less, and when a study cannot say.
 
 use super::Study;
-use super::comparison::Comparison;
-use crate::stats::{Group, Interval, PermutationTest};
-use questlab_personas::{Engine, Ratio};
-use questlab_workbench::table::probability;
+use super::effect::{ArmTotals, Effect, worlds};
+use super::run::{Arm, Run};
+use crate::stats::{Sensitivity, fewest_pairs};
+use questlab_personas::{Endings, Engine};
 use std::fmt;
 
 /// The share of the plays in winnable worlds that must reach the end.
@@ -17,7 +13,8 @@ const LEAST_FINISH_RATE: f64 = 0.9;
 #[derive(Clone, Debug, PartialEq)]
 pub(super) enum Verdict {
     Supported,
-    NotSupported,
+    /// With what the study could have seen, unless all its runs gave one difference.
+    NotSupported(Option<Sensitivity>),
     Inconclusive(Doubt),
 }
 
@@ -25,6 +22,12 @@ pub(super) enum Verdict {
 pub(super) struct Doubt {
     pub(super) cause: String,
     pub(super) remedy: String,
+}
+
+impl Doubt {
+    pub(super) fn new(cause: impl Into<String>, remedy: impl Into<String>) -> Self {
+        Self { cause: cause.into(), remedy: remedy.into() }
+    }
 }
 
 impl Verdict {
@@ -41,179 +44,151 @@ impl fmt::Display for Verdict {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
             Self::Supported => "supported",
-            Self::NotSupported => "not-supported",
+            Self::NotSupported(_) => "not-supported",
             Self::Inconclusive(_) => "inconclusive",
         })
     }
 }
 
-/// How far different personas fall below identical ones.
-#[derive(serde::Serialize)]
-pub(super) struct Control {
-    /// The mean agreement of identical personas, by worlds.
-    pub(super) evolved: Option<f64>,
-    pub(super) random: Option<f64>,
-    /// In evolved worlds, the agreement of different personas less that of identical ones.
-    pub(super) evolved_beyond_noise: Interval,
-    /// The test by worlds, on that difference.
-    pub(super) permutation: Option<PermutationTest>,
+/// The answer of a study, and what it rests on.
+pub(super) struct Conclusion {
+    pub(super) runs: Vec<Run>,
+    pub(super) effect: Effect,
+    pub(super) same_size: Effect,
+    pub(super) verdict: Verdict,
 }
 
-impl Control {
-    pub(super) fn new(comparison: &Comparison) -> Self {
-        // For each world, the agreement of different personas and that of identical ones.
-        let pairs = |group| {
-            comparison.worlds(group).filter_map(|(world, checks)| {
-                let twins: Ratio = checks.twins.iter().copied().sum();
-                world.between_personas().value().zip(twins.value())
-            })
-        };
-        let floor = |group| Interval::of(pairs(group).map(|(_, twins)| twins)).mean;
-        let [evolved, random]: [Vec<_>; 2] =
-            Group::BOTH.map(|group| pairs(group).map(|(between, twins)| between - twins).collect());
-        Self {
-            evolved: floor(Group::Evolved),
-            random: floor(Group::Random),
-            permutation: PermutationTest::new(&evolved, &random),
-            evolved_beyond_noise: Interval::of(evolved).within(-1.0, 1.0),
-        }
-    }
-}
-
-fn inconclusive(cause: impl Into<String>, remedy: impl Into<String>) -> Verdict {
-    Verdict::Inconclusive(Doubt { cause: cause.into(), remedy: remedy.into() })
-}
-
-/// The lowest p that a test by worlds can give: one in the number of ways to split them.
-fn least_p(evolved: usize, random: usize) -> f64 {
-    (1..=evolved).map(|taken| taken as f64 / (random + taken) as f64).product()
-}
-
-/// How to make a search more reliable. `section` holds its settings.
-fn stronger(engine: Engine, section: &str) -> String {
-    match engine {
-        Engine::Uct | Engine::Mcts => "use the bundled `study`, which sets `evolution.engine` and \
-                                       `agreement.engines` to `guided`"
-            .into(),
-        _ => format!("raise `{section}.iterations`"),
-    }
-}
-
-fn too_few_finish(
-    rate: Option<f64>,
-    engine: Engine,
-    plays: &str,
-    remedy: String,
-) -> Option<Verdict> {
-    let rate = rate.filter(|&rate| rate < LEAST_FINISH_RATE)?;
+/// `section` holds the settings of the engine.
+fn unfinished(endings: Endings, plays: &str, engine: Engine, section: &str) -> Option<Doubt> {
+    let rate = endings.finish_rate().filter(|&rate| rate < LEAST_FINISH_RATE)?;
     let percent = (100.0 * rate).floor();
-    let cause = format!("only {percent}% of {plays} reach the end under `{engine}`");
-    Some(match engine {
-        Engine::Uct | Engine::Mcts => inconclusive(cause, remedy),
-        _ => inconclusive(cause, format!("give each persona a reward for the end, or {remedy}")),
-    })
+    let remedy = if engine.can_prove() {
+        format!("give each persona a reward for the end, or raise `{section}.iterations`")
+    } else {
+        format!("use the bundled `study`, which sets `{section}.engine` to `guided`")
+    };
+    Some(Doubt::new(format!("only {percent}% of {plays} reach the end under `{engine}`"), remedy))
+}
+
+fn no_worlds(runs: &[Run]) -> Option<Doubt> {
+    let evolved = ArmTotals::new(runs, Arm::Evolved);
+    let claim = if evolved.unsettled == 0 { "can be won" } else { "is known to be winnable" };
+    let remedy = "ask `questlab check` why, or raise `max_steps` in the persona file";
+    (evolved.worlds == 0).then(|| Doubt::new(format!("none of the best worlds {claim}"), remedy))
 }
 
 impl Study {
-    pub(super) fn verdict(&self, comparison: &Comparison) -> Verdict {
-        let Comparison { engine, analysis, .. } = comparison;
+    pub(super) fn conclude(&self, runs: Vec<Run>) -> Conclusion {
         let alpha = self.settings.agreement.alpha;
-        let better_search = stronger(*engine, "agreement");
-        let scorer = self.settings.evolution.engine().engine;
-        let unfinished = too_few_finish(
-            comparison.finish_rate(),
-            *engine,
-            "the plays in winnable worlds",
-            better_search.clone(),
-        )
-        .or_else(|| {
-            too_few_finish(
-                comparison.scoring_plays.finish_rate(),
-                scorer,
-                "the plays that scored the best worlds",
-                stronger(scorer, "evolution"),
-            )
-        });
-        if comparison.finish_rate().is_none() {
-            return inconclusive(
-                "none of the worlds can be won",
-                "ask `questlab check` why, or raise `max_steps` in the persona file",
-            );
-        } else if let Some(verdict) = unfinished {
-            return verdict;
+        let effect = Effect::new(&runs, Arm::Control, alpha);
+        let doubt = (self.flaw_of_design())
+            .or_else(|| no_worlds(&runs))
+            .or_else(|| self.flaw_of_plays(&runs))
+            .or_else(|| self.too_few_runs(&effect));
+        let verdict = match doubt {
+            Some(doubt) => Verdict::Inconclusive(doubt),
+            None if effect.at_worst.is_positive() => Verdict::Supported,
+            None if effect.at_best.is_positive() => Verdict::Inconclusive(Doubt::new(
+                "the answers that are not proved could decide it either way",
+                "raise `agreement.iterations` and `agreement.query_iterations`, or set \
+                 `agreement.engines` to `exact`",
+            )),
+            None => Verdict::NotSupported(Sensitivity::new(&effect.differences, alpha)),
+        };
+        Conclusion { same_size: Effect::new(&runs, Arm::SameSize, alpha), runs, effect, verdict }
+    }
+
+    fn flaw_of_design(&self) -> Option<Doubt> {
+        if !self.settings.worlds.evolved.is_empty() {
+            Some(Doubt::new(
+                "hand-picked worlds are no evidence of what selection does",
+                "leave `worlds.evolved` out",
+            ))
+        } else if self.settings.evolution.mix().disagreement > 0.0 {
+            Some(Doubt::new(
+                "the fitness rewards disagreement, so the test is circular and no evidence",
+                "take `disagreement` out of `evolution.objective` and `evolution.mix`",
+            ))
         } else if self.space.personas().are_alike(&self.agreement_personas) {
-            return inconclusive(
+            Some(Doubt::new(
                 "the personas have the same weights, so any gap is noise",
                 "give them different weights",
-            );
-        }
-        let [evolved, random] = Group::BOTH.map(|group| {
-            comparison.worlds(group).filter(|(world, _)| world.between_personas().total > 0).count()
-        });
-        match &analysis.permutation {
-            Some(test) if test.p_value < alpha => {}
-            Some(_) if least_p(evolved, random) < alpha - 1e-12 => return Verdict::NotSupported,
-            _ => {
-                return inconclusive(
-                    format!("{evolved} and {random} worlds are too few to give p < {alpha}"),
-                    "raise `agreement.worlds` and `evolution.mu`",
-                );
-            }
-        }
-        let control = Control::new(comparison);
-        let p = control.permutation.map(|test| test.p_value);
-        let cause = if !p.is_some_and(|p| p < alpha) {
-            format!("with the gap between identical personas taken off, p = {}", probability(p))
-        } else if !control.evolved_beyond_noise.ci_upper.is_some_and(|upper| upper < 0.0) {
-            "in evolved worlds, identical personas differ about as much".to_owned()
+            ))
         } else {
-            return Verdict::Supported;
+            None
+        }
+    }
+
+    /// A search that fails makes personas differ, or agree, whatever they want.
+    fn flaw_of_plays(&self, runs: &[Run]) -> Option<Doubt> {
+        let prover = self.settings.agreement.prover();
+        let in_arm = |arm, plays| {
+            let endings = worlds(runs, arm).flat_map(|world| world.endings.iter().copied());
+            unfinished(endings.collect(), plays, prover, "agreement")
         };
-        inconclusive(
-            format!("search noise could explain the gap: {cause}"),
-            format!("{better_search}, or raise `agreement.worlds`"),
-        )
+        let scoring = runs.iter().flat_map(|run| run.scoring_plays.iter().copied()).collect();
+        let scorer = self.settings.evolution.engine().engine;
+        in_arm(Arm::Evolved, "the plays in evolved worlds")
+            .or_else(|| in_arm(Arm::Control, "the plays in the control's worlds"))
+            .or_else(|| {
+                unfinished(scoring, "the plays that scored the best worlds", scorer, "evolution")
+            })
+    }
+
+    fn too_few_runs(&self, effect: &Effect) -> Option<Doubt> {
+        let alpha = self.settings.agreement.alpha;
+        let runs = effect.differences.len();
+        let remedy = match fewest_pairs(alpha) {
+            Some(fewest) => format!("raise `runs` until {fewest} or more have worlds to compare"),
+            None => "raise `agreement.alpha`".into(),
+        };
+        let are = if runs == 1 { "run is" } else { "runs are" };
+        let cause = format!("{runs} {are} too few to give p < {alpha}");
+        effect.test.ci_lower.is_none().then(|| Doubt::new(cause, remedy))
     }
 }
 
 #[cfg(test)]
 mod tests {
-    use super::super::comparison::Checks;
+    use super::super::lab::{RunId, Winnability};
+    use super::super::measure::MeasuredWorld;
+    use super::super::run::Sample;
     use super::*;
-    use crate::stats::{AarCounts, WorldCounts};
-    use questlab_personas::Ending;
+    use questlab_personas::{Ending, Ratio, Tally};
 
-    /// Five worlds in each group. In the first of a group, different personas and identical ones
-    /// agree on so many steps of 100, and in each later one on a step more.
-    fn verdict(between: [u64; 2], twins: [u64; 2], failures: usize) -> Verdict {
-        let mut counts = AarCounts { personas: vec!["A".into(), "B".into()], worlds: Vec::new() };
-        let mut checks = Vec::new();
-        for (at, group) in Group::BOTH.into_iter().enumerate() {
-            for more in 0..5 {
-                let ratio = |agreed| Ratio { agreed, total: 100 };
-                let matrix = vec![vec![ratio(between[at] + more); 2]; 2];
-                counts.worlds.push(WorldCounts { group, name: String::new(), matrix });
-                let last = if checks.len() < failures { Ending::DeadEnd } else { Ending::End };
-                let twins = vec![ratio(twins[at] + 4 - more); 2];
-                checks.push(Checks {
-                    is_winnable: true,
-                    endings: vec![Ending::End, last],
-                    proved: 0,
-                    twins,
-                });
-            }
-        }
-        let comparison = Comparison {
-            engine: Engine::Uct,
-            analysis: counts.analyse(),
-            winnable: counts.analyse(),
-            scoring_plays: [Ending::End].into_iter().collect(),
-            counts,
-            checks,
-            draws: 5,
-            is_matched: true,
+    /// One world, in which personas agree on so many steps of 100, give or take `unproved`.
+    fn sample(agreed: u64, unproved: u64, ending: Ending) -> Sample {
+        let of_100 = |agreed| Ratio { agreed, total: 100 };
+        let mut between_personas = Tally::default();
+        between_personas.ratio = of_100(agreed);
+        between_personas.lower = of_100(agreed - unproved);
+        between_personas.upper = of_100(agreed + unproved);
+        let world = MeasuredWorld {
+            name: String::new(),
+            size: 1,
+            winnability: Winnability::Winnable,
+            tallies: Vec::new(),
+            between_personas,
+            endings: vec![ending],
+            proved: 0,
+            twins: Vec::new(),
         };
-        Study::new(Default::default(), &questlab_pddl::Disk).unwrap().verdict(&comparison)
+        Sample { worlds: vec![world], left_out: Vec::new() }
+    }
+
+    /// The control of each run agrees on 60 steps, and the evolved world of the first `failures` fails.
+    fn verdict(evolved: &[u64], unproved: u64, failures: usize) -> Verdict {
+        let run = |(number, &agreed): (usize, &u64)| {
+            let ending = if number < failures { Ending::DeadEnd } else { Ending::End };
+            let control = sample(60, 0, Ending::End);
+            Run {
+                id: RunId { seed: 1, number },
+                samples: [sample(agreed, unproved, ending), control, Sample::default()],
+                scoring_plays: vec![Ending::End],
+            }
+        };
+        let study = Study::new(Default::default(), &questlab_pddl::Disk).unwrap();
+        study.conclude(evolved.iter().enumerate().map(run).collect()).verdict
     }
 
     #[track_caller]
@@ -221,23 +196,27 @@ mod tests {
         assert!(verdict.doubt().is_some_and(|doubt| doubt.cause.contains(phrase)), "{verdict:?}");
     }
 
+    const LOWER: [u64; 10] = [50, 52, 48, 51, 49, 50, 53, 47, 50, 50];
+    const LEVEL: [u64; 10] = [60, 62, 58, 61, 59, 60, 63, 57, 60, 60];
+
     #[test]
-    fn a_gap_counts_only_if_identical_personas_do_not_show_it_too() {
-        assert_eq!(verdict([40, 70], [90, 90], 0), Verdict::Supported);
-        assert_eq!(verdict([70, 70], [90, 90], 0), Verdict::NotSupported);
-        assert_doubts(verdict([40, 70], [60, 90], 0), "taken off");
-        assert_doubts(verdict([40, 90], [40, 60], 0), "differ about as much");
+    fn a_verdict_stands_only_if_it_holds_at_both_ends_of_the_range() {
+        assert_eq!(verdict(&LOWER, 5, 0), Verdict::Supported);
+        assert_doubts(verdict(&LOWER, 10, 0), "not proved");
+        assert!(matches!(verdict(&LEVEL, 0, 0), Verdict::NotSupported(Some(_))));
+        assert_doubts(verdict(&LEVEL, 10, 0), "not proved");
     }
 
     #[test]
     fn nine_plays_in_ten_must_finish() {
-        assert_eq!(verdict([40, 70], [90, 90], 2), Verdict::Supported);
-        assert_doubts(verdict([40, 70], [90, 90], 3), "only 85%");
-        assert_doubts(verdict([70, 70], [90, 90], 3), "only 85%");
+        assert_eq!(verdict(&LOWER, 0, 1), Verdict::Supported);
+        assert_doubts(verdict(&LOWER, 0, 2), "only 80%");
+        assert_doubts(verdict(&LEVEL, 0, 2), "only 80%");
     }
 
     #[test]
-    fn three_worlds_against_three_split_in_twenty_ways() {
-        assert!((least_p(3, 3) - 1.0 / 20.0).abs() < 1e-15);
+    fn five_runs_show_nothing_either_way() {
+        assert_doubts(verdict(&LOWER[..5], 0, 0), "5 runs are too few");
+        assert_doubts(verdict(&LEVEL[..5], 0, 0), "5 runs are too few");
     }
 }

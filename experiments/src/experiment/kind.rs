@@ -1,6 +1,6 @@
 //! A kind of manifest, as the runner sees it.
 
-use super::contract::Experiment;
+use super::contract::{Experiment, Results};
 use super::settings::FORMAT;
 use questlab_pddl::{Diagnostic, Error, Source};
 use schemars::{JsonSchema, Schema, SchemaGenerator};
@@ -29,6 +29,8 @@ pub(crate) struct Kind {
     pub(crate) pools_replicates: bool,
     pub(crate) schema: fn(&mut SchemaGenerator) -> Schema,
     pub(crate) read: Reader,
+    /// Brings stored results up to date. It leaves current ones as they are.
+    pub(crate) upgrade: fn(&mut Results),
 }
 
 impl Kind {
@@ -42,6 +44,7 @@ impl Kind {
             is_benchmark: false,
             pools_replicates: false,
             schema: Settings::json_schema,
+            upgrade: |_| {},
             read: |source, left_out| {
                 Ok(Box::new(source.parse_toml_without::<Settings>(FORMAT, left_out)?))
             },

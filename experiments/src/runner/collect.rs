@@ -164,8 +164,8 @@ impl Store {
     }
 
     /// Writes one unit's files under `prefix`.
-    fn unpack(&mut self, key: &str, prefix: &str) -> Result<Findings, Error> {
-        let Results { settings, summary, report, mut files } = self.get(key)?;
+    fn unpack(&mut self, key: &str, prefix: &str, kind: &Kind) -> Result<Findings, Error> {
+        let Results { settings, summary, report, mut files } = self.get(key, kind)?;
         let manifest = settings.to_string();
         files.extend(report.figure_files(&files));
         files.extend([
@@ -211,7 +211,7 @@ impl Store {
         ))?;
         for (number, entry) in (1..).zip(self.order()?) {
             let (key, point) = entry?;
-            let results = self.get(&key)?;
+            let results = self.get(&key, kind)?;
             let own: Value = serde_json::from_str(&results.summary).unwrap_or_default();
             let figures: Vec<_> = kind
                 .headlines
@@ -269,9 +269,9 @@ impl Store {
             })
         };
         match unit {
-            Some(number) => self.unpack(&nth(number)?.0, &format!("unit-{number}/")),
+            Some(number) => self.unpack(&nth(number)?.0, &format!("unit-{number}/"), kind),
             None if self.record.is_sweep => self.summarise_sweep(kind),
-            None => self.unpack(&nth(1)?.0, ""),
+            None => self.unpack(&nth(1)?.0, "", kind),
         }
     }
 }

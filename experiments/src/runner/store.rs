@@ -246,10 +246,13 @@ impl Store {
             .into()
     }
 
-    pub(super) fn get(&self, key: &str) -> Result<Results, Error> {
+    pub(super) fn get(&self, key: &str, kind: &Kind) -> Result<Results, Error> {
         let path = self.unit_file(key);
         let bytes = fs::read(&path).map_err(|cause| self.damaged(&path, cause))?;
-        serde_json::from_slice(&bytes).map_err(|cause| self.damaged(&path, cause))
+        let mut results =
+            serde_json::from_slice(&bytes).map_err(|cause| self.damaged(&path, cause))?;
+        (kind.upgrade)(&mut results);
+        Ok(results)
     }
 }
 
