@@ -8,6 +8,7 @@ mod catalogue;
 mod check;
 mod compose;
 mod export;
+mod fit;
 mod folder;
 mod lsp;
 mod new;
@@ -45,6 +46,7 @@ pub(crate) enum Command {
     Compose(compose::Compose),
     Playtest(playtest::Playtest),
     Agreement(agreement::Agreement),
+    Fit(fit::Fit),
     Show(show::Show),
     Studio(studio::Studio),
     Lsp(lsp::Lsp),
@@ -131,6 +133,7 @@ impl Command {
             Self::Compose(command) => command.run(output),
             Self::Playtest(command) => command.run(output),
             Self::Agreement(command) => command.run(output),
+            Self::Fit(command) => command.run(output),
             Self::Studio(command) => command.run(output),
             Self::Lsp(_) => crate::lsp::serve(),
             Self::Show(command) => command.run(output),

@@ -14,6 +14,7 @@ mod embedding;
 mod engines;
 mod field_cases;
 mod finite;
+mod fit;
 mod folders;
 mod game_studies;
 mod guided;

@@ -19,6 +19,7 @@
 
 pub mod affect;
 mod check;
+mod fit;
 mod game;
 mod hierarchy;
 mod plan;
@@ -55,6 +56,7 @@ pub mod writing;
 pub use agreement::{AgreementRequest, AgreementTable, agreement};
 pub use check::{CheckReport, CheckRequest, Phase, Subject, check};
 pub use draw::{WorldMap, hierarchy_svg, story_svg};
+pub use fit::FitReport;
 pub use game::{GameReport, PlannedGameReport};
 pub use hierarchy::{plan_hierarchical, validate_hierarchical};
 pub use plan::{PlanReport, PlanRequest, PlanStatus, Planner};
