@@ -1,0 +1,2 @@
+(define (fragment boots)
+  (:init (boots-at barn)))

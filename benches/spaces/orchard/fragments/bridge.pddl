@@ -1,0 +1,2 @@
+(define (fragment bridge)
+  (:init (path hill home)))

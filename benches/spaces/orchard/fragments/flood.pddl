@@ -1,0 +1,2 @@
+(define (fragment flood)
+  (:init (flooded ford)))

@@ -1,0 +1,3 @@
+(define (fragment lily)
+  (:objects lily-{n} - flower)
+  (:init (blooms lily-{n})))

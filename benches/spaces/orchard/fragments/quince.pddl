@@ -1,0 +1,3 @@
+(define (fragment quince)
+  (:objects quince-{n} - fruit)
+  (:init (grows quince-{n} {place})))

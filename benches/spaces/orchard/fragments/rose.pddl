@@ -1,0 +1,3 @@
+(define (fragment rose)
+  (:objects rose-{n} - flower)
+  (:init (blooms rose-{n})))

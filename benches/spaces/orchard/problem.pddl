@@ -1,0 +1,6 @@
+(define (problem harvest) (:domain orchard)
+  (:objects gate lawn ford hill barn home - place)
+  (:init (at gate)
+    (path gate lawn) (path lawn gate) (path lawn hill) (path hill lawn) (path gate barn) (path barn gate)
+    (path lawn ford) (path ford lawn) (path ford home))
+  (:goal (at home)))
