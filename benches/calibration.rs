@@ -20,7 +20,7 @@ const CASES: &[(&str, &str, &str, &[&str])] = &[
     ("manor-null-dense", "false", "study", &[MANOR_NULL, "evolution.gene_probability=0.75"]),
     ("orchard", "false", "study", &["space=benches/spaces/orchard"]),
     ("ledge", "false", "study", &[LEDGE]),
-    ("orchard-uct", "false", "aar", &["space=benches/spaces/orchard"]),
+    ("manor-null-uct", "false", "aar", &[MANOR_NULL]),
     ("manor-real", "true", "study", &["space=benches/spaces/manor"]),
     ("temple", "true", "study", &["space=temple"]),
 ];

@@ -8,7 +8,7 @@
 use crate::engine::EngineConfig;
 use crate::world::World;
 use indexmap::IndexSet;
-use questlab_pddl::{Error, OpId};
+use questlab_pddl::{Error, OpId, State, tidy};
 use questlab_search::guided::Guided;
 use questlab_search::simulator::Game;
 use questlab_search::{Seed, in_order};
@@ -22,6 +22,9 @@ const SLIP: f64 = 0.1;
 const TIE: f64 = 1e-9;
 /// One search answers so many questions, and keeps its proofs between them.
 const QUESTIONS_PER_SEARCH: usize = 400;
+/// Under weights whose best play cannot be proved, most further proofs fail too. Each failure then
+/// quarters the iterations, down to these.
+const FEWEST_ITERATIONS: u32 = 10;
 
 /// A recorded play, and the world in which it was played.
 #[derive(Clone, Copy)]
@@ -30,6 +33,19 @@ pub struct Demonstration<'w> {
     pub world: &'w World<'w>,
     /// As [`World::follow`] gives them.
     pub steps: &'w [OpId],
+}
+
+/// The iterations of a search: for its bounds, and then for each question.
+#[derive(Clone, Copy)]
+pub(super) struct Effort {
+    pub(super) bounds: u32,
+    pub(super) each: u32,
+}
+
+impl Effort {
+    pub(super) fn tenth(self) -> Self {
+        Self { bounds: self.bounds.div_ceil(10), each: self.each.div_ceil(10) }
+    }
 }
 
 /// A position from which some play takes a step. Plays that begin alike share their nodes.
@@ -55,6 +71,8 @@ struct Root {
     is_finished: bool,
     /// Outcomes of plays that only the step limit stops.
     endless: Vec<usize>,
+    /// What one round adds to an outcome, for some loops that come back to the same state.
+    loops: IndexSet<usize>,
 }
 
 pub(super) struct Evidence<'w> {
@@ -82,6 +100,41 @@ fn ties_or_beats(utility: f64, best: f64) -> bool {
     utility >= best - TIE * best.abs().max(1.0)
 }
 
+/// What each loop of one or two steps that a play passes would add to its outcome.
+fn loops_along(world: &World<'_>, steps: &[OpId]) -> Vec<Vec<f64>> {
+    let task = world.task();
+    let totals = world.totaller();
+    let successors = |state: &State| {
+        let mut options = Vec::new();
+        if !task.goal().holds(state.view()) {
+            task.applicable(state.view(), &mut options);
+        }
+        let apply = |op| {
+            let mut next = state.clone();
+            task.apply(&mut next, op);
+            (op, next)
+        };
+        options.into_iter().map(apply).collect::<Vec<_>>()
+    };
+    let mut gains = Vec::new();
+    let mut state = task.initial_state();
+    for step in 0..steps.len().min(world.personas().max_steps as usize / 2) {
+        for (out, away) in successors(&state) {
+            let back =
+                || Some(vec![out, successors(&away).iter().find(|(_, next)| *next == state)?.0]);
+            if let Some(round) = (away == state).then(|| vec![out]).or_else(back) {
+                let before = totals(&steps[..step]);
+                let after = totals(&[&steps[..step], &round].concat());
+                gains.push(
+                    after.iter().zip(before).map(|(after, before)| tidy(after - before)).collect(),
+                );
+            }
+        }
+        task.apply(&mut state, steps[step]);
+    }
+    gains
+}
+
 impl<'w> Evidence<'w> {
     /// It judges nothing until it has been asked about some weights.
     pub(super) fn new(plays: &'w [Demonstration<'w>], engine: &'w EngineConfig) -> Self {
@@ -106,6 +159,7 @@ impl<'w> Evidence<'w> {
                 node: self.nodes.len(),
                 is_finished: false,
                 endless: Vec::new(),
+                loops: IndexSet::new(),
             });
         }
         let mut state = task.initial_state();
@@ -135,6 +189,10 @@ impl<'w> Evidence<'w> {
         }
         self.roots[root].is_finished |= task.goal().holds(state.view());
         self.paths.push(path);
+        for gain in loops_along(world, steps) {
+            let gain = self.intern(gain);
+            self.roots[root].loops.insert(gain);
+        }
     }
 
     fn world_of(&self, node: usize) -> &'w World<'w> {
@@ -155,27 +213,34 @@ impl<'w> Evidence<'w> {
         &self,
         world: &World<'_>,
         weights: &[f64],
+        effort: Effort,
         histories: impl Iterator<Item = Vec<OpId>>,
     ) -> Result<Vec<(usize, Vec<f64>)>, Error> {
         let rewards = world.rewards_for(weights);
         let game = Game::new(world.task(), &rewards, world.personas().max_steps);
-        let budget = self.engine.budget(self.engine.iterations);
-        let mut search = Guided::new(game.until(&self.engine.cancellation), budget, Seed::new(0));
+        let game = game.until(&self.engine.cancellation);
+        let mut search = Guided::new(game, self.engine.budget(effort.bounds), Seed::new(0));
+        let is_provable = search.play().is_optimal;
+        let mut iterations = if is_provable { effort.each } else { effort.tenth().each };
         let totals = world.totaller();
-        let best_play = |history: Vec<OpId>| {
-            let play =
-                self.engine.unless_cancelled(search.play_after(&history, budget))?.trace.actions;
-            Ok((play.len(), totals(&play)))
-        };
-        histories.map(best_play).collect()
+        let mut plays = Vec::new();
+        for history in histories {
+            let found = search.play_after(&history, self.engine.budget(iterations));
+            let found = self.engine.unless_cancelled(found)?;
+            if !found.is_optimal && !is_provable {
+                iterations = (iterations / 4).max(FEWEST_ITERATIONS).min(iterations);
+            }
+            plays.push((found.trace.actions.len(), totals(&found.trace.actions)));
+        }
+        Ok(plays)
     }
 
     /// Whether these weights make the best play endless in a world that people finish. Searches under
     /// such weights are slow, and they explain nothing.
-    fn find_endless(&mut self, weights: &[f64]) -> Result<bool, Error> {
+    fn find_endless(&mut self, weights: &[f64], effort: Effort) -> Result<bool, Error> {
         let own_play = |root: &Root| {
             let world = self.world_of(root.node);
-            let found = self.best_plays(world, weights, [Vec::new()].into_iter())?.pop();
+            let found = self.best_plays(world, weights, effort, [Vec::new()].into_iter())?.pop();
             let max_steps = world.personas().max_steps as usize;
             // A loop may not fit into the last few steps.
             let longest = self.plays.iter().map(|play| play.steps.len()).max().unwrap_or(0);
@@ -194,13 +259,16 @@ impl<'w> Evidence<'w> {
     }
 
     /// Has the planner find the best play after each action that was passed over.
-    pub(super) fn ask(&mut self, weights: &[f64]) -> Result<(), Error> {
+    pub(super) fn ask(&mut self, weights: &[f64], effort: Effort) -> Result<(), Error> {
         let is_first = self.asked.is_empty();
         if self.asked.iter().any(|asked| asked == weights) {
             return Ok(());
         }
         self.asked.push(weights.into());
-        if !is_first && self.find_endless(weights)? && self.is_refuted(&self.utilities(weights)) {
+        if !is_first
+            && self.find_endless(weights, effort.tenth())?
+            && self.is_refuted(&self.utilities(weights))
+        {
             return Ok(());
         }
         // Late positions first, since their proofs serve the earlier ones.
@@ -218,7 +286,7 @@ impl<'w> Evidence<'w> {
             [&self.plays[play].steps[..step], &[self.branches[branch].op]].concat()
         };
         let answer = |batch: &&[(usize, usize)]| {
-            self.best_plays(self.world_of(batch[0].0), weights, batch.iter().map(history))
+            self.best_plays(self.world_of(batch[0].0), weights, effort, batch.iter().map(history))
         };
         let answers = in_order(batches.par_iter().with_max_len(1).map(answer))?;
         for (&(_, branch), (_, outcome)) in questions.iter().zip(answers.into_iter().flatten()) {
@@ -254,6 +322,7 @@ impl<'w> Evidence<'w> {
         self.roots.iter().any(|root| {
             let best = utilities.nodes[root.node];
             root.endless.iter().any(|&outcome| !ties_or_beats(best, utilities.outcomes[outcome]))
+                || root.is_finished && root.loops.iter().any(|&gain| utilities.outcomes[gain] > TIE)
         })
     }
 

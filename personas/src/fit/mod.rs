@@ -15,7 +15,7 @@ use crate::engine::{Engine, EngineConfig};
 use crate::file::Personas;
 use crate::player::{Planning, Player};
 use crate::ratio::Tally;
-use evidence::Evidence;
+use evidence::{Effort, Evidence};
 use indexmap::IndexMap;
 use questlab_pddl::{Diagnostic, Error, tidy};
 use questlab_search::simulator::Game;
@@ -64,6 +64,7 @@ struct Fitter<'w> {
     evidence: Evidence<'w>,
     plays: &'w [Demonstration<'w>],
     engine: &'w EngineConfig,
+    effort: Effort,
     /// The weights of the file's personas.
     stock: Vec<Vec<f64>>,
     observe: &'w (dyn Fn() + Sync),
@@ -82,7 +83,7 @@ impl Fitter<'_> {
             let score = |weights: &[f64]| self.score(weights, plays);
             let weights = search::maximise(&score, &asked, seed.at(round))?;
             let hoped = score(&weights);
-            self.evidence.ask(&weights)?;
+            self.evidence.ask(&weights, self.effort)?;
             let is_confirmed = self.score(&weights, plays) >= hoped - 1e-9;
             asked.push(weights);
             if is_confirmed {
@@ -102,11 +103,16 @@ impl Fitter<'_> {
             let rewards = world.rewards_for(weights);
             let game = Game::new(world.task(), &rewards, world.personas().max_steps);
             Planning::new(game, self.engine, Fit::NAME, Seed::new(0))
-                .review(steps, self.engine.iterations)
+                .review(steps, self.effort.each)
+        };
+        let tallies = in_order(plays.par_iter().map(review))?;
+        // The review may have found better plays than the evidence has.
+        let expected = |(&play, tally): (&usize, &Tally)| {
+            self.evidence.expected_matches(weights, &[play]).min(tally.ratio.agreed as f64)
         };
         Ok(Prediction {
-            tally: in_order(plays.par_iter().map(review))?.into_iter().sum(),
-            expected_matches: self.evidence.expected_matches(weights, plays),
+            expected_matches: plays.iter().zip(&tallies).map(expected).sum(),
+            tally: tallies.into_iter().sum(),
         })
     }
 
@@ -136,7 +142,7 @@ impl Fitter<'_> {
             WeightRange::new(|weights| evidence.log_likelihood(weights, plays), weights, measure)
         };
         for probe in range(&self.evidence).probes(weights) {
-            self.evidence.ask(&search::replaced(weights, measure, probe))?;
+            self.evidence.ask(&search::replaced(weights, measure, probe), self.effort.tenth())?;
         }
         (self.observe)();
         Ok(range(&self.evidence))
@@ -174,15 +180,24 @@ impl Fit {
             let no_measures = Diagnostic::error("the file defines no measure to weigh");
             return Err(no_measures.in_file(personas.source().name()).into());
         }
-        let engine = &EngineConfig { iterations, ..EngineConfig::new(Engine::Guided) };
+        let mut engine = EngineConfig::new(Engine::Guided);
+        engine.iterations = engine.iterations.max(iterations);
+        let engine = &engine;
+        let effort = Effort { bounds: engine.iterations, each: iterations };
         engine.check()?;
         let stock = personas.weights.values().cloned().collect();
-        let mut fitter =
-            Fitter { evidence: Evidence::new(plays, engine), plays, engine, stock, observe };
+        let mut fitter = Fitter {
+            evidence: Evidence::new(plays, engine),
+            plays,
+            engine,
+            effort,
+            stock,
+            observe,
+        };
         let all: Vec<_> = (0..plays.len()).collect();
         let mut predictions = IndexMap::new();
         for (name, weights) in &personas.weights {
-            fitter.evidence.ask(weights)?;
+            fitter.evidence.ask(weights, effort)?;
             predictions.insert(name.clone(), fitter.predict(weights, &all)?);
             observe();
         }

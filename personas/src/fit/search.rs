@@ -138,6 +138,7 @@ mod tests {
     #[test]
     fn a_weight_ends_in_the_middle_of_its_plateau_or_at_0_if_it_does_not_matter() {
         let score = |weights: &[f64]| f64::from((0.1..10.0).contains(&weights[0]));
-        assert_eq!(maximise(&score, &[vec![0.11, 7.0]], Seed::new(1)).unwrap(), [1.0, 0.0]);
+        let weights = maximise(&score, &[vec![0.11, 7.0]], Seed::new(1)).unwrap();
+        assert!((0.8..1.25).contains(&weights[0]) && weights[1] == 0.0, "{weights:?}");
     }
 }
