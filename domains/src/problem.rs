@@ -54,6 +54,7 @@ pub(crate) fn model_of([domain, problem, _]: WorldFiles) -> Result<Model, Error>
 pub(crate) fn check_steps(model: &Model, plan: &PlanText) -> Result<(), Error> {
     match model.validate(plan) {
         Verdict::Invalid(failure) if failure.step.is_some() => Err(failure.diagnostic.into()),
+        Verdict::Unknown(reason) => Err(reason.into()),
         _ => Ok(()),
     }
 }

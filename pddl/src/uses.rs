@@ -37,7 +37,7 @@ impl Uses {
         expression.for_each_fluent(&mut |atom| self.fluent(atom));
     }
 
-    fn formula(&mut self, formula: &Formula) {
+    pub(crate) fn formula(&mut self, formula: &Formula) {
         formula.walk(true, &mut |formula, _| match formula {
             Formula::Atom(atom) => self.fact(atom),
             Formula::Equal(terms, _) => self.terms(terms),

@@ -85,7 +85,7 @@ class PlanResult(Printable):
 class Validation(Printable):
     """The verdict on a plan, and true if it is valid. `step` is the one that fails, from 1."""
 
-    valid: bool
+    valid: bool | None
     cost: float | None
     metric: float | None
     steps: int
@@ -95,7 +95,7 @@ class Validation(Printable):
     warnings: list[Diagnostic]
 
     def __bool__(self) -> bool:
-        return self.valid
+        return self.valid is True
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -26,7 +26,11 @@ impl Validate {
             }
         };
         report.warnings.iter().for_each(note);
-        let exit = if report.valid { Exit::Success } else { Exit::CheckFailed };
+        let exit = match report.valid {
+            Some(true) => Exit::Success,
+            Some(false) => Exit::CheckFailed,
+            None => Exit::GaveUp,
+        };
         Ok(output.finish(exit, &json!(report), report))
     }
 }

@@ -37,6 +37,7 @@ fn the_ground_task_allows_exactly_what_the_validator_does() {
         for _ in 0..6 {
             let is_goal = task.goal().holds(state.view());
             match verdict(&model, &plan) {
+                Verdict::Unknown(reason) => panic!("{reason}"),
                 Verdict::Valid(lifted) => {
                     assert!(is_goal && lifted == cost, "seed {seed}: {plan:?}")
                 }

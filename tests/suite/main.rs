@@ -5,6 +5,7 @@ mod affect;
 mod agreement;
 mod benchmark;
 mod brute_force;
+mod budgets;
 mod cancelling;
 mod cases;
 mod causes;

@@ -28,6 +28,15 @@ impl Scratch {
         scratch
     }
 
+    /// With a copy of the files in a folder of `tests/faults`.
+    pub(crate) fn of_fault(name: &str) -> Self {
+        let scratch = Self::new();
+        for entry in repository("tests/faults").join(name).read_dir().unwrap().flatten() {
+            std::fs::copy(entry.path(), scratch.0.path().join(entry.file_name())).unwrap();
+        }
+        scratch
+    }
+
     pub(crate) fn path(&self, name: &str) -> PathBuf {
         self.0.path().join(name)
     }

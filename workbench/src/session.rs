@@ -163,7 +163,7 @@ impl PlaySession {
     pub fn plan_text(&self) -> Result<String, Error> {
         Ok(match self.start.validate(&read_steps(&self.steps.concat())?) {
             Verdict::Valid(cost) => PlanText::write(&self.steps, cost, !self.start.has_metric()),
-            Verdict::Invalid(_) => self.steps.join("\n") + "\n",
+            Verdict::Invalid(_) | Verdict::Unknown(_) => self.steps.join("\n") + "\n",
         })
     }
 

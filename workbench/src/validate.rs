@@ -19,8 +19,8 @@ pub(crate) fn as_cost<S: Serializer>(cost: &Option<f64>, serializer: S) -> Resul
 #[derive(Clone, Debug, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct ValidateReport {
-    /// Whether every step can be taken, and the last reaches the goal.
-    pub valid: bool,
+    /// Whether every step can be taken, and the last reaches the goal. Null if that is not known.
+    pub valid: Option<bool>,
     /// What a valid plan costs.
     #[serde(serialize_with = "as_cost")]
     pub cost: Option<f64>,
@@ -31,7 +31,7 @@ pub struct ValidateReport {
     pub steps: usize,
     /// The step that cannot be taken, from 1.
     pub step: Option<usize>,
-    /// Why the plan fails.
+    /// Why the plan fails, or why that is not known.
     pub reason: Option<String>,
     /// The same, with its place.
     pub diagnostic: Option<Diagnostic>,
@@ -47,19 +47,22 @@ pub fn validate(model: &Model, plan: &PlanText) -> ValidateReport {
 impl ValidateReport {
     pub(crate) fn new(evaluation: Evaluation, plan: &PlanText) -> Self {
         let Evaluation { verdict, metric, warnings, .. } = evaluation;
-        let (cost, failure) = match verdict {
-            Verdict::Valid(cost) => (Some(cost), None),
-            Verdict::Invalid(failure) => (None, Some(failure)),
+        let (valid, cost, step, diagnostic) = match verdict {
+            Verdict::Valid(cost) => (Some(true), Some(cost), None, None),
+            Verdict::Invalid(failure) => {
+                (Some(false), None, failure.step, Some(failure.diagnostic))
+            }
+            Verdict::Unknown(reason) => (None, None, None, Some(reason)),
         };
         Self {
-            valid: failure.is_none(),
+            valid,
             cost,
             metric,
             warnings: [plan.warnings(), &warnings].concat(),
             steps: plan.step_count(),
-            step: failure.as_ref().and_then(|failure| failure.step),
-            reason: failure.as_ref().map(|failure| failure.diagnostic.message().to_owned()),
-            diagnostic: failure.map(|failure| failure.diagnostic),
+            step,
+            reason: diagnostic.as_ref().map(|diagnostic| diagnostic.message().to_owned()),
+            diagnostic,
         }
     }
 }
@@ -67,6 +70,9 @@ impl ValidateReport {
 impl fmt::Display for ValidateReport {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &self.diagnostic {
+            Some(reason) if self.valid.is_none() => {
+                writeln!(f, "Whether the plan is valid is not known.\n{reason}")
+            }
             Some(diagnostic) => writeln!(f, "The plan is not valid.\n{diagnostic}"),
             None => {
                 write!(f, "The plan is valid, and costs {}.", self.cost.unwrap_or_default())?;

@@ -12,7 +12,7 @@ pub(super) enum Status {
     Invalid,
     /// Another planner's plan refutes its claim that there is none, or none cheaper.
     Wrong,
-    /// The planner wrote a plan for a task that we cannot read.
+    /// The planner wrote a plan that we cannot judge, or one for a task that we cannot read.
     Unchecked,
     Unsolvable,
     GaveUp,
@@ -83,17 +83,18 @@ fn first_words(error: &Error) -> String {
     error.diagnostics()[0].message().to_owned()
 }
 
-/// The plan's cost and its metric, or why it fails.
-fn check(problem: &Problem, plan: &str) -> Result<(f64, Option<f64>), String> {
+/// The plan's cost and its metric, or the status that it earns and why.
+fn check(problem: &Problem, plan: &str) -> Result<(f64, Option<f64>), (Status, String)> {
     let source = Source::new("plan", plan);
     let evaluation = match problem {
         Problem::Flat(model) => PlanText::read(&source).map(|plan| model.evaluate(&plan)),
         Problem::Hierarchical(it) => HierarchicalPlan::read(&source).map(|plan| it.evaluate(&plan)),
     };
-    let evaluation = evaluation.map_err(|error| first_words(&error))?;
+    let evaluation = evaluation.map_err(|error| (Status::Invalid, first_words(&error)))?;
     match evaluation.verdict {
         Verdict::Valid(cost) => Ok((cost, evaluation.metric)),
-        Verdict::Invalid(failure) => Err(failure.diagnostic.message().to_owned()),
+        Verdict::Invalid(failure) => Err((Status::Invalid, failure.diagnostic.message().into())),
+        Verdict::Unknown(reason) => Err((Status::Unchecked, reason.message().into())),
     }
 }
 
@@ -184,7 +185,7 @@ impl Outcome {
                 Err(_)
                     if position + 1 == plans.len()
                         && outcome.usage.has_torn(plan, position == 0) => {}
-                Err(note) => return Self::without_plan(Status::Invalid, outcome.usage, note),
+                Err((status, note)) => return Self::without_plan(status, outcome.usage, note),
             }
         }
         match outcome.cost {

@@ -49,6 +49,17 @@ pub(crate) struct Networks {
 }
 
 impl Network {
+    /// For each subtask, those that must come right after it.
+    pub(crate) fn followers(&self) -> Vec<Vec<usize>> {
+        let mut followers = vec![Vec::new(); self.subtasks.len()];
+        for (position, subtask) in self.subtasks.iter().enumerate() {
+            for &earlier in &subtask.after {
+                followers[earlier].push(position);
+            }
+        }
+        followers
+    }
+
     /// The first subtask that need not wait for the one before it, if there is one.
     pub(crate) fn first_unordered(&self) -> Option<&Subtask> {
         let mut later = self.subtasks.iter().enumerate().skip(1);

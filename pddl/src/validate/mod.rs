@@ -1,10 +1,12 @@
 //! Checks a plan against the lifted model, by the definitions and without grounding.
 
+mod choices;
 mod decomposition;
 mod hierarchical;
 mod run;
 mod situation;
 mod step;
+mod timeline;
 mod trajectory;
 mod walk;
 
@@ -22,6 +24,8 @@ pub enum Verdict {
     Valid(f64),
     /// It does not.
     Invalid(Failure),
+    /// The plan leaves more choices open than could be tried. This says which.
+    Unknown(Diagnostic),
 }
 
 /// Where and why a plan fails.
@@ -46,6 +50,12 @@ pub struct Evaluation {
     pub metric: Option<f64>,
     /// What other validators may not accept.
     pub warnings: Vec<Diagnostic>,
+}
+
+impl Evaluation {
+    fn without_plan(verdict: Verdict) -> Self {
+        Self { verdict, metric: None, warnings: Vec::new() }
+    }
 }
 
 impl Model {
@@ -85,6 +95,7 @@ impl Model {
 }
 
 /// Why a step cannot be taken, or the goal does not hold.
+#[derive(Clone)]
 pub(crate) struct Obstacle {
     cause: String,
     span: Option<crate::sexpr::Span>,

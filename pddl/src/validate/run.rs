@@ -1,5 +1,6 @@
 //! A plan, executed from the initial state.
 
+use super::choices::Visited;
 use super::step::Outcome;
 use super::trajectory::Trajectory;
 use super::{Evaluation, Failure, Obstacle, Situation, Verdict};
@@ -10,8 +11,16 @@ use crate::plan::{PlanText, Step};
 use crate::print::list;
 use std::collections::HashMap;
 
-/// The most choices for `:vars` that are tried after the first has failed.
-const MAX_RETRIES: usize = 10_000;
+/// The work on further choices for `:vars`, in facts and steps gone through: a few seconds.
+const MAX_WORK: usize = 20_000_000;
+
+/// The search through the choices for `:vars`.
+struct Backtracking<'m> {
+    /// Each run before a step, with the outcomes of that step that are left.
+    untried: Vec<(Run<'m>, Vec<Outcome<'m>>)>,
+    visited: Visited,
+    work: usize,
+}
 
 /// The first so many steps of a plan.
 #[derive(Clone)]
@@ -67,12 +76,13 @@ impl<'m> Run<'m> {
         }
     }
 
-    /// Goes on to the end. Where a step has several outcomes, the others go to `untried`.
+    /// Goes on to the end, and leaves the other outcomes of each step to `search`. It fails without a
+    /// reason where it meets an earlier try.
     fn finish(
         &mut self,
         plan: &PlanText,
-        untried: &mut Vec<(Self, Vec<Outcome<'m>>)>,
-    ) -> Result<(), Failure> {
+        search: &mut Backtracking<'m>,
+    ) -> Result<(), Option<Failure>> {
         let model = self.situation.model;
         while let Some(step) = plan.steps.get(self.steps) {
             self.check_simultaneous(plan);
@@ -86,8 +96,13 @@ impl<'m> Run<'m> {
                 }
             })?;
             let first = outcomes.remove(0);
+            search.work += 10 * (1 + outcomes.len());
             if !outcomes.is_empty() {
-                untried.push((self.clone(), outcomes));
+                search.work += self.size();
+                if !search.visited.insert(self.steps, &self.situation) {
+                    return Err(None);
+                }
+                search.untried.push((self.clone(), outcomes));
             }
             self.advance(first, plan);
         }
@@ -95,12 +110,19 @@ impl<'m> Run<'m> {
             obstacle.report(model, &format!("after {}", counted(steps, "step")))
         };
         if let Some((steps, obstacle)) = self.trajectory.first_broken(model) {
-            return Err(Failure { step: None, diagnostic: after(steps, obstacle) });
+            return Err(Some(Failure { step: None, diagnostic: after(steps, obstacle) }));
         }
         match self.situation.first_unmet(&model.goal, &[], "the goal") {
-            Some(obstacle) => Err(Failure { step: None, diagnostic: after(self.steps, obstacle) }),
+            Some(obstacle) => {
+                Err(Some(Failure { step: None, diagnostic: after(self.steps, obstacle) }))
+            }
             None => Ok(()),
         }
+    }
+
+    /// The work of copying it.
+    fn size(&self) -> usize {
+        20 + self.situation.facts.len() + self.situation.values.len()
     }
 
     fn metric(&self) -> Option<f64> {
@@ -114,6 +136,14 @@ impl<'m> Run<'m> {
             _ => self.steps as f64,
         });
         (!value.is_nan()).then_some(value)
+    }
+
+    fn into_valid(self) -> Evaluation {
+        Evaluation {
+            verdict: Verdict::Valid(self.cost),
+            metric: self.metric(),
+            warnings: self.warnings,
+        }
     }
 }
 
@@ -131,30 +161,40 @@ impl Model {
             unmet_wishes: HashMap::new(),
             warnings: Vec::new(),
         };
-        let mut untried = Vec::new();
-        let mut first_failure = None;
-        for _ in 0..MAX_RETRIES {
-            match run.finish(plan, &mut untried) {
-                Ok(()) => {
-                    return Evaluation {
-                        verdict: Verdict::Valid(run.cost),
-                        metric: run.metric(),
-                        warnings: run.warnings,
-                    };
-                }
-                Err(failure) => _ = first_failure.get_or_insert(failure),
-            }
-            let Some((earlier, mut outcomes)) = untried.pop() else { break };
-            run = earlier.clone();
-            run.advance(outcomes.remove(0), plan);
-            untried.extend((!outcomes.is_empty()).then_some((earlier, outcomes)));
+        let mut search = Backtracking { untried: Vec::new(), visited: Visited::new(self), work: 0 };
+        let Err(first_failure) = run.finish(plan, &mut search) else { return run.into_valid() };
+        let failure = first_failure.expect("the first try meets no earlier one");
+        // No choice mends a step that names what is not there.
+        if failure.step.is_some_and(|step| !self.knows(&plan.steps[step - 1])) {
+            search.untried.clear();
         }
-        let mut failure: Failure = first_failure.expect("a run that does not return has failed");
-        if !untried.is_empty() {
-            failure.diagnostic = failure.diagnostic.with_help(
-                "not every choice for `:vars` was tried: write their values into the steps",
-            );
+        search.work = 0;
+        while let Some((earlier, outcomes)) = search.untried.last_mut() {
+            if search.work > MAX_WORK {
+                return Evaluation::without_plan(Verdict::Unknown(too_many_choices(&failure)));
+            }
+            let mut retry = earlier.clone();
+            retry.advance(outcomes.remove(0), plan);
+            if outcomes.is_empty() {
+                search.untried.pop();
+            }
+            search.work += retry.size();
+            if retry.finish(plan, &mut search).is_ok() {
+                return retry.into_valid();
+            }
         }
         Evaluation { verdict: Verdict::Invalid(failure), metric: None, warnings: run.warnings }
     }
+
+    /// Whether the step names an action, with objects that fit it.
+    fn knows(&self, step: &Step) -> bool {
+        let mut named = self.actions.iter().filter(|action| *action.name == *step.action);
+        named.any(|action| self.arguments_for(action, step).is_ok())
+    }
+}
+
+fn too_many_choices(first: &Failure) -> Diagnostic {
+    Diagnostic::gave_up("the steps leave too many choices for `:vars`")
+        .with_help(format!("under the first choices, {}", first.diagnostic.message()))
+        .with_help("write their values into the steps, after the other arguments")
 }

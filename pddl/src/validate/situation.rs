@@ -14,7 +14,7 @@ pub(crate) struct Situation<'m> {
     members: Vec<Vec<ObjectId>>,
     strata: Vec<usize>,
     pub(super) costs: Costs,
-    facts: HashSet<GroundAtom>,
+    pub(super) facts: HashSet<GroundAtom>,
     /// The facts with a given predicate and, at a given position, a given object.
     mentions: HashMap<(SymbolId, usize, ObjectId), HashSet<Vec<ObjectId>>>,
     pub(super) derived: Vec<GroundAtom>,

@@ -27,6 +27,14 @@ pub(super) struct Outcome<'m> {
 }
 
 impl Outcome<'_> {
+    /// The facts and the fluents that it may change.
+    pub(super) fn touched(
+        &self,
+    ) -> (impl Iterator<Item = &GroundAtom>, impl Iterator<Item = &GroundAtom>) {
+        let facts = self.changes.deletes.iter().chain(&self.changes.adds);
+        (facts, self.values.iter().map(|(fluent, _)| fluent))
+    }
+
     pub(super) fn assigned_twice(&self) -> Option<&GroundAtom> {
         let mut seen = HashSet::new();
         let replacing = self.changes.updates.iter().filter(|update| update.1.sign().is_none());

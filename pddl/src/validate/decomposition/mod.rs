@@ -8,58 +8,71 @@ use crate::hierarchy::network::{Callee, Network};
 use crate::hierarchy::{Entry, HierarchicalPlan, Hierarchy};
 use crate::model::{ObjectId, Term};
 use crate::print::list;
-use fitting::Fitting;
-use std::collections::HashMap;
+pub(super) use fitting::{Fit, Fitting};
+use std::cell::Cell;
+use std::collections::{HashMap, HashSet};
+
+/// The most times that an id is tried for a subtask, beyond a few for each line: some seconds.
+const MAX_ATTEMPTS: usize = 20_000_000;
 
 /// An entry of the plan, at the same position. The root comes last.
 #[derive(Default)]
 pub(super) struct Node<'h> {
     call: Option<(Callee, Vec<ObjectId>)>,
-    /// Once fitted, in the order of the network's subtasks.
-    pub(super) children: Vec<usize>,
-    /// With its position among that one's children.
-    pub(super) parent: Option<(usize, usize)>,
+    parent: Option<usize>,
     /// Its first and its last action.
-    actions: Option<(usize, usize)>,
+    pub(super) actions: Option<(usize, usize)>,
     pub(super) network: Option<&'h Network>,
-    /// The values of the variables that the network's tasks name.
-    pub(super) binding: Vec<ObjectId>,
-}
-
-/// The order in which a line is first taken to list its subtasks.
-#[derive(Clone, Copy)]
-pub(super) enum Listing {
-    AsDone,
-    AsWritten,
+    /// The first that was found. Until then, the children are as listed.
+    pub(super) fit: Fit,
 }
 
 pub(super) struct Tree<'h> {
     hierarchy: &'h Hierarchy,
     plan: &'h HierarchicalPlan,
-    listing: Listing,
     pub(super) nodes: Vec<Node<'h>>,
+    /// The most tasks that lie above one another.
+    pub(super) depth: usize,
+    attempts_left: Cell<usize>,
 }
 
 impl<'h> Tree<'h> {
-    pub(super) fn new(
-        hierarchy: &'h Hierarchy,
-        plan: &'h HierarchicalPlan,
-        listing: Listing,
-    ) -> Result<Self, Diagnostic> {
+    /// It has no links until [`Self::build`].
+    pub(super) fn new(hierarchy: &'h Hierarchy, plan: &'h HierarchicalPlan) -> Self {
         let nodes = (0..=plan.entries.len()).map(|_| Node::default()).collect();
-        let mut tree = Self { hierarchy, plan, listing, nodes };
-        for node in 0..plan.entries.len() {
-            tree.nodes[node].call =
-                Some(tree.resolve(&plan.entries[node]).map_err(|it| tree.blame(node, it))?);
+        let attempts_left = Cell::new(MAX_ATTEMPTS + 100 * plan.entries.len());
+        Self { hierarchy, plan, nodes, depth: 0, attempts_left }
+    }
+
+    /// False if none is left.
+    pub(super) fn spend_attempt(&self) -> bool {
+        self.attempts_left.set(self.attempts_left.get().saturating_sub(1));
+        !self.is_spent()
+    }
+
+    /// If so, a failure may be for want of attempts.
+    pub(super) fn is_spent(&self) -> bool {
+        self.attempts_left.get() == 0
+    }
+
+    /// Links the lines, and fits each task to its method, preconditions aside.
+    pub(super) fn build(&mut self) -> Result<(), Diagnostic> {
+        for node in 0..self.plan.entries.len() {
+            let call = self.resolve(&self.plan.entries[node]).map_err(|it| self.blame(node, it))?;
+            self.nodes[node].call = Some(call);
         }
-        for node in tree.link()?.into_iter().rev() {
-            if tree.entry(node).method.is_some() {
-                tree.fit(node).map_err(|obstacle| tree.blame(node, obstacle))?;
+        let mut heights = vec![0; self.nodes.len()];
+        for node in self.link()?.into_iter().rev() {
+            let children = self.nodes[node].fit.children.iter();
+            heights[node] = 1 + children.map(|&child| heights[child]).max().unwrap_or(0);
+            self.depth = heights[node];
+            if self.entry(node).method.is_some() {
+                self.fit(node).map_err(|obstacle| self.blame(node, obstacle))?;
             } else {
-                tree.nodes[node].actions = Some((node, node));
+                self.nodes[node].actions = Some((node, node));
             }
         }
-        Ok(tree)
+        Ok(())
     }
 
     fn entry(&self, node: usize) -> &'h Entry {
@@ -122,7 +135,7 @@ impl<'h> Tree<'h> {
                         self.blame(node, Obstacle::because(format!("no line has the id {id}")))
                     );
                 };
-                if let Some((other, _)) = self.nodes[child].parent.replace((node, 0)) {
+                if let Some(other) = self.nodes[child].parent.replace(node) {
                     return Err(self.blame(
                         node,
                         Obstacle::because(format!(
@@ -131,7 +144,7 @@ impl<'h> Tree<'h> {
                         )),
                     ));
                 }
-                self.nodes[node].children.push(child);
+                self.nodes[node].fit.children.push(child);
                 order.push(child);
             }
             next += 1;
@@ -206,10 +219,17 @@ impl<'h> Tree<'h> {
         Ok((&method.network, binding))
     }
 
-    /// Gives each subtask of the node's network one of its children. They may be listed in any order.
-    fn fit(&mut self, node: usize) -> Result<(), Obstacle> {
+    /// Whether its children could fit in another way too.
+    pub(super) fn has_alike_subtasks(&self, node: usize) -> bool {
+        let mut callees = HashSet::new();
+        let mut subtasks = self.nodes[node].network.iter().flat_map(|network| &network.subtasks);
+        subtasks.any(|subtask| !callees.insert(subtask.callee))
+    }
+
+    /// The ways to give each subtask of the node's network one of its children.
+    pub(super) fn fitting(&self, node: usize) -> Result<Fitting<'_, 'h>, Obstacle> {
         let (network, binding) = self.network_of(node)?;
-        let listed = std::mem::take(&mut self.nodes[node].children);
+        let listed = &self.nodes[node].fit.children;
         if listed.len() != network.subtasks.len() {
             let cause = format!(
                 "there must be {}, found {}",
@@ -218,21 +238,17 @@ impl<'h> Tree<'h> {
             );
             return Err(Obstacle { span: Some(network.span), ..Obstacle::because(cause) });
         }
-        let (children, binding) = Fitting::new(self, network, &listed, binding).run()?;
-        let ends = || children.iter().filter_map(|&child| self.nodes[child].actions);
+        Ok(Fitting::new(self, network, listed.clone(), binding))
+    }
+
+    fn fit(&mut self, node: usize) -> Result<(), Obstacle> {
+        let mut fitting = self.fitting(node)?;
+        let Some(fit) = fitting.next_under(None) else { return Err(fitting.obstacle()) };
+        let ends = || fit.children.iter().filter_map(|&child| self.nodes[child].actions);
         let actions = ends().map(|ends| ends.0).min().zip(ends().map(|ends| ends.1).max());
-        for (position, &child) in children.iter().enumerate() {
-            self.nodes[child].parent = Some((node, position));
-        }
-        let own = &mut self.nodes[node];
-        *own = Node {
-            children,
-            actions,
-            network: Some(network),
-            binding,
-            call: own.call.take(),
-            parent: own.parent,
-        };
+        self.nodes[node].network = Some(self.network_of(node)?.0);
+        self.nodes[node].actions = actions;
+        self.nodes[node].fit = fit;
         Ok(())
     }
 }

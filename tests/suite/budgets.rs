@@ -1,0 +1,164 @@
+//! A spent budget is never reported as an answer.
+
+use crate::support::Scratch;
+use questlab::pddl::hierarchy::{HierarchicalPlan, Problem};
+use questlab::pddl::{ReadOptions, Source, Verdict};
+use questlab::search::Seed;
+use rand::RngExt;
+use rand::seq::SliceRandom;
+use serde_json::Value;
+
+const VALIDATE_HDDL: &str = "validate domain.hddl problem.hddl plan.txt";
+const VALIDATE: &str = "validate domain.pddl problem.pddl plan.txt";
+
+fn numbered(count: usize, text: impl Fn(usize) -> String) -> String {
+    (0..count).map(text).collect::<Vec<_>>().join(" ")
+}
+
+#[test]
+fn alike_subtasks_are_matched_in_whichever_way_works() {
+    for case in ["ten-alike-subtasks", "two-alike-subtasks"] {
+        Scratch::of_fault(case).run(VALIDATE_HDDL).expect(0, &[]);
+    }
+    let scratch = Scratch::of_fault("two-alike-subtasks");
+    scratch.write("problem.hddl", &scratch.read("problem.hddl").replace("(guarded vault)", ""));
+    scratch.run(VALIDATE_HDDL).expect(1, &["(guarded hall) does not hold"]);
+}
+
+/// One method visits so many rooms in any order, under a precondition on them.
+fn patrol(rooms: usize, precondition: &str, init: &str) -> Scratch {
+    let domain = format!(
+        "(define (domain d) (:predicates (next ?a ?b) (red ?a)) (:task patrol) (:action visit :parameters (?r))
+           (:method round :parameters ({}) :task (patrol) :precondition (and {precondition}) :subtasks (and {})))",
+        numbered(rooms, |room| format!("?r{room}")),
+        numbered(rooms, |room| format!("(visit ?r{room})")),
+    );
+    let objects = numbered(rooms, |room| format!("r{room}"));
+    let problem = format!(
+        "(define (problem p) (:domain d) (:objects {objects}) (:htn :subtasks (patrol)) (:init {init}))"
+    );
+    let actions = numbered(rooms, |room| format!("{room} visit r{room}\n"));
+    let plan = format!(
+        "==>\n{actions}root 99\n99 patrol -> round {}\n<==",
+        numbered(rooms, |id| id.to_string())
+    );
+    Scratch::with(&[("domain.hddl", &domain), ("problem.hddl", &problem), ("plan.txt", &plan)])
+}
+
+#[test]
+fn a_precondition_picks_one_order_of_thirty_subtasks() {
+    let chain = numbered(29, |room| format!("(next ?r{room} ?r{})", room + 1));
+    let backwards = numbered(29, |room| format!("(next r{} r{room})", room + 1));
+    patrol(30, &chain, &backwards).run(VALIDATE_HDDL).expect(0, &[]);
+    patrol(30, &chain, "(next r1 r0)").run(VALIDATE_HDDL).expect(1, &[]);
+}
+
+#[test]
+#[ignore = "it spends the whole budget"]
+fn a_match_that_is_too_hard_is_not_known() {
+    let all_red = numbered(15, |room| format!("(red ?r{room})"));
+    let scratch = patrol(20, &all_red, &numbered(14, |room| format!("(red r{room})")));
+    assert_eq!(
+        scratch.run(&format!("{VALIDATE_HDDL} --json")).expect(12, &[]).json()["valid"],
+        Value::Null
+    );
+}
+
+/// A task of four subtasks in a random partial order. Each is `set`, which turns the lamp on or off, or `see`,
+/// which has no action and needs the lamp on or off.
+#[test]
+fn validity_is_that_of_trying_every_match_and_every_moment() {
+    const PERMUTED: usize = 4;
+    let mut verdicts = [0; 2];
+    for seed in 0..300 {
+        let generator = &mut Seed::new(seed).generator();
+        let is_set: Vec<bool> = (0..PERMUTED).map(|_| generator.random()).collect();
+        let pairs = (0..PERMUTED).flat_map(|later| (0..later).map(move |earlier| (earlier, later)));
+        let order: Vec<_> = pairs.filter(|_| generator.random_bool(0.6)).collect();
+        let mut lines: Vec<_> =
+            is_set.iter().map(|&is_set| (is_set, generator.random::<bool>())).collect();
+        lines.shuffle(generator);
+        lines.sort_by_key(|&(is_set, _)| !is_set);
+        let actions = lines.iter().filter(|line| line.0).count();
+        let is_on = |time: usize| time > 0 && lines[time - 1].1;
+
+        let is_possible = |code: usize| {
+            let line_of = |subtask: usize| code / PERMUTED.pow(subtask as u32) % PERMUTED;
+            let mut ends: Vec<usize> = Vec::new();
+            (0..PERMUTED).all(|subtask| {
+                let line = line_of(subtask);
+                let before = order.iter().filter(|pair| pair.1 == subtask).map(|pair| ends[pair.0]);
+                let earliest = before.max().unwrap_or(0);
+                let end = match lines[line] {
+                    (true, _) => (line >= earliest).then_some(line + 1),
+                    (false, wanted) => (earliest..=actions).find(|&time| is_on(time) == wanted),
+                };
+                ends.extend(end);
+                end.is_some()
+                    && lines[line].0 == is_set[subtask]
+                    && (0..subtask).all(|other| line_of(other) != line)
+            })
+        };
+        let expected = (0..PERMUTED.pow(PERMUTED as u32)).any(is_possible);
+
+        let name = |is_set| if is_set { "set" } else { "see" };
+        let domain = format!(
+            "(define (domain d) (:constants on off) (:predicates (lamp ?x)) (:task all) (:task see :parameters (?x))
+               (:action set :parameters (?x) :effect (and (not (lamp on)) (not (lamp off)) (lamp ?x)))
+               (:method look :parameters (?x) :task (see ?x) :precondition (lamp ?x))
+               (:method m :parameters ({}) :task (all) :subtasks (and {}) :ordering (and {})))",
+            numbered(PERMUTED, |at| format!("?x{at}")),
+            numbered(PERMUTED, |at| format!("(s{at} ({} ?x{at}))", name(is_set[at]))),
+            numbered(order.len(), |at| format!("(< s{} s{})", order[at].0, order[at].1)),
+        );
+        let problem = "(define (problem p) (:domain d) (:htn :subtasks (all)) (:init (lamp off)))";
+        let line = |id: usize| {
+            let (is_set, is_on) = lines[id];
+            format!(
+                "{id} {} {}{}\n",
+                name(is_set),
+                if is_on { "on" } else { "off" },
+                if is_set { "" } else { " -> look" }
+            )
+        };
+        let plan = format!("==>\n{}root 9\n9 all -> m 0 1 2 3\n<==", numbered(PERMUTED, line));
+        let read = Problem::read(
+            &Source::new("d", &domain),
+            &Source::new("p", problem),
+            &ReadOptions::default(),
+        );
+        let Ok(Problem::Hierarchical(hierarchy)) = read else { panic!("{read:?}") };
+        match hierarchy
+            .evaluate(&HierarchicalPlan::read(&Source::new("plan", &plan)).unwrap())
+            .verdict
+        {
+            Verdict::Valid(_) if expected => verdicts[0] += 1,
+            Verdict::Invalid(_) if !expected => verdicts[1] += 1,
+            verdict => panic!("seed {seed}: {verdict:?}\n{domain}\n{plan}"),
+        }
+    }
+    assert!(verdicts.iter().all(|&count| count > 30), "{verdicts:?}");
+}
+
+#[test]
+fn a_choice_for_vars_is_found_behind_many_that_do_not_matter() {
+    let scratch = Scratch::of_fault("vars-choices");
+    scratch.write("plan.txt", &format!("(choose){}", "(look)".repeat(40)));
+    scratch.run(VALIDATE).expect(0, &[]);
+    scratch.write("plan.txt", &"(look)".repeat(40));
+    scratch.run(VALIDATE).expect(1, &["(chosen g)"]);
+}
+
+#[test]
+#[ignore = "it spends the whole budget"]
+fn too_many_choices_for_vars_are_not_known() {
+    let scratch = Scratch::of_fault("vars-choices");
+    let objects = numbered(40, |object| format!("o{object}"));
+    let goal = "(forall (?x) (seen ?x))";
+    scratch.write(
+        "problem.pddl",
+        &format!("(define (problem p) (:domain choices) (:objects {objects}) (:goal {goal}))"),
+    );
+    scratch.write("plan.txt", &"(look)".repeat(39));
+    scratch.run(VALIDATE).expect(12, &["is not known", "`:vars`"]);
+}
