@@ -130,7 +130,7 @@ impl Model {
             Measure::Fluent(fluent) => self.start_value(fluent),
             _ => 0.0,
         });
-        let value = crate::tidy(if metric.is_maximised { start - cost } else { start + cost });
+        let value = crate::number::sum(start, if metric.is_maximised { -cost } else { cost });
         (self.has_additive_metric() && !value.is_nan()).then_some(value)
     }
 }

@@ -1,19 +1,102 @@
 //! What PDDL's arithmetic means.
 //!
-//! Authors write decimals and expect 0.1 + 0.2 to equal 0.3, so comparisons forgive rounding
-//! error. NaN stands for an undefined value and satisfies no comparison.
+//! Authors write decimals and expect 0.1 + 0.2 to equal 0.3. So each result is taken back to the
+//! decimal or the simple fraction that it stands for, and errors do not add up. All of that is
+//! relative to the size of the numbers: nothing is 0 for being small. NaN stands for an undefined
+//! value and satisfies no comparison.
 
-const TOLERANCE: f64 = 1e-9;
+/// The most that one operation on rounded operands is off by, as a share of their size.
+const ROUNDING: f64 = 8.0 * f64::EPSILON;
+/// Numbers that differ by no more than this share are equal.
+const TOLERANCE: f64 = 5e-15;
 
-/// Removes binary rounding noise from a sum of decimals, and the sign from zero, so that equal
-/// values have equal bits.
+/// All that a float holds exactly.
+const POWERS_OF_TEN: [f64; 23] = [
+    1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16,
+    1e17, 1e18, 1e19, 1e20, 1e21, 1e22,
+];
+
+/// Removes binary rounding noise from a long sum of decimals, such as a utility, and the sign from
+/// zero, so that equal values have equal bits.
 pub fn tidy(value: f64) -> f64 {
     let decimal = (value * 1e9).round() / 1e9;
     let is_noise = (decimal - value).abs() <= 1e-12 + 1e-15 * value.abs();
     (if is_noise && value.fract() != 0.0 { decimal } else { value }) + 0.0
 }
 
-/// How two numbers are compared. Those within 1e-9 are equal.
+/// Whether there is no fraction to round.
+#[inline]
+fn is_whole(value: f64) -> bool {
+    value as i64 as f64 == value || value.abs() >= 1e18 || value.is_nan()
+}
+
+/// `value` as a whole number of `1 / unit`, to the nearest.
+#[inline]
+fn units(value: f64, unit: f64) -> f64 {
+    (value * unit + 0.5_f64.copysign(value)) as i64 as f64
+}
+
+/// The power of ten that gives numbers up to `size` at most 14 digits before the point.
+#[inline]
+fn decimal_unit(size: f64) -> f64 {
+    let binary_digits = (size.to_bits() >> 52) as i32 - 1022;
+    // 1233 / 4096 is just under the logarithm of 2.
+    let decimal_digits = ((binary_digits * 1233) >> 12) + 1;
+    POWERS_OF_TEN[(14 - decimal_digits).clamp(0, 22) as usize]
+}
+
+/// The first convergent of the continued fraction that lies within `error`, if its denominator is
+/// too small for that to be chance.
+fn simple_fraction(value: f64, error: f64) -> Option<f64> {
+    let (mut last, mut before) = ((1.0, 0.0), (0.0, 1.0));
+    let mut rest = value.abs();
+    loop {
+        let whole = rest.floor();
+        let (numerator, denominator) = (whole * last.0 + before.0, whole * last.1 + before.1);
+        if denominator * denominator * error > 1e-3 || denominator > 1e7 {
+            return None;
+        } else if (numerator / denominator - value.abs()).abs() <= error {
+            return Some((numerator / denominator).copysign(value));
+        }
+        (last, before) = ((numerator, denominator), last);
+        rest = 1.0 / (rest - whole);
+    }
+}
+
+/// The sum, as near as a float can be if the operands stand for decimals or simple fractions.
+#[inline]
+pub(crate) fn sum(left: f64, right: f64) -> f64 {
+    let raw = left + right;
+    (if is_whole(raw) { raw } else { fractional_sum(left, right) }) + 0.0
+}
+
+fn fractional_sum(left: f64, right: f64) -> f64 {
+    let size = left.abs().max(right.abs());
+    let unit = decimal_unit(size);
+    let [left_units, right_units] = [left, right].map(|operand| units(operand, unit));
+    if left_units / unit == left && right_units / unit == right {
+        return (left_units + right_units) / unit;
+    }
+    simple_fraction(left + right, ROUNDING * size).unwrap_or(left + right)
+}
+
+/// The short decimal or the simple fraction that a product or a quotient stands for.
+fn rounded(raw: f64) -> f64 {
+    if is_whole(raw) {
+        return raw + 0.0;
+    }
+    let error = ROUNDING * raw.abs();
+    // With two digits fewer, few other numbers come near one by chance.
+    let unit = decimal_unit(100.0 * raw.abs());
+    let decimal = units(raw, unit) / unit;
+    if (decimal - raw).abs() <= error {
+        decimal
+    } else {
+        simple_fraction(raw, error).unwrap_or(raw)
+    }
+}
+
+/// How two numbers are compared. Fractions that agree to 14 digits are equal.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Comparator {
@@ -59,13 +142,16 @@ impl Comparator {
 
     pub(crate) fn holds(self, left: f64, right: f64) -> bool {
         let difference = left - right;
+        let is_rounding =
+            difference.abs() <= TOLERANCE * left.abs() && !(is_whole(left) && is_whole(right));
+        let difference = if is_rounding { 0.0 } else { difference };
         match self {
-            Self::Less => difference < -TOLERANCE,
-            Self::AtMost => difference <= TOLERANCE,
-            Self::Equal => difference.abs() <= TOLERANCE,
-            Self::Unequal => difference.abs() > TOLERANCE,
-            Self::AtLeast => difference >= -TOLERANCE,
-            Self::Greater => difference > TOLERANCE,
+            Self::Less => difference < 0.0,
+            Self::AtMost => difference <= 0.0,
+            Self::Equal => difference == 0.0,
+            Self::Unequal => difference.abs() > 0.0,
+            Self::AtLeast => difference >= 0.0,
+            Self::Greater => difference > 0.0,
         }
     }
 }
@@ -103,15 +189,15 @@ impl Arithmetic {
     /// Division by zero and overflow are undefined.
     pub(crate) fn apply(self, left: f64, right: f64) -> f64 {
         let result = match self {
-            Self::Add => left + right,
-            Self::Subtract => left - right,
-            Self::Multiply => left * right,
-            Self::Divide => left / right,
+            Self::Add => sum(left, right),
+            Self::Subtract => sum(left, -right),
+            Self::Multiply => rounded(left * right),
+            Self::Divide => rounded(left / right),
             // Any number to the power 0 is 1, but an undefined value is no number.
             Self::Power if left.is_nan() || right.is_nan() => f64::NAN,
-            Self::Power => libm::pow(left, right),
+            Self::Power => rounded(libm::pow(left, right)),
         };
-        if result.is_finite() { tidy(result) } else { f64::NAN }
+        if result.is_finite() { result } else { f64::NAN }
     }
 }
 
@@ -148,7 +234,7 @@ impl Change {
 
     pub(crate) fn apply(self, old: f64, operand: f64) -> f64 {
         match self {
-            Self::Assign => tidy(operand),
+            Self::Assign => operand + 0.0,
             Self::By(arithmetic) => arithmetic.apply(old, operand),
         }
     }
@@ -182,6 +268,43 @@ mod tests {
         assert_eq!(Arithmetic::Multiply.apply(-1.0, 0.0).to_bits(), 0);
         assert_eq!(tidy(1.0 / 3.0), 1.0 / 3.0);
         assert_eq!(tidy(9_007_199_254_740_991.0), 9_007_199_254_740_991.0);
+    }
+
+    /// Whole numerators are the slow twin.
+    #[test]
+    fn sums_of_fractions_do_not_drift_at_any_size() {
+        for (start, denominator) in [
+            (0.0, 3.0),
+            (1.0, 997.0),
+            (1e7, 10.0),
+            (1e7, 1e5),
+            (1e11, 100.0),
+            (5e4, 7.0),
+            (0.0, 1e13),
+        ] {
+            let mut value = start;
+            let mut count = 0.0;
+            for step in [1.0; 3_000].into_iter().chain([-1.0; 3_000]) {
+                value = sum(value, step / denominator);
+                count += step;
+                assert_eq!(
+                    value,
+                    (start * denominator + count) / denominator,
+                    "{start} {denominator}"
+                );
+            }
+        }
+    }
+
+    #[test]
+    fn no_number_is_0_for_being_small_and_whole_numbers_differ_by_1() {
+        let tiny = (0..200).fold(1.0, |value, _| Arithmetic::Divide.apply(value, 2.0));
+        assert!(Comparator::Greater.holds(tiny, 0.0) && Comparator::Less.holds(tiny, 2.0 * tiny));
+        let one = (0..200).fold(tiny, |value, _| Arithmetic::Multiply.apply(value, 2.0));
+        assert!(Comparator::Equal.holds(one, 1.0));
+        assert!(Comparator::Less.holds(4e15, 4e15 + 1.0));
+        assert_eq!(Arithmetic::Subtract.apply(10_000_000.3, 10_000_000.2), 0.1);
+        assert_eq!(Arithmetic::Multiply.apply(1.1, 1.1), 1.21);
     }
 
     #[test]

@@ -90,7 +90,7 @@ impl Model {
     /// Gives a fluent a value at the start.
     pub fn set_value(&mut self, text: &str, value: f64) -> Result<(), Error> {
         let fluent = self.atom_named("function", &self.functions, text)?;
-        self.values.insert(fluent, Stated { value: crate::tidy(value), span: Default::default() });
+        self.values.insert(fluent, Stated { value: value + 0.0, span: Default::default() });
         Ok(())
     }
 

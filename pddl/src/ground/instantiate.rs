@@ -11,7 +11,7 @@ use crate::diagnostic::Diagnostic;
 use crate::hash::{SymbolMap, SymbolSet};
 use crate::metric::Costs;
 use crate::model::{self, Atom, Formula, GroundAtom, Model, ObjectId, Query, SymbolId, TOTAL_COST};
-use crate::number::{Arithmetic, Change, tidy};
+use crate::number::{Arithmetic, Change, sum};
 use crate::sexpr::Span;
 use crate::task::{
     Comparison, Condition, Effect, Expression, FactId, FluentId, Literal, Operator, QueryInstance,
@@ -400,7 +400,7 @@ impl Operator {
         }
         effect.costs.retain(|cost| match cost.constant() {
             Some(cost) if is_certain || cost == 0.0 => {
-                self.cost = tidy(self.cost + cost);
+                self.cost = sum(self.cost, cost);
                 false
             }
             _ => true,

@@ -1,6 +1,6 @@
 //! Arithmetic on ranges of numbers. A result holds every value that the operation can give.
 
-use crate::number::{Arithmetic, Comparator};
+use crate::number::{Arithmetic, Comparator, sum};
 
 /// More than any rounding error in a range.
 const SLACK: f64 = 1e-6;
@@ -46,9 +46,11 @@ impl Interval {
     pub(crate) fn combined(self, arithmetic: Arithmetic, right: Self) -> Self {
         match arithmetic {
             _ if self.is_empty() || right.is_empty() => Self::EMPTY,
-            Arithmetic::Add => Self { low: self.low + right.low, high: self.high + right.high },
+            Arithmetic::Add => {
+                Self { low: sum(self.low, right.low), high: sum(self.high, right.high) }
+            }
             Arithmetic::Subtract => {
-                Self { low: self.low - right.high, high: self.high - right.low }
+                Self { low: sum(self.low, -right.high), high: sum(self.high, -right.low) }
             }
             Arithmetic::Multiply => {
                 self.corners(right, |a, b| if a == 0.0 || b == 0.0 { 0.0 } else { a * b })

@@ -1,7 +1,7 @@
 //! What can be said of numbers without a state: linear expressions, and fluents that count.
 
 use super::{Bounds, Comparison, Expression, FluentId, Operator, QueryInstance, Task};
-use crate::number::{Comparator, tidy};
+use crate::number::{Comparator, sum};
 
 impl Expression {
     /// By how much it grows when `fluent` grows by 1, if that is the same in every state.
@@ -33,7 +33,7 @@ impl Operator {
             for update in effect.updates.iter().filter(|update| update.fluent == fluent) {
                 let amount = update.operand.constant().filter(|amount| amount.is_finite())?;
                 let sign = update.change.sign().filter(|_| effect.condition.is_trivial())?;
-                total = tidy(total + sign * amount);
+                total = sum(total, sign * amount);
             }
         }
         Some(total)
@@ -72,7 +72,7 @@ impl Task {
         for fluent in instance.value_fluents() {
             let slope = instance.value.slope(fluent)?;
             for (total, operator) in shifts.iter_mut().zip(&self.operators) {
-                *total = tidy(*total + slope * operator.shift(fluent)?);
+                *total = sum(*total, slope * operator.shift(fluent)?);
             }
         }
         Some(shifts)

@@ -4,7 +4,7 @@
 use super::state::set_literal;
 use super::{Condition, Expression, FluentId, Literal, StateRef};
 use crate::model::ObjectId;
-use crate::number::{Change, tidy};
+use crate::number::{Change, sum};
 
 /// An action with its parameters bound.
 #[derive(Clone, Debug)]
@@ -132,7 +132,7 @@ impl Operator {
     fn conditional_cost(&self, state: StateRef<'_>) -> f64 {
         let costly = self.effects.iter().filter(|effect| !effect.costs.is_empty());
         let costs = costly.filter(|effect| effect.condition.holds(state)).flat_map(|e| &e.costs);
-        costs.fold(self.cost, |sum, cost| tidy(sum + cost.evaluate(state)))
+        costs.fold(self.cost, |total, cost| sum(total, cost.evaluate(state)))
     }
 
     /// Whether the precondition holds, and every numeric effect has one defined result.

@@ -1,7 +1,7 @@
 //! Linear expressions in one form, so that they can be added and compared.
 
 use super::{Comparison, Expression, FluentId, StateRef, Update};
-use crate::number::{Arithmetic, Change};
+use crate::number::{Arithmetic, Change, sum};
 
 /// A constant plus a weighted sum of fluents.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -42,10 +42,17 @@ impl Sum {
         self.terms.iter().fold(self.constant, add)
     }
 
+    /// The most that rounding can have added to its value in a state.
+    pub fn rounding(&self, state: StateRef<'_>) -> f64 {
+        let sizes =
+            self.terms.iter().map(|&(fluent, weight)| (weight * state.raw_value(fluent)).abs());
+        1e-14 * (self.constant.abs() + sizes.sum::<f64>())
+    }
+
     /// This plus `factor` times `other`.
     pub fn plus(mut self, factor: f64, other: &Self) -> Self {
         // What is left when decimals cancel is rounding noise.
-        let add = |a: f64, b: f64| if (a + b).abs() <= 1e-14 * a.abs() { 0.0 } else { a + b };
+        let add = |a: f64, b: f64| if (a + b).abs() <= 1e-14 * a.abs() { 0.0 } else { sum(a, b) };
         for &(fluent, weight) in &other.terms {
             match self.terms.binary_search_by_key(&fluent, |term| term.0) {
                 Ok(at) => self.terms[at].1 = add(self.terms[at].1, factor * weight),

@@ -45,7 +45,7 @@ impl Task {
         let mut state = self.initial_state();
         let mut cost = 0.0;
         for &op in steps {
-            cost = crate::tidy(cost + self.operator(op).cost(state.view()));
+            cost = crate::number::sum(cost, self.operator(op).cost(state.view()));
             self.apply(&mut state, op);
         }
         (state, cost)
@@ -62,7 +62,7 @@ impl Task {
             .for_each(|&literal| set_literal(bits, literal));
         values
             .iter()
-            .for_each(|&(fluent, value)| fluents[fluent.index()] = crate::tidy(value).to_bits());
+            .for_each(|&(fluent, value)| fluents[fluent.index()] = (value + 0.0).to_bits());
         self.restore(&key, state);
         state.next_key = key;
     }

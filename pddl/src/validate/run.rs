@@ -6,7 +6,7 @@ use super::trajectory::Trajectory;
 use super::{Evaluation, Failure, Obstacle, Situation, Verdict};
 use crate::diagnostic::{Diagnostic, counted};
 use crate::model::{Measure, Model};
-use crate::number::tidy;
+use crate::number::sum;
 use crate::plan::{PlanText, Step};
 use crate::print::list;
 use std::collections::HashMap;
@@ -52,7 +52,7 @@ impl<'m> Run<'m> {
             *self.unmet_wishes.entry(name).or_default() += 1;
         }
         self.steps += 1;
-        self.cost = tidy(self.cost + outcome.cost);
+        self.cost = sum(self.cost, outcome.cost);
         self.situation.enter(outcome);
         self.trajectory.record(&self.situation);
     }

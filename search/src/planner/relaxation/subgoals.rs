@@ -8,8 +8,8 @@ use questlab_pddl::task::{Change, Comparator, Comparison, Condition, Effect, Flu
 
 /// A sum is worked out in another order than its comparison, so it gets the benefit of the doubt.
 const SLACK: f64 = 1e-6;
-/// Half of what a strict comparison asks for.
-const STRICT_MARGIN: f64 = 5e-10;
+/// A strict comparison asks for a little more than it takes to reach 0.
+const STRICT_FACTOR: f64 = 1.0 + 1e-9;
 const MAX_IMPLIED: usize = 1_000;
 const MAX_REPEATS: f64 = 1e6;
 
@@ -109,8 +109,14 @@ impl Subgoal {
     /// By how much the sum must still grow. It holds unless this is above 0 or NaN.
     #[inline]
     pub(in crate::planner) fn shortfall(&self, state: StateRef<'_>) -> f64 {
-        let needed = if self.is_strict { STRICT_MARGIN } else { -SLACK };
-        needed - self.sum.value(state)
+        let lack = -self.sum.value(state);
+        if self.is_strict {
+            STRICT_FACTOR * lack + f64::MIN_POSITIVE
+        } else if lack > SLACK && lack < 0.5 {
+            lack - SLACK.max(self.sum.rounding(state))
+        } else {
+            lack - SLACK
+        }
     }
 
     pub(super) fn growth(&self, effect: &Effect) -> Growth {

@@ -1,0 +1,27 @@
+//! Small, large and undefined numbers.
+
+use crate::support::Scratch;
+
+const TASK: &str = "domain.pddl problem.pddl";
+
+#[test]
+fn rounding_makes_no_task_unsolvable() {
+    for (case, steps) in [("halving", 40), ("tenths", 10)] {
+        let scratch = Scratch::of_fault(case);
+        scratch.run(&format!("validate {TASK} plan.txt")).expect(0, &[]);
+        scratch.run(&format!("check {TASK}")).expect(0, &["has a plan"]);
+        for preset in ["first", "optimal", "hsp2", "blind"] {
+            let found =
+                scratch.run(&format!("plan {TASK} --json --preset {preset}")).expect(0, &[]);
+            assert_eq!(found.json()["cost"], steps, "{case} under {preset}");
+        }
+    }
+}
+
+#[test]
+fn a_tiny_gap_is_no_equality() {
+    let scratch = Scratch::of_fault("halving");
+    scratch.write("problem.pddl", &scratch.read("problem.pddl").replace("(> (x) 0)", "(<= (x) 0)"));
+    scratch.run(&format!("validate {TASK} plan.txt")).expect(1, &[]);
+    scratch.run(&format!("plan {TASK} --no-explain")).expect(11, &[]);
+}
