@@ -198,7 +198,7 @@ pub(crate) struct Preference {
     pub(crate) constraints: Vec<Constraint>,
 }
 
-/// A preference in a precondition. Each step violates it once for each binding that makes it false.
+/// A preference in a precondition. Each step violates it once for each binding under which it does not hold.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Wish {
     pub(crate) name: Name,

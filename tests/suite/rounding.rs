@@ -25,3 +25,12 @@ fn a_tiny_gap_is_no_equality() {
     scratch.run(&format!("validate {TASK} plan.txt")).expect(1, &[]);
     scratch.run(&format!("plan {TASK} --no-explain")).expect(11, &[]);
 }
+
+#[test]
+fn a_preference_on_an_undefined_number_is_violated() {
+    let scratch = Scratch::of_fault("undefined-preference");
+    assert_eq!(scratch.run(&format!("validate {TASK} plan.txt --json")).json()["metric"], 101.5);
+    let fill = "(:action fill :effect (and (assign (fuel) 1) (increase (spent) 2))) (:action go";
+    scratch.write("domain.pddl", &scratch.read("domain.pddl").replace("(:action go", fill));
+    assert_eq!(scratch.run(&format!("plan {TASK} --preset optimal --json")).json()["metric"], 3.5);
+}

@@ -4,8 +4,8 @@
 //! what the state before it showed. The last state is never recorded, so the goal looks at it too.
 
 use crate::model::{
-    Atom, Axiom, Constraint, Effect, Expression, Formula, GroundAtom, Modality, Model, Preference,
-    Query, Signature, Stated, SymbolId, Term, Variable,
+    Action, Atom, Axiom, Constraint, Effect, Expression, Formula, GroundAtom, Modality, Model,
+    Preference, Query, Signature, Stated, SymbolId, Term, Variable, Wish,
 };
 use crate::number::{Arithmetic, Change};
 use crate::sexpr::Span;
@@ -226,13 +226,35 @@ impl Model {
         (Query::of_value(Expression::Fluent(atom), span), count)
     }
 
+    /// A formula that is true or else false. A comparison of an undefined number is neither, so it
+    /// goes through a derived fact.
+    fn is_met(&mut self, action: &Action, wish: &Wish, span: Span) -> Formula {
+        let mut has_numbers = false;
+        wish.formula.walk(true, &mut |part, _| has_numbers |= matches!(part, Formula::Compare(..)));
+        if !has_numbers {
+            return wish.formula.clone();
+        }
+        let parameters = [&action.parameters[..], &wish.variables].concat();
+        let predicate = self.new_predicate("met", &parameters, span);
+        let terms = (0..parameters.len()).map(Term::Variable).collect();
+        // It is read only where the action applies, so these keep its instances few.
+        let guards = action.precondition.iter().filter(|part| matches!(part, Formula::Atom(_)));
+        let body = Formula::And(guards.chain([&wish.formula]).cloned().collect());
+        self.axioms.push(Axiom { predicate, parameters, body, span });
+        Formula::Atom(Atom { symbol: predicate, terms, span })
+    }
+
     /// Watches the preferences of this name. The queries add up to their violations at the end.
     pub(super) fn count_violations(&mut self, name: &str, span: Span) -> Vec<Query> {
         let (counter, count) = self.new_counter(span);
-        for action in &mut self.actions {
+        for position in 0..self.actions.len() {
+            let action = self.actions[position].clone();
             for wish in action.wishes.iter().filter(|wish| &*wish.name == name) {
-                let when_unmet = Effect::When(not(wish.formula.clone()), vec![count.clone()]);
-                action.effects.push(Effect::Forall(wish.variables.clone(), vec![when_unmet]));
+                let when_unmet =
+                    Effect::When(not(self.is_met(&action, wish, span)), vec![count.clone()]);
+                self.actions[position]
+                    .effects
+                    .push(Effect::Forall(wish.variables.clone(), vec![when_unmet]));
             }
         }
         let mut queries = vec![counter];

@@ -101,7 +101,8 @@ impl<'m> Situation<'m> {
         let mut unmet_wishes = Vec::new();
         for wish in &action.wishes {
             let _ = self.each_binding(&wish.variables, &[], &mut objects, &mut |binding| {
-                unmet_wishes.extend(self.is(false, &wish.formula, binding).then_some(&*wish.name));
+                unmet_wishes
+                    .extend((!self.is(true, &wish.formula, binding)).then_some(&*wish.name));
                 ControlFlow::Continue(())
             });
         }
