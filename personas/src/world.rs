@@ -10,6 +10,10 @@ use questlab_pddl::task::QueryInstance;
 use questlab_pddl::{Diagnostic, Error, GroundOptions, Model, OpId, Policy, Task, tidy};
 use questlab_search::Seed;
 use questlab_search::simulator::{Game, Packed, Probe, Rewards};
+use std::collections::HashMap;
+
+/// So many of the last visits to the same facts are tried as the start of a loop.
+const VISITS_TRIED: usize = 64;
 
 /// A world that personas can play. Its task keeps every action, useful or not, and has the
 /// personas' end condition for its goal.
@@ -215,38 +219,46 @@ impl<'p> World<'p> {
     /// Whether the plan comes back to the same facts with more utility, by a loop too long to
     /// take once more.
     fn has_gainful_loop(&self, persona: PersonaId, plan: &[OpId]) -> bool {
-        let (rewards, max_steps) = (self.rewards(persona), self.personas.max_steps);
+        let rewards = self.rewards(persona);
+        let max_steps = self.personas.max_steps;
         let spare = max_steps as usize - plan.len();
         if spare >= plan.len() {
             return false;
         }
         // Twice the limit leaves room for that one more round.
         let game = Game::new(&self.task, &rewards, 2 * max_steps + 1);
-        let (mut episode, mut last_visits) = (game.start(), IndexMap::new());
-        (0..=plan.len()).any(|step| {
+        let mut episode = game.start();
+        let mut by_facts = HashMap::<_, Vec<_>>::new();
+        let mut by_state = HashMap::new();
+        for step in 0..=plan.len() {
             let score = tidy(game.score(&episode));
-            let last =
-                last_visits.insert(episode.state.view().fact_words().to_vec(), (step, score));
             // A loop that refills something gains once, and no more.
             let gains_again = |then: usize| {
                 let mut again = episode.clone();
-                let take = |&op: &OpId| {
-                    self.task
-                        .operator(op)
-                        .is_applicable(again.state.view())
-                        .then(|| game.step(&mut again, op))
-                        .is_some()
-                };
-                plan[then..step].iter().all(take) && tidy(game.score(&again)) > score
+                for &op in &plan[then..step] {
+                    if !self.task.operator(op).is_applicable(again.state.view()) {
+                        return false;
+                    }
+                    game.step(&mut again, op);
+                }
+                tidy(game.score(&again)) > score
             };
-            let is_gainful = last.is_some_and(|(then, earlier)| {
-                score > earlier && step - then > spare && gains_again(then)
-            });
+            // Where numbers change, a loop can pass through the same facts many times.
+            let same_facts =
+                by_facts.entry(episode.state.view().fact_words().to_vec()).or_default();
+            let same_state = by_state.insert(episode.state.clone(), (step, score));
+            let mut visits = same_facts.iter().rev().take(VISITS_TRIED).copied().chain(same_state);
+            if visits
+                .any(|(then, earlier)| score > earlier && step - then > spare && gains_again(then))
+            {
+                return true;
+            }
+            same_facts.push((step, score));
             if let Some(&op) = plan.get(step) {
                 game.step(&mut episode, op);
             }
-            is_gainful
-        })
+        }
+        false
     }
 }
 

@@ -34,3 +34,18 @@ fn a_preference_on_an_undefined_number_is_violated() {
     scratch.write("domain.pddl", &scratch.read("domain.pddl").replace("(:action go", fill));
     assert_eq!(scratch.run(&format!("plan {TASK} --preset optimal --json")).json()["metric"], 3.5);
 }
+
+#[test]
+fn a_loop_that_changes_only_numbers_makes_a_utility_unbounded() {
+    let scratch = Scratch::of_fault("unbounded-missed");
+    let is_unbounded = || {
+        let played = scratch.run(&format!("playtest {TASK} --personas personas.toml --json"));
+        played.json()["personas"][0]["unbounded"].clone()
+    };
+    assert_eq!(is_unbounded(), true);
+    scratch.write(
+        "domain.pddl",
+        &scratch.read("domain.pddl").replace("(increase (ore) 1)", "(increase (ore) 0)"),
+    );
+    assert_eq!(is_unbounded(), false);
+}
