@@ -162,3 +162,10 @@ fn too_many_choices_for_vars_are_not_known() {
     scratch.write("plan.txt", &"(look)".repeat(39));
     scratch.run(VALIDATE).expect(12, &["is not known", "`:vars`"]);
 }
+
+#[test]
+fn a_step_watches_a_constraint_only_for_the_objects_that_it_touches() {
+    let scratch = Scratch::of_fault("at-most-once");
+    let line = "plan domain.pddl problem.pddl --max-ground-size 20000 --json";
+    assert_eq!(scratch.run(line).expect(0, &[]).json()["cost"], 200);
+}

@@ -1,7 +1,8 @@
 //! Turns constraints and preferences into plain PDDL.
 //!
-//! Each formula that is watched becomes a derived fact. Every action records, in facts of its own,
-//! what the state before it showed. The last state is never recorded, so the goal looks at it too.
+//! Each formula that is watched becomes a derived fact. An action that may change it records, in facts
+//! of their own, what the state before it showed. No constraint counts how long a formula stays as it
+//! is, so the other actions need not. The last state is never recorded, so the goal looks at it too.
 
 use crate::model::{
     Action, Atom, Axiom, Constraint, Effect, Expression, Formula, GroundAtom, Modality, Model,
@@ -9,6 +10,7 @@ use crate::model::{
 };
 use crate::number::{Arithmetic, Change};
 use crate::sexpr::Span;
+use bitvec::vec::BitVec;
 use std::borrow::Cow;
 
 /// The predicates that watch one constraint. Their arguments are all the variables in its scope.
@@ -33,6 +35,63 @@ fn not(formula: Formula) -> Formula {
 
 fn for_all(variables: &[Variable], body: Formula) -> Formula {
     if variables.is_empty() { body } else { Formula::Forall(variables.into(), Box::new(body)) }
+}
+
+/// The atoms that a constraint reads, and the fluents.
+fn atoms_read(constraint: &Constraint) -> (Vec<&Atom>, Vec<&Atom>) {
+    let mut facts = Vec::new();
+    let mut fluents = Vec::new();
+    for formula in &constraint.formulas {
+        formula.walk(true, &mut |part, _| match part {
+            Formula::Atom(atom) => facts.push(atom),
+            Formula::Compare(_, sides, _) => {
+                for side in sides.iter() {
+                    side.for_each_fluent(&mut |fluent| fluents.push(fluent));
+                }
+            }
+            _ => {}
+        });
+    }
+    (facts, fluents)
+}
+
+/// When the action may change the constraint's formulas, as a condition on its parameters and on the
+/// `arity` variables of the constraint's scope, which follow them. `None` if it never does.
+fn may_change(
+    action: &Action,
+    constraint: &Constraint,
+    arity: usize,
+    derived: &BitVec,
+) -> Option<Formula> {
+    let (facts, fluents) = atoms_read(constraint);
+    if facts.iter().any(|fact| derived[fact.symbol.index()]) {
+        return Some(Formula::And(Vec::new()));
+    }
+    let parameters = action.parameters.len();
+    // A quantified variable may be any object.
+    let same_object = |(&read, &changed): (&Term, &Term)| match (read, changed) {
+        (Term::Variable(slot), _) if slot >= arity => None,
+        (_, Term::Variable(slot)) if slot >= parameters => None,
+        (Term::Variable(slot), _) => Some([Term::Variable(parameters + slot), changed]),
+        (Term::Object(_), _) => Some([read, changed]),
+    };
+    let mut ways = Vec::new();
+    for effect in &action.effects {
+        effect.walk(&mut |effect| {
+            let (changed, candidates) = match effect {
+                Effect::Add(atom) | Effect::Delete(atom) => (atom, &facts),
+                Effect::Update(_, fluent, _) => (fluent, &fluents),
+                Effect::When(..) | Effect::Forall(..) => return,
+            };
+            for read in candidates.iter().filter(|read| read.symbol == changed.symbol) {
+                let pairs = read.terms.iter().zip(&changed.terms).filter_map(same_object);
+                ways.push(Formula::And(
+                    pairs.map(|pair| Formula::Equal(pair, read.span)).collect(),
+                ));
+            }
+        });
+    }
+    (!ways.is_empty()).then_some(Formula::Or(ways))
 }
 
 /// A monitor's facts, within a scope where its variables start at a slot.
@@ -173,7 +232,7 @@ impl Model {
         SymbolId::new(self.predicates.insert_full(name.into(), signature).0)
     }
 
-    /// Has every action keep the records of a constraint. A hard one also blocks them once broken.
+    /// Has the actions keep the records of a constraint. A hard one also blocks them once broken.
     fn watch(&mut self, scope: &[Variable], constraint: &Constraint, is_hard: bool) -> Monitor {
         let span = constraint.span;
         let mut holds = Vec::new();
@@ -198,20 +257,41 @@ impl Model {
             arity: scope.len(),
             span,
         };
+        let kept = Facts(&monitor, 0)
+            .invariant()
+            .filter(|_| is_hard)
+            .map(|invariant| self.as_one_fact(scope, invariant, span));
+        let derived = self.derived_predicates();
         for action in &mut self.actions {
+            action.precondition.extend(kept.clone());
             let facts = Facts(&monitor, action.parameters.len());
             let mut records = facts.records();
-            match facts.invariant() {
-                Some(invariant) if is_hard => action.precondition.push(for_all(scope, invariant)),
-                Some(invariant) => records
-                    .push(Effect::When(not(invariant), vec![Effect::Add(facts.atom(broken))])),
-                None => {}
+            if let Some(invariant) = facts.invariant().filter(|_| !is_hard) {
+                records.push(Effect::When(not(invariant), vec![Effect::Add(facts.atom(broken))]));
             }
-            action
-                .effects
-                .extend((!records.is_empty()).then(|| Effect::Forall(scope.into(), records)));
+            let change = may_change(action, constraint, scope.len(), &derived);
+            if let Some(change) = change.filter(|_| !records.is_empty()) {
+                action
+                    .effects
+                    .push(Effect::Forall(scope.into(), vec![Effect::When(change, records)]));
+            }
         }
         monitor
+    }
+
+    /// That the formula holds for all values of the variables, as one derived fact that all operators share.
+    fn as_one_fact(&mut self, scope: &[Variable], formula: Formula, span: Span) -> Formula {
+        if scope.is_empty() {
+            return formula;
+        }
+        let predicate = self.new_predicate("kept", &[], span);
+        self.axioms.push(Axiom {
+            predicate,
+            parameters: Vec::new(),
+            body: for_all(scope, formula),
+            span,
+        });
+        Formula::Atom(Atom { symbol: predicate, terms: Vec::new(), span })
     }
 
     /// A new fluent that starts at 0, and the effect that adds 1 to it.
