@@ -2,6 +2,7 @@
 
 use super::advice::advised;
 use questlab::pddl::{Diagnostic, Error, ErrorKind};
+use questlab::workbench::PlanStatus;
 use serde_json::{Value, json};
 use std::fmt::Display;
 use std::io::{self, Write};
@@ -90,6 +91,16 @@ impl Output {
 }
 
 impl Exit {
+    pub(crate) fn of_status(status: PlanStatus) -> Self {
+        match status {
+            PlanStatus::Solved => Self::Success,
+            PlanStatus::Unsolvable => Self::Unsolvable,
+            PlanStatus::OutOfTime => Self::OutOfTime,
+            PlanStatus::OutOfMemory => Self::OutOfMemory,
+            _ => Self::GaveUp,
+        }
+    }
+
     /// The code for an error, and its name in JSON.
     pub(crate) fn of(error: &Error) -> (Self, &'static str) {
         match error.kind() {

@@ -29,7 +29,7 @@ pub(crate) struct Check {
     /// Exit 1 if there is any warning
     #[arg(long)]
     strict: bool,
-    /// Stop after this long, in whatever phase [default: 5s for the search alone]
+    /// Stop after this long, in whatever phase [default: a fixed amount of search, about 5s]
     #[arg(long, value_name = "TIME", value_parser = parse_duration)]
     time_limit: Option<Duration>,
     #[command(flatten)]
@@ -58,11 +58,12 @@ fn print(report: &CheckReport, output: Output, is_strict: bool) -> Exit {
     let CheckReport { diagnostics, status, explanation, stopped_in, .. } = &report;
     let exit = match Error::check(diagnostics.clone()) {
         Err(error) => Exit::of(&error).0,
-        Ok(_) if *stopped_in == Some(Phase::Reading) => Exit::OutOfTime,
         Ok(_) if *status == Some(PlanStatus::Unsolvable) => Exit::Unsolvable,
-        Ok(_) if is_strict && !diagnostics.is_empty() => Exit::CheckFailed,
-        // Only a finished pass shows that there is no warning.
-        Ok(_) if is_strict && *stopped_in == Some(Phase::Lints) => Exit::OutOfTime,
+        Ok(_) if is_strict && !diagnostics.is_empty() && *stopped_in != Some(Phase::Reading) => {
+            Exit::CheckFailed
+        }
+        Ok(_) if stopped_in.is_some() => status.map_or(Exit::GaveUp, Exit::of_status),
+        Ok(_) if diagnostics.iter().any(|found| found.code() == "lints-skipped") => Exit::GaveUp,
         Ok(_) => Exit::Success,
     };
     report.unexplained.iter().for_each(note_unexplained);

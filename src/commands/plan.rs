@@ -69,13 +69,7 @@ impl Standing {
 
 fn print(mut report: PlanReport, output: Output, with_statistics: bool) -> Exit {
     report.statistics.peak_memory_bytes = Some(peak_bytes());
-    let exit = match report.status {
-        PlanStatus::Solved => Exit::Success,
-        PlanStatus::Unsolvable => Exit::Unsolvable,
-        PlanStatus::OutOfTime => Exit::OutOfTime,
-        PlanStatus::OutOfMemory => Exit::OutOfMemory,
-        _ => Exit::GaveUp,
-    };
+    let exit = Exit::of_status(report.status);
     report.unexplained.iter().for_each(note_unexplained);
     report.explanation.iter().filter_map(explanation_advice).for_each(note);
     note(format_args!("Expanded {} states in {:.3} s.", report.expanded, report.search_seconds));

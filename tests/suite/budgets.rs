@@ -169,3 +169,24 @@ fn a_step_watches_a_constraint_only_for_the_objects_that_it_touches() {
     let line = "plan domain.pddl problem.pddl --max-ground-size 20000 --json";
     assert_eq!(scratch.run(line).expect(0, &[]).json()["cost"], 200);
 }
+
+#[test]
+fn check_refutes_goals_that_exclude_each_other_in_a_world_too_large_to_search() {
+    Scratch::of_fault("exclusive-goals")
+        .run("check --strict --no-explain domain.pddl problem.pddl")
+        .expect(11, &[]);
+}
+
+#[test]
+fn check_fails_when_its_time_runs_out() {
+    let line = "check domain.pddl problem.pddl --time-limit 0.5s";
+    Scratch::of_fault("check-out-of-time").run(line).expect(23, &[]);
+}
+
+#[test]
+#[ignore = "it spends the whole budget"]
+fn check_fails_when_its_work_runs_out() {
+    let checked =
+        Scratch::of_fault("check-out-of-time").run("check domain.pddl problem.pddl --json");
+    assert_eq!(checked.expect(12, &[]).json()["status"], "gave-up");
+}

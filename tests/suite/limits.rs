@@ -52,7 +52,7 @@ fn the_time_limit_of_check_covers_lints_and_grounding() {
                (:action a :parameters (?a ?b ?c ?d) :precondition (not (q ?a)) :effect (p ?a ?b ?c ?d)))"),
         ("p", &format!("(define (problem p) (:domain d) (:objects{objects}) (:goal (p o1 o2 o3 o4)))")),
     ]);
-    scratch.run("check d p --time-limit 200ms").expect(0, &["Not every lint was tried"]);
+    scratch.run("check d p --time-limit 200ms").expect(23, &["Not every lint was tried"]);
     assert_eq!(scratch.run("check d p --time-limit 200ms --json").json()["status"], "out-of-time");
 }
 

@@ -1,7 +1,7 @@
 //! Everything that is wrong with a domain, a task or a space, in one pass.
 
 use crate::hierarchy::plan_hierarchical;
-use crate::plan::{EXPLAIN_FOR, PlanRequest, PlanStatus, Planner};
+use crate::plan::{EXPLAIN_FOR, PlanReport, PlanRequest, PlanStatus, Planner};
 use crate::subject::{is_toml, space_at};
 use questlab_domains::Space;
 use questlab_pddl::hierarchy::{Hierarchy, Problem};
@@ -14,11 +14,13 @@ use questlab_search::planner::Limits;
 use schemars::JsonSchema;
 use serde::Serialize;
 use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-/// Without a deadline, the search alone has this long. The other phases have limits on size, which
-/// give the same answer on every machine.
-const SEARCH_FOR: Duration = Duration::from_secs(5);
+/// Without a deadline, the search does this much work: about five seconds. Like the other phases'
+/// limits on size, that gives the same answer on every machine.
+const SEARCH_WORK: u64 = 1_000_000_000;
+/// After this much, it looks for goals that exclude each other, which no search needs to refute.
+const FIRST_TRY_WORK: u64 = SEARCH_WORK / 50;
 
 /// What to check.
 #[derive(Clone, Debug)]
@@ -100,7 +102,7 @@ pub enum Phase {
 pub struct CheckReport {
     /// The errors and warnings.
     pub diagnostics: Vec<Diagnostic>,
-    /// Whether the task has a plan, or that the time ran out. Null where no plan was sought.
+    /// Whether the task has a plan, or which budget ran out. Null where no plan was sought.
     pub status: Option<PlanStatus>,
     /// Why there is no plan.
     pub explanation: Option<Explanation>,
@@ -283,7 +285,10 @@ impl<Observe: FnMut(&CheckReport)> Checker<'_, Observe> {
 
     fn search_limits(&self) -> Limits {
         let mut limits = self.limits.clone();
-        limits.deadline = self.ground.deadline.or_else(|| Some(Instant::now() + SEARCH_FOR));
+        limits.deadline = self.ground.deadline;
+        if limits.deadline.is_none() {
+            limits.max_work.get_or_insert(SEARCH_WORK);
+        }
         limits
     }
 
@@ -309,7 +314,7 @@ impl<Observe: FnMut(&CheckReport)> Checker<'_, Observe> {
                 self.report.conclude(Some(found.status));
                 self.report.plan_length = found.plan.as_ref().map(Vec::len);
             }
-            Ok(_) => {}
+            Ok(found) => self.report.status = Some(found.status),
             // The files are sound, though the planner does not take them.
             Err(refusal) => {
                 self.report.conclude(None);
@@ -329,12 +334,23 @@ impl<Observe: FnMut(&CheckReport)> Checker<'_, Observe> {
         let request =
             PlanRequest { ground, explain_for: self.request.explain_for, ..PlanRequest::default() };
         let planner = Planner::on(model, whole.for_planning(), request)?;
-        let found = planner.run(&self.search_limits(), |found| {
+        let limits = self.search_limits();
+        let mut first_try = limits.clone();
+        first_try.max_work = Some(FIRST_TRY_WORK);
+        let mut show = |found: &PlanReport| {
             self.report.conclude(Some(found.status));
             self.report.caveats.clone_from(&found.caveats);
             self.report.plan_length = found.plan.as_ref().map(Vec::len);
             (self.observe)(&self.report);
-        })?;
+        };
+        let mut found = planner.run(&first_try, &mut show)?;
+        if found.status == PlanStatus::GaveUp {
+            found = match planner.refute(&limits, &mut show) {
+                Some(refuted) => refuted,
+                None => planner.run(&limits, &mut show)?,
+            };
+        }
+        self.report.status = Some(found.status);
         self.report.explanation = found.explanation;
         self.report.unexplained = found.unexplained;
         Ok(())

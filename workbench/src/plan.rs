@@ -4,6 +4,7 @@ use crate::search_choice::SearchChoice;
 use crate::session::take_named;
 use crate::statistics::PlanStatistics;
 use crate::validate::{as_cost, validate};
+use questlab_pddl::finite::FiniteTask;
 use questlab_pddl::{
     Diagnostic, Error, ErrorKind, Explanation, GroundOptions, Model, Objective, OpId, PlanText,
     Source, Task,
@@ -262,14 +263,34 @@ impl<'m> Planner<'m> {
         match searched.outcome {
             Outcome::Solved(_) | Outcome::GaveUp => {}
             Outcome::OutOfBudget(limit) => report.status = limit.into(),
-            Outcome::Unsolvable => {
-                report.status = PlanStatus::Unsolvable;
-                report.caveats.extend(self.repairs_to_blame());
-                observe(&report);
-                self.explain(limits, &mut report);
-            }
+            Outcome::Unsolvable => self.conclude_unsolvable(limits, &mut report, observe),
         }
         Ok(report)
+    }
+
+    /// The report that there is no plan, if facts that never hold together show that without a search.
+    pub(crate) fn refute(
+        &self,
+        limits: &Limits,
+        observe: impl FnMut(&PlanReport),
+    ) -> Option<PlanReport> {
+        FiniteTask::new(&self.task, || !limits.is_over()).is_unsolvable().then(|| {
+            let mut report = self.outset();
+            self.conclude_unsolvable(limits, &mut report, observe);
+            report
+        })
+    }
+
+    fn conclude_unsolvable(
+        &self,
+        limits: &Limits,
+        report: &mut PlanReport,
+        mut observe: impl FnMut(&PlanReport),
+    ) {
+        report.status = PlanStatus::Unsolvable;
+        report.caveats.extend(self.repairs_to_blame());
+        observe(report);
+        self.explain(limits, report);
     }
 
     /// Searches with a heuristic of the caller's own, in place of the request's search.

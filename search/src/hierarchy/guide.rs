@@ -18,6 +18,7 @@ pub(super) fn flattened(moves: &Progression<'_>, limits: &Limits) -> Option<Task
     let mut options = GroundOptions::default();
     options.max_size = MAX_SIZE;
     options.deadline = limits.deadline;
+    options.cancellation = limits.cancellation.clone();
     moves.flattened(&options).ok()
 }
 

@@ -23,6 +23,8 @@ const TURN: u64 = 20_000;
 const UNGUIDED_TURNS: usize = 30;
 /// So many steps of a heuristic take as long as one of a join.
 const EFFORT_PER_STEP: u64 = 8;
+/// What a step of a join counts for in [`Limits::max_work`].
+const WORK_PER_STEP: u64 = 32;
 const STEPS_PER_CHECK: u64 = 1_024;
 
 /// Every way that the search can end.
@@ -44,6 +46,7 @@ pub fn solve(hierarchy: &Hierarchy, limits: &Limits) -> Result<Ending, Error> {
     let flat = OnceCell::new();
     let mut charts: Vec<Chart<'_>> = Vec::new();
     let mut expanded = 0;
+    let mut spent = 0;
     for round in 0.. {
         let newcomer = match round {
             0 => Some(Order::new(Style::DepthFirst, None)),
@@ -78,6 +81,10 @@ pub fn solve(hierarchy: &Hierarchy, limits: &Limits) -> Result<Ending, Error> {
                 work.set(work.get() + charts[turn].take_effort() / EFFORT_PER_STEP);
                 expanded += 1;
             }
+        }
+        spent += work.get() * WORK_PER_STEP;
+        if matches!(step, Step::Going) && limits.max_work.is_some_and(|most| spent >= most) {
+            stop.set(stop.get().or(Some(Limit::Work)));
         }
         let generated = (charts[turn].generated() - generated) as u64;
         limits.count(expanded - before, &Statistics { generated, ..Statistics::default() });

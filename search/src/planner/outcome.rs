@@ -23,6 +23,8 @@ pub enum Limit {
     Time,
     /// The expansions ran out.
     Expansions,
+    /// The counted work ran out.
+    Work,
     /// The states filled the memory allowed.
     Memory,
     /// The caller asked to stop.
@@ -98,6 +100,9 @@ pub struct Limits {
     pub deadline: Option<Instant>,
     /// The most states that one search may expand.
     pub max_expansions: Option<u64>,
+    /// The most work that one search may do. It is counted, so it ends a search at the same point on
+    /// every machine. A second is about 200 million.
+    pub max_work: Option<u64>,
     /// About the most bytes that one search may hold in states and queues.
     pub max_memory: Option<u64>,
     /// About the most bytes that a heuristic may take for its tables. Without it they get a

@@ -19,6 +19,7 @@ pub(super) fn take_turns(
     let count = configs.len() as u64;
     let mut limits = limits.clone();
     limits.max_expansions = limits.max_expansions.map(|most| most.div_ceil(count));
+    limits.max_work = limits.max_work.map(|most| most / count);
     limits.max_memory = limits.max_memory.map(|most| most / count);
     // A search is set up only when its first turn comes.
     let mut waiting: Vec<_> = configs
@@ -42,7 +43,7 @@ pub(super) fn take_turns(
                 None => waiting.push((is_first, config, Some(searcher))),
                 Some(
                     own @ (Outcome::GaveUp
-                    | Outcome::OutOfBudget(Limit::Memory | Limit::Expansions)),
+                    | Outcome::OutOfBudget(Limit::Memory | Limit::Expansions | Limit::Work)),
                 ) => {
                     ended = searcher.report(own).after(&ended);
                 }

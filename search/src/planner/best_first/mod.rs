@@ -192,6 +192,8 @@ impl<S: Space> Searcher<'_, S> {
                 self.count(limits);
                 if let Err(limit) = limits.check(self.bytes()) {
                     return Ok(Some(Outcome::OutOfBudget(limit)));
+                } else if limits.max_work.is_some_and(|most| self.effort >= most) {
+                    return Ok(Some(Outcome::OutOfBudget(Limit::Work)));
                 } else if self.config.max_time.is_some_and(|most| self.started.elapsed() >= most) {
                     return Ok(Some(Outcome::GaveUp));
                 } else if self.effort >= pause_at {
