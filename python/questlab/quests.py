@@ -36,7 +36,7 @@ class QuestEvent:
 class Reply:
     """How the story stands after a message. `data` is the whole reply of the protocol."""
 
-    status: Literal["playing", "ended", "dead-end"]
+    status: Literal["playing", "ended", "dead-end", "unknown"]
     objective: Objective | None
     ending: str | None
     events: list[QuestEvent]

@@ -190,3 +190,38 @@ fn check_fails_when_its_work_runs_out() {
         Scratch::of_fault("check-out-of-time").run("check domain.pddl problem.pddl --json");
     assert_eq!(checked.expect(12, &[]).json()["status"], "gave-up");
 }
+
+#[test]
+fn a_quest_over_its_budget_is_no_dead_end_and_is_not_left_out_in_silence() {
+    let scratch = Scratch::of_fault("quest-over-budget");
+    for format in ["pddl", "hddl"] {
+        scratch
+            .run(&format!("quest export . --format {format} --out {format}"))
+            .expect(12, &["`vigil`"]);
+    }
+    assert_eq!(scratch.run_with_input("quest serve .", "").json()["status"], "unknown");
+    let checked = scratch.run("quest check . --json").expect(12, &[]).json();
+    assert_eq!(checked["dead_ends"], serde_json::json!([]));
+}
+
+#[test]
+fn a_sub_quest_that_failed_is_tried_again_when_the_world_changes() {
+    let scratch = Scratch::of_fault("ban-never-lifts");
+    let served = scratch.run_with_input("quest serve .", &scratch.read("messages.jsonl"));
+    let replies: Vec<Value> =
+        served.stdout.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    assert_eq!(replies[1]["status"], "dead-end");
+    assert_eq!(replies[2]["objective"]["action"], "(buy)");
+}
+
+#[test]
+fn a_quest_opens_itself_for_other_objects_but_never_in_a_circle() {
+    let scratch = Scratch::of_fault("quest-opens-itself");
+    scratch.run("quest check . --out pictures").expect(0, &[]);
+    scratch.run("quest export . --format hddl").expect(0, &[]);
+    scratch.write(
+        "world.pddl",
+        &scratch.read("world.pddl").replace("(lies-about fish)", "(costs fish sword)"),
+    );
+    scratch.run("quest check .").expect(1, &["Dead end"]);
+}

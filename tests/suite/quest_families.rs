@@ -89,9 +89,9 @@ fn a_task_that_is_beyond_the_managers_budget_is_still_exported() {
     let scratch = Scratch::new();
     scratch.run("quest generate --family supplies --out .").expect(0, &[]);
     scratch.write("quests.toml", &scratch.read("quests.toml").replace("500000", "1"));
-    scratch.run("quest export . --out tasks").expect(0, &["0 quests"]);
+    scratch.run("quest export . --out tasks").expect(12, &["0 quests", "`main`"]);
     scratch.run("plan tasks/flat/domain.pddl tasks/flat/problem.pddl").expect(0, &["(pay "]);
-    scratch.run("quest export . --format hddl --out tasks").expect(0, &["problem.hddl"]);
+    scratch.run("quest export . --format hddl --out tasks").expect(12, &["problem.hddl"]);
 }
 
 #[test]

@@ -168,7 +168,6 @@ fn so_do_ten_thousand() {
 fn faults_in_a_library_are_located() {
     for (from, to, phrases) in [
         ("\"shopping ?what\"", "\"shoping ?what\"", ["no quest `shoping`", "quests.toml:25"]),
-        ("[\"walk-to-town\",", "[\"shop\",", ["cycle: shopping opens shopping", "quests.toml:25"]),
         (
             "{ goals = [",
             "{ when = \"(> (agreeableness) 0.2)\", goals = [",

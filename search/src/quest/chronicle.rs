@@ -3,9 +3,7 @@
 use super::regions::Regions;
 use super::scores::TRAITS;
 use super::situation::{Move, Situation, Trail};
-use super::{
-    Abandonment, CheckReport, DeadEnd, Event, Input, Library, Outcome, Scores, Status, Story,
-};
+use super::{CheckReport, DeadEnd, Event, Input, Library, Outcome, Scores, Status, Story};
 use indexmap::{IndexMap, IndexSet};
 
 pub(super) struct Chronicle<'l> {
@@ -57,8 +55,7 @@ impl<'l> Chronicle<'l> {
         }
         let mut failing = Vec::new();
         for event in situation.manager.take_events() {
-            self.report.coverage.over_budget |=
-                matches!(event, Event::Abandoned { reason: Abandonment::OverBudget, .. });
+            self.report.coverage.over_budget |= event.is_over_budget();
             let Event::Finished { quest, goal, missing, .. } = event else { continue };
             if quests.get_index_of(&quest).is_some_and(|quest| self.main_quests.contains(&quest)) {
                 let chapter = format!("{quest}: {}", goal.as_deref().unwrap_or("fails"));

@@ -1,8 +1,8 @@
 //! A library as plain planning tasks, for other planners.
 
 use super::frame::Frame;
-use super::{Abandonment, Event, Library, Manager, Scores, Status};
-use questlab_pddl::Error;
+use super::{Event, Library, Manager, Scores, Status};
+use questlab_pddl::{Diagnostic, Error};
 use std::collections::HashSet;
 
 /// A story that takes more steps than this is exported as far as it got.
@@ -36,12 +36,8 @@ impl Manager {
 
     /// The goal that the story starts towards. If a search ran out of budget, it may be one without a plan.
     pub(super) fn first_goal(&self, events: &[Event]) -> Option<usize> {
-        let is_unproved = |event: &Event| {
-            matches!(event, Event::Abandoned { reason: Abandonment::OverBudget, .. })
-        };
-        self.frames[0]
-            .goal
-            .or_else(|| events.iter().any(is_unproved).then(|| self.preferred_goal()))
+        let is_unproved = events.iter().any(Event::is_over_budget);
+        self.frames[0].goal.or_else(|| is_unproved.then(|| self.preferred_goal()))
     }
 
     fn preferred_goal(&self) -> usize {
@@ -99,6 +95,33 @@ impl Library {
         let mut manager = Manager::start(self, scores)?.0;
         manager.follow_story(|_| {})?;
         Ok(manager.status == Status::Ended)
+    }
+
+    /// The budgets that run out in this player's story. Unless there is none, an export may lack quests.
+    pub fn shortfalls(&self, scores: Scores) -> Result<Vec<Diagnostic>, Error> {
+        let (mut manager, mut events) = Manager::start(self, scores)?;
+        events.extend(manager.follow_story(|_| {})?);
+        let mut shortfalls = Vec::new();
+        for event in events.iter().filter(|event| event.is_over_budget()) {
+            let message = format!(
+                "no plan for `{}` was found within the budget, so the rest of the story is not known",
+                event.quest()
+            );
+            let place =
+                self.definitions.source.locate(self.definitions.quests[event.quest()].span.clone());
+            let shortfall = Diagnostic::gave_up(message)
+                .at(place)
+                .with_help("raise `max_expansions`, or choose another `search`");
+            if !shortfalls.contains(&shortfall) {
+                shortfalls.push(shortfall);
+            }
+        }
+        if manager.status == Status::Playing {
+            shortfalls.push(Diagnostic::gave_up(format!(
+                "the story was followed for only {MAX_STEPS} steps"
+            )));
+        }
+        Ok(shortfalls)
     }
 
     /// Each quest that opens when this player follows the story, as the task that it is then.

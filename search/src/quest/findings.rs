@@ -115,7 +115,7 @@ pub struct Coverage {
     pub sampled: Vec<String>,
     /// Whether the limit on situations stopped the search.
     pub cut_short: bool,
-    /// False if the search was cut short, or a score was only sampled.
+    /// False if the search was cut short, a score was only sampled, or a goal was over budget.
     pub complete: bool,
     /// Whether risks were looked for, and that search was complete too.
     pub risks_complete: bool,
@@ -177,7 +177,7 @@ impl Coverage {
         }
         self.sampled = names(regions.sampled);
         self.exact = self.sampled.is_empty();
-        self.complete = self.exact && !self.cut_short;
+        self.complete = self.exact && !self.cut_short && !self.over_budget;
     }
 }
 

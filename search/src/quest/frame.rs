@@ -1,5 +1,6 @@
 //! One active quest: its goal, its plan, and what it has promised its parent.
 
+use super::Status;
 use super::world::{Grounding, World};
 use questlab_pddl::OpId;
 use serde::{Deserialize, Serialize};
@@ -29,6 +30,10 @@ pub(super) struct Frame {
     pub(super) refused: Vec<usize>,
     /// The compound steps whose sub-quests did not deliver, and that are not tried again.
     pub(super) barred: Vec<String>,
+    /// Those whose sub-quests found no plan. They are tried again once the world changes.
+    pub(super) failed: Vec<String>,
+    /// Whether the planner's budget, and no proof, is why one of those or a goal has no plan.
+    pub(super) is_in_doubt: bool,
     pub(super) setbacks: u32,
     pub(super) is_under_way: bool,
     /// A cause for replanning that the state does not show.
@@ -38,6 +43,11 @@ pub(super) struct Frame {
 impl Frame {
     pub(super) fn new(quest: usize, arguments: Arc<[String]>, promises: Arc<[Promise]>) -> Self {
         Self { quest, arguments, promises, ..Self::default() }
+    }
+
+    /// How the story stands if this is the outermost quest, and has no plan.
+    pub(super) fn stuck_status(&self) -> Status {
+        if self.is_in_doubt { Status::Unknown } else { Status::DeadEnd }
     }
 
     pub(super) fn renumber(&mut self, old: &Grounding, new: &Grounding) {

@@ -252,13 +252,15 @@ impl Checker<'_> {
         Some(())
     }
 
-    /// Removes quests without sub-quests until only cycles are left, and then walks one.
+    /// Removes quests without sub-quests until only cycles are left, and then walks one. A cycle
+    /// that passes objects on can end, and does not count.
     fn cycle(&mut self, quests: &IndexMap<String, Quest>) {
         let calls = |quest: usize| {
             quests[quest]
                 .operators
                 .iter()
                 .filter_map(|&operator| self.operators[operator].compound.as_ref())
+                .filter(|call| call.arguments.is_empty())
         };
         let (mut is_left, mut has_shrunk) = (vec![true; quests.len()], true);
         while std::mem::take(&mut has_shrunk) {

@@ -113,6 +113,8 @@ pub enum Status {
     Ended,
     /// It can reach none. A later change may open a way again.
     DeadEnd,
+    /// It has no plan, but only because the planner's budget ran out. A later change may bring one.
+    Unknown,
 }
 
 /// What the player should do next.
@@ -127,7 +129,18 @@ pub struct Objective {
     pub quests: Vec<String>,
 }
 
+impl Status {
+    /// Whether the story can neither go on nor has ended.
+    pub(super) fn is_stuck(self) -> bool {
+        matches!(self, Self::DeadEnd | Self::Unknown)
+    }
+}
+
 impl Event {
+    pub(super) fn is_over_budget(&self) -> bool {
+        matches!(self, Self::Abandoned { reason: Abandonment::OverBudget, .. })
+    }
+
     pub(super) fn quest(&self) -> &str {
         match self {
             Self::Planned { quest, .. }
@@ -211,7 +224,7 @@ impl fmt::Display for Event {
                 f.write_str(format!("{quest} ends in `{goal}`. {text}").trim_end())
             }
             Self::Finished { quest, goal: None, .. } => {
-                write!(f, "{quest} fails: none of its goals can be reached.")
+                write!(f, "{quest} fails: it has a plan for none of its goals.")
             }
         }
     }

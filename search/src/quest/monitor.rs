@@ -38,7 +38,8 @@ impl Manager {
                 let cause = Some(cause).filter(|cause| !cause.is_empty());
                 match self.replan(depth, &start, cause)? {
                     true => self.status = Status::Playing,
-                    false if self.status == Status::DeadEnd => {
+                    false if self.status.is_stuck() => {
+                        self.status = self.frames[0].stuck_status();
                         self.events.truncate(said);
                         return Ok(());
                     }
@@ -97,7 +98,12 @@ impl Manager {
         change: impl FnOnce(&mut Self) -> Result<(), Error>,
     ) -> Result<(), Error> {
         let was_failing = self.forecast().map(|(depth, ..)| depth);
+        let (status, said) = (self.status, self.events.len());
         change(self)?;
+        for frame in &mut self.frames {
+            frame.failed.clear();
+            frame.is_in_doubt = false;
+        }
         let innermost = self.frames.len() - 1;
         // Until its first step is taken, a sub-quest can be called off without a trace.
         let untouched = self
@@ -124,7 +130,17 @@ impl Manager {
                 self.top().broken = cause;
             }
         }
-        self.settle()
+        self.settle()?;
+        // Failing in the same way again is no news.
+        let has_reached_goal =
+            |event: &Event| matches!(event, Event::Finished { goal: Some(_), .. });
+        if status.is_stuck()
+            && self.status == status
+            && !self.events[said..].iter().any(has_reached_goal)
+        {
+            self.events.truncate(said);
+        }
+        Ok(())
     }
 
     /// Tries a frame's goals in order. False if none can be reached from `start`.
@@ -160,8 +176,12 @@ impl Manager {
                 }),
             }
         }
+        let is_over_budget = events.iter().any(Event::is_over_budget);
         self.events.append(&mut events);
-        let Some((goal, keeping, plain)) = found else { return Ok(false) };
+        let Some((goal, keeping, plain)) = found else {
+            self.frames[depth].is_in_doubt |= is_over_budget;
+            return Ok(false);
+        };
         let frame = &mut self.frames[depth];
         frame.order = order;
         frame.goal = Some(goal);
@@ -237,10 +257,10 @@ impl Manager {
             missing,
         });
         if self.frames.len() == 1 {
-            self.status = if is_won { Status::Ended } else { Status::DeadEnd };
+            self.status = if is_won { Status::Ended } else { self.frames[0].stuck_status() };
             return Ok(());
         }
-        self.frames.pop();
+        let Some(child) = self.frames.pop() else { return Ok(()) };
         let parent = self.top();
         let Some(opener) = (!parent.plan.is_empty()).then(|| parent.plan.remove(0)) else {
             return Ok(());
@@ -250,7 +270,10 @@ impl Manager {
         let opener = self.world.grounding.task.operator_name(opener);
         let parent = self.top();
         parent.setbacks += u32::from(is_setback);
-        if cause.is_some() || (is_setback && parent.setbacks > MAX_SETBACKS) {
+        if cause.is_some() && !is_won && child.refused.is_empty() && child.barred.is_empty() {
+            parent.failed.push(opener);
+            parent.is_in_doubt |= child.is_in_doubt;
+        } else if cause.is_some() || (is_setback && parent.setbacks > MAX_SETBACKS) {
             parent.barred.push(opener);
         }
         if is_setback && cause.is_some() {

@@ -34,11 +34,29 @@ impl<'m> Planner<'m> {
         library: &'m Definitions,
         grounding: &'m Grounding,
         aids: &'m Aids,
-        frame: &Frame,
+        frames: &[Frame],
     ) -> Self {
+        let frame = frames.last().expect("the quest to plan for is the last");
         let mut steps = grounding.steps_of(library, frame.quest, &frame.arguments);
-        steps
-            .retain(|step| frame.barred.iter().all(|name| grounding.steps.get(name) != Some(step)));
+        for name in frame.barred.iter().chain(&frame.failed) {
+            steps.retain(|step| grounding.steps.get(name) != Some(step));
+        }
+        // A quest that opened itself for the same objects would never end.
+        let reopens = |step: OpId| {
+            let Some(compound) = &library.operators[grounding.operator_of[step.index()]].compound
+            else {
+                return false;
+            };
+            frames.iter().filter(|open| open.quest == compound.quest).any(|open| {
+                let objects: Vec<_> = grounding.task.operator_arguments(step).collect();
+                compound
+                    .arguments
+                    .iter()
+                    .map(|&position| objects[position])
+                    .eq(open.arguments.iter())
+            })
+        };
+        steps.retain(|&step| !reopens(step));
         Self { library, grounding, aids, quest: frame.quest, steps }
     }
 

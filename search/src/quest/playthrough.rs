@@ -65,7 +65,7 @@ impl Manager {
     }
 
     pub(super) fn planner(&self, depth: usize) -> Planner<'_> {
-        Planner::new(&self.library, &self.world.grounding, &self.aids, &self.frames[depth])
+        Planner::new(&self.library, &self.world.grounding, &self.aids, &self.frames[..=depth])
     }
 
     /// One of a frame's goals. `None` if it can never hold.
@@ -93,7 +93,7 @@ impl Manager {
     pub(super) fn fault(&self, depth: usize, first: usize, state: &mut State) -> Option<String> {
         let (frame, grounding) = (&self.frames[depth], &self.world.grounding);
         let Some(goal) = frame.goal else {
-            return Some(if self.status == Status::DeadEnd {
+            return Some(if self.status.is_stuck() {
                 "the world has changed".into()
             } else {
                 String::new()

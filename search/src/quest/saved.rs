@@ -36,6 +36,10 @@ struct SavedQuest {
     is_keeping: bool,
     refused: Vec<String>,
     barred: Vec<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    failed: Vec<String>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    is_in_doubt: bool,
     setbacks: u32,
     is_under_way: bool,
     broken: Option<String>,
@@ -66,6 +70,8 @@ impl Manager {
                 is_keeping: frame.is_keeping,
                 refused: frame.refused.iter().map(goal).collect(),
                 barred: frame.barred.clone(),
+                failed: frame.failed.clone(),
+                is_in_doubt: frame.is_in_doubt,
                 setbacks: frame.setbacks,
                 is_under_way: frame.is_under_way,
                 broken: frame.broken.clone(),
@@ -121,7 +127,7 @@ impl Manager {
             .collect::<Result<_, _>>()?;
         manager.status = match manager.frames.as_slice() {
             [] => return Err(Diagnostic::error("the save has no quest").into()),
-            [Frame { goal: None, .. }] => Status::DeadEnd,
+            [root @ Frame { goal: None, .. }] => root.stuck_status(),
             [_] if saved.has_ended => Status::Ended,
             _ => Status::Playing,
         };
@@ -150,6 +156,8 @@ impl SavedQuest {
             refused: self.refused.iter().map(goal).collect::<Result<_, _>>()?,
             is_keeping: self.is_keeping,
             barred: self.barred.clone(),
+            failed: self.failed.clone(),
+            is_in_doubt: self.is_in_doubt,
             setbacks: self.setbacks.min(u32::MAX / 2),
             is_under_way: self.is_under_way,
             broken: self.broken.clone(),

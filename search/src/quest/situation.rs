@@ -95,7 +95,7 @@ impl Situation {
                 &frame.plan,
                 frame.is_keeping,
                 &frame.refused,
-                &frame.barred,
+                (&frame.barred, &frame.failed, frame.is_in_doubt),
                 frame.is_under_way,
                 frame.setbacks.min(MAX_SETBACKS),
             )

@@ -6,7 +6,7 @@
 
 use super::frame::Frame;
 use super::playthrough::Move;
-use super::{Event, Manager, Status};
+use super::{Event, Manager};
 use questlab_pddl::{Error, OpId, tidy};
 
 /// Later sub-quests get their turn when these are over.
@@ -132,8 +132,7 @@ impl Manager {
         outcomes.sort();
         outcomes.dedup();
         Ok(Rehearsal {
-            is_goal_kept: trial.status != Status::DeadEnd
-                && trial.frames[0].goal == self.top().goal,
+            is_goal_kept: !trial.status.is_stuck() && trial.frames[0].goal == self.top().goal,
             outcomes,
             cost: tidy(self.cost_of(&taken) + self.cost_of(&trial.frames[0].plan)),
         })

@@ -92,7 +92,7 @@ fn describe(report: &CheckReport, options: &CheckOptions) -> String {
         ));
     }
     if *over_budget {
-        lines.push("Some goals were given up for the planner's budget, and not by proof.".into());
+        lines.push("The check is no proof: some goals were given up for the planner's budget. `max_expansions` in the library raises it.".into());
     }
     if *cut_short {
         lines.push("The search was cut short. `--max-states` raises its limit.".into());

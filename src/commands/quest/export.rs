@@ -1,7 +1,7 @@
 use super::{LibraryChoice, StartingScores};
 use crate::cli::{Exit, Output, files_written, note, write_new_files};
 use questlab::pddl::{Diagnostic, Error};
-use questlab::search::quest::{Library, Scores};
+use questlab::search::quest::Scores;
 use questlab::workbench::story_tasks;
 use serde_json::json;
 use std::path::PathBuf;
@@ -39,8 +39,9 @@ impl Export {
     pub(crate) fn run(self, output: Output) -> Result<Exit, Error> {
         let library = self.library.open()?;
         let scores = self.scores.over(Scores::default())?;
+        let shortfalls = library.shortfalls(scores)?;
         match self.format {
-            Format::Pddl => self.write_pddl(&library, scores, output),
+            Format::Pddl => self.write_pddl(story_tasks(&library, scores)?, &shortfalls, output),
             Format::Hddl => {
                 let [domain, problem] = library.hddl(scores)?;
                 if domain.contains(":numeric-fluents") {
@@ -51,13 +52,17 @@ impl Export {
                 }
                 let files = [("domain.hddl", domain), ("problem.hddl", problem)];
                 let (json, text) = files_written(write_new_files(&self.out, &files, self.force)?);
-                Ok(output.finish(Exit::Success, &json, text))
+                Ok(output.finish_short(&shortfalls, json, text))
             }
         }
     }
 
-    fn write_pddl(&self, library: &Library, scores: Scores, output: Output) -> Result<Exit, Error> {
-        let tasks = story_tasks(library, scores)?;
+    fn write_pddl(
+        &self,
+        tasks: Vec<(String, [String; 2])>,
+        shortfalls: &[Diagnostic],
+        output: Output,
+    ) -> Result<Exit, Error> {
         let count = tasks.len() - 1;
         let files: Vec<_> = tasks
             .into_iter()
@@ -89,9 +94,9 @@ impl Export {
             return Err(mixed.with_help("remove the old export, or choose another folder").into());
         }
         let files = write_new_files(&self.out, &files, self.force)?;
-        Ok(output.finish(
-            Exit::Success,
-            &json!({ "files": files }),
+        Ok(output.finish_short(
+            shortfalls,
+            json!({ "files": files }),
             format_args!("The flat task and {count} quests are in {}\n", self.out.display()),
         ))
     }
