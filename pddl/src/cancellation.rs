@@ -1,5 +1,6 @@
 //! A flag through which one thread stops the work of another.
 
+use crate::diagnostic::Diagnostic;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
@@ -11,6 +12,15 @@ impl Cancellation {
     /// Asks the work to stop.
     pub fn cancel(&self) {
         self.0.store(true, Relaxed);
+    }
+
+    /// The error with which cancelled work ends, if that has been asked.
+    pub fn check(&self) -> Result<(), Diagnostic> {
+        if self.is_cancelled() {
+            Err(Diagnostic::gave_up("the work was cancelled"))
+        } else {
+            Ok(())
+        }
     }
 
     /// Whether that has been asked.

@@ -103,10 +103,12 @@ fn compile(level: &Path, folder: &OutFolder, output: Output) -> Result<Exit, Err
     let network = map.network();
     let (mut json, text) = folder.write(&network.world_files())?;
     json["impasse"] = json!(network.impasse());
-    if let Some(impasse) = network.impasse() {
-        note(impasse.warning().in_file(level.display().to_string()));
+    let name = level.display().to_string();
+    if let Some(impasse) = network.impasse().filter(|impasse| impasse.proved) {
+        note(impasse.warning().in_file(&name));
     }
-    Ok(output.finish(Exit::Success, &json, text))
+    let shortfall = network.shortfall().map(|shortfall| shortfall.in_file(name));
+    Ok(output.finish_short(shortfall.as_slice(), json, text))
 }
 
 impl Platformer {

@@ -225,3 +225,18 @@ fn a_quest_opens_itself_for_other_objects_but_never_in_a_circle() {
     );
     scratch.run("quest check .").expect(1, &["Dead end"]);
 }
+
+#[test]
+fn a_coin_that_takes_an_unusual_jump_is_in_the_model() {
+    let scratch = Scratch::of_fault("coin-on-the-roof");
+    scratch.run("platformer compile level.txt --out w").expect(0, &[]);
+    let line =
+        "playtest w/domain.pddl w/problem.pddl --personas w/personas.toml --only Collector --json";
+    let play = scratch.run(line).json()["personas"][0]["plan"].clone();
+    let steps: Vec<_> = play.as_array().unwrap().iter().filter_map(Value::as_str).collect();
+    scratch.write("plan.txt", &steps.join("\n"));
+    assert_eq!(
+        scratch.run("platformer run level.txt plan.txt --json").expect(0, &[]).json()["coins"],
+        1
+    );
+}

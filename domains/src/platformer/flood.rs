@@ -14,7 +14,7 @@ pub(super) struct Flood {
     tried: usize,
 }
 
-const KEYS: [Input; 6] = [
+pub(super) const KEYS: [Input; 6] = [
     Input { direction: 1, jump: false },
     Input { direction: 1, jump: true },
     Input { direction: 0, jump: false },

@@ -142,6 +142,10 @@ impl Map {
         self.grid.index(cell).map(|index| self.enemies[index] = Some(enemy as u32)).is_some()
     }
 
+    pub(super) fn without_enemies(&self) -> Self {
+        Self { beats: Vec::new(), enemies: vec![None; self.enemies.len()], ..self.clone() }
+    }
+
     /// The enemy whose beat has this cell.
     pub(super) fn enemy_at(&self, cell: Cell) -> Option<u32> {
         self.enemies[self.grid.index(cell)?]

@@ -5,6 +5,7 @@
 
 mod body;
 mod challenges;
+mod coins;
 mod design;
 mod edits;
 mod flood;

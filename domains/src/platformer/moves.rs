@@ -5,7 +5,7 @@
 
 use super::body::{Body, Input, SPEED, TILE, middle_of};
 use super::game::{Game, PERIOD};
-use super::grid::{Cell, Tile};
+use super::grid::{Cell, Grid, Tile};
 use super::map::Map;
 
 /// The ticks between the moments at which a move among enemies is tried.
@@ -79,7 +79,7 @@ impl Pattern {
         let grid = &map.grid;
         let mut body = Body::standing_at(from);
         let mut inputs = Vec::new();
-        let mut aim = middle_of(column);
+        let aim = middle_of(column);
         let mut has_arrived = false;
         let mut has_flown = false;
         loop {
@@ -97,20 +97,24 @@ impl Pattern {
             } else if !body.is_grounded(grid) {
                 has_flown = true;
             } else if has_flown || body == before || (body.x == aim && tick >= self.run) {
-                // It has landed, and settles on the nearest tile that holds it.
-                let feet = [body.cell()].into_iter().chain(body.corners()[..2].to_vec());
-                let mut held = feet.filter(|&cell| grid.is_standing(cell));
-                let Some(cell) = held.next() else { return (None, has_arrived) };
-                aim = middle_of(cell[0]);
-                while body.x != aim && !body.is_at_goal(grid) {
-                    let input = Input { direction: (aim - body.x).signum() as i8, jump: false };
-                    body.step(grid, input);
-                    inputs.push(input);
-                }
-                return (Some(inputs), has_arrived);
+                return (settle(grid, body, &mut inputs).map(|_| inputs), has_arrived);
             }
         }
     }
+}
+
+/// Adds the keys with which a body that has landed comes to rest on the nearest tile that holds it,
+/// or wins on the way. `None` if no tile does.
+pub(super) fn settle(grid: &Grid, mut body: Body, inputs: &mut Vec<Input>) -> Option<Body> {
+    let [left, right, ..] = body.corners();
+    let cell = [body.cell(), left, right].into_iter().find(|&cell| grid.is_standing(cell))?;
+    let aim = middle_of(cell[0]);
+    while body.x != aim && !body.is_at_goal(grid) {
+        let input = Input { direction: (aim - body.x).signum() as i8, jump: false };
+        body.step(grid, input);
+        inputs.push(input);
+    }
+    Some(body)
 }
 
 /// What lies under the columns that a move crosses.

@@ -5,11 +5,12 @@
 //! and the first does not save a quarter of its risk.
 
 use super::body::WIDEST_GAP;
+use super::coins::{Coins, Components, Flights, coins_within_reach};
 use super::flood::Flood;
 use super::grid::{Cell, Tile};
 use super::map::Map;
 use super::moves::{Move, Pattern};
-use questlab_pddl::Diagnostic;
+use questlab_pddl::{Cancellation, Diagnostic};
 use std::collections::{BTreeMap, BTreeSet};
 
 /// A map with its moves, from which come its PDDL and its challenges.
@@ -20,6 +21,8 @@ pub struct Network<'m> {
     pub(super) moves: Vec<Move>,
     /// Set if no moves lead to the goal.
     pub(super) impasse: Option<Impasse>,
+    /// The coins that its plays miss, without a proof that every play does.
+    doubtful_coins: Coins,
 }
 
 /// Where a level that cannot be won stops the player.
@@ -66,6 +69,16 @@ impl Impasse {
     }
 }
 
+/// How a search for coins ended.
+#[derive(Default)]
+struct CoinSearch {
+    /// The coins that a rich play leaves.
+    missed: Coins,
+    /// Whether enemies ruled out a move that would have added something.
+    is_barred: bool,
+    is_cut_short: bool,
+}
+
 struct Explorer<'m> {
     map: &'m Map,
     /// For each place that was reached, the first cell of its floor.
@@ -73,9 +86,23 @@ struct Explorer<'m> {
     untried: Vec<Cell>,
     moves: Vec<Move>,
     reaches_goal: bool,
+    cancellation: &'m Cancellation,
 }
 
-impl Explorer<'_> {
+impl<'m> Explorer<'m> {
+    fn new(map: &'m Map, cancellation: &'m Cancellation) -> Self {
+        let mut explorer = Self {
+            map,
+            floors: BTreeMap::new(),
+            untried: Vec::new(),
+            moves: Vec::new(),
+            reaches_goal: false,
+            cancellation,
+        };
+        explorer.reach(map.start);
+        explorer
+    }
+
     fn reach(&mut self, place @ [column, row]: Cell) {
         if self.floors.contains_key(&place) {
             return;
@@ -130,16 +157,99 @@ impl Explorer<'_> {
         }
     }
 
+    fn try_new_places(&mut self) {
+        while let Some(place) = self.untried.pop().filter(|_| !self.cancellation.is_cancelled()) {
+            self.try_patterns(place);
+        }
+    }
+
+    /// Tries all keys from one component, and admits each move that no known one matches in where it
+    /// leads and in its coins.
+    fn search_flights(&mut self, components: &Components, home: usize, search: &mut CoinSearch) {
+        let map = self.map;
+        let mut flights = Flights::new(&map.grid, &components.all[home]);
+        // A floor that was not reached before stands for itself.
+        let end = |to: Option<Cell>| to.map(|to| components.of(to).ok_or(to));
+        let mut known = BTreeMap::<_, Vec<Vec<Cell>>>::new();
+        for one in self.moves.iter().filter(|one| components.of(one.from) == Some(home)) {
+            known.entry(end(one.to)).or_default().push(one.coins.clone());
+        }
+        while let Some((from, inputs)) =
+            flights.next().filter(|_| !self.cancellation.is_cancelled())
+        {
+            let traced = Move::traced(map, from, inputs);
+            let to = end(traced.to);
+            let coins: Vec<_> =
+                traced.coins.iter().copied().filter(|coin| !flights.free.contains(coin)).collect();
+            let is_matched = |others: &Vec<Vec<Cell>>| {
+                others.iter().any(|other| coins.iter().all(|coin| other.contains(coin)))
+            };
+            let is_newly_reached = matches!(to, Some(Err(_))) && self.floor(traced.to).is_some();
+            if known.get(&to).is_some_and(is_matched)
+                || coins.is_empty() && (to == Some(Ok(home)) || is_newly_reached)
+            {
+                continue;
+            } else if !self.admit(traced) {
+                search.is_barred = true;
+            } else if to == Some(Ok(home)) {
+                flights.free.extend(coins);
+            } else {
+                known.entry(to).or_default().push(coins);
+            }
+        }
+        search.is_cut_short |= flights.is_cut_short();
+    }
+
+    /// Adds moves until one play takes all the `wanted` coins, or no keys would add anything.
+    fn seek_coins(&mut self, wanted: &Coins) -> CoinSearch {
+        let mut search = CoinSearch::default();
+        let mut searched = BTreeSet::new();
+        while !self.cancellation.is_cancelled() {
+            let components = Components::new(&self.map.grid, &self.floors, &self.moves);
+            search.missed = wanted - &components.rich_play(&self.moves);
+            let is_fresh = |&at: &usize| {
+                components.all[at].places.iter().any(|place| !searched.contains(place))
+            };
+            let fresh: Vec<_> = (0..components.all.len()).filter(is_fresh).collect();
+            if search.missed.is_empty() || fresh.is_empty() {
+                break;
+            }
+            for home in fresh {
+                self.search_flights(&components, home, &mut search);
+                searched.extend(components.all[home].places.iter().copied());
+            }
+            self.try_new_places();
+        }
+        search
+    }
+
+    /// Adds the moves that coins call for. Returns those that are missed without a proof.
+    fn add_moves_for_coins(&mut self) -> Coins {
+        let wanted = coins_within_reach(&self.map.grid);
+        if wanted.is_empty() || !self.reaches_goal {
+            return Coins::new();
+        }
+        let search = self.seek_coins(&wanted);
+        // Not all ways past enemies are tried, so they may hide a way that an empty map has.
+        let may_enemies_hide_one = || {
+            let empty = self.map.without_enemies();
+            let mut explorer = Explorer::new(&empty, self.cancellation);
+            explorer.explore();
+            explorer.seek_coins(&wanted).missed.len() < search.missed.len()
+        };
+        let is_open = !search.missed.is_empty()
+            && (search.is_cut_short || search.is_barred && may_enemies_hide_one());
+        if is_open { search.missed } else { Coins::new() }
+    }
+
     /// Returns whether enemies kept it from a place that it could otherwise reach.
     fn explore(&mut self) -> bool {
         let mut flood = Flood::default();
         let mut barred = Vec::new();
         let mut flooded = 0;
         loop {
-            while let Some(place) = self.untried.pop() {
-                self.try_patterns(place);
-            }
-            if self.reaches_goal {
+            self.try_new_places();
+            if self.reaches_goal || self.cancellation.is_cancelled() {
                 return false;
             }
             if flooded < self.floors.len() {
@@ -165,7 +275,7 @@ impl Explorer<'_> {
             groups.entry(floors).or_default().push(found);
         }
         let mut kept = Vec::new();
-        for mut group in groups.into_values() {
+        for mut group in groups.into_values().take_while(|_| !self.cancellation.is_cancelled()) {
             group.sort_by_key(|one| (one.ticks, std::cmp::Reverse(one.coins.len())));
             let first = kept.len();
             for one in group {
@@ -221,20 +331,20 @@ fn can_replace(better: &Move, worse: &Move) -> bool {
 impl Map {
     /// Finds its moves by running the engine from each place that can be reached.
     pub fn network(&self) -> Network<'_> {
-        let mut explorer = Explorer {
-            map: self,
-            floors: BTreeMap::new(),
-            untried: Vec::new(),
-            moves: Vec::new(),
-            reaches_goal: false,
-        };
-        explorer.reach(self.start);
+        self.network_unless(&Cancellation::default()).expect("nobody can cancel it")
+    }
+
+    /// The same, unless another thread cancels it.
+    pub fn network_unless(&self, cancellation: &Cancellation) -> Result<Network<'_>, Diagnostic> {
+        let mut explorer = Explorer::new(self, cancellation);
         let is_barred = explorer.explore();
+        let doubtful_coins = explorer.add_moves_for_coins();
         let mut moves = explorer.worthwhile();
+        cancellation.check()?;
         moves.extend(explorer.runs(&moves));
         moves.sort_by_key(|one| one.from);
         let impasse = (!explorer.reaches_goal).then(|| explorer.impasse(!is_barred));
-        Network { map: self, moves, impasse }
+        Ok(Network { map: self, moves, impasse, doubtful_coins })
     }
 }
 
@@ -242,5 +352,16 @@ impl Network<'_> {
     /// Where the player is stopped, if the level cannot be won.
     pub fn impasse(&self) -> Option<Impasse> {
         self.impasse
+    }
+
+    /// Why the moves may miss the goal or a coin that the engine can reach, if they may.
+    pub fn shortfall(&self) -> Option<Diagnostic> {
+        if let Some(impasse) = self.impasse.filter(|impasse| !impasse.proved) {
+            return Some(Diagnostic::gave_up(impasse.cause()));
+        }
+        let [column, row] = self.doubtful_coins.first()?.map(|at| at + 1);
+        Some(Diagnostic::gave_up(format!(
+            "no play was found that also takes the coin at column {column}, row {row}, but not all keys could be tried"
+        )))
     }
 }
