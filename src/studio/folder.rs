@@ -77,7 +77,7 @@ impl Folder {
         format!("{:x}", hasher.finish())
     }
 
-    fn target(&self, path: &Path, replace: bool) -> Result<PathBuf, Error> {
+    fn target(&self, path: &Path) -> Result<PathBuf, Error> {
         let Some(root) = &self.0 else {
             return Err(Diagnostic::error("there is no folder to save in")
                 .with_help("start it as `questlab studio DIR`")
@@ -92,20 +92,24 @@ impl Folder {
             ));
         }
         let target = root.join(path);
-        if target.exists() && !(replace && target.is_file()) {
-            return Err(Diagnostic::error(format!("`{}` exists already", path.display()))
-                .with_code("file-exists")
-                .into());
+        if target.exists() && !target.is_file() {
+            return Err(refusal(path, "this exists already, and is not a file"));
         }
         Ok(target)
     }
 
-    /// Writes none unless all can be.
+    /// Writes none unless all can be. Without `replace`, the error names every file that exists.
     pub(super) fn save(&self, files: &[(PathBuf, String)], replace: bool) -> Result<(), Error> {
-        let targets = files
-            .iter()
-            .map(|(path, _)| self.target(path, replace))
-            .collect::<Result<Vec<_>, _>>()?;
+        let targets =
+            files.iter().map(|(path, _)| self.target(path)).collect::<Result<Vec<_>, _>>()?;
+        let existing = targets.iter().zip(files).filter(|(target, _)| target.exists());
+        let names: Vec<_> =
+            existing.map(|(_, (path, _))| format!("`{}`", path.display())).collect();
+        if !names.is_empty() && !replace {
+            let exist = if names.len() == 1 { "exists" } else { "exist" };
+            let question = Diagnostic::error(format!("{} {exist} already", names.join(" and ")));
+            return Err(question.with_code("file-exists").into());
+        }
         targets.iter().zip(files).try_for_each(|(target, (_, text))| write_atomically(target, text))
     }
 }

@@ -76,25 +76,30 @@ impl Call<'_> {
     }
 
     pub(super) fn judge(&self) -> Answer {
-        let lost = |why: &Diagnostic| {
-            Ok(json!({ "can_be_won": false, "words": why.message(), "troubles": [] }))
+        let cancellation = &self.limits.cancellation;
+        let lost = |why: &Diagnostic, is_proved: bool| {
+            Ok(
+                json!({ "can_be_won": is_proved.then_some(false), "words": why.message(), "troubles": [] }),
+            )
         };
         let (words, found) = match self.board()? {
-            (Board::Platformer(map), _) => match troubles(&map) {
-                Ok((quit, found)) => (
-                    format!(
-                        "{:.0}% of casual players give up. Their noise is assumed, and was not measured on people.",
-                        100.0 * quit.abs()
-                    ),
-                    found,
-                ),
-                Err(error) => return lost(&error.diagnostics()[0]),
-            },
+            (Board::Platformer(map), _) => {
+                let network = map.network_unless(cancellation)?;
+                if let Some(impasse) = network.impasse() {
+                    return lost(&impasse.warning(), impasse.proved);
+                }
+                let (quit, found) = troubles(&network)?;
+                let words = format!(
+                    "{:.0}% of casual players give up. Their noise is assumed, and was not measured on people.",
+                    100.0 * quit.abs()
+                );
+                (words, found)
+            }
             (Board::Zelda(level), request) => {
                 if let Some(warning) = level.impasse() {
-                    return lost(&warning);
+                    return lost(&warning, true);
                 }
-                let outlook = self.agents(&request)?.predict(&level, MAX_TICKS)?;
+                let outlook = self.agents(&request)?.predict(&level, MAX_TICKS, cancellation)?;
                 let who = if outlook.fitted {
                     "the fitted population"
                 } else {
@@ -128,6 +133,7 @@ impl Call<'_> {
         }
         let agents = self.agents(request)?.agents;
         let play = |agent: &Agent| {
+            self.limits.cancellation.check()?;
             Ok((agent.name.clone(), keys_of(&agent.play_level(level, MAX_TICKS)?.commands)))
         };
         agents.iter().map(play).collect()
@@ -141,7 +147,7 @@ impl Call<'_> {
 
     pub(super) fn watch(&self) -> Answer {
         let (board, request) = self.board()?;
-        Ok(json!(board.keys_for(&request.name)?))
+        Ok(json!(board.keys_for(&request.name, &self.limits.cancellation)?))
     }
 
     pub(super) fn save_level(&self) -> Answer {

@@ -146,3 +146,17 @@ fn it_replaces_a_file_only_when_asked() {
     assert_eq!(studio.save("mine.txt", true), None);
     assert_eq!(studio.scratch.read("inside/mine.txt"), LEVEL);
 }
+
+#[test]
+fn its_question_names_every_file_that_a_save_would_replace() {
+    let studio = Studio::start();
+    for name in ["domain.pddl", "personas.toml"] {
+        studio.scratch.write(&format!("inside/world/{name}"), "mine");
+    }
+    let reply =
+        studio.call("save-world", json!({ "space": "heist", "genome": "vent", "name": "world" }));
+    assert_eq!(
+        reply["diagnostics"][0]["message"],
+        "`world/domain.pddl` and `world/personas.toml` exist already"
+    );
+}

@@ -3,12 +3,14 @@
 //! The engines are deterministic and fast, so a frame is made by playing all the keys from the start.
 
 use crate::affect::log_table;
-use questlab_domains::platformer::{self, Input, Map, Profile};
+use questlab_domains::platformer::{self, Input, Map, Network, Profile};
 use questlab_domains::zelda::{self, Command, Outcome};
 use questlab_domains::{Design, Levels, WorldSpace};
-use questlab_pddl::{Diagnostic, Error, PlanText, Source};
+use questlab_pddl::{
+    Cancellation, Diagnostic, Error, GroundOptions, Model, PlanText, ReadOptions, Source,
+};
 use questlab_personas::affect::{Hurdles, Outlook};
-use questlab_personas::{Engine, EngineConfig, World};
+use questlab_personas::{Engine, EngineConfig, Personas, World};
 use questlab_search::Seed;
 use serde::Serialize;
 
@@ -155,12 +157,20 @@ fn platformer_frame(map: &Map, keys: &str) -> Frame {
     }
 }
 
-fn plan_of<D: Design>(level: &D, persona: &str) -> Result<PlanText, Error> {
-    let levels = Levels::<D>::new(None, None)?;
-    let built = levels.build(level)?;
-    let world = World::new(&built.model, &built.personas)?;
-    let persona = built.personas.select(&[persona.into()])?[0];
-    let play = world.play(persona, &EngineConfig::new(Engine::Guided), Seed::new(1))?;
+fn plan_of(
+    files: [(&str, String); 3],
+    persona: &str,
+    cancellation: &Cancellation,
+) -> Result<PlanText, Error> {
+    let [domain, problem, personas] = files.map(|(name, text)| Source::new(name, text));
+    let mut model = Model::read(&domain, &problem, &ReadOptions::default())?;
+    let personas = Personas::read(&personas, &mut model)?;
+    let mut ground = GroundOptions::default();
+    ground.cancellation = cancellation.clone();
+    let world = World::within(&model, &personas, ground)?;
+    let mut engine = EngineConfig::new(Engine::Guided);
+    engine.cancellation = cancellation.clone();
+    let play = world.play(personas.select(&[persona.into()])?[0], &engine, Seed::new(1))?;
     PlanText::read(&Source::new("play", world.task().operator_names(&play.plan).join("\n")))
 }
 
@@ -196,13 +206,15 @@ impl Board {
     }
 
     /// The keys with which a persona plays it.
-    pub fn keys_for(&self, persona: &str) -> Result<String, Error> {
+    pub fn keys_for(&self, persona: &str, cancellation: &Cancellation) -> Result<String, Error> {
         match self {
-            Self::Zelda(level) => {
-                Ok(keys_of(&level.play_plan(&plan_of(level, persona)?)?.commands))
-            }
+            Self::Zelda(level) => Ok(keys_of(
+                &level.play_plan(&plan_of(level.world_files(), persona, cancellation)?)?.commands,
+            )),
             Self::Platformer(map) => {
-                let play = map.network().play_plan(&plan_of(map, persona)?)?;
+                let network = map.network_unless(cancellation)?;
+                let play =
+                    network.play_plan(&plan_of(network.world_files(), persona, cancellation)?)?;
                 Ok(play
                     .inputs
                     .iter()
@@ -243,8 +255,8 @@ pub fn tile_of(level: &zelda::Level, [x, y]: [i32; 2]) -> [i32; 2] {
 }
 
 /// The share of casual players who give up on a map, and its challenges. An error says where it cannot be won.
-pub fn troubles(map: &Map) -> Result<(f64, Vec<Trouble>), Error> {
-    let route = map.network().challenges(Profile::Casual.noise())?;
+pub fn troubles(network: &Network<'_>) -> Result<(f64, Vec<Trouble>), Error> {
+    let route = network.challenges(Profile::Casual.noise())?;
     let forecast =
         Profile::Casual.player(Outlook::new(LOT_R)?).play_often(&route, PLAYS, Seed::new(1));
     let trouble = |position: usize| {

@@ -50,7 +50,8 @@ export function painter({ place, signal, catalogue }, level, keep, discard) {
       const request = { game, text: text(), agents: place.source };
       const found = await ask("Judging the level", "judge", request, AbortSignal.any([signal, mine.signal]));
       troubles = [...found.troubles].filter(({ share }) => share >= LEAST_SHARE).sort((a, b) => b.share - a.share).slice(0, MOST_TROUBLES);
-      const words = [html("strong", {}, found.can_be_won ? "It can be won. " : "It cannot be won: "), found.words];
+      const refusal = found.can_be_won === false ? "It cannot be won: " : "It is not known whether it can be won: ";
+      const words = [html("strong", {}, found.can_be_won ? "It can be won. " : refusal), found.words];
       fill(verdict, notice(words, !found.can_be_won), html("ol", { class: "scroll" }, troubles.map((one) => html("li", {}, one.words))));
     } catch (error) {
       if (mine.signal.aborted) return;

@@ -101,18 +101,26 @@ const lastSaved = new Map();
 export function saver(label, request, suggestion, body) {
   const field = html("input", { type: "text", value: suggestion, id: request, "aria-label": "The name to save under" });
   const outcome = html("div", { role: "status" }, lastSaved.get(request));
-  const save = async (replace = false) => {
-    const name = field.value.trim();
+  /**
+   * @param {{ name: string }} wanted
+   * @param {string} [answered] The question to which the user said "Replace".
+   */
+  const save = async (wanted, answered) => {
+    const exists = (/** @type {unknown} */ error) => error instanceof Refusal && error.faults[0].code === "file-exists";
     try {
-      await send(request, { ...body(), name, replace });
-      lastSaved.set(request, `Saved as ${name}.`);
+      await send(request, wanted).catch((error) => {
+        // Other files may be there by now, and then the user is asked again.
+        if (!exists(error) || error.message !== answered) throw error;
+        return send(request, { ...wanted, replace: true });
+      });
+      lastSaved.set(request, `Saved as ${wanted.name}.`);
       fill(outcome, lastSaved.get(request));
     } catch (error) {
-      const exists = error instanceof Refusal && error.faults[0].code === "file-exists";
-      fill(outcome, exists ? row(error.message, button("Replace", () => save(true))) : failure(error));
+      const question = error instanceof Refusal && exists(error) ? error.message : undefined;
+      fill(outcome, question ? row(question, button("Replace", () => save(wanted, question))) : failure(error));
     }
   };
-  return html("div", {}, row(field, button(label, () => save())), outcome);
+  return html("div", {}, row(field, button(label, () => save({ ...body(), name: field.value.trim() }))), outcome);
 }
 
 export function forgetSaves() {

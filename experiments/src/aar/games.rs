@@ -82,7 +82,7 @@ impl Playable for zelda::Level {
 
     fn closeness(&self, study: &Study) -> Result<(f64, Vec<f64>), Error> {
         let Some(agents) = &study.agents else { return Ok((0.0, Vec::new())) };
-        let win_rate = agents.predict(self, MAX_TICKS)?.outcomes.win_rate;
+        let win_rate = agents.predict(self, MAX_TICKS, &Default::default())?.outcomes.win_rate;
         Ok((1.0 - (win_rate - study.settings.evolution.target_win_rate).abs(), vec![win_rate]))
     }
 }

@@ -2,7 +2,7 @@
 
 use super::{Agent, Agents};
 use questlab_domains::zelda::{Game, Level, Outcome, POPULATION_PARAMETERS, TILE};
-use questlab_pddl::{Error, tidy};
+use questlab_pddl::{Cancellation, Error, tidy};
 use questlab_personas::agent::Fitting;
 use questlab_search::Seed;
 use questlab_search::in_order;
@@ -151,10 +151,19 @@ impl Agents {
     }
 
     /// What its population predicts for a level, playing for at most so many ticks.
-    pub fn predict(&self, level: &Level, max_ticks: usize) -> Result<PopulationReport, Error> {
+    pub fn predict(
+        &self,
+        level: &Level,
+        max_ticks: usize,
+        cancellation: &Cancellation,
+    ) -> Result<PopulationReport, Error> {
         let is_fitted = !self.population.is_empty();
         let agents = if is_fitted { &self.population } else { &self.agents };
-        Ok(PopulationReport::of(&play_all(agents, level, max_ticks)?, agents, is_fitted))
+        let play = |agent: &Agent| {
+            cancellation.check()?;
+            agent.play_level(level, max_ticks)
+        };
+        Ok(PopulationReport::of(&in_order(agents.par_iter().map(play))?, agents, is_fitted))
     }
 }
 

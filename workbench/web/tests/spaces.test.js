@@ -26,7 +26,7 @@ test("a gene changes the routes, and the world is saved as files", inStudio(asyn
   assert.equal(folder.read("saved-world/problem.pddl"), folder.read("composed/problem.pddl"));
   await page.reload();
   await press("Save");
-  await sees("exists already");
+  await sees("personas.toml` exist already");
 }));
 
 test("counts and places are set", inStudio(async ({ page, folder, open, sees, shoot }) => {
