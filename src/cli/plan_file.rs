@@ -1,8 +1,8 @@
 //! The file of `--plan-file`, and its numbered copies. They replace only plans and empty files.
 
 use questlab::pddl::hierarchy::HierarchicalPlan;
-use questlab::pddl::{Diagnostic, Disk, Error, Files, PlanText, Source};
-use questlab::workbench::write_atomically;
+use questlab::pddl::{Diagnostic, Disk, Error, Files, Model, PlanText, Source};
+use questlab::workbench::{PlanReport, write_atomically};
 use std::path::{Path, PathBuf};
 
 pub(crate) struct PlanFile {
@@ -11,32 +11,33 @@ pub(crate) struct PlanFile {
     stale: Option<Vec<PathBuf>>,
 }
 
-/// The reader of plans also takes bare words, which any notes would pass for.
-fn is_plan(source: &Source) -> bool {
-    if HierarchicalPlan::read(source).is_ok() {
+/// Whether replacing it loses only a plan: one that a planner wrote, or steps of this model. A remark
+/// is the user's work, and so is a list that only has the shape of a plan.
+fn is_mere_plan(source: &Source, model: &Model) -> bool {
+    let text = source.text().trim();
+    let comments: Vec<_> =
+        text.lines().filter_map(|line| Some(line.split_once(';')?.1.trim())).collect();
+    if !comments.iter().all(|comment| PlanReport::writes_comment(comment)) {
+        return false;
+    } else if text.is_empty()
+        || text.starts_with("==>")
+            && text.ends_with("<==")
+            && HierarchicalPlan::read(source).is_ok()
+    {
         return true;
     }
-    let text = source.text();
-    let mut code = text.lines().map(|line| line.split(';').next().unwrap_or_default());
-    let plan = PlanText::read(source).ok().filter(|plan| plan.warnings().is_empty());
-    match plan.map(|plan| plan.step_count()) {
-        Some(0) => text
-            .lines()
-            .rfind(|line| !line.trim().is_empty())
-            .is_none_or(|last| last.starts_with("; cost = ")),
-        Some(_) => code.any(|line| {
-            line.trim_start_matches(|c: char| !c.is_alphabetic() && c != '(').starts_with('(')
-        }),
-        None => false,
-    }
+    let ends_with_cost = text.lines().last().is_some_and(|last| last.starts_with("; cost = "));
+    PlanText::read(source).is_ok_and(|plan| {
+        plan.warnings().is_empty() && (ends_with_cost || model.knows_steps(&plan))
+    })
 }
 
-fn check_replaceable(path: &Path) -> Result<(), Diagnostic> {
+fn check_replaceable(path: &Path, model: &Model) -> Result<(), Diagnostic> {
     // A device or a pipe loses nothing.
-    if !path.is_file() || Source::read(path).is_ok_and(|old| is_plan(&old)) {
+    if !path.is_file() || Source::read(path).is_ok_and(|old| is_mere_plan(&old, model)) {
         return Ok(());
     }
-    Err(Diagnostic::error("`--plan-file` would replace a file that is not a plan")
+    Err(Diagnostic::error("`--plan-file` would replace a file that is not a plan, or has notes")
         .in_file(path.display().to_string())
         .with_help("choose another name, or move this file"))
 }
@@ -56,10 +57,10 @@ fn numbered(path: &Path) -> Vec<PathBuf> {
 
 impl PlanFile {
     /// Checks before the search that nothing of the user's would be lost.
-    pub(crate) fn new(path: PathBuf, numbers_plans: bool) -> Result<Self, Error> {
+    pub(crate) fn new(path: PathBuf, numbers_plans: bool, model: &Model) -> Result<Self, Error> {
         let stale = numbers_plans.then(|| numbered(&path));
         for file in [&path].into_iter().chain(stale.iter().flatten()) {
-            check_replaceable(file)?;
+            check_replaceable(file, model)?;
         }
         Ok(Self { path, stale })
     }

@@ -84,7 +84,6 @@ impl Plan {
         let is_anytime = self.search.is_anytime();
         let mut request = PlanRequest::default();
         request.search = self.search.choice(catalog).unwrap_or_else(|usage| usage.exit());
-        let mut file = self.plan_file.map(|path| PlanFile::new(path, is_anytime)).transpose()?;
         request.explain_for = self.explanation.time();
         request.ground = self.ground.options();
         request.ground.deadline = self.time_limit.map(|limit| Instant::now() + limit);
@@ -98,8 +97,13 @@ impl Plan {
             move |limit| print(lock(&standing).cut_short(limit, &limits))
         };
         let watchdog = Watchdog::start(request.ground.deadline, self.memory_limit, verdict);
+        let problem = self.task.problem()?;
+        let mut file = self
+            .plan_file
+            .map(|path| PlanFile::new(path, is_anytime, problem.model()))
+            .transpose()?;
         // Freeing a large task would take a noticeable share of the run, and the process is ending.
-        let model = match self.task.problem()? {
+        let model = match problem {
             Problem::Flat(model) => &*Box::leak(model),
             Problem::Hierarchical(hierarchy) => {
                 lock(&standing).search_start = Some(Instant::now());

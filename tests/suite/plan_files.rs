@@ -24,7 +24,7 @@ fn only_a_plan_or_an_empty_file_is_replaced() {
         "",
         "(go a b)\n; cost = 1 (unit cost)\n",
         "; cost = 0 (unit cost)\n",
-        "0.000: (GO A B) [1]",
+        "0.000: (WALK HOME VILLAGE) [1]",
     ] {
         scratch.write("f", text);
         scratch.run(&format!("{PLAN} f")).expect(0, &[]);
@@ -39,7 +39,7 @@ fn numbered_plans_spare_other_files_and_leave_no_stale_one() {
     scratch.run(&format!("{PLAN} f --preset anytime")).expect(31, &["f.1", "not a plan"]);
     assert_eq!(scratch.read("f.1"), "chapter one");
     for name in ["f.1", "f.7", "f.07", "g.7"] {
-        scratch.write(name, "(old)");
+        scratch.write(name, "(walk home village)");
     }
     scratch.run(&format!("{PLAN} f --preset anytime")).expect(0, &[]);
     assert_eq!(scratch.read("f.1"), scratch.read("f"));
@@ -51,7 +51,7 @@ fn numbered_plans_spare_other_files_and_leave_no_stale_one() {
 fn a_replaced_file_keeps_its_mode() {
     use std::os::unix::fs::PermissionsExt;
     let scratch = village();
-    scratch.write("f", "(old)");
+    scratch.write("f", "(walk home village)");
     std::fs::set_permissions(scratch.path("f"), PermissionsExt::from_mode(0o600)).unwrap();
     scratch.run(&format!("{PLAN} f")).expect(0, &[]);
     assert_eq!(scratch.path("f").metadata().unwrap().permissions().mode() & 0o777, 0o600);
@@ -75,4 +75,18 @@ fn steps_that_share_a_time_draw_a_warning_only_if_their_order_matters() {
         warnings("0: (rest)\n1: (go a b)\n1.0: (go b c)").contains("steps 2 to 3 share a time")
     );
     assert_eq!(warnings("0: (rest)\n0: (go a b)\n1: (go b c)"), "[]");
+}
+
+#[test]
+fn what_only_looks_like_a_plan_is_not_replaced() {
+    let scratch = Scratch::of_fault("looks-like-a-plan");
+    scratch.write("remarked.txt", "(go hall yard) ; ask Anne\n; cost = 1 (unit cost)\n");
+    scratch.write("goals.txt", "(at yard)\n");
+    for name in ["facts.txt", "notes.txt", "remarked.txt", "goals.txt"] {
+        let before = scratch.read(name);
+        scratch
+            .run(&format!("plan domain.pddl problem.pddl --plan-file {name}"))
+            .expect(31, &[name]);
+        assert_eq!(scratch.read(name), before);
+    }
 }

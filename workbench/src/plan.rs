@@ -25,6 +25,7 @@ pub(crate) const EXPLAIN_FOR: Duration = Duration::from_secs(5);
 const OPTIMISING_EXPANSIONS: u64 = 2_000_000;
 const OPTIMISING_BYTES: u64 = 1 << 30;
 const NO_PROOF: &str = "There is no proof that this plan is the best by the metric.";
+const NO_METRIC: &str = "The metric is undefined at the end of every plan.";
 
 /// What to plan with.
 #[derive(Clone, Debug)]
@@ -129,6 +130,11 @@ impl PlanReport {
             unexplained: None,
             has_unit_costs: false,
         }
+    }
+
+    /// Whether a planner writes this comment into its plan files.
+    pub fn writes_comment(comment: &str) -> bool {
+        ["cost = ", "metric = ", NO_PROOF, NO_METRIC].iter().any(|start| comment.starts_with(start))
     }
 
     /// Takes the counts so far from the limits of a search that is still going on.
@@ -251,7 +257,7 @@ impl<'m> Planner<'m> {
                 Proof::GainfulLoop => vec![format!(
                     "{NO_PROOF} Some loop of steps improves the metric each time round."
                 )],
-                Proof::Optimal => vec!["The metric is undefined at the end of every plan.".into()],
+                Proof::Optimal => vec![NO_METRIC.into()],
                 _ => vec![NO_PROOF.into()],
             };
         } else {

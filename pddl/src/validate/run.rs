@@ -186,6 +186,11 @@ impl Model {
         Evaluation { verdict: Verdict::Invalid(failure), metric: None, warnings: run.warnings }
     }
 
+    /// Whether each step names an action, with objects that fit it.
+    pub fn knows_steps(&self, plan: &PlanText) -> bool {
+        plan.steps.iter().all(|step| self.knows(step))
+    }
+
     /// Whether the step names an action, with objects that fit it.
     fn knows(&self, step: &Step) -> bool {
         let mut named = self.actions.iter().filter(|action| *action.name == *step.action);
