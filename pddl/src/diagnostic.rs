@@ -153,7 +153,8 @@ impl Diagnostic {
         Self::new(Severity::Warning, ErrorKind::Invalid, message.into())
     }
 
-    pub(crate) fn out_of_time() -> Self {
+    /// The time ran out before there was an answer.
+    pub fn out_of_time() -> Self {
         Self::new(Severity::Error, ErrorKind::OutOfTime, "the time limit was reached".into())
     }
 

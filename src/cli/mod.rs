@@ -6,6 +6,7 @@ mod files;
 mod hands;
 mod host;
 mod input;
+mod long_work;
 mod output;
 mod plan_file;
 mod progress;
@@ -21,10 +22,11 @@ pub use host::Host;
 pub(crate) use input::{
     GroundLimit, PersonaSearch, Reading, TaskFiles, Threads, finite, named, one_line,
 };
+pub(crate) use long_work::{Heartbeat, TimeLimit};
 pub(crate) use output::{Exit, Output, note};
 pub(crate) use plan_file::PlanFile;
 pub(crate) use progress::ProgressBar;
 pub(crate) use prompt::{Prompt, piped_line};
 pub(crate) use questlab::workbench::{parse_bytes, parse_duration};
 pub(crate) use search::SearchFlags;
-pub(crate) use watchdog::{Watchdog, peak_bytes};
+pub(crate) use watchdog::{Watchdog, peak_bytes, share_of_free_memory};

@@ -29,6 +29,30 @@ fn implied_limit() -> Option<u64> {
     None
 }
 
+/// Three quarters of the memory that is free for this process, on the machine and in its container.
+pub(crate) fn share_of_free_memory() -> Option<u64> {
+    let mut system = sysinfo::System::new().ok()?;
+    system.refresh_memory();
+    // Unlike a container's free memory, this counts the page cache as free.
+    let in_container =
+        system.cgroup_limits().map(|limits| limits.total_memory.saturating_sub(limits.rss));
+    let free = in_container
+        .into_iter()
+        .chain([system.available_memory()])
+        .filter(|&bytes| bytes > 0)
+        .min()?;
+    Some(free / 4 * 3)
+}
+
+/// Set once the process is told that its CPU time is up, as `ulimit -t` and benchmarks do.
+fn cpu_time_signal() -> Arc<AtomicBool> {
+    let is_up = Arc::default();
+    // Without the handler, the signal just ends the process.
+    #[cfg(unix)]
+    let _ = signal_hook::flag::register(signal_hook::consts::SIGXCPU, Arc::clone(&is_up));
+    is_up
+}
+
 impl Watchdog {
     /// When a limit is passed, calls `verdict` and ends the process with its code.
     pub(crate) fn start(
@@ -36,7 +60,17 @@ impl Watchdog {
         max_bytes: Option<u64>,
         verdict: impl FnOnce(Limit) -> Exit + Send + 'static,
     ) -> Self {
-        Self::watch(deadline, max_bytes.into_iter().chain(implied_limit()).min(), verdict)
+        Self::watch(
+            deadline,
+            max_bytes.into_iter().chain(implied_limit()).min(),
+            cpu_time_signal(),
+            verdict,
+        )
+    }
+
+    /// The same for the cap of `ulimit -v` alone.
+    pub(crate) fn under_cap(verdict: impl FnOnce() -> Exit + Send + 'static) -> Self {
+        Self::watch(None, implied_limit(), Arc::default(), |_| verdict())
     }
 
     /// The same for the time alone, beside one that watches the memory.
@@ -44,21 +78,26 @@ impl Watchdog {
         deadline: Option<Instant>,
         verdict: impl FnOnce() -> Exit + Send + 'static,
     ) -> Self {
-        Self::watch(deadline, None, |_| verdict())
+        Self::watch(deadline, None, Arc::default(), |_| verdict())
     }
 
     fn watch(
         deadline: Option<Instant>,
         max_bytes: Option<u64>,
+        is_time_up: Arc<AtomicBool>,
         verdict: impl FnOnce(Limit) -> Exit + Send + 'static,
     ) -> Self {
         let has_verdict = Arc::new(AtomicBool::new(false));
         let claim = Arc::clone(&has_verdict);
         let is_full = move || max_bytes.is_some_and(|most| resident_bytes() > most);
+        let interval =
+            if deadline.is_some() || max_bytes < Some(1 << 30) { INTERVAL } else { 5 * INTERVAL };
         let watch = move || {
             let limit = loop {
-                std::thread::sleep(INTERVAL);
-                if deadline.is_some_and(|deadline| Instant::now() >= deadline) {
+                std::thread::sleep(interval);
+                if deadline.is_some_and(|deadline| Instant::now() >= deadline)
+                    || is_time_up.load(Ordering::SeqCst)
+                {
                     break Limit::Time;
                 } else if is_full() {
                     break Limit::Memory;

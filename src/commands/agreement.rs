@@ -1,4 +1,4 @@
-use crate::cli::{Exit, GroundLimit, Output, PersonaSearch, TaskFiles, Threads, note};
+use crate::cli::{Exit, GroundLimit, Heartbeat, Output, PersonaSearch, TaskFiles, Threads, note};
 use clap::value_parser;
 use questlab::pddl::Error;
 use questlab::personas::{AgreementConfig, Engine, EngineConfig, World};
@@ -50,6 +50,7 @@ impl Agreement {
             play.warnings.iter().for_each(note);
             request.plays.push(play);
         }
+        let _heartbeat = Heartbeat::start(|| "asking the personas".into());
         let table =
             self.threads.install(|| agreement(&world, &request, &Limits::default(), |_| {}))?;
         let shortfalls: Vec<_> = table

@@ -99,7 +99,7 @@ impl Command {
     ) -> Result<Exit, Error> {
         // `plan` has a watchdog of its own, which knows its standing.
         let _watchdog = (!matches!(self, Self::Plan(_))).then(|| {
-            Watchdog::start(None, None, move |_| {
+            Watchdog::under_cap(move || {
                 note("error: the memory that this process may use is full");
                 output.finish(
                     Exit::OutOfMemory,

@@ -1,7 +1,9 @@
 use crate::cli::{
-    Exit, ExplainLimit, GroundLimit, Output, PlanFile, SearchFlags, TaskFiles, Watchdog,
+    Exit, ExplainLimit, GroundLimit, Heartbeat, Output, PlanFile, SearchFlags, TaskFiles, Watchdog,
     explanation_advice, note, note_unexplained, parse_bytes, parse_duration, peak_bytes,
+    share_of_free_memory,
 };
+use cpu_time::ProcessTime;
 use questlab::pddl::hierarchy::Problem;
 use questlab::pddl::{Error, ErrorKind};
 use questlab::search::planner::{Catalog, Limit, Limits};
@@ -26,7 +28,7 @@ pub(crate) struct Plan {
     /// Stop after this long, such as 10s or 5m
     #[arg(long, value_name = "TIME", value_parser = parse_duration)]
     time_limit: Option<Duration>,
-    /// Stop at this much memory, such as 500M or 4G
+    /// Stop at this much memory, such as 500M or 4G [default: three quarters of what is free]
     #[arg(long, value_name = "SIZE", value_parser = parse_bytes)]
     memory_limit: Option<u64>,
     /// Print the search's counts on standard error. With --json they are always given
@@ -43,7 +45,7 @@ pub(crate) struct Plan {
 /// What is known so far. The watchdog reports it if a limit ends the process.
 #[derive(Default)]
 struct Standing {
-    search_start: Option<Instant>,
+    search_start: Option<ProcessTime>,
     report: Option<PlanReport>,
 }
 
@@ -52,6 +54,15 @@ fn lock(standing: &Mutex<Standing>) -> MutexGuard<'_, Standing> {
 }
 
 impl Standing {
+    fn progress(&self, limits: &Limits) -> String {
+        if self.search_start.is_none() {
+            return "reading and grounding".into();
+        }
+        let best = self.report.as_ref().and_then(|report| report.cost);
+        let best = best.map(|cost| format!(", and the best plan costs {cost}")).unwrap_or_default();
+        format!("{} states are expanded in {} MiB{best}", limits.expanded(), peak_bytes() >> 20)
+    }
+
     fn cut_short(&self, limit: Limit, limits: &Limits) -> PlanReport {
         let mut report =
             self.report.clone().unwrap_or_else(|| PlanReport::bare(PlanStatus::GaveUp));
@@ -96,7 +107,16 @@ impl Plan {
             let standing = Arc::clone(&standing);
             move |limit| print(lock(&standing).cut_short(limit, &limits))
         };
-        let watchdog = Watchdog::start(request.ground.deadline, self.memory_limit, verdict);
+        let watchdog = Watchdog::start(
+            request.ground.deadline,
+            self.memory_limit.or_else(share_of_free_memory),
+            verdict,
+        );
+        let _heartbeat = {
+            let limits = limits.clone();
+            let standing = Arc::clone(&standing);
+            Heartbeat::start(move || lock(&standing).progress(&limits))
+        };
         let problem = self.task.problem()?;
         let mut file = self
             .plan_file
@@ -106,7 +126,7 @@ impl Plan {
         let model = match problem {
             Problem::Flat(model) => &*Box::leak(model),
             Problem::Hierarchical(hierarchy) => {
-                lock(&standing).search_start = Some(Instant::now());
+                lock(&standing).search_start = Some(ProcessTime::now());
                 let report = plan_hierarchical(&hierarchy, &request.search, &limits)?;
                 drop(watchdog);
                 if let Some((file, text)) = file.as_mut().zip(report.decomposition.as_ref()) {
@@ -124,7 +144,7 @@ impl Plan {
         };
         planner.remark().iter().for_each(note);
         *lock(&standing) =
-            Standing { search_start: Some(Instant::now()), report: Some(planner.outset()) };
+            Standing { search_start: Some(ProcessTime::now()), report: Some(planner.outset()) };
         let mut plans = 0;
         let mut written = Ok(());
         let report = planner.run(&limits, |report| {

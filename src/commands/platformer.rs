@@ -1,4 +1,6 @@
-use crate::cli::{Exit, Hands, OutFolder, OutPicture, Output, named, note, write_new_file};
+use crate::cli::{
+    Exit, Hands, OutFolder, OutPicture, Output, TimeLimit, named, note, write_new_file,
+};
 use questlab::domains::platformer::{Level, Profile};
 use questlab::domains::zelda::Outcome;
 use questlab::pddl::{Disk, Error, PlanText, Source};
@@ -18,6 +20,8 @@ pub(crate) enum Platformer {
         level: PathBuf,
         #[command(flatten)]
         folder: OutFolder,
+        #[command(flatten)]
+        time: TimeLimit,
     },
     /// Play a plan for that PDDL in the engine. It exits 1 unless the plan wins
     #[command(after_help = "Example:\n  questlab platformer run orchard plan.txt --out route.svg")]
@@ -92,7 +96,12 @@ impl Play {
     }
 }
 
-fn compile(level: &Path, folder: &OutFolder, output: Output) -> Result<Exit, Error> {
+fn compile(
+    level: &Path,
+    folder: &OutFolder,
+    time: &TimeLimit,
+    output: Output,
+) -> Result<Exit, Error> {
     let map = match AnyLevel::open(&Disk, level)? {
         AnyLevel::Course(course) => {
             let (json, text) = folder.write(&course.world_files())?;
@@ -100,7 +109,7 @@ fn compile(level: &Path, folder: &OutFolder, output: Output) -> Result<Exit, Err
         }
         other => other.into_map()?,
     };
-    let network = map.network();
+    let network = time.run(output, || "finding the map's moves".into(), || Ok(map.network()))?;
     let (mut json, text) = folder.write(&network.world_files())?;
     json["impasse"] = json!(network.impasse());
     let name = level.display().to_string();
@@ -114,7 +123,7 @@ fn compile(level: &Path, folder: &OutFolder, output: Output) -> Result<Exit, Err
 impl Platformer {
     pub(crate) fn run(self, output: Output) -> Result<Exit, Error> {
         match self {
-            Self::Compile { level, folder } => compile(&level, &folder, output),
+            Self::Compile { level, folder, time } => compile(&level, &folder, &time, output),
             Self::Run { level, plan, picture } => {
                 let level = AnyLevel::open(&Disk, &level)?;
                 let report = level.run(&PlanText::read(&Source::read(plan)?)?)?;

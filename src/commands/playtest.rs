@@ -1,10 +1,12 @@
-use crate::cli::{Exit, GroundLimit, Output, PersonaSearch, TaskFiles, Threads, note};
+use crate::cli::{Exit, GroundLimit, Output, PersonaSearch, TaskFiles, Threads, TimeLimit, note};
 use questlab::pddl::Error;
 use questlab::personas::World;
 use questlab::search::planner::Limits;
-use questlab::workbench::{PlaytestRequest, playtest};
+use questlab::workbench::{PlaytestReport, PlaytestRequest, playtest};
 use serde_json::json;
 use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 /// Have personas play a world
 #[derive(clap::Args)]
@@ -26,10 +28,12 @@ pub(crate) struct Playtest {
     threads: Threads,
     #[command(flatten)]
     ground: GroundLimit,
+    #[command(flatten)]
+    time: TimeLimit,
 }
 
 impl Playtest {
-    pub(crate) fn run(self, output: Output) -> Result<Exit, Error> {
+    fn play(&self, done: &AtomicUsize) -> Result<PlaytestReport, Error> {
         let mut model = self.task.model()?;
         let (personas, chosen) = self.search.read(&self.personas, &mut model)?;
         let world = World::within(&model, &personas, self.ground.options())?;
@@ -37,8 +41,17 @@ impl Playtest {
         request.engine = self.search.engine();
         request.seed = self.search.seed;
         request.optimal_actions = self.optimal_actions;
-        let report =
-            self.threads.install(|| playtest(&world, &request, &Limits::default(), |_| {}))?;
+        self.threads.install(|| {
+            playtest(&world, &request, &Limits::default(), |_| _ = done.fetch_add(1, Relaxed))
+        })
+    }
+
+    pub(crate) fn run(self, output: Output) -> Result<Exit, Error> {
+        let done = Arc::<AtomicUsize>::default();
+        let watched = Arc::clone(&done);
+        let standing =
+            move || format!("playing, with {} of the personas done", watched.load(Relaxed));
+        let report = self.time.run(output, standing, || self.play(&done))?;
         report.warnings().for_each(note);
         Ok(output.finish_short(&report.shortfalls, json!(report), &report))
     }

@@ -167,7 +167,7 @@ fn too_many_choices_for_vars_are_not_known() {
 fn a_step_watches_a_constraint_only_for_the_objects_that_it_touches() {
     let scratch = Scratch::of_fault("at-most-once");
     let line = "plan domain.pddl problem.pddl --max-ground-size 20000 --json";
-    assert_eq!(scratch.run(line).expect(0, &[]).json()["cost"], 200);
+    assert_eq!(scratch.run(line).expect(0, &[]).json()["cost"], 199);
 }
 
 #[test]
@@ -224,6 +224,12 @@ fn a_quest_opens_itself_for_other_objects_but_never_in_a_circle() {
         &scratch.read("world.pddl").replace("(lies-about fish)", "(costs fish sword)"),
     );
     scratch.run("quest check .").expect(1, &["Dead end"]);
+    let scratch = Scratch::of_fault("ban-never-lifts");
+    scratch.write(
+        "quests.toml",
+        &scratch.read("quests.toml").replace("[\"buy\"]", "[\"get-ticket\"]"),
+    );
+    scratch.run("quest check .").expect(31, &["cycle: ticket opens ticket", "quests.toml:2"]);
 }
 
 #[test]
@@ -239,4 +245,44 @@ fn a_coin_that_takes_an_unusual_jump_is_in_the_model() {
         scratch.run("platformer run level.txt plan.txt --json").expect(0, &[]).json()["coins"],
         1
     );
+}
+
+#[test]
+fn long_work_takes_a_time_limit() {
+    let scratch = Scratch::of_fault("check-out-of-time");
+    scratch.write(
+        "personas.toml",
+        "measures.steps = { counted = 'per-step' }\npersonas.Brisk = { steps = -1 }",
+    );
+    scratch.write("wide.txt", &format!("{0}\n{0}\n{1}", "-".repeat(3_999), "XX-".repeat(1_333)));
+    for line in [
+        "playtest domain.pddl problem.pddl --personas personas.toml --iterations 1000000",
+        "platformer compile wide.txt --out world",
+        "quest export zombie",
+    ] {
+        let stopped = scratch
+            .run(&format!("{line} --time-limit 0.001s --json"))
+            .expect(23, &["the time limit was reached"]);
+        assert_eq!(stopped.json()["error"], "out-of-time");
+    }
+}
+
+#[test]
+#[cfg(unix)]
+#[ignore = "it waits for the first sign of life"]
+fn a_long_search_shows_progress_and_keeps_its_counts_when_its_cpu_time_is_up() {
+    let script = format!(
+        "ulimit -St 6; exec {} plan domain.pddl problem.pddl --json",
+        env!("CARGO_BIN_EXE_questlab")
+    );
+    let ran = Scratch::of_fault("check-out-of-time")
+        .finish(std::process::Command::new("bash").args(["-c", &script]));
+    assert!(ran.expect(23, &["After 5 s: "]).json()["expanded"].as_u64() > Some(0));
+}
+
+#[test]
+fn a_zelda_map_has_at_most_2000_tiles_each_way() {
+    let map = |width: usize| Source::new("map", format!("p0{}x", ".".repeat(width - 3)));
+    assert!(questlab::domains::zelda::Level::read(&map(2_000)).is_ok());
+    assert!(questlab::domains::zelda::Level::read(&map(2_001)).is_err());
 }

@@ -1,5 +1,6 @@
 //! Planning and validating for HDDL.
 
+use crate::clock::CpuClock;
 use crate::plan::{PlanReport, PlanStatus};
 use crate::search_choice::SearchChoice;
 use crate::validate::ValidateReport;
@@ -7,7 +8,6 @@ use questlab_pddl::hierarchy::{HierarchicalPlan, Hierarchy};
 use questlab_pddl::{Diagnostic, Error, Source};
 use questlab_search::hierarchy::{Ending, solve};
 use questlab_search::planner::Limits;
-use std::time::Instant;
 
 /// Checks a plan's decomposition and its actions.
 pub fn validate_hierarchical(hierarchy: &Hierarchy, plan: &HierarchicalPlan) -> ValidateReport {
@@ -26,10 +26,10 @@ pub fn plan_hierarchical(
         )
         .into());
     }
-    let started = Instant::now();
+    let clock = CpuClock::of_thread();
     let ending = solve(hierarchy, limits)?;
     let mut report = PlanReport::bare(PlanStatus::Solved);
-    report.search_seconds = started.elapsed().as_secs_f64();
+    report.search_seconds = clock.seconds();
     report.catch_up(limits);
     match ending {
         Ending::Solved(text) => {

@@ -19,6 +19,7 @@
 
 pub mod affect;
 mod check;
+mod clock;
 mod fit;
 mod game;
 mod hierarchy;

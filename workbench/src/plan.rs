@@ -1,5 +1,6 @@
 //! Finding a plan, or explaining why there is none.
 
+use crate::clock::CpuClock;
 use crate::search_choice::SearchChoice;
 use crate::session::take_named;
 use crate::statistics::PlanStatistics;
@@ -97,7 +98,7 @@ pub struct PlanReport {
     pub decomposition: Option<String>,
     /// The states expanded.
     pub expanded: u64,
-    /// The time of the search, without grounding and explaining.
+    /// The CPU time of the search, without grounding and explaining.
     pub search_seconds: f64,
     /// What the search counted.
     pub statistics: PlanStatistics,
@@ -169,7 +170,7 @@ pub struct Planner<'m> {
     model: &'m Model,
     request: PlanRequest,
     task: Task,
-    ground_time: Duration,
+    ground_seconds: f64,
     strategy: Strategy,
     /// Whether the best plan is wanted, under a metric that the cheapest plan may not be best by.
     optimises: bool,
@@ -181,9 +182,9 @@ pub struct Planner<'m> {
 impl<'m> Planner<'m> {
     /// Grounds the model, and chooses the search.
     pub fn new(model: &'m Model, request: PlanRequest) -> Result<Self, Error> {
-        let started = Instant::now();
+        let clock = CpuClock::of_thread();
         let task = Task::ground(model, &[], &request.ground)?;
-        Ok(Self { ground_time: started.elapsed(), ..Self::on(model, task, request)? })
+        Ok(Self { ground_seconds: clock.seconds(), ..Self::on(model, task, request)? })
     }
 
     /// The same on a task that was grounded from the model.
@@ -199,7 +200,7 @@ impl<'m> Planner<'m> {
             model,
             request,
             task,
-            ground_time: Duration::ZERO,
+            ground_seconds: 0.0,
             strategy,
             optimises,
             has_additive_metric,
@@ -218,7 +219,7 @@ impl<'m> Planner<'m> {
         report.has_unit_costs = self.task.has_unit_costs();
         report.statistics.facts = self.task.fact_count();
         report.statistics.operators = self.task.operators().len();
-        report.statistics.ground_seconds = self.ground_time.as_secs_f64();
+        report.statistics.ground_seconds = self.ground_seconds;
         report
     }
 
@@ -229,7 +230,7 @@ impl<'m> Planner<'m> {
         limits: &Limits,
         mut observe: impl FnMut(&PlanReport),
     ) -> Result<PlanReport, Error> {
-        let started = Instant::now();
+        let clock = CpuClock::of_threads(1 + self.strategy.rivals.len());
         let mut report = self.outset();
         if self.optimises {
             report.caveats.push(NO_PROOF.into());
@@ -237,7 +238,7 @@ impl<'m> Planner<'m> {
         let mut show = |report: &mut PlanReport, task: &Task, steps: &[OpId]| {
             self.record(report, task, steps);
             report.catch_up(limits);
-            report.search_seconds = started.elapsed().as_secs_f64();
+            report.search_seconds = clock.seconds();
             observe(report);
         };
         let mut searched = self
@@ -265,7 +266,7 @@ impl<'m> Planner<'m> {
         }
         report.expanded = searched.expanded;
         report.statistics.count(searched.expanded, searched.statistics);
-        report.search_seconds = started.elapsed().as_secs_f64();
+        report.search_seconds = clock.seconds();
         match searched.outcome {
             Outcome::Solved(_) | Outcome::GaveUp => {}
             Outcome::OutOfBudget(limit) => report.status = limit.into(),
@@ -306,13 +307,13 @@ impl<'m> Planner<'m> {
         heuristic: impl Heuristic,
         limits: &Limits,
     ) -> Result<PlanReport, Error> {
-        let started = Instant::now();
+        let clock = CpuClock::of_thread();
         let mut report = self.outset();
         let searched = solve_with(&self.task, config, vec![Box::new(heuristic)], limits)?;
         report.optimal = searched.is_optimal && self.is_cheapest_best;
         report.expanded = searched.expanded;
         report.statistics.count(searched.expanded, searched.statistics);
-        report.search_seconds = started.elapsed().as_secs_f64();
+        report.search_seconds = clock.seconds();
         match searched.outcome {
             Outcome::Solved(plan) => self.record(&mut report, &self.task, &plan.steps),
             Outcome::Unsolvable => report.status = PlanStatus::Unsolvable,

@@ -74,7 +74,7 @@ impl Level {
             };
             match character.to_ascii_lowercase() {
                 '.' | '_' | ' ' => {}
-                _ if tile[0].max(tile[1]) > MAX_SIDE => {
+                _ if tile[0].max(tile[1]) >= MAX_SIDE => {
                     return Err(fault(format!("a map is at most {MAX_SIDE} tiles each way")).into());
                 }
                 'x' => walls.push(tile),

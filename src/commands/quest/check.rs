@@ -1,5 +1,5 @@
 use super::LibraryChoice;
-use crate::cli::{Exit, Output, Threads, note, write_new_files};
+use crate::cli::{Exit, Heartbeat, Output, Threads, note, write_new_files};
 use questlab::pddl::Error;
 use questlab::search::quest::{
     CheckOptions, CheckReport, Coverage, DeadEnd, Input, Outcome, Story,
@@ -117,6 +117,7 @@ impl Check {
         options.mishaps = self.mishaps;
         options.deviations = self.deviations;
         options.max_states = self.max_states;
+        let _heartbeat = Heartbeat::start(|| "exploring stories".into());
         let report = self.threads.install(|| library.check(&options))?;
         let mut warned = HashSet::new();
         for detour in report.detours.iter().filter(|detour| warned.insert(&detour.operator)) {

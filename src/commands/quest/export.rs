@@ -1,5 +1,5 @@
 use super::{LibraryChoice, StartingScores};
-use crate::cli::{Exit, Output, files_written, note, write_new_files};
+use crate::cli::{Exit, Output, TimeLimit, files_written, note, write_new_files};
 use questlab::pddl::{Diagnostic, Error};
 use questlab::search::quest::Scores;
 use questlab::workbench::story_tasks;
@@ -33,17 +33,27 @@ pub(crate) struct Export {
     /// Replace files that are already there
     #[arg(long)]
     force: bool,
+    #[command(flatten)]
+    time: TimeLimit,
 }
 
 impl Export {
     pub(crate) fn run(self, output: Output) -> Result<Exit, Error> {
-        let library = self.library.open()?;
         let scores = self.scores.over(Scores::default())?;
-        let shortfalls = library.shortfalls(scores)?;
+        let following = || "following the story".into();
         match self.format {
-            Format::Pddl => self.write_pddl(story_tasks(&library, scores)?, &shortfalls, output),
+            Format::Pddl => {
+                let (tasks, shortfalls) = self.time.run(output, following, || {
+                    let library = self.library.open()?;
+                    Ok((story_tasks(&library, scores)?, library.shortfalls(scores)?))
+                })?;
+                self.write_pddl(tasks, &shortfalls, output)
+            }
             Format::Hddl => {
-                let [domain, problem] = library.hddl(scores)?;
+                let ([domain, problem], shortfalls) = self.time.run(output, following, || {
+                    let library = self.library.open()?;
+                    Ok((library.hddl(scores)?, library.shortfalls(scores)?))
+                })?;
                 if domain.contains(":numeric-fluents") {
                     let kept = Diagnostic::warning(
                         "the export keeps numbers, which few HDDL planners take",
