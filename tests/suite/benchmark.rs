@@ -86,7 +86,7 @@ fn with_scripts(scratch: &Scratch, settings: &str, scripts: &[(&str, &str)]) {
         scratch.write(&format!("{name}.sh"), script);
         let is_optimal = name.starts_with("optimal");
         manifest += &format!(
-            "[[planners]]\nname = '{name}'\noptimal = {is_optimal}\ncommand = ['sh', '{name}.sh', '{{plan}}']\n"
+            "[[planners]]\nname = '{name}'\noptimal = {is_optimal}\ncommand = ['sh', '{name}.sh', '{{plan}}']\ndepends = ['{name}.sh']\n"
         );
     }
     scratch.write("m.toml", &manifest);

@@ -108,7 +108,7 @@ fn a_folder_from_before_a_setting_was_added_is_still_the_same_run() {
 fn follow_advice(scratch: &Scratch, message: &str, file: &Path) {
     let name = file.file_name().unwrap().to_str().unwrap();
     assert!(message.contains(name), "{message}");
-    if message.contains("remove this file") {
+    if message.contains("remove this file") || message.contains("rename or remove it") {
         std::fs::remove_file(file).unwrap();
     }
     let flags = if message.contains("--force") { "--force" } else { "" };

@@ -53,6 +53,7 @@ mod random_tokens;
 mod reading;
 mod real_data;
 mod released;
+mod reruns;
 mod rounding;
 mod runner;
 mod show;

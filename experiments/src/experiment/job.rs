@@ -4,7 +4,7 @@
 //! which then has no line end and is dropped.
 
 use super::Progress;
-use super::shelf::{self, Piece};
+use super::shelf::{Piece, Shelf};
 use crate::snapshot::Snapshot;
 use questlab_pddl::{Diagnostic, Error};
 use questlab_search::evolution::{Evolution, Objective, Variation};
@@ -32,8 +32,7 @@ pub(crate) struct Job<'p> {
     files: Arc<Snapshot>,
     known: HashMap<String, String>,
     journal: Option<Journal<'p>>,
-    /// The folder of the shelf, and whether what it holds may be used.
-    shelf: Option<(PathBuf, bool)>,
+    shelf: Option<Shelf>,
 }
 
 fn whole_lines(bytes: &[u8]) -> &[u8] {
@@ -97,15 +96,8 @@ impl<'p> Job<'p> {
         Self { progress, files, known, journal: Some(own), shelf: None }
     }
 
-    pub(crate) fn with_shelf(self, folder: PathBuf, is_current: bool) -> Self {
-        Self { shelf: Some((folder, is_current)), ..self }
-    }
-
-    fn shelved(&self, key: &str) -> Option<PathBuf> {
-        self.shelf
-            .as_ref()
-            .filter(|(_, is_current)| *is_current)
-            .map(|(folder, _)| folder.join(key))
+    pub(crate) fn with_shelf(self, shelf: Shelf) -> Self {
+        Self { shelf: Some(shelf), ..self }
     }
 
     /// Like [`Self::remember`], for work that other settings in this folder may share. `key` is a
@@ -115,13 +107,13 @@ impl<'p> Job<'p> {
         key: &str,
         work: impl FnOnce() -> Result<Piece<T>, Error>,
     ) -> Result<Piece<T>, Error> {
-        if let Some(known) = self.shelved(key).and_then(|folder| Piece::read(&folder)) {
+        if let Some(known) = self.shelf.as_ref().and_then(|shelf| shelf.get(key)) {
             return Ok(known);
         }
         let piece = work()?;
-        if let (Some(journal), Some((folder, _))) = (&self.journal, &self.shelf) {
+        if let (Some(journal), Some(shelf)) = (&self.journal, &self.shelf) {
             (journal.prepare)()?;
-            piece.write(&folder.join(key))?;
+            shelf.put(key, &piece)?;
         }
         Ok(piece)
     }
@@ -133,7 +125,7 @@ impl<'p> Job<'p> {
 
     pub(crate) fn knows(&self, key: &str) -> bool {
         self.known.contains_key(&key.escape_debug().to_string())
-            || self.shelved(key).is_some_and(|folder| !shelf::files_of(&folder).is_empty())
+            || self.shelf.as_ref().is_some_and(|shelf| shelf.has(key))
     }
 
     /// The result of `work`, which runs only if no earlier attempt has finished it.

@@ -3,7 +3,7 @@
 use super::planner::{PLACEHOLDERS, Planner};
 use super::settings::PlannersManifest;
 use super::task::{BenchmarkTask, Files, Form};
-use super::verdict::Outcome;
+use super::verdict::{Outcome, Status};
 use crate::experiment::shelf::Piece;
 use crate::snapshot::{Snapshot, key};
 use questlab_pddl::{Diagnostic, Error, Source};
@@ -16,6 +16,8 @@ pub(super) const LOG: &str = "planner.log";
 const PLAN: &str = "sas_plan";
 /// Of a longer log, so much is kept from each end.
 const LOG_END_BYTES: u64 = 4 << 20;
+/// A scratch folder that cannot take so much more is full.
+const PROBE_BYTES: usize = 16 << 10;
 
 fn failure(doing: &str) -> impl Fn(std::io::Error) -> Error {
     move |cause| Diagnostic::error(format!("cannot {doing}: {cause}")).into()
@@ -112,6 +114,7 @@ impl PlannersManifest {
             "--memory-limit",
             &self.memory_limit,
         ]);
+        command.args(planner.command.is_empty().then_some("--signal-first"));
         command.arg("--log").arg(folder.join(LOG)).arg("--");
         command.args(planner.words(&questlab).iter().map(|word| filled(word, &values)));
         // In a group of its own, the supervisor outlives a Ctrl-C for long enough to clean up.
@@ -135,7 +138,11 @@ impl PlannersManifest {
         inputs: &Snapshot,
     ) -> Result<Piece<Outcome>, Error> {
         if !planner.reads(task) {
-            return Ok(Piece { result: Outcome::of_other_form(), files: Vec::new() });
+            return Ok(Piece {
+                result: Outcome::of_other_form(),
+                files: Vec::new(),
+                is_lasting: true,
+            });
         }
         let scratch = tempfile::tempdir().map_err(failure("make a scratch folder"))?;
         let folder = scratch.path();
@@ -163,6 +170,12 @@ impl PlannersManifest {
         let usage = serde_json::from_slice(&output.stdout).unwrap_or_default();
         let result = Outcome::judge(usage, &contents, &plans, &log);
         files.push((LOG.into(), log));
-        Ok(Piece { result, files })
+        if result.status != Status::Solved {
+            // A failure on a full disk says nothing about the planner.
+            write_atomically(&folder.join(".room"), &" ".repeat(PROBE_BYTES))?;
+        }
+        let may_be_chance =
+            matches!(result.status, Status::Crashed | Status::Invalid | Status::Unchecked);
+        Ok(Piece { result, files, is_lasting: planner.is_fully_known() && !may_be_chance })
     }
 }

@@ -29,7 +29,7 @@ pub(super) struct Planner {
     pub(super) reads: Vec<Form>,
     /// Whether it promises cheapest plans. Ours say so themselves.
     pub(super) optimal: Option<bool>,
-    /// Further files whose change makes its results stale.
+    /// All further files whose change makes its results stale. Without any, a `command` runs again each time.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub(super) depends: Vec<String>,
     /// One planner for each combination of these values. Each fills `{key}` in the flags or the
@@ -93,6 +93,11 @@ impl Planner {
 
     pub(super) fn label(&self) -> String {
         if self.name.is_empty() { self.preset_name() } else { self.name.clone() }
+    }
+
+    /// Whether all that it runs is known. A program may start any other, unless the user says which.
+    pub(super) fn is_fully_known(&self) -> bool {
+        self.command.is_empty() || !self.depends.is_empty()
     }
 
     pub(super) fn reads_libraries_as(&self, form: Form) -> bool {

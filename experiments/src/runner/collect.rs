@@ -3,7 +3,8 @@
 
 use super::ownership::{ORDER_FILE, is_inside};
 use super::record::RunKey;
-use super::store::{Store, in_the_way};
+use super::results::MANIFEST_FILE;
+use super::store::Store;
 use crate::experiment::{FORMAT, Kind, Results};
 use crate::report::chart::{Axis, Mark, Series, plot, span};
 use crate::report::{Block, Report, Section};
@@ -170,38 +171,28 @@ impl Store {
         files.extend(report.figure_files(&files));
         files.extend([
             ("report.html".into(), report.html(&manifest, &self.record.version)),
-            ("manifest.toml".into(), manifest),
+            (MANIFEST_FILE.into(), manifest),
             ("summary.json".into(), summary),
         ]);
-        let files: Vec<_> = files
-            .into_iter()
-            .map(|(name, text)| (format!("{prefix}{name}"), text))
-            .filter(|(name, _)| is_inside(name))
-            .collect();
-        self.announce(files.iter().map(|(name, _)| name.as_str()))?;
-        files.iter().try_for_each(|(name, text)| write_atomically(&self.path.join(name), text))?;
+        self.write_files(
+            files.into_iter().map(|(name, text)| (format!("{prefix}{name}"), text)).collect(),
+        )?;
         Ok(Findings { folder: self.path.join(prefix), text: report.text() })
     }
 
-    /// Records files before they are written, so that a run that replaces this one can remove them after any crash.
-    fn announce<'n>(&mut self, names: impl IntoIterator<Item = &'n str>) -> Result<(), Error> {
-        let is_new = |name: &&str| !self.record.files.iter().any(|known| known == name);
-        let new: Vec<_> = names.into_iter().filter(is_new).map(String::from).collect();
-        if let Some(name) = new.iter().find(|name| self.path.join(name).symlink_metadata().is_ok())
-        {
-            return Err(in_the_way(&self.path.join(name)).with_code("result-in-the-way").into());
-        }
-        self.record.files.extend(new);
-        self.record.files.sort();
-        self.record.files.dedup();
-        self.save_record()
+    /// A manifest with the same settings stays as it is.
+    fn write_files(&mut self, mut files: Vec<(String, String)>) -> Result<(), Error> {
+        files.retain(|(name, text)| {
+            is_inside(name) && !(name.ends_with(MANIFEST_FILE) && self.has_manifest(name, text))
+        });
+        self.announce(&files.iter().map(|(name, _)| name.as_str()).collect::<Vec<_>>())?;
+        files.iter().try_for_each(|(name, text)| write_atomically(&self.path.join(name), text))
     }
 
     fn summarise_sweep(&mut self, kind: &Kind) -> Result<Findings, Error> {
-        let names = ["summary.json", "sweep.csv", "report.html", "manifest.toml"];
-        self.announce(names)?;
-        let [summary_path, csv_path, report_path, manifest_path] =
-            names.map(|name| self.path.join(name));
+        let names = ["summary.json", "sweep.csv"];
+        self.announce(&names)?;
+        let [summary_path, csv_path] = names.map(|name| self.path.join(name));
         let (mut summary, mut csv, mut overview) =
             (Pending::new(&summary_path)?, Pending::new(&csv_path)?, Overview::default());
         let labels: Vec<_> = kind.headlines.iter().map(|headline| headline.label).collect();
@@ -244,13 +235,11 @@ impl Store {
         }
         summary.write("\n]}\n")?;
         let report = overview.report(&labels, self.record.units);
-        let figures = report.figure_files(&[]);
-        self.announce(figures.iter().map(|(name, _)| name.as_str()))?;
-        for (name, svg) in &figures {
-            write_atomically(&self.path.join(name), svg)?;
-        }
-        write_atomically(&report_path, &report.html(&self.record.manifest, &self.record.version))?;
-        write_atomically(&manifest_path, &self.record.manifest)?;
+        let mut files = report.figure_files(&[]);
+        files
+            .push(("report.html".into(), report.html(&self.record.manifest, &self.record.version)));
+        files.push((MANIFEST_FILE.into(), self.record.manifest.clone()));
+        self.write_files(files)?;
         csv.finish()
             .and(summary.finish())
             .map(|()| Findings { folder: self.path.clone(), text: report.text() })
@@ -268,10 +257,11 @@ impl Store {
                 Err(Diagnostic::error(format!("the units are 1 to {units}")).into())
             })
         };
-        match unit {
+        let findings = match unit {
             Some(number) => self.unpack(&nth(number)?.0, &format!("unit-{number}/"), kind),
             None if self.record.is_sweep => self.summarise_sweep(kind),
             None => self.unpack(&nth(1)?.0, "", kind),
-        }
+        }?;
+        self.seal().map(|()| findings)
     }
 }

@@ -7,6 +7,7 @@ mod ownership;
 mod prepared;
 mod queue;
 mod record;
+mod results;
 mod run;
 mod slurm;
 mod store;

@@ -66,9 +66,19 @@ pub(super) fn stored_units(folder: &Path) -> impl Iterator<Item = PathBuf> + use
     named(&folder.join(UNITS), |name| name.strip_suffix(".json").is_some_and(is_key))
 }
 
-/// The files of every piece on the shelf.
+/// The folder of every piece on the shelf, whole or not.
+pub(super) fn pieces(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    named(&folder.join(SHELF), is_key)
+}
+
+/// The files of every whole one.
 pub(super) fn shelved_files(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
-    named(&folder.join(SHELF), is_key).flat_map(|piece| shelf::files_of(&piece))
+    pieces(folder).flat_map(|piece| shelf::files_of(&piece))
+}
+
+/// Whether some piece serves only the run that made it.
+pub(super) fn has_fleeting_piece(folder: &Path) -> bool {
+    pieces(folder).any(|piece| shelf::is_fleeting(&piece))
 }
 
 /// Every other file that holds or describes work.

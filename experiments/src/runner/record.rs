@@ -30,6 +30,15 @@ pub(super) struct Record {
     pub(super) is_finished: bool,
     /// The results that were written outside `units/`.
     pub(super) files: Vec<String>,
+    /// The hash of each as it was written, by which an edit shows. It is empty during the write.
+    #[serde(default)]
+    pub(super) digests: BTreeMap<String, String>,
+    /// Those that are an earlier run's. They go when this one has written its own.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(super) outdated: Vec<String>,
+    /// How many runs came before it in this folder.
+    #[serde(default)]
+    pub(super) round: u32,
 }
 
 /// One hash for the keys of all units, in order.
@@ -75,6 +84,9 @@ impl Record {
             is_sweep: manifest.is_sweep(),
             is_finished: false,
             files: Vec::new(),
+            digests: BTreeMap::new(),
+            outdated: Vec::new(),
+            round: 0,
         }
     }
 

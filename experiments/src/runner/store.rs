@@ -7,7 +7,8 @@ use super::lock::{self, Access, LOCK_FILE};
 use super::ownership::{self, MAIN_RESULTS, SLURM, UNITS, is_blank, is_inside};
 use super::queue;
 use super::record::{RECORD_FILE, Record};
-use crate::experiment::shelf::SHELF;
+use super::results::MANIFEST_FILE;
+use crate::experiment::shelf::{SHELF, Shelf};
 use crate::experiment::{Job, Journal, Kind, Progress, Results, pretty_json};
 use crate::snapshot::Snapshot;
 use questlab_pddl::{Diagnostic, Error};
@@ -21,7 +22,7 @@ pub(super) struct Store {
     pub(super) path: PathBuf,
     pub(super) record: Record,
     pub(super) inputs: Arc<Snapshot>,
-    /// The results of the run that this one replaces. That run stays whole until there is work to store.
+    /// Set if it replaces a run, which stays whole until there is work to store. Then these of its results go.
     replaced: Mutex<Option<Vec<String>>>,
     /// Whether the shelf of that run goes with it.
     clears_shelf: bool,
@@ -108,11 +109,24 @@ impl Store {
         let mut replaced = None;
         if let Some(EarlierRun { files, record: old }) = earlier_run(&path, replace)? {
             check_no_jobs(&path, old.as_ref().is_some_and(|old| old.is_finished))?;
-            // A run with a shelf loses no work to other settings of its kind.
+            if let Some(old) = &old {
+                // Better now than after the work. The manifest may be the very one that is run.
+                for name in
+                    files.iter().filter(|name| *name != MANIFEST_FILE && !name.starts_with("unit-"))
+                {
+                    old.check_unedited(&path, name)?;
+                }
+                record.digests.clone_from(&old.digests);
+                record.round = old.round + 1;
+            }
+            // A run with a shelf loses no work to other settings of its kind, nor to running again what
+            // may have changed unseen.
             let gives_way = |old: &Record| {
+                let has_changed = old.mismatch(&record).is_some()
+                    || old.is_finished && ownership::has_fleeting_piece(&path);
                 old.is_older_form_of(&record, kinds)
                     || old.kind == record.kind
-                        && old.mismatch(&record).is_some()
+                        && has_changed
                         && ownership::shelved_files(&path).next().is_some()
             };
             if let Some(old) = old.filter(|old| !replace && !gives_way(old)) {
@@ -121,7 +135,9 @@ impl Store {
                     return Err(foreign.with_code("folder-taken").into());
                 }
                 record.files = files;
+                record.outdated = old.outdated;
                 record.is_finished = old.is_finished;
+                record.round = old.round;
             } else {
                 // The new run's manifest names its inputs, so they stay even if they are old results.
                 let needed: Vec<_> =
@@ -129,9 +145,18 @@ impl Store {
                 let is_input = |name: &String| {
                     path.join(name).canonicalize().is_ok_and(|file| needed.contains(&file))
                 };
-                let (kept, others) = files.into_iter().partition(is_input);
+                let (kept, others): (_, Vec<_>) = files
+                    .into_iter()
+                    .partition(|name| is_input(name) || record.is_edited(&path, name));
                 record.files = kept;
-                replaced = Some(others);
+                if replace {
+                    record.digests.retain(|name, _| !others.contains(name));
+                    replaced = Some(others);
+                } else {
+                    record.files.extend_from_slice(&others);
+                    record.outdated = others;
+                    replaced = Some(Vec::new());
+                }
             }
         }
         ownership::remove_temporaries(&path);
@@ -214,8 +239,11 @@ impl Store {
         );
         let is_fresh = self.replaced().is_some();
         let earlier = (!is_fresh).then(|| ownership::journals(&folder)).into_iter().flatten();
-        Job::new(progress, Arc::clone(&self.inputs), earlier, own)
-            .with_shelf(self.path.join(SHELF), !(is_fresh && self.clears_shelf))
+        Job::new(progress, Arc::clone(&self.inputs), earlier, own).with_shelf(Shelf {
+            folder: self.path.join(SHELF),
+            round: self.record.round,
+            is_void: is_fresh && self.clears_shelf,
+        })
     }
 
     pub(super) fn has(&self, key: &str) -> bool {
@@ -260,10 +288,7 @@ impl Store {
 impl Drop for Store {
     fn drop(&mut self) {
         let has_work = || {
-            ownership::work_files(&self.path)
-                .chain(ownership::shelved_files(&self.path))
-                .next()
-                .is_some()
+            ownership::work_files(&self.path).chain(ownership::pieces(&self.path)).next().is_some()
         };
         if !self.is_tentative || has_work() {
             return;
