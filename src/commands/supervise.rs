@@ -21,6 +21,10 @@ use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System};
 const POLL: Duration = Duration::from_millis(50);
 /// The limit counts CPU time. A planner that only waits is stopped at so many times as much.
 const WALL_FACTOR: u32 = 10;
+/// The time that a planner has for its last words.
+const GRACE: Duration = Duration::from_secs(1);
+/// If all processes but the largest hold less than this, it does not matter what they share.
+const NEGLIGIBLE_BYTES: u64 = 16 << 20;
 
 #[derive(clap::Args)]
 pub(crate) struct Supervise {
@@ -30,6 +34,9 @@ pub(crate) struct Supervise {
     memory_limit: u64,
     #[arg(long)]
     log: PathBuf,
+    /// At a limit, signal the planner and give it a moment to print its counts
+    #[arg(long)]
+    signal_first: bool,
     #[arg(last = true, required = true)]
     command: Vec<String>,
 }
@@ -48,6 +55,32 @@ fn cpu_of_past_children(pid: Pid) -> Option<Duration> {
     Some(Duration::from_millis(
         10 * times.map(|ticks| ticks.parse::<u64>().ok()).sum::<Option<u64>>()?,
     ))
+}
+
+/// A process's resident memory, with each shared page divided among those who share it. Only Linux tells.
+fn proportional_bytes(pid: Pid) -> Option<u64> {
+    let rollup = std::fs::read_to_string(format!("/proc/{pid}/smaps_rollup")).ok()?;
+    let kibibytes =
+        rollup.lines().find_map(|line| line.strip_prefix("Pss:")?.strip_suffix("kB"))?;
+    Some(kibibytes.trim().parse::<u64>().ok()? << 10)
+}
+
+/// The memory that these processes hold together, with each page counted once.
+fn memory_of(processes: &[Descendant]) -> u64 {
+    let resident = || processes.iter().map(|process| process.resident_bytes);
+    let sum = resident().sum();
+    // Dividing the pages walks all of them, which slows a large planner.
+    if sum - resident().max().unwrap_or(0) < NEGLIGIBLE_BYTES {
+        return sum;
+    }
+    let share = |process: &Descendant| match proportional_bytes(process.pid) {
+        Some(bytes) => bytes,
+        None if cfg!(target_os = "linux") => 0,
+        None => process.resident_bytes,
+    };
+    // A process that ends during a pass leaves its share to be counted again.
+    let pass = || processes.iter().map(share).sum::<u64>();
+    pass().min(pass())
 }
 
 /// Whether the planner has begun a plan in its folder, which is ours too.
@@ -119,7 +152,7 @@ impl Supervise {
                 break (status, None);
             }
             let processes = descendants(&mut system);
-            peak = peak.max(processes.iter().map(|process| process.resident_bytes).sum());
+            peak = peak.max(memory_of(&processes));
             cpu = cpu.max(processes.iter().map(|process| process.cpu).sum());
             first_plan = first_plan.or_else(|| has_plan().then_some(cpu.as_secs_f64()));
             let is_stuck = start.elapsed() >= self.time_limit.saturating_mul(WALL_FACTOR);
@@ -128,6 +161,9 @@ impl Supervise {
             }
         };
         let wall_seconds = start.elapsed().as_secs_f64();
+        if limit.is_some() && self.signal_first && killpg(group, Signal::SIGXCPU).is_ok() {
+            let _ = events.recv_timeout(GRACE);
+        }
         kill_all(group, &mut system);
         let usage = getrusage(UsageWho::RUSAGE_CHILDREN)?;
         let unit = if cfg!(target_os = "macos") { 1 } else { 1024 };

@@ -98,3 +98,51 @@ fn a_planner_behind_a_script_is_run_again() {
     scratch.write("planner.sh", &scratch.read("rebuilt.sh"));
     assert_eq!(statuses(scratch.run(RUN)), ["solved"]);
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn pages_that_forked_children_share_count_once() {
+    assert_eq!(statuses(Scratch::of_fault("forked-memory").run(RUN)), ["solved"]);
+}
+
+#[test]
+fn a_cell_that_runs_out_of_time_keeps_its_counts() {
+    let scratch = Scratch::of_fault("check-out-of-time");
+    scratch.write("bench.toml", "kind = 'planners'\ntasks = ['problem.pddl']\ntime_limit = '0.3s'");
+    let cell = &scratch.run(RUN).expect(0, &[]).json()["cells"][0]["result"];
+    assert_eq!(cell["status"], "out-of-time");
+    assert!(cell["statistics"]["expanded"].as_f64() > Some(0.0), "{cell}");
+    assert!(
+        cell["statistics"]["search_seconds"].as_f64() <= cell["cpu_seconds"].as_f64(),
+        "{cell}"
+    );
+}
+
+#[test]
+fn a_reference_cost_below_0_needs_a_task_with_gains() {
+    Scratch::of_fault("negative-reference").run(RUN).expect(31, &["can cost -5", "costs.csv:2"]);
+}
+
+#[test]
+fn a_plan_file_that_says_there_is_no_plan_voids_nothing() {
+    assert_eq!(statuses(Scratch::of_fault("lpg-no-solution").run(RUN)), ["solved", "gave-up"]);
+}
+
+#[test]
+fn the_users_filters_for_squeue_hide_no_job() {
+    let scratch = Scratch::of_fault("edited-results");
+    scratch.run(RUN).expect(0, &[]);
+    scratch.write("out/slurm/jobs.txt", "7\n");
+    std::fs::create_dir(scratch.path("bin")).unwrap();
+    std::fs::copy(
+        crate::support::repository("tests/faults/filtering-squeue.sh"),
+        scratch.path("bin/squeue"),
+    )
+    .unwrap();
+    let mut status = Command::new(env!("CARGO_BIN_EXE_questlab"));
+    status
+        .args(["status", "out", "--json"])
+        .env("PATH", scratch.path("bin"))
+        .env("SQUEUE_STATES", "FAILED");
+    assert_eq!(scratch.finish(&mut status).json()["jobs"][0], "7");
+}

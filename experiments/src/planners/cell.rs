@@ -47,7 +47,7 @@ fn read_log(path: &Path) -> std::io::Result<String> {
     Ok(String::from_utf8_lossy(&bytes).into_owned())
 }
 
-/// The plans in a folder by name, in the order of their numbers. One that is no text is empty.
+/// The plans in a folder by name, in the order of their numbers. One that is no text has the reason.
 fn read_plans(folder: &Path) -> Vec<(String, String)> {
     let entries =
         folder.read_dir().into_iter().flatten().flatten().filter(|entry| entry.path().is_file());
@@ -57,7 +57,7 @@ fn read_plans(folder: &Path) -> Vec<(String, String)> {
     names.sort_by_key(|name| (name.len(), name.clone()));
     let read = |name: String| {
         let text = Source::read(folder.join(&name)).map(|source| source.text().to_owned());
-        (name, text.unwrap_or_default())
+        (name, text.unwrap_or_else(|error| format!("({})", error.diagnostics()[0].message())))
     };
     names.into_iter().map(read).collect()
 }

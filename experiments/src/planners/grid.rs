@@ -75,19 +75,22 @@ impl<'m> Grid<'m> {
     pub(super) fn run(self, job: &Job<'_>) -> Result<Benchmark<'m>, Error> {
         let planners: Vec<_> = self.planners.iter().map(|(planner, _)| planner.label()).collect();
         let references = References::read(job.files(), &self.settings.reference_costs)?;
+        let cost_of = |task| references.cost_of(task, job.files());
+        let reference_costs = self.tasks.iter().map(cost_of).collect::<Result<Vec<_>, _>>()?;
         job.start("planning", self.tasks.len() * planners.len());
-        let row = |task: &BenchmarkTask| {
+        let row = |(task, reference_cost): (&BenchmarkTask, _)| {
             let cell = |planner| self.cell(planner, task, job).inspect(|_| job.advance());
             let cells = (0..planners.len()).map(cell).collect::<Result<_, _>>()?;
-            let mut row =
-                Row { task: task.clone(), reference_cost: references.cost_of(task), cells };
+            let mut row = Row { task: task.clone(), reference_cost, cells };
             row.cross_check(&planners);
             Ok(row)
         };
         let pool = rayon::ThreadPoolBuilder::new().num_threads(self.settings.jobs).build();
         let pool =
             pool.map_err(|cause| Diagnostic::error(format!("cannot start threads: {cause}")))?;
-        let rows = pool.install(|| in_order(self.tasks.par_iter().with_max_len(1).map(row)))?;
+        let rows = pool.install(|| {
+            in_order(self.tasks.par_iter().zip(reference_costs).with_max_len(1).map(row))
+        })?;
         let statistics = self.patterns.names().map(String::from).collect();
         Ok(Benchmark { settings: self.settings, planners, statistics, rows })
     }

@@ -79,6 +79,20 @@ impl Usage {
     }
 }
 
+pub(super) fn read_task([domain, problem]: &[Vec<u8>; 2]) -> Result<Problem, Error> {
+    Problem::read(
+        &Source::decode("domain", domain)?,
+        &Source::decode("problem", problem)?,
+        &ReadOptions::default(),
+    )
+}
+
+/// Whether a file that is no valid plan was not meant as one.
+fn claims_no_plan(text: &str) -> bool {
+    let says_so = |error: Error| error.diagnostics()[0].code() == "no-plan";
+    text.trim().is_empty() || PlanText::read(&Source::new("plan", text)).is_err_and(says_so)
+}
+
 fn first_words(error: &Error) -> String {
     error.diagnostics()[0].message().to_owned()
 }
@@ -151,22 +165,12 @@ impl Outcome {
     }
 
     /// `plans` are in the order that they were written.
-    pub(super) fn judge(
-        usage: Usage,
-        [domain, problem]: &[Vec<u8>; 2],
-        plans: &[&str],
-        log: &str,
-    ) -> Self {
+    pub(super) fn judge(usage: Usage, task: &[Vec<u8>; 2], plans: &[&str], log: &str) -> Self {
         let mut outcome = Self::without_plan(usage.status_without_plan(), usage, last_words(log));
         if plans.is_empty() {
             return outcome;
         }
-        let read = || {
-            let [domain, problem] =
-                [Source::decode("domain", domain)?, Source::decode("problem", problem)?];
-            Problem::read(&domain, &problem, &ReadOptions::default())
-        };
-        let problem = match read() {
+        let problem = match read_task(task) {
             Ok(problem) => problem,
             Err(error) => {
                 return Self { status: Status::Unchecked, note: first_words(&error), ..outcome };
@@ -182,6 +186,7 @@ impl Outcome {
                         outcome = next;
                     }
                 }
+                Err(_) if claims_no_plan(plan) => {}
                 Err(_)
                     if position + 1 == plans.len()
                         && outcome.usage.has_torn(plan, position == 0) => {}

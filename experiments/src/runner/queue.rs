@@ -34,6 +34,12 @@ impl SlurmJob {
     fn is_live(&self) -> Result<bool, Failure> {
         let mut squeue = Command::new("squeue");
         squeue.args(["--noheader", "--format=%i", "--jobs", &self.id]).args(self.cluster_option());
+        // These filter the listing, or send the question elsewhere, and would hide a job.
+        let is_filter = |name: &str| name.starts_with("SQUEUE_") || name == "SLURM_CLUSTERS";
+        for (name, _) in std::env::vars_os().filter(|(name, _)| is_filter(&name.to_string_lossy()))
+        {
+            squeue.env_remove(name);
+        }
         match output_of(&mut squeue) {
             // With a cluster, its name is printed even without a header.
             Ok(listed) => Ok(listed.lines().any(|line| !line.starts_with("CLUSTER:"))),

@@ -8,8 +8,15 @@ use std::ops::Range;
 /// What planners print when they have a plan, which may be empty.
 const HEADINGS: [&str; 4] =
     ["sequentialplan:", "found plan:", "the empty plan solves it", "solution found"];
+/// What they print when they have none.
+const DENIALS: [&str; 3] = ["no solution", "no plan", "unsolvable"];
 
 impl Line<'_> {
+    fn says_one_of(&self, text: &str, phrases: &[&str]) -> bool {
+        let said = format!("{} {}", &text[self.range.clone()], self.comment).to_lowercase();
+        phrases.iter().any(|phrase| said.contains(phrase))
+    }
+
     pub(super) fn form(&self) -> Option<Form> {
         if let Content::Steps(form, _) = self.content { Some(form) } else { None }
     }
@@ -52,10 +59,7 @@ pub(super) fn plan_lines(text: &str, lines: &[Line<'_>]) -> Range<usize> {
     if !lines.iter().any(|line| matches!(line.content, Content::Other) || line.announces_plan()) {
         return 0..lines.len();
     }
-    let is_heading = |line: &Line<'_>| {
-        let said = format!("{} {}", &text[line.range.clone()], line.comment).to_lowercase();
-        HEADINGS.iter().any(|heading| said.contains(heading))
-    };
+    let is_heading = |line: &Line<'_>| line.says_one_of(text, &HEADINGS);
     let listed = || {
         let heading =
             lines.iter().rposition(|line| text[line.range.clone()].ends_with("SequentialPlan:"))?;
@@ -84,4 +88,21 @@ pub(super) fn plan_lines(text: &str, lines: &[Line<'_>]) -> Range<usize> {
         end += 1;
     }
     start..end
+}
+
+/// The line that says that there is no plan, in a file that has none. `plan` is that of [`plan_lines`].
+pub(super) fn denial<'l>(
+    text: &str,
+    lines: &'l [Line<'l>],
+    plan: &Range<usize>,
+) -> Option<&'l Line<'l>> {
+    let denies = |line: &&Line<'_>| {
+        line.says_one_of(text, &DENIALS) && line.form().is_none_or(|form| form == Form::Bare)
+    };
+    let has_step = lines[plan.clone()].iter().any(|line| line.form().is_some() && !denies(&line));
+    let has_empty_plan = lines.iter().any(|line| {
+        line.comment.trim().starts_with("cost =")
+            || line.says_one_of(text, &HEADINGS) && !denies(&line)
+    });
+    lines.iter().find(denies).filter(|_| !has_step && !has_empty_plan)
 }

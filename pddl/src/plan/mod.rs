@@ -62,6 +62,11 @@ impl PlanText {
         let text = source.text();
         let lines = line::lines(text);
         let range = log::plan_lines(text, &lines);
+        if let Some(line) = log::denial(text, &lines, &range) {
+            let denial = Diagnostic::error("the file says that the planner found no plan")
+                .with_code("no-plan");
+            return Err(denial.at(source.locate(line.range.clone())).into());
+        }
         let warnings =
             skipped(source, &lines[..range.start], &lines[range.end..]).into_iter().collect();
         let mut lines: Vec<_> = lines
