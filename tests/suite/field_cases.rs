@@ -16,7 +16,7 @@ fn cases(folder: &str) -> Vec<(PathBuf, Value)> {
 #[test]
 fn each_field_case_has_its_answer() {
     let cases = cases("tests/field-cases");
-    assert_eq!(cases.len(), 33);
+    assert_eq!(cases.len(), 39);
     for (folder, expected) in cases {
         println!("{}", folder.display());
         let scratch = Scratch::new();

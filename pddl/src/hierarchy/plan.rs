@@ -43,18 +43,37 @@ fn marked_lines(source: &Source) -> Result<Vec<(&str, Span)>, Diagnostic> {
         ));
         start += line.len();
     }
-    let Some(opening) = lines.iter().rposition(|&(line, _)| line == "==>") else {
+    let Some(opening) = lines
+        .iter()
+        .rposition(|&(line, _)| line.split_whitespace().any(|word| word.ends_with("==>")))
+    else {
         let missing =
             Diagnostic::error("a hierarchical plan begins with the line `==>`, and this has none");
         return Err(missing.with_code("syntax").at(source.locate(0..0)));
     };
-    let within = lines.drain(opening + 1..).take_while(|&(line, _)| line != "<==");
-    Ok(within.filter(|(line, _)| !line.is_empty()).collect())
+    let tags =
+        lines[opening].0.split_whitespace().take_while(|word| !word.ends_with("==>")).count();
+    let within = lines.drain(opening + 1..).take_while(|&(line, _)| !line.contains("<=="));
+    let mut within: Vec<_> = within.collect();
+    // A logger may have put as many words before every line as before the mark.
+    let is_tagged_root = |line: &str| {
+        line.split_whitespace().nth(tags).is_some_and(|word| word.eq_ignore_ascii_case("root"))
+    };
+    if within.iter().any(|&(line, _)| is_tagged_root(line)) {
+        for (line, _) in &mut within {
+            for _ in 0..tags {
+                *line =
+                    line.split_once(char::is_whitespace).map_or("", |(_, rest)| rest.trim_start());
+            }
+        }
+    }
+    within.retain(|(line, _)| !line.is_empty());
+    Ok(within)
 }
 
 fn entry(line: &str, span: Span) -> Option<Entry> {
     let words = |text: &str| -> Vec<_> {
-        let words = text.split(|it: char| it.is_whitespace() || "(),".contains(it));
+        let words = text.split(|it: char| it.is_whitespace() || "()[],".contains(it));
         words.filter(|word| !word.is_empty()).map(str::to_lowercase).collect()
     };
     let (call, method) =

@@ -32,15 +32,55 @@ pub(super) struct Line<'t> {
     /// The number before a colon.
     pub(super) time: Option<f64>,
     pub(super) content: Content,
+    /// Whether a logger's tag stands before it.
+    is_tagged: bool,
 }
 
 fn is_space(character: char) -> bool {
     character.is_whitespace() || character == '\u{1A}'
 }
 
+/// What stands between the steps of a list, as Python or JSON print it.
+fn is_punctuation(character: char) -> bool {
+    is_space(character) || "[],'\"".contains(character)
+}
+
 fn is_name(word: &str) -> bool {
     word.starts_with(|first: char| first.is_alphanumeric() || first == '_')
         && !word.contains(|c: char| c.is_control() || "()[]{}:=,|\"".contains(c))
+}
+
+/// Takes off one tag of a logger: `[planner-1]`, `planner |`, a date or a time, or a level.
+fn without_tag(text: &str) -> Option<&str> {
+    const LEVELS: [&str; 4] = ["INFO", "DEBUG", "WARN", "WARNING"];
+    let (word, after) = text.split_once(is_space).unwrap_or((text, ""));
+    let is_stamp = word.starts_with(|first: char| first.is_ascii_digit())
+        && word.chars().all(|c| c.is_ascii_digit() || "-:.,/TZ+".contains(c))
+        && word.matches([':', '-', '/']).count() >= 2;
+    let mut fields = text.splitn(3, ':');
+    let rest = if let Some((tag, rest)) =
+        text.strip_prefix('[').and_then(|inner| inner.split_once(']'))
+    {
+        Some(rest).filter(|_| !tag.contains('('))?
+    } else if LEVELS.contains(&word.trim_end_matches(':')) || is_stamp {
+        after
+    } else if fields.next().is_some_and(|level| LEVELS.contains(&level)) {
+        // Python's default is `INFO:name:message`.
+        fields.nth(1)?
+    } else if let Some(rest) = after.trim_start().strip_prefix('|') {
+        rest
+    } else {
+        // The logger's name may stand before the level.
+        let (_, rest) =
+            text.split_once(" - ").filter(|(name, _)| is_name(name) && !name.contains(is_space))?;
+        LEVELS.iter().any(|level| rest.starts_with(level)).then_some(rest)?
+    };
+    let rest = rest.trim_start_matches(':').trim_start();
+    Some(rest.strip_prefix("- ").unwrap_or(rest))
+}
+
+fn without_tags(text: &str) -> &str {
+    std::iter::successors(Some(text), |text| without_tag(text)).last().unwrap_or(text)
 }
 
 /// Takes off a step number or a time, such as `step 3:`, `1.`, `0.000:` or `-`.
@@ -97,43 +137,61 @@ impl Scanner<'_> {
 
     fn lists(&self) -> Option<Vec<Step>> {
         let mut steps = Vec::new();
-        let mut rest = self.text;
+        let mut rest = self.text.trim_start_matches(is_punctuation);
         while !rest.is_empty() {
             let (inner, after) = rest
                 .strip_prefix('(')?
                 .split_once(')')
                 .filter(|(inner, _)| !inner.contains('('))?;
-            steps.push(self.step(inner.split_whitespace(), rest, after)?);
+            let words = inner.split(|c: char| c.is_whitespace() || ",[]".contains(c));
+            steps.push(self.step(words.filter(|word| !word.is_empty()), rest, after)?);
             rest = without_label(
-                without_duration(after.trim_start()).trim_start_matches(',').trim_start(),
+                without_duration(after.trim_start()).trim_start_matches(is_punctuation),
             )
             .1;
         }
         Some(steps)
     }
 
+    /// The first of some calls, and what follows it. In a list, a name alone is one too.
+    fn call<'t>(&self, text: &'t str, is_listed: bool) -> Option<(Step, &'t str)> {
+        let (head, opened) = text.split_at(text.find(['(', '[', ',', ']']).unwrap_or(text.len()));
+        let (words, after): (Vec<_>, _) = match opened.chars().next() {
+            Some(opening @ ('(' | '[')) => {
+                let (inner, after) =
+                    opened[1..].split_once(if opening == '(' { ')' } else { ']' })?;
+                let is_number = inner.parse::<f64>().is_ok();
+                let arguments = inner.split([',', ' ']).filter(|word| !word.is_empty());
+                match opening {
+                    // That is a duration.
+                    '[' if is_number => return None,
+                    '(' if is_number && head.ends_with(is_space) => {
+                        (head.split_whitespace().collect(), after)
+                    }
+                    _ => ([head].into_iter().chain(arguments).collect(), after),
+                }
+            }
+            _ if is_listed => (vec![head.trim_end()], opened),
+            _ => return None,
+        };
+        let are_names = words.iter().all(|word| is_name(word) && !word.contains(is_space));
+        Some((self.step(words.into_iter().filter(|_| are_names), text, after)?, after))
+    }
+
     fn calls(&self) -> Option<Vec<Step>> {
         let mut steps = Vec::new();
-        let mut rest = self.text.strip_prefix('[').unwrap_or(self.text);
-        while !rest.is_empty() {
-            let (head, opened) = rest.split_once('(')?;
-            let (inner, after) = opened.split_once(')')?;
-            let is_cost = head.ends_with(is_space) && inner.parse::<f64>().is_ok();
-            let words: Vec<_> = if is_cost {
-                head.split_whitespace().collect()
-            } else {
-                [head]
-                    .into_iter()
-                    .chain(inner.split(',').map(str::trim).filter(|_| !inner.is_empty()))
-                    .collect()
-            };
-            if !words.iter().all(|word| is_name(word) && !word.contains(is_space)) {
-                return None;
+        let unwrapped = self.text.strip_prefix("SequentialPlan(");
+        let listed = unwrapped.unwrap_or(self.text).strip_prefix('[');
+        let mut rest = listed.unwrap_or(self.text);
+        loop {
+            rest = rest.trim_start_matches(|c| is_space(c) || c == ',' || c == ']');
+            if rest.is_empty() || unwrapped.is_some() && rest == ")" {
+                return (listed.is_some() || !steps.is_empty()).then_some(steps);
             }
-            steps.push(self.step(words.into_iter(), rest, after)?);
-            rest = without_duration(after.trim_start()).trim_start_matches([',', ']']).trim_start();
+            let (step, after) = self.call(rest, listed.is_some())?;
+            steps.push(step);
+            rest = without_duration(after.trim_start());
         }
-        Some(steps)
     }
 
     fn bare(&self) -> Option<Vec<Step>> {
@@ -146,7 +204,7 @@ impl Scanner<'_> {
     fn content(&self) -> Content {
         if self.text.is_empty() {
             Content::Blank
-        } else if self.text.starts_with('(') {
+        } else if self.text.trim_start_matches(is_punctuation).starts_with('(') {
             self.lists().map_or(Content::Broken, |steps| Content::Steps(Form::List, steps))
         } else if let Some(steps) = self.calls() {
             Content::Steps(Form::Call, steps)
@@ -177,14 +235,34 @@ pub(super) fn lines(text: &str) -> Vec<Line<'_>> {
         let code = code.trim_end_matches(is_space);
         let trimmed = code.trim_start_matches(is_space);
         let range = start + code.len() - trimmed.len()..start + code.len();
-        let (time, rest) = without_label(trimmed);
+        let message = without_tags(trimmed);
+        let (time, rest) = without_label(message);
         lines.push(Line {
             content: Scanner { text: rest, end: range.end }.content(),
             range,
             comment,
             time,
+            is_tagged: message.len() < trimmed.len(),
         });
         start = end + 1;
+    }
+    // Alone, `[rest]` is a list of steps and no tag.
+    if let [line] =
+        &mut lines.iter_mut().filter(|line| !line.range.is_empty()).collect::<Vec<_>>()[..]
+        && line.is_blank()
+    {
+        line.content = Scanner { text: &text[line.range.clone()], end: line.range.end }.content();
+    }
+    // A tag is a sign of a log, where mere words are a message unless there is nothing else.
+    if !lines
+        .iter()
+        .all(|line| line.is_blank() || line.is_tagged && line.form() == Some(Form::Bare))
+    {
+        for line in lines.iter_mut().filter(|line| line.is_tagged && line.time.is_none()) {
+            if line.form() == Some(Form::Bare) {
+                line.content = Content::Other;
+            }
+        }
     }
     lines
 }

@@ -50,8 +50,24 @@ fn last_timed(lines: &[Line<'_>]) -> Option<Range<usize>> {
     plan
 }
 
-fn first_to_last(lines: &[Line<'_>], is_step: impl Fn(&Line<'_>) -> bool) -> Option<Range<usize>> {
-    Some(lines.iter().position(&is_step)?..lines.iter().rposition(&is_step)? + 1)
+/// From the first to the last line of this form, within the last plan that a heading announces.
+fn last_of_form(text: &str, lines: &[Line<'_>], form: Form) -> Option<Range<usize>> {
+    let is_step = |line: &Line<'_>| line.form() == Some(form);
+    let end = lines.iter().rposition(is_step)? + 1;
+    let is_heading = |line: &Line<'_>| {
+        !is_step(line) && (line.announces_plan() || line.says_one_of(text, &HEADINGS))
+    };
+    let after_heading = lines[..end].iter().rposition(is_heading).map_or(0, |heading| heading + 1);
+    Some(after_heading + lines[after_heading..].iter().position(is_step)?..end)
+}
+
+/// The number of steps that the log gives after the plan, and its line.
+pub(super) fn stated_length(text: &str, after: &[Line<'_>]) -> Option<(usize, Range<usize>)> {
+    after.iter().rev().find_map(|line| {
+        let said = text[line.range.clone()].to_lowercase().replace('-', " ");
+        let rest = said.split_once("plan length:")?.1;
+        Some((rest.split_whitespace().next()?.parse().ok()?, line.range.clone()))
+    })
 }
 
 /// The lines from the first step of the plan to the last. All of them, if there is no sign of a log.
@@ -68,8 +84,8 @@ pub(super) fn plan_lines(text: &str, lines: &[Line<'_>]) -> Range<usize> {
     };
     let found = listed()
         .or_else(|| last_timed(lines))
-        .or_else(|| first_to_last(lines, |line| line.form() == Some(Form::List)))
-        .or_else(|| first_to_last(lines, |line| line.form() == Some(Form::Call)));
+        .or_else(|| last_of_form(text, lines, Form::List))
+        .or_else(|| last_of_form(text, lines, Form::Call));
     let Some(Range { mut start, mut end }) = found else {
         return if lines.iter().any(is_heading) { 0..0 } else { 0..lines.len() };
     };

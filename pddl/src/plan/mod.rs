@@ -45,8 +45,9 @@ fn skipped(source: &Source, before: &[Line<'_>], after: &[Line<'_>]) -> Option<D
         stretches.join(", and ")
     ));
     let warning = warning.with_code("skipped-lines").at(source.locate(first.range.clone()));
-    let has_earlier_plan =
-        before.iter().any(|line| line.time.is_some() && line.form() == Some(Form::List));
+    let has_earlier_plan = before.iter().any(|line| {
+        line.form() == Some(Form::Call) || line.time.is_some() && line.form() == Some(Form::List)
+    });
     Some(if has_earlier_plan {
         warning.with_help("of several plans, the last counts")
     } else {
@@ -69,6 +70,7 @@ impl PlanText {
         }
         let warnings =
             skipped(source, &lines[..range.start], &lines[range.end..]).into_iter().collect();
+        let stated_length = log::stated_length(text, &lines[range.end..]);
         let mut lines: Vec<_> = lines
             .into_iter()
             .take(range.end)
@@ -97,6 +99,16 @@ impl PlanText {
                 steps.extend(own);
                 times.resize(steps.len(), line.time);
             }
+        }
+        if let Some((length, line)) = stated_length.filter(|&(length, _)| length != steps.len()) {
+            let message = format!(
+                "the log says that the plan has {length} steps, but {} could be read",
+                steps.len()
+            );
+            return Err(Diagnostic::error(message)
+                .with_code("syntax")
+                .at(source.locate(line))
+                .into());
         }
         let (mut simultaneous, mut start) = (Vec::new(), 0);
         for run in times.chunk_by(|a, b| a.is_some() && a == b) {
@@ -155,6 +167,16 @@ mod tests {
             "1. (go a b)\n2. (rest)",
             "(go a\n  b) (rest)",
             "[go(a, b), rest()]",
+            "[go(a, b), rest]",
+            "SequentialPlan([go(a, b), rest])",
+            "go[a,b]\nrest[]",
+            "(go a, b)\n(rest)",
+            "['(go a b)', '(rest)']",
+            "[planner-1] go a b\n[planner-1] rest",
+            "[INFO] [17.2] [node]: 0.0: (go a b) [1.0]\n[INFO] [17.3] [node]: 1.0: (rest) [1.0]",
+            "2026-01-31 12:00:01,123 - solver - INFO - (go a b)\n2026-01-31 12:00:01,124 - solver - INFO - (rest)",
+            "INFO:root:go(a, b)\nINFO:root:rest()",
+            "planner_1  | go a b (1)\nplanner_1  | rest (1)",
             "step\u{A0}0:\u{A0}GO\u{A0}A B\n1: REST",
         ] {
             let plan = PlanText::read(&Source::new("plan", text)).unwrap();
@@ -218,6 +240,8 @@ mod tests {
             ("Plan:\n(go a b)\nrest", 3),
             ("Plan:\n(go a b\n(rest)", 2),
             ("Problem unsolvable: no plan", 1),
+            ("; LPG\nno solution", 2),
+            ("[a] Solution found!\n[a] go a b\n[a] Plan length: 1 step(s).", 3),
         ] {
             assert_eq!(
                 read(text).unwrap_err().diagnostics()[0].location().unwrap().line,
