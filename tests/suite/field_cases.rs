@@ -16,7 +16,7 @@ fn cases(folder: &str) -> Vec<(PathBuf, Value)> {
 #[test]
 fn each_field_case_has_its_answer() {
     let cases = cases("tests/field-cases");
-    assert_eq!(cases.len(), 39);
+    assert_eq!(cases.len(), 52);
     for (folder, expected) in cases {
         println!("{}", folder.display());
         let scratch = Scratch::new();
@@ -36,7 +36,14 @@ fn each_field_case_has_its_answer() {
                 assert_eq!(validate(&plan).expect(0, &[]).json()["metric"], expected["metric"])
             }
             "invalid" => _ = validate(&plan).expect(1, &mentions),
-            "error" => _ = solve("optimal").expect(31, &mentions),
+            "error" => _ = solve("first").expect(31, &mentions),
+            _ if std::fs::read_to_string(&problem).unwrap().contains("(:htn") => {
+                assert_eq!(
+                    solve("first").expect(0, &mentions).json()["metric"],
+                    expected["metric"]
+                );
+                validate("plan".as_ref()).expect(0, &[]);
+            }
             "unsolvable" => _ = ["optimal", "first"].map(|preset| solve(preset).expect(11, &[])),
             _ => {
                 for preset in ["optimal", "anytime", "first"] {
@@ -126,4 +133,31 @@ fn play_shows_derived_facts_and_why_they_hold() {
         "  (door hall store n1)\n  (powered n1)\n    (powered bat)\n      (battery bat)\n    (conducts bat n1)\n      (closed bat n1)",
         "  (trap gallery n3)\n  (powered n3)",
     ]);
+}
+
+#[test]
+fn one_slip_in_a_declaration_is_one_error() {
+    let folder = repository("tests/field-cases/htn-task-with-empty-parts");
+    let [domain, problem] = ["domain.pddl", "problem.pddl"]
+        .map(|name| std::fs::read_to_string(folder.join(name)).unwrap());
+    for (right, wrong) in [
+        ("(:task reach :parameters", "(:task reach :parametres"),
+        (
+            "(:task reach :parameters (?r - room) :precondition () :effect ())",
+            "(:tasks (reach ?r - room))",
+        ),
+        ("(:action walk\n    :parameters", "(:action walk\n    :params"),
+        ("(:predicates", "(:predicate"),
+        ("(:types room)", "(:type room)"),
+        ("(door ?a ?b - room)", "(door ?a b - room)"),
+        ("(:objects", "(:object"),
+        ("attic - room", "attic - rom"),
+        ("attic - room", "attic -"),
+    ] {
+        let [domain, problem] = [&domain, &problem].map(|text| text.replace(right, wrong));
+        let ran = Scratch::with(&[("d", &domain), ("p", &problem)])
+            .run("plan d p --json")
+            .expect(31, &[]);
+        assert_eq!(ran.stderr.matches("error").count(), 1, "{wrong}: {}", ran.stderr);
+    }
 }

@@ -133,7 +133,7 @@ fn slips_in_tasks_and_methods_have_their_place_and_cause() {
         ("(< first second)", "(< first third)", 31, "no subtask is named `third`"),
         ("(< first second)", "(< first second) (< second first)", 31, "circle"),
         (":task (reach ?b)", "", 31, "needs a `:task`"),
-        (":method Via", ":method Get", 31, "two methods"),
+        (":method Via", ":method There", 31, "two methods"),
         (":ordered-subtasks", ":ordered-subtask", 31, "did you mean `:ordered-subtasks`?"),
         ("(:task Reach", "(:task Rest) (:task Reach", 0, "task `rest` has no method"),
         (":ordered-tasks (and)", ":tasks (reach ?r)", 11, "method `via` can never be used"),

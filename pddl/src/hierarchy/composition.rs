@@ -64,7 +64,7 @@ impl Hierarchy {
         for task in self.networks.tasks.values() {
             declare(&mut model, &task.parameters);
         }
-        for (name, method) in &self.networks.methods {
+        for ((name, _), method) in &self.networks.methods {
             let network = &method.network;
             let whole = self.done(Callee::Task(method.task), method.terms.clone());
             let parts: Vec<_> = network

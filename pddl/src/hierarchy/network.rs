@@ -44,7 +44,8 @@ pub(crate) struct Method {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Networks {
     pub(crate) tasks: SymbolMap<Name, Signature>,
-    pub(crate) methods: SymbolMap<Name, Method>,
+    /// By name and task, since two tasks may each have a method of one name.
+    pub(crate) methods: SymbolMap<(Name, usize), Method>,
     pub(crate) root: Option<Network>,
 }
 

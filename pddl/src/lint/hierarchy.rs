@@ -9,7 +9,7 @@ use crate::hierarchy::network::{Callee, Method};
 use crate::model::{Action, Name};
 use crate::task::Task;
 
-fn as_action((name, method): (&Name, &Method)) -> Action {
+fn as_action(((name, _), method): (&(Name, usize), &Method)) -> Action {
     Action {
         name: name.clone(),
         parameters: method.network.variables.clone(),
@@ -78,7 +78,7 @@ impl<'m> Linter<'m> {
         let first_method = hierarchy.model.actions.len();
         self.unreachable(reach, first_method);
         let regressor = Regressor::new(reach);
-        for (position, (name, method)) in (first_method..).zip(&hierarchy.networks.methods) {
+        for (position, ((name, _), method)) in (first_method..).zip(&hierarchy.networks.methods) {
             let stuck = method.network.subtasks.iter().find(|subtask| {
                 matches!(subtask.callee, Callee::Action(action) if !reach.actions.contains(&action))
             });

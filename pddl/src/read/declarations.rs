@@ -58,7 +58,15 @@ impl Reader<'_> {
                 let ty = self.model.intern_type(self.type_meant(name), item.span);
                 for &(parent, span) in &group.types {
                     let parent = self.model.intern_type(self.type_meant(parent), span);
-                    self.model.add_parent(ty, parent);
+                    if parent == ty && ty != TypeId::OBJECT {
+                        self.warn(
+                            "own-parent",
+                            item.span,
+                            format!("`{name}` is listed under itself, which says nothing"),
+                        );
+                    } else {
+                        self.model.add_parent(ty, parent);
+                    }
                 }
             }
         }
@@ -142,15 +150,19 @@ impl Reader<'_> {
         }
         let (one, other) = (self.model.type_name(first.ty), self.model.type_name(again.ty));
         let cause = format!("object `{name}` is declared as both `{one}` and `{other}`");
-        self.slip(
-            "conflicting-declaration",
-            again.span,
-            cause,
-            "giving it both types",
-            |model, diagnostic| {
-                diagnostic.with_related(model.locate(first.span), "first declared here")
-            },
-        );
+        if self.is_hierarchical {
+            self.warn("several-types", again.span, format!("{cause}, so it has both types"));
+        } else {
+            self.slip(
+                "conflicting-declaration",
+                again.span,
+                cause,
+                "giving it both types",
+                |model, diagnostic| {
+                    diagnostic.with_related(model.locate(first.span), "first declared here")
+                },
+            );
+        }
         self.model.objects[index].ty = self.intersection_type(vec![first.ty, again.ty]);
     }
 
@@ -160,7 +172,17 @@ impl Reader<'_> {
     }
 
     pub(super) fn declare_predicates(&mut self, nodes: &[Node<'_>]) {
-        nodes.iter().for_each(|node| _ = self.declare_symbol(Table::Predicates, node, None));
+        for node in nodes {
+            if let Some(("=", _)) = node.form() {
+                self.warn(
+                    "duplicate-declaration",
+                    node.span,
+                    "`=` is built in, and needs no declaration".into(),
+                );
+            } else if self.declare_symbol(Table::Predicates, node, None).is_none() {
+                self.leave_unread(node);
+            }
+        }
     }
 
     pub(super) fn declare_functions(&mut self, nodes: &[Node<'_>]) {
@@ -175,7 +197,11 @@ impl Reader<'_> {
                     group.types.iter().map(|&(name, span)| self.resolve_type(name, span)).collect();
                 (Table::Predicates, Some(self.union_type(members)))
             };
-            group.items.iter().for_each(|node| _ = self.declare_symbol(table, node, result));
+            for node in group.items {
+                if self.declare_symbol(table, node, result).is_none() {
+                    self.leave_unread(node);
+                }
+            }
         }
     }
 

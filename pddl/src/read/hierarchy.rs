@@ -4,14 +4,16 @@ use super::Reader;
 use crate::diagnostic::{Diagnostic, counted};
 use crate::hierarchy::network::{Callee, Method, Network, Networks, Subtask};
 use crate::model::{Signature, Term};
-use crate::sexpr::Node;
+use crate::sexpr::{Node, Span};
 use std::cmp::Reverse;
 use std::collections::{BinaryHeap, HashMap, HashSet};
 
 /// A task or an action, with its arguments.
 type Call = (Callee, Vec<Term>);
 
-const PARTS: [&str; 10] = [
+const PARTS: [&str; 12] = [
+    ":causallinks",
+    ":causal-links",
     ":parameters",
     ":task",
     ":precondition",
@@ -30,6 +32,23 @@ fn conjuncts<'n, 's>(node: &'n Node<'s>) -> &'n [Node<'s>] {
         (Some(("and", items)), _) | (_, Some(items @ [])) => items,
         _ => std::slice::from_ref(node),
     }
+}
+
+/// The labels of `(< a b)` or `(a < b)`, with or without the spaces.
+fn ordered_pair<'n>(node: &'n Node<'_>) -> Option<[(&'n str, Span); 2]> {
+    let mut labels = Vec::new();
+    let mut signs = Vec::new();
+    for item in node.list()? {
+        for (position, part) in item.word()?.split('<').enumerate() {
+            if position > 0 {
+                signs.push(labels.len());
+            }
+            if !part.is_empty() {
+                labels.push((part, item.span));
+            }
+        }
+    }
+    labels.try_into().ok().filter(|_| matches!(signs[..], [0 | 1]))
 }
 
 fn collect_words<'n>(node: &'n Node<'_>, words: &mut HashSet<&'n str>) {
@@ -65,12 +84,22 @@ impl Reader<'_> {
         self.networks.as_mut().expect("these sections are read only where they are allowed")
     }
 
+    /// Warns of a part that the competition's parser drops too, unless it is empty.
+    fn ignore(&mut self, part: Option<&Node<'_>>, message: &str) {
+        if let Some(part) = part.filter(|part| !conjuncts(part).is_empty()) {
+            self.warn("ignored-part", part.span, message.into());
+        }
+    }
+
     pub(super) fn declare_task(&mut self, node: &Node<'_>) -> Option<()> {
         let Some((_, [name_node, parts @ ..])) = node.form() else {
             return self.fail("syntax", node.span, "the task has no name");
         };
         let name = self.name(name_node)?;
-        let [parameters] = self.parts("a task", [":parameters"], parts)?;
+        let [parameters, precondition, effect] =
+            self.parts("a task", [":parameters", ":precondition", ":effect"], parts)?;
+        self.ignore(precondition, "a task's precondition is ignored: give it to its methods");
+        self.ignore(effect, "a task's effect is ignored: only actions change the state");
         let parameters = parameters.map_or(Some(&[][..]), |list| self.variable_list(list))?;
         let signature = Signature {
             parameters: self.variables(parameters)?,
@@ -90,6 +119,7 @@ impl Reader<'_> {
             return self.expected("a task such as `(fetch ?item)`", node);
         };
         let name = self.name(head)?;
+        self.check_notation(node)?;
         let tasks = &self.networks.as_ref()?.tasks;
         let task =
             tasks.get_full(name).map(|(index, _, it)| (Callee::Task(index), it.parameters.clone()));
@@ -99,6 +129,9 @@ impl Reader<'_> {
             Some((Callee::Action(index), action.parameters[..action.shown].to_vec()))
         };
         let Some((callee, parameters)) = task.or_else(action) else {
+            if self.unread_words.contains(name) {
+                return None;
+            }
             let known = tasks.keys().map(|name| &**name).chain(self.model.action_names());
             let unknown = Diagnostic::error(format!("there is no task or action `{name}`"));
             self.report(head.span, unknown.with_code("undeclared-task").suggesting(name, known));
@@ -162,20 +195,16 @@ impl Reader<'_> {
         }
         let mut subtasks: Vec<_> = subtasks.into_iter().collect::<Option<_>>()?;
         for pair in ordering.map_or(&[][..], conjuncts) {
-            let ends = match pair.list() {
-                Some([sign, first, second] | [first, sign, second]) if sign.word() == Some("<") => {
-                    [first, second]
-                }
-                _ => return self.expected("an order such as `(< first second)`", pair),
+            let Some(ends) = ordered_pair(pair) else {
+                return self.expected("an order such as `(< first second)`", pair);
             };
-            let [first, second] = ends.map(|end| {
-                let label = self.name(end)?;
+            let [first, second] = ends.map(|(label, span)| {
                 labels.get(label).copied().or_else(|| {
                     let unknown = Diagnostic::error(format!("no subtask is named `{label}`"))
                         .with_code("undeclared-task");
                     let mut known: Vec<_> = labels.keys().copied().collect();
                     known.sort_unstable();
-                    self.report(end.span, unknown.suggesting(label, known));
+                    self.report(span, unknown.suggesting(label, known));
                     None
                 })
             });
@@ -193,8 +222,21 @@ impl Reader<'_> {
         at: &Node<'_>,
         parts: &[Node<'_>],
     ) -> Option<(Network, Option<Call>)> {
-        let [parameters, task, precondition, constraints, ordering, order, lists @ ..] =
-            self.parts(owner, PARTS, parts)?;
+        let [
+            links,
+            hyphenated_links,
+            parameters,
+            task,
+            precondition,
+            constraints,
+            ordering,
+            order,
+            lists @ ..,
+        ] = self.parts(owner, PARTS, parts)?;
+        self.ignore(
+            links.or(hyphenated_links),
+            "causal links are ignored, with any order that only they give",
+        );
         let mut given = lists
             .into_iter()
             .zip([false, false, true, true])
@@ -243,11 +285,16 @@ impl Reader<'_> {
                 "a method needs a `:task` that is declared by `(:task ...)`",
             );
         };
-        if self.networks().methods.insert(name.into(), Method { task, terms, network }).is_some() {
+        if self
+            .networks()
+            .methods
+            .insert((name.into(), task), Method { task, terms, network })
+            .is_some()
+        {
             return self.fail(
                 "conflicting-declaration",
                 name_node.span,
-                format!("two methods are named `{name}`"),
+                format!("two methods of this task are named `{name}`"),
             );
         }
         Some(())
@@ -295,7 +342,7 @@ impl Reader<'_> {
         {
             self.warn("task-without-method", task.span, format!("task `{name}` has no method"));
         }
-        for (name, method) in &methods {
+        for ((name, _), method) in &methods {
             if let Some((task, span)) = endless(method, &can_end) {
                 let message = format!(
                     "method `{name}` can never be used: `{}` never comes down to actions",

@@ -146,6 +146,12 @@ struct Reader<'m> {
     used: SymbolSet<(Table, SymbolId)>,
     /// Each undeclared type, with each file in which it was reported.
     guessed_types: SymbolSet<(Name, u32)>,
+    /// The undeclared objects, whose types are those of their first uses.
+    guessed_objects: SymbolSet<ObjectId>,
+    /// The words of declarations that could not be read. That these are undeclared is no further error.
+    unread_words: SymbolSet<Name>,
+    /// Whether there are tasks, and so the customs of HDDL hold.
+    is_hierarchical: bool,
     /// Types that were used as predicates.
     type_tests: Vec<(SymbolId, TypeId)>,
     /// The unsupported features that have been reported.
@@ -171,6 +177,9 @@ impl<'m> Reader<'m> {
             used: SymbolSet::default(),
             refused: SymbolSet::default(),
             guessed_types: SymbolSet::default(),
+            guessed_objects: SymbolSet::default(),
+            unread_words: SymbolSet::default(),
+            is_hierarchical: false,
             type_tests: Vec::new(),
             diagnostics: Vec::new(),
             errors: 0,
@@ -231,6 +240,17 @@ impl<'m> Reader<'m> {
             self.errors += 1;
         }
         None
+    }
+
+    /// Notes that an error has kept this node from declaring anything.
+    fn leave_unread(&mut self, node: &Node<'_>) {
+        // Without an error the reading could succeed, and no name may then pass in silence.
+        if self.errors > 0 {
+            self.unread_words.extend(node.word().map(Name::from));
+            for item in node.list().unwrap_or_default() {
+                self.leave_unread(item);
+            }
+        }
     }
 
     /// Reports a likely typo. The caller repairs it either way, which keeps one slip from causing

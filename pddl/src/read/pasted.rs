@@ -28,6 +28,20 @@ fn respelling(word: &str) -> Option<&'static str> {
     })
 }
 
+/// PDDL's keyword for a word that people write in its place.
+pub(super) fn keyword_meant(word: &str) -> Option<&'static str> {
+    Some(match word {
+        "implies" | "implied" | "implication" => "imply",
+        "if" | "if-then" | "whenever" => "when",
+        "for-all" | "for_all" | "foreach" | "for-each" | "all" | "every" => "forall",
+        "exist" | "there-exists" | "some" | "any" => "exists",
+        "increment" | "inc" => "increase",
+        "decrement" | "dec" => "decrease",
+        "set" => "assign",
+        _ => return None,
+    })
+}
+
 /// The stretches between Markdown fences that hold a definition, and the first fence.
 fn fenced(text: &str) -> Option<(Vec<Range<usize>>, Range<usize>)> {
     let mut fences = Vec::new();
@@ -73,6 +87,7 @@ impl Source {
 impl Reader<'_> {
     pub(super) fn parse_file<'s>(&mut self, source: &'s Source) -> Option<Vec<Node<'s>>> {
         let Some((ranges, fence)) = fenced(source.text()) else {
+            self.note_commas(source, 0..source.text().len());
             return self.parse(source, 0..source.text().len());
         };
         let warning =
@@ -80,10 +95,38 @@ impl Reader<'_> {
         self.record(warning.at(source.locate(fence)).with_help("other planners refuse it"));
         self.model.sources.push(source.clone());
         let file = self.model.sources.len() - 1;
+        for range in &ranges {
+            self.note_commas(source, range.clone());
+        }
         let parts = ranges.into_iter().map(|range| sexpr::parse(source, range, file));
         let parts =
             parts.collect::<Result<Vec<_>, _>>().map_err(|fault| self.record(fault)).ok()?;
         Some(parts.into_iter().flatten().collect())
+    }
+
+    /// Warns of the first comma that separates words.
+    fn note_commas(&mut self, source: &Source, range: Range<usize>) {
+        let text = &source.text()[range.clone()];
+        if !text.contains(',') {
+            return;
+        }
+        let mut start = range.start;
+        for line in text.split_inclusive('\n') {
+            let code = line.split(';').next().unwrap_or_default();
+            let is_decimal = |at: usize| {
+                code[..at].ends_with(|c: char| c.is_ascii_digit())
+                    && code[at + 1..].starts_with(|c: char| c.is_ascii_digit())
+            };
+            if let Some((at, _)) = code.match_indices(',').find(|&(at, _)| !is_decimal(at)) {
+                let warning = Diagnostic::warning("commas are read as spaces").with_code("comma");
+                return self.record(
+                    warning
+                        .at(source.locate(start + at..start + at + 1))
+                        .with_help("other planners refuse them"),
+                );
+            }
+            start += line.len();
+        }
     }
 
     /// Refuses a list with an operator that PDDL lacks, or with one between its operands.

@@ -29,6 +29,10 @@ impl Reader<'_> {
                 let first = self.object_values.insert(place, again)?;
                 self.restated(first, again);
             }
+            // Tools that declare equality also state it of each object.
+            Some(("=", [one, other]))
+                if one.word() == other.word()
+                    && one.word().is_some_and(|name| self.model.objects.contains_key(name)) => {}
             Some(("=", _)) => {
                 let [fluent, value] = self.operands(node, "FLUENT NUMBER")?;
                 let name = fluent.form().map(|(name, _)| name).or(fluent.word());

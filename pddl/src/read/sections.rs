@@ -152,12 +152,19 @@ impl Reader<'_> {
             Some(_) if rest.is_empty() => None,
             Some(feature) => self.unsupported(node.head_span(), keyword, feature),
             None => {
-                let message = format!("a {} has no section `{keyword}`", kind.keyword());
+                let mut message = format!("a {} has no section `{keyword}`", kind.keyword());
+                if let (FileKind::Domain, ":tasks" | ":methods" | ":actions") = (kind, keyword) {
+                    message += &format!(
+                        ": each has a section `{}` of its own",
+                        keyword.trim_end_matches('s')
+                    );
+                }
                 let diagnostic = Diagnostic::error(message)
                     .with_code("unknown-section")
                     .suggesting(keyword, kind.sections().split(' '))
                     .with_help(format!("its sections are {}", kind.sections()));
                 self.report(node.head_span(), diagnostic);
+                self.leave_unread(node);
                 None
             }
         }
@@ -167,6 +174,8 @@ impl Reader<'_> {
         const ORDER: &str = ":domain :requirements :types :constants :objects :predicates \
                              :functions :derived :action :task :method :htn :init :goal \
                              :constraints :metric";
+        let has = |keyword| definitions.iter().any(|definition| definition.has(keyword));
+        self.is_hierarchical = has(":task") || has(":htn");
         for stage in ORDER.split(' ') {
             for definition in definitions {
                 self.file_kind = definition.kind;
@@ -183,7 +192,13 @@ impl Reader<'_> {
                             format!("a second `{stage}` section"),
                         );
                     }
-                    self.read_section(node);
+                    if self.read_section(node).is_none() {
+                        match (stage, node.list()) {
+                            (":types" | ":constants" | ":objects", _) => self.leave_unread(node),
+                            (":action" | ":task", Some([_, name, ..])) => self.leave_unread(name),
+                            _ => {}
+                        }
+                    }
                 }
             }
             if stage == ":types" {
@@ -198,7 +213,10 @@ impl Reader<'_> {
                     "the problem has no `(:domain NAME)`".into(),
                 );
             }
-            if !problem.has(":goal") && !problem.has(":htn") {
+            // A section that was misspelt has its error already.
+            let has_stray_section =
+                self.diagnostics.iter().any(|found| found.code() == "unknown-section");
+            if !problem.has(":goal") && !problem.has(":htn") && !has_stray_section {
                 self.fail::<()>(
                     "missing-section",
                     problem.header,
@@ -206,7 +224,6 @@ impl Reader<'_> {
                 );
             }
         }
-        let has = |keyword| definitions.iter().any(|definition| definition.has(keyword));
         if (has(":task") || has(":method"))
             && !has(":htn")
             && !self.lacks_problem

@@ -1,8 +1,9 @@
 //! Resolves the names in an atom, checks its arity and types, and repairs what a lenient reader may.
 
+use super::pasted::keyword_meant;
 use super::sections::unsupported_feature;
 use super::{FileKind, Reader};
-use crate::diagnostic::{Diagnostic, counted};
+use crate::diagnostic::{Diagnostic, Severity, counted};
 use crate::hash::SymbolMap;
 use crate::model::{
     Atom, GroundAtom, Model, Name, Object, ObjectId, Signature, Stated, SymbolId, TOTAL_COST, Term,
@@ -55,6 +56,7 @@ impl Reader<'_> {
         let is_guessed = !self.lenient && self.guessed_types.iter().any(|(it, _)| &**it == name);
         if (is_guessed || !self.model.types.contains_key(name))
             && self.guessed_types.insert((name.into(), span.file))
+            && !self.unread_words.contains(name)
         {
             let cause = format!("type `{name}` is not declared");
             self.slip("undeclared-type", span, cause, "declaring it", |model, diagnostic| {
@@ -79,6 +81,14 @@ impl Reader<'_> {
             && (nested.is_some() || !table.of(self.model).contains_key(name))
         {
             return self.unsupported(head.span, name, feature);
+        }
+        if let Some(meant) = keyword_meant(name)
+            .filter(|_| nested.is_some() && !table.of(self.model).contains_key(name))
+        {
+            let misspelt =
+                Diagnostic::error(format!("PDDL has no `{name}`: the keyword is `{meant}`"));
+            self.report(head.span, misspelt.with_code("notation"));
+            return None;
         }
         if let Some(nested) = nested {
             let keywords = ["and", "or", "not", "imply", "exists", "forall", "when", "increase"];
@@ -153,7 +163,7 @@ impl Reader<'_> {
                     && self.model.types.contains_key(name)
                 {
                     return self.type_as_predicate(name, node);
-                } else {
+                } else if !self.unread_words.contains(name) {
                     self.slip(
                         "undeclared-symbol",
                         node.head_span(),
@@ -237,6 +247,31 @@ impl Reader<'_> {
         model.is_subtype(ty, wanted)
             || (matches!(term, Term::Variable(_))
                 && (0..model.types.len()).map(TypeId::new).any(is_common))
+            || self.rests_on_guess(term, [ty, wanted])
+    }
+
+    /// Whether an error has left the term or one of the types to a guess. A mismatch is then no news.
+    fn rests_on_guess(&self, term: Term, types: [TypeId; 2]) -> bool {
+        let is_guessed =
+            |ty| self.guessed_types.iter().any(|(name, _)| name == self.model.type_name(ty));
+        let is_guessed_object =
+            matches!(term, Term::Object(object) if self.guessed_objects.contains(&object));
+        !self.lenient && self.errors > 0 && (is_guessed_object || types.into_iter().any(is_guessed))
+    }
+
+    /// For an undeclared name, a remark on the declaration that a missing space has joined to its type.
+    fn joined_to_type<'n>(
+        &self,
+        name: &str,
+        mut declared: impl Iterator<Item = &'n str>,
+    ) -> String {
+        let type_in = |joined: &'n str| {
+            let ty = joined.strip_prefix(name)?.strip_prefix('-')?;
+            self.model.types.contains_key(ty).then_some((joined, ty))
+        };
+        let remark =
+            |(joined, ty)| format!(", but `{joined}` is: to give it a type, write `{name} - {ty}`");
+        declared.find_map(type_in).map(remark).unwrap_or_default()
     }
 
     fn widen(
@@ -274,8 +309,10 @@ impl Reader<'_> {
             let slot = self.scope.iter().rposition(|variable| &*variable.name == name);
             if slot.is_none() {
                 let known = self.scope.iter().map(|variable| &*variable.name);
-                let unknown = Diagnostic::error(format!("variable `{name}` is not declared"))
-                    .with_code("undeclared-variable");
+                let joined = self.joined_to_type(name, known.clone());
+                let unknown =
+                    Diagnostic::error(format!("variable `{name}` is not declared{joined}"))
+                        .with_code("undeclared-variable");
                 self.report(node.span, unknown.suggesting(name, known));
             }
             return slot.map(Term::Variable);
@@ -304,7 +341,12 @@ impl Reader<'_> {
     }
 
     fn declare_missing_object(&mut self, name: &str, ty: TypeId, span: Span) -> usize {
-        let cause = format!("object `{name}` is not declared");
+        let joined = if self.is_full(Severity::Error) || self.is_full(Severity::Warning) {
+            String::new()
+        } else {
+            self.joined_to_type(name, names(&self.model.objects))
+        };
+        let cause = format!("object `{name}` is not declared{joined}");
         let variables: Vec<Name> = self.scope.iter().map(|found| found.name.clone()).collect();
         let advise = |model: &Model, diagnostic: Diagnostic| {
             diagnostic.suggesting(name, names(&model.objects).chain(variables.iter().map(|v| &**v)))
@@ -313,9 +355,10 @@ impl Reader<'_> {
             let warning = Diagnostic::warning(format!("{cause}, so each problem must declare it"))
                 .with_code("missing-constant");
             self.report(span, advise(self.model, warning));
-        } else {
+        } else if !self.unread_words.contains(name) {
             self.slip("undeclared-object", span, cause, "declaring it", advise);
         }
+        self.guessed_objects.insert(ObjectId::new(self.model.objects.len()));
         let object = Object { ty, is_constant: self.in_domain_body, is_absent: false, span };
         self.model.objects.insert_full(name.into(), object).0
     }

@@ -203,9 +203,15 @@ impl<'h> Tree<'h> {
             &self.hierarchy.networks.methods,
             self.entry(node).method.as_deref().unwrap_or_default(),
         );
-        let method = methods
-            .get(name)
-            .ok_or_else(|| Obstacle::unknown("method", name, methods.keys().map(|it| &**it)))?;
+        let own = match *callee {
+            Callee::Task(task) => methods.get(&(name.into(), task)),
+            Callee::Action(_) => None,
+        };
+        let of_another_task =
+            || methods.iter().find(|((other, _), _)| **other == *name).map(|(_, method)| method);
+        let method = own.or_else(of_another_task).ok_or_else(|| {
+            Obstacle::unknown("method", name, methods.keys().map(|(name, _)| &**name))
+        })?;
         let mut binding = vec![None; method.network.named];
         let fits = if *callee == Callee::Task(method.task) {
             self.unify(&method.network, &method.terms, objects, &mut binding)
