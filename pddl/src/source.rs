@@ -3,6 +3,7 @@
 //! Whatever the encoding and line endings on disk, a [`Source`] is composed UTF-8 with `\n`.
 
 use crate::diagnostic::{Diagnostic, Error, Location};
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use std::borrow::Cow;
 use std::io::Read;
 use std::ops::Range;
@@ -115,7 +116,7 @@ impl Source {
         self.0.mended.as_ref()?.tokens.as_deref()
     }
 
-    /// Decodes UTF-8, UTF-16 or Windows-1252, with or without a byte-order mark.
+    /// Decodes UTF-8, Windows-1252, or UTF-16 with a byte-order mark.
     pub fn decode(name: impl Into<String>, bytes: &[u8]) -> Result<Self, Error> {
         let name = name.into();
         Ok(Self::new(&name, Self::as_typed(&name, bytes)?))
@@ -123,12 +124,14 @@ impl Source {
 
     fn as_typed(name: &str, bytes: &[u8]) -> Result<String, Error> {
         match decode(bytes) {
-            Some(text) if !text.contains('\0') => Ok(text.into()),
-            _ => Err(Diagnostic::error("this is not a text file")
-                .with_code("not-text")
-                .in_file(name)
-                .with_help("save it as plain text in UTF-8")
-                .into()),
+            (text, false) if !text.contains('\0') => Ok(text.into()),
+            _ => Err(Diagnostic::error(
+                "this is not a text file, or it is UTF-16 without a byte-order mark",
+            )
+            .with_code("not-text")
+            .in_file(name)
+            .with_help("save it as plain text in UTF-8")
+            .into()),
         }
     }
 
@@ -226,15 +229,14 @@ impl From<Source> for Excerpt {
     }
 }
 
-fn decode(bytes: &[u8]) -> Option<Cow<'_, str>> {
-    use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
-    let (encoding, mark_length) = Encoding::for_bom(bytes).unwrap_or(match bytes {
-        [1..=255, 0, ..] => (UTF_16LE, 0),
-        [0, 1..=255, ..] => (UTF_16BE, 0),
-        _ if std::str::from_utf8(bytes).is_ok() => (UTF_8, 0),
-        _ => (WINDOWS_1252, 0),
-    });
-    encoding.decode_without_bom_handling_and_without_replacement(&bytes[mark_length..])
+/// The text, and whether any bytes did not fit. A byte-order mark overrules the guess.
+fn decode(bytes: &[u8]) -> (Cow<'_, str>, bool) {
+    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+    detector.feed(bytes, true);
+    // A few accents say little, so the hint of a country settles them for Western Europe.
+    let encoding: &encoding_rs::Encoding = detector.guess(Some(b"fr"), Utf8Detection::Allow);
+    let (text, _, has_errors) = encoding.decode(bytes);
+    (text, has_errors)
 }
 
 #[cfg(test)]
@@ -252,10 +254,29 @@ mod tests {
             b"(caf\xe9)\r\n".to_vec(),
             utf16("\u{feff}(café)\r\n", u16::to_le_bytes),
             utf16("\u{feff}(café)\n", u16::to_be_bytes),
-            utf16("(café)\n", u16::to_le_bytes),
         ];
         for bytes in saved {
             assert_eq!(Source::decode("f", &bytes).unwrap().text(), "(café)\n");
+        }
+        let unmarked = Source::decode("f", &utf16("(café)\n", u16::to_le_bytes)).unwrap_err();
+        assert!(unmarked.to_string().contains("UTF-16 without a byte-order mark"));
+    }
+
+    #[test]
+    fn a_few_western_accents_are_never_taken_for_another_alphabet() {
+        for text in [
+            "naïve",
+            "Zoë,5",
+            "Müller;Größe",
+            "niño",
+            "; à la crème",
+            "Søren Åberg",
+            "São João",
+            "é",
+            "±5°",
+        ] {
+            let bytes: Vec<_> = text.chars().map(|letter| letter as u8).collect();
+            assert_eq!(Source::decode("f", &bytes).unwrap().text(), text);
         }
     }
 
