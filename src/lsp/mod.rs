@@ -3,19 +3,28 @@
 //! This thread answers requests, which are all quick. Another checks the files, and each edit cancels it.
 
 mod checker;
+mod framing;
 mod requests;
 mod wire;
 
 use crate::cli::{Exit, note};
 use checker::Checker;
-use lsp_server::{Connection, ErrorCode, Message, Notification, Response};
+use lsp_server::{ErrorCode, Message, Notification, Request, Response};
 use questlab::pddl::{Diagnostic, Error};
 use questlab::workbench::editor::Workspace;
 use serde::Deserialize;
-use serde_json::json;
+use serde_json::{Value, json};
 use wire::Addresses;
 
+#[derive(Clone, Copy, PartialEq)]
+enum Stage {
+    Uninitialised,
+    Serving,
+    ShutDown,
+}
+
 struct Server {
+    stage: Stage,
     workspace: Workspace,
     addresses: Addresses,
     checker: Checker,
@@ -58,55 +67,60 @@ impl Server {
         self.checker.restart(self.workspace.clone());
         Ok(())
     }
-}
 
-/// Whether the editor asked it to shut down before it went.
-fn converse(connection: &Connection) -> Result<bool, Box<dyn std::error::Error>> {
-    let (id, _) = connection.initialize_start()?;
-    let about = json!({ "name": "questlab", "version": env!("CARGO_PKG_VERSION") });
-    connection.initialize_finish(
-        id,
-        json!({ "capabilities": requests::capabilities(), "serverInfo": about }),
-    )?;
-    let addresses = Addresses::default();
-    let sender = connection.sender.clone();
-    let checker = Checker::start(addresses.clone(), move |message| _ = sender.send(message));
-    let mut server = Server { workspace: Workspace::default(), addresses, checker };
-    let mut is_shut_down = false;
-    for message in &connection.receiver {
-        match message {
-            Message::Request(request) => {
-                is_shut_down |= request.method == "shutdown";
-                let response = match server.answer(&request.method, request.params) {
-                    Ok(result) => Response::new_ok(request.id, result),
-                    Err(Refusal(code, why)) => Response::new_err(request.id, code as i32, why),
-                };
-                connection.sender.send(response.into())?;
+    fn respond(&mut self, method: &str, params: Value) -> Result<Value, Refusal> {
+        match (self.stage, method) {
+            (Stage::Uninitialised, "initialize") => {
+                self.stage = Stage::Serving;
+                let about = json!({ "name": "questlab", "version": env!("CARGO_PKG_VERSION") });
+                Ok(json!({ "capabilities": requests::capabilities(), "serverInfo": about }))
             }
-            Message::Notification(notification) if notification.method == "exit" => break,
-            Message::Notification(notification) => {
-                if let Err(cause) = server.hear(notification) {
-                    note(format_args!("warning: a notification was ignored: {cause}"));
-                }
+            (Stage::Uninitialised, _) => {
+                Err(Refusal(ErrorCode::ServerNotInitialized, "`initialize` comes first".into()))
             }
-            Message::Response(_) => {}
+            (Stage::Serving, "initialize") => {
+                Err(Refusal(ErrorCode::InvalidRequest, "`initialize` comes only once".into()))
+            }
+            (Stage::Serving, "shutdown") => {
+                self.stage = Stage::ShutDown;
+                Ok(Value::Null)
+            }
+            (Stage::Serving, _) => self.answer(method, params),
+            (Stage::ShutDown, _) => {
+                Err(Refusal(ErrorCode::InvalidRequest, "the server is shut down".into()))
+            }
         }
     }
-    Ok(is_shut_down)
 }
 
 struct Refusal(ErrorCode, String);
 
 /// Serves one editor on standard input and output.
 pub(crate) fn serve() -> Result<Exit, Error> {
-    // The threads of input and output are not joined: one may be blocked on reading for ever.
-    let (connection, _threads) = Connection::stdio();
-    match converse(&connection) {
-        Ok(true) => Ok(Exit::Success),
-        Ok(false) => Ok(Exit::CheckFailed),
-        Err(cause) => {
-            Err(Diagnostic::error(format!("the editor did not keep to the protocol: {cause}"))
-                .into())
+    let addresses = Addresses::default();
+    let checker = Checker::start(addresses.clone(), |message| framing::send(json!(message)));
+    let mut server =
+        Server { stage: Stage::Uninitialised, workspace: Workspace::default(), addresses, checker };
+    let mut input = std::io::stdin().lock();
+    let broken =
+        |cause| Diagnostic::error(format!("the editor did not keep to the protocol: {cause}"));
+    while let Some(body) = framing::read_body(&mut input).map_err(broken)? {
+        match framing::parse(&body) {
+            Ok(Message::Request(Request { id, method, params })) => {
+                framing::send(json!(match server.respond(&method, params) {
+                    Ok(result) => Response::new_ok(id, result),
+                    Err(Refusal(code, why)) => Response::new_err(id, code as i32, why),
+                }));
+            }
+            Ok(Message::Notification(notification)) if notification.method == "exit" => break,
+            Ok(Message::Notification(notification)) if server.stage == Stage::Serving => {
+                if let Err(cause) = server.hear(notification) {
+                    note(format_args!("warning: a notification was ignored: {cause}"));
+                }
+            }
+            Ok(_) => {}
+            Err(reply) => framing::send(reply),
         }
     }
+    Ok(if server.stage == Stage::ShutDown { Exit::Success } else { Exit::CheckFailed })
 }

@@ -104,7 +104,6 @@ impl Server {
             Ok((document.offset(field(&params, "/position")?), document))
         };
         Ok(match method {
-            "shutdown" => Value::Null,
             "textDocument/completion" => {
                 let (offset, document) = cursor()?;
                 self.completions(&document, offset)

@@ -1,6 +1,6 @@
 //! Paths, places and edits as the protocol writes them.
 
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, percent_encode};
 use questlab::workbench::editor::{Edit, Finding, Gravity, Place};
 use serde_json::{Value, json};
 use std::collections::{BTreeMap, HashMap};
@@ -16,8 +16,25 @@ pub(super) struct Addresses(Arc<Mutex<HashMap<PathBuf, String>>>);
 
 /// A buffer that is no file goes by its URI.
 pub(super) fn path_of(uri: &str) -> PathBuf {
-    let Some(path) = uri.strip_prefix("file://") else { return uri.into() };
-    let path = if cfg!(windows) { path.trim_start_matches('/') } else { path };
+    let Some((_, rest)) =
+        uri.split_once(':').filter(|(scheme, _)| scheme.eq_ignore_ascii_case("file"))
+    else {
+        return uri.into();
+    };
+    // A host other than this one stays, as the start of a network path.
+    let is_here = |host: &str| host.is_empty() || host.eq_ignore_ascii_case("localhost");
+    let path = match rest.strip_prefix("//").and_then(|rest| Some(rest.split_at(rest.find('/')?))) {
+        Some((host, path)) if is_here(host) => path,
+        _ => rest,
+    };
+    let path =
+        if cfg!(windows) && !path.starts_with("//") { path.trim_start_matches('/') } else { path };
+    #[cfg(unix)]
+    return <std::ffi::OsString as std::os::unix::ffi::OsStringExt>::from_vec(
+        percent_decode_str(path).collect(),
+    )
+    .into();
+    #[cfg(not(unix))]
     percent_decode_str(path).decode_utf8_lossy().into_owned().into()
 }
 
@@ -34,8 +51,16 @@ impl Addresses {
 
     pub(super) fn uri(&self, path: &Path) -> String {
         self.0.lock().expect("no holder panics").get(path).cloned().unwrap_or_else(|| {
-            let path = path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
-            format!("file:///{}", utf8_percent_encode(path.trim_start_matches('/'), ESCAPED))
+            let bytes = path.as_os_str().as_encoded_bytes().iter();
+            let bytes: Vec<_> = bytes
+                .map(|&byte| if std::path::is_separator(byte.into()) { b'/' } else { byte })
+                .collect();
+            let encoded = percent_encode(&bytes, ESCAPED).to_string();
+            if encoded.starts_with("//") {
+                format!("file:{encoded}")
+            } else {
+                format!("file:///{}", encoded.trim_start_matches('/'))
+            }
         })
     }
 

@@ -40,6 +40,7 @@ mod platformer;
 mod platformer_players;
 mod player_model;
 mod playtest;
+mod protocol;
 mod quest_checks;
 mod quest_exports;
 mod quest_families;
