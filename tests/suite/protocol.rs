@@ -76,3 +76,56 @@ fn every_spelling_of_a_files_uri_finds_it() {
         converse(&scratch, &asked).iter().map(|reply| reply["result"][0]["name"].clone()).collect();
     assert_eq!(names, ["go"; 4]);
 }
+
+/// Opens a file, renames the name that `at` begins, and applies the edits.
+#[cfg(unix)]
+fn rename(scratch: &Scratch, file: &str, at: &str, new: &str) {
+    let uri = format!("file://{}", scratch.path(file).display());
+    let text = scratch.read(file);
+    let before = &text[..text.find(at).unwrap()];
+    let position = json!({ "line": before.matches('\n').count(), "character": before.rsplit('\n').next().unwrap().len() });
+    let params = json!({ "textDocument": { "uri": uri }, "position": position, "newName": new });
+    let reply =
+        converse(scratch, &[open(&uri, &text), request("textDocument/rename", params)]).remove(0);
+    for (uri, edits) in reply["result"]["changes"].as_object().unwrap() {
+        let path = uri.strip_prefix("file://").unwrap();
+        let mut lines: Vec<_> = scratch.read(path).split('\n').map(String::from).collect();
+        for edit in edits.as_array().unwrap().iter().rev() {
+            let number = |end: &str, key: &str| edit["range"][end][key].as_u64().unwrap() as usize;
+            let columns = number("start", "character")..number("end", "character");
+            lines[number("start", "line")]
+                .replace_range(columns, edit["newText"].as_str().unwrap());
+        }
+        scratch.write(path, &lines.join("\n"));
+    }
+}
+
+#[test]
+#[cfg(unix)]
+fn a_file_that_is_open_through_a_link_is_edited_once() {
+    let scratch = Scratch::of_fault("looks-like-a-plan");
+    let expected = scratch.read("problem.pddl").replace("(at ", "(stands-in ");
+    std::os::unix::fs::symlink("problem.pddl", scratch.path("current.pddl")).unwrap();
+    rename(&scratch, "current.pddl", "at hall", "stands-in");
+    assert_eq!(scratch.read("problem.pddl"), expected);
+    scratch.run("plan domain.pddl problem.pddl").expect(0, &[]);
+}
+
+#[test]
+#[cfg(unix)]
+fn a_new_name_reaches_personas_and_libraries() {
+    let scratch = Scratch::of_fault("quest-opens-itself");
+    let personas = "measures.has = { counted = 'at-end', for = '?x - item', formula = '(has ?x)' }\npersonas.has = { has = 1 }";
+    scratch.write("personas.toml", personas);
+    rename(&scratch, "domain.pddl", "has ?i", "owns");
+    rename(&scratch, "domain.pddl", "item)", "ware");
+    rename(&scratch, "domain.pddl", "?price - ware) :precondition", "?fee");
+    rename(&scratch, "domain.pddl", "obtain-price", "pay");
+    rename(&scratch, "world.pddl", "sword", "axe");
+    assert_eq!(
+        scratch.read("personas.toml"),
+        personas.replace("(has", "(owns").replace("item", "ware")
+    );
+    assert!(scratch.read("quests.toml").contains("compounds.pay = \"fetch ?fee\""));
+    scratch.run("quest check .").expect(0, &[]);
+}

@@ -7,6 +7,7 @@ mod navigate;
 mod project;
 mod repair;
 mod review;
+mod settings;
 mod workspace;
 
 pub use complete::Completion;

@@ -2,10 +2,12 @@
 
 use super::declare::typed;
 use super::project::Form;
+use super::workspace::real_path;
 use super::{Document, Edit, Place, Workspace};
 use crate::subject::is_toml;
 use questlab_pddl::Diagnostic;
 use questlab_pddl::editing::{Declared, Kind, Name, is_valid_name};
+use std::collections::HashSet;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -169,6 +171,8 @@ impl Workspace {
                 self.problems_of(domain).into_iter().filter(|it| it.path() != document.path()),
             );
         }
+        let mut seen = HashSet::new();
+        files.retain(|file| seen.insert(real_path(file.path())));
         files
     }
 
@@ -233,6 +237,10 @@ impl Workspace {
             return Err(Diagnostic::error(format!("`{new}` is in use already")));
         }
         let places = self.references(document, offset, true).into_iter();
-        Ok(places.map(|place| Edit { place, text: new.clone() }).collect())
+        let mut edits: Vec<_> = places.map(|place| Edit { place, text: new.clone() }).collect();
+        if let Some(declaration) = self.declaration(document, name) {
+            edits.extend(self.rename_in_settings(&declaration, &self.reach(document, name), &new));
+        }
+        Ok(edits)
     }
 }

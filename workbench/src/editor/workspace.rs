@@ -19,6 +19,11 @@ pub struct Workspace {
     saved: Arc<Mutex<Saved>>,
 }
 
+/// The same for every name of a file.
+pub(super) fn real_path(path: &Path) -> PathBuf {
+    path.canonicalize().unwrap_or_else(|_| path.into())
+}
+
 impl Workspace {
     /// Opens a file, or changes it.
     pub fn write(&mut self, path: &Path, text: String, version: Option<i64>) {
@@ -34,6 +39,11 @@ impl Workspace {
     /// A file as it is now.
     pub fn document(&self, path: &Path) -> Result<Arc<Document>, Error> {
         if let Some(open) = self.open.get(path) {
+            return Ok(Arc::clone(open));
+        }
+        // It may be open under another name, through a link.
+        let real = real_path(path);
+        if let Some(open) = self.open.values().find(|open| real_path(open.path()) == real) {
             return Ok(Arc::clone(open));
         }
         let stamp = path.metadata().and_then(|about| Ok((about.modified()?, about.len()))).ok();
