@@ -173,3 +173,15 @@ fn the_killers_plays_of_minidungeons_give_a_persona_as_good_as_the_killer() {
         .map(|shares| shares["agreement"].as_f64().unwrap());
     assert!((fitted - truth).abs() <= 0.02, "{found:#}");
 }
+
+#[test]
+fn a_fitted_agent_is_never_further_from_the_plans_than_doing_nothing() {
+    let scratch = Scratch::of_fault("check-out-of-time");
+    scratch.write("one.plan", "(lie-down g9 b7)");
+    scratch.write("other.plan", "(lie-down g5 b3)");
+    let found = scratch
+        .run("agent fit domain.pddl problem.pddl one.plan other.plan --generations 1 --json")
+        .expect(0, &[])
+        .json();
+    assert_eq!([&found["distance"], &found["baseline"]], [1.0, 1.0]);
+}

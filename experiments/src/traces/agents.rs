@@ -26,6 +26,9 @@ pub struct Agent {
     /// Its share of a population. Only the proportions matter.
     #[serde(default = "one")]
     pub weight: f64,
+    /// In a PDDL world, the steps after which it stops.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub max_steps: Option<usize>,
 }
 
 fn papers_exploration_value() -> f64 {
@@ -84,6 +87,7 @@ impl Agent {
         Self {
             exploration_value: fitting.exploration_value,
             weight: 1.0,
+            max_steps: None,
             name,
             parameters: names
                 .iter()
@@ -118,10 +122,12 @@ impl Agent {
     /// Plays a PDDL world, and gives its steps.
     pub fn play_world(&self, model: &Model, max_steps: usize) -> Result<Vec<String>, Error> {
         let stage = Stage::new(model)?;
+        let max_steps = self.max_steps.map_or(max_steps, |own| own.min(max_steps));
         Ok(stage.play(&self.values(&stage.names)?, self.exploration_value, max_steps))
     }
 
-    /// Evolves an agent towards these plans. Gives it with its mean edit distance to them.
+    /// Evolves an agent towards these plans. Gives it with its mean edit distance to them, which is
+    /// never more than that of doing nothing.
     pub fn imitating(
         model: &Model,
         plans: &[Vec<String>],
@@ -158,7 +164,16 @@ impl Agent {
             fitting.generations,
             Evolution::new(space, fitness, config, seed),
         )?;
-        Ok((Self::new("imitator".into(), &stage.names, &best, fitting), fitness.abs()))
+        let agent = Self::new("imitator".into(), &stage.names, &best, fitting);
+        if fitness.abs() <= batch.mean_distance(&[]) {
+            return Ok((agent, fitness.abs()));
+        }
+        // An agent has no parameter for stopping, so it wanders on where the plans end.
+        let play = encode(&stage.play(&best, fitting.exploration_value, max_steps));
+        let stops = (0..=play.len()).map(|steps| (steps, batch.mean_distance(&play[..steps])));
+        let (steps, distance) =
+            stops.min_by(|a, b| a.1.total_cmp(&b.1)).expect("it can stop at once");
+        Ok((Self { max_steps: Some(steps), ..agent }, distance))
     }
 }
 

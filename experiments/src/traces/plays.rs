@@ -58,6 +58,9 @@ pub struct WorldReport {
     /// For an agent that was just fitted, its mean edit distance to the plans.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub distance: Option<f64>,
+    /// The same for doing nothing, which is the plans' mean length.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub baseline: Option<f64>,
 }
 
 impl Agents {
@@ -94,6 +97,7 @@ impl Agents {
         Ok(WorldReport {
             agents: self.agents.iter().map(play).collect::<Result<_, Error>>()?,
             distance: None,
+            baseline: None,
         })
     }
 
@@ -109,8 +113,12 @@ impl Agents {
         let max_steps = 2 * plans.iter().map(Vec::len).max().unwrap_or(0);
         let (agent, distance) = Agent::imitating(model, &plans, max_steps, fitting, seed)?;
         let agents = Self::new(vec![agent]);
-        let report =
-            WorldReport { distance: Some(distance), ..agents.play_world(model, max_steps)? };
+        let baseline = plans.iter().map(Vec::len).sum::<usize>() as f64 / plans.len() as f64;
+        let report = WorldReport {
+            distance: Some(distance),
+            baseline: Some(baseline),
+            ..agents.play_world(model, max_steps)?
+        };
         Ok((agents, report))
     }
 }
@@ -130,9 +138,14 @@ impl fmt::Display for WorldReport {
         for WorldPlay { name, plan, .. } in &self.agents {
             writeln!(f, "{name}\n  {}", plan.join("\n  "))?;
         }
-        match self.distance {
-            Some(distance) => writeln!(f, "Its mean edit distance to the plans is {distance:.2}."),
-            None => Ok(()),
+        let Some((distance, baseline)) = self.distance.zip(self.baseline) else { return Ok(()) };
+        writeln!(
+            f,
+            "Its mean edit distance to the plans is {distance:.2}. That of doing nothing is {baseline:.2}."
+        )?;
+        if distance >= baseline {
+            writeln!(f, "So it explains nothing of these plans.")?;
         }
+        Ok(())
     }
 }
