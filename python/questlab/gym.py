@@ -23,7 +23,18 @@ class PersonaEnv(gymnasium.Env[Observation, np.int64]):
     and uses up a step. An observation has 0 or 1 for each of `facts`, and then each of `fluents`.
     """
 
-    def __init__(self, task: Task, persona: str, personas: StrPath | None = None) -> None:
+    metadata = {"render_modes": ["ansi"], "render_fps": 4}  # noqa: RUF012
+
+    def __init__(
+        self,
+        task: Task,
+        persona: str,
+        personas: StrPath | None = None,
+        render_mode: str | None = None,
+    ) -> None:
+        if render_mode not in (None, *self.metadata["render_modes"]):
+            raise ValueError(f"the only render mode is 'ansi', and not {render_mode!r}")
+        self.render_mode = render_mode
         self._episode = task._with(personas).episode(persona)
         self.actions, self.facts, self.fluents = self._episode.names()
         if not self.actions:
@@ -50,6 +61,14 @@ class PersonaEnv(gymnasium.Env[Observation, np.int64]):
 
     def _info(self) -> Info:
         return {"action_mask": self.action_masks().astype(np.int8)}
+
+    def render(self) -> Any:
+        """Under `render_mode="ansi"`, the facts that hold and the values, one a line."""
+        if self.render_mode is None:
+            return None
+        facts = [self.facts[fact] for fact in self._episode.facts()]
+        values = zip(self.fluents, self._episode.values(), strict=True)
+        return "\n".join([*facts, *(f"{name} = {value:g}" for name, value in values)])
 
     def reset(
         self, *, seed: int | None = None, options: Info | None = None

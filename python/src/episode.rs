@@ -5,16 +5,18 @@ use questlab::pddl::task::FluentId;
 use questlab::pddl::{FactId, OpId, State, tidy};
 use questlab::personas::Solo;
 use questlab::search::simulator;
+use std::sync::Arc;
 
-#[pyclass(module = "questlab._native")]
+#[pyclass(module = "questlab._native", skip_from_py_object)]
+#[derive(Clone)]
 pub(crate) struct Episode {
-    solo: Solo,
+    solo: Arc<Solo>,
     episode: simulator::Episode<State>,
 }
 
 impl Episode {
     pub(crate) fn new(solo: Solo) -> Self {
-        Self { episode: solo.game().start(), solo }
+        Self { episode: solo.game().start(), solo: Arc::new(solo) }
     }
 }
 
@@ -38,16 +40,23 @@ impl Episode {
         self.episode = self.solo.game().start();
     }
 
-    /// The actions that can be taken. There are none once it is over.
+    #[pyo3(signature = (_memo, /))]
+    fn __deepcopy__(&self, _memo: &Bound<'_, PyAny>) -> Self {
+        self.clone()
+    }
+
+    /// The actions that apply. There are none at the end, but the limit on steps takes none away.
     fn options(&self) -> Vec<usize> {
         let mut options = Vec::new();
-        self.solo.game().options(&self.episode, &mut options);
+        if !self.solo.has_ended(&self.episode) {
+            self.solo.task().applicable(self.episode.state.view(), &mut options);
+        }
         options.into_iter().map(OpId::index).collect()
     }
 
-    /// False, with no change, unless it is one of those.
+    /// False, with no change, unless it is one of those and a step is left.
     fn take(&mut self, action: usize) -> bool {
-        let is_option = self.options().contains(&action);
+        let is_option = self.episode.steps < self.max_steps() && self.options().contains(&action);
         if is_option {
             self.solo.game().step(&mut self.episode, OpId::new(action));
         }
@@ -71,8 +80,6 @@ impl Episode {
 
     /// Whether it is at the end or at a dead end, which the limit on steps is not.
     fn is_terminal(&self) -> bool {
-        let mut applicable = Vec::new();
-        self.solo.task().applicable(self.episode.state.view(), &mut applicable);
-        applicable.is_empty() || self.solo.has_ended(&self.episode)
+        self.options().is_empty()
     }
 }

@@ -1,3 +1,4 @@
+import copy
 import json
 import subprocess
 import sys
@@ -95,3 +96,17 @@ def test_an_episode_earns_the_personas_utility(space):
             total += reward
         assert total == pytest.approx(play.utility)
         assert terminated == (play.ending != "step-limit") and not info["action_mask"].any()
+
+
+def test_the_environment_is_copied_rendered_and_masked_when_cut_short():
+    domain = """(define (domain d) (:predicates (on) (done))
+        (:action light :effect (on)) (:action leave :precondition (on) :effect (done)))"""
+    problem = "(define (problem p) (:domain d) (:goal (done)))"
+    personas = "max_steps = 1\nmeasures.steps.counted = 'per-step'\npersonas.Brisk.steps = -1"
+    env = PersonaEnv(questlab.parse(domain, problem, personas), "Brisk", render_mode="ansi")
+    env.reset()
+    twin = copy.deepcopy(env)
+    *_, truncated, info = env.step(env.actions.index("(light)"))
+    assert truncated
+    assert list(info["action_mask"]) == [1, 1]
+    assert (env.render(), twin.render()) == ("(on)", "")
