@@ -2,7 +2,6 @@
 
 import warnings
 from collections.abc import Iterator
-from fractions import Fraction
 from typing import IO, Any
 
 from unified_planning.engines import (
@@ -29,6 +28,7 @@ from ..errors import UnsupportedError
 from ..results import PlanResult
 from ..task import Preset, parse
 from . import kinds, plans
+from .replay import Replay
 from .writer import Writer
 
 Status = PlanGenerationResultStatus
@@ -100,11 +100,11 @@ class OptimalEngine(_Planner):
     @staticmethod
     def supported_kind() -> Any:
         # Under the others a search may end without a proof, so there is no guarantee.
-        return kinds.kind_of(kinds.FLAT - {"FINAL_VALUE"})
+        return kinds.kind_of(kinds.OPTIMAL)
 
     @staticmethod
     def supports(problem_kind: Any) -> bool:
-        return kinds.is_flat(problem_kind) and not problem_kind.has_final_value()
+        return kinds.is_flat(problem_kind) and problem_kind <= kinds.kind_of(kinds.OPTIMAL)
 
     @staticmethod
     def satisfies(optimality_guarantee: Any) -> bool:
@@ -156,21 +156,38 @@ class QuestlabEngine(_Planner, AnytimePlannerMixin, PlanValidatorMixin):  # type
         except UnsupportedError as error:
             yield self._refusal(error)
 
+    def _unknown(self, why: object) -> Any:
+        message = LogMessage(LogLevel.ERROR, str(why))
+        return ValidationResult(ValidationResultStatus.UNKNOWN, self.name, [message])
+
     def _validate(self, problem: Any, plan: Any) -> Any:
         if isinstance(problem, HierarchicalProblem):
-            message = LogMessage(LogLevel.ERROR, "only the plans of flat problems are validated")
-            return ValidationResult(ValidationResultStatus.UNKNOWN, self.name, [message])
-        writer = Writer(problem)
-        verdict = parse(writer.domain, writer.task).validate(plans.write(writer, plan))
+            return self._unknown("only the plans of flat problems are validated")
+        try:
+            writer = Writer(problem)
+            verdict = parse(writer.domain, writer.task).validate(plans.write(writer, plan))
+        except UnsupportedError as error:
+            return self._unknown(error)
+        replay = Replay(problem, plan)
+        action = replay.inapplicable_action()
+        if verdict.valid is None:
+            return self._unknown(verdict.reason)
+        if verdict.valid and action is not None:
+            return self._unknown(f"in exact arithmetic, {action} cannot be taken")
         if verdict.valid:
-            value = None if verdict.metric is None else Fraction(repr(verdict.metric))
-            values = dict.fromkeys(problem.quality_metrics, value) if value is not None else {}
-            return ValidationResult(ValidationResultStatus.VALID, self.name, [], values or None)
-        step = None if verdict.step is None else plan.actions[verdict.step - 1]
+            values = {metric: replay.value_of(metric) for metric in problem.quality_metrics}
+            defined = {metric: value for metric, value in values.items() if value is not None}
+            return ValidationResult(
+                ValidationResultStatus.VALID, self.name, [], defined or None, trace=replay.trace
+            )
+        if action is None and verdict.step is not None:
+            action = plan.actions[verdict.step - 1]
+        reason = "UNSATISFIED_GOALS" if action is None else "INAPPLICABLE_ACTION"
         return ValidationResult(
             ValidationResultStatus.INVALID,
             self.name,
             [LogMessage(LogLevel.INFO, verdict.reason)],
-            reason=FailedValidationReason["INAPPLICABLE_ACTION" if step else "UNSATISFIED_GOALS"],
-            inapplicable_action=step,
+            reason=FailedValidationReason[reason],
+            inapplicable_action=action,
+            trace=replay.trace,
         )

@@ -9,13 +9,15 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
+from itertools import product
 from typing import Any
 
-from unified_planning.model import OperatorKind
+from unified_planning.model import OperatorKind, Parameter, Variable
 from unified_planning.model.fluent import get_all_fluent_exp
 from unified_planning.model.htn import HierarchicalProblem
 
 from ..errors import of_kind
+from .definedness import Definedness
 
 _OPERATORS = {
     OperatorKind.AND: "and",
@@ -55,10 +57,33 @@ def _unsupported(message: str) -> Exception:
     return of_kind("unsupported", [fault])
 
 
+def _literal(value: int | Fraction) -> str:
+    return str(value) if value.denominator == 1 else f"{Decimal(repr(float(value))):f}"
+
+
 def _number(value: int | Fraction) -> str:
     if not -(2**53) < value < 2**53:
         raise _unsupported(f"{value} is too large for a float to count exactly")
-    return str(value) if value.denominator == 1 else f"{Decimal(repr(float(value))):f}"
+    return _literal(value)
+
+
+def _operands(node: Any) -> list[tuple[Any, bool]]:
+    """The operands of a chain of one operator, each with whether it is subtracted.
+
+    Python's `sum` nests a chain as deep as it is long.
+    """
+    is_sum = node.is_plus() or node.is_minus()
+    operands = []
+    pending = [(node, False)]
+    while pending:
+        part, is_negated = pending.pop()
+        if is_sum and part.is_minus():
+            pending += [(part.arg(1), not is_negated), (part.arg(0), is_negated)]
+        elif part.node_type == (OperatorKind.PLUS if is_sum else node.node_type):
+            pending += [(inner, is_negated) for inner in reversed(part.args)]
+        else:
+            operands.append((part, is_negated))
+    return operands
 
 
 def in_order(network: Any) -> list[Any]:
@@ -84,16 +109,21 @@ class Writer:
         self.problem = problem
         self.items: dict[str, Any] = {}
         self.binders: dict[str, Binder] = {}
-        self._names: dict[tuple[type, str], str] = {}
+        self._names: dict[tuple[type, str, Any], str] = {}
+        self._types: dict[Any, None] = dict.fromkeys(problem.user_types)
+        self._definedness = Definedness(problem)
+        self._preferences: list[str] = []
         if len(problem.quality_metrics) > 1:
             raise _unsupported("a problem can have one metric")
         self._metric: Any = next(iter(problem.quality_metrics), None)
-        self.domain = self._domain()
+        # The domain declares the types that the task turns out to use.
         self.task = self._task()
+        self.domain = self._domain()
 
     def name(self, item: Any) -> str:
         """The name of a type, fluent, object, action, task, method or variable."""
-        key = (type(item), item.name)
+        # Variables of one name are the same only if their types are.
+        key = (type(item), item.name, item.type if isinstance(item, Variable | Parameter) else None)
         if key not in self._names:
             name = re.sub(r"[^a-z0-9_-]", "_", item.name.lower())
             name = name if name[:1].isalpha() else f"x{name}"
@@ -105,16 +135,54 @@ class Writer:
             self.items[name] = item
         return self._names[key]
 
+    def _type(self, kind: Any) -> str:
+        ancestor = kind
+        while ancestor is not None:
+            self._types.setdefault(ancestor)
+            ancestor = ancestor.father
+        return self.name(kind)
+
     def _variables(self, variables: Iterable[Any]) -> list[str]:
-        return [f"?{self.name(one)} - {self.name(one.type)}" for one in variables]
+        return [f"?{self.name(one)} - {self._type(one.type)}" for one in variables]
 
     def _forall(self, variables: Iterable[Any], body: str) -> str:
         typed = self._variables(variables)
         return _list("forall", _list(*typed), body) if typed else body
 
-    def expression(self, node: Any) -> str:
+    def _selection(self, node: Any) -> str:
+        """A number with object fluents for arguments, as a metric can have it.
+
+        It is a sum over their values, in which a preference picks the term that holds at the end.
+        """
+        expressions = self.problem.environment.expression_manager
+        choices = [
+            map(expressions.ObjectExp, self.problem.objects(part.type))
+            if part.is_fluent_exp()
+            else [part]
+            for part in node.args
+        ]
+        terms = []
+        for objects in product(*choices):
+            pairs = [pair for pair in zip(node.args, objects, strict=True) if pair[0] != pair[1]]
+            holds = self._all(expressions.Equals(*pair) for pair in pairs)
+            is_chosen = self._violations(_list("not", holds))
+            terms.append(_list("*", is_chosen, self.expression(node.fluent()(*objects))))
+        return _list("+", "0", *terms)
+
+    def _violations(self, condition: str) -> str:
+        name = f"p{len(self._preferences)}"
+        self._preferences.append(_list("preference", name, condition))
+        return _list("is-violated", name)
+
+    def expression(self, node: Any, in_metric: bool = False) -> str:
         """A condition, a number or a term."""
-        parts = [self.expression(part) for part in node.args]
+        if node.is_plus() or node.is_minus() or node.is_times() or node.is_and() or node.is_or():
+            texts = [(self.expression(one, in_metric), minus) for one, minus in _operands(node)]
+            keyword = "+" if node.is_minus() else _OPERATORS[node.node_type]
+            return _list(keyword, *(_list("-", text) if minus else text for text, minus in texts))
+        if in_metric and node.is_fluent_exp() and any(part.is_fluent_exp() for part in node.args):
+            return self._selection(node)
+        parts = [self.expression(part, in_metric) for part in node.args]
         if node.is_fluent_exp():
             return _list(self.name(node.fluent()), *parts)
         if node.is_object_exp():
@@ -163,7 +231,8 @@ class Writer:
         effects = [self._effect(effect) for effect in action.effects]
         if self._has_costs() and (cost := self._metric.get_action_cost(action)) is not None:
             effects.append(_list("increase (total-cost)", self.expression(cost)))
-        condition = f":precondition {self._all(action.preconditions)}"
+        needs = [*action.preconditions, *self._definedness.of_action(action)]
+        condition = f":precondition {self._all(needs)}"
         return self._schema(":action", action, condition, ":effect", _list("and", *effects))
 
     def _has_costs(self) -> bool:
@@ -174,6 +243,8 @@ class Writer:
         return _list(keyword, self.name(item), ":parameters", parameters, *fields)
 
     def _network(self, network: Any, *last: str) -> str:
+        if any(term.is_fluent_exp() for one in network.subtasks for term in one.parameters):
+            raise _unsupported("a subtask cannot have an object fluent for an argument")
         calls = [
             _list(self.name(one.task), *map(self.expression, one.parameters))
             for one in in_order(network)
@@ -210,12 +281,7 @@ class Writer:
             else:
                 is_object = fluent.type.is_user_type()
                 functions.append(f"{head} - {self.name(fluent.type) if is_object else 'number'}")
-        types = (
-            f"{self.name(one)} - {self.name(one.father) if one.father else 'object'}"
-            for one in problem.user_types
-        )
         sections = [
-            _list(":types", *types),
             _list(
                 ":constants",
                 *(f"{self.name(one)} - {self.name(one.type)}" for one in problem.all_objects),
@@ -227,7 +293,11 @@ class Writer:
         if isinstance(problem, HierarchicalProblem):
             sections += [self._schema(":task", task) for task in problem.tasks]
             sections += [part for method in problem.methods for part in self._method(method)]
-        return "(define (domain d)\n{})".format("\n".join(sections))
+        types = (
+            f"{self.name(one)} - {self.name(one.father) if one.father else 'object'}"
+            for one in self._types
+        )
+        return "(define (domain d)\n{})".format("\n".join([_list(":types", *types), *sections]))
 
     def _initial(self) -> list[str]:
         values: dict[Any, Any] = {}
@@ -257,28 +327,32 @@ class Writer:
             if fluent.type.is_int_type() or fluent.type.is_real_type():
                 atom = _list(self.name(fluent), *(f"?{self.name(one)}" for one in fluent.signature))
                 bounds = [("<", fluent.type.lower_bound), (">", fluent.type.upper_bound)]
-                breaches = [_list(sign, atom, _number(it)) for sign, it in bounds if it is not None]
+                breaches = [
+                    _list(sign, atom, _literal(it)) for sign, it in bounds if it is not None
+                ]
                 if breaches:
                     within = self._forall(fluent.signature, _list("not", _list("or", *breaches)))
                     constraints.append(_list("always", within))
         return constraints
 
     def _goal_and_metric(self) -> list[str]:
-        metric, goals = self._metric, [self.expression(goal) for goal in self.problem.goals]
+        metric = self._metric
         if metric is None or metric.is_minimize_sequential_plan_length():
             measure = None
         elif self._has_costs():
             measure = "minimize (total-cost)"
         elif metric.is_oversubscription():
-            gains = []
-            for number, (goal, gain) in enumerate(metric.goals.items()):
-                goals.append(_list("preference", f"p{number}", self.expression(goal)))
-                gains.append(f"(* {_number(gain)} (- 1 (is-violated p{number})))")
+            gains = [
+                f"(* {_number(gain)} (- 1 {self._violations(self.expression(goal))}))"
+                for goal, gain in metric.goals.items()
+            ]
             measure = f"maximize {_list('+', '0', '0', *gains)}"
         else:
             verb = "minimize" if metric.is_minimize_expression_on_final_state() else "maximize"
-            measure = f"{verb} {self.expression(metric.expression)}"
-        return [_list(":goal", _list("and", *goals)), _list(":metric", measure) if measure else ""]
+            measure = f"{verb} {self.expression(metric.expression, in_metric=True)}"
+        needs = [*self.problem.goals, *self._definedness.of_all(self.problem.goals)]
+        goal = _list("and", self._all(needs), *self._preferences)
+        return [_list(":goal", goal), _list(":metric", measure) if measure else ""]
 
     def _task(self) -> str:
         sections = [_list(":init", *self._initial()), *self._goal_and_metric()]
