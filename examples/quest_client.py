@@ -25,7 +25,7 @@ def play(program: str, library: str) -> None:
         while reply["status"] == "playing":
             print(reply["objective"]["text"])
             reply = send(type="event", action=reply["objective"]["action"])
-        print(reply["ending"]["text"] if reply["ending"] else "Dead end.")
+        print(reply["ending"]["text"] if reply["ending"] else reply["status"])
 
 
 if __name__ == "__main__":

@@ -109,9 +109,9 @@ class CheckResult(Printable):
     caveats: list[str]
 
     def __bool__(self) -> bool:
-        """False after an error, or a proof that there is no plan."""
+        """False after an error, and where a plan was sought and none was found."""
         has_error = any(one.severity == "error" for one in self.diagnostics)
-        return not has_error and self.status != "unsolvable"
+        return not has_error and self.status in (None, "solved")
 
 
 @dataclass(frozen=True)

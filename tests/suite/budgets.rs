@@ -173,7 +173,7 @@ fn a_step_watches_a_constraint_only_for_the_objects_that_it_touches() {
 #[test]
 fn check_refutes_goals_that_exclude_each_other_in_a_world_too_large_to_search() {
     Scratch::of_fault("exclusive-goals")
-        .run("check --strict --no-explain domain.pddl problem.pddl")
+        .run("check --strict --explain-limit 0.2s domain.pddl problem.pddl")
         .expect(11, &[]);
 }
 
@@ -285,4 +285,20 @@ fn a_zelda_map_has_at_most_2000_tiles_each_way() {
     let map = |width: usize| Source::new("map", format!("p0{}x", ".".repeat(width - 3)));
     assert!(questlab::domains::zelda::Level::read(&map(2_000)).is_ok());
     assert!(questlab::domains::zelda::Level::read(&map(2_001)).is_err());
+}
+
+#[test]
+fn sub_quests_that_make_headway_while_they_undo_each_other_are_no_dead_end() {
+    let domain = "(define (domain d) (:predicates (rested) (fed)) (:functions (days))
+        (:action rest :effect (rested)) (:action eat :effect (fed))
+        (:action sleep :effect (and (rested) (increase (days) 1) (when (< (days) 50) (not (fed)))))
+        (:action cook :effect (and (fed) (not (rested)))))";
+    let quests = "root = 'life'\ncompounds = { rest = 'night', eat = 'meal' }\n\
+        quests.life = { operators = ['rest', 'eat'], goals.well = '(and (rested) (fed))' }\n\
+        quests.night = { operators = ['sleep'], goals.slept = '(rested)' }\n\
+        quests.meal = { operators = ['cook'], goals.eaten = '(fed)' }";
+    let world = "(define (problem p) (:domain d) (:init (= (days) 0)) (:goal (and)))";
+    let scratch =
+        Scratch::with(&[("domain.pddl", domain), ("world.pddl", world), ("quests.toml", quests)]);
+    scratch.run("quest check .").expect(12, &["Dead ends: 0"]);
 }

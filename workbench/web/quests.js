@@ -80,8 +80,8 @@ export async function questsView(visit) {
   const { objective, ending, mishaps, open } = story;
 
   const now = section(
-    objective ? "The player's next step" : ending ? `The story ends: ${ending[0]}` : "A dead end",
-    html("p", { class: "objective" }, objective?.text ?? ending?.[1] ?? "No goal is left for the outermost quest."),
+    objective ? "The player's next step" : ending ? `The story ends: ${ending[0]}` : story.status === "unknown" ? "No way on was found within the budget" : "A dead end",
+    html("p", { class: "objective" }, objective?.text ?? ending?.[1] ?? "The outermost quest has no plan."),
     row(
       objective && button("Take it", take(objective.action), { class: "main", id: "take" }),
       objective && button("Refuse the goal", () => add({ type: "refuse" }), { id: "refuse" }),

@@ -1,6 +1,7 @@
 //! Runs the trials that an explanation needs, within one budget.
 
 use super::{Limits, Outcome, Preset, Strategy};
+use questlab_pddl::finite::FiniteTask;
 use questlab_pddl::{Effort, Error, Explanation, GroundOptions, Model, Task, Trial};
 
 /// The states that one trial may expand.
@@ -17,7 +18,8 @@ pub fn explain(model: &Model, options: &GroundOptions) -> Result<Explanation, Er
         limits.max_expansions =
             Some(if effort == Effort::Quick { QUICK_EXPANSIONS } else { THOROUGH_EXPANSIONS });
         let task = Task::ground(changed, &[], options)?;
-        if task.goal().is_impossible() {
+        let has_mutex_goals = || FiniteTask::new(&task, || !limits.is_over()).is_unsolvable();
+        if task.goal().is_impossible() || effort != Effort::Quick && has_mutex_goals() {
             return Ok(Trial::Unsolvable);
         }
         let mut strategy = Strategy::new(Preset::First, &task, 1);

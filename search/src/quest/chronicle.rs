@@ -66,6 +66,7 @@ impl<'l> Chronicle<'l> {
                 None => failing.push(quest),
             }
         }
+        self.report.coverage.over_budget |= situation.manager.status == Status::Unknown;
         if situation.manager.status == Status::DeadEnd {
             let dead_end = self.dead_end(situation.trail, failing);
             if !self.report.dead_ends.iter().any(|known| known.covers(&dead_end)) {

@@ -116,7 +116,11 @@ impl Library {
                 shortfalls.push(shortfall);
             }
         }
-        if manager.status == Status::Playing {
+        if manager.status == Status::Unknown && shortfalls.is_empty() {
+            shortfalls.push(Diagnostic::gave_up(
+                "sub-quests kept undoing each other, so the rest of the story is not known",
+            ));
+        } else if manager.status == Status::Playing {
             shortfalls.push(Diagnostic::gave_up(format!(
                 "the story was followed for only {MAX_STEPS} steps"
             )));

@@ -2,7 +2,7 @@
 
 use super::Status;
 use super::world::{Grounding, World};
-use questlab_pddl::OpId;
+use questlab_pddl::{OpId, State};
 use serde::{Deserialize, Serialize};
 use std::sync::Arc;
 
@@ -35,6 +35,8 @@ pub(super) struct Frame {
     /// Whether the planner's budget, and no proof, is why one of those or a goal has no plan.
     pub(super) is_in_doubt: bool,
     pub(super) setbacks: u32,
+    /// The world after each of the last of those.
+    pub(super) setback_states: Vec<State>,
     pub(super) is_under_way: bool,
     /// A cause for replanning that the state does not show.
     pub(super) broken: Option<String>,

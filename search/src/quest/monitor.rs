@@ -268,13 +268,23 @@ impl Manager {
         let is_setback =
             self.fault(self.frames.len() - 1, 0, &mut self.world.state.clone()).is_some();
         let opener = self.world.grounding.task.operator_name(opener);
+        let state = is_setback.then(|| self.world.state.clone());
         let parent = self.top();
         parent.setbacks += u32::from(is_setback);
+        let is_circle = state.as_ref().is_some_and(|state| parent.setback_states.contains(state));
+        parent.setback_states.extend(state);
+        if parent.setback_states.len() > MAX_SETBACKS as usize {
+            parent.setback_states.remove(0);
+        }
         if cause.is_some() && !is_won && child.refused.is_empty() && child.barred.is_empty() {
             parent.failed.push(opener);
             parent.is_in_doubt |= child.is_in_doubt;
-        } else if cause.is_some() || (is_setback && parent.setbacks > MAX_SETBACKS) {
+        } else if cause.is_some() || is_circle && parent.setbacks > MAX_SETBACKS {
             parent.barred.push(opener);
+        } else if is_setback && parent.setbacks > MAX_SETBACKS {
+            // The world is new each time, so only patience has run out.
+            parent.failed.push(opener);
+            parent.is_in_doubt = true;
         }
         if is_setback && cause.is_some() {
             parent.broken = cause;

@@ -3,7 +3,7 @@ use crate::cli::{Exit, Output, Prompt, note};
 use questlab::pddl::{Diagnostic, Error, Source};
 use questlab::personas::personality::{Answers, Scenes};
 use questlab::search::quest::{
-    ActionKind, Change, Event, Input, LegalAction, Library, Manager, Saved, Scores,
+    ActionKind, Change, Event, Input, LegalAction, Library, Manager, Saved, Scores, Status,
 };
 use questlab::workbench::{StorySession, write_atomically};
 use serde_json::json;
@@ -120,8 +120,12 @@ impl Game {
     /// The objective, the mishaps, and so many others up to the kind `last`.
     fn menu(&self, others: usize, last: ActionKind) -> String {
         let objective = self.session.manager().objective();
-        let heading =
-            objective.map_or("The story is at a dead end.".into(), |next| next.quests.join(" > "));
+        let stuck = if self.session.manager().status() == Status::Unknown {
+            "No way on was found within the budget."
+        } else {
+            "The story is at a dead end."
+        };
+        let heading = objective.map_or(stuck.into(), |next| next.quests.join(" > "));
         let actions = self.actions();
         let count = |last| actions.iter().take_while(|one| one.kind <= last).count();
         let shown = count(last).min(count(ActionKind::Mishap).saturating_add(others));
