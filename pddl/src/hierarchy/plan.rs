@@ -2,7 +2,7 @@
 //! actions in order, the `root` line, and a line for each compound task with its method.
 
 use crate::diagnostic::{Diagnostic, Error};
-use crate::plan::{PlanText, Step};
+use crate::plan::{PlanText, Step, without_colours};
 use crate::sexpr::Span;
 use crate::source::Source;
 use std::collections::HashMap;
@@ -97,6 +97,7 @@ fn entry(line: &str, span: Span) -> Option<Entry> {
 impl HierarchicalPlan {
     /// Reads the last plan in a text. Case is ignored, as in PDDL.
     pub fn read(source: &Source) -> Result<Self, Error> {
+        let source = &without_colours(source);
         let error = |span: Span, message: String| {
             Diagnostic::error(message).with_code("syntax").at(source.locate(span.range()))
         };

@@ -55,11 +55,25 @@ fn skipped(source: &Source, before: &[Line<'_>], after: &[Line<'_>]) -> Option<D
     })
 }
 
+/// The same text with spaces for a terminal's colour codes, so that every place stays.
+pub(crate) fn without_colours(source: &Source) -> Source {
+    let mut parts = source.text().split("\u{1b}[");
+    let mut text = parts.next().unwrap_or_default().to_owned();
+    for part in parts {
+        let rest = part.trim_start_matches(|c: char| c.is_ascii_digit() || c == ';');
+        let rest = rest.strip_prefix('m').unwrap_or(rest);
+        text += &" ".repeat(2 + part.len() - rest.len());
+        text += rest;
+    }
+    Source::new(source.name(), text)
+}
+
 impl PlanText {
     /// Reads steps as `(action arguments)`, `action(arguments)` or, one a line, without
     /// parentheses. Case, comments and durations are ignored. Where every step has a time, the times
     /// give the order. A planner's log around the plan is skipped, with a warning.
     pub fn read(source: &Source) -> Result<Self, Error> {
+        let source = &without_colours(source);
         let text = source.text();
         let lines = line::lines(text);
         let range = log::plan_lines(text, &lines);
@@ -170,6 +184,7 @@ mod tests {
             "[go(a, b), rest]",
             "SequentialPlan([go(a, b), rest])",
             "go[a,b]\nrest[]",
+            "\u{1b}[1;32m[INFO]\u{1b}[0m (go a b)\n\u{1b}[32m(rest)\u{1b}[0m",
             "(go a, b)\n(rest)",
             "['(go a b)', '(rest)']",
             "[planner-1] go a b\n[planner-1] rest",
