@@ -2,10 +2,10 @@
 //! These are counts, not times, so they are the same on every machine.
 
 use questlab::domains::{Breeding, Space};
-use questlab::experiments::Table;
 use questlab::personas::{Engine, EngineConfig, World};
 use questlab::search::Seed;
 use questlab::search::evolution::Variation;
+use questlab::workbench::Table;
 use rayon::prelude::*;
 
 /// Each row between the first and the last adds one part of `mcts`.

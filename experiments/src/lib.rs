@@ -8,7 +8,7 @@
 //! ```
 
 mod aar;
-pub mod affect;
+mod affect;
 mod agreement;
 mod experiment;
 mod kinds;
@@ -26,9 +26,4 @@ mod worlds;
 
 pub use experiment::Progress;
 pub use manifest::Manifest;
-// These were released here.
-pub use questlab_workbench::{
-    AgreementTable, Table, WorldMap, hierarchy_svg, parse_bytes, parse_duration, story_svg,
-    write_atomically,
-};
 pub use runner::{Findings, Prepared, Run, Status, Submission};

@@ -3,11 +3,12 @@
 use crate::cli::{Exit, Output};
 use clap::CommandFactory;
 use questlab::domains::{Space, platformer, quests, zelda};
-use questlab::experiments::affect::Tags;
-use questlab::experiments::{Manifest, Table};
+use questlab::experiments::Manifest;
 use questlab::personas::Personas;
 use questlab::personas::personality::Scenes;
 use questlab::search::quest::Library;
+use questlab::workbench::Table;
+use questlab::workbench::affect::Tags;
 use serde_json::{Value, json};
 
 /// Show all that is bundled

@@ -16,34 +16,53 @@ fn blocks(page: &str) -> impl Iterator<Item = (&str, &str)> {
     page.split("\n```").skip(1).step_by(2).map(|block| block.split_once('\n').unwrap())
 }
 
-/// A command, and lines that are part of its output.
-fn run(scratch: &Scratch, step: &str) {
+/// Runs a command, and checks its exit code. The lines after it are part of its output.
+fn run(scratch: &Scratch, step: &str, compares_output: bool) {
     let lines: Vec<_> = step.lines().collect();
     let script = format!("questlab() {{ \"$PROGRAM\" \"$@\"; }}; {}", lines[0]);
     let mut shell = Command::new("sh");
     shell.args(["-c", &script]).env("PROGRAM", env!("CARGO_BIN_EXE_questlab"));
     let codes = [("unsolvable", 11), ("error:", 31), ("Dead end", 1)];
     let code = codes.into_iter().find(|(sign, _)| step.contains(sign)).map_or(0, |(_, code)| code);
-    scratch.finish(&mut shell).expect(code, &lines[1..]);
+    scratch.finish(&mut shell).expect(code, if compares_output { &lines[1..] } else { &[] });
 }
 
 /// A block marked `file=NAME` is saved. In a `console` block, a line after `$ ` is a command.
-#[test]
-fn each_guide_runs_as_written() {
+/// Returns the number of commands.
+fn follow(page: &str, compares_output: bool) -> usize {
+    let scratch = Scratch::new();
     let mut commands = 0;
-    for (_, page) in pages() {
-        let scratch = Scratch::new();
-        for (marks, text) in blocks(&page) {
-            if let Some((_, name)) = marks.split_once("file=") {
-                scratch.write(name, &format!("{text}\n"));
-            } else if marks == "console" {
-                for step in format!("\n{text}").split("\n$ ").skip(1) {
-                    run(&scratch, step);
-                    commands += 1;
-                }
+    for (marks, text) in blocks(page) {
+        if let Some((_, name)) = marks.split_once("file=") {
+            scratch.write(name, &format!("{text}\n"));
+        } else if marks == "console" {
+            for step in format!("\n{text}").split("\n$ ").skip(1) {
+                run(&scratch, step, compares_output);
+                commands += 1;
             }
         }
     }
+    commands
+}
+
+#[test]
+fn each_guide_runs_as_written() {
+    let commands: usize = pages().iter().map(|(_, page)| follow(page, true)).sum();
+    assert!(commands > 20, "{commands}");
+}
+
+#[test]
+#[ignore = "needs git, and the commit in QUESTLAB_RELEASE"]
+fn the_commands_of_the_released_guides_end_as_they_did() {
+    let release = std::env::var("QUESTLAB_RELEASE").unwrap();
+    let git = |arguments: &[&str]| {
+        let output = Command::new("git").args(arguments).current_dir(repository("")).output();
+        String::from_utf8(output.unwrap().stdout).unwrap()
+    };
+    let files = git(&["ls-tree", "--name-only", &release, "README.md", "docs/"]);
+    let pages = files.lines().filter(|file| file.ends_with(".md"));
+    let commands: usize =
+        pages.map(|page| follow(&git(&["show", &format!("{release}:{page}")]), false)).sum();
     assert!(commands > 20, "{commands}");
 }
 

@@ -7,7 +7,6 @@ use questlab::domains::zelda::{BUNDLED, Kind, Level, Outcome};
 use questlab::pddl::Source;
 use questlab::search::Seed;
 use rayon::prelude::*;
-use serde_json::json;
 
 fn level(map: &str) -> Level {
     Level::read(&Source::new("map", map)).unwrap()
@@ -19,7 +18,7 @@ fn shares_as_predicted(levels: &[Level]) -> Vec<f64> {
         let ways = level.ways();
         let is_as_predicted = |(_, plan)| {
             let play = ways.play_plan(&plan).unwrap();
-            let predicted = play.predicted.unwrap();
+            let predicted = play.predicted;
             (play.game.outcome, play.game.coins, play.game.kills)
                 == (Outcome::Win, predicted.coins, predicted.kills)
                 && play.game.hp.abs_diff(predicted.hp) <= 10
@@ -124,25 +123,9 @@ fn edited_levels_load_as_they_were_written_and_stay_within_their_limits() {
 }
 
 #[test]
-fn a_plan_that_names_only_objects_is_still_played() {
-    let hall = format!(
-        "{0}\nx{1}x\nx.p....m{2}f.......0x\nx{1}x\nx{1}x\n{0}",
-        "x".repeat(32),
-        ".".repeat(30),
-        ".".repeat(14)
-    );
-    let visit = "(move start coin1) (collect coin1) (move coin1 ghost1)";
-    let scratch = Scratch::with(&[
-        ("hall.txt", &hall),
-        ("fight", &format!("{visit} (fight ghost1) (move ghost1 goal1) (finish goal1)")),
-        ("dash", &format!("{visit} (dash ghost1 goal1) (finish goal1)")),
-        ("leap", &format!("{visit} (finish goal1)")),
-    ]);
-    for (plan, kills) in [("fight", 1), ("dash", 0)] {
-        let ran = scratch.run(&format!("zelda run hall.txt {plan} --json")).expect(0, &[]).json();
-        assert_eq!(json!([ran["coins"], ran["kills"], ran["predicted"]]), json!([1, kills, null]));
-    }
-    scratch.run("zelda run hall.txt leap").expect(31, &["(at goal1)"]);
+fn a_step_that_names_no_way_is_refused() {
+    let scratch = Scratch::with(&[("plan", "(move start coin1)")]);
+    scratch.run("zelda run meadow plan").expect(31, &["`move` takes 3 arguments, found 2"]);
 }
 
 #[test]

@@ -150,21 +150,6 @@ fn map_cells<T>(matrix: &Matrix<Cell>, part: fn(&Cell) -> T) -> Matrix<T> {
 }
 
 impl AgreementTable {
-    /// Measures under `replicates` seeds from `seed` up. The exact engine needs only one.
-    pub fn measure(
-        world: &World<'_>,
-        personas: &[PersonaId],
-        config: &AgreementConfig,
-        seed: u64,
-        replicates: u64,
-    ) -> Result<Self, Error> {
-        let mut request = AgreementRequest::new(personas.into());
-        request.config = config.clone();
-        request.seed = seed;
-        request.replicates = replicates;
-        agreement(world, &request, &Limits::default(), |_| {})
-    }
-
     /// From one measurement for each seed of the request.
     #[doc(hidden)]
     pub fn of(world: &World<'_>, request: &AgreementRequest, runs: &[Agreement]) -> Self {

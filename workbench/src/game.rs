@@ -58,8 +58,8 @@ pub struct PlannedGameReport {
     /// How it went in the engine.
     #[serde(flatten)]
     pub game: GameReport,
-    /// What the model says, unless the plan names objects and no ways.
-    pub predicted: Option<Prediction>,
+    /// What the model says.
+    pub predicted: Prediction,
     /// The route on the level, as SVG.
     #[serde(skip)]
     pub picture: String,
@@ -77,7 +77,7 @@ impl PlannedGameReport {
 impl fmt::Display for PlannedGameReport {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}", self.game)?;
-        let Some(Prediction { hp, coins, kills, .. }) = self.predicted else { return Ok(()) };
+        let Prediction { hp, coins, kills, .. } = self.predicted;
         writeln!(f, "The model predicted health {hp}, coins {coins} and kills {kills}.")
     }
 }

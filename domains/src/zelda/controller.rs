@@ -3,7 +3,6 @@
 //! It first tries the very keys that the way was measured with. Where ghosts have left home and those
 //! would go worse than the plan says, it searches for others to the same end.
 
-use super::itinerary::is_itinerary;
 use super::level::{Kind, Level};
 use super::tactics::Tactics;
 use super::ways::{Manner, Way, Ways};
@@ -30,8 +29,8 @@ pub struct Prediction {
 pub struct Play<'l> {
     /// The game at the end.
     pub game: Game<'l>,
-    /// What the model says of it. A plan that names objects and no ways predicts nothing.
-    pub predicted: Option<Prediction>,
+    /// What the model says of it.
+    pub predicted: Prediction,
 }
 
 /// Reads the model's last state.
@@ -72,9 +71,6 @@ impl<'l> Ways<'l> {
     /// step must apply.
     pub fn play_plan(&self, plan: &PlanText) -> Result<Play<'l>, Error> {
         let level = self.terrain.level;
-        if is_itinerary(plan) {
-            return Ok(Play { game: level.play_itinerary(plan)?, predicted: None });
-        }
         let model = model_of(self.world_files())?;
         check_steps(&model, plan)?;
         let steps = steps_among(plan, self.calls());
@@ -97,7 +93,7 @@ impl<'l> Ways<'l> {
                 tactics.carry_out(&mut game, [&quarry, &way.items], end, Tactics::SETBACKS_IN_PLAY);
             }
         }
-        Ok(Play { game, predicted: Some(predict(&model.after(plan)?)) })
+        Ok(Play { game, predicted: predict(&model.after(plan)?) })
     }
 }
 

@@ -7,7 +7,6 @@ mod controller;
 mod edits;
 mod field;
 mod game;
-mod itinerary;
 mod legs;
 mod level;
 mod pddl;

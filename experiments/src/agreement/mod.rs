@@ -10,7 +10,8 @@ use crate::worlds::{anchor_space, space_input};
 use questlab_domains::Space;
 use questlab_pddl::{Diagnostic, Error, Files, Model, ReadOptions};
 use questlab_personas::{AgreementConfig, Engine, EngineConfig, PersonaId, Personas, World};
-use questlab_workbench::agreement::{AgreementTable, Cell};
+use questlab_search::planner::Limits;
+use questlab_workbench::agreement::{AgreementRequest, AgreementTable, Cell, agreement};
 use questlab_workbench::table::Table;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -80,14 +81,17 @@ impl AgreementManifest {
         let world = World::new(model, personas)?;
         let is_winnable = personas.can_win(model)?;
         let under = |&engine| {
-            let mut config = AgreementConfig::new(engine);
-            (config.engine.iterations, config.engine.exploration) =
-                (self.iterations, self.exploration);
-            (config.engine.max_states, config.query_iterations) =
-                (self.max_states, self.query_iterations);
-            config.engine.accepts_unproved = true;
+            let mut request = AgreementRequest::new(chosen.into());
+            request.seed = self.seed;
+            request.replicates = self.replicates;
+            request.config = AgreementConfig::new(engine);
+            request.config.query_iterations = self.query_iterations;
+            request.config.engine.iterations = self.iterations;
+            request.config.engine.exploration = self.exploration;
+            request.config.engine.max_states = self.max_states;
+            request.config.engine.accepts_unproved = true;
             let found: AgreementTable = job.remember(&format!("{name} under {engine}"), || {
-                AgreementTable::measure(&world, chosen, &config, self.seed, self.replicates)
+                agreement(&world, &request, &Limits::default(), |_| {})
             })?;
             job.advance();
             for persona in found.out_of_states() {

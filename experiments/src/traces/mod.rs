@@ -20,5 +20,4 @@ pub use groups::{ClusterReport, PlayerGroup};
 pub(crate) use kind::KIND;
 pub use outlook::{DeathPlace, Outcomes, PopulationReport};
 pub use plays::{LevelPlay, LevelReport, WorldPlay, WorldReport};
-pub use questlab_workbench::draw::zelda::routes_svg;
 pub use replay::{ReplayReport, Replayed};

@@ -6,7 +6,7 @@
 
 mod bound;
 
-use crate::simulator::{Episode, Game, Trace, Utility};
+use crate::simulator::{Episode, Game, Utility};
 use crate::worth::Worth;
 use crate::{Registry, StateId};
 use bound::Bound;
@@ -58,7 +58,7 @@ fn position(task: &Task, episode: &Episode<State>) -> Vec<u64> {
 }
 
 /// An exact solver for one game. Utilities that differ by less than 1e-9 are equal.
-pub struct Exact<'g, U> {
+pub(crate) struct Exact<'g, U> {
     game: Game<'g, Task, U>,
     bound: Bound,
     max_states: usize,
@@ -66,38 +66,12 @@ pub struct Exact<'g, U> {
 
 impl<'g, U: Utility<Task>> Exact<'g, U> {
     /// Solves the abstraction. `projection` must decide all that the utility reads.
-    pub fn new(
+    pub(crate) fn new(
         game: Game<'g, Task, U>,
         projection: Projection,
         max_states: usize,
     ) -> Result<Self, TooManyStates> {
         Ok(Self { game, bound: Bound::new(game, projection, max_states)?, max_states })
-    }
-
-    /// A best play from the start, and among those a shortest.
-    pub fn play(&self) -> Result<Trace<OpId>, TooManyStates> {
-        let start = self.game.start();
-        let mut memo = Memo::new(self.game.world());
-        self.rest(&start, Worth::NEVER, &mut memo)?;
-        let actions = self.steps_from(&start, &memo);
-        Ok(Trace { utility: self.game.score(&self.game.replay(&actions)), actions })
-    }
-
-    /// Every action with which an episode can go on and lose no utility, lowest id first.
-    pub fn optimal_actions(&self, episode: &Episode<State>) -> Result<Vec<OpId>, TooManyStates> {
-        let mut memo = Memo::new(self.game.world());
-        let best = self.rest(episode, Worth::NEVER, &mut memo)?.expect("every episode ends");
-        let mut options = Vec::new();
-        self.game.options(episode, &mut options);
-        let mut optimal = Vec::new();
-        for op in options {
-            let mut next = episode.clone();
-            let needed = best - self.game.step_worth(&mut next, op);
-            if self.rest(&next, needed.level(self.game.max_steps()), &mut memo)?.is_some() {
-                optimal.push(op);
-            }
-        }
-        Ok(optimal)
     }
 
     /// What the best rest of an episode is worth, if that is `floor` or more.
