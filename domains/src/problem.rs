@@ -1,23 +1,22 @@
 //! A generated problem for a domain that is written by hand.
 
-use questlab_pddl::lifted::{Atom, Typed};
-use questlab_pddl::{Error, Model, PlanText, ReadOptions, Source, Verdict};
+use questlab_pddl::{Error, Model, PlanText, ReadOptions, Source, Step, Verdict, list};
 use std::collections::HashMap;
 
 #[derive(Default)]
 pub(crate) struct Problem {
-    objects: Vec<Typed>,
-    facts: Vec<Atom>,
-    values: Vec<(Atom, f64)>,
+    objects: String,
+    facts: String,
+    values: String,
 }
 
 impl Problem {
     pub(crate) fn object(&mut self, name: &str, ty: &str) {
-        self.objects.push(Typed::new(name, ty));
+        self.objects += &format!("\n    {name} - {ty}");
     }
 
     pub(crate) fn fact<const N: usize>(&mut self, predicate: &str, arguments: [&str; N]) {
-        self.facts.push(Atom::new(predicate, arguments));
+        self.facts += &format!("\n    {}", list(predicate, arguments));
     }
 
     pub(crate) fn value<const N: usize>(
@@ -26,18 +25,14 @@ impl Problem {
         arguments: [&str; N],
         value: f64,
     ) {
-        self.values.push((Atom::new(function, arguments), value));
+        self.values += &format!("\n    (= {} {value})", list(function, arguments));
     }
 
     /// `ending` has the goal, and any metric.
     pub(crate) fn text(&self, name: &str, domain: &str, ending: &str) -> String {
-        let objects: String = self.objects.iter().map(|object| format!("\n    {object}")).collect();
-        let facts = self.facts.iter().map(|fact| format!("\n    {fact}"));
-        let values =
-            self.values.iter().map(|(fluent, value)| format!("\n    (= {fluent} {value})"));
-        let init: String = facts.chain(values).collect();
+        let Self { objects, facts, values } = self;
         format!(
-            "(define (problem {name})\n  (:domain {domain})\n  (:objects{objects})\n  (:init{init})\n  {ending})\n"
+            "(define (problem {name})\n  (:domain {domain})\n  (:objects{objects})\n  (:init{facts}{values})\n  {ending})\n"
         )
     }
 }
@@ -60,7 +55,7 @@ pub(crate) fn check_steps(model: &Model, plan: &PlanText) -> Result<(), Error> {
 }
 
 /// For each step of a plan that is one of `calls`, its position there.
-pub(crate) fn steps_among(plan: &PlanText, calls: impl Iterator<Item = Atom>) -> Vec<usize> {
-    let positions: HashMap<_, _> = calls.map(|call| call.to_string()).zip(0..).collect();
-    plan.calls().iter().filter_map(|call| positions.get(call).copied()).collect()
+pub(crate) fn steps_among(plan: &PlanText, calls: impl Iterator<Item = Step>) -> Vec<usize> {
+    let positions: HashMap<_, _> = calls.zip(0..).collect();
+    plan.steps().iter().filter_map(|call| positions.get(call).copied()).collect()
 }

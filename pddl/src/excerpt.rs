@@ -1,8 +1,7 @@
 //! A part of a world as a task of its own, for other planners.
 
 use crate::diagnose::Need;
-use crate::model::{Effect, Formula, Model, ObjectId, Query, SymbolId, Term};
-use crate::uses::Uses;
+use crate::lifted::{Effect, Formula, Model, ObjectId, Query, SymbolId, Term};
 use crate::validate::Situation;
 use std::collections::HashSet;
 
@@ -51,15 +50,6 @@ impl Folder<'_> {
 }
 
 impl Model {
-    /// Makes constants of just the objects that its formulas name.
-    pub(crate) fn mark_constants(&mut self) -> Uses {
-        let uses = self.uses(&[]);
-        for (index, object) in self.objects.values_mut().enumerate() {
-            object.is_constant = uses.objects.contains(&ObjectId::new(index));
-        }
-        uses
-    }
-
     /// The domain and problem text of a task with only these actions and objects. Its goal is
     /// `goal` with these arguments. Objects that its formulas name are kept.
     pub fn excerpt(

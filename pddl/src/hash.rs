@@ -6,8 +6,10 @@
 use indexmap::{IndexMap, IndexSet};
 
 type SymbolHasher = fxhash::FxBuildHasher;
-pub(crate) type SymbolMap<K, V> = IndexMap<K, V, SymbolHasher>;
-pub(crate) type SymbolSet<K> = IndexSet<K, SymbolHasher>;
+/// A table in the order of insertion, in which a position serves as an id.
+pub type SymbolMap<K, V> = IndexMap<K, V, SymbolHasher>;
+/// The same as a set.
+pub type SymbolSet<K> = IndexSet<K, SymbolHasher>;
 
 const START: u64 = 0x243f_6a88_85a3_08d3;
 

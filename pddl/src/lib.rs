@@ -25,7 +25,6 @@
 //! # Ok::<(), questlab_pddl::Error>(())
 //! ```
 
-mod ascii;
 #[doc(hidden)]
 #[allow(missing_docs)]
 pub mod bits;
@@ -45,8 +44,6 @@ pub mod lifted;
 mod lint;
 mod look_alike;
 mod merge;
-mod metric;
-mod model;
 mod number;
 mod plan;
 mod print;
@@ -55,9 +52,8 @@ mod restart;
 mod settings;
 mod sexpr;
 mod source;
-mod strata;
+pub mod successors;
 pub mod task;
-mod uses;
 mod validate;
 
 pub use cancellation::Cancellation;
@@ -65,10 +61,11 @@ pub use diagnose::{Cause, Effort, Explanation, Repair, Trial};
 pub use diagnostic::{Diagnostic, Error, ErrorKind, Fix, Location, Severity, did_you_mean};
 pub use files::{Disk, Files};
 pub use ground::{GroundOptions, Objective, Policy};
+pub use lifted::{Model, Query};
 pub use merge::Fragment;
-pub use model::{Model, Query};
 pub use number::tidy;
-pub use plan::PlanText;
+pub use plan::{PlanText, Step};
+pub use print::{Printer, list};
 pub use read::{QueryText, ReadOptions};
 pub use source::{Excerpt, Source};
 pub use task::{FactId, OpId, State, StateRef, Task};

@@ -129,7 +129,8 @@ impl Comparator {
         }
     }
 
-    pub(crate) fn opposite(self) -> Self {
+    /// The one that holds just when this does not.
+    pub fn opposite(self) -> Self {
         match self {
             Self::Less => Self::AtLeast,
             Self::AtMost => Self::Greater,
@@ -140,7 +141,8 @@ impl Comparator {
         }
     }
 
-    pub(crate) fn holds(self, left: f64, right: f64) -> bool {
+    /// Whether it holds of two values, apart from rounding.
+    pub fn holds(self, left: f64, right: f64) -> bool {
         let difference = left - right;
         let is_rounding =
             difference.abs() <= TOLERANCE * left.abs() && !(is_whole(left) && is_whole(right));
@@ -187,7 +189,7 @@ impl Arithmetic {
     }
 
     /// Division by zero and overflow are undefined.
-    pub(crate) fn apply(self, left: f64, right: f64) -> f64 {
+    pub fn apply(self, left: f64, right: f64) -> f64 {
         let result = match self {
             Self::Add => sum(left, right),
             Self::Subtract => sum(left, -right),
@@ -232,7 +234,8 @@ impl Change {
         }
     }
 
-    pub(crate) fn apply(self, old: f64, operand: f64) -> f64 {
+    /// The result, or NaN if that is undefined.
+    pub fn apply(self, old: f64, operand: f64) -> f64 {
         match self {
             Self::Assign => operand + 0.0,
             Self::By(arithmetic) => arithmetic.apply(old, operand),
@@ -240,7 +243,7 @@ impl Change {
     }
 
     /// 1 for an increase and -1 for a decrease.
-    pub(crate) fn sign(self) -> Option<f64> {
+    pub fn sign(self) -> Option<f64> {
         match self {
             Self::By(Arithmetic::Add) => Some(1.0),
             Self::By(Arithmetic::Subtract) => Some(-1.0),
@@ -249,7 +252,7 @@ impl Change {
     }
 
     /// Whether two changes to one fluent in one step give the same value in either order.
-    pub(crate) fn commute(first: (Self, f64), second: (Self, f64)) -> bool {
+    pub fn commute(first: (Self, f64), second: (Self, f64)) -> bool {
         match (first.0, second.0) {
             (Self::Assign, Self::Assign) => first.1 == second.1,
             (Self::Assign, _) | (_, Self::Assign) => false,

@@ -2,11 +2,11 @@
 
 use crate::diagnostic::{Diagnostic, Error, counted};
 use crate::hash::SymbolMap;
-use crate::model::{
+use crate::lifted::{
     GroundAtom, Model, Name, Object, ObjectId, Signature, Stated, SymbolId, TypeId,
 };
 use crate::plan::PlanText;
-use crate::read::is_name;
+use crate::sexpr::is_name;
 use crate::source::Source;
 use crate::task::{FactId, FluentId, StateRef, Task};
 
@@ -36,7 +36,7 @@ impl Model {
             ))
             .into());
         }
-        let object = |(name, parameter): (&String, &crate::model::Variable)| match self
+        let object = |(name, parameter): (&String, &crate::lifted::Variable)| match self
             .objects
             .get_full(&**name)
         {
@@ -83,19 +83,19 @@ impl Model {
 
     /// Makes a basic fact true or false at the start.
     pub fn set_fact(&mut self, text: &str, value: bool) -> Result<(), Error> {
-        self.init.insert(self.basic_fact_named(text)?, Stated { value, span: Default::default() });
+        self.set_initial(self.basic_fact_named(text)?, value);
         Ok(())
     }
 
     /// Gives a fluent a value at the start.
     pub fn set_value(&mut self, text: &str, value: f64) -> Result<(), Error> {
         let fluent = self.atom_named("function", &self.functions, text)?;
-        self.values.insert(fluent, Stated { value: value + 0.0, span: Default::default() });
+        self.set_initial_value(fluent, value);
         Ok(())
     }
 
     /// Adds an object, unless it is there with this type. Gives its name as a [`Task`] spells it.
-    pub fn add_object(&mut self, name: &str, ty: &str) -> Result<String, Error> {
+    pub fn ensure_object(&mut self, name: &str, ty: &str) -> Result<String, Error> {
         let is_word =
             is_name(name) && !name.contains(|c: char| c.is_whitespace() || "();".contains(c));
         let read = PlanText::read(&Source::new("object", format!("({name})")));
@@ -155,12 +155,5 @@ impl Model {
     /// The names of the objects.
     pub fn object_names(&self) -> impl Iterator<Item = &str> {
         self.objects.keys().map(|name| &**name)
-    }
-}
-
-impl crate::Query {
-    /// The number of its free variables.
-    pub fn arity(&self) -> usize {
-        self.variables.len()
     }
 }

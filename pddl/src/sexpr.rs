@@ -26,22 +26,38 @@ const WINDOW: usize = 1 << 15;
 ///
 /// All spans are equal: where a formula was written is no part of what it means.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Span {
-    pub(crate) file: u32,
-    pub(crate) start: u32,
-    pub(crate) end: u32,
+pub struct Span {
+    /// The position of the source among the model's.
+    pub file: u32,
+    /// The first byte.
+    pub start: u32,
+    /// The byte after the last.
+    pub end: u32,
 }
 
 impl Span {
-    pub(crate) fn range(self) -> Range<usize> {
+    /// Its bytes.
+    pub fn range(self) -> Range<usize> {
         self.start as usize..self.end as usize
     }
+}
+
+impl Eq for Span {}
+
+impl std::hash::Hash for Span {
+    fn hash<H: std::hash::Hasher>(&self, _: &mut H) {}
 }
 
 impl PartialEq for Span {
     fn eq(&self, _: &Self) -> bool {
         true
     }
+}
+
+/// Whether a word can be a name.
+pub(crate) fn is_name(word: &str) -> bool {
+    word.starts_with(|first: char| first.is_alphanumeric() || first == '_')
+        && !word.contains(|letter: char| letter.is_control() || "\",[]{}".contains(letter))
 }
 
 #[derive(Debug)]

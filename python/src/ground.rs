@@ -49,18 +49,18 @@ impl Ground {
             let Self { task, .. } = self;
             let facts: Vec<_> =
                 (0..task.fact_count()).map(|at| task.fact_name(FactId::new(at))).collect();
-            let stated = self.model().initial_atoms().into_iter().map(|atom| atom.to_string());
+            let stated = self.model().initial_facts().map(|fact| self.model().fact_text(fact));
             let at_start = stated.chain(self.model().derived_lines()).map(|name| (name, None));
             let changing =
                 (0..).zip(&facts).map(|(at, name)| (name.clone(), Some(FactId::new(at))));
-            let values = self.model().initial_values().into_iter();
+            let values = self.model().values.iter();
             Names {
                 ids: at_start.chain(changing).collect(),
                 facts,
                 fluents: (0..task.fluent_count())
                     .map(|at| task.fluent_name(FluentId::new(at)))
                     .collect(),
-                constants: values.map(|(fluent, value)| (fluent.to_string(), value)).collect(),
+                constants: values.map(|(fluent, stated)| (self.model().fluent_text(fluent), stated.value)).collect(),
             }
         })
     }

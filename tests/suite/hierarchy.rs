@@ -272,7 +272,10 @@ fn the_search_agrees_with_a_fixpoint_on_random_recursive_tasks() {
         let ending = solve(&hierarchy, &Limits::default()).unwrap();
         assert_eq!(ending != Ending::Unsolvable, world.is_solvable(), "seed {seed}");
         if let Ending::Solved(plan) = ending {
+            let plan = plan.text(&hierarchy);
             assert!(is_valid(&hierarchy, &plan), "seed {seed}\n{plan}");
+            let [domain, problem] = hierarchy.hddl().map(|text| Source::new("printed", text));
+            assert!(is_valid(&self::hierarchy(&domain, &problem), &plan), "seed {seed}");
             solved += 1;
         }
     }
@@ -319,7 +322,7 @@ fn a_task_that_cannot_be_guessed_is_solved_under_guidance() {
     let mut limits = Limits::default();
     limits.max_expansions = Some(1_000_000);
     let Ending::Solved(plan) = solve(&safe, &limits).unwrap() else { panic!("no plan") };
-    assert!(is_valid(&safe, &plan), "{plan}");
+    assert!(is_valid(&safe, &plan.text(&safe)), "{plan:?}");
 }
 
 #[test]

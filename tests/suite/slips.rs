@@ -1,7 +1,7 @@
 //! Each initial fact and value of two sound tasks, removed or altered in turn.
 
 use crate::support::{model, repository, task};
-use questlab::pddl::lifted::Atom;
+use questlab::pddl::lifted::{GroundAtom, ObjectId};
 use questlab::pddl::{GroundOptions, Model, Repair};
 use questlab::search::planner::{Limits, Outcome, Preset, Strategy, explain};
 use std::collections::BTreeSet;
@@ -15,27 +15,27 @@ struct Slip {
 }
 
 /// The fact with one argument changed to the next object of its type, for each argument.
-fn altered(model: &Model, fact: &Atom) -> Vec<String> {
-    let objects = model.objects();
+fn altered(model: &Model, fact: &GroundAtom) -> Vec<String> {
     let alter = |position: usize| {
-        let own = objects.iter().position(|object| object.name == fact.arguments[position])?;
-        let mut others = objects[own + 1..].iter().chain(&objects[..own]);
+        let own = fact.objects[position].index();
+        let mut others = (own + 1..model.objects.len()).chain(0..own);
+        let other = others.find(|&other| model.objects[other].ty == model.objects[own].ty)?;
         let mut changed = fact.clone();
-        changed.arguments[position]
-            .clone_from(&others.find(|object| object.ty == objects[own].ty)?.name);
-        Some(changed.to_string())
+        changed.objects[position] = ObjectId::new(other);
+        Some(model.fact_text(&changed))
     };
-    (0..fact.arguments.len()).filter_map(alter).collect()
+    (0..fact.objects.len()).filter_map(alter).collect()
 }
 
 fn slips(model: &Model) -> Vec<Slip> {
     let mut slips = Vec::new();
-    for fact in model.initial_atoms() {
-        for wrong in [String::new()].into_iter().chain(altered(model, &fact)) {
-            slips.push(Slip { right: fact.to_string(), wrong, mended_by: fact.to_string() });
+    for fact in model.initial_facts() {
+        let right = model.fact_text(fact);
+        for wrong in [String::new()].into_iter().chain(altered(model, fact)) {
+            slips.push(Slip { right: right.clone(), wrong, mended_by: right.clone() });
         }
     }
-    for (fluent, value) in model.initial_values() {
+    for (fluent, value) in model.start().1 {
         let others = [0.0, (value / 2.0).floor(), 10.0 * value.max(1.0)];
         let others: BTreeSet<_> = others
             .iter()

@@ -3,9 +3,9 @@
 use crate::clock::CpuClock;
 use crate::plan::{PlanReport, PlanStatus};
 use crate::search_choice::SearchChoice;
-use crate::validate::ValidateReport;
+use crate::validate::{ValidateReport, validate};
 use questlab_pddl::hierarchy::{HierarchicalPlan, Hierarchy};
-use questlab_pddl::{Diagnostic, Error, Source};
+use questlab_pddl::{Diagnostic, Error, PlanText};
 use questlab_search::hierarchy::{Ending, solve};
 use questlab_search::planner::Limits;
 
@@ -32,15 +32,18 @@ pub fn plan_hierarchical(
     report.search_seconds = clock.seconds();
     report.catch_up(limits);
     match ending {
-        Ending::Solved(text) => {
-            let plan = HierarchicalPlan::read(&Source::new("plan", &text))?;
-            let steps = Some(plan.steps().step_count() as f64);
-            let checked =
-                hierarchy.model().has_metric().then(|| validate_hierarchical(hierarchy, &plan));
-            (report.cost, report.metric) =
-                checked.map_or((steps, steps), |it| (it.cost, it.metric));
-            report.plan = Some(plan.steps().calls());
-            report.decomposition = Some(text);
+        Ending::Solved(decomposition) => {
+            let model = &hierarchy.model;
+            let plan = PlanText::new(decomposition.actions().map(|action| model.step(&action)));
+            report.cost = Some(plan.steps().len() as f64);
+            report.metric = report.cost;
+            if model.has_metric() {
+                let checked = validate(model, &plan);
+                report.cost = checked.cost;
+                report.metric = checked.metric;
+            }
+            report.plan = Some(plan.calls());
+            report.decomposition = Some(decomposition.text(hierarchy));
         }
         Ending::OutOfBudget(limit) => report.status = limit.into(),
         Ending::Unsolvable => report.status = PlanStatus::Unsolvable,

@@ -8,7 +8,7 @@ use crate::validate::{as_cost, validate};
 use questlab_pddl::finite::FiniteTask;
 use questlab_pddl::{
     Diagnostic, Error, ErrorKind, Explanation, GroundOptions, Model, Objective, OpId, PlanText,
-    Source, Task,
+    Task,
 };
 use questlab_search::planner::{
     Config, Heuristic, Limit, Limits, Outcome, Preset, Proof, Strategy, explain, optimise,
@@ -324,18 +324,15 @@ impl<'m> Planner<'m> {
     }
 
     fn record(&self, report: &mut PlanReport, task: &Task, steps: &[OpId]) {
-        let names = task.operator_names(steps);
         report.status = PlanStatus::Solved;
         let (_, cost) = task.replay(steps);
         report.cost = Some(cost);
         report.metric = self.model.metric_at_cost(cost);
-        if !self.has_additive_metric
-            && let Ok(plan) = PlanText::read(&Source::new("plan", names.join("\n")))
-        {
-            let checked = validate(self.model, &plan);
+        if !self.has_additive_metric {
+            let checked = validate(self.model, &task.plan_text(steps));
             (report.cost, report.metric) = (checked.cost.or(report.cost), checked.metric);
         }
-        report.plan = Some(names);
+        report.plan = Some(task.operator_names(steps));
     }
 
     /// Looks for plans that are better than `first` by the metric itself.

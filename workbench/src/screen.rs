@@ -171,7 +171,7 @@ fn plan_of(
     let mut engine = EngineConfig::new(Engine::Guided);
     engine.cancellation = cancellation.clone();
     let play = world.play(personas.select(&[persona.into()])?[0], &engine, Seed::new(1))?;
-    PlanText::read(&Source::new("play", world.task().operator_names(&play.plan).join("\n")))
+    Ok(world.task().plan_text(&play.plan))
 }
 
 fn personas_of<D: Design>() -> Result<Vec<String>, Error> {

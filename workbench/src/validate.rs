@@ -59,7 +59,7 @@ impl ValidateReport {
             cost,
             metric,
             warnings: [plan.warnings(), &warnings].concat(),
-            steps: plan.step_count(),
+            steps: plan.steps().len(),
             step,
             reason: diagnostic.as_ref().map(|diagnostic| diagnostic.message().to_owned()),
             diagnostic,

@@ -3,7 +3,7 @@
 use super::TYPES;
 use super::level::{Level, Piece};
 use crate::problem::{model_of, steps_among};
-use questlab_pddl::lifted::Atom;
+use questlab_pddl::Step;
 use questlab_pddl::{Error, PlanText, Verdict};
 use std::collections::BTreeSet;
 
@@ -13,7 +13,7 @@ struct Layout {
     facts: BTreeSet<(usize, String)>,
     kinds: BTreeSet<usize>,
     /// Each piece but the forks, with the step that takes it.
-    steps: Vec<(Atom, Piece)>,
+    steps: Vec<(Step, Piece)>,
 }
 
 impl Layout {
@@ -56,10 +56,10 @@ impl Layout {
             let step = match piece {
                 Piece::Challenge(kind) => {
                     let action = ["jump", "dodge", "stomp"][usize::from(kind / 4)];
-                    Atom::new(action, [TYPES[usize::from(*kind)], &from, &to])
+                    Step::new(action, [TYPES[usize::from(*kind)], &from, &to])
                 }
-                Piece::Pickup => Atom::new("grab", [&*to]),
-                _ => Atom::new("save", [&*to]),
+                Piece::Pickup => Step::new("grab", [&*to]),
+                _ => Step::new("save", [&*to]),
             };
             self.steps.push((step, piece.clone()));
         }

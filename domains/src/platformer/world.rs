@@ -6,7 +6,7 @@ use super::grid::{Cell, Tile};
 use super::moves::Move;
 use super::network::Network;
 use crate::problem::{Problem, check_steps, model_of, steps_among};
-use questlab_pddl::lifted::Atom;
+use questlab_pddl::Step;
 use questlab_pddl::{Error, PlanText};
 use std::collections::BTreeSet;
 
@@ -38,10 +38,10 @@ fn coin_name(cell: Cell) -> String {
 }
 
 /// The step that makes the move at this position.
-fn call((position, one): (usize, &Move)) -> Atom {
+fn call((position, one): (usize, &Move)) -> Step {
     let action = if one.is_jump() { "jump" } else { "run" };
     let to = one.to.map_or(GOAL.into(), place_name);
-    Atom::new(action, [&*place_name(one.from), &to, &format!("m{}", position + 1)])
+    Step::new(action, [&*place_name(one.from), &to, &format!("m{}", position + 1)])
 }
 
 impl<'m> Network<'m> {

@@ -35,11 +35,13 @@ pub struct Play<'l> {
 
 /// Reads the model's last state.
 fn predict(end: &Model) -> Prediction {
-    let facts = end.initial_atoms();
-    let count = |predicate| facts.iter().filter(|fact| fact.name == predicate).count() as u32;
-    let hp = end.initial_values().into_iter().find(|(fluent, _)| fluent.name == "hp");
+    let count = |name| {
+        let predicate = end.predicate_named(name);
+        end.initial_facts().filter(|fact| Some(fact.symbol) == predicate).count() as u32
+    };
+    let hp = end.values.iter().find(|(fluent, _)| Some(fluent.symbol) == end.function_named("hp"));
     Prediction {
-        hp: hp.map_or(0, |(_, hp)| hp as i32),
+        hp: hp.map_or(0, |(_, hp)| hp.value as i32),
         coins: count("taken"),
         kills: count("slain"),
     }

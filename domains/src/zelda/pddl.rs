@@ -4,7 +4,7 @@ use super::game::BITE;
 use super::level::{Kind, Level};
 use super::ways::{Manner, Way, Ways};
 use crate::problem::Problem;
-use questlab_pddl::lifted::Atom;
+use questlab_pddl::Step;
 
 impl Manner {
     /// Its action, and the type of its ways.
@@ -24,10 +24,10 @@ fn way_name(position: usize) -> String {
 
 impl Ways<'_> {
     /// For each way, the step that takes it.
-    pub(super) fn calls(&self) -> impl Iterator<Item = Atom> {
+    pub(super) fn calls(&self) -> impl Iterator<Item = Step> {
         self.ways.iter().enumerate().map(|(position, way)| {
             let [from, to] = [way.from, way.to].map(|place| self.places[place].name.as_str());
-            Atom::new(way.manner.words()[0], [from, to, &way_name(position)])
+            Step::new(way.manner.words()[0], [from, to, &way_name(position)])
         })
     }
 

@@ -6,7 +6,7 @@ use super::study::read_level;
 use super::{Lab, Study, Subject};
 use questlab_domains::platformer::{Map, Profile, Tile};
 use questlab_domains::{Design, Levels, WorldSpace, zelda};
-use questlab_pddl::{Error, Files, PlanText, Source, tidy};
+use questlab_pddl::{Error, Files, PlanText, tidy};
 use questlab_personas::Engine;
 use questlab_personas::affect::Outlook;
 use questlab_search::{Generator, Seed, in_order};
@@ -152,9 +152,7 @@ impl<D: Playable> Lab<'_, Levels<D>> {
         let world = ground(&built)?;
         let mut routes = Vec::new();
         for (&persona, play) in cast.personas.iter().zip(self.play(cast, level, &world)?) {
-            let steps = world.task().operator_names(&play.plan).join("\n");
-            routes
-                .push((built.personas.name(persona), PlanText::read(&Source::new("play", steps))?));
+            routes.push((built.personas.name(persona), world.task().plan_text(&play.plan)));
         }
         level.play(&routes)
     }

@@ -6,7 +6,7 @@ use super::likelihood::Likelihood;
 use super::needs::Way;
 use super::{Cause, Need, Reach, Regressor};
 use crate::hash::SymbolMap;
-use crate::model::{Formula, GroundAtom};
+use crate::lifted::{Formula, GroundAtom};
 use std::collections::{BTreeSet, VecDeque};
 
 const MAX_NODES: usize = 5_000;

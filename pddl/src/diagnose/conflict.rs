@@ -5,7 +5,7 @@
 
 use super::states::States;
 use super::{Cause, Need, Reach};
-use crate::model::{Formula, GroundAtom};
+use crate::lifted::{Formula, GroundAtom};
 use crate::task::StateRef;
 
 const MAX_DEPTH: usize = 8;
@@ -141,7 +141,7 @@ impl<'r, 'm> Conflict<'r, 'm> {
                 side.for_each_fluent(&mut |atom| {
                     let fluent = self.states.ground(
                         model,
-                        &crate::model::Expression::Fluent(atom.clone()),
+                        &crate::lifted::Expression::Fluent(atom.clone()),
                         &need.binding,
                     );
                     let value = fluent.evaluate(within[0]);

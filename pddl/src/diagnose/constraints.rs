@@ -5,8 +5,8 @@ use super::trial::{Effort, Trial, Trials};
 use super::{Cause, Explanation, Need, Reach};
 use crate::diagnostic::Error;
 use crate::ground::GroundOptions;
-use crate::lifted::Lifter;
-use crate::model::{Constraint, Modality, Model};
+use crate::lifted::{Constraint, Modality, Model};
+use crate::print::Printer;
 
 impl Model {
     pub(super) fn explain_constrained(
@@ -59,7 +59,7 @@ impl Model {
             let place = self.locate(constraint.span);
             Cause {
                 depth: 0,
-                condition: self.constraint_text(&mut Lifter::new(self), constraint),
+                condition: Printer::new(self).constraint(constraint),
                 reason: reason.into(),
                 action: None,
                 line: Some(place.line),

@@ -1,7 +1,8 @@
 //! One change to the initial state.
 
 use super::Repair;
-use crate::model::{GroundAtom, Model, Stated};
+use crate::lifted::{GroundAtom, Model};
+use crate::plan::Step;
 
 #[derive(Clone, Debug, PartialEq)]
 pub(super) enum Edit {
@@ -20,20 +21,19 @@ impl Edit {
 
 impl Model {
     pub(super) fn edited(&self, edits: &[Edit]) -> Self {
-        let (mut model, span) = (self.clone(), Default::default());
+        let mut model = self.clone();
         for edit in edits.iter().cloned() {
             match edit {
-                Edit::Fact(fact, value) => _ = model.init.insert(fact, Stated { value, span }),
-                Edit::Value(fluent, value) => {
-                    _ = model.values.insert(fluent, Stated { value, span })
-                }
+                Edit::Fact(fact, value) => model.set_initial(fact, value),
+                Edit::Value(fluent, value) => model.set_initial_value(fluent, value),
             }
         }
         model
     }
 
-    pub(super) fn repair(&self, edits: &[Edit], plan: &[String]) -> Repair {
-        let mut repair = Repair { add: Vec::new(), remove: Vec::new(), plan: plan.to_vec() };
+    pub(super) fn repair(&self, edits: &[Edit], plan: &[Step]) -> Repair {
+        let plan = plan.iter().map(Step::to_string).collect();
+        let mut repair = Repair { add: Vec::new(), remove: Vec::new(), plan };
         for edit in edits {
             match edit {
                 Edit::Fact(fact, true) => repair.add.push(self.fact_text(fact)),

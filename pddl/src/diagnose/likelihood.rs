@@ -7,7 +7,7 @@ use super::Need;
 use super::edit::Edit;
 use super::values::ValueLikelihood;
 use crate::hash::SymbolSet;
-use crate::model::{Effect, Formula, GroundAtom, Model, ObjectId, SymbolId};
+use crate::lifted::{Effect, Formula, GroundAtom, Model, ObjectId, SymbolId};
 use crate::validate::Situation;
 use bitvec::vec::BitVec;
 use std::collections::{HashMap, HashSet};
@@ -134,7 +134,7 @@ impl<'m> Likelihood<'m> {
             this.mirrored[fact.symbol.index()].1 += u32::from(this.has_mirror(fact));
         }
         for (index, signature) in model.predicates.values().enumerate() {
-            let is_filled = |(position, parameter): (usize, &crate::model::Variable)| {
+            let is_filled = |(position, parameter): (usize, &crate::lifted::Variable)| {
                 let members = this.initial.members(parameter.ty);
                 let filled = members.iter().filter(|&&object| {
                     this.degrees.contains_key(&(SymbolId::new(index), position, object))
@@ -333,7 +333,7 @@ impl<'m> Likelihood<'m> {
                 read.insert((atom.symbol, is_positive));
             }
         });
-        let atoms = |symbol: SymbolId, signature: &crate::model::Signature| {
+        let atoms = |symbol: SymbolId, signature: &crate::lifted::Signature| {
             let tuples = self
                 .initial
                 .tuples(signature.parameters.iter().map(|variable| variable.ty).collect());

@@ -31,7 +31,7 @@ pub use trial::{Effort, Trial};
 
 use crate::diagnostic::Error;
 use crate::ground::GroundOptions;
-use crate::model::Model;
+use crate::lifted::Model;
 use causes::Graph;
 use edit::Edit;
 use likelihood::{FORGOTTEN, Likelihood};

@@ -1,11 +1,11 @@
 //! Conditions with their variables bound, and the instances of actions that come nearest to applying.
 
 use super::{Cause, Reach};
-use crate::lifted::Lifter;
-use crate::model::{
+use crate::lifted::{
     Action, Atom, Effect, Expression, Formula, GroundAtom, Model, ObjectId, Term, Variable,
 };
 use crate::number::Change;
+use crate::print::Printer;
 use std::cell::Cell;
 
 /// The bindings that one diagnosis may try, and that one schema may.
@@ -25,6 +25,8 @@ pub(crate) struct Need<'m> {
 #[derive(Clone, Debug)]
 pub(crate) struct Way<'m> {
     pub(crate) step: String,
+    /// The values of the parameters that the step shows.
+    pub(crate) arguments: Vec<ObjectId>,
     pub(crate) unmet: Vec<Need<'m>>,
     /// All its conditions, if none is unmet alone.
     pub(super) together: Vec<Need<'m>>,
@@ -53,7 +55,7 @@ impl<'m> Need<'m> {
     }
 
     pub(crate) fn text(&self, model: &Model) -> String {
-        let text = Lifter::bound(model, &self.binding).formula(self.formula).to_string();
+        let text = Printer::bound(model, &self.binding).formula(self.formula);
         if self.wanted { text } else { format!("(not {text})") }
     }
 
@@ -86,41 +88,6 @@ impl<'m> Need<'m> {
             }
         });
         if self.wanted { formula } else { Formula::Not(Box::new(formula)) }
-    }
-}
-
-impl Formula {
-    fn for_each_term_mut(&mut self, visit: &mut impl FnMut(&mut Term)) {
-        fn in_expression(expression: &mut Expression, visit: &mut impl FnMut(&mut Term)) {
-            match expression {
-                Expression::Number(_) => {}
-                Expression::Fluent(atom) => atom.terms.iter_mut().for_each(visit),
-                Expression::Binary(_, sides) => {
-                    sides.iter_mut().for_each(|side| in_expression(side, visit))
-                }
-            }
-        }
-        match self {
-            Self::Atom(atom) => atom.terms.iter_mut().for_each(visit),
-            Self::Equal(terms, _) => terms.iter_mut().for_each(visit),
-            Self::Compare(_, sides, _) => {
-                sides.iter_mut().for_each(|side| in_expression(side, visit))
-            }
-            Self::Not(inner) | Self::Exists(_, inner) | Self::Forall(_, inner) => {
-                inner.for_each_term_mut(visit)
-            }
-            Self::And(parts) | Self::Or(parts) => {
-                parts.iter_mut().for_each(|part| part.for_each_term_mut(visit))
-            }
-            Self::Imply(sides) => sides.iter_mut().for_each(|side| side.for_each_term_mut(visit)),
-        }
-    }
-
-    /// The objects and variables that it mentions.
-    pub(crate) fn terms(&self) -> Vec<Term> {
-        let mut terms = Vec::new();
-        self.clone().for_each_term_mut(&mut |term| terms.push(*term));
-        terms
     }
 }
 
@@ -201,15 +168,13 @@ impl Walk<'_, '_> {
                 }
             }
             None if self.unmet.len() == wanted_unmet => {
-                let step = self
-                    .reach
-                    .model
-                    .call_text(&self.schema.name, &self.binding[..self.schema.shown]);
+                let arguments = self.binding[..self.schema.shown].to_vec();
+                let step = self.reach.model.call_text(&self.schema.name, &arguments);
                 let conditions = self.schema.conditions.iter().filter(|_| self.unmet.is_empty());
                 let together = conditions
                     .map(|&(formula, depth)| Need::new(formula, true, &self.binding[..depth]))
                     .collect();
-                self.ways.push(Way { step, unmet: self.unmet.clone(), together });
+                self.ways.push(Way { step, arguments, unmet: self.unmet.clone(), together });
             }
             None => {}
         }
@@ -318,7 +283,7 @@ impl<'r, 'm> Regressor<'r, 'm> {
             let need = vec![Need::new(&axiom.body, wanted, &fact.objects)];
             let (unmet, together) =
                 if self.reach.can(&need[0]) { (Vec::new(), need) } else { (need, Vec::new()) };
-            ways.push(Way { step: "its rule".into(), unmet, together });
+            ways.push(Way { step: "its rule".into(), arguments: Vec::new(), unmet, together });
         }
         ways
     }

@@ -1,7 +1,7 @@
 //! What can be said of a comparison that does not hold.
 
 use super::{Cause, Need, Reach};
-use crate::model::{Expression, Formula, GroundAtom};
+use crate::lifted::{Expression, Formula, GroundAtom};
 use crate::number::Comparator;
 
 impl<'m> Need<'m> {
@@ -24,7 +24,7 @@ impl<'m> Need<'m> {
 impl<'m> Reach<'m> {
     /// The left side less the right at the start, with one fluent changed by so much.
     fn difference_after(&self, need: &Need<'m>, moved: Option<(&GroundAtom, f64)>) -> f64 {
-        fn value(expression: &Expression, of_atom: &impl Fn(&crate::model::Atom) -> f64) -> f64 {
+        fn value(expression: &Expression, of_atom: &impl Fn(&crate::lifted::Atom) -> f64) -> f64 {
             match expression {
                 Expression::Number(value) => *value,
                 Expression::Fluent(atom) => of_atom(atom),
@@ -33,7 +33,7 @@ impl<'m> Reach<'m> {
                 }
             }
         }
-        let of_atom = |atom: &crate::model::Atom| {
+        let of_atom = |atom: &crate::lifted::Atom| {
             let fluent = atom.bind(&need.binding);
             self.model.start_value(&fluent)
                 + moved.filter(|(which, _)| **which == fluent).map_or(0.0, |(_, by)| by)

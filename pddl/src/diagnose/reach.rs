@@ -4,7 +4,7 @@ use super::Need;
 use super::states::States;
 use crate::diagnostic::Error;
 use crate::ground::{GroundOptions, Policy};
-use crate::model::{Expression, Formula, GroundAtom, Model, ObjectId};
+use crate::lifted::{Expression, Formula, GroundAtom, Model, ObjectId};
 use crate::number::Arithmetic;
 use crate::sexpr::Span;
 use crate::task::{self, FluentId, Interval, Task};
@@ -84,7 +84,7 @@ impl<'m> Reach<'m> {
                 Cow::Borrowed(task)
             };
             reach.varying = task.facts.iter().cloned().collect();
-            reach.actions = task.operators.iter().map(|op| op.action as usize).collect();
+            reach.actions = task.operators.iter().map(|op| op.action.index()).collect();
             let bounds = task.bounds();
             (0..task.fluent_count())
                 .map(|fluent| bounds.range(&task::Expression::Fluent(FluentId::new(fluent))))

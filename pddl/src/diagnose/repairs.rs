@@ -10,7 +10,7 @@ use super::support::Usage;
 use super::trial::{Effort, Trial, Trials};
 use super::values::KNOWN_VALUE;
 use super::{Need, Reach};
-use crate::model::Model;
+use crate::lifted::Model;
 
 const MAX_REPAIRS: usize = 3;
 /// Once a repair is known, those that cost this much more are not tried. After one with the
@@ -35,7 +35,7 @@ type Candidate = (u32, Vec<Edit>);
 pub(super) struct Found {
     pub(super) cost: u32,
     pub(super) edits: Vec<Edit>,
-    pub(super) plan: Vec<String>,
+    pub(super) plan: Vec<crate::plan::Step>,
 }
 
 pub(super) struct Repairer<'r, 'p> {

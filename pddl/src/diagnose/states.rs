@@ -1,7 +1,7 @@
 //! Every reachable state of a small world.
 
 use crate::ground::GroundOptions;
-use crate::model::{Expression, GroundAtom, Model, ObjectId};
+use crate::lifted::{Expression, GroundAtom, Model, ObjectId};
 use crate::task::{FactId, FluentId, Interval, State, StateRef, Task};
 use std::collections::{HashMap, HashSet};
 use std::time::Instant;
@@ -44,7 +44,7 @@ impl States {
                 if !all.contains(&successor) {
                     all.insert(successor.clone());
                 }
-                actions.insert(task.operator(op).action as usize);
+                actions.insert(task.operator(op).action.index());
             }
             next += 1;
         }

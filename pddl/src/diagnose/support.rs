@@ -3,9 +3,8 @@
 use super::{Need, Reach};
 use crate::diagnostic::Error;
 use crate::ground::GroundOptions;
-use crate::model::{Atom, Effect, Formula, Model, ObjectId, Term};
-use crate::plan::PlanText;
-use crate::source::Source;
+use crate::lifted::{Atom, Effect, Formula, Model, ObjectId, Term};
+use crate::plan::Step;
 use std::collections::HashSet;
 
 const MAX_LINES: usize = 40;
@@ -130,16 +129,12 @@ impl Model {
     }
 
     /// How much of `original` a plan for this model relies on.
-    pub(super) fn usage(&self, original: &Self, plan: &[String]) -> Usage {
-        let Ok(plan) = PlanText::read(&Source::new("plan", plan.join("\n"))) else {
-            return Usage::default();
-        };
+    pub(super) fn usage(&self, original: &Self, plan: &[Step]) -> Usage {
         let mut reach = Reach::standing(self);
         let mut support = Support::new();
-        for step in &plan.steps {
-            let objects =
-                step.arguments.iter().filter_map(|name| self.objects.get_index_of(&**name));
-            let binding: Vec<_> = objects.map(ObjectId::new).collect();
+        for step in plan {
+            let binding: Vec<_> =
+                step.arguments.iter().filter_map(|name| self.object_named(name)).collect();
             let action = self.actions.iter().find(|action| {
                 *action.name == *step.action && action.parameters.len() == binding.len()
             });

@@ -1,14 +1,15 @@
 //! Asking a planner about changed copies of a task.
 
 use super::Need;
-use crate::model::Model;
+use crate::lifted::Model;
+use crate::plan::Step;
 
 /// What a planner made of a changed task. See [`Model::explain`].
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Trial {
     /// It has this plan.
-    Solved(Vec<String>),
+    Solved(Vec<Step>),
     /// It is proved to have none.
     Unsolvable,
     /// This trial gave no answer, but another may.

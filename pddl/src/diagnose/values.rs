@@ -4,7 +4,7 @@
 //! others of its function. Costs are on the scale of `likelihood`.
 
 use super::edit::Edit;
-use crate::model::{Expression, Formula, GroundAtom, Model};
+use crate::lifted::{Expression, Formula, GroundAtom, Model};
 
 /// Up to this cost, an edit's value comes from the task. Past it, the value is only far enough.
 pub(super) const KNOWN_VALUE: u32 = 7;
@@ -42,7 +42,7 @@ impl<'m> ValueLikelihood<'m> {
             }
         });
         model.for_each_effect(|effect| {
-            if let crate::model::Effect::Update(_, _, operand) = effect {
+            if let crate::lifted::Effect::Update(_, _, operand) = effect {
                 read(operand);
             }
         });

@@ -1,6 +1,7 @@
 //! The words of the language itself.
 
-use crate::read::{FileKind, REQUIREMENTS, is_name};
+use crate::read::{FileKind, REQUIREMENTS};
+use crate::sexpr::is_name;
 
 /// What a file can define.
 pub const FILE_KINDS: [&str; 3] = ["domain", "problem", "fragment"];

@@ -4,7 +4,7 @@
 //! is checked on the ground operators, so it can hold for some objects and fail for others.
 
 use super::Meter;
-use crate::model::ObjectId;
+use crate::lifted::ObjectId;
 use crate::task::{FactId, Literal, Operator, Task};
 use std::collections::{HashMap, HashSet, VecDeque};
 

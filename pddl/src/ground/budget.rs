@@ -2,7 +2,7 @@
 
 use super::GroundOptions;
 use crate::diagnostic::Diagnostic;
-use crate::model::Model;
+use crate::lifted::Model;
 use crate::sexpr::Span;
 
 /// A join can try many bindings and keep none, so effort has a limit too: this many steps for

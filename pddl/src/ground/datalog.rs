@@ -9,7 +9,7 @@ use super::program::{Clause, Filter, Pattern, Program};
 use super::relation::{NO_ROW, Relation};
 use crate::diagnostic::Diagnostic;
 use crate::hash::SymbolMap;
-use crate::model::{Model, ObjectId, Term};
+use crate::lifted::{Model, ObjectId, Term};
 use bitvec::vec::BitVec;
 use std::collections::VecDeque;
 

@@ -9,8 +9,10 @@ use super::relation::NO_ROW;
 use super::{Draft, DraftFact, GroundOptions, Policy};
 use crate::diagnostic::Diagnostic;
 use crate::hash::{SymbolMap, SymbolSet};
-use crate::metric::Costs;
-use crate::model::{self, Atom, Formula, GroundAtom, Model, ObjectId, Query, SymbolId, TOTAL_COST};
+use crate::lifted::Costs;
+use crate::lifted::{
+    self, Atom, Formula, GroundAtom, Model, ObjectId, Query, SymbolId, TOTAL_COST,
+};
 use crate::number::{Arithmetic, Change, sum};
 use crate::sexpr::Span;
 use crate::task::{
@@ -83,11 +85,11 @@ fn function_roles<'q>(
 ) -> Vec<FunctionRole> {
     let mut roles = vec![FunctionRole::Constant; model.functions.len()];
     let mut needs_value = vec![false; roles.len()];
-    let mut read = |expression: &model::Expression| {
+    let mut read = |expression: &lifted::Expression| {
         expression.for_each_fluent(&mut |atom| needs_value[atom.symbol.index()] = true);
     };
     model.for_each_effect(|effect| {
-        if let model::Effect::Update(change, fluent, operand) = effect {
+        if let lifted::Effect::Update(change, fluent, operand) = effect {
             read(operand);
             let is_cost = &**model.function_name(fluent.symbol) == TOTAL_COST;
             let may_tally = change.sign().is_some() && (is_cost || policy == Policy::Planning);
@@ -286,17 +288,17 @@ impl<'a> Builder<'a, '_> {
         (fluent, value)
     }
 
-    fn expression(&mut self, expression: &model::Expression) -> Expression {
+    fn expression(&mut self, expression: &lifted::Expression) -> Expression {
         match expression {
-            model::Expression::Number(value) => Expression::Number(*value),
-            model::Expression::Fluent(atom) => {
+            lifted::Expression::Number(value) => Expression::Number(*value),
+            lifted::Expression::Fluent(atom) => {
                 let (fluent, value) = self.fluent(atom);
                 match self.roles[atom.symbol.index()] {
                     FunctionRole::Constant => Expression::Number(value),
                     _ => Expression::Fluent(FluentId::new(self.fluents.insert_full(fluent).0)),
                 }
             }
-            model::Expression::Binary(arithmetic, sides) => Expression::binary(
+            lifted::Expression::Binary(arithmetic, sides) => Expression::binary(
                 *arithmetic,
                 self.expression(&sides[0]),
                 self.expression(&sides[1]),
@@ -315,7 +317,7 @@ impl<'a> Builder<'a, '_> {
             effects: Vec::new(),
             cost: self.costs.per_step,
             precondition,
-            action: action as u32,
+            action: lifted::ActionId::new(action),
             arguments: self.binding[..].into(),
         };
         for group in groups {
@@ -349,16 +351,16 @@ impl<'a> Builder<'a, '_> {
         let mut effect = Effect { condition, ..Effect::default() };
         for &simple in &group.effects {
             match simple {
-                model::Effect::Add(atom) | model::Effect::Delete(atom) => {
-                    let value = matches!(simple, model::Effect::Add(_));
+                lifted::Effect::Add(atom) | lifted::Effect::Delete(atom) => {
+                    let value = matches!(simple, lifted::Effect::Add(_));
                     effect
                         .literals
                         .extend(self.row_of(atom).map(|row| self.literal(atom, row, value)));
                 }
-                model::Effect::Update(change, fluent, operand) => {
+                lifted::Effect::Update(change, fluent, operand) => {
                     self.add_update(*change, fluent, operand, &mut effect);
                 }
-                model::Effect::When(..) | model::Effect::Forall(..) => {}
+                lifted::Effect::When(..) | lifted::Effect::Forall(..) => {}
             }
         }
         operator.add_effect(effect);
@@ -369,7 +371,7 @@ impl<'a> Builder<'a, '_> {
         &mut self,
         change: Change,
         atom: &Atom,
-        operand: &model::Expression,
+        operand: &lifted::Expression,
         into: &mut Effect,
     ) {
         let (fluent, start) = self.fluent(atom);

@@ -5,7 +5,7 @@
 
 use super::program::{Clause, Filter, Pattern};
 use super::relation::Relation;
-use crate::model::{ObjectId, Term};
+use crate::lifted::{ObjectId, Term};
 
 pub(super) enum Binder<'p> {
     /// The visible rows of a relation that agree with the bound terms in `key`.

@@ -23,8 +23,8 @@ pub use objective::Objective;
 
 use crate::cancellation::Cancellation;
 use crate::diagnostic::{Diagnostic, Error};
-use crate::metric::Costs;
-use crate::model::{GroundAtom, Model, Query};
+use crate::lifted::Costs;
+use crate::lifted::{GroundAtom, Model, Query};
 use crate::sexpr::Span;
 use crate::task::{
     Axioms, Condition, FactId, FluentId, Names, Operator, QueryInstance, Rule, Task,
@@ -114,6 +114,7 @@ impl Task {
         queries: &[Query],
         options: &GroundOptions,
     ) -> Result<Self, Error> {
+        model.check_structure()?;
         Self::ground_at(model, queries, &model.step_costs(), options)
     }
 

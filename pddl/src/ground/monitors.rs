@@ -4,9 +4,9 @@
 //! of their own, what the state before it showed. No constraint counts how long a formula stays as it
 //! is, so the other actions need not. The last state is never recorded, so the goal looks at it too.
 
-use crate::model::{
-    Action, Atom, Axiom, Constraint, Effect, Expression, Formula, GroundAtom, Modality, Model,
-    Preference, Query, Signature, Stated, SymbolId, Term, Variable, Wish,
+use crate::lifted::{
+    Action, ActionPreference, Atom, Axiom, Constraint, Effect, Expression, Formula, GroundAtom,
+    Modality, Model, Preference, Query, Signature, Stated, SymbolId, Term, Variable,
 };
 use crate::number::{Arithmetic, Change};
 use crate::sexpr::Span;
@@ -170,7 +170,7 @@ impl Model {
         }
         let mut model = self.clone();
         model.preferences.clear();
-        model.actions.iter_mut().for_each(|action| action.wishes.clear());
+        model.actions.iter_mut().for_each(|action| action.preferences.clear());
         for constraint in std::mem::take(&mut model.constraints).iter().chain(&single_values) {
             let monitor = model.watch(&constraint.variables, constraint, true);
             let ending = for_all(&constraint.variables, Facts(&monitor, 0).ending());
@@ -308,18 +308,16 @@ impl Model {
 
     /// A formula that is true or else false. A comparison of an undefined number is neither, so it
     /// goes through a derived fact.
-    fn is_met(&mut self, action: &Action, wish: &Wish, span: Span) -> Formula {
-        let mut has_numbers = false;
-        wish.formula.walk(true, &mut |part, _| has_numbers |= matches!(part, Formula::Compare(..)));
-        if !has_numbers {
-            return wish.formula.clone();
+    fn is_met(&mut self, action: &Action, preference: &ActionPreference, span: Span) -> Formula {
+        if !preference.formula.has_comparison() {
+            return preference.formula.clone();
         }
-        let parameters = [&action.parameters[..], &wish.variables].concat();
+        let parameters = [&action.parameters[..], &preference.variables].concat();
         let predicate = self.new_predicate("met", &parameters, span);
         let terms = (0..parameters.len()).map(Term::Variable).collect();
         // It is read only where the action applies, so these keep its instances few.
         let guards = action.precondition.iter().filter(|part| matches!(part, Formula::Atom(_)));
-        let body = Formula::And(guards.chain([&wish.formula]).cloned().collect());
+        let body = Formula::And(guards.chain([&preference.formula]).cloned().collect());
         self.axioms.push(Axiom { predicate, parameters, body, span });
         Formula::Atom(Atom { symbol: predicate, terms, span })
     }
@@ -329,12 +327,14 @@ impl Model {
         let (counter, count) = self.new_counter(span);
         for position in 0..self.actions.len() {
             let action = self.actions[position].clone();
-            for wish in action.wishes.iter().filter(|wish| &*wish.name == name) {
+            for preference in
+                action.preferences.iter().filter(|preference| &*preference.name == name)
+            {
                 let when_unmet =
-                    Effect::When(not(self.is_met(&action, wish, span)), vec![count.clone()]);
+                    Effect::When(not(self.is_met(&action, preference, span)), vec![count.clone()]);
                 self.actions[position]
                     .effects
-                    .push(Effect::Forall(wish.variables.clone(), vec![when_unmet]));
+                    .push(Effect::Forall(preference.variables.clone(), vec![when_unmet]));
             }
         }
         let mut queries = vec![counter];

@@ -1,7 +1,7 @@
 //! Lifted formulas with negation pushed to the atoms, and each quantifier pushed in as far as it
 //! goes. Expanding `exists x y: p(x) and q(x, y)` then looks at `y` only where `p(x)` can hold.
 
-use crate::model::{Atom, Expression, Formula, Term, TypeId, Variable};
+use crate::lifted::{Atom, Expression, Formula, Term, TypeId, Variable};
 use crate::number::Comparator;
 
 /// How a junction or quantifier combines its parts.

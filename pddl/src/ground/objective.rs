@@ -2,8 +2,8 @@
 
 use super::GroundOptions;
 use crate::diagnostic::Error;
-use crate::metric::Costs;
-use crate::model::{Atom, Expression, Measure, Model, Query, Term};
+use crate::lifted::Costs;
+use crate::lifted::{Atom, Expression, Measure, Model, Query, Term};
 use crate::number::Arithmetic;
 use crate::sexpr::Span;
 use crate::task::{Bounds, Interval, QueryInstance, StateRef, Task};

@@ -6,7 +6,7 @@
 
 use super::budget::Subject;
 use super::nnf::{Mode, Nnf};
-use crate::model::{Atom, Effect, Model, Query, Term, TypeId, Variable};
+use crate::lifted::{Atom, Effect, Model, Query, Term, TypeId, Variable};
 use bitvec::vec::BitVec;
 
 /// A conjunction of disjunctions is multiplied out up to this many rules, and no further.

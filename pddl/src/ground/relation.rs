@@ -4,7 +4,7 @@
 //! of rows is then joined once: when the last of them becomes visible.
 
 use crate::hash::hash_words;
-use crate::model::ObjectId;
+use crate::lifted::ObjectId;
 use hashbrown::HashTable;
 use hashbrown::hash_table::Entry;
 

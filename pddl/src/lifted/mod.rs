@@ -1,32 +1,27 @@
-//! A model before grounding, as plain values: to read one, and to build one.
+//! A domain and its problem before grounding, to read, to build and to change.
 //!
-//! Everything goes by name, and a variable's name starts with `?`. As text each value is PDDL.
-//!
-//! ```
-//! use questlab_pddl::lifted::{Action, Atom, Declaration, Effect, Formula, ModelBuilder};
-//!
-//! let lit = Atom::new("lit", ["?lamp"]);
-//! let mut light = Action::new(Declaration::new("light", [("?lamp", "lamp")]));
-//! light.effects.push(Effect::Add(lit));
-//! let model = ModelBuilder::new("lamps", "dark")
-//!     .subtype("lamp", "object")
-//!     .predicate(Declaration::new("lit", [("?lamp", "lamp")]))
-//!     .action(light)
-//!     .object("porch", "lamp")
-//!     .goal(Formula::Atom(Atom::new("lit", ["porch"])))
-//!     .build()?;
-//! assert_eq!(model.actions()[0].effects[0].to_string(), "(lit ?lamp)");
-//! # Ok::<(), questlab_pddl::Error>(())
-//! ```
+//! Every name is resolved to an id, which is a position in one of the [`Model`]'s tables. A variable
+//! is its position in the scope, counted from the action's first parameter; a quantifier's variables
+//! follow those around it. `(either a b)` is a type of its own, a parent of `a` and `b`, so
+//! everything has exactly one type.
 
-mod builder;
-#[doc(hidden)]
-#[allow(missing_docs)]
-pub mod hddl;
-mod syntax;
-mod text;
-mod view;
+mod action;
+mod build;
+mod check;
+mod constraint;
+mod formula;
+mod ids;
+mod metric;
+mod model;
+mod strata;
+mod uses;
 
-pub use builder::ModelBuilder;
-pub use syntax::{Action, Atom, Declaration, Effect, Expression, Formula, Rule, Typed};
-pub(crate) use view::Lifter;
+pub use crate::number::{Arithmetic, Change, Comparator};
+pub use crate::sexpr::Span;
+pub use action::{Action, ActionPreference, Axiom, Effect, GroundAction};
+pub use constraint::{Constraint, Measure, Metric, Modality, Preference};
+pub use formula::{Atom, Expression, Formula, GroundAtom, Query, Term, Variable};
+pub use ids::{ActionId, Name, ObjectId, SymbolId, TypeId};
+pub use metric::{Costs, TOTAL_COST};
+pub use model::{Model, Object, Signature, Stated, Type};
+pub use uses::Uses;

@@ -4,29 +4,15 @@ use super::Linter;
 use crate::diagnose::{Reach, Regressor};
 use crate::diagnostic::Diagnostic;
 use crate::ground::{GroundOptions, Policy};
+use crate::hierarchy::Callee;
 use crate::hierarchy::Hierarchy;
-use crate::hierarchy::network::{Callee, Method};
-use crate::model::{Action, Name};
 use crate::task::Task;
-
-fn as_action(((name, _), method): (&(Name, usize), &Method)) -> Action {
-    Action {
-        name: name.clone(),
-        parameters: method.network.variables.clone(),
-        shown: method.network.variables.len(),
-        precondition: method.network.precondition.clone(),
-        wishes: Vec::new(),
-        effects: Vec::new(),
-        span: method.network.span,
-    }
-}
 
 impl Hierarchy {
     /// Warns of what is unused, contradictory or unreachable, in the order of the text. Actions without
     /// effects and unused parameters are usual in HDDL, and pass.
     pub fn lints(&self, options: &GroundOptions) -> Vec<Diagnostic> {
-        let mut model = self.model.clone();
-        model.actions.extend(self.networks.methods.iter().map(as_action));
+        let model = self.with_methods_as_actions();
         let mut linter = Linter { model: &model, queries: &[], found: Vec::new() };
         linter.missing_requirements();
         linter.unused_symbols();
@@ -57,7 +43,7 @@ impl<'m> Linter<'m> {
         while let Some(network) = open.pop() {
             for subtask in &network.subtasks {
                 if let Callee::Task(task) = subtask.callee
-                    && !std::mem::replace(&mut is_asked[task], true)
+                    && !std::mem::replace(&mut is_asked[task.index()], true)
                 {
                     let methods = hierarchy.networks.methods.values();
                     open.extend(
@@ -80,7 +66,7 @@ impl<'m> Linter<'m> {
         let regressor = Regressor::new(reach);
         for (position, ((name, _), method)) in (first_method..).zip(&hierarchy.networks.methods) {
             let stuck = method.network.subtasks.iter().find(|subtask| {
-                matches!(subtask.callee, Callee::Action(action) if !reach.actions.contains(&action))
+                matches!(subtask.callee, Callee::Action(action) if !reach.actions.contains(&action.index()))
             });
             if !reach.actions.contains(&position) {
                 let found = self.blocked("method", &self.model.actions[position], &regressor);

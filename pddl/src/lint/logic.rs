@@ -2,10 +2,10 @@
 
 use super::Linter;
 use crate::diagnostic::Diagnostic;
-use crate::lifted::Lifter;
-use crate::model::{Action, Effect, Expression, Formula, Term};
+use crate::lifted::{Action, Effect, Expression, Formula, Term};
 use crate::number::Arithmetic;
 use crate::number::Change;
+use crate::print::Printer;
 
 /// Conjunctions longer than this are generated, and comparing all their pairs would be slow.
 const MAX_CONJUNCTS: usize = 300;
@@ -116,8 +116,7 @@ impl Linter<'_> {
             })
         });
         let required = conjuncts(&action.precondition);
-        let mut lifter = Lifter::new(self.model);
-        lifter.declare(&action.parameters);
+        let mut printer = Printer::within(self.model, &action.parameters);
         for effect in action.effects.iter().take(MAX_CONJUNCTS) {
             let (atom, cause) = match effect {
                 // A delete of the same predicate may hit this fact, and then the add restores it.
@@ -142,7 +141,8 @@ impl Linter<'_> {
                 ) => (atom, "it scales by 1"),
                 Effect::Update(change, atom, Expression::Number(0.0))
                     if change.sign().is_some()
-                        && &**self.model.function_name(atom.symbol) != crate::model::TOTAL_COST =>
+                        && &**self.model.function_name(atom.symbol)
+                            != crate::lifted::TOTAL_COST =>
                 {
                     (atom, "it changes the value by 0")
                 }
@@ -150,7 +150,7 @@ impl Linter<'_> {
             };
             let message = format!(
                 "the effect {} of `{}` does nothing: {cause}",
-                lifter.effect(effect),
+                printer.effect(effect),
                 action.name
             );
             self.warn(

@@ -8,7 +8,7 @@ mod unused;
 use crate::diagnose::Reach;
 use crate::diagnostic::{Diagnostic, Error};
 use crate::ground::{GroundOptions, Policy};
-use crate::model::{Model, Query};
+use crate::lifted::{Model, Query};
 use crate::sexpr::Span;
 use crate::task::Task;
 

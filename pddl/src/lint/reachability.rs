@@ -3,7 +3,7 @@
 use super::Linter;
 use crate::diagnose::{Need, Reach, Regressor};
 use crate::diagnostic::Diagnostic;
-use crate::model::{Action, Formula};
+use crate::lifted::{Action, Formula};
 
 impl<'m> Linter<'m> {
     /// Among so many of the first actions.

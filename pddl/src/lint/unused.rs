@@ -2,10 +2,10 @@
 
 use super::Linter;
 use crate::diagnose::Reach;
-use crate::model::{Action, ObjectId, SymbolId, TOTAL_COST};
+use crate::lifted::Uses;
+use crate::lifted::{Action, ObjectId, SymbolId, TOTAL_COST};
 use crate::number::Change;
 use crate::task::Task;
-use crate::uses::Uses;
 use std::collections::HashSet;
 
 const MAX_UNVALUED: usize = 20;

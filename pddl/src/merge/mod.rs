@@ -8,7 +8,7 @@ mod rename;
 
 use crate::diagnostic::{Diagnostic, Error};
 use crate::hash::SymbolMap;
-use crate::model::{Action, GroundAtom, Model, Name, ObjectId, Signature, Stated, SymbolId};
+use crate::lifted::{Action, GroundAtom, Model, Name, ObjectId, Signature, Stated, SymbolId};
 use crate::read::{FileKind, ReadOptions};
 use crate::sexpr::Span;
 use crate::source::Source;

@@ -1,6 +1,6 @@
 //! Carries parts of one model over to the ids of another.
 
-use crate::model::{
+use crate::lifted::{
     Action, Atom, Axiom, Effect, Expression, Formula, GroundAtom, Object, ObjectId, Signature,
     SymbolId, Term, TypeId, Variable,
 };
@@ -45,7 +45,7 @@ impl Renaming {
             precondition: self.formulas(&action.precondition),
             shown: action.shown,
             // A fragment has no preferences.
-            wishes: Vec::new(),
+            preferences: Vec::new(),
             effects: self.effects(&action.effects),
             span: self.span(action.span),
         }

@@ -2,6 +2,9 @@
 
 mod line;
 mod log;
+mod step;
+
+pub use step::Step;
 
 use crate::diagnostic::{Diagnostic, Error, Location};
 use crate::sexpr::Span;
@@ -17,13 +20,6 @@ pub struct PlanText {
     /// Each run of two or more steps that share a time.
     pub(crate) simultaneous: Vec<Range<usize>>,
     warnings: Vec<Diagnostic>,
-}
-
-#[derive(Clone, Debug)]
-pub(crate) struct Step {
-    pub(crate) action: String,
-    pub(crate) arguments: Vec<String>,
-    pub(crate) span: Span,
 }
 
 /// The warning that these lines are no part of the plan, if any of them has text.
@@ -132,6 +128,19 @@ impl PlanText {
         Ok(Self { source: source.clone(), steps, simultaneous, warnings })
     }
 
+    /// A plan that a program has made. A diagnostic shows it with one step a line.
+    pub fn new(steps: impl IntoIterator<Item = Step>) -> Self {
+        let mut steps: Vec<_> = steps.into_iter().collect();
+        let mut text = String::new();
+        for step in &mut steps {
+            let start = text.len() as u32;
+            text += &step.to_string();
+            step.span = Span { file: 0, start, end: text.len() as u32 };
+            text.push('\n');
+        }
+        Self::of_steps(&Source::new("plan", text), steps)
+    }
+
     pub(crate) fn of_steps(source: &Source, steps: Vec<Step>) -> Self {
         Self { source: source.clone(), steps, simultaneous: Vec::new(), warnings: Vec::new() }
     }
@@ -150,12 +159,12 @@ impl PlanText {
 
     /// Each step as `(action arguments)`.
     pub fn calls(&self) -> Vec<String> {
-        self.steps.iter().map(|step| crate::print::list(&step.action, &step.arguments)).collect()
+        self.steps.iter().map(Step::to_string).collect()
     }
 
-    /// The number of steps.
-    pub fn step_count(&self) -> usize {
-        self.steps.len()
+    /// The steps, in order.
+    pub fn steps(&self) -> &[Step] {
+        &self.steps
     }
 
     /// Where each step stands in the text.

@@ -4,7 +4,7 @@ use super::Reader;
 use super::sections::unsupported_feature;
 use super::symbols::Table;
 use crate::diagnostic::Diagnostic;
-use crate::model::{Action, Axiom, Effect, Formula};
+use crate::lifted::{Action, Axiom, Effect, Formula};
 use crate::number::Change;
 use crate::sexpr::Node;
 
@@ -19,10 +19,10 @@ impl Reader<'_> {
         let [parameters, hidden, precondition, effect] = self.parts("an action", PARTS, parts)?;
         let parameters = parameters.map_or(Some(&[][..]), |list| self.variable_list(list))?;
         let hidden = hidden.map_or(Some(&[][..]), |list| self.variable_list(list))?;
-        let mut wishes = Vec::new();
+        let mut preferences = Vec::new();
         let read_body = |reader: &mut Self| {
-            let precondition =
-                precondition.and_then(|node| reader.wishful_formula(node, &mut wishes));
+            let precondition = precondition
+                .and_then(|node| reader.formula_with_preferences(node, &mut preferences));
             let mut precondition = precondition.unwrap_or_default();
             let effects = effect.map(|node| reader.effects(node, &mut precondition));
             Some((precondition, effects.unwrap_or_default()))
@@ -40,7 +40,7 @@ impl Reader<'_> {
             shown: shown.len(),
             parameters: [shown, hidden].concat(),
             precondition,
-            wishes,
+            preferences,
             effects,
             span: name_node.span,
         });

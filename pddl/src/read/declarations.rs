@@ -3,41 +3,10 @@
 use super::symbols::Table;
 use super::typed_list::TypedGroup;
 use super::{FileKind, Reader};
-use crate::diagnostic::Diagnostic;
-use crate::model::{Model, Object, Signature, Type, TypeId, Variable};
+use crate::lifted::{Object, Signature, TypeId, Variable};
 use crate::sexpr::{Node, Span};
 
 const OWN_OBJECT: &str = "own-object";
-
-impl Model {
-    pub(crate) fn intern_type(&mut self, name: &str, span: Span) -> TypeId {
-        let entry = self.types.entry(name.into());
-        let ty = TypeId::new(entry.index());
-        entry.or_insert(Type { parents: Vec::new(), span });
-        ty
-    }
-
-    pub(crate) fn add_parent(&mut self, ty: TypeId, parent: TypeId) {
-        let parents = &mut self.types[ty.index()].parents;
-        if parent != TypeId::OBJECT && !parents.contains(&parent) {
-            parents.push(parent);
-        }
-    }
-
-    pub(crate) fn check_type_cycles(&self) -> Option<Diagnostic> {
-        let mut types = (0..self.types.len()).map(TypeId::new);
-        let ty = types.find(|&ty| self.ancestors(ty).contains(&ty))?;
-        let mut parents = self.types[ty.index()].parents.iter().copied();
-        let parent = parents.find(|&parent| self.is_subtype(parent, ty))?;
-        let (name, parent_name) = (self.type_name(ty), self.type_name(parent));
-        let message = format!("types `{name}` and `{parent_name}` are subtypes of each other");
-        Some(
-            Diagnostic::error(message)
-                .with_code("type-cycle")
-                .at(self.locate(self.types[ty.index()].span)),
-        )
-    }
-}
 
 impl Reader<'_> {
     pub(super) fn declare_types(&mut self, nodes: &[Node<'_>]) -> Option<()> {

@@ -2,7 +2,7 @@
 
 use super::Reader;
 use super::symbols::Table;
-use crate::model::{Expression, Formula, Modality, Term, TypeId, Variable};
+use crate::lifted::{Expression, Formula, Modality, Term, TypeId, Variable};
 use crate::number::{Arithmetic, Comparator};
 use crate::sexpr::{Node, Span};
 

@@ -2,8 +2,8 @@
 
 use super::Reader;
 use crate::diagnostic::{Diagnostic, counted};
-use crate::hierarchy::network::{Callee, Method, Network, Networks, Subtask};
-use crate::model::{Signature, Term};
+use crate::hierarchy::{Callee, Method, Network, Networks, Subtask, TaskId};
+use crate::lifted::{ActionId, Signature, Term};
 use crate::sexpr::{Node, Span};
 use std::cmp::Reverse;
 use std::collections::{BinaryHeap, HashMap, HashSet};
@@ -121,12 +121,13 @@ impl Reader<'_> {
         let name = self.name(head)?;
         self.check_notation(node)?;
         let tasks = &self.networks.as_ref()?.tasks;
-        let task =
-            tasks.get_full(name).map(|(index, _, it)| (Callee::Task(index), it.parameters.clone()));
+        let task = tasks
+            .get_full(name)
+            .map(|(index, _, it)| (Callee::Task(TaskId::new(index)), it.parameters.clone()));
         let action = || {
             let (index, action) =
                 self.model.actions.iter().enumerate().find(|(_, it)| &*it.name == name)?;
-            Some((Callee::Action(index), action.parameters[..action.shown].to_vec()))
+            Some((Callee::Action(ActionId::new(index)), action.parameters[..action.shown].to_vec()))
         };
         let Some((callee, parameters)) = task.or_else(action) else {
             if self.unread_words.contains(name) {
@@ -323,20 +324,20 @@ impl Reader<'_> {
         let mut can_end = vec![false; tasks.len()];
         let endless = |method: &Method, can_end: &[bool]| {
             method.network.subtasks.iter().find_map(|subtask| match subtask.callee {
-                Callee::Task(task) if !can_end[task] => Some((task, subtask.span)),
+                Callee::Task(task) if !can_end[task.index()] => Some((task, subtask.span)),
                 _ => None,
             })
         };
         let mut has_changed = true;
         while std::mem::take(&mut has_changed) {
             for method in methods.values() {
-                if !can_end[method.task] && endless(method, &can_end).is_none() {
-                    can_end[method.task] = true;
+                if !can_end[method.task.index()] && endless(method, &can_end).is_none() {
+                    can_end[method.task.index()] = true;
                     has_changed = true;
                 }
             }
         }
-        let served: HashSet<_> = methods.values().map(|method| method.task).collect();
+        let served: HashSet<_> = methods.values().map(|method| method.task.index()).collect();
         for (_, (name, task)) in
             tasks.iter().enumerate().filter(|(index, _)| !served.contains(index))
         {
@@ -346,7 +347,7 @@ impl Reader<'_> {
             if let Some((task, span)) = endless(method, &can_end) {
                 let message = format!(
                     "method `{name}` can never be used: `{}` never comes down to actions",
-                    tasks.keys()[task]
+                    tasks.keys()[task.index()]
                 );
                 self.warn("method-never-applies", span, message);
             }

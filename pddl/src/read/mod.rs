@@ -17,16 +17,14 @@ mod symbols;
 mod trajectory;
 mod typed_list;
 
-pub(crate) use typed_list::is_name;
-
 pub use query::QueryText;
 pub(crate) use sections::{FileKind, REQUIREMENTS};
 
 use crate::diagnostic::{Diagnostic, Error, Severity};
 use crate::hash::{SymbolMap, SymbolSet};
-use crate::hierarchy::network::Networks;
+use crate::hierarchy::Networks;
 use crate::hierarchy::{Hierarchy, Problem};
-use crate::model::{
+use crate::lifted::{
     Formula, GroundAtom, Model, Name, ObjectId, Stated, SymbolId, TypeId, Variable,
 };
 use crate::sexpr::{self, Node, Span};
@@ -120,7 +118,7 @@ impl Problem {
     pub fn model(&self) -> &Model {
         match self {
             Self::Flat(model) => model,
-            Self::Hierarchical(hierarchy) => hierarchy.model(),
+            Self::Hierarchical(hierarchy) => &hierarchy.model,
         }
     }
 }

@@ -5,7 +5,7 @@
 
 use super::Reader;
 use super::symbols::Table;
-use crate::model::{Atom, Effect, Formula, SymbolId, Term, Variable};
+use crate::lifted::{Atom, Effect, Formula, SymbolId, Term, Variable};
 use crate::sexpr::{MAX_DEPTH, Node};
 
 /// The variables that stand for values, and the facts that bind them.

@@ -5,9 +5,9 @@ use super::formula::{Tree, number};
 use super::sections::TEMPORAL;
 use super::symbols::Table;
 use crate::diagnostic::Diagnostic;
-use crate::model::{
-    Constraint, GroundAtom, Measure, Metric, Modality, Preference, Stated, SymbolId, TOTAL_COST,
-    Wish,
+use crate::lifted::{
+    ActionPreference, Constraint, GroundAtom, Measure, Metric, Modality, Preference, Stated,
+    SymbolId, TOTAL_COST,
 };
 use crate::sexpr::Node;
 
@@ -100,9 +100,9 @@ impl Reader<'_> {
 
     pub(super) fn goal(&mut self, node: &Node<'_>) -> Option<()> {
         let [goal] = self.operands(node, "(and CONDITIONS)")?;
-        let mut wishes = Vec::new();
-        self.model.goal = self.wishful_formula(goal, &mut wishes)?;
-        for Wish { name, variables, formula } in wishes {
+        let mut preferences = Vec::new();
+        self.model.goal = self.formula_with_preferences(goal, &mut preferences)?;
+        for ActionPreference { name, variables, formula } in preferences {
             let span = formula.span().unwrap_or(goal.span);
             let at_end = Constraint {
                 variables: Vec::new(),

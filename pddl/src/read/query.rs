@@ -2,7 +2,7 @@
 
 use super::{ReadOptions, Reader};
 use crate::diagnostic::{Diagnostic, Error};
-use crate::model::{Atom, Expression, Formula, Model, Object, Query, SymbolId, Term};
+use crate::lifted::{Atom, Expression, Formula, Model, Object, Query, SymbolId, Term};
 use crate::sexpr::{Node, Span};
 use crate::source::Excerpt;
 

@@ -5,7 +5,7 @@ use super::sections::unsupported_feature;
 use super::{FileKind, Reader};
 use crate::diagnostic::{Diagnostic, Severity, counted};
 use crate::hash::SymbolMap;
-use crate::model::{
+use crate::lifted::{
     Atom, GroundAtom, Model, Name, Object, ObjectId, Signature, Stated, SymbolId, TOTAL_COST, Term,
     TypeId, Variable,
 };

@@ -3,7 +3,7 @@
 use super::sections::TEMPORAL;
 use super::{FileKind, Reader};
 use crate::diagnostic::Diagnostic;
-use crate::model::{Constraint, Formula, Modality, Name, Preference, Variable, Wish};
+use crate::lifted::{ActionPreference, Constraint, Formula, Modality, Name, Preference, Variable};
 use crate::sexpr::Node;
 
 fn has_preference(node: &Node<'_>) -> bool {
@@ -15,28 +15,29 @@ fn has_preference(node: &Node<'_>) -> bool {
 }
 
 impl Reader<'_> {
-    /// Reads a precondition or a goal as its conjuncts. Its preferences go to `wishes`.
-    pub(super) fn wishful_formula(
+    /// Reads a precondition or a goal as its conjuncts. Its preferences go to `preferences`.
+    pub(super) fn formula_with_preferences(
         &mut self,
         node: &Node<'_>,
-        wishes: &mut Vec<Wish>,
+        preferences: &mut Vec<ActionPreference>,
     ) -> Option<Vec<Formula>> {
         match node.form().filter(|_| has_preference(node)) {
             Some(("and", parts)) => Some(
                 parts
                     .iter()
-                    .filter_map(|part| self.wishful_formula(part, wishes))
+                    .filter_map(|part| self.formula_with_preferences(part, preferences))
                     .flatten()
                     .collect(),
             ),
             Some(("forall", _)) => {
                 let [variables, body] = self.operands(node, "(VARIABLES) CONDITION")?;
                 let variables = self.variable_list(variables)?;
-                let first = wishes.len();
-                let (variables, required) =
-                    self.with_variables(variables, |reader| reader.wishful_formula(body, wishes))?;
-                for wish in &mut wishes[first..] {
-                    wish.variables.splice(0..0, variables.iter().cloned());
+                let first = preferences.len();
+                let (variables, required) = self.with_variables(variables, |reader| {
+                    reader.formula_with_preferences(body, preferences)
+                })?;
+                for preference in &mut preferences[first..] {
+                    preference.variables.splice(0..0, variables.iter().cloned());
                 }
                 let has_required = !required.is_empty();
                 Some(
@@ -48,7 +49,11 @@ impl Reader<'_> {
             }
             Some(_) => {
                 let (name, body) = self.preference_parts(node)?;
-                wishes.push(Wish { name, variables: Vec::new(), formula: self.formula(body)? });
+                preferences.push(ActionPreference {
+                    name,
+                    variables: Vec::new(),
+                    formula: self.formula(body)?,
+                });
                 Some(Vec::new())
             }
             None => self.formula(node).map(Formula::into_conjuncts),

@@ -1,18 +1,13 @@
 //! Names, and lists of them with types: `a b - room key -item`.
 
 use super::Reader;
-use crate::model::{TypeId, Variable};
-use crate::sexpr::{MAX_DEPTH, Node, Span};
+use crate::lifted::{TypeId, Variable};
+use crate::sexpr::{MAX_DEPTH, Node, Span, is_name};
 
 /// Items that share a type. The type is one name, several from `either`, or none.
 pub(super) struct TypedGroup<'n, 's> {
     pub(super) items: &'n [Node<'s>],
     pub(super) types: Vec<(&'n str, Span)>,
-}
-
-pub(crate) fn is_name(word: &str) -> bool {
-    word.starts_with(|first: char| first.is_alphanumeric() || first == '_')
-        && !word.contains(|letter: char| letter.is_control() || "\",[]{}".contains(letter))
 }
 
 impl Reader<'_> {

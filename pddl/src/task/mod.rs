@@ -34,7 +34,8 @@ pub use state::{State, StateRef};
 pub(crate) use successors::Successors;
 pub use sum::Sum;
 
-use crate::model::{GroundAtom, Name, ObjectId};
+use crate::lifted::{GroundAction, GroundAtom, Name, ObjectId};
+use crate::plan::{PlanText, Step};
 use crate::print::list;
 use std::sync::Arc;
 
@@ -169,7 +170,7 @@ impl Task {
 
     /// The name of the action that an operator instantiates.
     pub fn action_name(&self, op: OpId) -> &str {
-        &self.names.actions[self.operator(op).action as usize]
+        &self.names.actions[self.operator(op).action.index()]
     }
 
     /// The objects that an operator binds to its action's parameters.
@@ -213,6 +214,27 @@ impl Task {
     /// `(action arguments)`, as in a plan file.
     pub fn operator_name(&self, op: OpId) -> String {
         self.names.call(self.action_name(op), &self.operator(op).arguments)
+    }
+
+    /// An operator by the ids of the model that the task was grounded from.
+    pub fn ground_action(&self, op: OpId) -> GroundAction {
+        let Operator { action, arguments, .. } = self.operator(op);
+        GroundAction { action: *action, arguments: arguments.to_vec() }
+    }
+
+    /// An operator by its names, which hold in other tasks too.
+    pub fn step(&self, op: OpId) -> Step {
+        Step::new(self.action_name(op), self.operator_arguments(op))
+    }
+
+    /// A plan, to validate or to play in a game.
+    pub fn plan_text(&self, plan: &[OpId]) -> PlanText {
+        PlanText::new(plan.iter().map(|&op| self.step(op)))
+    }
+
+    /// Each fact by the model's ids, indexed by [`FactId`].
+    pub fn facts(&self) -> &[GroundAtom] {
+        &self.facts
     }
 
     /// The steps of a plan, as in a plan file.

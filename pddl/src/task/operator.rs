@@ -3,7 +3,7 @@
 
 use super::state::set_literal;
 use super::{Condition, Expression, FluentId, Literal, StateRef};
-use crate::model::ObjectId;
+use crate::lifted::{ActionId, ObjectId};
 use crate::number::{Change, sum};
 
 /// An action with its parameters bound.
@@ -14,7 +14,7 @@ pub struct Operator {
     pub(crate) effects: Vec<Effect>,
     pub(crate) cost: f64,
     pub(crate) precondition: Condition,
-    pub(crate) action: u32,
+    pub(crate) action: ActionId,
     pub(crate) arguments: Box<[ObjectId]>,
 }
 

@@ -2,7 +2,7 @@
 //! the rest of a plan is tried from only one of those.
 
 use super::Situation;
-use crate::model::{Formula, Model, SymbolId};
+use crate::lifted::{Formula, Model, SymbolId};
 use std::collections::HashSet;
 use std::hash::{DefaultHasher, Hash, Hasher};
 

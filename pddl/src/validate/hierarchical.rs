@@ -9,9 +9,9 @@ use super::situation::{Situation, guards};
 use super::timeline::Timeline;
 use super::{Evaluation, Failure, Obstacle, Verdict};
 use crate::diagnostic::Diagnostic;
-use crate::hierarchy::network::Network;
+use crate::hierarchy::Network;
 use crate::hierarchy::{HierarchicalPlan, Hierarchy};
-use crate::model::ObjectId;
+use crate::lifted::ObjectId;
 use std::collections::HashMap;
 use std::ops::ControlFlow;
 

@@ -11,7 +11,7 @@ mod trajectory;
 mod walk;
 
 use crate::diagnostic::{Diagnostic, counted};
-use crate::model::{Action, Model, ObjectId, Variable};
+use crate::lifted::{Action, Model, ObjectId, Variable};
 use crate::plan::{PlanText, Step};
 pub(crate) use situation::Situation;
 use step::Outcome;

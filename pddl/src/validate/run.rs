@@ -5,10 +5,9 @@ use super::step::Outcome;
 use super::trajectory::Trajectory;
 use super::{Evaluation, Failure, Obstacle, Situation, Verdict};
 use crate::diagnostic::{Diagnostic, counted};
-use crate::model::{Measure, Model};
+use crate::lifted::{Measure, Model};
 use crate::number::sum;
 use crate::plan::{PlanText, Step};
-use crate::print::list;
 use std::collections::HashMap;
 
 /// The work on further choices for `:vars`, in facts and steps gone through: a few seconds.
@@ -30,7 +29,7 @@ struct Run<'m> {
     steps: usize,
     cost: f64,
     /// The violations of the preferences in preconditions.
-    unmet_wishes: HashMap<&'m str, usize>,
+    violations: HashMap<&'m str, usize>,
     warnings: Vec<Diagnostic>,
 }
 
@@ -48,8 +47,8 @@ impl<'m> Run<'m> {
                 twice.with_help("the order makes no difference here, but VAL rejects such a step"),
             );
         }
-        for &name in &outcome.unmet_wishes {
-            *self.unmet_wishes.entry(name).or_default() += 1;
+        for &name in &outcome.violations {
+            *self.violations.entry(name).or_default() += 1;
         }
         self.steps += 1;
         self.cost = sum(self.cost, outcome.cost);
@@ -87,7 +86,7 @@ impl<'m> Run<'m> {
         while let Some(step) = plan.steps.get(self.steps) {
             self.check_simultaneous(plan);
             let mut outcomes = self.situation.outcomes(step).map_err(|obstacle| {
-                let call = list(&step.action, &step.arguments);
+                let call = step.to_string();
                 let diagnostic =
                     obstacle.report(model, &format!("step {}, {call}", self.steps + 1));
                 Failure {
@@ -130,7 +129,7 @@ impl<'m> Run<'m> {
         let value = metric.measure.evaluate(&|leaf| match leaf {
             Measure::Fluent(fluent) => *self.situation.values.get(fluent).unwrap_or(&f64::NAN),
             Measure::Violations(name) => {
-                (self.trajectory.violations(name) + self.unmet_wishes.get(&**name).unwrap_or(&0))
+                (self.trajectory.violations(name) + self.violations.get(&**name).unwrap_or(&0))
                     as f64
             }
             _ => self.steps as f64,
@@ -151,6 +150,9 @@ impl Model {
     /// Executes the plan from the initial state, checks the goal and the constraints, and measures it.
     /// Where `:vars` leave a choice, the plan is valid if some choice works.
     pub fn evaluate(&self, plan: &PlanText) -> Evaluation {
+        if let Err(error) = self.check_structure() {
+            return Evaluation::without_plan(Verdict::Unknown(error.diagnostics()[0].clone()));
+        }
         let situation = Situation::initial(self);
         let trajectory = Trajectory::new(self, &situation);
         let mut run = Run {
@@ -158,7 +160,7 @@ impl Model {
             trajectory,
             steps: 0,
             cost: 0.0,
-            unmet_wishes: HashMap::new(),
+            violations: HashMap::new(),
             warnings: Vec::new(),
         };
         let mut search = Backtracking { untried: Vec::new(), visited: Visited::new(self), work: 0 };

@@ -1,7 +1,7 @@
 //! A state as a plain set of atoms, and the truth of formulas in it.
 
-use crate::metric::Costs;
-use crate::model::{
+use crate::lifted::Costs;
+use crate::lifted::{
     Atom, Expression, Formula, GroundAtom, Model, ObjectId, Stated, SymbolId, Term, TypeId,
     Variable,
 };
@@ -127,7 +127,7 @@ impl<'m> Situation<'m> {
         }
     }
 
-    fn consequences(&self, axiom: &crate::model::Axiom) -> Vec<GroundAtom> {
+    fn consequences(&self, axiom: &crate::lifted::Axiom) -> Vec<GroundAtom> {
         let (mut needed, mut found) = (Vec::new(), Vec::new());
         guards(&axiom.body, true, &mut needed);
         let _ = self.each_binding(&axiom.parameters, &needed, &mut Vec::new(), &mut |binding| {
@@ -142,13 +142,7 @@ impl<'m> Situation<'m> {
 
     /// NaN if undefined.
     pub(crate) fn value(&self, expression: &Expression, binding: &[ObjectId]) -> f64 {
-        match expression {
-            Expression::Number(value) => *value,
-            Expression::Fluent(atom) => *self.values.get(&atom.bind(binding)).unwrap_or(&f64::NAN),
-            Expression::Binary(arithmetic, sides) => {
-                arithmetic.apply(self.value(&sides[0], binding), self.value(&sides[1], binding))
-            }
-        }
+        expression.evaluate(&|atom| *self.values.get(&atom.bind(binding)).unwrap_or(&f64::NAN))
     }
 
     /// Whether `formula` has the truth value `wanted`. A comparison of an undefined value has

@@ -2,9 +2,9 @@
 
 use super::Obstacle;
 use super::situation::{Situation, guards};
-use crate::lifted::Lifter;
-use crate::model::{Action, Effect, Formula, GroundAtom, ObjectId};
+use crate::lifted::{Action, Effect, Formula, GroundAtom, ObjectId};
 use crate::number::Change;
+use crate::print::Printer;
 use crate::sexpr::Span;
 use std::collections::{HashMap, HashSet};
 use std::ops::ControlFlow;
@@ -23,7 +23,7 @@ pub(super) struct Outcome<'m> {
     values: Vec<(GroundAtom, f64)>,
     pub(super) cost: f64,
     /// The name of a preference for each time that the step violates it.
-    pub(super) unmet_wishes: Vec<&'m str>,
+    pub(super) violations: Vec<&'m str>,
 }
 
 impl Outcome<'_> {
@@ -39,21 +39,6 @@ impl Outcome<'_> {
         let mut seen = HashSet::new();
         let replacing = self.changes.updates.iter().filter(|update| update.1.sign().is_none());
         replacing.map(|update| &update.0).find(|&fluent| !seen.insert(fluent))
-    }
-}
-
-impl Formula {
-    /// The place of the first atom or comparison.
-    pub(crate) fn span(&self) -> Option<Span> {
-        let mut first = None;
-        self.walk(true, &mut |formula, _| match formula {
-            Formula::Atom(atom) => _ = first.get_or_insert(atom.span),
-            Formula::Equal(_, span) | Formula::Compare(_, _, span) => {
-                _ = first.get_or_insert(*span)
-            }
-            _ => {}
-        });
-        first
     }
 }
 
@@ -98,15 +83,16 @@ impl<'m> Situation<'m> {
             self.costs.weights.get(fluent).map_or(0.0, |weight| weight * change.apply(0.0, *by))
         };
         let cost = self.costs.per_step + changes.updates.iter().map(spent).sum::<f64>();
-        let mut unmet_wishes = Vec::new();
-        for wish in &action.wishes {
-            let _ = self.each_binding(&wish.variables, &[], &mut objects, &mut |binding| {
-                unmet_wishes
-                    .extend((!self.is(true, &wish.formula, binding)).then_some(&*wish.name));
+        let mut violations = Vec::new();
+        for preference in &action.preferences {
+            let _ = self.each_binding(&preference.variables, &[], &mut objects, &mut |binding| {
+                violations.extend(
+                    (!self.is(true, &preference.formula, binding)).then_some(&*preference.name),
+                );
                 ControlFlow::Continue(())
             });
         }
-        Ok(Outcome { changes, values, cost, unmet_wishes })
+        Ok(Outcome { changes, values, cost, violations })
     }
 
     /// An object fluent cannot be given two values at once.
@@ -197,7 +183,7 @@ impl<'m> Situation<'m> {
             }
             _ => {}
         }
-        let text = Lifter::bound(self.model, &binding).formula(unmet);
+        let text = Printer::bound(self.model, &binding).formula(unmet);
         let cause = format!("{role} {text} does not hold{}", self.values_in(unmet, &binding));
         Some(Obstacle { cause, span: unmet.span(), suggestion: None })
     }

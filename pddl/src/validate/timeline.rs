@@ -1,7 +1,7 @@
 //! The states of a plan, in any order. Only one is held, with what each step changes.
 
 use super::Situation;
-use crate::model::{GroundAtom, Model};
+use crate::lifted::{GroundAtom, Model};
 use crate::plan::Step;
 
 /// What the things that a step touches are on its other side.

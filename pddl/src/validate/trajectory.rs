@@ -2,8 +2,8 @@
 //! Long 2005).
 
 use super::{Obstacle, Situation};
-use crate::lifted::Lifter;
-use crate::model::{Constraint, Modality, Model, ObjectId, Variable};
+use crate::lifted::{Constraint, Modality, Model, ObjectId, Variable};
+use crate::print::Printer;
 
 /// A constraint under one binding, with the truth of its formulas in each state so far.
 #[derive(Clone)]
@@ -93,7 +93,7 @@ impl<'m> Trajectory<'m> {
             broken.min_by_key(|&(steps, _)| steps)?;
         let cause = format!(
             "the constraint {} is broken",
-            constraint.text(&mut Lifter::bound(model, binding))
+            Printer::bound(model, binding).modal(constraint)
         );
         Some((steps, Obstacle { cause, span: Some(constraint.span), suggestion: None }))
     }

@@ -3,29 +3,18 @@
 use super::{Obstacle, Situation};
 use crate::diagnose::{Reach, Regressor};
 use crate::diagnostic::{Diagnostic, Error};
-use crate::model::Model;
+use crate::lifted::Model;
 use crate::plan::{PlanText, Step};
-use crate::print::list;
 
 impl Model {
     /// The same task, started where these steps lead.
     pub fn after(&self, steps: &PlanText) -> Result<Self, Error> {
         let mut situation = Situation::initial(self);
         for step in &steps.steps {
-            let call = list(&step.action, &step.arguments);
+            let call = step.to_string();
             situation.take(step).map_err(|obstacle| obstacle.report(self, &call))?;
         }
         Ok(situation.as_model())
-    }
-
-    /// The lines of `:init`.
-    pub fn initial_lines(&self) -> Vec<String> {
-        let facts = self.initial_facts().map(|fact| self.fact_text(fact));
-        let values = self
-            .values
-            .iter()
-            .map(|(fluent, stated)| format!("(= {} {})", self.fluent_text(fluent), stated.value));
-        facts.chain(values).collect()
     }
 
     /// The derived facts that hold at the start.
@@ -48,8 +37,7 @@ impl Model {
     /// Arguments that are left off are filled in so that the step comes nearest to applying.
     pub fn why_not(&self, steps: &PlanText) -> Result<String, Error> {
         let step = steps.steps.first().ok_or_else(|| Diagnostic::error("name an action"))?;
-        let refusal =
-            |obstacle: Obstacle| obstacle.report(self, &list(&step.action, &step.arguments));
+        let refusal = |obstacle: Obstacle| obstacle.report(self, &step.to_string());
         let action = self.actions.iter().find(|action| *action.name == *step.action);
         let action = action.ok_or_else(|| {
             refusal(Obstacle::unknown("action", &step.action, self.action_names()))
@@ -74,9 +62,8 @@ impl Model {
             let values = reach.initial.values_in(need.formula, &need.binding);
             text += &format!("\n  {} does not hold{values}", need.text(self));
         }
-        let words: Vec<_> =
-            way.step.trim_matches(['(', ')']).split(' ').skip(1).map(String::from).collect();
-        Ok(match reach.initial.take(&Step { arguments: words, ..step.clone() }) {
+        let names = way.arguments.iter().map(|&object| self.object_name(object));
+        Ok(match reach.initial.take(&Step::new(&action.name, names)) {
             Ok(_) => format!("{} can be taken.", way.step),
             Err(obstacle) if way.unmet.is_empty() => format!("{text}\n  {}", obstacle.cause),
             Err(_) => text,

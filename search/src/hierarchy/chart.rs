@@ -5,9 +5,11 @@
 //! with. So recursion of any kind ends, and once no item is left there is no plan.
 
 use super::order::Order;
+use super::progression::{GoOn, Progression};
 use indexmap::IndexSet;
 use questlab_pddl::hash::BuildWordHasher;
-use questlab_pddl::hierarchy::progression::{Done, GoOn, Next, Progression};
+use questlab_pddl::hierarchy::{Callee, Decomposition, DecompositionNode, Refinement, TaskId};
+use questlab_pddl::lifted::{ActionId, ObjectId};
 
 type Set<T> = IndexSet<T, BuildWordHasher>;
 
@@ -22,7 +24,7 @@ struct Item {
     rule: u32,
     position: u32,
     state: u32,
-    binding: Box<[u32]>,
+    binding: Box<[ObjectId]>,
     /// False while the conditions at its position have answers that are not yet items.
     has_arrived: bool,
     /// How often it has been put back to be asked for more answers.
@@ -43,7 +45,7 @@ impl Item {
     }
 
     /// The item after its subtask.
-    fn advanced(&self, state: u32, binding: Vec<u32>) -> Self {
+    fn advanced(&self, state: u32, binding: Vec<ObjectId>) -> Self {
         Self {
             position: self.position + 1,
             state,
@@ -59,7 +61,7 @@ impl Item {
 #[derive(Clone)]
 enum Origin {
     Start,
-    Action(u32, Box<[u32]>),
+    Action(u32, ActionId, Box<[ObjectId]>),
     /// With the item that ended the subtask.
     Answer(u32, u32),
 }
@@ -75,16 +77,16 @@ pub(super) struct Chart<'t> {
     items: Set<Item>,
     origins: Vec<Origin>,
     /// Each is a task, a state and arguments.
-    call_keys: Set<(usize, u32, Vec<u32>)>,
+    call_keys: Set<(TaskId, u32, Vec<ObjectId>)>,
     calls: Vec<Call>,
     /// Each is a call, a state and arguments.
-    answers: Set<(u32, u32, Vec<u32>)>,
+    answers: Set<(u32, u32, Vec<ObjectId>)>,
     order: Order<'t>,
 }
 
 pub(super) enum Step {
     Going,
-    Solved(Vec<Done>),
+    Solved(Decomposition),
     Exhausted,
 }
 
@@ -93,7 +95,7 @@ impl<'t> Chart<'t> {
         let mut chart = Self {
             items: Set::default(),
             origins: Vec::new(),
-            call_keys: Set::from_iter([(usize::MAX, 0, Vec::new())]),
+            call_keys: Set::from_iter([(TaskId::new(usize::MAX), 0, Vec::new())]),
             calls: vec![Call::default()],
             answers: Set::default(),
             order,
@@ -118,7 +120,7 @@ impl<'t> Chart<'t> {
     fn add(&mut self, moves: &Progression<'_>, item: Item, origin: &Origin) {
         let before = match origin {
             Origin::Start => None,
-            Origin::Action(before, _) | Origin::Answer(before, _) => Some(*before as usize),
+            Origin::Action(before, ..) | Origin::Answer(before, _) => Some(*before as usize),
         };
         let (state, is_initial) = (item.state, item.call == ROOT_CALL);
         if self.items.insert(item) {
@@ -153,7 +155,7 @@ impl<'t> Chart<'t> {
         &mut self,
         moves: &mut Progression<'_>,
         number: u32,
-        action: usize,
+        action: ActionId,
         go_on: &mut GoOn<'_>,
     ) {
         let item = self.items[number as usize].clone();
@@ -162,9 +164,10 @@ impl<'t> Chart<'t> {
         for instance in answers.bindings {
             if let Some(binding) =
                 moves.resume(item.place(), &item.binding, &instance).filter(|_| go_on())
+                && let Some(state) = moves.apply(action, &instance, item.state)
             {
-                let next = item.advanced(moves.apply(action, &instance, item.state), binding);
-                self.arrive(moves, next, &Origin::Action(number, instance.into()), go_on);
+                let next = item.advanced(state, binding);
+                self.arrive(moves, next, &Origin::Action(number, action, instance.into()), go_on);
             }
         }
         if answers.has_more {
@@ -177,7 +180,7 @@ impl<'t> Chart<'t> {
         moves: &Progression<'_>,
         call: u32,
         rule: usize,
-        arguments: &[u32],
+        arguments: &[ObjectId],
         state: u32,
         go_on: &mut GoOn<'_>,
     ) {
@@ -196,7 +199,8 @@ impl<'t> Chart<'t> {
     }
 
     fn resume(&mut self, moves: &Progression<'_>, waiting: u32, answer: u32, go_on: &mut GoOn<'_>) {
-        let (item, end) = (&self.items[waiting as usize], &self.items[answer as usize]);
+        let item = &self.items[waiting as usize];
+        let end = &self.items[answer as usize];
         if let Some(binding) =
             moves.resume(item.place(), &item.binding, &moves.arguments(end.place(), &end.binding))
         {
@@ -210,12 +214,12 @@ impl<'t> Chart<'t> {
         let Some(number) = self.order.pop() else { return Step::Exhausted };
         let item = self.items[number as usize].clone();
         let arguments = moves.arguments(item.place(), &item.binding);
-        match moves.next(item.rule as usize, item.position as usize) {
+        match moves.next(item.place()) {
             _ if !item.has_arrived => {
                 self.arrive(moves, item, &self.origins[number as usize].clone(), go_on)
             }
-            Next::Action(action) => self.act(moves, number, action, go_on),
-            Next::Task(task) => {
+            Some(Callee::Action(action)) => self.act(moves, number, action, go_on),
+            Some(Callee::Task(task)) => {
                 let (call, is_new) =
                     self.call_keys.insert_full((task, item.state, arguments.clone()));
                 self.calls.resize_with(self.call_keys.len(), Call::default);
@@ -227,66 +231,52 @@ impl<'t> Chart<'t> {
                     self.resume(moves, number, answer, go_on);
                 }
             }
-            Next::End if item.call == ROOT_CALL && moves.open_goals(item.state) == 0 => {
+            None if item.call == ROOT_CALL && moves.open_goals(item.state) == 0 => {
                 return Step::Solved(self.plan(moves, number));
             }
-            Next::End if self.answers.insert((item.call, item.state, arguments)) => {
+            None if self.answers.insert((item.call, item.state, arguments)) => {
                 self.calls[item.call as usize].answers.push(number);
                 for waiting in self.calls[item.call as usize].waiting.clone() {
                     self.resume(moves, waiting, number, go_on);
                 }
             }
-            Next::End => {}
+            None => {}
         }
         Step::Going
     }
 
     /// The tree under the item that ended the initial network, in preorder.
-    fn plan(&self, moves: &Progression<'_>, end: u32) -> Vec<Done> {
-        let mut done: Vec<Done> = Vec::new();
+    fn plan(&self, moves: &Progression<'_>, end: u32) -> Decomposition {
+        let mut nodes: Vec<DecompositionNode> = Vec::new();
         let root = Origin::Answer(end, end);
-        let mut open = vec![(&root, None)];
+        let mut open = vec![(&root, None::<usize>)];
         while let Some((origin, parent)) = open.pop() {
-            let next = |item: u32| {
-                moves.next(
-                    self.items[item as usize].rule as usize,
-                    self.items[item as usize].position as usize,
-                )
-            };
-            let id = done.len();
-            if let Some(Done { children, .. }) =
-                parent.and_then(|parent: usize| done.get_mut(parent))
-            {
-                children.push(id);
+            let id = nodes.len();
+            if let Some(parent) = parent {
+                nodes[parent].children.push(id);
             }
-            match *origin {
-                Origin::Start => {}
-                Origin::Action(before, ref arguments) => {
-                    done.push(Done {
-                        what: next(before),
-                        arguments: arguments.to_vec(),
-                        rule: 0,
-                        children: Vec::new(),
-                    });
+            let (refinement, arguments) = match *origin {
+                Origin::Start => unreachable!("a start is never put on the list"),
+                Origin::Action(_, action, ref arguments) => {
+                    (Refinement::Action(action), arguments.to_vec())
                 }
-                Origin::Answer(before, mut last) => {
+                Origin::Answer(_, mut last) => {
                     let end = &self.items[last as usize];
-                    let arguments = moves.arguments(end.place(), &end.binding);
-                    done.push(Done {
-                        what: next(before),
-                        arguments,
-                        rule: end.rule as usize,
-                        children: Vec::new(),
-                    });
-                    while let origin @ (Origin::Action(before, _) | Origin::Answer(before, _)) =
+                    // The origins lead back through the subtasks, so the first ends up on top.
+                    while let origin @ (Origin::Action(before, ..) | Origin::Answer(before, _)) =
                         &self.origins[last as usize]
                     {
                         open.push((origin, Some(id)));
                         last = *before;
                     }
+                    (
+                        moves.refinement(end.rule as usize),
+                        moves.arguments(end.place(), &end.binding),
+                    )
                 }
-            }
+            };
+            nodes.push(DecompositionNode { refinement, arguments, children: Vec::new() });
         }
-        done
+        Decomposition { nodes }
     }
 }

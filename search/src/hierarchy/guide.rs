@@ -1,7 +1,8 @@
 //! FF on the flattened hierarchy, for tasks that cannot be guessed. It orders the search, and prunes nothing.
 
+use super::composition::composition;
+use super::progression::Progression;
 use crate::planner::{Config, Heuristic, Limits, Node};
-use questlab_pddl::hierarchy::progression::Progression;
 use questlab_pddl::{GroundOptions, State, Task};
 
 /// A task that is larger than this would take longer to estimate than to search.
@@ -19,7 +20,7 @@ pub(super) fn flattened(moves: &Progression<'_>, limits: &Limits) -> Option<Task
     options.max_size = MAX_SIZE;
     options.deadline = limits.deadline;
     options.cancellation = limits.cancellation.clone();
-    moves.flattened(&options).ok()
+    Task::ground(&composition(moves.hierarchy), &[], &options).ok()
 }
 
 impl<'t> Guide<'t> {

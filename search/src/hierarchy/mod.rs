@@ -5,16 +5,19 @@
 //! long. Work is counted and not timed, so the same one wins on every machine.
 
 mod chart;
+mod composition;
 mod guide;
+mod inference;
 mod order;
+mod progression;
 
 use crate::planner::{Limit, Limits, Statistics};
 use chart::{Chart, Step};
 use guide::Guide;
 use order::{Order, Style};
+use progression::Progression;
 use questlab_pddl::Error;
-use questlab_pddl::hierarchy::Hierarchy;
-use questlab_pddl::hierarchy::progression::Progression;
+use questlab_pddl::hierarchy::{Decomposition, Hierarchy};
 use std::cell::OnceCell;
 
 /// The steps of joins in one turn: a few milliseconds.
@@ -31,8 +34,8 @@ const STEPS_PER_CHECK: u64 = 1_024;
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Ending {
-    /// A plan, in the competition's format.
-    Solved(String),
+    /// A plan was found.
+    Solved(Decomposition),
     /// It is proved that there is none.
     Unsolvable,
     /// A limit was reached.
@@ -89,7 +92,7 @@ pub fn solve(hierarchy: &Hierarchy, limits: &Limits) -> Result<Ending, Error> {
         let generated = (charts[turn].generated() - generated) as u64;
         limits.count(expanded - before, &Statistics { generated, ..Statistics::default() });
         match (step, stop.get()) {
-            (Step::Solved(done), _) => return Ok(Ending::Solved(moves.write(&done))),
+            (Step::Solved(plan), _) => return Ok(Ending::Solved(plan)),
             (_, Some(limit)) => return Ok(Ending::OutOfBudget(limit)),
             (Step::Exhausted, None) => break,
             (Step::Going, None) => {}

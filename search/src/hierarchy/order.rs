@@ -1,7 +1,7 @@
 //! The orders in which a chart takes up its items.
 
 use super::guide::Guide;
-use questlab_pddl::hierarchy::progression::Progression;
+use super::progression::Progression;
 use std::cmp::Reverse;
 use std::collections::{BinaryHeap, HashMap};
 

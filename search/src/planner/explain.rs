@@ -27,7 +27,9 @@ pub fn explain(model: &Model, options: &GroundOptions) -> Result<Explanation, Er
             strategy.companions.clear();
         }
         Ok(match strategy.run(&task, &limits, |_| {})?.outcome {
-            Outcome::Solved(plan) => Trial::Solved(task.operator_names(&plan.steps)),
+            Outcome::Solved(plan) => {
+                Trial::Solved(plan.steps.iter().map(|&op| task.step(op)).collect())
+            }
             Outcome::Unsolvable => Trial::Unsolvable,
             _ => Trial::Undecided,
         })

@@ -223,7 +223,7 @@ impl Checker<'_> {
                 None => self.errors.push(self.unknown("parameter", &word, call, parameters.iter())),
             }
         }
-        let wanted = self.queries.get(quests[quest].goals.first()?.query)?.arity();
+        let wanted = self.queries.get(quests[quest].goals.first()?.query)?.variables.len();
         if self.errors.is_empty() && wanted != arguments.len() {
             self.reject(
                 call,

@@ -2,7 +2,7 @@
 
 use super::Library;
 use super::definitions::{Order, Quest};
-use std::collections::HashMap;
+use questlab_pddl::Printer;
 
 /// A quest's place in the hierarchy.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -46,15 +46,15 @@ impl Library {
     /// Every quest, in the order of the index, and the position of the outermost.
     pub fn outline(&self) -> (Vec<Outline>, usize) {
         let library = &self.definitions;
-        let actions = self.grounding.model.actions().into_iter();
-        let preconditions: HashMap<_, _> =
-            actions.map(|action| (action.head.name, action.precondition)).collect();
+        let model = &self.grounding.model;
         let opener = |&operator: &usize| {
             let (name, operator) = library.operators.get_index(operator)?;
+            let action = &model.actions[model.action_named(name)?.index()];
             Some(Opener {
                 quest: operator.compound.as_ref()?.quest,
                 operator: name.clone(),
-                conditions: preconditions[name].iter().map(ToString::to_string).collect(),
+                conditions: Printer::within(model, &action.parameters)
+                    .formulas(&action.precondition),
             })
         };
         let outline = |(index, (name, quest)): (usize, (&String, &Quest))| {

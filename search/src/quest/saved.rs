@@ -144,7 +144,8 @@ impl SavedQuest {
         };
         let (index, _, quest) =
             library.definitions.quests.get_full(&self.quest).ok_or_else(|| foreign(&self.quest))?;
-        if library.definitions.queries[quest.goals[0].query].arity() != self.arguments.len() {
+        if library.definitions.queries[quest.goals[0].query].variables.len() != self.arguments.len()
+        {
             return Err(foreign(&format!("{} {}", self.quest, self.arguments.join(" "))));
         }
         let goal = |name: &String| {

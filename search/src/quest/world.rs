@@ -248,8 +248,9 @@ impl World {
     fn add_objects(&mut self, change: &Change) -> Result<Option<Model>, Error> {
         let mut grown = None;
         for (name, ty) in &change.objects {
-            let name =
-                grown.get_or_insert_with(|| self.grounding.model.clone()).add_object(name, ty)?;
+            let name = grown
+                .get_or_insert_with(|| self.grounding.model.clone())
+                .ensure_object(name, ty)?;
             Arc::make_mut(&mut self.added).objects.insert(name, ty.clone());
         }
         let model = grown.as_ref().unwrap_or(&self.grounding.model);

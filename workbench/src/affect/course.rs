@@ -50,7 +50,7 @@ impl Course {
             Self::Table(path) => read_challenges(&files.read(path)?),
             Self::Plan { plan, tags } => {
                 let tags = Tags::read(&files.read(tags)?, None)?;
-                Ok(tags.challenges(&PlanText::read(&files.read(plan)?)?.calls()))
+                Ok(tags.challenges(PlanText::read(&files.read(plan)?)?.steps()))
             }
             Self::Task { domain, problem, tags } => {
                 let model = Model::read(

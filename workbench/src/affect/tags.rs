@@ -2,7 +2,7 @@
 
 use super::Challenge;
 use indexmap::IndexMap;
-use questlab_pddl::{Diagnostic, Error, GroundOptions, Model, OpId, Source, Task};
+use questlab_pddl::{Diagnostic, Error, GroundOptions, Model, OpId, Source, Step, Task};
 use questlab_personas::affect::Player;
 use serde::Deserialize;
 use toml::Spanned;
@@ -47,25 +47,26 @@ impl Tags {
         ))
     }
 
-    fn kind_of(&self, step: &str) -> Option<String> {
-        let mut words = step.trim_matches(['(', ')']).split(' ');
-        let kind = self.0.get(words.next()?)?.clone();
-        Some((1..).zip(words).fold(kind, |kind, (number, argument)| {
+    fn kind_of(&self, step: &Step) -> Option<String> {
+        let kind = self.0.get(&step.action)?.clone();
+        Some((1..).zip(&step.arguments).fold(kind, |kind, (number, argument)| {
             kind.replace(&format!("{{{number}}}"), argument)
         }))
     }
 
     /// The steps of a plan that are challenges.
-    pub fn challenges(&self, steps: &[String]) -> Vec<Challenge> {
-        steps.iter().filter_map(|step| Some(Challenge::new(step, self.kind_of(step)?))).collect()
+    pub fn challenges(&self, steps: &[Step]) -> Vec<Challenge> {
+        steps
+            .iter()
+            .filter_map(|step| Some(Challenge::new(step.to_string(), self.kind_of(step)?)))
+            .collect()
     }
 
     /// The plan that this player chooses.
-    pub fn route(&self, model: &Model, player: &Player) -> Result<Vec<String>, Error> {
+    pub fn route(&self, model: &Model, player: &Player) -> Result<Vec<Step>, Error> {
         let task = Task::ground(model, &[], &GroundOptions::default())?;
-        let kinds: Vec<_> = (0..task.operators().len())
-            .map(|op| self.kind_of(&task.operator_name(OpId::new(op))))
-            .collect();
-        Ok(task.operator_names(&player.choose_route(&task, &kinds)?))
+        let kinds: Vec<_> =
+            (0..task.operators().len()).map(|op| self.kind_of(&task.step(OpId::new(op)))).collect();
+        Ok(player.choose_route(&task, &kinds)?.into_iter().map(|op| task.step(op)).collect())
     }
 }

@@ -2,7 +2,6 @@
 //! doubles with each tier while the world grows by a few objects.
 
 use super::draft::Draft;
-use questlab_pddl::lifted::{Action, Atom, Declaration, Effect, Formula};
 use questlab_search::Generator;
 use rand::seq::SliceRandom;
 use rand::seq::index::sample;
@@ -11,12 +10,11 @@ use std::collections::BTreeMap;
 /// The most kinds of item in a tier.
 const KINDS: usize = 4;
 
-fn compound(tier: usize) -> Action {
-    let mut make =
-        Action::new(Declaration::new(&format!("make{tier}"), [("?item", &*format!("tier{tier}"))]));
-    make.precondition.push(Formula::Atom(Atom::new("at", ["forge"])));
-    make.effects.push(Effect::Add(Atom::new("has", ["?item"])));
-    make
+fn compound(tier: usize) -> String {
+    format!(
+        "(:action make{tier} :parameters (?item - tier{tier}) \
+         :precondition (and (at forge)) :effect (and (has ?item)))"
+    )
 }
 
 /// A quest cannot open itself, so each tier has its own.

@@ -1,7 +1,7 @@
 //! A generated library, before it is text.
 
 use crate::problem::Problem;
-use questlab_pddl::lifted::{Atom, Formula};
+use questlab_pddl::list;
 use questlab_search::Generator;
 use rand::RngExt;
 
@@ -10,7 +10,7 @@ pub(super) struct Draft {
     /// It ends within the table of the root, `main`, before its goal.
     pub(super) index: String,
     world: Problem,
-    goal: Vec<Formula>,
+    goal: Vec<String>,
 }
 
 impl Draft {
@@ -38,7 +38,7 @@ impl Draft {
     }
 
     pub(super) fn goal(&mut self, predicate: &str, object: &str) {
-        self.goal.push(Formula::Atom(Atom::new(predicate, [object])));
+        self.goal.push(list(predicate, [object]));
     }
 
     pub(super) fn link(&mut self, one: &str, other: &str) {
@@ -62,8 +62,7 @@ impl Draft {
 
     pub(super) fn files(self, name: &str, search: &str) -> [(&'static str, String); 3] {
         let world = self.world.text(name, name, "(:goal (and))");
-        let [search, goal] =
-            [search.to_owned(), Formula::And(self.goal).to_string()].map(toml::Value::from);
+        let [search, goal] = [search.to_owned(), list("and", self.goal)].map(toml::Value::from);
         let index = format!(
             "format = 1\nroot = \"main\"\nsearch = {search}\n{}goals.done = {goal}\n",
             self.index

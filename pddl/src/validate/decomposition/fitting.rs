@@ -4,9 +4,9 @@
 //! choose first, and each conjunct of a precondition is tested as soon as its variables have values.
 
 use super::{Obstacle, Tree};
-use crate::hierarchy::network::{Callee, Network, Subtask};
-use crate::model::{Formula, ObjectId, Term};
-use crate::uses::Uses;
+use crate::hierarchy::{Callee, Network, Subtask};
+use crate::lifted::Uses;
+use crate::lifted::{Formula, ObjectId, Term};
 use crate::validate::Situation;
 use std::collections::HashMap;
 

@@ -4,10 +4,9 @@ mod fitting;
 
 use super::Obstacle;
 use crate::diagnostic::{Diagnostic, counted};
-use crate::hierarchy::network::{Callee, Network};
+use crate::hierarchy::{Callee, Network, TaskId};
 use crate::hierarchy::{Entry, HierarchicalPlan, Hierarchy};
-use crate::model::{ObjectId, Term};
-use crate::print::list;
+use crate::lifted::{ObjectId, Term};
 pub(super) use fitting::{Fit, Fitting};
 use std::cell::Cell;
 use std::collections::{HashMap, HashSet};
@@ -81,7 +80,7 @@ impl<'h> Tree<'h> {
 
     pub(super) fn subject(&self, node: usize) -> String {
         let Entry { id, call, method, .. } = self.entry(node);
-        let text = list(&call.action, &call.arguments);
+        let text = call.to_string();
         match method {
             _ if node == self.plan.entries.len() => "the initial tasks".into(),
             None => format!("action {id}, {text}"),
@@ -100,12 +99,13 @@ impl<'h> Tree<'h> {
     ) -> Result<(Callee, Vec<ObjectId>), Obstacle> {
         let (model, tasks) = (&self.hierarchy.model, &self.hierarchy.networks.tasks);
         let callee = match method {
-            Some(_) => tasks.get_index_of(&*call.action).map(Callee::Task).ok_or_else(|| {
-                Obstacle::unknown("task", &call.action, tasks.keys().map(|it| &**it))
-            }),
+            Some(_) => {
+                tasks.get_index_of(&*call.action).map(TaskId::new).map(Callee::Task).ok_or_else(
+                    || Obstacle::unknown("task", &call.action, tasks.keys().map(|it| &**it)),
+                )
+            }
             None => model
-                .action_names()
-                .position(|it| it == call.action)
+                .action_named(&call.action)
                 .map(Callee::Action)
                 .ok_or_else(|| Obstacle::unknown("action", &call.action, model.action_names())),
         }?;

@@ -1,7 +1,7 @@
 //! Standard PDDL has ASCII names only, and other planners refuse the rest.
 
 use crate::hash::SymbolMap;
-use crate::model::Model;
+use crate::lifted::Model;
 use std::collections::HashSet;
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;

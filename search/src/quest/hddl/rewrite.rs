@@ -1,18 +1,14 @@
 //! Replaces the comparisons in formulas, and simplifies what is left.
 
-use crate::lifted::{Effect, Expression, Formula, Typed};
-use crate::number::Comparator;
+use questlab_pddl::hierarchy::Hierarchy;
+use questlab_pddl::lifted::{Comparator, Effect, Expression, Formula, Variable};
 
 /// Gives what stands for a comparison among these variables, if anything does.
 pub(super) type Replace<'r> =
-    dyn FnMut(Comparator, &[Expression; 2], &[Typed]) -> Option<Formula> + 'r;
-
-pub(super) fn constant(holds: bool) -> Formula {
-    if holds { Formula::And(Vec::new()) } else { Formula::Or(Vec::new()) }
-}
+    dyn FnMut(Comparator, &[Expression; 2], &[Variable]) -> Option<Formula> + 'r;
 
 fn value_of(formula: &Formula) -> Option<bool> {
-    [true, false].into_iter().find(|&holds| *formula == constant(holds))
+    [true, false].into_iter().find(|&holds| *formula == Formula::constant(holds))
 }
 
 /// The parts of a conjunction or of a disjunction, with none of the same kind among them.
@@ -29,22 +25,22 @@ fn flattened(parts: impl Iterator<Item = Formula>, is_conjunction: bool) -> Vec<
     flat
 }
 
-fn formula(old: &Formula, scope: &[Typed], replace: &mut Replace<'_>) -> Formula {
+fn formula(old: &Formula, scope: &[Variable], replace: &mut Replace<'_>) -> Formula {
     let mut within =
-        |bound: &[Typed], body| Box::new(formula(body, &[scope, bound].concat(), replace));
+        |bound: &[Variable], body| Box::new(formula(body, &[scope, bound].concat(), replace));
     match old {
-        Formula::Atom(_) | Formula::Equal(_) => old.clone(),
+        Formula::Atom(_) | Formula::Equal(..) => old.clone(),
         Formula::Exists(bound, body) => Formula::Exists(bound.clone(), within(bound, body)),
         Formula::Forall(bound, body) => Formula::Forall(bound.clone(), within(bound, body)),
         Formula::Not(inner) => {
             let inner = within(&[], inner);
-            value_of(&inner).map_or(Formula::Not(inner), |holds| constant(!holds))
+            value_of(&inner).map_or(Formula::Not(inner), |holds| Formula::constant(!holds))
         }
         Formula::Imply(sides) => {
             let [condition, consequence] = (**sides).clone();
             formula(&Formula::Or(vec![Formula::Not(condition.into()), consequence]), scope, replace)
         }
-        Formula::Compare(comparator, sides) => {
+        Formula::Compare(comparator, sides, _) => {
             replace(*comparator, sides, scope).unwrap_or_else(|| old.clone())
         }
         Formula::And(parts) | Formula::Or(parts) => {
@@ -60,15 +56,15 @@ fn formula(old: &Formula, scope: &[Typed], replace: &mut Replace<'_>) -> Formula
     }
 }
 
-pub(super) fn conjunction(parts: &mut Vec<Formula>, scope: &[Typed], replace: &mut Replace<'_>) {
+pub(super) fn conjunction(parts: &mut Vec<Formula>, scope: &[Variable], replace: &mut Replace<'_>) {
     *parts = flattened(parts.iter().map(|part| formula(part, scope, replace)), true);
 }
 
-pub(super) fn condition(old: &mut Formula, scope: &[Typed], replace: &mut Replace<'_>) {
+fn condition(old: &mut Formula, scope: &[Variable], replace: &mut Replace<'_>) {
     *old = formula(old, scope, replace);
 }
 
-pub(super) fn effects(list: &mut Vec<Effect>, scope: &[Typed], replace: &mut Replace<'_>) {
+pub(super) fn effects(list: &mut Vec<Effect>, scope: &[Variable], replace: &mut Replace<'_>) {
     for effect in std::mem::take(list) {
         match effect {
             Effect::When(mut when, mut inner) => {
@@ -87,4 +83,19 @@ pub(super) fn effects(list: &mut Vec<Effect>, scope: &[Typed], replace: &mut Rep
             plain => list.push(plain),
         }
     }
+}
+
+/// Every condition of a hierarchy.
+pub(super) fn all(Hierarchy { model, networks, .. }: &mut Hierarchy, replace: &mut Replace<'_>) {
+    for action in &mut model.actions {
+        conjunction(&mut action.precondition, &action.parameters, replace);
+        effects(&mut action.effects, &action.parameters, replace);
+    }
+    for network in networks.methods.values_mut().map(|method| &mut method.network) {
+        conjunction(&mut network.precondition, &network.variables, replace);
+    }
+    for axiom in &mut model.axioms {
+        condition(&mut axiom.body, &axiom.parameters, replace);
+    }
+    conjunction(&mut model.goal, &[], replace);
 }

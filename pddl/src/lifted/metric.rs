@@ -1,12 +1,15 @@
 //! A metric, split into what each step costs and what only the final state can tell.
 
+use super::{Effect, GroundAtom, Measure, Model};
 use crate::hash::SymbolMap;
-use crate::model::{Effect, GroundAtom, Measure, Model};
 use crate::number::Arithmetic;
+
+/// The function that PDDL sets aside for the costs of actions.
+pub const TOTAL_COST: &str = "total-cost";
 
 /// What plans minimise, apart from a constant: a maximised metric is negated.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Costs {
+pub struct Costs {
     pub(crate) per_step: f64,
     /// Fluents that only go up or down by steps, with the cost of a rise by 1.
     pub(crate) weights: SymbolMap<GroundAtom, f64>,
@@ -85,7 +88,8 @@ impl Splitter<'_> {
 }
 
 impl Model {
-    pub(crate) fn start_value(&self, fluent: &GroundAtom) -> f64 {
+    /// NaN if it has none.
+    pub fn start_value(&self, fluent: &GroundAtom) -> f64 {
         self.values.get(fluent).map_or(f64::NAN, |stated| stated.value)
     }
 

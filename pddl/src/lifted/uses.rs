@@ -1,12 +1,13 @@
 //! What the actions, rules and goal of a model mention.
 
-use crate::model::{
+use super::{
     Action, Atom, Effect, Expression, Formula, Measure, Model, ObjectId, Query, SymbolId, Term,
 };
 use std::collections::HashSet;
 
+/// The ids that some formulas and effects mention.
 #[derive(Default)]
-pub(crate) struct Uses {
+pub struct Uses {
     pub(crate) predicates: HashSet<SymbolId>,
     pub(crate) functions: HashSet<SymbolId>,
     pub(crate) variables: HashSet<usize>,
@@ -47,8 +48,8 @@ impl Uses {
     }
 
     pub(crate) fn action(&mut self, action: &Action) {
-        let wishes = action.wishes.iter().map(|wish| &wish.formula);
-        action.precondition.iter().chain(wishes).for_each(|formula| self.formula(formula));
+        let preferences = action.preferences.iter().map(|preference| &preference.formula);
+        action.precondition.iter().chain(preferences).for_each(|formula| self.formula(formula));
         for effect in &action.effects {
             effect.walk(&mut |effect| match effect {
                 Effect::Add(atom) | Effect::Delete(atom) => self.fact(atom),
@@ -64,21 +65,38 @@ impl Uses {
 }
 
 impl Model {
-    pub(crate) fn uses(&self, queries: &[Query]) -> Uses {
-        let (model, mut uses) = (self, Uses::default());
-        model.actions.iter().for_each(|action| uses.action(action));
-        model
-            .axioms
-            .iter()
-            .map(|axiom| &axiom.body)
-            .chain(&model.goal)
-            .chain(model.watched_formulas())
-            .for_each(|formula| uses.formula(formula));
+    /// Makes constants of just the objects that its formulas name.
+    pub fn mark_constants(&mut self) -> Uses {
+        let uses = self.uses(&[]);
+        for (index, object) in self.objects.values_mut().enumerate() {
+            object.is_constant = uses.objects.contains(&ObjectId::new(index));
+        }
+        uses
+    }
+
+    /// What its actions and rules mention.
+    pub(crate) fn uses_in_domain(&self) -> Uses {
+        let mut uses = Uses::default();
+        for action in &self.actions {
+            uses.action(action);
+        }
+        for axiom in &self.axioms {
+            uses.formula(&axiom.body);
+        }
+        uses
+    }
+
+    /// What it mentions outside `:init`, together with these queries.
+    pub fn uses(&self, queries: &[Query]) -> Uses {
+        let mut uses = self.uses_in_domain();
+        for formula in self.goal.iter().chain(self.watched_formulas()) {
+            uses.formula(formula);
+        }
         for query in queries {
             uses.formula(&query.condition);
             uses.expression(&query.value);
         }
-        if let Some(metric) = &model.metric {
+        if let Some(metric) = &self.metric {
             metric.measure.for_each_leaf(&mut |leaf| {
                 if let Measure::Fluent(fluent) = leaf {
                     uses.functions.insert(fluent.symbol);

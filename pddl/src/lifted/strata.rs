@@ -1,7 +1,7 @@
 //! Checks that derived predicates have one meaning, and orders them for evaluation.
 
+use super::{Atom, Effect, Formula, Model, SymbolId};
 use crate::diagnostic::Diagnostic;
-use crate::model::{Atom, Effect, Formula, Model, SymbolId};
 
 /// Whether one predicate is the other, or reads it through any chain of rules.
 fn rests_on(reads: &[Vec<usize>], predicate: usize, other: usize) -> bool {
