@@ -3,7 +3,7 @@
 //! `cargo bench --bench calibration` runs every case with a known answer on 100 seeds. After `--`, words
 //! choose the cases whose names have them, and a number sets the seeds.
 
-use questlab::workbench::Table;
+use questlab_workbench::Table;
 use serde_json::Value;
 use std::process::{Command, Stdio};
 

@@ -1,11 +1,11 @@
 //! How often each engine finds the exact optimum, and what each part of `mcts` is worth.
 //! These are counts, not times, so they are the same on every machine.
 
-use questlab::domains::{Breeding, Space};
-use questlab::personas::{Engine, EngineConfig, World};
-use questlab::search::Seed;
-use questlab::search::evolution::Variation;
-use questlab::workbench::Table;
+use questlab_domains::{Breeding, Space};
+use questlab_personas::{Engine, EngineConfig, World};
+use questlab_search::Seed;
+use questlab_search::evolution::Variation;
+use questlab_workbench::Table;
 use rayon::prelude::*;
 
 /// Each row between the first and the last adds one part of `mcts`.

@@ -1,14 +1,14 @@
 //! The cost of the player models, as games and levels grow.
 
 use criterion::{BenchmarkId, Criterion, Throughput, criterion_group, criterion_main};
-use questlab::domains::platformer::{self, Profile};
-use questlab::domains::zelda;
-use questlab::experiments::players::simulate;
-use questlab::personas::affect::Outlook;
-use questlab::personas::agent::Fitting;
-use questlab::personas::behaviour::{Average, BehaviourModel, Tracker, Training};
-use questlab::search::Seed;
-use questlab::search::evolution::Variation;
+use questlab_domains::platformer::{self, Profile};
+use questlab_domains::zelda;
+use questlab_experiments::players::simulate;
+use questlab_personas::affect::Outlook;
+use questlab_personas::agent::Fitting;
+use questlab_personas::behaviour::{Average, BehaviourModel, Tracker, Training};
+use questlab_search::Seed;
+use questlab_search::evolution::Variation;
 
 /// The features and the prediction for each window of 10 s. The throughput is in windows.
 fn behaviour(criterion: &mut Criterion) {

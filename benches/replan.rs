@@ -2,9 +2,9 @@
 //!
 //! With QUESTLAB_FAST_DOWNWARD set, that driver also solves a sample of the same sub-quests.
 
-use questlab::domains::quests;
-use questlab::search::Seed;
-use questlab::search::quest::{Event, Input, Manager, Scores};
+use questlab_domains::quests;
+use questlab_quests::{Event, Input, Manager, Scores};
+use questlab_search::Seed;
 use rand::RngExt;
 use std::process::Command;
 use std::time::Instant;

@@ -5,9 +5,9 @@
 #[path = "../tests/suite/suites.rs"]
 mod suites;
 
-use questlab::personas::{Ending, Engine, EngineConfig, Playthrough, World};
-use questlab::search::Seed;
-use questlab::workbench::Table;
+use questlab_personas::{Ending, Engine, EngineConfig, Playthrough, World};
+use questlab_search::Seed;
+use questlab_workbench::Table;
 use std::path::PathBuf;
 use std::time::Instant;
 use suites::Case;

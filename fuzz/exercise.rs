@@ -1,6 +1,8 @@
 //! What the fuzzer and the seeded mutation tests do with an input.
 
-use questlab_pddl::{GroundOptions, Model, PlanText, ReadOptions, Source};
+use questlab_analysis::lints;
+use questlab_pddl::{Model, PlanText, ReadOptions, Source};
+use questlab_task::GroundOptions;
 
 /// Reads, prints, lints and validates as far as the input allows. True if it is a task.
 pub(crate) fn exercise(bytes: &[u8]) -> bool {
@@ -22,7 +24,7 @@ pub(crate) fn exercise(bytes: &[u8]) -> bool {
     printed.unwrap_or_else(|error| panic!("an export does not load: {error}"));
     let mut limit = GroundOptions::default();
     limit.max_size = 2_000;
-    model.lints(&[], &limit).iter().for_each(|lint| _ = lint.to_string());
+    lints(&model, &[], &limit).iter().for_each(|lint| _ = lint.to_string());
     plan.iter().for_each(|plan| _ = model.validate(plan));
     true
 }

@@ -31,16 +31,23 @@ mod studio;
 #[doc = include_str!("../docs/research.md")]
 struct Manual;
 
-// The commands use the libraries by the same paths as any other program.
-extern crate self as questlab;
-
 #[cfg(feature = "cli")]
 pub use program::main_with;
 pub use questlab_domains as domains;
 pub use questlab_experiments as experiments;
-pub use questlab_pddl as pddl;
+/// The language, ground tasks and analyses.
+pub mod pddl {
+    pub use questlab_analysis::*;
+    pub use questlab_pddl::*;
+    pub use questlab_task as task;
+    pub use questlab_task::{FactId, GroundOptions, OpId, Policy, State, StateRef, Task, finite};
+}
 pub use questlab_personas as personas;
-pub use questlab_search as search;
+/// Planning, playing and quests.
+pub mod search {
+    pub use questlab_quests as quest;
+    pub use questlab_search::*;
+}
 pub use questlab_workbench as workbench;
 #[cfg(feature = "cli")]
 #[doc(hidden)]

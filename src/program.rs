@@ -2,8 +2,8 @@
 
 use crate::cli::{Exit, Host, Output};
 use crate::commands;
-use crate::search::planner::Catalog;
 use clap::Parser;
+use questlab_search::planner::Catalog;
 use std::ffi::OsString;
 
 /// Planning and search research around PDDL.

@@ -3,9 +3,9 @@
 //! The state is the hero's room and a mask of the actions that are enabled. An action is
 //! applicable if it is enabled and belongs to the room, and takes effect by one exclusive or.
 
-use questlab::pddl::Task;
-use questlab::search::simulator::{Simulator, scale};
-use questlab::search::{Generator, Seed};
+use questlab_search::simulator::{Simulator, scale};
+use questlab_search::{Generator, Seed};
+use questlab_task::Task;
 use rand::Rng;
 
 const ENTRANCE: u8 = 0;

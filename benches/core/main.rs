@@ -3,11 +3,12 @@
 mod bitmask_temple;
 
 use criterion::{BatchSize, BenchmarkId, Criterion, Throughput};
-use questlab::domains::Space;
-use questlab::pddl::{GroundOptions, Model, ReadOptions, Source, Task};
-use questlab::personas::{Engine, EngineConfig, World};
-use questlab::search::simulator::{Game, Packed, Simulator, Utility};
-use questlab::search::{Generator, Seed};
+use questlab_domains::Space;
+use questlab_pddl::{Model, ReadOptions, Source};
+use questlab_personas::{Engine, EngineConfig, World};
+use questlab_search::simulator::{Game, Packed, Simulator, Utility};
+use questlab_search::{Generator, Seed};
+use questlab_task::{GroundOptions, Task};
 
 const PREDICTED_BEST: &str = "!$acepst";
 const ROLLOUTS: u32 = 1_000;

@@ -8,8 +8,9 @@ use crate::engine::{Engine, EngineConfig};
 use crate::file::PersonaId;
 use crate::ratio::{Ratio, Tally};
 use crate::world::{Playthrough, World};
-use questlab_pddl::{Error, OpId};
+use questlab_pddl::Error;
 use questlab_search::{Seed, in_order};
+use questlab_task::OpId;
 use rayon::prelude::*;
 
 /// How to measure agreement.

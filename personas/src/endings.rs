@@ -1,8 +1,9 @@
 //! How plays end, and whether a world lets any play end well.
 
 use crate::file::Personas;
-use questlab_pddl::{Error, GroundOptions, Model, Policy, Task};
+use questlab_pddl::{Error, Model};
 use questlab_search::guided::{Budget, can_finish};
+use questlab_task::{GroundOptions, Policy, Task};
 use serde::{Deserialize, Serialize};
 use std::fmt;
 

@@ -2,12 +2,12 @@
 
 use crate::engine::{Engine, EngineConfig};
 use crate::ratio::Tally;
-use questlab_pddl::task::QueryInstance;
-use questlab_pddl::{Error, OpId, Task};
+use questlab_pddl::Error;
 use questlab_search::Seed;
 use questlab_search::guided::Guided;
 use questlab_search::mcts::{Mcts, Uct};
 use questlab_search::simulator::{Game, Rewards, Simulator, Utility};
+use questlab_task::{OpId, QueryInstance, Task};
 
 /// A persona's own play, with what its engine proved.
 pub(crate) struct Attempt {

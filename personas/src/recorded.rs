@@ -1,7 +1,8 @@
 //! Plays that someone recorded, as steps of a world.
 
 use crate::world::World;
-use questlab_pddl::{Diagnostic, Error, OpId, PlanText};
+use questlab_pddl::{Diagnostic, Error, PlanText};
+use questlab_task::OpId;
 
 impl World<'_> {
     /// The operators of a recorded play. It may stop early, but not go on after the episode's end.

@@ -3,9 +3,8 @@
 use crate::file::PersonaId;
 use crate::utility::rewards;
 use crate::world::World;
-use questlab_pddl::task::QueryInstance;
-use questlab_pddl::{State, Task};
 use questlab_search::simulator::{Episode, Game, Rewards};
+use questlab_task::{QueryInstance, State, Task};
 
 /// It owns all that it needs, and so can outlive its world.
 pub struct Solo {

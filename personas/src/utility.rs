@@ -1,8 +1,8 @@
 //! A persona's weights over the measures of a task, as rewards.
 
 use crate::file::{Personas, Timing};
-use questlab_pddl::{OpId, Task};
 use questlab_search::simulator::Rewards;
+use questlab_task::{OpId, Task};
 
 /// `gauges` has one for each instance of each measure, in order.
 pub(crate) fn rewards<G>(

@@ -6,10 +6,10 @@ use crate::file::{PersonaId, Personas};
 use crate::player::{Attempt, Planning, Player, sampler};
 use crate::utility::rewards;
 use indexmap::IndexMap;
-use questlab_pddl::task::QueryInstance;
-use questlab_pddl::{Diagnostic, Error, GroundOptions, Model, OpId, Policy, Task, tidy};
+use questlab_pddl::{Diagnostic, Error, Model, tidy};
 use questlab_search::Seed;
 use questlab_search::simulator::{Game, Packed, Probe, Rewards};
+use questlab_task::{GroundOptions, OpId, Policy, QueryInstance, Task};
 use std::collections::HashMap;
 
 /// So many of the last visits to the same facts are tried as the start of a loop.

@@ -1,13 +1,13 @@
 //! What crosses between the two languages: texts going in, and reports and errors coming out.
 
-use pyo3::exceptions::PyValueError;
-use pyo3::prelude::*;
-use questlab::pddl::{Diagnostic, Error, ErrorKind, Source};
-use serde::Serialize;
-use serde::de::DeserializeOwned;
+use pyo3::exceptions::{PyValueError};
+use pyo3::prelude::{*};
+use questlab_pddl::{Diagnostic, Error, ErrorKind, Source};
+use serde::{Serialize};
+use serde::de::{DeserializeOwned};
 use serde_json::{Value, json};
-use std::fmt::Display;
-use std::path::PathBuf;
+use std::fmt::{Display};
+use std::path::{PathBuf};
 
 /// A path, with the text that stands in for the file's if there is any.
 pub(crate) type Text = (PathBuf, Option<String>);

@@ -1,11 +1,11 @@
 //! One episode of a world under a persona's utility, for the Gymnasium environment.
 
-use pyo3::prelude::*;
-use questlab::pddl::task::FluentId;
-use questlab::pddl::{FactId, OpId, State, tidy};
-use questlab::personas::Solo;
-use questlab::search::simulator;
-use std::sync::Arc;
+use pyo3::prelude::{*};
+use questlab_task::{FluentId, FactId, OpId, State};
+use questlab_pddl::{tidy};
+use questlab_personas::{Solo};
+use questlab_search::{simulator};
+use std::sync::{Arc};
 
 #[pyclass(module = "questlab._native", skip_from_py_object)]
 #[derive(Clone)]

@@ -1,16 +1,16 @@
 //! The states and actions of a ground task. It keeps every action, whether or not the goal needs it.
 
 use crate::crossing::{raise, report};
-use crate::task::Task;
+use crate::task::{Task};
 use crate::waiting::{self, grounding};
-use pyo3::exceptions::PyValueError;
-use pyo3::prelude::*;
+use pyo3::exceptions::{PyValueError};
+use pyo3::prelude::{*};
 use pyo3::types::{PyDict, PyFrozenSet, PyList};
-use questlab::pddl::task::FluentId;
-use questlab::pddl::{self, Diagnostic, Error, FactId, Model, OpId, PlanText, Policy, Source};
-use questlab::search::planner::{Config, Heuristic, Limits, Node};
-use questlab::workbench::{PlanRequest, Planner};
-use std::collections::HashMap;
+use questlab_task::{FluentId, FactId, OpId, Policy};
+use questlab_pddl::{self, Diagnostic, Error, Model, PlanText, Source};
+use questlab_search::planner::{Config, Heuristic, Limits, Node};
+use questlab_workbench::{PlanRequest, Planner};
+use std::collections::{HashMap};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::{Arc, OnceLock};
 

@@ -1,12 +1,12 @@
 //! A quest manager, driven by the messages of `quest serve`.
 
-use crate::waiting::wait_for;
-use pyo3::prelude::*;
-use questlab::domains::quests;
-use questlab::search::quest::Scores;
-use questlab::workbench::{QuestServer, scenes_of};
-use serde_json::json;
-use std::path::PathBuf;
+use crate::waiting::{wait_for};
+use pyo3::prelude::{*};
+use questlab_domains::{quests};
+use questlab_quests::{Scores};
+use questlab_workbench::{QuestServer, scenes_of};
+use serde_json::{json};
+use std::path::{PathBuf};
 use std::sync::{Arc, Mutex};
 
 #[pyclass(frozen, module = "questlab._native")]

@@ -1,13 +1,14 @@
 //! Planning, with each better plan handed over as it is found.
 
 use crate::crossing::{named, raise, report};
-use crate::task::Task;
+use crate::task::{Task};
 use crate::waiting::{self, Job, grounding};
-use pyo3::prelude::*;
-use questlab::pddl::hierarchy::Problem;
-use questlab::pddl::{Error, ErrorKind, Policy};
-use questlab::search::planner::{Catalog, Config, Limits};
-use questlab::workbench::{PlanReport, PlanRequest, PlanStatus, Planner, plan_hierarchical};
+use pyo3::prelude::{*};
+use questlab_pddl::hierarchy::{Problem};
+use questlab_pddl::{Error, ErrorKind};
+use questlab_task::{Policy};
+use questlab_search::planner::{Catalog, Config, Limits};
+use questlab_workbench::{PlanReport, PlanRequest, PlanStatus, Planner, plan_hierarchical};
 
 #[derive(FromPyObject)]
 struct Settings {

@@ -1,14 +1,14 @@
 //! A space of worlds, and its evolution under a fitness written in Python.
 
 use crate::crossing::{named, raise};
-use crate::task::Task;
-use crate::waiting::wait_for;
-use pyo3::exceptions::PyValueError;
-use pyo3::prelude::*;
-use questlab::domains::{self, Breeding, Genome};
-use questlab::search::Seed;
-use questlab::search::evolution::{Evolution, EvolutionConfig, Maximise};
-use std::path::PathBuf;
+use crate::task::{Task};
+use crate::waiting::{wait_for};
+use pyo3::exceptions::{PyValueError};
+use pyo3::prelude::{*};
+use questlab_domains::{self, Breeding, Genome};
+use questlab_search::{Seed};
+use questlab_search::evolution::{Evolution, EvolutionConfig, Maximise};
+use std::path::{PathBuf};
 
 #[pyclass(frozen, module = "questlab._native")]
 pub(crate) struct Space(domains::Space);

@@ -1,20 +1,19 @@
 //! A domain with its problem, and perhaps its personas.
 
 use crate::crossing::{Text, diagnostics, named, raise, report, source};
-use crate::episode::Episode;
+use crate::episode::{Episode};
 use crate::ground::{Ground, State};
 use crate::waiting::{grounding, wait_for};
-use pyo3::prelude::*;
-use questlab::pddl::hierarchy::{HierarchicalPlan, Problem};
-use questlab::pddl::{
-    Diagnostic, Disk, Error, Files, Model, PlanText, Policy, ReadOptions, Source,
-};
-use questlab::personas::{EngineConfig, PersonaId, Personas, World};
-use questlab::search::planner::Limits;
-use questlab::workbench::{self, AgreementRequest, CheckRequest, PlaytestRequest, WorldMap};
-use serde_json::json;
+use pyo3::prelude::{*};
+use questlab_pddl::{HierarchicalPlan, Diagnostic, Disk, Error, Files, Model, PlanText, ReadOptions, Source};
+use questlab_pddl::hierarchy::{Problem};
+use questlab_task::{Policy};
+use questlab_personas::{EngineConfig, PersonaId, Personas, World};
+use questlab_search::planner::{Limits};
+use questlab_workbench::{self, AgreementRequest, CheckRequest, PlaytestRequest, WorldMap};
+use serde_json::{json};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc};
 
 #[pyclass(frozen, module = "questlab._native")]
 #[derive(Clone)]

@@ -1,12 +1,13 @@
 //! Long work goes on a thread of its own. The caller waits without the interpreter's lock, and looks
 //! for Ctrl-C now and then. So it comes back at once, and the work stops at its next look at the limits.
 
-use crate::crossing::raise;
+use crate::crossing::{raise};
 use pyo3::exceptions::{PyRuntimeError, PyValueError};
-use pyo3::prelude::*;
-use questlab::pddl::{Error, GroundOptions, Policy};
-use questlab::search::planner::Limits;
-use std::sync::Mutex;
+use pyo3::prelude::{*};
+use questlab_pddl::{Error};
+use questlab_task::{GroundOptions, Policy};
+use questlab_search::planner::{Limits};
+use std::sync::{Mutex};
 use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender, channel};
 use std::time::{Duration, Instant};
 

@@ -22,7 +22,6 @@ pub mod guided;
 pub mod hierarchy;
 pub mod mcts;
 pub mod planner;
-pub mod quest;
 mod registry;
 mod seed;
 pub mod simulator;

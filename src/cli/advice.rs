@@ -1,6 +1,7 @@
 //! Libraries name no flag. This adds, by a diagnostic's code, the flags that deal with it.
 
-use questlab::pddl::{Diagnostic, Explanation, Severity};
+use questlab_analysis::Explanation;
+use questlab_pddl::{Diagnostic, Severity};
 use std::path::Path;
 
 fn advice(found: &Diagnostic) -> Option<String> {

@@ -1,7 +1,7 @@
 //! The flag that bounds an explanation.
 
 use super::{note, parse_duration};
-use questlab::pddl::Diagnostic;
+use questlab_pddl::Diagnostic;
 use std::time::Duration;
 
 #[derive(clap::Args)]

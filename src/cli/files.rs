@@ -1,7 +1,7 @@
 //! Writing users' files without losing any.
 
-use questlab::pddl::{Diagnostic, Error};
-use questlab::workbench::write_atomically;
+use questlab_pddl::{Diagnostic, Error};
+use questlab_workbench::write_atomically;
 use serde_json::{Value, json};
 use std::path::{Path, PathBuf};
 

@@ -1,6 +1,6 @@
 //! The flags for a platformer player's noise.
 
-use questlab::domains::platformer::{Noise, Profile};
+use questlab_domains::platformer::{Noise, Profile};
 
 fn ticks(text: &str) -> Result<f64, &'static str> {
     let ticks = text.parse().ok().filter(|ticks| (0.0..=30.0).contains(ticks));

@@ -3,11 +3,12 @@
 use super::{note, parse_bytes};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, value_parser};
-use questlab::pddl::hierarchy::Problem;
-use questlab::pddl::{Diagnostic, Disk, Error, Files, GroundOptions, Model, ReadOptions, Source};
-use questlab::personas::{Engine, EngineConfig, PersonaId, Personas};
-use questlab::search::Seed;
-use questlab::workbench::is_toml;
+use questlab_pddl::hierarchy::Problem;
+use questlab_pddl::{Diagnostic, Disk, Error, Files, Model, ReadOptions, Source};
+use questlab_personas::{Engine, EngineConfig, PersonaId, Personas};
+use questlab_search::Seed;
+use questlab_task::GroundOptions;
+use questlab_workbench::is_toml;
 use std::path::{Path, PathBuf};
 
 #[derive(Args)]

@@ -1,7 +1,7 @@
 //! Work whose length is not known: a sign of life on standard error, and a limit on its time.
 
 use super::{Exit, Output, Watchdog, note, parse_duration};
-use questlab::pddl::{Diagnostic, Error};
+use questlab_pddl::{Diagnostic, Error};
 use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::time::{Duration, Instant};
 

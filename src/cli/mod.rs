@@ -27,6 +27,6 @@ pub(crate) use output::{Exit, Output, note};
 pub(crate) use plan_file::PlanFile;
 pub(crate) use progress::ProgressBar;
 pub(crate) use prompt::{Prompt, piped_line};
-pub(crate) use questlab::workbench::{parse_bytes, parse_duration};
+pub(crate) use questlab_workbench::{parse_bytes, parse_duration};
 pub(crate) use search::SearchFlags;
 pub(crate) use watchdog::{Watchdog, peak_bytes, share_of_free_memory};

@@ -1,8 +1,8 @@
 //! Results go to standard output, and everything else to standard error.
 
 use super::advice::advised;
-use questlab::pddl::{Diagnostic, Error, ErrorKind};
-use questlab::workbench::PlanStatus;
+use questlab_pddl::{Diagnostic, Error, ErrorKind};
+use questlab_workbench::PlanStatus;
 use serde_json::{Value, json};
 use std::fmt::Display;
 use std::io::{self, Write};

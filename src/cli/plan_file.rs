@@ -1,8 +1,7 @@
 //! The file of `--plan-file`, and its numbered copies. They replace only plans and empty files.
 
-use questlab::pddl::hierarchy::HierarchicalPlan;
-use questlab::pddl::{Diagnostic, Disk, Error, Files, Model, PlanText, Source};
-use questlab::workbench::{PlanReport, write_atomically};
+use questlab_pddl::{Diagnostic, Disk, Error, Files, HierarchicalPlan, Model, PlanText, Source};
+use questlab_workbench::{PlanReport, write_atomically};
 use std::path::{Path, PathBuf};
 
 pub(crate) struct PlanFile {

@@ -2,8 +2,8 @@
 
 use super::note;
 use indicatif::{HumanDuration, ProgressStyle};
-use questlab::experiments::Progress;
-use questlab::pddl::Diagnostic;
+use questlab_experiments::Progress;
+use questlab_pddl::Diagnostic;
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
 

@@ -1,7 +1,7 @@
 //! Lines from a person, with completion and history, or from a pipe.
 
 use super::{Output, note};
-use questlab::pddl::Source;
+use questlab_pddl::Source;
 use rustyline::history::DefaultHistory;
 use rustyline::{CompletionType, Config, Context, Editor, Helper, Highlighter, Hinter, Validator};
 use std::fmt::Display;

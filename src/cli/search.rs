@@ -2,9 +2,9 @@
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, value_parser};
-use questlab::pddl::Error;
-use questlab::search::planner::{Catalog, Config, Direction, PartKind, Preset, Search};
-use questlab::workbench::SearchChoice;
+use questlab_pddl::Error;
+use questlab_search::planner::{Catalog, Config, Direction, PartKind, Preset, Search};
+use questlab_workbench::SearchChoice;
 
 fn one_of<T: Clone + Send + Sync + 'static>(
     names: &'static [&str],

@@ -6,7 +6,7 @@
 use super::Exit;
 #[cfg(unix)]
 use nix::sys::resource;
-use questlab::search::planner::Limit;
+use questlab_search::planner::Limit;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};

@@ -1,14 +1,14 @@
 use crate::cli::{Exit, Hands, Output, named, note, write_new_file};
 use clap::value_parser;
-use questlab::domains::platformer::{Grid, MAPS, Map, Profile};
-use questlab::pddl::{Diagnostic, Disk, Error, Source};
-use questlab::personas::affect::{Outlook, Player, Skills, Spike, learn_skills};
-use questlab::search::Seed;
-use questlab::workbench::affect::{
+use questlab_domains::platformer::{Grid, MAPS, Map, Profile};
+use questlab_pddl::{Diagnostic, Disk, Error, Source};
+use questlab_personas::affect::{Outlook, Player, Skills, Spike, learn_skills};
+use questlab_search::Seed;
+use questlab_workbench::affect::{
     Course, ForecastReport, Method, forecast, forecast_map, read_log, read_skills, replay_log,
 };
-use questlab::workbench::is_toml;
-use questlab::workbench::platformer::AnyLevel;
+use questlab_workbench::is_toml;
+use questlab_workbench::platformer::AnyLevel;
 use serde_json::json;
 use std::path::PathBuf;
 

@@ -1,8 +1,8 @@
 use crate::cli::{Exit, Output, TaskFiles, write_new_file};
-use questlab::experiments::traces::Agents;
-use questlab::pddl::{Error, Model, PlanText, ReadOptions, Source};
-use questlab::personas::agent::Fitting;
-use questlab::search::Seed;
+use questlab_experiments::traces::Agents;
+use questlab_pddl::{Error, Model, PlanText, ReadOptions, Source};
+use questlab_personas::agent::Fitting;
+use questlab_search::Seed;
 use serde_json::json;
 use std::path::PathBuf;
 

@@ -1,9 +1,9 @@
 use crate::cli::{Exit, GroundLimit, Heartbeat, Output, PersonaSearch, TaskFiles, Threads, note};
 use clap::value_parser;
-use questlab::pddl::Error;
-use questlab::personas::{AgreementConfig, Engine, EngineConfig, World};
-use questlab::search::planner::Limits;
-use questlab::workbench::{AgreementRequest, RecordedPlay, agreement};
+use questlab_pddl::Error;
+use questlab_personas::{AgreementConfig, Engine, EngineConfig, World};
+use questlab_search::planner::Limits;
+use questlab_workbench::{AgreementRequest, RecordedPlay, agreement};
 use serde_json::json;
 use std::path::PathBuf;
 

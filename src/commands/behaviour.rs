@@ -1,14 +1,14 @@
 use crate::cli::{Exit, OutFolder, Output, files_written, note, write_new_file};
 use clap::value_parser;
-use questlab::experiments::players::{
+use questlab_experiments::players::{
     Dataset, Labels, Log, PredictionReport, Validation, simulated_tables,
 };
-use questlab::pddl::{Diagnostic, Error, Source, tidy};
-use questlab::personas::behaviour::{
+use questlab_pddl::{Diagnostic, Error, Source, tidy};
+use questlab_personas::behaviour::{
     Average, BehaviourModel, FEATURES, Features, STATEMENTS, Training,
 };
-use questlab::search::Seed;
-use questlab::workbench::Table;
+use questlab_search::Seed;
+use questlab_workbench::Table;
 use serde::Serialize;
 use serde_json::json;
 use std::path::PathBuf;

@@ -2,13 +2,13 @@
 
 use crate::cli::{Exit, Output};
 use clap::CommandFactory;
-use questlab::domains::{Space, platformer, quests, zelda};
-use questlab::experiments::Manifest;
-use questlab::personas::Personas;
-use questlab::personas::personality::Scenes;
-use questlab::search::quest::Library;
-use questlab::workbench::Table;
-use questlab::workbench::affect::Tags;
+use questlab_domains::{Space, platformer, quests, zelda};
+use questlab_experiments::Manifest;
+use questlab_personas::Personas;
+use questlab_personas::personality::Scenes;
+use questlab_quests::Library;
+use questlab_workbench::Table;
+use questlab_workbench::affect::Tags;
 use serde_json::{Value, json};
 
 /// Show all that is bundled

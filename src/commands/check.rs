@@ -2,9 +2,10 @@ use crate::cli::{
     Exit, ExplainLimit, GroundLimit, Output, Reading, Watchdog, advised, explanation_advice, note,
     note_unexplained, parse_duration,
 };
-use questlab::pddl::{Diagnostic, Disk, Error, Explanation, Files, Severity};
-use questlab::search::planner::Limits;
-use questlab::workbench::{CheckReport, CheckRequest, Phase, PlanStatus, Subject, check};
+use questlab_analysis::Explanation;
+use questlab_pddl::{Diagnostic, Disk, Error, Files, Severity};
+use questlab_search::planner::Limits;
+use questlab_workbench::{CheckReport, CheckRequest, Phase, PlanStatus, Subject, check};
 use serde_json::json;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex};

@@ -1,6 +1,6 @@
 use crate::cli::{Exit, Output, note, write_new_files};
-use questlab::domains::Space;
-use questlab::pddl::Error;
+use questlab_domains::Space;
+use questlab_pddl::Error;
 use serde_json::json;
 use std::path::PathBuf;
 

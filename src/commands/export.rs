@@ -1,5 +1,6 @@
 use crate::cli::{Exit, GroundLimit, Output, TaskFiles, files_written, note, write_new_files};
-use questlab::pddl::{Error, Task};
+use questlab_pddl::Error;
+use questlab_task::Task;
 use serde_json::json;
 use std::path::PathBuf;
 

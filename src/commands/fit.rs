@@ -1,12 +1,10 @@
 use crate::cli::{Exit, GroundLimit, Output, ProgressBar, Reading, Threads, note, write_new_file};
 use clap::value_parser;
-use questlab::experiments::Progress;
-use questlab::pddl::{Diagnostic, Error, Model, Source};
-use questlab::personas::{
-    self, AgreementConfig, Demonstration, Engine, EngineConfig, Personas, World,
-};
-use questlab::search::Seed;
-use questlab::workbench::{FitReport, RecordedPlay};
+use questlab_experiments::Progress;
+use questlab_pddl::{Diagnostic, Error, Model, Source};
+use questlab_personas::{AgreementConfig, Demonstration, Engine, EngineConfig, Personas, World};
+use questlab_search::Seed;
+use questlab_workbench::{FitReport, RecordedPlay};
 use serde_json::json;
 use std::path::{Path, PathBuf};
 
@@ -147,10 +145,10 @@ impl Fit {
             .collect();
         let personas = &models[0].1;
         let progress = ProgressBar::new();
-        progress.start("fitting", personas::Fit::stages(plays.len(), personas));
+        progress.start("fitting", questlab_personas::Fit::stages(plays.len(), personas));
         let seed = Seed::new(self.seed);
         let fit = self.threads.install(|| {
-            personas::Fit::new(&plays, self.query_iterations, seed, &|| progress.advance())
+            questlab_personas::Fit::new(&plays, self.query_iterations, seed, &|| progress.advance())
         })?;
         drop(progress);
         let report = FitReport::from(&fit);
@@ -159,7 +157,7 @@ impl Fit {
             .inspect_err(|_| note(&report))?;
         let text = format!(
             "{report}The persona `{}` is in {}.\n",
-            personas::Fit::NAME,
+            questlab_personas::Fit::NAME,
             self.out.display()
         );
         Ok(output.finish(Exit::Success, &json!(report), text))

@@ -2,8 +2,8 @@
 
 use super::run::show;
 use crate::cli::{Exit, Output, ProgressBar, Threads};
-use questlab::experiments::Run;
-use questlab::pddl::Error;
+use questlab_experiments::Run;
+use questlab_pddl::Error;
 use serde_json::json;
 use std::path::PathBuf;
 

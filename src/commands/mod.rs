@@ -29,8 +29,8 @@ mod validate;
 mod zelda;
 
 use crate::cli::{Exit, Host, Output, Watchdog, note};
-use questlab::pddl::Error;
-use questlab::search::planner::Catalog;
+use questlab_pddl::Error;
+use questlab_search::planner::Catalog;
 
 #[derive(clap::Subcommand)]
 pub(crate) enum Command {

@@ -1,7 +1,7 @@
 use crate::cli::{Exit, Output, write_new_files};
-use questlab::domains::starter;
-use questlab::experiments::Manifest;
-use questlab::pddl::Error;
+use questlab_domains::starter;
+use questlab_experiments::Manifest;
+use questlab_pddl::Error;
 use serde_json::json;
 use std::path::PathBuf;
 

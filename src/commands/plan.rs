@@ -4,10 +4,10 @@ use crate::cli::{
     share_of_free_memory,
 };
 use cpu_time::ProcessTime;
-use questlab::pddl::hierarchy::Problem;
-use questlab::pddl::{Error, ErrorKind};
-use questlab::search::planner::{Catalog, Limit, Limits};
-use questlab::workbench::{PlanReport, PlanRequest, PlanStatus, Planner, plan_hierarchical};
+use questlab_pddl::hierarchy::Problem;
+use questlab_pddl::{Error, ErrorKind};
+use questlab_search::planner::{Catalog, Limit, Limits};
+use questlab_workbench::{PlanReport, PlanRequest, PlanStatus, Planner, plan_hierarchical};
 use serde_json::json;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard};

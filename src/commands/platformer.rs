@@ -1,13 +1,13 @@
 use crate::cli::{
     Exit, Hands, OutFolder, OutPicture, Output, TimeLimit, named, note, write_new_file,
 };
-use questlab::domains::platformer::{Level, Profile};
-use questlab::domains::zelda::Outcome;
-use questlab::pddl::{Disk, Error, PlanText, Source};
-use questlab::personas::affect::Outlook;
-use questlab::search::Seed;
-use questlab::workbench::affect::NoisyPlay;
-use questlab::workbench::platformer::AnyLevel;
+use questlab_domains::platformer::{Level, Profile};
+use questlab_domains::zelda::Outcome;
+use questlab_pddl::{Disk, Error, PlanText, Source};
+use questlab_personas::affect::Outlook;
+use questlab_search::Seed;
+use questlab_workbench::affect::NoisyPlay;
+use questlab_workbench::platformer::AnyLevel;
 use serde_json::json;
 use std::path::{Path, PathBuf};
 

@@ -1,7 +1,8 @@
 use crate::cli::{Exit, GroundLimit, Output, Prompt, TaskFiles, note};
-use questlab::pddl::{Diagnostic, Error};
-use questlab::search::planner::Limits;
-use questlab::workbench::{Changes, Hint, PlaySession, write_atomically};
+use questlab_analysis::goal_status;
+use questlab_pddl::{Diagnostic, Error};
+use questlab_search::planner::Limits;
+use questlab_workbench::{Changes, Hint, PlaySession, write_atomically};
 use serde_json::json;
 use std::path::Path;
 use std::time::{Duration, Instant};
@@ -121,7 +122,7 @@ impl Walk {
     }
 
     fn goal(&self) -> String {
-        let parts = self.session.now().goal_status().into_iter();
+        let parts = goal_status(self.session.now()).into_iter();
         parts.fold("Goal:".into(), |text: String, (part, holds)| {
             format!("{text}\n  [{}] {part}", if holds { 'x' } else { ' ' })
         })

@@ -1,12 +1,13 @@
 use crate::cli::{Exit, GroundLimit, Output, PersonaSearch, TaskFiles, Threads, TimeLimit, note};
-use questlab::pddl::Error;
-use questlab::personas::World;
-use questlab::search::planner::Limits;
-use questlab::workbench::{PlaytestReport, PlaytestRequest, playtest};
+use questlab_pddl::Error;
+use questlab_personas::World;
+use questlab_search::planner::Limits;
+use questlab_workbench::{PlaytestReport, PlaytestRequest, playtest};
 use serde_json::json;
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 
 /// Have personas play a world
 #[derive(clap::Args)]

@@ -1,10 +1,10 @@
 use crate::cli::{Exit, Output, write_new_files};
-use questlab::experiments::players::{
+use questlab_experiments::players::{
     ComparisonReport, DiversityReport, OrdersReport, TraitsReport,
 };
-use questlab::pddl::{Error, Source};
-use questlab::personas::personality::Scenes;
-use questlab::search::Seed;
+use questlab_pddl::{Error, Source};
+use questlab_personas::personality::Scenes;
+use questlab_search::Seed;
 use serde_json::json;
 use std::path::PathBuf;
 

@@ -1,6 +1,6 @@
 use crate::cli::{Exit, Host, Output, ProgressBar, Threads, note};
-use questlab::experiments::{self, Findings, Manifest, Prepared};
-use questlab::pddl::{Diagnostic, Error};
+use questlab_experiments::{Findings, Manifest, Prepared};
+use questlab_pddl::{Diagnostic, Error};
 use serde_json::json;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -61,7 +61,7 @@ fn wait_for_jobs(folder: &Path) -> Result<(), Error> {
     const PATIENCE: u32 = 30;
     let mut failures = 0;
     loop {
-        match experiments::Run::status(folder) {
+        match questlab_experiments::Run::status(folder) {
             Ok(status) if status.jobs.is_empty() => return Ok(()),
             Ok(_) => failures = 0,
             Err(error) if failures == PATIENCE => return Err(error),
@@ -97,7 +97,7 @@ impl Run {
 
     fn submit(
         &self,
-        run: experiments::Run,
+        run: questlab_experiments::Run,
         host: Option<&Host>,
         output: Output,
     ) -> Result<Exit, Error> {
@@ -122,6 +122,6 @@ impl Run {
         }
         note(sent.trim_end());
         wait_for_jobs(&folder)?;
-        Ok(show(&experiments::Run::report(&folder, None)?, output))
+        Ok(show(&questlab_experiments::Run::report(&folder, None)?, output))
     }
 }

@@ -1,7 +1,7 @@
 use crate::cli::{Exit, Output, PersonaSearch, TaskFiles, write_new_file};
-use questlab::pddl::{Error, PlanText};
-use questlab::personas::{Engine, World};
-use questlab::workbench::WorldMap;
+use questlab_pddl::{Error, PlanText};
+use questlab_personas::{Engine, World};
+use questlab_workbench::WorldMap;
 use serde_json::json;
 use std::path::PathBuf;
 

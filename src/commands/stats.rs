@@ -1,6 +1,6 @@
 use crate::cli::{Exit, Output};
-use questlab::experiments::stats::AarCounts;
-use questlab::pddl::{Error, Source};
+use questlab_experiments::stats::AarCounts;
+use questlab_pddl::{Error, Source};
 use serde_json::json;
 use std::path::PathBuf;
 

@@ -1,6 +1,6 @@
 use crate::cli::{Exit, Output, note};
 use crate::studio::{self, Folder, Guard};
-use questlab::pddl::{Diagnostic, Error};
+use questlab_pddl::{Diagnostic, Error};
 use serde_json::json;
 use std::fmt::Display;
 use std::net::{Ipv4Addr, TcpListener};

@@ -8,7 +8,7 @@ use nix::sys::resource::{UsageWho, getrusage};
 use nix::sys::signal::{Signal, kill, killpg};
 use nix::sys::time::TimeValLike;
 use nix::unistd::Pid;
-use questlab::pddl::{Diagnostic, Error};
+use questlab_pddl::{Diagnostic, Error};
 use serde_json::json;
 use std::io::{self, Read};
 use std::os::unix::process::CommandExt;

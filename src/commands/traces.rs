@@ -1,8 +1,8 @@
 use crate::cli::{Exit, Output, Threads, named, note};
-use questlab::domains::zelda::Study;
-use questlab::experiments::traces::{ClusterReport, Corpus, Encoding, ReplayReport};
-use questlab::pddl::{Diagnostic, Error, Source};
-use questlab::personas::traces::Clustering;
+use questlab_domains::zelda::Study;
+use questlab_experiments::traces::{ClusterReport, Corpus, Encoding, ReplayReport};
+use questlab_pddl::{Diagnostic, Error, Source};
+use questlab_personas::traces::Clustering;
 use serde_json::json;
 use std::path::PathBuf;
 

@@ -1,7 +1,7 @@
 use crate::cli::{Exit, Output, TaskFiles, note};
-use questlab::pddl::hierarchy::{HierarchicalPlan, Problem};
-use questlab::pddl::{Error, PlanText};
-use questlab::workbench::{validate, validate_hierarchical};
+use questlab_pddl::hierarchy::Problem;
+use questlab_pddl::{Error, HierarchicalPlan, PlanText};
+use questlab_workbench::{validate, validate_hierarchical};
 use serde_json::json;
 use std::path::PathBuf;
 

@@ -1,7 +1,7 @@
 use crate::cli::{Exit, OutFolder, OutPicture, Output, note};
-use questlab::domains::zelda::{Level, Outcome};
-use questlab::pddl::{Error, PlanText, Source};
-use questlab::workbench::PlannedGameReport;
+use questlab_domains::zelda::{Level, Outcome};
+use questlab_pddl::{Error, PlanText, Source};
+use questlab_workbench::PlannedGameReport;
 use serde_json::json;
 use std::path::{Path, PathBuf};
 

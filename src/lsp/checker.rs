@@ -2,9 +2,9 @@
 
 use super::wire::Addresses;
 use lsp_server::{Message, Notification};
-use questlab::search::planner::Limits;
-use questlab::workbench::Phase;
-use questlab::workbench::editor::{Document, Finding, Project, Workspace};
+use questlab_search::planner::Limits;
+use questlab_workbench::Phase;
+use questlab_workbench::editor::{Document, Finding, Project, Workspace};
 use serde_json::{Value, json};
 use std::collections::BTreeMap;
 use std::path::PathBuf;

@@ -3,8 +3,8 @@
 use super::wire::{path_of, range};
 use super::{Refusal, Server};
 use lsp_server::ErrorCode;
-use questlab::pddl::Diagnostic;
-use questlab::workbench::editor::{Completion, Document, Heading, Position};
+use questlab_pddl::Diagnostic;
+use questlab_workbench::editor::{Completion, Document, Heading, Position};
 use serde::Deserialize;
 use serde_json::{Value, json};
 use std::sync::Arc;

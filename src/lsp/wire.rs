@@ -1,7 +1,7 @@
 //! Paths, places and edits as the protocol writes them.
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, percent_encode};
-use questlab::workbench::editor::{Edit, Finding, Gravity, Place};
+use questlab_workbench::editor::{Edit, Finding, Gravity, Place};
 use serde_json::{Value, json};
 use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};

@@ -1,9 +1,9 @@
 //! What there is to open: the folder's worlds, spaces, libraries and levels, and the bundled ones.
 
 use super::Call;
-use questlab::domains::{Space, platformer, quests, zelda};
-use questlab::pddl::editing::{Definition, Index, mended};
-use questlab::pddl::{Files, Source};
+use questlab_domains::{Space, platformer, quests, zelda};
+use questlab_pddl::{Files, Source, mended};
+use questlab_workbench::editor::syntax::{Definition, Index};
 use serde_json::{Value, json};
 use std::path::{Path, PathBuf};
 

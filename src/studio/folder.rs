@@ -1,7 +1,7 @@
 //! The only files that the studio touches. Paths start from the folder, and no link leads out of it.
 
-use questlab::pddl::{Diagnostic, Disk, Error, Files, Source};
-use questlab::workbench::write_atomically;
+use questlab_pddl::{Diagnostic, Disk, Error, Files, Source};
+use questlab_workbench::write_atomically;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Component, Path, PathBuf};
 

@@ -1,13 +1,13 @@
 //! Both games: their levels, frames of play, others' plays, and a verdict on a level as it is painted.
 
 use super::{Answer, Call};
-use questlab::domains::file_or_bundled_in;
-use questlab::domains::platformer::Map;
-use questlab::domains::zelda::{self, Study};
-use questlab::experiments::traces::{Agent, Agents, DeathPlace};
-use questlab::pddl::{Diagnostic, Error, Files, Source};
-use questlab::workbench::platformer::AnyLevel;
-use questlab::workbench::screen::{Board, Trouble, keys_of, tile_of, troubles};
+use questlab_domains::file_or_bundled_in;
+use questlab_domains::platformer::Map;
+use questlab_domains::zelda::{self, Study};
+use questlab_experiments::traces::{Agent, Agents, DeathPlace};
+use questlab_pddl::{Diagnostic, Error, Files, Source};
+use questlab_workbench::platformer::AnyLevel;
+use questlab_workbench::screen::{Board, Trouble, keys_of, tile_of, troubles};
 use serde::Deserialize;
 use serde_json::json;
 use std::path::PathBuf;

@@ -2,8 +2,8 @@
 
 use super::{Answer, Call};
 use indexmap::IndexMap;
-use questlab::domains::quests;
-use questlab::search::quest::{CheckOptions, Input, Manager, Scores};
+use questlab_domains::quests;
+use questlab_quests::{CheckOptions, Input, Manager, Scores};
 use serde::Deserialize;
 use serde_json::json;
 use std::path::PathBuf;

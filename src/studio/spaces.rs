@@ -1,13 +1,13 @@
 //! A space: its genes, one world with its routes and its agreement, and evolution.
 
 use super::{Answer, Call};
-use questlab::domains::{Breeding, Genome, Space};
-use questlab::pddl::{Diagnostic, Error, Model, tidy};
-use questlab::personas::{Agreement, AgreementConfig, Ending, Engine, PersonaId, World};
-use questlab::search::evolution::{Evolution, EvolutionConfig, Maximise};
-use questlab::search::{Seed, in_order};
-use questlab::workbench::draw::Stage;
-use questlab::workbench::{AgreementRequest, AgreementTable, WorldMap};
+use questlab_domains::{Breeding, Genome, Space};
+use questlab_pddl::{Diagnostic, Error, Model, tidy};
+use questlab_personas::{Agreement, AgreementConfig, Ending, Engine, PersonaId, World};
+use questlab_search::evolution::{Evolution, EvolutionConfig, Maximise};
+use questlab_search::{Seed, in_order};
+use questlab_workbench::draw::Stage;
+use questlab_workbench::{AgreementRequest, AgreementTable, WorldMap};
 use rayon::prelude::*;
 use serde::Deserialize;
 use serde_json::json;

@@ -1,12 +1,13 @@
 //! One world: its faults, its plan, steps through it, and its personas.
 
 use super::{Answer, Call, shown};
-use questlab::domains::Space;
-use questlab::pddl::{Diagnostic, Error, ErrorKind, Files, Model, OpId, ReadOptions};
-use questlab::personas::{Engine, Personas, World};
-use questlab::search::{Seed, in_order};
-use questlab::workbench::draw::Stage;
-use questlab::workbench::{
+use questlab_domains::Space;
+use questlab_pddl::{Diagnostic, Error, ErrorKind, Files, Model, ReadOptions};
+use questlab_personas::{Engine, Personas, World};
+use questlab_search::{Seed, in_order};
+use questlab_task::OpId;
+use questlab_workbench::draw::Stage;
+use questlab_workbench::{
     CheckRequest, Phase, PlanRequest, Planner, PlaySession, Subject, WorldMap, check,
 };
 use rayon::prelude::*;

@@ -1,9 +1,9 @@
 //! The affective agent and the platformer.
 
 use crate::support::Scratch;
-use questlab::domains::platformer::{Level, Profile};
-use questlab::personas::affect::Outlook;
-use questlab::search::Seed;
+use questlab_domains::platformer::{Level, Profile};
+use questlab_personas::affect::Outlook;
+use questlab_search::Seed;
 use serde_json::{Value, json};
 
 fn replay(rows: &str, flags: &str) -> Value {

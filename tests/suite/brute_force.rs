@@ -1,6 +1,6 @@
 //! The utility of a persona straight from its definition, by trying every episode.
 
-use questlab::pddl::{OpId, State, Task};
+use questlab_task::{OpId, State, Task};
 use std::collections::HashMap;
 
 #[derive(Clone, Copy, PartialEq)]

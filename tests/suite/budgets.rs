@@ -1,9 +1,9 @@
 //! A spent budget is never reported as an answer.
 
 use crate::support::Scratch;
-use questlab::pddl::hierarchy::{HierarchicalPlan, Problem};
-use questlab::pddl::{ReadOptions, Source, Verdict};
-use questlab::search::Seed;
+use questlab_pddl::hierarchy::Problem;
+use questlab_pddl::{HierarchicalPlan, ReadOptions, Source, Verdict};
+use questlab_search::Seed;
 use rand::RngExt;
 use rand::seq::SliceRandom;
 use serde_json::Value;
@@ -283,8 +283,8 @@ fn a_long_search_shows_progress_and_keeps_its_counts_when_its_cpu_time_is_up() {
 #[test]
 fn a_zelda_map_has_at_most_2000_tiles_each_way() {
     let map = |width: usize| Source::new("map", format!("p0{}x", ".".repeat(width - 3)));
-    assert!(questlab::domains::zelda::Level::read(&map(2_000)).is_ok());
-    assert!(questlab::domains::zelda::Level::read(&map(2_001)).is_err());
+    assert!(questlab_domains::zelda::Level::read(&map(2_000)).is_ok());
+    assert!(questlab_domains::zelda::Level::read(&map(2_001)).is_err());
 }
 
 #[test]

@@ -1,12 +1,12 @@
 //! Work that another thread stops while it is under way.
 
 use crate::suites;
-use questlab::domains::quests;
-use questlab::pddl::{Error, ErrorKind, Model, ReadOptions, Source};
-use questlab::personas::{Engine, EngineConfig, Personas, World};
-use questlab::search::planner::Limits;
-use questlab::search::quest::CheckOptions;
-use questlab::workbench::{AgreementRequest, PlaytestRequest, agreement, playtest};
+use questlab_domains::quests;
+use questlab_pddl::{Error, ErrorKind, Model, ReadOptions, Source};
+use questlab_personas::{Engine, EngineConfig, Personas, World};
+use questlab_quests::CheckOptions;
+use questlab_search::planner::Limits;
+use questlab_workbench::{AgreementRequest, PlaytestRequest, agreement, playtest};
 use std::sync::mpsc::channel;
 use std::time::Duration;
 

@@ -2,8 +2,9 @@
 
 use crate::random_task::{ACTIONS, DIALECTS, OBJECTS, RandomTask};
 use crate::support::{model, optimal_cost, task};
-use questlab::pddl::{Model, OpId, PlanText, Policy, Source, Task, Verdict};
-use questlab::search::Seed;
+use questlab_pddl::{Model, PlanText, Source, Verdict};
+use questlab_search::Seed;
+use questlab_task::{OpId, Policy, Task};
 use rand::seq::IndexedRandom;
 
 pub(crate) fn random_models(count: u64) -> impl Iterator<Item = (u64, Model)> {

@@ -2,12 +2,12 @@
 
 use crate::real_data::from_environment;
 use crate::support::{Scratch, repository};
-use questlab::pddl::editing::mended;
-use questlab::pddl::{ErrorKind, GroundOptions, Source, Task};
-use questlab::search::Seed;
-use questlab::search::planner::Limits;
-use questlab::workbench::Phase;
-use questlab::workbench::editor::{Edit, Finding, Gravity, Position, Project, Workspace};
+use questlab_pddl::{ErrorKind, Source, mended};
+use questlab_search::Seed;
+use questlab_search::planner::Limits;
+use questlab_task::{GroundOptions, Task};
+use questlab_workbench::Phase;
+use questlab_workbench::editor::{Edit, Finding, Gravity, Position, Project, Workspace};
 use rand::RngExt;
 use std::path::{Path, PathBuf};
 

@@ -5,10 +5,10 @@ use crate::random_dungeon;
 use crate::random_task::{DIALECTS, RandomTask};
 use crate::support::model;
 use crate::temple::{TEMPLE, random_genomes};
-use questlab::domains::Genome;
-use questlab::pddl::{Model, Source};
-use questlab::personas::{Engine, EngineConfig, Personas, World};
-use questlab::search::Seed;
+use questlab_domains::Genome;
+use questlab_pddl::{Model, Source};
+use questlab_personas::{Engine, EngineConfig, Personas, World};
+use questlab_search::Seed;
 use rand::seq::IndexedRandom;
 use rayon::prelude::*;
 

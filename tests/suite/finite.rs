@@ -1,7 +1,7 @@
 //! Mutexes, variables and pruned operators against every reachable state.
 
 use crate::state_space::small_tasks;
-use questlab::pddl::finite::{FiniteTask, ValueId};
+use questlab_task::finite::{FiniteTask, ValueId};
 
 #[test]
 fn no_reachable_state_has_two_facts_of_a_group() {

@@ -2,9 +2,9 @@
 
 use crate::real_data::from_environment;
 use crate::support::{Scratch, model, repository};
-use questlab::pddl::Source;
-use questlab::personas::{Engine, EngineConfig, Personas, World};
-use questlab::search::{Generator, Seed};
+use questlab_pddl::Source;
+use questlab_personas::{Engine, EngineConfig, Personas, World};
+use questlab_search::{Generator, Seed};
 use rand::RngExt;
 use rand::seq::IndexedRandom;
 use serde_json::{Value, json};

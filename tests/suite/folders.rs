@@ -1,7 +1,7 @@
 //! Run folders: users' files stay, and damage is named.
 
 use crate::support::Scratch;
-use questlab::search::Seed;
+use questlab_search::Seed;
 use rand::RngExt;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};

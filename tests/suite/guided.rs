@@ -3,9 +3,9 @@
 use crate::real_data::from_environment;
 use crate::suites::{self, Case};
 use crate::support::{Scratch, repository};
-use questlab::pddl::{PlanText, Source, Verdict};
-use questlab::personas::{Ending, Engine, EngineConfig, Playthrough, World};
-use questlab::search::Seed;
+use questlab_pddl::{PlanText, Source, Verdict};
+use questlab_personas::{Ending, Engine, EngineConfig, Playthrough, World};
+use questlab_search::Seed;
 use rayon::prelude::*;
 use serde_json::{Value, json};
 

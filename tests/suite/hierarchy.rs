@@ -1,11 +1,11 @@
 //! HDDL: reading it, checking its plans, and finding them.
 
 use crate::support::Scratch;
-use questlab::pddl::hierarchy::{HierarchicalPlan, Hierarchy, Problem};
-use questlab::pddl::{ReadOptions, Source, Verdict};
-use questlab::search::hierarchy::{Ending, solve};
-use questlab::search::planner::Limits;
-use questlab::search::{Generator, Seed};
+use questlab_pddl::hierarchy::{Hierarchy, Problem};
+use questlab_pddl::{HierarchicalPlan, ReadOptions, Source, Verdict};
+use questlab_search::hierarchy::{Ending, solve};
+use questlab_search::planner::Limits;
+use questlab_search::{Generator, Seed};
 use rand::RngExt;
 use rand::seq::IndexedRandom;
 

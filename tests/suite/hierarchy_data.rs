@@ -3,8 +3,8 @@
 use crate::hierarchy::{hierarchy, is_valid};
 use crate::real_data::from_environment;
 use crate::support::Scratch;
-use questlab::pddl::Source;
-use questlab::search::Seed;
+use questlab_pddl::Source;
+use questlab_search::Seed;
 use rand::seq::IndexedRandom;
 use std::path::PathBuf;
 

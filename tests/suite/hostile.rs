@@ -5,7 +5,7 @@ mod exercise;
 
 use crate::random_task::{DIALECTS, RandomTask};
 use crate::support::Scratch;
-use questlab::search::Seed;
+use questlab_search::Seed;
 use rand::RngExt;
 
 #[test]

@@ -3,9 +3,9 @@
 
 use crate::random_numbers::RandomNumbers;
 use crate::support::{Scratch, model};
-use questlab::pddl::{Evaluation, Model, PlanText, Source, Verdict};
-use questlab::search::planner::{Limits, Preset};
-use questlab::workbench::{PlanReport, PlanRequest, PlanStatus, Planner};
+use questlab_pddl::{Evaluation, Model, PlanText, Source, Verdict};
+use questlab_search::planner::{Limits, Preset};
+use questlab_workbench::{PlanReport, PlanRequest, PlanStatus, Planner};
 
 const DEPTH: usize = 4;
 

@@ -1,9 +1,9 @@
 //! Inputs that once gave a wrong result and no error.
 
 use crate::support::{Scratch, repository};
-use questlab::domains::zelda::{Level, TILE};
-use questlab::experiments::{Manifest, Run};
-use questlab::pddl::Source;
+use questlab_domains::zelda::{Level, TILE};
+use questlab_experiments::{Manifest, Run};
+use questlab_pddl::Source;
 
 #[test]
 fn a_quote_that_is_never_closed_is_refused_with_its_line() {

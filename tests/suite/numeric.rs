@@ -2,8 +2,9 @@
 
 use crate::random_numbers::RandomNumbers;
 use crate::support::{model, task};
-use questlab::pddl::{Model, OpId, PlanText, Policy, Source, Task, Verdict, tidy};
-use questlab::search::planner::{Config, Limits, Outcome, Preset, Strategy, solve};
+use questlab_pddl::{Model, PlanText, Source, Verdict, tidy};
+use questlab_search::planner::{Config, Limits, Outcome, Preset, Strategy, solve};
+use questlab_task::{OpId, Policy, Task};
 use std::collections::{BTreeMap, HashSet};
 
 const SEEDS: u64 = 2_500;

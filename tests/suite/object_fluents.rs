@@ -4,8 +4,8 @@
 //! here knows nothing of that.
 
 use crate::support::model;
-use questlab::pddl::{PlanText, Source, Verdict};
-use questlab::search::{Generator, Seed};
+use questlab_pddl::{PlanText, Source, Verdict};
+use questlab_search::{Generator, Seed};
 use rand::RngExt;
 
 const OBJECTS: [&str; 3] = ["a", "b", "c"];

@@ -2,10 +2,10 @@
 
 use crate::state_space::small_tasks;
 use crate::support::{model, task};
-use questlab::pddl::Task;
-use questlab::search::planner::{
+use questlab_search::planner::{
     Catalog, Config, Heuristic, Limits, Node, Outcome, Preset, Report, Strategy, solve,
 };
+use questlab_task::Task;
 
 fn run(task: &Task, text: &str) -> Report {
     run_within(task, text, &Limits::default())

@@ -2,9 +2,10 @@
 
 use crate::core_properties::{random_models, verdict};
 use crate::support::{Scratch, model, optimal_cost, task};
-use questlab::pddl::{ErrorKind, Model, Task, Verdict};
-use questlab::search::Seed;
-use questlab::search::planner::{Config, Limits, Outcome, Plan, Preset, Strategy, solve};
+use questlab_pddl::{ErrorKind, Model, Verdict};
+use questlab_search::Seed;
+use questlab_search::planner::{Config, Limits, Outcome, Plan, Preset, Strategy, solve};
+use questlab_task::Task;
 use rand::RngExt;
 use rand::seq::SliceRandom;
 

@@ -2,10 +2,10 @@
 
 use crate::real_data::from_environment;
 use crate::support::{Scratch, persona_plans};
-use questlab::domains::Design;
-use questlab::domains::platformer::{Game, Input, Level, MAPS, Map, TILE, Tile};
-use questlab::pddl::Source;
-use questlab::search::Seed;
+use questlab_domains::Design;
+use questlab_domains::platformer::{Game, Input, Level, MAPS, Map, TILE, Tile};
+use questlab_pddl::Source;
+use questlab_search::Seed;
 use rand::RngExt;
 
 const RIGHT: Input = Input { direction: 1, jump: false };

@@ -2,10 +2,10 @@
 
 use crate::platformer::{gap, map};
 use crate::support::Scratch;
-use questlab::domains::platformer::{Level, Noise, TYPES};
-use questlab::pddl::Source;
-use questlab::personas::affect::{Hurdle, Hurdles, Outlook, Player, Skills, learn_skills};
-use questlab::search::{Generator, Seed};
+use questlab_domains::platformer::{Level, Noise, TYPES};
+use questlab_pddl::Source;
+use questlab_personas::affect::{Hurdle, Hurdles, Outlook, Player, Skills, learn_skills};
+use questlab_search::{Generator, Seed};
 use rand::RngExt;
 use std::cell::RefCell;
 

@@ -2,10 +2,10 @@
 
 use crate::quests::serve;
 use crate::support::Scratch;
-use questlab::experiments::players::Log;
-use questlab::pddl::Source;
-use questlab::personas::personality::propose_orders;
-use questlab::search::Seed;
+use questlab_experiments::players::Log;
+use questlab_pddl::Source;
+use questlab_personas::personality::propose_orders;
+use questlab_search::Seed;
 use rand::RngExt;
 use serde_json::json;
 

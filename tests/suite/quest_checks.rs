@@ -2,8 +2,8 @@
 
 use crate::quest_plans::{library_files, stored_library};
 use crate::support::{Scratch, repository};
-use questlab::domains::quests;
-use questlab::search::quest::{CheckOptions, DeadEnd, Library, Manager, Scores, Status};
+use questlab_domains::quests;
+use questlab_quests::{CheckOptions, DeadEnd, Library, Manager, Scores, Status};
 
 /// Replays a dead end, and gives the scores that it ends with.
 fn replay(library: &Library, dead_end: &DeadEnd) -> Scores {

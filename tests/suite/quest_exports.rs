@@ -3,8 +3,8 @@
 use crate::quest_families::generated;
 use crate::quest_plans::{library_files, stored_library, story};
 use crate::support::{Scratch, repository};
-use questlab::domains::quests::{self, Family};
-use questlab::search::quest::{Input, Library, Manager, Scores};
+use questlab_domains::quests::{self, Family};
+use questlab_quests::{Input, Library, Manager, Scores};
 use serde_json::{Value, json};
 
 /// `plan` on the export, with `validate` on its plan.

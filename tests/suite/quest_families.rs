@@ -2,11 +2,11 @@
 
 use crate::quest_plans::story;
 use crate::support::{Scratch, model, optimal_cost, task};
-use questlab::domains::quests::Family;
-use questlab::pddl::{PlanText, Source, Verdict};
-use questlab::search::Seed;
-use questlab::search::planner::{Limits, Outcome, solve};
-use questlab::search::quest::{Library, Scores};
+use questlab_domains::quests::Family;
+use questlab_pddl::{PlanText, Source, Verdict};
+use questlab_quests::{Library, Scores};
+use questlab_search::Seed;
+use questlab_search::planner::{Limits, Outcome, solve};
 use std::collections::HashSet;
 
 pub(crate) fn generated(family: Family, size: usize, seed: u64) -> Library {
@@ -42,7 +42,7 @@ fn no_operator_can_be_left_out_and_no_object_is_idle() {
         let [domain, problem] = generated(family, 2, 1).flat(Scores::default()).unwrap().unwrap();
         let model = model(&domain, &problem);
         let whole = task(&model);
-        let steps = || (0..whole.operators().len()).map(questlab::pddl::OpId::new);
+        let steps = || (0..whole.operators().len()).map(questlab_task::OpId::new);
         for action in model.action_names() {
             let others: Vec<_> =
                 steps().filter(|&step| whole.action_name(step) != action).collect();

@@ -1,8 +1,8 @@
 //! The manager's choice of plans: it keeps what parents need, and wastes no steps.
 
 use crate::support::{Scratch, repository};
-use questlab::domains::quests;
-use questlab::search::quest::{Input, Library, Manager, Scores, Status};
+use questlab_domains::quests;
+use questlab_quests::{Input, Library, Manager, Scores, Status};
 
 pub(crate) fn stored_library(name: &str) -> Library {
     quests::open(repository("tests/quest-libraries").join(name)).unwrap()

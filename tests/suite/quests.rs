@@ -1,10 +1,10 @@
 //! The quest manager, its checker and its protocol.
 
 use crate::support::{Scratch, repository};
-use questlab::domains::quests;
-use questlab::pddl::{PlanText, Source};
-use questlab::search::Seed;
-use questlab::search::quest::{CheckOptions, Event, Input, Manager, Scores, Status};
+use questlab_domains::quests;
+use questlab_pddl::{PlanText, Source};
+use questlab_quests::{CheckOptions, Event, Input, Manager, Scores, Status};
+use questlab_search::Seed;
 use rand::RngExt;
 use rayon::prelude::*;
 use serde_json::{Value, json};

@@ -2,7 +2,7 @@
 //! used up, health, gold that can be spent, rewards that exclude each other, and deaths.
 
 use crate::brute_force::Counted;
-use questlab::search::Generator;
+use questlab_search::Generator;
 use rand::RngExt;
 use rand::seq::IndexedRandom;
 

@@ -1,6 +1,6 @@
 //! Seeded random tasks that are all about numbers. Some have endless states.
 
-use questlab::search::{Generator, Seed};
+use questlab_search::{Generator, Seed};
 use rand::RngExt;
 use rand::seq::IndexedRandom;
 

@@ -1,6 +1,6 @@
 //! Seeded random tasks, small enough to check exhaustively.
 
-use questlab::search::{Generator, Seed};
+use questlab_search::{Generator, Seed};
 use rand::RngExt;
 use rand::seq::IndexedRandom;
 

@@ -1,8 +1,8 @@
 //! Seeded random tasks with tokens that move between places, so that they have mutexes to find.
 
 use crate::support::model;
-use questlab::pddl::Model;
-use questlab::search::{Generator, Seed};
+use questlab_pddl::Model;
+use questlab_search::{Generator, Seed};
 use rand::RngExt;
 use rand::seq::IndexedRandom;
 

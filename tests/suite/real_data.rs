@@ -95,7 +95,7 @@ fn fast_downwards_search_agrees_on_the_sas_files_of_random_tasks() {
         let steps: Vec<_> = scratch.read("sas_plan").lines().map(String::from).collect();
         assert_eq!(
             crate::core_properties::verdict(&model, &steps),
-            questlab::pddl::Verdict::Valid(cost),
+            questlab_pddl::Verdict::Valid(cost),
             "{sas}"
         );
         solved += usize::from(cost > 0.0);

@@ -1,7 +1,7 @@
 //! The first promise: scripts that were written against a release keep working.
 
 use crate::support::{Scratch, repository};
-use questlab::pddl::Source;
+use questlab_pddl::Source;
 use serde_json::Value;
 use std::collections::HashSet;
 

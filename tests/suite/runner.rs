@@ -1,7 +1,7 @@
 //! Sweeps, resuming, run folders and Slurm.
 
 use crate::support::{Scratch, repository};
-use questlab::search::Seed;
+use questlab_search::Seed;
 use rand::RngExt;
 use serde_json::json;
 use std::process::{Child, Command, Stdio};

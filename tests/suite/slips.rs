@@ -1,9 +1,11 @@
 //! Each initial fact and value of two sound tasks, removed or altered in turn.
 
 use crate::support::{model, repository, task};
-use questlab::pddl::lifted::{GroundAtom, ObjectId};
-use questlab::pddl::{GroundOptions, Model, Repair};
-use questlab::search::planner::{Limits, Outcome, Preset, Strategy, explain};
+use questlab_analysis::Repair;
+use questlab_pddl::Model;
+use questlab_pddl::lifted::{GroundAtom, ObjectId};
+use questlab_search::planner::{Limits, Outcome, Preset, Strategy, explain};
+use questlab_task::GroundOptions;
 use std::collections::BTreeSet;
 
 /// A statement of `:init`, and what was put in its place.

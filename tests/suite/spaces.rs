@@ -1,9 +1,9 @@
 //! Users' own fragment spaces.
 
 use crate::support::Scratch;
-use questlab::domains::{Breeding, Space};
-use questlab::search::Seed;
-use questlab::search::evolution::Variation;
+use questlab_domains::{Breeding, Space};
+use questlab_search::Seed;
+use questlab_search::evolution::Variation;
 use std::collections::HashSet;
 
 /// A space whose genes are `(name, further index keys, sections of the fragment)`.

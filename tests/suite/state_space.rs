@@ -1,6 +1,6 @@
 //! Every reachable state of a small task, with its true cost to the goal.
 
-use questlab::pddl::{OpId, State, Task};
+use questlab_task::{OpId, State, Task};
 use std::collections::HashMap;
 
 pub(crate) struct StateSpace {

@@ -1,10 +1,11 @@
 //! Sets of worlds with personas, for the tests and the benchmark of the engines.
 
-use questlab::domains::{Breeding, Space};
-use questlab::pddl::{GroundOptions, Model, ReadOptions, Source, Task};
-use questlab::personas::Personas;
-use questlab::search::evolution::Variation;
-use questlab::search::{Generator, Seed};
+use questlab_domains::{Breeding, Space};
+use questlab_pddl::{Model, ReadOptions, Source};
+use questlab_personas::Personas;
+use questlab_search::evolution::Variation;
+use questlab_search::{Generator, Seed};
+use questlab_task::{GroundOptions, Task};
 use rand::RngExt;
 use std::path::Path;
 

@@ -1,8 +1,9 @@
 //! Runs the program as a user would, in a scratch folder.
 
-use questlab::pddl::{GroundOptions, Model, OpId, PlanText, ReadOptions, Source, Task, tidy};
-use questlab::personas::{Engine, EngineConfig, Personas, World};
-use questlab::search::Seed;
+use questlab_pddl::{Model, PlanText, ReadOptions, Source, tidy};
+use questlab_personas::{Engine, EngineConfig, Personas, World};
+use questlab_search::Seed;
+use questlab_task::{GroundOptions, OpId, Task};
 use serde_json::Value;
 use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};

@@ -1,12 +1,12 @@
 //! The temple space: its shortest plans, and the mechanics of each gene.
 
 use crate::support::{optimal_cost, task};
-use questlab::domains::{Breeding, Genome, Space};
-use questlab::pddl::{GroundOptions, Policy};
-use questlab::pddl::{Model, PlanText, QueryText, Source, Task, Verdict};
-use questlab::personas::World;
-use questlab::search::Seed;
-use questlab::search::evolution::Variation;
+use questlab_domains::{Breeding, Genome, Space};
+use questlab_pddl::{Model, PlanText, QueryText, Source, Verdict};
+use questlab_personas::World;
+use questlab_search::Seed;
+use questlab_search::evolution::Variation;
+use questlab_task::{GroundOptions, Policy, Task};
 use std::sync::LazyLock;
 
 pub(crate) static TEMPLE: LazyLock<Space> = LazyLock::new(|| Space::open("temple").unwrap());

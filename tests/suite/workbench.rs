@@ -1,9 +1,11 @@
 //! `check`, explanations, `export`, `play` and `new`.
 
 use crate::support::{Scratch, model, optimal_cost, task};
-use questlab::domains::Space;
-use questlab::pddl::{GroundOptions, PlanText, Source, Verdict};
-use questlab::search::planner::explain;
+use questlab_analysis::{goal_status, lints};
+use questlab_domains::Space;
+use questlab_pddl::{PlanText, Source, Verdict};
+use questlab_search::planner::explain;
+use questlab_task::GroundOptions;
 use serde_json::json;
 
 fn village(from: &str, to: &str) -> Scratch {
@@ -168,7 +170,7 @@ fn every_fatal_omission_in_a_bundled_world_gets_a_repair_that_works() {
                     repair
                         .add
                         .iter()
-                        .all(|added| world.goal_status().iter().all(|(goal, _)| goal != added)),
+                        .all(|added| goal_status(&world).iter().all(|(goal, _)| goal != added)),
                     "{explanation}"
                 );
             }
@@ -221,7 +223,7 @@ fn explanations_of_random_tasks_are_true() {
         let (domain, problem) = RandomTask::new(seed, DIALECTS[seed as usize % 3]).texts();
         let world = model(&domain, &problem);
         let is_solvable = optimal_cost(&task(&world)).is_some();
-        let lints = world.lints(&[], &GroundOptions::default());
+        let lints = lints(&world, &[], &GroundOptions::default());
         assert!(
             !is_solvable || lints.iter().all(|lint| !lint.message().contains("is unreachable")),
             "seed {seed}"

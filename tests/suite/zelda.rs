@@ -1,12 +1,12 @@
 //! The Zelda-like game, its traces and its agents.
 
 use crate::support::Scratch;
-use questlab::domains::zelda::{BUNDLED, Command, Game, Level, Outcome, PAPER_PARAMETERS};
-use questlab::pddl::Source;
-use questlab::personas::agent::Fitting;
-use questlab::personas::traces::{Batch, Trace};
-use questlab::search::Seed;
-use questlab::search::evolution::{Evolution, Maximise};
+use questlab_domains::zelda::{BUNDLED, Command, Game, Level, Outcome, PAPER_PARAMETERS};
+use questlab_pddl::Source;
+use questlab_personas::agent::Fitting;
+use questlab_personas::traces::{Batch, Trace};
+use questlab_search::Seed;
+use questlab_search::evolution::{Evolution, Maximise};
 use serde_json::json;
 
 const RIGHT: Command = Command { direction: [1, 0], attacks: 0 };

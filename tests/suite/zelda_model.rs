@@ -2,10 +2,10 @@
 
 use crate::real_data::from_environment;
 use crate::support::{Scratch, persona_plans, repository};
-use questlab::domains::Design;
-use questlab::domains::zelda::{BUNDLED, Kind, Level, Outcome};
-use questlab::pddl::Source;
-use questlab::search::Seed;
+use questlab_domains::Design;
+use questlab_domains::zelda::{BUNDLED, Kind, Level, Outcome};
+use questlab_pddl::Source;
+use questlab_search::Seed;
 use rayon::prelude::*;
 
 fn level(map: &str) -> Level {

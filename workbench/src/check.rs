@@ -3,14 +3,13 @@
 use crate::hierarchy::plan_hierarchical;
 use crate::plan::{EXPLAIN_FOR, PlanReport, PlanRequest, PlanStatus, Planner};
 use crate::subject::{is_toml, space_at};
+use questlab_analysis::{Explanation, hierarchy_lints, lints_on};
 use questlab_domains::Space;
 use questlab_pddl::hierarchy::{Hierarchy, Problem};
-use questlab_pddl::{
-    Diagnostic, Error, ErrorKind, Explanation, Files, GroundOptions, Model, Policy, ReadOptions,
-    Severity, Task,
-};
+use questlab_pddl::{Diagnostic, Error, ErrorKind, Files, Model, ReadOptions, Severity};
 use questlab_personas::Personas;
 use questlab_search::planner::Limits;
+use questlab_task::{GroundOptions, Policy, Task};
 use schemars::JsonSchema;
 use serde::Serialize;
 use std::path::{Path, PathBuf};
@@ -259,7 +258,7 @@ impl<Observe: FnMut(&CheckReport)> Checker<'_, Observe> {
         let mut whole = self.ground.clone();
         whole.policy = Policy::Playtesting;
         let grounded = problem.map(|_| Task::ground(&model, &formulas, &whole));
-        let is_sound = self.add_lints(model.lints_on(&formulas, grounded.as_ref()));
+        let is_sound = self.add_lints(lints_on(&model, &formulas, grounded.as_ref()));
         if self.ground.is_over() {
             Ok(())
         } else if let Some(grounded) = grounded.filter(|_| is_sound) {
@@ -299,7 +298,7 @@ impl<Observe: FnMut(&CheckReport)> Checker<'_, Observe> {
         if !self.begin(Phase::Lints) {
             return Ok(());
         }
-        let is_sound = self.add_lints(hierarchy.lints(&self.ground));
+        let is_sound = self.add_lints(hierarchy_lints(hierarchy, &self.ground));
         if self.ground.is_over() {
             return Ok(());
         } else if !(is_sound && has_problem) {

@@ -4,8 +4,8 @@ use crate::clock::CpuClock;
 use crate::plan::{PlanReport, PlanStatus};
 use crate::search_choice::SearchChoice;
 use crate::validate::{ValidateReport, validate};
-use questlab_pddl::hierarchy::{HierarchicalPlan, Hierarchy};
-use questlab_pddl::{Diagnostic, Error, PlanText};
+use questlab_pddl::hierarchy::Hierarchy;
+use questlab_pddl::{Diagnostic, Error, HierarchicalPlan, PlanText};
 use questlab_search::hierarchy::{Ending, solve};
 use questlab_search::planner::Limits;
 

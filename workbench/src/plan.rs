@@ -5,15 +5,14 @@ use crate::search_choice::SearchChoice;
 use crate::session::take_named;
 use crate::statistics::PlanStatistics;
 use crate::validate::{as_cost, validate};
-use questlab_pddl::finite::FiniteTask;
-use questlab_pddl::{
-    Diagnostic, Error, ErrorKind, Explanation, GroundOptions, Model, Objective, OpId, PlanText,
-    Task,
-};
+use questlab_analysis::Explanation;
+use questlab_pddl::{Diagnostic, Error, ErrorKind, Model, PlanText};
 use questlab_search::planner::{
     Config, Heuristic, Limit, Limits, Outcome, Preset, Proof, Strategy, explain, optimise,
     solve_with,
 };
+use questlab_task::finite::FiniteTask;
+use questlab_task::{GroundOptions, Objective, OpId, Task};
 use schemars::JsonSchema;
 use serde::Serialize;
 use std::fmt;

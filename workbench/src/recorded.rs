@@ -1,7 +1,8 @@
 //! Recorded plays, read from users' plan files.
 
-use questlab_pddl::{Diagnostic, Error, Model, OpId, PlanText, Source, Verdict};
+use questlab_pddl::{Diagnostic, Error, Model, PlanText, Source, Verdict};
 use questlab_personas::World;
+use questlab_task::OpId;
 
 /// A plan file that can be played in a world.
 #[derive(Clone, Debug)]

@@ -6,12 +6,11 @@ use crate::affect::log_table;
 use questlab_domains::platformer::{self, Input, Map, Network, Profile};
 use questlab_domains::zelda::{self, Command, Outcome};
 use questlab_domains::{Design, Levels, WorldSpace};
-use questlab_pddl::{
-    Cancellation, Diagnostic, Error, GroundOptions, Model, PlanText, ReadOptions, Source,
-};
+use questlab_pddl::{Cancellation, Diagnostic, Error, Model, PlanText, ReadOptions, Source};
 use questlab_personas::affect::{Hurdles, Outlook};
 use questlab_personas::{Engine, EngineConfig, Personas, World};
 use questlab_search::Seed;
+use questlab_task::GroundOptions;
 use serde::Serialize;
 
 /// The plays behind a forecast, and the LOT-R score of their player.

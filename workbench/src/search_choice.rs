@@ -1,9 +1,10 @@
 //! A preset with changes, or a schedule, as a strategy for one task.
 
-use questlab_pddl::{Diagnostic, Error, Task};
+use questlab_pddl::{Diagnostic, Error};
 use questlab_search::planner::{
     Config, Direction, HeuristicKind, PartKind, Preset, Recipe, Search, Strategy,
 };
+use questlab_task::Task;
 
 /// How to plan. What is left unset comes from the preset.
 #[derive(Clone, Debug, Default)]

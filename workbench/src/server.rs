@@ -4,7 +4,7 @@ use indexmap::IndexMap;
 use questlab_pddl::{Diagnostic, Error, Source};
 use questlab_personas::behaviour::{Average, BehaviourModel, GameEvent, Tracker};
 use questlab_personas::personality::{Answers, Scene, Scenes};
-use questlab_search::quest::{
+use questlab_quests::{
     Event, Input, LegalAction, Library, Manager, Objective, Saved, Scores, Status,
 };
 use schemars::JsonSchema;

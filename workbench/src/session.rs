@@ -1,9 +1,9 @@
 //! A person walking through a world, one step at a time.
 
-use questlab_pddl::{
-    Error, GroundOptions, Model, OpId, PlanText, Policy, Source, State, Task, Verdict,
-};
+use questlab_analysis::{why, why_not};
+use questlab_pddl::{Error, Model, PlanText, Source, Verdict};
 use questlab_search::planner::{Limits, Outcome, Preset, Strategy};
+use questlab_task::{GroundOptions, OpId, Policy, State, Task};
 use schemars::JsonSchema;
 use serde::Serialize;
 use std::collections::BTreeSet;
@@ -126,7 +126,7 @@ impl PlaySession {
 
     /// What keeps an action from being taken, in words. It may lack some arguments.
     pub fn why_not(&self, action: &str) -> Result<String, Error> {
-        self.now.why_not(&read_steps(action)?)
+        why_not(&self.now, &read_steps(action)?)
     }
 
     /// The facts and values as they stand, and then the derived facts.
@@ -136,7 +136,7 @@ impl PlaySession {
 
     /// Why a fact holds or does not, in words. A derived one is traced through its rules.
     pub fn why(&self, fact: &str) -> Result<String, Error> {
-        self.now.why(fact, &self.options)
+        why(&self.now, fact, &self.options)
     }
 
     /// Asks the planner within `limits`, through which another thread can cancel it.

@@ -2,7 +2,7 @@
 
 use indexmap::IndexMap;
 use questlab_pddl::{Diagnostic, Error};
-use questlab_search::quest::{Event, Input, Library, Manager, Scores, Status};
+use questlab_quests::{Event, Input, Library, Manager, Scores, Status};
 use schemars::JsonSchema;
 use serde::Serialize;
 

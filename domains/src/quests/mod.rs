@@ -8,7 +8,7 @@ pub use families::Family;
 
 use crate::folder::Folder;
 use questlab_pddl::{Disk, Error, Files};
-use questlab_search::quest::Library;
+use questlab_quests::Library;
 use std::path::Path;
 
 /// The names of the bundled libraries.

@@ -2,7 +2,9 @@
 //! if it holds in every sampled world that has its file.
 
 use super::{Genome, Space};
-use questlab_pddl::{Diagnostic, Error, GroundOptions};
+use questlab_analysis::lints;
+use questlab_pddl::{Diagnostic, Error};
+use questlab_task::GroundOptions;
 use std::collections::HashSet;
 
 impl Space {
@@ -47,7 +49,7 @@ impl Space {
             let world = self.compose(&genome)?;
             let files: HashSet<_> =
                 world.sources().iter().map(|source| source.name().to_owned()).collect();
-            worlds.push((files, world.lints(&self.personas.formulas(), options)));
+            worlds.push((files, lints(&world, &self.personas.formulas(), options)));
         }
         let is_everywhere = |found: &Diagnostic| {
             let mut with_file = worlds

@@ -185,7 +185,7 @@ fn read_fragments(
         }
         let mut copy = Source::new(template.name(), text);
         if template.is_mended() {
-            copy = questlab_pddl::editing::mended(&copy);
+            copy = questlab_pddl::mended(&copy);
         }
         Fragment::read(format!("{} {n:04}", gene.name), &copy, context)
     };

@@ -8,9 +8,10 @@ use super::run::Run;
 use super::study::AnySpace;
 use super::{Lab, Study, Subject};
 use crate::experiment::Job;
-use questlab_pddl::{Error, Files, GroundOptions};
+use questlab_pddl::{Error, Files};
 use questlab_search::evolution::Strategy;
 use questlab_search::in_order;
+use questlab_task::GroundOptions;
 use questlab_workbench::draw::{Replay, Stage};
 use rayon::prelude::*;
 

@@ -12,8 +12,8 @@ use crate::experiment::shelf::SHELF;
 use crate::experiment::{Job, Progress};
 use crate::snapshot::Snapshot;
 use questlab_pddl::{Diagnostic, Error};
+use questlab_quests::Scores;
 use questlab_search::in_order;
-use questlab_search::quest::Scores;
 use rayon::prelude::*;
 
 /// The cells to fill, task by task.

@@ -15,7 +15,7 @@ use crate::experiment::{
 use crate::snapshot::Snapshot;
 use crate::worlds::anchor_space;
 use questlab_pddl::{Diagnostic, Error};
-use questlab_search::quest::Scores;
+use questlab_quests::Scores;
 use serde_json::json;
 use std::path::{Path, PathBuf};
 

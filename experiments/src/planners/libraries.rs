@@ -2,7 +2,7 @@
 
 use super::task::{BenchmarkTask, Files, Form, Origin};
 use questlab_pddl::{Diagnostic, Error};
-use questlab_search::quest::{Library, Scores};
+use questlab_quests::{Library, Scores};
 use questlab_workbench::story_tasks;
 
 /// Its tasks for this player, in the forms that some planner asks for.

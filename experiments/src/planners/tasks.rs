@@ -6,7 +6,7 @@ use crate::experiment::short_name;
 use crate::snapshot::{Snapshot, digest};
 use questlab_domains::{Space, quests};
 use questlab_pddl::{Diagnostic, Error, Files as _};
-use questlab_search::quest::Library;
+use questlab_quests::Library;
 use questlab_workbench::table::{Cell, read_rows};
 use questlab_workbench::writing::refusal;
 use std::path::{Path, PathBuf};

@@ -1,7 +1,7 @@
 //! What came of one run. That follows from validating its plans, and only then from its exit code.
 
-use questlab_pddl::hierarchy::{HierarchicalPlan, Problem};
-use questlab_pddl::{Error, PlanText, ReadOptions, Source, Verdict};
+use questlab_pddl::hierarchy::Problem;
+use questlab_pddl::{Error, HierarchicalPlan, PlanText, ReadOptions, Source, Verdict};
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]

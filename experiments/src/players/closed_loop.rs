@@ -4,8 +4,8 @@
 use questlab_domains::zombie::Session;
 use questlab_pddl::Error;
 use questlab_personas::behaviour::{Average, BehaviourModel, Tracker};
+use questlab_quests::{Input, Library, Manager, Scores};
 use questlab_search::Seed;
-use questlab_search::quest::{Input, Library, Manager, Scores};
 use serde::Serialize;
 
 const MAX_SECONDS: f64 = 36_000.0;

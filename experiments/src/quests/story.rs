@@ -10,7 +10,7 @@ use crate::worlds::library_input;
 use indexmap::IndexMap;
 use questlab_domains::quests;
 use questlab_pddl::Error;
-use questlab_search::quest::{self, Event, Library, Manager, Scores};
+use questlab_quests::{Event, Library, Manager, Scores};
 use questlab_workbench::hierarchy_svg;
 use questlab_workbench::table::Table;
 use serde::{Deserialize, Serialize};
@@ -42,7 +42,7 @@ struct Cue {
     /// The step after which it happens.
     after: String,
     /// A message, as `quest serve` takes it.
-    input: quest::Input,
+    input: questlab_quests::Input,
 }
 
 const NAME: &str = "quest-story";
@@ -107,7 +107,7 @@ impl Experiment for StoryManifest {
             let due = std::iter::from_fn(|| {
                 cues.next_if(|cue| cue.after.eq_ignore_ascii_case(&objective.action))
             });
-            for input in [quest::Input::Event { action: objective.action.clone() }]
+            for input in [questlab_quests::Input::Event { action: objective.action.clone() }]
                 .into_iter()
                 .chain(due.map(|cue| cue.input.clone()))
             {

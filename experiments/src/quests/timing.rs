@@ -3,9 +3,10 @@
 use super::shape::Shape;
 use crate::winner::Winner;
 use indexmap::IndexMap;
-use questlab_pddl::{Error, GroundOptions, Model, ReadOptions, Source, Task};
+use questlab_pddl::{Error, Model, ReadOptions, Source};
+use questlab_quests::{Input, Library, Manager, Scores, Status, Stopwatch};
 use questlab_search::planner::{Config, Limits, Outcome, solve};
-use questlab_search::quest::{Input, Library, Manager, Scores, Status, Stopwatch};
+use questlab_task::{GroundOptions, Task};
 use serde::{Deserialize, Serialize};
 use std::sync::Arc;
 use std::time::{Duration, Instant};

@@ -3,11 +3,12 @@
 use crate::experiment::Job;
 use indexmap::{IndexMap, IndexSet};
 use questlab_domains::zelda::{Game, Level, POPULATION_PARAMETERS};
-use questlab_pddl::{Diagnostic, Error, Model, Policy, Source, Task};
+use questlab_pddl::{Diagnostic, Error, Model, Source};
 use questlab_personas::agent::{EXPLORATION_VALUE, Fitting, PddlArena, play_exploring};
 use questlab_personas::traces::{Batch, Symbol};
 use questlab_search::Seed;
 use questlab_search::evolution::{Evolution, Maximise};
+use questlab_task::{Policy, Task};
 use serde::{Deserialize, Serialize};
 
 const FORMAT: u32 = 1;

@@ -1,8 +1,9 @@
 //! Choosing a route. The agent takes the one that it believes needs the fewest attempts.
 
 use super::Player;
-use questlab_pddl::{Diagnostic, Error, OpId, Task};
+use questlab_pddl::{Diagnostic, Error};
 use questlab_search::planner::{Limits, Outcome, Preset, Strategy};
+use questlab_task::{OpId, Task};
 
 /// The effort of a step that is no challenge, in attempts.
 const PLAIN_STEP: f64 = 0.1;

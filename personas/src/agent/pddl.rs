@@ -3,7 +3,7 @@
 
 use super::{Arena, Survey};
 use indexmap::{IndexMap, IndexSet};
-use questlab_pddl::{OpId, State, Task};
+use questlab_task::{OpId, State, Task};
 
 /// The states that the agent thinks through before each step.
 const MAX_FORESIGHT: usize = 500;

@@ -8,10 +8,11 @@
 use crate::engine::EngineConfig;
 use crate::world::World;
 use indexmap::IndexSet;
-use questlab_pddl::{Error, OpId, State, tidy};
+use questlab_pddl::{Error, tidy};
 use questlab_search::guided::Guided;
 use questlab_search::simulator::Game;
 use questlab_search::{Seed, in_order};
+use questlab_task::{OpId, State};
 use rayon::prelude::*;
 use std::collections::HashMap;
 use std::ops::Range;

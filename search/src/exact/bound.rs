@@ -8,8 +8,7 @@ use super::TooManyStates;
 use crate::simulator::{Episode, Game, Utility};
 use crate::worth::Worth;
 use crate::{Registry, StateId};
-use questlab_pddl::task::Projection;
-use questlab_pddl::{OpId, State, Task};
+use questlab_task::{OpId, Projection, State, Task};
 
 /// The stored values and edges may each be this many times the budget of states.
 const ENTRIES_PER_STATE: usize = 32;

@@ -10,8 +10,7 @@ use crate::simulator::{Episode, Game, Utility};
 use crate::worth::Worth;
 use crate::{Registry, StateId};
 use bound::Bound;
-use questlab_pddl::task::Projection;
-use questlab_pddl::{OpId, State, Task};
+use questlab_task::{OpId, Projection, State, Task};
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 

@@ -9,7 +9,7 @@ use super::scoring::Scoring;
 use super::walk::{LabelId, Successor, Walk};
 use crate::Registry;
 use crate::worth::Worth;
-use questlab_pddl::{OpId, State};
+use questlab_task::{OpId, State};
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 

@@ -5,7 +5,7 @@ use super::pickups::Pickup;
 use super::scoring::{Plays, Scoring};
 use super::walk::{LabelId, Successor, Walk};
 use crate::worth::Worth;
-use questlab_pddl::{OpId, State};
+use questlab_task::{OpId, State};
 use std::cmp::Reverse;
 
 /// Ordered best first.

@@ -1,7 +1,7 @@
 //! Which variables depend on which, through the operators that matter.
 
-use questlab_pddl::task::{Condition, Literal, Operator, Variable};
-use questlab_pddl::{Cancellation, OpId, Task};
+use questlab_pddl::Cancellation;
+use questlab_task::{Condition, Literal, OpId, Operator, Task, Variable};
 use std::collections::BTreeSet;
 
 pub(super) type Variables = BTreeSet<Variable>;

@@ -6,7 +6,7 @@
 use super::causes::{Causes, Variables};
 use super::groups::groups;
 use crate::{Registry, StateId};
-use questlab_pddl::OpId;
+use questlab_task::OpId;
 use std::ops::Range;
 
 /// A frame may have so many edges for each state of its budget.

@@ -3,8 +3,7 @@
 //! These are guesses. A bad one makes an abstraction weaker, and never wrong.
 
 use super::causes::{Causes, Variables};
-use questlab_pddl::task::Variable;
-use questlab_pddl::{FactId, OpId};
+use questlab_task::{FactId, OpId, Variable};
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 

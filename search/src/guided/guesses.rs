@@ -8,8 +8,7 @@ use super::relaxed::Relaxed;
 use crate::mcts::Mcts;
 use crate::simulator::{Episode, Rewards, Utility};
 use crate::worth::Worth;
-use questlab_pddl::task::QueryInstance;
-use questlab_pddl::{OpId, State, Task};
+use questlab_task::{OpId, QueryInstance, State, Task};
 
 /// The best of the rests that were tried from one position.
 pub(super) struct Guesses<'a, 'g> {

@@ -33,8 +33,7 @@ use crate::worth::Worth;
 use guesses::Guesses;
 use plans::{Planner, Route};
 use prover::{Prover, Rest, RewardGame};
-use questlab_pddl::task::QueryInstance;
-use questlab_pddl::{OpId, State, Task};
+use questlab_task::{OpId, QueryInstance, State, Task};
 
 /// An iteration of a Monte Carlo engine takes about as long as so many states of a search here.
 const STATES_PER_ITERATION: usize = 40;

@@ -8,8 +8,7 @@ use super::causes::{Variables, made_by, written_by};
 use super::scoring::Scoring;
 use crate::simulator::Reward;
 use crate::worth::Worth;
-use questlab_pddl::OpId;
-use questlab_pddl::task::{Literal, Variable};
+use questlab_task::{Literal, OpId, Variable};
 use std::collections::BTreeMap;
 
 pub(super) struct Pickup {

@@ -1,7 +1,8 @@
 //! Plays that head straight for the end condition, from the planner.
 
 use crate::planner::{Config, HeuristicKind, Limits, Outcome, Preset, Strategy, solve};
-use questlab_pddl::{Cancellation, OpId, State, Task};
+use questlab_pddl::Cancellation;
+use questlab_task::{OpId, State, Task};
 
 /// The first plan is worth far more effort than a shorter one: so many times the expansions.
 const PERSISTENCE: u64 = 5;

@@ -11,8 +11,7 @@ use super::scoring::{Plays, Scoring};
 use crate::simulator::{Rewards, Utility};
 use crate::worth::Worth;
 use crate::{Registry, StateId};
-use questlab_pddl::task::QueryInstance;
-use questlab_pddl::{OpId, Task};
+use questlab_task::{OpId, QueryInstance, Task};
 
 /// A best path needs a sweep for each time that it turns against the order of the nodes. Values
 /// that still rise after so many are taken for a loop that pays.

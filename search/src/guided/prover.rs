@@ -13,8 +13,7 @@ use crate::exact::{Exact, Memo};
 use crate::simulator::{Episode, Game, Reward, Rewards, Utility};
 use crate::worth::Worth;
 use crate::{Registry, StateId};
-use questlab_pddl::task::QueryInstance;
-use questlab_pddl::{OpId, State, Task};
+use questlab_task::{OpId, QueryInstance, State, Task};
 use std::sync::Arc;
 
 pub(super) type RewardGame<'g> = Game<'g, Task, Rewards<&'g QueryInstance>>;

@@ -8,8 +8,7 @@ use crate::planner::SoftGoals;
 use crate::simulator::{Gauge, Reward};
 use crate::worth::Worth;
 use indexmap::IndexMap;
-use questlab_pddl::task::{Condition, QueryInstance};
-use questlab_pddl::{OpId, State};
+use questlab_task::{Condition, OpId, QueryInstance, State};
 
 /// To the relaxed planner, no step is dearer than so many of the cheapest.
 const DEAREST_STEP: f64 = 100.0;

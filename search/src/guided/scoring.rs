@@ -6,8 +6,7 @@
 use super::causes::Causes;
 use crate::simulator::{Game, Gauge, Reward, Rewards};
 use crate::worth::Worth;
-use questlab_pddl::task::{Projection, QueryInstance};
-use questlab_pddl::{OpId, State, Task};
+use questlab_task::{OpId, Projection, QueryInstance, State, Task};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Plays {

@@ -7,8 +7,7 @@ use super::causes::{Causes, Variables};
 use super::scoring::{Plays, Scoring};
 use crate::simulator::{Reward, Rewards};
 use indexmap::IndexMap;
-use questlab_pddl::OpId;
-use questlab_pddl::task::{QueryInstance, Variable};
+use questlab_task::{OpId, QueryInstance, Variable};
 
 /// A share takes in all that can affect it, if that is no more variables than this.
 const FEW: usize = 6;

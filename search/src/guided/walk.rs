@@ -8,7 +8,7 @@ use super::scoring::Scoring;
 use crate::simulator::Utility;
 use crate::worth::Worth;
 use crate::{Registry, StateId};
-use questlab_pddl::{OpId, State};
+use questlab_task::{OpId, State};
 
 const STEPS_PER_STATE: usize = 6;
 

@@ -3,7 +3,7 @@
 use super::composition::composition;
 use super::progression::Progression;
 use crate::planner::{Config, Heuristic, Limits, Node};
-use questlab_pddl::{GroundOptions, State, Task};
+use questlab_task::{GroundOptions, State, Task};
 
 /// A task that is larger than this would take longer to estimate than to search.
 const MAX_SIZE: usize = 300_000;

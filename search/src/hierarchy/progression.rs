@@ -10,7 +10,8 @@ use questlab_pddl::hash::BuildWordHasher;
 use questlab_pddl::hierarchy::{Callee, Hierarchy, MethodId, Network, Refinement, TaskId};
 use questlab_pddl::lifted::{ActionId, Effect, Formula, GroundAtom, ObjectId, TOTAL_COST, Term};
 use questlab_pddl::successors::{Conjunction, LiftedState, Successors, UNBOUND, Visit, unify};
-use questlab_pddl::{Diagnostic, Error, FactId, State, Task, task};
+use questlab_pddl::{Diagnostic, Error};
+use questlab_task::{self, FactId, State, Task};
 use std::ops::ControlFlow;
 
 /// Is asked at every step of a join whether to go on.
@@ -166,7 +167,7 @@ impl<'h> Progression<'h> {
             }
             predicate => (first..first + done as usize).contains(&predicate),
         };
-        let literal = |(index, fact)| task::Literal::new(FactId::new(index), holds(fact));
+        let literal = |(index, fact)| questlab_task::Literal::new(FactId::new(index), holds(fact));
         task.overwrite(
             flat,
             &task.facts().iter().enumerate().map(literal).collect::<Vec<_>>(),

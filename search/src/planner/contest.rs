@@ -10,8 +10,9 @@ use super::forward::Forward;
 use super::packing::Packing;
 use super::workshop::Workshop;
 use super::{Config, Limit, Limits, Outcome, PartKind, Plan, Report};
-use questlab_pddl::finite::FiniteTask;
-use questlab_pddl::{Error, Task};
+use questlab_pddl::Error;
+use questlab_task::Task;
+use questlab_task::finite::FiniteTask;
 use std::rc::Rc;
 
 /// About a millisecond.

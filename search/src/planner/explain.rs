@@ -1,8 +1,10 @@
 //! Runs the trials that an explanation needs, within one budget.
 
 use super::{Limits, Outcome, Preset, Strategy};
-use questlab_pddl::finite::FiniteTask;
-use questlab_pddl::{Effort, Error, Explanation, GroundOptions, Model, Task, Trial};
+use questlab_analysis::{Effort, Explanation, Trial};
+use questlab_pddl::{Error, Model};
+use questlab_task::finite::FiniteTask;
+use questlab_task::{GroundOptions, Task};
 
 /// The states that one trial may expand.
 const QUICK_EXPANSIONS: u64 = 2_000;
@@ -34,7 +36,7 @@ pub fn explain(model: &Model, options: &GroundOptions) -> Result<Explanation, Er
             _ => Trial::Undecided,
         })
     };
-    model.explain_with(options, |changed, effort| {
+    questlab_analysis::explain(model, options, |changed, effort| {
         if options.is_over() {
             Trial::Spent
         } else {

@@ -4,7 +4,7 @@
 use super::relaxation::Subgoal;
 use indexmap::IndexMap;
 use questlab_pddl::bits;
-use questlab_pddl::{StateRef, Task};
+use questlab_task::{StateRef, Task};
 
 pub(super) struct Features {
     subgoals: Vec<Subgoal>,

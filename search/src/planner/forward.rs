@@ -7,7 +7,8 @@ use super::heuristics::{Growth, Heuristic, Node};
 use super::outcome::{Limits, Plan};
 use super::packing::Packing;
 use super::parts::{Parts, Pruning};
-use questlab_pddl::{Diagnostic, Error, OpId, State, StateRef, Task};
+use questlab_pddl::{Diagnostic, Error};
+use questlab_task::{OpId, State, StateRef, Task};
 
 pub(super) struct Forward<'t> {
     task: &'t Task,

@@ -43,7 +43,8 @@ pub(crate) use soft_goals::SoftGoals;
 pub use strategy::{Preset, Strategy};
 
 use forward::Forward;
-use questlab_pddl::{Diagnostic, Error, OpId, Task};
+use questlab_pddl::{Diagnostic, Error};
+use questlab_task::{OpId, Task};
 use workshop::Workshop;
 
 fn check_costs(task: &Task) -> Result<(), Error> {

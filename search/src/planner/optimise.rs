@@ -9,7 +9,8 @@ use super::heuristics::Node;
 use super::outcome::{Limits, Statistics};
 use super::workshop::Workshop;
 use crate::{Registry, StateId};
-use questlab_pddl::{Objective, OpId, tidy};
+use questlab_pddl::tidy;
+use questlab_task::{Objective, OpId};
 use std::cmp::Ordering;
 use std::collections::BinaryHeap;
 

@@ -1,7 +1,9 @@
 //! How a search may end, and the limits that can end it.
 
-use questlab_pddl::{Cancellation, OpId};
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use questlab_pddl::Cancellation;
+use questlab_task::OpId;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicU64};
 use std::sync::{Arc, OnceLock};
 use std::time::Instant;
 

@@ -1,8 +1,9 @@
 //! Shorter keys for the states that a search stores: a number for each variable, where a state has
 //! a bit for each fact.
 
-use questlab_pddl::finite::{FiniteTask, ValueId};
-use questlab_pddl::{FactId, OpId, Task, bits};
+use questlab_pddl::bits;
+use questlab_task::finite::{FiniteTask, ValueId};
+use questlab_task::{FactId, OpId, Task};
 
 /// Unpacking takes time, which a smaller saving does not repay.
 const LEAST_WORDS_SAVED: usize = 4;

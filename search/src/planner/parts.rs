@@ -3,7 +3,7 @@
 use super::config::Config;
 use super::heuristics::{Heuristic, Node};
 use super::open_list::OpenList;
-use questlab_pddl::OpId;
+use questlab_task::OpId;
 
 /// Drops successors before they are built.
 pub trait Pruning {

@@ -7,7 +7,8 @@ use super::open_list::{Lifo, OpenList};
 use super::parts::{Parts, Pruning};
 use super::stubborn::Stubborn;
 use super::workshop::Workshop;
-use questlab_pddl::{Diagnostic, Error, Task};
+use questlab_pddl::{Diagnostic, Error};
+use questlab_task::Task;
 use std::fmt;
 use std::str::FromStr;
 

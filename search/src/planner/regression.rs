@@ -6,12 +6,12 @@
 use super::best_first::{Arrival, Space};
 use super::config::{Config, HeuristicKind};
 use super::heuristics::h2::H2;
+use super::lists::Lists;
 use super::outcome::Plan;
 use super::relaxation::{Exploration, Proposition, Relaxation, UNREACHED};
 use super::strips::{Companions, Strips};
-use crate::planner::lists::Lists;
-use questlab_pddl::bits;
-use questlab_pddl::{Error, OpId, Task};
+use questlab_pddl::{Error, bits};
+use questlab_task::{OpId, Task};
 use std::rc::Rc;
 
 enum Table {

@@ -2,7 +2,7 @@
 //! if what is left still reaches the goal and costs no more.
 
 use super::outcome::Plan;
-use questlab_pddl::Task;
+use questlab_task::Task;
 
 /// The steps that may be simulated in all. The work grows with the square of a plan's length.
 const EFFORT: usize = 1_000_000;

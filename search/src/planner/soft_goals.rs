@@ -1,8 +1,7 @@
 //! Relaxed plans for a goal and for further targets that are worth something but not required.
 
 use super::relaxation::{Exploration, GOAL, Proposition, Relaxation, RelaxedPlan, UNREACHED};
-use questlab_pddl::task::Condition;
-use questlab_pddl::{OpId, StateRef, Task};
+use questlab_task::{Condition, OpId, StateRef, Task};
 
 /// A plan lists each repetition, so they need a limit.
 const MAX_REPEATS: u32 = 1_000;

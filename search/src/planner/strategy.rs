@@ -3,9 +3,11 @@
 use super::shorten::shorten;
 use super::turns::take_turns;
 use super::{Config, Direction, HeuristicKind, Limit, Limits, Outcome, Plan, Report, solve};
-use questlab_pddl::{Error, Task};
+use questlab_pddl::Error;
+use questlab_task::Task;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::SeqCst;
 
 /// The ready-made strategies.
 #[derive(

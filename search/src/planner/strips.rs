@@ -1,11 +1,10 @@
 //! A STRIPS task over the propositions of its relaxation, and the pairs of them that cannot hold
 //! together. A negative literal is a proposition of its own, which the opposite effect deletes.
 
+use super::lists::Lists;
 use super::relaxation::{Proposition, Relaxation, TRUE};
-use crate::planner::lists::Lists;
 use questlab_pddl::bits;
-use questlab_pddl::task::Literal;
-use questlab_pddl::{OpId, Task};
+use questlab_task::{Literal, OpId, Task};
 
 /// Lists are indexed by operator. Each operator needs [`TRUE`].
 pub(super) struct Strips {

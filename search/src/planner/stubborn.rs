@@ -7,8 +7,8 @@
 use super::heuristics::Node;
 use super::lists::Lists;
 use super::parts::Pruning;
-use questlab_pddl::finite::{FiniteTask, ValueId};
-use questlab_pddl::{OpId, Task};
+use questlab_task::finite::{FiniteTask, ValueId};
+use questlab_task::{OpId, Task};
 use std::rc::Rc;
 
 /// It is judged after so many expansions, or as many visits to operators, whichever is first.

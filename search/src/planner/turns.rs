@@ -3,7 +3,8 @@
 
 use super::forward::Forward;
 use super::{Config, Limit, Limits, Outcome, Report, best_first};
-use questlab_pddl::{Error, Task};
+use questlab_pddl::Error;
+use questlab_task::Task;
 
 /// About a millisecond.
 const TURN: u64 = 200_000;

@@ -6,8 +6,9 @@ use super::heuristics::{Heuristic, blind, distance, ff, h2, landmarks, lmcut, re
 use super::outcome::Limits;
 use super::relaxation::Relaxation;
 use super::strips;
-use questlab_pddl::finite::FiniteTask;
-use questlab_pddl::{Diagnostic, Error, Task};
+use questlab_pddl::{Diagnostic, Error};
+use questlab_task::Task;
+use questlab_task::finite::FiniteTask;
 use std::cell::OnceCell;
 use std::rc::Rc;
 

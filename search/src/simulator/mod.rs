@@ -11,7 +11,7 @@ pub use packed::{Packed, PackedState, Probe};
 pub(crate) use rewards::Reward;
 pub use rewards::{Gauge, Rewards};
 
-use questlab_pddl::{OpId, State, Task};
+use questlab_task::{OpId, State, Task};
 use std::hash::Hash;
 
 /// A deterministic single-player world.

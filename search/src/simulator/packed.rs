@@ -5,8 +5,7 @@
 //! a few lookups test all clauses at once, without a branch. Clause `n` is operator `n`.
 
 use super::{Simulator, scale};
-use questlab_pddl::task::{Condition, Literal, Test, byte_table};
-use questlab_pddl::{OpId, Task};
+use questlab_task::{Condition, Literal, OpId, Task, Test, byte_table};
 use std::array::from_fn;
 
 /// A task with at most `64 * F` facts and `64 * C` clauses. It plays exactly as the task does.
@@ -83,7 +82,7 @@ impl<const F: usize, const C: usize> Packed<F, C> {
     /// numbers, derived facts or disjunctive preconditions.
     pub fn new(task: &Task, conditions: &[&Condition]) -> Option<(Self, Vec<Probe<C>>)> {
         let operators = task.operators();
-        let is_plain = |operator: &questlab_pddl::task::Operator| {
+        let is_plain = |operator: &questlab_task::Operator| {
             operator.precondition().tests().is_empty()
                 && !operator.effects().iter().any(|effect| effect.is_numeric())
         };

@@ -1,8 +1,7 @@
 //! Weighted measures as a [`Utility`], for a task and for its packed form.
 
 use super::{Packed, PackedState, Probe, Simulator, Utility};
-use questlab_pddl::task::{Projection, QueryInstance};
-use questlab_pddl::{OpId, State, Task};
+use questlab_task::{OpId, Projection, QueryInstance, State, Task};
 
 /// A weight times what `gauge` reads in a state.
 #[derive(Clone, Debug)]

@@ -1,10 +1,8 @@
 use super::LibraryChoice;
 use crate::cli::{Exit, Heartbeat, Output, Threads, note, write_new_files};
-use questlab::pddl::Error;
-use questlab::search::quest::{
-    CheckOptions, CheckReport, Coverage, DeadEnd, Input, Outcome, Story,
-};
-use questlab::workbench::{hierarchy_svg, story_svg};
+use questlab_pddl::Error;
+use questlab_quests::{CheckOptions, CheckReport, Coverage, DeadEnd, Input, Outcome, Story};
+use questlab_workbench::{hierarchy_svg, story_svg};
 use std::collections::HashSet;
 use std::path::PathBuf;
 

@@ -1,8 +1,8 @@
 use super::{LibraryChoice, StartingScores};
 use crate::cli::{Exit, Output, TimeLimit, files_written, note, write_new_files};
-use questlab::pddl::{Diagnostic, Error};
-use questlab::search::quest::Scores;
-use questlab::workbench::story_tasks;
+use questlab_pddl::{Diagnostic, Error};
+use questlab_quests::Scores;
+use questlab_workbench::story_tasks;
 use serde_json::json;
 use std::path::PathBuf;
 

@@ -1,7 +1,7 @@
 use crate::cli::{Exit, OutFolder, Output};
-use questlab::domains::quests::{Family, Hierarchy};
-use questlab::pddl::Error;
-use questlab::search::Seed;
+use questlab_domains::quests::{Family, Hierarchy};
+use questlab_pddl::Error;
+use questlab_search::Seed;
 
 /// Write a seeded library, for benchmarks
 #[derive(clap::Args)]

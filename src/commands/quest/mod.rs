@@ -5,11 +5,11 @@ mod play;
 mod serve;
 
 use crate::cli::{Exit, Output, advised, note, one_line};
-use questlab::domains::quests;
-use questlab::pddl::Error;
-use questlab::personas::personality::Scenes;
-use questlab::search::quest::{Library, Scores};
-use questlab::workbench::scenes_of;
+use questlab_domains::quests;
+use questlab_pddl::Error;
+use questlab_personas::personality::Scenes;
+use questlab_quests::{Library, Scores};
+use questlab_workbench::scenes_of;
 use std::path::PathBuf;
 
 #[derive(clap::Subcommand)]

@@ -1,11 +1,11 @@
 use super::{LibraryChoice, StartingScores, parse_score};
 use crate::cli::{Exit, Output, Prompt, note};
-use questlab::pddl::{Diagnostic, Error, Source};
-use questlab::personas::personality::{Answers, Scenes};
-use questlab::search::quest::{
+use questlab_pddl::{Diagnostic, Error, Source};
+use questlab_personas::personality::{Answers, Scenes};
+use questlab_quests::{
     ActionKind, Change, Event, Input, LegalAction, Library, Manager, Saved, Scores, Status,
 };
-use questlab::workbench::{StorySession, write_atomically};
+use questlab_workbench::{StorySession, write_atomically};
 use serde_json::json;
 use std::path::{Path, PathBuf};
 

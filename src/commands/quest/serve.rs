@@ -1,9 +1,9 @@
 use super::{LibraryChoice, StartingScores};
 use crate::cli::{Exit, parse_bytes, piped_line};
-use questlab::pddl::{Error, Source};
-use questlab::personas::behaviour::{Average, BehaviourModel};
-use questlab::search::quest::Scores;
-use questlab::workbench::{QuestServer, Reply};
+use questlab_pddl::{Error, Source};
+use questlab_personas::behaviour::{Average, BehaviourModel};
+use questlab_quests::Scores;
+use questlab_workbench::{QuestServer, Reply};
 use std::io::{self, Write};
 use std::path::PathBuf;
 

@@ -2,8 +2,9 @@
 
 use super::Challenge;
 use indexmap::IndexMap;
-use questlab_pddl::{Diagnostic, Error, GroundOptions, Model, OpId, Source, Step, Task};
+use questlab_pddl::{Diagnostic, Error, Model, Source, Step};
 use questlab_personas::affect::Player;
+use questlab_task::{GroundOptions, OpId, Task};
 use serde::Deserialize;
 use toml::Spanned;
 

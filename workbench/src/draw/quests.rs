@@ -2,7 +2,7 @@
 
 use super::diagram::{Arrow, Node, draw};
 use indexmap::IndexSet;
-use questlab_search::quest::{CheckReport, GoalOrder, Library, Outline};
+use questlab_quests::{CheckReport, GoalOrder, Library, Outline};
 
 const PLAIN: &str = "#eef1f4";
 const MARKED: &str = "#d6e9f5";

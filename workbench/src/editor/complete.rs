@@ -2,10 +2,9 @@
 
 use super::navigate::Declaration;
 use super::{Document, Place, Workspace};
+use crate::editor::syntax::{Kind, Name, Slot, slot_at};
 use indexmap::IndexSet;
-use questlab_pddl::editing::{
-    CONNECTIVES, Kind, Name, Slot, fields_of, requirements, sections_of, slot_at,
-};
+use questlab_pddl::syntax::{CONNECTIVES, fields_of, requirements, sections_of};
 use std::collections::HashMap;
 use std::sync::Arc;
 

@@ -2,7 +2,8 @@
 
 use super::project::Form;
 use super::{Document, Edit, Place, QuickFix, Workspace};
-use questlab_pddl::editing::{Definition, Kind, Name, Section, sections_of};
+use crate::editor::syntax::{Definition, Kind, Name, Section};
+use questlab_pddl::syntax::sections_of;
 use std::sync::Arc;
 
 /// A name as it stands in a typed list.

@@ -3,9 +3,9 @@
 //! The reader sees composed characters and `\n`. The editor keeps the text as it was typed, and counts
 //! in UTF-16. Both have the same lines.
 
+use crate::editor::syntax::{Definition, Index};
 use crate::subject::is_toml;
-use questlab_pddl::editing::{Definition, Index, mended};
-use questlab_pddl::{Location, Source};
+use questlab_pddl::{Location, Source, mended};
 use serde::{Deserialize, Serialize};
 use std::ops::Range;
 use std::path::{Path, PathBuf};

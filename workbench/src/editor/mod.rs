@@ -8,6 +8,7 @@ mod project;
 mod repair;
 mod review;
 mod settings;
+pub mod syntax;
 mod workspace;
 
 pub use complete::Completion;

@@ -1,7 +1,7 @@
 //! A repair that the planner has verified, as edits of `:init`.
 
 use super::{Document, Edit, QuickFix};
-use questlab_pddl::Repair;
+use questlab_analysis::Repair;
 use std::ops::Range;
 use std::sync::Arc;
 

@@ -3,8 +3,8 @@
 use super::project::Form;
 use super::{Document, Edit, Place, Project, Workspace};
 use crate::{CheckReport, CheckRequest, Phase, PlanStatus, Subject, check};
-use questlab_pddl::editing::Mend;
-use questlab_pddl::{Diagnostic, Explanation, Location, Severity};
+use questlab_analysis::Explanation;
+use questlab_pddl::{Diagnostic, Location, Mend, Severity};
 use questlab_search::planner::Limits;
 use std::sync::Arc;
 

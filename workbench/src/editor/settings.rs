@@ -3,10 +3,10 @@
 use super::navigate::Declaration;
 use super::workspace::real_path;
 use super::{Document, Edit, Workspace};
+use crate::editor::syntax::{Kind, Name};
 use crate::subject::is_toml;
 use indexmap::IndexSet;
 use questlab_pddl::Files;
-use questlab_pddl::editing::{Kind, Name};
 use std::ops::Range;
 use std::sync::Arc;
 use toml::Spanned;

@@ -13,7 +13,7 @@ use crate::planner::cost_queue::CostQueue;
 use crate::planner::lists::Lists;
 use crate::planner::outcome::Limits;
 use questlab_pddl::bits;
-use questlab_pddl::finite::{FiniteTask, ValueId, VariableId};
+use questlab_task::finite::{FiniteTask, ValueId, VariableId};
 
 const GOAL: u32 = 0;
 

@@ -9,7 +9,7 @@ use super::locator::Locator;
 use super::tables::{LANES, Tables};
 use crate::planner::outcome::Limits;
 use crate::{Generator, Seed};
-use questlab_pddl::finite::FiniteTask;
+use questlab_task::finite::FiniteTask;
 use rand::RngExt;
 use std::rc::Rc;
 

@@ -1,6 +1,6 @@
 //! Finds the abstract state that a state falls in.
 
-use questlab_pddl::finite::VariableId;
+use questlab_task::finite::VariableId;
 
 /// A state as each variable's value, counted from its first, and as the set of those values' ids.
 #[derive(Clone)]

@@ -3,7 +3,7 @@
 //! it is linked to.
 
 use super::FastSet;
-use questlab_pddl::finite::{FiniteTask, VariableId};
+use questlab_task::finite::{FiniteTask, VariableId};
 
 const MAX_PATTERNS: usize = 500_000;
 /// The most combinations of values in one pattern.

@@ -8,7 +8,7 @@ use super::graph::{DEAD, Graph, Transition};
 use super::locator::{Digit, Locator, Shape};
 use crate::Registry;
 use crate::planner::lists::Lists;
-use questlab_pddl::finite::{FiniteTask, ValueId, VariableId};
+use questlab_task::finite::{FiniteTask, ValueId, VariableId};
 use std::rc::Rc;
 
 const MAX_WORK_PER_TRANSITION: u64 = 200;

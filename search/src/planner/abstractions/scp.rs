@@ -10,8 +10,9 @@ use crate::StateId;
 use crate::planner::heuristics::{Growth, Heuristic, Node};
 use crate::planner::outcome::Limits;
 use crate::planner::relaxation::cost_scale;
-use questlab_pddl::finite::FiniteTask;
-use questlab_pddl::{Task, tidy};
+use questlab_pddl::tidy;
+use questlab_task::Task;
+use questlab_task::finite::FiniteTask;
 use std::rc::Rc;
 
 /// What the search spends on a state beside its estimate.

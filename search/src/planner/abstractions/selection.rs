@@ -11,7 +11,7 @@ use super::locator::Values;
 use super::patterns::Patterns;
 use super::projection::Projector;
 use crate::planner::outcome::Limits;
-use questlab_pddl::finite::{FiniteTask, VariableId};
+use questlab_task::finite::{FiniteTask, VariableId};
 use std::collections::VecDeque;
 use std::rc::Rc;
 

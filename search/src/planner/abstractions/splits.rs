@@ -2,7 +2,7 @@
 
 use super::locator::Tree;
 use questlab_pddl::bits;
-use questlab_pddl::finite::{FiniteTask, ValueId, VariableId};
+use questlab_task::finite::{FiniteTask, ValueId, VariableId};
 
 enum Branch {
     State(u32),

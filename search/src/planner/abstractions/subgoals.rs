@@ -4,7 +4,7 @@
 use super::FastSet;
 use crate::planner::lists::Lists;
 use questlab_pddl::bits;
-use questlab_pddl::finite::{FiniteTask, ValueId};
+use questlab_task::finite::{FiniteTask, ValueId};
 use std::collections::VecDeque;
 use std::rc::Rc;
 

@@ -7,8 +7,8 @@
 use super::graph::DEAD;
 use super::locator::{Locator, Shape, Values};
 use questlab_pddl::bits;
-use questlab_pddl::finite::{FiniteTask, ValueId};
-use questlab_pddl::{FactId, StateRef};
+use questlab_task::finite::{FiniteTask, ValueId};
+use questlab_task::{FactId, StateRef};
 
 pub(super) const LANES: usize = 32;
 

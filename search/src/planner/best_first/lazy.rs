@@ -3,7 +3,8 @@
 use super::{Arrival, MAX_JUMP, START, Searcher, Space};
 use crate::StateId;
 use crate::planner::open_list::{Entry, Priority};
-use questlab_pddl::{Error, OpId};
+use questlab_pddl::Error;
+use questlab_task::OpId;
 
 impl<S: Space> Searcher<'_, S> {
     pub(super) fn expand_lazily(&mut self, id: StateId) -> Result<(), Error> {

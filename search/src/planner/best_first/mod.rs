@@ -13,7 +13,8 @@ use super::open_list::{Entry, Frontier, OpenList, Priority};
 use super::outcome::{Limit, Limits, Outcome, Plan, Report, Statistics};
 use crate::registry::hash;
 use crate::{Registry, StateId};
-use questlab_pddl::{Error, OpId};
+use questlab_pddl::Error;
+use questlab_task::OpId;
 use std::time::Instant;
 
 /// The limits are looked at once in so many turns.

@@ -4,7 +4,8 @@ use crate::StateId;
 use crate::planner::features::Features;
 use crate::planner::heuristics::Growth;
 use crate::planner::outcome::{Limits, Plan};
-use questlab_pddl::{Error, OpId};
+use questlab_pddl::Error;
+use questlab_task::OpId;
 
 /// A node, with the best way to it that is known.
 #[derive(Clone, Copy)]

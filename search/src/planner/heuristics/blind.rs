@@ -1,7 +1,7 @@
 //! The blind heuristic: outside a goal state, at least one more step is needed.
 
 use super::{Heuristic, Node};
-use questlab_pddl::Task;
+use questlab_task::Task;
 
 pub(in crate::planner) struct Blind<'t> {
     task: &'t Task,

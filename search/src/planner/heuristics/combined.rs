@@ -2,7 +2,7 @@
 
 use super::{Growth, Heuristic, Node};
 use crate::planner::outcome::Limits;
-use questlab_pddl::OpId;
+use questlab_task::OpId;
 
 #[derive(Clone, Copy)]
 enum Rule {

@@ -3,8 +3,7 @@
 
 use super::{Heuristic, Node};
 use crate::planner::relaxation::Subgoal;
-use questlab_pddl::StateRef;
-use questlab_pddl::task::{Comparison, Condition, Test};
+use questlab_task::{Comparison, Condition, StateRef, Test};
 
 pub(in crate::planner) struct GoalDistance<'t> {
     goal: &'t Condition,

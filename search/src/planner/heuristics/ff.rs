@@ -4,7 +4,7 @@
 use super::supplies::Supplies;
 use super::{Heuristic, Node};
 use crate::planner::relaxation::{Exploration, GOAL, Relaxation, RelaxedPlan};
-use questlab_pddl::{OpId, Task};
+use questlab_task::{OpId, Task};
 use std::rc::Rc;
 
 pub(in crate::planner) struct Ff {

@@ -3,7 +3,7 @@
 use super::{Heuristic, Node};
 use crate::planner::relaxation::{Proposition, Relaxation, UNREACHED};
 use crate::planner::strips::Strips;
-use questlab_pddl::{StateRef, Task};
+use questlab_task::{StateRef, Task};
 use std::rc::Rc;
 
 pub(in crate::planner) struct H2 {

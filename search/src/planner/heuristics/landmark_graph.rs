@@ -7,7 +7,7 @@ use crate::planner::Limits;
 use crate::planner::lists::Lists;
 use crate::planner::relaxation::{GOAL, Proposition, Relaxation, TRUE};
 use indexmap::IndexSet;
-use questlab_pddl::Task;
+use questlab_task::Task;
 use std::collections::{BTreeMap, VecDeque};
 
 const MAX_DISJUNCTS: usize = 4;

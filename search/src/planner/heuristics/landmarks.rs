@@ -6,8 +6,8 @@ use super::{Heuristic, Node};
 use crate::planner::Limits;
 use crate::planner::lists::Lists;
 use crate::planner::relaxation::Relaxation;
-use questlab_pddl::Task;
 use questlab_pddl::bits;
+use questlab_task::Task;
 use std::rc::Rc;
 
 pub(in crate::planner) struct LandmarkCount {

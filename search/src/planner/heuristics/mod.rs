@@ -15,7 +15,7 @@ pub use combined::Combined;
 
 use super::outcome::Limits;
 use crate::StateId;
-use questlab_pddl::{OpId, StateRef};
+use questlab_task::{OpId, StateRef};
 
 /// A state that the search wants an estimate for.
 #[derive(Clone, Copy, Debug)]
@@ -101,7 +101,8 @@ mod tests {
     use super::*;
     use crate::planner::HeuristicKind;
     use HeuristicKind::{Blind, Distance, Ff, H2, Hadd, Hmax, LmCut, Supplies};
-    use questlab_pddl::{GroundOptions, Model, ReadOptions, Source, Task};
+    use questlab_pddl::{Model, ReadOptions, Source};
+    use questlab_task::{GroundOptions, Task};
 
     /// Each action is its precondition, its effect and its cost.
     fn estimates(actions: &[(&str, &str, u32)], goal: &str, kinds: &[HeuristicKind]) -> Vec<f64> {

@@ -3,8 +3,7 @@
 
 use crate::planner::lists::Lists;
 use crate::planner::relaxation::{Exploration, GOAL, Gain, Proposition, Relaxation, RelaxedPlan};
-use questlab_pddl::task::{FluentId, Sum};
-use questlab_pddl::{OpId, Task};
+use questlab_task::{FluentId, OpId, Sum, Task};
 
 /// The longest chain of supplies that is followed.
 const MAX_ROUNDS: usize = 12;
@@ -32,7 +31,7 @@ pub(super) struct Supplies {
 
 impl Supplies {
     pub(super) fn new(task: &Task, relaxation: &Relaxation) -> Self {
-        let shifts_of = |operator: &questlab_pddl::task::Operator| {
+        let shifts_of = |operator: &questlab_task::Operator| {
             let mut fluents: Vec<_> =
                 operator.effects().iter().flat_map(|effect| effect.fluents()).collect();
             fluents.sort_unstable();

@@ -3,10 +3,10 @@
 use super::subgoals::{Gain, Growth, Subgoal};
 use super::{GOAL, Proposition, Relaxation, TRUE, UNREAD};
 use crate::planner::lists::Lists;
-use questlab_pddl::task::{
-    Arithmetic, Change, Comparison, Condition, Effect, Literal, Operator, Sum, Test,
+use questlab_pddl::lifted::{Arithmetic, Change};
+use questlab_task::{
+    Comparison, Condition, Effect, FactId, Literal, OpId, Operator, Sum, Task, Test,
 };
-use questlab_pddl::{FactId, OpId, Task};
 use std::collections::HashMap;
 
 /// Costs are scaled to at most this, so that sums of many stay within 32 bits.

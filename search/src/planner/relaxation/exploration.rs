@@ -4,7 +4,7 @@
 
 use super::{GOAL, Gain, Proposition, Relaxation};
 use crate::planner::cost_queue::CostQueue;
-use questlab_pddl::StateRef;
+use questlab_task::StateRef;
 
 pub(in crate::planner) const UNREACHED: u32 = u32::MAX;
 

@@ -15,8 +15,7 @@ pub(super) use plan::RelaxedPlan;
 pub(super) use subgoals::{Gain, Subgoal};
 
 use super::lists::Lists;
-use questlab_pddl::task::{Comparison, Condition, Literal};
-use questlab_pddl::{FactId, OpId, StateRef, Task};
+use questlab_task::{Comparison, Condition, FactId, Literal, OpId, StateRef, Task};
 
 pub(super) type Proposition = u32;
 

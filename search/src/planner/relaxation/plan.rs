@@ -1,7 +1,7 @@
 //! A relaxed plan, read back from the best supporters of an exploration.
 
 use super::{Exploration, Proposition, Relaxation, UNREACHED};
-use questlab_pddl::{OpId, Task};
+use questlab_task::{OpId, Task};
 
 /// An operator of a relaxed plan.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

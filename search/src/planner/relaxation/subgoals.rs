@@ -3,8 +3,8 @@
 
 use super::Proposition;
 use indexmap::IndexMap;
-use questlab_pddl::StateRef;
-use questlab_pddl::task::{Change, Comparator, Comparison, Condition, Effect, FluentId, Sum, Test};
+use questlab_pddl::lifted::{Change, Comparator};
+use questlab_task::{Comparison, Condition, Effect, FluentId, StateRef, Sum, Test};
 
 /// A sum is worked out in another order than its comparison, so it gets the benefit of the doubt.
 const SLACK: f64 = 1e-6;
@@ -52,7 +52,6 @@ impl Subgoal {
             Comparator::Unequal => (vec![below(true), above(true)], false),
             Comparator::AtLeast => (vec![above(false)], true),
             Comparator::Greater => (vec![above(true)], true),
-            _ => return None,
         })
     }
 

@@ -8,9 +8,9 @@ mod replay;
 pub use replay::{Replay, Stage, Track};
 
 use indexmap::{IndexMap, IndexSet};
-use questlab_pddl::task::{Condition, QueryInstance};
-use questlab_pddl::{Diagnostic, Error, GroundOptions, Model, Policy, State, Task};
+use questlab_pddl::{Diagnostic, Error, Model};
 use questlab_personas::{Ending, Playthrough};
+use questlab_task::{Condition, GroundOptions, Policy, QueryInstance, State, Task};
 
 /// The layout keeps the distance between each pair of rooms.
 const MAX_ROOMS: usize = 3_000;

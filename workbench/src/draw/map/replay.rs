@@ -2,9 +2,9 @@
 
 use super::{WorldMap, layout};
 use indexmap::IndexSet;
-use questlab_pddl::task::FluentId;
-use questlab_pddl::{Diagnostic, Error, GroundOptions, Model, Policy, State, Task, tidy};
+use questlab_pddl::{Diagnostic, Error, Model, tidy};
 use questlab_personas::{Ending, PersonaId, Playthrough, World};
+use questlab_task::{FluentId, GroundOptions, Policy, State, Task};
 use serde::{Deserialize, Serialize};
 
 /// A thing, and the position of its room.

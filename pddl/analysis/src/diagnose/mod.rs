@@ -1,0 +1,36 @@
+//! Why a task has no plan, and the small changes that would give it one.
+//!
+//! 1. `reach` finds which facts can ever change.
+//! 2. `needs` regresses an unreachable condition to what blocks its nearest achievers.
+//! 3. `causes` gathers these in a graph, whose leaves are edits to the initial state. Where no one
+//!    condition is to blame, `conflict` finds those that never hold together.
+//! 4. `likelihood` and `values` say how likely it is that the author meant each edit.
+//! 5. `repairs` has a planner try them, and ranks those that work.
+//!
+//! Where a task has constraints on its states, `constraints` first asks whether they are to blame.
+
+mod causes;
+mod conflict;
+mod constraints;
+mod edit;
+mod explain;
+mod likelihood;
+mod needs;
+mod numbers;
+mod reach;
+mod repairs;
+mod report;
+mod states;
+mod support;
+mod trial;
+mod values;
+mod why_not;
+
+pub(crate) use needs::{Need, Regressor};
+pub(crate) use reach::Reach;
+pub use report::{Cause, Explanation, Repair};
+pub use trial::{Effort, Trial};
+
+pub use explain::explain;
+pub use support::why;
+pub use why_not::{goal_status, why_not};

@@ -1,0 +1,7 @@
+//! What is wrong with a model: lints, why a task has no plan, and what would mend it.
+
+mod diagnose;
+mod lint;
+
+pub use diagnose::{Cause, Effort, Explanation, Repair, Trial, explain, goal_status, why, why_not};
+pub use lint::{hierarchy_lints, lints, lints_on};

@@ -1,0 +1,13 @@
+//! A lifted model to a ground [`Task`] with bitset states, and what can be proved of such a task:
+//! mutexes, variables, bounds and relevance.
+
+pub mod finite;
+mod ground;
+mod task;
+
+pub use ground::{GroundOptions, Objective, Policy};
+pub use task::{
+    Bounds, Comparison, Condition, Effect, Expression, FactId, FluentId, Interval, Literal, OpId,
+    Operator, Projection, QueryInstance, Rule, State, StateRef, Sum, Task, Test, Update, Variable,
+    byte_table,
+};

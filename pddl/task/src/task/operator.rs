@@ -1,0 +1,204 @@
+//! Ground operators. Every condition and right-hand side reads the state before the step,
+//! and an add beats a delete of the same fact.
+
+use super::state::set_literal;
+use super::{Condition, Expression, FluentId, Literal, StateRef};
+use questlab_pddl::lifted::{ActionId, Change, ObjectId, sum};
+
+/// An action with its parameters bound.
+#[derive(Clone, Debug)]
+pub struct Operator {
+    /// Deletes before adds, and no fact twice.
+    pub(crate) literals: Vec<Literal>,
+    pub(crate) effects: Vec<Effect>,
+    pub(crate) cost: f64,
+    pub(crate) precondition: Condition,
+    pub(crate) action: ActionId,
+    pub(crate) arguments: Box<[ObjectId]>,
+}
+
+/// The part of an operator that depends on the state.
+#[derive(Clone, Debug, Default)]
+pub struct Effect {
+    pub(crate) condition: Condition,
+    /// Deletes before adds.
+    pub(crate) literals: Vec<Literal>,
+    pub(crate) updates: Vec<Update>,
+    pub(crate) costs: Vec<Expression>,
+}
+
+/// A change to one fluent.
+#[derive(Clone, Debug)]
+pub struct Update {
+    pub(crate) fluent: FluentId,
+    pub(crate) change: Change,
+    pub(crate) operand: Expression,
+}
+
+impl Update {
+    /// What changes.
+    pub fn fluent(&self) -> FluentId {
+        self.fluent
+    }
+
+    /// How it changes.
+    pub fn change(&self) -> Change {
+        self.change
+    }
+
+    /// By or to how much, in the state before the step.
+    pub fn operand(&self) -> &Expression {
+        &self.operand
+    }
+}
+
+impl Effect {
+    /// When it happens.
+    pub fn condition(&self) -> &Condition {
+        &self.condition
+    }
+
+    /// The literals that it makes true.
+    pub fn literals(&self) -> &[Literal] {
+        &self.literals
+    }
+
+    /// Its changes to fluents.
+    pub fn updates(&self) -> &[Update] {
+        &self.updates
+    }
+
+    /// The fluents that it changes.
+    pub fn fluents(&self) -> impl Iterator<Item = FluentId> {
+        self.updates.iter().map(|update| update.fluent)
+    }
+
+    /// The fluents that its new values depend on.
+    pub fn operands(&self) -> Vec<FluentId> {
+        let mut fluents = Vec::new();
+        self.updates
+            .iter()
+            .map(|update| &update.operand)
+            .chain(&self.costs)
+            .for_each(|operand| operand.collect_fluents(&mut fluents));
+        fluents
+    }
+
+    /// Whether it changes a fluent or adds to the cost.
+    pub fn is_numeric(&self) -> bool {
+        !self.updates.is_empty() || !self.costs.is_empty()
+    }
+}
+
+impl Operator {
+    /// Whether its literals alone say when it applies.
+    pub(super) fn is_plain(&self) -> bool {
+        self.precondition.tests.is_empty() && !self.effects.iter().any(Effect::is_numeric)
+    }
+
+    /// The action that it instantiates.
+    pub fn action(&self) -> ActionId {
+        self.action
+    }
+
+    /// The precondition.
+    pub fn precondition(&self) -> &Condition {
+        &self.precondition
+    }
+
+    /// The literals that it makes true in any state: deletes, then adds.
+    pub fn literals(&self) -> &[Literal] {
+        &self.literals
+    }
+
+    /// Its conditional and numeric effects. In STRIPS there are none.
+    pub fn effects(&self) -> &[Effect] {
+        &self.effects
+    }
+
+    /// The part of its cost that is the same in every state.
+    #[inline]
+    pub fn least_cost(&self) -> f64 {
+        self.cost
+    }
+
+    /// Whether [`Self::least_cost`] is all of its cost.
+    pub fn has_constant_cost(&self) -> bool {
+        self.effects.iter().all(|effect| effect.costs.is_empty())
+    }
+
+    /// Its cost in a state where it is applicable.
+    #[inline]
+    pub fn cost(&self, state: StateRef<'_>) -> f64 {
+        if self.effects.is_empty() { self.cost } else { self.conditional_cost(state) }
+    }
+
+    fn conditional_cost(&self, state: StateRef<'_>) -> f64 {
+        let costly = self.effects.iter().filter(|effect| !effect.costs.is_empty());
+        let costs = costly.filter(|effect| effect.condition.holds(state)).flat_map(|e| &e.costs);
+        costs.fold(self.cost, |total, cost| sum(total, cost.evaluate(state)))
+    }
+
+    /// Whether the precondition holds, and every numeric effect has one defined result.
+    pub fn is_applicable(&self, state: StateRef<'_>) -> bool {
+        self.precondition.holds(state)
+            && (self.effects.is_empty() || self.has_defined_effects(state))
+    }
+
+    fn updates<'o>(&'o self, state: StateRef<'o>) -> impl Iterator<Item = &'o Update> {
+        let numeric = self.effects.iter().filter(|effect| !effect.updates.is_empty());
+        numeric.filter(move |effect| effect.condition.holds(state)).flat_map(|e| &e.updates)
+    }
+
+    /// Whether it applies, given that the literals of its precondition hold.
+    pub(super) fn passes_tests(&self, state: StateRef<'_>) -> bool {
+        self.precondition.passes_tests(state)
+            && (self.effects.is_empty() || self.has_defined_effects(state))
+    }
+
+    fn has_defined_effects(&self, state: StateRef<'_>) -> bool {
+        let change = |update: &Update| (update.change, update.operand.evaluate(state));
+        let is_defined = |update: &Update| {
+            let (how, operand) = change(update);
+            let mut rivals = self.updates(state).filter(|other| other.fluent == update.fluent);
+            // Increases commute with each other, so it is enough that the others look for rivals.
+            !how.apply(state.raw_value(update.fluent), operand).is_nan()
+                && (how.sign().is_some()
+                    || rivals.all(|r| Change::commute((how, operand), change(r))))
+        };
+        self.updates(state).all(is_defined) && !self.cost(state).is_nan()
+    }
+
+    /// Changes `fluents` and `bits`, which start as a copy of `before`.
+    #[inline]
+    pub(super) fn change(&self, before: StateRef<'_>, fluents: &mut [u64], bits: &mut [u64]) {
+        if self.effects.is_empty() {
+            self.literals.iter().for_each(|&literal| set_literal(bits, literal));
+        } else {
+            self.change_conditionally(before, fluents, bits);
+        }
+    }
+
+    fn change_conditionally(&self, before: StateRef<'_>, fluents: &mut [u64], bits: &mut [u64]) {
+        for value in [false, true] {
+            let in_pass = |literal: &&Literal| literal.value() == value;
+            let firing = (self.effects.iter())
+                .filter(|e| e.literals.iter().any(|l| in_pass(&l)) && e.condition.holds(before));
+            for literals in firing.map(Effect::literals).chain([self.literals()]) {
+                literals.iter().filter(in_pass).for_each(|&literal| set_literal(bits, literal));
+            }
+        }
+        for update in self.updates(before) {
+            let word = &mut fluents[update.fluent.index()];
+            let operand = update.operand.evaluate(before);
+            *word = update.change.apply(f64::from_bits(*word), operand).to_bits();
+        }
+    }
+}
+
+/// Orders deletes before adds, and drops repeats and the deletes that an add overrides.
+pub(crate) fn order_literals(literals: &mut Vec<Literal>) {
+    literals.sort_unstable_by_key(|literal| literal.negated());
+    literals.dedup_by_key(|literal| literal.fact());
+    literals.sort_unstable_by_key(|literal| (literal.value(), literal.fact()));
+}

@@ -1,0 +1,5 @@
+//! Libraries as tasks for other planners.
+
+mod excerpt;
+mod hddl;
+mod pddl;
