@@ -1,6 +1,7 @@
-"""Fails if files in the given source folders use each other in a circle.
+"""Fails if modules use each other in a circle, in any of the given source folders.
 
-A name is followed through re-exports to the file that defines it. Tests do not count.
+A folder counts as one module among its neighbours. A name is followed through re-exports to the
+file that defines it. Tests do not count.
 """
 
 import graphlib
@@ -18,7 +19,7 @@ CHILD_PATH = re.compile(r"(?<![\w:])[a-z_]+(?:::\w+)+")
 @cache
 def code(file: Path) -> str:
     before_tests = file.read_text().split("#[cfg(test)]\nmod ")[0]
-    return re.sub(r"//.*", "", before_tests)
+    return re.sub(r"//.*|pub\(in [\w:]+\)", "", before_tests)
 
 
 def expand(tree: str) -> Iterator[list[str]]:
@@ -78,9 +79,18 @@ def used_files(file: Path) -> set[Path]:
     return {used for used in definers if used is not None and used != file}
 
 
+def neighbours(user: Path, used: Path) -> tuple[Path, Path]:
+    """The two entries of one folder that hold these files."""
+    depth = next(i for i, pair in enumerate(zip(user.parts, used.parts)) if len(set(pair)) > 1)
+    return Path(*user.parts[: depth + 1]), Path(*used.parts[: depth + 1])
+
+
 def main(folders: list[str]) -> int:
-    files = sorted(file for folder in folders for file in Path(folder).rglob("*.rs"))
-    graph = {file: used_files(file) & set(files) for file in files}
+    graph: dict[Path, set[Path]] = {}
+    for file in sorted(file for folder in folders for file in Path(folder).rglob("*.rs")):
+        for used in used_files(file):
+            one, other = neighbours(file, used)
+            graph.setdefault(one, set()).add(other)
     circles = 0
     while True:
         try:

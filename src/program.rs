@@ -1,21 +1,10 @@
 //! The command line: flags in, library calls, results out.
 
 use crate::cli::{Exit, Host, Output};
-use crate::commands;
+use crate::commands::Arguments;
 use clap::Parser;
 use questlab_search::planner::Catalog;
 use std::ffi::OsString;
-
-/// Planning and search research around PDDL.
-#[derive(Parser)]
-#[command(version, arg_required_else_help = true, after_help = "Example:\n  questlab run aar")]
-pub(crate) struct Arguments {
-    #[command(subcommand)]
-    command: commands::Command,
-    /// Print the result as one JSON object
-    #[arg(long, global = true)]
-    json: bool,
-}
 
 /// Runs the whole `questlab` program on the arguments of this process. `plan` then knows the
 /// catalog's parts by name, and so does a manifest that this program runs.

@@ -1,7 +1,6 @@
 //! The commands that print what comes with the program.
 
 use crate::cli::{Exit, Output};
-use clap::CommandFactory;
 use questlab_domains::{Space, platformer, quests, zelda};
 use questlab_experiments::Manifest;
 use questlab_personas::Personas;
@@ -87,14 +86,9 @@ pub(crate) struct Completions {
 }
 
 impl Completions {
-    pub(crate) fn run(self, output: Output) -> Exit {
+    pub(crate) fn run(self, mut program: clap::Command, output: Output) -> Exit {
         let mut script = Vec::new();
-        clap_complete::generate(
-            self.shell,
-            &mut crate::program::Arguments::command(),
-            "questlab",
-            &mut script,
-        );
+        clap_complete::generate(self.shell, &mut program, "questlab", &mut script);
         let script = String::from_utf8_lossy(&script);
         output.finish(Exit::Success, &json!({ "script": script }), &script)
     }

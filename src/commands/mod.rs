@@ -29,8 +29,20 @@ mod validate;
 mod zelda;
 
 use crate::cli::{Exit, Host, Output, Watchdog, note};
+use clap::CommandFactory;
 use questlab_pddl::Error;
 use questlab_search::planner::Catalog;
+
+/// Planning and search research around PDDL.
+#[derive(clap::Parser)]
+#[command(version, arg_required_else_help = true, after_help = "Example:\n  questlab run aar")]
+pub(crate) struct Arguments {
+    #[command(subcommand)]
+    pub(crate) command: Command,
+    /// Print the result as one JSON object
+    #[arg(long, global = true)]
+    pub(crate) json: bool,
+}
 
 #[derive(clap::Subcommand)]
 pub(crate) enum Command {
@@ -129,7 +141,7 @@ impl Command {
             Self::Work(command) => command.run(output),
             Self::List(command) => Ok(command.run(output)),
             Self::Schema(command) => Ok(command.run(output)),
-            Self::Completions(command) => Ok(command.run(output)),
+            Self::Completions(command) => Ok(command.run(Arguments::command(), output)),
             Self::Compose(command) => command.run(output),
             Self::Playtest(command) => command.run(output),
             Self::Agreement(command) => command.run(output),

@@ -1,7 +1,7 @@
 //! The answer to each request.
 
+use super::server::{Refusal, Server, Stage};
 use super::wire::{path_of, range};
-use super::{Refusal, Server};
 use lsp_server::ErrorCode;
 use questlab_pddl::Diagnostic;
 use questlab_workbench::editor::{Completion, Document, Heading, Position};
@@ -65,6 +65,30 @@ fn failed(fault: &Diagnostic) -> Refusal {
 }
 
 impl Server {
+    pub(super) fn respond(&mut self, method: &str, params: Value) -> Result<Value, Refusal> {
+        match (self.stage, method) {
+            (Stage::Uninitialised, "initialize") => {
+                self.stage = Stage::Serving;
+                let about = json!({ "name": "questlab", "version": env!("CARGO_PKG_VERSION") });
+                Ok(json!({ "capabilities": capabilities(), "serverInfo": about }))
+            }
+            (Stage::Uninitialised, _) => {
+                Err(Refusal(ErrorCode::ServerNotInitialized, "`initialize` comes first".into()))
+            }
+            (Stage::Serving, "initialize") => {
+                Err(Refusal(ErrorCode::InvalidRequest, "`initialize` comes only once".into()))
+            }
+            (Stage::Serving, "shutdown") => {
+                self.stage = Stage::ShutDown;
+                Ok(Value::Null)
+            }
+            (Stage::Serving, _) => self.answer(method, params),
+            (Stage::ShutDown, _) => {
+                Err(Refusal(ErrorCode::InvalidRequest, "the server is shut down".into()))
+            }
+        }
+    }
+
     fn completions(&self, document: &Arc<Document>, offset: usize) -> Value {
         let Some((place, completions)) = self.workspace.complete(document, offset) else {
             return json!([]);

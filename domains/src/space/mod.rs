@@ -2,6 +2,7 @@
 //! All files are read and checked once, so composing a world parses nothing.
 
 mod breeding;
+mod genes;
 mod genome;
 mod index;
 mod lint;

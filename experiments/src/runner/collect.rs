@@ -1,9 +1,8 @@
 //! From stored units to the files that people read. It needs nothing but the folder, and holds one
 //! unit at a time.
 
-use super::ownership::{ORDER_FILE, is_inside};
+use super::ownership::{MANIFEST_FILE, ORDER_FILE, is_inside};
 use super::record::RunKey;
-use super::results::MANIFEST_FILE;
 use super::store::Store;
 use crate::experiment::{FORMAT, Kind, Results};
 use crate::report::chart::{Axis, Mark, Series, plot, span};

@@ -156,3 +156,5 @@ pub(super) fn remove_temporaries(folder: &Path) {
         let _ = fs::remove_file(path);
     }
 }
+
+pub(super) const MANIFEST_FILE: &str = "manifest.toml";

@@ -1,6 +1,6 @@
 //! The results in a run folder. One that the user has edited is theirs, and is never replaced or removed.
 
-use super::ownership::{self, is_inside};
+use super::ownership::{self, MANIFEST_FILE, is_inside};
 use super::record::Record;
 use super::store::{Store, in_the_way};
 use crate::snapshot::digest;
@@ -9,7 +9,6 @@ use questlab_workbench::writing::{failure, refusal};
 use std::fs;
 use std::path::Path;
 
-pub(super) const MANIFEST_FILE: &str = "manifest.toml";
 /// A result without a hash may have been edited. It is kept here if the new one differs.
 const EARLIER: &str = "earlier";
 

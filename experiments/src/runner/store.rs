@@ -4,10 +4,9 @@
 //! unit is `units/KEY.json`, and the journals of one under way are in `units/KEY/`.
 
 use super::lock::{self, Access, LOCK_FILE};
-use super::ownership::{self, MAIN_RESULTS, SLURM, UNITS, is_blank, is_inside};
+use super::ownership::{self, MAIN_RESULTS, MANIFEST_FILE, SLURM, UNITS, is_blank, is_inside};
 use super::queue;
 use super::record::{RECORD_FILE, Record};
-use super::results::MANIFEST_FILE;
 use crate::experiment::shelf::{SHELF, Shelf};
 use crate::experiment::{Job, Journal, Kind, Progress, Results, pretty_json};
 use crate::snapshot::Snapshot;

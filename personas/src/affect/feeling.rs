@@ -1,5 +1,6 @@
 //! From recent attempts and an outlook to an expectation, and from there to a sensation.
 
+use indexmap::IndexMap;
 use questlab_pddl::Diagnostic;
 use serde::Serialize;
 
@@ -107,3 +108,6 @@ impl Outlook {
         Sensation::ALL[hope + if has_passed { 0 } else { 3 }]
     }
 }
+
+/// For each type of challenge, the chance in percent of passing one attempt.
+pub type Skills = IndexMap<String, f64>;

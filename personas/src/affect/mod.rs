@@ -9,16 +9,13 @@ mod hurdles;
 mod replay;
 mod route;
 
+pub use feeling::Skills;
 pub use feeling::{Outlook, Sensation};
 pub use forecast::{Forecast, Part, Spike};
 pub use hurdles::{Hurdle, Hurdles};
 pub use replay::{Record, learn_skills, replay};
 
-use indexmap::IndexMap;
 use questlab_pddl::Diagnostic;
-
-/// For each type of challenge, the chance in percent of passing one attempt.
-pub type Skills = IndexMap<String, f64>;
 
 /// A simulated player.
 #[derive(Clone, Debug, PartialEq)]

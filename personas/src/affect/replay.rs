@@ -1,7 +1,7 @@
 //! The sensations and the skills in a real player's log.
 
-use super::feeling::History;
-use super::{Outlook, Sensation, Skills};
+use super::feeling::{History, Skills};
+use super::{Outlook, Sensation};
 use indexmap::IndexMap;
 
 /// How a player fared at one challenge.

@@ -4,7 +4,6 @@
 //! the projection does not rule it out. And where no kept operator applies, the real game may be
 //! at a dead end, so the player may stop. Every real episode thus has its twin here.
 
-use super::TooManyStates;
 use crate::simulator::{Episode, Game, Utility};
 use crate::worth::Worth;
 use crate::{Registry, StateId};
@@ -141,3 +140,8 @@ impl Bound {
         self.layers[left.min(self.layers.len() - 1)][id.index()]
     }
 }
+
+/// The search needed more states than it was allowed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct TooManyStates;

@@ -10,14 +10,10 @@ use crate::simulator::{Episode, Game, Utility};
 use crate::worth::Worth;
 use crate::{Registry, StateId};
 use bound::Bound;
+pub use bound::TooManyStates;
 use questlab_task::{OpId, Projection, State, Task};
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
-
-/// The search needed more states than it was allowed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct TooManyStates;
 
 /// How a state was best reached in a given number of steps.
 #[derive(Clone, Copy)]

@@ -4,10 +4,10 @@
 //! has a cost of its own and may be worth going on from. Where no bound can be had, it exhausts the
 //! states, and corrects a state's cost whenever it finds a better way there.
 
-use super::config::HeuristicKind;
+use super::config::builder::Workshop;
+use super::config::names::HeuristicKind;
 use super::heuristics::Node;
 use super::outcome::{Limits, Statistics};
-use super::workshop::Workshop;
 use crate::{Registry, StateId};
 use questlab_pddl::tidy;
 use questlab_task::{Objective, OpId};

@@ -76,12 +76,12 @@ pub struct Statistics {
 }
 
 impl Report {
-    pub(super) fn new(outcome: Outcome) -> Self {
+    pub(crate) fn new(outcome: Outcome) -> Self {
         Self { outcome, expanded: 0, is_optimal: false, statistics: Statistics::default() }
     }
 
     /// This report, with the work of a search that went before it or beside it.
-    pub(super) fn after(mut self, other: &Self) -> Self {
+    pub(crate) fn after(mut self, other: &Self) -> Self {
         let own = &mut self.statistics;
         own.initial_h = other.statistics.initial_h.or(own.initial_h);
         own.evaluated += other.statistics.evaluated;
@@ -114,7 +114,7 @@ pub struct Limits {
     pub cancellation: Cancellation,
     shared: Arc<Shared>,
     /// Set when a rival configuration has the answer.
-    pub(super) race: Option<Arc<AtomicBool>>,
+    pub(crate) race: Option<Arc<AtomicBool>>,
 }
 
 #[derive(Debug, Default)]
@@ -156,7 +156,7 @@ impl Limits {
         matches!(self.check(0), Err(Limit::Time | Limit::Cancelled))
     }
 
-    pub(super) fn table_memory(&self) -> usize {
+    pub(crate) fn table_memory(&self) -> usize {
         let share = self.max_table_memory.or(self.max_memory.map(|most| most / 4));
         share.unwrap_or(u64::MAX).min(1 << 30) as usize
     }

@@ -1,4 +1,4 @@
-use super::LibraryChoice;
+use super::input::LibraryChoice;
 use crate::cli::{Exit, Heartbeat, Output, Threads, note, write_new_files};
 use questlab_pddl::Error;
 use questlab_quests::{CheckOptions, CheckReport, Coverage, DeadEnd, Input, Outcome, Story};

@@ -1,4 +1,4 @@
-use super::{LibraryChoice, StartingScores};
+use super::input::{LibraryChoice, StartingScores};
 use crate::cli::{Exit, Output, TimeLimit, files_written, note, write_new_files};
 use questlab_pddl::{Diagnostic, Error};
 use questlab_quests::Scores;

@@ -1,4 +1,4 @@
-use super::{LibraryChoice, StartingScores, parse_score};
+use super::input::{LibraryChoice, StartingScores, parse_score};
 use crate::cli::{Exit, Output, Prompt, note};
 use questlab_pddl::{Diagnostic, Error, Source};
 use questlab_personas::personality::{Answers, Scenes};

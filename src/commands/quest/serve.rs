@@ -1,4 +1,4 @@
-use super::{LibraryChoice, StartingScores};
+use super::input::{LibraryChoice, StartingScores};
 use crate::cli::{Exit, parse_bytes, piped_line};
 use questlab_pddl::{Error, Source};
 use questlab_personas::behaviour::{Average, BehaviourModel};

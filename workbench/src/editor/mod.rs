@@ -15,5 +15,6 @@ pub use complete::Completion;
 pub use document::{Document, Edit, Place, Position};
 pub use navigate::Heading;
 pub use project::Project;
-pub use review::{Finding, Gravity, QuickFix};
+pub use repair::QuickFix;
+pub use review::{Finding, Gravity};
 pub use workspace::Workspace;

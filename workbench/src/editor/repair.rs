@@ -1,6 +1,6 @@
 //! A repair that the planner has verified, as edits of `:init`.
 
-use super::{Document, Edit, QuickFix};
+use super::{Document, Edit};
 use questlab_analysis::Repair;
 use std::ops::Range;
 use std::sync::Arc;
@@ -49,4 +49,13 @@ pub(super) fn fix(problem: &Arc<Document>, repair: &Repair) -> Option<QuickFix> 
     };
     let title = format!("{title}, which gives a plan of length {}", repair.plan.len());
     Some(QuickFix { title, edits: edits.into_iter().map(|(_, edit)| edit).collect() })
+}
+
+/// Edits that belong together.
+#[derive(Clone, Debug)]
+pub struct QuickFix {
+    /// What they do, for a menu.
+    pub title: String,
+    /// The edits.
+    pub edits: Vec<Edit>,
 }

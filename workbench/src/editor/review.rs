@@ -1,6 +1,7 @@
 //! A project's errors and lints as an editor shows them, each with its place and its fixes.
 
 use super::project::Form;
+use super::repair::QuickFix;
 use super::{Document, Edit, Place, Project, Workspace};
 use crate::{CheckReport, CheckRequest, Phase, PlanStatus, Subject, check};
 use questlab_analysis::Explanation;
@@ -22,15 +23,6 @@ pub enum Gravity {
     Warning,
     /// Something was not checked.
     Note,
-}
-
-/// Edits that belong together.
-#[derive(Clone, Debug)]
-pub struct QuickFix {
-    /// What they do, for a menu.
-    pub title: String,
-    /// The edits.
-    pub edits: Vec<Edit>,
 }
 
 /// One problem at one place.

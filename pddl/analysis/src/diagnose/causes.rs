@@ -3,7 +3,7 @@
 use super::conflict::Conflict;
 use super::edit::Edit;
 use super::likelihood::Likelihood;
-use super::needs::Way;
+use super::regression::Way;
 use super::{Cause, Need, Reach, Regressor};
 use questlab_pddl::hash::SymbolMap;
 use questlab_pddl::lifted::{Formula, GroundAtom};

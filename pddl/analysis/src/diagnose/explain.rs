@@ -4,7 +4,7 @@ use super::causes::Graph;
 use super::constraints::blame_constraints;
 use super::edit::{Edit, as_repair};
 use super::likelihood::{FORGOTTEN, Likelihood};
-use super::needs::Need;
+use super::need::Need;
 use super::reach::Reach;
 use super::repairs::{Found, Repairer};
 use super::report::Explanation;

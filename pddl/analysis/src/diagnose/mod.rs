@@ -1,7 +1,7 @@
 //! Why a task has no plan, and the small changes that would give it one.
 //!
 //! 1. `reach` finds which facts can ever change.
-//! 2. `needs` regresses an unreachable condition to what blocks its nearest achievers.
+//! 2. `regression` regresses an unreachable condition to what blocks its nearest achievers.
 //! 3. `causes` gathers these in a graph, whose leaves are edits to the initial state. Where no one
 //!    condition is to blame, `conflict` finds those that never hold together.
 //! 4. `likelihood` and `values` say how likely it is that the author meant each edit.
@@ -15,9 +15,10 @@ mod constraints;
 mod edit;
 mod explain;
 mod likelihood;
-mod needs;
+mod need;
 mod numbers;
 mod reach;
+mod regression;
 mod repairs;
 mod report;
 mod states;
@@ -26,8 +27,9 @@ mod trial;
 mod values;
 mod why_not;
 
-pub(crate) use needs::{Need, Regressor};
+pub(crate) use need::Need;
 pub(crate) use reach::Reach;
+pub(crate) use regression::Regressor;
 pub use report::{Cause, Explanation, Repair};
 pub use trial::{Effort, Trial};
 

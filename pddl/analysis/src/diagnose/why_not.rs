@@ -1,7 +1,7 @@
 //! For a person who steps through a world: what is still to do, and why a step cannot be taken.
 
-use super::needs::Regressor;
 use super::reach::Reach;
+use super::regression::Regressor;
 use questlab_pddl::lifted::Model;
 use questlab_pddl::{Diagnostic, Error, PlanText, Step};
 

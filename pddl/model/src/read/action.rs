@@ -1,8 +1,8 @@
 //! Actions, their effects, and the rules of derived predicates.
 
-use super::Reader;
+use super::reader::Reader;
 use super::sections::unsupported_feature;
-use super::symbols::Table;
+use super::table::Table;
 use crate::input::diagnostic::Diagnostic;
 use crate::input::sexpr::Node;
 use crate::lifted::number::Change;

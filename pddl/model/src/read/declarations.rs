@@ -1,8 +1,9 @@
 //! Declarations of types, objects, predicates and functions.
 
-use super::symbols::Table;
+use super::FileKind;
+use super::reader::Reader;
+use super::table::Table;
 use super::typed_list::TypedGroup;
-use super::{FileKind, Reader};
 use crate::input::sexpr::{Node, Span};
 use crate::lifted::{Object, Signature, TypeId, Variable};
 

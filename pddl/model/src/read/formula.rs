@@ -1,7 +1,7 @@
 //! Conditions and numeric expressions.
 
-use super::Reader;
-use super::symbols::Table;
+use super::reader::Reader;
+use super::table::Table;
 use crate::input::sexpr::{Node, Span};
 use crate::lifted::number::{Arithmetic, Comparator};
 use crate::lifted::{Expression, Formula, Modality, Term, TypeId, Variable};

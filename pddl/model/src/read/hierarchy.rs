@@ -1,6 +1,6 @@
 //! The sections of HDDL: `:task`, `:method` and `:htn`.
 
-use super::Reader;
+use super::reader::Reader;
 use crate::hierarchy::{Callee, Method, Network, Networks, Subtask, TaskId};
 use crate::input::diagnostic::{Diagnostic, counted};
 use crate::input::sexpr::{Node, Span};

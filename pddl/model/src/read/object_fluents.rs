@@ -3,8 +3,8 @@
 //! Where one stands as an argument, a new variable takes its place, and the condition or effect is
 //! wrapped in a quantifier that looks the value up. A condition on one without a value is false.
 
-use super::Reader;
-use super::symbols::Table;
+use super::reader::Reader;
+use super::table::Table;
 use crate::input::sexpr::{MAX_DEPTH, Node};
 use crate::lifted::{Atom, Effect, Formula, SymbolId, Term, Variable};
 

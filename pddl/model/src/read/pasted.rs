@@ -1,6 +1,6 @@
 //! PDDL as it comes from a chat, a web page or another notation.
 
-use super::Reader;
+use super::reader::Reader;
 use crate::input::diagnostic::Diagnostic;
 use crate::input::sexpr::{self, Node};
 use crate::input::source::Source;

@@ -1,9 +1,9 @@
 //! The initial state, the goal and the metric.
 
-use super::Reader;
 use super::formula::{Tree, number};
+use super::reader::Reader;
 use super::sections::TEMPORAL;
-use super::symbols::Table;
+use super::table::Table;
 use crate::input::diagnostic::Diagnostic;
 use crate::input::sexpr::Node;
 use crate::lifted::{

@@ -1,6 +1,6 @@
 //! Formulas from outside the PDDL files, such as a persona's rewards.
 
-use super::{ReadOptions, Reader};
+use super::reader::{ReadOptions, Reader};
 use crate::input::diagnostic::{Diagnostic, Error};
 use crate::input::sexpr::{Node, Span};
 use crate::input::source::Excerpt;

@@ -1,44 +1,11 @@
 //! The frame of a file: `(define (domain name) sections...)`, and what each section may be.
 
-use super::Reader;
+use super::file_kind::FileKind;
 use super::pasted::defines;
+use super::reader::Reader;
 use crate::input::diagnostic::Diagnostic;
 use crate::input::sexpr::{Node, Span};
 use crate::input::source::Source;
-
-/// What a file defines.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum FileKind {
-    Domain,
-    Problem,
-    Fragment,
-}
-
-impl FileKind {
-    fn keyword(self) -> &'static str {
-        match self {
-            Self::Domain => "domain",
-            Self::Problem => "problem",
-            Self::Fragment => "fragment",
-        }
-    }
-
-    /// The sections that such a file may have, separated by spaces.
-    pub(super) fn sections(self) -> &'static str {
-        match self {
-            Self::Domain => {
-                ":requirements :types :constants :predicates :functions :constraints :derived :action"
-            }
-            Self::Problem => {
-                ":domain :requirements :objects :init :goal :constraints :metric :length"
-            }
-            Self::Fragment => {
-                ":domain :requirements :types :constants :objects :predicates :functions \
-                 :derived :action :init :goal"
-            }
-        }
-    }
-}
 
 pub(super) const TEMPORAL: &str = "temporal planning (durations, timed literals and deadlines)";
 

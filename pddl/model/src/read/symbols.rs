@@ -1,8 +1,10 @@
 //! Resolves the names in an atom, checks its arity and types, and repairs what a lenient reader may.
 
+use super::FileKind;
 use super::pasted::keyword_meant;
+use super::reader::Reader;
 use super::sections::unsupported_feature;
-use super::{FileKind, Reader};
+use super::table::Table;
 use crate::collections::hash::SymbolMap;
 use crate::input::diagnostic::{Diagnostic, Severity, counted};
 use crate::input::sexpr::{Node, Span};
@@ -10,35 +12,6 @@ use crate::lifted::{
     Atom, GroundAtom, Model, Name, Object, ObjectId, Signature, Stated, SymbolId, TOTAL_COST, Term,
     TypeId, Variable,
 };
-use std::fmt;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) enum Table {
-    Predicates,
-    Functions,
-}
-
-impl Table {
-    pub(super) fn of(self, model: &Model) -> &SymbolMap<Name, Signature> {
-        match self {
-            Self::Predicates => &model.predicates,
-            Self::Functions => &model.functions,
-        }
-    }
-
-    pub(super) fn of_mut(self, model: &mut Model) -> &mut SymbolMap<Name, Signature> {
-        match self {
-            Self::Predicates => &mut model.predicates,
-            Self::Functions => &mut model.functions,
-        }
-    }
-}
-
-impl fmt::Display for Table {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(if *self == Self::Predicates { "predicate" } else { "function" })
-    }
-}
 
 fn names<V>(table: &SymbolMap<Name, V>) -> impl Iterator<Item = &str> {
     table.keys().map(|name| &**name)

@@ -1,7 +1,8 @@
 //! Constraints and preferences (PDDL 3).
 
+use super::FileKind;
+use super::reader::Reader;
 use super::sections::TEMPORAL;
-use super::{FileKind, Reader};
 use crate::input::diagnostic::Diagnostic;
 use crate::input::sexpr::Node;
 use crate::lifted::{ActionPreference, Constraint, Formula, Modality, Name, Preference, Variable};

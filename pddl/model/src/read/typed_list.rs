@@ -1,6 +1,6 @@
 //! Names, and lists of them with types: `a b - room key -item`.
 
-use super::Reader;
+use super::reader::Reader;
 use crate::input::sexpr::{MAX_DEPTH, Node, Span, is_name};
 use crate::lifted::{TypeId, Variable};
 

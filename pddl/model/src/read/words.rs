@@ -1,6 +1,7 @@
 //! The words of the language itself.
 
-use super::sections::{FileKind, REQUIREMENTS};
+use super::file_kind::FileKind;
+use super::sections::REQUIREMENTS;
 use crate::input::sexpr::is_name;
 
 /// What a file can define.

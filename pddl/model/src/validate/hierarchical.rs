@@ -5,9 +5,10 @@
 //! leaves for the rest, so each task is asked only for its earliest end within a window of time.
 
 use super::decomposition::{Fit, Tree};
+use super::obstacle::Obstacle;
 use super::situation::{Situation, guards};
 use super::timeline::Timeline;
-use super::{Evaluation, Failure, Obstacle, Verdict};
+use super::{Evaluation, Failure, Verdict};
 use crate::hierarchy::{Hierarchy, Network};
 use crate::input::diagnostic::Diagnostic;
 use crate::lifted::ObjectId;

@@ -3,6 +3,7 @@
 mod choices;
 mod decomposition;
 mod hierarchical;
+mod obstacle;
 mod run;
 mod situation;
 mod step;
@@ -13,8 +14,8 @@ mod walk;
 use crate::input::diagnostic::{Diagnostic, counted};
 use crate::lifted::{Action, Model, ObjectId, Variable};
 use crate::plan::{PlanText, Step};
+pub use obstacle::Obstacle;
 pub use situation::Situation;
-use step::Outcome;
 
 /// Whether a plan solves the problem.
 #[derive(Clone, Debug, PartialEq)]
@@ -91,71 +92,5 @@ impl Model {
             Err(Obstacle { cause, span: Some(parameter.span), suggestion: None })
         };
         step.arguments.iter().zip(parameters).map(resolve).collect()
-    }
-}
-
-/// Why a step cannot be taken, or the goal does not hold.
-#[derive(Clone)]
-pub struct Obstacle {
-    /// In words.
-    pub cause: String,
-    span: Option<crate::input::sexpr::Span>,
-    suggestion: Option<String>,
-}
-
-impl Obstacle {
-    fn because(cause: String) -> Self {
-        Self { cause, span: None, suggestion: None }
-    }
-
-    /// No values for these variables make a precondition hold.
-    fn no_value(variables: &[Variable], span: crate::input::sexpr::Span) -> Self {
-        let names: Vec<_> = variables.iter().map(|variable| &*variable.name).collect();
-        let cause = format!("the precondition holds for no value of {}", names.join(" and "));
-        Self { span: Some(span), ..Self::because(cause) }
-    }
-
-    fn unknown<'a>(kind: &str, name: &str, known: impl Iterator<Item = &'a str>) -> Self {
-        let suggestion = crate::did_you_mean(name, known).map(String::from);
-        Self { cause: format!("there is no {kind} `{name}`"), span: None, suggestion }
-    }
-
-    pub(crate) fn report(self, model: &Model, subject: &str) -> Diagnostic {
-        let mut diagnostic =
-            Diagnostic::error(format!("{subject}: {}", self.cause)).with_code("invalid-plan");
-        if let Some(span) = self.span {
-            diagnostic = diagnostic.with_related(model.locate(span), "required here");
-        }
-        match self.suggestion {
-            Some(name) => diagnostic.with_help(format!("did you mean `{name}`?")),
-            None => diagnostic,
-        }
-    }
-}
-
-impl<'m> Situation<'m> {
-    /// What a step may do: one or more outcomes. Where actions share a name, the first that
-    /// applies counts.
-    fn outcomes(&self, step: &Step) -> Result<Vec<Outcome<'m>>, Obstacle> {
-        let model = self.model;
-        let mut first_obstacle = None;
-        for action in model.actions.iter().filter(|action| *action.name == *step.action) {
-            match model
-                .arguments_for(action, step)
-                .and_then(|objects| self.outcomes_of(action, objects))
-            {
-                Ok(outcomes) => return Ok(outcomes),
-                Err(obstacle) => _ = first_obstacle.get_or_insert(obstacle),
-            }
-        }
-        Err(first_obstacle
-            .unwrap_or_else(|| Obstacle::unknown("action", &step.action, model.action_names())))
-    }
-
-    /// Takes a step to its first outcome. On failure nothing changes.
-    pub fn take(&mut self, step: &Step) -> Result<(), Obstacle> {
-        let outcome = self.outcomes(step)?.remove(0);
-        self.enter(outcome);
-        Ok(())
     }
 }

@@ -1,9 +1,10 @@
 //! A plan, executed from the initial state.
 
 use super::choices::Visited;
+use super::obstacle::Obstacle;
 use super::step::Outcome;
 use super::trajectory::Trajectory;
-use super::{Evaluation, Failure, Obstacle, Situation, Verdict};
+use super::{Evaluation, Failure, Situation, Verdict};
 use crate::input::diagnostic::{Diagnostic, counted};
 use crate::lifted::number::sum;
 use crate::lifted::{Measure, Model};

@@ -1,10 +1,11 @@
 //! One step of a plan: its precondition, the condition to blame, and its effects.
 
-use super::Obstacle;
+use super::obstacle::Obstacle;
 use super::situation::{Situation, guards};
 use crate::input::sexpr::Span;
 use crate::lifted::number::Change;
 use crate::lifted::{Action, Effect, Formula, GroundAtom, ObjectId};
+use crate::plan::Step;
 use crate::print::Printer;
 use std::collections::{HashMap, HashSet};
 use std::ops::ControlFlow;
@@ -201,5 +202,32 @@ impl<'m> Situation<'m> {
             });
         }
         cause
+    }
+}
+
+impl<'m> Situation<'m> {
+    /// What a step may do: one or more outcomes. Where actions share a name, the first that
+    /// applies counts.
+    pub(super) fn outcomes(&self, step: &Step) -> Result<Vec<Outcome<'m>>, Obstacle> {
+        let model = self.model;
+        let mut first_obstacle = None;
+        for action in model.actions.iter().filter(|action| *action.name == *step.action) {
+            match model
+                .arguments_for(action, step)
+                .and_then(|objects| self.outcomes_of(action, objects))
+            {
+                Ok(outcomes) => return Ok(outcomes),
+                Err(obstacle) => _ = first_obstacle.get_or_insert(obstacle),
+            }
+        }
+        Err(first_obstacle
+            .unwrap_or_else(|| Obstacle::unknown("action", &step.action, model.action_names())))
+    }
+
+    /// Takes a step to its first outcome. On failure nothing changes.
+    pub fn take(&mut self, step: &Step) -> Result<(), Obstacle> {
+        let outcome = self.outcomes(step)?.remove(0);
+        self.enter(outcome);
+        Ok(())
     }
 }

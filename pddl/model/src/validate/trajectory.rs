@@ -1,7 +1,8 @@
 //! Constraints and preferences, judged by their definitions on the states of a plan (Gerevini and
 //! Long 2005).
 
-use super::{Obstacle, Situation};
+use super::Situation;
+use super::obstacle::Obstacle;
 use crate::lifted::{Constraint, Modality, Model, ObjectId, Variable};
 use crate::print::Printer;
 

@@ -1,6 +1,7 @@
 //! Stepping through a world by hand.
 
-use super::{Obstacle, Situation};
+use super::Situation;
+use super::obstacle::Obstacle;
 use crate::input::diagnostic::Error;
 use crate::lifted::{Action, Model, ObjectId};
 use crate::plan::{PlanText, Step};

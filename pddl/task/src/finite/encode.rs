@@ -3,7 +3,8 @@
 //! A fact that is needed false, or deleted unseen, would split operators or make effects
 //! conditional. Unlike the paper, this gives such a fact a variable of its own.
 
-use super::{FiniteOperator, FiniteTask, Place, ValueId, VariableId};
+use super::ids::{ValueId, VariableId};
+use super::{FiniteOperator, FiniteTask, Place};
 use crate::task::{FactId, Literal, OpId, Operator, Task};
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;

@@ -3,7 +3,7 @@
 //! A candidate is lifted, such as "each ball is in one room or one gripper". Unlike the paper's, it
 //! is checked on the ground operators, so it can hold for some objects and fail for others.
 
-use super::Meter;
+use super::ids::Meter;
 use crate::task::{FactId, Literal, Operator, Task};
 use questlab_pddl::lifted::ObjectId;
 use std::collections::{HashMap, HashSet, VecDeque};

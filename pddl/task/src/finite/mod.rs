@@ -11,26 +11,18 @@
 
 mod encode;
 mod groups;
+mod ids;
+mod pair_table;
 mod pairs;
 mod prune;
 mod sas;
 
 use crate::task::{FactId, OpId, StateRef, Task};
-use pairs::Pairs;
-use questlab_pddl::{bits, index_type};
+use ids::Meter;
+pub use ids::{ValueId, VariableId};
+use pair_table::Pairs;
+use questlab_pddl::bits;
 use std::ops::Range;
-
-index_type!(
-    /// A variable of a finite-domain task.
-    pub VariableId
-);
-index_type!(
-    /// One variable with one of its values. A variable's values have ids in a row.
-    pub ValueId
-);
-
-/// Is told of work that has been done, in basic steps, and says whether to go on.
-type Meter<'m> = dyn FnMut(u64) -> bool + 'm;
 
 /// The most basic steps that the analysis takes: a second or two.
 const MAX_WORK: u64 = 1_500_000_000;

@@ -1,62 +1,15 @@
 //! The pairs of values that a plan may pass through, by h2 from the start and from the goal in turn
 //! (Alcázar and Torralba 2015). What one direction rules out lets the other rule out more.
 
-use super::{FiniteOperator, FiniteTask, Meter, ValueId, VariableId};
+use super::ids::{Meter, ValueId, VariableId};
+use super::pair_table::Pairs;
+use super::{FiniteOperator, FiniteTask};
 use questlab_pddl::bits;
 
 /// The meter is asked once in so much work.
 const BATCH: u64 = 100_000;
 /// A round that rules out less than one pair in so many, and no operator, has found nothing.
 const NEGLIGIBLE: u64 = 1_000;
-
-/// A symmetric table of bits. A value that goes with itself can occur.
-#[derive(Clone, Debug)]
-pub(super) struct Pairs {
-    words: usize,
-    rows: Vec<u64>,
-}
-
-impl Pairs {
-    pub(super) const MAX_VALUES: usize = 12_000;
-
-    pub(super) fn empty(values: usize) -> Self {
-        let words = values.div_ceil(64);
-        Self { words, rows: vec![0; words * values] }
-    }
-
-    #[inline]
-    pub(super) fn row(&self, value: ValueId) -> &[u64] {
-        &self.rows[value.index() * self.words..][..self.words]
-    }
-
-    pub(super) fn row_mut(&mut self, value: usize) -> &mut [u64] {
-        &mut self.rows[value * self.words..][..self.words]
-    }
-
-    fn separate(&mut self, rivals: &[usize]) {
-        let mut mask = vec![u64::MAX; self.words];
-        for &value in rivals {
-            bits::remove(&mut mask, value);
-        }
-        for &value in rivals {
-            bits::intersect(self.row_mut(value), &mask);
-            bits::insert(self.row_mut(value), value);
-        }
-    }
-
-    /// Keeps in `set` what goes with all of `values`, and says whether those are left themselves.
-    #[inline]
-    fn narrow(&self, set: &mut [u64], values: &[ValueId]) -> bool {
-        for &value in values {
-            bits::intersect(set, self.row(value));
-        }
-        values.iter().all(|value| bits::contains(set, value.index()))
-    }
-
-    fn count(&self) -> u64 {
-        self.rows.iter().map(|word| u64::from(word.count_ones())).sum()
-    }
-}
 
 /// An operator as one direction sees it: what is known on either side, and what it changes.
 struct Step {

@@ -1,6 +1,7 @@
 //! Drops the values that never occur, the variables that never change and the idle operators.
 
-use super::{FiniteOperator, FiniteTask, Pairs, Place, ValueId};
+use super::ids::ValueId;
+use super::{FiniteOperator, FiniteTask, Pairs, Place};
 use crate::task::{Literal, Task};
 use questlab_pddl::bits;
 

@@ -3,7 +3,8 @@
 //! What the finite-domain task leaves out comes back as variables of two values, where 0 is true.
 //! A disjunction becomes a derived variable, and so does "not this value" among three or more.
 
-use super::{FiniteOperator, FiniteTask, Place, ValueId};
+use super::ids::ValueId;
+use super::{FiniteOperator, FiniteTask, Place};
 use crate::task::{Condition, FactId, Literal, OpId, Task, Test};
 use questlab_pddl::{Diagnostic, Error};
 use std::collections::HashMap;

@@ -1,6 +1,6 @@
 //! Stops grounding before it exhausts memory or patience, and says what is to blame.
 
-use super::GroundOptions;
+use super::options::GroundOptions;
 use questlab_pddl::Diagnostic;
 use questlab_pddl::lifted::{Model, Span};
 

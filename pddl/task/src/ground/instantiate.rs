@@ -3,10 +3,11 @@
 
 use super::budget::{Budget, Spent, Subject};
 use super::datalog::{Reached, resolved};
+use super::draft::{Draft, DraftFact};
 use super::nnf::{Mode, Nnf};
+use super::options::{GroundOptions, Policy};
 use super::program::{EffectGroup, Program, Schema};
 use super::relation::NO_ROW;
-use super::{Draft, DraftFact, GroundOptions, Policy};
 use crate::task::{
     Comparison, Condition, Effect, Expression, FactId, FluentId, Literal, Operator, QueryInstance,
     Rule, Test, Update,

@@ -9,106 +9,27 @@
 
 mod budget;
 mod datalog;
+mod draft;
 mod instantiate;
 mod join;
 mod monitors;
 mod nnf;
 mod objective;
+mod options;
 mod program;
 mod relation;
 mod relevance;
 mod simplify;
 
 pub use objective::Objective;
+pub use options::{GroundOptions, Policy};
 
-use crate::task::{
-    Axioms, Condition, FactId, FluentId, Names, Operator, QueryInstance, Rule, Task,
-};
+use crate::task::{FactId, FluentId, Names, Task};
 use budget::Budget;
-use questlab_pddl::lifted::{Costs, GroundAtom, Model, Query, Span};
-use questlab_pddl::{Cancellation, Diagnostic, Error};
+use draft::{Draft, DraftFact};
+use questlab_pddl::lifted::{Costs, GroundAtom, Model, Query};
+use questlab_pddl::{Diagnostic, Error};
 use std::sync::Arc;
-use std::time::Instant;
-
-/// What grounding may leave out.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Policy {
-    /// Drop the facts and operators that matter to neither the goal nor a query.
-    #[default]
-    Planning,
-    /// Keep all that can happen: a pointless action still changes how a world plays.
-    Playtesting,
-}
-
-/// How to ground.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct GroundOptions {
-    /// What may be left out.
-    pub policy: Policy,
-    /// The most facts, operators and conditional effects that a task may have, together.
-    pub max_size: usize,
-    /// When to give up.
-    pub deadline: Option<Instant>,
-    /// Once cancelled, it counts as a deadline that has passed.
-    pub cancellation: Cancellation,
-    /// A query without variables, to stand in for the problem's goal.
-    pub goal: Option<Query>,
-    /// Functions that something outside the actions may change, so that states must hold them.
-    pub open_functions: Vec<String>,
-}
-
-impl GroundOptions {
-    /// The same limits, under [`Policy::Playtesting`].
-    #[must_use]
-    pub fn for_playtesting(&self) -> Self {
-        Self { policy: Policy::Playtesting, ..self.clone() }
-    }
-
-    /// Whether the deadline has passed or the work is cancelled.
-    pub fn is_over(&self) -> bool {
-        self.cancellation.is_cancelled()
-            || self.deadline.is_some_and(|deadline| Instant::now() >= deadline)
-    }
-}
-
-impl Default for GroundOptions {
-    fn default() -> Self {
-        Policy::default().into()
-    }
-}
-
-impl From<Policy> for GroundOptions {
-    fn from(policy: Policy) -> Self {
-        Self {
-            policy,
-            max_size: 10_000_000,
-            deadline: None,
-            cancellation: Cancellation::default(),
-            goal: None,
-            open_functions: Vec::new(),
-        }
-    }
-}
-
-/// A task whose facts may still be renumbered. Basic facts come before derived ones.
-#[derive(Default)]
-struct Draft {
-    facts: Vec<DraftFact>,
-    fluents: Vec<(GroundAtom, f64)>,
-    operators: Vec<Operator>,
-    rules: Vec<Rule>,
-    goal: Condition,
-    queries: Vec<Vec<QueryInstance>>,
-    unvalued: Vec<(GroundAtom, Span)>,
-}
-
-struct DraftFact {
-    atom: GroundAtom,
-    is_initial: bool,
-    is_derived: bool,
-}
 
 impl Task {
     /// Grounds a model, and with it the queries, which must have been read by it or its base.
@@ -182,27 +103,6 @@ impl Task {
             goal: self.goal,
             queries: Vec::new(),
             unvalued: Vec::new(),
-        }
-    }
-}
-
-impl Draft {
-    fn finish(self, names: Arc<Names>) -> Task {
-        let basic = self.facts.iter().filter(|fact| !fact.is_derived);
-        let initial: Vec<bool> = basic.map(|fact| fact.is_initial).collect();
-        let (fluents, values): (Vec<_>, Vec<_>) = self.fluents.into_iter().unzip();
-        Task {
-            names,
-            basic_facts: initial.len(),
-            fluents,
-            initial_key: Task::key_from(&values, &initial),
-            operators: self.operators,
-            axioms: Axioms::new(self.rules, self.facts.len()),
-            facts: self.facts.into_iter().map(|fact| fact.atom).collect(),
-            goal: self.goal,
-            queries: self.queries,
-            unvalued: self.unvalued.into(),
-            successors: Default::default(),
         }
     }
 }

@@ -1,7 +1,7 @@
 //! A task for optimising any metric: its steps cost the additive part, and the final state the rest.
 
-use super::GroundOptions;
 use super::monitors::{count_violations, new_counter};
+use super::options::GroundOptions;
 use crate::task::{Bounds, Interval, QueryInstance, StateRef, Task};
 use questlab_pddl::Error;
 use questlab_pddl::lifted::{

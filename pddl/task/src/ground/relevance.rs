@@ -1,6 +1,6 @@
 //! What can matter to the goal or to a query, by working back from them.
 
-use super::Draft;
+use super::draft::Draft;
 use crate::task::{Condition, FluentId, Literal, Operator};
 
 /// A flag for each literal, fluent and operator.

@@ -1,6 +1,6 @@
 //! Shrinks a draft without changing its plans or their costs.
 
-use super::Draft;
+use super::draft::Draft;
 use super::relevance::Relevance;
 use crate::task::{Bounds, Condition, FactId, Literal, Operator, Rule, Test, order_literals};
 

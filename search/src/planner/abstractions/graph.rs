@@ -1,7 +1,7 @@
 //! An abstract state space, its goal distances, and the least costs that keep them.
 
-use crate::planner::cost_queue::CostQueue;
-use crate::planner::lists::Lists;
+use crate::planner::collections::cost_queue::CostQueue;
+use crate::planner::collections::lists::Lists;
 
 /// Costs and distances stop here, which stands in for infinity where an operator is on no plan.
 pub(super) const CEILING: u32 = 1 << 28;

@@ -22,6 +22,6 @@ mod splits;
 mod subgoals;
 mod tables;
 
-pub(super) use scp::{Scp, Sources};
+pub(crate) use scp::{Scp, Sources};
 
 type FastSet<T> = indexmap::IndexSet<T, questlab_pddl::hash::BuildWordHasher>;

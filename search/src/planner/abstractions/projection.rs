@@ -7,7 +7,7 @@ use super::FastSet;
 use super::graph::{DEAD, Graph, Transition};
 use super::locator::{Digit, Locator, Shape};
 use crate::Registry;
-use crate::planner::lists::Lists;
+use crate::planner::collections::lists::Lists;
 use questlab_task::finite::{FiniteTask, ValueId, VariableId};
 use std::rc::Rc;
 

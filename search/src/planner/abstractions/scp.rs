@@ -24,9 +24,9 @@ const MAX_WORK_PER_SUBGOAL: u64 = 100_000_000;
 
 /// Which abstractions to use.
 #[derive(Clone, Copy)]
-pub(in crate::planner) struct Sources {
-    pub(in crate::planner) patterns: bool,
-    pub(in crate::planner) cartesian: bool,
+pub(crate) struct Sources {
+    pub(crate) patterns: bool,
+    pub(crate) cartesian: bool,
 }
 
 impl Default for Sources {
@@ -35,7 +35,7 @@ impl Default for Sources {
     }
 }
 
-pub(in crate::planner) struct Scp {
+pub(crate) struct Scp {
     finite: Rc<FiniteTask>,
     scale: f64,
     sources: Sources,
@@ -55,7 +55,7 @@ pub(in crate::planner) struct Scp {
 }
 
 impl Scp {
-    pub(in crate::planner) fn new(
+    pub(crate) fn new(
         task: &Task,
         finite: Rc<FiniteTask>,
         sources: Sources,

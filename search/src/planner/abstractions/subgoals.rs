@@ -2,7 +2,7 @@
 //! section 5).
 
 use super::FastSet;
-use crate::planner::lists::Lists;
+use crate::planner::collections::lists::Lists;
 use questlab_pddl::bits;
 use questlab_task::finite::{FiniteTask, ValueId};
 use std::collections::VecDeque;

@@ -2,7 +2,7 @@
 
 use super::{Arrival, MAX_JUMP, START, Searcher, Space};
 use crate::StateId;
-use crate::planner::open_list::{Entry, Priority};
+use crate::planner::parts::open_list::{Entry, Priority};
 use questlab_pddl::Error;
 use questlab_task::OpId;
 

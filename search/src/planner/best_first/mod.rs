@@ -2,17 +2,23 @@
 //!
 //! Every successor is in some queue, so empty queues prove that there is no plan.
 
+pub(crate) mod features;
+pub(crate) mod forward;
 mod lazy;
+pub(crate) mod novelty;
+pub(crate) mod packing;
+pub(crate) mod regression;
 mod space;
 
-pub(super) use space::{Arrival, Space};
+pub(crate) use space::{Arrival, Space};
 
-use super::config::{Config, Search};
-use super::novelty::Novelty;
-use super::open_list::{Entry, Frontier, OpenList, Priority};
+use super::config::Config;
+use super::config::names::Search;
 use super::outcome::{Limit, Limits, Outcome, Plan, Report, Statistics};
+use super::parts::open_list::{Entry, Frontier, OpenList, Priority};
 use crate::registry::hash;
 use crate::{Registry, StateId};
+use novelty::Novelty;
 use questlab_pddl::Error;
 use questlab_task::OpId;
 use std::time::Instant;
@@ -39,7 +45,7 @@ const _: () = assert!(size_of::<Record>() == 16);
 
 const START: StateId = StateId::new(0);
 
-pub(super) struct Searcher<'c, S> {
+pub(crate) struct Searcher<'c, S> {
     space: S,
     config: &'c Config,
     /// Whether a cheaper path brings an expanded state back. Optimality and bounds need that.
@@ -60,16 +66,16 @@ pub(super) struct Searcher<'c, S> {
     /// The end of the latest lookahead, which has the next turn.
     ahead: Option<StateId>,
     lowest: Vec<f64>,
-    pub(super) expanded: u64,
+    pub(crate) expanded: u64,
     statistics: Statistics,
     /// What the limits have been told of both.
     counted: (u64, Statistics),
     /// The highest priority that was expanded, and the expansions before the first such.
-    pub(super) layer: f64,
+    pub(crate) layer: f64,
     before_layer: u64,
     /// The work so far, in the units of [`Space::effort`], and the heuristics' preparation within it.
-    pub(super) effort: u64,
-    pub(super) preparation: u64,
+    pub(crate) effort: u64,
+    pub(crate) preparation: u64,
     table_bytes: usize,
     /// Its own time limit runs on while it waits for a turn.
     started: Instant,
@@ -83,7 +89,7 @@ pub(super) struct Searcher<'c, S> {
     preferred: Vec<OpId>,
 }
 
-pub(super) fn search<'c>(
+pub(crate) fn search<'c>(
     space: impl Space,
     config: &'c Config,
     own_list: Option<Box<dyn OpenList + 'c>>,
@@ -97,7 +103,7 @@ pub(super) fn search<'c>(
 }
 
 /// A search that has yet to expand anything. `None` if the task is plainly unsolvable.
-pub(super) fn start<'c, S: Space>(
+pub(crate) fn start<'c, S: Space>(
     space: S,
     config: &'c Config,
     own_list: Option<Box<dyn OpenList + 'c>>,
@@ -154,13 +160,13 @@ pub(super) fn start<'c, S: Space>(
 
 impl<S: Space> Searcher<'_, S> {
     /// Searches on until it has an outcome, or until its effort in all has reached `pause_at`.
-    pub(super) fn run(&mut self, limits: &Limits, pause_at: u64) -> Result<Option<Outcome>, Error> {
+    pub(crate) fn run(&mut self, limits: &Limits, pause_at: u64) -> Result<Option<Outcome>, Error> {
         let outcome = self.run_uncounted(limits, pause_at);
         self.count(limits);
         outcome
     }
 
-    pub(super) fn report(&self, outcome: Outcome) -> Report {
+    pub(crate) fn report(&self, outcome: Outcome) -> Report {
         let is_optimal = matches!(outcome, Outcome::Solved(_)) && self.is_optimal();
         let expanded_before_last_layer = is_optimal.then_some(self.before_layer);
         let statistics = Statistics { expanded_before_last_layer, ..self.statistics };
@@ -168,7 +174,7 @@ impl<S: Space> Searcher<'_, S> {
     }
 
     /// Whether any plan that it finds is a cheapest one.
-    pub(super) fn is_optimal(&self) -> bool {
+    pub(crate) fn is_optimal(&self) -> bool {
         self.config.is_plain_astar()
             && self.estimates.len() == 1
             && self.space.is_admissible()

@@ -1,7 +1,7 @@
 //! What the best-first loop needs to know of the graph that it searches.
 
+use super::features::Features;
 use crate::StateId;
-use crate::planner::features::Features;
 use crate::planner::heuristics::Growth;
 use crate::planner::outcome::{Limits, Plan};
 use questlab_pddl::Error;
@@ -9,14 +9,14 @@ use questlab_task::OpId;
 
 /// A node, with the best way to it that is known.
 #[derive(Clone, Copy)]
-pub(in crate::planner) struct Arrival {
-    pub(in crate::planner) id: StateId,
-    pub(in crate::planner) from: Option<(StateId, OpId)>,
-    pub(in crate::planner) g: f64,
+pub(crate) struct Arrival {
+    pub(crate) id: StateId,
+    pub(crate) from: Option<(StateId, OpId)>,
+    pub(crate) g: f64,
 }
 
 /// A graph whose nodes have keys of one length. One node at a time is *entered*.
-pub(in crate::planner) trait Space {
+pub(crate) trait Space {
     /// The first node, unless the task is plainly unsolvable.
     fn start(&self) -> Option<Vec<u64>>;
     fn heuristic_count(&self) -> usize;

@@ -3,13 +3,13 @@
 use super::{Heuristic, Node};
 use questlab_task::Task;
 
-pub(in crate::planner) struct Blind<'t> {
+pub(crate) struct Blind<'t> {
     task: &'t Task,
     cheapest: f64,
 }
 
 impl<'t> Blind<'t> {
-    pub(in crate::planner) fn new(task: &'t Task) -> Self {
+    pub(crate) fn new(task: &'t Task) -> Self {
         let costs = task.operators().iter().map(|operator| operator.least_cost());
         Self { task, cheapest: costs.reduce(f64::min).unwrap_or(0.0) }
     }

@@ -5,13 +5,13 @@ use super::{Heuristic, Node};
 use crate::planner::relaxation::Subgoal;
 use questlab_task::{Comparison, Condition, StateRef, Test};
 
-pub(in crate::planner) struct GoalDistance<'t> {
+pub(crate) struct GoalDistance<'t> {
     goal: &'t Condition,
     implied: Vec<Subgoal>,
 }
 
 impl<'t> GoalDistance<'t> {
-    pub(in crate::planner) fn new(goal: &'t Condition) -> Self {
+    pub(crate) fn new(goal: &'t Condition) -> Self {
         Self { goal, implied: Subgoal::implied_by(goal) }
     }
 }

@@ -7,7 +7,7 @@ use crate::planner::relaxation::{Exploration, GOAL, Relaxation, RelaxedPlan};
 use questlab_task::{OpId, Task};
 use std::rc::Rc;
 
-pub(in crate::planner) struct Ff {
+pub(crate) struct Ff {
     relaxation: Rc<Relaxation>,
     exploration: Exploration,
     plan: RelaxedPlan,
@@ -16,11 +16,7 @@ pub(in crate::planner) struct Ff {
 }
 
 impl Ff {
-    pub(in crate::planner) fn new(
-        task: &Task,
-        relaxation: Rc<Relaxation>,
-        is_ordered: bool,
-    ) -> Self {
+    pub(crate) fn new(task: &Task, relaxation: Rc<Relaxation>, is_ordered: bool) -> Self {
         Self {
             exploration: Exploration::new(&relaxation),
             relaxation,
@@ -31,7 +27,7 @@ impl Ff {
     }
 
     /// The same, with the steps that replace what its plans use up.
-    pub(in crate::planner) fn supplied(self, task: &Task) -> Self {
+    pub(crate) fn supplied(self, task: &Task) -> Self {
         Self { supplies: Some(Supplies::new(task, &self.relaxation)), ..self }
     }
 }

@@ -1,12 +1,12 @@
 //! h2 (Haslum and Geffner 2000): a set of subgoals costs as much as its dearest pair.
 
 use super::{Heuristic, Node};
+use crate::planner::relaxation::strips::Strips;
 use crate::planner::relaxation::{Proposition, Relaxation, UNREACHED};
-use crate::planner::strips::Strips;
 use questlab_task::{StateRef, Task};
 use std::rc::Rc;
 
-pub(in crate::planner) struct H2 {
+pub(crate) struct H2 {
     relaxation: Rc<Relaxation>,
     strips: Strips,
     /// A square table, with the cost of single propositions on its diagonal.
@@ -15,9 +15,9 @@ pub(in crate::planner) struct H2 {
 
 impl H2 {
     /// Its table takes 4 bytes for each pair of literals.
-    pub(in crate::planner) const MAX_FACTS: usize = 5_000;
+    pub(crate) const MAX_FACTS: usize = 5_000;
 
-    pub(in crate::planner) fn new(task: &Task, relaxation: Rc<Relaxation>) -> Self {
+    pub(crate) fn new(task: &Task, relaxation: Rc<Relaxation>) -> Self {
         let strips = Strips::new(task, &relaxation);
         Self { costs: vec![UNREACHED; strips.size * strips.size], strips, relaxation }
     }
@@ -35,13 +35,13 @@ impl H2 {
     }
 
     /// The cost of a set of propositions from the state last given to [`Self::fill`].
-    pub(in crate::planner) fn cost_of(&self, set: &[Proposition]) -> Option<f64> {
+    pub(crate) fn cost_of(&self, set: &[Proposition]) -> Option<f64> {
         let cost = self.raw_cost(set);
         (cost != UNREACHED).then(|| f64::from(cost) / self.relaxation.scale)
     }
 
     /// Lowers the costs of pairs until no operator lowers any further.
-    pub(in crate::planner) fn fill(&mut self, state: StateRef<'_>) {
+    pub(crate) fn fill(&mut self, state: StateRef<'_>) {
         let (size, mut holding) = (self.strips.size, Vec::new());
         self.relaxation
             .for_each_true(state, &mut [], |proposition| holding.push(proposition as usize));

@@ -4,7 +4,7 @@
 //! the disjunctions, and what must hold just before each (Richter, Helmert and Westphal 2008).
 
 use crate::planner::Limits;
-use crate::planner::lists::Lists;
+use crate::planner::collections::lists::Lists;
 use crate::planner::relaxation::{GOAL, Proposition, Relaxation, TRUE};
 use indexmap::IndexSet;
 use questlab_task::Task;

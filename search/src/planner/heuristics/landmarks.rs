@@ -4,13 +4,13 @@
 use super::landmark_graph::LandmarkGraph;
 use super::{Heuristic, Node};
 use crate::planner::Limits;
-use crate::planner::lists::Lists;
+use crate::planner::collections::lists::Lists;
 use crate::planner::relaxation::Relaxation;
 use questlab_pddl::bits;
 use questlab_task::Task;
 use std::rc::Rc;
 
-pub(in crate::planner) struct LandmarkCount {
+pub(crate) struct LandmarkCount {
     relaxation: Rc<Relaxation>,
     graph: LandmarkGraph,
     /// For each proposition, the landmarks that it makes true.
@@ -21,11 +21,7 @@ pub(in crate::planner) struct LandmarkCount {
 }
 
 impl LandmarkCount {
-    pub(in crate::planner) fn new(
-        task: &Task,
-        relaxation: Rc<Relaxation>,
-        limits: &Limits,
-    ) -> Self {
+    pub(crate) fn new(task: &Task, relaxation: Rc<Relaxation>, limits: &Limits) -> Self {
         let graph = LandmarkGraph::new(task, &relaxation, limits);
         let satisfies = graph.members.inverted(relaxation.proposition_count());
         let holding = vec![0; graph.members.len().div_ceil(64)];

@@ -6,8 +6,8 @@
 //! Beck 2022).
 
 use super::{Heuristic, Node};
-use crate::planner::cost_queue::CostQueue;
-use crate::planner::lists::Lists;
+use crate::planner::collections::cost_queue::CostQueue;
+use crate::planner::collections::lists::Lists;
 use crate::planner::relaxation::{GOAL, Gain, Proposition, Relaxation, UNREACHED};
 use std::rc::Rc;
 
@@ -23,7 +23,7 @@ enum Zone {
     Start,
 }
 
-pub(in crate::planner) struct LmCut {
+pub(crate) struct LmCut {
     relaxation: Rc<Relaxation>,
     achievers: Lists,
     /// What is left of each action's cost.
@@ -54,7 +54,7 @@ fn siblings(relaxation: &Relaxation) -> Option<Lists> {
 }
 
 impl LmCut {
-    pub(in crate::planner) fn new(relaxation: Rc<Relaxation>) -> Self {
+    pub(crate) fn new(relaxation: Rc<Relaxation>) -> Self {
         let (actions, propositions) = (relaxation.costs.len(), relaxation.proposition_count());
         Self {
             achievers: relaxation.effects.inverted(propositions),

@@ -1,14 +1,14 @@
 //! Estimates of the cost from a state to the goal.
 
-pub(super) mod blind;
+pub(crate) mod blind;
 mod combined;
-pub(super) mod distance;
-pub(super) mod ff;
-pub(super) mod h2;
+pub(crate) mod distance;
+pub(crate) mod ff;
+pub(crate) mod h2;
 mod landmark_graph;
-pub(super) mod landmarks;
-pub(super) mod lmcut;
-pub(super) mod relaxed_cost;
+pub(crate) mod landmarks;
+pub(crate) mod lmcut;
+pub(crate) mod relaxed_cost;
 mod supplies;
 
 pub use combined::Combined;

@@ -5,13 +5,13 @@ use crate::planner::relaxation::{Exploration, Relaxation};
 use std::rc::Rc;
 
 /// hadd with `SUM`, and hmax without.
-pub(in crate::planner) struct RelaxedCost<const SUM: bool> {
+pub(crate) struct RelaxedCost<const SUM: bool> {
     relaxation: Rc<Relaxation>,
     exploration: Exploration,
 }
 
 impl<const SUM: bool> RelaxedCost<SUM> {
-    pub(in crate::planner) fn new(relaxation: Rc<Relaxation>) -> Self {
+    pub(crate) fn new(relaxation: Rc<Relaxation>) -> Self {
         Self { exploration: Exploration::new(&relaxation), relaxation }
     }
 }

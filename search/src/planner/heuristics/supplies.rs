@@ -1,7 +1,7 @@
 //! A relaxed plan spends the same coin many times. This adds up what its steps use and make, and
 //! where something would run out, adds steps that make more, with what those need in turn.
 
-use crate::planner::lists::Lists;
+use crate::planner::collections::lists::Lists;
 use crate::planner::relaxation::{Exploration, GOAL, Gain, Proposition, Relaxation, RelaxedPlan};
 use questlab_task::{FluentId, OpId, Sum, Task};
 

@@ -1,8 +1,9 @@
 //! Translates a task into its relaxation.
 
+use super::proposition::{GOAL, Proposition, TRUE};
 use super::subgoals::{Gain, Growth, Subgoal};
-use super::{GOAL, Proposition, Relaxation, TRUE, UNREAD};
-use crate::planner::lists::Lists;
+use super::{Relaxation, UNREAD};
+use crate::planner::collections::lists::Lists;
 use questlab_pddl::lifted::{Arithmetic, Change};
 use questlab_task::{
     Comparison, Condition, Effect, FactId, Literal, OpId, Operator, Sum, Task, Test,
@@ -56,12 +57,12 @@ struct Builder<'t> {
 
 impl Relaxation {
     /// With `unit_costs` every operator costs 1.
-    pub(in crate::planner) fn new(task: &Task, unit_costs: bool) -> Self {
+    pub(crate) fn new(task: &Task, unit_costs: bool) -> Self {
         Self::with_targets(task, unit_costs, &[]).0
     }
 
     /// The same, with a proposition for each target. A target holds where any of its conditions does.
-    pub(in crate::planner) fn with_targets<'t>(
+    pub(crate) fn with_targets<'t>(
         task: &'t Task,
         unit_costs: bool,
         targets: &[Vec<&'t Condition>],
@@ -127,7 +128,7 @@ impl Relaxation {
 }
 
 /// The power of ten that makes all costs whole, as far as [`MAX_COST`] allows.
-pub(in crate::planner) fn cost_scale(task: &Task) -> f64 {
+pub(crate) fn cost_scale(task: &Task) -> f64 {
     let costs = || task.operators().iter().map(|operator| operator.least_cost());
     let highest = costs().fold(0.0, f64::max);
     let mut scale = 1.0;

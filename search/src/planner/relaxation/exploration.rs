@@ -2,24 +2,25 @@
 //! (Bonet and Geffner 2001). An action costs the sum, or the maximum, of its preconditions.
 //! For a numeric subgoal it is paid for as often as it must be repeated.
 
-use super::{GOAL, Gain, Proposition, Relaxation};
-use crate::planner::cost_queue::CostQueue;
+use super::proposition::{GOAL, Proposition};
+use super::{Gain, Relaxation};
+use crate::planner::collections::cost_queue::CostQueue;
 use questlab_task::StateRef;
 
-pub(in crate::planner) const UNREACHED: u32 = u32::MAX;
+pub(crate) const UNREACHED: u32 = u32::MAX;
 
 /// Sums of costs can grow exponentially, and stop here.
 const CEILING: u32 = 1 << 30;
 
 const COUNT_BITS: u32 = 26;
 
-pub(in crate::planner) struct Exploration {
-    pub(in crate::planner) costs: Vec<u32>,
+pub(crate) struct Exploration {
+    pub(crate) costs: Vec<u32>,
     /// The action that first reached each proposition at its cost. [`UNREACHED`] if it held.
-    pub(in crate::planner) supporters: Vec<u32>,
+    pub(crate) supporters: Vec<u32>,
     /// How often each proposition's supporter must be repeated.
-    pub(in crate::planner) repeats: Vec<u32>,
-    pub(in crate::planner) shortfalls: Vec<f64>,
+    pub(crate) repeats: Vec<u32>,
+    pub(crate) shortfalls: Vec<f64>,
     /// For each subgoal, the least that any action pays for each unit that it adds.
     prices: Vec<f64>,
     /// For each action, its cost so far above [`COUNT_BITS`] that count its unmet preconditions.
@@ -45,7 +46,7 @@ fn prices(relaxation: &Relaxation) -> Vec<f64> {
 }
 
 impl Exploration {
-    pub(in crate::planner) fn new(relaxation: &Relaxation) -> Self {
+    pub(crate) fn new(relaxation: &Relaxation) -> Self {
         let parts = relaxation.costs.iter().zip(&relaxation.precondition_counts);
         let tallies: Vec<_> =
             parts.map(|(&cost, &count)| u64::from(cost) << COUNT_BITS | u64::from(count)).collect();
@@ -64,13 +65,13 @@ impl Exploration {
     }
 
     /// After a run that summed: an action's cost with that of its preconditions, if it was reached.
-    pub(in crate::planner) fn action_cost(&self, action: u32) -> Option<u64> {
+    pub(crate) fn action_cost(&self, action: u32) -> Option<u64> {
         let tally = self.tallies[action as usize];
         (tally & ((1 << COUNT_BITS) - 1) == 0).then_some(tally >> COUNT_BITS)
     }
 
     /// The cost of the goal. With `to_the_end`, dearer propositions get their costs too.
-    pub(in crate::planner) fn run<const SUM: bool>(
+    pub(crate) fn run<const SUM: bool>(
         &mut self,
         relaxation: &Relaxation,
         state: StateRef<'_>,

@@ -7,36 +7,34 @@
 mod build;
 mod exploration;
 mod plan;
+mod proposition;
+pub(crate) mod soft_goals;
+pub(crate) mod strips;
 mod subgoals;
 
-pub(super) use build::cost_scale;
-pub(super) use exploration::{Exploration, UNREACHED};
-pub(super) use plan::RelaxedPlan;
-pub(super) use subgoals::{Gain, Subgoal};
+pub(crate) use build::cost_scale;
+pub(crate) use exploration::{Exploration, UNREACHED};
+pub(crate) use plan::RelaxedPlan;
+pub(crate) use proposition::{GOAL, Proposition, TRUE};
+pub(crate) use subgoals::{Gain, Subgoal};
 
-use super::lists::Lists;
+use super::collections::lists::Lists;
 use questlab_task::{Comparison, Condition, FactId, Literal, OpId, StateRef, Task};
 
-pub(super) type Proposition = u32;
-
-/// Holds in every state, so that each action has a precondition.
-pub(super) const TRUE: Proposition = 0;
-/// Holds where the task's goal does.
-pub(super) const GOAL: Proposition = 1;
 const UNREAD: Proposition = Proposition::MAX;
 
-pub(super) struct Relaxation {
-    pub(super) preconditions: Lists,
-    pub(super) effects: Lists,
+pub(crate) struct Relaxation {
+    pub(crate) preconditions: Lists,
+    pub(crate) effects: Lists,
     /// For each proposition, the actions that need it.
-    pub(super) consumers: Lists,
+    pub(crate) consumers: Lists,
     /// Whole numbers: each is at most the operator's cost times `scale`.
-    pub(super) costs: Vec<u32>,
-    pub(super) scale: f64,
-    pub(super) unit_costs: bool,
+    pub(crate) costs: Vec<u32>,
+    pub(crate) scale: f64,
+    pub(crate) unit_costs: bool,
     /// The operator that each action is a part of, if any.
-    pub(super) operators: Vec<Option<OpId>>,
-    pub(super) precondition_counts: Vec<u32>,
+    pub(crate) operators: Vec<Option<OpId>>,
+    pub(crate) precondition_counts: Vec<u32>,
     /// The proposition of each literal, or [`UNREAD`].
     of_literal: Vec<Proposition>,
     /// The goal's disjunctions.
@@ -44,24 +42,24 @@ pub(super) struct Relaxation {
     negative: Vec<(FactId, Proposition)>,
     /// Those that are not linear.
     comparisons: Vec<(Comparison, Proposition)>,
-    pub(super) subgoals: Vec<(Subgoal, Proposition)>,
+    pub(crate) subgoals: Vec<(Subgoal, Proposition)>,
     /// One for each item of `effects`. Empty if there are no subgoals.
     gains: Vec<Gain>,
 }
 
 impl Relaxation {
-    pub(super) fn proposition_count(&self) -> usize {
+    pub(crate) fn proposition_count(&self) -> usize {
         self.consumers.len()
     }
 
     /// About how many basic steps it takes to explore.
-    pub(super) fn size(&self) -> u64 {
+    pub(crate) fn size(&self) -> u64 {
         (self.preconditions.total() + self.effects.total() + 4 * self.proposition_count()) as u64
     }
 
     /// Each effect of an action with its gain, in a task that has subgoals.
     #[inline]
-    pub(super) fn gains(&self, action: u32) -> impl Iterator<Item = (Proposition, Gain)> {
+    pub(crate) fn gains(&self, action: u32) -> impl Iterator<Item = (Proposition, Gain)> {
         self.effects
             .get(action)
             .iter()
@@ -70,11 +68,11 @@ impl Relaxation {
     }
 
     /// `None` if no condition reads the literal.
-    pub(super) fn proposition(&self, literal: Literal) -> Option<Proposition> {
+    pub(crate) fn proposition(&self, literal: Literal) -> Option<Proposition> {
         Some(self.of_literal[literal.index()]).filter(|&proposition| proposition != UNREAD)
     }
 
-    pub(super) fn scaled_cost(&self, task: &Task, op: OpId) -> u32 {
+    pub(crate) fn scaled_cost(&self, task: &Task, op: OpId) -> u32 {
         if self.unit_costs {
             1
         } else {
@@ -83,7 +81,7 @@ impl Relaxation {
     }
 
     /// For each proposition that is a fact, the number of its predicate.
-    pub(super) fn families(&self, task: &Task) -> Vec<Option<usize>> {
+    pub(crate) fn families(&self, task: &Task) -> Vec<Option<usize>> {
         let mut families = vec![None; self.proposition_count()];
         for fact in (0..task.fact_count()).map(FactId::new) {
             if let Some(proposition) = self.proposition(Literal::new(fact, true)) {
@@ -94,7 +92,7 @@ impl Relaxation {
     }
 
     /// Like [`Self::for_each_true`], and the goal's disjunctions too.
-    pub(super) fn for_each_holding(&self, state: StateRef<'_>, mut visit: impl FnMut(Proposition)) {
+    pub(crate) fn for_each_holding(&self, state: StateRef<'_>, mut visit: impl FnMut(Proposition)) {
         self.for_each_true(state, &mut [], &mut visit);
         let holding =
             self.disjunctions.iter().filter(|(options, _)| options.iter().any(|o| o.holds(state)));
@@ -104,7 +102,7 @@ impl Relaxation {
     /// Visits the literals and comparisons that hold in a state, and [`TRUE`]. Unless `shortfalls`
     /// is empty, it gets that of each subgoal, by its proposition.
     #[inline]
-    pub(super) fn for_each_true(
+    pub(crate) fn for_each_true(
         &self,
         state: StateRef<'_>,
         shortfalls: &mut [f64],

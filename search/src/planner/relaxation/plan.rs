@@ -1,28 +1,29 @@
 //! A relaxed plan, read back from the best supporters of an exploration.
 
-use super::{Exploration, Proposition, Relaxation, UNREACHED};
+use super::proposition::Proposition;
+use super::{Exploration, Relaxation, UNREACHED};
 use questlab_task::{OpId, Task};
 
 /// An operator of a relaxed plan.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(in crate::planner) struct PlannedStep {
+pub(crate) struct PlannedStep {
     /// The cost of the proposition that it is first for.
-    pub(in crate::planner) level: u32,
-    pub(in crate::planner) op: OpId,
-    pub(in crate::planner) action: u32,
+    pub(crate) level: u32,
+    pub(crate) op: OpId,
+    pub(crate) action: u32,
 }
 
-pub(in crate::planner) struct RelaxedPlan {
+pub(crate) struct RelaxedPlan {
     /// Each operator once.
-    pub(in crate::planner) steps: Vec<PlannedStep>,
+    pub(crate) steps: Vec<PlannedStep>,
     /// How often it takes each operator of the task.
-    pub(in crate::planner) repeats: Vec<u32>,
-    pub(in crate::planner) cost: u64,
+    pub(crate) repeats: Vec<u32>,
+    pub(crate) cost: u64,
     agenda: Vec<Proposition>,
 }
 
 impl RelaxedPlan {
-    pub(in crate::planner) fn new(task: &Task) -> Self {
+    pub(crate) fn new(task: &Task) -> Self {
         Self {
             steps: Vec::new(),
             repeats: vec![0; task.operators().len()],
@@ -31,7 +32,7 @@ impl RelaxedPlan {
         }
     }
 
-    pub(in crate::planner) fn clear(&mut self) {
+    pub(crate) fn clear(&mut self) {
         for step in self.steps.drain(..) {
             self.repeats[step.op.index()] = 0;
         }
@@ -40,13 +41,7 @@ impl RelaxedPlan {
 
     /// Takes an action's operator at least so many times.
     #[inline]
-    pub(in crate::planner) fn take(
-        &mut self,
-        relaxation: &Relaxation,
-        action: u32,
-        repeats: u32,
-        level: u32,
-    ) {
+    pub(crate) fn take(&mut self, relaxation: &Relaxation, action: u32, repeats: u32, level: u32) {
         let Some(op) = relaxation.operators[action as usize] else { return };
         let known = self.repeats[op.index()];
         if known == 0 {
@@ -59,7 +54,7 @@ impl RelaxedPlan {
     }
 
     /// Adds what it lacks for some propositions. This uses up their supporters.
-    pub(in crate::planner) fn support(
+    pub(crate) fn support(
         &mut self,
         relaxation: &Relaxation,
         exploration: &mut Exploration,

@@ -1,7 +1,7 @@
 //! Linear conditions as subgoals, and how far each effect moves them (Scala, Haslum, Thiébaux and
 //! Ramirez 2020).
 
-use super::Proposition;
+use super::proposition::Proposition;
 use indexmap::IndexMap;
 use questlab_pddl::lifted::{Change, Comparator};
 use questlab_task::{Comparison, Condition, Effect, FluentId, StateRef, Sum, Test};
@@ -15,14 +15,14 @@ const MAX_REPEATS: f64 = 1e6;
 
 /// The condition that a sum is at least 0, or above it.
 #[derive(Clone, Debug)]
-pub(in crate::planner) struct Subgoal {
-    pub(in crate::planner) sum: Sum,
+pub(crate) struct Subgoal {
+    pub(crate) sum: Sum,
     pub(super) is_strict: bool,
 }
 
 /// What one step does for one of its effects.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(in crate::planner) enum Gain {
+pub(crate) enum Gain {
     /// It may achieve it outright.
     Outright,
     /// It adds at most this much to the subgoal's sum.
@@ -41,7 +41,7 @@ pub(super) enum Growth {
 
 impl Subgoal {
     /// The subgoals of a linear comparison, and whether it takes all of them and not just one.
-    pub(in crate::planner) fn of(comparison: &Comparison) -> Option<(Vec<Self>, bool)> {
+    pub(crate) fn of(comparison: &Comparison) -> Option<(Vec<Self>, bool)> {
         let difference = comparison.difference()?;
         let above = |is_strict| Self { sum: difference.clone(), is_strict };
         let below = |is_strict| Self { sum: difference.times(-1.0), is_strict };
@@ -57,7 +57,7 @@ impl Subgoal {
 
     /// Those that follow when a fluent cancels between two parts of a condition, as `a < b` and
     /// `b < c` give `a < c`. Without them, meeting one at the cost of the next looks like progress.
-    pub(in crate::planner) fn implied_by(condition: &Condition) -> Vec<Self> {
+    pub(crate) fn implied_by(condition: &Condition) -> Vec<Self> {
         let mut all = IndexMap::new();
         for test in condition.tests() {
             if let Test::Compare(comparison) = test
@@ -96,7 +96,7 @@ impl Subgoal {
     }
 
     /// Equal for equal subgoals.
-    pub(in crate::planner) fn key(&self) -> Vec<u64> {
+    pub(crate) fn key(&self) -> Vec<u64> {
         let terms = self
             .sum
             .terms()
@@ -107,7 +107,7 @@ impl Subgoal {
 
     /// By how much the sum must still grow. It holds unless this is above 0 or NaN.
     #[inline]
-    pub(in crate::planner) fn shortfall(&self, state: StateRef<'_>) -> f64 {
+    pub(crate) fn shortfall(&self, state: StateRef<'_>) -> f64 {
         let lack = -self.sum.value(state);
         if self.is_strict {
             STRICT_FACTOR * lack + f64::MIN_POSITIVE
@@ -137,7 +137,7 @@ impl Gain {
     /// The steps that make up a shortfall, as a fraction from 1 up. It is never too many, unless
     /// the gain varies. `shortfalls` has one for each proposition.
     #[inline]
-    pub(in crate::planner) fn steps(self, subgoal: Proposition, shortfalls: &[f64]) -> f64 {
+    pub(crate) fn steps(self, subgoal: Proposition, shortfalls: &[f64]) -> f64 {
         let gain = match self {
             Self::Outright => return 1.0,
             Self::Constant(gain) => gain,

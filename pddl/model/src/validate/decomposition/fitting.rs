@@ -3,20 +3,12 @@
 //! This is a constraint problem, solved by backtracking. The subtasks with the fewest candidates
 //! choose first, and each conjunct of a precondition is tested as soon as its variables have values.
 
-use super::{Obstacle, Tree};
+use super::{Fit, Obstacle, Tree};
 use crate::hierarchy::{Callee, Network, Subtask};
+use crate::input::diagnostic::{Diagnostic, counted};
 use crate::lifted::{Formula, ObjectId, Term, Uses};
 use crate::validate::Situation;
 use std::collections::HashMap;
-
-/// Children for the subtasks of a network.
-#[derive(Clone, Default)]
-pub(in crate::validate) struct Fit {
-    /// In the order of the subtasks.
-    pub(in crate::validate) children: Vec<usize>,
-    /// The values of the variables that the network's tasks name.
-    pub(in crate::validate) binding: Vec<ObjectId>,
-}
 
 /// One subtask's turn to choose.
 struct Turn<'h> {
@@ -325,5 +317,53 @@ impl<'f, 'h> Fitting<'f, 'h> {
             span: Some(subtask.span),
             ..Obstacle::because(cause.unwrap_or_else(unexplained))
         }
+    }
+}
+
+impl<'h> Tree<'h> {
+    /// Links the lines, and fits each task to its method, preconditions aside.
+    pub(in crate::validate) fn build(&mut self) -> Result<(), Diagnostic> {
+        for node in 0..self.plan.entries.len() {
+            let call = self.resolve(&self.plan.entries[node]).map_err(|it| self.blame(node, it))?;
+            self.nodes[node].call = Some(call);
+        }
+        let mut heights = vec![0; self.nodes.len()];
+        for node in self.link()?.into_iter().rev() {
+            let children = self.nodes[node].fit.children.iter();
+            heights[node] = 1 + children.map(|&child| heights[child]).max().unwrap_or(0);
+            self.depth = heights[node];
+            if self.entry(node).method.is_some() {
+                self.fit(node).map_err(|obstacle| self.blame(node, obstacle))?;
+            } else {
+                self.nodes[node].actions = Some((node, node));
+            }
+        }
+        Ok(())
+    }
+
+    /// The ways to give each subtask of the node's network one of its children.
+    pub(in crate::validate) fn fitting(&self, node: usize) -> Result<Fitting<'_, 'h>, Obstacle> {
+        let (network, binding) = self.network_of(node)?;
+        let listed = &self.nodes[node].fit.children;
+        if listed.len() != network.subtasks.len() {
+            let cause = format!(
+                "there must be {}, found {}",
+                counted(network.subtasks.len(), "subtask"),
+                listed.len()
+            );
+            return Err(Obstacle { span: Some(network.span), ..Obstacle::because(cause) });
+        }
+        Ok(Fitting::new(self, network, listed.clone(), binding))
+    }
+
+    fn fit(&mut self, node: usize) -> Result<(), Obstacle> {
+        let mut fitting = self.fitting(node)?;
+        let Some(fit) = fitting.next_under(None) else { return Err(fitting.obstacle()) };
+        let ends = || fit.children.iter().filter_map(|&child| self.nodes[child].actions);
+        let actions = ends().map(|ends| ends.0).min().zip(ends().map(|ends| ends.1).max());
+        self.nodes[node].network = Some(self.network_of(node)?.0);
+        self.nodes[node].actions = actions;
+        self.nodes[node].fit = fit;
+        Ok(())
     }
 }

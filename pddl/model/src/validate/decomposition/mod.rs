@@ -7,12 +7,20 @@ use crate::hierarchy::{Callee, Hierarchy, Network, TaskId};
 use crate::input::diagnostic::{Diagnostic, counted};
 use crate::lifted::{ObjectId, Term};
 use crate::plan::{Entry, HierarchicalPlan};
-pub(super) use fitting::{Fit, Fitting};
 use std::cell::Cell;
 use std::collections::{HashMap, HashSet};
 
 /// The most times that an id is tried for a subtask, beyond a few for each line: some seconds.
 const MAX_ATTEMPTS: usize = 20_000_000;
+
+/// Children for the subtasks of a network.
+#[derive(Clone, Default)]
+pub(super) struct Fit {
+    /// In the order of the subtasks.
+    pub(super) children: Vec<usize>,
+    /// The values of the variables that the network's tasks name.
+    pub(super) binding: Vec<ObjectId>,
+}
 
 /// An entry of the plan, at the same position. The root comes last.
 #[derive(Default)]
@@ -52,26 +60,6 @@ impl<'h> Tree<'h> {
     /// If so, a failure may be for want of attempts.
     pub(super) fn is_spent(&self) -> bool {
         self.attempts_left.get() == 0
-    }
-
-    /// Links the lines, and fits each task to its method, preconditions aside.
-    pub(super) fn build(&mut self) -> Result<(), Diagnostic> {
-        for node in 0..self.plan.entries.len() {
-            let call = self.resolve(&self.plan.entries[node]).map_err(|it| self.blame(node, it))?;
-            self.nodes[node].call = Some(call);
-        }
-        let mut heights = vec![0; self.nodes.len()];
-        for node in self.link()?.into_iter().rev() {
-            let children = self.nodes[node].fit.children.iter();
-            heights[node] = 1 + children.map(|&child| heights[child]).max().unwrap_or(0);
-            self.depth = heights[node];
-            if self.entry(node).method.is_some() {
-                self.fit(node).map_err(|obstacle| self.blame(node, obstacle))?;
-            } else {
-                self.nodes[node].actions = Some((node, node));
-            }
-        }
-        Ok(())
     }
 
     fn entry(&self, node: usize) -> &'h Entry {
@@ -230,31 +218,5 @@ impl<'h> Tree<'h> {
         let mut callees = HashSet::new();
         let mut subtasks = self.nodes[node].network.iter().flat_map(|network| &network.subtasks);
         subtasks.any(|subtask| !callees.insert(subtask.callee))
-    }
-
-    /// The ways to give each subtask of the node's network one of its children.
-    pub(super) fn fitting(&self, node: usize) -> Result<Fitting<'_, 'h>, Obstacle> {
-        let (network, binding) = self.network_of(node)?;
-        let listed = &self.nodes[node].fit.children;
-        if listed.len() != network.subtasks.len() {
-            let cause = format!(
-                "there must be {}, found {}",
-                counted(network.subtasks.len(), "subtask"),
-                listed.len()
-            );
-            return Err(Obstacle { span: Some(network.span), ..Obstacle::because(cause) });
-        }
-        Ok(Fitting::new(self, network, listed.clone(), binding))
-    }
-
-    fn fit(&mut self, node: usize) -> Result<(), Obstacle> {
-        let mut fitting = self.fitting(node)?;
-        let Some(fit) = fitting.next_under(None) else { return Err(fitting.obstacle()) };
-        let ends = || fit.children.iter().filter_map(|&child| self.nodes[child].actions);
-        let actions = ends().map(|ends| ends.0).min().zip(ends().map(|ends| ends.1).max());
-        self.nodes[node].network = Some(self.network_of(node)?.0);
-        self.nodes[node].actions = actions;
-        self.nodes[node].fit = fit;
-        Ok(())
     }
 }

@@ -1,9 +1,9 @@
-//! Conditions with their variables bound, and the instances of actions that come nearest to applying.
+//! The instances of actions that come nearest to applying.
 
-use super::{Cause, Reach};
-use questlab_pddl::Printer;
+use super::Reach;
+use super::need::Need;
 use questlab_pddl::lifted::{
-    Action, Atom, Change, Effect, Expression, Formula, GroundAtom, Model, ObjectId, Term, Variable,
+    Action, Atom, Change, Effect, Expression, Formula, GroundAtom, ObjectId, Term, Variable,
 };
 use std::cell::Cell;
 
@@ -11,14 +11,6 @@ use std::cell::Cell;
 const MAX_STEPS: usize = 3_000_000;
 const MAX_SCHEMA_STEPS: usize = 100_000;
 const MAX_WAYS: usize = 64;
-
-/// A formula that has to have a truth value. It is never a negation.
-#[derive(Clone, Debug)]
-pub(crate) struct Need<'m> {
-    pub(crate) formula: &'m Formula,
-    pub(super) wanted: bool,
-    pub(crate) binding: Vec<ObjectId>,
-}
 
 /// An instance of an action or rule, and those of its conditions that cannot hold.
 #[derive(Clone, Debug)]
@@ -43,43 +35,6 @@ struct Schema<'m> {
 pub(crate) struct Regressor<'r, 'm> {
     reach: &'r Reach<'m>,
     steps: Cell<usize>,
-}
-
-impl<'m> Need<'m> {
-    pub(crate) fn new(formula: &'m Formula, wanted: bool, binding: &[ObjectId]) -> Self {
-        match formula {
-            Formula::Not(inner) => Self::new(inner, !wanted, binding),
-            _ => Self { formula, wanted, binding: binding.to_vec() },
-        }
-    }
-
-    pub(crate) fn text(&self, model: &Model) -> String {
-        let text = Printer::bound(model, &self.binding).formula(self.formula);
-        if self.wanted { text } else { format!("(not {text})") }
-    }
-
-    pub(super) fn cause(&self, model: &Model, depth: usize, reason: String) -> Cause {
-        let place = self.formula.span().map(|span| model.locate(span));
-        let line = place.as_ref().map(|place| place.line);
-        Cause {
-            depth,
-            condition: self.text(model),
-            reason,
-            action: None,
-            file: place.map(|place| place.file),
-            line,
-        }
-    }
-
-    pub(super) fn atom(&self) -> Option<GroundAtom> {
-        if let Formula::Atom(atom) = self.formula { Some(atom.bind(&self.binding)) } else { None }
-    }
-
-    /// The same condition with no free variable.
-    pub(crate) fn closed(&self) -> Formula {
-        let formula = self.formula.bound(&self.binding);
-        if self.wanted { formula } else { formula.negated() }
-    }
 }
 
 impl<'m> Schema<'m> {

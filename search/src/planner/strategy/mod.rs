@@ -1,13 +1,17 @@
 //! Several configurations together: in turn, in a race, or improving on each other's plans.
 
-use super::shorten::shorten;
-use super::turns::take_turns;
-use super::{Config, Direction, HeuristicKind, Limit, Limits, Outcome, Plan, Report, solve};
+pub(crate) mod shorten;
+pub(crate) mod turns;
+
+use super::solve::solve;
+use super::{Config, Direction, HeuristicKind, Limit, Limits, Outcome, Plan, Report};
 use questlab_pddl::Error;
 use questlab_task::Task;
+use shorten::shorten;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::SeqCst;
+use turns::take_turns;
 
 /// The ready-made strategies.
 #[derive(

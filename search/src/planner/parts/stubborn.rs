@@ -4,9 +4,9 @@
 //! ways to one open goal. For an operator in it that does not apply, it takes the ways to one missing
 //! need, and for one that does, all that interfere with it.
 
-use super::heuristics::Node;
-use super::lists::Lists;
-use super::parts::Pruning;
+use super::Pruning;
+use crate::planner::collections::lists::Lists;
+use crate::planner::heuristics::Node;
 use questlab_task::finite::{FiniteTask, ValueId};
 use questlab_task::{OpId, Task};
 use std::rc::Rc;
@@ -76,7 +76,7 @@ impl Role {
     }
 }
 
-pub(super) struct Stubborn {
+pub(crate) struct Stubborn {
     finite: Rc<FiniteTask>,
     /// For each of the task's operators, its position in the finite task.
     positions: Vec<u32>,
@@ -95,10 +95,10 @@ pub(super) struct Stubborn {
 
 impl Stubborn {
     /// It switches off if it prunes less than this share of the successors.
-    pub(super) const LEAST_SHARE: f64 = 0.2;
+    pub(crate) const LEAST_SHARE: f64 = 0.2;
 
     /// It leaves a task alone that is not plain STRIPS.
-    pub(super) fn new(task: &Task, finite: Rc<FiniteTask>, least_share: f64) -> Self {
+    pub(crate) fn new(task: &Task, finite: Rc<FiniteTask>, least_share: f64) -> Self {
         let mut positions = vec![PRUNED; task.operators().len()];
         for (position, operator) in (0..).zip(finite.operators()) {
             positions[operator.source.index()] = position;

@@ -1,7 +1,7 @@
 //! Many short lists of numbers in one block of memory.
 
 #[derive(Clone, Debug)]
-pub(super) struct Lists {
+pub(crate) struct Lists {
     starts: Vec<u32>,
     items: Vec<u32>,
 }
@@ -13,37 +13,37 @@ impl Default for Lists {
 }
 
 impl Lists {
-    pub(super) fn len(&self) -> usize {
+    pub(crate) fn len(&self) -> usize {
         self.starts.len() - 1
     }
 
     /// The number of items in all lists.
-    pub(super) fn total(&self) -> usize {
+    pub(crate) fn total(&self) -> usize {
         self.items.len()
     }
 
     /// Where a list lies among all items.
     #[inline]
-    pub(super) fn span(&self, index: u32) -> std::ops::Range<usize> {
+    pub(crate) fn span(&self, index: u32) -> std::ops::Range<usize> {
         self.starts[index as usize] as usize..self.starts[index as usize + 1] as usize
     }
 
-    pub(super) fn push(&mut self, list: impl IntoIterator<Item = u32>) {
+    pub(crate) fn push(&mut self, list: impl IntoIterator<Item = u32>) {
         self.items.extend(list);
         self.starts.push(self.items.len() as u32);
     }
 
     #[inline]
-    pub(super) fn get(&self, index: u32) -> &[u32] {
+    pub(crate) fn get(&self, index: u32) -> &[u32] {
         &self.items[self.span(index)]
     }
 
-    pub(super) fn iter(&self) -> impl Iterator<Item = &[u32]> {
+    pub(crate) fn iter(&self) -> impl Iterator<Item = &[u32]> {
         (0..self.len() as u32).map(|index| self.get(index))
     }
 
     /// For each item below `count`, the lists that hold it, in order.
-    pub(super) fn inverted(&self, count: usize) -> Self {
+    pub(crate) fn inverted(&self, count: usize) -> Self {
         let mut starts = vec![0; count + 1];
         self.items.iter().for_each(|&item| starts[item as usize + 1] += 1);
         (0..count).for_each(|item| starts[item + 1] += starts[item]);

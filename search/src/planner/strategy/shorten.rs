@@ -1,13 +1,13 @@
 //! Action elimination (Nakhost and Müller 2010): drop a step and all that then cannot be taken,
 //! if what is left still reaches the goal and costs no more.
 
-use super::outcome::Plan;
+use crate::planner::outcome::Plan;
 use questlab_task::Task;
 
 /// The steps that may be simulated in all. The work grows with the square of a plan's length.
 const EFFORT: usize = 1_000_000;
 
-pub(super) fn shorten(task: &Task, mut plan: Plan) -> Plan {
+pub(crate) fn shorten(task: &Task, mut plan: Plan) -> Plan {
     let (mut before, mut state, mut rest) =
         (task.initial_state(), task.initial_state(), Vec::new());
     // A step is dearer to simulate where it sets off rules.

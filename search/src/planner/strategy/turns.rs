@@ -1,8 +1,8 @@
 //! Several forward searches on one thread, which take turns of equal work. Work is counted and not
 //! timed, so the same one wins on every machine.
 
-use super::forward::Forward;
-use super::{Config, Limit, Limits, Outcome, Report, best_first};
+use crate::planner::best_first::forward::Forward;
+use crate::planner::{Config, Limit, Limits, Outcome, Report, best_first};
 use questlab_pddl::Error;
 use questlab_task::Task;
 
@@ -12,7 +12,7 @@ const TURN: u64 = 200_000;
 const HEAD_START: u64 = 20 * TURN;
 
 /// The searches share the limits. The first plan or proof ends them all.
-pub(super) fn take_turns(
+pub(crate) fn take_turns(
     task: &Task,
     configs: &[&Config],
     limits: &Limits,

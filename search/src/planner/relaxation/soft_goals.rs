@@ -1,6 +1,6 @@
 //! Relaxed plans for a goal and for further targets that are worth something but not required.
 
-use super::relaxation::{Exploration, GOAL, Proposition, Relaxation, RelaxedPlan, UNREACHED};
+use super::{Exploration, GOAL, Proposition, Relaxation, RelaxedPlan, UNREACHED};
 use questlab_task::{Condition, OpId, StateRef, Task};
 
 /// A plan lists each repetition, so they need a limit.

@@ -5,10 +5,10 @@
 //! plan, so they can be compared: the one that needed the least work for a bound gets most of the
 //! next. Work is counted and not timed, so the same one wins on every machine.
 
+use super::best_first::forward::Forward;
+use super::best_first::packing::Packing;
 use super::best_first::{self, Searcher};
-use super::forward::Forward;
-use super::packing::Packing;
-use super::workshop::Workshop;
+use super::config::builder::Workshop;
 use super::{Config, Limit, Limits, Outcome, PartKind, Plan, Report};
 use questlab_pddl::Error;
 use questlab_task::Task;
@@ -135,7 +135,7 @@ fn compete(
     Ok(runners.iter().fold(ended, |all, other| all.after(&other.searcher.report(Outcome::GaveUp))))
 }
 
-pub(super) fn run(task: &Task, config: &Config, limits: &Limits) -> Result<Report, Error> {
+pub(crate) fn run(task: &Task, config: &Config, limits: &Limits) -> Result<Report, Error> {
     let entrants = entrants(config);
     let (opening, is_settled) = head_start(task, &entrants[0], limits)?;
     if is_settled {

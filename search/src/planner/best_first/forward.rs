@@ -1,16 +1,17 @@
 //! The search space of states, from the initial one towards the goal.
 
-use super::best_first::{Arrival, Space};
-use super::config::Config;
 use super::features::Features;
-use super::heuristics::{Growth, Heuristic, Node};
-use super::outcome::{Limits, Plan};
 use super::packing::Packing;
-use super::parts::{Parts, Pruning};
-use questlab_pddl::{Diagnostic, Error};
+use super::{Arrival, Space};
+use crate::planner::config::Config;
+use crate::planner::config::check::negative_cost;
+use crate::planner::heuristics::{Growth, Heuristic, Node};
+use crate::planner::outcome::{Limits, Plan};
+use crate::planner::parts::{Parts, Pruning};
+use questlab_pddl::Error;
 use questlab_task::{OpId, State, StateRef, Task};
 
-pub(super) struct Forward<'t> {
+pub(crate) struct Forward<'t> {
     task: &'t Task,
     heuristics: Vec<Box<dyn Heuristic + 't>>,
     pruning: Vec<Box<dyn Pruning + 't>>,
@@ -41,14 +42,6 @@ fn restore(task: &Task, packed: &mut Option<Packed>, key: &[u64], state: &mut St
     }
 }
 
-pub(super) fn negative_cost(task: &Task, op: OpId) -> Error {
-    let name = task.operator_name(op);
-    let message = format!(
-        "this search cannot promise its result with negative costs: {name} lowers the metric"
-    );
-    Diagnostic::unsupported(message).with_code("negative-cost").into()
-}
-
 #[inline]
 fn node(state: StateRef<'_>, Arrival { id, from, g }: Arrival) -> Node<'_> {
     let (parent, op) = from.unzip();
@@ -57,10 +50,10 @@ fn node(state: StateRef<'_>, Arrival { id, from, g }: Arrival) -> Node<'_> {
 
 impl<'t> Forward<'t> {
     /// The open list of `parts` is the loop's, and is not used here.
-    pub(super) fn new(task: &'t Task, config: &Config, parts: Parts<'t>) -> Self {
+    pub(crate) fn new(task: &'t Task, config: &Config, parts: Parts<'t>) -> Self {
         Self {
             task,
-            counts_on_costs: config.cost_bound.is_some() || parts.is_optimal(config),
+            counts_on_costs: config.cost_bound.is_some() || config.doubt(&parts).is_none(),
             heuristics: parts.heuristics,
             pruning: parts.pruning,
             tie_breaker: parts.tie_breaker.map(|heuristic| (heuristic, 0.0)),
@@ -71,7 +64,7 @@ impl<'t> Forward<'t> {
         }
     }
 
-    pub(super) fn packed(self, packing: Option<Packing>) -> Self {
+    pub(crate) fn packed(self, packing: Option<Packing>) -> Self {
         let unpacked = vec![0; self.task.key_words()];
         let packed =
             packing.map(|packing| Packed { entered: packing.start(self.task), packing, unpacked });
@@ -212,7 +205,7 @@ impl Space for Forward<'_> {
 }
 
 impl Plan {
-    pub(super) fn costed(task: &Task, steps: Vec<OpId>) -> Self {
+    pub(crate) fn costed(task: &Task, steps: Vec<OpId>) -> Self {
         Self { cost: task.replay(&steps).1, steps }
     }
 }

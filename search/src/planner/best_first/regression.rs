@@ -3,13 +3,14 @@
 //! Every estimate is a distance from the initial state, so each heuristic's table is made once.
 //! A subgoal with a pair that cannot hold together is dropped.
 
-use super::best_first::{Arrival, Space};
-use super::config::{Config, HeuristicKind};
-use super::heuristics::h2::H2;
-use super::lists::Lists;
-use super::outcome::Plan;
-use super::relaxation::{Exploration, Proposition, Relaxation, UNREACHED};
-use super::strips::{Companions, Strips};
+use super::{Arrival, Space};
+use crate::planner::collections::lists::Lists;
+use crate::planner::config::Config;
+use crate::planner::config::names::HeuristicKind;
+use crate::planner::heuristics::h2::H2;
+use crate::planner::outcome::Plan;
+use crate::planner::relaxation::strips::{Companions, Strips};
+use crate::planner::relaxation::{Exploration, Proposition, Relaxation, UNREACHED};
 use questlab_pddl::{Error, bits};
 use questlab_task::{OpId, Task};
 use std::rc::Rc;
@@ -21,7 +22,7 @@ enum Table {
     Pairs(Box<H2>),
 }
 
-pub(super) struct Regression<'t> {
+pub(crate) struct Regression<'t> {
     task: &'t Task,
     strips: Strips,
     scale: f64,
@@ -36,7 +37,7 @@ pub(super) struct Regression<'t> {
 }
 
 impl<'t> Regression<'t> {
-    pub(super) fn new(task: &'t Task, config: &Config) -> Self {
+    pub(crate) fn new(task: &'t Task, config: &Config) -> Self {
         let (relaxation, state) =
             (Rc::new(Relaxation::new(task, config.unit_costs)), task.initial_state());
         let strips = Strips::new(task, &relaxation);

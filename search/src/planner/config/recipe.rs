@@ -1,12 +1,12 @@
 //! A part of a search as text, such as `max(mine(depth=3),lmcut)`, and the catalog of such names.
 
-use super::abstractions::Sources;
-use super::config::HeuristicKind;
-use super::heuristics::{Combined, Heuristic};
-use super::open_list::{Lifo, OpenList};
-use super::parts::{Parts, Pruning};
-use super::stubborn::Stubborn;
-use super::workshop::Workshop;
+use super::builder::Workshop;
+use super::names::HeuristicKind;
+use crate::planner::abstractions::Sources;
+use crate::planner::heuristics::{Combined, Heuristic};
+use crate::planner::parts::open_list::{Lifo, OpenList};
+use crate::planner::parts::stubborn::Stubborn;
+use crate::planner::parts::{Parts, Pruning};
 use questlab_pddl::{Diagnostic, Error};
 use questlab_task::Task;
 use std::fmt;
@@ -132,7 +132,7 @@ impl Catalog {
     }
 
     /// The brackets of `text` have been checked by [`words`].
-    pub(super) fn read(&self, text: &str, kind: Option<PartKind>) -> Result<Recipe, Diagnostic> {
+    pub(crate) fn read(&self, text: &str, kind: Option<PartKind>) -> Result<Recipe, Diagnostic> {
         let (name, rest) = text.split_once('(').unwrap_or((text, ")"));
         let name = name.trim();
         let is_it = |(known, maker): &&(&str, Maker)| {
@@ -169,7 +169,7 @@ impl Catalog {
 }
 
 /// Splits text at the commas outside brackets.
-pub(super) fn words(text: &str) -> Result<Vec<&str>, Diagnostic> {
+pub(crate) fn words(text: &str) -> Result<Vec<&str>, Diagnostic> {
     let mut words = Vec::new();
     let mut start = 0;
     let mut depth = 0;
@@ -238,7 +238,7 @@ impl Recipe {
         }
     }
 
-    pub(super) fn heuristic<'t>(
+    pub(crate) fn heuristic<'t>(
         &self,
         workshop: &Workshop<'t>,
     ) -> Result<Box<dyn Heuristic + 't>, Error> {
@@ -250,7 +250,7 @@ impl Recipe {
             .ok_or_else(|| Diagnostic::error(format!("`{self}` is no heuristic")).into())
     }
 
-    pub(super) fn add_to<'t>(
+    pub(crate) fn add_to<'t>(
         &self,
         parts: &mut Parts<'t>,
         workshop: &Workshop<'t>,

@@ -16,7 +16,7 @@ struct Field {
     mask: u64,
 }
 
-pub(super) struct Packing {
+pub(crate) struct Packing {
     /// For each bit of a packed key, its field, and where that one's facts begin in `members`.
     fields: Vec<(Field, usize)>,
     members: Vec<FactId>,
@@ -29,7 +29,7 @@ pub(super) struct Packing {
 
 impl Packing {
     /// `None` if it would not pay, or the task is not plain STRIPS.
-    pub(super) fn new(task: &Task, finite: &FiniteTask) -> Option<Self> {
+    pub(crate) fn new(task: &Task, finite: &FiniteTask) -> Option<Self> {
         let packing =
             (finite.is_exact() && task.fluent_count() == 0).then(|| Self::of(task, finite))?;
         (packing.words + LEAST_WORDS_SAVED <= task.key_words()).then_some(packing)
@@ -80,7 +80,7 @@ impl Packing {
         packing
     }
 
-    pub(super) fn start(&self, task: &Task) -> Vec<u64> {
+    pub(crate) fn start(&self, task: &Task) -> Vec<u64> {
         let mut packed = vec![0; self.words];
         for (field, code) in
             task.initial_state().view().facts().map(|fact| self.codes[fact.index()])
@@ -92,7 +92,7 @@ impl Packing {
 
     /// Changes a packed key by an operator that applies.
     #[inline]
-    pub(super) fn apply(&self, task: &Task, op: OpId, packed: &mut [u64]) {
+    pub(crate) fn apply(&self, task: &Task, op: OpId, packed: &mut [u64]) {
         for literal in task.operator(op).literals() {
             let (field, code) = self.codes[literal.fact().index()];
             let word = &mut packed[field.word];
@@ -106,7 +106,7 @@ impl Packing {
 
     /// Writes the task's own key for a packed one.
     #[inline]
-    pub(super) fn unpack(&self, packed: &[u64], key: &mut [u64]) {
+    pub(crate) fn unpack(&self, packed: &[u64], key: &mut [u64]) {
         key.copy_from_slice(&self.constants);
         for (index, mut word) in packed.iter().copied().enumerate() {
             while word != 0 {

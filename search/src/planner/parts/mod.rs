@@ -1,8 +1,10 @@
 //! The parts of a forward search that can be supplied from outside.
 
-use super::config::Config;
+pub(crate) mod open_list;
+pub(crate) mod stubborn;
+
 use super::heuristics::{Heuristic, Node};
-use super::open_list::OpenList;
+use open_list::OpenList;
 use questlab_task::OpId;
 
 /// Drops successors before they are built.
@@ -33,30 +35,7 @@ pub struct Parts<'t> {
 }
 
 impl<'t> Parts<'t> {
-    pub(super) fn prunes_safely(pruning: &[Box<dyn Pruning + 't>]) -> bool {
+    pub(crate) fn prunes_safely(pruning: &[Box<dyn Pruning + 't>]) -> bool {
         pruning.len() <= 1 && pruning.iter().all(|rule| rule.is_safe())
-    }
-
-    /// Why a plan that is found with these need not be a cheapest one, if there is a reason.
-    pub(super) fn doubt(&self, config: &Config) -> Option<&'static str> {
-        if !config.is_plain_astar() {
-            Some("that takes astar with weight 1")
-        } else if self.heuristics.len() > 1 {
-            Some("that takes one heuristic; `max(a,b)` makes one of two")
-        } else if !self.heuristics.iter().all(|heuristic| heuristic.is_admissible()) {
-            Some(
-                "the heuristic does not say that it is admissible, as blind, hmax, h2, lmcut and scp do",
-            )
-        } else if !Self::prunes_safely(&self.pruning) {
-            Some("that takes at most one pruning rule, which says that it is safe")
-        } else if self.open_list.as_ref().is_some_and(|list| !list.is_best_first()) {
-            Some("the open list does not say that it is best-first")
-        } else {
-            None
-        }
-    }
-
-    pub(super) fn is_optimal(&self, config: &Config) -> bool {
-        self.doubt(config).is_none()
     }
 }

@@ -17,7 +17,7 @@ struct Partition {
 }
 
 #[derive(Default)]
-pub(super) struct Novelty {
+pub(crate) struct Novelty {
     partitions: std::collections::BTreeMap<u64, Partition>,
     rows: Vec<u64>,
     /// The words that the partitions take.
@@ -26,7 +26,7 @@ pub(super) struct Novelty {
 
 impl Novelty {
     /// Records a state. The facts of `known`, if given, were recorded together under this value.
-    pub(super) fn of(
+    pub(crate) fn of(
         &mut self,
         value: f64,
         state: &[u64],

@@ -13,7 +13,7 @@ const BOOST: i64 = 1_000;
 pub struct Priority(u64, u64);
 
 impl Priority {
-    pub(super) fn new(first: f64, second: f64) -> Self {
+    pub(crate) fn new(first: f64, second: f64) -> Self {
         // The bits of non-negative floats sort as the floats do.
         Self((first + 0.0).to_bits(), (second + 0.0).to_bits())
     }
@@ -32,9 +32,9 @@ impl Priority {
 /// A state, or if `edges` is not empty, its successors by those edges. They share a key, so one
 /// entry serves them all.
 #[derive(Clone, Debug)]
-pub(super) struct Entry {
-    pub(super) state: StateId,
-    pub(super) edges: Range<u32>,
+pub(crate) struct Entry {
+    pub(crate) state: StateId,
+    pub(crate) edges: Range<u32>,
 }
 
 #[derive(Default)]
@@ -87,7 +87,7 @@ pub trait OpenList {
 
 /// The lowest priority first, and among equals the newest.
 #[derive(Default)]
-pub(super) struct Lifo(BTreeMap<Priority, Vec<Waiting>>);
+pub(crate) struct Lifo(BTreeMap<Priority, Vec<Waiting>>);
 
 impl OpenList for Lifo {
     fn push(&mut self, waiting: Waiting) {
@@ -105,33 +105,33 @@ impl OpenList for Lifo {
 }
 
 /// The built-in queues, or a list that was supplied.
-pub(super) struct Frontier<'t> {
+pub(crate) struct Frontier<'t> {
     queues: Vec<Queue>,
     own: Option<Box<dyn OpenList + 't>>,
     entries: usize,
 }
 
 impl<'t> Frontier<'t> {
-    pub(super) fn new(own: Option<Box<dyn OpenList + 't>>) -> Self {
+    pub(crate) fn new(own: Option<Box<dyn OpenList + 't>>) -> Self {
         Self { queues: Vec::new(), own, entries: 0 }
     }
 
     /// Queues are numbered from 0 in the order that they are added.
-    pub(super) fn add_queue(&mut self, is_preferred: bool) {
+    pub(crate) fn add_queue(&mut self, is_preferred: bool) {
         self.queues.push(Queue { is_preferred, ..Queue::default() });
     }
 
-    pub(super) fn is_best_first(&self) -> bool {
+    pub(crate) fn is_best_first(&self) -> bool {
         self.own.as_ref().is_none_or(|own| own.is_best_first())
     }
 
     /// Whether all that went in has come out.
-    pub(super) fn is_drained(&self) -> bool {
+    pub(crate) fn is_drained(&self) -> bool {
         self.entries == 0
     }
 
     #[inline]
-    pub(super) fn push(&mut self, queue: usize, priority: Priority, entry: Entry) {
+    pub(crate) fn push(&mut self, queue: usize, priority: Priority, entry: Entry) {
         match &mut self.own {
             None => self.queues[queue].buckets.entry(priority).or_default().push_back(entry),
             Some(own) => own.push(Waiting { priority, queue, entry }),
@@ -141,7 +141,7 @@ impl<'t> Frontier<'t> {
 
     /// A state, perhaps with one edge to follow from it.
     #[inline]
-    pub(super) fn pop(&mut self) -> Option<(Priority, StateId, Option<u32>)> {
+    pub(crate) fn pop(&mut self) -> Option<(Priority, StateId, Option<u32>)> {
         if let Some(own) = &mut self.own {
             let mut waiting = own.pop()?;
             let next = (waiting.priority, waiting.entry.state, waiting.entry.edges.next());
@@ -169,14 +169,14 @@ impl<'t> Frontier<'t> {
         Some(next)
     }
 
-    pub(super) fn boost_preferred(&mut self) {
+    pub(crate) fn boost_preferred(&mut self) {
         self.queues
             .iter_mut()
             .filter(|queue| queue.is_preferred)
             .for_each(|queue| queue.turns -= BOOST);
     }
 
-    pub(super) fn bytes(&self) -> usize {
+    pub(crate) fn bytes(&self) -> usize {
         self.entries * size_of::<Entry>()
     }
 }

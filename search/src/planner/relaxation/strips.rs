@@ -1,23 +1,23 @@
 //! A STRIPS task over the propositions of its relaxation, and the pairs of them that cannot hold
 //! together. A negative literal is a proposition of its own, which the opposite effect deletes.
 
-use super::lists::Lists;
-use super::relaxation::{Proposition, Relaxation, TRUE};
+use super::{Proposition, Relaxation, TRUE};
+use crate::planner::collections::lists::Lists;
 use questlab_pddl::bits;
 use questlab_task::{Literal, OpId, Task};
 
 /// Lists are indexed by operator. Each operator needs [`TRUE`].
-pub(super) struct Strips {
-    pub(super) size: usize,
-    pub(super) needs: Lists,
-    pub(super) adds: Lists,
-    pub(super) deletes: Lists,
-    pub(super) costs: Vec<u32>,
-    pub(super) goal: Vec<Proposition>,
+pub(crate) struct Strips {
+    pub(crate) size: usize,
+    pub(crate) needs: Lists,
+    pub(crate) adds: Lists,
+    pub(crate) deletes: Lists,
+    pub(crate) costs: Vec<u32>,
+    pub(crate) goal: Vec<Proposition>,
 }
 
 /// What a task has that STRIPS does not, if anything.
-pub(super) fn obstacle(task: &Task) -> Option<&'static str> {
+pub(crate) fn obstacle(task: &Task) -> Option<&'static str> {
     let mut conditions = task.operators().iter().map(|op| op.precondition()).chain([task.goal()]);
     if task.operators().iter().any(|op| !op.effects().is_empty()) {
         Some("conditional or numeric effects")
@@ -33,7 +33,7 @@ pub(super) fn obstacle(task: &Task) -> Option<&'static str> {
 }
 
 impl Strips {
-    pub(super) fn new(task: &Task, relaxation: &Relaxation) -> Self {
+    pub(crate) fn new(task: &Task, relaxation: &Relaxation) -> Self {
         let read = |literal: &Literal| relaxation.proposition(*literal);
         let (mut needs, mut adds, mut deletes) = <(Lists, Lists, Lists)>::default();
         for operator in task.operators() {
@@ -53,20 +53,20 @@ impl Strips {
 }
 
 /// For each proposition, those that h2 finds can hold with it in a reachable state.
-pub(super) struct Companions {
+pub(crate) struct Companions {
     words: usize,
     rows: Vec<u64>,
 }
 
 impl Companions {
     /// Its table takes a bit for each pair of propositions.
-    pub(super) const MAX_SIZE: usize = 40_000;
+    pub(crate) const MAX_SIZE: usize = 40_000;
 
-    pub(super) fn of(&self, proposition: usize) -> &[u64] {
+    pub(crate) fn of(&self, proposition: usize) -> &[u64] {
         &self.rows[proposition * self.words..][..self.words]
     }
 
-    pub(super) fn new(strips: &Strips, initial: &[u64]) -> Self {
+    pub(crate) fn new(strips: &Strips, initial: &[u64]) -> Self {
         let words = initial.len();
         let mut table = Self { words, rows: vec![0; words * strips.size] };
         for holding in bits::ones(initial.iter().copied()) {

@@ -7,7 +7,7 @@ use std::collections::BinaryHeap;
 const BUCKETS: usize = 1 << 10;
 
 /// A priority queue whose keys never fall below the last one taken.
-pub(super) struct CostQueue {
+pub(crate) struct CostQueue {
     buckets: Vec<Vec<u32>>,
     current: usize,
     end: usize,
@@ -15,18 +15,18 @@ pub(super) struct CostQueue {
 }
 
 impl CostQueue {
-    pub(super) fn new() -> Self {
+    pub(crate) fn new() -> Self {
         Self { buckets: vec![Vec::new(); BUCKETS], current: 0, end: 0, overflow: BinaryHeap::new() }
     }
 
-    pub(super) fn clear(&mut self) {
+    pub(crate) fn clear(&mut self) {
         self.buckets[..self.end].iter_mut().for_each(Vec::clear);
         self.overflow.clear();
         (self.current, self.end) = (0, 0);
     }
 
     #[inline]
-    pub(super) fn push(&mut self, cost: u32, item: u32) {
+    pub(crate) fn push(&mut self, cost: u32, item: u32) {
         match self.buckets.get_mut(cost as usize) {
             Some(bucket) => {
                 bucket.push(item);
@@ -37,7 +37,7 @@ impl CostQueue {
     }
 
     #[inline]
-    pub(super) fn pop(&mut self) -> Option<(u32, u32)> {
+    pub(crate) fn pop(&mut self) -> Option<(u32, u32)> {
         while self.current < self.end {
             if let Some(item) = self.buckets[self.current].pop() {
                 return Some((self.current as u32, item));
@@ -49,7 +49,7 @@ impl CostQueue {
 
     /// Replaces `batch` with items of the lowest cost, and returns that cost.
     #[inline]
-    pub(super) fn pop_batch(&mut self, batch: &mut Vec<u32>) -> Option<u32> {
+    pub(crate) fn pop_batch(&mut self, batch: &mut Vec<u32>) -> Option<u32> {
         let (cost, last) = self.pop()?;
         batch.clear();
         self.buckets

@@ -1,20 +1,20 @@
 //! What novelty sees of a state with numbers (Chen and Thiébaux 2024): its facts, the linear
 //! conditions that hold in it, and how far it is from each of the others.
 
-use super::relaxation::Subgoal;
+use crate::planner::relaxation::Subgoal;
 use indexmap::IndexMap;
 use questlab_pddl::bits;
 use questlab_task::{StateRef, Task};
 
-pub(super) struct Features {
+pub(crate) struct Features {
     subgoals: Vec<Subgoal>,
     /// The facts, and then a bit for each subgoal.
-    pub(super) bits: Vec<u64>,
-    pub(super) distances: Vec<f32>,
+    pub(crate) bits: Vec<u64>,
+    pub(crate) distances: Vec<f32>,
 }
 
 impl Features {
-    pub(super) fn new(task: &Task) -> Self {
+    pub(crate) fn new(task: &Task) -> Self {
         let mut subgoals = IndexMap::new();
         let preconditions = task.operators().iter().map(|operator| operator.precondition());
         let bodies = task.rules().iter().map(|rule| rule.body());
@@ -31,7 +31,7 @@ impl Features {
         }
     }
 
-    pub(super) fn read(&mut self, task: &Task, state: StateRef<'_>) {
+    pub(crate) fn read(&mut self, task: &Task, state: StateRef<'_>) {
         self.bits.fill(0);
         bits::unite(&mut self.bits, state.fact_words());
         for (index, subgoal) in self.subgoals.iter().enumerate() {

@@ -1,29 +1,30 @@
 //! Makes the built-in heuristics for one task, which share its relaxation and its variables.
 
-use super::abstractions::{Scp, Sources};
-use super::config::HeuristicKind;
-use super::heuristics::{Heuristic, blind, distance, ff, h2, landmarks, lmcut, relaxed_cost};
-use super::outcome::Limits;
-use super::relaxation::Relaxation;
-use super::strips;
+use super::names::HeuristicKind;
+use crate::planner::abstractions::{Scp, Sources};
+use crate::planner::heuristics::{
+    Heuristic, blind, distance, ff, h2, landmarks, lmcut, relaxed_cost,
+};
+use crate::planner::outcome::Limits;
+use crate::planner::relaxation::{Relaxation, strips};
 use questlab_pddl::{Diagnostic, Error};
 use questlab_task::Task;
 use questlab_task::finite::FiniteTask;
 use std::cell::OnceCell;
 use std::rc::Rc;
 
-pub(super) struct Workshop<'t> {
-    pub(super) task: &'t Task,
+pub(crate) struct Workshop<'t> {
+    pub(crate) task: &'t Task,
     limits: Limits,
-    pub(super) unit_costs: bool,
+    pub(crate) unit_costs: bool,
     /// Whether relaxed plans are wanted in order, for a lookahead.
-    pub(super) orders_plans: bool,
+    pub(crate) orders_plans: bool,
     relaxation: OnceCell<Rc<Relaxation>>,
-    pub(super) finite: OnceCell<Rc<FiniteTask>>,
+    pub(crate) finite: OnceCell<Rc<FiniteTask>>,
 }
 
 impl<'t> Workshop<'t> {
-    pub(super) fn new(task: &'t Task, limits: &Limits, unit_costs: bool) -> Self {
+    pub(crate) fn new(task: &'t Task, limits: &Limits, unit_costs: bool) -> Self {
         let (relaxation, finite) = Default::default();
         Self { task, limits: limits.clone(), unit_costs, orders_plans: false, relaxation, finite }
     }
@@ -34,7 +35,7 @@ impl<'t> Workshop<'t> {
         )
     }
 
-    pub(super) fn finite(&self) -> Rc<FiniteTask> {
+    pub(crate) fn finite(&self) -> Rc<FiniteTask> {
         Rc::clone(
             self.finite
                 .get_or_init(|| Rc::new(FiniteTask::new(self.task, || !self.limits.is_over()))),
@@ -42,7 +43,7 @@ impl<'t> Workshop<'t> {
     }
 
     /// The kind must have passed [`HeuristicKind::check`].
-    pub(super) fn build(&self, kind: HeuristicKind) -> Box<dyn Heuristic + 't> {
+    pub(crate) fn build(&self, kind: HeuristicKind) -> Box<dyn Heuristic + 't> {
         let task = self.task;
         let ff = || ff::Ff::new(task, self.relaxation(), self.orders_plans);
         match kind {
@@ -65,7 +66,7 @@ impl<'t> Workshop<'t> {
         }
     }
 
-    pub(super) fn scp(&self, sources: Sources) -> Scp {
+    pub(crate) fn scp(&self, sources: Sources) -> Scp {
         Scp::new(self.task, self.finite(), sources, &self.limits)
     }
 }
@@ -87,7 +88,7 @@ impl HeuristicKind {
         Ok(Workshop::new(task, &Limits::default(), false).build(self))
     }
 
-    pub(super) fn check(self, task: &Task) -> Result<(), Diagnostic> {
+    pub(crate) fn check(self, task: &Task) -> Result<(), Diagnostic> {
         let reason = match self {
             Self::H2 if let Some(obstacle) = strips::obstacle(task) => {
                 format!("h2 needs a STRIPS task, and this one has {obstacle}")

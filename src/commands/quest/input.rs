@@ -1,0 +1,52 @@
+//! The flags that choose a library and a player.
+
+use crate::cli::{advised, note, one_line};
+use questlab_domains::quests;
+use questlab_pddl::Error;
+use questlab_personas::personality::Scenes;
+use questlab_quests::{Library, Scores};
+use questlab_workbench::scenes_of;
+use std::path::PathBuf;
+
+#[derive(clap::Args)]
+pub(super) struct LibraryChoice {
+    /// A folder with a quests.toml, or the name of a bundled library such as `zombie`
+    pub(super) library: PathBuf,
+    /// Start with this quest, and not the library's root
+    #[arg(long, value_name = "NAME")]
+    pub(super) quest: Option<String>,
+}
+
+impl LibraryChoice {
+    pub(super) fn open(&self) -> Result<Library, Error> {
+        let library = quests::open(&self.library)?;
+        advised(library.warnings()).iter().for_each(note);
+        self.quest.iter().try_fold(library, |library, quest| library.starting_with(quest))
+    }
+
+    pub(super) fn scenes(&self) -> Result<Scenes, Error> {
+        scenes_of(&self.library)
+    }
+}
+
+pub(super) fn parse_score(text: &str) -> Result<(String, f64), String> {
+    let (name, value) =
+        text.split_once(['=', ' ']).ok_or("expected NAME=VALUE, such as agreeableness=0.3")?;
+    let (name, value) =
+        (name.trim(), value.trim().parse().map_err(|_| format!("`{value}` is not a number"))?);
+    Scores::default().set(name, value).map_err(|fault| one_line(&fault))?;
+    Ok((name.to_owned(), value))
+}
+
+#[derive(clap::Args)]
+pub(super) struct StartingScores {
+    /// A trait or a behaviour of the player, such as agreeableness=0.3. May be repeated
+    #[arg(long, value_name = "NAME=VALUE", value_parser = parse_score)]
+    pub(super) score: Vec<(String, f64)>,
+}
+
+impl StartingScores {
+    pub(super) fn over(&self, scores: Scores) -> Result<Scores, Error> {
+        Ok(scores.with(&self.score.iter().cloned().collect())?)
+    }
+}
