@@ -12,7 +12,7 @@ mod players;
 mod scores;
 
 pub use check::findings::{
-    CheckOptions, CheckReport, Coverage, DeadEnd, Detour, JointRegions, Outcome, Story,
+    CheckOptions, CheckReport, Coverage, DeadEnd, Detour, JointRegions, Story, StoryOutcome,
 };
 pub use library::Library;
 pub use library::outline::{GoalOrder, Opener, Outline};

@@ -2,7 +2,7 @@ use crate::cli::{
     Exit, Hands, OutFolder, OutPicture, Output, TimeLimit, named, note, write_new_file,
 };
 use questlab_domains::platformer::{Level, Profile};
-use questlab_domains::zelda::Outcome;
+use questlab_domains::zelda::ZeldaOutcome;
 use questlab_pddl::{Disk, Error, PlanText, Source};
 use questlab_personas::affect::Outlook;
 use questlab_search::Seed;
@@ -128,8 +128,11 @@ impl Platformer {
                 let level = AnyLevel::open(&Disk, &level)?;
                 let report = level.run(&PlanText::read(&Source::read(plan)?)?)?;
                 picture.write(&report.picture)?;
-                let exit =
-                    if report.outcome == Outcome::Win { Exit::Success } else { Exit::CheckFailed };
+                let exit = if report.outcome == ZeldaOutcome::Win {
+                    Exit::Success
+                } else {
+                    Exit::CheckFailed
+                };
                 Ok(output.finish(exit, &json!(report), report))
             }
             Self::Play(command) => command.run(output),

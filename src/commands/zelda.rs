@@ -1,5 +1,5 @@
 use crate::cli::{Exit, OutFolder, OutPicture, Output, note};
-use questlab_domains::zelda::{Level, Outcome};
+use questlab_domains::zelda::{Level, ZeldaOutcome};
 use questlab_pddl::{Error, PlanText, Source};
 use questlab_workbench::PlannedGameReport;
 use serde_json::json;
@@ -48,7 +48,7 @@ impl Zelda {
                 let report =
                     PlannedGameReport::play(&level, &PlanText::read(&Source::read(plan)?)?)?;
                 picture.write(&report.picture)?;
-                let exit = if report.game.outcome == Outcome::Win {
+                let exit = if report.game.outcome == ZeldaOutcome::Win {
                     Exit::Success
                 } else {
                     Exit::CheckFailed

@@ -17,7 +17,7 @@ const ASSUMED_AGENTS: usize = 60;
 
 #[derive(Clone, Copy, Default, PartialEq, Deserialize)]
 #[serde(rename_all = "lowercase")]
-enum Game {
+enum GameName {
     #[default]
     Zelda,
     Platformer,
@@ -26,7 +26,7 @@ enum Game {
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct Request {
-    game: Game,
+    game: GameName,
     level: PathBuf,
     /// The level as it is painted, in place of the file.
     text: Option<String>,
@@ -44,14 +44,14 @@ impl Call<'_> {
         let request: Request = self.read()?;
         let painted = request.text.as_ref().map(|text| Source::new("the painted level", text));
         let board = match (request.game, painted) {
-            (Game::Zelda, Some(source)) => Board::Zelda(zelda::Level::read(&source)?),
-            (Game::Zelda, None) => Board::Zelda(zelda::Level::read(&file_or_bundled_in(
+            (GameName::Zelda, Some(source)) => Board::Zelda(zelda::Level::read(&source)?),
+            (GameName::Zelda, None) => Board::Zelda(zelda::Level::read(&file_or_bundled_in(
                 self.folder,
                 &request.level,
                 zelda::BUNDLED,
             )?)?),
-            (Game::Platformer, Some(source)) => Board::Platformer(Map::read(&source)?),
-            (Game::Platformer, None) => {
+            (GameName::Platformer, Some(source)) => Board::Platformer(Map::read(&source)?),
+            (GameName::Platformer, None) => {
                 Board::Platformer(AnyLevel::open(self.folder, &request.level)?.into_map()?)
             }
         };

@@ -3,7 +3,7 @@
 use crate::support::Scratch;
 use questlab_pddl::hierarchy::{Hierarchy, Problem};
 use questlab_pddl::{HierarchicalPlan, ReadOptions, Source, Verdict};
-use questlab_search::hierarchy::{Ending, solve};
+use questlab_search::hierarchy::{HierarchyOutcome, solve};
 use questlab_search::planner::Limits;
 use questlab_search::{Generator, Seed};
 use rand::RngExt;
@@ -270,8 +270,8 @@ fn the_search_agrees_with_a_fixpoint_on_random_recursive_tasks() {
         let [domain, problem] = world.texts().map(|text| Source::new("hddl", text));
         let hierarchy = hierarchy(&domain, &problem);
         let ending = solve(&hierarchy, &Limits::default()).unwrap();
-        assert_eq!(ending != Ending::Unsolvable, world.is_solvable(), "seed {seed}");
-        if let Ending::Solved(plan) = ending {
+        assert_eq!(ending != HierarchyOutcome::Unsolvable, world.is_solvable(), "seed {seed}");
+        if let HierarchyOutcome::Solved(plan) = ending {
             let plan = plan.text(&hierarchy);
             assert!(is_valid(&hierarchy, &plan), "seed {seed}\n{plan}");
             let [domain, problem] = hierarchy.hddl().map(|text| Source::new("printed", text));
@@ -321,7 +321,7 @@ fn a_task_that_cannot_be_guessed_is_solved_under_guidance() {
     let safe = hierarchy(&Source::new("d", domain), &Source::new("p", problem));
     let mut limits = Limits::default();
     limits.max_expansions = Some(1_000_000);
-    let Ending::Solved(plan) = solve(&safe, &limits).unwrap() else { panic!("no plan") };
+    let HierarchyOutcome::Solved(plan) = solve(&safe, &limits).unwrap() else { panic!("no plan") };
     assert!(is_valid(&safe, &plan.text(&safe)), "{plan:?}");
 }
 

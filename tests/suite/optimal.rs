@@ -1,4 +1,4 @@
-//! Abstractions, stubborn sets and the contest against brute force.
+//! Abstractions, stubborn sets and the portfolio against brute force.
 
 use crate::state_space::small_tasks;
 use crate::support::{model, task};
@@ -174,10 +174,10 @@ fn packed_states_give_the_same_search() {
                (:goal (and (lit r0) (lit r1) (lit r2) (lit r3) (lit r50) (lit r150) (lit r200) (lit r400))))"
         ),
     ));
-    let (plain, contest) = (run(&task, "blind"), run(&task, "blind,contest"));
-    assert_eq!((cost(&plain), &plain.outcome), (100.0 + 400.0 + 8.0, &contest.outcome));
+    let (plain, portfolio) = (run(&task, "blind"), run(&task, "blind,portfolio"));
+    assert_eq!((cost(&plain), &plain.outcome), (100.0 + 400.0 + 8.0, &portfolio.outcome));
     // The head start is lost, and the search then begins again with packed states.
-    assert!(contest.expanded > plain.expanded);
+    assert!(portfolio.expanded > plain.expanded);
 }
 
 #[test]

@@ -134,7 +134,7 @@ fn the_plan_command_takes_parts_by_name_and_says_what_is_wrong_with_one() {
         ("--heuristic scp(patterns=3)", 31, "cannot take"),
         ("--heuristic hmax(ff)", 31, "takes no heuristic"),
         ("--preset optimal --heuristic sum(hmax,lmcut)", 34, "admissible"),
-        ("--stage contest,lmcut,ff", 34, "a contest takes"),
+        ("--stage portfolio,lmcut,ff", 34, "a portfolio takes"),
         ("--stage backward,hmax,stubborn", 34, "not stubborn"),
     ] {
         plan(flags).expect(code, &[cause]);

@@ -3,7 +3,7 @@
 use crate::real_data::from_environment;
 use crate::support::{Scratch, persona_plans};
 use questlab_domains::Design;
-use questlab_domains::platformer::{Game, Input, Level, MAPS, Map, TILE, Tile};
+use questlab_domains::platformer::{Input, Level, MAPS, Map, PlatformerGame, TILE, Tile};
 use questlab_pddl::Source;
 use questlab_search::Seed;
 use rand::RngExt;
@@ -19,8 +19,8 @@ pub(crate) fn gap(width: usize) -> String {
     format!("{}\n{1}{2}{1}\n", "-".repeat(width + 24), "X".repeat(12), "-".repeat(width))
 }
 
-fn after(map: &Map, inputs: impl IntoIterator<Item = Input>) -> Game<'_> {
-    let mut game = Game::new(map);
+fn after(map: &Map, inputs: impl IntoIterator<Item = Input>) -> PlatformerGame<'_> {
+    let mut game = PlatformerGame::new(map);
     for input in inputs {
         game.tick(input);
     }
@@ -39,7 +39,7 @@ fn a_runner_takes_coins_and_wins_at_the_right_edge() {
 fn gaps_spikes_and_enemies_send_the_player_back_to_the_last_checkpoint() {
     for text in ["--C------\nXXXXX-XXX", "--C--^---\nXXXXXXXXX", "--C--E---\nXXXXXXXXX"] {
         let level = map(text);
-        let mut game = Game::new(&level);
+        let mut game = PlatformerGame::new(&level);
         while game.deaths == 0 && game.ticks < 100 {
             game.tick(RIGHT);
         }
@@ -124,7 +124,7 @@ fn no_keys_get_further_than_an_impasse_says() {
                 .replace('\n', &format!("{}X\n", "-".repeat(14))));
         let Some(impasse) = level.network().impasse() else { continue };
         impasses += 1;
-        let mut game = Game::new(&level);
+        let mut game = PlatformerGame::new(&level);
         for _ in 0..3_000 {
             let input = Input {
                 direction: [1, 1, 0, -1][random.random_range(..4_usize)],

@@ -1,7 +1,7 @@
 //! The Zelda-like game, its traces and its agents.
 
 use crate::support::Scratch;
-use questlab_domains::zelda::{BUNDLED, Command, Game, Level, Outcome, PAPER_PARAMETERS};
+use questlab_domains::zelda::{BUNDLED, Command, Level, PAPER_PARAMETERS, ZeldaGame, ZeldaOutcome};
 use questlab_pddl::Source;
 use questlab_personas::agent::Fitting;
 use questlab_personas::traces::{Batch, Trace};
@@ -19,10 +19,13 @@ fn level(map: &str) -> Level {
 fn walls_items_and_the_goal_act_where_their_boxes_say() {
     // The coin starts at x = 64 and the goal at 100, so the 30-wide player meets them at 35 and 75.
     let corridor = level("p;.;.;m;.;0\r\n");
-    assert_eq!([6, 7].map(|ticks| Game::replay(&corridor, &vec![RIGHT; ticks]).1.coins), [0, 1]);
-    let (positions, game) = Game::replay(&corridor, &[RIGHT; 30]);
-    assert_eq!((positions.len(), game.outcome), (15, Outcome::Win));
-    assert_eq!(Game::replay(&level("p..x.0"), &[RIGHT; 30]).1.position, [30, 0]);
+    assert_eq!(
+        [6, 7].map(|ticks| ZeldaGame::replay(&corridor, &vec![RIGHT; ticks]).1.coins),
+        [0, 1]
+    );
+    let (positions, game) = ZeldaGame::replay(&corridor, &[RIGHT; 30]);
+    assert_eq!((positions.len(), game.outcome), (15, ZeldaOutcome::Win));
+    assert_eq!(ZeldaGame::replay(&level("p..x.0"), &[RIGHT; 30]).1.position, [30, 0]);
     assert_eq!(
         level("p..m.....0")
             .pursuits(&[[Command::default(); 10], [RIGHT; 10], [RIGHT; 10]].concat()),
@@ -35,10 +38,10 @@ fn a_ghost_bites_the_idle_and_dies_to_five_hits() {
     let (haunted, swing) = (level("p....f........0"), Command { direction: [0, 0], attacks: 1 });
     // It starts 100 away, comes one pixel a tick, and overlaps at 29.
     assert_eq!(
-        [70, 71].map(|ticks| Game::replay(&haunted, &vec![Command::default(); ticks]).1.hp),
+        [70, 71].map(|ticks| ZeldaGame::replay(&haunted, &vec![Command::default(); ticks]).1.hp),
         [100, 95]
     );
-    let fought = Game::replay(&haunted, &[swing; 200]).1;
+    let fought = ZeldaGame::replay(&haunted, &[swing; 200]).1;
     assert_eq!((fought.kills, fought.hp), (1, 100));
 }
 
@@ -74,7 +77,7 @@ fn an_agent_is_not_drawn_by_what_it_has_not_seen() {
     };
     let first_ticks = |end| corridor(end).play_agent(&[100, 0, 100, 0, 50], 60).commands;
     assert_eq!(first_ticks("m0"), first_ticks("0."));
-    assert_eq!(corridor("m0").play_agent(&[100, 0, 100, 0, 50], 2_000).outcome, Outcome::Win);
+    assert_eq!(corridor("m0").play_agent(&[100, 0, 100, 0, 50], 2_000).outcome, ZeldaOutcome::Win);
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use crate::real_data::from_environment;
 use crate::support::{Scratch, persona_plans, repository};
 use questlab_domains::Design;
-use questlab_domains::zelda::{BUNDLED, Kind, Level, Outcome};
+use questlab_domains::zelda::{BUNDLED, Kind, Level, ZeldaOutcome};
 use questlab_pddl::Source;
 use questlab_search::Seed;
 use rayon::prelude::*;
@@ -20,7 +20,7 @@ fn shares_as_predicted(levels: &[Level]) -> Vec<f64> {
             let play = ways.play_plan(&plan).unwrap();
             let predicted = play.predicted;
             (play.game.outcome, play.game.coins, play.game.kills)
-                == (Outcome::Win, predicted.coins, predicted.kills)
+                == (ZeldaOutcome::Win, predicted.coins, predicted.kills)
                 && play.game.hp.abs_diff(predicted.hp) <= 10
         };
         persona_plans(ways.world_files(), 300).into_iter().map(is_as_predicted).collect::<Vec<_>>()
@@ -59,7 +59,10 @@ fn in_the_gauntlet_the_speedrunner_pays_in_health_for_what_the_warrior_pays_in_t
     let gauntlet = Level::open(repository("tests/faults/gauntlet.txt")).unwrap();
     let plans = persona_plans(gauntlet.world_files(), 300);
     let [runner, warrior] = [0, 2].map(|persona| gauntlet.play_plan(&plans[persona].1).unwrap());
-    assert_eq!((runner.outcome, warrior.outcome, warrior.kills), (Outcome::Win, Outcome::Win, 12));
+    assert_eq!(
+        (runner.outcome, warrior.outcome, warrior.kills),
+        (ZeldaOutcome::Win, ZeldaOutcome::Win, 12)
+    );
     assert!(runner.kills < 12 && runner.hp < warrior.hp);
     assert!(2 * runner.commands.len() < warrior.commands.len());
 }

@@ -2,7 +2,7 @@
 
 use crate::draw::zelda::routes_svg;
 use crate::table::name_of;
-use questlab_domains::zelda::{Game, Level, Outcome, Prediction};
+use questlab_domains::zelda::{Level, Prediction, ZeldaGame, ZeldaOutcome};
 use questlab_pddl::{Error, PlanText};
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -15,7 +15,7 @@ pub struct GameReport {
     /// How long it took.
     pub ticks: usize,
     /// How it ended.
-    pub outcome: Outcome,
+    pub outcome: ZeldaOutcome,
     /// The health that was left.
     pub hp: i32,
     /// The coins taken.
@@ -29,8 +29,8 @@ impl GameReport {
     pub const COLUMNS: [&str; 5] = ["ticks", "outcome", "hp", "coins", "kills"];
 
     /// As the game stands.
-    pub fn of(game: &Game<'_>) -> Self {
-        let Game { outcome, hp, coins, kills, .. } = *game;
+    pub fn of(game: &ZeldaGame<'_>) -> Self {
+        let ZeldaGame { outcome, hp, coins, kills, .. } = *game;
         Self { ticks: game.commands.len(), outcome, hp, coins, kills }
     }
 

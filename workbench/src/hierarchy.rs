@@ -6,7 +6,7 @@ use crate::search_choice::SearchChoice;
 use crate::validate::{ValidateReport, validate};
 use questlab_pddl::hierarchy::Hierarchy;
 use questlab_pddl::{Diagnostic, Error, HierarchicalPlan, PlanText};
-use questlab_search::hierarchy::{Ending, solve};
+use questlab_search::hierarchy::{HierarchyOutcome, solve};
 use questlab_search::planner::Limits;
 
 /// Checks a plan's decomposition and its actions.
@@ -32,7 +32,7 @@ pub fn plan_hierarchical(
     report.search_seconds = clock.seconds();
     report.catch_up(limits);
     match ending {
-        Ending::Solved(decomposition) => {
+        HierarchyOutcome::Solved(decomposition) => {
             let model = &hierarchy.model;
             let plan = PlanText::new(decomposition.actions().map(|action| model.step(&action)));
             report.cost = Some(plan.steps().len() as f64);
@@ -45,8 +45,8 @@ pub fn plan_hierarchical(
             report.plan = Some(plan.calls());
             report.decomposition = Some(decomposition.text(hierarchy));
         }
-        Ending::OutOfBudget(limit) => report.status = limit.into(),
-        Ending::Unsolvable => report.status = PlanStatus::Unsolvable,
+        HierarchyOutcome::OutOfBudget(limit) => report.status = limit.into(),
+        HierarchyOutcome::Unsolvable => report.status = PlanStatus::Unsolvable,
         _ => report.status = PlanStatus::GaveUp,
     }
     Ok(report)

@@ -229,7 +229,7 @@ impl<'m> Planner<'m> {
         limits: &Limits,
         mut observe: impl FnMut(&PlanReport),
     ) -> Result<PlanReport, Error> {
-        let clock = CpuClock::of_threads(1 + self.strategy.rivals.len());
+        let clock = CpuClock::of_threads(1 + self.strategy.parallel.len());
         let mut report = self.outset();
         if self.optimises {
             report.caveats.push(NO_PROOF.into());

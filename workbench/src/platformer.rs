@@ -4,8 +4,8 @@ use crate::draw::platformer::routes_svg;
 use crate::is_toml;
 use crate::table::name_of;
 use questlab_domains::file_or_bundled_in;
-use questlab_domains::platformer::{BUNDLED, Grid, Level, MAPS, Map, Play};
-use questlab_domains::zelda::Outcome;
+use questlab_domains::platformer::{BUNDLED, Grid, Level, MAPS, Map, PlatformerPlay};
+use questlab_domains::zelda::ZeldaOutcome;
 use questlab_pddl::{Error, Files, PlanText};
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -68,7 +68,7 @@ pub struct Predicted {
 #[non_exhaustive]
 pub struct RunReport {
     /// How it ended.
-    pub outcome: Outcome,
+    pub outcome: ZeldaOutcome,
     /// The coins taken.
     pub coins: u32,
     /// How long it took.
@@ -81,11 +81,11 @@ pub struct RunReport {
 }
 
 impl RunReport {
-    fn of(map: &Map, play: &Play<'_>) -> Self {
+    fn of(map: &Map, play: &PlatformerPlay<'_>) -> Self {
         let outcome = match (play.game.deaths, play.game.is_won) {
-            (1.., _) => Outcome::Death,
-            (0, true) => Outcome::Win,
-            (0, false) => Outcome::Unfinished,
+            (1.., _) => ZeldaOutcome::Death,
+            (0, true) => ZeldaOutcome::Win,
+            (0, false) => ZeldaOutcome::Unfinished,
         };
         Self {
             outcome,

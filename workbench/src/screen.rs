@@ -4,7 +4,7 @@
 
 use crate::affect::log_table;
 use questlab_domains::platformer::{self, Input, Map, Network, Profile};
-use questlab_domains::zelda::{self, Command, Outcome};
+use questlab_domains::zelda::{self, Command, ZeldaOutcome};
 use questlab_domains::{Design, Levels, WorldSpace};
 use questlab_pddl::{Cancellation, Diagnostic, Error, Model, PlanText, ReadOptions, Source};
 use questlab_personas::affect::{Hurdles, Outlook};
@@ -39,7 +39,7 @@ pub struct Frame {
     sprites: Vec<Sprite>,
     facing: [i8; 2],
     ticks: usize,
-    outcome: Outcome,
+    outcome: ZeldaOutcome,
     counts: Vec<(&'static str, i64)>,
 }
 
@@ -101,7 +101,7 @@ fn start_of(level: &zelda::Level) -> [i32; 2] {
 }
 
 fn zelda_frame(level: &zelda::Level, keys: &str) -> Frame {
-    let game = zelda::Game::replay(level, &commands(keys)).1;
+    let game = zelda::ZeldaGame::replay(level, &commands(keys)).1;
     let start = start_of(level);
     let sprite = |kind, corner: [i32; 2], size| Sprite {
         kind,
@@ -127,7 +127,7 @@ fn zelda_frame(level: &zelda::Level, keys: &str) -> Frame {
 
 fn platformer_frame(map: &Map, keys: &str) -> Frame {
     let inputs = inputs(keys);
-    let mut game = platformer::Game::new(map);
+    let mut game = platformer::PlatformerGame::new(map);
     for &input in &inputs {
         game.tick(input);
     }
@@ -151,7 +151,7 @@ fn platformer_frame(map: &Map, keys: &str) -> Frame {
             .collect(),
         facing: [inputs.iter().map(|it| it.direction).rfind(|&it| it != 0).unwrap_or(1), 0],
         ticks: game.ticks as usize,
-        outcome: if game.is_won { Outcome::Win } else { Outcome::Unfinished },
+        outcome: if game.is_won { ZeldaOutcome::Win } else { ZeldaOutcome::Unfinished },
         counts: vec![("coins", game.coins().into()), ("deaths", game.deaths.into())],
     }
 }

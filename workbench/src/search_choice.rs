@@ -56,7 +56,7 @@ impl SearchChoice {
         if !self.stages.is_empty() {
             strategy = Strategy::default();
             strategy.schedule = self.stages.clone();
-            strategy.rivals =
+            strategy.parallel =
                 strategy.schedule.split_off(self.stages.len() + 1 - threads.min(self.stages.len()));
         } else if self.changes_the_preset() {
             let mut config =
@@ -70,10 +70,10 @@ impl SearchChoice {
                 .into());
             }
             strategy.schedule = vec![config];
-            strategy.remark = (!strategy.rivals.is_empty()).then(|| {
+            strategy.remark = (!strategy.parallel.is_empty()).then(|| {
                 "The other threads race the preset's own searches against this one.".into()
             });
-            strategy.companions.clear();
+            strategy.interleaved.clear();
         }
         Ok(strategy)
     }
@@ -89,7 +89,7 @@ impl SearchChoice {
         }
         let has = |kind| self.recipes.iter().any(|recipe| recipe.kind() == kind);
         let has_heuristics = !self.heuristics.is_empty() || has(PartKind::Heuristic);
-        if base.contest && (has_heuristics || is_backward || has(PartKind::OpenList)) {
+        if base.portfolio && (has_heuristics || is_backward || has(PartKind::OpenList)) {
             config = Config::weighted(base.heuristics[0], 1.0);
         }
         config.recipes.retain(|recipe| !has(recipe.kind()));

@@ -113,7 +113,7 @@ pub struct Reply {
 }
 
 #[derive(Clone)]
-struct Game {
+struct Playing {
     manager: Manager,
     tracker: Option<Tracker>,
 }
@@ -123,9 +123,9 @@ pub struct QuestServer {
     library: Library,
     scenes: Scenes,
     model: Option<BehaviourModel>,
-    start: Game,
+    start: Playing,
     first_events: Vec<Event>,
-    game: Game,
+    game: Playing,
 }
 
 /// The `scenes.toml` of the library at a path, or else the bundled scenes.
@@ -159,7 +159,7 @@ impl QuestServer {
         let (manager, first_events) = Manager::start(&library, scores)?;
         let tracker =
             behaviour.as_ref().map(|(model, average)| Tracker::new(model, *average)).transpose()?;
-        let game = Game { manager, tracker };
+        let game = Playing { manager, tracker };
         let model = behaviour.map(|(model, _)| model);
         Ok(Self { library, scenes, model, start: game.clone(), first_events, game })
     }
@@ -234,7 +234,7 @@ impl QuestServer {
     }
 
     fn serve(&mut self, request: Request) -> Answer {
-        let Game { manager, tracker } = &mut self.game;
+        let Playing { manager, tracker } = &mut self.game;
         let mut events = Vec::new();
         let details = match request {
             Request::State {} => Details::State {

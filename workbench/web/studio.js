@@ -28,7 +28,7 @@ let visit = new AbortController();
 function groups() {
   const { worlds, own, bundled } = catalogue;
   /**
-   * @param {keyof Shelf} kind
+   * @param {keyof Listing} kind
    * @param {(name: string) => Place} placeOf
    */
   const entries = (kind, placeOf) =>

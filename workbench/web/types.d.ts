@@ -100,13 +100,13 @@ interface Trouble {
   words: string;
 }
 
-type Shelf = Record<"spaces" | "libraries" | "zelda" | "platformer", string[]>;
+type Listing = Record<"spaces" | "libraries" | "zelda" | "platformer", string[]>;
 
 interface Catalogue {
   folder: string | null;
   worlds: { domain: string; problem: string; personas: string | null }[];
-  own: Shelf;
-  bundled: Shelf;
+  own: Listing;
+  bundled: Listing;
   agents: string[];
   studies: string[];
 }

@@ -5,7 +5,7 @@
 
 use super::TYPES;
 use super::body::{Input, TICK_RATE};
-use super::game::Game;
+use super::game::PlatformerGame;
 use super::grid::Cell;
 use super::map::Map;
 use super::moves::{Hazard, Move};
@@ -106,7 +106,7 @@ impl Challenges {
             record
         };
         let Some(last) = self.hurdles.len().checked_sub(1) else { return Vec::new() };
-        let mut game = Game::new(map);
+        let mut game = PlatformerGame::new(map);
         let mut log = Vec::new();
         let mut next = 0;
         let mut record = visit(0);

@@ -15,7 +15,7 @@ const ENEMY_HEIGHT: i32 = 8;
 /// A game under way. After a death it goes on from the last checkpoint, with the enemies back.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
-pub struct Game<'m> {
+pub struct PlatformerGame<'m> {
     map: &'m Map,
     pub(super) body: Body,
     respawn: Cell,
@@ -51,7 +51,7 @@ impl Beat {
     }
 }
 
-impl<'m> Game<'m> {
+impl<'m> PlatformerGame<'m> {
     /// The start of a level.
     pub fn new(map: &'m Map) -> Self {
         Self::at(map, map.start, 0)

@@ -1,6 +1,6 @@
 //! A side-scrolling platformer, after Lourenço (2017).
 //!
-//! A [`Map`] is a level on tiles, and [`Game`] is its engine. Its [`Network`] of moves gives its PDDL
+//! A [`Map`] is a level on tiles, and [`PlatformerGame`] is its engine. Its [`Network`] of moves gives its PDDL
 //! and its [`Challenges`]. A [`Level`] is a mere list of challenges, which can be laid out as a map.
 
 mod body;
@@ -24,13 +24,13 @@ mod world;
 pub use body::{Input, TICK_RATE, TILE};
 pub use challenges::Challenges;
 pub use design::{Designs, Target};
-pub use game::Game;
+pub use game::PlatformerGame;
 pub use grid::{Grid, Tile};
 pub use level::{BUNDLED, Level};
 pub use map::{Beat, MAPS, Map};
 pub use network::{Impasse, Network};
 pub use noise::Noise;
-pub use world::Play;
+pub use world::PlatformerPlay;
 
 use questlab_personas::affect::{Outlook, Player};
 use serde::{Deserialize, Serialize};

@@ -4,7 +4,7 @@
 //! One that ends on a beat stomps its enemy, so the player can always wait where it stands.
 
 use super::body::{Body, Input, SPEED, TILE, middle_of};
-use super::game::{Game, PERIOD};
+use super::game::{PERIOD, PlatformerGame};
 use super::grid::{Cell, Grid, Tile};
 use super::map::Map;
 
@@ -191,7 +191,7 @@ impl Move {
     }
 
     /// Whether the move would succeed if it began now.
-    pub(super) fn succeeds(&self, map: &Map, mut game: Game<'_>) -> bool {
+    pub(super) fn succeeds(&self, map: &Map, mut game: PlatformerGame<'_>) -> bool {
         let deaths = game.deaths;
         for &input in &self.inputs {
             game.tick(input);
@@ -208,8 +208,9 @@ impl Move {
             return Some(self);
         }
         let moments = (0..PERIOD).step_by(PHASE_STEP);
-        let is_good: Vec<_> =
-            moments.map(|tick| self.succeeds(map, Game::at(map, self.from, tick))).collect();
+        let is_good: Vec<_> = moments
+            .map(|tick| self.succeeds(map, PlatformerGame::at(map, self.from, tick)))
+            .collect();
         let onwards = |first| is_good.iter().cycle().skip(first).take(is_good.len());
         let run_from = |first| onwards(first).take_while(|&&is_good| is_good).count();
         let first = (0..is_good.len()).filter(|&at| is_good[at]).max_by_key(|&at| run_from(at))?;

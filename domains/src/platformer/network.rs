@@ -279,8 +279,8 @@ impl<'m> Explorer<'m> {
             group.sort_by_key(|one| (one.ticks, std::cmp::Reverse(one.coins.len())));
             let first = kept.len();
             for one in group {
-                let rivals = kept[first..].iter().filter(|other| can_replace(other, &one));
-                let limit = rivals.map(|rival| rival.risk * 3 / 4).min().unwrap_or(u32::MAX);
+                let competing = kept[first..].iter().filter(|other| can_replace(other, &one));
+                let limit = competing.map(|other| other.risk * 3 / 4).min().unwrap_or(u32::MAX);
                 kept.extend(one.with_risk_below(self.map, limit).filter(|one| one.risk < limit));
             }
         }

@@ -4,7 +4,7 @@
 //! assumed, and were not measured on people.
 
 use super::body::{Body, Input, SPEED, middle_of};
-use super::game::{Game, PERIOD};
+use super::game::{PERIOD, PlatformerGame};
 use super::map::Map;
 use super::moves::Move;
 use questlab_search::Generator;
@@ -104,7 +104,7 @@ impl Move {
         let run_up = planned_run.filter(|_| lag.is_none()).map(|run| run as i32 + slip.late);
         let run = run_up.unwrap_or(0);
         let begins = (self.moment + PERIOD) as i32 + run_up.map_or(slip.late, |run| run.min(0));
-        let mut game = Game::at(map, self.from, begins as u32);
+        let mut game = PlatformerGame::at(map, self.from, begins as u32);
         game.body = self.take_off_before(map, -run);
 
         let last_steered = self.inputs.iter().rposition(|input| input.direction != 0);

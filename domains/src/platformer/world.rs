@@ -1,7 +1,7 @@
 //! A map's moves as a PDDL world, and its plans in the engine.
 
 use super::body::Input;
-use super::game::{Game, PERIOD};
+use super::game::{PERIOD, PlatformerGame};
 use super::grid::{Cell, Tile};
 use super::moves::Move;
 use super::network::Network;
@@ -15,9 +15,9 @@ const GOAL: &str = "goal";
 /// A plan as it went in the engine, up to any death.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
-pub struct Play<'m> {
+pub struct PlatformerPlay<'m> {
     /// The game at the end.
-    pub game: Game<'m>,
+    pub game: PlatformerGame<'m>,
     /// The player's position at the start and after each tick.
     pub trail: Vec<[i32; 2]>,
     /// The keys of each tick, waits included.
@@ -88,19 +88,19 @@ impl<'m> Network<'m> {
 
     /// Plays a plan for the world of [`Self::world_files`]. It need not reach the goal, but each
     /// step must apply. The player waits where it stands until the enemies let it make its move.
-    pub fn play_plan(&self, plan: &PlanText) -> Result<Play<'m>, Error> {
+    pub fn play_plan(&self, plan: &PlanText) -> Result<PlatformerPlay<'m>, Error> {
         check_steps(&model_of(self.world_files())?, plan)?;
         let steps = steps_among(plan, self.moves.iter().enumerate().map(call));
         Ok(self.play(steps.into_iter().map(|step| &self.moves[step])))
     }
 
     /// Plays a safe route that prefers the moves with coins, though it makes no detour for one.
-    pub fn play_through(&self) -> Result<Play<'m>, Error> {
+    pub fn play_through(&self) -> Result<PlatformerPlay<'m>, Error> {
         Ok(self.play(self.safe_route(true)?.into_iter()))
     }
 
-    fn play<'s>(&self, moves: impl Iterator<Item = &'s Move> + Clone) -> Play<'m> {
-        let mut game = Game::new(self.map);
+    fn play<'s>(&self, moves: impl Iterator<Item = &'s Move> + Clone) -> PlatformerPlay<'m> {
+        let mut game = PlatformerGame::new(self.map);
         let mut trail = vec![game.position()];
         let mut inputs = Vec::new();
         'plan: for one in moves.clone() {
@@ -122,6 +122,6 @@ impl<'m> Network<'m> {
         }
         let coins: BTreeSet<_> = moves.clone().flat_map(|one| &one.coins).collect();
         let predicted_ticks = moves.map(|one| one.ticks).sum();
-        Play { game, trail, inputs, predicted_coins: coins.len() as u32, predicted_ticks }
+        PlatformerPlay { game, trail, inputs, predicted_coins: coins.len() as u32, predicted_ticks }
     }
 }

@@ -2,7 +2,7 @@
 
 use super::level::{Kind, Level, Node, Point};
 use super::pilot::{Pilot, aim, steer};
-use super::{Command, Game, Outcome, TILE};
+use super::{Command, TILE, ZeldaGame, ZeldaOutcome};
 use questlab_personas::agent::{Arena, EXPLORATION_VALUE, Survey, play_exploring};
 
 /// The parameters of the paper's agent.
@@ -85,7 +85,7 @@ struct Habits {
 }
 
 struct Episode<'l> {
-    game: Game<'l>,
+    game: ZeldaGame<'l>,
     pilot: Pilot<'l>,
     is_seen: Vec<bool>,
     /// The ghost that it last went for, which a detour may take out of view. Out there, ghosts rest.
@@ -96,7 +96,7 @@ struct Episode<'l> {
 
 impl Level {
     /// Has an agent with these parameters play for at most so many ticks.
-    pub fn play_agent(&self, parameters: &[u8], max_ticks: usize) -> Game<'_> {
+    pub fn play_agent(&self, parameters: &[u8], max_ticks: usize) -> ZeldaGame<'_> {
         self.play_agent_exploring(parameters, EXPLORATION_VALUE, max_ticks)
     }
 
@@ -106,7 +106,7 @@ impl Level {
         parameters: &[u8],
         exploration_value: f64,
         max_ticks: usize,
-    ) -> Game<'_> {
+    ) -> ZeldaGame<'_> {
         let [
             ..,
             first_wait,
@@ -143,7 +143,7 @@ impl Level {
             parrying: Dither(parrying * parrying / 200, 0),
         };
         let mut episode = Episode {
-            game: Game::new(self),
+            game: ZeldaGame::new(self),
             pilot: Pilot::new(self),
             is_seen: vec![false; self.objects.len()],
             quarry: None,
@@ -158,7 +158,7 @@ impl Level {
 
 impl Episode<'_> {
     fn goes_on(&self) -> bool {
-        self.game.outcome == Outcome::Unfinished && self.game.commands.len() < self.max_ticks
+        self.game.outcome == ZeldaOutcome::Unfinished && self.game.commands.len() < self.max_ticks
     }
 
     fn act(&mut self, direction: [i8; 2], attacks: bool) {

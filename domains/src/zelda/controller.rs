@@ -6,7 +6,7 @@
 use super::level::{Kind, Level};
 use super::tactics::Tactics;
 use super::ways::{Manner, Way, Ways};
-use super::{Game, Outcome};
+use super::{ZeldaGame, ZeldaOutcome};
 use crate::problem::{check_steps, model_of, steps_among};
 use questlab_pddl::{Error, Model, PlanText};
 use serde::Serialize;
@@ -26,9 +26,9 @@ pub struct Prediction {
 /// A plan in the engine and in the model.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
-pub struct Play<'l> {
+pub struct ZeldaPlay<'l> {
     /// The game at the end.
-    pub game: Game<'l>,
+    pub game: ZeldaGame<'l>,
     /// What the model says of it.
     pub predicted: Prediction,
 }
@@ -49,7 +49,12 @@ fn predict(end: &Model) -> Prediction {
 
 impl<'l> Ways<'l> {
     /// The game after the way's own keys, if they do what the plan says.
-    fn rehearsed(&self, way: &Way, game: &Game<'l>, is_allowed: &[bool]) -> Option<Game<'l>> {
+    fn rehearsed(
+        &self,
+        way: &Way,
+        game: &ZeldaGame<'l>,
+        is_allowed: &[bool],
+    ) -> Option<ZeldaGame<'l>> {
         let mut after = game.clone();
         for &command in &way.commands {
             after.tick(command);
@@ -59,10 +64,10 @@ impl<'l> Ways<'l> {
         let is_gone = |id| after.object(id).is_none();
         let has_arrived = match self.places[way.to].node {
             Some(node) => after.position == game.level.point_of(node),
-            None => after.outcome == Outcome::Win,
+            None => after.outcome == ZeldaOutcome::Win,
         };
         let is_as_planned = has_arrived
-            && after.outcome != Outcome::Death
+            && after.outcome != ZeldaOutcome::Death
             && after.bites - game.bites <= expected
             && way.killed().chain(way.items.iter().copied()).all(is_gone)
             && game.objects.iter().all(|object| is_allowed[object.id] || !is_gone(object.id));
@@ -71,7 +76,7 @@ impl<'l> Ways<'l> {
 
     /// Plays a plan for the world of [`Self::world_files`]. It need not reach the goal, but each
     /// step must apply.
-    pub fn play_plan(&self, plan: &PlanText) -> Result<Play<'l>, Error> {
+    pub fn play_plan(&self, plan: &PlanText) -> Result<ZeldaPlay<'l>, Error> {
         let level = self.terrain.level;
         let model = model_of(self.world_files())?;
         check_steps(&model, plan)?;
@@ -82,7 +87,7 @@ impl<'l> Ways<'l> {
         for &item in ways().flat_map(|way| &way.items) {
             tactics.is_allowed[item] = level.objects[item].0 == Kind::Coin;
         }
-        let mut game = Game::new(level);
+        let mut game = ZeldaGame::new(level);
         for way in ways() {
             let quarry: Vec<_> = way.killed().collect();
             for &id in quarry.iter().chain(&way.items) {
@@ -95,13 +100,13 @@ impl<'l> Ways<'l> {
                 tactics.carry_out(&mut game, [&quarry, &way.items], end, Tactics::SETBACKS_IN_PLAY);
             }
         }
-        Ok(Play { game, predicted: predict(&model.after(plan)?) })
+        Ok(ZeldaPlay { game, predicted: predict(&model.after(plan)?) })
     }
 }
 
 impl Level {
     /// The game of [`Ways::play_plan`].
-    pub fn play_plan(&self, plan: &PlanText) -> Result<Game<'_>, Error> {
+    pub fn play_plan(&self, plan: &PlanText) -> Result<ZeldaGame<'_>, Error> {
         Ok(self.ways().play_plan(plan)?.game)
     }
 }

@@ -29,7 +29,7 @@ pub struct Command {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, schemars::JsonSchema)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
-pub enum Outcome {
+pub enum ZeldaOutcome {
     /// It goes on.
     Unfinished,
     /// The player reached the goal.
@@ -55,7 +55,7 @@ pub(super) struct Object {
 /// A game under way.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
-pub struct Game<'l> {
+pub struct ZeldaGame<'l> {
     pub(super) level: &'l Level,
     pub(super) objects: Vec<Object>,
     /// Each sword's box on the screen and its age, oldest first.
@@ -72,7 +72,7 @@ pub struct Game<'l> {
     /// The ghosts killed.
     pub kills: u32,
     /// How it stands.
-    pub outcome: Outcome,
+    pub outcome: ZeldaOutcome,
     /// The command of each tick so far.
     pub commands: Vec<Command>,
 }
@@ -149,7 +149,7 @@ impl Object {
     }
 }
 
-impl<'l> Game<'l> {
+impl<'l> ZeldaGame<'l> {
     /// The start of a level.
     pub fn new(level: &'l Level) -> Self {
         Self::at(level, [0, 0])
@@ -177,14 +177,14 @@ impl<'l> Game<'l> {
             hp: 100,
             coins: 0,
             kills: 0,
-            outcome: Outcome::Unfinished,
+            outcome: ZeldaOutcome::Unfinished,
             commands: Vec::new(),
         }
     }
 
     /// Plays one tick, unless the game is over.
     pub fn tick(&mut self, command: Command) {
-        if self.outcome != Outcome::Unfinished {
+        if self.outcome != ZeldaOutcome::Unfinished {
             return;
         }
         self.commands.push(command);
@@ -225,9 +225,9 @@ impl<'l> Game<'l> {
         });
 
         if self.hp <= 0 {
-            self.outcome = Outcome::Death;
+            self.outcome = ZeldaOutcome::Death;
         } else if is_at_goal {
-            self.outcome = Outcome::Win;
+            self.outcome = ZeldaOutcome::Win;
         }
         if command.direction != [0, 0] {
             self.facing = command.direction;
@@ -238,7 +238,7 @@ impl<'l> Game<'l> {
     pub fn replay(level: &'l Level, commands: &[Command]) -> (Vec<[i32; 2]>, Self) {
         let mut game = Self::new(level);
         let before = |&command| {
-            let position = (game.outcome == Outcome::Unfinished).then_some(game.position);
+            let position = (game.outcome == ZeldaOutcome::Unfinished).then_some(game.position);
             game.tick(command);
             position
         };
@@ -271,8 +271,8 @@ impl<'l> Game<'l> {
     /// Gives the player all its health back, even after its death.
     pub(super) fn revive(&mut self) {
         self.hp = 100;
-        if self.outcome == Outcome::Death {
-            self.outcome = Outcome::Unfinished;
+        if self.outcome == ZeldaOutcome::Death {
+            self.outcome = ZeldaOutcome::Unfinished;
         }
     }
 

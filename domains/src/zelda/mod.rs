@@ -18,8 +18,8 @@ mod terrain;
 mod ways;
 
 pub use agent::{EXTENDED_PARAMETERS, PAPER_PARAMETERS, POPULATION_PARAMETERS};
-pub use controller::{Play, Prediction};
-pub use game::{Command, Game, Outcome};
+pub use controller::{Prediction, ZeldaPlay};
+pub use game::{Command, ZeldaGame, ZeldaOutcome};
 pub use level::{BUNDLED, Kind, Level, TILE};
 pub use study::{Recording, Study};
 pub use ways::Ways;

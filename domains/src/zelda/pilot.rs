@@ -1,7 +1,7 @@
 //! Finding the way over the nodes that have been seen.
 
 use super::level::{Level, Node, Point};
-use super::{Game, TILE};
+use super::{TILE, ZeldaGame};
 
 const UNSEEN: u32 = u32::MAX;
 const SOLID: u32 = u32::MAX - 1;
@@ -42,7 +42,7 @@ impl<'l> Pilot<'l> {
     }
 
     /// Learns the nodes in view.
-    pub(super) fn look(&mut self, game: &Game<'_>) {
+    pub(super) fn look(&mut self, game: &ZeldaGame<'_>) {
         let (width, height) = (self.level.width, self.steps.len() / self.level.width);
         let [first, last] = game.view().map(|point| self.level.cell(point));
         let span = |axis: usize, size: usize| {
@@ -84,7 +84,7 @@ impl<'l> Pilot<'l> {
     }
 
     /// Floods from the player, but not where it would come within `berth` pixels of a chasing ghost.
-    pub(super) fn flood_around_ghosts(&mut self, game: &Game<'_>, berth: i32) {
+    pub(super) fn flood_around_ghosts(&mut self, game: &ZeldaGame<'_>, berth: i32) {
         let start = self.level.node_at(game.position);
         let mut barred = Vec::new();
         for ghost in game.objects.iter().filter(|object| object.is_chasing()) {
@@ -136,7 +136,11 @@ impl<'l> Pilot<'l> {
 }
 
 /// The direction to a waypoint next to the player's node. `None` on arrival.
-pub(super) fn steer(game: &Game<'_>, waypoint: Point, allows_diagonals: bool) -> Option<[i8; 2]> {
+pub(super) fn steer(
+    game: &ZeldaGame<'_>,
+    waypoint: Point,
+    allows_diagonals: bool,
+) -> Option<[i8; 2]> {
     let mut direction = [0, 1].map(|axis| (waypoint[axis] - game.position[axis]).signum() as i8);
     if !allows_diagonals && direction[0] != 0 && direction[1] != 0 {
         // Lining up within its own tile comes first, and is never blocked.

@@ -1,7 +1,7 @@
 //! A trace as what the player was after, and not the keys that were pressed.
 
 use super::level::Kind;
-use super::{Command, Game, Level};
+use super::{Command, Level, ZeldaGame};
 
 /// Each symbol is the commonest pursuit in this many ticks: half a second.
 const TICKS_PER_SYMBOL: usize = 10;
@@ -12,7 +12,7 @@ const ALIGNED: f64 = 0.85;
 const EXPLORING: usize = 4;
 const WAITING: usize = 5;
 
-fn pursuit(game: &Game<'_>, command: Command) -> usize {
+fn pursuit(game: &ZeldaGame<'_>, command: Command) -> usize {
     if command.attacks > 0 && game.nearest_ghost(FIGHT_RANGE).is_some() {
         return Kind::Ghost as usize;
     } else if command.direction == [0, 0] {
@@ -30,7 +30,7 @@ fn pursuit(game: &Game<'_>, command: Command) -> usize {
 impl Level {
     /// For each half second: going for the goal, a ghost, a coin or health, exploring, or waiting.
     pub fn pursuits(&self, commands: &[Command]) -> Vec<u8> {
-        let mut game = Game::new(self);
+        let mut game = ZeldaGame::new(self);
         let commonest = |commands: &[Command]| {
             let mut counts = [0; WAITING + 1];
             for &command in commands {

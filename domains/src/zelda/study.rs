@@ -1,6 +1,6 @@
 //! The folder of the study by INESC-ID, as it is published: `Maps/` and `First_Study/`.
 
-use super::{Command, Game, Level};
+use super::{Command, Level, ZeldaGame};
 use questlab_pddl::{Diagnostic, Disk, Error, Files, Source};
 use questlab_personas::traces::Trace;
 use std::collections::BTreeMap;
@@ -159,7 +159,7 @@ impl Recording {
 impl Level {
     /// A game as the files of a study with one player. Nobody annotated it, so its emotion is one flat sample.
     pub fn study_files(&self, commands: &[Command]) -> [(String, String); 4] {
-        let (positions, game) = Game::replay(self, commands);
+        let (positions, game) = ZeldaGame::replay(self, commands);
         let mut actions = String::new();
         let mut held = [0; 2];
         for (tick, command) in game.commands.iter().enumerate() {

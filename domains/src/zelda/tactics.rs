@@ -9,7 +9,7 @@ use super::game::{CHASE_RANGE, Object, SPEED};
 use super::level::{Kind, Node};
 use super::pilot::aim as facing_for;
 use super::terrain::{Terrain, squared_distance};
-use super::{Command, Game, Outcome};
+use super::{Command, ZeldaGame, ZeldaOutcome};
 use std::cmp::Reverse;
 use std::collections::{BinaryHeap, HashSet};
 
@@ -71,7 +71,7 @@ struct Branch {
     stride: Stride,
     strides: i64,
     /// The harm so far and the weighted ticks still to go.
-    promise: i64,
+    estimate: i64,
 }
 
 /// Something that the search has put off.
@@ -87,17 +87,17 @@ struct Tree<'l> {
     aim: Aim,
     /// What a bite costs.
     bite: i64,
-    reached: Vec<(Branch, Game<'l>)>,
+    reached: Vec<(Branch, ZeldaGame<'l>)>,
     pending: Vec<Pending>,
     /// Positions among the pending, by their cost.
     open: BinaryHeap<Reverse<(i64, usize)>>,
-    /// States count as one if they are alike in place, time and promise.
+    /// States count as one if they are alike in place, time and estimate.
     seen: HashSet<([i32; 2], i64, i64)>,
 }
 
 impl Tree<'_> {
     fn put_off(&mut self, branch: Branch, pending: Pending) {
-        self.open.push(Reverse((branch.promise + 2 * branch.strides, self.pending.len())));
+        self.open.push(Reverse((branch.estimate + 2 * branch.strides, self.pending.len())));
         self.pending.push(pending);
     }
 
@@ -118,13 +118,13 @@ impl Stride {
         swings.flat_map(move |swings| directions.map(|direction| Self { direction, swings }))
     }
 
-    fn after<'l>(self, game: &Game<'l>) -> Game<'l> {
+    fn after<'l>(self, game: &ZeldaGame<'l>) -> ZeldaGame<'l> {
         let mut next = game.without_history();
         self.play(&mut next);
         next
     }
 
-    fn play(self, game: &mut Game<'_>) {
+    fn play(self, game: &mut ZeldaGame<'_>) {
         game.tick(Command { direction: self.direction, attacks: 0 });
         game.tick(Command { direction: self.direction, attacks: self.swings.into() });
     }
@@ -148,13 +148,13 @@ impl<'t, 'l> Tactics<'t, 'l> {
     /// and returns false, once it has settled for less than an aim so many times.
     pub(super) fn carry_out(
         &mut self,
-        game: &mut Game<'l>,
+        game: &mut ZeldaGame<'l>,
         [ghosts, items]: [&[usize]; 2],
         end: Aim,
         mut setbacks: u32,
     ) -> bool {
         let mut bite = if self.is_rash { RASH_BITE } else { BITE };
-        while game.outcome == Outcome::Unfinished {
+        while game.outcome == ZeldaOutcome::Unfinished {
             let quarry = ghosts.iter().filter_map(|&id| game.object(id));
             let nearest =
                 quarry.min_by_key(|ghost| game.offset_to(ghost).map(i32::abs).into_iter().max());
@@ -176,18 +176,18 @@ impl<'t, 'l> Tactics<'t, 'l> {
                 bite = bite * 7 / 8;
             }
         }
-        game.outcome == Outcome::Win
+        game.outcome == ZeldaOutcome::Win
     }
 
-    fn is_met(&self, aim: Aim, game: &Game<'_>) -> bool {
+    fn is_met(&self, aim: Aim, game: &ZeldaGame<'_>) -> bool {
         match aim {
             Aim::Stand(node) => game.position == self.terrain.level.point_of(node),
-            Aim::Win => game.outcome == Outcome::Win,
+            Aim::Win => game.outcome == ZeldaOutcome::Win,
             Aim::Take(id) | Aim::Kill(id) => game.object(id).is_none(),
         }
     }
 
-    fn lay_field(&mut self, aim: Aim, game: &Game<'_>) {
+    fn lay_field(&mut self, aim: Aim, game: &ZeldaGame<'_>) {
         let Terrain { level, goals, is_open, is_open_or_goal } = self.terrain;
         match aim {
             Aim::Stand(node) => self.field.aim_at([node]),
@@ -212,16 +212,16 @@ impl<'t, 'l> Tactics<'t, 'l> {
     }
 
     /// The harm done so far, up to a constant.
-    fn harm(&self, game: &Game<'_>, bite: i64) -> i64 {
+    fn harm(&self, game: &ZeldaGame<'_>, bite: i64) -> i64 {
         let spared = game.objects.iter().filter(|object| !self.is_allowed[object.id]);
         let worth = |object: &Object| STRAY + PARRY * i64::from(object.hits_left());
         bite * i64::from(game.bites) - spared.map(worth).sum::<i64>()
     }
 
     /// About the ticks that are still needed. `None` if the player has strayed or the game is lost.
-    fn remaining(&self, aim: Aim, game: &Game<'_>) -> Option<i64> {
-        if game.outcome != Outcome::Unfinished {
-            return (aim == Aim::Win && game.outcome == Outcome::Win).then_some(0);
+    fn remaining(&self, aim: Aim, game: &ZeldaGame<'_>) -> Option<i64> {
+        if game.outcome != ZeldaOutcome::Unfinished {
+            return (aim == Aim::Win && game.outcome == ZeldaOutcome::Win).then_some(0);
         }
         let walk = || self.field.ticks_from(game.position).map(i64::from);
         let Aim::Kill(id) = aim else {
@@ -242,7 +242,7 @@ impl<'t, 'l> Tactics<'t, 'l> {
         Some(HIT * hits + approach)
     }
 
-    fn habit(&self, aim: Aim, game: &Game<'_>) -> Stride {
+    fn habit(&self, aim: Aim, game: &ZeldaGame<'_>) -> Stride {
         let quarry = game.objects.iter().filter(|one| one.is_chasing() && self.is_allowed[one.id]);
         let offsets = quarry.map(|ghost| game.offset_to(ghost));
         let nearest = offsets.min_by_key(|&offset| squared_distance(offset, [0, 0]));
@@ -269,27 +269,27 @@ impl<'t, 'l> Tactics<'t, 'l> {
         tree: &mut Tree<'l>,
         parent: usize,
         stride: Stride,
-    ) -> Option<(Branch, Game<'l>)> {
+    ) -> Option<(Branch, ZeldaGame<'l>)> {
         let (before, game) = &tree.reached[parent];
         let next = stride.after(game);
         let remaining = self.remaining(tree.aim, &next)?;
         let is_crowded = matches!(tree.aim, Aim::Stand(_))
             && remaining == 0
             && next.nearest_ghost(CROWD_RANGE).is_some();
-        let promise =
+        let estimate =
             self.harm(&next, tree.bite) + HASTE * remaining + CROWDED * i64::from(is_crowded);
-        let branch = Branch { parent, stride, strides: before.strides + 1, promise };
+        let branch = Branch { parent, stride, strides: before.strides + 1, estimate };
         // Waiting for a ghost with the sword out must not count as going in circles.
         let time = if matches!(tree.aim, Aim::Kill(_)) {
             branch.strides
         } else {
             branch.strides / STRIDES_ALIKE
         };
-        tree.seen.insert((next.position, time, promise / PARRY)).then_some((branch, next))
+        tree.seen.insert((next.position, time, estimate / PARRY)).then_some((branch, next))
     }
 
     /// The next state: by habit from the last one, or else the best that was put off.
-    fn advance(&self, tree: &mut Tree<'l>) -> Option<(Branch, Game<'l>)> {
+    fn advance(&self, tree: &mut Tree<'l>) -> Option<(Branch, ZeldaGame<'l>)> {
         let last = tree.reached.len() - 1;
         let (branch, game) = &tree.reached[last];
         let harm = self.harm(game, tree.bite);
@@ -321,12 +321,12 @@ impl<'t, 'l> Tactics<'t, 'l> {
     }
 
     /// The strides to the aim, or else to the most promising state that was found.
-    fn search(&self, aim: Aim, start: &Game<'l>, bite: i64) -> Vec<Stride> {
-        let promise = self.harm(start, bite) + HASTE * self.remaining(aim, start).unwrap_or(0);
+    fn search(&self, aim: Aim, start: &ZeldaGame<'l>, bite: i64) -> Vec<Stride> {
+        let estimate = self.harm(start, bite) + HASTE * self.remaining(aim, start).unwrap_or(0);
         let mut tree = Tree {
             aim,
             bite,
-            reached: vec![(Branch { promise, ..Branch::default() }, start.without_history())],
+            reached: vec![(Branch { estimate, ..Branch::default() }, start.without_history())],
             pending: Vec::new(),
             open: BinaryHeap::new(),
             seen: HashSet::new(),
@@ -336,7 +336,7 @@ impl<'t, 'l> Tactics<'t, 'l> {
             && let Some((branch, game)) = self.advance(&mut tree)
         {
             let is_met = self.is_met(aim, &game);
-            if is_met || best == 0 || branch.promise < tree.reached[best].0.promise {
+            if is_met || best == 0 || branch.estimate < tree.reached[best].0.estimate {
                 best = tree.reached.len();
             }
             tree.reached.push((branch, game));

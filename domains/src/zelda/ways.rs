@@ -10,7 +10,7 @@ use super::legs::{Leg, Place, legs, places};
 use super::level::{Kind, Level};
 use super::tactics::{Aim, Tactics};
 use super::terrain::{Terrain, squared_distance};
-use super::{Command, Game};
+use super::{Command, ZeldaGame};
 
 /// A way that takes more search than this is not offered: the controller might not find it again.
 const PATIENCE: usize = 300;
@@ -77,7 +77,7 @@ impl Place {
 
 impl Way {
     /// Plays the commands with health to spare, and notes what they come to.
-    fn measured(manner: Manner, leg: &Leg, start: &Game<'_>, commands: Vec<Command>) -> Self {
+    fn measured(manner: Manner, leg: &Leg, start: &ZeldaGame<'_>, commands: Vec<Command>) -> Self {
         let mut game = start.clone();
         let mut items = Vec::new();
         let mut encounters: Vec<_> = (game
@@ -143,7 +143,7 @@ fn straight_commands(level: &Level, leg: &Leg) -> Vec<Command> {
 struct Trial<'t, 'l> {
     leg: &'t Leg,
     end: &'t Place,
-    start: Game<'l>,
+    start: ZeldaGame<'l>,
     chasers: Vec<usize>,
     /// The ghosts that the straight route runs into, chasers included.
     in_the_way: Vec<usize>,
@@ -153,7 +153,7 @@ struct Trial<'t, 'l> {
 impl<'t, 'l> Trial<'t, 'l> {
     fn new(level: &'l Level, leg: &'t Leg, end: &'t Place) -> Self {
         let position = level.point_of(leg.route[0]);
-        let mut start = Game::at(level, position);
+        let mut start = ZeldaGame::at(level, position);
         // Only at the start of the game can a ghost be in range and still at home.
         let is_chaser = |&(_, home): &(usize, _)| {
             position != [0, 0] && squared_distance(home, position) <= i64::from(CHASE_RANGE).pow(2)

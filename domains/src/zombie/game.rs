@@ -50,7 +50,7 @@ pub(super) enum Command {
     Use(u32),
 }
 
-pub(super) struct Game {
+pub(super) struct ZombieGame {
     pub(super) ticks: u32,
     pub(super) hero: Cell,
     pub(super) marker: Cell,
@@ -77,7 +77,7 @@ pub(super) fn moved(cell: Cell, step: Cell) -> Cell {
     [cell[0] + step[0], cell[1] + step[1]]
 }
 
-impl Game {
+impl ZombieGame {
     pub(super) fn new(seed: Seed) -> Self {
         Self {
             ticks: 0,

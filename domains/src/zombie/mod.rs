@@ -3,14 +3,14 @@
 mod game;
 mod player;
 
-use game::{Game, TICK_SECONDS};
+use game::{TICK_SECONDS, ZombieGame};
 use player::Player;
 use questlab_personas::behaviour::GameEvent;
 use questlab_search::Seed;
 
 /// A scripted player in a game of its own.
 pub struct Session {
-    game: Game,
+    game: ZombieGame,
     player: Player,
 }
 
@@ -31,7 +31,7 @@ impl Session {
     /// A player whose five hidden traits drift around these values, each in -1..1.
     pub fn new(traits: [f64; 5], seed: Seed) -> Self {
         Self {
-            game: Game::new(seed.named("game")),
+            game: ZombieGame::new(seed.named("game")),
             player: Player::new(traits, seed.named("player")),
         }
     }

@@ -1,7 +1,7 @@
 //! A scripted player, who acts on hidden traits as the paper's Table 2 describes. Each trait is
 //! only the chance of a choice, so no single act gives it away.
 
-use super::game::{Cell, Command, FULL, Game, Kind, Thing, distance, moved, towards};
+use super::game::{Cell, Command, FULL, Kind, Thing, ZombieGame, distance, moved, towards};
 use questlab_search::{Generator, Seed};
 use rand::RngExt;
 use std::collections::BTreeMap;
@@ -57,7 +57,7 @@ impl Player {
         self.generator.random::<f64>() < probability
     }
 
-    fn intention(&mut self, thing: &Thing, game: &Game) -> Option<u32> {
+    fn intention(&mut self, thing: &Thing, game: &ZombieGame) -> Option<u32> {
         let wants_kit = |level: f64| {
             let greed =
                 self.level(Trait::Openness) * (1.0 - 0.6 * self.level(Trait::Conscientiousness));
@@ -75,7 +75,7 @@ impl Player {
         self.chance(probability).then_some(game.ticks + delay as u32)
     }
 
-    pub(super) fn decide(&mut self, game: &Game) -> Command {
+    pub(super) fn decide(&mut self, game: &ZombieGame) -> Command {
         for (value, base) in self.traits.iter_mut().zip(self.base) {
             *value = (*value + PULL * (base - *value) + self.generator.random_range(-DRIFT..DRIFT))
                 .clamp(-1.0, 1.0);
@@ -113,7 +113,7 @@ impl Player {
         }
     }
 
-    fn pass_time(&mut self, game: &Game) -> Command {
+    fn pass_time(&mut self, game: &ZombieGame) -> Command {
         if game.ticks >= self.pastime.1 {
             let pastime = if self.chance(0.3) {
                 Pastime::Advance
@@ -132,7 +132,7 @@ impl Player {
     }
 
     /// The nervous swerve, and the careless do not look where they are going.
-    fn walk(&mut self, step: Cell, game: &Game) -> Command {
+    fn walk(&mut self, step: Cell, game: &ZombieGame) -> Command {
         let mut heading = STEPS.iter().position(|&known| known == step).unwrap_or(0);
         if self.chance(0.5 * self.level(Trait::Neuroticism)) {
             heading += if self.generator.random() { 1 } else { 7 };

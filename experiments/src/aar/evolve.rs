@@ -136,8 +136,8 @@ impl<'s, S: Subject> Archive<'s, S> {
         for (_, score) in &random.members {
             self.fitness.observe(score);
         }
-        let rivals = random.members.iter().map(|(_, score)| self.fitness.fitness(score));
-        Baseline { evolved: self.fitness_of(best), random: rivals.fold(0.0, f64::max) }
+        let scores = random.members.iter().map(|(_, score)| self.fitness.fitness(score));
+        Baseline { evolved: self.fitness_of(best), random: scores.fold(0.0, f64::max) }
     }
 }
 

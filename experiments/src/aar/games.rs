@@ -75,7 +75,7 @@ impl Playable for zelda::Level {
         let panels: Vec<_> =
             titles.iter().zip(&games).map(|(title, game)| (&**title, &game.commands[..])).collect();
         Ok(Played {
-            are_won: games.iter().all(|game| game.outcome == zelda::Outcome::Win),
+            are_won: games.iter().all(|game| game.outcome == zelda::ZeldaOutcome::Win),
             picture: draw::zelda::routes_svg(self, &panels),
         })
     }

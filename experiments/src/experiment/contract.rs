@@ -29,7 +29,7 @@ pub(crate) trait Experiment: std::fmt::Debug + Send + Sync {
     /// It reads its inputs through [`Job::files`].
     fn run(&self, job: &Job<'_>) -> Result<Results, Error>;
 
-    /// The pieces that other machines can work on first, by their keys in the journal or on the shelf.
+    /// The pieces that other machines can work on first, by their keys in the journal or in the cache.
     fn parts(&self, _files: &Snapshot) -> Result<Vec<String>, Error> {
         Ok(Vec::new())
     }

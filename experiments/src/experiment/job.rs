@@ -4,7 +4,7 @@
 //! which then has no line end and is dropped.
 
 use super::Progress;
-use super::shelf::{Piece, Shelf};
+use super::cache::{Cache, Piece};
 use crate::snapshot::Snapshot;
 use questlab_pddl::{Diagnostic, Error};
 use questlab_search::evolution::{Evolution, Objective, Variation};
@@ -32,7 +32,7 @@ pub(crate) struct Job<'p> {
     files: Arc<Snapshot>,
     known: HashMap<String, String>,
     journal: Option<Journal<'p>>,
-    shelf: Option<Shelf>,
+    cache: Option<Cache>,
 }
 
 fn whole_lines(bytes: &[u8]) -> &[u8] {
@@ -74,7 +74,7 @@ impl<'p> Journal<'p> {
 impl<'p> Job<'p> {
     /// A job that remembers nothing.
     pub(crate) fn fleeting(progress: &'p dyn Progress) -> Self {
-        Self { progress, files: Arc::default(), known: HashMap::new(), journal: None, shelf: None }
+        Self { progress, files: Arc::default(), known: HashMap::new(), journal: None, cache: None }
     }
 
     /// A job that knows what these journals hold, and adds to `own`.
@@ -93,11 +93,11 @@ impl<'p> Job<'p> {
                     .map(|(key, value)| (key.to_owned(), value.to_owned())),
             );
         }
-        Self { progress, files, known, journal: Some(own), shelf: None }
+        Self { progress, files, known, journal: Some(own), cache: None }
     }
 
-    pub(crate) fn with_shelf(self, shelf: Shelf) -> Self {
-        Self { shelf: Some(shelf), ..self }
+    pub(crate) fn with_cache(self, cache: Cache) -> Self {
+        Self { cache: Some(cache), ..self }
     }
 
     /// Like [`Self::remember`], for work that other settings in this folder may share. `key` is a
@@ -107,13 +107,13 @@ impl<'p> Job<'p> {
         key: &str,
         work: impl FnOnce() -> Result<Piece<T>, Error>,
     ) -> Result<Piece<T>, Error> {
-        if let Some(known) = self.shelf.as_ref().and_then(|shelf| shelf.get(key)) {
+        if let Some(known) = self.cache.as_ref().and_then(|cache| cache.get(key)) {
             return Ok(known);
         }
         let piece = work()?;
-        if let (Some(journal), Some(shelf)) = (&self.journal, &self.shelf) {
+        if let (Some(journal), Some(cache)) = (&self.journal, &self.cache) {
             (journal.prepare)()?;
-            shelf.put(key, &piece)?;
+            cache.put(key, &piece)?;
         }
         Ok(piece)
     }
@@ -125,7 +125,7 @@ impl<'p> Job<'p> {
 
     pub(crate) fn knows(&self, key: &str) -> bool {
         self.known.contains_key(&key.escape_debug().to_string())
-            || self.shelf.as_ref().is_some_and(|shelf| shelf.has(key))
+            || self.cache.as_ref().is_some_and(|cache| cache.has(key))
     }
 
     /// The result of `work`, which runs only if no earlier attempt has finished it.

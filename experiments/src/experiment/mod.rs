@@ -1,12 +1,12 @@
 //! The contract between the runner and the kinds of manifest, and the helpers that kinds share.
 
+pub(crate) mod cache;
 mod contract;
 mod input;
 mod job;
 mod kind;
 mod progress;
 mod settings;
-pub(crate) mod shelf;
 
 pub(crate) use contract::{Experiment, Results};
 pub(crate) use input::Input;

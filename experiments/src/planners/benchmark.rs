@@ -3,14 +3,14 @@
 use super::patterns::MEASURED;
 use super::settings::PlannersManifest;
 use super::task::BenchmarkTask;
-use super::verdict::{Outcome, Status};
+use super::verdict::{CellResult, Status};
 use indexmap::IndexMap;
 use questlab_workbench::table::{Table, name_of, plain};
 
 #[derive(Clone, Debug, serde::Serialize)]
 pub(super) struct Cell {
     #[serde(flatten)]
-    pub(super) outcome: Outcome,
+    pub(super) outcome: CellResult,
     /// What the patterns found in its log.
     pub(super) statistics: IndexMap<String, f64>,
     /// Where its log and its plans are, within the run folder.

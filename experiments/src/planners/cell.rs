@@ -1,10 +1,10 @@
 //! One planner on one task: what that depends on, and running it.
 
-use super::planner::{PLACEHOLDERS, Planner};
+use super::planner::{BenchmarkedPlanner, PLACEHOLDERS};
 use super::settings::PlannersManifest;
 use super::task::{BenchmarkTask, Files, Form};
-use super::verdict::{Outcome, Status};
-use crate::experiment::shelf::Piece;
+use super::verdict::{CellResult, Status};
+use crate::experiment::cache::Piece;
 use crate::snapshot::{Snapshot, key};
 use questlab_pddl::{Diagnostic, Error, Source};
 use questlab_workbench::writing::write_atomically;
@@ -66,7 +66,7 @@ impl PlannersManifest {
     /// The planner's command and the contents of its programs, wherever those are.
     pub(super) fn planner_key(
         &self,
-        planner: &Planner,
+        planner: &BenchmarkedPlanner,
         inputs: &Snapshot,
     ) -> Result<String, Error> {
         let questlab = self.questlab();
@@ -96,7 +96,7 @@ impl PlannersManifest {
     /// Runs the planner in `folder`, under a supervisor, whose output is returned.
     fn supervise(
         &self,
-        planner: &Planner,
+        planner: &BenchmarkedPlanner,
         task: [&Path; 2],
         folder: &Path,
     ) -> Result<std::process::Output, Error> {
@@ -133,13 +133,13 @@ impl PlannersManifest {
     /// The outcome, with the log and the plans.
     pub(super) fn run_cell(
         &self,
-        planner: &Planner,
+        planner: &BenchmarkedPlanner,
         task: &BenchmarkTask,
         inputs: &Snapshot,
-    ) -> Result<Piece<Outcome>, Error> {
+    ) -> Result<Piece<CellResult>, Error> {
         if !planner.reads(task) {
             return Ok(Piece {
-                result: Outcome::of_other_form(),
+                result: CellResult::of_other_form(),
                 files: Vec::new(),
                 is_lasting: true,
             });
@@ -168,7 +168,7 @@ impl PlannersManifest {
         let mut files = read_plans(folder);
         let plans: Vec<_> = files.iter().map(|(_, plan)| plan.as_str()).collect();
         let usage = serde_json::from_slice(&output.stdout).unwrap_or_default();
-        let result = Outcome::judge(usage, &contents, &plans, &log);
+        let result = CellResult::judge(usage, &contents, &plans, &log);
         files.push((LOG.into(), log));
         if result.status != Status::Solved {
             // A failure on a full disk says nothing about the planner.

@@ -1,14 +1,14 @@
-//! Fills the cells of a benchmark, from the shelf or by running them.
+//! Fills the cells of a benchmark, from the cache or by running them.
 
 use super::benchmark::{Benchmark, Cell, Row};
 use super::cell::LOG;
 use super::patterns::Patterns;
-use super::planner::Planner;
+use super::planner::BenchmarkedPlanner;
 use super::references::References;
 use super::settings::PlannersManifest;
 use super::task::BenchmarkTask;
 use super::{libraries, tasks};
-use crate::experiment::shelf::SHELF;
+use crate::experiment::cache::CACHE;
 use crate::experiment::{Job, Progress};
 use crate::snapshot::Snapshot;
 use questlab_pddl::{Diagnostic, Error};
@@ -20,15 +20,16 @@ use rayon::prelude::*;
 pub(super) struct Grid<'m> {
     settings: &'m PlannersManifest,
     /// Each with its key.
-    pub(super) planners: Vec<(Planner, String)>,
+    pub(super) planners: Vec<(BenchmarkedPlanner, String)>,
     pub(super) tasks: Vec<BenchmarkTask>,
     patterns: Patterns,
 }
 
 impl<'m> Grid<'m> {
     pub(super) fn new(settings: &'m PlannersManifest, files: &Snapshot) -> Result<Self, Error> {
-        let keyed =
-            |planner: &Planner| Ok((planner.clone(), settings.planner_key(planner, files)?));
+        let keyed = |planner: &BenchmarkedPlanner| {
+            Ok((planner.clone(), settings.planner_key(planner, files)?))
+        };
         let entrants = settings.entrants();
         let mut found = tasks::find(files, &settings.tasks)?;
         let player = Scores::default().with(&settings.scores)?;
@@ -67,7 +68,7 @@ impl<'m> Grid<'m> {
         Ok(Cell {
             outcome: piece.result,
             statistics: self.patterns.read(log),
-            folder: format!("{SHELF}/{key}"),
+            folder: format!("{CACHE}/{key}"),
             claims_optimal: planner.optimal.unwrap_or_else(|| log.contains("\"optimal\": true")),
         })
     }

@@ -2,7 +2,7 @@
 
 use super::grid::Grid;
 use super::patterns::{MEASURED, Patterns};
-use super::planner::Planner;
+use super::planner::BenchmarkedPlanner;
 use super::references::References;
 use super::scores::Score;
 use super::settings::{NAME, PlannersManifest};
@@ -73,9 +73,9 @@ impl Experiment for PlannersManifest {
             .map_err(|fault| BadSetting("scores", format!("be valid: {}", fault.message())))?;
         self.planners
             .iter()
-            .find_map(Planner::fault)
+            .find_map(BenchmarkedPlanner::fault)
             .map_or(Ok(()), |fault| Err(BadSetting("planners", fault)))?;
-        let names: Vec<_> = self.entrants().iter().map(Planner::label).collect();
+        let names: Vec<_> = self.entrants().iter().map(BenchmarkedPlanner::label).collect();
         each_once("planners", &names).map_err(|_| {
             BadSetting("planners", "list one or more, each with its own `name`".into())
         })?;
@@ -154,7 +154,7 @@ impl Experiment for PlannersManifest {
     }
 }
 
-fn unseen_plans(planner: &Planner, score: &Score) -> Option<Diagnostic> {
+fn unseen_plans(planner: &BenchmarkedPlanner, score: &Score) -> Option<Diagnostic> {
     let is_unseen = score.solved == 0
         && !planner.command.is_empty()
         && !planner.command.concat().contains("{plan}");

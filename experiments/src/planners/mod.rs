@@ -1,6 +1,6 @@
 //! A benchmark: planners by tasks, under limits, with every plan validated.
 //!
-//! A `cell` runs one `planner` on one of the `tasks`, and is shelved with its `verdict`, its log and
+//! A `cell` runs one `planner` on one of the `tasks`, and is cached with its `verdict`, its log and
 //! its plans. All else is worked out from those afresh, so that new `patterns`, `references` or
 //! plots run nothing again.
 

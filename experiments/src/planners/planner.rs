@@ -16,7 +16,8 @@ const SCRIPT_ENDINGS: [&str; 11] =
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(default, deny_unknown_fields)]
-pub(super) struct Planner {
+#[schemars(rename = "Planner")]
+pub(super) struct BenchmarkedPlanner {
     pub(super) name: String,
     pub(super) preset: Option<Preset>,
     /// Further flags for `plan`.
@@ -86,7 +87,7 @@ fn is_program_or_script(path: &Path) -> bool {
         && (SCRIPT_ENDINGS.contains(&&*ending) || is_executable(path) || names_its_interpreter())
 }
 
-impl Planner {
+impl BenchmarkedPlanner {
     fn preset_name(&self) -> String {
         questlab_workbench::table::name_of(&self.preset.unwrap_or_default())
     }

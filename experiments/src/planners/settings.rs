@@ -1,6 +1,6 @@
 //! The `planners` kind of manifest.
 
-use super::planner::Planner;
+use super::planner::BenchmarkedPlanner;
 use crate::experiment::FORMAT;
 use indexmap::IndexMap;
 use questlab_search::planner::Preset;
@@ -40,7 +40,7 @@ pub(crate) struct PlannersManifest {
     /// Further columns. Each has a regular expression, whose group is a number in the log.
     #[serde(skip_serializing_if = "IndexMap::is_empty")]
     pub(super) patterns: IndexMap<String, String>,
-    pub(super) planners: Vec<Planner>,
+    pub(super) planners: Vec<BenchmarkedPlanner>,
     /// In place of the plots of time and expansions against the first planner.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub(super) plots: Vec<Scatter>,
@@ -89,15 +89,18 @@ impl Default for PlannersManifest {
             reference_costs: Vec::new(),
             patterns: IndexMap::new(),
             plots: Vec::new(),
-            planners: vec![Planner { preset: Some(Preset::First), ..Planner::default() }],
+            planners: vec![BenchmarkedPlanner {
+                preset: Some(Preset::First),
+                ..BenchmarkedPlanner::default()
+            }],
         }
     }
 }
 
 impl PlannersManifest {
     /// The planners, each sweep spelt out.
-    pub(super) fn entrants(&self) -> Vec<Planner> {
-        self.planners.iter().flat_map(Planner::variants).collect()
+    pub(super) fn entrants(&self) -> Vec<BenchmarkedPlanner> {
+        self.planners.iter().flat_map(BenchmarkedPlanner::variants).collect()
     }
 
     /// The `questlab` that supervises and runs the presets.
@@ -107,7 +110,7 @@ impl PlannersManifest {
     }
 
     /// The files whose contents a planner's results depend on.
-    pub(super) fn programs_of(&self, planner: &Planner) -> Vec<PathBuf> {
+    pub(super) fn programs_of(&self, planner: &BenchmarkedPlanner) -> Vec<PathBuf> {
         let library = self.program_library.as_ref().filter(|_| planner.command.is_empty());
         planner.programs(&self.questlab()).into_iter().chain(library.map(PathBuf::from)).collect()
     }

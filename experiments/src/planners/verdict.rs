@@ -37,7 +37,7 @@ pub(super) struct Usage {
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(super) struct Outcome {
+pub(super) struct CellResult {
     pub(super) status: Status,
     /// That of the best plan.
     pub(super) cost: Option<f64>,
@@ -123,7 +123,7 @@ fn last_words(log: &str) -> String {
     telling.unwrap_or_default().chars().take(200).collect()
 }
 
-impl Outcome {
+impl CellResult {
     fn without_plan(status: Status, usage: Usage, note: String) -> Self {
         Self {
             status,

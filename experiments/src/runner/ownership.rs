@@ -6,7 +6,7 @@
 use super::lock::LOCK_FILE;
 use super::record::RECORD_FILE;
 use crate::experiment::Results;
-use crate::experiment::shelf::{self, SHELF};
+use crate::experiment::cache::{self, CACHE};
 use crate::report::FIGURES;
 use crate::snapshot::KEY_LENGTH;
 use questlab_pddl::Error;
@@ -66,19 +66,19 @@ pub(super) fn stored_units(folder: &Path) -> impl Iterator<Item = PathBuf> + use
     named(&folder.join(UNITS), |name| name.strip_suffix(".json").is_some_and(is_key))
 }
 
-/// The folder of every piece on the shelf, whole or not.
+/// The folder of every piece in the cache, whole or not.
 pub(super) fn pieces(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
-    named(&folder.join(SHELF), is_key)
+    named(&folder.join(CACHE), is_key)
 }
 
 /// The files of every whole one.
-pub(super) fn shelved_files(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
-    pieces(folder).flat_map(|piece| shelf::files_of(&piece))
+pub(super) fn cached_files(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    pieces(folder).flat_map(|piece| cache::files_of(&piece))
 }
 
 /// Whether some piece serves only the run that made it.
 pub(super) fn has_fleeting_piece(folder: &Path) -> bool {
-    pieces(folder).any(|piece| shelf::is_fleeting(&piece))
+    pieces(folder).any(|piece| cache::is_fleeting(&piece))
 }
 
 /// Every other file that holds or describes work.

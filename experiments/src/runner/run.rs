@@ -1,14 +1,13 @@
 //! A manifest in its folder: claim it, do the missing units, and collect them.
 
 use super::inputs::Fingerprints;
-use super::lock::Access;
-use super::ownership::ORDER_FILE;
+use super::lock::{self, Access};
+use super::ownership::{self, ORDER_FILE};
 use super::prepared::start_pass;
 use super::record::{RECORD_FILE, Record};
 use super::store::Store;
-use super::{Findings, Prepared, lock, ownership, queue};
-use crate::experiment::Kind;
-use crate::experiment::Progress;
+use super::{Findings, Prepared, queue};
+use crate::experiment::{Kind, Progress};
 use crate::manifest::{Manifest, Unit};
 use questlab_pddl::{Diagnostic, Error};
 use questlab_search::in_order;

@@ -7,7 +7,7 @@ use super::lock::{self, Access, LOCK_FILE};
 use super::ownership::{self, MAIN_RESULTS, MANIFEST_FILE, SLURM, UNITS, is_blank, is_inside};
 use super::queue;
 use super::record::{RECORD_FILE, Record};
-use crate::experiment::shelf::{SHELF, Shelf};
+use crate::experiment::cache::{CACHE, Cache};
 use crate::experiment::{Job, Journal, Kind, Progress, Results, pretty_json};
 use crate::snapshot::Snapshot;
 use questlab_pddl::{Diagnostic, Error};
@@ -23,8 +23,8 @@ pub(super) struct Store {
     pub(super) inputs: Arc<Snapshot>,
     /// Set if it replaces a run, which stays whole until there is work to store. Then these of its results go.
     replaced: Mutex<Option<Vec<String>>>,
-    /// Whether the shelf of that run goes with it.
-    clears_shelf: bool,
+    /// Whether the cache of that run goes with it.
+    clears_cache: bool,
     _lock: Option<File>,
     /// Whether to leave no trace if no work gets stored.
     is_tentative: bool,
@@ -118,7 +118,7 @@ impl Store {
                 record.digests.clone_from(&old.digests);
                 record.round = old.round + 1;
             }
-            // A run with a shelf loses no work to other settings of its kind, nor to running again what
+            // A run with a cache loses no work to other settings of its kind, nor to running again what
             // may have changed unseen.
             let gives_way = |old: &Record| {
                 let has_changed = old.mismatch(&record).is_some()
@@ -126,7 +126,7 @@ impl Store {
                 old.is_older_form_of(&record, kinds)
                     || old.kind == record.kind
                         && has_changed
-                        && ownership::shelved_files(&path).next().is_some()
+                        && ownership::cached_files(&path).next().is_some()
             };
             if let Some(old) = old.filter(|old| !replace && !gives_way(old)) {
                 if let Some(reason) = old.mismatch(&record) {
@@ -166,7 +166,7 @@ impl Store {
             record,
             inputs,
             replaced,
-            clears_shelf: replace,
+            clears_cache: replace,
             _lock: lock,
             is_tentative,
             has_made_folder,
@@ -184,7 +184,7 @@ impl Store {
             path: path.into(),
             inputs: Arc::default(),
             replaced: Mutex::new(None),
-            clears_shelf: false,
+            clears_cache: false,
             is_tentative: false,
             has_made_folder: false,
         })
@@ -200,9 +200,9 @@ impl Store {
         if let Some(files) = &*replaced {
             let results =
                 files.iter().filter(|name| is_inside(name)).map(|name| self.path.join(name));
-            let shelved = ownership::shelved_files(&self.path).filter(|_| self.clears_shelf);
+            let cached = ownership::cached_files(&self.path).filter(|_| self.clears_cache);
             for file in
-                results.chain(ownership::work_files(&self.path)).chain(shelved).collect::<Vec<_>>()
+                results.chain(ownership::work_files(&self.path)).chain(cached).collect::<Vec<_>>()
             {
                 ownership::remove(&file, &self.path)?;
             }
@@ -238,10 +238,10 @@ impl Store {
         );
         let is_fresh = self.replaced().is_some();
         let earlier = (!is_fresh).then(|| ownership::journals(&folder)).into_iter().flatten();
-        Job::new(progress, Arc::clone(&self.inputs), earlier, own).with_shelf(Shelf {
-            folder: self.path.join(SHELF),
+        Job::new(progress, Arc::clone(&self.inputs), earlier, own).with_cache(Cache {
+            folder: self.path.join(CACHE),
             round: self.record.round,
-            is_void: is_fresh && self.clears_shelf,
+            is_void: is_fresh && self.clears_cache,
         })
     }
 

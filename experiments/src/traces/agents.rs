@@ -2,7 +2,7 @@
 
 use crate::experiment::Job;
 use indexmap::{IndexMap, IndexSet};
-use questlab_domains::zelda::{Game, Level, POPULATION_PARAMETERS};
+use questlab_domains::zelda::{Level, POPULATION_PARAMETERS, ZeldaGame};
 use questlab_pddl::{Diagnostic, Error, Model, Source};
 use questlab_personas::agent::{EXPLORATION_VALUE, Fitting, PddlArena, play_exploring};
 use questlab_personas::traces::{Batch, Symbol};
@@ -112,7 +112,11 @@ impl Agent {
     }
 
     /// Plays a level of the Zelda-like game.
-    pub fn play_level<'l>(&self, level: &'l Level, max_ticks: usize) -> Result<Game<'l>, Error> {
+    pub fn play_level<'l>(
+        &self,
+        level: &'l Level,
+        max_ticks: usize,
+    ) -> Result<ZeldaGame<'l>, Error> {
         Ok(level.play_agent_exploring(
             &self.values(POPULATION_PARAMETERS)?,
             self.exploration_value,

@@ -6,7 +6,7 @@ use super::{Agent, Outcomes};
 use crate::experiment::{Job, Progress};
 use crate::report::{Block, Section};
 use indexmap::IndexMap;
-use questlab_domains::zelda::{Game, Level, POPULATION_PARAMETERS};
+use questlab_domains::zelda::{Level, POPULATION_PARAMETERS, ZeldaGame};
 use questlab_pddl::{Error, tidy};
 use questlab_search::Seed;
 use questlab_search::evolution::Variation;
@@ -96,7 +96,7 @@ impl Pipeline<'_> {
             for recording in
                 self.study.recordings.iter().filter(|one| one.level == self.levels[side])
             {
-                let game = Game::replay(self.level(side), &recording.commands).1;
+                let game = ZeldaGame::replay(self.level(side), &recording.commands).1;
                 players.entry(&recording.player).or_default()[side] =
                     Some((GameReport::of(&game), Habits::of(&game)));
             }

@@ -3,7 +3,7 @@
 use super::scores::{Coverage, batch, behaviour};
 use super::{Agent, Clusters, Corpus, Encoding};
 use crate::experiment::{FORMAT, Job, Progress};
-use questlab_domains::zelda::{EXTENDED_PARAMETERS, Game, Level, PAPER_PARAMETERS, Study};
+use questlab_domains::zelda::{EXTENDED_PARAMETERS, Level, PAPER_PARAMETERS, Study, ZeldaGame};
 use questlab_pddl::Error;
 use questlab_personas::agent::Fitting;
 use questlab_personas::traces::{Cluster, Clustering};
@@ -59,7 +59,7 @@ impl Default for AgentsManifest {
 }
 
 impl AgentsManifest {
-    pub(super) fn play<'l>(&self, level: &'l Level, parameters: &[u8]) -> Game<'l> {
+    pub(super) fn play<'l>(&self, level: &'l Level, parameters: &[u8]) -> ZeldaGame<'l> {
         level.play_agent_exploring(parameters, self.evolution.exploration_value, self.max_ticks)
     }
 }

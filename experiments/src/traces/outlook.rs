@@ -1,11 +1,10 @@
 //! What a weighted group of players comes to on a level.
 
 use super::{Agent, Agents};
-use questlab_domains::zelda::{Game, Level, Outcome, POPULATION_PARAMETERS, TILE};
+use questlab_domains::zelda::{Level, POPULATION_PARAMETERS, TILE, ZeldaGame, ZeldaOutcome};
 use questlab_pddl::{Cancellation, Error, tidy};
 use questlab_personas::agent::Fitting;
-use questlab_search::Seed;
-use questlab_search::in_order;
+use questlab_search::{Seed, in_order};
 use questlab_workbench::GameReport;
 use rand::RngExt;
 use rayon::prelude::*;
@@ -75,7 +74,7 @@ impl Outcomes {
             weighted_median(games.clone().map(|(game, weight)| (of(game), weight)).collect())
         };
         let total: f64 = games.clone().map(|(_, weight)| weight).sum();
-        let won = games.clone().filter(|(game, _)| game.outcome == Outcome::Win);
+        let won = games.clone().filter(|(game, _)| game.outcome == ZeldaOutcome::Win);
         Self {
             win_rate: tidy(
                 won.fold(0.0, |sum, (_, weight)| sum + weight) / total.max(f64::MIN_POSITIVE),
@@ -87,12 +86,12 @@ impl Outcomes {
     }
 }
 
-fn places_of_death(games: &[Game<'_>], agents: &[Agent]) -> Vec<DeathPlace> {
+fn places_of_death(games: &[ZeldaGame<'_>], agents: &[Agent]) -> Vec<DeathPlace> {
     let total: f64 = agents.iter().map(|agent| agent.weight).sum();
     // For each square, the weight of its deaths, and of their columns and rows.
     let mut squares = BTreeMap::<_, (f64, [f64; 2])>::new();
     for (game, &Agent { weight, .. }) in games.iter().zip(agents) {
-        if game.outcome == Outcome::Death && weight > 0.0 {
+        if game.outcome == ZeldaOutcome::Death && weight > 0.0 {
             let tile = game.position.map(|pixels| pixels.div_euclid(TILE));
             let (sum, middle) =
                 squares.entry(tile.map(|side| side.div_euclid(SQUARE))).or_default();
@@ -113,12 +112,12 @@ pub(super) fn play_all<'l>(
     agents: &[Agent],
     level: &'l Level,
     max_ticks: usize,
-) -> Result<Vec<Game<'l>>, Error> {
+) -> Result<Vec<ZeldaGame<'l>>, Error> {
     in_order(agents.par_iter().map(|agent| agent.play_level(level, max_ticks)))
 }
 
 impl PopulationReport {
-    pub(super) fn of(games: &[Game<'_>], agents: &[Agent], fitted: bool) -> Self {
+    pub(super) fn of(games: &[ZeldaGame<'_>], agents: &[Agent], fitted: bool) -> Self {
         let reports: Vec<_> = games.iter().map(GameReport::of).collect();
         Self {
             outcomes: Outcomes::of(reports.iter().zip(agents.iter().map(|agent| agent.weight))),

@@ -8,7 +8,7 @@ use super::manifest::AgentsManifest;
 use super::outlook::weighted_median;
 use crate::experiment::Job;
 use indexmap::IndexMap;
-use questlab_domains::zelda::{Game, Level, Outcome, POPULATION_PARAMETERS};
+use questlab_domains::zelda::{Level, POPULATION_PARAMETERS, ZeldaGame, ZeldaOutcome};
 use questlab_pddl::{Error, tidy};
 use questlab_search::evolution::{Evolution, Objective, Strategy, Variation};
 use questlab_search::{Generator, Seed};
@@ -40,7 +40,7 @@ pub(super) struct Habits([f64; 8]);
 pub(super) type Player = Vec<Option<Habits>>;
 
 impl Habits {
-    pub(super) fn of(game: &Game<'_>) -> Self {
+    pub(super) fn of(game: &ZeldaGame<'_>) -> Self {
         let ticks = game.commands.len().max(1) as f64;
         let axes = |count| {
             let with = game
@@ -50,7 +50,7 @@ impl Habits {
             with.count() as f64 / ticks
         };
         Self([
-            f64::from(game.outcome == Outcome::Win),
+            f64::from(game.outcome == ZeldaOutcome::Win),
             libm::log(ticks),
             game.coins.into(),
             game.kills.into(),

@@ -1,6 +1,6 @@
 //! Whether the engine plays each recorded trace as it was recorded.
 
-use questlab_domains::zelda::{Game, Recording, Study};
+use questlab_domains::zelda::{Recording, Study, ZeldaGame};
 use questlab_pddl::Diagnostic;
 use questlab_workbench::{GameReport, Table};
 use schemars::JsonSchema;
@@ -39,7 +39,7 @@ impl ReplayReport {
     pub fn of(study: &Study) -> Self {
         let replay = |recording: &Recording| {
             let (positions, game) =
-                Game::replay(&study.levels[&recording.level], &recording.commands);
+                ZeldaGame::replay(&study.levels[&recording.level], &recording.commands);
             let first_mismatch = (0..recording.positions.len())
                 .find(|&tick| positions.get(tick) != Some(&recording.positions[tick]));
             Replayed {

@@ -1,7 +1,7 @@
 //! How well a set of agents covers the clusters of a level: the paper's Table 1.
 
 use super::Corpus;
-use questlab_domains::zelda::Game;
+use questlab_domains::zelda::ZeldaGame;
 use questlab_personas::traces::{Batch, Cluster, Symbol, Trace};
 use serde::Serialize;
 
@@ -12,7 +12,7 @@ pub(super) fn batch(corpus: &Corpus, cluster: &Cluster) -> Batch {
     Batch::new(&strings.iter().map(Vec::as_slice).collect::<Vec<_>>())
 }
 
-pub(super) fn behaviour(game: &Game<'_>) -> Vec<Symbol> {
+pub(super) fn behaviour(game: &ZeldaGame<'_>) -> Vec<Symbol> {
     let symbols = game.commands.iter().skip(1).map(|command| command.symbol());
     Trace::new(symbols.collect(), Vec::new()).behaviour()
 }

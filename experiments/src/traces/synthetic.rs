@@ -1,6 +1,6 @@
 //! A stand-in for the study: traces of known agents on the bundled levels.
 
-use questlab_domains::zelda::{EXTENDED_PARAMETERS, Game, Level, Recording, Study};
+use questlab_domains::zelda::{EXTENDED_PARAMETERS, Level, Recording, Study, ZeldaGame};
 use questlab_pddl::Error;
 use questlab_search::Seed;
 use rand::RngExt;
@@ -13,7 +13,7 @@ const TICKS_PER_SAMPLE: usize = 3;
 
 /// The emotion is simply the score: it rises with coins and kills, and falls with health.
 fn emotions(level: &Level, recording: &Recording) -> Vec<f64> {
-    let mut game = Game::new(level);
+    let mut game = ZeldaGame::new(level);
     let sample = |commands: &[_]| {
         commands.iter().for_each(|&command| game.tick(command));
         f64::from(game.hp) + f64::from(game.coins + game.kills)

@@ -3,7 +3,7 @@
 use super::situation::{Move, Situation, Trail};
 use crate::players::regions::Regions;
 use crate::scores::TRAITS;
-use crate::{CheckReport, DeadEnd, Event, Input, Library, Outcome, Scores, Status, Story};
+use crate::{CheckReport, DeadEnd, Event, Input, Library, Scores, Status, Story, StoryOutcome};
 use indexmap::{IndexMap, IndexSet};
 
 pub(crate) struct Chronicle<'l> {
@@ -152,7 +152,7 @@ impl<'l> Chronicle<'l> {
                 let found = reached.get(&(name.clone(), goal.name.clone()));
                 let missing =
                     found.filter(|_| position == 0).into_iter().flatten().cloned().collect();
-                let outcome = Outcome {
+                let outcome = StoryOutcome {
                     quest: name.clone(),
                     goal: goal.name.clone(),
                     reachable: found.is_some(),

@@ -61,7 +61,7 @@ pub struct DeadEnd {
 /// One goal of one quest.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
-pub struct Outcome {
+pub struct StoryOutcome {
     /// The quest.
     pub quest: String,
     /// The goal.
@@ -134,11 +134,11 @@ pub struct CheckReport {
     /// The further dead ends that one step off the plan can lead to.
     pub risks: Vec<DeadEnd>,
     /// The goals of the outermost quest.
-    pub endings: Vec<Outcome>,
+    pub endings: Vec<StoryOutcome>,
     /// The goals of the other quests.
-    pub outcomes: Vec<Outcome>,
+    pub outcomes: Vec<StoryOutcome>,
     /// The first goals that do not always deliver their operator's effects.
-    pub undelivered: Vec<Outcome>,
+    pub undelivered: Vec<StoryOutcome>,
     /// The sub-quests that the manager had to open earlier than planned.
     pub detours: Vec<Detour>,
     /// Which outcome of the outermost quest's sub-quests can follow which. The first is "start".

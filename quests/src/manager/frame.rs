@@ -1,4 +1,4 @@
-//! One active quest: its goal, its plan, and what it has promised its parent.
+//! One active quest: its goal, its plan, and the effects that its parent expects.
 
 use crate::Status;
 use crate::library::world::{Grounding, World};
@@ -9,7 +9,7 @@ use std::sync::Arc;
 /// An effect of a compound operator. It is kept by name, which outlives a new grounding.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub(crate) enum Promise {
+pub(crate) enum ExpectedEffect {
     Fact(String, bool),
     AtLeast(String, f64),
     AtMost(String, f64),
@@ -19,7 +19,7 @@ pub(crate) enum Promise {
 pub(crate) struct Frame {
     pub(crate) quest: usize,
     pub(crate) arguments: Arc<[String]>,
-    pub(crate) promises: Arc<[Promise]>,
+    pub(crate) expected_effects: Arc<[ExpectedEffect]>,
     /// The order under which the goal was chosen.
     pub(crate) order: usize,
     pub(crate) goal: Option<usize>,
@@ -43,8 +43,12 @@ pub(crate) struct Frame {
 }
 
 impl Frame {
-    pub(crate) fn new(quest: usize, arguments: Arc<[String]>, promises: Arc<[Promise]>) -> Self {
-        Self { quest, arguments, promises, ..Self::default() }
+    pub(crate) fn new(
+        quest: usize,
+        arguments: Arc<[String]>,
+        expected_effects: Arc<[ExpectedEffect]>,
+    ) -> Self {
+        Self { quest, arguments, expected_effects, ..Self::default() }
     }
 
     /// How the story stands if this is the outermost quest, and has no plan.
@@ -64,7 +68,7 @@ impl Frame {
     }
 }
 
-impl Promise {
+impl ExpectedEffect {
     /// The fact or fluent.
     pub(crate) fn subject(&self) -> &str {
         match self {

@@ -3,8 +3,8 @@
 //! Not all of that is worth keeping. A parent's plan often needs the player to stay where they are,
 //! and the parent can as well walk back later. So a thing is kept only if the outlook is better for it.
 
-use super::frame::Promise;
-use super::planning::Planner;
+use super::frame::ExpectedEffect;
+use super::planning::QuestPlanner;
 use crate::Manager;
 use questlab_pddl::Error;
 use questlab_pddl::lifted::Comparator;
@@ -36,7 +36,7 @@ struct Outlook {
 pub(crate) struct Keeper<'m> {
     pub(crate) manager: &'m Manager,
     pub(crate) depth: usize,
-    pub(crate) planner: &'m Planner<'m>,
+    pub(crate) planner: &'m QuestPlanner<'m>,
     pub(crate) start: &'m State,
     pub(crate) goal: &'m Condition,
 }
@@ -144,7 +144,7 @@ impl Keeper<'_> {
         Ok(self.planner.plan(self.start, &goal)?.ok())
     }
 
-    /// The changes on the way to `end` that take something from a waiting plan. All but the promised
+    /// The changes on the way to `end` that take something from a waiting plan. All but the expected
     /// ones are taken back, and then made again one by one for as long as nothing is lost.
     fn losses(&self, end: &State) -> Vec<Keep> {
         let at_end = self.manager.needs_met(self.depth, end);
@@ -193,20 +193,20 @@ impl Keeper<'_> {
         losses
     }
 
-    /// The facts and values that the parent expects, where `end` has changed them beyond any promise.
+    /// The facts and values that the parent expects, where `end` has changed them beyond the expected effects.
     fn unpromised_changes(&self, end: &State) -> (Vec<Literal>, Vec<(FluentId, f64)>) {
         let task = self.task();
         let (start, end) = (self.start.view(), end.view());
-        let promises = &self.manager.frames[self.depth].promises;
-        let promise = |name: String| promises.iter().find(|promise| promise.subject() == name);
+        let expected_effects = &self.manager.frames[self.depth].expected_effects;
+        let effect = |name: String| expected_effects.iter().find(|effect| effect.subject() == name);
         let facts = (0..task.fact_count())
             .map(FactId::new)
             .filter(|&fact| start.holds(fact) != end.holds(fact) && !task.is_derived(fact))
-            .filter(|&fact| promise(task.fact_name(fact)).is_none())
+            .filter(|&fact| effect(task.fact_name(fact)).is_none())
             .map(|fact| Literal::new(fact, start.holds(fact)));
-        let expected = |fluent: FluentId| match promise(task.fluent_name(fluent)) {
+        let expected = |fluent: FluentId| match effect(task.fluent_name(fluent)) {
             None => start.value(fluent),
-            Some(&Promise::AtMost(_, left)) => (end.value(fluent)? < left).then_some(left),
+            Some(&ExpectedEffect::AtMost(_, left)) => (end.value(fluent)? < left).then_some(left),
             Some(_) => None,
         };
         let values = (0..task.fluent_count())

@@ -3,7 +3,7 @@
 //! A plan is kept for as long as it still leads to its goal. A parent's plan is judged from the
 //! state that its sub-quest is heading for.
 
-use super::frame::{Frame, Promise};
+use super::frame::{ExpectedEffect, Frame};
 use super::keeping::Keeper;
 use crate::{Abandonment, Event, Manager, Status};
 use questlab_pddl::Error;
@@ -79,7 +79,7 @@ impl Manager {
         for depth in (0..self.frames.len()).rev() {
             let (start, child) = (ahead.state.clone(), self.frames.get(depth + 1));
             if child.is_some_and(|child| {
-                child.promises.iter().any(|promise| promise.missing_in(&ahead).is_some())
+                child.expected_effects.iter().any(|effect| effect.missing_in(&ahead).is_some())
             }) {
                 return Some((depth, start, None));
             } else if let Some(cause) =
@@ -217,14 +217,15 @@ impl Manager {
         let firing = || operator.effects().iter().filter(|effect| effect.condition().holds(before));
         let literals =
             operator.literals().iter().chain(firing().flat_map(|effect| effect.literals()));
-        let fact = |fact: FactId| Promise::Fact(task.fact_name(fact), after.view().holds(fact));
+        let fact =
+            |fact: FactId| ExpectedEffect::Fact(task.fact_name(fact), after.view().holds(fact));
         let value = |fluent: FluentId| match after.view().value(fluent)? {
             value if before.value(fluent) > Some(value) => {
-                Some(Promise::AtMost(task.fluent_name(fluent), value))
+                Some(ExpectedEffect::AtMost(task.fluent_name(fluent), value))
             }
-            value => Some(Promise::AtLeast(task.fluent_name(fluent), value)),
+            value => Some(ExpectedEffect::AtLeast(task.fluent_name(fluent), value)),
         };
-        let promises = literals
+        let expected_effects = literals
             .copied()
             .map(Literal::fact)
             .map(fact)
@@ -233,7 +234,7 @@ impl Manager {
         let frame = Frame::new(
             compound.quest,
             compound.arguments.iter().map(|&position| objects[position].to_owned()).collect(),
-            promises.collect(),
+            expected_effects.collect(),
         );
         self.frames.push(frame);
         true
@@ -245,8 +246,11 @@ impl Manager {
         let (name, quest) =
             self.library.quests.get_index(frame.quest).expect("a quest of this library");
         let goal = frame.goal.map(|goal| &quest.goals[goal]);
-        let missing: Vec<_> =
-            frame.promises.iter().filter_map(|promise| promise.missing_in(&self.world)).collect();
+        let missing: Vec<_> = frame
+            .expected_effects
+            .iter()
+            .filter_map(|effect| effect.missing_in(&self.world))
+            .collect();
         let cause = missing.first().map(|missing| format!("`{name}` ended without {missing}"));
         let (name, text) = (name.clone(), goal.map(|goal| goal.ending.clone()).unwrap_or_default());
         let is_won = goal.is_some();

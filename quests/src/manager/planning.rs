@@ -21,7 +21,7 @@ pub(crate) struct Aids {
     pub(crate) stopwatch: Option<Arc<Stopwatch>>,
 }
 
-pub(crate) struct Planner<'m> {
+pub(crate) struct QuestPlanner<'m> {
     library: &'m Definitions,
     grounding: &'m Grounding,
     aids: &'m Aids,
@@ -29,7 +29,7 @@ pub(crate) struct Planner<'m> {
     steps: Vec<OpId>,
 }
 
-impl<'m> Planner<'m> {
+impl<'m> QuestPlanner<'m> {
     pub(crate) fn new(
         library: &'m Definitions,
         grounding: &'m Grounding,

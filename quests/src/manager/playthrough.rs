@@ -1,7 +1,7 @@
 //! What a manager holds, and what can be read off that without planning.
 
 use super::frame::Frame;
-use super::planning::{Aids, Planner};
+use super::planning::{Aids, QuestPlanner};
 use crate::library::definitions::{Compound, Definitions};
 use crate::library::world::World;
 use crate::{Event, Status};
@@ -64,8 +64,8 @@ impl Manager {
         self.frames.last()?.plan.first().copied().filter(|_| self.status == Status::Playing)
     }
 
-    pub(crate) fn planner(&self, depth: usize) -> Planner<'_> {
-        Planner::new(&self.library, &self.world.grounding, &self.aids, &self.frames[..=depth])
+    pub(crate) fn planner(&self, depth: usize) -> QuestPlanner<'_> {
+        QuestPlanner::new(&self.library, &self.world.grounding, &self.aids, &self.frames[..=depth])
     }
 
     /// One of a frame's goals. `None` if it can never hold.

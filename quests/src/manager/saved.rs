@@ -1,6 +1,6 @@
 //! A whole manager as data. Everything is kept by name, so a save outlives edits to the library.
 
-use super::frame::{Frame, Promise};
+use super::frame::{ExpectedEffect, Frame};
 use crate::library::world::World;
 use crate::scores::is_score;
 use crate::{Change, Library, Manager, Scores, Status};
@@ -28,7 +28,8 @@ pub struct Saved {
 struct SavedQuest {
     quest: String,
     arguments: Vec<String>,
-    promises: Vec<Promise>,
+    #[serde(rename = "promises")]
+    expected_effects: Vec<ExpectedEffect>,
     order: usize,
     goal: Option<String>,
     plan: Vec<String>,
@@ -63,7 +64,7 @@ impl Manager {
             SavedQuest {
                 quest: self.library.quests.keys()[frame.quest].clone(),
                 arguments: frame.arguments.to_vec(),
-                promises: frame.promises.to_vec(),
+                expected_effects: frame.expected_effects.to_vec(),
                 order: frame.order,
                 goal: frame.goal.as_ref().map(goal),
                 plan: self.world.grounding.task.operator_names(&frame.plan),
@@ -162,7 +163,7 @@ impl SavedQuest {
             setbacks: self.setbacks.min(u32::MAX / 2),
             is_under_way: self.is_under_way,
             broken: self.broken.clone(),
-            ..Frame::new(index, self.arguments[..].into(), self.promises[..].into())
+            ..Frame::new(index, self.arguments[..].into(), self.expected_effects[..].into())
         };
         if frame.goal.is_some_and(|goal| {
             quest

@@ -22,10 +22,10 @@ struct Arrival {
     from: Option<(StateId, OpId)>,
 }
 
-/// Ordered by promise, then deepest first, then oldest first.
+/// Ordered by total, then deepest first, then oldest first.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct Entry {
-    promise: Worth,
+    total: Worth,
     is_over: bool,
     earned_steps: i32,
     id: Reverse<StateId>,
@@ -117,7 +117,7 @@ impl<'g, U: Utility<Task>> Exact<'g, U> {
         let first = positions.insert(&position(task, start)).0;
         let mut arrivals = vec![Arrival { earned: Worth::ZERO, from: None }];
         let entry = |id, earned: Worth, rest, is_over| Entry {
-            promise: earned + rest,
+            total: earned + rest,
             is_over,
             earned_steps: earned.steps,
             id: Reverse(id),
@@ -127,16 +127,16 @@ impl<'g, U: Utility<Task>> Exact<'g, U> {
         let mut next = start.clone();
         let mut options = Vec::new();
         loop {
-            let Entry { promise, is_over, id: Reverse(mut id), .. } =
+            let Entry { total, is_over, id: Reverse(mut id), .. } =
                 open.pop().expect("every episode ends");
             if is_over {
                 while let Some((parent, op)) = arrivals[id.index()].from {
                     if memo.positions.insert(positions.key(parent)).1 {
-                        memo.rests.push((promise - arrivals[parent.index()].earned, op));
+                        memo.rests.push((total - arrivals[parent.index()].earned, op));
                     }
                     id = parent;
                 }
-                return Ok(promise);
+                return Ok(total);
             }
             if self.game.is_cancelled() {
                 return Err(TooManyStates);

@@ -45,7 +45,7 @@ impl Solved {
     }
 }
 
-pub(super) enum Outcome {
+pub(super) enum BestPlay {
     /// The actions lead to the end, or to a state that is [`Solved`].
     Best(Worth, Vec<OpId>),
     /// No finished play reaches the floor.
@@ -58,11 +58,11 @@ pub(super) enum Outcome {
     },
 }
 
-/// Ordered by promise, then deepest first, then oldest first.
+/// Ordered by the bound on the total, then deepest first, then oldest first.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct Entry {
-    promise: Worth,
-    /// Whether the promise is what a known play is worth.
+    total: Worth,
+    /// Whether the total is what a known play is worth.
     is_certain: bool,
     depth: i32,
     label: Reverse<LabelId>,
@@ -82,7 +82,7 @@ pub(super) struct Search<'s> {
 }
 
 impl Search<'_> {
-    pub(super) fn run(&self, solved: &mut Solved) -> Outcome {
+    pub(super) fn run(&self, solved: &mut Solved) -> BestPlay {
         self.best_first(solved, false)
             .or_else(|| self.best_first(solved, true))
             .expect("a search that counts steps keeps to the limit")
@@ -99,17 +99,17 @@ impl Search<'_> {
             None => self.bound.at(next.key)?,
         };
         let entry = Entry {
-            promise: next.earned + rest,
+            total: next.earned + rest,
             is_certain: known.is_some(),
             depth,
             label: Reverse(LabelId::START),
             least_steps: depth as u32 + distance,
         };
-        (entry.promise >= self.floor).then_some(entry)
+        (entry.total >= self.floor).then_some(entry)
     }
 
     /// `None` if it does not count steps, and finds that it should.
-    fn best_first(&self, solved: &mut Solved, counts_steps: bool) -> Option<Outcome> {
+    fn best_first(&self, solved: &mut Solved, counts_steps: bool) -> Option<BestPlay> {
         let mut walk = Walk::new(self.scoring, self.pickups, self.start, counts_steps);
         let first =
             Successor { key: walk.key(LabelId::START), state: self.start, earned: Worth::ZERO };
@@ -123,17 +123,17 @@ impl Search<'_> {
                 return None;
             } else if entry.is_certain {
                 if !counts_steps {
-                    solved.learn(&walk, label, entry.promise);
+                    solved.learn(&walk, label, entry.total);
                 }
-                return Some(Outcome::Best(entry.promise, walk.actions(label)));
+                return Some(BestPlay::Best(entry.total, walk.actions(label)));
             } else if walk.is_at_goal() {
-                let promise = walk.final_worth();
-                if promise >= self.floor {
-                    open.push(Entry { promise, is_certain: true, ..entry });
+                let total = walk.final_worth();
+                if total >= self.floor {
+                    open.push(Entry { total, is_certain: true, ..entry });
                 }
             } else if walk.spent() >= self.max_states || self.scoring.causes.is_cancelled() {
-                return Some(Outcome::OutOfStates {
-                    ceiling: entry.promise,
+                return Some(BestPlay::OutOfStates {
+                    ceiling: entry.total,
                     counted_steps: counts_steps,
                 });
             } else {
@@ -144,6 +144,6 @@ impl Search<'_> {
                 );
             }
         }
-        Some(Outcome::Nothing)
+        Some(BestPlay::Nothing)
     }
 }

@@ -1,4 +1,4 @@
-//! Beam search: step by step, keep only the states that promise most.
+//! Beam search: step by step, keep only the states whose estimated total is highest.
 
 use super::bound::Prospect;
 use super::pickups::Pickup;
@@ -11,8 +11,8 @@ use std::cmp::Reverse;
 /// Ordered best first.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct Rank {
-    promise: Reverse<Worth>,
-    /// Among equal promises, the one that has less left to guess.
+    total: Reverse<Worth>,
+    /// Among equal bounds, the one that has less left to guess.
     steps_ahead: i32,
 }
 
@@ -34,7 +34,7 @@ impl Beam<'_> {
     ) -> Option<Vec<OpId>> {
         let mut walk = Walk::new(self.scoring, self.pickups, self.start, true);
         let mut layer =
-            vec![(Rank { promise: Reverse(Worth::UNBOUNDED), steps_ahead: 0 }, LabelId::START)];
+            vec![(Rank { total: Reverse(Worth::UNBOUNDED), steps_ahead: 0 }, LabelId::START)];
         let mut next_layer = Vec::new();
         let mut best = (Worth::NEVER, None);
         let mut expanded = 0;
@@ -51,9 +51,9 @@ impl Beam<'_> {
                 }
                 let judge = |next: Successor<'_>| {
                     let Prospect { rest, distance } = guide(&next, left.checked_sub(1)?)?;
-                    let promise = next.earned + rest;
-                    let rank = Rank { promise: Reverse(promise), steps_ahead: rest.steps };
-                    (distance < left && promise > best.0).then_some(rank)
+                    let total = next.earned + rest;
+                    let rank = Rank { total: Reverse(total), steps_ahead: rest.steps };
+                    (distance < left && total > best.0).then_some(rank)
                 };
                 if !is_at_goal {
                     expanded += 1;

@@ -2,7 +2,7 @@
 
 use super::beam::Beam;
 use super::bound::Bound;
-use super::plans::{Planner, Route, affordable};
+use super::plans::{PlanFinder, Route, affordable};
 use super::prover::{Findings, Prover, Rest, RewardGame};
 use super::relaxed::Relaxed;
 use crate::mcts::Mcts;
@@ -105,7 +105,7 @@ impl<'a, 'g> Guesses<'a, 'g> {
 
     fn plan(&mut self, max_states: usize) {
         let steps_left = self.game.steps_left(self.episode);
-        let mut planner = Planner::new(self.game.world(), &self.episode.state, steps_left);
+        let mut planner = PlanFinder::new(self.game.world(), &self.episode.state, steps_left);
         planner.cancellation = self.game.cancellation().cloned().unwrap_or_default();
         if let Route::Found(steps) = planner.first(max_states) {
             self.consider(&steps);

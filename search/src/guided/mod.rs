@@ -31,7 +31,7 @@ use crate::mcts::{Mcts, MctsConfig};
 use crate::simulator::{Episode, Game, Rewards, Trace};
 use crate::worth::Worth;
 use guesses::Guesses;
-use plans::{Planner, Route};
+use plans::{PlanFinder, Route};
 use prover::{Prover, Rest, RewardGame};
 use questlab_task::{OpId, QueryInstance, State, Task};
 
@@ -280,7 +280,7 @@ impl<'g> Guided<'g> {
 /// Whether some play reaches the task's goal within `max_steps`. `None` if the planner cannot tell
 /// within the budget.
 pub fn can_finish(task: &Task, max_steps: u32, budget: Budget) -> Option<bool> {
-    match Planner::new(task, &task.initial_state(), max_steps).first(budget.states) {
+    match PlanFinder::new(task, &task.initial_state(), max_steps).first(budget.states) {
         Route::Found(_) => Some(true),
         Route::Impossible => Some(false),
         Route::Unknown => None,

@@ -24,7 +24,7 @@ pub(super) enum Route {
     Unknown,
 }
 
-pub(super) struct Planner {
+pub(super) struct PlanFinder {
     /// Without all that cannot affect the goal, and with a cost of 1 for each step.
     task: Task,
     /// The real operator behind each of the task's.
@@ -33,7 +33,7 @@ pub(super) struct Planner {
     pub(super) cancellation: Cancellation,
 }
 
-impl Planner {
+impl PlanFinder {
     pub(super) fn new(task: &Task, start: &State, steps_left: u32) -> Self {
         let projection = task.project([], []);
         let all = (0..task.operators().len()).map(OpId::new);

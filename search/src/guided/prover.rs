@@ -4,7 +4,7 @@
 //! that fails, since the end does not pay or a loop does, it falls back on [`Exact`]'s table of
 //! all states and step counts.
 
-use super::astar::{Outcome, Search, Solved};
+use super::astar::{BestPlay, Search, Solved};
 use super::bound::Bound;
 use super::ladder::{ENTRIES_PER_STATE, Ladder};
 use super::pickups::{Pickup, pickups};
@@ -146,12 +146,12 @@ impl<'g> Prover<'g> {
                     max_states: patience.unwrap_or(max_search).min(max_search),
                 };
                 match search.run(&mut self.solved) {
-                    Outcome::Best(worth, head) => {
+                    BestPlay::Best(worth, head) => {
                         let best = Rest { worth: counted + worth, head, is_in_table: false };
                         return (Some(best), Worth::NEVER);
                     }
-                    Outcome::Nothing => return (None, Worth::NEVER),
-                    Outcome::OutOfStates { ceiling: most, counted_steps } => {
+                    BestPlay::Nothing => return (None, Worth::NEVER),
+                    BestPlay::OutOfStates { ceiling: most, counted_steps } => {
                         ceiling = ceiling.min(counted + most);
                         limit_binds = counted_steps;
                     }

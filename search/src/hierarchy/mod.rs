@@ -33,7 +33,7 @@ const STEPS_PER_CHECK: u64 = 1_024;
 /// Every way that the search can end.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
-pub enum Ending {
+pub enum HierarchyOutcome {
     /// A plan was found.
     Solved(Decomposition),
     /// It is proved that there is none.
@@ -44,7 +44,7 @@ pub enum Ending {
 
 /// Searches for any plan. `limits` also counts the work. An error names what it does not take, such
 /// as a partial order.
-pub fn solve(hierarchy: &Hierarchy, limits: &Limits) -> Result<Ending, Error> {
+pub fn solve(hierarchy: &Hierarchy, limits: &Limits) -> Result<HierarchyOutcome, Error> {
     let mut moves = Progression::new(hierarchy)?;
     let flat = OnceCell::new();
     let mut charts: Vec<Chart<'_>> = Vec::new();
@@ -92,11 +92,11 @@ pub fn solve(hierarchy: &Hierarchy, limits: &Limits) -> Result<Ending, Error> {
         let generated = (charts[turn].generated() - generated) as u64;
         limits.count(expanded - before, &Statistics { generated, ..Statistics::default() });
         match (step, stop.get()) {
-            (Step::Solved(plan), _) => return Ok(Ending::Solved(plan)),
-            (_, Some(limit)) => return Ok(Ending::OutOfBudget(limit)),
+            (Step::Solved(plan), _) => return Ok(HierarchyOutcome::Solved(plan)),
+            (_, Some(limit)) => return Ok(HierarchyOutcome::OutOfBudget(limit)),
             (Step::Exhausted, None) => break,
             (Step::Going, None) => {}
         }
     }
-    Ok(Ending::Unsolvable)
+    Ok(HierarchyOutcome::Unsolvable)
 }

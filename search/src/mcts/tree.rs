@@ -64,11 +64,11 @@ impl<'g, S: Simulator, U: Utility<S>> Tree<'g, S, U> {
         if self.config.transpositions {
             let holder = self.holders.entry(episode.state.clone()).or_insert(index);
             match self.nodes.get_mut(*holder) {
-                Some(rival) if dominates(&rival.episode, &episode) => return None,
-                Some(rival) if dominates(&episode, &rival.episode) => {
-                    (rival.untried, rival.children, *holder) = (Vec::new(), Vec::new(), index);
+                Some(other) if dominates(&other.episode, &episode) => return None,
+                Some(other) if dominates(&episode, &other.episode) => {
+                    (other.untried, other.children, *holder) = (Vec::new(), Vec::new(), index);
                 }
-                Some(rival) if episode.earned > rival.episode.earned => *holder = index,
+                Some(other) if episode.earned > other.episode.earned => *holder = index,
                 _ => {}
             }
         }

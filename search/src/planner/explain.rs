@@ -26,7 +26,7 @@ pub fn explain(model: &Model, options: &GroundOptions) -> Result<Explanation, Er
         }
         let mut strategy = Strategy::new(Preset::First, &task, 1);
         if effort == Effort::Quick {
-            strategy.companions.clear();
+            strategy.interleaved.clear();
         }
         Ok(match strategy.run(&task, &limits, |_| {})?.outcome {
             Outcome::Solved(plan) => {

@@ -4,7 +4,7 @@
 //! has a cost of its own and may be worth going on from. Where no bound can be had, it exhausts the
 //! states, and corrects a state's cost whenever it finds a better way there.
 
-use super::config::builder::Workshop;
+use super::config::builder::HeuristicBuilder;
 use super::config::names::HeuristicKind;
 use super::heuristics::Node;
 use super::outcome::{Limits, Statistics};
@@ -94,7 +94,7 @@ pub fn optimise(
 ) -> Proof {
     let task = objective.task();
     let has_bound = task.has_no_negative_costs();
-    let mut heuristic = Workshop::new(task, limits, false).build(HeuristicKind::Hmax);
+    let mut heuristic = HeuristicBuilder::new(task, limits, false).build(HeuristicKind::Hmax);
     let mut best = known.map_or(f64::INFINITY, |steps| worth(objective, steps));
     let mut best_shown = best;
     let mut unshown = None;

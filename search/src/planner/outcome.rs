@@ -113,7 +113,7 @@ pub struct Limits {
     /// What [`Self::cancel`] sets. Give it to grounding too, and that stops as well.
     pub cancellation: Cancellation,
     shared: Arc<Shared>,
-    /// Set when a rival configuration has the answer.
+    /// Set when a parallel search has the answer.
     pub(crate) race: Option<Arc<AtomicBool>>,
 }
 

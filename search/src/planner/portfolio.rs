@@ -8,7 +8,7 @@
 use super::best_first::forward::Forward;
 use super::best_first::packing::Packing;
 use super::best_first::{self, Searcher};
-use super::config::builder::Workshop;
+use super::config::builder::HeuristicBuilder;
 use super::{Config, Limit, Limits, Outcome, PartKind, Plan, Report};
 use questlab_pddl::Error;
 use questlab_task::Task;
@@ -25,7 +25,7 @@ const LEAST_SHARE: f64 = 1.0 / 32.0;
 const FAIR_PREPARATION: u64 = 500_000_000;
 const LEAST_SHARE_TO_GROW: f64 = 1.0 / 4.0;
 
-struct Runner<'c, 't> {
+struct Member<'c, 't> {
     searcher: Searcher<'c, Forward<'t>>,
     /// Each bound that it has reached, with the effort of searching until then.
     bounds: Vec<(f64, u64)>,
@@ -33,7 +33,7 @@ struct Runner<'c, 't> {
     charged: f64,
 }
 
-impl Runner<'_, '_> {
+impl Member<'_, '_> {
     fn searching(&self) -> u64 {
         self.searcher.effort - self.searcher.preparation
     }
@@ -63,9 +63,13 @@ impl Runner<'_, '_> {
 }
 
 /// The configuration once for each of its heuristics.
-fn entrants(config: &Config) -> Vec<Config> {
-    let mut bare =
-        Config { heuristics: Vec::new(), contest: false, must_be_optimal: true, ..config.clone() };
+fn members(config: &Config) -> Vec<Config> {
+    let mut bare = Config {
+        heuristics: Vec::new(),
+        portfolio: false,
+        must_be_optimal: true,
+        ..config.clone()
+    };
     let named: Vec<_> =
         bare.recipes.extract_if(.., |it| it.kind() == PartKind::Heuristic).collect();
     let built_in =
@@ -76,22 +80,22 @@ fn entrants(config: &Config) -> Vec<Config> {
 
 fn start<'c, 't>(
     config: &'c Config,
-    workshop: &Workshop<'t>,
-) -> Result<Option<Runner<'c, 't>>, Error> {
-    let parts = config.parts_from(workshop)?;
-    config.check_parts(workshop.task, &parts)?;
-    let packing = workshop.finite.get().and_then(|finite| Packing::new(workshop.task, finite));
-    let space = Forward::new(workshop.task, config, parts).packed(packing);
+    builder: &HeuristicBuilder<'t>,
+) -> Result<Option<Member<'c, 't>>, Error> {
+    let parts = config.parts_from(builder)?;
+    config.check_parts(builder.task, &parts)?;
+    let packing = builder.finite.get().and_then(|finite| Packing::new(builder.task, finite));
+    let space = Forward::new(builder.task, config, parts).packed(packing);
     let searcher = best_first::start(space, config, None);
-    Ok(searcher.map(|searcher| Runner { searcher, bounds: Vec::new(), charged: 0.0 }))
+    Ok(searcher.map(|searcher| Member { searcher, bounds: Vec::new(), charged: 0.0 }))
 }
 
 /// Searches for about as long as the analysis would take, and says whether that settled it.
 fn head_start(task: &Task, first: &Config, limits: &Limits) -> Result<(Report, bool), Error> {
     let mut plain = first.clone();
     plain.recipes.retain(|recipe| recipe.kind() == PartKind::Heuristic);
-    let Some(Runner { mut searcher, .. }) =
-        start(&plain, &Workshop::new(task, limits, first.unit_costs))?
+    let Some(Member { mut searcher, .. }) =
+        start(&plain, &HeuristicBuilder::new(task, limits, first.unit_costs))?
     else {
         return Ok((Report::new(Outcome::Unsolvable), true));
     };
@@ -101,43 +105,43 @@ fn head_start(task: &Task, first: &Config, limits: &Limits) -> Result<(Report, b
 }
 
 /// Takes turns until one search has the answer, or all have ended without.
-fn compete(
-    mut runners: Vec<Runner<'_, '_>>,
+fn interleave(
+    mut searches: Vec<Member<'_, '_>>,
     limits: &Limits,
     mut ended: Report,
 ) -> Result<Report, Error> {
     let mut limits = limits.clone();
-    limits.max_memory = limits.max_memory.map(|most| most / runners.len() as u64);
+    limits.max_memory = limits.max_memory.map(|most| most / searches.len() as u64);
     let most_expansions = limits.max_expansions;
     while let Some(next) =
-        (0..runners.len()).min_by(|&a, &b| runners[a].charged.total_cmp(&runners[b].charged))
+        (0..searches.len()).min_by(|&a, &b| searches[a].charged.total_cmp(&searches[b].charged))
     {
-        let share = runners[next].share(&runners);
-        let others = runners.iter().map(|it| it.searcher.expanded).sum::<u64>()
-            - runners[next].searcher.expanded;
+        let share = searches[next].share(&searches);
+        let others = searches.iter().map(|it| it.searcher.expanded).sum::<u64>()
+            - searches[next].searcher.expanded;
         limits.max_expansions = most_expansions.map(|most| most - ended.expanded - others);
-        let runner = &mut runners[next];
-        let before = runner.searcher.effort;
-        let outcome = runner.searcher.run(&limits, before + TURN)?;
-        runner.charged += (runner.searcher.effort - before) as f64 / share;
-        if runner.bounds.last().is_none_or(|&(bound, _)| runner.searcher.layer > bound) {
-            runner.bounds.push((runner.searcher.layer, runner.searching()));
+        let member = &mut searches[next];
+        let before = member.searcher.effort;
+        let outcome = member.searcher.run(&limits, before + TURN)?;
+        member.charged += (member.searcher.effort - before) as f64 / share;
+        if member.bounds.last().is_none_or(|&(bound, _)| member.searcher.layer > bound) {
+            member.bounds.push((member.searcher.layer, member.searching()));
         }
         if let Some(outcome) = outcome {
             let is_final =
                 !matches!(outcome, Outcome::GaveUp | Outcome::OutOfBudget(Limit::Memory));
-            ended = runners.remove(next).searcher.report(outcome).after(&ended);
+            ended = searches.remove(next).searcher.report(outcome).after(&ended);
             if is_final {
                 break;
             }
         }
     }
-    Ok(runners.iter().fold(ended, |all, other| all.after(&other.searcher.report(Outcome::GaveUp))))
+    Ok(searches.iter().fold(ended, |all, other| all.after(&other.searcher.report(Outcome::GaveUp))))
 }
 
 pub(crate) fn run(task: &Task, config: &Config, limits: &Limits) -> Result<Report, Error> {
-    let entrants = entrants(config);
-    let (opening, is_settled) = head_start(task, &entrants[0], limits)?;
+    let members = members(config);
+    let (opening, is_settled) = head_start(task, &members[0], limits)?;
     if is_settled {
         return Ok(opening);
     }
@@ -147,10 +151,10 @@ pub(crate) fn run(task: &Task, config: &Config, limits: &Limits) -> Result<Repor
     }
     let sources: Vec<_> = finite.operators().iter().map(|operator| operator.source).collect();
     let pruned = finite.restrict(task);
-    let mut workshop = Workshop::new(&pruned, limits, config.unit_costs);
-    workshop.finite = Rc::new(finite).into();
-    let runners = entrants.iter().filter_map(|config| start(config, &workshop).transpose());
-    let mut report = compete(runners.collect::<Result<_, _>>()?, limits, opening)?;
+    let mut builder = HeuristicBuilder::new(&pruned, limits, config.unit_costs);
+    builder.finite = Rc::new(finite).into();
+    let searches = members.iter().filter_map(|config| start(config, &builder).transpose());
+    let mut report = interleave(searches.collect::<Result<_, _>>()?, limits, opening)?;
     if let Outcome::Solved(Plan { steps, .. }) = &mut report.outcome {
         steps.iter_mut().for_each(|step| *step = sources[step.index()]);
     }

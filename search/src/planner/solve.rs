@@ -19,7 +19,7 @@ pub fn solve(task: &Task, config: &Config, limits: &Limits) -> Result<Report, Er
         check_costs(task)?;
     }
     match config.direction {
-        Direction::Forward if config.contest => portfolio::run(task, config, limits),
+        Direction::Forward if config.portfolio => portfolio::run(task, config, limits),
         Direction::Forward => search_forward(task, config, config.parts(task, limits)?, limits),
         Direction::Backward => {
             best_first::search(regression::Regression::new(task, config), config, None, limits)
@@ -51,7 +51,7 @@ pub fn solve_with_parts<'t>(
     }
     config.check_search()?;
     // Nothing is known of these heuristics, so the search must not count on the built-in ones.
-    let config = Config { heuristics: Vec::new(), contest: false, ..config.clone() };
+    let config = Config { heuristics: Vec::new(), portfolio: false, ..config.clone() };
     search_forward(task, &config, parts, limits)
 }
 

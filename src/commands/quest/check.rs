@@ -1,7 +1,7 @@
 use super::input::LibraryChoice;
 use crate::cli::{Exit, Heartbeat, Output, Threads, note, write_new_files};
 use questlab_pddl::Error;
-use questlab_quests::{CheckOptions, CheckReport, Coverage, DeadEnd, Input, Outcome, Story};
+use questlab_quests::{CheckOptions, CheckReport, Coverage, DeadEnd, Input, Story, StoryOutcome};
 use questlab_workbench::{hierarchy_svg, story_svg};
 use std::collections::HashSet;
 use std::path::PathBuf;
@@ -52,7 +52,7 @@ fn describe(report: &CheckReport, options: &CheckOptions) -> String {
     if report.risks.len() > RISKS_SHOWN {
         lines.push(format!("`--json` lists all {} risks.", report.risks.len()));
     }
-    for Outcome { quest, goal, missing, .. } in &report.undelivered {
+    for StoryOutcome { quest, goal, missing, .. } in &report.undelivered {
         lines.push(format!(
             "The first goal of {quest}, `{goal}`, does not deliver {}.",
             missing.join(" ")

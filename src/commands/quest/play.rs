@@ -39,7 +39,7 @@ pub(crate) struct Play {
     load: Option<PathBuf>,
 }
 
-struct Game {
+struct Console {
     session: StorySession,
     prompt: Prompt,
 }
@@ -97,7 +97,7 @@ impl Play {
             ));
         };
         events.iter().for_each(|event| prompt.say(event));
-        let mut game = Game { session: StorySession::new(manager), prompt };
+        let mut game = Console { session: StorySession::new(manager), prompt };
         let words = "next actions refuse add remove object score state auto save help quit"
             .split(' ')
             .map(String::from)
@@ -111,7 +111,7 @@ impl Play {
     }
 }
 
-impl Game {
+impl Console {
     /// The legal actions, in the order of their numbers.
     fn actions(&self) -> Vec<LegalAction> {
         self.session.manager().legal_actions()

@@ -1,7 +1,7 @@
 //! Routes and heat maps on a level of the Zelda-like game.
 
 use super::canvas::{Canvas, FAINT, INK, Pen, Point, paint};
-use questlab_domains::zelda::{Command, Game, Kind, Level, Outcome, TILE};
+use questlab_domains::zelda::{Command, Kind, Level, TILE, ZeldaGame, ZeldaOutcome};
 use std::collections::BTreeMap;
 
 /// From the player's corner to its middle.
@@ -79,16 +79,16 @@ impl<'l> Sketch<'l> {
         (across as f64 * f64::from(TILE) * self.scale, f64::from(TILE) * self.scale)
     }
 
-    fn mark_death(&mut self, game: &Game<'_>, colour: &str) {
+    fn mark_death(&mut self, game: &ZeldaGame<'_>, colour: &str) {
         let (x, y) = self.place(game.position.map(|side| side + MIDDLE));
-        for slope in [-3.0, 3.0].into_iter().filter(|_| game.outcome == Outcome::Death) {
+        for slope in [-3.0, 3.0].into_iter().filter(|_| game.outcome == ZeldaOutcome::Death) {
             self.canvas.line([(x - 3.0, y - slope), (x + 3.0, y + slope)], Pen::solid(colour, 1.5));
         }
     }
 
     /// A cross marks a death.
     pub fn route(&mut self, commands: &[Command], colour: usize, width: f64) {
-        let (mut positions, game) = Game::replay(self.level, commands);
+        let (mut positions, game) = ZeldaGame::replay(self.level, commands);
         positions.push(game.position);
         positions.dedup();
         let step = |from: [i32; 2], to: [i32; 2]| [to[0] - from[0], to[1] - from[1]];
@@ -120,7 +120,7 @@ pub fn heat_map<'c>(
     let mut sketch = Sketch::new(level, width);
     let mut ticks = BTreeMap::<_, u32>::new();
     let mut ends = Vec::new();
-    for (positions, game) in games.map(|commands| Game::replay(level, commands)) {
+    for (positions, game) in games.map(|commands| ZeldaGame::replay(level, commands)) {
         positions.iter().for_each(|corner| {
             *ticks.entry(corner.map(|side| (side + MIDDLE).div_euclid(TILE) * TILE)).or_default() +=
                 1

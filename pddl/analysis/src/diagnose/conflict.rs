@@ -92,20 +92,23 @@ impl<'r, 'm> Conflict<'r, 'm> {
                 continue;
             }
             // Drop each earlier condition that the conflict does not need.
-            let mut rivals: Vec<_> = needs[..position].iter().collect();
-            let narrowed = |rivals: &[&Need<'m>]| {
-                rivals.iter().fold(all.clone(), |within, rival| self.meeting(rival, within))
+            let mut competing: Vec<_> = needs[..position].iter().collect();
+            let narrowed = |competing: &[&Need<'m>]| {
+                competing.iter().fold(all.clone(), |within, other| self.meeting(other, within))
             };
             for dropped in &needs[..position] {
-                let others: Vec<_> =
-                    rivals.iter().copied().filter(|&rival| !std::ptr::eq(rival, dropped)).collect();
+                let others: Vec<_> = competing
+                    .iter()
+                    .copied()
+                    .filter(|&other| !std::ptr::eq(other, dropped))
+                    .collect();
                 if self.meeting(need, narrowed(&others)).is_empty() {
-                    rivals = others;
+                    competing = others;
                 }
             }
-            let within = narrowed(&rivals);
+            let within = narrowed(&competing);
             context.extend(
-                rivals.iter().map(|rival| format!("{} holds", rival.text(self.reach.model))),
+                competing.iter().map(|other| format!("{} holds", other.text(self.reach.model))),
             );
             return self.blame(need, within, context, depth);
         }

@@ -43,19 +43,19 @@ impl Linter<'_> {
     fn contradiction(&mut self, subject: &str, parts: &[Formula]) {
         let parts = conjuncts(parts);
         for (position, &part) in parts.iter().enumerate() {
-            let rival = parts[..position]
+            let other = parts[..position]
                 .iter()
                 .find(|earlier| excludes(earlier, part))
-                .and_then(|rival| rival.span());
-            if let Some(span) = part.span().filter(|_| rival.is_some() || is_false(part)) {
+                .and_then(|other| other.span());
+            if let Some(span) = part.span().filter(|_| other.is_some() || is_false(part)) {
                 let found =
                     Diagnostic::warning(format!("{subject} is contradictory, and can never hold"));
                 self.report(
                     "contradiction",
                     span,
-                    match rival {
-                        Some(rival) => found
-                            .with_related(self.model.locate(rival), "it contradicts this")
+                    match other {
+                        Some(other) => found
+                            .with_related(self.model.locate(other), "it contradicts this")
                             .with_help("remove one of the two"),
                         None => found.with_help("this part is always false"),
                     },

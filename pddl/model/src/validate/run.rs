@@ -2,7 +2,7 @@
 
 use super::choices::Visited;
 use super::obstacle::Obstacle;
-use super::step::Outcome;
+use super::step::Transition;
 use super::trajectory::Trajectory;
 use super::{Evaluation, Failure, Situation, Verdict};
 use crate::input::diagnostic::{Diagnostic, counted};
@@ -17,7 +17,7 @@ const MAX_WORK: usize = 20_000_000;
 /// The search through the choices for `:vars`.
 struct Backtracking<'m> {
     /// Each run before a step, with the outcomes of that step that are left.
-    untried: Vec<(Run<'m>, Vec<Outcome<'m>>)>,
+    untried: Vec<(Run<'m>, Vec<Transition<'m>>)>,
     visited: Visited,
     work: usize,
 }
@@ -35,7 +35,7 @@ struct Run<'m> {
 }
 
 impl<'m> Run<'m> {
-    fn advance(&mut self, outcome: Outcome<'m>, plan: &PlanText) {
+    fn advance(&mut self, outcome: Transition<'m>, plan: &PlanText) {
         let model = self.situation.model;
         let is_new = || self.warnings.iter().all(|known| known.code() != "assigned-twice");
         if let Some(fluent) = outcome.assigned_twice().filter(|_| is_new()) {

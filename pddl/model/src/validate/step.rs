@@ -19,7 +19,7 @@ struct Changes {
 }
 
 /// A step that can be taken.
-pub(super) struct Outcome<'m> {
+pub(super) struct Transition<'m> {
     changes: Changes,
     values: Vec<(GroundAtom, f64)>,
     pub(super) cost: f64,
@@ -27,7 +27,7 @@ pub(super) struct Outcome<'m> {
     pub(super) violations: Vec<&'m str>,
 }
 
-impl Outcome<'_> {
+impl Transition<'_> {
     /// The facts and the fluents that it may change.
     pub(super) fn touched(
         &self,
@@ -49,7 +49,7 @@ impl<'m> Situation<'m> {
         &self,
         action: &'m Action,
         mut given: Vec<ObjectId>,
-    ) -> Result<Vec<Outcome<'m>>, Obstacle> {
+    ) -> Result<Vec<Transition<'m>>, Obstacle> {
         let hidden = &action.parameters[given.len()..];
         if hidden.is_empty() {
             return Ok(vec![self.outcome(action, given)?]);
@@ -71,7 +71,7 @@ impl<'m> Situation<'m> {
         &self,
         action: &'m Action,
         mut objects: Vec<ObjectId>,
-    ) -> Result<Outcome<'m>, Obstacle> {
+    ) -> Result<Transition<'m>, Obstacle> {
         if let Some(obstacle) = self.first_unmet(&action.precondition, &objects, "the precondition")
         {
             return Err(obstacle);
@@ -93,7 +93,7 @@ impl<'m> Situation<'m> {
                 ControlFlow::Continue(())
             });
         }
-        Ok(Outcome { changes, values, cost, violations })
+        Ok(Transition { changes, values, cost, violations })
     }
 
     /// An object fluent cannot be given two values at once.
@@ -114,7 +114,7 @@ impl<'m> Situation<'m> {
         Ok(())
     }
 
-    pub(super) fn enter(&mut self, Outcome { changes, values, .. }: Outcome<'m>) {
+    pub(super) fn enter(&mut self, Transition { changes, values, .. }: Transition<'m>) {
         self.values.extend(values);
         changes.deletes.iter().for_each(|fact| self.set(fact, false));
         changes.adds.iter().for_each(|fact| self.set(fact, true));
@@ -208,7 +208,7 @@ impl<'m> Situation<'m> {
 impl<'m> Situation<'m> {
     /// What a step may do: one or more outcomes. Where actions share a name, the first that
     /// applies counts.
-    pub(super) fn outcomes(&self, step: &Step) -> Result<Vec<Outcome<'m>>, Obstacle> {
+    pub(super) fn outcomes(&self, step: &Step) -> Result<Vec<Transition<'m>>, Obstacle> {
         let model = self.model;
         let mut first_obstacle = None;
         for action in model.actions.iter().filter(|action| *action.name == *step.action) {

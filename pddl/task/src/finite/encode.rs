@@ -27,7 +27,7 @@ impl Membership {
         &self.0[fact.index()]
     }
 
-    /// Whether a fact is false wherever the literals hold, because of one of its rivals.
+    /// Whether a fact is false wherever the literals hold, because of one that it is mutex with.
     fn excludes(&self, literals: &[Literal], fact: FactId) -> bool {
         let mut others = literals.iter().filter(|other| other.value() && other.fact() != fact);
         others.any(|other| self.of(other.fact()).iter().any(|group| self.of(fact).contains(group)))

@@ -27,12 +27,12 @@ impl Pairs {
         &mut self.rows[value * self.words..][..self.words]
     }
 
-    pub(super) fn separate(&mut self, rivals: &[usize]) {
+    pub(super) fn separate(&mut self, mutex_group: &[usize]) {
         let mut mask = vec![u64::MAX; self.words];
-        for &value in rivals {
+        for &value in mutex_group {
             bits::remove(&mut mask, value);
         }
-        for &value in rivals {
+        for &value in mutex_group {
             bits::intersect(self.row_mut(value), &mask);
             bits::insert(self.row_mut(value), value);
         }

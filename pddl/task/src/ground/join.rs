@@ -36,7 +36,7 @@ pub(super) struct Join<'p> {
     pub(super) heads_bound_at: usize,
 }
 
-struct Planner<'p> {
+struct JoinOrder<'p> {
     bound: Vec<bool>,
     atoms: Vec<&'p Pattern>,
     filters: Vec<&'p Filter>,
@@ -61,7 +61,7 @@ fn is_bound(bound: &[bool], term: Term) -> bool {
     !matches!(term, Term::Variable(slot) if !bound[slot])
 }
 
-impl<'p> Planner<'p> {
+impl<'p> JoinOrder<'p> {
     fn unbound(&self, terms: &[Term]) -> Option<usize> {
         terms.iter().find_map(|term| match *term {
             Term::Variable(slot) if !self.bound[slot] => Some(slot),
@@ -108,20 +108,20 @@ impl<'p> Join<'p> {
     ) -> Self {
         let atoms = clause.body.atoms.iter().enumerate();
         let atoms = atoms.filter(|&(at, atom)| Some(at) != trigger && !atom.is_ground());
-        let mut planner = Planner {
+        let mut order = JoinOrder {
             bound: vec![false; clause.types.len()],
             atoms: atoms.map(|(_, atom)| atom).collect(),
             filters: clause.body.filters.iter().collect(),
         };
-        let trigger = trigger.map(|at| planner.read_columns(&clause.body.atoms[at], &[]));
+        let trigger = trigger.map(|at| order.read_columns(&clause.body.atoms[at], &[]));
         let mut join = Self {
             trigger: trigger.unwrap_or_default(),
-            first_checks: planner.ready_checks(),
+            first_checks: order.ready_checks(),
             steps: Vec::new(),
             heads_bound_at: 0,
         };
         loop {
-            let missing = planner.unbound(&clause.heads[0].terms);
+            let missing = order.unbound(&clause.heads[0].terms);
             let expected_matches = |atom: &Pattern| {
                 let (mut keys, mut free) = (1.0, 1.0);
                 for &term in &atom.terms {
@@ -129,7 +129,7 @@ impl<'p> Join<'p> {
                         Term::Variable(slot) => members[clause.types[slot].index()].len().max(1),
                         Term::Object(_) => 2,
                     };
-                    *(if is_bound(&planner.bound, term) { &mut keys } else { &mut free }) *=
+                    *(if is_bound(&order.bound, term) { &mut keys } else { &mut free }) *=
                         values as f64;
                 }
                 let rows = f64::from(relations[atom.relation].len());
@@ -138,19 +138,19 @@ impl<'p> Join<'p> {
                     if is_static(atom.relation) { rows } else { rows.max(keys * free / 2.0) };
                 (rows / keys).min(free)
             };
-            let costs = planner.atoms.iter().map(|atom| expected_matches(atom)).enumerate();
+            let costs = order.atoms.iter().map(|atom| expected_matches(atom)).enumerate();
             let binder = match (costs.min_by(|a, b| a.1.total_cmp(&b.1)), missing) {
                 (Some((cheapest, _)), _) => {
-                    let atom = planner.atoms.remove(cheapest);
-                    planner.scan(atom, &mut relations[atom.relation])
+                    let atom = order.atoms.remove(cheapest);
+                    order.scan(atom, &mut relations[atom.relation])
                 }
                 (None, Some(slot)) => {
-                    planner.bound[slot] = true;
+                    order.bound[slot] = true;
                     Binder::Enumerate(slot)
                 }
                 (None, None) => return join,
             };
-            join.steps.push((binder, planner.ready_checks()));
+            join.steps.push((binder, order.ready_checks()));
             if missing.is_some() {
                 join.heads_bound_at = join.steps.len();
             }

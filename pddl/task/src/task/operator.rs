@@ -160,11 +160,11 @@ impl Operator {
         let change = |update: &Update| (update.change, update.operand.evaluate(state));
         let is_defined = |update: &Update| {
             let (how, operand) = change(update);
-            let mut rivals = self.updates(state).filter(|other| other.fluent == update.fluent);
-            // Increases commute with each other, so it is enough that the others look for rivals.
+            let mut competing = self.updates(state).filter(|other| other.fluent == update.fluent);
+            // Increases commute with each other, so it is enough that the others look for conflicts.
             !how.apply(state.raw_value(update.fluent), operand).is_nan()
                 && (how.sign().is_some()
-                    || rivals.all(|r| Change::commute((how, operand), change(r))))
+                    || competing.all(|r| Change::commute((how, operand), change(r))))
         };
         self.updates(state).all(is_defined) && !self.cost(state).is_nan()
     }

@@ -43,7 +43,7 @@ pub(super) struct Collection {
 
 impl Member {
     /// Each operator that it wants some cost of, with that cost.
-    fn wishes(&self) -> impl Iterator<Item = (usize, i64)> {
+    fn saturated_costs(&self) -> impl Iterator<Item = (usize, i64)> {
         let labels = self.graph.labels.iter().zip(&self.wanted).filter(|(_, wanted)| **wanted > 0);
         labels.flat_map(|(operators, &wanted)| {
             operators.iter().map(move |&op| (op as usize, wanted.into()))
@@ -99,11 +99,12 @@ impl Collection {
         self.members.retain(|it| tables.is_used(it.table) || orders < it.last_used + IDLE_ORDERS);
         self.graph_bytes = self.members.iter().map(|member| member.graph.bytes()).sum();
         let mut surplus: Vec<i64> = self.costs.iter().map(|&cost| cost.into()).collect();
-        for (op, wanted) in self.members.iter().flat_map(Member::wishes) {
+        for (op, wanted) in self.members.iter().flat_map(Member::saturated_costs) {
             surplus[op] -= wanted;
         }
         for member in &mut self.members {
-            let contested = member.wishes().map(|(op, wanted)| (-surplus[op]).clamp(0, wanted));
+            let contested =
+                member.saturated_costs().map(|(op, wanted)| (-surplus[op]).clamp(0, wanted));
             member.contested = contested.sum::<i64>() as f64;
             self.solver.work += 4 * member.graph.labels.total() as u64;
         }

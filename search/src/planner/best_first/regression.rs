@@ -9,7 +9,7 @@ use crate::planner::config::Config;
 use crate::planner::config::names::HeuristicKind;
 use crate::planner::heuristics::h2::H2;
 use crate::planner::outcome::Plan;
-use crate::planner::relaxation::strips::{Companions, Strips};
+use crate::planner::relaxation::strips::{ReachablePairs, Strips};
 use crate::planner::relaxation::{Exploration, Proposition, Relaxation, UNREACHED};
 use questlab_pddl::{Error, bits};
 use questlab_task::{OpId, Task};
@@ -28,7 +28,7 @@ pub(crate) struct Regression<'t> {
     scale: f64,
     is_admissible: bool,
     achievers: Lists,
-    companions: Option<Companions>,
+    pairs: Option<ReachablePairs>,
     tables: Vec<Table>,
     initial: Vec<u64>,
     current: Vec<u64>,
@@ -67,8 +67,8 @@ impl<'t> Regression<'t> {
             scale: relaxation.scale,
             is_admissible: config.is_optimal(),
             achievers: strips.adds.inverted(strips.size),
-            companions: (strips.size <= Companions::MAX_SIZE)
-                .then(|| Companions::new(&strips, &initial)),
+            pairs: (strips.size <= ReachablePairs::MAX_SIZE)
+                .then(|| ReachablePairs::new(&strips, &initial)),
             tables: config.heuristics.iter().map(table).collect(),
             strips,
             current: initial.clone(),
@@ -86,10 +86,10 @@ impl<'t> Regression<'t> {
 
     /// Whether each of `members` can hold with all of `set`.
     fn is_consistent(&self, members: &[Proposition], set: &[u64]) -> bool {
-        let fits = |table: &Companions| {
+        let fits = |table: &ReachablePairs| {
             members.iter().all(|&member| bits::is_subset(set, table.of(member as usize)))
         };
-        self.companions.as_ref().is_none_or(fits)
+        self.pairs.as_ref().is_none_or(fits)
     }
 }
 

@@ -13,7 +13,7 @@ use questlab_task::finite::FiniteTask;
 use std::cell::OnceCell;
 use std::rc::Rc;
 
-pub(crate) struct Workshop<'t> {
+pub(crate) struct HeuristicBuilder<'t> {
     pub(crate) task: &'t Task,
     limits: Limits,
     pub(crate) unit_costs: bool,
@@ -23,7 +23,7 @@ pub(crate) struct Workshop<'t> {
     pub(crate) finite: OnceCell<Rc<FiniteTask>>,
 }
 
-impl<'t> Workshop<'t> {
+impl<'t> HeuristicBuilder<'t> {
     pub(crate) fn new(task: &'t Task, limits: &Limits, unit_costs: bool) -> Self {
         let (relaxation, finite) = Default::default();
         Self { task, limits: limits.clone(), unit_costs, orders_plans: false, relaxation, finite }
@@ -85,7 +85,7 @@ impl HeuristicKind {
     /// reached from the task's start. An error says what the task has that it does not take.
     pub fn build(self, task: &Task) -> Result<Box<dyn Heuristic + '_>, Error> {
         self.check(task)?;
-        Ok(Workshop::new(task, &Limits::default(), false).build(self))
+        Ok(HeuristicBuilder::new(task, &Limits::default(), false).build(self))
     }
 
     pub(crate) fn check(self, task: &Task) -> Result<(), Diagnostic> {

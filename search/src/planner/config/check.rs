@@ -1,7 +1,7 @@
 //! Whether a configuration can be sound for a task, and the making of its parts.
 
 use super::Config;
-use super::builder::Workshop;
+use super::builder::HeuristicBuilder;
 use super::names::{Direction, HeuristicKind};
 use super::recipe::{PartKind, Recipe};
 use crate::planner::outcome::Limits;
@@ -14,19 +14,22 @@ impl Config {
     /// Makes its parts for a task, to add to or to try by themselves.
     pub fn parts<'t>(&self, task: &'t Task, limits: &Limits) -> Result<Parts<'t>, Error> {
         self.heuristics.iter().try_for_each(|kind| kind.check(task))?;
-        let mut workshop = Workshop::new(task, limits, self.unit_costs);
-        workshop.orders_plans = self.lookahead;
-        self.parts_from(&workshop)
+        let mut builder = HeuristicBuilder::new(task, limits, self.unit_costs);
+        builder.orders_plans = self.lookahead;
+        self.parts_from(&builder)
     }
 
-    pub(crate) fn parts_from<'t>(&self, workshop: &Workshop<'t>) -> Result<Parts<'t>, Error> {
+    pub(crate) fn parts_from<'t>(
+        &self,
+        builder: &HeuristicBuilder<'t>,
+    ) -> Result<Parts<'t>, Error> {
         let mut parts = Parts {
-            heuristics: self.heuristics.iter().map(|&kind| workshop.build(kind)).collect(),
-            tie_breaker: self.tie_breaker.as_ref().map(|it| it.heuristic(workshop)).transpose()?,
+            heuristics: self.heuristics.iter().map(|&kind| builder.build(kind)).collect(),
+            tie_breaker: self.tie_breaker.as_ref().map(|it| it.heuristic(builder)).transpose()?,
             ..Parts::default()
         };
         for recipe in &self.recipes {
-            recipe.add_to(&mut parts, workshop)?;
+            recipe.add_to(&mut parts, builder)?;
         }
         Ok(parts)
     }
@@ -94,10 +97,10 @@ impl Config {
             format!("regression takes blind, hmax, hadd or h2, and not {part}")
         } else if is_backward && let Some(obstacle) = strips::obstacle(task) {
             format!("regression needs a STRIPS task, and this one has {obstacle}")
-        } else if self.contest && (is_backward || self.has_named(PartKind::OpenList)) {
-            "a contest goes forward, with the built-in open list".to_owned()
-        } else if self.contest && !(Self { recipes: Vec::new(), ..self.clone() }).is_optimal() {
-            "a contest takes astar, weight 1, and admissible heuristics".to_owned()
+        } else if self.portfolio && (is_backward || self.has_named(PartKind::OpenList)) {
+            "a portfolio goes forward, with the built-in open list".to_owned()
+        } else if self.portfolio && !(Self { recipes: Vec::new(), ..self.clone() }).is_optimal() {
+            "a portfolio takes astar, weight 1, and admissible heuristics".to_owned()
         } else if self.must_be_optimal && self.recipes.is_empty() && !self.is_optimal() {
             return Err(self
                 .not_optimal(

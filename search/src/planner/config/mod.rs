@@ -28,7 +28,7 @@ pub struct Config {
     pub tie_breaker: Option<Recipe>,
     /// Give each admissible heuristic an A* of its own, on the task less the operators that h2 rules
     /// out. The one that raises its bound with the least work gets the most.
-    pub contest: bool,
+    pub portfolio: bool,
     /// Refuse to search with parts that cannot promise a cheapest plan.
     pub must_be_optimal: bool,
     /// The weight of the heuristic.
@@ -60,7 +60,7 @@ impl Config {
             heuristics: vec![heuristic],
             recipes: Vec::new(),
             tie_breaker: None,
-            contest: false,
+            portfolio: false,
             must_be_optimal: false,
             weight,
             preferred: false,
@@ -103,7 +103,7 @@ impl Config {
     /// so with those it answers for `must_be_optimal`, and [`Report`](super::Report) has the last word.
     pub fn is_optimal(&self) -> bool {
         let is_admissible = !self.unit_costs && self.heuristics.iter().all(|h| h.is_admissible());
-        let has_one_queue = self.heuristics.len() == 1 || self.contest;
+        let has_one_queue = self.heuristics.len() == 1 || self.portfolio;
         self.is_plain_astar()
             && is_admissible
             && if self.recipes.is_empty() { has_one_queue } else { self.must_be_optimal }
@@ -136,12 +136,14 @@ impl Config {
             ("lookahead", &mut self.lookahead),
             ("jumps", &mut self.jumps),
             ("unit-costs", &mut self.unit_costs),
-            ("contest", &mut self.contest),
+            ("portfolio", &mut self.portfolio),
             ("optimal", &mut self.must_be_optimal),
         ]
     }
 
     fn read_word(&mut self, word: &str, catalog: &Catalog) -> Result<(), Diagnostic> {
+        // Stored manifests may have this spelling.
+        let word = if word == "contest" { "portfolio" } else { word };
         let name = word.split('(').next().unwrap_or(word).trim();
         if let Some(search) = Search::named(word) {
             self.search = search;

@@ -1,6 +1,6 @@
 //! A part of a search as text, such as `max(mine(depth=3),lmcut)`, and the catalog of such names.
 
-use super::builder::Workshop;
+use super::builder::HeuristicBuilder;
 use super::names::HeuristicKind;
 use crate::planner::abstractions::Sources;
 use crate::planner::heuristics::{Combined, Heuristic};
@@ -82,7 +82,7 @@ impl Default for Catalog {
             })
             .pruning("stubborn", |task, arguments| {
                 let least = arguments.value_in("least", 0.0..=1.0, Stubborn::LEAST_SHARE)?;
-                Ok(Box::new(Stubborn::new(task, arguments.workshop.finite(), least)))
+                Ok(Box::new(Stubborn::new(task, arguments.builder.finite(), least)))
             })
             .open_list("lifo", |_, _| Ok(Box::<Lifo>::default()))
     }
@@ -240,10 +240,10 @@ impl Recipe {
 
     pub(crate) fn heuristic<'t>(
         &self,
-        workshop: &Workshop<'t>,
+        builder: &HeuristicBuilder<'t>,
     ) -> Result<Box<dyn Heuristic + 't>, Error> {
         let mut parts = Parts::default();
-        self.add_to(&mut parts, workshop)?;
+        self.add_to(&mut parts, builder)?;
         parts
             .heuristics
             .pop()
@@ -253,20 +253,20 @@ impl Recipe {
     pub(crate) fn add_to<'t>(
         &self,
         parts: &mut Parts<'t>,
-        workshop: &Workshop<'t>,
+        builder: &HeuristicBuilder<'t>,
     ) -> Result<(), Error> {
-        let task = workshop.task;
+        let task = builder.task;
         let mut arguments =
-            Arguments { recipe: self, workshop, asked: Vec::new(), takes_heuristics: false };
+            Arguments { recipe: self, builder, asked: Vec::new(), takes_heuristics: false };
         match self.maker {
             Maker::BuiltIn(HeuristicKind::Scp) => {
                 let patterns = arguments.value("patterns", true)?;
                 let cartesian = arguments.value("cartesian", true)?;
-                parts.heuristics.push(Box::new(workshop.scp(Sources { patterns, cartesian })));
+                parts.heuristics.push(Box::new(builder.scp(Sources { patterns, cartesian })));
             }
             Maker::BuiltIn(kind) => {
                 kind.check(task)?;
-                parts.heuristics.push(workshop.build(kind));
+                parts.heuristics.push(builder.build(kind));
             }
             Maker::Heuristic(make) => parts.heuristics.push(make(task, &mut arguments)?),
             Maker::Pruning(make) => parts.pruning.push(make(task, &mut arguments)?),
@@ -282,7 +282,7 @@ impl Recipe {
 /// What stands in brackets after a part's name. One that is not asked for is an error.
 pub struct Arguments<'r, 't> {
     recipe: &'r Recipe,
-    workshop: &'r Workshop<'t>,
+    builder: &'r HeuristicBuilder<'t>,
     asked: Vec<&'static str>,
     takes_heuristics: bool,
 }
@@ -337,7 +337,7 @@ impl<'t> Arguments<'_, 't> {
             ))
             .into());
         }
-        inner.iter().map(|recipe| recipe.heuristic(self.workshop)).collect()
+        inner.iter().map(|recipe| recipe.heuristic(self.builder)).collect()
     }
 
     /// The one heuristic in the brackets.

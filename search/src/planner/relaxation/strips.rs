@@ -53,12 +53,12 @@ impl Strips {
 }
 
 /// For each proposition, those that h2 finds can hold with it in a reachable state.
-pub(crate) struct Companions {
+pub(crate) struct ReachablePairs {
     words: usize,
     rows: Vec<u64>,
 }
 
-impl Companions {
+impl ReachablePairs {
     /// Its table takes a bit for each pair of propositions.
     pub(crate) const MAX_SIZE: usize = 40_000;
 

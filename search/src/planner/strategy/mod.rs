@@ -48,10 +48,10 @@ pub struct Strategy {
     /// Tried in turn, until one finds a plan or proves that there is none.
     pub schedule: Vec<Config>,
     /// Forward searches that take turns with the first of the schedule, if that goes forward too.
-    pub companions: Vec<Config>,
+    pub interleaved: Vec<Config>,
     /// Each runs beside the schedule on a thread of its own. The first answer wins, so the plan
     /// can differ from run to run.
-    pub rivals: Vec<Config>,
+    pub parallel: Vec<Config>,
     /// Whether to drop needless steps from each plan.
     pub shortens: bool,
     /// Each in turn looks for a cheaper plan. The last goes on until there is none.
@@ -77,7 +77,7 @@ fn compares_numbers(task: &Task) -> bool {
 }
 
 impl Strategy {
-    /// A preset for a task, with as many rivals as the threads allow.
+    /// A preset for a task, with as many parallel searches as the threads allow.
     pub fn new(preset: Preset, task: &Task, threads: usize) -> Self {
         let is_numeric =
             matches!(preset, Preset::First | Preset::Anytime) && compares_numbers(task);
@@ -99,9 +99,9 @@ impl Strategy {
                     "greedy,hadd,unit-costs",
                 ],
                 Preset::Optimal if HeuristicKind::LmCut.check(task).is_ok() => {
-                    &["lmcut,scp,stubborn,contest,optimal", "lmcut", "blind", "backward,h2"]
+                    &["lmcut,scp,stubborn,portfolio,optimal", "lmcut", "blind", "backward,h2"]
                 }
-                Preset::Optimal => &["hmax,scp,contest,optimal", "hmax", "blind"],
+                Preset::Optimal => &["hmax,scp,portfolio,optimal", "hmax", "blind"],
                 Preset::Hsp2 => &[
                     "hadd,weight=5",
                     "backward,hadd,weight=5",
@@ -113,9 +113,9 @@ impl Strategy {
             task,
         );
         schedule.truncate(threads.max(1));
-        let mut strategy = Self { rivals: schedule.split_off(1), schedule, ..Self::default() };
+        let mut strategy = Self { parallel: schedule.split_off(1), schedule, ..Self::default() };
         if is_numeric {
-            strategy.companions = configs(
+            strategy.interleaved = configs(
                 &["lazy,supplies,landmarks,preferred,novelty,jumps,unit-costs", "greedy,distance"],
                 task,
             );
@@ -141,11 +141,15 @@ impl Strategy {
         limits: &Limits,
         mut observe: impl FnMut(&Plan),
     ) -> Result<Report, Error> {
-        let all =
-            self.schedule.iter().chain(&self.companions).chain(&self.rivals).chain(&self.improvers);
+        let all = self
+            .schedule
+            .iter()
+            .chain(&self.interleaved)
+            .chain(&self.parallel)
+            .chain(&self.improvers);
         all.into_iter().try_for_each(|config| config.check(task))?;
-        let mut report = if self.rivals.is_empty() {
-            in_order(task, &self.schedule, &self.companions, limits)?
+        let mut report = if self.parallel.is_empty() {
+            in_order(task, &self.schedule, &self.interleaved, limits)?
         } else {
             self.race(task, limits)?
         };
@@ -169,8 +173,8 @@ impl Strategy {
     fn race(&self, task: &Task, limits: &Limits) -> Result<Report, Error> {
         let (mut limits, is_won) = (limits.clone(), Arc::new(AtomicBool::new(false)));
         limits.race = Some(Arc::clone(&is_won));
-        let run = |schedule: &[Config], companions: &[Config]| {
-            let report = in_order(task, schedule, companions, &limits);
+        let run = |schedule: &[Config], interleaved: &[Config]| {
+            let report = in_order(task, schedule, interleaved, &limits);
             let is_answer = !matches!(
                 report,
                 Ok(Report { outcome: Outcome::GaveUp | Outcome::OutOfBudget(_), .. })
@@ -178,11 +182,11 @@ impl Strategy {
             (is_answer && !is_won.swap(true, SeqCst), report)
         };
         let mut results = std::thread::scope(|scope| {
-            let rivals: Vec<_> =
-                self.rivals.chunks(1).map(|rival| scope.spawn(|| run(rival, &[]))).collect();
-            let rivals =
-                rivals.into_iter().map(|rival| rival.join().expect("a search does not panic"));
-            [run(&self.schedule, &self.companions)].into_iter().chain(rivals).collect::<Vec<_>>()
+            let parallel: Vec<_> =
+                self.parallel.chunks(1).map(|other| scope.spawn(|| run(other, &[]))).collect();
+            let parallel =
+                parallel.into_iter().map(|other| other.join().expect("a search does not panic"));
+            [run(&self.schedule, &self.interleaved)].into_iter().chain(parallel).collect::<Vec<_>>()
         });
         let winner = results.iter().position(|&(has_won, _)| has_won).unwrap_or(0);
         let mut report = results.swap_remove(winner).1?;
@@ -195,14 +199,14 @@ impl Strategy {
 fn in_order(
     task: &Task,
     schedule: &[Config],
-    companions: &[Config],
+    interleaved: &[Config],
     limits: &Limits,
 ) -> Result<Report, Error> {
     let mut total = Report::new(Outcome::GaveUp);
     for (position, config) in schedule.iter().enumerate() {
         let group: Vec<_> = [config]
             .into_iter()
-            .chain(companions)
+            .chain(interleaved)
             .filter(|one| one.direction == Direction::Forward)
             .collect();
         let report = if position == 0 && group.len() > 1 && group[0] == config {

@@ -9,7 +9,7 @@ use serde::de::{DeserializeOwned, IgnoredAny};
 use serde::{Deserialize, Serialize};
 use std::path::{Path, PathBuf};
 
-pub(crate) const SHELF: &str = "cells";
+pub(crate) const CACHE: &str = "cells";
 const RECORD: &str = "cell.json";
 
 /// A result, with the files that go with it by name.
@@ -21,7 +21,7 @@ pub(crate) struct Piece<T> {
 }
 
 /// The pieces of a folder, as one run sees them.
-pub(crate) struct Shelf {
+pub(crate) struct Cache {
     pub(crate) folder: PathBuf,
     /// The number of that run in the folder.
     pub(crate) round: u32,
@@ -58,7 +58,7 @@ pub(crate) fn is_fleeting(folder: &Path) -> bool {
     record::<IgnoredAny>(folder).is_some_and(|record| !record.is_lasting)
 }
 
-impl Shelf {
+impl Cache {
     fn usable<T: DeserializeOwned>(&self, key: &str) -> Option<Record<T>> {
         record(&self.folder.join(key))
             .filter(|record| !self.is_void && (record.is_lasting || record.round == self.round))
