@@ -14,9 +14,7 @@ pub struct SearchChoice {
     pub preset: Preset,
     /// The order of expansion.
     pub search: Option<Search>,
-    /// The heuristics.
-    pub heuristics: Vec<HeuristicKind>,
-    /// Further parts by name. Those of a kind replace the preset's of that kind.
+    /// Heuristics, pruning and an open list. Those of a kind replace the preset's of that kind.
     pub recipes: Vec<Recipe>,
     /// The heuristic that breaks ties.
     pub tie_breaker: Option<Recipe>,
@@ -44,7 +42,6 @@ impl SearchChoice {
         self.search.is_some()
             || self.weight.is_some()
             || self.direction.is_some()
-            || !self.heuristics.is_empty()
             || !self.recipes.is_empty()
             || self.tie_breaker.is_some()
     }
@@ -83,24 +80,27 @@ impl SearchChoice {
         let is_backward = self.direction == Some(Direction::Backward);
         let is_eager = |search| matches!(search, Search::AStar | Search::Greedy);
         let search = self.search.or(self.weight.map(|_| Search::AStar)).unwrap_or(base.search);
-        let mut config = base.clone();
-        if is_eager(search) && !is_eager(base.search) {
-            config = Config::weighted(base.heuristics[0], 1.0);
-        }
         let has = |kind| self.recipes.iter().any(|recipe| recipe.kind() == kind);
-        let has_heuristics = !self.heuristics.is_empty() || has(PartKind::Heuristic);
-        if base.portfolio && (has_heuristics || is_backward || has(PartKind::OpenList)) {
-            config = Config::weighted(base.heuristics[0], 1.0);
-        }
+        let has_heuristics = has(PartKind::Heuristic);
+        let first = base.built_in().next().expect("a preset has a built-in heuristic");
+        let leaves_lazy_search = is_eager(search) && !is_eager(base.search);
+        let leaves_portfolio =
+            base.portfolio && (has_heuristics || is_backward || has(PartKind::OpenList));
+        let mut config = if leaves_lazy_search || leaves_portfolio {
+            Config::weighted(first, 1.0)
+        } else {
+            base.clone()
+        };
         config.recipes.retain(|recipe| !has(recipe.kind()));
         config.tie_breaker.clone_from(&self.tie_breaker);
-        if has_heuristics {
-            config.heuristics.clone_from(&self.heuristics);
-        } else if is_backward
-            && matches!(config.heuristics[0], HeuristicKind::Ff | HeuristicKind::LmCut)
+        if is_backward
+            && !has_heuristics
+            && matches!(first, HeuristicKind::Ff | HeuristicKind::LmCut)
         {
-            config.heuristics =
-                vec![if base.is_optimal() { HeuristicKind::H2 } else { HeuristicKind::Hadd }];
+            let substitute =
+                if base.is_optimal() { HeuristicKind::H2 } else { HeuristicKind::Hadd };
+            config.recipes.retain(|recipe| recipe.kind() != PartKind::Heuristic);
+            config.add(substitute.into());
         }
         for recipe in &self.recipes {
             config.add(recipe.clone());

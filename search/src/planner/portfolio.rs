@@ -64,18 +64,11 @@ impl Member<'_, '_> {
 
 /// The configuration once for each of its heuristics.
 fn members(config: &Config) -> Vec<Config> {
-    let mut bare = Config {
-        heuristics: Vec::new(),
-        portfolio: false,
-        must_be_optimal: true,
-        ..config.clone()
-    };
-    let named: Vec<_> =
+    let mut bare = Config { portfolio: false, must_be_optimal: true, ..config.clone() };
+    let heuristics: Vec<_> =
         bare.recipes.extract_if(.., |it| it.kind() == PartKind::Heuristic).collect();
-    let built_in =
-        config.heuristics.iter().map(|&kind| Config { heuristics: vec![kind], ..bare.clone() });
-    let with = |recipe| Config { recipes: [&bare.recipes[..], &[recipe]].concat(), ..bare.clone() };
-    built_in.chain(named.into_iter().map(with)).collect()
+    let with = |recipe| Config { recipes: [&[recipe], &bare.recipes[..]].concat(), ..bare.clone() };
+    heuristics.into_iter().map(with).collect()
 }
 
 fn start<'c, 't>(

@@ -51,7 +51,7 @@ pub fn solve_with_parts<'t>(
     }
     config.check_search()?;
     // Nothing is known of these heuristics, so the search must not count on the built-in ones.
-    let config = Config { heuristics: Vec::new(), portfolio: false, ..config.clone() };
+    let config = Config { recipes: Vec::new(), portfolio: false, ..config.clone() };
     search_forward(task, &config, parts, limits)
 }
 

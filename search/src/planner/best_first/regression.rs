@@ -43,7 +43,7 @@ impl<'t> Regression<'t> {
         let strips = Strips::new(task, &relaxation);
         let mut initial = vec![0; strips.size.div_ceil(64)];
         relaxation.for_each_true(state.view(), &mut [], |p| bits::insert(&mut initial, p as usize));
-        let table = |kind: &HeuristicKind| {
+        let table = |kind| {
             let mut exploration = Exploration::new(&relaxation);
             match kind {
                 HeuristicKind::Hmax => {
@@ -69,7 +69,7 @@ impl<'t> Regression<'t> {
             achievers: strips.adds.inverted(strips.size),
             pairs: (strips.size <= ReachablePairs::MAX_SIZE)
                 .then(|| ReachablePairs::new(&strips, &initial)),
-            tables: config.heuristics.iter().map(table).collect(),
+            tables: config.built_in().map(table).collect(),
             strips,
             current: initial.clone(),
             scratch: initial.clone(),

@@ -13,7 +13,6 @@ use questlab_task::{OpId, Task};
 impl Config {
     /// Makes its parts for a task, to add to or to try by themselves.
     pub fn parts<'t>(&self, task: &'t Task, limits: &Limits) -> Result<Parts<'t>, Error> {
-        self.heuristics.iter().try_for_each(|kind| kind.check(task))?;
         let mut builder = HeuristicBuilder::new(task, limits, self.unit_costs);
         builder.orders_plans = self.lookahead;
         self.parts_from(&builder)
@@ -24,7 +23,6 @@ impl Config {
         builder: &HeuristicBuilder<'t>,
     ) -> Result<Parts<'t>, Error> {
         let mut parts = Parts {
-            heuristics: self.heuristics.iter().map(|&kind| builder.build(kind)).collect(),
             tie_breaker: self.tie_breaker.as_ref().map(|it| it.heuristic(builder)).transpose()?,
             ..Parts::default()
         };
@@ -85,30 +83,28 @@ impl Config {
         use HeuristicKind::{Blind, H2, Hadd, Hmax};
         self.check_search()?;
         let is_backward = self.direction == Direction::Backward;
-        let forward_only =
-            self.heuristics.iter().find(|kind| ![Blind, Hmax, Hadd, H2].contains(kind));
-        let named = self.recipes.iter().chain(&self.tie_breaker).map(Recipe::to_string);
-        let reason = if self.heuristics.is_empty() && !self.has_named(PartKind::Heuristic) {
+        let goes_backward =
+            |recipe: &&Recipe| matches!(recipe.built_in(), Some(Blind | Hmax | Hadd | H2));
+        let mut forward_only =
+            self.recipes.iter().filter(|recipe| !goes_backward(recipe)).chain(&self.tie_breaker);
+        let reason = if !self.has(PartKind::Heuristic) {
             "a search needs a heuristic".to_owned()
-        } else if is_backward
-            && let Some(part) =
-                forward_only.map(ToString::to_string).into_iter().chain(named).next()
-        {
+        } else if is_backward && let Some(part) = forward_only.next() {
             format!("regression takes blind, hmax, hadd or h2, and not {part}")
         } else if is_backward && let Some(obstacle) = strips::obstacle(task) {
             format!("regression needs a STRIPS task, and this one has {obstacle}")
-        } else if self.portfolio && (is_backward || self.has_named(PartKind::OpenList)) {
+        } else if self.portfolio && (is_backward || self.has(PartKind::OpenList)) {
             "a portfolio goes forward, with the built-in open list".to_owned()
-        } else if self.portfolio && !(Self { recipes: Vec::new(), ..self.clone() }).is_optimal() {
+        } else if self.portfolio && !self.may_be_optimal() {
             "a portfolio takes astar, weight 1, and admissible heuristics".to_owned()
-        } else if self.must_be_optimal && self.recipes.is_empty() && !self.is_optimal() {
+        } else if self.must_be_optimal && self.is_all_built_in() && !self.is_optimal() {
             return Err(self
                 .not_optimal(
                     "that takes astar, weight 1, and one of blind, hmax, h2, lmcut and scp, or `max(a,b)` of them",
                 )
                 .into());
         } else {
-            return Ok(self.heuristics.iter().try_for_each(|kind| kind.check(task))?);
+            return Ok(self.built_in().try_for_each(|kind| kind.check(task))?);
         };
         Err(Diagnostic::unsupported(reason).into())
     }

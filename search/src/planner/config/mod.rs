@@ -20,9 +20,8 @@ pub struct Config {
     pub search: Search,
     /// Where to start.
     pub direction: Direction,
-    /// Each has a queue of its own, and the queues take turns.
-    pub heuristics: Vec<HeuristicKind>,
-    /// Further parts by name: heuristics, whose queues follow those, pruning, and an open list.
+    /// Its heuristics, its pruning and its open list. Each heuristic has a queue of its own, and
+    /// the queues take turns.
     pub recipes: Vec<Recipe>,
     /// The heuristic that breaks ties.
     pub tie_breaker: Option<Recipe>,
@@ -57,8 +56,7 @@ impl Config {
         Self {
             search: Search::AStar,
             direction: Direction::Forward,
-            heuristics: vec![heuristic],
-            recipes: Vec::new(),
+            recipes: vec![heuristic.into()],
             tie_breaker: None,
             portfolio: false,
             must_be_optimal: false,
@@ -76,37 +74,49 @@ impl Config {
 
     /// Reads words separated by commas, which may name the catalog's parts.
     pub fn parse(text: &str, catalog: &Catalog) -> Result<Self, Error> {
-        let mut config =
-            Self { heuristics: Vec::new(), ..Self::weighted(HeuristicKind::Hadd, 1.0) };
+        let mut config = Self { recipes: Vec::new(), ..Self::weighted(HeuristicKind::Hadd, 1.0) };
         for word in words(text)? {
             config.read_word(word, catalog)?;
         }
-        if config.heuristics.is_empty() && !config.has_named(PartKind::Heuristic) {
-            config.heuristics.push(HeuristicKind::Hadd);
+        if !config.has(PartKind::Heuristic) {
+            config.add(HeuristicKind::Hadd.into());
         }
         Ok(config)
     }
 
-    /// Adds a part. A built-in heuristic's plain name goes to `heuristics`.
+    /// Adds a part. The queues of the built-in heuristics come first.
     pub fn add(&mut self, recipe: Recipe) {
-        match recipe.built_in() {
-            Some(kind) => self.heuristics.push(kind),
-            None => self.recipes.push(recipe),
-        }
+        self.recipes.push(recipe);
+        self.recipes.sort_by_key(|recipe| recipe.built_in().is_none());
     }
 
-    pub(crate) fn has_named(&self, kind: PartKind) -> bool {
+    /// The heuristics that it has by their plain names.
+    pub fn built_in(&self) -> impl Iterator<Item = HeuristicKind> {
+        self.recipes.iter().filter_map(Recipe::built_in)
+    }
+
+    /// Whether those are all its parts, so that their properties are known before they are made.
+    pub(crate) fn is_all_built_in(&self) -> bool {
+        self.built_in().count() == self.recipes.len()
+    }
+
+    pub(crate) fn has(&self, kind: PartKind) -> bool {
         self.recipes.iter().any(|recipe| recipe.kind() == kind)
     }
 
-    /// Whether any plan that it finds is a cheapest one. Named parts say so only once they are made,
-    /// so with those it answers for `must_be_optimal`, and [`Report`](super::Report) has the last word.
+    /// Whether any plan that it finds is a cheapest one. Other parts than built-in heuristics say so
+    /// only once they are made. With those it answers for `must_be_optimal`, and
+    /// [`Report`](super::Report) has the last word.
     pub fn is_optimal(&self) -> bool {
-        let is_admissible = !self.unit_costs && self.heuristics.iter().all(|h| h.is_admissible());
-        let has_one_queue = self.heuristics.len() == 1 || self.portfolio;
+        let has_one_queue = self.recipes.len() == 1 || self.portfolio;
+        self.may_be_optimal()
+            && if self.is_all_built_in() { has_one_queue } else { self.must_be_optimal }
+    }
+
+    pub(crate) fn may_be_optimal(&self) -> bool {
         self.is_plain_astar()
-            && is_admissible
-            && if self.recipes.is_empty() { has_one_queue } else { self.must_be_optimal }
+            && !self.unit_costs
+            && self.built_in().all(HeuristicKind::is_admissible)
     }
 
     pub(crate) fn is_plain_astar(&self) -> bool {
@@ -120,9 +130,8 @@ impl Config {
 
     /// Whether A* expands each state first by its cheapest path.
     pub(crate) fn is_consistent(&self) -> bool {
-        let is_consistent =
-            |kind: &HeuristicKind| !matches!(kind, HeuristicKind::LmCut | HeuristicKind::Scp);
-        self.is_optimal() && self.recipes.is_empty() && self.heuristics.iter().all(is_consistent)
+        let is_consistent = |kind| !matches!(kind, HeuristicKind::LmCut | HeuristicKind::Scp);
+        self.is_optimal() && self.is_all_built_in() && self.built_in().all(is_consistent)
     }
 
     pub(crate) fn is_lazy(&self) -> bool {
@@ -200,7 +209,6 @@ impl FromStr for Config {
 impl fmt::Display for Config {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut words = vec![self.search.to_string(), self.direction.to_string()];
-        words.extend(self.heuristics.iter().map(HeuristicKind::to_string));
         words.extend(self.recipes.iter().map(Recipe::to_string));
         words.extend(self.tie_breaker.iter().map(|recipe| format!("ties={recipe}")));
         words.extend(

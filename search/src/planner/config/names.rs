@@ -14,6 +14,11 @@ macro_rules! named {
             /// The names that [`Config`]'s text uses.
             pub const NAMES: &[&str] = &[$($name),*];
 
+            /// Its name in text.
+            pub fn name(self) -> &'static str {
+                match self { $(Self::$variant => $name,)* }
+            }
+
             /// The one with this name.
             pub fn named(name: &str) -> Option<Self> {
                 match name { $($name => Some(Self::$variant),)* _ => None }
@@ -22,7 +27,7 @@ macro_rules! named {
 
         impl fmt::Display for $kind {
             fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-                f.write_str(match self { $(Self::$variant => $name,)* })
+                f.write_str(self.name())
             }
         }
     };

@@ -206,6 +206,17 @@ pub struct Recipe {
     inner: Vec<Recipe>,
 }
 
+impl From<HeuristicKind> for Recipe {
+    fn from(kind: HeuristicKind) -> Self {
+        Self {
+            name: kind.name(),
+            maker: Maker::BuiltIn(kind),
+            settings: Vec::new(),
+            inner: Vec::new(),
+        }
+    }
+}
+
 impl PartialEq for Recipe {
     fn eq(&self, other: &Self) -> bool {
         (self.name, &self.settings, &self.inner) == (other.name, &other.settings, &other.inner)
