@@ -1,6 +1,7 @@
 //! Benchmarks of the core. Compare figures within one run: see docs/performance.md.
 
 mod bitmask_temple;
+mod loops;
 
 use criterion::{BatchSize, BenchmarkId, Criterion, Throughput};
 use questlab_domains::Space;
@@ -120,5 +121,8 @@ fn main() {
     let temple = Space::open("temple").unwrap();
     parsing_and_grounding(&mut criterion, &temple);
     world_evaluation(&mut criterion, &temple);
+    let [domain, problem] = corridor(&temple, 20);
+    let model = Model::read(&domain, &problem, &ReadOptions::default()).unwrap();
+    loops::compare(&mut criterion, &Task::ground(&model, &[], &GroundOptions::default()).unwrap());
     criterion.final_summary();
 }

@@ -16,6 +16,7 @@
 //! # Ok::<(), questlab_pddl::Error>(())
 //! ```
 
+pub mod best_first;
 pub mod evolution;
 pub mod exact;
 pub mod guided;

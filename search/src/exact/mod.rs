@@ -6,6 +6,7 @@
 
 mod bound;
 
+use crate::best_first::{Frontier, Graph, best_first};
 use crate::simulator::{Episode, Game, Utility};
 use crate::worth::Worth;
 use crate::{Registry, StateId};
@@ -13,22 +14,20 @@ use bound::Bound;
 pub use bound::TooManyStates;
 use questlab_task::{OpId, Projection, State, Task};
 use std::cmp::Reverse;
-use std::collections::BinaryHeap;
+use std::ops::ControlFlow;
 
-/// How a state was best reached in a given number of steps.
-#[derive(Clone, Copy)]
-struct Arrival {
-    earned: Worth,
-    from: Option<(StateId, OpId)>,
-}
-
-/// Ordered by total, then deepest first, then oldest first.
+/// The highest goes first: by the bound on the total, then a finished play, then the deepest.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
-struct Entry {
+struct Rank {
     total: Worth,
     is_over: bool,
-    earned_steps: i32,
-    id: Reverse<StateId>,
+    steps: i32,
+}
+
+impl Rank {
+    fn of(earned: Worth, rest: Worth, is_over: bool) -> Reverse<Self> {
+        Reverse(Self { total: earned + rest, is_over, steps: earned.steps })
+    }
 }
 
 /// The positions that earlier searches have solved, so that a question about each step of a long
@@ -114,58 +113,81 @@ impl<'g, U: Utility<Task>> Exact<'g, U> {
     fn search(&self, start: &Episode<State>, memo: &mut Memo) -> Result<Worth, TooManyStates> {
         let task = self.game.world();
         let mut positions = Registry::new(task.key_words() + 1);
-        let first = positions.insert(&position(task, start)).0;
-        let mut arrivals = vec![Arrival { earned: Worth::ZERO, from: None }];
-        let entry = |id, earned: Worth, rest, is_over| Entry {
-            total: earned + rest,
-            is_over,
-            earned_steps: earned.steps,
-            id: Reverse(id),
+        positions.insert(&position(task, start));
+        let mut graph = Positions {
+            exact: self,
+            memo,
+            positions,
+            first_step: start.steps,
+            current: start.clone(),
+            next: start.clone(),
+            options: Vec::new(),
         };
-        let mut open = BinaryHeap::from([entry(first, Worth::ZERO, Worth::ZERO, false)]);
-        let mut current = start.clone();
-        let mut next = start.clone();
-        let mut options = Vec::new();
-        loop {
-            let Entry { total, is_over, id: Reverse(mut id), .. } =
-                open.pop().expect("every episode ends");
-            if is_over {
-                while let Some((parent, op)) = arrivals[id.index()].from {
-                    if memo.positions.insert(positions.key(parent)).1 {
-                        memo.rests.push((total - arrivals[parent.index()].earned, op));
-                    }
-                    id = parent;
+        let first = Rank::of(Worth::ZERO, Worth::ZERO, false);
+        best_first(&mut graph, Reverse(Worth::ZERO), first).expect("every episode ends")
+    }
+}
+
+/// The positions of one search. A path costs the less the more it has earned.
+struct Positions<'s, 'g, U> {
+    exact: &'s Exact<'g, U>,
+    memo: &'s mut Memo,
+    positions: Registry,
+    first_step: u32,
+    current: Episode<State>,
+    next: Episode<State>,
+    options: Vec<OpId>,
+}
+
+impl<U: Utility<Task>> Graph for Positions<'_, '_, U> {
+    type Edge = OpId;
+    type Cost = Reverse<Worth>;
+    type Priority = Reverse<Rank>;
+    type Answer = Result<Worth, TooManyStates>;
+
+    fn expand(
+        &mut self,
+        node: StateId,
+        Reverse(rank): Reverse<Rank>,
+        frontier: &mut Frontier<Self>,
+    ) -> ControlFlow<Self::Answer> {
+        let Self { exact, memo, positions, current, next, options, .. } = self;
+        let game = exact.game;
+        let task = game.world();
+        let earned_at = |node| frontier.cost(node).expect("it has been reached").0;
+        if rank.is_over {
+            for (parent, op) in frontier.way_back(node) {
+                if memo.positions.insert(positions.key(parent)).1 {
+                    memo.rests.push((rank.total - earned_at(parent), op));
                 }
-                return Ok(total);
             }
-            if self.game.is_cancelled() {
-                return Err(TooManyStates);
-            }
-            let earned = arrivals[id.index()].earned;
-            if let Some(solved) = memo.positions.find(positions.key(id)) {
-                open.push(entry(id, earned, memo.rests[solved.index()].0, true));
-                continue;
-            }
-            task.restore(&positions.key(id)[..task.key_words()], &mut current.state);
-            current.steps = start.steps + earned.steps as u32;
-            self.game.options(&current, &mut options);
-            if options.is_empty() {
-                let at_end = Worth::new(self.game.utility().for_end(&current.state), 0);
-                open.push(entry(id, earned, at_end, true));
-            }
-            for &op in &options {
-                next.clone_from(&current);
-                let earned = earned + self.game.step_worth(&mut next, op);
-                let arrival = Arrival { earned, from: Some((id, op)) };
-                let (child, _) = positions.insert(&position(task, &next));
-                match arrivals.get_mut(child.index()) {
-                    Some(known) if known.earned >= arrival.earned => continue,
-                    Some(known) => *known = arrival,
-                    None if child.index() >= self.max_states => return Err(TooManyStates),
-                    None => arrivals.push(arrival),
-                }
-                open.push(entry(child, earned, self.bound.at(self.game, &next), false));
+            return ControlFlow::Break(Ok(rank.total));
+        } else if game.is_cancelled() {
+            return ControlFlow::Break(Err(TooManyStates));
+        }
+        let earned = earned_at(node);
+        // A finished play waits too, since an open one may still turn out better.
+        if let Some(solved) = memo.positions.find(positions.key(node)) {
+            frontier.push(node, Rank::of(earned, memo.rests[solved.index()].0, true));
+            return ControlFlow::Continue(());
+        }
+        task.restore(&positions.key(node)[..task.key_words()], &mut current.state);
+        current.steps = self.first_step + earned.steps as u32;
+        game.options(current, options);
+        if options.is_empty() {
+            let at_end = Worth::new(game.utility().for_end(&current.state), 0);
+            frontier.push(node, Rank::of(earned, at_end, true));
+        }
+        for &op in options.iter() {
+            next.clone_from(current);
+            let earned = earned + game.step_worth(next, op);
+            let (child, is_new) = positions.insert(&position(task, next));
+            if is_new && child.index() >= exact.max_states {
+                return ControlFlow::Break(Err(TooManyStates));
+            } else if frontier.reach(child, Reverse(earned), node, op) {
+                frontier.push(child, Rank::of(earned, exact.bound.at(game, next), false));
             }
         }
+        ControlFlow::Continue(())
     }
 }
