@@ -40,7 +40,8 @@ fn main() {
     let mut table = Table::new(["engine", "genes 1/4, 5000", "genes 1/4, 500", "genes 1/2, 5000"]);
     let mut columns = Vec::new();
     for (gene_probability, iterations) in [(0.25, 5_000), (0.25, 500), (0.5, 5_000)] {
-        let (mut breeding, mut generator) = (Breeding::new(&temple), Seed::new(1).generator());
+        let mut breeding = Breeding::new(&temple);
+        let mut generator = Seed::new(1).generator();
         breeding.gene_probability = gene_probability;
         let compose = |_| temple.compose(&breeding.random(&mut generator)).unwrap();
         let models: Vec<_> = (0..count).map(compose).collect();

@@ -36,7 +36,9 @@ fn behaviour(criterion: &mut Criterion) {
 fn affect(criterion: &mut Criterion) {
     let mut player = Profile::Casual.player(Outlook::new(12).expect("a valid score"));
     // So able that every play reaches the end.
-    player.skills.values_mut().for_each(|skill| *skill = skill.max(60.0));
+    for skill in player.skills.values_mut() {
+        *skill = skill.max(60.0);
+    }
     let mut group = criterion.benchmark_group("affect, by the challenges of a level");
     for challenges in [100, 1_000, 10_000] {
         let level = platformer::Level::generate(challenges, Seed::new(1));
@@ -55,8 +57,8 @@ fn affect(criterion: &mut Criterion) {
 fn agents(criterion: &mut Criterion) {
     let level = zelda::Level::open(std::env::var_os("QUESTLAB_LEVEL").unwrap_or("keep".into()))
         .expect("the map is valid");
-    let (space, generator) =
-        (Fitting::default().search(zelda::PAPER_PARAMETERS.len()).0, &mut Seed::new(1).generator());
+    let space = Fitting::default().search(zelda::PAPER_PARAMETERS.len()).0;
+    let generator = &mut Seed::new(1).generator();
     let agents: Vec<_> = (0..20).map(|_| space.random(generator)).collect();
     let ticks =
         || agents.iter().map(|agent| level.play_agent(agent, 4_000).commands.len() as u64).sum();

@@ -15,7 +15,8 @@ fn percentile(seconds: &mut [f64], share: f64) -> f64 {
 }
 
 fn time_peer(driver: &std::ffi::OsStr, [domain, problem]: [String; 2]) -> std::io::Result<f64> {
-    let (folder, driver) = (tempfile::tempdir()?, std::fs::canonicalize(driver)?);
+    let folder = tempfile::tempdir()?;
+    let driver = std::fs::canonicalize(driver)?;
     std::fs::write(folder.path().join("domain.pddl"), domain)?;
     std::fs::write(folder.path().join("problem.pddl"), problem)?;
     let start = Instant::now();
@@ -30,17 +31,18 @@ fn time_peer(driver: &std::ffi::OsStr, [domain, problem]: [String; 2]) -> std::i
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let is_benchmark = std::env::args().any(|argument| argument == "--bench");
-    let (library, driver) = (quests::open("zombie")?, std::env::var_os("QUESTLAB_FAST_DOWNWARD"));
-    let (mut ours, mut peers) = (Vec::new(), Vec::new());
+    let library = quests::open("zombie")?;
+    let driver = std::env::var_os("QUESTLAB_FAST_DOWNWARD");
+    let mut ours = Vec::new();
+    let mut peers = Vec::new();
     for seed in 0..if is_benchmark { 2_000 } else { 20 } {
-        let (mut manager, generator) =
-            (Manager::start(&library, Scores::default())?.0, &mut Seed::new(seed).generator());
+        let mut manager = Manager::start(&library, Scores::default())?.0;
+        let generator = &mut Seed::new(seed).generator();
         while let Some(objective) = manager.objective() {
             let mishap = manager.mishaps().pop().filter(|_| generator.random_bool(0.1));
-            let (input, start) = (
-                Input::Event { action: mishap.map_or(objective.action, |(action, _)| action) },
-                Instant::now(),
-            );
+            let input =
+                Input::Event { action: mishap.map_or(objective.action, |(action, _)| action) };
+            let start = Instant::now();
             let events = manager.handle(&input)?;
             let seconds = start.elapsed().as_secs_f64();
             if events.iter().any(|event| matches!(event, Event::Planned { cause: Some(_), .. }))
@@ -57,7 +59,8 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
             }
         }
     }
-    let (median, slow) = (percentile(&mut ours, 0.5), percentile(&mut ours, 0.99));
+    let median = percentile(&mut ours, 0.5);
+    let slow = percentile(&mut ours, 0.99);
     println!(
         "{} replans: median {:.0} µs, 99th percentile {:.0} µs",
         ours.len(),

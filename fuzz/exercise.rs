@@ -24,7 +24,11 @@ pub(crate) fn exercise(bytes: &[u8]) -> bool {
     printed.unwrap_or_else(|error| panic!("an export does not load: {error}"));
     let mut limit = GroundOptions::default();
     limit.max_size = 2_000;
-    lints(&model, &[], &limit).iter().for_each(|lint| _ = lint.to_string());
-    plan.iter().for_each(|plan| _ = model.validate(plan));
+    for lint in &lints(&model, &[], &limit) {
+        _ = lint.to_string();
+    }
+    if let Ok(plan) = &plan {
+        _ = model.validate(plan);
+    }
     true
 }

@@ -71,7 +71,8 @@ const INITIALLY_ENABLED: u32 = !(1 << 1 | 1 << 7 | 1 << 10 | 1 << 11 | 1 << 13 |
 
 /// For each room, its actions. None has more than eight.
 const IN_ROOM: [u32; 8] = {
-    let (mut masks, mut action) = ([0; 8], 0);
+    let mut masks = [0; 8];
+    let mut action = 0;
     while action < ACTIONS.len() {
         masks[ACTIONS[action].from as usize] |= 1 << action;
         action += 1;
@@ -96,7 +97,9 @@ fn step(room: u8, enabled: u32, random: u32) -> (usize, u8, u32) {
 
 /// The steps of one random episode.
 pub(crate) fn roll_out(generator: &mut Generator, max_steps: u32) -> u32 {
-    let (mut room, mut enabled, mut steps) = (ENTRANCE, INITIALLY_ENABLED, 0);
+    let mut room = ENTRANCE;
+    let mut enabled = INITIALLY_ENABLED;
+    let mut steps = 0;
     while room != EXIT && steps < max_steps {
         (_, room, enabled) = step(room, enabled, generator.next_u32());
         steps += 1;
@@ -108,7 +111,9 @@ pub(crate) fn roll_out(generator: &mut Generator, max_steps: u32) -> u32 {
 pub(crate) fn assert_plays_like(task: &Task) {
     let mut generator = Seed::new(2).generator();
     for _ in 0..1_000 {
-        let (mut room, mut enabled, mut state) = (ENTRANCE, INITIALLY_ENABLED, task.initial());
+        let mut room = ENTRANCE;
+        let mut enabled = INITIALLY_ENABLED;
+        let mut state = task.initial();
         while !task.is_terminal(&state) {
             let (random, chosen);
             random = generator.next_u32();

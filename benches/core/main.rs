@@ -65,7 +65,9 @@ impl<S: Simulator> Utility<S> for Indifferent {
 /// The steps of [`ROLLOUTS`] random episodes.
 fn roll_out(world: &impl Simulator, generator: &mut Generator) -> u32 {
     let game = Game::new(world, &Indifferent, MAX_STEPS);
-    let (start, mut episode, mut scratch) = (game.start(), game.start(), Vec::new());
+    let start = game.start();
+    let mut episode = game.start();
+    let mut scratch = Vec::new();
     let steps = |_| {
         episode.clone_from(&start);
         game.roll_out(&mut episode, generator, &mut scratch, |_| {});

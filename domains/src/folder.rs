@@ -84,7 +84,8 @@ pub fn file_or_bundled_in(
     path: &Path,
     bundled: &[(&str, &str)],
 ) -> Result<Source, Error> {
-    let (written, names) = (path.to_string_lossy(), || bundled.iter().map(|&(name, _)| name));
+    let written = path.to_string_lossy();
+    let names = || bundled.iter().map(|&(name, _)| name);
     match bundled.iter().find(|&&(name, _)| name == written) {
         Some(&(name, text)) if !files.is_file(path) => Ok(Source::new(name, text)),
         None if !files.is_file(path) && !path.exists() => {

@@ -177,7 +177,8 @@ impl Personas {
         }
         let mut checker = Checker { source, model, errors: Vec::new() };
         let end = text.end.as_ref().and_then(|_| checker.query([&None, &text.end, &None]));
-        let (mut measures, mut queries) = (Vec::new(), Vec::new());
+        let mut measures = Vec::new();
+        let mut queries = Vec::new();
         for (name, measure) in &text.measures {
             measures.push(checker.measure(name, measure, &actions));
             queries.extend(checker.query([&measure.variables, &measure.formula, &measure.value]));

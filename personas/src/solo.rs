@@ -16,7 +16,8 @@ pub struct Solo {
 impl World<'_> {
     /// The world under one persona's utility.
     pub fn solo(&self, persona: PersonaId) -> Solo {
-        let (task, personas) = (self.task(), self.personas());
+        let task = self.task();
+        let personas = self.personas();
         let gauges = task.queries().iter().flatten().cloned();
         let rewards = rewards(task, personas, &personas.weights[persona.0], gauges);
         Solo { task: task.clone(), rewards, max_steps: personas.max_steps }

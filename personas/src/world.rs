@@ -134,9 +134,11 @@ impl<'p> World<'p> {
         config: &EngineConfig,
         history: &[OpId],
     ) -> Result<Vec<Vec<OpId>>, Error> {
-        let (rewards, name) = (self.rewards(persona), self.personas.name(persona));
+        let rewards = self.rewards(persona);
+        let name = self.personas.name(persona);
         let game = Game::new(&self.task, &rewards, self.personas.max_steps);
-        let (mut episode, mut options) = (game.start(), Vec::new());
+        let mut episode = game.start();
+        let mut options = Vec::new();
         for (step, op) in (1..).zip(history) {
             game.options(&episode, &mut options);
             if !options.contains(op) {

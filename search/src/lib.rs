@@ -3,7 +3,8 @@
 //! Results depend on the input and a [`Seed`] alone, never on the number of threads.
 //!
 //! ```
-//! use questlab_pddl::{GroundOptions, Model, ReadOptions, Source, Task};
+//! use questlab_pddl::{Model, ReadOptions, Source};
+//! use questlab_task::{GroundOptions, Task};
 //! use questlab_search::planner::{Limits, Outcome, Preset, Strategy};
 //!
 //! let domain = "(define (domain d) (:predicates (lit)) (:action light :effect (lit)))";

@@ -77,7 +77,8 @@ impl Registry {
     /// The id of the key, or else the empty slot where it belongs.
     #[inline]
     fn probe(&self, key: impl Iterator<Item = u64> + Clone, hash: u64) -> Result<StateId, usize> {
-        let (mask, tag) = (self.mask(), self.tag(hash));
+        let mask = self.mask();
+        let tag = self.tag(hash);
         let mut position = hash as u32 & mask;
         loop {
             let slot = self.slots[position as usize];
@@ -173,7 +174,8 @@ mod tests {
 
     #[test]
     fn it_numbers_keys_as_an_index_set_does() {
-        let (mut registry, mut twin) = (Registry::new(2), indexmap::IndexSet::new());
+        let mut registry = Registry::new(2);
+        let mut twin = indexmap::IndexSet::new();
         let mut generator = crate::Seed::new(1).generator();
         for _ in 0..20_000 {
             let key = [1 << generator.random_range(0..64), generator.random_range(0..100)];

@@ -67,7 +67,9 @@ impl TaskFiles {
     pub(crate) fn model(&self) -> Result<Model, Error> {
         let [domain, problem] = self.sources()?;
         let model = Model::read(&domain, &problem, &self.reading.options())?;
-        model.warnings().iter().for_each(note);
+        for remark in model.warnings() {
+            note(remark);
+        }
         Ok(model)
     }
 
@@ -75,7 +77,9 @@ impl TaskFiles {
     pub(crate) fn problem(&self) -> Result<Problem, Error> {
         let [domain, problem] = self.sources()?;
         let problem = Problem::read(&domain, &problem, &self.reading.options())?;
-        problem.model().warnings().iter().for_each(note);
+        for remark in problem.model().warnings() {
+            note(remark);
+        }
         Ok(problem)
     }
 }

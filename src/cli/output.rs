@@ -57,7 +57,9 @@ impl Output {
         json["error"] = "gave-up".into();
         json["diagnostics"] = json!(shortfalls);
         let exit = self.finish(Exit::GaveUp, &json, text);
-        shortfalls.iter().for_each(note);
+        for remark in &shortfalls {
+            note(remark);
+        }
         exit
     }
 

@@ -33,7 +33,8 @@ pub(crate) struct Prompt {
 
 /// The next line of standard input, or `None` at its end. Of an overlong line it gives the reason.
 pub(crate) fn piped_line(max_bytes: u64) -> Option<Result<String, String>> {
-    let (mut input, mut line) = (io::stdin().lock(), Vec::new());
+    let mut input = io::stdin().lock();
+    let mut line = Vec::new();
     let length = (&mut input)
         .take(max_bytes)
         .read_until(b'\n', &mut line)

@@ -47,7 +47,9 @@ impl Agreement {
         request.replicates = self.replicates;
         for path in &self.plays {
             let play = RecordedPlay::read(&self.task.reading.source(path)?, &model, &world)?;
-            play.warnings.iter().for_each(note);
+            for remark in &play.warnings {
+                note(remark);
+            }
             request.plays.push(play);
         }
         let _heartbeat = Heartbeat::start(|| "asking the personas".into());

@@ -28,7 +28,8 @@ impl List {
             ("platformer_levels", "platformer compile", names(platformer::BUNDLED)),
             ("platformer_maps", "platformer compile", names(platformer::MAPS)),
         ];
-        let (mut table, mut json) = (Table::new(["name", "try it with", "about"]), json!({}));
+        let mut table = Table::new(["name", "try it with", "about"]);
+        let mut json = json!({});
         for (key, command, names) in groups {
             for &name in &names {
                 let comment = Manifest::BUNDLED

@@ -67,8 +67,12 @@ fn print(report: &CheckReport, output: Output, is_strict: bool) -> Exit {
         Ok(_) if diagnostics.iter().any(|found| found.code() == "lints-skipped") => Exit::GaveUp,
         Ok(_) => Exit::Success,
     };
-    report.unexplained.iter().for_each(note_unexplained);
-    report.explanation.iter().filter_map(explanation_advice).for_each(note);
+    if let Some(error) = &report.unexplained {
+        note_unexplained(error);
+    }
+    for remark in report.explanation.iter().filter_map(explanation_advice) {
+        note(remark);
+    }
     let errors = diagnostics.iter().filter(|found| found.severity() == Severity::Error).count();
     let warnings = diagnostics.len() - errors;
     let listed: String = diagnostics.iter().map(|found| format!("{found}\n\n")).collect();

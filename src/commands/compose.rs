@@ -24,7 +24,9 @@ pub(crate) struct Compose {
 impl Compose {
     pub(crate) fn run(self, output: Output) -> Result<Exit, Error> {
         let space = Space::open(&self.space)?;
-        space.warnings().for_each(note);
+        for remark in space.warnings() {
+            note(remark);
+        }
         let genome = space.parse_genome(&self.genome)?;
         let files = write_new_files(&self.out, &space.world_files(&genome)?, self.force)?;
         let genes = space.gene_names(&genome);

@@ -123,7 +123,9 @@ impl Fit {
         for path in &self.problems {
             let mut model =
                 Model::read(&domain, &self.reading.source(path)?, &self.reading.options())?;
-            model.warnings().iter().for_each(note);
+            for remark in model.warnings() {
+                note(remark);
+            }
             let personas = Personas::read(&persona_file, &mut model)?;
             models.push((model, personas));
         }
@@ -136,7 +138,9 @@ impl Fit {
             });
         }
         let mut plays = self.read_plays(&levels)?;
-        plays.iter().flat_map(|(_, play)| &play.warnings).for_each(note);
+        for remark in plays.iter().flat_map(|(_, play)| &play.warnings) {
+            note(remark);
+        }
         // The plays of one level share their searches.
         plays.sort_by_key(|&(level, _)| level);
         let plays: Vec<_> = plays

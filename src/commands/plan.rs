@@ -81,8 +81,12 @@ impl Standing {
 fn print(mut report: PlanReport, output: Output, with_statistics: bool) -> Exit {
     report.statistics.peak_memory_bytes = Some(peak_bytes());
     let exit = Exit::of_status(report.status);
-    report.unexplained.iter().for_each(note_unexplained);
-    report.explanation.iter().filter_map(explanation_advice).for_each(note);
+    if let Some(error) = &report.unexplained {
+        note_unexplained(error);
+    }
+    for remark in report.explanation.iter().filter_map(explanation_advice) {
+        note(remark);
+    }
     note(format_args!("Expanded {} states in {:.3} s.", report.expanded, report.search_seconds));
     if with_statistics {
         note(report.statistics);
@@ -142,7 +146,9 @@ impl Plan {
             }
             planner => &*Box::leak(Box::new(planner?)),
         };
-        planner.remark().iter().for_each(note);
+        if let Some(remark) = &planner.remark() {
+            note(remark);
+        }
         *lock(&standing) =
             Standing { search_start: Some(ProcessTime::now()), report: Some(planner.outset()) };
         let mut plans = 0;

@@ -53,7 +53,9 @@ impl Playtest {
         let standing =
             move || format!("playing, with {} of the personas done", watched.load(Relaxed));
         let report = self.time.run(output, standing, || self.play(&done))?;
-        report.warnings().for_each(note);
+        for remark in report.warnings() {
+            note(remark);
+        }
         Ok(output.finish_short(&report.shortfalls, json!(report), &report))
     }
 }

@@ -57,7 +57,8 @@ impl Show {
                 map.add_route(&title, &world.task().operator_names(&play.plan))?;
             }
         }
-        let (rooms, svg) = (map.room_count(), map.svg());
+        let rooms = map.room_count();
+        let svg = map.svg();
         let Some(path) = self.out else {
             return Ok(output.finish_short(
                 &shortfalls,

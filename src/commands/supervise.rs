@@ -139,7 +139,8 @@ impl Supervise {
         let log = std::fs::File::create(&self.log)?;
         let mut command = Command::new(&self.command[0]);
         command.args(&self.command[1..]).stdin(Stdio::null()).stdout(log.try_clone()?).stderr(log);
-        let (start, mut child) = (Instant::now(), command.process_group(0).spawn()?);
+        let start = Instant::now();
+        let mut child = command.process_group(0).spawn()?;
         let (group, (sender, events)) = (Pid::from_raw(child.id() as i32), mpsc::channel());
         let on_abandonment = sender.clone();
         std::thread::spawn(move || sender.send(child.wait().ok()));

@@ -60,7 +60,9 @@ impl Data {
                     .collect(),
             )?;
         }
-        study.damaged.iter().for_each(note);
+        for remark in &study.damaged {
+            note(remark);
+        }
         Ok(study)
     }
 
@@ -86,7 +88,9 @@ fn cluster(
 ) -> Result<Exit, Error> {
     let found = corpus.cluster(encoding, max_iterations)?;
     note(format_args!("The distances took {:.4} s.", found.distance_time.as_secs_f64()));
-    found.warning().iter().for_each(note);
+    if let Some(remark) = &found.warning() {
+        note(remark);
+    }
     Ok(output.report(&ClusterReport::of(corpus, encoding, &found)))
 }
 

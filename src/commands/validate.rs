@@ -25,7 +25,9 @@ impl Validate {
                 validate_hierarchical(&hierarchy, &HierarchicalPlan::read(&plan)?)
             }
         };
-        report.warnings.iter().for_each(note);
+        for remark in &report.warnings {
+            note(remark);
+        }
         let exit = match report.valid {
             Some(true) => Exit::Success,
             Some(false) => Exit::CheckFailed,

@@ -84,10 +84,8 @@ fn the_exact_mode_lies_within_the_sampling_error() {
         let player = [Profile::Casual, Profile::Hardcore][seed % 2]
             .player(Outlook::new(8 * seed as u8).unwrap());
         let route = Level::generate(12, Seed::new(seed as u64)).route(&player).unwrap();
-        let (exact, sampled) = (
-            player.forecast(&route).unwrap(),
-            player.simulate(&route, PLAYS, Seed::new(7)).unwrap(),
-        );
+        let exact = player.forecast(&route).unwrap();
+        let sampled = player.simulate(&route, PLAYS, Seed::new(7)).unwrap();
         for (exact, sampled) in exact.parts.iter().zip(&sampled.parts) {
             // The tries at a challenge are geometric, so no count has a variance over twice its
             // mean times theirs.

@@ -56,7 +56,8 @@ fn every_engine_stops_in_the_middle_of_a_play_and_of_a_measurement() {
         for measures in [false, true] {
             let result = cancelled_after(Duration::from_millis(100), move |limits| {
                 let (model, personas) = lamps();
-                let (world, all) = (World::new(&model, &personas)?, personas.select(&[])?);
+                let world = World::new(&model, &personas)?;
+                let all = personas.select(&[])?;
                 if measures {
                     let mut request = AgreementRequest::new(all);
                     request.config.engine = endless(engine);

@@ -7,8 +7,9 @@ fn check(name: &str) {
     let folder = repository("tests/pddl-cases").join(name);
     let expected: Value =
         serde_json::from_slice(&std::fs::read(folder.join("expect.json")).unwrap()).unwrap();
-    let (scratch, domain, problem) =
-        (Scratch::new(), folder.join("domain.pddl"), folder.join("problem.pddl"));
+    let scratch = Scratch::new();
+    let domain = folder.join("domain.pddl");
+    let problem = folder.join("problem.pddl");
     for preset in ["blind", "optimal", "first", "hsp2"] {
         let ran = scratch.run_on(
             &format!("plan --json --plan-file plan --preset {preset}"),

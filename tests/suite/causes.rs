@@ -26,7 +26,8 @@ fn on_the_way_to_c(links: &str, constraints: &str) -> Vec<String> {
 
 #[test]
 fn only_the_constraints_that_leave_no_plan_are_blamed() {
-    let (corridor, fork) = ("(link a b) (link b c)", "(link a b) (link a c)");
+    let corridor = "(link a b) (link b c)";
+    let fork = "(link a b) (link a c)";
     assert_eq!(
         on_the_way_to_c(corridor, "(always (not (at b)))"),
         ["(always (not (at b))) is broken by every sequence of steps that gets there"]

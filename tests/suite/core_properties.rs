@@ -30,11 +30,15 @@ fn every_call() -> Vec<String> {
 
 #[test]
 fn the_ground_task_allows_exactly_what_the_validator_does() {
-    let (mut steps_taken, mut goals_met) = (0, 0);
+    let mut steps_taken = 0;
+    let mut goals_met = 0;
     for (seed, model) in random_models(600) {
         let task = Task::ground(&model, &[], &Policy::Playtesting.into()).unwrap();
-        let (mut state, mut generator) = (task.initial_state(), Seed::new(seed).generator());
-        let (mut plan, mut cost, mut applicable) = (Vec::new(), 0.0, Vec::new());
+        let mut state = task.initial_state();
+        let mut generator = Seed::new(seed).generator();
+        let mut plan = Vec::new();
+        let mut cost = 0.0;
+        let mut applicable = Vec::new();
         for _ in 0..6 {
             let is_goal = task.goal().holds(state.view());
             match verdict(&model, &plan) {

@@ -110,7 +110,8 @@ fn a_heuristic_can_read_numeric_conditions_and_tell_an_increase_from_a_decrease(
     let model = Model::read(&domain, &problem, &ReadOptions::default()).unwrap();
     let task = Task::ground(&model, &[], &GroundOptions::default()).unwrap();
     let start = task.initial_state();
-    let (mut changes, mut tests) = (Vec::new(), Vec::new());
+    let mut changes = Vec::new();
+    let mut tests = Vec::new();
     for operator in task.operators() {
         for update in operator.effects().iter().flat_map(|effect| effect.updates()) {
             assert_eq!(task.fluent_name(update.fluent()), "(gold)");

@@ -20,7 +20,9 @@ fn no_reachable_state_has_two_facts_of_a_group() {
 
 #[test]
 fn every_state_and_step_of_every_plan_is_kept_however_early_the_analysis_stops() {
-    let (mut pruned, mut mutexes, mut proofs) = (0, 0, 0);
+    let mut pruned = 0;
+    let mut mutexes = 0;
+    let mut proofs = 0;
     for (seed, task, space) in small_tasks(600) {
         let mut patience = if seed % 3 == 0 { seed % 40 } else { u64::MAX };
         let finite = FiniteTask::new(&task, || {

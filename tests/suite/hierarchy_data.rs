@@ -50,7 +50,8 @@ fn a_mutant_of_any_decomposition_is_rejected() {
             let strangers: Vec<_> =
                 decompositions.iter().filter(|(_, [other, _])| other[1] != task[1]).collect();
             let Some((_, [other_task, other_method])) = strangers.choose(random) else { continue };
-            let (id, children) = (&task[..1], &method[1..]);
+            let id = &task[..1];
+            let children = &method[1..];
             let mut changed = vec![
                 [Vec::new(), Vec::new()],
                 [task.clone(), [&other_method[..1], children].concat()],

@@ -100,7 +100,7 @@ fn a_name_cannot_smuggle_in_more_text_or_come_twice() {
 #[test]
 fn lifted_successors_are_those_of_the_ground_task() {
     let numeric = (0..300).map(|seed| {
-        let (domain, problem) = RandomNumbers::new(seed).texts(false, "");
+        let (domain, problem) = RandomNumbers::new(seed).texts(false, "minimize (total-cost)");
         (seed, model(&domain, &problem))
     });
     let mut compared = 0;

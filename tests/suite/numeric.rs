@@ -96,7 +96,8 @@ fn admissible_heuristics_never_exceed_the_true_cost() {
 
 #[test]
 fn no_search_calls_a_solvable_task_unsolvable() {
-    let mut verdicts = [0; 2];
+    let mut solved = 0;
+    let mut unsolved = 0;
     for (name, model, cost) in random_tasks(SEEDS) {
         let task = task(&model);
         let mut strategies = vec![Strategy::new(Preset::First, &task, 1)];
@@ -109,11 +110,15 @@ fn no_search_calls_a_solvable_task_unsolvable() {
             let outcome = strategy.run(&task, &limits(300), |_| {}).unwrap().outcome;
             if let Some(found) = answer(&model, &task, outcome) {
                 assert_eq!(found.is_some(), cost.is_some(), "{} on {name}", strategy.schedule[0]);
-                verdicts[usize::from(found.is_some())] += 1;
+                if found.is_some() {
+                    solved += 1;
+                } else {
+                    unsolved += 1;
+                }
             }
         }
     }
-    assert!(verdicts.iter().all(|&count| count > 1_000), "{verdicts:?}");
+    assert!(solved > 1_000 && unsolved > 1_000, "{solved} and {unsolved}");
 }
 
 fn numbers(actions: &str, init: &str, goal: &str) -> Task {

@@ -29,7 +29,8 @@ fn abstractions_never_pass_the_true_cost_of_any_state_as_they_grow() {
     for (text, least_exact) in
         [("scp", 0.9), ("scp(cartesian=false)", 0.9), ("scp(patterns=false)", 0.3)]
     {
-        let (mut exact, mut all) = (0.0, 0.0);
+        let mut exact = 0.0;
+        let mut all = 0.0;
         for (seed, task, space) in small_tasks(250) {
             let mut heuristic = made(&task, text);
             for (number, state) in
@@ -174,7 +175,8 @@ fn packed_states_give_the_same_search() {
                (:goal (and (lit r0) (lit r1) (lit r2) (lit r3) (lit r50) (lit r150) (lit r200) (lit r400))))"
         ),
     ));
-    let (plain, portfolio) = (run(&task, "blind"), run(&task, "blind,portfolio"));
+    let plain = run(&task, "blind");
+    let portfolio = run(&task, "blind,portfolio");
     assert_eq!((cost(&plain), &plain.outcome), (100.0 + 400.0 + 8.0, &portfolio.outcome));
     // The head start is lost, and the search then begins again with packed states.
     assert!(portfolio.expanded > plain.expanded);

@@ -38,7 +38,8 @@ struct Witness<'t>(&'t questlab_task::Task, Vec<(State, f64)>);
 
 impl Heuristic for Witness<'_> {
     fn estimate(&mut self, node: &Node<'_>) -> Option<f64> {
-        let (mut state, mut g) = (self.0.initial_state(), 0.0);
+        let mut state = self.0.initial_state();
+        let mut g = 0.0;
         if let Some((parent, op)) = node.parent.zip(node.op) {
             (state, g) = self.1[parent.index()].clone();
             g += self.0.operator(op).cost(state.view());

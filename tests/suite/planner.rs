@@ -42,7 +42,9 @@ fn random_strips(seed: u64) -> Model {
         facts[..count].iter().map(signed).collect::<String>()
     };
     let action = |number: usize| {
-        let (needs, effects, cost) = (literals(2, 0.75), literals(3, 0.6), number % 5);
+        let needs = literals(2, 0.75);
+        let effects = literals(3, 0.6);
+        let cost = number % 5;
         format!(
             "(:action a{number} :precondition (and {needs}) :effect (and {effects} (increase (total-cost) {cost})))"
         )
@@ -133,8 +135,8 @@ fn presets_are_sound_on_any_threads_and_anytime_improves_to_the_optimum() {
         let task = task(&model);
         let optimum = optimal_cost(&task);
         for preset in [Preset::First, Preset::Optimal, Preset::Anytime, Preset::Hsp2] {
-            let (strategy, mut costs) =
-                (Strategy::new(preset, &task, 1 + seed as usize % 4), Vec::new());
+            let strategy = Strategy::new(preset, &task, 1 + seed as usize % 4);
+            let mut costs = Vec::new();
             let report =
                 strategy.run(&task, &Limits::default(), |plan| costs.push(plan.cost)).unwrap();
             let cost =

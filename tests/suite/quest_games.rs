@@ -69,8 +69,8 @@ fn the_pictures_have_arrows_and_conditions() {
     let scratch = Scratch::new();
     scratch.run("new quests").expect(0, &[]);
     scratch.run("quest check . --out pictures").expect(0, &[]);
-    let (hierarchy, story) =
-        (scratch.read("pictures/hierarchy.svg"), scratch.read("pictures/story.svg"));
+    let hierarchy = scratch.read("pictures/hierarchy.svg");
+    let story = scratch.read("pictures/story.svg");
     assert_eq!(hierarchy.matches("<polygon").count(), 1);
     assert!(hierarchy.contains("if (&#60; (agreeableness) 0.2):") && hierarchy.contains(">shop<"));
     assert!(story.contains("agreeableness &#60; 0.2") && story.contains(">lose-coin<"), "{story}");

@@ -85,7 +85,9 @@ fn the_papers_gap_is_found_and_its_story_replays() {
     let [dead_end] = &report.dead_ends[..] else { panic!("{:#?}", report.dead_ends) };
     let (mut manager, _) =
         Manager::start(&library, Scores::default().with(&dead_end.story.scores).unwrap()).unwrap();
-    dead_end.story.inputs.iter().for_each(|input| _ = manager.handle(input).unwrap());
+    for input in &dead_end.story.inputs {
+        _ = manager.handle(input).unwrap();
+    }
     let scores = manager.scores().named();
     assert_eq!(
         (manager.status(), &dead_end.mishaps[..]),
@@ -107,8 +109,10 @@ fn random_playthroughs(count: u64) {
         let generator = &mut Seed::new(seed).generator();
         let mut manager = Manager::start(&library, Scores::default()).unwrap().0;
         manager.handle(&Input::traits(std::array::from_fn(|_| generator.random()))).unwrap();
-        let (mut restored, save_at) = (None, generator.random_range(0..30));
-        let (mut start, mut taken) = (manager.world(), String::new());
+        let mut restored = None;
+        let save_at = generator.random_range(0..30);
+        let mut start = manager.world();
+        let mut taken = String::new();
         for turn in 0..500 {
             let Some(objective) = manager.objective() else { break };
             if turn == save_at {
@@ -129,9 +133,9 @@ fn random_playthroughs(count: u64) {
                 _ => Input::Event { action: objective.action },
             };
             let events = manager.handle(&input).unwrap();
-            restored
-                .iter_mut()
-                .for_each(|twin| assert_eq!(twin.handle(&input).unwrap(), events, "seed {seed}"));
+            if let Some(twin) = &mut restored {
+                assert_eq!(twin.handle(&input).unwrap(), events, "seed {seed}");
+            }
             if let Input::Event { action } = &input {
                 taken += action;
             }
@@ -145,7 +149,9 @@ fn random_playthroughs(count: u64) {
                     .0;
                 start = manager.world();
                 let mut found = start.start().0;
-                [&mut expected, &mut found].into_iter().for_each(|facts| facts.sort());
+                for facts in [&mut expected, &mut found] {
+                    facts.sort();
+                }
                 assert_eq!(found, expected, "seed {seed}");
             }
         }
@@ -259,7 +265,8 @@ fn a_bad_message_gets_an_error_and_changes_nothing() {
 
 #[test]
 fn a_save_with_an_unforeseen_fact_restores() {
-    let (scratch, state) = (Scratch::new(), json!({ "type": "state" }));
+    let scratch = Scratch::new();
+    let state = json!({ "type": "state" });
     let first = serve(
         &scratch,
         "zombie",

@@ -58,7 +58,8 @@ pub(crate) fn random_tokens(seed: u64) -> Model {
         );
     }
     let mut placed = || TOKENS.map(|token| format!("(at {token} {})", pick(random, &PLACES)));
-    let (start, end) = (placed().concat(), placed()[1..].concat());
+    let start = placed().concat();
+    let end = placed()[1..].concat();
     model(
         &format!(
             "(define (domain d) (:types token place) (:constants a b c d - place x y z - token)

@@ -206,7 +206,8 @@ fn every_trace_replays_to_its_listed_outcome() {
 #[test]
 #[ignore = "needs the study's traces"]
 fn the_distances_and_clusters_are_the_listed_ones_also_through_a_table() {
-    let (scratch, listed) = (Scratch::new(), study_rows("clusters.tsv"));
+    let scratch = Scratch::new();
+    let listed = study_rows("clusters.tsv");
     scratch.write("all.csv", &scratch.run_on("traces export", &[&study()]).stdout);
     for row in study_rows("distances.tsv") {
         let command = format!("traces cluster --json --level {} --encoding {}", row[0], row[1]);

@@ -38,9 +38,11 @@ fn kill(mut child: Child) {
 
 #[test]
 fn a_sweep_killed_twenty_times_gives_the_bytes_of_an_unbroken_one() {
-    let (scratch, began) = (Scratch::with(&[("m.toml", SWEEP)]), Instant::now());
+    let scratch = Scratch::with(&[("m.toml", SWEEP)]);
+    let began = Instant::now();
     scratch.run("run m.toml --out whole --threads 1").expect(0, &["Over 16 units"]);
-    let (duration, generator) = (began.elapsed(), &mut Seed::new(1).generator());
+    let duration = began.elapsed();
+    let generator = &mut Seed::new(1).generator();
     for _ in 0..20 {
         let child = start(&scratch, "run m.toml --out broken --threads 2");
         std::thread::sleep(duration.mul_f64(generator.random_range(0.0..0.08)));
@@ -75,8 +77,8 @@ fn a_killed_study_goes_on_from_its_last_measured_world() {
 
 #[test]
 fn a_busy_or_foreign_folder_is_refused_with_the_reason() {
-    let (scratch, long) =
-        (Scratch::new(), "run aar --set space=s --set evolution.generations=1000000");
+    let scratch = Scratch::new();
+    let long = "run aar --set space=s --set evolution.generations=1000000";
     scratch.run("new space s").expect(0, &[]);
     let child = start(&scratch, long);
     wait_until(|| scratch.path("runs/aar/units").exists());
@@ -95,8 +97,8 @@ fn a_busy_or_foreign_folder_is_refused_with_the_reason() {
 #[test]
 #[cfg(unix)]
 fn after_a_full_disk_the_saved_generations_are_used() {
-    let (scratch, line) =
-        (Scratch::new(), "run frustration --set generated=1 --set generations=60");
+    let scratch = Scratch::new();
+    let line = "run frustration --set generated=1 --set generations=60";
     scratch.run(&format!("{line} --out whole")).expect(0, &[]);
     let full = |out: &str| {
         let script = format!("trap '' XFSZ; ulimit -f 16; exec \"$0\" {line} --out {out}");
@@ -104,7 +106,9 @@ fn after_a_full_disk_the_saved_generations_are_used() {
             .finish(Command::new("sh").args(["-c", &script, env!("CARGO_BIN_EXE_questlab")]))
             .expect(31, &["cannot write the file"]);
     };
-    ["resumed", "forged"].into_iter().for_each(full);
+    for folder in ["resumed", "forged"] {
+        full(folder);
+    }
     let journal = scratch
         .path("forged/units")
         .read_dir()
@@ -143,7 +147,8 @@ fn a_bad_sweep_stops_before_any_work() {
 
 #[test]
 fn users_names_stay_text_in_pages_tables_and_scripts() {
-    let (scratch, names) = (Scratch::new(), ["<script>", "=1+1", "$(x)", "!$acepst"]);
+    let scratch = Scratch::new();
+    let names = ["<script>", "=1+1", "$(x)", "!$acepst"];
     let planners: String = names
         .iter()
         .map(|name| format!("[[planners]]\nname = '{name}'\npreset = 'first'\n"))

@@ -75,7 +75,8 @@ struct Score {
 fn score(name: &str) -> Score {
     let read =
         |file| std::fs::read_to_string(repository("tests/mistakes").join(name).join(file)).unwrap();
-    let (domain, problem) = (read("domain.pddl"), read("problem.pddl"));
+    let domain = read("domain.pddl");
+    let problem = read("problem.pddl");
     let mut score = Score::default();
     for slip in slips(&model(&domain, &problem)) {
         let broken = model(&domain, &problem.replacen(&slip.right, &slip.wrong, 1));

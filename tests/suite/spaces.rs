@@ -121,8 +121,10 @@ fn counts_places_and_rules_shape_a_world() {
 #[test]
 fn mutation_reaches_every_world_that_the_rules_allow_and_no_other() {
     let space = Space::open(ruled_space().path("s")).unwrap();
-    let (breeding, mut generator) = (Breeding::new(&space), Seed::new(1).generator());
-    let (mut genome, mut seen) = (breeding.random(&mut generator), HashSet::new());
+    let breeding = Breeding::new(&space);
+    let mut generator = Seed::new(1).generator();
+    let mut genome = breeding.random(&mut generator);
+    let mut seen = HashSet::new();
     for _ in 0..2_000 {
         genome = breeding.breed([&genome; 2], &mut generator);
         assert_eq!(space.parse_genome(&space.genome_text(&genome)).unwrap(), genome);

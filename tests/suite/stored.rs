@@ -27,10 +27,8 @@ fn samples() -> Scratch {
 fn the_manifest_runs_and_the_run_folder_reports() {
     let scratch = samples();
     scratch.run("status run").expect(0, &["finished, with 2 of 2"]);
-    let (stored, fresh) = (
-        scratch.run("report run --json").expect(0, &[]).json(),
-        scratch.run("run manifest.toml --json").expect(0, &[]).json(),
-    );
+    let stored = scratch.run("report run --json").expect(0, &[]).json();
+    let fresh = scratch.run("run manifest.toml --json").expect(0, &[]).json();
     assert_eq!(
         json!([0, 1].map(|unit| &stored["units"][unit]["summary"]["ending"])),
         json!(["hungry", "supper"])

@@ -83,7 +83,8 @@ impl Drop for Studio {
 
 #[test]
 fn it_listens_on_loopback_and_needs_its_own_token() {
-    let (studio, other) = (Studio::start(), Studio::start());
+    let studio = Studio::start();
+    let other = Studio::start();
     assert!(studio.host.starts_with("127.0.0.1:"));
     let host = format!("Host: {}", studio.host);
     assert_eq!(studio.status(&format!("/{}/", studio.token), &host), "200");
@@ -98,7 +99,8 @@ fn it_listens_on_loopback_and_needs_its_own_token() {
 fn it_checks_host_and_origin() {
     let studio = Studio::start();
     let status = |headers: String| studio.status(&format!("/{}/", studio.token), &headers);
-    let (host, port) = (&studio.host, studio.host.split_once(':').unwrap().1);
+    let host = &studio.host;
+    let port = studio.host.split_once(':').unwrap().1;
     assert_eq!(status(format!("Host: localhost:{port}")), "200");
     assert_eq!(status(format!("Host: {host}\r\nOrigin: http://{host}")), "200");
     for other in

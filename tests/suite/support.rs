@@ -25,7 +25,9 @@ impl Scratch {
 
     pub(crate) fn with(files: &[(&str, &str)]) -> Self {
         let scratch = Self::new();
-        files.iter().for_each(|(name, text)| scratch.write(name, text));
+        for (name, text) in files {
+            scratch.write(name, text);
+        }
         scratch
     }
 
@@ -108,7 +110,8 @@ pub(crate) fn repository(path: &str) -> PathBuf {
 
 #[track_caller]
 pub(crate) fn model(domain: &str, problem: &str) -> Model {
-    let (domain, problem) = (Source::new("domain", domain), Source::new("problem", problem));
+    let domain = Source::new("domain", domain);
+    let problem = Source::new("problem", problem);
     Model::read(&domain, &problem, &ReadOptions::default())
         .unwrap_or_else(|error| panic!("{error}\n{}\n{}", domain.text(), problem.text()))
 }

@@ -30,14 +30,16 @@ pub(crate) fn world(genome: &str) -> Model {
 }
 
 pub(crate) fn random_genomes(count: usize, gene_probability: f64) -> Vec<Genome> {
-    let (mut breeding, mut generator) = (Breeding::new(&TEMPLE), Seed::new(1).generator());
+    let mut breeding = Breeding::new(&TEMPLE);
+    let mut generator = Seed::new(1).generator();
     breeding.gene_probability = gene_probability;
     (0..count).map(|_| breeding.random(&mut generator)).collect()
 }
 
 /// The fewest steps that make a formula true.
 fn steps_to(genome: &str, formula: &str) -> Option<u32> {
-    let (mut model, mut text) = (world(genome), QueryText::default());
+    let mut model = world(genome);
+    let mut text = QueryText::default();
     text.condition = Some(Source::new("goal", formula).into());
     let mut options = GroundOptions::from(Policy::Planning);
     options.goal = Some(model.read_query(&text).unwrap());

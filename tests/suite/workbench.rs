@@ -145,7 +145,8 @@ fn every_fatal_omission_in_a_bundled_world_gets_a_repair_that_works() {
     for (space, genome) in worlds {
         let space = Space::open(space).unwrap();
         let world = space.compose(&space.parse_genome(genome).unwrap()).unwrap();
-        let (domain, problem) = (world.domain_pddl(), world.problem_pddl());
+        let domain = world.domain_pddl();
+        let problem = world.problem_pddl();
         for fact in world.initial_lines() {
             let damaged = problem.replacen(&fact, "", 1);
             if optimal_cost(&task(&model(&domain, &damaged))).is_some() {

@@ -35,7 +35,8 @@ fn walls_items_and_the_goal_act_where_their_boxes_say() {
 
 #[test]
 fn a_ghost_bites_the_idle_and_dies_to_five_hits() {
-    let (haunted, swing) = (level("p....f........0"), Command { direction: [0, 0], attacks: 1 });
+    let haunted = level("p....f........0");
+    let swing = Command { direction: [0, 0], attacks: 1 };
     // It starts 100 away, comes one pixel a tick, and overlaps at 29.
     assert_eq!(
         [70, 71].map(|ticks| ZeldaGame::replay(&haunted, &vec![Command::default(); ticks]).1.hp),

@@ -275,7 +275,8 @@ impl AgreementTable {
         let mut table = Table::new(["recorded play", "steps"].into_iter().chain(names));
         for Recorded { file, steps, agree, agree_lower, agree_upper } in &self.recorded {
             let cell = |(name, count): (&String, &u64)| {
-                let (lowest, highest) = (agree_lower[name], agree_upper[name]);
+                let lowest = agree_lower[name];
+                let highest = agree_upper[name];
                 if lowest < highest && self.engine.can_prove() {
                     format!("{count} ({lowest} to {highest})")
                 } else {

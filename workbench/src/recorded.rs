@@ -20,7 +20,7 @@ impl RecordedPlay {
     /// `world` must have been made from `model`.
     pub fn read(source: &Source, model: &Model, world: &World<'_>) -> Result<Self, Error> {
         let text = PlanText::read(source)?;
-        if text.steps().len() == 0 {
+        if text.steps().is_empty() {
             return Err(Diagnostic::error("the play has no steps").in_file(source.name()).into());
         }
         // The validator can say which condition fails.

@@ -75,7 +75,8 @@ fn commands(keys: &str) -> Vec<Command> {
     let mut further = 0_u8;
     for key in keys.bytes() {
         if let b'a'..=b'r' = key {
-            let (place, acts) = ((key - b'a') as i8 / 2, (key - b'a') % 2);
+            let place = (key - b'a') as i8 / 2;
+            let acts = (key - b'a') % 2;
             commands.push(Command {
                 direction: [place % 3 - 1, place / 3 - 1],
                 attacks: acts.saturating_add(further),

@@ -4,7 +4,7 @@ use super::{Level, TYPES};
 use questlab_pddl::Diagnostic;
 use questlab_personas::affect::{Forecast, Player};
 use questlab_search::Generator;
-use questlab_search::evolution::Variation;
+use questlab_search::evolution::{Variation, either};
 use rand::RngExt;
 use serde::{Deserialize, Serialize};
 
@@ -87,11 +87,7 @@ impl Variation for Designs {
 
     fn breed(&self, parents: [&Vec<u8>; 2], generator: &mut Generator) -> Vec<u8> {
         let gene = |at: usize| {
-            redraw(
-                parents[usize::from(generator.random::<bool>())][at],
-                1.5 / self.start.len() as f64,
-                generator,
-            )
+            redraw(either(parents, generator)[at], 1.5 / self.start.len() as f64, generator)
         };
         (0..self.start.len()).map(gene).collect()
     }
@@ -101,7 +97,8 @@ impl Variation for Designs {
 fn along(curve: &[f64], position: usize, steps: usize) -> Option<f64> {
     let along = position as f64 / steps.saturating_sub(1).max(1) as f64
         * curve.len().checked_sub(1)? as f64;
-    let (before, after) = (curve.get(along as usize)?, curve.get(along.ceil() as usize)?);
+    let before = curve.get(along as usize)?;
+    let after = curve.get(along.ceil() as usize)?;
     Some(before + (after - before) * along.fract())
 }
 

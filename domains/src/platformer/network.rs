@@ -254,7 +254,9 @@ impl<'m> Explorer<'m> {
             }
             if flooded < self.floors.len() {
                 flooded = self.floors.len();
-                self.floors.keys().for_each(|&place| flood.add(place));
+                for &place in self.floors.keys() {
+                    flood.add(place);
+                }
             }
             let Some((from, inputs)) = flood.next_way_out(&self.map.grid) else {
                 return barred.into_iter().any(|to| self.floor(to).is_none());

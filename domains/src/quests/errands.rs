@@ -94,10 +94,11 @@ impl Hierarchy {
         search: &str,
     ) -> Result<[(&'static str, String); 3], Diagnostic> {
         let [count, rooms, steps, crafts] = self.sizes()?;
-        let (mut errands, generator) = (vec![Errand::default(); count], &mut seed.generator());
-        (0..rooms).for_each(|room| {
+        let mut errands = vec![Errand::default(); count];
+        let generator = &mut seed.generator();
+        for room in 0..rooms {
             errands[if room < count { room } else { generator.random_range(..count) }].corridor += 1
-        });
+        }
         for step in 0..steps {
             let own = &mut errands[step % count].crafts;
             own.extend(
@@ -171,7 +172,9 @@ impl Hierarchy {
         errands: &[Errand],
         texts: &mut Texts,
     ) -> String {
-        let (mut goal, mut operators, mut scope) = (String::new(), Vec::new(), String::new());
+        let mut goal = String::new();
+        let mut operators = Vec::new();
+        let mut scope = String::new();
         if levels == 0 {
             let errand = &errands[range.start];
             goal.extend(
@@ -188,7 +191,8 @@ impl Hierarchy {
             );
         }
         for branch in (0..self.branching).filter(|_| levels > 0) {
-            let (child, width) = (format!("{name}-{}", branch + 1), range.len() / self.branching);
+            let child = format!("{name}-{}", branch + 1);
+            let width = range.len() / self.branching;
             let start = range.start + branch * width;
             let effects = self.add_quest(&child, start..start + width, levels - 1, errands, texts);
             texts.actions += &format!("\n  (:action do-{child} :effect (and{effects}))");

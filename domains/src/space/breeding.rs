@@ -7,7 +7,7 @@ use crate::{Built, WorldSpace};
 use questlab_pddl::Error;
 use questlab_personas::Personas;
 use questlab_search::Generator;
-use questlab_search::evolution::Variation;
+use questlab_search::evolution::{Variation, either};
 use rand::RngExt;
 use rand::seq::SliceRandom;
 use std::borrow::Cow;
@@ -92,7 +92,9 @@ impl Space {
                 Some(needed) == turned_off || genes[needed].excludes.iter().any(|&e| is_on[e])
             };
             if !genes[gene].needs.iter().any(is_barred) {
-                genes[gene].needs.iter().for_each(|&needed| is_on[needed] = true);
+                for &needed in &genes[gene].needs {
+                    is_on[needed] = true;
+                }
             }
         }
         for (gene, copies) in copies.iter_mut().enumerate() {
@@ -142,8 +144,10 @@ impl Variation for Breeding<'_> {
     fn breed(&self, parents: [&Genome; 2], generator: &mut Generator) -> Genome {
         let genes = self.space.genes().len();
         let is_mixed = generator.random::<f64>() < self.crossover_probability;
-        let inherit =
-            |gene: usize| parents[usize::from(is_mixed && generator.random())].copies[gene].clone();
+        let inherit = |gene: usize| {
+            let parent = if is_mixed { either(parents, generator) } else { parents[0] };
+            parent.copies[gene].clone()
+        };
         let mut copies: Vec<_> = (0..genes).map(inherit).collect();
         let mut changed = None;
         for _ in (0..self.mutations).filter(|_| genes > 0) {

@@ -23,7 +23,9 @@ impl Space {
                 genome.copies[gene].extend(std::iter::repeat_n(place, count));
             }
         }
-        genome.copies.iter_mut().for_each(|copies| copies.sort_unstable());
+        for copies in &mut genome.copies {
+            copies.sort_unstable();
+        }
         self.broken_rule(&genome).map_or(Ok(genome), |rule| Err(Diagnostic::error(rule).into()))
     }
 

@@ -134,7 +134,8 @@ impl Checker<'_> {
 
     fn gene(&mut self, position: usize) -> Gene {
         const PLAIN: &str = "a name has only letters, digits, `-` and `_`";
-        let (earlier, text) = (&self.genes[..position], &self.genes[position]);
+        let earlier = &self.genes[..position];
+        let text = &self.genes[position];
         let name = text.name.get_ref();
         self.require(is_plain(name), &text.name, PLAIN);
         self.require(

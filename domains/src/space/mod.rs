@@ -50,7 +50,8 @@ impl Space {
         let folder = Folder::find(files, path, INDEX_FILE, &BUNDLED)?;
         let index_source = folder.read(INDEX_FILE)?;
         let index = Index::read(&index_source)?;
-        let (domain, problem) = (folder.read(&index.domain)?, folder.read(&index.problem)?);
+        let domain = folder.read(&index.domain)?;
+        let problem = folder.read(&index.problem)?;
         let mut base = Model::read(&domain, &problem, &ReadOptions::default())?;
         let mut fragments = vec![Vec::new(); index.genes.len()];
         let mut errors = Vec::new();

@@ -168,7 +168,9 @@ impl Episode<'_> {
     }
 
     fn wait(&mut self, ticks: u32) {
-        (0..ticks).for_each(|_| self.act([0, 0], false));
+        for _ in 0..ticks {
+            self.act([0, 0], false);
+        }
     }
 
     fn fight(&mut self, allows_diagonals: bool) {
@@ -272,8 +274,9 @@ impl Arena for Episode<'_> {
     }
 
     fn pursue(&mut self, target: Target) {
-        let (objects, ticks, allows_diagonals) =
-            (self.game.objects.len(), self.game.commands.len(), self.habits.diagonals.next());
+        let objects = self.game.objects.len();
+        let ticks = self.game.commands.len();
+        let allows_diagonals = self.habits.diagonals.next();
         let mut range = self.habits.self_defence;
         if let Target::Ghost(ghost, _) = target {
             (self.quarry, range) = (Some(ghost), self.habits.attack_range);

@@ -193,8 +193,8 @@ impl<'l> ZeldaGame<'l> {
 
         let mut moved = [0; 2];
         for axis in (0..2).filter(|&axis| command.direction[axis] != 0) {
-            let (mut next, step) =
-                (self.position, SPEED * i32::from(command.direction[axis].signum()));
+            let mut next = self.position;
+            let step = SPEED * i32::from(command.direction[axis].signum());
             next[axis] += step;
             if !self.level.is_blocked(next) {
                 (self.position, moved[axis]) = (next, step);
@@ -299,7 +299,8 @@ impl<'l> ZeldaGame<'l> {
 
     /// Whether the player, at this position, would be less than `margin` pixels from an object.
     pub(super) fn comes_within(&self, margin: i32, position: Point, object: &Object) -> bool {
-        let (corner, size) = (position.map(|at| at - margin), PLAYER.map(|side| side + 2 * margin));
+        let corner = position.map(|at| at - margin);
+        let size = PLAYER.map(|side| side + 2 * margin);
         overlap(self.corner_of(object), object.size, corner, size)
     }
 

@@ -115,9 +115,9 @@ impl Level {
             (all().map(|tile| tile[axis]).max().unwrap_or(0) + MARGIN + 1 - low[axis]) as usize
         });
         let mut is_wall = vec![false; width * height];
-        walls.iter().for_each(|tile| {
+        for tile in walls {
             is_wall[(tile[1] - low[1]) as usize * width + (tile[0] - low[0]) as usize] = true
-        });
+        }
         let is_inside = |node: Node| {
             (1..width - 1).contains(&(node % width)) && (1..height - 1).contains(&(node / width))
         };

@@ -20,7 +20,8 @@ pub(super) struct Pilot<'l> {
 /// The way to go to bring the sword to bear on a ghost at this offset.
 pub(super) fn aim([x, y]: Point, allows_diagonals: bool) -> [i8; 2] {
     // How far the ghost is from the line of a level and of an upright sword.
-    let (off_level, off_upright) = (y.abs() - 22, x.abs() - 13);
+    let off_level = y.abs() - 22;
+    let off_upright = x.abs() - 13;
     let [across, along] = match (off_level > 0, off_upright > 0) {
         _ if allows_diagonals => [5 * x.abs() > 2 * y.abs(), 5 * y.abs() > 2 * x.abs()],
         (true, true) => [off_upright < off_level, off_upright >= off_level],
@@ -43,7 +44,8 @@ impl<'l> Pilot<'l> {
 
     /// Learns the nodes in view.
     pub(super) fn look(&mut self, game: &ZeldaGame<'_>) {
-        let (width, height) = (self.level.width, self.steps.len() / self.level.width);
+        let width = self.level.width;
+        let height = self.steps.len() / self.level.width;
         let [first, last] = game.view().map(|point| self.level.cell(point));
         let span = |axis: usize, size: usize| {
             (first[axis].max(0) as usize).min(size)..((last[axis] + 1).max(0) as usize).min(size)
@@ -64,13 +66,18 @@ impl<'l> Pilot<'l> {
 
     /// Measures the steps to every known node from the nearest of these.
     pub(super) fn flood(&mut self, starts: impl IntoIterator<Item = Node>) {
-        self.reached.drain(..).for_each(|node| self.steps[node] = OPEN);
+        for node in self.reached.drain(..) {
+            self.steps[node] = OPEN;
+        }
         self.frontier.clear();
         self.reached.extend(starts.into_iter().filter(|&node| self.steps[node] == OPEN));
-        self.reached.iter().for_each(|&node| self.steps[node] = 0);
+        for &node in &self.reached {
+            self.steps[node] = 0;
+        }
         let mut next = 0;
         while let Some(&node) = self.reached.get(next) {
-            let (further, mut borders) = (self.steps[node] + 1, false);
+            let further = self.steps[node] + 1;
+            let mut borders = false;
             for neighbour in self.neighbours(node) {
                 borders |= self.steps[neighbour] == UNSEEN;
                 if self.steps[neighbour] == OPEN {
@@ -86,7 +93,7 @@ impl<'l> Pilot<'l> {
     /// Floods from the player, but not where it would come within `berth` pixels of a chasing ghost.
     pub(super) fn flood_around_ghosts(&mut self, game: &ZeldaGame<'_>, berth: i32) {
         let start = self.level.node_at(game.position);
-        let mut barred = Vec::new();
+        let mut barred: Vec<Node> = Vec::new();
         for ghost in game.objects.iter().filter(|object| object.is_chasing()) {
             let is_close = |&&node: &&Node| {
                 Some(node) != start && game.comes_within(berth, self.level.point_of(node), ghost)
@@ -94,9 +101,13 @@ impl<'l> Pilot<'l> {
             barred.extend(self.reached.iter().filter(is_close));
         }
         self.flood([]);
-        barred.iter().for_each(|&node: &Node| self.steps[node] = SOLID);
+        for &node in &barred {
+            self.steps[node] = SOLID;
+        }
         self.flood(start);
-        barred.iter().for_each(|&node| self.steps[node] = OPEN);
+        for &node in &barred {
+            self.steps[node] = OPEN;
+        }
     }
 
     pub(super) fn steps_to(&self, node: Node) -> Option<u32> {
@@ -144,7 +155,8 @@ pub(super) fn steer(
     let mut direction = [0, 1].map(|axis| (waypoint[axis] - game.position[axis]).signum() as i8);
     if !allows_diagonals && direction[0] != 0 && direction[1] != 0 {
         // Lining up within its own tile comes first, and is never blocked.
-        direction[usize::from(game.position[0].div_euclid(TILE) * TILE == waypoint[0])] = 0;
+        let is_in_own_column = game.position[0].div_euclid(TILE) * TILE == waypoint[0];
+        direction = if is_in_own_column { [direction[0], 0] } else { [0, direction[1]] };
     }
     (direction != [0, 0]).then_some(direction)
 }

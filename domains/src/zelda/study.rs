@@ -47,7 +47,9 @@ impl Keys {
     fn apply(&mut self, event: &str) -> Option<()> {
         let &[key, change @ (b'd' | b'u')] = event.as_bytes() else { return None };
         let at = b"adws".iter().position(|&known| known == key)?;
-        let (axis, side, sign) = (at / 2, at % 2, [-1, 1][at % 2]);
+        let axis = at / 2;
+        let side = at % 2;
+        let sign = [-1, 1][at % 2];
         self.is_down[axis][side] = change == b'd';
         self.direction[axis] =
             if change == b'd' { sign } else { -sign * i8::from(self.is_down[axis][1 - side]) };
@@ -79,7 +81,8 @@ fn read_command(keys: &mut Keys, tick: usize, line: &str) -> Result<Command, Str
         .strip_prefix('[')
         .and_then(|line| line.strip_suffix(']'))
         .ok_or("a list such as [219, 'su', ' ']")?;
-    let (mut items, mut attacks) = (inside.split(',').map(str::trim), 0_u8);
+    let mut items = inside.split(',').map(str::trim);
+    let mut attacks = 0_u8;
     let number = tick.checked_sub(1).map(|number| number.to_string()).unwrap_or_default();
     if items.next() != Some(&number) {
         return Err(if tick == 0 {
@@ -118,7 +121,8 @@ impl Recording {
         let [actions, positions, emotions] = [0, 1, 2].map(|kind| match &paths[kind][..] {
             [only] => files.read(only),
             found => {
-                let (count, kind) = (found.len(), ["actions", "positions", "emotion"][kind]);
+                let count = found.len();
+                let kind = ["actions", "positions", "emotion"][kind];
                 let any = paths.iter().flatten().next().map(|path| path.display().to_string());
                 Err(Diagnostic::error(format!(
                     "player {player} has {count} files of {kind} for level {level}, and needs one"
@@ -142,13 +146,11 @@ impl Recording {
         if commands.len() != positions.len() {
             let shorter =
                 if commands.len() < positions.len() { action_file } else { position_file };
-            let (end, message) = (
-                shorter.text().trim_end().len(),
-                format!(
-                    "the trace is damaged: it has {} actions and {} positions",
-                    commands.len(),
-                    positions.len()
-                ),
+            let end = shorter.text().trim_end().len();
+            let message = format!(
+                "the trace is damaged: it has {} actions and {} positions",
+                commands.len(),
+                positions.len()
             );
             return Err(Diagnostic::error(message).at(shorter.locate(end..end)).into());
         }
@@ -169,9 +171,10 @@ impl Level {
                 for (sign, change) in
                     changes.into_iter().filter(|_| held[axis] != command.direction[axis])
                 {
-                    items.extend(
-                        (sign != 0).then(|| format!("'{}{change}'", keys[usize::from(sign > 0)])),
-                    );
+                    if sign != 0 {
+                        let key = if sign > 0 { keys[1] } else { keys[0] };
+                        items.push(format!("'{key}{change}'"));
+                    }
                 }
             }
             items.extend((0..command.attacks).map(|_| "' '".to_owned()));

@@ -113,10 +113,8 @@ impl ZombieGame {
     }
 
     fn around_hero(&mut self, radius: i32) -> Cell {
-        let (along, side) = (
-            self.generator.random_range(-radius..=radius),
-            if self.generator.random() { radius } else { -radius },
-        );
+        let along = self.generator.random_range(-radius..=radius);
+        let side = if self.generator.random() { radius } else { -radius };
         moved(self.hero, if self.generator.random() { [along, side] } else { [side, along] })
     }
 
@@ -144,9 +142,8 @@ impl ZombieGame {
         if std::mem::replace(&mut self.heading, step) != step {
             self.note(EventKind::Turn, "", None);
         }
-        let (next, area) = (moved(self.hero, step), |cell: Cell| {
-            cell.map(|coordinate| coordinate.div_euclid(AREA))
-        });
+        let next = moved(self.hero, step);
+        let area = |cell: Cell| cell.map(|coordinate| coordinate.div_euclid(AREA));
         if self.is_wall(next) {
             return EventKind::Collide;
         } else if area(next) != area(self.hero) {
@@ -204,8 +201,8 @@ impl ZombieGame {
             use Kind::{Ammo, Medkit, Person, Victim, Zombie};
             let kinds =
                 [Zombie, Zombie, Person, Person, Person, Victim, Victim, Victim, Medkit, Ammo];
-            let (kind, cell) =
-                (kinds[self.generator.random_range(..kinds.len())], self.around_hero(SIGHT - 2));
+            let kind = kinds[self.generator.random_range(..kinds.len())];
+            let cell = self.around_hero(SIGHT - 2);
             self.things.push(Thing {
                 id: self.ticks,
                 kind,

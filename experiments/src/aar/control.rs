@@ -46,8 +46,13 @@ struct Family<'s, S: Subject> {
 
 impl<'s, S: Subject> Family<'s, S> {
     fn new(space: &'s S, neutral_genes: &'s [usize]) -> Self {
-        let (members, genomes, neutral_parts) = Default::default();
-        Self { space, neutral_genes, members, genomes, neutral_parts }
+        Self {
+            space,
+            neutral_genes,
+            members: Default::default(),
+            genomes: Default::default(),
+            neutral_parts: Default::default(),
+        }
     }
 
     fn neutral_part(&self, genome: &S::Genome) -> Vec<u64> {

@@ -71,7 +71,8 @@ fn weighted_share(
     ranges: &[(f64, f64)],
     weights: impl Iterator<Item = f64>,
 ) -> f64 {
-    let (mut earned, mut possible) = (0.0, 0.0);
+    let mut earned = 0.0;
+    let mut possible = 0.0;
     for ((utility, &(lowest, highest)), weight) in utilities.iter().zip(ranges).zip(weights) {
         let from_worst = if weight < 0.0 { highest - utility } else { utility - lowest };
         earned +=
@@ -126,8 +127,8 @@ mod tests {
 
     #[test]
     fn each_persona_earns_its_share_of_its_range() {
-        let (utilities, ranges) =
-            ([7.0, 3.0, 1.0, 2.0], [(3.0, 7.0), (3.0, 8.0), (0.0, 4.0), (2.0, 2.0)]);
+        let utilities = [7.0, 3.0, 1.0, 2.0];
+        let ranges = [(3.0, 7.0), (3.0, 8.0), (0.0, 4.0), (2.0, 2.0)];
         let share = |weights: [f64; 4]| weighted_share(&utilities, &ranges, weights.into_iter());
         assert_eq!(share([1.0; 4]), (25.0 + 0.0 + 6.25 + 25.0) / 100.0);
         assert_eq!(share([3.0, 0.0, -1.0, 0.0]), (3.0 + 0.75) / 4.0);

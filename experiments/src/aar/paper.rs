@@ -36,7 +36,8 @@ pub(super) fn section(
 }
 
 fn tests(comparison: &Comparison, paper: &AarCounts) -> Table {
-    let (ours, theirs) = (&comparison.analysis, paper.analyse());
+    let ours = &comparison.analysis;
+    let theirs = paper.analyse();
     let mut table =
         Table::new(["reference", "p1", "paper", "p2", "paper", "p", "paper", "Cohen's h", "paper"]);
     for ((name, ours), theirs) in ours.tests.iter().zip(theirs.tests.values()) {

@@ -150,7 +150,8 @@ fn levels(study: &Study, replicates: &[Replicate]) -> Option<Section> {
 
 fn gallery(study: &Study, evolved: &Evolved) -> Section {
     let elites = evolved.population.iter().take(GALLERY_SIZE).map(|&at| &evolved.worlds[at]);
-    let (shown, all) = (elites.len(), evolved.population.len());
+    let shown = elites.len();
+    let all = evolved.population.len();
     let caption = format!("The best world of each niche of utilities: the top {shown} of {all}");
     Section::detail(
         "Gallery",

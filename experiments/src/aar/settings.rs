@@ -114,8 +114,8 @@ pub(super) const NAME: &str = "aar";
 
 impl Default for AarManifest {
     fn default() -> Self {
-        let (evolution, agreement) = Default::default();
-        let (kind, space) = (NAME.into(), "temple".into());
+        let kind = NAME.into();
+        let space = "temple".into();
         Self {
             format: FORMAT,
             kind,
@@ -127,8 +127,8 @@ impl Default for AarManifest {
             personas: None,
             winnable_only: false,
             worlds: GivenWorlds::default(),
-            evolution,
-            agreement,
+            evolution: Default::default(),
+            agreement: Default::default(),
         }
     }
 }

@@ -141,7 +141,8 @@ impl Study {
     }
 
     pub(super) fn breeding<'s>(&self, space: &'s Space) -> Breeding<'s> {
-        let (mut breeding, settings) = (Breeding::new(space), &self.settings.evolution);
+        let mut breeding = Breeding::new(space);
+        let settings = &self.settings.evolution;
         breeding.gene_probability = settings.gene_probability;
         breeding.crossover_probability = settings.crossover_probability;
         breeding.mutations = settings.mutations;

@@ -142,7 +142,8 @@ pub(super) fn summary(
     portrait: &Portrait,
 ) -> Value {
     let Replicate { seed, evolved, comparisons, is_won } = &replicates[0];
-    let (best, comparison) = (evolved.best(), &comparisons[0]);
+    let best = evolved.best();
+    let comparison = &comparisons[0];
     let population = evolved.population.iter().map(|&member| &evolved.worlds[member].name);
     let gene_effect = |GeneEffect { gene, gains, .. }: &GeneEffect| {
         (gene.clone(), by_name(&study.settings.evolution.personas, |at| gains[at]).into())

@@ -30,7 +30,9 @@ pub(super) fn upgrade(results: &mut Results) {
     set_aside(&mut summary);
     for engine in items(&mut summary, "engines") {
         set_aside(engine);
-        items(engine, "seeds").for_each(set_aside);
+        for seed in items(engine, "seeds") {
+            set_aside(seed);
+        }
     }
     let doubt = Doubt::new(
         "it was stored without a control for selection, so its verdicts are not calibrated",

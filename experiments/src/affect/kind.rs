@@ -31,7 +31,9 @@ impl Experiment for FrustrationManifest {
         let is_file = |level: &&mut String| {
             folder.join(level).exists() || BUNDLED.iter().all(|(name, _)| name != level)
         };
-        self.levels.iter_mut().filter(is_file).for_each(|level| anchor(level, folder));
+        for level in self.levels.iter_mut().filter(is_file) {
+            anchor(level, folder);
+        }
     }
 
     fn check(&self) -> Result<(), BadSetting> {

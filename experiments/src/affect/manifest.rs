@@ -104,8 +104,11 @@ impl FrustrationManifest {
             .iter()
             .flat_map(|&profile| self.lot_r.iter().map(move |&score| (profile, score)));
         let player = |(profile, score): (Profile, u8)| {
-            let outlook = ["pessimist", "realist", "optimist"]
-                [usize::from(score >= 12) + usize::from(score > 12)];
+            let outlook = match score {
+                ..12 => "pessimist",
+                12 => "realist",
+                _ => "optimist",
+            };
             Ok((
                 format!("{} {outlook} {score}", name_of(&profile)),
                 profile.player(Outlook::new(score)?),

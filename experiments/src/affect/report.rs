@@ -50,14 +50,12 @@ fn graph(level: &Assessed) -> Block {
 
 impl FrustrationManifest {
     fn evolution_blocks(&self, designs: &[Design]) -> Result<Vec<Block>, Diagnostic> {
-        let (mut table, players, count) = (
-            Table::new(["level", "gap to the curve", "give up"]),
-            self.players()?.1,
-            designs[0].challenges.len(),
-        );
-        designs.iter().for_each(|design| {
+        let mut table = Table::new(["level", "gap to the curve", "give up"]);
+        let players = self.players()?.1;
+        let count = designs[0].challenges.len();
+        for design in designs {
             table.push([design.name.into(), fixed(design.gap, 3), percent(design.quit)])
-        });
+        }
         let line = |name: &str, value: &dyn Fn(usize) -> Option<f64>| Series {
             name: name.into(),
             mark: Mark::Line,
@@ -118,7 +116,8 @@ impl FrustrationManifest {
         );
         let note = "The players' profiles are assumed, and were not measured on people. Frustration is how often Expected Punishment is felt in one play. \
             All figures are exact, and each player chooses its own route.";
-        let (calmest, worst) = (&ranked[0], &ranked[ranked.len() - 1]);
+        let calmest = &ranked[0];
+        let worst = &ranked[ranked.len() - 1];
         Ok(Report {
             title: "Frustration in a platformer".into(),
             finding: format!(

@@ -240,9 +240,13 @@ impl Experiment for AgreementManifest {
     }
 
     fn anchor_paths(&mut self, folder: &Path) {
-        self.space.iter_mut().for_each(|space| anchor_space(space, folder));
+        if let Some(space) = &mut self.space {
+            anchor_space(space, folder);
+        }
         let files = self.domain.iter_mut().chain(&mut self.problems).chain(&mut self.personas);
-        files.for_each(|path| anchor(path, folder));
+        for path in files {
+            anchor(path, folder);
+        }
     }
 
     fn check(&self) -> Result<(), BadSetting> {

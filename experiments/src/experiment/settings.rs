@@ -63,8 +63,8 @@ pub(crate) fn pretty_json(value: &impl Serialize) -> String {
 impl BadSetting {
     pub(crate) fn located(self, source: &Source) -> Diagnostic {
         let span = || {
-            let (document, mut keys) =
-                (toml::de::DeTable::parse(source.text()).ok()?, self.0.split('.'));
+            let document = toml::de::DeTable::parse(source.text()).ok()?;
+            let mut keys = self.0.split('.');
             let first = document.get_ref().get(keys.next()?)?;
             keys.try_fold(first, |value, key| value.get_ref().get(key)).map(toml::Spanned::span)
         };

@@ -139,7 +139,8 @@ impl Manifest {
     fn full_sweep(&self) -> Sweep {
         let mut sweep = self.sweep.clone();
         if self.replicates > 1 {
-            let (from, count) = (self.seed(), i64::from(self.replicates));
+            let from = self.seed();
+            let count = i64::from(self.replicates);
             sweep.0.insert(
                 "seed".into(),
                 Table::from_iter([
@@ -196,7 +197,8 @@ impl Manifest {
     /// Changes one setting, such as `evolution.mu` or `sweep.evolution.mu`. The value is TOML, or
     /// else plain text. A path starts from the working folder.
     pub fn set(&mut self, key: &str, value: &str) -> Result<(), Error> {
-        let (context, mut settings) = (format!("{key}={value}"), self.settings());
+        let context = format!("{key}={value}");
+        let mut settings = self.settings();
         settings.insert("slurm".into(), to_table(&self.slurm).into());
         // A plain value replaces a sweep over the same setting.
         settings

@@ -56,7 +56,8 @@ impl Benchmark<'_> {
             return None;
         }
         let known = || points.iter().flatten().flatten().copied();
-        let (lowest, highest) = (known().reduce(f64::min)?, known().reduce(f64::max)?);
+        let lowest = known().reduce(f64::min)?;
+        let highest = known().reduce(f64::max)?;
         let least_positive = known().filter(|&value| value > 0.0).fold(highest, f64::min);
         let is_logarithmic = lowest >= 0.0 && highest > 20.0 * least_positive;
         let (low, edge) = if is_logarithmic {

@@ -40,11 +40,14 @@ impl Experiment for PlannersManifest {
                 None => anchor(task, folder),
             }
         }
-        self.program
+        for program in self
+            .program
             .iter_mut()
             .filter(|program| program.contains('/'))
             .chain(&mut self.program_library)
-            .for_each(|program| anchor(program, folder));
+        {
+            anchor(program, folder);
+        }
         let depends = self.planners.iter_mut().flat_map(|planner| &mut planner.depends);
         for path in depends.chain(&mut self.reference_costs) {
             anchor(path, folder);

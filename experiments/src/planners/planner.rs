@@ -118,7 +118,9 @@ impl BenchmarkedPlanner {
         let placeholder = format!("{{{key}}}");
         let words = if self.command.is_empty() { &mut variant.flags } else { &mut variant.command };
         if words.iter().any(|word| word.contains(&placeholder)) {
-            words.iter_mut().for_each(|word| *word = word.replace(&placeholder, value));
+            for word in words.iter_mut() {
+                *word = word.replace(&placeholder, value);
+            }
         } else {
             words.extend([format!("--{key}"), value.into()]);
         }

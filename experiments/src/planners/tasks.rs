@@ -75,8 +75,8 @@ pub(super) struct Found {
 
 /// The competitions have named a problem's domain file in all of these ways.
 fn domain_of(files: &Snapshot, problem: &Path) -> Result<PathBuf, Error> {
-    let (name, stem) =
-        (file_name(problem), problem.file_stem().unwrap_or_default().to_string_lossy());
+    let name = file_name(problem);
+    let stem = problem.file_stem().unwrap_or_default().to_string_lossy();
     let prefix = stem.split('-').next().unwrap_or_default();
     let language = if is_written_in(problem, "hddl") { "hddl" } else { "pddl" };
     let names = [
@@ -178,8 +178,8 @@ pub(super) fn find(files: &Snapshot, entries: &[String]) -> Result<Found, Error>
             }
         } else if let Some((space, genome)) = as_world(entry).filter(|_| !Path::new(entry).exists())
         {
-            let (domain, space) =
-                (file_name(Path::new(&space)), Space::open_in(files, space.as_ref())?);
+            let domain = file_name(Path::new(&space));
+            let space = Space::open_in(files, space.as_ref())?;
             let genome = space.parse_genome(&genome)?;
             let [(_, domain_text), (_, problem), _] = space.world_files(&genome)?;
             let texts = Files::Composed([domain_text, problem]);

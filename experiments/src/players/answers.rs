@@ -7,7 +7,8 @@ use questlab_workbench::table::read_rows;
 
 /// Reads the columns `player` and `q1` to `q10`, and reports every faulty cell.
 pub fn read_answers(source: &Source) -> Result<IndexMap<String, Answers>, Error> {
-    let (mut players, mut errors) = (IndexMap::new(), Vec::new());
+    let mut players = IndexMap::new();
+    let mut errors = Vec::new();
     for [player, cells @ ..] in
         read_rows(source, ["player", "q1", "q2", "q3", "q4", "q5", "q6", "q7", "q8", "q9", "q10"])?
     {

@@ -29,8 +29,8 @@ pub(super) fn play(
     mishaps: &[String],
     seed: Seed,
 ) -> Result<Playthrough, Error> {
-    let (mut manager, mut session) =
-        (Manager::start(library, Scores::default())?.0, Session::new(traits, seed));
+    let mut manager = Manager::start(library, Scores::default())?.0;
+    let mut session = Session::new(traits, seed);
     let mut tracker = Tracker::new(model, Average::Mean)?;
     let mut story =
         Playthrough { events: Vec::new(), ending: None, means: [0.0; 5], curve: Vec::new() };

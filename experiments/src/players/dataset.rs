@@ -134,7 +134,8 @@ impl Labels {
         ];
         let mut labels = Self::default();
         for [player, start, end, cells @ ..] in read_rows(source, columns)? {
-            let (mut axes, mut ratings) = ([0.0; 5], [0.0; 10]);
+            let mut axes = [0.0; 5];
+            let mut ratings = [0.0; 10];
             let is_form = cells[5..].iter().any(|cell| !cell.is_empty());
             let (values, cells, most) = if is_form {
                 (&mut ratings[..], &cells[5..], 5.0)
@@ -247,11 +248,14 @@ pub fn simulated_tables(players: usize, seconds: u32, seed: Seed) -> Result<[Str
 fn simulate_some(players: Range<usize>, seconds: u32, seed: Seed) -> (Log, Labels) {
     let play =
         |number: usize| {
-            let (seed, name) = (seed.at(number), format!("synthetic-{}", number + 1));
+            let seed = seed.at(number);
+            let name = format!("synthetic-{}", number + 1);
             let generator = &mut seed.generator();
             let mut session =
                 Session::new(std::array::from_fn(|_| generator.random_range(-1.0..1.0)), seed);
-            let (mut events, mut stretches, mut time) = (Vec::new(), Vec::new(), 0.0);
+            let mut events = Vec::new();
+            let mut stretches = Vec::new();
+            let mut time = 0.0;
             while time < f64::from(seconds) {
                 let tick = session.tick();
                 events.extend(tick.events);

@@ -204,7 +204,9 @@ impl Experiment for BehaviourManifest {
     }
 
     fn anchor_paths(&mut self, folder: &Path) {
-        self.log.iter_mut().chain(&mut self.labels).for_each(|path| anchor(path, folder));
+        for path in self.log.iter_mut().chain(&mut self.labels) {
+            anchor(path, folder);
+        }
         anchor_named(&mut self.library, folder, Library::INDEX_FILE, quests::BUNDLED);
     }
 
@@ -264,8 +266,8 @@ impl Experiment for BehaviourManifest {
             seed.named("model"),
         );
 
-        let (library, mut stories) =
-            (quests::open_in(job.files(), self.library.as_ref())?, IndexMap::new());
+        let library = quests::open_in(job.files(), self.library.as_ref())?;
+        let mut stories = IndexMap::new();
         for (name, &traits) in self.closed_loop.iter().filter(|_| self.log.is_none()) {
             stories.insert(
                 name,

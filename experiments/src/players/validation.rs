@@ -50,13 +50,12 @@ impl Accuracy {
             pairs.iter().map(|&(predicted, actual)| of(predicted, actual)).sum::<f64>()
                 / pairs.len() as f64
         };
-        let (centre_p, centre_a) = (mean(&|p, _| p), mean(&|_, a| a));
-        let (spread_p, spread_a) = (
-            mean(&|p, _| (p - centre_p) * (p - centre_p)),
-            mean(&|_, a| (a - centre_a) * (a - centre_a)),
-        );
-        let (covariance, error) =
-            (mean(&|p, a| (p - centre_p) * (a - centre_a)), mean(&|p, a| (p - a) * (p - a)));
+        let centre_p = mean(&|p, _| p);
+        let centre_a = mean(&|_, a| a);
+        let spread_p = mean(&|p, _| (p - centre_p) * (p - centre_p));
+        let spread_a = mean(&|_, a| (a - centre_a) * (a - centre_a));
+        let covariance = mean(&|p, a| (p - centre_p) * (a - centre_a));
+        let error = mean(&|p, a| (p - a) * (p - a));
         Self {
             r: if spread_p.min(spread_a) > 1e-18 {
                 covariance / (spread_p * spread_a).sqrt()
@@ -77,17 +76,22 @@ impl Accuracy {
 /// Solves the normal equations by Gauss-Jordan elimination. They are positive definite, so no
 /// pivoting is needed, and the fixed order of operations gives the same bits on every machine.
 fn fit_linear(samples: &[Sample], means: [f64; 5]) -> impl Fn(&Features) -> [f64; 5] + use<> {
-    let (scaling, mut rows) = (Scaling::fit(samples), [[0.0; 37]; 32]);
+    let scaling = Scaling::fit(samples);
+    let mut rows = [[0.0; 37]; 32];
     for (features, labels) in samples {
         let inputs = scaling.apply(features);
         let terms: [f64; 37] = std::array::from_fn(|at| {
             if at < 32 { inputs[at] } else { labels[at - 32] - means[at - 32] }
         });
         for (row, input) in rows.iter_mut().zip(inputs) {
-            row.iter_mut().zip(terms).for_each(|(sum, term)| *sum += input * term);
+            for (sum, term) in row.iter_mut().zip(terms) {
+                *sum += input * term;
+            }
         }
     }
-    (0..32).for_each(|at| rows[at][at] += RIDGE);
+    for (at, row) in rows.iter_mut().enumerate().take(32) {
+        row[at] += RIDGE;
+    }
     for at in 0..32 {
         let pivot = rows[at].map(|value| value / rows[at][at]);
         rows = rows.map(|row| std::array::from_fn(|column| row[column] - row[at] * pivot[column]));
@@ -108,12 +112,9 @@ impl Dataset {
         let mut labels: Vec<_> = self.players.iter().flatten().map(|sample| sample.1).collect();
         labels.shuffle(&mut seed.generator());
         let mut shuffled = self.clone();
-        shuffled
-            .players
-            .iter_mut()
-            .flatten()
-            .zip(labels)
-            .for_each(|(sample, label)| sample.1 = label);
+        for (sample, label) in shuffled.players.iter_mut().flatten().zip(labels) {
+            sample.1 = label;
+        }
         shuffled
     }
 
@@ -148,10 +149,8 @@ impl Dataset {
             let means = std::array::from_fn(|axis| {
                 known.iter().map(|sample| sample.1[axis]).sum::<f64>() / known.len() as f64
             });
-            let (network, linear) = (
-                BehaviourModel::train(&known, self.seconds, training, seed.at(fold)),
-                fit_linear(&known, means),
-            );
+            let network = BehaviourModel::train(&known, self.seconds, training, seed.at(fold));
+            let linear = fit_linear(&known, means);
             part(true)
                 .iter()
                 .map(|(features, labels)| {

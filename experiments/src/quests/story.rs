@@ -102,7 +102,8 @@ impl Experiment for StoryManifest {
         let library = self.library(job.files())?;
         let (mut manager, mut events) =
             Manager::start(&library, Scores::default().with(&self.scores)?)?;
-        let (mut cues, mut played) = (self.script.iter().peekable(), Vec::new());
+        let mut cues = self.script.iter().peekable();
+        let mut played = Vec::new();
         while let Some(objective) = manager.objective().filter(|_| played.len() < self.max_steps) {
             let due = std::iter::from_fn(|| {
                 cues.next_if(|cue| cue.after.eq_ignore_ascii_case(&objective.action))
@@ -122,7 +123,8 @@ impl Experiment for StoryManifest {
             )));
         }
 
-        let (mut table, mut plans) = (Table::new(["quest", "goal", "cause", "events"]), Vec::new());
+        let mut table = Table::new(["quest", "goal", "cause", "events"]);
+        let mut plans = Vec::new();
         for event in &events {
             if let Event::Planned { quest, goal, events, cause, .. } = event {
                 table.push([
@@ -140,7 +142,9 @@ impl Experiment for StoryManifest {
         let replans = plans.iter().filter(|plan| !plan["cause"].is_null()).count();
         let result = ending.map_or("has no ending".into(), |goal| format!("ends in \"{goal}\""));
         let mut log = Table::new(["what happened"]);
-        played.iter().for_each(|line| log.push([line.clone()]));
+        for line in &played {
+            log.push([line.clone()]);
+        }
         Ok(Results {
             settings: self.settings(),
             summary: pretty_json(

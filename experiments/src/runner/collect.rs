@@ -74,10 +74,8 @@ impl Overview {
             .iter()
             .filter_map(|(point, figures)| Some((point[key].as_f64()?, figures[0]?)))
             .collect::<Vec<_>>();
-        let (low, high) = (
-            points.iter().map(|point| point.0).reduce(f64::min)?,
-            points.iter().map(|point| point.0).reduce(f64::max)?,
-        );
+        let low = points.iter().map(|point| point.0).reduce(f64::min)?;
+        let high = points.iter().map(|point| point.0).reduce(f64::max)?;
         let series = [Series { name: "a unit".into(), mark: Mark::Dots, points }];
         let padded = |low: f64, high: f64| {
             low - 0.1 * (high - low).max(1e-3)..high + 0.2 * (high - low).max(1e-3)
@@ -192,8 +190,9 @@ impl Store {
         let names = ["summary.json", "sweep.csv"];
         self.announce(&names)?;
         let [summary_path, csv_path] = names.map(|name| self.path.join(name));
-        let (mut summary, mut csv, mut overview) =
-            (Pending::new(&summary_path)?, Pending::new(&csv_path)?, Overview::default());
+        let mut summary = Pending::new(&summary_path)?;
+        let mut csv = Pending::new(&csv_path)?;
+        let mut overview = Overview::default();
         let labels: Vec<_> = kind.headlines.iter().map(|headline| headline.label).collect();
         summary.write(&format!(
             "{{\"format\":{FORMAT},\"kind\":{},\"units\":[",

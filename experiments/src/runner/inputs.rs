@@ -40,8 +40,16 @@ impl Fingerprints {
                     name.clone_from(hash);
                 }
             }
-            Value::Array(items) => items.iter_mut().for_each(|item| self.replace_names(item)),
-            Value::Table(table) => table.iter_mut().for_each(|(_, item)| self.replace_names(item)),
+            Value::Array(items) => {
+                for item in items.iter_mut() {
+                    self.replace_names(item);
+                }
+            }
+            Value::Table(table) => {
+                for (_, item) in table.iter_mut() {
+                    self.replace_names(item);
+                }
+            }
             _ => {}
         }
     }

@@ -46,8 +46,8 @@ impl Run {
             let experiment = unit(number)?.experiment;
             let key = self.fingerprints.key(&*experiment);
             if !self.store.has(&key) {
-                let (parts, job) =
-                    (experiment.parts(&self.store.inputs)?, self.store.job(&key, None, &()));
+                let parts = experiment.parts(&self.store.inputs)?;
+                let job = self.store.job(&key, None, &());
                 pieces.extend(parts.is_empty().then_some((number, None)));
                 pieces.extend(
                     (0..parts.len())
@@ -61,13 +61,12 @@ impl Run {
 
     /// Submits the missing work, which `program` will do. A dry run submits nothing.
     pub fn submit(self, program: &Path, is_dry_run: bool) -> Result<Submission, Error> {
-        let (settings, mut pieces) = (&self.manifest.slurm, self.missing_pieces()?);
+        let settings = &self.manifest.slurm;
+        let mut pieces = self.missing_pieces()?;
         // Neighbouring units take similar times, and would otherwise share a task.
         pieces.shuffle(&mut Seed::new(0).generator());
-        let (tasks, folder) = (
-            pieces.len().min(settings.max_array_size - 1),
-            self.path().canonicalize().map_err(failure(self.path(), "find the folder"))?,
-        );
+        let tasks = pieces.len().min(settings.max_array_size - 1);
+        let folder = self.path().canonicalize().map_err(failure(self.path(), "find the folder"))?;
         if folder.to_str().is_none_or(|path| path.contains(['%', '\\', '\n'])) {
             return Err(Diagnostic::error(
                 "Slurm cannot write logs under a path with `%`, `\\` or a line break",

@@ -102,7 +102,8 @@ impl AarCounts {
             if let Some(&&[reference, comparison]) =
                 pairs.iter().find(|pair| !cells.contains_key(**pair))
             {
-                let (reference, comparison) = (personas[reference], personas[comparison]);
+                let reference = personas[reference];
+                let comparison = personas[comparison];
                 let cause = format!(
                     "`{name}` has no row for `{reference}` against `{comparison}`, as others do"
                 );
@@ -111,7 +112,9 @@ impl AarCounts {
         }
         let worlds = worlds.iter().map(|(&(group, name), cells)| {
             let mut matrix = vec![vec![Ratio::default(); personas.len()]; personas.len()];
-            cells.iter().for_each(|(&[row, column], &(ratio, _))| matrix[row][column] = ratio);
+            for (&[row, column], &(ratio, _)) in cells {
+                matrix[row][column] = ratio;
+            }
             WorldCounts { group, name: name.to_owned(), matrix }
         });
         Ok(Self {

@@ -28,8 +28,10 @@ impl PermutationTest {
         let mean = |values: &[f64]| {
             (!values.is_empty()).then(|| values.iter().sum::<f64>() / values.len() as f64)
         };
-        let (evolved_mean, random_mean) = (mean(evolved)?, mean(random)?);
-        let (all, bound) = ([evolved, random].concat(), evolved.iter().sum::<f64>() + TIE);
+        let evolved_mean = mean(evolved)?;
+        let random_mean = mean(random)?;
+        let all = [evolved, random].concat();
+        let bound = evolved.iter().sum::<f64>() + TIE;
         let exact = all.len() <= MAX_EXACT;
         let share = if exact { counted_share } else { sampled_share };
         Some(Self { evolved_mean, random_mean, p_value: share(all, evolved.len(), bound), exact })
@@ -46,14 +48,18 @@ fn subset_sums(values: &[f64]) -> Vec<Vec<f64>> {
             sums[size + 1].extend(grown);
         }
     }
-    sums.iter_mut().for_each(|sums| sums.sort_by(f64::total_cmp));
+    for sums in &mut sums {
+        sums.sort_by(f64::total_cmp);
+    }
     sums
 }
 
 fn counted_share(values: Vec<f64>, size: usize, bound: f64) -> f64 {
     let (left, right) = values.split_at(values.len() / 2);
-    let (left, right) = (subset_sums(left), subset_sums(right));
-    let (mut low, mut all) = (0_u64, 0_u64);
+    let left = subset_sums(left);
+    let right = subset_sums(right);
+    let mut low = 0_u64;
+    let mut all = 0_u64;
     for (taken, left) in left.iter().enumerate().take(size + 1) {
         let Some(right) = right.get(size - taken) else { continue };
         low += left

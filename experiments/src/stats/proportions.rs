@@ -29,8 +29,10 @@ pub struct ProportionTest {
 
 impl ProportionTest {
     pub(super) fn new(evolved: Ratio, random: Ratio) -> Self {
-        let (p1, p2) = (evolved.value(), random.value());
-        let (n1, n2) = (evolved.total as f64, random.total as f64);
+        let p1 = evolved.value();
+        let p2 = random.value();
+        let n1 = evolved.total as f64;
+        let n2 = random.total as f64;
         let normal = Normal::standard();
         let pooled = (evolved.agreed + random.agreed) as f64 / (n1 + n2);
         let pooled_error = (pooled * (1.0 - pooled) * (1.0 / n1 + 1.0 / n2)).sqrt();

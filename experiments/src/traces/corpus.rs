@@ -177,7 +177,8 @@ impl Corpus {
             return Err(Diagnostic::error(message)
                 .with_help("clustering compares every pair: use a sample of them"));
         }
-        let (strings, start) = (self.strings(encoding)?, std::time::Instant::now());
+        let strings = self.strings(encoding)?;
+        let start = std::time::Instant::now();
         let distances = distance_matrix(&strings.iter().map(Vec::as_slice).collect::<Vec<_>>());
         let pairs = (strings.len() * strings.len().saturating_sub(1)).max(1);
         Ok(Clusters {

@@ -23,7 +23,9 @@ impl Experiment for AgentsManifest {
     }
 
     fn anchor_paths(&mut self, folder: &Path) {
-        self.data.iter_mut().for_each(|path| anchor(path, folder));
+        if let Some(path) = &mut self.data {
+            anchor(path, folder);
+        }
     }
 
     fn check(&self) -> Result<(), BadSetting> {

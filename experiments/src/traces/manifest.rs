@@ -100,11 +100,9 @@ impl Pipeline<'_> {
         job: &Job<'_>,
     ) -> Result<Vec<u8>, Error> {
         let AgentsManifest { evolution, seed, .. } = self.settings;
-        let (members, level, name) = (
-            batch(&self.corpora[0], cluster),
-            &self.study.levels[&self.levels[0]],
-            format!("{design} {:?}", cluster.members),
-        );
+        let members = batch(&self.corpora[0], cluster);
+        let level = &self.study.levels[&self.levels[0]];
+        let name = format!("{design} {:?}", cluster.members);
         let fitness = Maximise(|parameters: &Vec<u8>| {
             -members.mean_distance(&behaviour(&self.settings.play(level, parameters)))
         });
@@ -129,7 +127,9 @@ impl Pipeline<'_> {
             .each_ref()
             .map(|corpus| corpus.cluster(encoding, Clustering::MAX_ITERATIONS));
         let mut trial = Trial { encoding, clusters: [a?, b?], agents: Vec::new() };
-        trial.clusters.iter().filter_map(Clusters::warning).for_each(|warning| job.warn(&warning));
+        for warning in trial.clusters.iter().filter_map(Clusters::warning) {
+            job.warn(&warning);
+        }
         job.start(
             &format!("evolving agents for the {} clusters", name_of(&encoding)),
             DESIGNS.len() * trial.homes().len(),
@@ -152,8 +152,8 @@ impl Pipeline<'_> {
 
     /// With and without single-member clusters.
     fn coverage(&self, trial: &Trial, side: usize, agents: &[Vec<u8>]) -> [Coverage; 2] {
-        let (clusters, level) =
-            (&trial.clusters[side].clustering.clusters, &self.study.levels[&self.levels[side]]);
+        let clusters = &trial.clusters[side].clustering.clusters;
+        let level = &self.study.levels[&self.levels[side]];
         let batches: Vec<_> =
             clusters.iter().map(|cluster| batch(&self.corpora[side], cluster)).collect();
         let strings: Vec<_> =
@@ -172,10 +172,8 @@ impl Pipeline<'_> {
     }
 
     pub(super) fn rows(&self, trial: &Trial, side: usize) -> Vec<Row> {
-        let (space, generator) = (
-            self.settings.evolution.search(PAPER_PARAMETERS.len()).0,
-            &mut Seed::new(self.settings.seed).named("random").generator(),
-        );
+        let space = self.settings.evolution.search(PAPER_PARAMETERS.len()).0;
+        let generator = &mut Seed::new(self.settings.seed).named("random").generator();
         let draws: Vec<_> = (0..RANDOM_DRAWS)
             .map(|_| {
                 self.coverage(

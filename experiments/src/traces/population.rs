@@ -10,7 +10,7 @@ use crate::experiment::Job;
 use indexmap::IndexMap;
 use questlab_domains::zelda::{Level, POPULATION_PARAMETERS, ZeldaGame, ZeldaOutcome};
 use questlab_pddl::{Error, tidy};
-use questlab_search::evolution::{Evolution, Objective, Strategy, Variation};
+use questlab_search::evolution::{Evolution, Objective, Strategy, Variation, either};
 use questlab_search::{Generator, Seed};
 use rand::RngExt;
 use serde::{Deserialize, Serialize};
@@ -80,7 +80,7 @@ impl Variation for Temperaments {
         let mut child = self.random(generator);
         for (at, gene) in child.iter_mut().enumerate() {
             if !generator.random_bool(self.mutation) {
-                *gene = parents[usize::from(generator.random::<bool>())][at];
+                *gene = either(parents, generator)[at];
             }
         }
         child

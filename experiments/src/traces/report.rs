@@ -63,7 +63,9 @@ impl Pipeline<'_> {
             (&self.study.levels[&self.levels[0]], self.games(0).collect());
         let panel = |(number, cluster): (usize, &questlab_personas::traces::Cluster)| {
             let mut sketch = Sketch::new(level, 310.0);
-            cluster.members.iter().for_each(|&member| sketch.route(games[member], 5, 1.0));
+            for &member in &cluster.members {
+                sketch.route(games[member], 5, 1.0);
+            }
             for (agents, colour) in trial.agents.iter().zip([6, 1]) {
                 sketch.route(&self.settings.play(level, &agents[number]).commands, colour, 1.2);
             }

@@ -15,7 +15,9 @@ const TICKS_PER_SAMPLE: usize = 3;
 fn emotions(level: &Level, recording: &Recording) -> Vec<f64> {
     let mut game = ZeldaGame::new(level);
     let sample = |commands: &[_]| {
-        commands.iter().for_each(|&command| game.tick(command));
+        for &command in commands {
+            game.tick(command);
+        }
         f64::from(game.hp) + f64::from(game.coins + game.kills)
     };
     recording.commands.chunks(TICKS_PER_SAMPLE).map(sample).collect()
@@ -26,10 +28,8 @@ pub(super) fn study([a, b]: [u32; 2], max_ticks: usize, seed: Seed) -> Result<St
     study.levels = [(a, Level::open("crypt")?), (b, Level::open("meadow")?)].into();
     for (&number, level) in &study.levels {
         for player in 0..PLAYERS {
-            let (archetype, own) = (
-                &mut seed.at(player % ARCHETYPES).generator(),
-                &mut seed.named("player").at(player).generator(),
-            );
+            let archetype = &mut seed.at(player % ARCHETYPES).generator();
+            let own = &mut seed.named("player").at(player).generator();
             let parameter = |_| {
                 (archetype.random_range(0..=80) + own.random_range(-SPREAD..=SPREAD)).clamp(0, 100)
                     as u8

@@ -16,7 +16,9 @@ fn after(state: usize, has_passed: bool) -> usize {
 
 fn history(state: usize) -> History {
     let mut history = History::default();
-    (0..state.max(1).ilog2()).rev().for_each(|age| history.push(100.0 * (state >> age & 1) as f64));
+    for age in (0..state.max(1).ilog2()).rev() {
+        history.push(100.0 * (state >> age & 1) as f64);
+    }
     history
 }
 
@@ -33,26 +35,31 @@ impl Player {
         });
         let mut chains: Vec<Chances> =
             vec![std::array::from_fn(|state| f64::from(state == EMPTY)); self.skills.len()];
-        let (mut parts, mut reached) = (Vec::with_capacity(level.len()), 1.0);
+        let mut parts = Vec::with_capacity(level.len());
+        let mut reached = 1.0;
         for kind in level {
             let (kind, skill) = self.skill(kind.as_ref())?;
-            let (mut trying, mut passed, mut sensations) = (chains[kind], [0.0; 64], [0.0; 6]);
+            let mut trying = chains[kind];
+            let mut passed = [0.0; 64];
+            let mut sensations = [0.0; 6];
             for _ in 0..self.patience {
                 for (state, chance) in std::mem::replace(&mut trying, [0.0; 64])
                     .into_iter()
                     .enumerate()
                     .filter(|&(_, chance)| chance > 0.0)
                 {
-                    for (outcomes, has_passed, chance) in [
-                        (&mut trying, false, chance * (1.0 - skill)),
-                        (&mut passed, true, chance * skill),
+                    let [on_failure, on_success] = feelings[state];
+                    for (outcomes, has_passed, felt, chance) in [
+                        (&mut trying, false, on_failure, chance * (1.0 - skill)),
+                        (&mut passed, true, on_success, chance * skill),
                     ] {
                         outcomes[after(state, has_passed)] += chance;
-                        sensations[feelings[state][usize::from(has_passed)]] += chance;
+                        sensations[felt] += chance;
                     }
                 }
             }
-            let (quit, goes_on) = (trying.iter().sum(), passed.iter().sum::<f64>());
+            let quit = trying.iter().sum();
+            let goes_on = passed.iter().sum::<f64>();
             // Past a challenge that nobody passes, nothing is felt.
             parts.push(if reached > 0.0 {
                 Part { reached, quit, sensations }

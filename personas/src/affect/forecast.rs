@@ -102,7 +102,8 @@ impl Player {
     ) -> Result<Forecast, Diagnostic> {
         let skills =
             level.iter().map(|kind| self.skill(kind.as_ref())).collect::<Result<Vec<_>, _>>()?;
-        let (mut totals, generator) = (vec![Part::default(); level.len()], &mut seed.generator());
+        let mut totals = vec![Part::default(); level.len()];
+        let generator = &mut seed.generator();
         for _ in 0..plays {
             let mut histories = vec![History::default(); self.skills.len()];
             for (total, &(kind, skill)) in totals.iter_mut().zip(&skills) {

@@ -27,10 +27,8 @@ impl Player {
             .iter()
             .map(|kind| self.believed_effort(kind.as_deref()))
             .collect::<Result<Vec<_>, _>>()?;
-        let (task, mut limits) = (
-            task.with_costs(|op| efforts.get(op.index()).copied().unwrap_or(PLAIN_STEP)),
-            Limits::default(),
-        );
+        let task = task.with_costs(|op| efforts.get(op.index()).copied().unwrap_or(PLAIN_STEP));
+        let mut limits = Limits::default();
         limits.max_expansions = Some(MAX_EXPANSIONS);
         match Strategy::new(Preset::Anytime, &task, 1).run(&task, &limits, |_| {})?.outcome {
             Outcome::Solved(plan) => Ok(plan.steps),

@@ -9,7 +9,7 @@ mod pddl;
 pub use pddl::PddlArena;
 
 use questlab_search::Generator;
-use questlab_search::evolution::{EvolutionConfig, Variation};
+use questlab_search::evolution::{EvolutionConfig, Variation, either};
 use rand::RngExt;
 use serde::{Deserialize, Serialize};
 
@@ -48,8 +48,8 @@ pub fn play<A: Arena>(arena: &mut A, parameters: &[u8]) {
 /// The same, where exploring is worth `exploration_value`.
 pub fn play_exploring<A: Arena>(arena: &mut A, parameters: &[u8], exploration_value: f64) {
     let parameter = |at: usize| f64::from(parameters.get(at).copied().unwrap_or(0));
-    let (mut survey, mut exploring) =
-        (Survey { nearest: Vec::new(), frontier: Vec::new(), position: [0.0; 2] }, None);
+    let mut survey = Survey { nearest: Vec::new(), frontier: Vec::new(), position: [0.0; 2] };
+    let mut exploring = None;
     while arena.survey(&mut survey) {
         let valued = survey.nearest.iter().enumerate().filter_map(|(kind, found)| {
             found.map(|(target, distance)| (target, parameter(kind) / distance))
@@ -134,7 +134,7 @@ impl Variation for Parameters {
             if generator.random::<f64>() < self.mutation {
                 generator.random_range(0..=100)
             } else {
-                parents[usize::from(generator.random::<bool>())][at]
+                either(parents, generator)[at]
             }
         };
         (0..self.count).map(gene).collect()

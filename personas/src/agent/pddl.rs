@@ -47,15 +47,17 @@ impl Arena for PddlArena<'_> {
     type Target = Option<OpId>;
 
     fn survey(&mut self, survey: &mut Survey<Option<OpId>>) -> bool {
-        let (task, mut applicable) = (self.task, Vec::new());
+        let task = self.task;
+        let mut applicable = Vec::new();
         task.applicable(self.state.view(), &mut applicable);
-        applicable
-            .iter()
-            .for_each(|&op| _ = self.known.entry(op).or_insert((self.depth + 1.0, false)));
+        for &op in &applicable {
+            _ = self.known.entry(op).or_insert((self.depth + 1.0, false));
+        }
         (survey.nearest, survey.position) = (vec![None; 1 + self.actions.len()], [self.depth, 0.0]);
         self.first_steps.clear();
 
-        let (mut states, mut routes) = (IndexSet::from([self.state.clone()]), vec![(None, 1.0)]);
+        let mut states = IndexSet::from([self.state.clone()]);
+        let mut routes = vec![(None, 1.0)];
         for next in 0..MAX_FORESIGHT {
             let Some((state, &(first, distance))) =
                 states.get_index(next).cloned().zip(routes.get(next))
@@ -66,7 +68,8 @@ impl Arena for PddlArena<'_> {
             for (op, &(depth, is_taken)) in
                 applicable.iter().filter_map(|op| Some((*op, self.known.get(op)?)))
             {
-                let (first, mut after) = (first.unwrap_or(op), state.clone());
+                let first = first.unwrap_or(op);
+                let mut after = state.clone();
                 task.apply(&mut after, op);
                 if task.goal().holds(after.view()) {
                     self.first_steps.entry(None).or_insert(first);
@@ -79,9 +82,9 @@ impl Arena for PddlArena<'_> {
                     survey.frontier.push((Some(op), [depth, 0.0]));
                     let kind =
                         self.actions.iter().position(|action| action == task.action_name(op));
-                    kind.into_iter().for_each(|kind| {
+                    if let Some(kind) = kind {
                         _ = survey.nearest[1 + kind].get_or_insert((Some(op), distance))
-                    });
+                    }
                 }
             }
         }

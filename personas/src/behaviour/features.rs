@@ -130,8 +130,8 @@ impl Window {
         let delays = |kind: &Dealings| moments(kind.delays.values().copied());
         let needless = |kind: &Dealings| share(kind.needless, kind.delays.len());
         // A shot of the window before may land in this one.
-        let (shots, hits) =
-            (self.shot_times.len(), self.hit_distances.len().min(self.shot_times.len()));
+        let shots = self.shot_times.len();
+        let hits = self.hit_distances.len().min(self.shot_times.len());
         let parts: [&[f64]; 15] = [
             &self.seconds_in.map(|spent| spent / seconds),
             &[
@@ -167,8 +167,16 @@ impl Extractor {
                 "a window lasts from 0.1 to a million seconds, and not {seconds}"
             )));
         }
-        let (closed, now, motion, in_view, areas, window) = Default::default();
-        Ok(Self { seconds, closed, now, motion, in_view, counts_in_view: [0; 5], areas, window })
+        Ok(Self {
+            seconds,
+            closed: Default::default(),
+            now: Default::default(),
+            motion: Default::default(),
+            in_view: Default::default(),
+            counts_in_view: [0; 5],
+            areas: Default::default(),
+            window: Default::default(),
+        })
     }
 
     /// Says whether it would take these events in turn, and about how many windows they would end.

@@ -83,7 +83,8 @@ impl Scaling {
 impl BehaviourModel {
     /// Trains on windows of so many seconds, by incremental back-propagation.
     pub fn train(samples: &[Sample], window_seconds: f64, training: &Training, seed: Seed) -> Self {
-        let (scaling, generator) = (Scaling::fit(samples), &mut seed.generator());
+        let scaling = Scaling::fit(samples);
+        let generator = &mut seed.generator();
         let mut scaled: Vec<_> =
             samples.iter().map(|(features, labels)| (scaling.apply(features), labels)).collect();
         let mut network = Network::new(training.hidden.max(1).into(), generator);
@@ -91,7 +92,9 @@ impl BehaviourModel {
             let rate =
                 training.rate * f64::from(training.epochs - epoch) / f64::from(training.epochs);
             scaled.shuffle(generator);
-            scaled.iter().for_each(|(inputs, labels)| network.learn(inputs, labels, rate));
+            for (inputs, labels) in &scaled {
+                network.learn(inputs, labels, rate);
+            }
         }
         Self { format: FORMAT, window_seconds, scaling, network }
     }

@@ -21,14 +21,20 @@ fn with_bias(inputs: &[f64]) -> impl Iterator<Item = f64> {
 
 fn layer(weights: &[f64], inputs: &[f64], units: &mut [f64]) {
     for (row, input) in weights.chunks_exact(units.len()).zip(with_bias(inputs)) {
-        units.iter_mut().zip(row).for_each(|(sum, weight)| *sum += weight * input);
+        for (sum, weight) in units.iter_mut().zip(row) {
+            *sum += weight * input;
+        }
     }
-    units.iter_mut().for_each(|unit| *unit = libm::tanh(*unit));
+    for unit in units.iter_mut() {
+        *unit = libm::tanh(*unit);
+    }
 }
 
 fn descend(weights: &mut [f64], inputs: &[f64], deltas: &[f64], rate: f64) {
     for (row, input) in weights.chunks_exact_mut(deltas.len()).zip(with_bias(inputs)) {
-        row.iter_mut().zip(deltas).for_each(|(weight, delta)| *weight -= rate * input * delta);
+        for (weight, delta) in row.iter_mut().zip(deltas) {
+            *weight -= rate * input * delta;
+        }
     }
 }
 
@@ -87,7 +93,8 @@ mod tests {
     #[test]
     fn every_weight_moves_by_its_numerical_gradient() {
         let generator = &mut questlab_search::Seed::new(1).generator();
-        let (network, targets) = (Network::new(7, generator), [0.9, -0.5, 0.1, 0.0, -1.0]);
+        let network = Network::new(7, generator);
+        let targets = [0.9, -0.5, 0.1, 0.0, -1.0];
         let inputs = std::array::from_fn(|_| generator.random_range(-2.0..2.0));
         let mut stepped = network.clone();
         stepped.learn(&inputs, &targets, 1.0);

@@ -61,7 +61,9 @@ impl Tracker {
     ) -> Result<Vec<[f64; 5]>, Diagnostic> {
         let predictions: Vec<_> =
             self.extractor.push(event)?.iter().map(|features| model.predict(features)).collect();
-        predictions.iter().for_each(|prediction| self.add(prediction));
+        for prediction in &predictions {
+            self.add(prediction);
+        }
         Ok(predictions)
     }
 
@@ -125,7 +127,9 @@ mod tests {
         for (average, expected) in [(Average::Mean, 0.25), (Average::Median, 0.625)] {
             let mut tracker = Tracker::new(&model, average).unwrap();
             assert_eq!(tracker.averages(), None);
-            [0.75, -1.0, 0.5, 0.75].iter().for_each(|&value| tracker.add(&[value; 5]));
+            for &value in &[0.75, -1.0, 0.5, 0.75] {
+                tracker.add(&[value; 5]);
+            }
             assert_eq!(tracker.averages(), Some([expected; 5]));
         }
     }

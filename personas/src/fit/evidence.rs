@@ -139,9 +139,17 @@ fn loops_along(world: &World<'_>, steps: &[OpId]) -> Vec<Vec<f64>> {
 impl<'w> Evidence<'w> {
     /// It judges nothing until it has been asked about some weights.
     pub(super) fn new(plays: &'w [Demonstration<'w>], engine: &'w EngineConfig) -> Self {
-        let (roots, nodes, branches, paths, outcomes, known, asked) = Default::default();
-        let mut evidence =
-            Self { plays, engine, roots, nodes, branches, paths, outcomes, known, asked };
+        let mut evidence = Self {
+            plays,
+            engine,
+            roots: Default::default(),
+            nodes: Default::default(),
+            branches: Default::default(),
+            paths: Default::default(),
+            outcomes: Default::default(),
+            known: Default::default(),
+            asked: Default::default(),
+        };
         let mut root_of_world = HashMap::new();
         for (number, play) in plays.iter().enumerate() {
             let next_root = evidence.roots.len();

@@ -51,15 +51,19 @@ fn ranking(raters: &[Rater<'_>], goals: &[String]) -> Vec<String> {
 
 /// The variance between the groups, the trait and the threshold.
 fn best_split(raters: &[Rater<'_>]) -> Option<(f64, usize, f64)> {
-    let (count, goals) = (raters.len(), raters.first()?.1.len());
+    let count = raters.len();
+    let goals = raters.first()?.1.len();
     let totals: Vec<f64> =
         (0..goals).map(|goal| raters.iter().map(|rater| rater.1[goal]).sum()).collect();
-    let (mut sorted, mut best) = (raters.to_vec(), None::<(f64, usize, f64)>);
+    let mut sorted = raters.to_vec();
+    let mut best = None::<(f64, usize, f64)>;
     for axis in 0..TRAITS.len() {
         sorted.sort_by(|a, b| a.0[axis].total_cmp(&b.0[axis]));
         let mut sums = vec![0.0; goals];
         for (below, pair) in (1..).zip(sorted.windows(2)) {
-            sums.iter_mut().zip(pair[0].1).for_each(|(sum, rating)| *sum += rating);
+            for (sum, rating) in sums.iter_mut().zip(pair[0].1) {
+                *sum += rating;
+            }
             let excess = sums
                 .iter()
                 .zip(&totals)
@@ -81,8 +85,8 @@ fn split(raters: &[Rater<'_>], order: GoalOrder, seed: Seed, out: &mut Vec<GoalO
     if let Some((gain, axis, threshold)) =
         best_split(raters).filter(|_| order.when.len() < MAX_CONDITIONS)
     {
-        let (generator, mut ratings) =
-            (&mut seed.generator(), raters.iter().map(|rater| rater.1).collect::<Vec<_>>());
+        let generator = &mut seed.generator();
+        let mut ratings = raters.iter().map(|rater| rater.1).collect::<Vec<_>>();
         let is_matched = |_: &usize| {
             ratings.shuffle(generator);
             let shuffled: Vec<_> =

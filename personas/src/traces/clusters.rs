@@ -50,23 +50,21 @@ fn pass_messages(similar: &Matrix, responsible: &mut Matrix, available: &mut Mat
         let appeal = |k: usize| available[i][k] + similar[i][k];
         let first = best(0..count, appeal);
         let second = best((0..count).filter(|&k| k != first), appeal);
-        (0..count).for_each(|k| {
+        for k in 0..count {
             damp(
                 &mut responsible[i][k],
                 similar[i][k] - appeal(if k == first { second } else { first }),
             )
-        });
+        }
     }
     for k in 0..count {
         let support =
             |i: usize| if i == k { responsible[k][k] } else { responsible[i][k].max(0.0) };
         let total: f64 = (0..count).map(support).sum();
-        (0..count).for_each(|i| {
-            damp(
-                &mut available[i][k],
-                if i == k { total - support(i) } else { (total - support(i)).min(0.0) },
-            )
-        });
+        for (i, row) in available.iter_mut().enumerate() {
+            let others = total - support(i);
+            damp(&mut row[k], if i == k { others } else { others.min(0.0) })
+        }
     }
 }
 
@@ -107,7 +105,10 @@ impl Clustering {
         }
         let similar = similarities(distances);
         let [mut responsible, mut available] = [(); 2].map(|()| vec![vec![0.0; count]; count]);
-        let (mut exemplars, mut stable, mut iterations, mut converged) = (Vec::new(), 0, 0, false);
+        let mut exemplars = Vec::new();
+        let mut stable = 0;
+        let mut iterations = 0;
+        let mut converged = false;
         while !converged && iterations < max_iterations {
             pass_messages(&similar, &mut responsible, &mut available);
             let now: Vec<_> =

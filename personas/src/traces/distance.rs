@@ -49,23 +49,25 @@ impl Group {
         let absent = self.matches.len() / self.words - 1;
         // No distance exceeds the longer length, so the best path stays in a band (Ukkonen 1985).
         // The words outside it keep steps that only overestimate.
-        let (width, longest, shortest) =
-            (text.len(), self.members[0].1, self.members[self.members.len() - 1].1);
-        let (above, below) = (
-            (shortest.max(width) + width - shortest) / 2,
-            (longest.max(width) + longest - width) / 2,
-        );
+        let width = text.len();
+        let longest = self.members[0].1;
+        let shortest = self.members[self.members.len() - 1].1;
+        let above = (shortest.max(width) + width - shortest) / 2;
+        let below = (longest.max(width) + longest - width) / 2;
         for (at, &symbol) in text.iter().enumerate() {
             let band = at.saturating_sub(above) / 64..self.words.min((at + below) / 64 + 1);
             let matches =
                 &self.matches[usize::from(symbol).min(absent) * self.words..][..self.words];
             // From the last column to this one, a row gains or loses. The gains are kept inverted.
-            let (mut held, mut lost) = (u64x8::splat(simd, 0), u64x8::splat(simd, 0));
+            let mut held = u64x8::splat(simd, 0);
+            let mut lost = u64x8::splat(simd, 0);
             for ((rise, fall), &matches) in column[band.clone()].iter_mut().zip(&matches[band]) {
                 let equal = u64x8::simd_from(simd, matches) | lost;
                 let level = (((equal & *rise) + *rise) ^ *rise) | equal | *fall;
-                let (holds, loses) = ((level | *rise) & !*fall, level & *rise);
-                let (holds_above, loses_above) = ((holds + holds) | held, (loses + loses) | lost);
+                let holds = (level | *rise) & !*fall;
+                let loses = level & *rise;
+                let holds_above = (holds + holds) | held;
+                let loses_above = (loses + loses) | lost;
                 (held, lost) = (holds >> 63, loses >> 63);
                 (*rise, *fall) = (loses_above | (holds_above & !level), level & !holds_above);
             }

@@ -44,7 +44,8 @@ impl Trace {
 
     /// Each action, followed by the change of emotion at that time.
     pub fn mixed(&self) -> Vec<Symbol> {
-        let (actions, emotions) = (self.behaviour(), self.emotion());
+        let actions = self.behaviour();
+        let emotions = self.emotion();
         let felt =
             |tick: usize| emotions.get(tick * emotions.len() / actions.len()).copied().unwrap_or(1);
         actions.iter().enumerate().flat_map(|(tick, &action)| [action, felt(tick)]).collect()

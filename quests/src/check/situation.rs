@@ -81,12 +81,15 @@ impl Situation {
 
     /// 128 bits of all that bears on the future. Behaviours do not: they are chosen at each move.
     pub(crate) fn fingerprint(&self) -> [u64; 2] {
-        let (world, mut hasher) = (&self.manager.world, DefaultHasher::new());
+        let world = &self.manager.world;
+        let mut hasher = DefaultHasher::new();
         let mut state = world.state.clone();
         world.grounding.write_scores(&Scores::default(), &mut state);
         (state, self.settled, self.mishaps, self.has_refused, self.manager.status as u8)
             .hash(&mut hasher);
-        world.scores.0[..TRAITS].iter().for_each(|value| value.to_bits().hash(&mut hasher));
+        for value in &world.scores.0[..TRAITS] {
+            value.to_bits().hash(&mut hasher);
+        }
         for frame in &self.manager.frames {
             (
                 frame.quest,

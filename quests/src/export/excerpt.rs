@@ -15,12 +15,12 @@ impl Folder<'_> {
         match formula {
             Formula::Compare(_, sides, _) => {
                 let mut is_fixed = true;
-                sides.iter().for_each(|side| {
+                for side in sides.iter() {
                     side.for_each_fluent(&mut |atom| {
                         is_fixed &= !self.changing.contains(&atom.symbol)
                             && atom.terms.iter().all(|term| matches!(term, Term::Object(_)));
                     })
-                });
+                }
                 if is_fixed {
                     let holds = self.initial.is(true, formula, &mut Vec::new());
                     *formula =
@@ -31,9 +31,15 @@ impl Folder<'_> {
                 self.formula(inner)
             }
             Formula::And(parts) | Formula::Or(parts) => {
-                parts.iter_mut().for_each(|part| self.formula(part))
+                for part in parts.iter_mut() {
+                    self.formula(part);
+                }
             }
-            Formula::Imply(sides) => sides.iter_mut().for_each(|side| self.formula(side)),
+            Formula::Imply(sides) => {
+                for side in sides.iter_mut() {
+                    self.formula(side);
+                }
+            }
             Formula::Atom(_) | Formula::Equal(..) => {}
         }
     }
@@ -43,7 +49,9 @@ impl Folder<'_> {
             self.formula(condition);
         }
         if let Effect::When(_, inner) | Effect::Forall(_, inner) = effect {
-            inner.iter_mut().for_each(|effect| self.effect(effect));
+            for effect in inner.iter_mut() {
+                self.effect(effect);
+            }
         }
     }
 }
@@ -69,17 +77,19 @@ pub(crate) fn excerpt(
         }
     });
     for action in &mut part.actions {
-        action.precondition.iter_mut().for_each(|formula| folder.formula(formula));
+        for formula in &mut action.precondition {
+            folder.formula(formula);
+        }
         action.precondition =
             Formula::And(std::mem::take(&mut action.precondition)).into_conjuncts();
-        action.effects.iter_mut().for_each(|effect| folder.effect(effect));
+        for effect in &mut action.effects {
+            folder.effect(effect);
+        }
     }
     part.actions.retain(|action| !action.precondition.contains(&Formula::Or(Vec::new())));
-    part.axioms
-        .iter_mut()
-        .map(|axiom| &mut axiom.body)
-        .chain(&mut part.goal)
-        .for_each(|formula| folder.formula(formula));
+    for formula in part.axioms.iter_mut().map(|axiom| &mut axiom.body).chain(&mut part.goal) {
+        folder.formula(formula);
+    }
 
     let uses = part.mark_constants();
     let is_kept =

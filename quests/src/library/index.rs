@@ -168,7 +168,9 @@ impl Checker<'_> {
             }
             found
         };
-        text.endings.keys().for_each(|name| _ = goal_named(name));
+        for name in text.endings.keys() {
+            _ = goal_named(name);
+        }
         let listed: Vec<Vec<_>> = text
             .orders
             .iter()
@@ -242,8 +244,8 @@ impl Checker<'_> {
         for (placeholder, _) in
             text.get_ref().split('{').skip(1).filter_map(|rest| rest.split_once('}'))
         {
-            let (wanted, parameters) =
-                (format!("?{placeholder}"), &self.operators[operator].parameters);
+            let wanted = format!("?{placeholder}");
+            let parameters = &self.operators[operator].parameters;
             if !parameters.contains(&wanted) {
                 self.errors.push(self.unknown("parameter", &wanted, text, parameters.iter()));
             }
@@ -262,7 +264,8 @@ impl Checker<'_> {
                 .filter_map(|&operator| self.operators[operator].compound.as_ref())
                 .filter(|call| call.arguments.is_empty())
         };
-        let (mut is_left, mut has_shrunk) = (vec![true; quests.len()], true);
+        let mut is_left = vec![true; quests.len()];
+        let mut has_shrunk = true;
         while std::mem::take(&mut has_shrunk) {
             for quest in (0..quests.len()).rev() {
                 if is_left[quest] && !calls(quest).any(|call| is_left[call.quest]) {
@@ -302,10 +305,8 @@ impl IndexText {
                 .collect();
             (name.to_owned(), Operator { parameters, text: None, compound: None, is_mishap: false })
         };
-        let (operators, objects) = (
-            model.action_names().map(operator).collect(),
-            model.object_names().map(String::from).collect(),
-        );
+        let operators = model.action_names().map(operator).collect();
+        let objects = model.object_names().map(String::from).collect();
         let mut checker = Checker {
             source,
             text: self,
@@ -320,8 +321,12 @@ impl IndexText {
             .iter()
             .map(|(name, text)| (name.get_ref().clone(), checker.quest(name, text)))
             .collect();
-        self.compounds.iter().for_each(|(name, call)| _ = checker.compound(name, call, &quests));
-        self.texts.iter().for_each(|(name, text)| _ = checker.assistant_text(name, text));
+        for (name, call) in &self.compounds {
+            _ = checker.compound(name, call, &quests);
+        }
+        for (name, text) in &self.texts {
+            _ = checker.assistant_text(name, text);
+        }
         for name in &self.mishaps {
             match checker.operator(name).map(|operator| &mut checker.operators[operator]) {
                 Some(Operator { compound: Some(_), .. }) => checker

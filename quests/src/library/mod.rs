@@ -111,7 +111,7 @@ impl Library {
                 .suggesting(quest, quests.keys().map(String::as_str))
         };
         let root = quests.get_index_of(quest).ok_or_else(unknown)?;
-        if queries[quests[root].goals[0].query].variables.len() > 0 {
+        if !queries[quests[root].goals[0].query].variables.is_empty() {
             return Err(Diagnostic::error(format!(
                 "`{quest}` has parameters, so only an operator can open it"
             ))

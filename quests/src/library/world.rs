@@ -218,7 +218,9 @@ impl World {
                 .map(|fact| (fact, false))
                 .chain(change.add.iter().map(|fact| (fact, true)))
         };
-        let (mut literals, mut values, mut is_foreseen) = (Vec::new(), Vec::new(), grown.is_none());
+        let mut literals = Vec::new();
+        let mut values = Vec::new();
+        let mut is_foreseen = grown.is_none();
         for (text, value) in stated() {
             let (name, constant) = model.fact(text)?;
             literals.extend(facts.get(&name).map(|&fact| Literal::new(fact, value)));

@@ -55,9 +55,9 @@ impl Manager {
             Input::Event { action } => next.take(self.step_named(action)?)?,
             Input::Facts(change) => next.absorb(|next| {
                 if next.world.change(change, &self.library)? {
-                    next.frames.iter_mut().for_each(|frame| {
+                    for frame in &mut next.frames {
                         frame.renumber(&self.world.grounding, &next.world.grounding)
-                    });
+                    }
                 }
                 Ok(())
             })?,
@@ -132,10 +132,8 @@ impl Manager {
     pub(crate) fn refuse(&mut self, depth: usize) -> Result<(), Error> {
         self.frames.truncate(depth + 1);
         let frame = self.top();
-        let (quest, goal) = (
-            frame.quest,
-            frame.goal.ok_or_else(|| Diagnostic::error("there is no goal to refuse"))?,
-        );
+        let quest = frame.quest;
+        let goal = frame.goal.ok_or_else(|| Diagnostic::error("there is no goal to refuse"))?;
         frame.refused.push(goal);
         frame.broken = Some("the player refused its goal".into());
         let goal = self.library.quests[quest].goals[goal].name.clone();

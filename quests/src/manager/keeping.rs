@@ -196,7 +196,8 @@ impl Keeper<'_> {
     /// The facts and values that the parent expects, where `end` has changed them beyond the expected effects.
     fn unpromised_changes(&self, end: &State) -> (Vec<Literal>, Vec<(FluentId, f64)>) {
         let task = self.task();
-        let (start, end) = (self.start.view(), end.view());
+        let start = self.start.view();
+        let end = end.view();
         let expected_effects = &self.manager.frames[self.depth].expected_effects;
         let effect = |name: String| expected_effects.iter().find(|effect| effect.subject() == name);
         let facts = (0..task.fact_count())

@@ -45,10 +45,14 @@ impl Question {
             task.rules().iter().map(|rule| rule.body()).chain([goal]).collect();
         for operator in steps.iter().map(|&step| task.operator(step)) {
             conditions.push(operator.precondition());
-            operator.literals().iter().copied().for_each(&mut keep_fact);
+            for literal in operator.literals().iter().copied() {
+                keep_fact(literal);
+            }
             for effect in operator.effects() {
                 conditions.push(effect.condition());
-                effect.literals().iter().copied().for_each(&mut keep_fact);
+                for literal in effect.literals().iter().copied() {
+                    keep_fact(literal);
+                }
                 fluents.extend(effect.fluents().chain(effect.operands()));
             }
         }

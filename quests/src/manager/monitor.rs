@@ -34,7 +34,8 @@ impl Manager {
                 self.top().goal = Some(goal);
                 self.finish()?;
             } else if let Some(cause) = self.fault(depth, 0, &mut self.world.state.clone()) {
-                let (start, said) = (self.world.state.clone(), self.events.len());
+                let start = self.world.state.clone();
+                let said = self.events.len();
                 let cause = Some(cause).filter(|cause| !cause.is_empty());
                 match self.replan(depth, &start, cause)? {
                     true => self.status = Status::Playing,
@@ -61,10 +62,8 @@ impl Manager {
     fn goal_reached(&self) -> Option<usize> {
         let frame =
             self.frames.last().filter(|frame| frame.order == self.order_for(frame.quest))?;
-        let (quest, pursued) = (
-            &self.library.quests[frame.quest],
-            frame.goal.filter(|goal| !frame.refused.contains(goal))?,
-        );
+        let quest = &self.library.quests[frame.quest];
+        let pursued = frame.goal.filter(|goal| !frame.refused.contains(goal))?;
         let goals = &quest.orders[frame.order].goals;
         let holds = |&goal: &usize| {
             self.condition_of(frame, goal).is_some_and(|goal| goal.holds(self.world.state.view()))
@@ -77,7 +76,8 @@ impl Manager {
     fn forecast(&self) -> Option<(usize, State, Option<String>)> {
         let mut ahead = self.world.clone();
         for depth in (0..self.frames.len()).rev() {
-            let (start, child) = (ahead.state.clone(), self.frames.get(depth + 1));
+            let start = ahead.state.clone();
+            let child = self.frames.get(depth + 1);
             if child.is_some_and(|child| {
                 child.expected_effects.iter().any(|effect| effect.missing_in(&ahead).is_some())
             }) {
@@ -98,7 +98,8 @@ impl Manager {
         change: impl FnOnce(&mut Self) -> Result<(), Error>,
     ) -> Result<(), Error> {
         let was_failing = self.forecast().map(|(depth, ..)| depth);
-        let (status, said) = (self.status, self.events.len());
+        let status = self.status;
+        let said = self.events.len();
         change(self)?;
         for frame in &mut self.frames {
             frame.failed.clear();
@@ -209,9 +210,11 @@ impl Manager {
     /// False if the next step is a primitive one.
     fn open_sub_quest(&mut self) -> bool {
         let Some(step) = self.next_step() else { return false };
-        let (grounding, before) = (&self.world.grounding, self.world.state.view());
+        let grounding = &self.world.grounding;
+        let before = self.world.state.view();
         let Some(compound) = self.compound_of(step) else { return false };
-        let (task, mut after) = (&grounding.task, self.world.state.clone());
+        let task = &grounding.task;
+        let mut after = self.world.state.clone();
         task.apply(&mut after, step);
         let operator = task.operator(step);
         let firing = || operator.effects().iter().filter(|effect| effect.condition().holds(before));
@@ -252,7 +255,8 @@ impl Manager {
             .filter_map(|effect| effect.missing_in(&self.world))
             .collect();
         let cause = missing.first().map(|missing| format!("`{name}` ended without {missing}"));
-        let (name, text) = (name.clone(), goal.map(|goal| goal.ending.clone()).unwrap_or_default());
+        let name = name.clone();
+        let text = goal.map(|goal| goal.ending.clone()).unwrap_or_default();
         let is_won = goal.is_some();
         self.events.push(Event::Finished {
             quest: name,

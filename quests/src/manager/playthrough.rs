@@ -91,7 +91,8 @@ impl Manager {
     /// Runs a frame's plan from step `first`, and says what keeps it from its goal. A frame that
     /// has never had a plan gives an empty cause.
     pub(crate) fn fault(&self, depth: usize, first: usize, state: &mut State) -> Option<String> {
-        let (frame, grounding) = (&self.frames[depth], &self.world.grounding);
+        let frame = &self.frames[depth];
+        let grounding = &self.world.grounding;
         let Some(goal) = frame.goal else {
             return Some(if self.status.is_stuck() {
                 "the world has changed".into()

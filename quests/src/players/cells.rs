@@ -32,7 +32,8 @@ impl Cutter {
 
     /// Those with the same traits follow each other, and the default player comes first.
     pub(crate) fn players(&mut self, scores: ScoreSet, planes: &[Plane]) -> Vec<Scores> {
-        let (traits, behaviours) = (scores & TRAIT_SET, scores & !TRAIT_SET);
+        let traits = scores & TRAIT_SET;
+        let behaviours = scores & !TRAIT_SET;
         let mut on_traits = planes.to_vec();
         for behaviour in members(behaviours).filter(|_| traits != 0) {
             on_traits = self.without(behaviour, on_traits);

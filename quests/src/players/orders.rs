@@ -10,7 +10,8 @@ use std::sync::Arc;
 impl Library {
     /// Every player must have a goal order in every quest.
     pub(crate) fn check_orders(&self) -> Result<(), Error> {
-        let (grounding, mut errors) = (&self.grounding, Vec::new());
+        let grounding = &self.grounding;
+        let mut errors = Vec::new();
         for (name, quest) in &self.definitions.quests {
             let conditions = || {
                 quest
@@ -27,8 +28,8 @@ impl Library {
                 });
             }
             let uncovered = || {
-                let (regions, read) =
-                    (Regions::new(grounding, conditions(), 0), grounding.scores_read(conditions()));
+                let regions = Regions::new(grounding, conditions(), 0);
+                let read = grounding.scores_read(conditions());
                 let has_no_order = |scores: &Scores| {
                     grounding
                         .order_in(

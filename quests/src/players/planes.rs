@@ -65,7 +65,8 @@ impl Plane {
 
     /// Whether it passes through the box of all players.
     pub(crate) fn meets_players(&self) -> bool {
-        let (mut least, mut most) = (self.constant, self.constant);
+        let mut least = self.constant;
+        let mut most = self.constant;
         for score in members(self.scores()) {
             let (low, high) = range(score).into_inner();
             let ends = [low, high].map(|end| self.weights[score] * end);

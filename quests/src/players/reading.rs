@@ -10,7 +10,8 @@ use questlab_task::{Comparison, Condition, FluentId, OpId};
 impl Library {
     /// The regions of every condition, and the scores that each quest reads.
     pub(crate) fn readings(&self) -> (Regions, Vec<ScoreSet>) {
-        let (grounding, library) = (&self.grounding, &self.definitions);
+        let grounding = &self.grounding;
+        let library = &self.definitions;
         let steps = || (0..grounding.operator_of.len()).map(OpId::new);
         let in_rules = || grounding.task.rules().iter().map(|rule| rule.body());
         let in_effects = grounding.scores_in_effects();
@@ -62,9 +63,9 @@ impl Grounding {
         conditions: impl IntoIterator<Item = &'c Condition>,
     ) -> ScoreSet {
         let mut read = 0;
-        conditions.into_iter().for_each(|condition| {
+        for condition in conditions {
             condition.for_each_comparison(&mut |comparison| read |= self.scores_read_by(comparison))
-        });
+        }
         read
     }
 

@@ -9,6 +9,11 @@ use rand::RngExt;
 use rayon::prelude::*;
 use std::hash::Hash;
 
+/// One of two parents, by the toss of a coin: uniform crossover does so for each gene.
+pub fn either<T>([first, second]: [T; 2], generator: &mut Generator) -> T {
+    if generator.random() { second } else { first }
+}
+
 /// A space of genomes and the moves within it.
 pub trait Variation {
     /// A point of the space.
@@ -125,8 +130,16 @@ pub struct Evolution<V: Variation, O: Objective<V::Genome>> {
 impl<V: Variation, O: Objective<V::Genome>> Evolution<V, O> {
     /// A search that has not evaluated anything yet.
     pub fn new(variation: V, objective: O, config: EvolutionConfig, seed: Seed) -> Self {
-        let (archive, parents, population) = Default::default();
-        Self { variation, objective, config, seed, generation: 0, archive, parents, population }
+        Self {
+            variation,
+            objective,
+            config,
+            seed,
+            generation: 0,
+            archive: Default::default(),
+            parents: Default::default(),
+            population: Default::default(),
+        }
     }
 
     /// Makes the first population, or the next generation.
@@ -193,7 +206,8 @@ impl<V: Variation, O: Objective<V::Genome>> Evolution<V, O> {
 
     /// Sorts best first, and among equals oldest first. No genome appears twice.
     fn select(&mut self) {
-        let (objective, archive) = (&self.objective, &self.archive);
+        let objective = &self.objective;
+        let archive = &self.archive;
         let fitness = |index: usize| objective.fitness(&archive[index]);
         self.population.sort_by(|&a, &b| fitness(b).total_cmp(&fitness(a)).then(a.cmp(&b)));
         self.population.dedup();
@@ -271,7 +285,9 @@ mod tests {
     fn evolve(strategy: Strategy) -> Vec<u32> {
         let config = EvolutionConfig { strategy, ..EvolutionConfig::default() };
         let mut evolution = Evolution::new(Bits, Bits, config, Seed::new(1));
-        (0..200).for_each(|_| evolution.step().unwrap());
+        for _ in 0..200 {
+            evolution.step().unwrap();
+        }
         evolution.population().iter().map(|&position| *evolution.member(position).0).collect()
     }
 
@@ -286,7 +302,9 @@ mod tests {
     #[test]
     fn a_child_differs_in_at_most_one_bit_from_what_its_recorded_parents_share() {
         let mut evolution = Evolution::new(Bits, Bits, EvolutionConfig::default(), Seed::new(1));
-        (0..20).for_each(|_| evolution.step().unwrap());
+        for _ in 0..20 {
+            evolution.step().unwrap();
+        }
         let genome = |position| *evolution.member(position).0;
         assert!((0..10).all(|founder| evolution.parents(founder).is_none()));
         for child in 10..evolution.evaluated() {

@@ -46,7 +46,8 @@ impl Bound {
         bound.layers.push(vertices.iter().map(|vertex| vertex.at_end).collect());
         for left in 1..=game.max_steps() {
             let reachable = vertices.partition_point(|v| v.depth <= game.max_steps() - left);
-            let (last, mut start) = (&bound.layers[left as usize - 1], 0);
+            let last = &bound.layers[left as usize - 1];
+            let mut start = 0;
             let best = |vertex: &Vertex| {
                 let edges =
                     &edges[std::mem::replace(&mut start, vertex.edges_end)..vertex.edges_end];
@@ -74,14 +75,20 @@ impl Bound {
         game: Game<'_, Task, U>,
         max_states: usize,
     ) -> Result<(Vec<Vertex>, Vec<(Worth, StateId)>), TooManyStates> {
-        let (task, utility, projection) = (game.world(), game.utility(), &self.projection);
+        let task = game.world();
+        let utility = game.utility();
+        let projection = &self.projection;
         let all = (0..task.operators().len()).map(OpId::new);
         let waits: Vec<_> = all.filter(|&op| !projection.keeps(op)).collect();
-        let (mut current, mut next) = (game.start(), game.start());
-        let (mut key, mut options) = (vec![0; task.key_words()], Vec::new());
+        let mut current = game.start();
+        let mut next = game.start();
+        let mut key = vec![0; task.key_words()];
+        let mut options = Vec::new();
         task.write_key(current.state.view(), &mut key);
         self.states.insert(&key);
-        let (mut vertices, mut edges, mut depths) = (Vec::new(), Vec::new(), vec![0]);
+        let mut vertices = Vec::new();
+        let mut edges = Vec::new();
+        let mut depths = vec![0];
         while let Some(&depth) = depths.get(vertices.len()) {
             let id = StateId::new(vertices.len());
             task.restore(self.states.key(id), &mut current.state);

@@ -274,7 +274,8 @@ fn is_kept_small_by_step_limit(game: RewardGame<'_>) -> bool {
     }
     let mut state = task.initial_state();
     let mut states = Registry::new(task.key_words());
-    let (mut key, mut options) = (vec![0; task.key_words()], Vec::new());
+    let mut key = vec![0; task.key_words()];
+    let mut options = Vec::new();
     task.write_key(state.view(), &mut key);
     states.insert(&key);
     let mut layer = 0..1;

@@ -45,7 +45,8 @@ impl Rewards<QueryInstance> {
 
 impl<'t> Scoring<'t> {
     pub(super) fn new(game: Game<'t, Task, Rewards<&'t QueryInstance>>, plays: Plays) -> Self {
-        let (task, real) = (game.world(), game.utility());
+        let task = game.world();
+        let real = game.utility();
         let owned = |reward: &Reward<&QueryInstance>| Reward {
             weight: reward.weight,
             gauge: reward.gauge.clone(),

@@ -122,7 +122,8 @@ impl<'t> Chart<'t> {
             Origin::Start => None,
             Origin::Action(before, ..) | Origin::Answer(before, _) => Some(*before as usize),
         };
-        let (state, is_initial) = (item.state, item.call == ROOT_CALL);
+        let state = item.state;
+        let is_initial = item.call == ROOT_CALL;
         if self.items.insert(item) {
             self.origins.push(origin.clone());
             self.order.push(moves, state, before, is_initial);

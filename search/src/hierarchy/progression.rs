@@ -88,7 +88,9 @@ impl<'h> Rule<'h> {
         for (position, terms) in
             network.subtasks.iter().map(|it| &it.terms[..]).chain([head]).enumerate()
         {
-            slots(terms).for_each(|slot| spent_at[slot] = position + 1);
+            for slot in slots(terms) {
+                spent_at[slot] = position + 1;
+            }
         }
         Self { network, head, queries: (0..=end).map(query).collect(), spent_at }
     }

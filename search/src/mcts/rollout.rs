@@ -143,7 +143,8 @@ impl<'g, S: Simulator, U: Utility<S>> Roller<'g, S, U> {
         for _ in 0..=self.below(4) {
             self.wander(false);
         }
-        let (round, mut before) = (self.actions[start..].to_vec(), start);
+        let round = self.actions[start..].to_vec();
+        let mut before = start;
         while std::mem::replace(&mut before, self.actions.len()) < self.actions.len() {
             self.follow(&round);
         }

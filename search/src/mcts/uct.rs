@@ -24,7 +24,8 @@ struct Node<Action> {
 
 impl<Action> Node<Action> {
     fn new(action: Option<Action>) -> Self {
-        let (mean, uncertainty) = (0.0, 0.0);
+        let mean = 0.0;
+        let uncertainty = 0.0;
         Self {
             mean,
             uncertainty,
@@ -52,7 +53,9 @@ pub struct Uct<'g, S: Simulator, U> {
 impl<'g, S: Simulator, U: Utility<S>> Uct<'g, S, U> {
     /// An empty tree. The paper's `exploration` is the square root of 2.
     pub fn new(game: Game<'g, S, U>, exploration: f64, seed: Seed) -> Self {
-        let (urgency, path, options) = (vec![0.0], Vec::new(), Vec::new());
+        let urgency = vec![0.0];
+        let path = Vec::new();
+        let options = Vec::new();
         let nodes = vec![Node::new(None)];
         Self { game, exploration, generator: seed.generator(), nodes, urgency, path, options }
     }
@@ -61,7 +64,8 @@ impl<'g, S: Simulator, U: Utility<S>> Uct<'g, S, U> {
     pub fn play(&mut self, iterations: u32) -> Trace<S::Action> {
         let mut episode = self.game.start();
         self.search(0, &episode, iterations);
-        let (mut node, mut actions) = (0, Vec::new());
+        let mut node = 0;
+        let mut actions = Vec::new();
         while let Some(child) = self.best_child(node, 0.0) {
             actions.push(self.follow(child, &mut episode));
             node = child;
@@ -75,7 +79,8 @@ impl<'g, S: Simulator, U: Utility<S>> Uct<'g, S, U> {
     /// Searches from the position after `history`, and returns the action with the best mean.
     /// `None` if the episode is over there, or `history` cannot be played.
     pub fn choose(&mut self, history: &[S::Action], iterations: u32) -> Option<S::Action> {
-        let (mut node, mut episode) = (0, self.game.start());
+        let mut node = 0;
+        let mut episode = self.game.start();
         for &action in history {
             self.expand(node, &episode);
             let Node { first_child, children, .. } = self.nodes[node];
@@ -155,7 +160,8 @@ impl<'g, S: Simulator, U: Utility<S>> Uct<'g, S, U> {
     fn best_child(&self, node: usize, urgency: f64) -> Option<usize> {
         let Node { first_child, tried, .. } = self.nodes[node];
         let first = (tried > 0).then_some(first_child as usize)?;
-        let (mut best, mut highest) = (0, f64::NEG_INFINITY);
+        let mut best = 0;
+        let mut highest = f64::NEG_INFINITY;
         for (offset, child) in self.nodes[first..][..tried as usize].iter().enumerate() {
             let bound = child.mean + urgency * child.uncertainty;
             if bound > highest {

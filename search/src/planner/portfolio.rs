@@ -149,7 +149,9 @@ pub(crate) fn run(task: &Task, config: &Config, limits: &Limits) -> Result<Repor
     let searches = members.iter().filter_map(|config| start(config, &builder).transpose());
     let mut report = interleave(searches.collect::<Result<_, _>>()?, limits, opening)?;
     if let Outcome::Solved(Plan { steps, .. }) = &mut report.outcome {
-        steps.iter_mut().for_each(|step| *step = sources[step.index()]);
+        for step in steps.iter_mut() {
+            *step = sources[step.index()];
+        }
     }
     Ok(report)
 }

@@ -111,7 +111,9 @@ impl<'g, S: Simulator, U: Utility<S>> Game<'g, S, U> {
     /// The episode after these actions.
     pub fn replay(&self, actions: &[S::Action]) -> Episode<S::State> {
         let mut episode = self.start();
-        actions.iter().for_each(|&action| self.step(&mut episode, action));
+        for &action in actions {
+            self.step(&mut episode, action);
+        }
         episode
     }
 

@@ -39,7 +39,9 @@ struct Effect<const F: usize> {
 
 fn bitset<const N: usize>(bits: impl IntoIterator<Item = usize>) -> [u64; N] {
     let mut words = [0; N];
-    bits.into_iter().for_each(|bit| words[bit / 64] |= 1 << (bit % 64));
+    for bit in bits {
+        words[bit / 64] |= 1 << (bit % 64);
+    }
     words
 }
 
@@ -170,7 +172,8 @@ static BITS_OF_BYTE: [[u8; 8]; 256] = {
     let mut positions = [[0; 8]; 256];
     let mut byte = 0_usize;
     while byte < 256 {
-        let (mut rest, mut rank) = (byte, 0);
+        let mut rest = byte;
+        let mut rank = 0;
         while rest != 0 {
             positions[byte][rank] = rest.trailing_zeros() as u8;
             (rest, rank) = (rest & (rest - 1), rank + 1);
@@ -242,7 +245,8 @@ impl<const F: usize, const C: usize> Simulator for Packed<F, C> {
             return (chosen != 0).then(|| OpId::new(chosen.trailing_zeros() as usize));
         }
         let total: u64 = counts.iter().map(|counts| counts >> 56).sum();
-        let (mut word, mut rank) = (0, scale(random, total as usize) as u64);
+        let mut word = 0;
+        let mut rank = scale(random, total as usize) as u64;
         for (earlier, counts) in counts[..C - 1].iter().enumerate() {
             let is_later = word == earlier && rank >= counts >> 56;
             rank -= u64::from(is_later) * (counts >> 56);

@@ -31,7 +31,8 @@ pub(crate) struct Generate {
 
 impl Generate {
     pub(crate) fn run(self, output: Output) -> Result<Exit, Error> {
-        let (seed, search) = (Seed::new(self.seed), "astar,hadd,weight=5");
+        let seed = Seed::new(self.seed);
+        let search = "astar,hadd,weight=5";
         let files = match self.family {
             Some(family) => family.files(self.size, seed, search)?,
             None => Hierarchy::new(self.depth, self.branching, self.objects).files(seed, search)?,

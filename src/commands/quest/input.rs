@@ -20,7 +20,9 @@ pub(super) struct LibraryChoice {
 impl LibraryChoice {
     pub(super) fn open(&self) -> Result<Library, Error> {
         let library = quests::open(&self.library)?;
-        advised(library.warnings()).iter().for_each(note);
+        for remark in &advised(library.warnings()) {
+            note(remark);
+        }
         self.quest.iter().try_fold(library, |library, quest| library.starting_with(quest))
     }
 
@@ -32,8 +34,8 @@ impl LibraryChoice {
 pub(super) fn parse_score(text: &str) -> Result<(String, f64), String> {
     let (name, value) =
         text.split_once(['=', ' ']).ok_or("expected NAME=VALUE, such as agreeableness=0.3")?;
-    let (name, value) =
-        (name.trim(), value.trim().parse().map_err(|_| format!("`{value}` is not a number"))?);
+    let name = name.trim();
+    let value = value.trim().parse().map_err(|_| format!("`{value}` is not a number"))?;
     Scores::default().set(name, value).map_err(|fault| one_line(&fault))?;
     Ok((name.to_owned(), value))
 }

@@ -88,7 +88,8 @@ impl Play {
     }
 
     pub(crate) fn run(self, output: Output) -> Result<Exit, Error> {
-        let (library, mut prompt) = (self.library.open()?, Prompt::new(output));
+        let library = self.library.open()?;
+        let mut prompt = Prompt::new(output);
         let Some((manager, events)) = self.begin(&library, &mut prompt)? else {
             return Ok(output.finish(
                 Exit::Success,
@@ -96,7 +97,9 @@ impl Play {
                 "",
             ));
         };
-        events.iter().for_each(|event| prompt.say(event));
+        for event in &events {
+            prompt.say(event);
+        }
         let mut game = Console { session: StorySession::new(manager), prompt };
         let words = "next actions refuse add remove object score state auto save help quit"
             .split(' ')

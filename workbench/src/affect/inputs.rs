@@ -46,7 +46,8 @@ pub fn read_challenges(source: &Source) -> Result<Vec<Challenge>, Error> {
 /// Reads the columns `type`, `failures` and perhaps `challenge`, `gave_up` and `sent_back`. With `is_graded`, the column `scores`
 /// has each attempt's score from 0 to 100, separated by spaces.
 pub fn read_log(source: &Source, is_graded: bool) -> Result<Vec<Record>, Error> {
-    let (mut log, mut total) = (Vec::new(), 0);
+    let mut log = Vec::new();
+    let mut total = 0;
     let rows =
         read_rows(source, ["type", "failures", "gave_up?", "scores?", "sent_back?", "challenge?"])?;
     spelt_alike(rows.iter().map(|row| &row[0]))?;

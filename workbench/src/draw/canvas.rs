@@ -58,10 +58,13 @@ impl Canvas {
     pub fn arrow(&mut self, [from, via, to]: [Point; 3], pen: Pen<'_>) -> Point {
         let [a, b, c] = [from, via, to].map(|(x, y)| format!("{x:.1} {y:.1}"));
         self.path(&format!("M{a}Q{b} {c}"), pen);
-        let (x, y) = ((from.0 + to.0) / 4.0 + via.0 / 2.0, (from.1 + to.1) / 4.0 + via.1 / 2.0);
-        let (dx, dy) = (to.0 - from.0, to.1 - from.1);
+        let x = (from.0 + to.0) / 4.0 + via.0 / 2.0;
+        let y = (from.1 + to.1) / 4.0 + via.1 / 2.0;
+        let dx = to.0 - from.0;
+        let dy = to.1 - from.1;
         let scale = 5.0 / (dx * dx + dy * dy).sqrt().max(1.0);
-        let (dx, dy) = (dx * scale, dy * scale);
+        let dx = dx * scale;
+        let dy = dy * scale;
         let head = [(x - dx - dy, y - dy + dx), (x + dx, y + dy), (x - dx + dy, y - dy - dx)];
         self.line(head, Pen { is_dashed: false, ..pen });
         (x, y)
@@ -120,12 +123,15 @@ impl Canvas {
             panels.iter().map(|(title, _)| title.chars().count()).max().unwrap_or(0);
         let width = most(|panel| panel.size.0).max(9.0 * longest_title as f64);
         let height = most(|panel| panel.size.1) + TITLE;
-        let (across, down) = (columns.min(panels.len()), panels.len().div_ceil(columns));
+        let across = columns.min(panels.len());
+        let down = panels.len().div_ceil(columns);
         let mut whole = Self::new((width * across as f64, height * down as f64));
         for (index, (title, panel)) in panels.into_iter().enumerate() {
-            let (x, y) = (width * (index % columns) as f64, height * (index / columns) as f64);
+            let x = width * (index % columns) as f64;
+            let y = height * (index / columns) as f64;
             whole.text((x + width / 2.0, y + TITLE * 0.6), 16.0, INK, &title);
-            let (x, y) = (x + (width - panel.size.0) / 2.0, y + TITLE);
+            let x = x + (width - panel.size.0) / 2.0;
+            let y = y + TITLE;
             whole.body +=
                 &format!("\n<g transform=\"translate({x:.1} {y:.1})\">{}</g>", panel.body);
         }

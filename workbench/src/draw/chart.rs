@@ -113,7 +113,8 @@ impl Series {
 
 /// Where each series' entry in the legend begins. Entries fill rows above the plot.
 fn legend_places(series: &[Series]) -> Vec<(i32, i32)> {
-    let (mut x, mut y) = (LEGEND_LEFT, 6);
+    let mut x = LEGEND_LEFT;
+    let mut y = 6;
     let place = |one: &Series| {
         let width = 44 + 9 * one.name.chars().count() as i32;
         if x > LEGEND_LEFT && x + width > WIDTH as i32 {
@@ -187,7 +188,9 @@ pub fn span(series: &[Series]) -> Range<f64> {
 pub fn stacked_bars(x: &str, y: &str, layers: &[(String, usize, Vec<f64>)]) -> Svg {
     let mut tops = vec![0.0; layers.first().map_or(0, |layer| layer.2.len())];
     let series = |(name, colour, heights): &(String, usize, Vec<f64>)| {
-        tops.iter_mut().zip(heights).for_each(|(top, height)| *top += height);
+        for (top, height) in tops.iter_mut().zip(heights) {
+            *top += height;
+        }
         Series {
             name: name.clone(),
             mark: Mark::Bars(*colour),

@@ -148,7 +148,8 @@ pub(super) fn draw(nodes: &[Node], arrows: &[Arrow]) -> Svg {
         nodes.iter().zip(&ranks).map(|(node, rank)| Place::for_box(2 * rank, node)).collect();
     let mut routes = Vec::new();
     for arrow in arrows {
-        let (start, end) = (2 * ranks[arrow.from], 2 * ranks[arrow.to]);
+        let start = 2 * ranks[arrow.from];
+        let end = 2 * ranks[arrow.to];
         let columns: Vec<_> = match start.cmp(&end) {
             std::cmp::Ordering::Less => (start + 1..end).collect(),
             std::cmp::Ordering::Equal => vec![start + 1],
@@ -195,7 +196,8 @@ pub(super) fn draw(nodes: &[Node], arrows: &[Arrow]) -> Svg {
         canvas.pointer(&points, Pen::solid(MUTED, 1.1));
     }
     for (index, place) in places.iter().enumerate() {
-        let (left, width) = (lefts[place.column], widths[place.column]);
+        let left = lefts[place.column];
+        let width = widths[place.column];
         let mut y = place.middle - place.size.1 / 2.0;
         if let Some(node) = nodes.get(index) {
             canvas.rectangle((left, y), (width, place.size.1), node.fill, 6.0);
@@ -246,7 +248,8 @@ mod tests {
                     .map(|rest| numbers(rest.split(end).next().unwrap()))
                     .collect()
             };
-            let (boxes, paths) = (parts("<rect x=", '/'), parts("<path d=\"M", '"'));
+            let boxes = parts("<rect x=", '/');
+            let paths = parts("<path d=\"M", '"');
             assert_eq!((boxes.len(), paths.len()), (count, arrows.len()));
             let boxes_at = |x: f64, y: f64| {
                 let has = |at: &&Vec<f64>| {

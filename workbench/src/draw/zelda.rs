@@ -121,10 +121,10 @@ pub fn heat_map<'c>(
     let mut ticks = BTreeMap::<_, u32>::new();
     let mut ends = Vec::new();
     for (positions, game) in games.map(|commands| ZeldaGame::replay(level, commands)) {
-        positions.iter().for_each(|corner| {
+        for corner in &positions {
             *ticks.entry(corner.map(|side| (side + MIDDLE).div_euclid(TILE) * TILE)).or_default() +=
                 1
-        });
+        }
         ends.push(game);
     }
     let shades = ticks.values().max().map_or(1, |most| most.ilog2() + 1);
@@ -139,7 +139,9 @@ pub fn heat_map<'c>(
             &format!("{}{:02x}", paint(0), 255 * (shade + 1) * (shade + 1) / (shades * shades)),
         );
     }
-    ends.iter().for_each(|game| sketch.mark_death(game, INK));
+    for game in &ends {
+        sketch.mark_death(game, INK);
+    }
     sketch.finish()
 }
 

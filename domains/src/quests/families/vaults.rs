@@ -9,7 +9,8 @@ use rand::seq::{IndexedRandom, SliceRandom};
 
 /// Cells are numbered by rows, and the entry is the first.
 fn neighbours(cell: usize, side: usize) -> Vec<usize> {
-    let (row, column) = (cell / side, cell % side);
+    let row = cell / side;
+    let column = cell % side;
     let sideways = [(column > 0).then(|| cell - 1), (column + 1 < side).then(|| cell + 1)];
     let lengthways = [(row > 0).then(|| cell - side), (row + 1 < side).then(|| cell + side)];
     sideways.into_iter().chain(lengthways).flatten().collect()
@@ -49,7 +50,8 @@ fn add_vault(draft: &mut Draft, vault: &str, side: usize, generator: &mut Genera
     let mut anywhere = |count| -> Vec<_> {
         sample(generator, nook - 1, count).into_iter().map(|cell| cell + 1).collect()
     };
-    let (by_chance, by_nook) = (anywhere(3), anywhere(3));
+    let by_chance = anywhere(3);
+    let by_nook = anywhere(3);
     cells.push(draft.object(format!("{vault}-nook"), "cell"));
     draft.link(&cells[by_nook[0]], &cells[nook]);
     let walk = long_walk(side, generator);

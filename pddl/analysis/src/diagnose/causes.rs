@@ -47,9 +47,12 @@ impl<'r, 'm> Graph<'r, 'm> {
         likelihood: &Likelihood<'_>,
     ) -> Self {
         let mut graph = Self { reach, nodes: SymbolMap::default(), goals: 0 };
-        goals.iter().for_each(|goal| _ = graph.intern(goal.clone(), likelihood));
+        for goal in goals {
+            _ = graph.intern(goal.clone(), likelihood);
+        }
         graph.goals = graph.nodes.len();
-        let (regressor, mut next) = (Regressor::new(reach), 0);
+        let regressor = Regressor::new(reach);
+        let mut next = 0;
         while next < graph.nodes.len().min(MAX_NODES) && !regressor.is_spent() {
             let need = graph.nodes[next].need.clone();
             let by_step = |way: Way<'m>| (Some(way.step), way.unmet, way.together);
@@ -119,7 +122,8 @@ impl<'r, 'm> Graph<'r, 'm> {
     /// The nodes of a derivation in preorder, each with its depth.
     fn derivation(&self, best: &[(u32, Choice)]) -> Vec<(usize, usize)> {
         let mut open: Vec<_> = (0..self.goals).rev().map(|goal| (goal, 0)).collect();
-        let (mut seen, mut order) = (BTreeSet::new(), Vec::new());
+        let mut seen = BTreeSet::new();
+        let mut order = Vec::new();
         while let Some((index, depth)) = open.pop() {
             if seen.insert(index) {
                 order.push((index, depth));
@@ -139,7 +143,8 @@ impl<'r, 'm> Graph<'r, 'm> {
 
     /// Sets of edits that unblock every goal, likeliest first. Forbidding an edit of one set gives the next.
     pub(super) fn edit_sets(&self) -> Vec<(u32, Vec<Edit>)> {
-        let (mut sets, mut bans) = (Vec::<(u32, Vec<Edit>)>::new(), VecDeque::from([Vec::new()]));
+        let mut sets = Vec::<(u32, Vec<Edit>)>::new();
+        let mut bans = VecDeque::from([Vec::new()]);
         for _ in 0..MAX_SETS {
             let Some(banned) = bans.pop_front() else { break };
             let best = self.choose(

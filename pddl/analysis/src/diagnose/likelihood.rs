@@ -217,7 +217,8 @@ impl<'m> Likelihood<'m> {
             && fact.objects.iter().any(|object| !self.mentioned.contains(object));
         let has_unused_object =
             fact.objects.iter().any(|object| !self.in_some_fact.contains(object));
-        let (predicate, is_layout) = (fact.symbol.index(), self.is_layout(fact));
+        let predicate = fact.symbol.index();
+        let is_layout = self.is_layout(fact);
         let is_placed = degrees.len() == 1 || degrees.first().is_some_and(|&degree| degree > 0);
         let surprise = |(position, &degree): (usize, &u32)| match degree {
             0 if self.is_usually_filled[predicate][position] => 0,

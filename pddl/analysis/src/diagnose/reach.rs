@@ -37,17 +37,16 @@ pub(crate) struct Reach<'m> {
 impl<'m> Reach<'m> {
     /// The initial state alone.
     pub(crate) fn standing(model: &'m Model) -> Self {
-        let (varying, ranges, states, actions, unvalued, size, queries) = Default::default();
         Self {
             model,
             initial: Situation::initial(model),
-            varying,
-            ranges,
-            states,
-            actions,
-            unvalued,
-            size,
-            queries,
+            varying: Default::default(),
+            ranges: Default::default(),
+            states: Default::default(),
+            actions: Default::default(),
+            unvalued: Default::default(),
+            size: Default::default(),
+            queries: Default::default(),
         }
     }
 

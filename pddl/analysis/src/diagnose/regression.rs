@@ -51,7 +51,11 @@ impl<'m> Schema<'m> {
 
     fn require(&mut self, condition: &'m Formula) {
         match condition {
-            Formula::And(parts) => parts.iter().for_each(|part| self.require(part)),
+            Formula::And(parts) => {
+                for part in parts {
+                    self.require(part);
+                }
+            }
             _ => self.conditions.push((condition, self.variables.len())),
         }
     }
@@ -75,7 +79,11 @@ impl<'m> Schema<'m> {
                     within.variables.extend(variables);
                     within.achievers(inner, helps, visit);
                 }
-                _ => helps(effect).into_iter().for_each(|atom| visit(self, atom)),
+                _ => {
+                    if let Some(atom) = helps(effect) {
+                        visit(self, atom);
+                    }
+                }
             }
         }
     }

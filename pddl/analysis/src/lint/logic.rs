@@ -65,7 +65,9 @@ impl Linter<'_> {
         for part in parts {
             match part {
                 Formula::Or(options) => {
-                    options.chunks(1).for_each(|option| self.contradiction("this option", option))
+                    for option in options.chunks(1) {
+                        self.contradiction("this option", option);
+                    }
                 }
                 Formula::Exists(_, body) | Formula::Forall(_, body) => {
                     self.contradiction("this condition", std::slice::from_ref(body))
@@ -88,10 +90,9 @@ impl Linter<'_> {
                 self.contradiction("the condition of this effect", std::slice::from_ref(condition));
             }
         });
-        model
-            .axioms
-            .iter()
-            .for_each(|axiom| self.contradiction("this rule", std::slice::from_ref(&axiom.body)));
+        for axiom in &model.axioms {
+            self.contradiction("this rule", std::slice::from_ref(&axiom.body));
+        }
         self.contradiction("the goal", &model.goal);
     }
 
@@ -105,13 +106,13 @@ impl Linter<'_> {
             );
         }
         let mut deleted = Vec::new();
-        action.effects.iter().for_each(|effect| {
+        for effect in &action.effects {
             effect.walk(&mut |effect| {
                 if let Effect::Delete(atom) = effect {
                     deleted.push(atom.symbol)
                 }
             })
-        });
+        }
         let required = conjuncts(&action.precondition);
         let mut printer = Printer::within(self.model, &action.parameters);
         for effect in action.effects.iter().take(MAX_CONJUNCTS) {

@@ -8,7 +8,8 @@ use questlab_pddl::lifted::{Action, Formula};
 impl<'m> Linter<'m> {
     /// Among so many of the first actions.
     pub(super) fn unreachable(&mut self, reach: &Reach<'m>, actions: usize) {
-        let (model, regressor) = (self.model, Regressor::new(reach));
+        let model = self.model;
+        let regressor = Regressor::new(reach);
         for (_, action) in model.actions[..actions]
             .iter()
             .enumerate()

@@ -10,7 +10,8 @@ const MAX_UNVALUED: usize = 20;
 
 impl Linter<'_> {
     pub(super) fn unused_symbols(&mut self) {
-        let (model, uses) = (self.model, self.model.uses(self.queries));
+        let model = self.model;
+        let uses = self.model.uses(self.queries);
         for (kind, table, used) in [
             ("predicate", &model.predicates, uses.predicates),
             ("function", &model.functions, uses.functions),
@@ -29,8 +30,11 @@ impl Linter<'_> {
     }
 
     pub(super) fn unvalued_functions(&mut self) {
-        let (model, mut unvalued) = (self.model, self.model.uses(self.queries).functions);
-        model.values.keys().for_each(|fluent| _ = unvalued.remove(&fluent.symbol));
+        let model = self.model;
+        let mut unvalued = self.model.uses(self.queries).functions;
+        for fluent in model.values.keys() {
+            _ = unvalued.remove(&fluent.symbol);
+        }
         for (_, (name, signature)) in model
             .functions
             .iter()
@@ -58,8 +62,12 @@ impl Linter<'_> {
             .collect();
         let unvalued = || task.unvalued().iter().filter(|(fluent, _)| !assigned.contains(fluent));
         let mut surplus = vec![0_isize; model.functions.len()];
-        model.values.keys().for_each(|fluent| surplus[fluent.symbol.index()] += 1);
-        unvalued().for_each(|(fluent, _)| surplus[fluent.symbol.index()] -= 1);
+        for fluent in model.values.keys() {
+            surplus[fluent.symbol.index()] += 1;
+        }
+        for (fluent, _) in unvalued() {
+            surplus[fluent.symbol.index()] -= 1;
+        }
         for (fluent, span) in
             unvalued().filter(|(fluent, _)| surplus[fluent.symbol.index()] >= 0).take(MAX_UNVALUED)
         {
@@ -94,7 +102,8 @@ impl Linter<'_> {
     }
 
     pub(super) fn unused_objects(&mut self, reach: &Reach<'_>) {
-        let (model, mut used) = (self.model, self.model.uses(self.queries).objects);
+        let model = self.model;
+        let mut used = self.model.uses(self.queries).objects;
         used.extend(
             model
                 .init

@@ -27,13 +27,17 @@ pub fn is_subset(set: &[u64], of: &[u64]) -> bool {
 /// Adds all of `with`.
 #[inline]
 pub fn unite(set: &mut [u64], with: &[u64]) {
-    set.iter_mut().zip(with).for_each(|(set, with)| *set |= with);
+    for (set, with) in set.iter_mut().zip(with) {
+        *set |= with;
+    }
 }
 
 /// Keeps only what `with` has.
 #[inline]
 pub fn intersect(set: &mut [u64], with: &[u64]) {
-    set.iter_mut().zip(with).for_each(|(set, with)| *set &= with);
+    for (set, with) in set.iter_mut().zip(with) {
+        *set &= with;
+    }
 }
 
 /// The members, in ascending order.

@@ -55,7 +55,8 @@ impl Location {
         let is_whole =
             self.end_line == self.line && self.column + text.chars().count() == self.end_column;
         let is_gap = |c: char| c.is_whitespace() || "()\"'".contains(c);
-        let (mut replaced, mut count) = (String::new(), 0);
+        let mut replaced = String::new();
+        let mut count = 0;
         for piece in text.split_inclusive(is_gap) {
             let written = piece.trim_end_matches(is_gap);
             let is_word = written.eq_ignore_ascii_case(word);

@@ -85,7 +85,9 @@ impl Source {
                 .at(self.locate(span))
                 .into());
         }
-        keys.iter().for_each(|&key| _ = document.get_mut().remove(key));
+        for &key in keys {
+            _ = document.get_mut().remove(key);
+        }
         Ok(T::deserialize(toml::Deserializer::from(document)).map_err(explain)?)
     }
 

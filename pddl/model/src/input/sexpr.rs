@@ -127,7 +127,8 @@ pub(crate) fn for_each_piece(
     if let Some(tokens) = source.tokens().filter(|_| range.len() == text.len()) {
         return tokens.iter().try_for_each(|token| take(token.piece, token.at.clone()));
     }
-    let (mut start, mut size) = (range.start, WINDOW);
+    let mut start = range.start;
+    let mut size = WINDOW;
     while start < range.end {
         let end = text.floor_char_boundary(range.end.min(start + size));
         let pieces = Grammar::parse(Rule::pieces, &text[start..end]).map_err(|error| {

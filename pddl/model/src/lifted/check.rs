@@ -232,7 +232,8 @@ impl Model {
         let ty = types.find(|&ty| self.ancestors(ty).contains(&ty))?;
         let mut parents = self.types[ty.index()].parents.iter().copied();
         let parent = parents.find(|&parent| self.is_subtype(parent, ty))?;
-        let (name, parent_name) = (self.type_name(ty), self.type_name(parent));
+        let name = self.type_name(ty);
+        let parent_name = self.type_name(parent);
         let message = format!("types `{name}` and `{parent_name}` are subtypes of each other");
         Some(
             Diagnostic::error(message)

@@ -99,7 +99,11 @@ impl Measure {
     /// Visits all its parts but the operations.
     pub fn for_each_leaf<'a>(&'a self, visit: &mut impl FnMut(&'a Self)) {
         match self {
-            Self::Binary(_, sides) => sides.iter().for_each(|side| side.for_each_leaf(visit)),
+            Self::Binary(_, sides) => {
+                for side in sides.iter() {
+                    side.for_each_leaf(visit);
+                }
+            }
             leaf => visit(leaf),
         }
     }

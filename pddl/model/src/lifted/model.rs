@@ -233,7 +233,9 @@ impl Model {
                 types.extend([object.ty, TypeId::OBJECT]);
                 types
             });
-            types.iter().for_each(|ty| members[ty.index()].push(ObjectId::new(index)));
+            for ty in types.iter() {
+                members[ty.index()].push(ObjectId::new(index));
+            }
         }
         members
     }
@@ -241,7 +243,9 @@ impl Model {
     /// Visits every effect of every action, nested ones included.
     pub fn for_each_effect<'a>(&'a self, mut visit: impl FnMut(&'a Effect)) {
         let effects = self.actions.iter().flat_map(|action| &action.effects);
-        effects.for_each(|effect| effect.walk(&mut visit));
+        for effect in effects {
+            effect.walk(&mut visit);
+        }
     }
 
     /// Visits every formula of the actions, the axioms, the goal and the constraints, with its polarity.
@@ -262,7 +266,9 @@ impl Model {
     /// For each predicate, whether rules define it.
     pub fn derived_predicates(&self) -> BitVec {
         let mut derived = BitVec::repeat(false, self.predicates.len());
-        self.axioms.iter().for_each(|axiom| derived.set(axiom.predicate.index(), true));
+        for axiom in &self.axioms {
+            derived.set(axiom.predicate.index(), true);
+        }
         derived
     }
 

@@ -48,11 +48,13 @@ fn decimal_unit(size: f64) -> f64 {
 /// The first convergent of the continued fraction that lies within `error`, if its denominator is
 /// too small for that to be chance.
 fn simple_fraction(value: f64, error: f64) -> Option<f64> {
-    let (mut last, mut before) = ((1.0, 0.0), (0.0, 1.0));
+    let mut last = (1.0, 0.0);
+    let mut before = (0.0, 1.0);
     let mut rest = value.abs();
     loop {
         let whole = rest.floor();
-        let (numerator, denominator) = (whole * last.0 + before.0, whole * last.1 + before.1);
+        let numerator = whole * last.0 + before.0;
+        let denominator = whole * last.1 + before.1;
         if denominator * denominator * error > 1e-3 || denominator > 1e7 {
             return None;
         } else if (numerator / denominator - value.abs()).abs() <= error {

@@ -30,7 +30,9 @@ impl Model {
             });
         }
         let mut reads = vec![Vec::new(); self.predicates.len()];
-        uses.iter().for_each(|&(head, atom, _)| reads[head].push(atom.symbol.index()));
+        for &(head, atom, _) in &uses {
+            reads[head].push(atom.symbol.index());
+        }
         if let Some(&(head, atom, _)) = uses.iter().find(|&&(head, atom, positive)| {
             !positive && rests_on(&reads, atom.symbol.index(), head)
         }) {

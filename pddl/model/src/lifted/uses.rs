@@ -47,7 +47,11 @@ impl Uses {
         formula.walk(true, &mut |formula, _| match formula {
             Formula::Atom(atom) => self.fact(atom),
             Formula::Equal(terms, _) => self.terms(terms),
-            Formula::Compare(_, sides, _) => sides.iter().for_each(|side| self.expression(side)),
+            Formula::Compare(_, sides, _) => {
+                for side in sides.iter() {
+                    self.expression(side);
+                }
+            }
             _ => {}
         });
     }
@@ -55,7 +59,9 @@ impl Uses {
     /// Adds what an action mentions.
     pub fn action(&mut self, action: &Action) {
         let preferences = action.preferences.iter().map(|preference| &preference.formula);
-        action.precondition.iter().chain(preferences).for_each(|formula| self.formula(formula));
+        for formula in action.precondition.iter().chain(preferences) {
+            self.formula(formula);
+        }
         for effect in &action.effects {
             effect.walk(&mut |effect| match effect {
                 Effect::Add(atom) | Effect::Delete(atom) => self.fact(atom),

@@ -131,7 +131,9 @@ impl Model {
         }
         for (ty, &merged) in other.types.values().zip(&ids.types) {
             let before = self.types[merged.index()].parents.len();
-            ty.parents.iter().for_each(|parent| self.add_parent(merged, ids.types[parent.index()]));
+            for parent in &ty.parents {
+                self.add_parent(merged, ids.types[parent.index()]);
+            }
             let grew = self.types[merged.index()].parents.len() > before;
             *hierarchy_changed |= grew && merged.index() < known_types;
         }

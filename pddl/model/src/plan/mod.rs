@@ -106,7 +106,8 @@ impl PlanText {
         if lines.iter().all(|line| line.time.is_some()) {
             lines.sort_by(|a, b| a.time.unwrap_or_default().total_cmp(&b.time.unwrap_or_default()));
         }
-        let (mut steps, mut times) = (Vec::new(), Vec::new());
+        let mut steps = Vec::new();
+        let mut times = Vec::new();
         for line in lines {
             if let Content::Steps(_, own) = line.content {
                 steps.extend(own);
@@ -123,7 +124,8 @@ impl PlanText {
                 .at(source.locate(line))
                 .into());
         }
-        let (mut simultaneous, mut start) = (Vec::new(), 0);
+        let mut simultaneous = Vec::new();
+        let mut start = 0;
         for run in times.chunk_by(|a, b| a.is_some() && a == b) {
             simultaneous.extend((run.len() > 1).then_some(start..start + run.len()));
             start += run.len();

@@ -57,7 +57,9 @@ impl Reader<'_> {
             return TypeId::OBJECT;
         }
         let union = self.compound_type("either", &mut members);
-        members.iter().filter(|&&ty| ty != union).for_each(|&ty| self.model.add_parent(ty, union));
+        for &ty in members.iter().filter(|&&ty| ty != union) {
+            self.model.add_parent(ty, union);
+        }
         union
     }
 
@@ -65,7 +67,9 @@ impl Reader<'_> {
     pub(super) fn intersection_type(&mut self, mut members: Vec<TypeId>) -> TypeId {
         members.retain(|&ty| ty != TypeId::OBJECT);
         let both = self.compound_type("both", &mut members);
-        members.iter().filter(|&&ty| ty != both).for_each(|&ty| self.model.add_parent(both, ty));
+        for &ty in members.iter().filter(|&&ty| ty != both) {
+            self.model.add_parent(both, ty);
+        }
         both
     }
 
@@ -118,7 +122,8 @@ impl Reader<'_> {
             }
             return;
         }
-        let (one, other) = (self.model.type_name(first.ty), self.model.type_name(again.ty));
+        let one = self.model.type_name(first.ty);
+        let other = self.model.type_name(again.ty);
         let cause = format!("object `{name}` is declared as both `{one}` and `{other}`");
         if self.is_hierarchical {
             self.warn("several-types", again.span, format!("{cause}, so it has both types"));

@@ -53,7 +53,9 @@ fn ordered_pair<'n>(node: &'n Node<'_>) -> Option<[(&'n str, Span); 2]> {
 
 fn collect_words<'n>(node: &'n Node<'_>, words: &mut HashSet<&'n str>) {
     words.extend(node.word());
-    node.list().into_iter().flatten().for_each(|item| collect_words(item, words));
+    for item in node.list().into_iter().flatten() {
+        collect_words(item, words);
+    }
 }
 
 /// The subtasks, each after those that it waits for and otherwise as written. `None` for a circle.
@@ -61,7 +63,9 @@ fn sorted(subtasks: Vec<Subtask>) -> Option<Vec<Subtask>> {
     let mut waiting: Vec<_> = subtasks.iter().map(|subtask| subtask.after.len()).collect();
     let mut followers = vec![Vec::new(); subtasks.len()];
     for subtask in &subtasks {
-        subtask.after.iter().for_each(|&earlier| followers[earlier].push(subtask.written_at));
+        for &earlier in &subtask.after {
+            followers[earlier].push(subtask.written_at);
+        }
     }
     let mut free: BinaryHeap<_> =
         (0..subtasks.len()).filter(|&at| waiting[at] == 0).map(Reverse).collect();
@@ -251,9 +255,9 @@ impl Reader<'_> {
             );
         }
         let mut words = HashSet::new();
-        task.into_iter()
-            .chain(list.map(|(list, _)| list))
-            .for_each(|node| collect_words(node, &mut words));
+        for node in task.into_iter().chain(list.map(|(list, _)| list)) {
+            collect_words(node, &mut words);
+        }
         let parameters = parameters.map_or(Some(&[][..]), |list| self.variable_list(list))?;
         let (variables, (head, precondition, subtasks)) =
             self.with_variables(parameters, |reader| {

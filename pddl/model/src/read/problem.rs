@@ -15,7 +15,11 @@ impl Reader<'_> {
     pub(super) fn initial(&mut self, node: &Node<'_>) -> Option<()> {
         self.check_notation(node)?;
         match node.form() {
-            Some(("and", parts)) => parts.iter().for_each(|part| _ = self.initial(part)),
+            Some(("and", parts)) => {
+                for part in parts {
+                    _ = self.initial(part);
+                }
+            }
             Some(("at", [time, fact])) if number(time).is_some() && fact.list().is_some() => {
                 return self.unsupported(node.span, "at", TEMPORAL);
             }

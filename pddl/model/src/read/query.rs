@@ -53,7 +53,8 @@ impl Model {
             let listed = format!("the predicates are {}", known.join(", "));
             return Err(unknown.suggesting(&name, known).with_help(listed).into());
         };
-        let (variables, span) = (signature.parameters.clone(), signature.span);
+        let variables = signature.parameters.clone();
+        let span = signature.span;
         let terms = (0..variables.len()).map(Term::Variable).collect();
         let condition = Formula::Atom(Atom { symbol: SymbolId::new(index), terms, span });
         Ok(Query { variables, condition, value: Expression::Number(1.0), span })

@@ -169,8 +169,10 @@ impl Reader<'_> {
                     }
                 }
             }
-            if stage == ":types" {
-                self.model.check_type_cycles().into_iter().for_each(|found| self.record(found));
+            if stage == ":types"
+                && let Some(found) = self.model.check_type_cycles()
+            {
+                self.record(found);
             }
         }
         for problem in definitions.iter().filter(|found| found.kind == FileKind::Problem) {
@@ -206,7 +208,9 @@ impl Reader<'_> {
         self.lint_networks();
         self.start_total_cost_at_zero();
         self.state_type_tests();
-        self.model.check_derived().into_iter().for_each(|found| self.record(found));
+        for found in self.model.check_derived() {
+            self.record(found);
+        }
     }
 
     fn read_section(&mut self, node: &Node<'_>) -> Option<()> {
@@ -214,7 +218,11 @@ impl Reader<'_> {
         self.scope.clear();
         match keyword {
             ":domain" => self.domain_reference(node)?,
-            ":requirements" => items.iter().for_each(|item| _ = self.requirement(item)),
+            ":requirements" => {
+                for item in items {
+                    _ = self.requirement(item);
+                }
+            }
             ":types" => self.declare_types(items)?,
             ":constants" => self.declare_objects(items, true)?,
             ":objects" => self.declare_objects(items, false)?,
@@ -225,7 +233,11 @@ impl Reader<'_> {
             ":task" => self.declare_task(node)?,
             ":method" => self.method(node)?,
             ":htn" => self.initial_network(node)?,
-            ":init" => items.iter().for_each(|item| _ = self.initial(item)),
+            ":init" => {
+                for item in items {
+                    _ = self.initial(item);
+                }
+            }
             ":goal" => self.goal(node)?,
             ":constraints" => {
                 for item in items {
@@ -240,7 +252,8 @@ impl Reader<'_> {
 
     fn domain_reference(&mut self, node: &Node<'_>) -> Option<()> {
         let [name] = self.operands(node, "NAME")?;
-        let (written, actual) = (self.name(name)?, &self.model.domain_name);
+        let written = self.name(name)?;
+        let actual = &self.model.domain_name;
         if written != &**actual {
             let message = format!("this names domain `{written}`, but the domain is `{actual}`");
             let warning = Diagnostic::warning(message).with_code("wrong-domain-name");

@@ -215,7 +215,8 @@ impl Reader<'_> {
 
     /// An object must have the type. A variable fits if any of its values could.
     pub(super) fn fits(&self, term: Term, wanted: TypeId) -> bool {
-        let (model, ty) = (&*self.model, self.type_of(term));
+        let model = &*self.model;
+        let ty = self.type_of(term);
         let is_common = |sub| model.is_subtype(sub, ty) && model.is_subtype(sub, wanted);
         model.is_subtype(ty, wanted)
             || (matches!(term, Term::Variable(_))

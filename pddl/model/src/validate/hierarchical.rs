@@ -29,7 +29,9 @@ impl Situation<'_> {
             return self.first_unmet(&network.precondition, named, "the precondition");
         }
         let mut needed = Vec::new();
-        network.precondition.iter().for_each(|formula| guards(formula, true, &mut needed));
+        for formula in &network.precondition {
+            guards(formula, true, &mut needed);
+        }
         let search = self.each_binding(free, &needed, &mut named.to_vec(), &mut |binding| {
             let holds = network.precondition.iter().all(|formula| self.is(true, formula, binding));
             if holds { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }

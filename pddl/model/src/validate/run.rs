@@ -69,7 +69,8 @@ impl<'m> Run<'m> {
         };
         let is_known = self.warnings.iter().any(|warning| warning.code() == CODE);
         if !is_known && !works(&mut steps.iter().rev()) && works(&mut steps.iter()) {
-            let (first, last) = (group.start + 1, group.end);
+            let first = group.start + 1;
+            let last = group.end;
             let message = format!("steps {first} to {last} share a time, but their order matters");
             let warning = Diagnostic::warning(message).with_code(CODE).at(plan.locate(&steps[0]));
             self.warnings.push(warning.with_help("they were taken in the order of their lines"));

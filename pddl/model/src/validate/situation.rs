@@ -28,7 +28,9 @@ pub(super) fn guards<'f>(formula: &'f Formula, wanted: bool, out: &mut Vec<&'f A
         (Formula::Atom(atom), true) => out.push(atom),
         (Formula::Not(inner), _) => guards(inner, !wanted, out),
         (Formula::And(parts), true) | (Formula::Or(parts), false) => {
-            parts.iter().for_each(|part| guards(part, wanted, out));
+            for part in parts {
+                guards(part, wanted, out);
+            }
         }
         (Formula::Imply(sides), false) => {
             guards(&sides[0], true, out);
@@ -55,7 +57,9 @@ impl<'m> Situation<'m> {
                 .map(|(atom, stated)| (atom.clone(), stated.value))
                 .collect(),
         };
-        model.initial_facts().for_each(|fact| situation.set(fact, true));
+        for fact in model.initial_facts() {
+            situation.set(fact, true);
+        }
         situation.derive();
         situation
     }
@@ -84,7 +88,8 @@ impl<'m> Situation<'m> {
 
     /// The model that starts in this situation.
     pub(crate) fn as_model(&self) -> Model {
-        let (mut model, span) = (self.model.clone(), Default::default());
+        let mut model = self.model.clone();
+        let span = Default::default();
         let derived = model.derived_predicates();
         let basic = self.facts.iter().filter(|fact| !derived[fact.symbol.index()]);
         model.init = basic.map(|fact| (fact.clone(), Stated { value: true, span })).collect();
@@ -112,7 +117,9 @@ impl<'m> Situation<'m> {
 
     /// Recomputes the derived facts: a least fixpoint for each stratum in turn.
     pub(super) fn derive(&mut self) {
-        std::mem::take(&mut self.derived).iter().for_each(|fact| self.set(fact, false));
+        for fact in &std::mem::take(&mut self.derived) {
+            self.set(fact, false);
+        }
         let mut axioms: Vec<_> = self.model.axioms.iter().collect();
         let strata = self.strata.clone();
         axioms.sort_by_key(|axiom| strata[axiom.predicate.index()]);
@@ -122,7 +129,9 @@ impl<'m> Situation<'m> {
             while known.replace(self.derived.len()) != Some(self.derived.len()) {
                 for axiom in stratum {
                     let found = self.consequences(axiom);
-                    found.iter().for_each(|fact| self.set(fact, true));
+                    for fact in &found {
+                        self.set(fact, true);
+                    }
                     self.derived.extend(found);
                 }
             }
@@ -130,7 +139,8 @@ impl<'m> Situation<'m> {
     }
 
     fn consequences(&self, axiom: &crate::lifted::Axiom) -> Vec<GroundAtom> {
-        let (mut needed, mut found) = (Vec::new(), Vec::new());
+        let mut needed = Vec::new();
+        let mut found = Vec::new();
         guards(&axiom.body, true, &mut needed);
         let _ = self.each_binding(&axiom.parameters, &needed, &mut Vec::new(), &mut |binding| {
             let fact = GroundAtom { symbol: axiom.predicate, objects: binding.clone() };
@@ -188,7 +198,8 @@ impl<'m> Situation<'m> {
         binding: &mut Vec<ObjectId>,
         test: impl Fn(&mut Vec<ObjectId>) -> bool,
     ) -> Option<Vec<ObjectId>> {
-        let (mut needed, mut found) = (Vec::new(), None);
+        let mut needed = Vec::new();
+        let mut found = None;
         guards(body, possibly, &mut needed);
         let _ = self.each_binding(variables, &needed, binding, &mut |binding| {
             if !test(binding) {

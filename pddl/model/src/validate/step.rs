@@ -55,7 +55,9 @@ impl<'m> Situation<'m> {
             return Ok(vec![self.outcome(action, given)?]);
         }
         let mut needed = Vec::new();
-        action.precondition.iter().for_each(|formula| guards(formula, true, &mut needed));
+        for formula in &action.precondition {
+            guards(formula, true, &mut needed);
+        }
         let mut outcomes = Vec::new();
         let _ = self.each_binding(hidden, &needed, &mut given, &mut |binding| {
             outcomes.extend(self.outcome(action, binding.clone()).ok());
@@ -116,8 +118,12 @@ impl<'m> Situation<'m> {
 
     pub(super) fn enter(&mut self, Transition { changes, values, .. }: Transition<'m>) {
         self.values.extend(values);
-        changes.deletes.iter().for_each(|fact| self.set(fact, false));
-        changes.adds.iter().for_each(|fact| self.set(fact, true));
+        for fact in &changes.deletes {
+            self.set(fact, false);
+        }
+        for fact in &changes.adds {
+            self.set(fact, true);
+        }
         self.derive();
     }
 
@@ -193,13 +199,13 @@ impl<'m> Situation<'m> {
     pub fn values_in(&self, formula: &Formula, binding: &[ObjectId]) -> String {
         let mut cause = String::new();
         if let Formula::Compare(_, sides, _) = formula {
-            sides.iter().for_each(|side| {
+            for side in sides.iter() {
                 side.for_each_fluent(&mut |atom| {
                     let fluent = atom.bind(binding);
                     let value = self.values.get(&fluent).map_or("undefined".into(), f64::to_string);
                     cause += &format!("; {} is {value}", self.model.fluent_text(&fluent));
                 });
-            });
+            }
         }
         cause
     }

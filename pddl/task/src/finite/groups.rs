@@ -240,7 +240,9 @@ impl<'t> Synthesis<'t> {
                     group.holds = false;
                     let refined = self.refinements(candidate, addition, group);
                     if !refined.is_empty() {
-                        groups.iter_mut().for_each(|group| group.holds = false);
+                        for group in groups.iter_mut() {
+                            group.holds = false;
+                        }
                         return [larger, refined].concat();
                     }
                 }

@@ -48,7 +48,9 @@ impl Reached<'_> {
             match finite.value_in(&step.after, variable) {
                 Some(value) => bits::insert(&mut self.with, value.index()),
                 None => {
-                    finite.domain(variable).for_each(|value| bits::insert(&mut self.with, value))
+                    for value in finite.domain(variable) {
+                        bits::insert(&mut self.with, value);
+                    }
                 }
             }
         }
@@ -172,8 +174,12 @@ impl FiniteTask {
     fn pairs_by_groups(&self) -> Pairs {
         let mut pairs = Pairs::empty(self.value_count());
         let mut all = vec![0; pairs.words];
-        (0..self.value_count()).for_each(|value| bits::insert(&mut all, value));
-        (0..self.value_count()).for_each(|value| pairs.row_mut(value).copy_from_slice(&all));
+        for value in 0..self.value_count() {
+            bits::insert(&mut all, value);
+        }
+        for value in 0..self.value_count() {
+            pairs.row_mut(value).copy_from_slice(&all);
+        }
         for domain in &self.domains {
             pairs.separate(&Vec::from_iter(domain.clone()));
         }

@@ -99,7 +99,8 @@ impl<'t> Writer<'t> {
 
     /// `predicate(first, second)`.
     fn atom(&self, fact: FactId) -> String {
-        let (atom, names) = (&self.task.facts[fact.index()], &self.task.names);
+        let atom = &self.task.facts[fact.index()];
+        let names = &self.task.names;
         let arguments: Vec<_> = atom.objects.iter().map(|it| &*names.objects[it.index()]).collect();
         format!("{}({})", names.predicates[atom.symbol.index()], arguments.join(", "))
     }

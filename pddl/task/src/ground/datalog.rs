@@ -63,7 +63,9 @@ pub(super) fn solve(
     let members = model.objects_by_type();
     let as_set = |objects: &Vec<ObjectId>| {
         let mut set = BitVec::repeat(false, model.objects.len());
-        objects.iter().for_each(|object| set.set(object.index(), true));
+        for object in objects {
+            set.set(object.index(), true);
+        }
         set
     };
     let widest = program.clauses.iter().map(|clause| clause.types.len()).max().unwrap_or(0);

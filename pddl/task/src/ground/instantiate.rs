@@ -98,14 +98,20 @@ fn function_roles<'q>(
         }
     });
     let queries: Vec<_> = queries.collect();
-    queries.iter().for_each(|query| read(&query.value));
+    for query in &queries {
+        read(&query.value);
+    }
     let mut read_comparison = |formula: &Formula, _| {
         if let Formula::Compare(_, sides, _) = formula {
-            sides.iter().for_each(&mut read);
+            for side in sides.iter() {
+                read(side);
+            }
         }
     };
     model.for_each_formula(&mut read_comparison);
-    queries.iter().for_each(|query| query.condition.walk(true, &mut read_comparison));
+    for query in &queries {
+        query.condition.walk(true, &mut read_comparison);
+    }
     for (role, _) in roles.iter_mut().zip(needs_value).filter(|&(_, is_read)| is_read) {
         if *role == FunctionRole::Tally {
             *role = FunctionRole::Fluent;

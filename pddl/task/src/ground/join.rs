@@ -123,7 +123,8 @@ impl<'p> Join<'p> {
         loop {
             let missing = order.unbound(&clause.heads[0].terms);
             let expected_matches = |atom: &Pattern| {
-                let (mut keys, mut free) = (1.0, 1.0);
+                let mut keys = 1.0;
+                let mut free = 1.0;
                 for &term in &atom.terms {
                     let values = match term {
                         Term::Variable(slot) => members[clause.types[slot].index()].len().max(1),

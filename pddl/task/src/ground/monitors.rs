@@ -168,7 +168,9 @@ pub(super) fn without_constraints(model: &Model) -> Cow<'_, Model> {
     }
     let mut model = model.clone();
     model.preferences.clear();
-    model.actions.iter_mut().for_each(|action| action.preferences.clear());
+    for action in &mut model.actions {
+        action.preferences.clear();
+    }
     for constraint in std::mem::take(&mut model.constraints).iter().chain(&single_values) {
         let monitor = watch(&mut model, &constraint.variables, constraint, true);
         let ending = for_all(&constraint.variables, Facts(&monitor, 0).ending());

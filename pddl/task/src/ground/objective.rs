@@ -50,7 +50,9 @@ impl Builder {
             }
             Measure::Steps => {
                 let (counter, count) = new_counter(&mut self.model, self.span);
-                self.model.actions.iter_mut().for_each(|action| action.effects.push(count.clone()));
+                for action in &mut self.model.actions {
+                    action.effects.push(count.clone());
+                }
                 self.queries.push(counter);
             }
             Measure::Violations(name) => {

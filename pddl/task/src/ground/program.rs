@@ -115,7 +115,8 @@ impl<'m> Program<'m> {
         };
         for (index, action) in model.actions.iter().enumerate() {
             program.subject = Subject::Action(index);
-            let (types, effects) = (types_of(&action.parameters), simple(&action.effects));
+            let types = types_of(&action.parameters);
+            let effects = simple(&action.effects);
             let precondition = Nnf::conjunction(&action.precondition, types.len());
             let schema = program.schema(&types, precondition, added(&effects));
             let always = Nnf::Junction(Mode::All, Vec::new());
@@ -198,7 +199,9 @@ impl<'m> Program<'m> {
             }
             if !heads.is_empty() {
                 let mut bodies = self.alternatives(&condition, &types);
-                bodies.iter_mut().for_each(|body| body.atoms.push(instance.clone()));
+                for body in &mut bodies {
+                    body.atoms.push(instance.clone());
+                }
                 self.add_clauses(&types, bodies, &heads);
             }
             groups.push(EffectGroup { relation, condition, effects });
@@ -227,7 +230,9 @@ impl<'m> Program<'m> {
                 for part in parts {
                     let options = self.alternatives(part, types);
                     if let [only] = &options[..] {
-                        product.iter_mut().for_each(|body| body.extend(only));
+                        for body in &mut product {
+                            body.extend(only);
+                        }
                     } else if product.len() == 1
                         || product.len() * options.len() <= MAX_ALTERNATIVES
                     {

@@ -84,7 +84,9 @@ impl Relation {
     pub(super) fn reveal(&mut self) -> Option<u32> {
         let row = Some(self.visible).filter(|&row| row < self.len())?;
         self.visible += 1;
-        self.indexes.iter_mut().for_each(|index| index.add_next(&self.cells, self.arity));
+        for index in &mut self.indexes {
+            index.add_next(&self.cells, self.arity);
+        }
         Some(row)
     }
 
@@ -92,7 +94,9 @@ impl Relation {
     pub(super) fn index_on(&mut self, columns: Vec<usize>) -> usize {
         self.indexes.iter().position(|index| index.columns == columns).unwrap_or_else(|| {
             let mut index = Index { columns, newest: HashTable::new(), older: Vec::new() };
-            (0..self.visible).for_each(|_| index.add_next(&self.cells, self.arity));
+            for _ in 0..self.visible {
+                index.add_next(&self.cells, self.arity);
+            }
             self.indexes.push(index);
             self.indexes.len() - 1
         })

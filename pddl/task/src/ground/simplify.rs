@@ -37,7 +37,9 @@ impl Condition {
         for test in &mut self.tests {
             match test {
                 Test::Any(options) => {
-                    options.iter_mut().for_each(|option| has_changed |= option.restrict(bounds))
+                    for option in options.iter_mut() {
+                        has_changed |= option.restrict(bounds);
+                    }
                 }
                 Test::Compare(comparison) if bounds.allows(comparison) => {}
                 Test::Compare(_) => {
@@ -158,7 +160,9 @@ impl Draft {
                 let mut watch = |literal: Literal| {
                     waiting[literal.index()].extend((!possible[literal.index()]).then_some(index));
                 };
-                conditions.iter().for_each(|condition| condition.for_each_literal(&mut watch));
+                for condition in &conditions {
+                    condition.for_each_literal(&mut watch);
+                }
             }
         }
         possible

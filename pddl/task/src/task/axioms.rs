@@ -37,9 +37,12 @@ impl Axioms {
     pub(crate) fn new(rules: Vec<Rule>, fact_count: usize) -> Self {
         let fact_count = if rules.is_empty() { 0 } else { fact_count };
         let mut stratum_of = vec![None; fact_count];
-        rules.iter().for_each(|rule| stratum_of[rule.head.index()] = Some(rule.stratum));
+        for rule in &rules {
+            stratum_of[rule.head.index()] = Some(rule.stratum);
+        }
         let strata = rules.iter().map(|rule| rule.stratum + 1).max().unwrap_or(0);
-        let (mut openers, mut readers) = (vec![Vec::new(); strata], vec![Vec::new(); fact_count]);
+        let mut openers = vec![Vec::new(); strata];
+        let mut readers = vec![Vec::new(); fact_count];
         for (index, rule) in (0..).zip(&rules) {
             let is_peer =
                 |literal: Literal| stratum_of[literal.fact().index()] == Some(rule.stratum);
@@ -52,7 +55,9 @@ impl Axioms {
                 openers[rule.stratum].push(index);
             }
         }
-        readers.iter_mut().for_each(Vec::dedup);
+        for list in &mut readers {
+            list.dedup();
+        }
         Self { rules, openers, readers }
     }
 

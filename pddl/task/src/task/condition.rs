@@ -52,7 +52,11 @@ impl Expression {
         match self {
             Self::Number(_) => {}
             Self::Fluent(fluent) => out.push(*fluent),
-            Self::Binary(_, sides) => sides.iter().for_each(|side| side.collect_fluents(out)),
+            Self::Binary(_, sides) => {
+                for side in sides.iter() {
+                    side.collect_fluents(out);
+                }
+            }
         }
     }
 }
@@ -92,7 +96,9 @@ impl Comparison {
     /// The fluents that it reads.
     pub fn fluents(&self) -> Vec<FluentId> {
         let mut fluents = Vec::new();
-        self.sides.iter().for_each(|side| side.collect_fluents(&mut fluents));
+        for side in &self.sides {
+            side.collect_fluents(&mut fluents);
+        }
         fluents
     }
 }
@@ -162,10 +168,14 @@ impl Condition {
 
     /// Visits every literal, at any depth.
     pub fn for_each_literal(&self, visit: &mut impl FnMut(Literal)) {
-        self.literals.iter().for_each(|&literal| visit(literal));
+        for &literal in &self.literals {
+            visit(literal);
+        }
         for test in &self.tests {
             if let Test::Any(options) = test {
-                options.iter().for_each(|option| option.for_each_literal(visit));
+                for option in options {
+                    option.for_each_literal(visit);
+                }
             }
         }
     }
@@ -175,7 +185,9 @@ impl Condition {
         for test in &self.tests {
             match test {
                 Test::Any(options) => {
-                    options.iter().for_each(|option| option.for_each_comparison(visit))
+                    for option in options {
+                        option.for_each_comparison(visit);
+                    }
                 }
                 Test::Compare(comparison) => visit(comparison),
             }

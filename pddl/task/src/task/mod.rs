@@ -181,7 +181,9 @@ impl Task {
         let mut task = self.clone();
         for (index, operator) in task.operators.iter_mut().enumerate() {
             operator.cost = cost(OpId::new(index));
-            operator.effects.iter_mut().for_each(|effect| effect.costs.clear());
+            for effect in &mut operator.effects {
+                effect.costs.clear();
+            }
         }
         task
     }

@@ -76,11 +76,9 @@ impl Effect {
     /// The fluents that its new values depend on.
     pub fn operands(&self) -> Vec<FluentId> {
         let mut fluents = Vec::new();
-        self.updates
-            .iter()
-            .map(|update| &update.operand)
-            .chain(&self.costs)
-            .for_each(|operand| operand.collect_fluents(&mut fluents));
+        for operand in self.updates.iter().map(|update| &update.operand).chain(&self.costs) {
+            operand.collect_fluents(&mut fluents);
+        }
         fluents
     }
 
@@ -173,7 +171,9 @@ impl Operator {
     #[inline]
     pub(super) fn change(&self, before: StateRef<'_>, fluents: &mut [u64], bits: &mut [u64]) {
         if self.effects.is_empty() {
-            self.literals.iter().for_each(|&literal| set_literal(bits, literal));
+            for &literal in &self.literals {
+                set_literal(bits, literal);
+            }
         } else {
             self.change_conditionally(before, fluents, bits);
         }
@@ -185,7 +185,9 @@ impl Operator {
             let firing = (self.effects.iter())
                 .filter(|e| e.literals.iter().any(|l| in_pass(&l)) && e.condition.holds(before));
             for literals in firing.map(Effect::literals).chain([self.literals()]) {
-                literals.iter().filter(in_pass).for_each(|&literal| set_literal(bits, literal));
+                for &literal in literals.iter().filter(in_pass) {
+                    set_literal(bits, literal);
+                }
             }
         }
         for update in self.updates(before) {

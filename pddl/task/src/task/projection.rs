@@ -65,7 +65,11 @@ impl Closure<'_> {
         match expression {
             Expression::Number(_) => {}
             Expression::Fluent(fluent) => self.agenda.push(self.variable(*fluent)),
-            Expression::Binary(_, sides) => sides.iter().for_each(|s| self.read_expression(s)),
+            Expression::Binary(_, sides) => {
+                for s in sides.iter() {
+                    self.read_expression(s);
+                }
+            }
         }
     }
 
@@ -73,8 +77,16 @@ impl Closure<'_> {
         self.agenda.extend(condition.literals.iter().map(|literal| literal.fact().index()));
         for test in &condition.tests {
             match test {
-                Test::Any(options) => options.iter().for_each(|option| self.read(option)),
-                Test::Compare(test) => test.sides.iter().for_each(|s| self.read_expression(s)),
+                Test::Any(options) => {
+                    for option in options {
+                        self.read(option);
+                    }
+                }
+                Test::Compare(test) => {
+                    for s in &test.sides {
+                        self.read_expression(s);
+                    }
+                }
             }
         }
     }
@@ -88,7 +100,9 @@ impl Closure<'_> {
         // An effect without a defined result stops its operator.
         for effect in &operator.effects {
             let known = self.agenda.len();
-            effect.costs.iter().for_each(|cost| self.read_expression(cost));
+            for cost in &effect.costs {
+                self.read_expression(cost);
+            }
             for update in &effect.updates {
                 if !self.is_counter[update.fluent.index()] {
                     self.agenda.push(self.variable(update.fluent));
@@ -119,11 +133,15 @@ impl Task {
         let variables = self.fact_count() + self.fluent_count();
         let mut writers: Vec<Vec<(OpId, Option<&Effect>)>> = vec![Vec::new(); variables];
         for (op, operator) in (0..).map(OpId::new).zip(&self.operators) {
-            operator.literals.iter().for_each(|l| writers[l.fact().index()].push((op, None)));
+            for l in &operator.literals {
+                writers[l.fact().index()].push((op, None));
+            }
             for effect in &operator.effects {
                 let facts = effect.literals.iter().map(|literal| literal.fact().index());
                 let written = facts.chain(effect.fluents().map(|f| closure.variable(f)));
-                written.for_each(|variable| writers[variable].push((op, Some(effect))));
+                for variable in written {
+                    writers[variable].push((op, Some(effect)));
+                }
                 for update in &effect.updates {
                     closure.is_counter[update.fluent.index()] &= update.change.sign().is_some()
                         && update.operand.constant().is_some_and(f64::is_finite);
@@ -131,24 +149,32 @@ impl Task {
             }
         }
         let mut bodies = vec![Vec::new(); variables];
-        self.rules().iter().for_each(|rule| bodies[rule.head.index()].push(&rule.body));
+        for rule in self.rules() {
+            bodies[rule.head.index()].push(&rule.body);
+        }
         closure.read(&self.goal);
         for instance in instances {
             closure.read(&instance.condition);
             closure.read_expression(&instance.value);
         }
-        operators.into_iter().for_each(|op| closure.keep(op));
+        for op in operators {
+            closure.keep(op);
+        }
         let mut is_kept = vec![false; variables];
         while let Some(variable) = closure.agenda.pop() {
             if std::mem::replace(&mut is_kept[variable], true) {
                 continue;
             }
-            bodies[variable].iter().for_each(|body| closure.read(body));
+            for body in &bodies[variable] {
+                closure.read(body);
+            }
             for &(op, effect) in &writers[variable] {
                 closure.keep(op);
                 if let Some(effect) = effect {
                     closure.read(&effect.condition);
-                    effect.updates.iter().for_each(|u| closure.read_expression(&u.operand));
+                    for u in &effect.updates {
+                        closure.read_expression(&u.operand);
+                    }
                 }
             }
         }

@@ -27,7 +27,8 @@ impl Sieve {
         }
         let mut tables = Vec::with_capacity(bytes * blocks.len());
         for block in blocks {
-            let (mut all, mut ruled_out_by) = ([0; LANES], vec![[0; LANES]; 16 * bytes]);
+            let mut all = [0; LANES];
+            let mut ruled_out_by = vec![[0; LANES]; 16 * bytes];
             for (bit, operator) in block.iter().enumerate() {
                 all[bit / 64] |= 1 << (bit % 64);
                 for literal in &operator.precondition.literals {

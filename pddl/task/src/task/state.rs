@@ -28,7 +28,8 @@ impl State {
 
 impl Clone for State {
     fn clone(&self) -> Self {
-        let (words, next_key) = (self.words.clone(), self.next_key.clone());
+        let words = self.words.clone();
+        let next_key = self.next_key.clone();
         Self { words, fluents: self.fluents, next_key, agenda: Vec::new() }
     }
 
@@ -49,7 +50,9 @@ impl Eq for State {}
 
 impl std::hash::Hash for State {
     fn hash<H: std::hash::Hasher>(&self, hasher: &mut H) {
-        self.words.iter().for_each(|&word| hasher.write_u64(word));
+        for &word in &self.words {
+            hasher.write_u64(word);
+        }
     }
 }
 
@@ -105,6 +108,7 @@ pub(super) fn facts_in_word(index: usize, mut word: u64) -> impl Iterator<Item =
 
 #[inline]
 pub(crate) fn set_literal(bits: &mut [u64], literal: Literal) {
-    let (word, bit) = (literal.fact().index() / 64, literal.fact().index() % 64);
+    let word = literal.fact().index() / 64;
+    let bit = literal.fact().index() % 64;
     bits[word] = bits[word] & !(1 << bit) | u64::from(literal.value()) << bit;
 }

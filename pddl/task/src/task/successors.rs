@@ -55,7 +55,8 @@ impl SuccessorTree {
             subtrees: vec![(0, 0); unkeyed + 1],
         };
         for group in paths.chunk_by(|a, b| a.0 == b.0) {
-            let (key, start) = (group[0].0, tree.nodes.len() as u32);
+            let key = group[0].0;
+            let start = tree.nodes.len() as u32;
             tree.add_subtree(operators, group);
             tree.subtrees[key] = (start, tree.nodes.len() as u32);
             if key != unkeyed {
@@ -85,7 +86,9 @@ impl SuccessorTree {
 
     fn close(&mut self, branches: impl Iterator<Item = (Literal, usize)>) {
         let end = self.nodes.len() as u32;
-        branches.for_each(|(literal, at)| self.nodes[at] = Node::Branch(literal, end));
+        for (literal, at) in branches {
+            self.nodes[at] = Node::Branch(literal, end);
+        }
     }
 
     pub(super) fn applicable(

@@ -56,13 +56,12 @@ impl Task {
         let mut key = std::mem::take(&mut state.next_key);
         self.write_key(state.view(), &mut key);
         let (fluents, bits) = key.split_at_mut(self.fluents.len());
-        literals
-            .iter()
-            .filter(|literal| !self.is_derived(literal.fact()))
-            .for_each(|&literal| set_literal(bits, literal));
-        values
-            .iter()
-            .for_each(|&(fluent, value)| fluents[fluent.index()] = (value + 0.0).to_bits());
+        for &literal in literals.iter().filter(|literal| !self.is_derived(literal.fact())) {
+            set_literal(bits, literal);
+        }
+        for &(fluent, value) in values {
+            fluents[fluent.index()] = (value + 0.0).to_bits();
+        }
         self.restore(&key, state);
         state.next_key = key;
     }
@@ -77,8 +76,12 @@ impl Task {
     pub fn write_key(&self, state: StateRef<'_>, key: &mut [u64]) {
         let (fluents, bits) = key.split_at_mut(state.fluents.len());
         // Keys are a few words long, where a loop beats a call to memcpy.
-        fluents.iter_mut().zip(state.fluents).for_each(|(to, from)| *to = *from);
-        bits.iter_mut().zip(state.bits).for_each(|(to, from)| *to = *from);
+        for (to, from) in fluents.iter_mut().zip(state.fluents) {
+            *to = *from;
+        }
+        for (to, from) in bits.iter_mut().zip(state.bits) {
+            *to = *from;
+        }
         if let Some(shared_with_derived) = bits.get_mut(self.basic_facts / 64) {
             *shared_with_derived &= (1 << (self.basic_facts % 64)) - 1;
         }
@@ -112,7 +115,9 @@ impl Task {
 /// Guesses how often each fact is true from the share of its predicate's facts that start so.
 fn rarity_ranks(task: &Task) -> Vec<u32> {
     let mut counts = vec![(1_u64, 1_u64); task.names.predicates.len()];
-    task.facts.iter().for_each(|atom| counts[atom.symbol.index()].1 += 1);
+    for atom in task.facts.iter() {
+        counts[atom.symbol.index()].1 += 1;
+    }
     for fact in task.initial_state().view().facts() {
         counts[task.facts[fact.index()].symbol.index()].0 += 1;
     }
@@ -139,7 +144,9 @@ mod tests {
         let task = Task::ground(&model, &[], &Policy::Playtesting.into()).unwrap();
         let tree = SuccessorTree::new(&task.operators, &rarity_ranks(&task));
         let sieve = Sieve::new(&task.operators, task.fact_count()).unwrap();
-        let (mut state, mut by_tree, mut by_sieve) = (task.initial_state(), Vec::new(), Vec::new());
+        let mut state = task.initial_state();
+        let mut by_tree = Vec::new();
+        let mut by_sieve = Vec::new();
         for step in 0..2_000 {
             let all = (0..task.operators.len()).map(OpId::new);
             let scanned: Vec<_> =

@@ -101,7 +101,8 @@ impl<'f> Refiner<'f> {
         let mut expanded = Vec::new();
         loop {
             let (priority, state) = self.queue.pop()?;
-            let (cell, g) = (&self.cells[state as usize], reached[state as usize].0);
+            let cell = &self.cells[state as usize];
+            let g = reached[state as usize].0;
             if state == GOAL {
                 break;
             } else if priority > g + cell.estimate {
@@ -234,7 +235,8 @@ impl<'f> Refiner<'f> {
     }
 
     fn split(&mut self, split: &Split) {
-        let (finite, variable) = (self.finite, split.variable);
+        let finite = self.finite;
+        let variable = split.variable;
         let whole = &self.cells[split.state as usize];
         let stays = |op: &&u32| {
             let operator = &finite.operators()[**op as usize];
@@ -293,7 +295,9 @@ impl<'f> Refiner<'f> {
             }
         }
         let mut labels = Lists::default();
-        operators.iter().for_each(|&op| labels.push([op]));
+        for &op in &operators {
+            labels.push([op]);
+        }
         let graph = Graph::new(
             self.cells.len(),
             &transitions,

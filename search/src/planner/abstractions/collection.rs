@@ -95,7 +95,8 @@ impl Collection {
     /// To be called after abstractions have come or gone.
     pub(super) fn settle(&mut self) {
         self.solver.work += self.tables.weed();
-        let (orders, tables) = (self.orders, &self.tables);
+        let orders = self.orders;
+        let tables = &self.tables;
         self.members.retain(|it| tables.is_used(it.table) || orders < it.last_used + IDLE_ORDERS);
         self.graph_bytes = self.members.iter().map(|member| member.graph.bytes()).sum();
         let mut surplus: Vec<i64> = self.costs.iter().map(|&cost| cost.into()).collect();

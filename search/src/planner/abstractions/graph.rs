@@ -190,7 +190,9 @@ impl Solver {
             }
             highest = distance;
             if rim.is_some_and(|rim| distances[rim as usize] <= distance) {
-                distances.iter_mut().for_each(|other| *other = distance.min(*other));
+                for other in distances.iter_mut() {
+                    *other = distance.min(*other);
+                }
                 break;
             }
             let edges = graph.edges_into(state);

@@ -60,7 +60,8 @@ impl Projector {
     }
 
     fn role(&mut self, variable: VariableId, op: u32) -> u32 {
-        let (finite, roles) = (&*self.finite, &mut self.roles[variable.index()]);
+        let finite = &*self.finite;
+        let roles = &mut self.roles[variable.index()];
         if roles.of_operator.is_empty() {
             roles.of_operator = vec![UNKNOWN; finite.operators().len()];
             self.bytes += size_of_val(&roles.of_operator[..]);
@@ -202,14 +203,16 @@ impl Projector {
                 std::mem::swap(&mut moves, &mut shorter);
                 moves.clear();
                 for &old in &role.before {
-                    let (from, to) = (old * digit.stride, role.after.unwrap_or(old) * digit.stride);
+                    let from = old * digit.stride;
+                    let to = role.after.unwrap_or(old) * digit.stride;
                     moves.extend(
                         shorter.iter().map(|(source, target)| (source + from, target + to)),
                     );
                 }
             }
             for &(source, target) in &moves {
-                let (source, target) = (numbers[source as usize], numbers[target as usize]);
+                let source = numbers[source as usize];
+                let target = numbers[target as usize];
                 if source == target {
                     loops[label as usize] |= source != DEAD;
                 } else if source != DEAD && target != DEAD {

@@ -62,7 +62,9 @@ impl Table {
         if self.current == DEAD {
             *dead = change(*dead, 1);
         } else if let Some(row) = self.rows.get(self.current as usize) {
-            sums.iter_mut().zip(row).for_each(|(sum, &share)| *sum = change(*sum, share));
+            for (sum, &share) in sums.iter_mut().zip(row) {
+                *sum = change(*sum, share);
+            }
         }
     }
 }
@@ -135,7 +137,9 @@ impl Tables {
             facts.extend(state.fact_words());
             let mut values = Vec::new();
             finite.read(state, &mut values);
-            values.into_iter().for_each(|value| self.set(finite, value));
+            for value in values {
+                self.set(finite, value);
+            }
         }
         let differences = facts.iter().zip(state.fact_words()).map(|(old, new)| old ^ new);
         for fact in bits::ones(differences).map(FactId::new) {
@@ -182,7 +186,9 @@ impl Tables {
         for table in self.tables.iter().filter(|table| table.is_used()) {
             let state = Some(table.locator.locate(values)).filter(|&state| state != DEAD)?;
             if let Some(row) = table.rows.get(state as usize) {
-                sums.iter_mut().zip(row).for_each(|(sum, &share)| *sum = sum.wrapping_add(share));
+                for (sum, &share) in sums.iter_mut().zip(row) {
+                    *sum = sum.wrapping_add(share);
+                }
             }
         }
         sums.into_iter().max()
@@ -202,7 +208,9 @@ impl Tables {
         let mut work = 0;
         for table in self.tables.iter_mut().filter(|table| table.lanes >> lane & 1 == 1) {
             table.lanes &= !(1 << lane);
-            table.rows.iter_mut().for_each(|row| row[lane] = 0);
+            for row in &mut table.rows {
+                row[lane] = 0;
+            }
             work += table.rows.len();
         }
         work
@@ -214,7 +222,9 @@ impl Tables {
         let is_idle = |wins: u64| wins * IDLE_SHARE < total;
         let idle: Vec<_> =
             (0..LANES).filter(|&lane| self.wins[lane].is_some_and(is_idle)).collect();
-        self.wins.iter_mut().flatten().for_each(|wins| *wins /= 4);
+        for wins in self.wins.iter_mut().flatten() {
+            *wins /= 4;
+        }
         4 * idle.into_iter().map(|lane| self.free(lane)).sum::<usize>() as u64
     }
 
@@ -223,14 +233,18 @@ impl Tables {
     pub(super) fn store(&mut self, shares: &[(usize, Vec<u32>)]) -> u64 {
         let lane = (0..LANES).min_by_key(|&lane| self.wins[lane]).unwrap_or(0);
         let total: u64 = self.wins.iter().flatten().sum();
-        self.wins.iter_mut().flatten().for_each(|wins| *wins -= *wins / 8);
+        for wins in self.wins.iter_mut().flatten() {
+            *wins -= *wins / 8;
+        }
         let mut work = self.free(lane);
         self.wins[lane] = Some(total / LANES as u64 + 1);
         for (index, shares) in shares {
             let table = &mut self.tables[*index];
             table.lanes |= 1 << lane;
             table.rows.resize(table.state_count, [0; LANES]);
-            table.rows.iter_mut().zip(shares).for_each(|(row, &share)| row[lane] += share);
+            for (row, &share) in table.rows.iter_mut().zip(shares) {
+                row[lane] += share;
+            }
             work += shares.len();
         }
         4 * work as u64

@@ -171,7 +171,9 @@ impl Space for Forward<'_> {
     }
 
     fn preferred(&self, out: &mut Vec<OpId>) {
-        self.heuristics.iter().for_each(|heuristic| heuristic.preferred(out));
+        for heuristic in &self.heuristics {
+            heuristic.preferred(out);
+        }
     }
 
     fn repeats(&self, op: OpId) -> u32 {

@@ -37,7 +37,8 @@ impl<S: Space> Searcher<'_, S> {
             self.repeats.extend(jumps.iter().map(|&op| self.space.repeats(op)));
             self.edges.splice(first..first, jumps);
         }
-        let (preferred, heuristics) = (first..self.edges.len(), self.estimates.len());
+        let preferred = first..self.edges.len();
+        let heuristics = self.estimates.len();
         self.edges.extend(&self.operators);
         let entry = |end: usize| {
             (first < end).then_some(Entry { state: id, edges: first as u32..end as u32 })

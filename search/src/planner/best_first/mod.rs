@@ -147,7 +147,9 @@ pub(crate) fn start<'c, S: Space>(
         (false, config.novelty.into()),
     ];
     for (is_preferred, count) in kinds {
-        (0..count).for_each(|_| searcher.open.add_queue(is_preferred));
+        for _ in 0..count {
+            searcher.open.add_queue(is_preferred);
+        }
     }
     searcher.registry.insert(&searcher.keys);
     if config.is_lazy() {

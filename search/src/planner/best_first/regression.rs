@@ -38,8 +38,8 @@ pub(crate) struct Regression<'t> {
 
 impl<'t> Regression<'t> {
     pub(crate) fn new(task: &'t Task, config: &Config) -> Self {
-        let (relaxation, state) =
-            (Rc::new(Relaxation::new(task, config.unit_costs)), task.initial_state());
+        let relaxation = Rc::new(Relaxation::new(task, config.unit_costs));
+        let state = task.initial_state();
         let strips = Strips::new(task, &relaxation);
         let mut initial = vec![0; strips.size.div_ceil(64)];
         relaxation.for_each_true(state.view(), &mut [], |p| bits::insert(&mut initial, p as usize));
@@ -80,8 +80,12 @@ impl<'t> Regression<'t> {
 
     fn regress(&self, op: u32, key: &mut [u64]) {
         key.copy_from_slice(&self.current);
-        self.strips.adds.get(op).iter().for_each(|&added| bits::remove(key, added as usize));
-        self.strips.needs.get(op).iter().for_each(|&need| bits::insert(key, need as usize));
+        for &added in self.strips.adds.get(op) {
+            bits::remove(key, added as usize);
+        }
+        for &need in self.strips.needs.get(op) {
+            bits::insert(key, need as usize);
+        }
     }
 
     /// Whether each of `members` can hold with all of `set`.
@@ -96,7 +100,9 @@ impl<'t> Regression<'t> {
 impl Space for Regression<'_> {
     fn start(&self) -> Option<Vec<u64>> {
         let mut key = vec![0; self.initial.len()];
-        self.strips.goal.iter().for_each(|&goal| bits::insert(&mut key, goal as usize));
+        for &goal in &self.strips.goal {
+            bits::insert(&mut key, goal as usize);
+        }
         (!self.task.goal().is_impossible() && self.is_consistent(&self.strips.goal, &key))
             .then_some(key)
     }

@@ -20,7 +20,9 @@ impl CostQueue {
     }
 
     pub(crate) fn clear(&mut self) {
-        self.buckets[..self.end].iter_mut().for_each(Vec::clear);
+        for bucket in &mut self.buckets[..self.end] {
+            bucket.clear();
+        }
         self.overflow.clear();
         (self.current, self.end) = (0, 0);
     }
@@ -52,10 +54,9 @@ impl CostQueue {
     pub(crate) fn pop_batch(&mut self, batch: &mut Vec<u32>) -> Option<u32> {
         let (cost, last) = self.pop()?;
         batch.clear();
-        self.buckets
-            .get_mut(cost as usize)
-            .into_iter()
-            .for_each(|bucket| std::mem::swap(bucket, batch));
+        if let Some(bucket) = self.buckets.get_mut(cost as usize) {
+            std::mem::swap(bucket, batch);
+        }
         batch.push(last);
         Some(cost)
     }

@@ -45,9 +45,14 @@ impl Lists {
     /// For each item below `count`, the lists that hold it, in order.
     pub(crate) fn inverted(&self, count: usize) -> Self {
         let mut starts = vec![0; count + 1];
-        self.items.iter().for_each(|&item| starts[item as usize + 1] += 1);
-        (0..count).for_each(|item| starts[item + 1] += starts[item]);
-        let (mut next, mut items) = (starts.clone(), vec![0; self.items.len()]);
+        for &item in &self.items {
+            starts[item as usize + 1] += 1;
+        }
+        for item in 0..count {
+            starts[item + 1] += starts[item];
+        }
+        let mut next = starts.clone();
+        let mut items = vec![0; self.items.len()];
         for (index, list) in (0..).zip(self.iter()) {
             for &item in list {
                 items[next[item as usize] as usize] = index;

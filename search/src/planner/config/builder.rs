@@ -25,8 +25,14 @@ pub(crate) struct HeuristicBuilder<'t> {
 
 impl<'t> HeuristicBuilder<'t> {
     pub(crate) fn new(task: &'t Task, limits: &Limits, unit_costs: bool) -> Self {
-        let (relaxation, finite) = Default::default();
-        Self { task, limits: limits.clone(), unit_costs, orders_plans: false, relaxation, finite }
+        Self {
+            task,
+            limits: limits.clone(),
+            unit_costs,
+            orders_plans: false,
+            relaxation: Default::default(),
+            finite: Default::default(),
+        }
     }
 
     fn relaxation(&self) -> Rc<Relaxation> {

@@ -42,32 +42,39 @@ impl H2 {
 
     /// Lowers the costs of pairs until no operator lowers any further.
     pub(crate) fn fill(&mut self, state: StateRef<'_>) {
-        let (size, mut holding) = (self.strips.size, Vec::new());
+        let size = self.strips.size;
+        let mut holding = Vec::new();
         self.relaxation
             .for_each_true(state, &mut [], |proposition| holding.push(proposition as usize));
         self.costs.fill(UNREACHED);
-        holding.iter().for_each(|p| holding.iter().for_each(|q| self.costs[p * size + q] = 0));
+        for p in &holding {
+            for q in &holding {
+                self.costs[p * size + q] = 0;
+            }
+        }
         // What it costs to apply an operator and have each proposition afterwards.
-        let (mut with, mut has_changed) = (vec![0; size], true);
+        let mut with = vec![0; size];
+        let mut has_changed = true;
         while std::mem::take(&mut has_changed) {
             for op in 0..self.strips.costs.len() as u32 {
-                let (needs, adds) = (self.strips.needs.get(op), self.strips.adds.get(op));
+                let needs = self.strips.needs.get(op);
+                let adds = self.strips.adds.get(op);
                 let before = self.raw_cost(needs);
                 if before == UNREACHED {
                     continue;
                 }
                 with.fill(before);
                 for &need in needs {
-                    with.iter_mut()
-                        .zip(self.row(need))
-                        .for_each(|(with, &pair)| *with = pair.max(*with));
+                    for (with, &pair) in with.iter_mut().zip(self.row(need)) {
+                        *with = pair.max(*with);
+                    }
                 }
-                self.strips
-                    .deletes
-                    .get(op)
-                    .iter()
-                    .for_each(|&lost| with[lost as usize] = UNREACHED);
-                adds.iter().for_each(|&added| with[added as usize] = before);
+                for &lost in self.strips.deletes.get(op) {
+                    with[lost as usize] = UNREACHED;
+                }
+                for &added in adds {
+                    with[added as usize] = before;
+                }
                 for (other, &before) in
                     with.iter().enumerate().filter(|(_, before)| **before != UNREACHED)
                 {

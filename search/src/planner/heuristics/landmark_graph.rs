@@ -35,10 +35,13 @@ fn labels(
     let mut unmet: Vec<_> = relaxation.preconditions.iter().map(<[_]>::len).collect();
     let mut agenda: VecDeque<_> =
         (0..).zip(is_initial).filter(|(_, is)| **is).map(|(p, _)| p).collect();
-    let (mut is_queued, mut is_counted) = (is_initial.to_vec(), vec![false; is_initial.len()]);
+    let mut is_queued = is_initial.to_vec();
+    let mut is_counted = vec![false; is_initial.len()];
     // The members of the current action's label are those stamped with its visit.
-    let (mut stamps, mut visit, mut label, mut work) =
-        (vec![0; is_initial.len()], 0_usize, Vec::new(), 0);
+    let mut stamps = vec![0; is_initial.len()];
+    let mut visit = 0_usize;
+    let mut label = Vec::new();
+    let mut work = 0;
     while let Some(proposition) = agenda.pop_front() {
         is_queued[proposition as usize] = false;
         let is_first = !std::mem::replace(&mut is_counted[proposition as usize], true);
@@ -132,7 +135,8 @@ impl LandmarkGraph {
             .for_each_true(task.initial_state().view(), &mut [], |p| is_initial[p as usize] = true);
         let labels = labels(relaxation, &is_initial, limits)
             .unwrap_or_else(|| vec![Some(Vec::new()); count]);
-        let (achievers, families) = (relaxation.effects.inverted(count), relaxation.families(task));
+        let achievers = relaxation.effects.inverted(count);
+        let families = relaxation.families(task);
         let goals =
             achievers.get(GOAL).iter().flat_map(|&action| relaxation.preconditions.get(action));
         let mut found: IndexSet<_> =
@@ -142,8 +146,11 @@ impl LandmarkGraph {
             labels[GOAL as usize].iter().flatten().filter(|&&p| p != GOAL).map(|&p| vec![p]),
         );
         let mut is_used = vec![false; count];
-        found.iter().for_each(|single| is_used[single[0] as usize] = true);
-        let (mut needs, mut costs) = (Lists::default(), Vec::new());
+        for single in &found {
+            is_used[single[0] as usize] = true;
+        }
+        let mut needs = Lists::default();
+        let mut costs = Vec::new();
         while let Some(members) = found.get_index(needs.len()).cloned() {
             let all = || members.iter().flat_map(|&member| achievers.get(member)).copied();
             costs.push(all().map(|action| relaxation.costs[action as usize]).min().unwrap_or(0));
@@ -165,14 +172,18 @@ impl LandmarkGraph {
                     || matches!(need[..], [single] if single != TRUE)
                     || need.iter().all(is_free);
                 is_wanted.then(|| {
-                    need.iter().for_each(|&p| is_used[p as usize] = true);
+                    for &p in &need {
+                        is_used[p as usize] = true;
+                    }
                     found.insert_full(need).0 as u32
                 })
             };
             needs.push(shared_needs(relaxation, &first, &families).into_iter().filter_map(admit));
         }
         let mut members = Lists::default();
-        found.iter().for_each(|landmark| members.push(landmark.iter().copied()));
+        for landmark in &found {
+            members.push(landmark.iter().copied());
+        }
         let is_goal = (0..found.len()).map(|landmark| landmark < goal_count).collect();
         Self { members, enables: needs.inverted(found.len()), is_goal, costs }
     }

@@ -54,12 +54,12 @@ impl Heuristic for LandmarkCount {
         let Self { relaxation, satisfies, reached, holding, .. } = self;
         holding.fill(0);
         relaxation.for_each_holding(node.state, |proposition| {
-            satisfies
-                .get(proposition)
-                .iter()
-                .for_each(|&landmark| bits::insert(holding, landmark as usize));
+            for &landmark in satisfies.get(proposition) {
+                bits::insert(holding, landmark as usize);
+            }
         });
-        let (words, start) = (holding.len(), node.id.index() * holding.len());
+        let words = holding.len();
+        let start = node.id.index() * holding.len();
         reached.resize(reached.len().max(start + words), 0);
         if let Some(parent) = node.parent {
             reached.copy_within(parent.index() * words..(parent.index() + 1) * words, start);

@@ -48,14 +48,17 @@ pub(crate) struct LmCut {
 
 fn siblings(relaxation: &Relaxation) -> Option<Lists> {
     let mut operators = Lists::default();
-    relaxation.operators.iter().for_each(|op| operators.push(op.map(|op| op.index() as u32)));
+    for op in &relaxation.operators {
+        operators.push(op.map(|op| op.index() as u32));
+    }
     let count = relaxation.operators.iter().flatten().map(|op| op.index() + 1).max()?;
     Some(operators.inverted(count)).filter(|lists| lists.iter().any(|actions| actions.len() > 1))
 }
 
 impl LmCut {
     pub(crate) fn new(relaxation: Rc<Relaxation>) -> Self {
-        let (actions, propositions) = (relaxation.costs.len(), relaxation.proposition_count());
+        let actions = relaxation.costs.len();
+        let propositions = relaxation.proposition_count();
         Self {
             achievers: relaxation.effects.inverted(propositions),
             siblings: siblings(&relaxation),
@@ -141,7 +144,9 @@ impl LmCut {
         }
         cut.clear();
         agenda.extend(&*holding);
-        holding.iter().for_each(|&proposition| zones[proposition as usize] = Zone::Start);
+        for &proposition in holding.iter() {
+            zones[proposition as usize] = Zone::Start;
+        }
         while let Some(proposition) = agenda.pop() {
             for &action in relaxation.consumers.get(proposition) {
                 if dearest[action as usize] != proposition || unmet[action as usize] > 0 {
@@ -225,10 +230,9 @@ impl Heuristic for LmCut {
     fn estimate(&mut self, node: &Node<'_>) -> Option<f64> {
         let relaxation = &*Rc::clone(&self.relaxation);
         let parts = if relaxation.subgoals.is_empty() { 1 } else { FINE };
-        self.remaining
-            .iter_mut()
-            .zip(&relaxation.costs)
-            .for_each(|(left, cost)| *left = cost * parts);
+        for (left, cost) in self.remaining.iter_mut().zip(&relaxation.costs) {
+            *left = cost * parts;
+        }
         self.unmet.copy_from_slice(&relaxation.precondition_counts);
         self.costs.fill(UNREACHED);
         self.holding.clear();

@@ -170,10 +170,9 @@ impl<'t> Frontier<'t> {
     }
 
     pub(crate) fn boost_preferred(&mut self) {
-        self.queues
-            .iter_mut()
-            .filter(|queue| queue.is_preferred)
-            .for_each(|queue| queue.turns -= BOOST);
+        for queue in self.queues.iter_mut().filter(|queue| queue.is_preferred) {
+            queue.turns -= BOOST;
+        }
     }
 
     pub(crate) fn bytes(&self) -> usize {

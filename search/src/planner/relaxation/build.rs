@@ -92,7 +92,8 @@ impl Relaxation {
             .map(|&(options, passed)| (options.to_vec(), passed))
             .collect();
         for (index, operator) in task.operators().iter().enumerate() {
-            let (op, needs) = (Some(OpId::new(index)), builder.needs(operator.precondition()));
+            let op = Some(OpId::new(index));
+            let needs = builder.needs(operator.precondition());
             let is_tangled = is_tangled(operator);
             for effect in operator.effects() {
                 let needs = [&needs[..], &builder.needs(effect.condition())].concat();
@@ -179,7 +180,9 @@ impl<'t> Builder<'t> {
                     let passed = self.fresh();
                     needs.push(passed);
                     self.disjunctions.push((options, passed));
-                    options.iter().for_each(|o| self.add_when(o, Achieves::Proposition(passed)));
+                    for o in options {
+                        self.add_when(o, Achieves::Proposition(passed));
+                    }
                 }
                 Test::Compare(comparison) => needs.extend(self.comparison(comparison)),
             }
@@ -192,7 +195,9 @@ impl<'t> Builder<'t> {
         let Some((parts, takes_all)) = Subgoal::of(comparison) else {
             // Any change to one of its fluents might satisfy it.
             let passed = self.fresh();
-            comparison.fluents().iter().for_each(|f| self.readers[f.index()].push(passed));
+            for f in &comparison.fluents() {
+                self.readers[f.index()].push(passed);
+            }
             self.comparisons.push((comparison.clone(), passed));
             return vec![passed];
         };
@@ -222,7 +227,9 @@ impl<'t> Builder<'t> {
     fn achieve_subgoals(&mut self) {
         let mut movers_of = vec![Vec::new(); self.task.fluent_count()];
         for (index, mover) in self.movers.iter().enumerate() {
-            mover.effect.fluents().for_each(|fluent| movers_of[fluent.index()].push(index));
+            for fluent in mover.effect.fluents() {
+                movers_of[fluent.index()].push(index);
+            }
         }
         let start = self.task.initial_state();
         let most = self.subgoals.len() + MAX_SUBGOALS_PER_OPERATOR * self.task.operators().len();
@@ -317,7 +324,9 @@ impl<'t> Builder<'t> {
             return;
         }
         let mut bodies = vec![Vec::new(); self.task.fact_count()];
-        self.task.rules().iter().for_each(|rule| bodies[rule.head().index()].push(rule.body()));
+        for rule in self.task.rules() {
+            bodies[rule.head().index()].push(rule.body());
+        }
         let may_be_cyclic = may_be_cyclic(self.task);
         while let Some(fact) = self.negated.pop() {
             let bodies = if may_be_cyclic[fact.index()] { &[][..] } else { &bodies[fact.index()] };
@@ -330,8 +339,10 @@ impl<'t> Builder<'t> {
         let scale = if unit_costs { 1.0 } else { cost_scale(self.task) };
         let read =
             |literal: &Literal| Some(self.of_literal[literal.index()]).filter(|&p| p != UNREAD);
-        let (mut preconditions, mut effects) = (Lists::default(), Lists::default());
-        let (mut operators, mut achieved) = (Vec::new(), Vec::new());
+        let mut preconditions = Lists::default();
+        let mut effects = Lists::default();
+        let mut operators = Vec::new();
+        let mut achieved = Vec::new();
         let mut gains = Vec::new();
         for ((achieves, op), needs) in self.actions.iter().zip(self.preconditions.iter()) {
             match achieves {

@@ -90,8 +90,10 @@ impl Exploration {
             ready,
         } = self;
         let is_numeric = !relaxation.subgoals.is_empty();
-        let (costs, supporters, tallies, ready) =
-            (&mut costs[..], &mut supporters[..], &mut tallies[..], &mut ready[..]);
+        let costs = &mut costs[..];
+        let supporters = &mut supporters[..];
+        let tallies = &mut tallies[..];
+        let ready = &mut ready[..];
         costs.fill(UNREACHED);
         tallies.copy_from_slice(first_tallies);
         queue.clear();
@@ -104,7 +106,8 @@ impl Exploration {
             && let Some(cost) = queue.pop_batch(batch)
         {
             let (summand, base) = if SUM { (u64::from(cost), 0) } else { (0, u64::from(cost)) };
-            let (step, mut count) = ((summand << COUNT_BITS).wrapping_sub(1), 0);
+            let step = (summand << COUNT_BITS).wrapping_sub(1);
+            let mut count = 0;
             for &proposition in batch.iter().filter(|&&p| costs[p as usize] == cost) {
                 // Whether an action is ready cannot be predicted, so this loop does not branch on it.
                 for &action in relaxation.consumers.get(proposition) {

@@ -96,7 +96,9 @@ impl Relaxation {
         self.for_each_true(state, &mut [], &mut visit);
         let holding =
             self.disjunctions.iter().filter(|(options, _)| options.iter().any(|o| o.holds(state)));
-        holding.for_each(|&(_, proposition)| visit(proposition));
+        for &(_, proposition) in holding {
+            visit(proposition);
+        }
     }
 
     /// Visits the literals and comparisons that hold in a state, and [`TRUE`]. Unless `shortfalls`
@@ -114,8 +116,12 @@ impl Relaxation {
             .map(|fact| self.of_literal[Literal::new(fact, true).index()])
             .filter(|&p| p != UNREAD)
             .for_each(&mut visit);
-        self.negative.iter().filter(|(fact, _)| !state.holds(*fact)).for_each(|&(_, p)| visit(p));
-        self.comparisons.iter().filter(|(test, _)| test.holds(state)).for_each(|&(_, p)| visit(p));
+        for &(_, p) in self.negative.iter().filter(|(fact, _)| !state.holds(*fact)) {
+            visit(p);
+        }
+        for &(_, p) in self.comparisons.iter().filter(|(test, _)| test.holds(state)) {
+            visit(p);
+        }
         for &(ref subgoal, proposition) in &self.subgoals {
             let shortfall = subgoal.shortfall(state);
             if shortfall <= 0.0 {

@@ -35,7 +35,10 @@ pub(crate) fn obstacle(task: &Task) -> Option<&'static str> {
 impl Strips {
     pub(crate) fn new(task: &Task, relaxation: &Relaxation) -> Self {
         let read = |literal: &Literal| relaxation.proposition(*literal);
-        let (mut needs, mut adds, mut deletes) = <(Lists, Lists, Lists)>::default();
+        let mut needs = Lists::default();
+        let mut adds = Lists::default();
+        let mut deletes = Lists::default();
+
         for operator in task.operators() {
             needs.push(operator.precondition().literals().iter().filter_map(read).chain([TRUE]));
             adds.push(operator.literals().iter().filter_map(read));
@@ -72,36 +75,33 @@ impl ReachablePairs {
         for holding in bits::ones(initial.iter().copied()) {
             table.rows[holding * words..][..words].copy_from_slice(initial);
         }
-        let (mut kept, mut has_changed) = (initial.to_vec(), true);
+        let mut kept = initial.to_vec();
+        let mut has_changed = true;
         while std::mem::take(&mut has_changed) {
             for (op, needs) in (0..).zip(strips.needs.iter()) {
                 kept.fill(u64::MAX);
                 for &need in needs {
-                    kept.iter_mut()
-                        .zip(table.of(need as usize))
-                        .for_each(|(kept, row)| *kept &= row);
+                    for (kept, row) in kept.iter_mut().zip(table.of(need as usize)) {
+                        *kept &= row;
+                    }
                 }
                 if !needs.iter().all(|&need| bits::contains(&kept, need as usize)) {
                     continue;
                 }
-                strips
-                    .deletes
-                    .get(op)
-                    .iter()
-                    .for_each(|&lost| bits::remove(&mut kept, lost as usize));
-                strips
-                    .adds
-                    .get(op)
-                    .iter()
-                    .for_each(|&added| bits::insert(&mut kept, added as usize));
+                for &lost in strips.deletes.get(op) {
+                    bits::remove(&mut kept, lost as usize);
+                }
+                for &added in strips.adds.get(op) {
+                    bits::insert(&mut kept, added as usize);
+                }
                 for added in strips.adds.get(op).iter().map(|&added| added as usize) {
                     for (at, &word) in kept.iter().enumerate() {
                         let fresh = word & !table.rows[added * words + at];
                         table.rows[added * words + at] |= word;
                         has_changed |= fresh != 0;
-                        bits::ones([fresh]).for_each(|bit| {
+                        for bit in bits::ones([fresh]) {
                             bits::insert(&mut table.rows[(64 * at + bit) * words..], added)
-                        });
+                        }
                     }
                 }
             }

@@ -171,7 +171,8 @@ impl Strategy {
     }
 
     fn race(&self, task: &Task, limits: &Limits) -> Result<Report, Error> {
-        let (mut limits, is_won) = (limits.clone(), Arc::new(AtomicBool::new(false)));
+        let mut limits = limits.clone();
+        let is_won = Arc::new(AtomicBool::new(false));
         limits.race = Some(Arc::clone(&is_won));
         let run = |schedule: &[Config], interleaved: &[Config]| {
             let report = in_order(task, schedule, interleaved, &limits);

@@ -8,8 +8,9 @@ use questlab_task::Task;
 const EFFORT: usize = 1_000_000;
 
 pub(crate) fn shorten(task: &Task, mut plan: Plan) -> Plan {
-    let (mut before, mut state, mut rest) =
-        (task.initial_state(), task.initial_state(), Vec::new());
+    let mut before = task.initial_state();
+    let mut state = task.initial_state();
+    let mut rest = Vec::new();
     // A step is dearer to simulate where it sets off rules.
     let mut effort = EFFORT / (1 + task.rules().len() / 8);
     let mut position = 0;

@@ -46,7 +46,8 @@ impl Drawing<'_> {
     fn links(&self) -> Canvas {
         let mut canvas = Canvas::new(self.size);
         for (&[from, to], &is_open) in &self.map.links {
-            let (a, b) = (self.points[from], self.points[to]);
+            let a = self.points[from];
+            let b = self.points[to];
             let pen = Pen { colour: FAINT, width: 2.0, is_dashed: !is_open };
             if !self.map.links.contains_key(&[to, from]) {
                 canvas.arrow([a, ((a.0 + b.0) / 2.0, (a.1 + b.1) / 2.0), b], pen);
@@ -60,7 +61,8 @@ impl Drawing<'_> {
     fn route(&self, route: &Route, colour: &str) -> Canvas {
         let mut canvas = self.links();
         for (&[from, to], steps) in &route.moves {
-            let (a, b) = (self.points[from], self.points[to]);
+            let a = self.points[from];
+            let b = self.points[to];
             // Each direction bends to its own side, so that a way there and back shows as two.
             let aside = ((b.1 - a.1) / 4.0, (a.0 - b.0) / 4.0);
             let via = ((a.0 + b.0) / 2.0 + aside.0, (a.1 + b.1) / 2.0 + aside.1);

@@ -12,7 +12,8 @@ fn distances(rooms: usize, links: impl Iterator<Item = [usize; 2]>) -> Vec<Vec<f
         neighbours[b].push(a);
     }
     let from = |start: usize| {
-        let (mut steps, mut queue) = (vec![None; rooms], VecDeque::from([(start, 0_u16)]));
+        let mut steps = vec![None; rooms];
+        let mut queue = VecDeque::from([(start, 0_u16)]);
         while let Some((room, distance)) = queue.pop_front() {
             if steps[room].is_none() {
                 steps[room] = Some(distance);
@@ -46,10 +47,13 @@ pub(super) fn place(rooms: usize, links: impl Iterator<Item = [usize; 2]>) -> Ve
     let mut points: Vec<_> = (0..rooms).map(start).collect();
     for _ in 0..(20_000_000 / (rooms * rooms)).clamp(10, 300) {
         for room in (0..rooms).filter(|_| rooms > 1) {
-            let (here, mut sum, mut weights) = (points[room], (0.0, 0.0), 0.0);
+            let here = points[room];
+            let mut sum = (0.0, 0.0);
+            let mut weights = 0.0;
             for (there, &wanted) in points.iter().zip(&apart[room]).filter(|(_, d)| **d > 0.0) {
-                let (dx, dy, weight) =
-                    (here.0 - there.0, here.1 - there.1, 1.0 / (wanted * wanted));
+                let dx = here.0 - there.0;
+                let dy = here.1 - there.1;
+                let weight = 1.0 / (wanted * wanted);
                 let stretch = wanted / (dx * dx + dy * dy).sqrt().max(1e-6);
                 sum = (
                     sum.0 + weight * (there.0 + dx * stretch),

@@ -63,7 +63,9 @@ impl WorldMap {
         let task = Task::ground(model, &queries, options)?;
         let (start, (link_atoms, at_atoms)) =
             (task.initial_state(), task.queries().split_at(connected.len()));
-        let (mut rooms, mut links, mut sightings) = (IndexSet::new(), IndexMap::new(), Vec::new());
+        let mut rooms = IndexSet::new();
+        let mut links = IndexMap::new();
+        let mut sightings = Vec::new();
         let arity =
             |atoms: &[QueryInstance]| atoms.first().map(|atom| task.arguments_of(atom).len());
         let too_few = |name: &str| {
@@ -125,10 +127,13 @@ impl WorldMap {
 
     /// Adds a panel that follows a plan, given as `(action arguments)` steps.
     pub fn add_route(&mut self, title: &str, plan: &[String]) -> Result<(), Error> {
-        let (mut state, mut options) = (self.task.initial_state(), Vec::new());
+        let mut state = self.task.initial_state();
+        let mut options = Vec::new();
         let (mut moves, mut deeds) =
             (IndexMap::<_, Vec<_>>::new(), vec![Vec::new(); self.rooms.len()]);
-        let (mut before, mut place, mut unplaced) = (self.seen_in(&state), None, Vec::new());
+        let mut before = self.seen_in(&state);
+        let mut place = None;
+        let mut unplaced = Vec::new();
         for (number, step) in (1..).zip(plan) {
             self.task.applicable(state.view(), &mut options);
             let op = options.iter().find(|&&op| self.task.operator_name(op) == *step);
@@ -144,7 +149,9 @@ impl WorldMap {
                     Some([from, after.difference(&before).find(|new| new.0 == thing)?.1])
                 })
                 .collect();
-            travelled.iter().for_each(|&link| moves.entry(link).or_default().push(number));
+            for &link in &travelled {
+                moves.entry(link).or_default().push(number);
+            }
             let deed = format!("{number} {}", self.task.action_name(op));
             match (travelled.first(), place) {
                 (Some(&[from, to]), _) => {

@@ -266,7 +266,11 @@ impl Walker {
 
     fn calls(&mut self, node: &Node<'_>) {
         match (node.form(), node.list()) {
-            (Some(("and", calls)), _) => calls.iter().for_each(|call| self.calls(call)),
+            (Some(("and", calls)), _) => {
+                for call in calls {
+                    self.calls(call);
+                }
+            }
             (Some((_label, [call])), _) if call.list().is_some() => self.calls(call),
             (Some(_), Some(items)) => self.atom(items, Kind::Callee, false),
             _ => {}

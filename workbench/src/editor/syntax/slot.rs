@@ -61,7 +61,8 @@ fn levels<'n, 's>(mut items: &'n [Node<'s>], text: &str, offset: usize) -> Vec<L
 fn slot(levels: &[Level<'_, '_>]) -> Option<Slot> {
     let [_, definition, section, inside @ ..] = levels else { return None };
     let last = inside.last().unwrap_or(section);
-    let (head, position) = (last.word(0), last.position);
+    let head = last.word(0);
+    let position = last.position;
     if position > 1 && last.word(position - 1) == "-" || position > 0 && head == "either" {
         return Some(Slot::Type);
     }

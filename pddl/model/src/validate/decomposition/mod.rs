@@ -85,7 +85,8 @@ impl<'h> Tree<'h> {
         &self,
         Entry { call, method, .. }: &Entry,
     ) -> Result<(Callee, Vec<ObjectId>), Obstacle> {
-        let (model, tasks) = (&self.hierarchy.model, &self.hierarchy.networks.tasks);
+        let model = &self.hierarchy.model;
+        let tasks = &self.hierarchy.networks.tasks;
         let callee = match method {
             Some(_) => {
                 tasks.get_index_of(&*call.action).map(TaskId::new).map(Callee::Task).ok_or_else(
@@ -187,10 +188,8 @@ impl<'h> Tree<'h> {
         let Some((callee, objects)) = &self.nodes[node].call else {
             return Ok((&self.hierarchy.root, vec![None; self.hierarchy.root.named]));
         };
-        let (methods, name) = (
-            &self.hierarchy.networks.methods,
-            self.entry(node).method.as_deref().unwrap_or_default(),
-        );
+        let methods = &self.hierarchy.networks.methods;
+        let name = self.entry(node).method.as_deref().unwrap_or_default();
         let own = match *callee {
             Callee::Task(task) => methods.get(&(name.into(), task)),
             Callee::Action(_) => None,
