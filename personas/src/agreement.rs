@@ -4,11 +4,12 @@
 //! trace. It keeps what its search has found and extends it; the paper's one second of thought
 //! is a number of iterations here.
 
+use crate::endings::Ending;
 use crate::engine::{Engine, EngineConfig};
 use crate::file::PersonaId;
 use crate::ratio::{Ratio, Tally};
 use crate::world::{Playthrough, World};
-use questlab_pddl::Error;
+use questlab_pddl::{Error, tidy};
 use questlab_search::{Seed, in_order};
 use questlab_task::OpId;
 use rayon::prelude::*;
@@ -48,6 +49,13 @@ pub struct Agreement {
 }
 
 impl Agreement {
+    /// The share of steps on which the personas are proved to differ. It is 0 unless all finish.
+    pub fn proved_disagreement(&self) -> f64 {
+        let is_finished = self.traces.iter().all(|play| play.ending == Ending::End);
+        let shared = self.tally_between_personas().upper.value().filter(|_| is_finished);
+        tidy(1.0 - shared.unwrap_or(1.0))
+    }
+
     /// Plays and compares `personas`, in parallel.
     pub fn measure(
         world: &World<'_>,

@@ -10,9 +10,8 @@ impl World<'_> {
         let task = self.task();
         let max_steps = self.personas().max_steps;
         let mut state = task.initial_state();
-        let mut options = Vec::new();
         let mut steps = Vec::new();
-        for (index, call) in play.calls().iter().enumerate() {
+        for (index, call) in play.steps().iter().enumerate() {
             let refusal = |cause: String| {
                 let refusal = Diagnostic::error(format!("step {}, {call}, {cause}", index + 1));
                 play.locations().nth(index).into_iter().fold(refusal, Diagnostic::at)
@@ -26,8 +25,7 @@ impl World<'_> {
                     .with_help("raise `max_steps` in the persona file")
                     .into());
             }
-            task.applicable(state.view(), &mut options);
-            let op = options.iter().copied().find(|&op| task.operator_name(op) == *call);
+            let op = task.find_applicable(state.view(), call);
             let op = op.ok_or_else(|| refusal("cannot be taken".into()))?;
             task.apply(&mut state, op);
             steps.push(op);

@@ -1,6 +1,7 @@
 //! The groups of arguments that several commands take.
 
-use super::{note, parse_bytes};
+use super::parse_bytes;
+use crate::cli::note_all;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, value_parser};
 use questlab_pddl::hierarchy::Problem;
@@ -67,9 +68,7 @@ impl TaskFiles {
     pub(crate) fn model(&self) -> Result<Model, Error> {
         let [domain, problem] = self.sources()?;
         let model = Model::read(&domain, &problem, &self.reading.options())?;
-        for remark in model.warnings() {
-            note(remark);
-        }
+        note_all(model.warnings());
         Ok(model)
     }
 
@@ -77,9 +76,7 @@ impl TaskFiles {
     pub(crate) fn problem(&self) -> Result<Problem, Error> {
         let [domain, problem] = self.sources()?;
         let problem = Problem::read(&domain, &problem, &self.reading.options())?;
-        for remark in problem.model().warnings() {
-            note(remark);
-        }
+        note_all(problem.model().warnings());
         Ok(problem)
     }
 }

@@ -23,7 +23,7 @@ pub(crate) use input::{
     GroundLimit, PersonaSearch, Reading, TaskFiles, Threads, finite, named, one_line,
 };
 pub(crate) use long_work::{Heartbeat, TimeLimit};
-pub(crate) use output::{Exit, Output, note};
+pub(crate) use output::{Exit, Output, note, note_all};
 pub(crate) use plan_file::PlanFile;
 pub(crate) use progress::ProgressBar;
 pub(crate) use prompt::{Prompt, piped_line};

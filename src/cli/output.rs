@@ -31,6 +31,12 @@ pub(crate) fn note(message: impl Display) {
     let _ = writeln!(io::stderr(), "{message}");
 }
 
+pub(crate) fn note_all(messages: impl IntoIterator<Item: Display>) {
+    for message in messages {
+        note(message);
+    }
+}
+
 impl Output {
     /// Prints the result in the form asked for, and passes `exit` on.
     pub(crate) fn finish(self, exit: Exit, json: &Value, text: impl Display) -> Exit {
@@ -57,9 +63,7 @@ impl Output {
         json["error"] = "gave-up".into();
         json["diagnostics"] = json!(shortfalls);
         let exit = self.finish(Exit::GaveUp, &json, text);
-        for remark in &shortfalls {
-            note(remark);
-        }
+        note_all(&shortfalls);
         exit
     }
 

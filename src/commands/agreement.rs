@@ -1,4 +1,6 @@
-use crate::cli::{Exit, GroundLimit, Heartbeat, Output, PersonaSearch, TaskFiles, Threads, note};
+use crate::cli::{
+    Exit, GroundLimit, Heartbeat, Output, PersonaSearch, TaskFiles, Threads, note_all,
+};
 use clap::value_parser;
 use questlab_pddl::Error;
 use questlab_personas::{AgreementConfig, Engine, EngineConfig, World};
@@ -47,9 +49,7 @@ impl Agreement {
         request.replicates = self.replicates;
         for path in &self.plays {
             let play = RecordedPlay::read(&self.task.reading.source(path)?, &model, &world)?;
-            for remark in &play.warnings {
-                note(remark);
-            }
+            note_all(&play.warnings);
             request.plays.push(play);
         }
         let _heartbeat = Heartbeat::start(|| "asking the personas".into());

@@ -1,6 +1,6 @@
 use crate::cli::{
-    Exit, ExplainLimit, GroundLimit, Output, Reading, Watchdog, advised, explanation_advice, note,
-    note_unexplained, parse_duration,
+    Exit, ExplainLimit, GroundLimit, Output, Reading, Watchdog, advised, explanation_advice,
+    note_all, note_unexplained, parse_duration,
 };
 use questlab_analysis::Explanation;
 use questlab_pddl::{Diagnostic, Disk, Error, Files, Severity};
@@ -70,9 +70,7 @@ fn print(report: &CheckReport, output: Output, is_strict: bool) -> Exit {
     if let Some(error) = &report.unexplained {
         note_unexplained(error);
     }
-    for remark in report.explanation.iter().filter_map(explanation_advice) {
-        note(remark);
-    }
+    note_all(report.explanation.iter().filter_map(explanation_advice));
     let errors = diagnostics.iter().filter(|found| found.severity() == Severity::Error).count();
     let warnings = diagnostics.len() - errors;
     let listed: String = diagnostics.iter().map(|found| format!("{found}\n\n")).collect();

@@ -1,4 +1,4 @@
-use crate::cli::{Exit, Output, note, write_new_files};
+use crate::cli::{Exit, Output, note_all, write_new_files};
 use questlab_domains::Space;
 use questlab_pddl::Error;
 use serde_json::json;
@@ -24,9 +24,7 @@ pub(crate) struct Compose {
 impl Compose {
     pub(crate) fn run(self, output: Output) -> Result<Exit, Error> {
         let space = Space::open(&self.space)?;
-        for remark in space.warnings() {
-            note(remark);
-        }
+        note_all(space.warnings());
         let genome = space.parse_genome(&self.genome)?;
         let files = write_new_files(&self.out, &space.world_files(&genome)?, self.force)?;
         let genes = space.gene_names(&genome);

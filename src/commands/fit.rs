@@ -1,4 +1,6 @@
-use crate::cli::{Exit, GroundLimit, Output, ProgressBar, Reading, Threads, note, write_new_file};
+use crate::cli::{
+    Exit, GroundLimit, Output, ProgressBar, Reading, Threads, note, note_all, write_new_file,
+};
 use clap::value_parser;
 use questlab_experiments::Progress;
 use questlab_pddl::{Diagnostic, Error, Model, Source};
@@ -123,9 +125,7 @@ impl Fit {
         for path in &self.problems {
             let mut model =
                 Model::read(&domain, &self.reading.source(path)?, &self.reading.options())?;
-            for remark in model.warnings() {
-                note(remark);
-            }
+            note_all(model.warnings());
             let personas = Personas::read(&persona_file, &mut model)?;
             models.push((model, personas));
         }
@@ -138,9 +138,7 @@ impl Fit {
             });
         }
         let mut plays = self.read_plays(&levels)?;
-        for remark in plays.iter().flat_map(|(_, play)| &play.warnings) {
-            note(remark);
-        }
+        note_all(plays.iter().flat_map(|(_, play)| &play.warnings));
         // The plays of one level share their searches.
         plays.sort_by_key(|&(level, _)| level);
         let plays: Vec<_> = plays

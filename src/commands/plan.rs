@@ -1,6 +1,6 @@
 use crate::cli::{
     Exit, ExplainLimit, GroundLimit, Heartbeat, Output, PlanFile, SearchFlags, TaskFiles, Watchdog,
-    explanation_advice, note, note_unexplained, parse_bytes, parse_duration, peak_bytes,
+    explanation_advice, note, note_all, note_unexplained, parse_bytes, parse_duration, peak_bytes,
     share_of_free_memory,
 };
 use cpu_time::ProcessTime;
@@ -84,9 +84,7 @@ fn print(mut report: PlanReport, output: Output, with_statistics: bool) -> Exit 
     if let Some(error) = &report.unexplained {
         note_unexplained(error);
     }
-    for remark in report.explanation.iter().filter_map(explanation_advice) {
-        note(remark);
-    }
+    note_all(report.explanation.iter().filter_map(explanation_advice));
     note(format_args!("Expanded {} states in {:.3} s.", report.expanded, report.search_seconds));
     if with_statistics {
         note(report.statistics);
@@ -146,9 +144,7 @@ impl Plan {
             }
             planner => &*Box::leak(Box::new(planner?)),
         };
-        if let Some(remark) = &planner.remark() {
-            note(remark);
-        }
+        note_all(planner.remark());
         *lock(&standing) =
             Standing { search_start: Some(ProcessTime::now()), report: Some(planner.outset()) };
         let mut plans = 0;

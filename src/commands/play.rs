@@ -71,7 +71,7 @@ impl Walk {
             ("actions", "") => Ok(self.menu()),
             ("state", "") => Ok(self.session.state().join("\n")),
             ("goal", "") => Ok(self.goal()),
-            ("plan", "") => Ok(self.session.steps().join("\n")),
+            ("plan", "") => Ok(self.session.report().plan.join("\n")),
             ("hint", "") => self.hint(),
             ("undo", "") => Ok(match self.session.undo()? {
                 Some(changes) => self.describe(&changes),
@@ -142,7 +142,7 @@ impl Walk {
     }
 
     fn save(&mut self, file: &str) -> Result<String, Error> {
-        let text = self.session.plan_text()?;
+        let text = self.session.plan_text();
         if Path::new(file).exists() && !self.saves.iter().any(|saved| saved == file) {
             return Err(Diagnostic::error("the file already exists")
                 .in_file(file)

@@ -1,4 +1,6 @@
-use crate::cli::{Exit, GroundLimit, Output, PersonaSearch, TaskFiles, Threads, TimeLimit, note};
+use crate::cli::{
+    Exit, GroundLimit, Output, PersonaSearch, TaskFiles, Threads, TimeLimit, note_all,
+};
 use questlab_pddl::Error;
 use questlab_personas::World;
 use questlab_search::planner::Limits;
@@ -53,9 +55,7 @@ impl Playtest {
         let standing =
             move || format!("playing, with {} of the personas done", watched.load(Relaxed));
         let report = self.time.run(output, standing, || self.play(&done))?;
-        for remark in report.warnings() {
-            note(remark);
-        }
+        note_all(report.warnings());
         Ok(output.finish_short(&report.shortfalls, json!(report), &report))
     }
 }

@@ -1,4 +1,4 @@
-use crate::cli::{Exit, Output, Threads, named, note};
+use crate::cli::{Exit, Output, Threads, named, note, note_all};
 use questlab_domains::zelda::Study;
 use questlab_experiments::traces::{ClusterReport, Corpus, Encoding, ReplayReport};
 use questlab_pddl::{Diagnostic, Error, Source};
@@ -60,9 +60,7 @@ impl Data {
                     .collect(),
             )?;
         }
-        for remark in &study.damaged {
-            note(remark);
-        }
+        note_all(&study.damaged);
         Ok(study)
     }
 
@@ -88,9 +86,7 @@ fn cluster(
 ) -> Result<Exit, Error> {
     let found = corpus.cluster(encoding, max_iterations)?;
     note(format_args!("The distances took {:.4} s.", found.distance_time.as_secs_f64()));
-    if let Some(remark) = &found.warning() {
-        note(remark);
-    }
+    note_all(found.warning());
     Ok(output.report(&ClusterReport::of(corpus, encoding, &found)))
 }
 

@@ -1,4 +1,4 @@
-use crate::cli::{Exit, Output, TaskFiles, note};
+use crate::cli::{Exit, Output, TaskFiles, note_all};
 use questlab_pddl::hierarchy::Problem;
 use questlab_pddl::{Error, HierarchicalPlan, PlanText};
 use questlab_workbench::{validate, validate_hierarchical};
@@ -25,9 +25,7 @@ impl Validate {
                 validate_hierarchical(&hierarchy, &HierarchicalPlan::read(&plan)?)
             }
         };
-        for remark in &report.warnings {
-            note(remark);
-        }
+        note_all(&report.warnings);
         let exit = match report.valid {
             Some(true) => Exit::Success,
             Some(false) => Exit::CheckFailed,

@@ -68,7 +68,7 @@ impl Call<'_> {
             "standing" => self.standing(),
             "why-not" => self.why_not(),
             "personas" => self.personas(),
-            "partings" => self.partings(),
+            "divergences" => self.divergences(),
             "genes" => self.genes(),
             "compose" => self.compose(),
             "evolve" => self.evolve(),

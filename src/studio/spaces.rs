@@ -2,14 +2,14 @@
 
 use super::{Answer, Call};
 use questlab_domains::{Breeding, Genome, Space};
-use questlab_pddl::{Diagnostic, Error, Model, tidy};
-use questlab_personas::{Agreement, AgreementConfig, Ending, Engine, PersonaId, World};
+use questlab_pddl::{Diagnostic, Error, Model};
+use questlab_personas::{Agreement, AgreementConfig, Engine, PersonaId, World};
 use questlab_search::evolution::{Evolution, EvolutionConfig, Maximise};
 use questlab_search::{Seed, in_order};
 use questlab_workbench::draw::Stage;
 use questlab_workbench::{AgreementRequest, AgreementTable, WorldMap};
 use rayon::prelude::*;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::json;
 use std::path::PathBuf;
 
@@ -25,6 +25,12 @@ struct Request {
     scores: Vec<Vec<f64>>,
     name: PathBuf,
     replace: bool,
+}
+
+#[derive(Serialize)]
+struct Scored {
+    genome: String,
+    fitness: f64,
 }
 
 impl Call<'_> {
@@ -95,13 +101,10 @@ impl Call<'_> {
         }
         let score = |genome: &Genome| {
             let (.., agreement) = self.measure(&space, &space.compose(genome)?)?;
-            let is_finished = agreement.traces.iter().all(|play| play.ending == Ending::End);
-            let shared = agreement.tally_between_personas().upper.value().filter(|_| is_finished);
-            Ok(
-                json!({ "genome": space.genome_text(genome), "fitness": tidy(1.0 - shared.unwrap_or(1.0)) }),
-            )
+            let fitness = agreement.proved_disagreement();
+            Ok(Scored { genome: space.genome_text(genome), fitness })
         };
-        Ok(in_order(evolution.upcoming().par_iter().map(score))?.into())
+        Ok(json!(in_order(evolution.upcoming().par_iter().map(score))?))
     }
 
     pub(super) fn save_world(&self) -> Answer {

@@ -2,13 +2,12 @@
 
 use super::{Answer, Call, shown};
 use questlab_domains::Space;
-use questlab_pddl::{Diagnostic, Error, ErrorKind, Files, Model, ReadOptions};
+use questlab_pddl::{Diagnostic, Error, Files, Model, ReadOptions};
 use questlab_personas::{Engine, Personas, World};
 use questlab_search::{Seed, in_order};
-use questlab_task::OpId;
 use questlab_workbench::draw::Stage;
 use questlab_workbench::{
-    CheckRequest, Phase, PlanRequest, Planner, PlaySession, Subject, WorldMap, check,
+    CheckRequest, Phase, PlanRequest, Planner, PlaySession, Subject, WorldMap, check, compare,
 };
 use rayon::prelude::*;
 use serde::Deserialize;
@@ -17,7 +16,7 @@ use std::path::PathBuf;
 
 const PLAN_MEMORY: u64 = 2 << 30;
 /// For each persona that is asked whether it would take another's steps.
-const PARTING_STATES: usize = 100_000;
+const DIVERGENCE_STATES: usize = 100_000;
 
 /// Files, or a genome of a space.
 #[derive(Default, Deserialize)]
@@ -173,30 +172,16 @@ impl Call<'_> {
 
     /// For each other persona, the steps of one's play that would lose it utility, each with what it
     /// would do there. Null where that could not be proved.
-    pub(super) fn partings(&self) -> Answer {
+    pub(super) fn divergences(&self) -> Answer {
         let reference = self.read::<Steps>()?.persona;
         self.in_world(|_, world| {
             let own = world.personas().select(&[reference])?[0];
             let plan = world.play(own, &self.engine(Engine::Guided), Seed::new(1))?.plan;
             let mut exact = self.engine(Engine::Exact);
-            exact.max_states = PARTING_STATES;
-            let parting = |(step, (taken, best)): (usize, (&OpId, &Vec<OpId>))| {
-                let rather = best.first().filter(|_| !best.contains(taken))?;
-                Some(json!({ "step": step, "rather": world.task().operator_name(*rather) }))
-            };
+            exact.max_states = DIVERGENCE_STATES;
             let others =
                 world.personas().select(&[])?.into_par_iter().filter(|&other| other != own);
-            let rows = others.map(|other| {
-                let steps = match world.optimal_actions(other, &exact, &plan) {
-                    Ok(best) => Some(
-                        plan.iter().zip(&best).enumerate().filter_map(parting).collect::<Vec<_>>(),
-                    ),
-                    Err(error) if error.kind() == ErrorKind::GaveUp => None,
-                    Err(error) => return Err(error),
-                };
-                Ok(json!({ "persona": world.personas().name(other), "steps": steps }))
-            });
-            rows.collect::<Vec<_>>().into_iter().collect()
+            Ok(json!(in_order(others.map(|other| compare(world, other, &exact, &plan)))?))
         })
     }
 }

@@ -9,7 +9,7 @@ use questlab_pddl::hierarchy::{Hierarchy, Problem};
 use questlab_pddl::{Diagnostic, Error, ErrorKind, Files, Model, ReadOptions, Severity};
 use questlab_personas::Personas;
 use questlab_search::planner::Limits;
-use questlab_task::{GroundOptions, Policy, Task};
+use questlab_task::{GroundOptions, Task};
 use schemars::JsonSchema;
 use serde::Serialize;
 use std::path::{Path, PathBuf};
@@ -255,8 +255,7 @@ impl<Observe: FnMut(&CheckReport)> Checker<'_, Observe> {
         if !self.begin(Phase::Lints) {
             return Ok(());
         }
-        let mut whole = self.ground.clone();
-        whole.policy = Policy::Playtesting;
+        let whole = self.ground.for_playtesting();
         let grounded = problem.map(|_| Task::ground(&model, &formulas, &whole));
         let is_sound = self.add_lints(lints_on(&model, &formulas, grounded.as_ref()));
         if self.ground.is_over() {

@@ -20,6 +20,7 @@
 pub mod affect;
 mod check;
 mod clock;
+mod comparison;
 mod fit;
 mod game;
 mod hierarchy;
@@ -56,6 +57,7 @@ pub mod writing;
 
 pub use agreement::{AgreementRequest, AgreementTable, agreement};
 pub use check::{CheckReport, CheckRequest, Phase, Subject, check};
+pub use comparison::{Comparison, Divergence, compare};
 pub use draw::{WorldMap, hierarchy_svg, story_svg};
 pub use fit::FitReport;
 pub use game::{GameReport, PlannedGameReport};

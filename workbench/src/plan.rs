@@ -2,7 +2,7 @@
 
 use crate::clock::CpuClock;
 use crate::search_choice::SearchChoice;
-use crate::session::take_named;
+use crate::session::take;
 use crate::statistics::PlanStatistics;
 use crate::validate::{as_cost, validate};
 use questlab_analysis::Explanation;
@@ -244,7 +244,10 @@ impl<'m> Planner<'m> {
             .strategy
             .run(&self.task, limits, |plan| show(&mut report, &self.task, &plan.steps))?;
         report.optimal = searched.is_optimal && self.is_cheapest_best;
-        if let Some(first) = report.plan.clone().filter(|_| self.optimises) {
+        if let Outcome::Solved(first) = &searched.outcome
+            && self.optimises
+        {
+            let first = self.task.plan_text(&first.steps);
             let before = (limits.expanded(), limits.statistics());
             let proof =
                 self.improve(&first, limits, |task, steps| show(&mut report, task, steps))?;
@@ -337,7 +340,7 @@ impl<'m> Planner<'m> {
     /// Looks for plans that are better than `first` by the metric itself.
     fn improve(
         &self,
-        first: &[String],
+        first: &PlanText,
         limits: &Limits,
         mut observe: impl FnMut(&Task, &[OpId]),
     ) -> Result<Proof, Error> {
@@ -347,8 +350,8 @@ impl<'m> Planner<'m> {
         };
         let task = objective.task();
         let mut state = task.initial_state();
-        let take = |step: &String| take_named(task, &mut state, step);
-        let known: Option<Vec<_>> = first.iter().map(take).collect();
+        let known: Option<Vec<_>> =
+            first.steps().iter().map(|step| take(task, &mut state, step)).collect();
         let known = known.filter(|_| task.goal().holds(state.view()));
         let mut limits = limits.clone();
         if limits.deadline.or(self.request.ground.deadline).is_none() {

@@ -1,9 +1,9 @@
 //! A person walking through a world, one step at a time.
 
 use questlab_analysis::{why, why_not};
-use questlab_pddl::{Error, Model, PlanText, Source, Verdict};
+use questlab_pddl::{Error, Model, PlanText, Source, Step, Verdict};
 use questlab_search::planner::{Limits, Outcome, Preset, Strategy};
-use questlab_task::{GroundOptions, OpId, Policy, State, Task};
+use questlab_task::{GroundOptions, OpId, State, Task};
 use schemars::JsonSchema;
 use serde::Serialize;
 use std::collections::BTreeSet;
@@ -18,7 +18,7 @@ pub struct PlaySession {
     options: GroundOptions,
     /// The whole world, which lists the applicable actions.
     task: Task,
-    steps: Vec<String>,
+    steps: Vec<Step>,
     /// The task as it stands after the steps.
     now: Model,
     /// The same in the ground task, which also knows how the constraints stand.
@@ -67,11 +67,9 @@ fn lines(model: &Model) -> Vec<String> {
     [model.initial_lines(), model.derived_lines()].concat()
 }
 
-/// Applies the first applicable operator of this name, if there is one.
-pub(crate) fn take_named(task: &Task, state: &mut State, step: &str) -> Option<OpId> {
-    let mut applicable = Vec::new();
-    task.applicable(state.view(), &mut applicable);
-    let op = applicable.into_iter().find(|&op| task.operator_name(op) == step)?;
+/// Takes a step, if it applies.
+pub(crate) fn take(task: &Task, state: &mut State, step: &Step) -> Option<OpId> {
+    let op = task.find_applicable(state.view(), step)?;
     task.apply(state, op);
     Some(op)
 }
@@ -79,9 +77,7 @@ pub(crate) fn take_named(task: &Task, state: &mut State, step: &str) -> Option<O
 impl PlaySession {
     /// A session at the start of a task.
     pub fn new(model: Model, options: GroundOptions) -> Result<Self, Error> {
-        let mut whole = options.clone();
-        whole.policy = Policy::Playtesting;
-        let task = Task::ground(&model, &[], &whole)?;
+        let task = Task::ground(&model, &[], &options.for_playtesting())?;
         let mut session = Self {
             now: model.clone(),
             start: model,
@@ -101,7 +97,7 @@ impl PlaySession {
     }
 
     /// The steps taken.
-    pub fn steps(&self) -> &[String] {
+    pub fn steps(&self) -> &[Step] {
         &self.steps
     }
 
@@ -115,7 +111,7 @@ impl PlaySession {
     pub fn take(&mut self, steps: &str) -> Result<Changes, Error> {
         let steps = read_steps(steps)?;
         let next = self.now.after(&steps)?;
-        Ok(self.advance(next, &steps.calls()))
+        Ok(self.advance(next, steps.steps()))
     }
 
     /// Takes the last step back. `None` at the start.
@@ -156,30 +152,31 @@ impl PlaySession {
     /// The steps taken, and whether they reach the goal.
     pub fn report(&self) -> PlayReport {
         let goal_reached = self.task.goal().holds(self.state.view());
-        PlayReport { plan: self.steps.clone(), goal_reached }
+        PlayReport { plan: self.steps.iter().map(Step::to_string).collect(), goal_reached }
     }
 
     /// The steps as a plan file, with their cost if they reach the goal.
-    pub fn plan_text(&self) -> Result<String, Error> {
-        Ok(match self.start.validate(&read_steps(&self.steps.concat())?) {
-            Verdict::Valid(cost) => PlanText::write(&self.steps, cost, !self.start.has_metric()),
-            Verdict::Invalid(_) | Verdict::Unknown(_) => self.steps.join("\n") + "\n",
-        })
+    pub fn plan_text(&self) -> String {
+        let plan = PlanText::new(self.steps.clone());
+        match self.start.validate(&plan) {
+            Verdict::Valid(cost) => PlanText::write(&plan.calls(), cost, !self.start.has_metric()),
+            Verdict::Invalid(_) | Verdict::Unknown(_) => plan.calls().join("\n") + "\n",
+        }
     }
 
     /// Makes these the steps taken.
-    fn restart(&mut self, steps: &[String]) -> Result<Changes, Error> {
-        let next = self.start.after(&read_steps(&steps.concat())?)?;
+    fn restart(&mut self, steps: &[Step]) -> Result<Changes, Error> {
+        let next = self.start.after(&PlanText::new(steps.to_vec()))?;
         self.steps.clear();
         self.state = self.task.initial_state();
         Ok(self.advance(next, steps))
     }
 
     /// Adds steps, which lead to `next`.
-    fn advance(&mut self, next: Model, steps: &[String]) -> Changes {
+    fn advance(&mut self, next: Model, steps: &[Step]) -> Changes {
         let [before, after] = [&self.now, &next].map(|model| BTreeSet::from_iter(lines(model)));
         for step in steps {
-            take_named(&self.task, &mut self.state, step);
+            take(&self.task, &mut self.state, step);
         }
         let mut applicable = Vec::new();
         self.task.applicable(self.state.view(), &mut applicable);

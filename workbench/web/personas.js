@@ -5,10 +5,10 @@ import { later, note, quiet, row, section, worldHeader, worldOf } from "./parts.
 import { ask } from "./server.js";
 import { viewer } from "./viewer.js";
 
-/** @typedef {{ persona: string, steps: { step: number, rather: string }[] | null }} Partings */
+/** @typedef {{ persona: string, steps: { step: number, rather: string }[] | null }} Divergences */
 
 /**
- * @param {Partings} partings
+ * @param {Divergences} divergences
  * @param {(time: number) => void} jump
  */
 function partingRow({ persona, steps }, jump) {
@@ -26,7 +26,7 @@ function partingRow({ persona, steps }, jump) {
 
 /** @param {Visit} visit */
 export async function personasView({ place, signal }) {
-  const partings = html("div");
+  const divergences = html("div");
   const showPlays = async () => {
     /** @type {Replay} */
     const replay = await ask("The personas are playing", "personas", worldOf(place), signal);
@@ -36,19 +36,19 @@ export async function personasView({ place, signal }) {
       note({ at, persona });
       if (chosen === shown) return;
       shown = chosen;
-      const rows = ask("Comparing the personas", "partings", { ...worldOf(place), persona }, signal).then((/** @type {Partings[]} */ all) =>
+      const rows = ask("Comparing the personas", "divergences", { ...worldOf(place), persona }, signal).then((/** @type {Divergences[]} */ all) =>
         section(
           `Where the others would part ways with ${persona}`,
           quiet("At these steps of its play, each would lose utility by doing the same."),
           html("table", {}, all.map((one) => partingRow(one, plays.go))),
         ),
       );
-      partings.replaceChildren(later(rows));
+      divergences.replaceChildren(later(rows));
     };
     const chosen = Math.max(0, replay.tracks.findIndex(({ title }) => title === place.persona));
     const plays = viewer(replay, { chosen, onMove });
     plays.go(place.at ?? Infinity);
-    return html("div", { class: "stack" }, plays.element, partings);
+    return html("div", { class: "stack" }, plays.element, divergences);
   };
   return [worldHeader(place), later(showPlays())];
 }

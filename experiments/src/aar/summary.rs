@@ -112,7 +112,6 @@ fn engine(study: &Study, replicates: &[Replicate], engine: usize) -> Value {
             "won_in_engine": is_won,
             "cumulative": comparisons[engine].analysis.cumulative(),
             "permutation": comparisons[engine].analysis.permutation,
-            "matched": comparisons[engine].is_matched,
             "finish_rate": comparisons[engine].finish_rate(),
             "control": comparisons[engine].twins(),
             "unwinnable": by_group(&comparisons[engine], Winnability::Unwinnable),
@@ -165,7 +164,6 @@ pub(super) fn summary(
         "evolution": {
             "best_genome": best.name,
             "best_fitness": best.fitness,
-            "best_generation": best.generation,
             "best_utilities": by_name(&study.settings.evolution.personas, |at| best.utilities[at]),
             "best_is_predicted": best.is_predicted,
             "best_measured": best.measured,
@@ -183,14 +181,11 @@ pub(super) fn summary(
             "engine": comparison.engine,
             "evolved": group(comparison, Group::Evolved),
             "random": group(comparison, Group::Random),
-            "draws": comparison.draws,
-            "matched": comparison.is_matched,
         },
         "tests": comparison.analysis.tests,
         "permutation": comparison.analysis.permutation,
         "control": comparison.twins(),
         "winnable": comparison.winnable,
-        "threshold": study.threshold(),
         "engines": (0..comparisons.len()).map(|at| engine(study, replicates, at)).collect::<Vec<_>>(),
     })
 }

@@ -1,6 +1,6 @@
 //! The flags that choose a library and a player.
 
-use crate::cli::{advised, note, one_line};
+use crate::cli::{advised, note_all, one_line};
 use questlab_domains::quests;
 use questlab_pddl::Error;
 use questlab_personas::personality::Scenes;
@@ -20,9 +20,7 @@ pub(super) struct LibraryChoice {
 impl LibraryChoice {
     pub(super) fn open(&self) -> Result<Library, Error> {
         let library = quests::open(&self.library)?;
-        for remark in &advised(library.warnings()) {
-            note(remark);
-        }
+        note_all(&advised(library.warnings()));
         self.quest.iter().try_fold(library, |library, quest| library.starting_with(quest))
     }
 

@@ -76,9 +76,9 @@ test("the labels of 60 rooms can be read", inStudio(async ({ page, folder, open,
 test("personas share a timeline, which jumps to where they part", inStudio(async ({ page, open, sees, shoot }) => {
   await open({ view: "personas", space: "temple", genome: "!$3cempstx" });
   await sees("would part ways");
-  const parting = page.getByRole("button", { name: /parts at step/ }).first();
-  await parting.click();
-  await sees(`${await parting.textContent()} of`, ".counter");
+  const divergence = page.getByRole("button", { name: /parts at step/ }).first();
+  await divergence.click();
+  await sees(`${await divergence.textContent()} of`, ".counter");
   await sees("would rather take");
   assert.equal(await page.locator(".chart polyline").count(), await page.locator(".chooser").count());
   await shoot("personas");

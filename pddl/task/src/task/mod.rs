@@ -227,6 +227,15 @@ impl Task {
         Step::new(self.action_name(op), self.operator_arguments(op))
     }
 
+    /// The first operator that is this step and applies in a state.
+    pub fn find_applicable(&self, state: StateRef<'_>, step: &Step) -> Option<OpId> {
+        let mut applicable = Vec::new();
+        self.applicable(state, &mut applicable);
+        applicable.into_iter().find(|&op| {
+            self.action_name(op) == step.action && self.operator_arguments(op).eq(&step.arguments)
+        })
+    }
+
     /// A plan, to validate or to play in a game.
     pub fn plan_text(&self, plan: &[OpId]) -> PlanText {
         PlanText::new(plan.iter().map(|&op| self.step(op)))

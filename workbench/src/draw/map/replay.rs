@@ -117,10 +117,12 @@ impl Stage {
         let mut state = task.initial_state();
         let mut before = (statements(task, &state), self.sightings(&state));
         let mut steps = Vec::new();
+        let mut applicable = Vec::new();
         for action in plan {
-            if crate::session::take_named(task, &mut state, action).is_none() {
-                break;
-            }
+            task.applicable(state.view(), &mut applicable);
+            let named = applicable.iter().find(|&&op| task.operator_name(op) == *action);
+            let Some(&op) = named else { break };
+            task.apply(&mut state, op);
             let after = (statements(task, &state), self.sightings(&state));
             steps.push(Step {
                 action: action.clone(),
