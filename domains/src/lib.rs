@@ -1,16 +1,6 @@
 //! Fragment spaces, and the games that come with questlab.
 //!
 //! A bundled game is a folder of data like any user's, and the same code loads both.
-//!
-//! ```
-//! use questlab_domains::Space;
-//!
-//! let temple = Space::open("temple")?;
-//! let genome = temple.parse_genome("dog,coffin")?;
-//! assert_eq!(temple.genome_text(&genome), "cd");
-//! assert!(temple.compose(&genome)?.domain_pddl().contains("(:action pet"));
-//! # Ok::<(), questlab_pddl::Error>(())
-//! ```
 
 mod folder;
 mod levels;

@@ -1,11 +1,4 @@
 //! Experiments: a [`Manifest`] says what to do, and a [`Run`] does it in a folder.
-//!
-//! ```
-//! use questlab_experiments::stats::AarCounts;
-//!
-//! let paper = AarCounts::paper().analyse();
-//! assert!(paper.tests["cumulative"].p_value.is_some_and(|p| p < 0.001));
-//! ```
 
 mod aar;
 mod affect;

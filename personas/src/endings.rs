@@ -37,7 +37,6 @@ impl fmt::Display for Ending {
 #[derive(
     Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema,
 )]
-#[non_exhaustive]
 pub struct Endings {
     /// Those that reached the end condition.
     pub end: usize,

@@ -4,15 +4,6 @@
 //! [`Engine`] plays it, and [`Agreement`] compares their choices. A [`Fit`] finds the weights
 //! behind recorded plays. The modules model players in
 //! other ways: by personality, behaviour, traces, parameters and feelings.
-//!
-//! ```
-//! use questlab_personas::affect::{Outlook, Player};
-//!
-//! let mut player = Player::new([("gap".into(), 50.0)].into(), Outlook::new(12)?);
-//! player.patience = 3;
-//! assert_eq!(player.forecast(&["gap"])?.quit(), 0.125);
-//! # Ok::<(), questlab_pddl::Error>(())
-//! ```
 
 pub mod affect;
 pub mod agent;

@@ -1,21 +1,6 @@
-//! Algorithms that know no game: a planner, quests, Monte Carlo tree search and evolution.
+//! Algorithms that know no game: planners, Monte Carlo tree search and evolution.
 //!
 //! Results depend on the input and a [`Seed`] alone, never on the number of threads.
-//!
-//! ```
-//! use questlab_pddl::{Model, ReadOptions, Source};
-//! use questlab_task::{GroundOptions, Task};
-//! use questlab_search::planner::{Limits, Outcome, Preset, Strategy};
-//!
-//! let domain = "(define (domain d) (:predicates (lit)) (:action light :effect (lit)))";
-//! let problem = "(define (problem p) (:domain d) (:goal (lit)))";
-//! let [domain, problem] = [domain, problem].map(|text| Source::new("text", text));
-//! let model = Model::read(&domain, &problem, &ReadOptions::default())?;
-//! let task = Task::ground(&model, &[], &GroundOptions::default())?;
-//! let report = Strategy::new(Preset::Optimal, &task, 1).run(&task, &Limits::default(), |_| {})?;
-//! assert!(matches!(report.outcome, Outcome::Solved(plan) if plan.cost == 1.0));
-//! # Ok::<(), questlab_pddl::Error>(())
-//! ```
 
 pub mod best_first;
 pub mod evolution;

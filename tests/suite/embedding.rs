@@ -1,11 +1,10 @@
 //! The workbench as another front end uses it: no disk, no process, and work that can be stopped.
 
-use questlab_pddl::lifted::{Arithmetic, Change, Comparator};
-use questlab_pddl::{Diagnostic, Error, Files, Model, ReadOptions, Source};
-use questlab_personas::World;
-use questlab_search::planner::{Limits, Preset};
-use questlab_task::{GroundOptions, Task};
-use questlab_workbench::{
+use questlab::pddl::lifted::{Arithmetic, Change, Comparator};
+use questlab::pddl::{Diagnostic, Error, Files, GroundOptions, Model, ReadOptions, Source, Task};
+use questlab::personas::World;
+use questlab::search::planner::{Limits, Preset};
+use questlab::workbench::{
     CheckRequest, Hint, Phase, PlanRequest, PlanStatus, Planner, PlaySession, PlaytestRequest,
     Subject, check, playtest,
 };

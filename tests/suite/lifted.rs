@@ -3,13 +3,12 @@
 use crate::core_properties::random_models;
 use crate::random_numbers::RandomNumbers;
 use crate::support::{model, optimal_cost, task};
-use questlab_pddl::lifted::{
+use questlab::pddl::lifted::{
     Action, Atom, Effect, Formula, GroundAtom, ObjectId, SymbolId, Term, TypeId, Variable,
 };
-use questlab_pddl::successors::Successors;
-use questlab_pddl::{Error, Model, PlanText, Verdict};
-use questlab_search::Seed;
-use questlab_task::{Policy, Task};
+use questlab::pddl::successors::Successors;
+use questlab::pddl::{Error, Model, PlanText, Policy, Task, Verdict};
+use questlab::search::Seed;
 use rand::RngExt;
 
 /// Two lamps, which must both be lit.

@@ -2,11 +2,11 @@
 
 use crate::state_space::small_tasks;
 use crate::support::Scratch;
-use questlab_search::planner::{
+use questlab::pddl::{OpId, State};
+use questlab::search::planner::{
     Combined, Config, Heuristic, HeuristicKind, Limits, Node, OpenList, Outcome, Parts, Pruning,
     Waiting, solve_with_parts,
 };
-use questlab_task::{OpId, State};
 
 #[test]
 fn a_combination_is_its_parts_combined_and_knows_if_it_is_admissible() {
@@ -34,7 +34,7 @@ fn a_combination_is_its_parts_combined_and_knows_if_it_is_admissible() {
 }
 
 /// Checks that each node is its parent after its operator, at its cost.
-struct Witness<'t>(&'t questlab_task::Task, Vec<(State, f64)>);
+struct Witness<'t>(&'t questlab::pddl::Task, Vec<(State, f64)>);
 
 impl Heuristic for Witness<'_> {
     fn estimate(&mut self, node: &Node<'_>) -> Option<f64> {

@@ -151,7 +151,6 @@ fn map_cells<T>(matrix: &Matrix<Cell>, part: fn(&Cell) -> T) -> Matrix<T> {
 
 impl AgreementTable {
     /// From one measurement for each seed of the request.
-    #[doc(hidden)]
     pub fn of(world: &World<'_>, request: &AgreementRequest, runs: &[Agreement]) -> Self {
         let engine = request.config.engine.engine;
         let name = |&persona| world.personas().name(persona).to_owned();
@@ -215,13 +214,11 @@ impl AgreementTable {
     }
 
     /// How many of the plays reached the end, in words.
-    #[doc(hidden)]
     pub fn finished(&self) -> String {
         format!("{} of {}", self.plays(|one| one.end), self.plays(|one| one.total()))
     }
 
     /// What a reader must know before they trust the figures, as sentences.
-    #[doc(hidden)]
     pub fn caveats(&self) -> Vec<String> {
         let mut caveats = Vec::new();
         if self.plays(|one| one.end) < self.plays(|one| one.total()) {

@@ -10,7 +10,6 @@ use std::fmt;
 
 /// The end of a game.
 #[derive(Clone, Debug, Serialize, JsonSchema)]
-#[non_exhaustive]
 pub struct GameReport {
     /// How long it took.
     pub ticks: usize,
@@ -53,7 +52,6 @@ impl fmt::Display for GameReport {
 
 /// A plan for a level, in the engine and in the model.
 #[derive(Clone, Debug, Serialize, JsonSchema)]
-#[non_exhaustive]
 pub struct PlannedGameReport {
     /// How it went in the engine.
     #[serde(flatten)]

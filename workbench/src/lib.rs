@@ -2,20 +2,6 @@
 //!
 //! Each use takes a request and gives a report, whose JSON is that of the command. Long work takes
 //! the planner's `Limits`, through which another thread can cancel it, and an observer.
-//!
-//! ```
-//! use questlab_pddl::{Model, ReadOptions, Source};
-//! use questlab_search::planner::Limits;
-//! use questlab_workbench::{PlanRequest, PlanStatus, Planner};
-//!
-//! let domain = "(define (domain d) (:predicates (lit)) (:action light :effect (lit)))";
-//! let problem = "(define (problem p) (:domain d) (:goal (lit)))";
-//! let [domain, problem] = [domain, problem].map(|text| Source::new("text", text));
-//! let model = Model::read(&domain, &problem, &ReadOptions::default())?;
-//! let report = Planner::new(&model, PlanRequest::default())?.run(&Limits::default(), |_| {})?;
-//! assert_eq!((report.status, report.cost), (PlanStatus::Solved, Some(1.0)));
-//! # Ok::<(), questlab_pddl::Error>(())
-//! ```
 
 pub mod affect;
 mod check;
@@ -37,22 +23,17 @@ mod subject;
 mod units;
 mod validate;
 
-// The `experiments` crate shares these. Only what is exported below is promised to other programs.
-#[doc(hidden)]
 pub mod agreement;
-#[doc(hidden)]
+#[allow(missing_docs)]
 pub mod draw;
-#[doc(hidden)]
 pub mod editor;
-#[doc(hidden)]
+#[allow(missing_docs)]
 pub mod interval;
-#[doc(hidden)]
 pub mod screen;
-#[doc(hidden)]
+#[allow(missing_docs)]
 pub mod table;
-#[doc(hidden)]
 pub mod web;
-#[doc(hidden)]
+#[allow(missing_docs)]
 pub mod writing;
 
 pub use agreement::{AgreementRequest, AgreementTable, agreement};

@@ -14,7 +14,6 @@ use std::path::Path;
 
 /// A level in either of its forms.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub enum AnyLevel {
     /// Tiles.
     Map(Map),
@@ -55,7 +54,6 @@ impl AnyLevel {
 
 /// What the model says of a plan.
 #[derive(Clone, Debug, Serialize, JsonSchema)]
-#[non_exhaustive]
 pub struct Predicted {
     /// The coins that it takes.
     pub coins: u32,
@@ -65,7 +63,6 @@ pub struct Predicted {
 
 /// A plan in the engine.
 #[derive(Clone, Debug, Serialize, JsonSchema)]
-#[non_exhaustive]
 pub struct RunReport {
     /// How it ended.
     pub outcome: ZeldaOutcome,

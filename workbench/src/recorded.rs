@@ -6,7 +6,6 @@ use questlab_task::OpId;
 
 /// A plan file that can be played in a world.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct RecordedPlay {
     /// The name of its file.
     pub file: String,

@@ -40,7 +40,6 @@ pub struct SavedGame {
 
 /// How a story ended.
 #[derive(Clone, Debug, Serialize, JsonSchema)]
-#[non_exhaustive]
 pub struct StoryEnding {
     /// The goal that was reached.
     pub goal: String,
@@ -50,7 +49,6 @@ pub struct StoryEnding {
 
 /// Something that could happen now, outside the plan.
 #[derive(Clone, Debug, Serialize, JsonSchema)]
-#[non_exhaustive]
 pub struct Mishap {
     /// The step, as the game should report it.
     pub action: String,
@@ -90,7 +88,6 @@ pub enum Details {
 
 /// The answer to one message.
 #[derive(Clone, Debug, Serialize, JsonSchema)]
-#[non_exhaustive]
 pub struct Reply {
     /// Whether the message was taken.
     pub ok: bool,

@@ -15,7 +15,6 @@ pub struct StorySession {
 
 /// Something that can happen next.
 #[derive(Clone, Debug, Serialize, JsonSchema)]
-#[non_exhaustive]
 pub struct Choice {
     /// The step.
     pub action: String,
@@ -27,7 +26,6 @@ pub struct Choice {
 
 /// How a story stands.
 #[derive(Clone, Debug, Serialize, JsonSchema)]
-#[non_exhaustive]
 pub struct StoryReport {
     /// Whether it goes on.
     pub status: Status,

@@ -11,7 +11,6 @@ use serde::{Deserialize, Serialize};
 /// What a designer wants of a level, for a mix of players.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(default, deny_unknown_fields)]
-#[non_exhaustive]
 pub struct Target {
     /// The chance that an attempt fails, at even steps from the first challenge to the last.
     /// A curve that is empty does not count.

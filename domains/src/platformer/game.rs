@@ -14,7 +14,6 @@ const ENEMY_HEIGHT: i32 = 8;
 
 /// A game under way. After a death it goes on from the last checkpoint, with the enemies back.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct PlatformerGame<'m> {
     map: &'m Map,
     pub(super) body: Body,

@@ -13,7 +13,6 @@ pub(super) type Cell = [i32; 2];
 
 /// What a tile does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
 pub enum Tile {
     /// Nothing.
     Air,

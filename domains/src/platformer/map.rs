@@ -18,7 +18,6 @@ const BEAT_REACH: i32 = 2;
 
 /// The stretch of a row along which one enemy goes to and fro. No two share a cell.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
 pub struct Beat {
     /// Its first column.
     pub left: i32,

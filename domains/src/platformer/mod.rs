@@ -44,7 +44,6 @@ pub const TYPES: [&str; 12] = [
 /// A kind of player. The skills and the noise are assumed, and were not measured on people.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(rename_all = "lowercase")]
-#[non_exhaustive]
 pub enum Profile {
     /// Less skilled, and more patient.
     Casual,

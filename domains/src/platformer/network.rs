@@ -27,7 +27,6 @@ pub struct Network<'m> {
 
 /// Where a level that cannot be won stops the player.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, schemars::JsonSchema)]
-#[non_exhaustive]
 pub struct Impasse {
     /// The column of the furthest place that the player can stand on, from 1.
     pub column: i32,

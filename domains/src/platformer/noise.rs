@@ -17,7 +17,6 @@ pub(super) const MOST_SLOW: i32 = 12;
 
 /// How unsteady a player's hands are.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
-#[non_exhaustive]
 pub struct Noise {
     /// The mean ticks by which a jump is early or late.
     pub timing: f64,

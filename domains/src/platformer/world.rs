@@ -14,7 +14,6 @@ const GOAL: &str = "goal";
 
 /// A plan as it went in the engine, up to any death.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct PlatformerPlay<'m> {
     /// The game at the end.
     pub game: PlatformerGame<'m>,

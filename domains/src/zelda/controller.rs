@@ -13,7 +13,6 @@ use serde::Serialize;
 
 /// How the model says that a plan ends.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, schemars::JsonSchema)]
-#[non_exhaustive]
 pub struct Prediction {
     /// The health that is left.
     pub hp: i32,
@@ -25,7 +24,6 @@ pub struct Prediction {
 
 /// A plan in the engine and in the model.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct ZeldaPlay<'l> {
     /// The game at the end.
     pub game: ZeldaGame<'l>,

@@ -28,7 +28,6 @@ pub struct Command {
 /// How a game stands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, schemars::JsonSchema)]
 #[serde(rename_all = "lowercase")]
-#[non_exhaustive]
 pub enum ZeldaOutcome {
     /// It goes on.
     Unfinished,
@@ -54,7 +53,6 @@ pub(super) struct Object {
 
 /// A game under way.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct ZeldaGame<'l> {
     pub(super) level: &'l Level,
     pub(super) objects: Vec<Object>,

@@ -24,7 +24,6 @@ pub(super) type Node = usize;
 
 /// A kind of object.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
 pub enum Kind {
     /// Touching it wins.
     Goal,

@@ -10,7 +10,6 @@ const DIMENSIONS: [&str; 3] = ["Pleasure", "Arousal", "Dominance"];
 
 /// One player's game on one level.
 #[derive(Clone, Debug, Default, PartialEq)]
-#[non_exhaustive]
 pub struct Recording {
     /// The level's number.
     pub level: u32,
@@ -26,7 +25,6 @@ pub struct Recording {
 
 /// Levels and the games played on them.
 #[derive(Clone, Debug, Default)]
-#[non_exhaustive]
 pub struct Study {
     /// The levels, by number.
     pub levels: BTreeMap<u32, Level>,

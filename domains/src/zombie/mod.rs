@@ -15,7 +15,6 @@ pub struct Session {
 }
 
 /// What one tick of a [`Session`] brought.
-#[non_exhaustive]
 pub struct Tick {
     /// The time at its end, in seconds.
     pub time: f64,

@@ -240,7 +240,6 @@ impl Manifest {
 
     /// For a process that is not the `questlab` program itself: a benchmark that names no `program` is
     /// to start `script`, whose work is done by `library`.
-    #[doc(hidden)]
     pub fn start_through(&mut self, script: &Path, library: &Path) -> Result<(), Error> {
         let settings = self.settings();
         if settings.contains_key("planners") && !settings.contains_key("program") {

@@ -32,7 +32,6 @@ pub fn read_answers(source: &Source) -> Result<IndexMap<String, Answers>, Error>
 
 /// How players rate the outcomes of one quest.
 #[derive(Clone, Debug, Default, PartialEq)]
-#[non_exhaustive]
 pub struct Ratings {
     /// The quest's goals.
     pub goals: Vec<String>,

@@ -29,7 +29,6 @@ pub struct Labels(IndexMap<String, Vec<(f64, f64, [f64; 5])>>);
 
 /// Labelled windows, by player.
 #[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
 pub struct Dataset {
     /// The length of a window.
     pub seconds: f64,

@@ -12,7 +12,6 @@ use std::fmt;
 
 /// One trait over all players.
 #[derive(Clone, Debug, Serialize, JsonSchema)]
-#[non_exhaustive]
 pub struct Spread {
     /// The mean.
     pub mean: f64,
@@ -24,7 +23,6 @@ pub struct Spread {
 
 /// The spread of each trait, and the distances between players.
 #[derive(Clone, Debug, Serialize, JsonSchema)]
-#[non_exhaustive]
 pub struct DiversityReport {
     /// The number of players.
     pub players: usize,

@@ -12,7 +12,6 @@ use std::fmt;
 
 /// One player's behaviour.
 #[derive(Clone, Debug, Serialize, JsonSchema)]
-#[non_exhaustive]
 pub struct Predicted {
     /// The player.
     pub player: String,
@@ -25,7 +24,6 @@ pub struct Predicted {
 
 /// Each player's behaviour.
 #[derive(Clone, Debug, Serialize, JsonSchema)]
-#[non_exhaustive]
 pub struct PredictionReport {
     /// The players.
     pub players: Vec<Predicted>,

@@ -13,7 +13,6 @@ use std::fmt;
 
 /// One player's traits.
 #[derive(Clone, Debug, Serialize, JsonSchema)]
-#[non_exhaustive]
 pub struct PlayerTraits {
     /// The player.
     pub player: String,
@@ -24,7 +23,6 @@ pub struct PlayerTraits {
 
 /// The traits in a table of answers.
 #[derive(Clone, Debug, Serialize, JsonSchema)]
-#[non_exhaustive]
 pub struct TraitsReport {
     /// The players.
     pub players: Vec<PlayerTraits>,
@@ -32,7 +30,6 @@ pub struct TraitsReport {
 
 /// How far two sets of answers by the same players differ.
 #[derive(Clone, Debug, Serialize, JsonSchema)]
-#[non_exhaustive]
 pub struct ComparisonReport {
     /// The number of players.
     pub players: usize,
@@ -46,7 +43,6 @@ pub struct ComparisonReport {
 
 /// Goal orders for each quest. As text it is a part of a library's index.
 #[derive(Clone, Debug, Serialize, JsonSchema)]
-#[non_exhaustive]
 pub struct OrdersReport {
     /// By quest.
     pub quests: IndexMap<String, Proposal>,

@@ -15,7 +15,6 @@ const RIDGE: f64 = 1.0;
 
 /// How well predictions match labels, over all held-out windows.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Accuracy {
     /// Pearson's correlation. It is 0 where either side is constant.
     pub r: f64,
@@ -27,7 +26,6 @@ pub struct Accuracy {
 
 /// The result for one length of window.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Validation {
     /// The length of a window.
     pub seconds: f64,

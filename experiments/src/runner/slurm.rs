@@ -22,7 +22,6 @@ type Piece = (usize, Option<usize>);
 
 /// The jobs for a run's missing work.
 #[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
 pub struct Submission {
     /// The units, or parts of units, that are missing.
     pub pieces: usize,

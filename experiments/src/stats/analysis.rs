@@ -8,7 +8,6 @@ use std::fmt;
 
 /// Whether personas agree less in evolved worlds than in random ones.
 #[derive(Clone, Debug, PartialEq, serde::Serialize)]
-#[non_exhaustive]
 pub struct AarAnalysis {
     /// By reference persona, and then `cumulative`. Self-agreement is left out.
     pub tests: IndexMap<String, ProportionTest>,

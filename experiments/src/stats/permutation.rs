@@ -11,7 +11,6 @@ const TIE: f64 = 1e-9;
 
 /// A one-sided permutation test that the mean of per-world AARs is lower in evolved worlds.
 #[derive(Clone, Debug, PartialEq, serde::Serialize)]
-#[non_exhaustive]
 pub struct PermutationTest {
     /// The mean over evolved worlds.
     pub evolved_mean: f64,

@@ -7,7 +7,6 @@ use statrs::distribution::{ContinuousCDF, Normal};
 
 /// A one-sided test of `p1 < p2`. A figure is `None` where the counts do not define it.
 #[derive(Clone, Debug, PartialEq, serde::Serialize)]
-#[non_exhaustive]
 pub struct ProportionTest {
     /// The counts in evolved worlds.
     pub evolved: Ratio,

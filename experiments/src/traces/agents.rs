@@ -15,7 +15,6 @@ const FORMAT: u32 = 1;
 
 /// One parametric agent.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Agent {
     /// What it stands for.
     pub name: String,
@@ -42,7 +41,6 @@ fn one() -> f64 {
 
 /// The contents of an `agents.json`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Agents {
     format: u32,
     /// The agents.

@@ -13,7 +13,6 @@ const MAX_TRACES: usize = 5_000;
 /// How a trace becomes a string.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(rename_all = "lowercase")]
-#[non_exhaustive]
 pub enum Encoding {
     /// The action of each tick.
     Behaviour,
@@ -36,7 +35,6 @@ pub struct Corpus {
 
 /// The clusters of a corpus under one encoding.
 #[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
 pub struct Clusters {
     /// Over all pairs of traces.
     pub mean_distance: f64,

@@ -9,7 +9,6 @@ use std::fmt;
 
 /// Players who play alike.
 #[derive(Clone, Debug, Serialize, JsonSchema)]
-#[non_exhaustive]
 pub struct PlayerGroup {
     /// The one who stands for them.
     pub exemplar: String,
@@ -19,7 +18,6 @@ pub struct PlayerGroup {
 
 /// The clusters of one level.
 #[derive(Clone, Debug, Serialize, JsonSchema)]
-#[non_exhaustive]
 pub struct ClusterReport {
     /// The mean edit distance between two traces.
     pub mean_distance: f64,

@@ -20,7 +20,6 @@ const PLACES_SHOWN: usize = 3;
 
 /// The share that wins, and the medians over all games.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, JsonSchema)]
-#[non_exhaustive]
 pub struct Outcomes {
     /// From 0 to 1.
     pub win_rate: f64,
@@ -34,7 +33,6 @@ pub struct Outcomes {
 
 /// Where some of the players die.
 #[derive(Clone, Debug, Serialize, JsonSchema)]
-#[non_exhaustive]
 pub struct DeathPlace {
     /// The tiles to the right of the start.
     pub x: i32,
@@ -46,7 +44,6 @@ pub struct DeathPlace {
 
 /// What a population predicts for a level.
 #[derive(Clone, Debug, Serialize, JsonSchema)]
-#[non_exhaustive]
 pub struct PopulationReport {
     /// How its games end.
     #[serde(flatten)]
@@ -129,7 +126,6 @@ impl PopulationReport {
 
 impl Agents {
     /// So many agents with random habits, for want of any that were fitted to people.
-    #[doc(hidden)]
     pub fn assumed(count: usize) -> Self {
         let generator = &mut Seed::new(0).generator();
         let agent = |number| {

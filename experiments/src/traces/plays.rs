@@ -15,7 +15,6 @@ use std::fmt;
 
 /// One agent's game.
 #[derive(Clone, Debug, Serialize, JsonSchema)]
-#[non_exhaustive]
 pub struct LevelPlay {
     /// The agent.
     pub name: String,
@@ -26,7 +25,6 @@ pub struct LevelPlay {
 
 /// Agents on a level of the Zelda-like game.
 #[derive(Clone, Debug, Serialize, JsonSchema)]
-#[non_exhaustive]
 pub struct LevelReport {
     /// Their games.
     pub agents: Vec<LevelPlay>,
@@ -39,7 +37,6 @@ pub struct LevelReport {
 
 /// One agent's steps.
 #[derive(Clone, Debug, Serialize, JsonSchema)]
-#[non_exhaustive]
 pub struct WorldPlay {
     /// The agent.
     pub name: String,
@@ -51,7 +48,6 @@ pub struct WorldPlay {
 
 /// Agents in a PDDL world.
 #[derive(Clone, Debug, Serialize, JsonSchema)]
-#[non_exhaustive]
 pub struct WorldReport {
     /// Their steps.
     pub agents: Vec<WorldPlay>,

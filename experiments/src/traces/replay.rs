@@ -9,7 +9,6 @@ use std::fmt;
 
 /// One trace in the engine.
 #[derive(Clone, Debug, Serialize, JsonSchema)]
-#[non_exhaustive]
 pub struct Replayed {
     /// Its level.
     pub level: u32,
@@ -26,7 +25,6 @@ pub struct Replayed {
 
 /// A study's traces in the engine.
 #[derive(Clone, Debug, Serialize, JsonSchema)]
-#[non_exhaustive]
 pub struct ReplayReport {
     /// The traces that could be read.
     pub traces: Vec<Replayed>,

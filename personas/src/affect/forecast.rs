@@ -9,7 +9,6 @@ use serde::{Deserialize, Serialize};
 
 /// The outlook for one challenge.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-#[non_exhaustive]
 pub struct Part {
     /// The chance of getting this far.
     pub reached: f64,
@@ -21,7 +20,6 @@ pub struct Part {
 
 /// The outlook for a level.
 #[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
 pub struct Forecast {
     /// One for each challenge.
     pub parts: Vec<Part>,
@@ -30,7 +28,6 @@ pub struct Forecast {
 /// When the Expected Punishment at a challenge counts as a spike.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(default, deny_unknown_fields)]
-#[non_exhaustive]
 pub struct Spike {
     /// It is felt at least this often on one visit.
     pub least: f64,

@@ -9,7 +9,6 @@ use questlab_search::{Generator, Seed};
 
 /// A challenge on the player's route.
 #[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
 pub struct Hurdle {
     /// What it is called.
     pub name: String,

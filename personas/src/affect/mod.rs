@@ -19,7 +19,6 @@ use questlab_pddl::Diagnostic;
 
 /// A simulated player.
 #[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
 pub struct Player {
     /// What it can do.
     pub skills: Skills,

@@ -6,7 +6,6 @@ use indexmap::IndexMap;
 
 /// How a player fared at one challenge.
 #[derive(Clone, Debug, Default, PartialEq)]
-#[non_exhaustive]
 pub struct Record {
     /// The name of the challenge.
     pub challenge: String,

@@ -9,7 +9,6 @@ const MAX_SKIPPED_WINDOWS: f64 = 10_000.0;
 /// What happened.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-#[non_exhaustive]
 pub enum EventKind {
     /// From now on the player stands still, as at the start.
     Stand,
@@ -56,7 +55,6 @@ pub enum EventKind {
 /// One line of the log.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-#[non_exhaustive]
 pub struct GameEvent {
     /// Seconds since the start of play.
     pub time: f64,

@@ -17,7 +17,6 @@ pub type Sample = (Features, [f64; 5]);
 /// How to train.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(default, deny_unknown_fields)]
-#[non_exhaustive]
 pub struct Training {
     /// The passes over the samples.
     pub epochs: u32,

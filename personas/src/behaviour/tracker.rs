@@ -10,7 +10,6 @@ const STEPS: f64 = 200.0;
 /// How windows are averaged.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-#[non_exhaustive]
 pub enum Average {
     /// The mean, as in the paper.
     #[default]

@@ -32,7 +32,6 @@ const PRICE_OF_WEIGHT: f64 = 2.0;
 
 /// How well some weights predict some plays.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-#[non_exhaustive]
 pub struct Prediction {
     /// The steps that are among their best.
     pub tally: Tally,
@@ -42,7 +41,6 @@ pub struct Prediction {
 
 /// A persona that was fitted to recorded plays.
 #[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
 pub struct Fit {
     /// By measure. Only their ratios matter.
     pub weights: IndexMap<String, f64>,

@@ -9,7 +9,6 @@ const DECADES: [i32; 2] = [4, 2];
 
 /// The values of one weight that explain the plays about as well, while the others stay as they are.
 #[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
-#[non_exhaustive]
 pub struct WeightRange {
     /// `None` if the plays set no limit.
     pub lower: Option<f64>,

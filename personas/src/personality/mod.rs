@@ -21,7 +21,6 @@ pub struct Answers([u8; 10]);
 
 /// How far two sets of answers by the same people lie apart, as root mean square errors.
 #[derive(Clone, Debug, PartialEq, serde::Serialize)]
-#[non_exhaustive]
 pub struct Discrepancy {
     /// On the scale of the answers, 1 to 5.
     pub questions: [f64; 10],

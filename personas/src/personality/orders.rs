@@ -17,7 +17,6 @@ const MAX_CONDITIONS: usize = 2;
 
 /// An order of goals, for the players who meet its conditions.
 #[derive(Clone, Debug, PartialEq, Serialize, schemars::JsonSchema)]
-#[non_exhaustive]
 pub struct GoalOrder {
     /// PDDL conditions that must all hold.
     pub when: Vec<String>,
@@ -31,7 +30,6 @@ pub struct GoalOrder {
 
 /// Orders that cover every player.
 #[derive(Clone, Debug, PartialEq, Serialize, schemars::JsonSchema)]
-#[non_exhaustive]
 pub struct Proposal {
     /// The orders.
     pub orders: Vec<GoalOrder>,

@@ -8,7 +8,6 @@ const FORMAT: u32 = 1;
 /// A situation that stands for one question.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(deny_unknown_fields)]
-#[non_exhaustive]
 pub struct Scene {
     /// What happens.
     pub text: String,
@@ -19,7 +18,6 @@ pub struct Scene {
 /// Ten scenes.
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize, schemars::JsonSchema)]
 #[serde(deny_unknown_fields)]
-#[non_exhaustive]
 pub struct Scenes {
     #[serde(rename = "format")]
     _format: Option<u32>,

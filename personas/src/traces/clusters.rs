@@ -6,7 +6,6 @@ const STABLE_ITERATIONS: usize = 30;
 
 /// Traces that are alike, by their positions.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Cluster {
     /// The member that stands for all.
     pub exemplar: usize,
@@ -16,7 +15,6 @@ pub struct Cluster {
 
 /// A partition of traces.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Clustering {
     /// The clusters, in the order of their exemplars.
     pub clusters: Vec<Cluster>,

@@ -87,7 +87,6 @@ pub struct Detour {
 
 /// Scores that share conditions.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-#[non_exhaustive]
 pub struct JointRegions {
     /// Their names.
     pub scores: Vec<String>,

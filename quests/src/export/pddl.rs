@@ -85,14 +85,12 @@ impl Library {
     }
 
     /// The same for the goal that this player prefers, whether or not it has a plan.
-    #[doc(hidden)]
     pub fn preferred_flat(&self, scores: Scores) -> [String; 2] {
         let manager = Manager::before_start(self, scores);
         manager.excerpt(&manager.frames[0], manager.preferred_goal(), true)
     }
 
     /// Whether this player reaches an ending by doing as the manager says.
-    #[doc(hidden)]
     pub fn story_ends(&self, scores: Scores) -> Result<bool, Error> {
         let mut manager = Manager::start(self, scores)?.0;
         manager.follow_story(|_| {})?;

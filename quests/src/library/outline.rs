@@ -6,7 +6,6 @@ use questlab_pddl::Printer;
 
 /// A quest's place in the hierarchy.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Outline {
     /// Its name.
     pub name: String,
@@ -22,7 +21,6 @@ pub struct Outline {
 
 /// A compound operator.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Opener {
     /// Its name.
     pub operator: String,
@@ -34,7 +32,6 @@ pub struct Opener {
 
 /// The goals that a quest tries for some players.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct GoalOrder {
     /// The condition on the player, as it is written.
     pub when: Option<String>,

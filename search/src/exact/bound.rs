@@ -150,5 +150,4 @@ impl Bound {
 
 /// The search needed more states than it was allowed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct TooManyStates;

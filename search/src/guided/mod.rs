@@ -65,7 +65,6 @@ impl Budget {
 
 /// The best play that a search found.
 #[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
 pub struct Found {
     /// The play.
     pub trace: Trace<OpId>,
@@ -77,7 +76,6 @@ pub struct Found {
 
 /// How a trace looks to a player.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Review {
     /// For each step, whether it loses no utility against the best play known from there.
     pub agrees: Vec<bool>,

@@ -20,7 +20,6 @@ const MAX_STEPS: u32 = 10_000;
 
 /// How far an optimisation got.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Proof {
     /// No plan is better than the last one shown.
     Optimal,

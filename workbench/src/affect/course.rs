@@ -8,7 +8,6 @@ use std::path::PathBuf;
 
 /// Where the challenges are written.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub enum Course {
     /// A platformer level or its bundled name. The player chooses at each fork.
     Platformer(PathBuf),

@@ -23,7 +23,6 @@ pub enum Method {
 
 /// The forecast for one challenge.
 #[derive(Clone, Debug, Serialize, JsonSchema)]
-#[non_exhaustive]
 pub struct Expected {
     /// Its name.
     pub challenge: String,
@@ -43,7 +42,6 @@ pub struct Expected {
 
 /// The forecast for a level.
 #[derive(Clone, Debug, Serialize, JsonSchema)]
-#[non_exhaustive]
 pub struct ForecastReport {
     /// The challenges, in order.
     pub challenges: Vec<Expected>,

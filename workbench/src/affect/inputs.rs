@@ -9,7 +9,6 @@ const MAX_FAILURES: u64 = 1_000_000;
 
 /// One challenge of a level.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Challenge {
     /// What it is called.
     pub name: String,

@@ -33,7 +33,6 @@ pub fn forecast_map(
 
 /// One play of a map.
 #[derive(Clone, Debug, Serialize, JsonSchema)]
-#[non_exhaustive]
 pub struct NoisyPlay {
     /// Whether the player gave up before the goal.
     pub gave_up: bool,

@@ -10,7 +10,6 @@ use std::fmt;
 
 /// One challenge of a log.
 #[derive(Clone, Debug, Serialize, JsonSchema)]
-#[non_exhaustive]
 pub struct Felt {
     /// Its name.
     pub challenge: String,
@@ -23,7 +22,6 @@ pub struct Felt {
 
 /// The sensations and the skills in a log.
 #[derive(Clone, Debug, Serialize, JsonSchema)]
-#[non_exhaustive]
 pub struct ReplayReport {
     /// The challenges, as played.
     pub challenges: Vec<Felt>,

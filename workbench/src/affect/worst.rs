@@ -8,7 +8,6 @@ use std::fmt;
 
 /// The challenges with a spike of Expected Punishment.
 #[derive(Clone, Debug, Serialize, JsonSchema)]
-#[non_exhaustive]
 pub struct WorstParts {
     /// Their names, worst first.
     pub worst: Vec<String>,

@@ -17,7 +17,6 @@ use std::str::FromStr;
 /// A kind of quest whose difficulty has a dial.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(rename_all = "kebab-case")]
-#[non_exhaustive]
 pub enum Family {
     /// Locks and keys that force returns.
     Locks,

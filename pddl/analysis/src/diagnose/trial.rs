@@ -6,7 +6,6 @@ use questlab_pddl::lifted::Model;
 
 /// What a planner made of a changed task. See [`explain`](crate::explain).
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Trial {
     /// It has this plan.
     Solved(Vec<Step>),
@@ -26,7 +25,6 @@ impl Trial {
 
 /// How hard a planner should try.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Effort {
     /// It is one of hundreds, and only a plan that comes easily matters.
     Quick,

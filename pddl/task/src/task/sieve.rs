@@ -72,7 +72,6 @@ impl Sieve {
 
 /// For each value of eight facts, those of `all` that no literal of theirs rules out.
 /// `ruled_out_by` has two entries for each fact: for false, and for true.
-#[doc(hidden)]
 pub fn byte_table<const N: usize>(all: [u64; N], ruled_out_by: &[[u64; N]]) -> [[u64; N]; 256] {
     let mut table = [all; 256];
     for (bit, by_value) in ruled_out_by.chunks_exact(2).take(8).enumerate() {

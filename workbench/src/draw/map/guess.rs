@@ -10,7 +10,6 @@ const LINK_WORDS: [&str; 7] = ["connect", "path", "door", "road", "link", "adj",
 impl WorldMap {
     /// The predicate with the most links among those that look like ways, and those that put a thing in
     /// one of its rooms. It goes by the initial facts, since types may be missing.
-    #[doc(hidden)]
     pub fn guess(model: &Model) -> Option<[Vec<String>; 2]> {
         let mut facts = IndexMap::<_, IndexSet<_>>::new();
         for fact in model.initial_facts() {
