@@ -5,7 +5,7 @@
 
 use questlab_workbench::Table;
 use serde_json::Value;
-use std::process::{Command, Stdio};
+use std::process::{Command, ExitCode, Stdio};
 
 const SEEDS: usize = 100;
 const MANOR_NULL: &str = "space=benches/spaces/manor evolution.personas=Curator";
@@ -25,11 +25,15 @@ const CASES: &[(&str, &str, &str, &[&str])] = &[
     ("temple", "true", "study", &["space=temple"]),
 ];
 
+/// Under this variable the benchmark is the `questlab` program.
+const AS_PROGRAM: &str = "QUESTLAB_AS_PROGRAM";
+
 /// The summary of the study under each seed.
 fn summaries(manifest: &str, settings: &[&str], seeds: usize) -> Vec<Value> {
     let folder = tempfile::tempdir().unwrap();
-    let mut command = Command::new(env!("CARGO_BIN_EXE_questlab"));
-    command.current_dir(env!("CARGO_MANIFEST_DIR")).stderr(Stdio::inherit());
+    let mut command = Command::new(std::env::current_exe().unwrap());
+    command.env(AS_PROGRAM, "1");
+    command.current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/..")).stderr(Stdio::inherit());
     command.args(["run", manifest, "--json", "--out"]).arg(folder.path());
     command.arg(format!("--set=sweep.seed={{ from = 1, to = {seeds} }}"));
     for setting in settings.iter().flat_map(|settings| settings.split_whitespace()) {
@@ -41,7 +45,10 @@ fn summaries(manifest: &str, settings: &[&str], seeds: usize) -> Vec<Value> {
     sweep["units"].as_array().unwrap().iter().map(|unit| unit["summary"].clone()).collect()
 }
 
-fn main() {
+fn main() -> ExitCode {
+    if std::env::var_os(AS_PROGRAM).is_some() {
+        return questlab::main_with(&Default::default());
+    }
     let words: Vec<_> = std::env::args().skip(1).collect();
     // `cargo test` only checks that each case runs.
     let is_trial = !words.iter().any(|word| word == "--bench");
@@ -70,4 +77,5 @@ fn main() {
         table.push([name.to_owned(), truth.to_owned()].into_iter().chain(counts).chain([mean]));
     }
     println!("{table}");
+    ExitCode::SUCCESS
 }
