@@ -36,11 +36,11 @@ fn each_slip_of_notation_gets_one_error_with_advice() {
         ("(in ?a) (door", "(?a != ?b) (door", "`(not (= A B))`"),
         ("(in ?a) (door", "(in ?a - room) (door", "a type has no place here"),
         ("(in ?a) (door", "(room ?a) (door", "`room` is a type"),
-        ("(decrease (fuel) 1)", "(increase (fuel) \u{2212}1)", "U+2212 MINUS SIGN"),
-        ("(?a ?b - room)", "(?a ?b \u{2013} room)", "U+2013 EN DASH"),
-        ("(:goal (in attic))", "(:goal (in \u{430}ttic))", "U+0430 CYRILLIC SMALL LETTER A"),
-        ("(:goal (in attic))", "(:goal (in attic\u{200B}))", "invisible U+200B ZERO WIDTH SPACE"),
-        ("(:goal (in attic))", "(:goal (in attic\u{FF09})", "U+FF09 FULLWIDTH RIGHT PARENTHESIS"),
+        ("(decrease (fuel) 1)", "(increase (fuel) \u{2212}1)", "U+2212, which only looks like `-`"),
+        ("(?a ?b - room)", "(?a ?b \u{2013} room)", "U+2013, which only looks like `-`"),
+        ("(:goal (in attic))", "(:goal (in \u{430}ttic))", "U+0430, which only looks like `a`"),
+        ("(:goal (in attic))", "(:goal (in attic\u{200B}))", "invisible U+200B here"),
+        ("(:goal (in attic))", "(:goal (in attic\u{FF09})", "U+FF09, which only looks like `)`"),
     ] {
         let found = with(right, wrong).run("plan d p --json").expect(31, &[advice]).json();
         assert_eq!(found["diagnostics"].as_array().unwrap().len(), 1, "{wrong}: {found}");

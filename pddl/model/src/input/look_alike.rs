@@ -19,14 +19,13 @@ pub(crate) fn resemblance(character: char) -> Option<String> {
     }
 }
 
-/// Calls the first such character of a text by its name.
+/// Points out the first such character of a text.
 pub(crate) fn advice(text: &str) -> Option<String> {
     let (character, plain) = text.chars().find_map(|one| Some((one, resemblance(one)?)))?;
-    let name = unicode_names2::name(character)?;
     let code = character as u32;
     Some(if plain.is_empty() {
-        format!("there is an invisible U+{code:04X} {name} here: delete it")
+        format!("there is an invisible U+{code:04X} here: delete it")
     } else {
-        format!("`{character}` is U+{code:04X} {name}, which only looks like `{plain}`")
+        format!("`{character}` is U+{code:04X}, which only looks like `{plain}`")
     })
 }
