@@ -2,7 +2,7 @@
 //! utility known, and their time on one thread. The dungeons and the competition tasks need
 //! `QUESTLAB_SHARED`.
 
-#[path = "../tests/suite/suites.rs"]
+#[path = "../tests/suite/support/suites.rs"]
 mod suites;
 
 use questlab_personas::{Ending, Engine, EngineConfig, Playthrough, World};

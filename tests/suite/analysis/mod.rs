@@ -1,0 +1,5 @@
+//! Lints, explanations and repairs.
+
+pub(crate) mod causes;
+pub(crate) mod slips;
+pub(crate) mod workbench;

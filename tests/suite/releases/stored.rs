@@ -1,0 +1,81 @@
+//! Files that users keep, as format 1 wrote them. Every later version must open these, so they are
+//! never written again: a new format adds samples beside them.
+
+use crate::quests::manager::serve;
+use crate::support::{Scratch, repository};
+use serde_json::{Value, json};
+use std::path::Path;
+
+fn samples() -> Scratch {
+    fn copy(from: &Path, to: &Path) {
+        std::fs::create_dir_all(to).unwrap();
+        for path in from.read_dir().unwrap().map(|entry| entry.unwrap().path()) {
+            let target = to.join(path.file_name().unwrap());
+            if path.is_dir() {
+                copy(&path, &target)
+            } else {
+                std::fs::copy(path, target).map(drop).unwrap()
+            }
+        }
+    }
+    let scratch = Scratch::new();
+    copy(&repository("tests/stored/1"), &scratch.path(""));
+    scratch
+}
+
+#[test]
+fn the_manifest_runs_and_the_run_folder_reports() {
+    let scratch = samples();
+    scratch.run("status run").expect(0, &["finished, with 2 of 2"]);
+    let stored = scratch.run("report run --json").expect(0, &[]).json();
+    let fresh = scratch.run("run manifest.toml --json").expect(0, &[]).json();
+    assert_eq!(
+        json!([0, 1].map(|unit| &stored["units"][unit]["summary"]["ending"])),
+        json!(["hungry", "supper"])
+    );
+    let played = |run: &Value| run["units"][1]["summary"]["played"].as_array().unwrap().clone();
+    assert_eq!(played(&fresh), played(&stored));
+    scratch.run("report run --unit 2").expect(0, &["(buy bread)"]);
+}
+
+#[test]
+fn the_saved_quest_goes_on_and_the_model_predicts() {
+    let scratch = samples();
+    let saved: Value = serde_json::from_str(&scratch.read("saved.json")).unwrap();
+    let tick = json!({ "type": "log", "events": [{ "time": 20, "event": "tick" }] });
+    let replies = serve(
+        &scratch,
+        "library --model model.json",
+        &[json!({ "type": "restore", "saved": saved }), tick],
+    );
+    assert_eq!(replies[1]["objective"]["action"], "(buy bread)");
+    assert!(
+        (replies[2]["scores"]["mean-agreeableness"].as_f64().unwrap() - 0.3591451456).abs() < 1e-9,
+        "{}",
+        replies[2]
+    );
+}
+
+#[test]
+fn the_agents_play_and_the_space_composes() {
+    let scratch = samples();
+    scratch.run("agent run agents.json meadow").expect(0, &["extended/behaviour-1", "win"]);
+    scratch.run("compose space s,coin@forest --out world").expect(0, &["shortcut, coin@forest"]);
+}
+
+#[test]
+fn a_study_without_a_control_keeps_its_figures_and_loses_its_verdict() {
+    let scratch = samples();
+    let ran = scratch.run("report study").expect(0, &["inconclusive", "not calibrated"]);
+    assert!(!ran.stdout.contains("supports the hypothesis"));
+    let summary = scratch.run("report study --json").json();
+    assert_eq!(
+        json!([summary["verdict"], summary["uncalibrated_verdict"]]),
+        json!(["inconclusive", "supported"])
+    );
+    assert_eq!(summary["engines"][0]["seeds"][0].get("verdict"), None);
+    assert_eq!(scratch.run("stats aar study/counts.csv --json").json()["tests"], summary["tests"]);
+    scratch
+        .run("run study/manifest.toml --set runs=1 --out again")
+        .expect(0, &["1 run is too few"]);
+}
