@@ -79,3 +79,58 @@ fn a_study_without_a_control_keeps_its_figures_and_loses_its_verdict() {
         .run("run study/manifest.toml --set runs=1 --out again")
         .expect(0, &["1 run is too few"]);
 }
+
+/// Whether `new` has all that `old` has.
+fn includes(new: &Value, old: &Value) -> bool {
+    match old {
+        Value::Object(keys) => keys.iter().all(|(key, old)| includes(&new[key], old)),
+        Value::Array(items) => {
+            (0..).zip(items).all(|(at, old): (usize, _)| includes(&new[at], old))
+        }
+        _ => new == old,
+    }
+}
+
+#[test]
+fn each_kind_of_run_folder_reports_what_it_did() {
+    let scratch = samples();
+    for kind in ["agreement", "frustration", "persona-agents", "planners", "zelda"] {
+        let text = scratch.read(&format!("runs/{kind}/summary.json"));
+        let mut stored: Value = serde_json::from_str(&text).unwrap();
+        if kind == "zelda" {
+            // Its verdict had no control, and only its figures stand.
+            stored = json!({ "evolution": stored["evolution"], "tests": stored["tests"] });
+        }
+        let reported = scratch.run(&format!("report runs/{kind} --json")).expect(0, &[]).json();
+        assert!(includes(&reported, &stored), "{kind}: {reported}");
+        assert!(scratch.read(&format!("runs/{kind}/report.html")).contains("<table"));
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_benchmark_runs_again_in_the_folder_of_its_stored_cells() {
+    let scratch = samples();
+    scratch
+        .run("run benchmark.toml --out runs/planners --set time_limit=1")
+        .expect(0, &["staged solves 3"]);
+    assert!(scratch.path("runs/planners/cells").read_dir().unwrap().count() > 8);
+}
+
+#[test]
+fn the_population_predicts_and_the_levels_and_the_studios_saves_open() {
+    let scratch = samples();
+    for (line, phrase) in [
+        ("agent run population.json meadow", "100% win. Medians: ticks 437, coins 0, kills 1"),
+        ("zelda compile levels/zelda.txt --out evolved", "problem.pddl"),
+        ("zelda compile studio/zelda-level.txt --out painted", "problem.pddl"),
+        ("platformer play levels/platformer.txt", "The player won"),
+        ("platformer play studio/platformer-level.txt", "The player won"),
+        ("affect simulate levels/course.toml --profile casual --exact", "gap-1"),
+        ("traces replay studio/zelda-play", "win"),
+        ("affect replay studio/platformer-play/log.csv", "gap"),
+        ("plan studio/world/domain.pddl studio/world/problem.pddl", "cost = 4"),
+    ] {
+        scratch.run(line).expect(0, &[phrase]);
+    }
+}
