@@ -82,7 +82,9 @@ fn read_command(keys: &mut Keys, tick: usize, line: &str) -> Result<Command, Str
     let mut items = inside.split(',').map(str::trim);
     let mut attacks = 0_u8;
     let number = tick.checked_sub(1).map(|number| number.to_string()).unwrap_or_default();
-    if items.next() != Some(&number) {
+    // The first line has no number. The study's is empty, but a saved play may begin with a key.
+    let is_numberless = tick == 0 && inside.starts_with('\'');
+    if !is_numberless && items.next() != Some(&number) {
         return Err(if tick == 0 {
             "[] on the first line".into()
         } else {
