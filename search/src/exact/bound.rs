@@ -89,6 +89,7 @@ impl Bound {
         let mut vertices = Vec::new();
         let mut edges = Vec::new();
         let mut depths = vec![0];
+        // Breadth first, so that a depth is the fewest steps to that state.
         while let Some(&depth) = depths.get(vertices.len()) {
             let id = StateId::new(vertices.len());
             task.restore(self.states.key(id), &mut current.state);
@@ -109,6 +110,7 @@ impl Bound {
                 let mut needs = task.operator(**op).precondition().literals().iter();
                 needs.all(|&need| !projection.decides(need) || state.view().satisfies(need))
             };
+            // All waits lead to the same state, so only the best one matters.
             let rewards = waits.iter().filter(is_possible).map(|&op| utility.for_step(state, op));
             if let Some(best) = rewards.reduce(f64::max).filter(|_| !game.is_stopped(&current)) {
                 edges.push((Worth::new(best + utility.for_state(state), 1), id));

@@ -104,6 +104,7 @@ impl<'f> Product<'f> {
         touching.sort_unstable();
         touching.dedup();
         let task = scoring.task().forgetting(is_kept, &touching);
+        // An operator that touches none of the new variables moves only the frame.
         let mut own_ids = vec![None; scoring.task().operators().len()];
         for (own, op) in touching.iter().enumerate() {
             own_ids[op.index()] = Some(OpId::new(own));
@@ -113,6 +114,7 @@ impl<'f> Product<'f> {
         let mut state = task.initial_state();
         let mut key = vec![0; task.key_words()];
         let mut on_arrival = vec![0.0];
+        // Breadth first. A node is a state of the frame with values for the new variables.
         while let Some(&Node { in_frame, local }) = product.nodes.get(on_arrival.len()) {
             let halves = frame.states.key(in_frame).iter().zip(product.locals.key(local));
             for (word, (in_frame, local)) in key.iter_mut().zip(halves) {
@@ -122,6 +124,8 @@ impl<'f> Product<'f> {
             on_arrival.push(Worth::new(rewards.for_state(&state), 0).utility);
             let may_be_over = task.goal().holds(state.view());
             let is_over = may_be_over && decides_goal;
+            // Stopping counts as one more edge of the frame's state, so that its cost can be shared
+            // too.
             let stop = frame.edges.len() + in_frame.index();
             if if scoring.plays == Plays::Finished { may_be_over } else { !is_over } {
                 let reward = unused.0[stop] + Worth::new(rewards.for_end(&state), 0);
@@ -149,6 +153,7 @@ impl<'f> Product<'f> {
                 return None;
             }
         }
+        // What a state earns is paid on the arcs that lead to it.
         for arc in &mut product.arcs {
             arc.reward.utility += on_arrival[arc.to as usize];
         }

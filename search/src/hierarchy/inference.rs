@@ -107,6 +107,7 @@ impl<'h> Inference<'h> {
             this.of_action.push((first..this.changes.len()).collect());
         }
         let methods = || hierarchy.networks.methods.values();
+        // A task may make every change that a subtask of one of its methods may.
         let mut has_changed = true;
         while std::mem::take(&mut has_changed) {
             for method in methods() {
@@ -123,6 +124,8 @@ impl<'h> Inference<'h> {
                 this.of_task[method.task.index()].extend(new);
             }
         }
+        // A task needs what all of its methods need at their start. Each round passes that up one
+        // level.
         for _ in 0..MAX_ROUNDS {
             let mut shared: Vec<Option<Vec<Literal>>> = vec![None; tasks];
             for method in methods() {

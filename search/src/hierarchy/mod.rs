@@ -59,6 +59,7 @@ pub fn solve(hierarchy: &Hierarchy, limits: &Limits) -> Result<HierarchyOutcome,
                 .map(|guide| Order::new(Style::BreadthFirst, Some(guide))),
             _ => None,
         };
+        // A new chart goes next. Otherwise they go round.
         let turn = if newcomer.is_some() { charts.len() } else { round % charts.len() };
         let bytes = moves.bytes() + charts.iter().map(Chart::bytes).sum::<usize>();
         let work = std::cell::Cell::new(0_u64);
@@ -93,6 +94,7 @@ pub fn solve(hierarchy: &Hierarchy, limits: &Limits) -> Result<HierarchyOutcome,
         limits.count(expanded - before, &Statistics { generated, ..Statistics::default() });
         match (step, stop.get()) {
             (Step::Solved(plan), _) => return Ok(HierarchyOutcome::Solved(plan)),
+            // A chart that was stopped may have missed items, so its end is no proof.
             (_, Some(limit)) => return Ok(HierarchyOutcome::OutOfBudget(limit)),
             (Step::Exhausted, None) => break,
             (Step::Going, None) => {}

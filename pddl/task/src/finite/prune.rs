@@ -19,6 +19,7 @@ impl FiniteTask {
             is_unsolvable: self.is_unsolvable || !can_hold(&self.goal),
             ..Self::default()
         };
+        // A variable with one value left becomes a constant.
         let mut kept = Vec::new();
         for domain in &self.domains {
             let values: Vec<_> = domain.clone().filter(|&value| occurs[value]).collect();
@@ -43,6 +44,7 @@ impl FiniteTask {
             let sets = renumbered(sets);
             let operator = task.operator(*source);
             let is_left_out = |it: &Literal| self.places[it.fact().index()] == Place::LeftOut;
+            // An operator that changes no variable may still change what the variables leave out.
             let is_idle = sets.is_empty()
                 && operator.effects().is_empty()
                 && !operator.literals().iter().any(is_left_out);

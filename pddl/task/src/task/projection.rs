@@ -131,6 +131,7 @@ impl Task {
             is_counter: (0..self.fluent_count()).map(is_defined).collect(),
         };
         let variables = self.fact_count() + self.fluent_count();
+        // Who can change each variable, and through which conditional effect.
         let mut writers: Vec<Vec<(OpId, Option<&Effect>)>> = vec![Vec::new(); variables];
         for (op, operator) in (0..).map(OpId::new).zip(&self.operators) {
             for l in &operator.literals {
@@ -160,6 +161,8 @@ impl Task {
         for op in operators {
             closure.keep(op);
         }
+        // The fixpoint: a kept variable keeps its rules and its writers, and those keep what they
+        // read.
         let mut is_kept = vec![false; variables];
         while let Some(variable) = closure.agenda.pop() {
             if std::mem::replace(&mut is_kept[variable], true) {
@@ -178,6 +181,7 @@ impl Task {
                 }
             }
         }
+        // A key has a word for each fluent, and then a bit for each basic fact.
         let fluents = is_kept.split_off(self.fact_count());
         let fluents = fluents.into_iter().map(|is_kept| if is_kept { u64::MAX } else { 0 });
         let mask: Vec<_> =

@@ -119,6 +119,8 @@ impl<'f> Refiner<'f> {
                 }
             }
         }
+        // As in Adaptive A*: an expanded state is at least the plan's cost, less its own, from the
+        // goal.
         for state in expanded {
             let left = reached[GOAL as usize].0.saturating_sub(reached[state as usize].0);
             let estimate = &mut self.cells[state as usize].estimate;
@@ -243,6 +245,7 @@ impl<'f> Refiner<'f> {
             whole.has_all(&operator.needs) && whole.has_all(&operator.sets)
         };
         let changers = self.changers.get(variable.index() as u32);
+        // The loops that change the split variable may now lead from one half to the other.
         let inner: Vec<_> = changers.iter().filter(stays).copied().collect();
         self.work += 300 + 6 * changers.len() as u64;
         let (incoming, outgoing) = self.isolate(split.state);
@@ -255,6 +258,7 @@ impl<'f> Refiner<'f> {
             this.allowed(half, variable)
                 .any(|it| bits::contains(&this.cells[other as usize].values, it))
         };
+        // Only that variable tells the halves apart, so it alone decides which old arcs each keeps.
         for half in halves {
             for &Arc { op, state } in &incoming {
                 if set(op)

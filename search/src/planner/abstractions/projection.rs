@@ -172,6 +172,7 @@ impl Projector {
     ) -> Option<(Locator, Graph)> {
         let (labels, keys) =
             self.labels(pattern, self.work + MAX_WORK_PER_TRANSITION * most as u64)?;
+        // An abstract state is a number with one digit for each variable.
         let digit = |(at, &variable): (usize, &VariableId)| Digit {
             variable,
             stride: self.size(&pattern[..at]) as u32,
@@ -195,6 +196,8 @@ impl Projector {
         let mut moves = Vec::new();
         let mut shorter = Vec::new();
         self.transitions.clear();
+        // Operators that act alike on the pattern share a label. Its transitions are the product of
+        // what it allows for each variable.
         for (label, key) in (0..).zip(label_keys()) {
             moves.clear();
             moves.push((0, 0));

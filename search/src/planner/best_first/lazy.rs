@@ -13,6 +13,7 @@ impl<S: Space> Searcher<'_, S> {
             return Ok(());
         }
         self.expanded += 1;
+        // As in LAMA, a new lowest estimate gives the preferred queues further turns.
         let mut is_progress = false;
         for (lowest, &estimate) in self.lowest.iter_mut().zip(&self.estimates) {
             is_progress |= estimate < *lowest;
@@ -25,6 +26,8 @@ impl<S: Space> Searcher<'_, S> {
         self.space.prune(self.arrival(id), &mut self.operators);
         self.preferred.clear();
         self.space.preferred(&mut self.preferred);
+        // A node's edges lie side by side, with the jumps and the preferred ones first. So one
+        // queue entry is a range of them.
         let first = self.edges.len();
         self.edges
             .extend(self.preferred.iter().filter(|op| self.operators.binary_search(op).is_ok()));
@@ -51,6 +54,8 @@ impl<S: Space> Searcher<'_, S> {
                 self.open.push(heuristics + heuristic, priority, entry);
             }
         }
+        // Novelty is measured among states with the same estimate (Lipovetzky and Geffner 2017). If
+        // the parent is one of those, only facts that it lacks can be new.
         if let Some((novelty, values)) = &mut self.novelty {
             let value = self.estimates[heuristics - 1] as f32;
             values.resize(self.records.len(), f32::NAN);

@@ -211,6 +211,7 @@ impl<S: Space> Searcher<'_, S> {
             }
             let next = self.ahead.take().map(|state| (Priority::default(), state, None));
             let Some((priority, mut id, edge)) = next.or_else(|| self.open.pop()) else { break };
+            // A lazy entry is an edge, whose state is built only now.
             if let Some(edge) = edge {
                 self.effort += self.effort_per_edge();
                 self.space.enter(self.registry.key(id));
@@ -228,6 +229,7 @@ impl<S: Space> Searcher<'_, S> {
                 continue;
             }
             self.is_closed[id.index()] = true;
+            // A new layer of `g + h` begins. In A* no plan costs less than that.
             if priority.first() > self.layer + TOLERANCE {
                 self.layer = priority.first();
                 self.before_layer = self.expanded;
@@ -244,6 +246,7 @@ impl<S: Space> Searcher<'_, S> {
                 self.expand_eagerly(id)?;
             }
         }
+        // Empty queues prove nothing if pruning or the open list may have dropped a plan.
         let is_proof = self.space.prunes_safely() && self.open.is_drained();
         Ok(Some(if is_proof { Outcome::Unsolvable } else { Outcome::GaveUp }))
     }

@@ -139,6 +139,7 @@ impl LandmarkGraph {
         let families = relaxation.families(task);
         let goals =
             achievers.get(GOAL).iter().flat_map(|&action| relaxation.preconditions.get(action));
+        // The goals come first, and then all that the label of the goal holds.
         let mut found: IndexSet<_> =
             goals.filter(|&&p| p != TRUE).map(|&goal| vec![goal]).collect();
         let goal_count = found.len();
@@ -151,9 +152,11 @@ impl LandmarkGraph {
         }
         let mut needs = Lists::default();
         let mut costs = Vec::new();
+        // Chains back from each landmark, including those that this adds.
         while let Some(members) = found.get_index(needs.len()).cloned() {
             let all = || members.iter().flat_map(|&member| achievers.get(member)).copied();
             costs.push(all().map(|action| relaxation.costs[action as usize]).min().unwrap_or(0));
+            // A first achiever needs nothing that can come only after the landmark.
             let is_before = |need: &u32| {
                 labels[*need as usize]
                     .as_ref()
@@ -165,6 +168,8 @@ impl LandmarkGraph {
                     is_pending && relaxation.preconditions.get(action).iter().all(is_before)
                 })
                 .collect();
+            // A new disjunction must share no proposition with another landmark, or a step would
+            // count twice.
             let admit = |mut need: Vec<Proposition>| {
                 need.sort_unstable();
                 let is_free = |&p: &u32| !is_used[p as usize] && !is_initial[p as usize];

@@ -91,6 +91,8 @@ impl Relaxation {
             .iter()
             .map(|&(options, passed)| (options.to_vec(), passed))
             .collect();
+        // An operator becomes one relaxed action for its plain effects, and one for each
+        // conditional effect.
         for (index, operator) in task.operators().iter().enumerate() {
             let op = Some(OpId::new(index));
             let needs = builder.needs(operator.precondition());
@@ -111,6 +113,7 @@ impl Relaxation {
             }
             builder.add(needs, Achieves::Literals(operator.literals()), op);
         }
+        // A rule is an action that belongs to no operator.
         for rule in task.rules() {
             builder.add_when(rule.body(), Achieves::Literal(Literal::new(rule.head(), true)));
         }
@@ -234,6 +237,8 @@ impl<'t> Builder<'t> {
         let start = self.task.initial_state();
         let most = self.subgoals.len() + MAX_SUBGOALS_PER_OPERATOR * self.task.operators().len();
         let mut next = 0;
+        // The list grows on the way: a change by a varying amount helps only once that amount is
+        // positive, which is a subgoal too (Scala, Haslum, Thiébaux and Ramírez 2016).
         while let Some((subgoal, proposition)) = self.subgoals.get(next).cloned() {
             next += 1;
             let depth = self.known_subgoals[&subgoal.key()].1;
@@ -269,6 +274,8 @@ impl<'t> Builder<'t> {
                         Growth::Assigned(sum) if may_deepen => {
                             self.add_varying(*mover, proposition, sum, depth, false)
                         }
+                        // What cannot be measured is taken to meet the subgoal at once, which never
+                        // overestimates.
                         _ => self.movers[*mover].gains.push((proposition, Gain::Outright)),
                     }
                 }
