@@ -27,17 +27,30 @@ fn contender(row: usize, iterations: u32) -> EngineConfig {
     });
     config.iterations = iterations;
     let parts = &mut config.mcts;
-    [parts.transpositions, parts.max_backups, parts.curious_rollouts, parts.variations] =
-        [2, 3, 4, 5].map(|from| row >= from);
+    [
+        parts.transpositions,
+        parts.max_backups,
+        parts.curious_rollouts,
+        parts.variations,
+    ] = [2, 3, 4, 5].map(|from| row >= from);
     config
 }
 
 fn main() {
     // `cargo test` runs this too, without `--bench`.
-    let count = if std::env::args().any(|argument| argument == "--bench") { 200 } else { 2 };
+    let count = if std::env::args().any(|argument| argument == "--bench") {
+        200
+    } else {
+        2
+    };
     let temple = Space::open("temple").unwrap();
     let personas = temple.personas().select(&[]).unwrap();
-    let mut table = Table::new(["engine", "genes 1/4, 5000", "genes 1/4, 500", "genes 1/2, 5000"]);
+    let mut table = Table::new([
+        "engine",
+        "genes 1/4, 5000",
+        "genes 1/4, 500",
+        "genes 1/2, 5000",
+    ]);
     let mut columns = Vec::new();
     for (gene_probability, iterations) in [(0.25, 5_000), (0.25, 500), (0.5, 5_000)] {
         let mut breeding = Breeding::new(&temple);
@@ -45,21 +58,28 @@ fn main() {
         breeding.gene_probability = gene_probability;
         let compose = |_| temple.compose(&breeding.random(&mut generator)).unwrap();
         let models: Vec<_> = (0..count).map(compose).collect();
-        let pairs = models.par_iter().enumerate().flat_map_iter(|(number, model)| {
-            let world = World::new(model, temple.personas()).unwrap();
-            personas.iter().map(move |&persona| {
-                let utility =
-                    |config| world.play(persona, &config, Seed::new(1).at(number)).unwrap().utility;
-                let optimum = utility(EngineConfig::new(Engine::Exact));
-                let found: [f64; CONTENDERS.len()] =
-                    std::array::from_fn(|row| utility(contender(row, iterations)));
-                assert!(
-                    found.iter().all(|&found| found <= optimum),
-                    "world {number} has a better play"
-                );
-                found.map(|found| found == optimum)
-            })
-        });
+        let pairs = models
+            .par_iter()
+            .enumerate()
+            .flat_map_iter(|(number, model)| {
+                let world = World::new(model, temple.personas()).unwrap();
+                personas.iter().map(move |&persona| {
+                    let utility = |config| {
+                        world
+                            .play(persona, &config, Seed::new(1).at(number))
+                            .unwrap()
+                            .utility
+                    };
+                    let optimum = utility(EngineConfig::new(Engine::Exact));
+                    let found: [f64; CONTENDERS.len()] =
+                        std::array::from_fn(|row| utility(contender(row, iterations)));
+                    assert!(
+                        found.iter().all(|&found| found <= optimum),
+                        "world {number} has a better play"
+                    );
+                    found.map(|found| found == optimum)
+                })
+            });
         columns.push(pairs.collect::<Vec<_>>());
     }
     for (row, name) in CONTENDERS.into_iter().enumerate() {

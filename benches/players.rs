@@ -60,8 +60,12 @@ fn agents(criterion: &mut Criterion) {
     let space = Fitting::default().search(zelda::PAPER_PARAMETERS.len()).0;
     let generator = &mut Seed::new(1).generator();
     let agents: Vec<_> = (0..20).map(|_| space.random(generator)).collect();
-    let ticks =
-        || agents.iter().map(|agent| level.play_agent(agent, 4_000).commands.len() as u64).sum();
+    let ticks = || {
+        agents
+            .iter()
+            .map(|agent| level.play_agent(agent, 4_000).commands.len() as u64)
+            .sum()
+    };
     criterion
         .benchmark_group("agents")
         .throughput(Throughput::Elements(ticks()))

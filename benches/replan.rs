@@ -25,7 +25,10 @@ fn time_peer(driver: &std::ffi::OsStr, [domain, problem]: [String; 2]) -> std::i
         .args(["--alias", "lama-first", "domain.pddl", "problem.pddl"])
         .current_dir(&folder)
         .output()?;
-    assert!(ran.status.success(), "the peer solves what the manager does");
+    assert!(
+        ran.status.success(),
+        "the peer solves what the manager does"
+    );
     Ok(start.elapsed().as_secs_f64())
 }
 
@@ -39,13 +42,19 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         let mut manager = Manager::start(&library, Scores::default())?.0;
         let generator = &mut Seed::new(seed).generator();
         while let Some(objective) = manager.objective() {
-            let mishap = manager.mishaps().pop().filter(|_| generator.random_bool(0.1));
-            let input =
-                Input::Event { action: mishap.map_or(objective.action, |(action, _)| action) };
+            let mishap = manager
+                .mishaps()
+                .pop()
+                .filter(|_| generator.random_bool(0.1));
+            let input = Input::Event {
+                action: mishap.map_or(objective.action, |(action, _)| action),
+            };
             let start = Instant::now();
             let events = manager.handle(&input)?;
             let seconds = start.elapsed().as_secs_f64();
-            if events.iter().any(|event| matches!(event, Event::Planned { cause: Some(_), .. }))
+            if events
+                .iter()
+                .any(|event| matches!(event, Event::Planned { cause: Some(_), .. }))
                 && manager.objective().is_some()
             {
                 ours.push(seconds);

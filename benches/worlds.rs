@@ -32,23 +32,42 @@ fn play_all(cases: &[Case], engine: Engine) -> (Vec<Playthrough>, f64) {
 fn measure(name: &str, cases: &[Case], table: &mut Table) {
     let runs = ENGINES.map(|engine| play_all(cases, engine));
     let (exact, _) = &runs[3];
-    let mut best: Vec<_> = cases.iter().flat_map(|case| case.best_known.clone()).collect();
+    let mut best: Vec<_> = cases
+        .iter()
+        .flat_map(|case| case.best_known.clone())
+        .collect();
     if best.is_empty() {
         best = exact.iter().map(|play| play.utility).collect();
     }
     for (engine, (plays, seconds)) in ENGINES.iter().zip(&runs) {
         for (play, exact) in plays.iter().zip(exact) {
-            assert!(exact.bound.is_none_or(|bound| play.utility <= bound), "{name}: {engine}");
+            assert!(
+                exact.bound.is_none_or(|bound| play.utility <= bound),
+                "{name}: {engine}"
+            );
         }
-        let gaps = || plays.iter().zip(&best).map(|(play, best)| best - play.utility);
+        let gaps = || {
+            plays
+                .iter()
+                .zip(&best)
+                .map(|(play, best)| best - play.utility)
+        };
         table.push([
             name.to_owned(),
             engine.to_string(),
             plays.len().to_string(),
-            plays.iter().filter(|play| play.ending == Ending::End).count().to_string(),
+            plays
+                .iter()
+                .filter(|play| play.ending == Ending::End)
+                .count()
+                .to_string(),
             gaps().filter(|&gap| gap < 1e-6).count().to_string(),
             format!("{:.1}", gaps().fold(0.0, f64::max)),
-            plays.iter().filter(|play| play.is_optimal).count().to_string(),
+            plays
+                .iter()
+                .filter(|play| play.is_optimal)
+                .count()
+                .to_string(),
             format!("{seconds:.2}"),
             format!("{:.2}", seconds / runs[0].1),
         ]);
@@ -60,11 +79,21 @@ fn main() {
     let is_full = std::env::args().any(|argument| argument == "--bench");
     let columns = "worlds engine plays finish best worst-gap proved seconds against-mcts";
     let mut table = Table::new(columns.split(' '));
-    measure("station", &suites::station(if is_full { 50 } else { 1 }), &mut table);
+    measure(
+        "station",
+        &suites::station(if is_full { 50 } else { 1 }),
+        &mut table,
+    );
     if is_full {
-        measure("large synthetic dungeons", &suites::large_dungeons(12), &mut table);
+        measure(
+            "large synthetic dungeons",
+            &suites::large_dungeons(12),
+            &mut table,
+        );
     }
-    if let Some(shared) = std::env::var_os("QUESTLAB_SHARED").filter(|_| is_full).map(PathBuf::from)
+    if let Some(shared) = std::env::var_os("QUESTLAB_SHARED")
+        .filter(|_| is_full)
+        .map(PathBuf::from)
     {
         measure("dungeons", &suites::dungeons(&shared), &mut table);
         measure("competition", &suites::competition(&shared), &mut table);

@@ -14,13 +14,22 @@ struct GoalCosts(Vec<(Literal, f64)>);
 
 impl GoalCosts {
     fn new(task: &Task, most_goals: usize) -> Self {
-        let goals = task.goal().literals().iter().filter(|goal| !task.is_derived(goal.fact()));
-        let mut shares: Vec<_> =
-            goals.take(most_goals).map(|&goal| (goal, f64::INFINITY)).collect();
+        let goals = task
+            .goal()
+            .literals()
+            .iter()
+            .filter(|goal| !task.is_derived(goal.fact()));
+        let mut shares: Vec<_> = goals
+            .take(most_goals)
+            .map(|&goal| (goal, f64::INFINITY))
+            .collect();
         for operator in task.operators() {
             let may_achieve = |goal: &Literal| {
                 operator.literals().contains(goal)
-                    || operator.effects().iter().any(|it| it.literals().contains(goal))
+                    || operator
+                        .effects()
+                        .iter()
+                        .any(|it| it.literals().contains(goal))
             };
             let achieved = shares.iter().filter(|(goal, _)| may_achieve(goal)).count();
             for (_, share) in shares.iter_mut().filter(|(goal, _)| may_achieve(goal)) {
@@ -33,7 +42,10 @@ impl GoalCosts {
 
 impl Heuristic for GoalCosts {
     fn estimate(&mut self, node: &Node<'_>) -> Option<f64> {
-        let open = self.0.iter().filter(|(goal, _)| !node.state.satisfies(*goal));
+        let open = self
+            .0
+            .iter()
+            .filter(|(goal, _)| !node.state.satisfies(*goal));
         Some(open.map(|(_, share)| share).sum::<f64>()).filter(|total| total.is_finite())
     }
 
@@ -44,7 +56,10 @@ impl Heuristic for GoalCosts {
 
 fn catalog() -> Catalog {
     Catalog::default().heuristic("goal-costs", |task, arguments| {
-        Ok(Box::new(GoalCosts::new(task, arguments.value("most", usize::MAX)?)))
+        Ok(Box::new(GoalCosts::new(
+            task,
+            arguments.value("most", usize::MAX)?,
+        )))
     })
 }
 
@@ -57,8 +72,11 @@ fn its_name_works_in_a_configuration_and_its_plan_is_proved_cheapest()
 -> Result<(), questlab::pddl::Error> {
     use questlab::search::planner::{Config, Limits, Outcome, solve};
     let temple = questlab::domains::Space::open("temple")?;
-    let task =
-        Task::ground(&temple.compose(&temple.parse_genome("klr")?)?, &[], &Default::default())?;
+    let task = Task::ground(
+        &temple.compose(&temple.parse_genome("klr")?)?,
+        &[],
+        &Default::default(),
+    )?;
     let config = Config::parse("max(goal-costs(most=2),lmcut),optimal", &catalog())?;
     let report = solve(&task, &config, &Limits::default())?;
     assert!(

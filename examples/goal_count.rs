@@ -17,7 +17,12 @@ impl Heuristic for GoalCount<'_> {
 fn plan(model: &Model) -> Result<Option<Vec<String>>, Error> {
     let task = Task::ground(model, &[], &GroundOptions::default())?;
     let config: Config = "lazy,novelty".parse()?;
-    let report = solve_with(&task, &config, vec![Box::new(GoalCount(&task))], &Limits::default())?;
+    let report = solve_with(
+        &task,
+        &config,
+        vec![Box::new(GoalCount(&task))],
+        &Limits::default(),
+    )?;
     Ok(match report.outcome {
         Outcome::Solved(plan) => Some(task.operator_names(&plan.steps)),
         _ => None,
@@ -27,7 +32,10 @@ fn plan(model: &Model) -> Result<Option<Vec<String>>, Error> {
 fn main() -> Result<(), Error> {
     let read = |position| Source::read(std::env::args().nth(position).unwrap_or_default());
     let model = Model::read(&read(1)?, &read(2)?, &ReadOptions::default())?;
-    println!("{}", plan(&model)?.map_or("no plan".into(), |steps| steps.join("\n")));
+    println!(
+        "{}",
+        plan(&model)?.map_or("no plan".into(), |steps| steps.join("\n"))
+    );
     Ok(())
 }
 
@@ -37,6 +45,9 @@ fn it_finds_a_valid_plan() -> Result<(), Error> {
     let temple = questlab::domains::Space::open("temple")?;
     let model = temple.compose(&temple.parse_genome("klr")?)?;
     let text = Source::new("plan", plan(&model)?.unwrap().concat());
-    assert!(matches!(model.validate(&PlanText::read(&text)?), Verdict::Valid(7.0..)));
+    assert!(matches!(
+        model.validate(&PlanText::read(&text)?),
+        Verdict::Valid(7.0..)
+    ));
     Ok(())
 }

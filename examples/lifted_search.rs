@@ -19,9 +19,14 @@ struct Node {
 fn allow_once(model: &mut Model, name: &str) -> Result<(), Error> {
     let unknown = || Diagnostic::error(format!("there is no action `{name}`"));
     let action = model.action_named(name).ok_or_else(unknown)?;
-    let is_used = Atom::new(model.add_predicate(&format!("used-{name}"), Vec::new())?, []);
+    let is_used = Atom::new(
+        model.add_predicate(&format!("used-{name}"), Vec::new())?,
+        [],
+    );
     let action = &mut model.actions[action.index()];
-    action.precondition.push(Formula::Atom(is_used.clone()).negated());
+    action
+        .precondition
+        .push(Formula::Atom(is_used.clone()).negated());
     action.effects.push(Effect::Add(is_used));
     model.check()
 }
@@ -42,16 +47,24 @@ fn search(model: &Model) -> Result<Option<PlanText>, Error> {
     let start = successors.initial_state();
     let mut open = BinaryHeap::from([Reverse((successors.open_goals(&start), 0))]);
     let mut seen = HashSet::from([start.clone()]);
-    let mut nodes = vec![Node { state: start, from: None }];
+    let mut nodes = vec![Node {
+        state: start,
+        from: None,
+    }];
     while let Some(Reverse((open_goals, parent))) = open.pop() {
         if open_goals == 0 {
             let path = path_to(&nodes, parent);
-            return Ok(Some(PlanText::new(path.iter().map(|action| model.step(action)))));
+            return Ok(Some(PlanText::new(
+                path.iter().map(|action| model.step(action)),
+            )));
         }
         for next in successors.of(&nodes[parent].state) {
             if seen.insert(next.state.clone()) {
                 open.push(Reverse((successors.open_goals(&next.state), nodes.len())));
-                nodes.push(Node { state: next.state, from: Some((parent, next.action)) });
+                nodes.push(Node {
+                    state: next.state,
+                    from: Some((parent, next.action)),
+                });
             }
         }
     }

@@ -24,12 +24,20 @@ struct Action {
 }
 
 const fn go(from: u8, to: u8) -> Action {
-    Action { from, to, toggles: 0 }
+    Action {
+        from,
+        to,
+        toggles: 0,
+    }
 }
 
 /// Action number `own`, which can be done once and enables others.
 const fn once(own: u32, room: u8, enables: u32) -> Action {
-    Action { from: room, to: room, toggles: 1 << own | enables }
+    Action {
+        from: room,
+        to: room,
+        toggles: 1 << own | enables,
+    }
 }
 
 /// In the order of the ground task, so that both can be compared step by step.
@@ -92,7 +100,11 @@ fn step(room: u8, enabled: u32, random: u32) -> (usize, u8, u32) {
         listed
     });
     let chosen = list[scale(random, count as usize) & 7].trailing_zeros() as usize;
-    (chosen, ACTIONS[chosen].to, enabled ^ ACTIONS[chosen].toggles)
+    (
+        chosen,
+        ACTIONS[chosen].to,
+        enabled ^ ACTIONS[chosen].toggles,
+    )
 }
 
 /// The steps of one random episode.

@@ -55,7 +55,14 @@ fn generic(task: &Task) -> u64 {
     task.write_key(state.view(), &mut key);
     let mut registry = Registry::new(key.len());
     registry.insert(&key);
-    let mut blind = Blind { task, registry, state, key, applicable: Vec::new(), expanded: 0 };
+    let mut blind = Blind {
+        task,
+        registry,
+        state,
+        key,
+        applicable: Vec::new(),
+        expanded: 0,
+    };
     best_first(&mut blind, 0.0, TotalOrder(0.0));
     blind.expanded
 }

@@ -17,7 +17,10 @@ const MAX_STEPS: u32 = 100;
 
 /// The temple's rules on a corridor, with an artifact and an enemy in each room.
 fn corridor(temple: &Space, rooms: usize) -> [Source; 2] {
-    let domain = temple.compose(&temple.parse_genome("").unwrap()).unwrap().domain_pddl();
+    let domain = temple
+        .compose(&temple.parse_genome("").unwrap())
+        .unwrap()
+        .domain_pddl();
     let each = |text: &dyn Fn(usize) -> String| (1..=rooms).map(text).collect::<String>();
     let problem = format!(
         "(define (problem corridor) (:domain temple) (:objects illinois - hero r0 - room {})
@@ -29,7 +32,10 @@ fn corridor(temple: &Space, rooms: usize) -> [Source; 2] {
         )),
         each(&|n| format!("(has illinois a{n}) (vanquished e{n})\n")),
     );
-    [Source::new("domain", domain), Source::new("problem", problem)]
+    [
+        Source::new("domain", domain),
+        Source::new("problem", problem),
+    ]
 }
 
 fn parsing_and_grounding(criterion: &mut Criterion, temple: &Space) {
@@ -88,10 +94,14 @@ fn rollouts(criterion: &mut Criterion, world: &World<'_>) {
         });
     };
     measure("rust-bitmask", &|generator| {
-        (0..ROLLOUTS).map(|_| bitmask_temple::roll_out(generator, MAX_STEPS)).sum()
+        (0..ROLLOUTS)
+            .map(|_| bitmask_temple::roll_out(generator, MAX_STEPS))
+            .sum()
     });
     measure("compiled", &|generator| roll_out(&packed, generator));
-    measure("general-task", &|generator| roll_out(world.task(), generator));
+    measure("general-task", &|generator| {
+        roll_out(world.task(), generator)
+    });
 }
 
 fn world_evaluation(criterion: &mut Criterion, temple: &Space) {
@@ -125,6 +135,9 @@ fn main() {
     world_evaluation(&mut criterion, &temple);
     let [domain, problem] = corridor(&temple, 20);
     let model = Model::read(&domain, &problem, &ReadOptions::default()).unwrap();
-    loops::compare(&mut criterion, &Task::ground(&model, &[], &GroundOptions::default()).unwrap());
+    loops::compare(
+        &mut criterion,
+        &Task::ground(&model, &[], &GroundOptions::default()).unwrap(),
+    );
     criterion.final_summary();
 }

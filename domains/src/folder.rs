@@ -24,7 +24,9 @@ struct Station;
 struct Zombie;
 
 fn bundled_file(path: &str) -> Option<rust_embed::EmbeddedFile> {
-    [Temple::get, Heist::get, Station::get, Zombie::get].iter().find_map(|get| get(path))
+    [Temple::get, Heist::get, Station::get, Zombie::get]
+        .iter()
+        .find_map(|get| get(path))
 }
 
 pub(crate) enum Folder<'f> {
@@ -43,21 +45,26 @@ impl<'f> Folder<'f> {
         if files.is_file(&path.join(index)) {
             return Ok(Self::Own(files, path.to_owned()));
         }
-        if let Some(parent) = path.parent().filter(|_| files.is_file(path) && path.ends_with(index))
+        if let Some(parent) = path
+            .parent()
+            .filter(|_| files.is_file(path) && path.ends_with(index))
         {
             return Ok(Self::Own(files, parent.to_owned()));
         }
         let name = path.to_string_lossy();
-        bundled.iter().copied().find(|&bundled| bundled == name).map(Self::Bundled).ok_or_else(
-            || {
+        bundled
+            .iter()
+            .copied()
+            .find(|&bundled| bundled == name)
+            .map(Self::Bundled)
+            .ok_or_else(|| {
                 Diagnostic::error(format!(
                     "`{name}` is neither a folder with a {index} nor a bundled name"
                 ))
                 .suggesting(&name, bundled.iter().copied())
                 .with_help(format!("bundled: {}", bundled.join(", ")))
                 .into()
-            },
-        )
+            })
     }
 
     pub(crate) fn read(&self, file: &str) -> Result<Source, Error> {
@@ -93,7 +100,10 @@ pub fn file_or_bundled_in(
                 Diagnostic::error(format!("`{written}` is neither a file nor a bundled name"))
                     .suggesting(&written, names());
             Err(unknown
-                .with_help(format!("bundled: {}", names().collect::<Vec<_>>().join(", ")))
+                .with_help(format!(
+                    "bundled: {}",
+                    names().collect::<Vec<_>>().join(", ")
+                ))
                 .into())
         }
         _ => files.read(path),

@@ -57,11 +57,18 @@ pub struct Levels<D> {
 impl<D: Design> Levels<D> {
     /// Variants of `start`, or levels from nothing. Without a persona file, the game's own play them.
     pub fn new(start: Option<D>, personas: Option<&Source>) -> Result<Self, Error> {
-        let sample = start.clone().unwrap_or_else(|| D::generate(&mut Seed::new(0).generator()));
+        let sample = start
+            .clone()
+            .unwrap_or_else(|| D::generate(&mut Seed::new(0).generator()));
         let files = sample.world_files();
         let own = Source::new(files[2].0, files[2].1.clone());
         let personas = Personas::read(personas.unwrap_or(&own), &mut model_of(files)?)?;
-        Ok(Self { start, personas, crossover_probability: 1.0, mutations: 1 })
+        Ok(Self {
+            start,
+            personas,
+            crossover_probability: 1.0,
+            mutations: 1,
+        })
     }
 
     /// That of the level to start from.
@@ -74,13 +81,19 @@ impl<D: Design> Variation for Levels<D> {
     type Genome = D;
 
     fn random(&self, generator: &mut Generator) -> D {
-        let Some(start) = self.start.clone() else { return D::generate(generator) };
+        let Some(start) = self.start.clone() else {
+            return D::generate(generator);
+        };
         (0..generator.random_range(0..=FIRST_EDITS)).fold(start, |level, _| level.edited(generator))
     }
 
     fn breed(&self, [one, other]: [&D; 2], generator: &mut Generator) -> D {
         let is_mixed = generator.random::<f64>() < self.crossover_probability;
-        let child = if is_mixed { one.mixed(other, generator) } else { one.clone() };
+        let child = if is_mixed {
+            one.mixed(other, generator)
+        } else {
+            one.clone()
+        };
         (0..self.mutations).fold(child, |level, _| level.edited(generator))
     }
 }
@@ -103,6 +116,10 @@ impl<D: Design> WorldSpace for Levels<D> {
 
     fn files(&self, level: &D) -> Result<[(&'static str, String); 3], Error> {
         let [domain, problem, (name, _)] = level.world_files();
-        Ok([domain, problem, (name, self.personas.source().text().into())])
+        Ok([
+            domain,
+            problem,
+            (name, self.personas.source().text().into()),
+        ])
     }
 }

@@ -30,7 +30,11 @@ impl Problem {
 
     /// `ending` has the goal, and any metric.
     pub(crate) fn text(&self, name: &str, domain: &str, ending: &str) -> String {
-        let Self { objects, facts, values } = self;
+        let Self {
+            objects,
+            facts,
+            values,
+        } = self;
         format!(
             "(define (problem {name})\n  (:domain {domain})\n  (:objects{objects})\n  (:init{facts}{values})\n  {ending})\n"
         )
@@ -57,5 +61,8 @@ pub(crate) fn check_steps(model: &Model, plan: &PlanText) -> Result<(), Error> {
 /// For each step of a plan that is one of `calls`, its position there.
 pub(crate) fn steps_among(plan: &PlanText, calls: impl Iterator<Item = Step>) -> Vec<usize> {
     let positions: HashMap<_, _> = calls.zip(0..).collect();
-    plan.steps().iter().filter_map(|call| positions.get(call).copied()).collect()
+    plan.steps()
+        .iter()
+        .filter_map(|call| positions.get(call).copied())
+        .collect()
 }

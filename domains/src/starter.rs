@@ -7,7 +7,10 @@ struct Starters;
 fn files(folder: &str) -> Vec<(String, String)> {
     let read = |path: std::borrow::Cow<'_, str>| {
         let name = path.strip_prefix(folder)?.to_owned();
-        Some((name, String::from_utf8_lossy(&Starters::get(&path)?.data).into_owned()))
+        Some((
+            name,
+            String::from_utf8_lossy(&Starters::get(&path)?.data).into_owned(),
+        ))
     };
     Starters::iter().filter_map(read).collect()
 }

@@ -19,13 +19,20 @@ fn split<'s>((text, mut start): Piece<'s>, separator: char) -> impl Iterator<Ite
 }
 
 fn tiles((text, start): Piece<'_>) -> Vec<Tile> {
-    let characters = text.char_indices().filter(|&(_, character)| character != '"');
-    characters.map(|(offset, character)| (character, start + offset)).collect()
+    let characters = text
+        .char_indices()
+        .filter(|&(_, character)| character != '"');
+    characters
+        .map(|(offset, character)| (character, start + offset))
+        .collect()
 }
 
 /// Drops every second item if all of those are blank, as they are after double spacing.
 fn undoubled<T>(rows: &mut [Vec<T>], is_blank: impl Fn(&T) -> bool) {
-    if rows.iter().all(|row| row.iter().skip(1).step_by(2).all(&is_blank)) {
+    if rows
+        .iter()
+        .all(|row| row.iter().skip(1).step_by(2).all(&is_blank))
+    {
         for row in rows {
             *row = std::mem::take(row).into_iter().step_by(2).collect();
         }
@@ -48,24 +55,40 @@ fn in_cells(
     separator: char,
 ) -> Result<Vec<Vec<Tile>>, Diagnostic> {
     let cells = |&line| split(line, separator).enumerate();
-    let filled = lines.iter().flat_map(cells).filter(|&(_, cell)| !is_blank(&tiles(cell)));
+    let filled = lines
+        .iter()
+        .flat_map(cells)
+        .filter(|&(_, cell)| !is_blank(&tiles(cell)));
     let mut columns = filled.map(|(column, _)| column);
-    if let Some(only) = columns.next().filter(|&first| columns.all(|column| column == first)) {
-        let row = |line| cells(line).nth(only).map(|(_, cell)| tiles(cell)).unwrap_or_default();
+    if let Some(only) = columns
+        .next()
+        .filter(|&first| columns.all(|column| column == first))
+    {
+        let row = |line| {
+            cells(line)
+                .nth(only)
+                .map(|(_, cell)| tiles(cell))
+                .unwrap_or_default()
+        };
         return Ok(plain(lines.iter().map(row).collect()));
     }
     let is_row = |(line, _): &&Piece<'_>| !line.trim().is_empty();
     let last_row = lines.iter().rposition(|line| is_row(&line)).unwrap_or(0);
-    if let Some(&(_, start)) =
-        lines[..last_row].iter().skip_while(|line| !is_row(line)).find(|line| !is_row(line))
+    if let Some(&(_, start)) = lines[..last_row]
+        .iter()
+        .skip_while(|line| !is_row(line))
+        .find(|line| !is_row(line))
     {
-        return Err(Diagnostic::error("this blank line may or may not be a row of the map")
-            .at(source.locate(start..start))
-            .with_help("remove it, or give it the cells of a row of floor"));
+        return Err(
+            Diagnostic::error("this blank line may or may not be a row of the map")
+                .at(source.locate(start..start))
+                .with_help("remove it, or give it the cells of a row of floor"),
+        );
     }
     let tile = |(_, cell @ (text, start)): (usize, Piece<'_>)| {
-        let mut written =
-            tiles(cell).into_iter().filter(|(character, _)| !character.is_whitespace());
+        let mut written = tiles(cell)
+            .into_iter()
+            .filter(|(character, _)| !character.is_whitespace());
         match (written.next(), written.next()) {
             (only, None) => Ok(only.unwrap_or((' ', start))),
             _ => Err(Diagnostic::error(format!("the cell `{}` is not one tile", text.trim()))
@@ -75,7 +98,10 @@ fn in_cells(
                 ))),
         }
     };
-    lines.iter().map(|line| cells(line).map(tile).collect()).collect()
+    lines
+        .iter()
+        .map(|line| cells(line).map(tile).collect())
+        .collect()
 }
 
 /// The tiles of each row. A space is floor.
@@ -98,7 +124,11 @@ mod tests {
 
     fn drawn(text: &str) -> Result<Vec<String>, Diagnostic> {
         let draw = |row: Vec<Tile>| {
-            row.iter().map(|tile| tile.0).collect::<String>().trim_end().to_owned()
+            row.iter()
+                .map(|tile| tile.0)
+                .collect::<String>()
+                .trim_end()
+                .to_owned()
         };
         Ok(rows(&Source::new("map", text))?
             .into_iter()
@@ -120,12 +150,24 @@ mod tests {
         ] {
             assert_eq!(drawn(text).unwrap(), ["xxxx", "xp 0", "  xx"], "{text}");
         }
-        assert_eq!(rows(&Source::new("map", "xx\r\r\npx\r\r\n0x")).unwrap().len(), 3);
+        assert_eq!(
+            rows(&Source::new("map", "xx\r\r\npx\r\r\n0x"))
+                .unwrap()
+                .len(),
+            3
+        );
     }
 
     #[test]
     fn a_cell_of_several_characters_and_a_blank_line_among_cells_are_refused() {
-        assert_eq!(drawn("x,x\np,x\n \n0,x\n").unwrap_err().location().unwrap().line, 3);
+        assert_eq!(
+            drawn("x,x\np,x\n \n0,x\n")
+                .unwrap_err()
+                .location()
+                .unwrap()
+                .line,
+            3
+        );
         let error = drawn("x,x,x\nx,p.,x\n").unwrap_err();
         assert_eq!(
             (error.location().unwrap().line, error.message()),

@@ -43,7 +43,11 @@ impl Manifest {
     /// Reads a file, or the bundled manifest of that name. Paths in it start from its folder.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
         let path = path.as_ref();
-        let name = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+        let name = path
+            .file_stem()
+            .unwrap_or_default()
+            .to_string_lossy()
+            .into_owned();
         Self::read(
             name,
             &file_or_bundled(path, Self::BUNDLED)?,

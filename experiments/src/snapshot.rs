@@ -13,11 +13,18 @@ use std::time::SystemTime;
 
 pub(crate) fn digest(texts: impl IntoIterator<Item = impl AsRef<[u8]>>) -> String {
     let with_length = |hasher: Sha256, text: &[u8]| {
-        hasher.chain_update((text.len() as u64).to_le_bytes()).chain_update(text)
+        hasher
+            .chain_update((text.len() as u64).to_le_bytes())
+            .chain_update(text)
     };
-    let hasher =
-        texts.into_iter().fold(Sha256::new(), |hasher, text| with_length(hasher, text.as_ref()));
-    hasher.finalize().iter().map(|byte| format!("{byte:02x}")).collect()
+    let hasher = texts.into_iter().fold(Sha256::new(), |hasher, text| {
+        with_length(hasher, text.as_ref())
+    });
+    hasher
+        .finalize()
+        .iter()
+        .map(|byte| format!("{byte:02x}"))
+        .collect()
 }
 
 /// The hexadecimal digits of a key.
@@ -30,7 +37,9 @@ pub(crate) fn key(texts: impl IntoIterator<Item = impl AsRef<[u8]>>) -> String {
 
 fn changed(path: &Path) -> Error {
     let changed = refusal(path, "the file has changed during the run");
-    changed.with_help("restore it to resume, or start a new run").into()
+    changed
+        .with_help("restore it to resume, or start a new run")
+        .into()
 }
 
 /// The first answer for each path.
@@ -53,7 +62,12 @@ impl<T: Clone> Answers<T> {
     }
 
     fn paths(&self) -> Vec<PathBuf> {
-        self.0.lock().expect("no holder panics").keys().cloned().collect()
+        self.0
+            .lock()
+            .expect("no holder panics")
+            .keys()
+            .cloned()
+            .collect()
     }
 }
 
@@ -88,7 +102,9 @@ impl Snapshot {
             return Err(changed(path));
         }
         self.digests.get_or(path, || {
-            Ok(digest([std::fs::read(path).map_err(failure(path, "read the file"))?]))
+            Ok(digest([
+                std::fs::read(path).map_err(failure(path, "read the file"))?
+            ]))
         })
     }
 
@@ -104,7 +120,9 @@ impl Files for Snapshot {
     }
 
     fn is_file(&self, path: &Path) -> bool {
-        self.is_file.get_or(path, || Ok(Disk.is_file(path))).is_ok_and(|is_file| is_file)
+        self.is_file
+            .get_or(path, || Ok(Disk.is_file(path)))
+            .is_ok_and(|is_file| is_file)
     }
 
     fn entries(&self, folder: &Path) -> Result<Vec<PathBuf>, Error> {

@@ -13,5 +13,7 @@ pub(crate) fn space_input(space: &str) -> Input {
 }
 
 pub(crate) fn library_input(library: &str) -> Input {
-    Input::texts(library, |files, path| Ok(quests::open_in(files, path)?.sources()))
+    Input::texts(library, |files, path| {
+        Ok(quests::open_in(files, path)?.sources())
+    })
 }

@@ -27,7 +27,10 @@ pub struct AgreementConfig {
 impl AgreementConfig {
     /// The default budgets.
     pub fn new(engine: Engine) -> Self {
-        Self { engine: EngineConfig::new(engine), query_iterations: 1_000 }
+        Self {
+            engine: EngineConfig::new(engine),
+            query_iterations: 1_000,
+        }
     }
 }
 
@@ -52,7 +55,11 @@ impl Agreement {
     /// The share of steps on which the personas are proved to differ. It is 0 unless all finish.
     pub fn proved_disagreement(&self) -> f64 {
         let is_finished = self.traces.iter().all(|play| play.ending == Ending::End);
-        let shared = self.tally_between_personas().upper.value().filter(|_| is_finished);
+        let shared = self
+            .tally_between_personas()
+            .upper
+            .value()
+            .filter(|_| is_finished);
         tidy(1.0 - shared.unwrap_or(1.0))
     }
 
@@ -75,7 +82,10 @@ impl Agreement {
         seed: Seed,
         recorded: &[&[OpId]],
     ) -> Result<Self, Error> {
-        let rewards: Vec<_> = personas.iter().map(|&persona| world.rewards(persona)).collect();
+        let rewards: Vec<_> = personas
+            .iter()
+            .map(|&persona| world.rewards(persona))
+            .collect();
         let start = |(&persona, rewards)| {
             let mut player = world.player(persona, rewards, &config.engine, seed)?;
             let own = player.play()?;
@@ -88,17 +98,28 @@ impl Agreement {
         let plays: Vec<_> = traces.iter().map(|trace| &*trace.plan).collect();
         let plays = [&plays, recorded].concat();
         let columns =
-            players.into_par_iter().enumerate().map(|(own, (mut player, with_itself))| {
-                let cell = |(row, play): (usize, &&[OpId])| {
-                    if row == own {
-                        Ok(with_itself)
-                    } else {
-                        player.review(play, config.query_iterations)
-                    }
-                };
-                plays.iter().enumerate().map(cell).collect::<Result<Vec<_>, _>>()
-            });
-        Ok(Self::of_columns(&in_order(columns)?, traces, world.personas().max_steps))
+            players
+                .into_par_iter()
+                .enumerate()
+                .map(|(own, (mut player, with_itself))| {
+                    let cell = |(row, play): (usize, &&[OpId])| {
+                        if row == own {
+                            Ok(with_itself)
+                        } else {
+                            player.review(play, config.query_iterations)
+                        }
+                    };
+                    plays
+                        .iter()
+                        .enumerate()
+                        .map(cell)
+                        .collect::<Result<Vec<_>, _>>()
+                });
+        Ok(Self::of_columns(
+            &in_order(columns)?,
+            traces,
+            world.personas().max_steps,
+        ))
     }
 
     /// Each column has one persona's answers about the traces, and then about the recorded plays.
@@ -108,16 +129,27 @@ impl Agreement {
             trace.is_optimal && column.iter().all(|tally| tally.unproved == 0)
         };
         let is_exact = columns.iter().zip(&traces).map(is_proved).collect();
-        let mut tallies: Vec<Vec<_>> =
-            (0..rows).map(|row| columns.iter().map(|column| column[row]).collect()).collect();
+        let mut tallies: Vec<Vec<_>> = (0..rows)
+            .map(|row| columns.iter().map(|column| column[row]).collect())
+            .collect();
         let recorded = tallies.split_off(traces.len());
-        for (row, _) in tallies.iter_mut().zip(&traces).filter(|(_, trace)| !trace.is_optimal) {
+        for (row, _) in tallies
+            .iter_mut()
+            .zip(&traces)
+            .filter(|(_, trace)| !trace.is_optimal)
+        {
             for tally in row {
                 *tally = tally.of_unproved_trace(max_steps);
             }
         }
         let ratios = |row: &Vec<Tally>| row.iter().map(|tally| tally.ratio).collect();
-        Self { traces, matrix: tallies.iter().map(ratios).collect(), is_exact, tallies, recorded }
+        Self {
+            traces,
+            matrix: tallies.iter().map(ratios).collect(),
+            is_exact,
+            tallies,
+            recorded,
+        }
     }
 
     /// Each persona's agreement with its own trace after a second, independent search.
@@ -129,13 +161,18 @@ impl Agreement {
         config: &AgreementConfig,
         seed: Seed,
     ) -> Result<Vec<Ratio>, Error> {
-        in_order(personas.par_iter().zip(&self.traces).map(|(&persona, trace)| {
-            let rewards = world.rewards(persona);
-            let mut player =
-                world.player(persona, &rewards, &config.engine, seed.named("fresh"))?;
-            player.play()?;
-            Ok(player.review(&trace.plan, config.query_iterations)?.ratio)
-        }))
+        in_order(
+            personas
+                .par_iter()
+                .zip(&self.traces)
+                .map(|(&persona, trace)| {
+                    let rewards = world.rewards(persona);
+                    let mut player =
+                        world.player(persona, &rewards, &config.engine, seed.named("fresh"))?;
+                    player.play()?;
+                    Ok(player.review(&trace.plan, config.query_iterations)?.ratio)
+                }),
+        )
     }
 
     /// The agreement between different personas, pooled.
@@ -146,7 +183,10 @@ impl Agreement {
     /// The same with its range.
     pub fn tally_between_personas(&self) -> Tally {
         let cells = self.tallies.iter().enumerate().flat_map(|(row, cells)| {
-            cells.iter().enumerate().filter(move |&(column, _)| column != row)
+            cells
+                .iter()
+                .enumerate()
+                .filter(move |&(column, _)| column != row)
         });
         cells.map(|(_, &tally)| tally).sum()
     }

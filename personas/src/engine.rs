@@ -81,7 +81,11 @@ impl EngineConfig {
 
     pub(crate) fn budget(&self, iterations: u32) -> Budget {
         let budget = Budget::iterations(iterations);
-        if self.engine == Engine::Exact { budget.with_proof(self.max_states) } else { budget }
+        if self.engine == Engine::Exact {
+            budget.with_proof(self.max_states)
+        } else {
+            budget
+        }
     }
 
     /// What `exact` has to say when its states run out for a persona.

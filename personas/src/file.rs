@@ -102,7 +102,8 @@ struct Checker<'a> {
 
 impl Checker<'_> {
     fn reject<T>(&mut self, value: &Spanned<T>, diagnostic: Diagnostic) {
-        self.errors.push(diagnostic.at(self.source.locate(value.span())));
+        self.errors
+            .push(diagnostic.at(self.source.locate(value.span())));
     }
 
     fn query(&mut self, parts: [&Option<Spanned<String>>; 3]) -> Option<Query> {
@@ -110,33 +111,49 @@ impl Checker<'_> {
         let mut text = QueryText::default();
         [text.variables, text.condition, text.value] = parts.map(|part| part.as_ref().map(excerpt));
         let query = self.model.read_query(&text);
-        query.map_err(|error| self.errors.extend_from_slice(error.diagnostics())).ok()
+        query
+            .map_err(|error| self.errors.extend_from_slice(error.diagnostics()))
+            .ok()
     }
 
     fn measure(&mut self, name: &str, text: &MeasureText, actions: &[String]) -> Measure {
         let action = text.action.as_ref().map(|written| {
             let action = written.get_ref().to_lowercase();
             if text.counted != Timing::Step {
-                self.reject(written, Diagnostic::error("`action` needs `counted = \"per-step\"`"));
+                self.reject(
+                    written,
+                    Diagnostic::error("`action` needs `counted = \"per-step\"`"),
+                );
             } else if !actions.contains(&action) {
                 let unknown = Diagnostic::error(format!("there is no action `{action}`"));
-                self.reject(written, unknown.suggesting(&action, actions.iter().map(|a| &**a)));
+                self.reject(
+                    written,
+                    unknown.suggesting(&action, actions.iter().map(|a| &**a)),
+                );
             }
             action
         });
-        Measure { name: name.to_owned(), timing: text.counted, action }
+        Measure {
+            name: name.to_owned(),
+            timing: text.counted,
+            action,
+        }
     }
 
     fn weights(&mut self, given: &WeightsText, measures: &[Measure]) -> Vec<f64> {
         let mut weights = vec![0.0; measures.len()];
         for (name, weight) in given {
-            match measures.iter().position(|measure| measure.name == *name.get_ref()) {
+            match measures
+                .iter()
+                .position(|measure| measure.name == *name.get_ref())
+            {
                 Some(index) if weight.get_ref().abs() <= HIGHEST_WEIGHT => {
                     weights[index] = *weight.get_ref()
                 }
-                Some(_) => {
-                    self.reject(weight, Diagnostic::error("a weight lies between -1e12 and 1e12"))
-                }
+                Some(_) => self.reject(
+                    weight,
+                    Diagnostic::error("a weight lies between -1e12 and 1e12"),
+                ),
                 None => {
                     let unknown = Diagnostic::error(format!("there is no measure `{name}`"));
                     self.reject(
@@ -169,14 +186,24 @@ impl Personas {
     ) -> Result<Self, Error> {
         let text: FileText = source.parse_toml(FORMAT)?;
         let actions = model.action_names().chain(more_actions.iter().copied());
-        let optional_actions = text.optional_actions.iter().flat_map(|names| names.get_ref());
+        let optional_actions = text
+            .optional_actions
+            .iter()
+            .flat_map(|names| names.get_ref());
         let actions = actions.chain(optional_actions.map(String::as_str));
         let actions: Vec<_> = actions.map(str::to_lowercase).collect();
         if let Some(objects) = &text.optional_objects {
             model.read_optional_objects(&source.excerpt(objects.span(), objects.get_ref()))?;
         }
-        let mut checker = Checker { source, model, errors: Vec::new() };
-        let end = text.end.as_ref().and_then(|_| checker.query([&None, &text.end, &None]));
+        let mut checker = Checker {
+            source,
+            model,
+            errors: Vec::new(),
+        };
+        let end = text
+            .end
+            .as_ref()
+            .and_then(|_| checker.query([&None, &text.end, &None]));
         let mut measures = Vec::new();
         let mut queries = Vec::new();
         for (name, measure) in &text.measures {
@@ -190,7 +217,10 @@ impl Personas {
         let own_names = text.personas.get_ref().keys().cloned();
         let mut names: IndexMap<_, _> = own_names.zip((0..).map(PersonaId)).collect();
         for (alias, target) in &text.aliases {
-            match names.get(target.get_ref()).filter(|_| !names.contains_key(alias)) {
+            match names
+                .get(target.get_ref())
+                .filter(|_| !names.contains_key(alias))
+            {
                 Some(&persona) => _ = names.insert(alias.clone(), persona),
                 None => checker.reject(
                     target,
@@ -199,7 +229,10 @@ impl Personas {
             }
         }
         if text.personas.get_ref().is_empty() {
-            checker.reject(&text.personas, Diagnostic::error("the file defines no persona"));
+            checker.reject(
+                &text.personas,
+                Diagnostic::error("the file defines no persona"),
+            );
         }
         if let Some(steps) = &text.max_steps
             && !(1..=HIGHEST_MAX_STEPS).contains(steps.get_ref())
@@ -208,9 +241,15 @@ impl Personas {
             checker.reject(steps, Diagnostic::error(message));
         }
         Error::check(checker.errors)?;
-        let max_steps = text.max_steps.map_or(DEFAULT_MAX_STEPS, Spanned::into_inner);
-        let objects = text.optional_objects.map(|objects| ("optional_objects", objects.span()));
-        let actions = text.optional_actions.map(|actions| ("optional_actions", actions.span()));
+        let max_steps = text
+            .max_steps
+            .map_or(DEFAULT_MAX_STEPS, Spanned::into_inner);
+        let objects = text
+            .optional_objects
+            .map(|objects| ("optional_objects", objects.span()));
+        let actions = text
+            .optional_actions
+            .map(|actions| ("optional_actions", actions.span()));
         Ok(Self {
             source: source.clone(),
             optional: objects.into_iter().chain(actions).collect(),
@@ -232,19 +271,31 @@ impl Personas {
     /// It lists the objects and actions that the personas name and the world lacks.
     pub fn text_for(&self, world: &Model) -> String {
         let objects = world.absent_objects();
-        let named = self.measures.iter().filter_map(|measure| measure.action.as_deref());
-        let actions: BTreeSet<_> =
-            named.filter(|&action| world.action_names().all(|known| known != action)).collect();
+        let named = self
+            .measures
+            .iter()
+            .filter_map(|measure| measure.action.as_deref());
+        let actions: BTreeSet<_> = named
+            .filter(|&action| world.action_names().all(|known| known != action))
+            .collect();
         let values = [
-            ("optional_objects", (!objects.is_empty()).then(|| toml::Value::from(objects))),
-            ("optional_actions", (!actions.is_empty()).then(|| Vec::from_iter(actions).into())),
+            (
+                "optional_objects",
+                (!objects.is_empty()).then(|| toml::Value::from(objects)),
+            ),
+            (
+                "optional_actions",
+                (!actions.is_empty()).then(|| Vec::from_iter(actions).into()),
+            ),
         ];
         let edit = |(key, value): (&str, Option<toml::Value>)| {
             let value = value?;
-            Some(match self.optional.iter().find(|(written, _)| *written == key) {
-                Some((_, old)) => (old.clone(), value.to_string()),
-                None => (0..0, format!("{key} = {value}\n")),
-            })
+            Some(
+                match self.optional.iter().find(|(written, _)| *written == key) {
+                    Some((_, old)) => (old.clone(), value.to_string()),
+                    None => (0..0, format!("{key} = {value}\n")),
+                },
+            )
         };
         let mut edits: Vec<_> = values.into_iter().filter_map(edit).collect();
         edits.sort_by_key(|(range, _)| range.start);
@@ -259,12 +310,15 @@ impl Personas {
     pub fn are_alike(&self, personas: &[PersonaId]) -> bool {
         let scaled = |persona: &PersonaId| {
             let weights = &self.weights[persona.0];
-            let largest =
-                weights.iter().fold(f64::MIN_POSITIVE, |most, weight| weight.abs().max(most));
+            let largest = weights
+                .iter()
+                .fold(f64::MIN_POSITIVE, |most, weight| weight.abs().max(most));
             weights.iter().map(move |weight| weight / largest)
         };
         let is_same = |pair: &[PersonaId]| {
-            scaled(&pair[0]).zip(scaled(&pair[1])).all(|(one, other)| (one - other).abs() < 1e-12)
+            scaled(&pair[0])
+                .zip(scaled(&pair[1]))
+                .all(|(one, other)| (one - other).abs() < 1e-12)
         };
         personas.windows(2).all(is_same)
     }
@@ -276,7 +330,10 @@ impl Personas {
 
     /// A persona's name.
     pub fn name(&self, persona: PersonaId) -> &str {
-        self.weights.get_index(persona.0).expect("a persona of this file").0
+        self.weights
+            .get_index(persona.0)
+            .expect("a persona of this file")
+            .0
     }
 
     /// The personas with these names or aliases, or all of them if no name is given.
@@ -293,7 +350,10 @@ impl Personas {
             None => Err(Diagnostic::error(format!("there is no persona `{name}`"))
                 .in_file(self.source.name())
                 .suggesting(name, known())
-                .with_help(format!("the personas are {}", known().collect::<Vec<_>>().join(", ")))
+                .with_help(format!(
+                    "the personas are {}",
+                    known().collect::<Vec<_>>().join(", ")
+                ))
                 .into()),
         };
         names.iter().enumerate().map(find).collect()

@@ -58,13 +58,20 @@ struct Sampling<'g, Search> {
 impl<Search: Sampler> Player for Sampling<'_, Search> {
     fn play(&mut self) -> Result<Attempt, Error> {
         let plan = self.search.play(self.config.iterations);
-        self.config.unless_cancelled(Attempt { plan, is_optimal: false, bound: None })
+        self.config.unless_cancelled(Attempt {
+            plan,
+            is_optimal: false,
+            bound: None,
+        })
     }
 
     fn review(&mut self, trace: &[OpId], iterations: u32) -> Result<Tally, Error> {
         let answer = |(step, &taken): (usize, &OpId)| {
             let choice = self.search.choose(&trace[..step], iterations);
-            Ok(Tally::step(self.config.unless_cancelled(choice)? == Some(taken), false))
+            Ok(Tally::step(
+                self.config.unless_cancelled(choice)? == Some(taken),
+                false,
+            ))
         };
         trace.iter().enumerate().map(answer).sum()
     }
@@ -82,9 +89,15 @@ where
 {
     let game = game.until(&config.cancellation);
     if config.engine == Engine::Uct {
-        Box::new(Sampling { search: Uct::new(game, config.exploration, seed), config })
+        Box::new(Sampling {
+            search: Uct::new(game, config.exploration, seed),
+            config,
+        })
     } else {
-        Box::new(Sampling { search: Mcts::new(game, config.mcts, seed), config })
+        Box::new(Sampling {
+            search: Mcts::new(game, config.mcts, seed),
+            config,
+        })
     }
 }
 
@@ -103,14 +116,27 @@ impl<'g> Planning<'g> {
         seed: Seed,
     ) -> Self {
         // An exact answer does not depend on the seed, even among plays that tie.
-        let seed = if config.engine == Engine::Exact { Seed::new(0) } else { seed };
-        let search =
-            Guided::new(game.until(&config.cancellation), config.budget(config.iterations), seed);
-        Self { search, config, persona }
+        let seed = if config.engine == Engine::Exact {
+            Seed::new(0)
+        } else {
+            seed
+        };
+        let search = Guided::new(
+            game.until(&config.cancellation),
+            config.budget(config.iterations),
+            seed,
+        );
+        Self {
+            search,
+            config,
+            persona,
+        }
     }
 
     pub(crate) fn optimal_actions(&mut self, history: &[OpId]) -> Result<Vec<Vec<OpId>>, Error> {
-        let sets = self.config.unless_cancelled(self.search.optimal_actions(history))?;
+        let sets = self
+            .config
+            .unless_cancelled(self.search.optimal_actions(history))?;
         sets.map_err(|_| self.config.out_of_states(self.persona).into())
     }
 
@@ -127,7 +153,11 @@ impl Player for Planning<'_> {
     fn play(&mut self) -> Result<Attempt, Error> {
         let found = self.config.unless_cancelled(self.search.play())?;
         self.accept(found.is_optimal)?;
-        Ok(Attempt { plan: found.trace.actions, is_optimal: found.is_optimal, bound: found.bound })
+        Ok(Attempt {
+            plan: found.trace.actions,
+            is_optimal: found.is_optimal,
+            bound: found.bound,
+        })
     }
 
     fn review(&mut self, trace: &[OpId], iterations: u32) -> Result<Tally, Error> {
@@ -135,6 +165,8 @@ impl Player for Planning<'_> {
         let review = self.config.unless_cancelled(review)?;
         self.accept(review.is_exact)?;
         let answers = review.agrees.iter().zip(&review.is_proved);
-        Ok(answers.map(|(&agrees, &is_proved)| Tally::step(agrees, is_proved)).sum())
+        Ok(answers
+            .map(|(&agrees, &is_proved)| Tally::step(agrees, is_proved))
+            .sum())
     }
 }

@@ -52,7 +52,10 @@ pub struct Tally {
 impl Tally {
     /// Of one step.
     pub(crate) fn step(agrees: bool, is_proved: bool) -> Self {
-        let one = |agrees: bool| Ratio { agreed: agrees.into(), total: 1 };
+        let one = |agrees: bool| Ratio {
+            agreed: agrees.into(),
+            total: 1,
+        };
         Self {
             ratio: one(agrees),
             lower: one(agrees && is_proved),
@@ -67,7 +70,10 @@ impl Tally {
         Self {
             ratio: self.ratio,
             lower: Ratio { agreed: 0, total },
-            upper: Ratio { agreed: total, total },
+            upper: Ratio {
+                agreed: total,
+                total,
+            },
             unproved: self.ratio.total,
         }
     }

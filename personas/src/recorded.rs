@@ -14,16 +14,23 @@ impl World<'_> {
         for (index, call) in play.steps().iter().enumerate() {
             let refusal = |cause: String| {
                 let refusal = Diagnostic::error(format!("step {}, {call}, {cause}", index + 1));
-                play.locations().nth(index).into_iter().fold(refusal, Diagnostic::at)
+                play.locations()
+                    .nth(index)
+                    .into_iter()
+                    .fold(refusal, Diagnostic::at)
             };
             if task.goal().holds(state.view()) {
-                return Err(refusal("comes after the personas' end condition holds".into())
-                    .with_help("cut the play there, or change `end` in the persona file")
-                    .into());
+                return Err(
+                    refusal("comes after the personas' end condition holds".into())
+                        .with_help("cut the play there, or change `end` in the persona file")
+                        .into(),
+                );
             } else if index == max_steps as usize {
-                return Err(refusal(format!("is past the personas' limit of {max_steps} steps"))
-                    .with_help("raise `max_steps` in the persona file")
-                    .into());
+                return Err(
+                    refusal(format!("is past the personas' limit of {max_steps} steps"))
+                        .with_help("raise `max_steps` in the persona file")
+                        .into(),
+                );
             }
             let op = task.find_applicable(state.view(), call);
             let op = op.ok_or_else(|| refusal("cannot be taken".into()))?;

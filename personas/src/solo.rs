@@ -20,7 +20,11 @@ impl World<'_> {
         let personas = self.personas();
         let gauges = task.queries().iter().flatten().cloned();
         let rewards = rewards(task, personas, &personas.weights[persona.0], gauges);
-        Solo { task: task.clone(), rewards, max_steps: personas.max_steps }
+        Solo {
+            task: task.clone(),
+            rewards,
+            max_steps: personas.max_steps,
+        }
     }
 }
 

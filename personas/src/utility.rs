@@ -16,7 +16,12 @@ pub(crate) fn rewards<G>(
     let measures = personas.measures.iter().zip(weights).zip(task.queries());
     let instances = measures.flat_map(|(measure, all)| all.iter().map(move |one| (measure, one)));
     for (((measure, &weight), instance), gauge) in instances.zip(gauges) {
-        let earns = |op| measure.action.as_ref().is_none_or(|name| name == task.action_name(op));
+        let earns = |op| {
+            measure
+                .action
+                .as_ref()
+                .is_none_or(|name| name == task.action_name(op))
+        };
         match (measure.timing, instance.constant_value()) {
             _ if weight == 0.0 => {}
             (Timing::End, _) => rewards.add_at_end(weight, gauge),

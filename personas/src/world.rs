@@ -63,13 +63,21 @@ struct PackedStage<const F: usize, const C: usize> {
 impl<const F: usize, const C: usize> PackedStage<F, C> {
     fn boxed(task: &Task, personas: &Personas) -> Option<Box<dyn Stage>> {
         let instances = || task.queries().iter().flatten();
-        let values: Vec<_> =
-            instances().map(QueryInstance::constant_value).collect::<Option<_>>()?;
+        let values: Vec<_> = instances()
+            .map(QueryInstance::constant_value)
+            .collect::<Option<_>>()?;
         let conditions: Vec<_> = instances().map(QueryInstance::condition).collect();
         let (packed, probes) = Packed::<F, C>::new(task, &conditions)?;
         let gauges = || probes.iter().copied().zip(values.iter().copied());
-        let rewards = personas.weights.values().map(|w| rewards(task, personas, w, gauges()));
-        Some(Box::new(Self { packed, rewards: rewards.collect(), max_steps: personas.max_steps }))
+        let rewards = personas
+            .weights
+            .values()
+            .map(|w| rewards(task, personas, w, gauges()));
+        Some(Box::new(Self {
+            packed,
+            rewards: rewards.collect(),
+            max_steps: personas.max_steps,
+        }))
     }
 }
 
@@ -80,7 +88,11 @@ impl<const F: usize, const C: usize> Stage for PackedStage<F, C> {
         config: &'w EngineConfig,
         seed: Seed,
     ) -> Box<dyn Player + Send + 'w> {
-        sampler(Game::new(&self.packed, &self.rewards[persona.0], self.max_steps), config, seed)
+        sampler(
+            Game::new(&self.packed, &self.rewards[persona.0], self.max_steps),
+            config,
+            seed,
+        )
     }
 }
 
@@ -101,7 +113,11 @@ impl<'p> World<'p> {
         let stage = PackedStage::<1, 1>::boxed(&task, personas)
             .or_else(|| PackedStage::<1, 2>::boxed(&task, personas))
             .or_else(|| PackedStage::<2, 4>::boxed(&task, personas));
-        Ok(Self { task, personas, stage })
+        Ok(Self {
+            task,
+            personas,
+            stage,
+        })
     }
 
     /// The ground task.
@@ -146,13 +162,21 @@ impl<'p> World<'p> {
             }
             game.step(&mut episode, *op);
         }
-        let exact = EngineConfig { engine: Engine::Exact, ..config.clone() };
+        let exact = EngineConfig {
+            engine: Engine::Exact,
+            ..config.clone()
+        };
         exact.check()?;
         Planning::new(game, &exact, name, Seed::new(0)).optimal_actions(history)
     }
 
     pub(crate) fn rewards_for(&self, weights: &[f64]) -> Rewards<&QueryInstance> {
-        rewards(&self.task, self.personas, weights, self.task.queries().iter().flatten())
+        rewards(
+            &self.task,
+            self.personas,
+            weights,
+            self.task.queries().iter().flatten(),
+        )
     }
 
     pub(crate) fn rewards(&self, persona: PersonaId) -> Rewards<&QueryInstance> {
@@ -181,19 +205,34 @@ impl<'p> World<'p> {
     /// A function from a play to the total of each measure.
     pub(crate) fn totaller(&self) -> impl Fn(&[OpId]) -> Vec<f64> {
         let count = self.personas.measures.len();
-        let only = |chosen| (0..count).map(|at| f64::from(at == chosen)).collect::<Vec<_>>();
-        let alone: Vec<_> = (0..count).map(|measure| self.rewards_for(&only(measure))).collect();
+        let only = |chosen| {
+            (0..count)
+                .map(|at| f64::from(at == chosen))
+                .collect::<Vec<_>>()
+        };
+        let alone: Vec<_> = (0..count)
+            .map(|measure| self.rewards_for(&only(measure)))
+            .collect();
         move |play| {
-            let games =
-                alone.iter().map(|rewards| Game::new(&self.task, rewards, self.personas.max_steps));
+            let games = alone
+                .iter()
+                .map(|rewards| Game::new(&self.task, rewards, self.personas.max_steps));
             games.map(|game| game.score(&game.replay(play))).collect()
         }
     }
 
     /// Scores a finished plan on the task itself, whichever form the search used.
     pub(crate) fn review(&self, persona: PersonaId, attempt: Attempt) -> Playthrough {
-        let Attempt { plan, is_optimal, bound } = attempt;
-        let Personas { measures, max_steps, .. } = self.personas;
+        let Attempt {
+            plan,
+            is_optimal,
+            bound,
+        } = attempt;
+        let Personas {
+            measures,
+            max_steps,
+            ..
+        } = self.personas;
         let rewards = self.rewards(persona);
         let game = Game::new(&self.task, &rewards, *max_steps);
         let episode = game.replay(&plan);
@@ -206,13 +245,19 @@ impl<'p> World<'p> {
         };
         let utility = tidy(game.score(&episode));
         let names = measures.iter().map(|measure| measure.name.clone());
-        let measures = names.zip(self.totaller()(&plan).into_iter().map(tidy)).collect();
+        let measures = names
+            .zip(self.totaller()(&plan).into_iter().map(tidy))
+            .collect();
         Playthrough {
             is_unbounded: self.has_gainful_loop(persona, &plan),
             plan,
             utility,
             is_optimal,
-            bound: if is_optimal { Some(utility) } else { bound.map(tidy) },
+            bound: if is_optimal {
+                Some(utility)
+            } else {
+                bound.map(tidy)
+            },
             ending,
             measures,
         }
@@ -246,10 +291,16 @@ impl<'p> World<'p> {
                 tidy(game.score(&again)) > score
             };
             // Where numbers change, a loop can pass through the same facts many times.
-            let same_facts =
-                by_facts.entry(episode.state.view().fact_words().to_vec()).or_default();
+            let same_facts = by_facts
+                .entry(episode.state.view().fact_words().to_vec())
+                .or_default();
             let same_state = by_state.insert(episode.state.clone(), (step, score));
-            let mut visits = same_facts.iter().rev().take(VISITS_TRIED).copied().chain(same_state);
+            let mut visits = same_facts
+                .iter()
+                .rev()
+                .take(VISITS_TRIED)
+                .copied()
+                .chain(same_state);
             if visits
                 .any(|(then, earlier)| score > earlier && step - then > spare && gains_again(then))
             {
@@ -288,10 +339,20 @@ mod tests {
             let mut model = Model::read(&domain, &problem, &ReadOptions::default()).unwrap();
             let personas = Personas::read(&Source::new("toml", personas), &mut model).unwrap();
             let packed = World::new(&model, &personas).unwrap();
-            let plain = World { stage: None, task: packed.task.clone(), personas: &personas };
+            let plain = World {
+                stage: None,
+                task: packed.task.clone(),
+                personas: &personas,
+            };
             assert!(packed.stage.is_some(), "{objects}");
-            for (seed, engine) in (0..6).map(Seed::new).zip([Engine::Uct, Engine::Mcts].repeat(3)) {
-                let config = EngineConfig { iterations: 300, ..EngineConfig::new(engine) };
+            for (seed, engine) in (0..6)
+                .map(Seed::new)
+                .zip([Engine::Uct, Engine::Mcts].repeat(3))
+            {
+                let config = EngineConfig {
+                    iterations: 300,
+                    ..EngineConfig::new(engine)
+                };
                 let play = |world: &World<'_>| world.play(PersonaId(0), &config, seed).unwrap();
                 assert_eq!(play(&packed), play(&plain));
             }

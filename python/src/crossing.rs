@@ -1,13 +1,13 @@
 //! What crosses between the two languages: texts going in, and reports and errors coming out.
 
-use pyo3::exceptions::{PyValueError};
-use pyo3::prelude::{*};
+use pyo3::exceptions::PyValueError;
+use pyo3::prelude::*;
 use questlab_pddl::{Diagnostic, Error, ErrorKind, Source};
-use serde::{Serialize};
-use serde::de::{DeserializeOwned};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
-use std::fmt::{Display};
-use std::path::{PathBuf};
+use std::fmt::Display;
+use std::path::PathBuf;
 
 /// A path, with the text that stands in for the file's if there is any.
 pub(crate) type Text = (PathBuf, Option<String>);
@@ -43,8 +43,9 @@ pub(crate) fn raise(error: impl Into<Error>) -> PyErr {
     };
     let found = diagnostics(error.diagnostics()).to_string();
     Python::attach(|py| {
-        let made =
-            py.import("questlab.errors").and_then(|it| it.call_method1("from_json", (kind, found)));
+        let made = py
+            .import("questlab.errors")
+            .and_then(|it| it.call_method1("from_json", (kind, found)));
         made.map_or_else(|failure| failure, PyErr::from_value)
     })
 }

@@ -1,11 +1,11 @@
 //! One episode of a world under a persona's utility, for the Gymnasium environment.
 
-use pyo3::prelude::{*};
-use questlab_task::{FluentId, FactId, OpId, State};
-use questlab_pddl::{tidy};
-use questlab_personas::{Solo};
-use questlab_search::{simulator};
-use std::sync::{Arc};
+use pyo3::prelude::*;
+use questlab_pddl::tidy;
+use questlab_personas::Solo;
+use questlab_search::simulator;
+use questlab_task::{FactId, FluentId, OpId, State};
+use std::sync::Arc;
 
 #[pyclass(module = "questlab._native", skip_from_py_object)]
 #[derive(Clone)]
@@ -16,7 +16,10 @@ pub(crate) struct Episode {
 
 impl Episode {
     pub(crate) fn new(solo: Solo) -> Self {
-        Self { episode: solo.game().start(), solo: Arc::new(solo) }
+        Self {
+            episode: solo.game().start(),
+            solo: Arc::new(solo),
+        }
     }
 }
 
@@ -26,9 +29,15 @@ impl Episode {
     fn names(&self) -> (Vec<String>, Vec<String>, Vec<String>) {
         let task = self.solo.task();
         (
-            (0..task.operators().len()).map(|at| task.operator_name(OpId::new(at))).collect(),
-            (0..task.fact_count()).map(|at| task.fact_name(FactId::new(at))).collect(),
-            (0..task.fluent_count()).map(|at| task.fluent_name(FluentId::new(at))).collect(),
+            (0..task.operators().len())
+                .map(|at| task.operator_name(OpId::new(at)))
+                .collect(),
+            (0..task.fact_count())
+                .map(|at| task.fact_name(FactId::new(at)))
+                .collect(),
+            (0..task.fluent_count())
+                .map(|at| task.fluent_name(FluentId::new(at)))
+                .collect(),
         )
     }
 
@@ -49,7 +58,9 @@ impl Episode {
     fn options(&self) -> Vec<usize> {
         let mut options = Vec::new();
         if !self.solo.has_ended(&self.episode) {
-            self.solo.task().applicable(self.episode.state.view(), &mut options);
+            self.solo
+                .task()
+                .applicable(self.episode.state.view(), &mut options);
         }
         options.into_iter().map(OpId::index).collect()
     }
@@ -64,12 +75,23 @@ impl Episode {
     }
 
     fn facts(&self) -> Vec<usize> {
-        self.episode.state.view().facts().map(FactId::index).collect()
+        self.episode
+            .state
+            .view()
+            .facts()
+            .map(FactId::index)
+            .collect()
     }
 
     /// An undefined one is 0.
     fn values(&self) -> Vec<f64> {
-        let value = |at| self.episode.state.view().value(FluentId::new(at)).unwrap_or(0.0);
+        let value = |at| {
+            self.episode
+                .state
+                .view()
+                .value(FluentId::new(at))
+                .unwrap_or(0.0)
+        };
         (0..self.solo.task().fluent_count()).map(value).collect()
     }
 

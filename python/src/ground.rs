@@ -1,16 +1,16 @@
 //! The states and actions of a ground task. It keeps every action, whether or not the goal needs it.
 
 use crate::crossing::{raise, report};
-use crate::task::{Task};
+use crate::task::Task;
 use crate::waiting::{self, grounding};
-use pyo3::exceptions::{PyValueError};
-use pyo3::prelude::{*};
+use pyo3::exceptions::PyValueError;
+use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyFrozenSet, PyList};
-use questlab_task::{FluentId, FactId, OpId, Policy};
 use questlab_pddl::{self, Diagnostic, Error, Model, PlanText, Source};
 use questlab_search::planner::{Config, Heuristic, Limits, Node};
+use questlab_task::{FactId, FluentId, OpId, Policy};
 use questlab_workbench::{PlanRequest, Planner};
-use std::collections::{HashMap};
+use std::collections::HashMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::{Arc, OnceLock};
 
@@ -31,13 +31,23 @@ struct Names {
 
 impl Ground {
     pub(crate) fn new(source: Task, limits: &Limits) -> Result<Self, Error> {
-        let task =
-            pddl::Task::ground(source.model()?, &[], &grounding(Policy::Playtesting, limits))?;
-        Ok(Self { source, task, names: OnceLock::new() })
+        let task = pddl::Task::ground(
+            source.model()?,
+            &[],
+            &grounding(Policy::Playtesting, limits),
+        )?;
+        Ok(Self {
+            source,
+            task,
+            names: OnceLock::new(),
+        })
     }
 
     pub(crate) fn initial_state(self: Arc<Self>) -> State {
-        State { state: self.task.initial_state(), ground: self }
+        State {
+            state: self.task.initial_state(),
+            ground: self,
+        }
     }
 
     fn model(&self) -> &Model {
@@ -47,12 +57,19 @@ impl Ground {
     fn names(&self) -> &Names {
         self.names.get_or_init(|| {
             let Self { task, .. } = self;
-            let facts: Vec<_> =
-                (0..task.fact_count()).map(|at| task.fact_name(FactId::new(at))).collect();
-            let stated = self.model().initial_facts().map(|fact| self.model().fact_text(fact));
-            let at_start = stated.chain(self.model().derived_lines()).map(|name| (name, None));
-            let changing =
-                (0..).zip(&facts).map(|(at, name)| (name.clone(), Some(FactId::new(at))));
+            let facts: Vec<_> = (0..task.fact_count())
+                .map(|at| task.fact_name(FactId::new(at)))
+                .collect();
+            let stated = self
+                .model()
+                .initial_facts()
+                .map(|fact| self.model().fact_text(fact));
+            let at_start = stated
+                .chain(self.model().derived_lines())
+                .map(|name| (name, None));
+            let changing = (0..)
+                .zip(&facts)
+                .map(|(at, name)| (name.clone(), Some(FactId::new(at))));
             let values = self.model().values.iter();
             Names {
                 ids: at_start.chain(changing).collect(),
@@ -60,7 +77,9 @@ impl Ground {
                 fluents: (0..task.fluent_count())
                     .map(|at| task.fluent_name(FluentId::new(at)))
                     .collect(),
-                constants: values.map(|(fluent, stated)| (self.model().fluent_text(fluent), stated.value)).collect(),
+                constants: values
+                    .map(|(fluent, stated)| (self.model().fluent_text(fluent), stated.value))
+                    .collect(),
             }
         })
     }
@@ -116,7 +135,9 @@ enum Step<'py> {
 impl State {
     fn applicable(&self) -> Vec<OpId> {
         let mut applicable = Vec::new();
-        self.ground.task.applicable(self.state.view(), &mut applicable);
+        self.ground
+            .task
+            .applicable(self.state.view(), &mut applicable);
         applicable
     }
 
@@ -131,13 +152,19 @@ impl State {
     }
 
     fn action(&self, op: OpId) -> Action {
-        Action { ground: Arc::clone(&self.ground), op }
+        Action {
+            ground: Arc::clone(&self.ground),
+            op,
+        }
     }
 
     fn after(&self, op: OpId) -> Self {
         let mut state = self.state.clone();
         self.ground.task.apply(&mut state, op);
-        Self { ground: Arc::clone(&self.ground), state }
+        Self {
+            ground: Arc::clone(&self.ground),
+            state,
+        }
     }
 
     fn operator(&self, step: Step<'_>) -> PyResult<OpId> {
@@ -152,13 +179,19 @@ impl State {
                 }
                 action.get().__repr__()
             }
-            Step::Text(text) => {
-                PlanText::read(&Source::new("step", text)).map_err(raise)?.calls().concat()
-            }
+            Step::Text(text) => PlanText::read(&Source::new("step", text))
+                .map_err(raise)?
+                .calls()
+                .concat(),
         };
-        let found = self.applicable().into_iter().find(|&op| task.operator_name(op) == name);
+        let found = self
+            .applicable()
+            .into_iter()
+            .find(|&op| task.operator_name(op) == name);
         found.ok_or_else(|| {
-            raise(Diagnostic::error(format!("`{name}` cannot be taken in this state")))
+            raise(Diagnostic::error(format!(
+                "`{name}` cannot be taken in this state"
+            )))
         })
     }
 }
@@ -174,7 +207,9 @@ impl State {
     /// Each numeric fluent that has a value, such as `(hp)`.
     #[getter]
     fn fluents<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyDict>> {
-        let Names { fluents, constants, .. } = self.ground.names();
+        let Names {
+            fluents, constants, ..
+        } = self.ground.names();
         let values = PyDict::new(py);
         for (name, value) in constants.iter().filter(|(name, _)| name != "(total-cost)") {
             values.set_item(name, value)?;
@@ -205,12 +240,20 @@ impl State {
 
     /// The actions that can be taken.
     fn actions(&self) -> Vec<Action> {
-        self.applicable().into_iter().map(|op| self.action(op)).collect()
+        self.applicable()
+            .into_iter()
+            .map(|op| self.action(op))
+            .collect()
     }
 
     /// Each of those, with the state that it leads to.
     fn successors<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyList>> {
-        PyList::new(py, self.applicable().into_iter().map(|op| (self.action(op), self.after(op))))
+        PyList::new(
+            py,
+            self.applicable()
+                .into_iter()
+                .map(|op| (self.action(op), self.after(op))),
+        )
     }
 
     /// The state after an action, which may be given as text.
@@ -220,7 +263,11 @@ impl State {
 
     /// What an action costs here.
     fn cost(&self, action: Step<'_>) -> PyResult<f64> {
-        Ok(self.ground.task.operator(self.operator(action)?).cost(self.state.view()))
+        Ok(self
+            .ground
+            .task
+            .operator(self.operator(action)?)
+            .cost(self.state.view()))
     }
 
     /// Plans from the initial state. The heuristic is Python's, so this keeps the interpreter's lock.
@@ -233,9 +280,12 @@ impl State {
     ) -> PyResult<String> {
         let limits = waiting::limits(time_limit, None)?;
         let config: Config = config.parse().map_err(raise)?;
-        let planner =
-            Planner::on(self.ground.model(), self.ground.task.clone(), PlanRequest::default())
-                .map_err(raise)?;
+        let planner = Planner::on(
+            self.ground.model(),
+            self.ground.task.clone(),
+            PlanRequest::default(),
+        )
+        .map_err(raise)?;
         let mut failure = None;
         let callback = Callback {
             heuristic,
@@ -253,7 +303,9 @@ impl State {
         let view = self.state.view();
         let value = |(at, name)| Some(format!("(= {name} {})", view.value(FluentId::new(at))?));
         let holding = self.fact_names().cloned();
-        let parts: Vec<_> = holding.chain(fluents.iter().enumerate().filter_map(value)).collect();
+        let parts: Vec<_> = holding
+            .chain(fluents.iter().enumerate().filter_map(value))
+            .collect();
         format!("<State {}>", parts.join(" "))
     }
 
@@ -285,7 +337,10 @@ impl Callback<'_, '_> {
         let mut state = self.start.state.clone();
         ground.task.restore(&key, &mut state);
         self.heuristic.py().check_signals()?;
-        let estimate: Option<f64> = self.heuristic.call1((State { ground, state },))?.extract()?;
+        let estimate: Option<f64> = self
+            .heuristic
+            .call1((State { ground, state },))?
+            .extract()?;
         match estimate {
             Some(estimate) if estimate < 0.0 || estimate.is_nan() => {
                 Err(PyValueError::new_err(format!(

@@ -1,12 +1,12 @@
 //! A quest manager, driven by the messages of `quest serve`.
 
-use crate::waiting::{wait_for};
-use pyo3::prelude::{*};
-use questlab_domains::{quests};
-use questlab_quests::{Scores};
+use crate::waiting::wait_for;
+use pyo3::prelude::*;
+use questlab_domains::quests;
+use questlab_quests::Scores;
 use questlab_workbench::{QuestServer, scenes_of};
-use serde_json::{json};
-use std::path::{PathBuf};
+use serde_json::json;
+use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 
 #[pyclass(frozen, module = "questlab._native")]
@@ -39,7 +39,13 @@ impl Quests {
     fn answer(&self, py: Python<'_>, message: String) -> PyResult<String> {
         let server = Arc::clone(&self.0);
         wait_for(py, move |_| {
-            Ok(json!(server.lock().expect("no holder panics").answer_text(&message)).to_string())
+            Ok(json!(
+                server
+                    .lock()
+                    .expect("no holder panics")
+                    .answer_text(&message)
+            )
+            .to_string())
         })
     }
 }

@@ -1,13 +1,13 @@
 //! Planning, with each better plan handed over as it is found.
 
 use crate::crossing::{named, raise, report};
-use crate::task::{Task};
+use crate::task::Task;
 use crate::waiting::{self, Job, grounding};
-use pyo3::prelude::{*};
-use questlab_pddl::hierarchy::{Problem};
+use pyo3::prelude::*;
+use questlab_pddl::hierarchy::Problem;
 use questlab_pddl::{Error, ErrorKind};
-use questlab_task::{Policy};
 use questlab_search::planner::{Catalog, Config, Limits};
+use questlab_task::Policy;
 use questlab_workbench::{PlanReport, PlanRequest, PlanStatus, Planner, plan_hierarchical};
 
 #[derive(FromPyObject)]
@@ -52,7 +52,10 @@ impl Search {
         request.explain_for = request.explain_for.filter(|_| settings.explains);
         request.search.preset = named("preset", &settings.preset)?;
         for stage in &settings.stages {
-            request.search.stages.push(Config::parse(stage, &Catalog::default()).map_err(raise)?);
+            request
+                .search
+                .stages
+                .push(Config::parse(stage, &Catalog::default()).map_err(raise)?);
         }
         let problem = task.problem.clone();
         let job = Job::start(limits, move |limits, updates| {
@@ -69,7 +72,11 @@ impl Search {
     /// The next report, the words of its explanation, and whether it is the last.
     fn next(&self, py: Python<'_>) -> PyResult<(String, String, bool)> {
         let (found, is_last) = self.0.next(py)?;
-        let explanation = found.explanation.as_ref().map(ToString::to_string).unwrap_or_default();
+        let explanation = found
+            .explanation
+            .as_ref()
+            .map(ToString::to_string)
+            .unwrap_or_default();
         Ok((report(found), explanation, is_last))
     }
 

@@ -1,14 +1,14 @@
 //! A space of worlds, and its evolution under a fitness written in Python.
 
 use crate::crossing::{named, raise};
-use crate::task::{Task};
-use crate::waiting::{wait_for};
-use pyo3::exceptions::{PyValueError};
-use pyo3::prelude::{*};
+use crate::task::Task;
+use crate::waiting::wait_for;
+use pyo3::exceptions::PyValueError;
+use pyo3::prelude::*;
 use questlab_domains::{self, Breeding, Genome};
-use questlab_search::{Seed};
+use questlab_search::Seed;
 use questlab_search::evolution::{Evolution, EvolutionConfig, Maximise};
-use std::path::{PathBuf};
+use std::path::PathBuf;
 
 #[pyclass(frozen, module = "questlab._native")]
 pub(crate) struct Space(domains::Space);
@@ -53,7 +53,9 @@ impl Space {
         config.strategy = named("strategy", strategy)?;
         [config.mu, config.lambda] = sizes;
         if sizes.iter().any(|size| !(1..=100_000).contains(size)) {
-            return Err(PyValueError::new_err("population and children: expected 1 to 100000"));
+            return Err(PyValueError::new_err(
+                "population and children: expected 1 to 100000",
+            ));
         }
         // The scores are handed in, so the objective only says that higher is better.
         let objective = Maximise(|_: &Genome| f64::NAN);
@@ -62,9 +64,15 @@ impl Space {
         for generation in 0..=generations {
             fitness.py().check_signals()?;
             let score = |genome: &Genome| {
-                fitness.call1((self.0.genome_text(genome), generation))?.extract::<f64>()
+                fitness
+                    .call1((self.0.genome_text(genome), generation))?
+                    .extract::<f64>()
             };
-            let scores = evolution.upcoming().iter().map(score).collect::<PyResult<_>>()?;
+            let scores = evolution
+                .upcoming()
+                .iter()
+                .map(score)
+                .collect::<PyResult<_>>()?;
             evolution.step_with(|_| Ok(scores)).map_err(raise)?;
         }
         Ok(())

@@ -1,19 +1,21 @@
 //! A domain with its problem, and perhaps its personas.
 
 use crate::crossing::{Text, diagnostics, named, raise, report, source};
-use crate::episode::{Episode};
+use crate::episode::Episode;
 use crate::ground::{Ground, State};
 use crate::waiting::{grounding, wait_for};
-use pyo3::prelude::{*};
-use questlab_pddl::{HierarchicalPlan, Diagnostic, Disk, Error, Files, Model, PlanText, ReadOptions, Source};
-use questlab_pddl::hierarchy::{Problem};
-use questlab_task::{Policy};
+use pyo3::prelude::*;
+use questlab_pddl::hierarchy::Problem;
+use questlab_pddl::{
+    Diagnostic, Disk, Error, Files, HierarchicalPlan, Model, PlanText, ReadOptions, Source,
+};
 use questlab_personas::{EngineConfig, PersonaId, Personas, World};
-use questlab_search::planner::{Limits};
+use questlab_search::planner::Limits;
+use questlab_task::Policy;
 use questlab_workbench::{self, AgreementRequest, CheckRequest, PlaytestRequest, WorldMap};
-use serde_json::{json};
+use serde_json::json;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc};
+use std::sync::Arc;
 
 #[pyclass(frozen, module = "questlab._native")]
 #[derive(Clone)]
@@ -72,7 +74,11 @@ impl Task {
             let personas = task.personas.as_deref().ok_or_else(lack)?;
             let chosen = personas.select(&only)?;
             work(
-                &World::within(task.model()?, personas, grounding(Policy::Playtesting, limits))?,
+                &World::within(
+                    task.model()?,
+                    personas,
+                    grounding(Policy::Playtesting, limits),
+                )?,
                 chosen,
                 limits,
             )
@@ -88,7 +94,10 @@ impl Task {
             let mut options = ReadOptions::default();
             options.lenient = lenient;
             let problem = Problem::read(&source(domain)?, &source(problem)?, &options)?;
-            Ok(Self { problem: Arc::new(problem), personas: None })
+            Ok(Self {
+                problem: Arc::new(problem),
+                personas: None,
+            })
         })
     }
 
@@ -122,7 +131,9 @@ impl Task {
 
     fn initial_state(&self, py: Python<'_>) -> PyResult<State> {
         let task = self.clone();
-        wait_for(py, move |limits| Ok(Arc::new(Ground::new(task, limits)?).initial_state()))
+        wait_for(py, move |limits| {
+            Ok(Arc::new(Ground::new(task, limits)?).initial_state())
+        })
     }
 
     fn playtest(&self, py: Python<'_>, cast: Cast) -> PyResult<String> {
@@ -178,7 +189,13 @@ struct Texts(Vec<Text>);
 
 impl Files for Texts {
     fn read(&self, path: &Path) -> Result<Source, Error> {
-        source(self.0.iter().find(|text| text.0 == path).cloned().unwrap_or((path.into(), None)))
+        source(
+            self.0
+                .iter()
+                .find(|text| text.0 == path)
+                .cloned()
+                .unwrap_or((path.into(), None)),
+        )
     }
 
     fn is_file(&self, path: &Path) -> bool {

@@ -1,13 +1,13 @@
 //! Long work goes on a thread of its own. The caller waits without the interpreter's lock, and looks
 //! for Ctrl-C now and then. So it comes back at once, and the work stops at its next look at the limits.
 
-use crate::crossing::{raise};
+use crate::crossing::raise;
 use pyo3::exceptions::{PyRuntimeError, PyValueError};
-use pyo3::prelude::{*};
-use questlab_pddl::{Error};
+use pyo3::prelude::*;
+use questlab_pddl::Error;
+use questlab_search::planner::Limits;
 use questlab_task::{GroundOptions, Policy};
-use questlab_search::planner::{Limits};
-use std::sync::{Mutex};
+use std::sync::Mutex;
 use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender, channel};
 use std::time::{Duration, Instant};
 
@@ -31,12 +31,20 @@ impl<T: Send + 'static> Job<T> {
         std::thread::Builder::new()
             .stack_size(STACK_BYTES)
             .spawn(move || work(&shared, &sender))?;
-        Ok(Self { results: Mutex::new(results), limits })
+        Ok(Self {
+            results: Mutex::new(results),
+            limits,
+        })
     }
 
     pub(crate) fn next(&self, py: Python<'_>) -> PyResult<T> {
         loop {
-            let wait = || self.results.lock().expect("no holder panics").recv_timeout(LOOK_EVERY);
+            let wait = || {
+                self.results
+                    .lock()
+                    .expect("no holder panics")
+                    .recv_timeout(LOOK_EVERY)
+            };
             match py.detach(wait) {
                 Ok(result) => return result.map_err(raise),
                 Err(RecvTimeoutError::Timeout) => py.check_signals()?,
@@ -58,13 +66,18 @@ pub(crate) fn wait_for<T: Send + 'static>(
     py: Python<'_>,
     work: impl FnOnce(&Limits) -> Result<T, Error> + Send + 'static,
 ) -> PyResult<T> {
-    Job::start(Limits::default(), |limits, results| _ = results.send(work(limits)))?.next(py)
+    Job::start(Limits::default(), |limits, results| {
+        _ = results.send(work(limits))
+    })?
+    .next(py)
 }
 
 /// A time that is too long to count is no limit.
 pub(crate) fn limits(seconds: Option<f64>, bytes: Option<u64>) -> PyResult<Limits> {
     if seconds.is_some_and(|seconds| seconds < 0.0 || seconds.is_nan()) {
-        return Err(PyValueError::new_err("time_limit: expected a number of seconds from 0 up"));
+        return Err(PyValueError::new_err(
+            "time_limit: expected a number of seconds from 0 up",
+        ));
     }
     let mut limits = Limits::default();
     let time = seconds.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());

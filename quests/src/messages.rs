@@ -138,7 +138,13 @@ impl Status {
 
 impl Event {
     pub(crate) fn is_over_budget(&self) -> bool {
-        matches!(self, Self::Abandoned { reason: Abandonment::OverBudget, .. })
+        matches!(
+            self,
+            Self::Abandoned {
+                reason: Abandonment::OverBudget,
+                ..
+            }
+        )
     }
 
     pub(crate) fn quest(&self) -> &str {
@@ -153,7 +159,13 @@ impl Event {
 impl Input {
     /// New values for the five traits, in the order of [`Scores::NAMES`].
     pub fn traits(values: [f64; 5]) -> Self {
-        Self::Scores { scores: Scores::NAMES.map(String::from).into_iter().zip(values).collect() }
+        Self::Scores {
+            scores: Scores::NAMES
+                .map(String::from)
+                .into_iter()
+                .zip(values)
+                .collect(),
+        }
     }
 
     /// New values for the five mean behaviours.
@@ -170,9 +182,15 @@ impl Input {
 
     /// New values for the behaviours, in the window that has just ended and as their means.
     pub fn window(current: [f64; 5], means: [f64; 5]) -> Self {
-        let names = Scores::NAMES.into_iter().skip(means.len()).chain(Scores::CURRENT_NAMES);
+        let names = Scores::NAMES
+            .into_iter()
+            .skip(means.len())
+            .chain(Scores::CURRENT_NAMES);
         Self::Scores {
-            scores: names.map(String::from).zip(means.into_iter().chain(current)).collect(),
+            scores: names
+                .map(String::from)
+                .zip(means.into_iter().chain(current))
+                .collect(),
         }
     }
 }
@@ -180,7 +198,10 @@ impl Input {
 impl fmt::Display for Input {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let assignments = |values: &IndexMap<String, f64>| {
-            values.iter().map(|(name, value)| format!("{name} = {value}")).collect::<Vec<_>>()
+            values
+                .iter()
+                .map(|(name, value)| format!("{name} = {value}"))
+                .collect::<Vec<_>>()
         };
         match self {
             Self::Event { action } => f.write_str(action),
@@ -190,9 +211,19 @@ impl fmt::Display for Input {
                 "the player refuses the goal of {}",
                 quest.as_deref().unwrap_or("the quest")
             ),
-            Self::Facts(Change { add, remove, set, objects, names }) => {
+            Self::Facts(Change {
+                add,
+                remove,
+                set,
+                objects,
+                names,
+            }) => {
                 let parts: Vec<_> = (objects.iter().map(|(name, ty)| format!("+{name} - {ty}")))
-                    .chain(names.iter().map(|(name, words)| format!("{name} = {words:?}")))
+                    .chain(
+                        names
+                            .iter()
+                            .map(|(name, words)| format!("{name} = {words:?}")),
+                    )
                     .chain(add.iter().map(|fact| format!("+{fact}")))
                     .chain(remove.iter().map(|fact| format!("-{fact}")))
                     .chain(assignments(set))
@@ -206,13 +237,27 @@ impl fmt::Display for Input {
 impl fmt::Display for Event {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Planned { quest, goal, cause: None, .. } => {
+            Self::Planned {
+                quest,
+                goal,
+                cause: None,
+                ..
+            } => {
                 write!(f, "{quest} begins, towards `{goal}`.")
             }
-            Self::Planned { quest, goal, cause: Some(cause), .. } => {
+            Self::Planned {
+                quest,
+                goal,
+                cause: Some(cause),
+                ..
+            } => {
                 write!(f, "{quest} has a new plan, towards `{goal}`: {cause}.")
             }
-            Self::Abandoned { quest, goal, reason } => {
+            Self::Abandoned {
+                quest,
+                goal,
+                reason,
+            } => {
                 let reason = match reason {
                     Abandonment::Unsolvable => "it cannot be reached",
                     Abandonment::OverBudget => "no plan was found within the budget",
@@ -220,10 +265,15 @@ impl fmt::Display for Event {
                 };
                 write!(f, "{quest} gives up `{goal}`: {reason}.")
             }
-            Self::Finished { quest, goal: Some(goal), text, .. } => {
-                f.write_str(format!("{quest} ends in `{goal}`. {text}").trim_end())
-            }
-            Self::Finished { quest, goal: None, .. } => {
+            Self::Finished {
+                quest,
+                goal: Some(goal),
+                text,
+                ..
+            } => f.write_str(format!("{quest} ends in `{goal}`. {text}").trim_end()),
+            Self::Finished {
+                quest, goal: None, ..
+            } => {
                 write!(f, "{quest} fails: it has a plan for none of its goals.")
             }
         }

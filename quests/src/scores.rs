@@ -19,12 +19,18 @@ pub struct Scores(pub(crate) [f64; COUNT]);
 
 impl Default for Scores {
     fn default() -> Self {
-        Self(std::array::from_fn(|score| if score < TRAITS { 0.5 } else { 0.0 }))
+        Self(std::array::from_fn(
+            |score| if score < TRAITS { 0.5 } else { 0.0 },
+        ))
     }
 }
 
 pub(crate) fn range(score: usize) -> RangeInclusive<f64> {
-    if score < TRAITS { 0.0..=1.0 } else { -1.0..=1.0 }
+    if score < TRAITS {
+        0.0..=1.0
+    } else {
+        -1.0..=1.0
+    }
 }
 
 pub(crate) fn members(set: ScoreSet) -> impl Iterator<Item = usize> + Clone {
@@ -87,17 +93,25 @@ impl Scores {
 
     /// These scores, with some set by name.
     pub fn with(mut self, values: &IndexMap<String, f64>) -> Result<Self, Diagnostic> {
-        values.iter().try_for_each(|(name, &value)| self.set(name, value))?;
+        values
+            .iter()
+            .try_for_each(|(name, &value)| self.set(name, value))?;
         Ok(self)
     }
 
     /// Every score by name.
     pub fn named(&self) -> IndexMap<String, f64> {
-        all_names().map(String::from).into_iter().zip(self.0).collect()
+        all_names()
+            .map(String::from)
+            .into_iter()
+            .zip(self.0)
+            .collect()
     }
 
     pub(crate) fn differences(&self, from: &Self) -> IndexMap<String, f64> {
         let changed = (0..COUNT).filter(|&score| self.0[score] != from.0[score]);
-        changed.map(|score| (all_names()[score].to_owned(), self.0[score])).collect()
+        changed
+            .map(|score| (all_names()[score].to_owned(), self.0[score]))
+            .collect()
     }
 }

@@ -57,15 +57,26 @@ impl<G: Graph> Frontier<G> {
         let from = Some((parent, edge));
         match self.labels.get_mut(node.index()) {
             Some(known) if known.cost <= cost => return false,
-            Some(known) => *known = Label { cost, from, version: known.version + 1 },
-            None => self.labels.push(Label { cost, from, version: 0 }),
+            Some(known) => {
+                *known = Label {
+                    cost,
+                    from,
+                    version: known.version + 1,
+                }
+            }
+            None => self.labels.push(Label {
+                cost,
+                from,
+                version: 0,
+            }),
         }
         true
     }
 
     /// Lets a node that has been reached wait for its turn.
     pub fn push(&mut self, node: StateId, priority: G::Priority) {
-        self.open.push(Reverse((priority, node, self.labels[node.index()].version)));
+        self.open
+            .push(Reverse((priority, node, self.labels[node.index()].version)));
     }
 
     /// The way from a node back to the start: each parent, with the edge that leaves it.
@@ -93,8 +104,15 @@ pub fn best_first<G: Graph>(
     cost: G::Cost,
     priority: G::Priority,
 ) -> Option<G::Answer> {
-    let labels = vec![Label { cost, from: None, version: 0 }];
-    let mut frontier = Frontier { labels, open: BinaryHeap::new() };
+    let labels = vec![Label {
+        cost,
+        from: None,
+        version: 0,
+    }];
+    let mut frontier = Frontier {
+        labels,
+        open: BinaryHeap::new(),
+    };
     frontier.push(START, priority);
     while let Some(Reverse((priority, node, version))) = frontier.open.pop() {
         if version == frontier.labels[node.index()].version
@@ -165,7 +183,11 @@ mod tests {
     fn a_node_comes_back_only_if_a_cheaper_way_is_found_after_its_turn() {
         let edges = [(0, 1, 4), (0, 2, 1), (2, 1, 1), (1, 3, 10)];
         for (estimate, expanded) in [(0, vec![0, 2, 1]), (5, vec![0, 1, 2, 1])] {
-            let mut map = Map { edges, estimates: [0, 0, estimate, 0], expanded: Vec::new() };
+            let mut map = Map {
+                edges,
+                estimates: [0, 0, estimate, 0],
+                expanded: Vec::new(),
+            };
             assert_eq!(best_first(&mut map, 0, 0), Some((12, vec![2, 1, 3])));
             assert_eq!(map.expanded, expanded);
         }

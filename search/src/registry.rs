@@ -50,7 +50,12 @@ pub(crate) fn hash(key: &[u64]) -> u64 {
 impl Registry {
     /// An empty registry for keys of `stride` words.
     pub fn new(stride: usize) -> Self {
-        Self { stride, count: 0, words: Vec::new(), slots: vec![0; 64] }
+        Self {
+            stride,
+            count: 0,
+            words: Vec::new(),
+            slots: vec![0; 64],
+        }
     }
 
     /// The number of keys.
@@ -178,8 +183,14 @@ mod tests {
         let mut twin = indexmap::IndexSet::new();
         let mut generator = crate::Seed::new(1).generator();
         for _ in 0..20_000 {
-            let key = [1 << generator.random_range(0..64), generator.random_range(0..100)];
-            assert_eq!(registry.find(&key), twin.get_index_of(&key).map(StateId::new));
+            let key = [
+                1 << generator.random_range(0..64),
+                generator.random_range(0..100),
+            ];
+            assert_eq!(
+                registry.find(&key),
+                twin.get_index_of(&key).map(StateId::new)
+            );
             let (index, is_new) = twin.insert_full(key);
             assert_eq!(registry.insert(&key), (StateId::new(index), is_new));
         }

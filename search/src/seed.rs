@@ -20,7 +20,9 @@ impl Seed {
 
     /// The stream for a named purpose or unit.
     pub fn named(self, name: &str) -> Self {
-        Self(hash_words([self.0, 0].into_iter().chain(name.bytes().map(u64::from))))
+        Self(hash_words(
+            [self.0, 0].into_iter().chain(name.bytes().map(u64::from)),
+        ))
     }
 
     /// The stream for a numbered unit.

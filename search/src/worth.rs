@@ -16,11 +16,20 @@ pub(crate) struct Worth {
 }
 
 impl Worth {
-    pub(crate) const ZERO: Self = Self { utility: 0.0, steps: 0 };
+    pub(crate) const ZERO: Self = Self {
+        utility: 0.0,
+        steps: 0,
+    };
     /// The worth of what cannot happen.
-    pub(crate) const NEVER: Self = Self { utility: f64::NEG_INFINITY, steps: 0 };
+    pub(crate) const NEVER: Self = Self {
+        utility: f64::NEG_INFINITY,
+        steps: 0,
+    };
     /// The bound where none is known.
-    pub(crate) const UNBOUNDED: Self = Self { utility: f64::INFINITY, steps: 0 };
+    pub(crate) const UNBOUNDED: Self = Self {
+        utility: f64::INFINITY,
+        steps: 0,
+    };
 
     #[inline]
     pub(crate) fn is_possible(self) -> bool {
@@ -29,15 +38,25 @@ impl Worth {
 
     /// The least that is better.
     pub(crate) fn just_above(self) -> Self {
-        Self { steps: self.steps - 1, ..self }
+        Self {
+            steps: self.steps - 1,
+            ..self
+        }
     }
 
     /// The least that loses no utility, in a play of any length up to `max_steps`. It forgives a
     /// billionth, and all that rounding can take from such a play.
     pub(crate) fn level(self, max_steps: u32) -> Self {
-        let noise = if self.utility.is_finite() { NOISE * self.utility.abs() } else { 0.0 };
+        let noise = if self.utility.is_finite() {
+            NOISE * self.utility.abs()
+        } else {
+            0.0
+        };
         let forgiven = 1.0 + f64::from(max_steps) / PARTS + noise;
-        Self { utility: self.utility - forgiven, steps: i32::MAX / 2 }
+        Self {
+            utility: self.utility - forgiven,
+            steps: i32::MAX / 2,
+        }
     }
 
     /// The utility in the user's units.
@@ -48,7 +67,14 @@ impl Worth {
     #[inline]
     pub(crate) fn new(reward: f64, steps: i32) -> Self {
         // Most steps earn nothing, and rounding is a call.
-        Self { utility: if reward == 0.0 { 0.0 } else { billionths(reward) }, steps }
+        Self {
+            utility: if reward == 0.0 {
+                0.0
+            } else {
+                billionths(reward)
+            },
+            steps,
+        }
     }
 }
 
@@ -67,7 +93,10 @@ impl std::ops::Add for Worth {
 
     #[inline]
     fn add(self, other: Self) -> Self {
-        Self { utility: self.utility + other.utility, steps: self.steps + other.steps }
+        Self {
+            utility: self.utility + other.utility,
+            steps: self.steps + other.steps,
+        }
     }
 }
 
@@ -76,7 +105,10 @@ impl std::ops::Sub for Worth {
 
     #[inline]
     fn sub(self, other: Self) -> Self {
-        Self { utility: self.utility - other.utility, steps: self.steps - other.steps }
+        Self {
+            utility: self.utility - other.utility,
+            steps: self.steps - other.steps,
+        }
     }
 }
 
@@ -85,7 +117,9 @@ impl Eq for Worth {}
 impl Ord for Worth {
     #[inline]
     fn cmp(&self, other: &Self) -> Ordering {
-        self.utility.total_cmp(&other.utility).then(other.steps.cmp(&self.steps))
+        self.utility
+            .total_cmp(&other.utility)
+            .then(other.steps.cmp(&self.steps))
     }
 }
 
@@ -104,9 +138,15 @@ mod tests {
         for scale in [1.0, -1.0, 1e6, 1e12] {
             for parts in [3, 7, 21, 97, 3_000] {
                 let part = Worth::new(scale / f64::from(parts), 1);
-                let sum = Worth { utility: part.utility * f64::from(parts), steps: parts as i32 };
+                let sum = Worth {
+                    utility: part.utility * f64::from(parts),
+                    steps: parts as i32,
+                };
                 let whole = Worth::new(scale, 1);
-                assert!(sum >= whole.level(parts) && whole >= sum.level(parts), "{scale}/{parts}");
+                assert!(
+                    sum >= whole.level(parts) && whole >= sum.level(parts),
+                    "{scale}/{parts}"
+                );
             }
         }
     }

@@ -5,12 +5,18 @@ use questlab_pddl::{Diagnostic, Severity};
 use std::path::Path;
 
 fn advice(found: &Diagnostic) -> Option<String> {
-    if let Some(repair) = found.lenient_repair().filter(|_| found.severity() == Severity::Error) {
+    if let Some(repair) = found
+        .lenient_repair()
+        .filter(|_| found.severity() == Severity::Error)
+    {
         return Some(format!("`--lenient` repairs this by {repair}"));
     }
     let file = Path::new(found.file().unwrap_or_default());
     let afresh = |folder: &Path| {
-        format!("`run` with `--out {} --force` starts afresh there", folder.display())
+        format!(
+            "`run` with `--out {} --force` starts afresh there",
+            folder.display()
+        )
     };
     let fixed = match found.code() {
         "not-a-run" => return Some(afresh(file)),

@@ -21,5 +21,8 @@ impl ExplainLimit {
 }
 
 pub(crate) fn note_unexplained(cause: &Diagnostic) {
-    note(format_args!("There is no explanation: {}.", cause.message()));
+    note(format_args!(
+        "There is no explanation: {}.",
+        cause.message()
+    ));
 }

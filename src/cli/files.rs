@@ -33,10 +33,12 @@ pub(crate) fn write_new_files(
         std::fs::read(folder.join(name)).is_ok_and(|old| old != text.as_bytes())
     };
     if let Some((name, _)) = files.iter().find(would_lose).filter(|_| !force) {
-        return Err(Diagnostic::error("the file already exists, with other contents")
-            .in_file(folder.join(name).display().to_string())
-            .with_help("choose another place, or replace it with `--force`")
-            .into());
+        return Err(
+            Diagnostic::error("the file already exists, with other contents")
+                .in_file(folder.join(name).display().to_string())
+                .with_help("choose another place, or replace it with `--force`")
+                .into(),
+        );
     }
     let write = |(name, text): &(_, String)| {
         let path = folder.join(name);
@@ -68,8 +70,8 @@ pub(crate) struct OutPicture {
 
 impl OutPicture {
     pub(crate) fn write(&self, svg: &str) -> Result<(), Error> {
-        self.out
-            .as_ref()
-            .map_or(Ok(()), |path| write_new_file(path, svg.into(), self.force).map(drop))
+        self.out.as_ref().map_or(Ok(()), |path| {
+            write_new_file(path, svg.into(), self.force).map(drop)
+        })
     }
 }

@@ -3,7 +3,10 @@
 use questlab_domains::platformer::{Noise, Profile};
 
 fn ticks(text: &str) -> Result<f64, &'static str> {
-    let ticks = text.parse().ok().filter(|ticks| (0.0..=30.0).contains(ticks));
+    let ticks = text
+        .parse()
+        .ok()
+        .filter(|ticks| (0.0..=30.0).contains(ticks));
     ticks.ok_or("expected a number of ticks from 0 to 30")
 }
 
@@ -24,6 +27,9 @@ impl Hands {
 
     pub(crate) fn noise(&self, profile: Profile) -> Noise {
         let usual = profile.noise();
-        Noise::new(self.timing.unwrap_or(usual.timing), self.reaction.unwrap_or(usual.reaction))
+        Noise::new(
+            self.timing.unwrap_or(usual.timing),
+            self.reaction.unwrap_or(usual.reaction),
+        )
     }
 }

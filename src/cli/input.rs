@@ -37,7 +37,11 @@ impl Reading {
 /// The disk, with the user's limit on the size of PDDL files.
 impl Files for Reading {
     fn read(&self, path: &Path) -> Result<Source, Error> {
-        if is_toml(path) { Disk.read(path) } else { self.source(path) }
+        if is_toml(path) {
+            Disk.read(path)
+        } else {
+            self.source(path)
+        }
     }
 
     fn is_file(&self, path: &Path) -> bool {
@@ -61,7 +65,10 @@ pub(crate) struct TaskFiles {
 
 impl TaskFiles {
     fn sources(&self) -> Result<[Source; 2], Error> {
-        Ok([self.reading.source(&self.domain)?, self.reading.source(&self.problem)?])
+        Ok([
+            self.reading.source(&self.domain)?,
+            self.reading.source(&self.problem)?,
+        ])
     }
 
     /// Reads the model and shows its warnings.
@@ -108,8 +115,9 @@ impl Threads {
         &self,
         work: impl FnOnce() -> Result<T, Error> + Send,
     ) -> Result<T, Error> {
-        let pool =
-            rayon::ThreadPoolBuilder::new().num_threads(self.threads.unwrap_or(0).into()).build();
+        let pool = rayon::ThreadPoolBuilder::new()
+            .num_threads(self.threads.unwrap_or(0).into())
+            .build();
         pool.map_err(|cause| Diagnostic::error(format!("cannot start threads: {cause}")))?
             .install(work)
     }
@@ -172,10 +180,15 @@ impl PersonaSearch {
 
 /// Parses any number but `inf` and `nan`.
 pub(crate) fn finite(text: &str) -> Result<f64, &'static str> {
-    text.parse().ok().filter(|number: &f64| number.is_finite()).ok_or("expected a finite number")
+    text.parse()
+        .ok()
+        .filter(|number: &f64| number.is_finite())
+        .ok_or("expected a finite number")
 }
 
 /// A fault with its advice, as the one line that an argument's parser may give.
 pub(crate) fn one_line(fault: &Diagnostic) -> String {
-    [&[fault.message().to_owned()], fault.help()].concat().join("; ")
+    [&[fault.message().to_owned()], fault.help()]
+        .concat()
+        .join("; ")
 }

@@ -18,7 +18,11 @@ impl Heartbeat {
         let started = Instant::now();
         std::thread::spawn(move || {
             while stopped.recv_timeout(INTERVAL) == Err(RecvTimeoutError::Timeout) {
-                note(format_args!("After {} s: {}", started.elapsed().as_secs(), standing()));
+                note(format_args!(
+                    "After {} s: {}",
+                    started.elapsed().as_secs(),
+                    standing()
+                ));
             }
         });
         Self { _stop: stop }
@@ -43,8 +47,11 @@ impl TimeLimit {
         let _heartbeat = Heartbeat::start(standing.clone());
         let deadline = self.time_limit.map(|limit| Instant::now() + limit);
         let _watchdog = Watchdog::timer(deadline, move || -> Exit {
-            output
-                .fail(&Diagnostic::out_of_time().with_help(format!("it was {}", standing())).into())
+            output.fail(
+                &Diagnostic::out_of_time()
+                    .with_help(format!("it was {}", standing()))
+                    .into(),
+            )
         });
         work()
     }

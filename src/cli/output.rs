@@ -40,7 +40,11 @@ pub(crate) fn note_all(messages: impl IntoIterator<Item: Display>) {
 impl Output {
     /// Prints the result in the form asked for, and passes `exit` on.
     pub(crate) fn finish(self, exit: Exit, json: &Value, text: impl Display) -> Exit {
-        let text = if self.json { format!("{json:#}\n") } else { text.to_string() };
+        let text = if self.json {
+            format!("{json:#}\n")
+        } else {
+            text.to_string()
+        };
         Self::print(exit, |out| out.write_all(text.as_bytes()))
     }
 
@@ -90,9 +94,19 @@ impl Output {
 
     pub(crate) fn fail(self, error: &Error) -> Exit {
         let diagnostics = advised(error.diagnostics());
-        note(diagnostics.iter().map(Diagnostic::to_string).collect::<Vec<_>>().join("\n\n"));
+        note(
+            diagnostics
+                .iter()
+                .map(Diagnostic::to_string)
+                .collect::<Vec<_>>()
+                .join("\n\n"),
+        );
         let (exit, kind) = Exit::of(error);
-        self.finish(exit, &json!({ "error": kind, "diagnostics": diagnostics }), "")
+        self.finish(
+            exit,
+            &json!({ "error": kind, "diagnostics": diagnostics }),
+            "",
+        )
     }
 }
 

@@ -18,7 +18,10 @@ impl ProgressBar {
     pub(crate) fn new() -> Self {
         let style = ProgressStyle::with_template("{msg} {wide_bar} {pos}/{len}, {eta} left");
         let bar = indicatif::ProgressBar::new(0).with_style(style.expect("the template is valid"));
-        Self { bar, last_logged: Mutex::new(Instant::now()) }
+        Self {
+            bar,
+            last_logged: Mutex::new(Instant::now()),
+        }
     }
 }
 

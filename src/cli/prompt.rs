@@ -22,7 +22,14 @@ impl rustyline::completion::Completer for Completions {
         _: &Context<'_>,
     ) -> rustyline::Result<(usize, Vec<String>)> {
         let typed = line[..cursor].trim_start_matches('(');
-        Ok((0, self.0.iter().filter(|option| option.starts_with(typed)).cloned().collect()))
+        Ok((
+            0,
+            self.0
+                .iter()
+                .filter(|option| option.starts_with(typed))
+                .cloned()
+                .collect(),
+        ))
     }
 }
 
@@ -56,10 +63,17 @@ pub(crate) fn piped_line(max_bytes: u64) -> Option<Result<String, String>> {
 
 impl Prompt {
     pub(crate) fn new(output: Output) -> Self {
-        let config =
-            Config::builder().auto_add_history(true).completion_type(CompletionType::List).build();
+        let config = Config::builder()
+            .auto_add_history(true)
+            .completion_type(CompletionType::List)
+            .build();
         let is_person = io::stdin().is_terminal() && !output.json;
-        Self { editor: is_person.then(|| Editor::with_config(config).ok()).flatten(), output }
+        Self {
+            editor: is_person
+                .then(|| Editor::with_config(config).ok())
+                .flatten(),
+            output,
+        }
     }
 
     /// Shows text. With `--json`, standard output is kept for the result.

@@ -82,17 +82,24 @@ impl SearchFlags {
         ];
         for (flag, kind, texts) in named {
             for text in texts {
-                choice.recipes.extend(catalog.recipes(text, kind).map_err(invalid(flag, text))?);
+                choice
+                    .recipes
+                    .extend(catalog.recipes(text, kind).map_err(invalid(flag, text))?);
             }
         }
         if let Some(text) = &self.ties {
-            choice.tie_breaker =
-                Some(catalog.recipe(text, PartKind::Heuristic).map_err(invalid("--ties", text))?);
+            choice.tie_breaker = Some(
+                catalog
+                    .recipe(text, PartKind::Heuristic)
+                    .map_err(invalid("--ties", text))?,
+            );
         }
         choice.weight = self.weight;
         choice.direction = self.direction;
         for text in &self.stage {
-            choice.stages.push(Config::parse(text, catalog).map_err(invalid("--stage", text))?);
+            choice
+                .stages
+                .push(Config::parse(text, catalog).map_err(invalid("--stage", text))?);
         }
         choice.threads = self.threads.into();
         Ok(choice)

@@ -34,8 +34,9 @@ pub(crate) fn share_of_free_memory() -> Option<u64> {
     let mut system = sysinfo::System::new().ok()?;
     system.refresh_memory();
     // Unlike a container's free memory, this counts the page cache as free.
-    let in_container =
-        system.cgroup_limits().map(|limits| limits.total_memory.saturating_sub(limits.rss));
+    let in_container = system
+        .cgroup_limits()
+        .map(|limits| limits.total_memory.saturating_sub(limits.rss));
     let free = in_container
         .into_iter()
         .chain([system.available_memory()])
@@ -90,8 +91,11 @@ impl Watchdog {
         let has_verdict = Arc::new(AtomicBool::new(false));
         let claim = Arc::clone(&has_verdict);
         let is_full = move || max_bytes.is_some_and(|most| resident_bytes() > most);
-        let interval =
-            if deadline.is_some() || max_bytes < Some(1 << 30) { INTERVAL } else { 5 * INTERVAL };
+        let interval = if deadline.is_some() || max_bytes < Some(1 << 30) {
+            INTERVAL
+        } else {
+            5 * INTERVAL
+        };
         let watch = move || {
             let limit = loop {
                 std::thread::sleep(interval);
@@ -134,7 +138,11 @@ fn resident_bytes() -> u64 {
 pub(crate) fn peak_bytes() -> u64 {
     let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
     let kibibytes = status.lines().find_map(|line| {
-        line.strip_prefix("VmHWM:")?.strip_suffix("kB")?.trim().parse::<u64>().ok()
+        line.strip_prefix("VmHWM:")?
+            .strip_suffix("kB")?
+            .trim()
+            .parse::<u64>()
+            .ok()
     });
     kibibytes.map_or_else(resident_bytes, |peak| peak << 10)
 }

@@ -78,7 +78,13 @@ impl Replay {
 
 fn parse_skill(text: &str) -> Result<(String, f64), &'static str> {
     let skill = text.rsplit_once('=').and_then(|(kind, skill)| {
-        Some((kind.into(), skill.parse().ok().filter(|skill| (0.0..=100.0).contains(skill))?))
+        Some((
+            kind.into(),
+            skill
+                .parse()
+                .ok()
+                .filter(|skill| (0.0..=100.0).contains(skill))?,
+        ))
     });
     skill.ok_or("expected TYPE=PERCENT, such as gap-2=70")
 }
@@ -137,11 +143,14 @@ pub(crate) struct Simulate {
 impl Simulate {
     fn player(&self) -> Result<Player, Error> {
         let outlook = self.flags.outlook()?;
-        let mut player = self
-            .profile
-            .map_or_else(|| Player::new(Skills::new(), outlook), |profile| profile.player(outlook));
+        let mut player = self.profile.map_or_else(
+            || Player::new(Skills::new(), outlook),
+            |profile| profile.player(outlook),
+        );
         if let Some(path) = &self.log {
-            player.skills.extend(learn_skills(&read_log(&Source::read(path)?, false)?));
+            player
+                .skills
+                .extend(learn_skills(&read_log(&Source::read(path)?, false)?));
         }
         if let Some(path) = &self.skills {
             player.skills.extend(read_skills(&Source::read(path)?)?);
@@ -155,7 +164,11 @@ impl Simulate {
     fn course(&self) -> Course {
         let level = self.level.clone();
         match (self.tags.clone(), self.problem.clone()) {
-            (Some(tags), Some(problem)) => Course::Task { domain: level, problem, tags },
+            (Some(tags), Some(problem)) => Course::Task {
+                domain: level,
+                problem,
+                tags,
+            },
             (Some(tags), None) => Course::Plan { plan: level, tags },
             _ if level.exists() && !is_toml(&level) => Course::Table(level),
             _ => Course::Platformer(level),
@@ -176,7 +189,7 @@ impl Simulate {
         }
         if !is_map && !matches!(self.course(), Course::Platformer(_)) {
             return Err(
-                Diagnostic::error("`--timing` and `--reaction` need a platformer level").into()
+                Diagnostic::error("`--timing` and `--reaction` need a platformer level").into(),
             );
         }
         if self.exact || self.log.is_some() || self.skills.is_some() || !self.skill.is_empty() {
@@ -203,7 +216,11 @@ impl Simulate {
         }
         let level = self.course().challenges(&Disk, &player)?;
         let kinds = || level.iter().map(|challenge| challenge.kind.as_str());
-        for (kind, _) in self.skill.iter().filter(|(kind, _)| kinds().all(|met| met != kind)) {
+        for (kind, _) in self
+            .skill
+            .iter()
+            .filter(|(kind, _)| kinds().all(|met| met != kind))
+        {
             let unused =
                 Diagnostic::warning(format!("the route has no challenge of type `{kind}`"));
             note(unused.suggesting(kind, kinds()));

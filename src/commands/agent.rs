@@ -71,7 +71,13 @@ pub(crate) enum AgentCommand {
 impl AgentCommand {
     pub(crate) fn run(self, output: Output) -> Result<Exit, Error> {
         match self {
-            Self::Run { agents, world, problem: Some(problem), limit, .. } => {
+            Self::Run {
+                agents,
+                world,
+                problem: Some(problem),
+                limit,
+                ..
+            } => {
                 let agents = Agents::read(&Source::read(agents)?)?;
                 let model = Model::read(
                     &Source::read(world)?,
@@ -80,16 +86,33 @@ impl AgentCommand {
                 )?;
                 Ok(output.report(&agents.play_world(&model, limit.unwrap_or(MAX_STEPS))?))
             }
-            Self::Run { agents, world, problem: None, limit, out, force } => {
+            Self::Run {
+                agents,
+                world,
+                problem: None,
+                limit,
+                out,
+                force,
+            } => {
                 let agents = Agents::read(&Source::read(agents)?)?;
-                let report = agents
-                    .play_level(&super::zelda::open_level(&world)?, limit.unwrap_or(MAX_TICKS))?;
+                let report = agents.play_level(
+                    &super::zelda::open_level(&world)?,
+                    limit.unwrap_or(MAX_TICKS),
+                )?;
                 if let Some(path) = out {
                     write_new_file(&path, report.picture.clone(), force)?;
                 }
                 Ok(output.report(&report))
             }
-            Self::Fit { task, plans, generations, exploration_value, seed, out, force } => {
+            Self::Fit {
+                task,
+                plans,
+                generations,
+                exploration_value,
+                seed,
+                out,
+                force,
+            } => {
                 let model = task.model()?;
                 let read = |path| PlanText::read(&Source::read(path)?);
                 let plans = plans.iter().map(read).collect::<Result<Vec<_>, _>>()?;

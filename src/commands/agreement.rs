@@ -11,8 +11,10 @@ use std::path::PathBuf;
 
 /// Measure how often personas would take each other's steps
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  questlab agreement domain.pddl problem.pddl \
-                        --personas personas.toml --replicates 10")]
+#[command(
+    after_help = "Example:\n  questlab agreement domain.pddl problem.pddl \
+                        --personas personas.toml --replicates 10"
+)]
 pub(crate) struct Agreement {
     #[command(flatten)]
     task: TaskFiles,
@@ -53,8 +55,9 @@ impl Agreement {
             request.plays.push(play);
         }
         let _heartbeat = Heartbeat::start(|| "asking the personas".into());
-        let table =
-            self.threads.install(|| agreement(&world, &request, &Limits::default(), |_| {}))?;
+        let table = self
+            .threads
+            .install(|| agreement(&world, &request, &Limits::default(), |_| {}))?;
         let shortfalls: Vec<_> = table
             .out_of_states()
             .iter()

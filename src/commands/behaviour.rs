@@ -150,13 +150,35 @@ fn print_features(log: &Log, seconds: f64, output: Output) -> Result<Exit, Error
     }
     Ok(output.stream(|out| {
         if output.json {
-            serde_json::to_writer_pretty(&mut *out, &WindowRows { names: FEATURES, windows })?;
+            serde_json::to_writer_pretty(
+                &mut *out,
+                &WindowRows {
+                    names: FEATURES,
+                    windows,
+                },
+            )?;
             return writeln!(out);
         }
-        write!(out, "{}", Table::new(["player", "start"].into_iter().chain(FEATURES)).csv())?;
-        for WindowRow { player, start, features } in windows {
-            let numbers = [start].into_iter().chain(*features).map(|value| tidy(value).to_string());
-            write!(out, "{}", Table::new([player.to_owned()].into_iter().chain(numbers)).csv())?;
+        write!(
+            out,
+            "{}",
+            Table::new(["player", "start"].into_iter().chain(FEATURES)).csv()
+        )?;
+        for WindowRow {
+            player,
+            start,
+            features,
+        } in windows
+        {
+            let numbers = [start]
+                .into_iter()
+                .chain(*features)
+                .map(|value| tidy(value).to_string());
+            write!(
+                out,
+                "{}",
+                Table::new([player.to_owned()].into_iter().chain(numbers)).csv()
+            )?;
         }
         Ok(())
     }))
@@ -165,10 +187,17 @@ fn print_features(log: &Log, seconds: f64, output: Output) -> Result<Exit, Error
 impl Behaviour {
     pub(crate) fn run(self, output: Output) -> Result<Exit, Error> {
         let (json, text) = match self {
-            Self::Simulate { players, seconds, seed, folder } => {
+            Self::Simulate {
+                players,
+                seconds,
+                seed,
+                folder,
+            } => {
                 let [log, labels] = simulated_tables(players.into(), seconds, Seed::new(seed))?;
                 if log.len() as u64 > Source::DEFAULT_MAX_BYTES {
-                    note(Diagnostic::warning("this log is over the 64 MiB that questlab reads"));
+                    note(Diagnostic::warning(
+                        "this log is over the 64 MiB that questlab reads",
+                    ));
                 }
                 folder.write(&[("log.csv", log), ("labels.csv", labels)])?
             }
@@ -202,7 +231,11 @@ impl Behaviour {
             }
             Self::Predict { log, model, median } => {
                 let model = BehaviourModel::read(&Source::read(model)?)?;
-                let average = if median { Average::Median } else { Average::Mean };
+                let average = if median {
+                    Average::Median
+                } else {
+                    Average::Mean
+                };
                 let log = Log::read(&Source::read(log)?)?;
                 return Ok(output.report(&PredictionReport::of(&log, &model, average)?));
             }

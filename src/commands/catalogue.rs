@@ -25,8 +25,16 @@ impl List {
             ("spaces", "compose", Space::bundled().into()),
             ("libraries", "quest play", quests::BUNDLED.into()),
             ("zelda_levels", "zelda compile", names(zelda::BUNDLED)),
-            ("platformer_levels", "platformer compile", names(platformer::BUNDLED)),
-            ("platformer_maps", "platformer compile", names(platformer::MAPS)),
+            (
+                "platformer_levels",
+                "platformer compile",
+                names(platformer::BUNDLED),
+            ),
+            (
+                "platformer_maps",
+                "platformer compile",
+                names(platformer::MAPS),
+            ),
         ];
         let mut table = Table::new(["name", "try it with", "about"]);
         let mut json = json!({});
@@ -36,7 +44,11 @@ impl List {
                     .iter()
                     .find(|bundled| bundled.0 == name)
                     .and_then(|(_, text)| text.lines().next()?.strip_prefix("# "));
-                table.push([name.into(), command.into(), comment.unwrap_or_default().into()]);
+                table.push([
+                    name.into(),
+                    command.into(),
+                    comment.unwrap_or_default().into(),
+                ]);
             }
             json[key] = json!(names);
         }
@@ -74,7 +86,11 @@ impl Schema {
             Format::Level => platformer::Level::schema(),
             Format::Tags => Tags::schema(),
         };
-        output.finish(Exit::Success, &text.parse::<Value>().expect("a schema is JSON"), text)
+        output.finish(
+            Exit::Success,
+            &text.parse::<Value>().expect("a schema is JSON"),
+            text,
+        )
     }
 }
 

@@ -56,7 +56,13 @@ fn verdict(report: &CheckReport) -> String {
 fn print(report: &CheckReport, output: Output, is_strict: bool) -> Exit {
     let mut report = report.clone();
     report.diagnostics = advised(&report.diagnostics);
-    let CheckReport { diagnostics, status, explanation, stopped_in, .. } = &report;
+    let CheckReport {
+        diagnostics,
+        status,
+        explanation,
+        stopped_in,
+        ..
+    } = &report;
     let exit = match Error::check(diagnostics.clone()) {
         Err(error) => Exit::of(&error).0,
         Ok(_) if *status == Some(PlanStatus::Unsolvable) => Exit::Unsolvable,
@@ -64,18 +70,37 @@ fn print(report: &CheckReport, output: Output, is_strict: bool) -> Exit {
             Exit::CheckFailed
         }
         Ok(_) if stopped_in.is_some() => status.map_or(Exit::GaveUp, Exit::of_status),
-        Ok(_) if diagnostics.iter().any(|found| found.code() == "lints-skipped") => Exit::GaveUp,
+        Ok(_)
+            if diagnostics
+                .iter()
+                .any(|found| found.code() == "lints-skipped") =>
+        {
+            Exit::GaveUp
+        }
         Ok(_) => Exit::Success,
     };
     if let Some(error) = &report.unexplained {
         note_unexplained(error);
     }
     note_all(report.explanation.iter().filter_map(explanation_advice));
-    let errors = diagnostics.iter().filter(|found| found.severity() == Severity::Error).count();
+    let errors = diagnostics
+        .iter()
+        .filter(|found| found.severity() == Severity::Error)
+        .count();
     let warnings = diagnostics.len() - errors;
-    let listed: String = diagnostics.iter().map(|found| format!("{found}\n\n")).collect();
-    let caveats: String = report.caveats.iter().map(|caveat| format!("{caveat}\n")).collect();
-    let explained = explanation.as_ref().map(Explanation::to_string).unwrap_or_default();
+    let listed: String = diagnostics
+        .iter()
+        .map(|found| format!("{found}\n\n"))
+        .collect();
+    let caveats: String = report
+        .caveats
+        .iter()
+        .map(|caveat| format!("{caveat}\n"))
+        .collect();
+    let explained = explanation
+        .as_ref()
+        .map(Explanation::to_string)
+        .unwrap_or_default();
     let text = format!(
         "{listed}{caveats}{explained}Errors: {errors}. Warnings: {warnings}.{}\n",
         verdict(&report)
@@ -103,12 +128,21 @@ impl Check {
         limits.deadline = self.time_limit.map(|limit| Instant::now() + limit);
         let so_far = Arc::new(Mutex::new(CheckReport::default()));
         let watched = Arc::clone(&so_far);
-        let watchdog =
-            Watchdog::timer(limits.deadline.map(|deadline| deadline + GRACE), move || {
-                print(&watched.lock().expect("no holder panics"), output, is_strict)
-            });
-        let files: &dyn Files =
-            if matches!(request.subject, Subject::Space(_)) { &Disk } else { &self.reading };
+        let watchdog = Watchdog::timer(
+            limits.deadline.map(|deadline| deadline + GRACE),
+            move || {
+                print(
+                    &watched.lock().expect("no holder panics"),
+                    output,
+                    is_strict,
+                )
+            },
+        );
+        let files: &dyn Files = if matches!(request.subject, Subject::Space(_)) {
+            &Disk
+        } else {
+            &self.reading
+        };
         let report = check(&request, files, &limits, |report| {
             so_far.lock().expect("no holder panics").clone_from(report);
         });

@@ -6,8 +6,10 @@ use std::path::PathBuf;
 
 /// Write one world of a fragment space as PDDL, with its personas
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  questlab compose temple '!$acepst' --out world\n  \
-                        questlab compose temple dog,coffin --out world")]
+#[command(
+    after_help = "Examples:\n  questlab compose temple '!$acepst' --out world\n  \
+                        questlab compose temple dog,coffin --out world"
+)]
 pub(crate) struct Compose {
     /// A folder with a space.toml, or the name of a bundled space such as `temple`
     space: PathBuf,
@@ -28,8 +30,11 @@ impl Compose {
         let genome = space.parse_genome(&self.genome)?;
         let files = write_new_files(&self.out, &space.world_files(&genome)?, self.force)?;
         let genes = space.gene_names(&genome);
-        let with =
-            if genes.is_empty() { String::new() } else { format!(" with {}", genes.join(", ")) };
+        let with = if genes.is_empty() {
+            String::new()
+        } else {
+            format!(" with {}", genes.join(", "))
+        };
         let text = format!("Composed the base world{with}:\n{}\n", files.join("\n"));
         let json = json!({ "genome": space.genome_text(&genome), "genes": genes, "files": files });
         Ok(output.finish(Exit::Success, &json, text))

@@ -79,14 +79,20 @@ fn place(source: &Source, levels: &[Level<'_>]) -> Result<Placed, Error> {
     let (message, help) = match &fitting[..] {
         [_] => return Ok(fitting.remove(0)),
         [] if levels.len() == 1 => return read(&levels[0]).map(|play| (0, play)),
-        [] => ("the play fits none of the problems".into(), "to see why it fails in one"),
+        [] => (
+            "the play fits none of the problems".into(),
+            "to see why it fails in one",
+        ),
         [(one, _), (other, _), ..] => (
             format!("the play fits both {} and {}", name(*one), name(*other)),
             "to say which it is of",
         ),
     };
     let help = format!("{help}, write `--plays-of PROBLEM {}`", source.name());
-    Err(Diagnostic::error(message).in_file(source.name()).with_help(help).into())
+    Err(Diagnostic::error(message)
+        .in_file(source.name())
+        .with_help(help)
+        .into())
 }
 
 impl Fit {
@@ -123,8 +129,11 @@ impl Fit {
         let persona_file = Source::read(&self.personas)?;
         let mut models = Vec::new();
         for path in &self.problems {
-            let mut model =
-                Model::read(&domain, &self.reading.source(path)?, &self.reading.options())?;
+            let mut model = Model::read(
+                &domain,
+                &self.reading.source(path)?,
+                &self.reading.options(),
+            )?;
             note_all(model.warnings());
             let personas = Personas::read(&persona_file, &mut model)?;
             models.push((model, personas));
@@ -143,11 +152,17 @@ impl Fit {
         plays.sort_by_key(|&(level, _)| level);
         let plays: Vec<_> = plays
             .iter()
-            .map(|(level, play)| Demonstration { world: &levels[*level].world, steps: &play.steps })
+            .map(|(level, play)| Demonstration {
+                world: &levels[*level].world,
+                steps: &play.steps,
+            })
             .collect();
         let personas = &models[0].1;
         let progress = ProgressBar::new();
-        progress.start("fitting", questlab_personas::Fit::stages(plays.len(), personas));
+        progress.start(
+            "fitting",
+            questlab_personas::Fit::stages(plays.len(), personas),
+        );
         let seed = Seed::new(self.seed);
         let fit = self.threads.install(|| {
             questlab_personas::Fit::new(&plays, self.query_iterations, seed, &|| progress.advance())

@@ -18,8 +18,11 @@ pub(crate) struct Status {
 impl Status {
     pub(crate) fn run(self, output: Output) -> Result<Exit, Error> {
         let status = Run::status(&self.folder)?;
-        let advice =
-            if status.state == "stopped" { " The command that started it resumes it." } else { "" };
+        let advice = if status.state == "stopped" {
+            " The command that started it resumes it."
+        } else {
+            ""
+        };
         let jobs = if status.jobs.is_empty() {
             String::new()
         } else {
@@ -70,7 +73,10 @@ impl Work {
             Some((task, tasks)) => {
                 Run::work(&self.folder, task, tasks, &ProgressBar::new()).map(|()| Exit::Success)
             }
-            None => Ok(show(&Run::gather(&self.folder, &ProgressBar::new())?, output)),
+            None => Ok(show(
+                &Run::gather(&self.folder, &ProgressBar::new())?,
+                output,
+            )),
         })
     }
 }

@@ -35,7 +35,11 @@ use questlab_search::planner::Catalog;
 
 /// Planning and search research around PDDL.
 #[derive(clap::Parser)]
-#[command(version, arg_required_else_help = true, after_help = "Example:\n  questlab run aar")]
+#[command(
+    version,
+    arg_required_else_help = true,
+    after_help = "Example:\n  questlab run aar"
+)]
 pub(crate) struct Arguments {
     #[command(subcommand)]
     pub(crate) command: Command,
@@ -66,19 +70,34 @@ pub(crate) enum Command {
     #[command(subcommand, after_help = "Example:\n  questlab quest check zombie")]
     Quest(quest::Quest),
     /// Score personality questionnaires
-    #[command(subcommand, after_help = "Example:\n  questlab profile bfi answers.csv")]
+    #[command(
+        subcommand,
+        after_help = "Example:\n  questlab profile bfi answers.csv"
+    )]
     Profile(profile::Profile),
     /// Learn players' behaviour from logs of game events
-    #[command(subcommand, after_help = "Example:\n  questlab behaviour simulate --out play")]
+    #[command(
+        subcommand,
+        after_help = "Example:\n  questlab behaviour simulate --out play"
+    )]
     Behaviour(behaviour::Behaviour),
     /// Replay and cluster play traces
-    #[command(subcommand, after_help = "Example:\n  questlab traces cluster traces.csv")]
+    #[command(
+        subcommand,
+        after_help = "Example:\n  questlab traces cluster traces.csv"
+    )]
     Traces(traces::Traces),
     /// Run and fit parametric agents
-    #[command(subcommand, after_help = "Example:\n  questlab agent run agents.json keep")]
+    #[command(
+        subcommand,
+        after_help = "Example:\n  questlab agent run agents.json keep"
+    )]
     Agent(agent::AgentCommand),
     /// Turn levels of the Zelda-like game into PDDL, and play plans in its engine
-    #[command(subcommand, after_help = "Example:\n  questlab zelda compile crypt --out world")]
+    #[command(
+        subcommand,
+        after_help = "Example:\n  questlab zelda compile crypt --out world"
+    )]
     Zelda(zelda::Zelda),
     /// Predict where players get frustrated
     #[command(

@@ -39,9 +39,10 @@ pub(crate) struct New {
 impl New {
     pub(crate) fn run(self, output: Output) -> Result<Exit, Error> {
         let (files, next) = match self.kind {
-            Kind::Domain => {
-                (starter::domain(), "check domain.pddl problem.pddl --personas personas.toml")
-            }
+            Kind::Domain => (
+                starter::domain(),
+                "check domain.pddl problem.pddl --personas personas.toml",
+            ),
             Kind::Quests => (starter::quests(), "quest check ."),
             Kind::Experiment => (
                 vec![("experiment.toml".into(), Manifest::open(&self.from)?.text())],
@@ -50,7 +51,10 @@ impl New {
             Kind::Space => (starter::space(), "check ."),
         };
         let files = write_new_files(&self.folder, &files, self.force)?;
-        let text = format!("{}\nIn that folder, try: questlab {next}\n", files.join("\n"));
+        let text = format!(
+            "{}\nIn that folder, try: questlab {next}\n",
+            files.join("\n")
+        );
         Ok(output.finish(Exit::Success, &json!({ "files": files }), text))
     }
 }

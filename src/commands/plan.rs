@@ -59,20 +59,29 @@ impl Standing {
             return "reading and grounding".into();
         }
         let best = self.report.as_ref().and_then(|report| report.cost);
-        let best = best.map(|cost| format!(", and the best plan costs {cost}")).unwrap_or_default();
-        format!("{} states are expanded in {} MiB{best}", limits.expanded(), peak_bytes() >> 20)
+        let best = best
+            .map(|cost| format!(", and the best plan costs {cost}"))
+            .unwrap_or_default();
+        format!(
+            "{} states are expanded in {} MiB{best}",
+            limits.expanded(),
+            peak_bytes() >> 20
+        )
     }
 
     fn cut_short(&self, limit: Limit, limits: &Limits) -> PlanReport {
-        let mut report =
-            self.report.clone().unwrap_or_else(|| PlanReport::bare(PlanStatus::GaveUp));
+        let mut report = self
+            .report
+            .clone()
+            .unwrap_or_else(|| PlanReport::bare(PlanStatus::GaveUp));
         if report.status == PlanStatus::GaveUp {
             report.status = limit.into();
         }
         if report.status != PlanStatus::Unsolvable {
             report.catch_up(limits);
-            report.search_seconds =
-                self.search_start.map_or(0.0, |start| start.elapsed().as_secs_f64());
+            report.search_seconds = self
+                .search_start
+                .map_or(0.0, |start| start.elapsed().as_secs_f64());
         }
         report
     }
@@ -85,7 +94,10 @@ fn print(mut report: PlanReport, output: Output, with_statistics: bool) -> Exit 
         note_unexplained(error);
     }
     note_all(report.explanation.iter().filter_map(explanation_advice));
-    note(format_args!("Expanded {} states in {:.3} s.", report.expanded, report.search_seconds));
+    note(format_args!(
+        "Expanded {} states in {:.3} s.",
+        report.expanded, report.search_seconds
+    ));
     if with_statistics {
         note(report.statistics);
     }
@@ -96,7 +108,10 @@ impl Plan {
     pub(crate) fn run(self, catalog: &Catalog, output: Output) -> Result<Exit, Error> {
         let is_anytime = self.search.is_anytime();
         let mut request = PlanRequest::default();
-        request.search = self.search.choice(catalog).unwrap_or_else(|usage| usage.exit());
+        request.search = self
+            .search
+            .choice(catalog)
+            .unwrap_or_else(|usage| usage.exit());
         request.explain_for = self.explanation.time();
         request.ground = self.ground.options();
         request.ground.deadline = self.time_limit.map(|limit| Instant::now() + limit);
@@ -145,8 +160,10 @@ impl Plan {
             planner => &*Box::leak(Box::new(planner?)),
         };
         note_all(planner.remark());
-        *lock(&standing) =
-            Standing { search_start: Some(ProcessTime::now()), report: Some(planner.outset()) };
+        *lock(&standing) = Standing {
+            search_start: Some(ProcessTime::now()),
+            report: Some(planner.outset()),
+        };
         let mut plans = 0;
         let mut written = Ok(());
         let report = planner.run(&limits, |report| {
@@ -154,8 +171,9 @@ impl Plan {
             let mut standing = lock(&standing);
             if let Some(cost) = report.cost {
                 plans += 1;
-                if let Some(Err(error)) =
-                    file.as_mut().map(|file| file.write(plans, &report.to_string()))
+                if let Some(Err(error)) = file
+                    .as_mut()
+                    .map(|file| file.write(plans, &report.to_string()))
                 {
                     written = Err(error);
                     limits.cancel();
@@ -169,7 +187,10 @@ impl Plan {
         written?;
         // The proof may have come after the last plan.
         let text = report.to_string();
-        let is_stale = lock(&standing).report.as_ref().is_some_and(|last| last.to_string() != text);
+        let is_stale = lock(&standing)
+            .report
+            .as_ref()
+            .is_some_and(|last| last.to_string() != text);
         if let Some(file) = file.as_mut().filter(|_| is_stale && report.plan.is_some()) {
             file.write(plans, &text)?;
         }

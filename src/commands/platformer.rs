@@ -87,8 +87,12 @@ impl Play {
         // Its outlook bears on what it feels, and not on what it does.
         let mut player = self.profile.player(Outlook::new(12)?);
         player.patience = self.patience.unwrap_or(player.patience);
-        let play =
-            NoisyPlay::new(&map, &player, self.hands.noise(self.profile), Seed::new(self.seed))?;
+        let play = NoisyPlay::new(
+            &map,
+            &player,
+            self.hands.noise(self.profile),
+            Seed::new(self.seed),
+        )?;
         if let Some(path) = &self.log {
             write_new_file(path, play.log.clone(), self.force)?;
         }
@@ -109,7 +113,11 @@ fn compile(
         }
         other => other.into_map()?,
     };
-    let network = time.run(output, || "finding the map's moves".into(), || Ok(map.network()))?;
+    let network = time.run(
+        output,
+        || "finding the map's moves".into(),
+        || Ok(map.network()),
+    )?;
     let (mut json, text) = folder.write(&network.world_files())?;
     json["impasse"] = json!(network.impasse());
     let name = level.display().to_string();
@@ -123,8 +131,16 @@ fn compile(
 impl Platformer {
     pub(crate) fn run(self, output: Output) -> Result<Exit, Error> {
         match self {
-            Self::Compile { level, folder, time } => compile(&level, &folder, &time, output),
-            Self::Run { level, plan, picture } => {
+            Self::Compile {
+                level,
+                folder,
+                time,
+            } => compile(&level, &folder, &time, output),
+            Self::Run {
+                level,
+                plan,
+                picture,
+            } => {
                 let level = AnyLevel::open(&Disk, &level)?;
                 let report = level.run(&PlanText::read(&Source::read(plan)?)?)?;
                 picture.write(&report.picture)?;

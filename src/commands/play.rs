@@ -14,8 +14,9 @@ actions           what you can do    state      every fact that holds
 goal              what is left       plan       your steps so far
 why FACT          why it holds       save FILE  write your steps
 quit";
-const COMMANDS: [&str; 11] =
-    ["undo", "why", "why-not", "hint", "actions", "state", "goal", "plan", "save", "help", "quit"];
+const COMMANDS: [&str; 11] = [
+    "undo", "why", "why-not", "hint", "actions", "state", "goal", "plan", "save", "help", "quit",
+];
 const HINT_TIME: Duration = Duration::from_secs(5);
 
 /// Step through a world at a prompt
@@ -40,11 +41,19 @@ struct Walk {
 impl Play {
     pub(crate) fn run(self, output: Output) -> Result<Exit, Error> {
         let session = PlaySession::new(self.task.model()?, self.ground.options())?;
-        let mut walk = Walk { session, saves: Vec::new() };
+        let mut walk = Walk {
+            session,
+            saves: Vec::new(),
+        };
         let mut prompt = Prompt::new(output);
-        prompt.say(format_args!("Type a number, or `help`.\n{}\n{}", walk.goal(), walk.outlook()));
-        while let Some(line) =
-            prompt.ask(&walk.completions()).filter(|line| !matches!(&**line, "quit" | "exit" | "q"))
+        prompt.say(format_args!(
+            "Type a number, or `help`.\n{}\n{}",
+            walk.goal(),
+            walk.outlook()
+        ));
+        while let Some(line) = prompt
+            .ask(&walk.completions())
+            .filter(|line| !matches!(&**line, "quit" | "exit" | "q"))
         {
             match walk.obey(&line) {
                 Ok(reply) => prompt.say(reply),
@@ -57,10 +66,20 @@ impl Play {
 
 impl Walk {
     fn completions(&self) -> Vec<String> {
-        let steps =
-            self.session.choices().iter().map(|choice| choice.trim_matches(['(', ')']).to_owned());
-        let questions = self.session.now().action_names().map(|name| format!("why-not {name}"));
-        steps.chain(questions).chain(COMMANDS.map(String::from)).collect()
+        let steps = self
+            .session
+            .choices()
+            .iter()
+            .map(|choice| choice.trim_matches(['(', ')']).to_owned());
+        let questions = self
+            .session
+            .now()
+            .action_names()
+            .map(|name| format!("why-not {name}"));
+        steps
+            .chain(questions)
+            .chain(COMMANDS.map(String::from))
+            .collect()
     }
 
     fn obey(&mut self, line: &str) -> Result<String, Error> {
@@ -110,15 +129,24 @@ impl Walk {
     }
 
     fn outlook(&self) -> String {
-        let won = if self.session.report().goal_reached { "The goal is reached.\n" } else { "" };
+        let won = if self.session.report().goal_reached {
+            "The goal is reached.\n"
+        } else {
+            ""
+        };
         format!("{won}{}", self.menu())
     }
 
     fn menu(&self) -> String {
         let numbered = (1..).zip(self.session.choices());
-        let lines: Vec<_> =
-            numbered.map(|(number, choice)| format!("{number:>3}. {choice}")).collect();
-        if lines.is_empty() { "No action applies.".into() } else { lines.join("\n") }
+        let lines: Vec<_> = numbered
+            .map(|(number, choice)| format!("{number:>3}. {choice}"))
+            .collect();
+        if lines.is_empty() {
+            "No action applies.".into()
+        } else {
+            lines.join("\n")
+        }
     }
 
     fn goal(&self) -> String {

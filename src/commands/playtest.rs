@@ -45,15 +45,21 @@ impl Playtest {
         request.seed = self.search.seed;
         request.optimal_actions = self.optimal_actions;
         self.threads.install(|| {
-            playtest(&world, &request, &Limits::default(), |_| _ = done.fetch_add(1, Relaxed))
+            playtest(&world, &request, &Limits::default(), |_| {
+                _ = done.fetch_add(1, Relaxed)
+            })
         })
     }
 
     pub(crate) fn run(self, output: Output) -> Result<Exit, Error> {
         let done = Arc::<AtomicUsize>::default();
         let watched = Arc::clone(&done);
-        let standing =
-            move || format!("playing, with {} of the personas done", watched.load(Relaxed));
+        let standing = move || {
+            format!(
+                "playing, with {} of the personas done",
+                watched.load(Relaxed)
+            )
+        };
         let report = self.time.run(output, standing, || self.play(&done))?;
         note_all(report.warnings());
         Ok(output.finish_short(&report.shortfalls, json!(report), &report))

@@ -56,9 +56,15 @@ impl Profile {
     pub(crate) fn run(self, output: Output) -> Result<Exit, Error> {
         Ok(match self {
             Self::Bfi { answers } => output.report(&TraitsReport::read(&Source::read(answers)?)?),
-            Self::Compare { first, second } => output
-                .report(&ComparisonReport::read([&Source::read(first)?, &Source::read(second)?])?),
-            Self::Diversity { answers, out, force } => {
+            Self::Compare { first, second } => output.report(&ComparisonReport::read([
+                &Source::read(first)?,
+                &Source::read(second)?,
+            ])?),
+            Self::Diversity {
+                answers,
+                out,
+                force,
+            } => {
                 let report = DiversityReport::read(&Source::read(answers)?)?;
                 if let Some(folder) = out {
                     let [least, most] = report.charts();
@@ -67,7 +73,11 @@ impl Profile {
                 }
                 output.report(&report)
             }
-            Self::Orders { answers, ratings, seed } => {
+            Self::Orders {
+                answers,
+                ratings,
+                seed,
+            } => {
                 let ratings = Source::read(ratings)?;
                 output.report(&OrdersReport::read(
                     &Source::read(answers)?,

@@ -40,7 +40,9 @@ pub(crate) struct Run {
 }
 
 fn parse_setting(text: &str) -> Result<(String, String), &'static str> {
-    let (key, value) = text.split_once('=').ok_or("expected KEY=VALUE, such as evolution.mu=20")?;
+    let (key, value) = text
+        .split_once('=')
+        .ok_or("expected KEY=VALUE, such as evolution.mu=20")?;
     Ok((key.trim().into(), value.trim().into()))
 }
 
@@ -51,7 +53,10 @@ pub(super) fn show(findings: &Findings, output: Output) -> Exit {
     } else {
         output.finish(Exit::Success, &json!({}), &findings.text)
     };
-    note(format_args!("The report is {}", findings.folder.join("report.html").display()));
+    note(format_args!(
+        "The report is {}",
+        findings.folder.join("report.html").display()
+    ));
     exit
 }
 
@@ -77,14 +82,18 @@ impl Run {
         let seed = self.seed.map(|seed| ("seed".into(), seed.to_string()));
         for (key, value) in seed.iter().chain(&self.set) {
             let at_flag = |error: Error| {
-                error.diagnostics()[0].clone().in_file(format!("--set {key}={value}"))
+                error.diagnostics()[0]
+                    .clone()
+                    .in_file(format!("--set {key}={value}"))
             };
             manifest.set(key, value).map_err(at_flag)?;
         }
         if let Some(host) = host {
             manifest.start_through(&host.script, &host.library)?;
         }
-        let prepared = self.threads.install(|| Prepared::new(manifest, &ProgressBar::new()))?;
+        let prepared = self
+            .threads
+            .install(|| Prepared::new(manifest, &ProgressBar::new()))?;
         let run = match &self.out {
             Some(path) => prepared.at(path, self.force)?,
             None => prepared.under(Path::new("runs"))?,
@@ -92,7 +101,10 @@ impl Run {
         if self.slurm {
             return self.submit(run, host, output);
         }
-        Ok(show(&self.threads.install(|| run.execute(&ProgressBar::new()))?, output))
+        Ok(show(
+            &self.threads.install(|| run.execute(&ProgressBar::new()))?,
+            output,
+        ))
     }
 
     fn submit(
@@ -117,11 +129,18 @@ impl Run {
             return Ok(output.finish(
                 Exit::Success,
                 &json!(submission),
-                if self.dry_run { &submission.script } else { &sent },
+                if self.dry_run {
+                    &submission.script
+                } else {
+                    &sent
+                },
             ));
         }
         note(sent.trim_end());
         wait_for_jobs(&folder)?;
-        Ok(show(&questlab_experiments::Run::report(&folder, None)?, output))
+        Ok(show(
+            &questlab_experiments::Run::report(&folder, None)?,
+            output,
+        ))
     }
 }

@@ -7,16 +7,28 @@ use std::path::PathBuf;
 
 /// Draw the map of a world as SVG, with the routes of plans or personas
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  questlab show domain.pddl problem.pddl --connected path \
-                        --personas personas.toml --out map.svg")]
+#[command(
+    after_help = "Example:\n  questlab show domain.pddl problem.pddl --connected path \
+                        --personas personas.toml --out map.svg"
+)]
 pub(crate) struct Show {
     #[command(flatten)]
     task: TaskFiles,
     /// The predicates that link two rooms, separated by commas
-    #[arg(long, value_name = "NAMES", value_delimiter = ',', default_value = "connected")]
+    #[arg(
+        long,
+        value_name = "NAMES",
+        value_delimiter = ',',
+        default_value = "connected"
+    )]
     connected: Vec<String>,
     /// The predicates that put a thing in a room, separated by commas
-    #[arg(long, value_name = "NAMES", value_delimiter = ',', default_value = "at")]
+    #[arg(
+        long,
+        value_name = "NAMES",
+        value_delimiter = ',',
+        default_value = "at"
+    )]
     at: Vec<String>,
     /// The file to write [default: standard output]
     #[arg(long, value_name = "FILE")]

@@ -26,7 +26,9 @@ pub(crate) struct Studio {
 
 fn parse_token(text: &str) -> Result<String, &'static str> {
     let is_sound = text.len() >= 16 && text.bytes().all(|byte| byte.is_ascii_alphanumeric());
-    is_sound.then(|| text.into()).ok_or("expected 16 or more letters and digits")
+    is_sound
+        .then(|| text.into())
+        .ok_or("expected 16 or more letters and digits")
 }
 
 fn cannot<Cause: Display>(what: impl Display) -> impl Fn(Cause) -> Diagnostic {
@@ -42,10 +44,16 @@ impl Studio {
         getrandom::fill(&mut secret).map_err(cannot("make a token"))?;
         let guard = Guard {
             port: listener.local_addr().map_err(cannot("listen"))?.port(),
-            token: self.token.unwrap_or_else(|| format!("{:032x}", u128::from_le_bytes(secret))),
+            token: self
+                .token
+                .unwrap_or_else(|| format!("{:032x}", u128::from_le_bytes(secret))),
         };
         let address = guard.address();
-        output.finish(Exit::Success, &json!({ "address": address }), format!("{address}\n"));
+        output.finish(
+            Exit::Success,
+            &json!({ "address": address }),
+            format!("{address}\n"),
+        );
         note("Ctrl-C stops the studio.");
         if !self.no_open && open::that_detached(&address).is_err() {
             note("No browser could be started, so open that address yourself.");

@@ -53,15 +53,18 @@ fn cpu_of_past_children(pid: Pid) -> Option<Duration> {
     let stat = std::fs::read_to_string(format!("/proc/{pid}/stat")).ok()?;
     let times = stat.rsplit_once(')')?.1.split_whitespace().skip(13).take(2);
     Some(Duration::from_millis(
-        10 * times.map(|ticks| ticks.parse::<u64>().ok()).sum::<Option<u64>>()?,
+        10 * times
+            .map(|ticks| ticks.parse::<u64>().ok())
+            .sum::<Option<u64>>()?,
     ))
 }
 
 /// A process's resident memory, with each shared page divided among those who share it. Only Linux tells.
 fn proportional_bytes(pid: Pid) -> Option<u64> {
     let rollup = std::fs::read_to_string(format!("/proc/{pid}/smaps_rollup")).ok()?;
-    let kibibytes =
-        rollup.lines().find_map(|line| line.strip_prefix("Pss:")?.strip_suffix("kB"))?;
+    let kibibytes = rollup
+        .lines()
+        .find_map(|line| line.strip_prefix("Pss:")?.strip_suffix("kB"))?;
     Some(kibibytes.trim().parse::<u64>().ok()? << 10)
 }
 
@@ -89,23 +92,36 @@ fn has_plan() -> bool {
         entry.file_name().to_string_lossy().starts_with("sas_plan")
             && entry.metadata().is_ok_and(|file| file.len() > 0)
     };
-    std::fs::read_dir(".").into_iter().flatten().flatten().any(is_plan)
+    std::fs::read_dir(".")
+        .into_iter()
+        .flatten()
+        .flatten()
+        .any(is_plan)
 }
 
 /// Every process below this one.
 fn descendants(system: &mut System) -> Vec<Descendant> {
-    let wanted = ProcessRefreshKind::nothing().with_memory().with_cpu().without_tasks();
+    let wanted = ProcessRefreshKind::nothing()
+        .with_memory()
+        .with_cpu()
+        .without_tasks();
     system.refresh_processes_specifics(ProcessesToUpdate::All, true, wanted);
     let mut found = Vec::new();
     let mut parents = vec![sysinfo::Pid::from_u32(std::process::id())];
     while let Some(parent) = parents.pop() {
-        for process in
-            system.processes().values().filter(|process| process.parent() == Some(parent))
+        for process in system
+            .processes()
+            .values()
+            .filter(|process| process.parent() == Some(parent))
         {
             let pid = Pid::from_raw(process.pid().as_u32() as i32);
             let cpu = Duration::from_millis(process.accumulated_cpu_time())
                 + cpu_of_past_children(pid).unwrap_or_default();
-            found.push(Descendant { pid, resident_bytes: process.memory(), cpu });
+            found.push(Descendant {
+                pid,
+                resident_bytes: process.memory(),
+                cpu,
+            });
             parents.push(process.pid());
         }
     }
@@ -138,7 +154,11 @@ impl Supervise {
         let mut system = System::new().map_err(io::Error::other)?;
         let log = std::fs::File::create(&self.log)?;
         let mut command = Command::new(&self.command[0]);
-        command.args(&self.command[1..]).stdin(Stdio::null()).stdout(log.try_clone()?).stderr(log);
+        command
+            .args(&self.command[1..])
+            .stdin(Stdio::null())
+            .stdout(log.try_clone()?)
+            .stderr(log);
         let start = Instant::now();
         let mut child = command.process_group(0).spawn()?;
         let (group, (sender, events)) = (Pid::from_raw(child.id() as i32), mpsc::channel());

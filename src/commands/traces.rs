@@ -55,7 +55,9 @@ impl Data {
                     .damaged
                     .iter()
                     .map(|fault| {
-                        fault.clone().with_help("`--skip-damaged` goes on without this trace")
+                        fault
+                            .clone()
+                            .with_help("`--skip-damaged` goes on without this trace")
                     })
                     .collect(),
             )?;
@@ -85,7 +87,10 @@ fn cluster(
     output: Output,
 ) -> Result<Exit, Error> {
     let found = corpus.cluster(encoding, max_iterations)?;
-    note(format_args!("The distances took {:.4} s.", found.distance_time.as_secs_f64()));
+    note(format_args!(
+        "The distances took {:.4} s.",
+        found.distance_time.as_secs_f64()
+    ));
     note_all(found.warning());
     Ok(output.report(&ClusterReport::of(corpus, encoding, &found)))
 }
@@ -102,9 +107,12 @@ impl Traces {
                 };
                 Ok(output.finish(exit, &json!(report), report))
             }
-            Self::Cluster { data, encoding, max_iterations, threads } => {
-                threads.install(|| cluster(&data.corpus()?, encoding, max_iterations, output))
-            }
+            Self::Cluster {
+                data,
+                encoding,
+                max_iterations,
+                threads,
+            } => threads.install(|| cluster(&data.corpus()?, encoding, max_iterations, output)),
             Self::Export(data) => {
                 let table = Corpus::table(&data.study()?).csv();
                 Ok(output.finish(Exit::Success, &json!({ "csv": table }), &table))

@@ -43,7 +43,11 @@ impl Zelda {
                 let (json, text) = folder.write(&open_level(&level)?.world_files())?;
                 Ok(output.finish(Exit::Success, &json, text))
             }
-            Self::Run { level, plan, picture } => {
+            Self::Run {
+                level,
+                plan,
+                picture,
+            } => {
                 let level = open_level(&level)?;
                 let report =
                     PlannedGameReport::play(&level, &PlanText::read(&Source::read(plan)?)?)?;

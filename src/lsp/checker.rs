@@ -49,7 +49,11 @@ impl Checker {
             published: BTreeMap::new(),
         };
         std::thread::spawn(move || worker.run(&inbox));
-        Self { jobs, limits: Limits::default(), shown }
+        Self {
+            jobs,
+            limits: Limits::default(),
+            shown,
+        }
     }
 
     pub(super) fn restart(&mut self, workspace: Workspace) {
@@ -85,21 +89,29 @@ impl<Post: Fn(Message)> Worker<Post> {
     fn review(&mut self, workspace: &Workspace, limits: &Limits) {
         let projects = workspace.projects();
         let before = self.reviews.len();
-        self.reviews.retain(|review| projects.contains(&review.project));
+        self.reviews
+            .retain(|review| projects.contains(&review.project));
         let is_any_gone = self.reviews.len() < before;
         let known = self.reviews.len();
         for project in projects {
             if self.reviews.iter().all(|review| review.project != project) {
-                self.reviews.push(Review { project, findings: Vec::new(), is_finished: false });
+                self.reviews.push(Review {
+                    project,
+                    findings: Vec::new(),
+                    is_finished: false,
+                });
             }
         }
-        let mut pending: Vec<_> =
-            (0..self.reviews.len()).filter(|&at| !self.reviews[at].is_finished).collect();
+        let mut pending: Vec<_> = (0..self.reviews.len())
+            .filter(|&at| !self.reviews[at].is_finished)
+            .collect();
         // What was just edited comes first, and no file's errors wait for another file's search.
         pending.reverse();
         if pending.len() > 1 {
             for review in &mut self.reviews[known..] {
-                review.findings = review.project.review(workspace, Phase::Reading, limits, |_| {});
+                review.findings = review
+                    .project
+                    .review(workspace, Phase::Reading, limits, |_| {});
             }
         }
         if pending.len() > 1 || pending.is_empty() && is_any_gone {
@@ -125,8 +137,11 @@ impl<Post: Fn(Message)> Worker<Post> {
     /// Sends what has changed. A file that no open file needs any more is cleared.
     fn publish(&mut self) {
         let message = |path: &PathBuf, version| json!({ "uri": self.addresses.uri(path), "version": version, "diagnostics": [] });
-        let mut messages: BTreeMap<_, _> =
-            self.published.keys().map(|path| (path.clone(), message(path, None))).collect();
+        let mut messages: BTreeMap<_, _> = self
+            .published
+            .keys()
+            .map(|path| (path.clone(), message(path, None)))
+            .collect();
         for file in self
             .reviews
             .iter()
@@ -139,7 +154,9 @@ impl<Post: Fn(Message)> Worker<Post> {
         let mut shown = Vec::new();
         for finding in self.reviews.iter().flat_map(|review| &review.findings) {
             let path = finding.place.document.path().to_owned();
-            let about_file = messages.entry(path.clone()).or_insert_with(|| message(&path, None));
+            let about_file = messages
+                .entry(path.clone())
+                .or_insert_with(|| message(&path, None));
             let diagnostic = self.addresses.diagnostic(finding);
             if let Value::Array(diagnostics) = &mut about_file["diagnostics"]
                 && !diagnostics.contains(&diagnostic)

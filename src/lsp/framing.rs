@@ -18,7 +18,11 @@ pub(super) fn read_body(input: &mut impl BufRead) -> io::Result<Option<String>> 
         }
         let line = String::from_utf8_lossy(&line).to_lowercase();
         if let Some((_, value)) = line.rsplit_once("content-length:") {
-            let stated = value.trim().parse().ok().filter(|&bytes| bytes <= MAX_BODY_BYTES);
+            let stated = value
+                .trim()
+                .parse()
+                .ok()
+                .filter(|&bytes| bytes <= MAX_BODY_BYTES);
             let refusal = || {
                 io::Error::other(format!(
                     "`Content-Length` must be a number up to {MAX_BODY_BYTES}"

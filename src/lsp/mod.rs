@@ -21,8 +21,12 @@ use wire::Addresses;
 pub(crate) fn serve() -> Result<Exit, Error> {
     let addresses = Addresses::default();
     let checker = Checker::start(addresses.clone(), |message| framing::send(json!(message)));
-    let mut server =
-        Server { stage: Stage::Uninitialised, workspace: Workspace::default(), addresses, checker };
+    let mut server = Server {
+        stage: Stage::Uninitialised,
+        workspace: Workspace::default(),
+        addresses,
+        checker,
+    };
     let mut input = std::io::stdin().lock();
     let broken =
         |cause| Diagnostic::error(format!("the editor did not keep to the protocol: {cause}"));
@@ -44,5 +48,9 @@ pub(crate) fn serve() -> Result<Exit, Error> {
             Err(reply) => framing::send(reply),
         }
     }
-    Ok(if server.stage == Stage::ShutDown { Exit::Success } else { Exit::CheckFailed })
+    Ok(if server.stage == Stage::ShutDown {
+        Exit::Success
+    } else {
+        Exit::CheckFailed
+    })
 }

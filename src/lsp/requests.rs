@@ -72,20 +72,23 @@ impl Server {
                 let about = json!({ "name": "questlab", "version": env!("CARGO_PKG_VERSION") });
                 Ok(json!({ "capabilities": capabilities(), "serverInfo": about }))
             }
-            (Stage::Uninitialised, _) => {
-                Err(Refusal(ErrorCode::ServerNotInitialized, "`initialize` comes first".into()))
-            }
-            (Stage::Serving, "initialize") => {
-                Err(Refusal(ErrorCode::InvalidRequest, "`initialize` comes only once".into()))
-            }
+            (Stage::Uninitialised, _) => Err(Refusal(
+                ErrorCode::ServerNotInitialized,
+                "`initialize` comes first".into(),
+            )),
+            (Stage::Serving, "initialize") => Err(Refusal(
+                ErrorCode::InvalidRequest,
+                "`initialize` comes only once".into(),
+            )),
             (Stage::Serving, "shutdown") => {
                 self.stage = Stage::ShutDown;
                 Ok(Value::Null)
             }
             (Stage::Serving, _) => self.answer(method, params),
-            (Stage::ShutDown, _) => {
-                Err(Refusal(ErrorCode::InvalidRequest, "the server is shut down".into()))
-            }
+            (Stage::ShutDown, _) => Err(Refusal(
+                ErrorCode::InvalidRequest,
+                "the server is shut down".into(),
+            )),
         }
     }
 
@@ -118,10 +121,16 @@ impl Server {
     }
 
     pub(super) fn answer(&self, method: &str, params: Value) -> Result<Value, Refusal> {
-        let Self { workspace, addresses, .. } = self;
+        let Self {
+            workspace,
+            addresses,
+            ..
+        } = self;
         let document = || {
             let path = path_of(field(&params, "/textDocument/uri")?);
-            workspace.document(&path).map_err(|error| failed(&error.diagnostics()[0]))
+            workspace
+                .document(&path)
+                .map_err(|error| failed(&error.diagnostics()[0]))
         };
         let cursor = || {
             let document = document()?;
@@ -141,7 +150,9 @@ impl Server {
             "textDocument/definition" => {
                 let (offset, document) = cursor()?;
                 json!(
-                    workspace.definition(&document, offset).map(|place| addresses.location(&place))
+                    workspace
+                        .definition(&document, offset)
+                        .map(|place| addresses.location(&place))
                 )
             }
             "textDocument/references" => {
@@ -149,7 +160,10 @@ impl Server {
                 let with_declaration: Option<bool> = field(&params, "/context/includeDeclaration")?;
                 let places =
                     workspace.references(&document, offset, with_declaration != Some(false));
-                places.iter().map(|place| addresses.location(place)).collect()
+                places
+                    .iter()
+                    .map(|place| addresses.location(place))
+                    .collect()
             }
             "textDocument/rename" => {
                 let (offset, document) = cursor()?;
@@ -159,7 +173,10 @@ impl Server {
             "textDocument/documentSymbol" => document()?.outline().iter().map(symbol).collect(),
             "textDocument/codeAction" => self.quick_fixes(
                 &document()?,
-                [field(&params, "/range/start")?, field(&params, "/range/end")?],
+                [
+                    field(&params, "/range/start")?,
+                    field(&params, "/range/end")?,
+                ],
             ),
             _ => {
                 return Err(Refusal(

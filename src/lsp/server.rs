@@ -50,11 +50,17 @@ impl Server {
         else {
             return Ok(());
         };
-        let Change { text_document: file, mut content_changes } = serde_json::from_value(params)?;
+        let Change {
+            text_document: file,
+            mut content_changes,
+        } = serde_json::from_value(params)?;
         let path = self.addresses.learn(&file.uri);
         if event == "didClose" {
             self.workspace.close(&path);
-        } else if let Some(text) = file.text.or(content_changes.pop().map(|change| change.text)) {
+        } else if let Some(text) = file
+            .text
+            .or(content_changes.pop().map(|change| change.text))
+        {
             self.workspace.write(&path, text, file.version);
         }
         self.checker.restart(self.workspace.clone());

@@ -14,17 +14,24 @@ const MAX_LEVEL_BYTES: u64 = 1 << 19;
 
 fn text(path: &Path) -> String {
     let parts: Vec<_> = path.iter().map(|part| part.to_string_lossy()).collect();
-    if parts.is_empty() { ".".into() } else { parts.join("/") }
+    if parts.is_empty() {
+        ".".into()
+    } else {
+        parts.join("/")
+    }
 }
 
 fn has_extension(path: &Path, extensions: &[&str]) -> bool {
-    path.extension().is_some_and(|found| extensions.iter().any(|it| found.eq_ignore_ascii_case(it)))
+    path.extension()
+        .is_some_and(|found| extensions.iter().any(|it| found.eq_ignore_ascii_case(it)))
 }
 
 impl Call<'_> {
     /// Even of a file that is broken.
     fn definitions(&self, path: &Path) -> Vec<Definition> {
-        let Ok(source) = self.folder.read(path) else { return Vec::new() };
+        let Ok(source) = self.folder.read(path) else {
+            return Vec::new();
+        };
         let head = &source.text()[..source.text().floor_char_boundary(HEAD_BYTES)];
         Index::of(&mended(&Source::new("", head))).definitions
     }
@@ -32,11 +39,17 @@ impl Call<'_> {
     /// Each problem, with the nearest domain of its name, or else any beside it.
     fn worlds(&self, files: &[PathBuf]) -> Vec<Value> {
         let is_story = |path: &Path| files.contains(&path.with_file_name("quests.toml"));
-        let pddl = files.iter().filter(|path| has_extension(path, &["pddl"]) && !is_story(path));
+        let pddl = files
+            .iter()
+            .filter(|path| has_extension(path, &["pddl"]) && !is_story(path));
         let defined: Vec<_> = pddl
             .flat_map(|path| self.definitions(path).into_iter().map(move |it| (path, it)))
             .collect();
-        let of_kind = |kind| defined.iter().filter(move |(_, definition)| definition.kind == kind);
+        let of_kind = |kind| {
+            defined
+                .iter()
+                .filter(move |(_, definition)| definition.kind == kind)
+        };
         let mut worlds = Vec::new();
         for (problem, wanted) in of_kind("problem") {
             let above = of_kind("domain")
@@ -51,8 +64,10 @@ impl Call<'_> {
             };
             if let Some((domain, _)) = above.max_by_key(likeness) {
                 let beside = [problem, domain].map(|path| path.with_file_name("personas.toml"));
-                let personas =
-                    beside.iter().find(|path| files.contains(path)).map(|path| text(path));
+                let personas = beside
+                    .iter()
+                    .find(|path| files.contains(path))
+                    .map(|path| text(path));
                 worlds.push(json!({ "domain": text(domain), "problem": text(problem), "personas": personas }));
             }
         }
@@ -68,10 +83,15 @@ impl Call<'_> {
                 .filter_map(|path| path.parent().map(text))
                 .collect()
         };
-        let is_small =
-            |path: &&PathBuf| self.folder.size_of(path).is_some_and(|size| size <= MAX_LEVEL_BYTES);
-        let texts =
-            files.iter().filter(|path| has_extension(path, &["txt", "csv"])).filter(is_small);
+        let is_small = |path: &&PathBuf| {
+            self.folder
+                .size_of(path)
+                .is_some_and(|size| size <= MAX_LEVEL_BYTES)
+        };
+        let texts = files
+            .iter()
+            .filter(|path| has_extension(path, &["txt", "csv"]))
+            .filter(is_small);
         let mut zelda_levels = Vec::new();
         let mut maps = Vec::new();
         for (path, source) in
@@ -85,10 +105,13 @@ impl Call<'_> {
         }
         let is_agents =
             |path: &&PathBuf| has_extension(path, &["json"]) && text(path).contains("agents");
-        let maps_folders =
-            files.iter().filter_map(|path| path.parent()).filter(|folder| folder.ends_with("Maps"));
-        let mut studies: Vec<_> =
-            maps_folders.filter_map(|folder| folder.parent().map(text)).collect();
+        let maps_folders = files
+            .iter()
+            .filter_map(|path| path.parent())
+            .filter(|folder| folder.ends_with("Maps"));
+        let mut studies: Vec<_> = maps_folders
+            .filter_map(|folder| folder.parent().map(text))
+            .collect();
         studies.dedup();
         let names =
             |bundled: &[(&'static str, &str)]| bundled.iter().map(|it| it.0).collect::<Vec<_>>();

@@ -15,12 +15,16 @@ const SKIPPED: [&str; 5] = ["target", "node_modules", "units", "cells", "First_S
 pub(crate) struct Folder(Option<PathBuf>);
 
 fn refusal(path: &Path, why: &str) -> Error {
-    Diagnostic::error(why).in_file(path.display().to_string()).into()
+    Diagnostic::error(why)
+        .in_file(path.display().to_string())
+        .into()
 }
 
 impl Folder {
     pub(crate) fn new(root: Option<&Path>) -> Result<Self, Error> {
-        let Some(root) = root else { return Ok(Self(None)) };
+        let Some(root) = root else {
+            return Ok(Self(None));
+        };
         Disk.entries(root)?;
         root.canonicalize()
             .map(|root| Self(Some(root)))
@@ -34,7 +38,10 @@ impl Folder {
     /// Where a path really leads, if that exists and is inside.
     fn resolve(&self, path: &Path) -> Result<PathBuf, Error> {
         let inside = self.0.as_ref().and_then(|root| {
-            root.join(path).canonicalize().ok().filter(|real| real.starts_with(root))
+            root.join(path)
+                .canonicalize()
+                .ok()
+                .filter(|real| real.starts_with(root))
         });
         inside.ok_or_else(|| refusal(path, "there is no such file in the studio's folder"))
     }
@@ -44,19 +51,24 @@ impl Folder {
         let mut files = Vec::new();
         let mut folders = vec![PathBuf::new()];
         for _ in 0..=MAX_DEPTH {
-            let entries =
-                folders.iter().flat_map(|folder| self.entries(folder).unwrap_or_default());
+            let entries = folders
+                .iter()
+                .flat_map(|folder| self.entries(folder).unwrap_or_default());
             let is_shown = |path: &PathBuf| {
                 let name = path.file_name().unwrap_or_default().to_string_lossy();
                 !name.starts_with('.') && !SKIPPED.contains(&&*name)
             };
             let is_folder = |path: &PathBuf| {
-                self.0
-                    .iter()
-                    .any(|root| root.join(path).symlink_metadata().is_ok_and(|it| it.is_dir()))
+                self.0.iter().any(|root| {
+                    root.join(path)
+                        .symlink_metadata()
+                        .is_ok_and(|it| it.is_dir())
+                })
             };
-            let (inner, plain): (Vec<_>, Vec<_>) =
-                entries.filter(is_shown).take(MAX_FILES - files.len()).partition(is_folder);
+            let (inner, plain): (Vec<_>, Vec<_>) = entries
+                .filter(is_shown)
+                .take(MAX_FILES - files.len())
+                .partition(is_folder);
             files.extend(plain.into_iter().filter(|path| self.is_file(path)));
             folders = inner;
         }
@@ -71,8 +83,15 @@ impl Folder {
     pub(super) fn stamp(&self) -> String {
         let mut hasher = DefaultHasher::new();
         for path in self.listing() {
-            let about = self.resolve(&path).ok().and_then(|real| real.metadata().ok());
-            (path, about.map(|about| (about.len(), about.modified().ok()))).hash(&mut hasher);
+            let about = self
+                .resolve(&path)
+                .ok()
+                .and_then(|real| real.metadata().ok());
+            (
+                path,
+                about.map(|about| (about.len(), about.modified().ok())),
+            )
+                .hash(&mut hasher);
         }
         format!("{:x}", hasher.finish())
     }
@@ -83,7 +102,9 @@ impl Folder {
                 .with_help("start it as `questlab studio DIR`")
                 .into());
         };
-        let is_plain = path.components().all(|part| matches!(part, Component::Normal(_)));
+        let is_plain = path
+            .components()
+            .all(|part| matches!(part, Component::Normal(_)));
         let is_link = |part: &Path| root.join(part).is_symlink();
         if !is_plain || path.as_os_str().is_empty() || path.ancestors().any(is_link) {
             return Err(refusal(
@@ -100,17 +121,26 @@ impl Folder {
 
     /// Writes none unless all can be. Without `replace`, the error names every file that exists.
     pub(super) fn save(&self, files: &[(PathBuf, String)], replace: bool) -> Result<(), Error> {
-        let targets =
-            files.iter().map(|(path, _)| self.target(path)).collect::<Result<Vec<_>, _>>()?;
-        let existing = targets.iter().zip(files).filter(|(target, _)| target.exists());
-        let names: Vec<_> =
-            existing.map(|(_, (path, _))| format!("`{}`", path.display())).collect();
+        let targets = files
+            .iter()
+            .map(|(path, _)| self.target(path))
+            .collect::<Result<Vec<_>, _>>()?;
+        let existing = targets
+            .iter()
+            .zip(files)
+            .filter(|(target, _)| target.exists());
+        let names: Vec<_> = existing
+            .map(|(_, (path, _))| format!("`{}`", path.display()))
+            .collect();
         if !names.is_empty() && !replace {
             let exist = if names.len() == 1 { "exists" } else { "exist" };
             let question = Diagnostic::error(format!("{} {exist} already", names.join(" and ")));
             return Err(question.with_code("file-exists").into());
         }
-        targets.iter().zip(files).try_for_each(|(target, (_, text))| write_atomically(target, text))
+        targets
+            .iter()
+            .zip(files)
+            .try_for_each(|(target, (_, text))| write_atomically(target, text))
     }
 }
 
@@ -120,7 +150,10 @@ impl Files for Folder {
         if !real.is_file() {
             return Err(refusal(path, "this is not a file"));
         }
-        Ok(Source::new(path.display().to_string(), Source::read(real)?.text()))
+        Ok(Source::new(
+            path.display().to_string(),
+            Source::read(real)?.text(),
+        ))
     }
 
     fn is_file(&self, path: &Path) -> bool {
@@ -129,6 +162,9 @@ impl Files for Folder {
 
     fn entries(&self, folder: &Path) -> Result<Vec<PathBuf>, Error> {
         let entries = Disk.entries(&self.resolve(folder)?)?;
-        Ok(entries.iter().filter_map(|entry| Some(folder.join(entry.file_name()?))).collect())
+        Ok(entries
+            .iter()
+            .filter_map(|entry| Some(folder.join(entry.file_name()?)))
+            .collect())
     }
 }

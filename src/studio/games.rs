@@ -42,7 +42,10 @@ struct Request {
 impl Call<'_> {
     fn board(&self) -> Result<(Board, Request), Error> {
         let request: Request = self.read()?;
-        let painted = request.text.as_ref().map(|text| Source::new("the painted level", text));
+        let painted = request
+            .text
+            .as_ref()
+            .map(|text| Source::new("the painted level", text));
         let board = match (request.game, painted) {
             (GameName::Zelda, Some(source)) => Board::Zelda(zelda::Level::read(&source)?),
             (GameName::Zelda, None) => Board::Zelda(zelda::Level::read(&file_or_bundled_in(
@@ -99,7 +102,9 @@ impl Call<'_> {
                 if let Some(warning) = level.impasse() {
                     return lost(&warning, true);
                 }
-                let outlook = self.agents(&request)?.predict(&level, MAX_TICKS, cancellation)?;
+                let outlook = self
+                    .agents(&request)?
+                    .predict(&level, MAX_TICKS, cancellation)?;
                 let who = if outlook.fitted {
                     "the fitted population"
                 } else {
@@ -122,11 +127,15 @@ impl Call<'_> {
 
     /// Each trace of a study that was played on this very level, or each agent.
     fn others(&self, board: &Board, request: &Request) -> Result<Vec<(String, String)>, Error> {
-        let Board::Zelda(level) = board else { return Ok(Vec::new()) };
+        let Board::Zelda(level) = board else {
+            return Ok(Vec::new());
+        };
         if let Some(folder) = &request.study {
             let study = Study::read_in(self.folder, folder, &[])?;
-            let played_here =
-                study.recordings.iter().filter(|one| study.levels[&one.level] == *level);
+            let played_here = study
+                .recordings
+                .iter()
+                .filter(|one| study.levels[&one.level] == *level);
             return Ok(played_here
                 .map(|one| (one.player.clone(), keys_of(&one.commands)))
                 .collect());
@@ -134,7 +143,10 @@ impl Call<'_> {
         let agents = self.agents(request)?.agents;
         let play = |agent: &Agent| {
             self.limits.cancellation.check()?;
-            Ok((agent.name.clone(), keys_of(&agent.play_level(level, MAX_TICKS)?.commands)))
+            Ok((
+                agent.name.clone(),
+                keys_of(&agent.play_level(level, MAX_TICKS)?.commands),
+            ))
         };
         agents.iter().map(play).collect()
     }
@@ -147,20 +159,24 @@ impl Call<'_> {
 
     pub(super) fn watch(&self) -> Answer {
         let (board, request) = self.board()?;
-        Ok(json!(board.keys_for(&request.name, &self.limits.cancellation)?))
+        Ok(json!(
+            board.keys_for(&request.name, &self.limits.cancellation)?
+        ))
     }
 
     pub(super) fn save_level(&self) -> Answer {
         let (board, request) = self.board()?;
-        self.folder.save(&[(request.name.into(), board.text())], request.replace)?;
+        self.folder
+            .save(&[(request.name.into(), board.text())], request.replace)?;
         Ok(json!(null))
     }
 
     pub(super) fn save_play(&self) -> Answer {
         let (board, request) = self.board()?;
         let files = board.files_of(&request.keys)?.into_iter();
-        let files: Vec<_> =
-            files.map(|(name, text)| (PathBuf::from(&request.name).join(name), text)).collect();
+        let files: Vec<_> = files
+            .map(|(name, text)| (PathBuf::from(&request.name).join(name), text))
+            .collect();
         self.folder.save(&files, request.replace)?;
         Ok(json!(null))
     }

@@ -19,19 +19,30 @@ impl Guard {
         path: &'p str,
         headers: &HeaderMap,
     ) -> Result<&'p str, &'static str> {
-        let host =
-            headers.get(header::HOST).and_then(|host| host.to_str().ok()).unwrap_or_default();
+        let host = headers
+            .get(header::HOST)
+            .and_then(|host| host.to_str().ok())
+            .unwrap_or_default();
         let (name, port) = host.split_once(':').unwrap_or((host, "80"));
         // Another site can point a name of its own at this machine.
         if !matches!(name, "127.0.0.1" | "localhost") || port != self.port.to_string() {
             return Err("The studio answers only to 127.0.0.1 and localhost.");
         }
-        if headers.get(header::ORIGIN).is_some_and(|origin| *origin != format!("http://{host}")) {
+        if headers
+            .get(header::ORIGIN)
+            .is_some_and(|origin| *origin != format!("http://{host}"))
+        {
             return Err("The studio answers only its own page.");
         }
-        let (token, rest) = path.trim_start_matches('/').split_once('/').unwrap_or_default();
+        let (token, rest) = path
+            .trim_start_matches('/')
+            .split_once('/')
+            .unwrap_or_default();
         // Every byte is compared, so that the time tells nothing.
-        let difference = token.bytes().zip(self.token.bytes()).fold(0, |sum, (a, b)| sum | (a ^ b));
+        let difference = token
+            .bytes()
+            .zip(self.token.bytes())
+            .fold(0, |sum, (a, b)| sum | (a ^ b));
         if difference != 0 || token.len() != self.token.len() {
             return Err("Open the whole address that `questlab studio` printed.");
         }

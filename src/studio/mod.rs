@@ -117,7 +117,12 @@ async fn call(studio: Arc<(Guard, Folder)>, name: String, body: Bytes) -> Respon
     let work = CancelOnDrop(Limits::default());
     let limits = work.0.clone();
     let answer = tokio::task::spawn_blocking(move || {
-        Call { folder: &studio.1, body: &body, limits: &limits }.answer(&name)
+        Call {
+            folder: &studio.1,
+            body: &body,
+            limits: &limits,
+        }
+        .answer(&name)
     });
     let failed =
         |_| Err(Diagnostic::error("the work failed: the studio's terminal says why").into());
@@ -144,10 +149,21 @@ async fn handle(
     match (method, name.strip_prefix("api/"), web::file(name)) {
         (Method::POST, Some(name), _) => call(Arc::clone(&studio), name.into(), body).await,
         (Method::GET, _, Some(text)) => {
-            let kind = name.rsplit('.').next().map(|it| if it == "js" { "javascript" } else { it });
-            reply(StatusCode::OK, &format!("text/{}", kind.unwrap_or("plain")), text.into())
+            let kind = name
+                .rsplit('.')
+                .next()
+                .map(|it| if it == "js" { "javascript" } else { it });
+            reply(
+                StatusCode::OK,
+                &format!("text/{}", kind.unwrap_or("plain")),
+                text.into(),
+            )
         }
-        _ => reply(StatusCode::NOT_FOUND, "text/plain", "There is nothing at this address.".into()),
+        _ => reply(
+            StatusCode::NOT_FOUND,
+            "text/plain",
+            "There is nothing at this address.".into(),
+        ),
     }
 }
 
@@ -158,7 +174,9 @@ pub(crate) fn serve(
     folder: Folder,
 ) -> std::io::Result<()> {
     listener.set_nonblocking(true)?;
-    let router = Router::new().fallback(handle).layer(DefaultBodyLimit::max(MAX_REQUEST_BYTES));
+    let router = Router::new()
+        .fallback(handle)
+        .layer(DefaultBodyLimit::max(MAX_REQUEST_BYTES));
     let runtime = tokio::runtime::Builder::new_current_thread()
         .enable_all()
         .thread_stack_size(8 << 20)

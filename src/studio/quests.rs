@@ -44,7 +44,10 @@ impl Call<'_> {
             .map(|it| json!({ "name": it.name, "goals": it.goals, "parts": it.sub_quests }));
         let mut scores = manager.scores().named();
         scores.retain(|name, _| {
-            library.sources().iter().any(|source| source.text().contains(&format!("({name})")))
+            library
+                .sources()
+                .iter()
+                .any(|source| source.text().contains(&format!("({name})")))
         });
         Ok(json!({
             "outline": outline.collect::<Vec<_>>(),

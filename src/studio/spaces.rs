@@ -68,11 +68,17 @@ impl Call<'_> {
         let (space, request) = self.space()?;
         let model = space.compose(&space.parse_genome(&request.genome)?)?;
         let (world, personas, agreement) = self.measure(&space, &model)?;
-        let predicates = space.map_predicates(&model).or_else(|| WorldMap::guess(&model));
+        let predicates = space
+            .map_predicates(&model)
+            .or_else(|| WorldMap::guess(&model));
         let stage = Stage::new(&model, predicates, &self.ground())?;
         let replay = stage.of_personas(&world, &personas, &agreement.traces)?;
         let table = AgreementTable::of(&world, &AgreementRequest::new(personas), &[agreement]);
-        let matrix: Vec<Vec<_>> = table.matrix.values().map(|row| row.values().collect()).collect();
+        let matrix: Vec<Vec<_>> = table
+            .matrix
+            .values()
+            .map(|row| row.values().collect())
+            .collect();
         Ok(json!({
             "replay": replay,
             "matrix": matrix,
@@ -94,7 +100,7 @@ impl Call<'_> {
         for scores in request.scores {
             if scores.len() != evolution.upcoming().len() {
                 return Err(
-                    Diagnostic::error("the space has changed: start the evolution again").into()
+                    Diagnostic::error("the space has changed: start the evolution again").into(),
                 );
             }
             evolution.step_with(|_| Ok(scores))?;
@@ -102,7 +108,10 @@ impl Call<'_> {
         let score = |genome: &Genome| {
             let (.., agreement) = self.measure(&space, &space.compose(genome)?)?;
             let fitness = agreement.proved_disagreement();
-            Ok(Scored { genome: space.genome_text(genome), fitness })
+            Ok(Scored {
+                genome: space.genome_text(genome),
+                fitness,
+            })
         };
         Ok(json!(in_order(evolution.upcoming().par_iter().map(score))?))
     }
@@ -110,8 +119,10 @@ impl Call<'_> {
     pub(super) fn save_world(&self) -> Answer {
         let (space, request) = self.space()?;
         let files = space.world_files(&space.parse_genome(&request.genome)?)?;
-        self.folder
-            .save(&files.map(|(name, text)| (request.name.join(name), text)), request.replace)?;
+        self.folder.save(
+            &files.map(|(name, text)| (request.name.join(name), text)),
+            request.replace,
+        )?;
         Ok(json!(null))
     }
 }

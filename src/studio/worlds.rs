@@ -54,19 +54,28 @@ struct Opened {
 
 /// The fluent and the number of `(= FLUENT NUMBER)`.
 fn value_in(statement: &str) -> Option<(&str, f64)> {
-    let (fluent, value) = statement.strip_prefix("(= ")?.strip_suffix(')')?.rsplit_once(' ')?;
+    let (fluent, value) = statement
+        .strip_prefix("(= ")?
+        .strip_suffix(')')?
+        .rsplit_once(' ')?;
     Some((fluent, value.parse().ok()?))
 }
 
 impl Repair {
     fn apply(&self, model: &mut Model) -> Result<(), Error> {
-        for fact in self.remove.iter().filter(|statement| value_in(statement).is_none()) {
+        for fact in self
+            .remove
+            .iter()
+            .filter(|statement| value_in(statement).is_none())
+        {
             model.set_fact(fact, false)?;
         }
-        self.add.iter().try_for_each(|statement| match value_in(statement) {
-            Some((fluent, value)) => model.set_value(fluent, value),
-            None => model.set_fact(statement, true),
-        })
+        self.add
+            .iter()
+            .try_for_each(|statement| match value_in(statement) {
+                Some((fluent, value)) => model.set_value(fluent, value),
+                None => model.set_fact(statement, true),
+            })
     }
 }
 
@@ -88,7 +97,11 @@ impl Call<'_> {
             let mut model = Model::read(&domain?, &problem?, &ReadOptions::default())?;
             let file = address.personas.filter(|_| with_personas);
             let personas = file.map(|path| Personas::read(&self.folder.read(&path)?, &mut model));
-            Opened { personas: personas.transpose()?, model, predicates: None }
+            Opened {
+                personas: personas.transpose()?,
+                model,
+                predicates: None,
+            }
         };
         address.repair.apply(&mut opened.model)?;
         opened.predicates = opened.predicates.or_else(|| WorldMap::guess(&opened.model));
@@ -103,7 +116,9 @@ impl Call<'_> {
         let mut request = CheckRequest::new(Subject::Task(address.domain, Some(address.problem)));
         request.personas = address.personas;
         request.up_to = Phase::Lints;
-        Ok(shown(&check(&request, self.folder, self.limits, |_| {}).diagnostics))
+        Ok(shown(
+            &check(&request, self.folder, self.limits, |_| {}).diagnostics,
+        ))
     }
 
     pub(super) fn plan(&self) -> Answer {
@@ -111,13 +126,19 @@ impl Call<'_> {
         request.ground = self.ground();
         let mut limits = self.limits.clone();
         limits.max_memory = Some(PLAN_MEMORY);
-        Ok(json!(Planner::new(&self.open(false)?.model, request)?.run(&limits, |_| {})?))
+        Ok(json!(
+            Planner::new(&self.open(false)?.model, request)?.run(&limits, |_| {})?
+        ))
     }
 
     pub(super) fn follow(&self) -> Answer {
-        let Opened { model, predicates, .. } = self.open(false)?;
+        let Opened {
+            model, predicates, ..
+        } = self.open(false)?;
         let stage = Stage::new(&model, predicates, &self.ground())?;
-        Ok(json!(stage.replay(vec![stage.track("Steps", &self.read::<Steps>()?.steps)])))
+        Ok(json!(stage.replay(vec![
+            stage.track("Steps", &self.read::<Steps>()?.steps)
+        ])))
     }
 
     fn session(&self) -> Result<PlaySession, Error> {
@@ -135,9 +156,10 @@ impl Call<'_> {
 
     pub(super) fn why_not(&self) -> Answer {
         let action = self.read::<Steps>()?.action;
-        Ok(json!(
-            self.session()?.why_not(&format!("({})", action.trim().trim_matches(['(', ')'])))?
-        ))
+        Ok(json!(self.session()?.why_not(&format!(
+            "({})",
+            action.trim().trim_matches(['(', ')'])
+        ))?))
     }
 
     fn in_world(&self, work: impl FnOnce(&Opened, &World<'_>) -> Answer) -> Answer {
@@ -161,7 +183,8 @@ impl Call<'_> {
             let all = world.personas().select(&[])?;
             let engine = self.engine(Engine::Guided);
             let plays = in_order(
-                all.par_iter().map(|&persona| world.play(persona, &engine, Seed::new(1))),
+                all.par_iter()
+                    .map(|&persona| world.play(persona, &engine, Seed::new(1))),
             )?;
             Ok(json!(
                 Stage::new(&opened.model, opened.predicates.clone(), &self.ground())?
@@ -176,12 +199,19 @@ impl Call<'_> {
         let reference = self.read::<Steps>()?.persona;
         self.in_world(|_, world| {
             let own = world.personas().select(&[reference])?[0];
-            let plan = world.play(own, &self.engine(Engine::Guided), Seed::new(1))?.plan;
+            let plan = world
+                .play(own, &self.engine(Engine::Guided), Seed::new(1))?
+                .plan;
             let mut exact = self.engine(Engine::Exact);
             exact.max_states = DIVERGENCE_STATES;
-            let others =
-                world.personas().select(&[])?.into_par_iter().filter(|&other| other != own);
-            Ok(json!(in_order(others.map(|other| compare(world, other, &exact, &plan)))?))
+            let others = world
+                .personas()
+                .select(&[])?
+                .into_par_iter()
+                .filter(|&other| other != own);
+            Ok(json!(in_order(
+                others.map(|other| compare(world, other, &exact, &plan))
+            )?))
         })
     }
 }

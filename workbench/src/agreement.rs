@@ -53,7 +53,11 @@ impl Cell {
 
     /// A sampler proves nothing, so its ranges would all be from 0 to 1.
     pub fn text(&self, engine: Engine) -> String {
-        let range = if engine.can_prove() { range(self.lower, self.upper) } else { String::new() };
+        let range = if engine.can_prove() {
+            range(self.lower, self.upper)
+        } else {
+            String::new()
+        };
         format!("{}{range}", self.share)
     }
 }
@@ -111,7 +115,13 @@ impl AgreementRequest {
     /// With the default engine, under seed 1 alone.
     pub fn new(personas: Vec<PersonaId>) -> Self {
         let config = AgreementConfig::new(Engine::Guided);
-        Self { personas, config, seed: 1, replicates: 1, plays: Vec::new() }
+        Self {
+            personas,
+            config,
+            seed: 1,
+            replicates: 1,
+            plays: Vec::new(),
+        }
     }
 }
 
@@ -130,7 +140,11 @@ pub fn agreement(
     if personas.len() < fewest || request.replicates == 0 {
         return Err(Diagnostic::error("agreement needs two or more personas, and a seed").into());
     }
-    let replicates = if config.engine.engine == Engine::Exact { 1 } else { request.replicates };
+    let replicates = if config.engine.engine == Engine::Exact {
+        1
+    } else {
+        request.replicates
+    };
     let plays: Vec<_> = request.plays.iter().map(|play| &*play.steps).collect();
     let measure = |offset| {
         let seed = request.seed.wrapping_add(offset);
@@ -144,9 +158,14 @@ pub fn agreement(
 
 fn map_cells<T>(matrix: &Matrix<Cell>, part: fn(&Cell) -> T) -> Matrix<T> {
     let parts = |row: &IndexMap<String, Cell>| {
-        row.iter().map(|(name, cell)| (name.clone(), part(cell))).collect()
+        row.iter()
+            .map(|(name, cell)| (name.clone(), part(cell)))
+            .collect()
     };
-    matrix.iter().map(|(name, row)| (name.clone(), parts(row))).collect()
+    matrix
+        .iter()
+        .map(|(name, row)| (name.clone(), parts(row)))
+        .collect()
 }
 
 impl AgreementTable {
@@ -156,7 +175,10 @@ impl AgreementTable {
         let name = |&persona| world.personas().name(persona).to_owned();
         let names = || request.personas.iter().map(name).zip(0..);
         let those = |is_so: &dyn Fn(usize) -> bool| {
-            names().filter(|&(_, at)| is_so(at)).map(|(name, _)| name).collect()
+            names()
+                .filter(|&(_, at)| is_so(at))
+                .map(|(name, _)| name)
+                .collect()
         };
         let plays = |at: usize| runs.iter().map(move |run| &run.traces[at]);
         let fails = |play: &Playthrough| play.ending != Ending::End;
@@ -164,12 +186,18 @@ impl AgreementTable {
             let tallies: Vec<_> = runs.iter().map(|run| run.tallies[row][column]).collect();
             Cell::of(&tallies, plays(row).any(fails))
         };
-        let cells = |row| names().map(|(name, column)| (name, cell(row, column))).collect();
+        let cells = |row| {
+            names()
+                .map(|(name, column)| (name, cell(row, column)))
+                .collect()
+        };
         let matrix = names().map(|(name, row)| (name, cells(row))).collect();
         let between: Vec<_> = runs.iter().map(Agreement::tally_between_personas).collect();
         let recorded = |(play, tallies): (&RecordedPlay, &Vec<Tally>)| {
             let counts = |count: fn(Tally) -> u64| {
-                names().map(|(name, at)| (name, count(tallies[at]))).collect()
+                names()
+                    .map(|(name, at)| (name, count(tallies[at])))
+                    .collect()
             };
             Recorded {
                 file: play.file.clone(),
@@ -179,7 +207,10 @@ impl AgreementTable {
                 agree_upper: counts(|tally| tally.upper.agreed),
             }
         };
-        let answers = runs.iter().flat_map(|run| run.tallies.iter().chain(&run.recorded)).flatten();
+        let answers = runs
+            .iter()
+            .flat_map(|run| run.tallies.iter().chain(&run.recorded))
+            .flatten();
         let endings = |at| plays(at).map(|play| play.ending).collect();
         Self {
             engine,
@@ -195,7 +226,12 @@ impl AgreementTable {
             unproved_plays: those(&|at| plays(at).any(|play| !play.is_optimal)),
             endings: names().map(|(name, at)| (name, endings(at))).collect(),
             out_of_states: those(&|at| engine == Engine::Exact && !runs[0].is_exact[at]),
-            recorded: request.plays.iter().zip(&runs[0].recorded).map(recorded).collect(),
+            recorded: request
+                .plays
+                .iter()
+                .zip(&runs[0].recorded)
+                .map(recorded)
+                .collect(),
         }
     }
 
@@ -215,7 +251,11 @@ impl AgreementTable {
 
     /// How many of the plays reached the end, in words.
     pub fn finished(&self) -> String {
-        format!("{} of {}", self.plays(|one| one.end), self.plays(|one| one.total()))
+        format!(
+            "{} of {}",
+            self.plays(|one| one.end),
+            self.plays(|one| one.total())
+        )
     }
 
     /// What a reader must know before they trust the figures, as sentences.
@@ -258,8 +298,11 @@ impl AgreementTable {
 
     #[doc(hidden)]
     pub fn table(&self) -> Table {
-        let mut table =
-            Table::new(["trace of"].into_iter().chain(self.matrix.keys().map(String::as_str)));
+        let mut table = Table::new(
+            ["trace of"]
+                .into_iter()
+                .chain(self.matrix.keys().map(String::as_str)),
+        );
         for (name, row) in &self.matrix {
             let cells = row.values().map(|cell| cell.text(self.engine));
             table.push([name.clone()].into_iter().chain(cells));
@@ -270,7 +313,14 @@ impl AgreementTable {
     fn recorded_table(&self) -> Table {
         let names = self.matrix.keys().map(String::as_str);
         let mut table = Table::new(["recorded play", "steps"].into_iter().chain(names));
-        for Recorded { file, steps, agree, agree_lower, agree_upper } in &self.recorded {
+        for Recorded {
+            file,
+            steps,
+            agree,
+            agree_lower,
+            agree_upper,
+        } in &self.recorded
+        {
             let cell = |(name, count): (&String, &u64)| {
                 let lowest = agree_lower[name];
                 let highest = agree_upper[name];
@@ -280,7 +330,11 @@ impl AgreementTable {
                     count.to_string()
                 }
             };
-            table.push([file.clone(), steps.to_string()].into_iter().chain(agree.iter().map(cell)));
+            table.push(
+                [file.clone(), steps.to_string()]
+                    .into_iter()
+                    .chain(agree.iter().map(cell)),
+            );
         }
         table
     }
@@ -290,14 +344,24 @@ impl fmt::Display for AgreementTable {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(f, "{}\n{}", self.table(), self.endings_table())?;
         if !self.recorded.is_empty() {
-            writeln!(f, "The steps that each persona would take too\n{}", self.recorded_table())?;
+            writeln!(
+                f,
+                "The steps that each persona would take too\n{}",
+                self.recorded_table()
+            )?;
         }
         if self.between_personas.share.mean.is_some() {
             let share = self.between_personas.text(self.engine);
-            writeln!(f, "Under {}, the AAR between different personas is {share}.", self.engine)?;
+            writeln!(
+                f,
+                "Under {}, the AAR between different personas is {share}.",
+                self.engine
+            )?;
         } else if self.matrix.len() > 1 {
             writeln!(f, "There is no AAR between different personas.")?;
         }
-        self.caveats().iter().try_for_each(|caveat| writeln!(f, "{caveat}"))
+        self.caveats()
+            .iter()
+            .try_for_each(|caveat| writeln!(f, "{caveat}"))
     }
 }

@@ -72,12 +72,20 @@ impl CheckRequest {
             let is_personas =
                 files.is_file(first) && is_toml(first) && !first.ends_with("space.toml");
             let personas = is_personas.then(|| first.into());
-            Ok(Self { personas, ..Self::new(Subject::Space(space.into())) })
+            Ok(Self {
+                personas,
+                ..Self::new(Subject::Space(space.into()))
+            })
         } else if is_toml(first) {
             let alone = Diagnostic::error("a persona file is checked against its world");
-            Err(alone.with_code("personas-without-world").in_file(first.display().to_string()))
+            Err(alone
+                .with_code("personas-without-world")
+                .in_file(first.display().to_string()))
         } else {
-            Ok(Self::new(Subject::Task(first.into(), problem.map(Path::to_owned))))
+            Ok(Self::new(Subject::Task(
+                first.into(),
+                problem.map(Path::to_owned),
+            )))
         }
     }
 }
@@ -134,7 +142,12 @@ impl Default for CheckReport {
 impl CheckReport {
     /// The report of a check that could not begin.
     pub fn refusing(fault: Diagnostic) -> Self {
-        Self { diagnostics: vec![fault], status: None, stopped_in: None, ..Self::default() }
+        Self {
+            diagnostics: vec![fault],
+            status: None,
+            stopped_in: None,
+            ..Self::default()
+        }
     }
 
     fn conclude(&mut self, status: Option<PlanStatus>) {
@@ -164,16 +177,27 @@ pub fn check(
     let mut ground = request.ground.clone();
     ground.deadline = ground.deadline.into_iter().chain(limits.deadline).min();
     ground.cancellation = limits.cancellation.clone();
-    let mut checker =
-        Checker { request, files, limits, ground, report: CheckReport::default(), observe };
+    let mut checker = Checker {
+        request,
+        files,
+        limits,
+        ground,
+        report: CheckReport::default(),
+        observe,
+    };
     let result = match &request.subject {
         Subject::Space(space) => checker.space(space),
         Subject::Task(domain, problem) => checker.task(domain, problem.as_deref()),
     };
     let mut report = checker.report;
-    if let Some(error) = result.err().filter(|error| error.kind() != ErrorKind::OutOfTime) {
+    if let Some(error) = result
+        .err()
+        .filter(|error| error.kind() != ErrorKind::OutOfTime)
+    {
         report.conclude(None);
-        report.diagnostics.splice(0..0, error.diagnostics().iter().cloned());
+        report
+            .diagnostics
+            .splice(0..0, error.diagnostics().iter().cloned());
     }
     report
 }
@@ -236,7 +260,10 @@ impl<Observe: FnMut(&CheckReport)> Checker<'_, Observe> {
     fn task(&mut self, domain: &Path, problem: Option<&Path>) -> Result<(), Error> {
         let holds_both = || {
             self.files.is_file(domain)
-                && self.files.read(domain).is_ok_and(|file| file.holds_whole_task())
+                && self
+                    .files
+                    .read(domain)
+                    .is_ok_and(|file| file.holds_whole_task())
         };
         let problem = problem.or_else(|| holds_both().then_some(domain));
         let mut model = match self.read(domain, problem)? {
@@ -247,9 +274,16 @@ impl<Observe: FnMut(&CheckReport)> Checker<'_, Observe> {
         };
         let mut formulas = Vec::new();
         if let Some(path) = &self.request.personas {
-            match self.files.read(path).and_then(|source| Personas::read(&source, &mut model)) {
+            match self
+                .files
+                .read(path)
+                .and_then(|source| Personas::read(&source, &mut model))
+            {
                 Ok(personas) => formulas = personas.formulas(),
-                Err(error) => self.report.diagnostics.extend_from_slice(error.diagnostics()),
+                Err(error) => self
+                    .report
+                    .diagnostics
+                    .extend_from_slice(error.diagnostics()),
             }
         }
         if !self.begin(Phase::Lints) {
@@ -270,14 +304,22 @@ impl<Observe: FnMut(&CheckReport)> Checker<'_, Observe> {
 
     /// Leaves out those on a line with an error. False if there is any error.
     fn add_lints(&mut self, lints: Vec<Diagnostic>) -> bool {
-        let line =
-            |found: &Diagnostic| found.location().map(|place| (place.file.clone(), place.line));
-        let errors =
-            self.report.diagnostics.iter().filter(|found| found.severity() == Severity::Error);
-        let at_fault: Vec<_> = errors.map(line).collect();
-        self.report
+        let line = |found: &Diagnostic| {
+            found
+                .location()
+                .map(|place| (place.file.clone(), place.line))
+        };
+        let errors = self
+            .report
             .diagnostics
-            .extend(lints.into_iter().filter(|lint| !at_fault.contains(&line(lint))));
+            .iter()
+            .filter(|found| found.severity() == Severity::Error);
+        let at_fault: Vec<_> = errors.map(line).collect();
+        self.report.diagnostics.extend(
+            lints
+                .into_iter()
+                .filter(|lint| !at_fault.contains(&line(lint))),
+        );
         at_fault.is_empty()
     }
 
@@ -316,9 +358,10 @@ impl<Observe: FnMut(&CheckReport)> Checker<'_, Observe> {
             // The files are sound, though the planner does not take them.
             Err(refusal) => {
                 self.report.conclude(None);
-                self.report
-                    .caveats
-                    .push(format!("No plan was sought: {}.", refusal.diagnostics()[0].message()));
+                self.report.caveats.push(format!(
+                    "No plan was sought: {}.",
+                    refusal.diagnostics()[0].message()
+                ));
             }
         }
         Ok(())
@@ -329,8 +372,11 @@ impl<Observe: FnMut(&CheckReport)> Checker<'_, Observe> {
             return Ok(());
         }
         let ground = self.ground.clone();
-        let request =
-            PlanRequest { ground, explain_for: self.request.explain_for, ..PlanRequest::default() };
+        let request = PlanRequest {
+            ground,
+            explain_for: self.request.explain_for,
+            ..PlanRequest::default()
+        };
         let planner = Planner::on(model, whole.for_planning(), request)?;
         let limits = self.search_limits();
         let mut first_try = limits.clone();

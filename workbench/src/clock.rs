@@ -15,7 +15,11 @@ impl CpuClock {
 
     /// For work on so many threads.
     pub(crate) fn of_threads(threads: usize) -> Self {
-        if threads > 1 { Self::Process(ProcessTime::now()) } else { Self::of_thread() }
+        if threads > 1 {
+            Self::Process(ProcessTime::now())
+        } else {
+            Self::of_thread()
+        }
     }
 
     pub(crate) fn seconds(&self) -> f64 {

@@ -32,12 +32,24 @@ pub fn compare(
 ) -> Result<Comparison, Error> {
     let divergence = |(step, (taken, best)): (usize, (&OpId, &Vec<OpId>))| {
         let rather = best.first().filter(|_| !best.contains(taken))?;
-        Some(Divergence { step, rather: world.task().operator_name(*rather) })
+        Some(Divergence {
+            step,
+            rather: world.task().operator_name(*rather),
+        })
     };
     let steps = match world.optimal_actions(persona, config, play) {
-        Ok(best) => Some(play.iter().zip(&best).enumerate().filter_map(divergence).collect()),
+        Ok(best) => Some(
+            play.iter()
+                .zip(&best)
+                .enumerate()
+                .filter_map(divergence)
+                .collect(),
+        ),
         Err(error) if error.kind() == ErrorKind::GaveUp => None,
         Err(error) => return Err(error),
     };
-    Ok(Comparison { persona: world.personas().name(persona).into(), steps })
+    Ok(Comparison {
+        persona: world.personas().name(persona).into(),
+        steps,
+    })
 }

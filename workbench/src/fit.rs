@@ -86,8 +86,11 @@ impl FitReport {
     }
 
     fn agreement_table(&self) -> Table {
-        let mut table =
-            Table::new([&format!("on {} steps", self.steps), "agreement", "with ties split"]);
+        let mut table = Table::new([
+            &format!("on {} steps", self.steps),
+            "agreement",
+            "with ties split",
+        ]);
         if let Some(left_out) = &self.left_out {
             table.push(left_out.row("fitted, on plays left out"));
         }
@@ -95,7 +98,11 @@ impl FitReport {
         for (name, shares) in &self.personas {
             table.push(shares.row(name));
         }
-        table.push(["a random player".into(), fixed(self.random, 3), fixed(self.random, 3)]);
+        table.push([
+            "a random player".into(),
+            fixed(self.random, 3),
+            fixed(self.random, 3),
+        ]);
         table
     }
 }
@@ -120,7 +127,11 @@ impl fmt::Display for FitReport {
                 "With one play, none can be left out, so nothing shows that the fit predicts another."
             )?;
         }
-        let mut all = self.left_out.iter().chain([&self.in_sample]).chain(self.personas.values());
+        let mut all = self
+            .left_out
+            .iter()
+            .chain([&self.in_sample])
+            .chain(self.personas.values());
         if all.any(|shares| shares.lower != shares.upper) {
             writeln!(
                 f,

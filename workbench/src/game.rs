@@ -29,14 +29,38 @@ impl GameReport {
 
     /// As the game stands.
     pub fn of(game: &ZeldaGame<'_>) -> Self {
-        let ZeldaGame { outcome, hp, coins, kills, .. } = *game;
-        Self { ticks: game.commands.len(), outcome, hp, coins, kills }
+        let ZeldaGame {
+            outcome,
+            hp,
+            coins,
+            kills,
+            ..
+        } = *game;
+        Self {
+            ticks: game.commands.len(),
+            outcome,
+            hp,
+            coins,
+            kills,
+        }
     }
 
     /// Its part of a table's row.
     pub fn cells(&self) -> [String; 5] {
-        let Self { ticks, outcome, hp, coins, kills } = self;
-        [ticks.to_string(), name_of(outcome), hp.to_string(), coins.to_string(), kills.to_string()]
+        let Self {
+            ticks,
+            outcome,
+            hp,
+            coins,
+            kills,
+        } = self;
+        [
+            ticks.to_string(),
+            name_of(outcome),
+            hp.to_string(),
+            coins.to_string(),
+            kills.to_string(),
+        ]
     }
 }
 
@@ -68,14 +92,23 @@ impl PlannedGameReport {
     pub fn play(level: &Level, plan: &PlanText) -> Result<Self, Error> {
         let play = level.ways().play_plan(plan)?;
         let picture = routes_svg(level, &[("The plan's route", &play.game.commands)]);
-        Ok(Self { game: GameReport::of(&play.game), predicted: play.predicted, picture })
+        Ok(Self {
+            game: GameReport::of(&play.game),
+            predicted: play.predicted,
+            picture,
+        })
     }
 }
 
 impl fmt::Display for PlannedGameReport {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}", self.game)?;
-        let Prediction { hp, coins, kills, .. } = self.predicted;
-        writeln!(f, "The model predicted health {hp}, coins {coins} and kills {kills}.")
+        let Prediction {
+            hp, coins, kills, ..
+        } = self.predicted;
+        writeln!(
+            f,
+            "The model predicted health {hp}, coins {coins} and kills {kills}."
+        )
     }
 }

@@ -25,8 +25,11 @@ impl Interval {
         let values: Vec<f64> = values.into_iter().collect();
         let count = values.len() as f64;
         let mean = values.iter().sum::<f64>() / count;
-        let variance =
-            values.iter().map(|value| (value - mean) * (value - mean)).sum::<f64>() / (count - 1.0);
+        let variance = values
+            .iter()
+            .map(|value| (value - mean) * (value - mean))
+            .sum::<f64>()
+            / (count - 1.0);
         let student = StudentsT::new(0.0, 1.0, count - 1.0).ok();
         let margin = student.map(|student| student.inverse_cdf(0.975) * (variance / count).sqrt());
         Self {
@@ -44,7 +47,11 @@ impl Interval {
     /// Without the part that the values cannot reach.
     pub fn within(self, lowest: f64, highest: f64) -> Self {
         let cut = |end: Option<f64>| end.map(|end| end.clamp(lowest, highest));
-        Self { ci_lower: cut(self.ci_lower), ci_upper: cut(self.ci_upper), ..self }
+        Self {
+            ci_lower: cut(self.ci_lower),
+            ci_upper: cut(self.ci_upper),
+            ..self
+        }
     }
 }
 
@@ -65,7 +72,10 @@ mod tests {
     #[test]
     fn the_interval_matches_a_table_of_t() {
         // Mean 3, standard error 0.70711, and t(0.975, 4) = 2.7764.
-        assert_eq!(Interval::of([1.0, 2.0, 3.0, 4.0, 5.0]).to_string(), "3.000 [1.037, 4.963]");
+        assert_eq!(
+            Interval::of([1.0, 2.0, 3.0, 4.0, 5.0]).to_string(),
+            "3.000 [1.037, 4.963]"
+        );
         assert_eq!(Interval::of([0.5]).to_string(), "0.500");
         assert_eq!(Interval::of([]).to_string(), "-");
     }
@@ -73,6 +83,9 @@ mod tests {
     #[test]
     fn an_interval_of_shares_stays_between_0_and_1() {
         // Uncut, t(0.975, 1) = 12.706 gives 0.5 ± 5.08.
-        assert_eq!(Interval::of_shares([0.1, 0.9]).to_string(), "0.500 [0.000, 1.000]");
+        assert_eq!(
+            Interval::of_shares([0.1, 0.9]).to_string(),
+            "0.500 [0.000, 1.000]"
+        );
     }
 }

@@ -134,7 +134,9 @@ impl PlanReport {
 
     /// Whether a planner writes this comment into its plan files.
     pub fn writes_comment(comment: &str) -> bool {
-        ["cost = ", "metric = ", NO_PROOF, NO_METRIC].iter().any(|start| comment.starts_with(start))
+        ["cost = ", "metric = ", NO_PROOF, NO_METRIC]
+            .iter()
+            .any(|start| comment.starts_with(start))
     }
 
     /// Takes the counts so far from the limits of a search that is still going on.
@@ -152,15 +154,25 @@ impl fmt::Display for PlanReport {
             if let Some(metric) = self.metric.filter(|&metric| metric != cost) {
                 writeln!(f, "; metric = {metric}")?;
             }
-            self.caveats.iter().try_for_each(|caveat| writeln!(f, "; {caveat}"))?;
+            self.caveats
+                .iter()
+                .try_for_each(|caveat| writeln!(f, "; {caveat}"))?;
             // Under some metrics the search counts steps, though they have costs of their own.
             let is_unit = self.has_unit_costs && cost == steps.len() as f64;
             return f.write_str(&PlanText::write(steps, cost, is_unit));
         }
         writeln!(f, "; {}", crate::table::name_of(&self.status))?;
-        self.caveats.iter().try_for_each(|caveat| writeln!(f, "; {caveat}"))?;
-        let explanation = self.explanation.as_ref().map(Explanation::to_string).unwrap_or_default();
-        explanation.lines().try_for_each(|line| writeln!(f, "; {line}"))
+        self.caveats
+            .iter()
+            .try_for_each(|caveat| writeln!(f, "; {caveat}"))?;
+        let explanation = self
+            .explanation
+            .as_ref()
+            .map(Explanation::to_string)
+            .unwrap_or_default();
+        explanation
+            .lines()
+            .try_for_each(|line| writeln!(f, "; {line}"))
     }
 }
 
@@ -183,7 +195,10 @@ impl<'m> Planner<'m> {
     pub fn new(model: &'m Model, request: PlanRequest) -> Result<Self, Error> {
         let clock = CpuClock::of_thread();
         let task = Task::ground(model, &[], &request.ground)?;
-        Ok(Self { ground_seconds: clock.seconds(), ..Self::on(model, task, request)? })
+        Ok(Self {
+            ground_seconds: clock.seconds(),
+            ..Self::on(model, task, request)?
+        })
     }
 
     /// The same on a task that was grounded from the model.
@@ -240,9 +255,9 @@ impl<'m> Planner<'m> {
             report.search_seconds = clock.seconds();
             observe(report);
         };
-        let mut searched = self
-            .strategy
-            .run(&self.task, limits, |plan| show(&mut report, &self.task, &plan.steps))?;
+        let mut searched = self.strategy.run(&self.task, limits, |plan| {
+            show(&mut report, &self.task, &plan.steps)
+        })?;
         report.optimal = searched.is_optimal && self.is_cheapest_best;
         if let Outcome::Solved(first) = &searched.outcome
             && self.optimises
@@ -267,7 +282,9 @@ impl<'m> Planner<'m> {
             report.caveats.clear();
         }
         report.expanded = searched.expanded;
-        report.statistics.count(searched.expanded, searched.statistics);
+        report
+            .statistics
+            .count(searched.expanded, searched.statistics);
         report.search_seconds = clock.seconds();
         match searched.outcome {
             Outcome::Solved(_) | Outcome::GaveUp => {}
@@ -283,11 +300,13 @@ impl<'m> Planner<'m> {
         limits: &Limits,
         observe: impl FnMut(&PlanReport),
     ) -> Option<PlanReport> {
-        FiniteTask::new(&self.task, || !limits.is_over()).is_unsolvable().then(|| {
-            let mut report = self.outset();
-            self.conclude_unsolvable(limits, &mut report, observe);
-            report
-        })
+        FiniteTask::new(&self.task, || !limits.is_over())
+            .is_unsolvable()
+            .then(|| {
+                let mut report = self.outset();
+                self.conclude_unsolvable(limits, &mut report, observe);
+                report
+            })
     }
 
     fn conclude_unsolvable(
@@ -314,7 +333,9 @@ impl<'m> Planner<'m> {
         let searched = solve_with(&self.task, config, vec![Box::new(heuristic)], limits)?;
         report.optimal = searched.is_optimal && self.is_cheapest_best;
         report.expanded = searched.expanded;
-        report.statistics.count(searched.expanded, searched.statistics);
+        report
+            .statistics
+            .count(searched.expanded, searched.statistics);
         report.search_seconds = clock.seconds();
         match searched.outcome {
             Outcome::Solved(plan) => self.record(&mut report, &self.task, &plan.steps),
@@ -350,23 +371,38 @@ impl<'m> Planner<'m> {
         };
         let task = objective.task();
         let mut state = task.initial_state();
-        let known: Option<Vec<_>> =
-            first.steps().iter().map(|step| take(task, &mut state, step)).collect();
+        let known: Option<Vec<_>> = first
+            .steps()
+            .iter()
+            .map(|step| take(task, &mut state, step))
+            .collect();
         let known = known.filter(|_| task.goal().holds(state.view()));
         let mut limits = limits.clone();
         if limits.deadline.or(self.request.ground.deadline).is_none() {
             limits.max_expansions.get_or_insert(OPTIMISING_EXPANSIONS);
             limits.max_memory.get_or_insert(OPTIMISING_BYTES);
         }
-        Ok(optimise(&objective, known.as_deref(), &limits, |steps| observe(task, steps)))
+        Ok(optimise(&objective, known.as_deref(), &limits, |steps| {
+            observe(task, steps)
+        }))
     }
 
     /// A repair is a guess, so a task that it leaves unsolvable says little about the author's.
     fn repairs_to_blame(&self) -> Vec<String> {
-        let repairs = self.model.warnings().iter().filter(|one| one.lenient_repair().is_some());
+        let repairs = self
+            .model
+            .warnings()
+            .iter()
+            .filter(|one| one.lenient_repair().is_some());
         let blame = |repair: &Diagnostic| {
-            let place = repair.location().map(|place| format!(" [{}:{}]", place.file, place.line));
-            let advice: String = repair.help().iter().map(|help| format!("; {help}")).collect();
+            let place = repair
+                .location()
+                .map(|place| format!(" [{}:{}]", place.file, place.line));
+            let advice: String = repair
+                .help()
+                .iter()
+                .map(|help| format!("; {help}"))
+                .collect();
             format!(
                 "The task was repaired, and this slip may be why it has no plan: {}{advice}{}",
                 repair.message(),
@@ -384,7 +420,9 @@ impl<'m> Planner<'m> {
         let mut options = self.request.ground.clone();
         options.cancellation = limits.cancellation.clone();
         // Leaves a fifth of the time for handing over what there is.
-        let last_moment = options.deadline.map(|end| end - end.saturating_duration_since(now) / 5);
+        let last_moment = options
+            .deadline
+            .map(|end| end - end.saturating_duration_since(now) / 5);
         options.deadline = last_moment.into_iter().chain([now + time]).min();
         match explain(self.model, &options) {
             Ok(explanation) => report.explanation = Some(explanation),

@@ -88,7 +88,10 @@ impl RunReport {
             outcome,
             coins: play.game.coins(),
             ticks: play.game.ticks,
-            predicted: Predicted { coins: play.predicted_coins, ticks: play.predicted_ticks },
+            predicted: Predicted {
+                coins: play.predicted_coins,
+                ticks: play.predicted_ticks,
+            },
             picture: routes_svg(map, &[("The plan's route", &play.trail)]),
         }
     }
@@ -96,8 +99,22 @@ impl RunReport {
 
 impl fmt::Display for RunReport {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { outcome, coins, ticks, predicted, .. } = self;
-        writeln!(f, "Outcome: {}. Ticks: {ticks}. Coins: {coins}.", name_of(outcome))?;
-        writeln!(f, "The model predicted ticks {} and coins {}.", predicted.ticks, predicted.coins)
+        let Self {
+            outcome,
+            coins,
+            ticks,
+            predicted,
+            ..
+        } = self;
+        writeln!(
+            f,
+            "Outcome: {}. Ticks: {ticks}. Coins: {coins}.",
+            name_of(outcome)
+        )?;
+        writeln!(
+            f,
+            "The model predicted ticks {} and coins {}.",
+            predicted.ticks, predicted.coins
+        )
     }
 }

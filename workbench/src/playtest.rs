@@ -126,27 +126,42 @@ pub fn playtest(
         engine == Engine::Exact && !one.optimal
             || request.optimal_actions && one.optimal_actions.is_none()
     };
-    let shortfalls =
-        personas.iter().filter(lacks_proof).map(|one| request.engine.out_of_states(&one.name));
-    Ok(PlaytestReport { engine, seed: request.seed, shortfalls: shortfalls.collect(), personas })
+    let shortfalls = personas
+        .iter()
+        .filter(lacks_proof)
+        .map(|one| request.engine.out_of_states(&one.name));
+    Ok(PlaytestReport {
+        engine,
+        seed: request.seed,
+        shortfalls: shortfalls.collect(),
+        personas,
+    })
 }
 
 impl PlaytestReport {
     /// What the author of the personas should look at.
     pub fn warnings(&self) -> impl Iterator<Item = Diagnostic> {
-        self.personas.iter().filter(|one| one.unbounded).map(|PersonaReport { name, .. }| {
-            Diagnostic::warning(format!(
-                "the utility of `{name}` is unbounded: a loop raises it until `max_steps`"
-            ))
-            .with_help("count the reward at the end, or charge for steps")
-        })
+        self.personas
+            .iter()
+            .filter(|one| one.unbounded)
+            .map(|PersonaReport { name, .. }| {
+                Diagnostic::warning(format!(
+                    "the utility of `{name}` is unbounded: a loop raises it until `max_steps`"
+                ))
+                .with_help("count the reward at the end, or charge for steps")
+            })
     }
 
     /// One row for each persona.
     pub fn table(&self) -> Table {
-        let measures =
-            self.personas.iter().take(1).flat_map(|one| one.measures.keys().map(String::as_str));
-        let columns = ["persona", "utility", "stopped by"].into_iter().chain(measures);
+        let measures = self
+            .personas
+            .iter()
+            .take(1)
+            .flat_map(|one| one.measures.keys().map(String::as_str));
+        let columns = ["persona", "utility", "stopped by"]
+            .into_iter()
+            .chain(measures);
         let mut table = Table::new(columns.chain(["optimum"]));
         for one in &self.personas {
             let optimum = match one.bound {
@@ -154,9 +169,15 @@ impl PlaytestReport {
                 Some(bound) => format!("at most {bound}"),
                 None => "unknown".into(),
             };
-            let head = [one.name.clone(), one.utility.to_string(), one.ending.to_string()];
+            let head = [
+                one.name.clone(),
+                one.utility.to_string(),
+                one.ending.to_string(),
+            ];
             table.push(
-                head.into_iter().chain(one.measures.values().map(f64::to_string)).chain([optimum]),
+                head.into_iter()
+                    .chain(one.measures.values().map(f64::to_string))
+                    .chain([optimum]),
             );
         }
         table

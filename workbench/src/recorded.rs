@@ -20,13 +20,21 @@ impl RecordedPlay {
     pub fn read(source: &Source, model: &Model, world: &World<'_>) -> Result<Self, Error> {
         let text = PlanText::read(source)?;
         if text.steps().is_empty() {
-            return Err(Diagnostic::error("the play has no steps").in_file(source.name()).into());
+            return Err(Diagnostic::error("the play has no steps")
+                .in_file(source.name())
+                .into());
         }
         // The validator can say which condition fails.
-        let steps = world.follow(&text).map_err(|error| match model.validate(&text) {
-            Verdict::Invalid(failure) if failure.step.is_some() => failure.diagnostic.into(),
-            _ => error,
-        })?;
-        Ok(Self { file: source.name().into(), steps, warnings: text.warnings().into() })
+        let steps = world
+            .follow(&text)
+            .map_err(|error| match model.validate(&text) {
+                Verdict::Invalid(failure) if failure.step.is_some() => failure.diagnostic.into(),
+                _ => error,
+            })?;
+        Ok(Self {
+            file: source.name().into(),
+            steps,
+            warnings: text.warnings().into(),
+        })
     }
 }

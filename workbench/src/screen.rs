@@ -82,7 +82,11 @@ fn commands(keys: &str) -> Vec<Command> {
                 attacks: acts.saturating_add(further),
             });
         }
-        further = if key == b'+' { further.saturating_add(1) } else { 0 };
+        further = if key == b'+' {
+            further.saturating_add(1)
+        } else {
+            0
+        };
     }
     commands
 }
@@ -90,14 +94,20 @@ fn commands(keys: &str) -> Vec<Command> {
 fn inputs(keys: &str) -> Vec<Input> {
     commands(keys)
         .iter()
-        .map(|it| Input { direction: it.direction[0], jump: it.attacks > 0 })
+        .map(|it| Input {
+            direction: it.direction[0],
+            jump: it.attacks > 0,
+        })
         .collect()
 }
 
 /// The column and row of the start in a level's text.
 fn start_of(level: &zelda::Level) -> [i32; 2] {
     let text = level.text();
-    let found = text.lines().enumerate().find_map(|(row, line)| Some([line.find('p')?, row]));
+    let found = text
+        .lines()
+        .enumerate()
+        .find_map(|(row, line)| Some([line.find('p')?, row]));
     found.unwrap_or_default().map(|at| at as i32)
 }
 
@@ -110,11 +120,20 @@ fn zelda_frame(level: &zelda::Level, keys: &str) -> Frame {
         size,
     };
     let things = game.things().map(|(kind, corner, size)| {
-        sprite(["goal", "ghost", "coin", "health"][kind as usize], corner, size)
+        sprite(
+            ["goal", "ghost", "coin", "health"][kind as usize],
+            corner,
+            size,
+        )
     });
-    let swords = game.swords().map(|(corner, size)| sprite("sword", corner, size));
+    let swords = game
+        .swords()
+        .map(|(corner, size)| sprite("sword", corner, size));
     Frame {
-        sprites: things.chain(swords).chain([sprite("player", game.position, [30, 30])]).collect(),
+        sprites: things
+            .chain(swords)
+            .chain([sprite("player", game.position, [30, 30])])
+            .collect(),
         facing: game.facing(),
         ticks: game.commands.len(),
         outcome: game.outcome,
@@ -137,8 +156,10 @@ fn platformer_frame(map: &Map, keys: &str) -> Frame {
         corner: [x - size[0] / 2, y - size[1]],
         size,
     };
-    let coins =
-        map.grid().cells_of(platformer::Tile::Coin).filter(|cell| !game.taken().contains(cell));
+    let coins = map
+        .grid()
+        .cells_of(platformer::Tile::Coin)
+        .filter(|cell| !game.taken().contains(cell));
     let coins = coins.map(|cell| Sprite {
         kind: "coin",
         corner: cell.map(|at| at * platformer::TILE + 4),
@@ -150,10 +171,24 @@ fn platformer_frame(map: &Map, keys: &str) -> Frame {
             .chain(enemies)
             .chain([standing("player", game.position(), [18, 14])])
             .collect(),
-        facing: [inputs.iter().map(|it| it.direction).rfind(|&it| it != 0).unwrap_or(1), 0],
+        facing: [
+            inputs
+                .iter()
+                .map(|it| it.direction)
+                .rfind(|&it| it != 0)
+                .unwrap_or(1),
+            0,
+        ],
         ticks: game.ticks as usize,
-        outcome: if game.is_won { ZeldaOutcome::Win } else { ZeldaOutcome::Unfinished },
-        counts: vec![("coins", game.coins().into()), ("deaths", game.deaths.into())],
+        outcome: if game.is_won {
+            ZeldaOutcome::Win
+        } else {
+            ZeldaOutcome::Unfinished
+        },
+        counts: vec![
+            ("coins", game.coins().into()),
+            ("deaths", game.deaths.into()),
+        ],
     }
 }
 
@@ -170,14 +205,22 @@ fn plan_of(
     let world = World::within(&model, &personas, ground)?;
     let mut engine = EngineConfig::new(Engine::Guided);
     engine.cancellation = cancellation.clone();
-    let play = world.play(personas.select(&[persona.into()])?[0], &engine, Seed::new(1))?;
+    let play = world.play(
+        personas.select(&[persona.into()])?[0],
+        &engine,
+        Seed::new(1),
+    )?;
     Ok(world.task().plan_text(&play.plan))
 }
 
 fn personas_of<D: Design>() -> Result<Vec<String>, Error> {
     let levels = Levels::<D>::new(None, None)?;
     let personas = levels.personas();
-    Ok(personas.select(&[])?.into_iter().map(|one| personas.name(one).into()).collect())
+    Ok(personas
+        .select(&[])?
+        .into_iter()
+        .map(|one| personas.name(one).into())
+        .collect())
 }
 
 impl Board {
@@ -209,7 +252,9 @@ impl Board {
     pub fn keys_for(&self, persona: &str, cancellation: &Cancellation) -> Result<String, Error> {
         match self {
             Self::Zelda(level) => Ok(keys_of(
-                &level.play_plan(&plan_of(level.world_files(), persona, cancellation)?)?.commands,
+                &level
+                    .play_plan(&plan_of(level.world_files(), persona, cancellation)?)?
+                    .commands,
             )),
             Self::Platformer(map) => {
                 let network = map.network_unless(cancellation)?;
@@ -219,7 +264,10 @@ impl Board {
                     .inputs
                     .iter()
                     .map(|it| {
-                        key(Command { direction: [it.direction, 0], attacks: it.jump.into() })
+                        key(Command {
+                            direction: [it.direction, 0],
+                            attacks: it.jump.into(),
+                        })
                     })
                     .collect())
             }
@@ -231,8 +279,10 @@ impl Board {
         match self {
             Self::Zelda(level) => Ok(level.study_files(&commands(keys)).into()),
             Self::Platformer(map) => {
-                let log =
-                    map.network().challenges(Profile::Casual.noise())?.log_of(map, &inputs(keys));
+                let log = map
+                    .network()
+                    .challenges(Profile::Casual.noise())?
+                    .log_of(map, &inputs(keys));
                 if log.is_empty() {
                     return Err(Diagnostic::error(
                         "this play met no challenge, so there is nothing to log",
@@ -258,7 +308,9 @@ pub fn tile_of(level: &zelda::Level, [x, y]: [i32; 2]) -> [i32; 2] {
 pub fn troubles(network: &Network<'_>) -> Result<(f64, Vec<Trouble>), Error> {
     let route = network.challenges(Profile::Casual.noise())?;
     let forecast =
-        Profile::Casual.player(Outlook::new(LOT_R)?).play_often(&route, PLAYS, Seed::new(1));
+        Profile::Casual
+            .player(Outlook::new(LOT_R)?)
+            .play_often(&route, PLAYS, Seed::new(1));
     let trouble = |position: usize| {
         let share = route.chance_of_failing(position);
         let words = format!(
@@ -267,15 +319,24 @@ pub fn troubles(network: &Network<'_>) -> Result<(f64, Vec<Trouble>), Error> {
             100.0 * share,
             forecast.parts[position].frustration()
         );
-        Trouble { tile: route.take_off(position), share, words }
+        Trouble {
+            tile: route.take_off(position),
+            share,
+            words,
+        }
     };
-    Ok((forecast.quit(), (0..route.hurdles().len()).map(trouble).collect()))
+    Ok((
+        forecast.quit(),
+        (0..route.hurdles().len()).map(trouble).collect(),
+    ))
 }
 
 #[test]
 fn keys_keep_every_command() {
-    let all =
-        (0..27).map(|n| Command { direction: [n % 3 - 1, n / 3 % 3 - 1], attacks: n as u8 / 9 });
+    let all = (0..27).map(|n| Command {
+        direction: [n % 3 - 1, n / 3 % 3 - 1],
+        attacks: n as u8 / 9,
+    });
     let all: Vec<_> = all.collect();
     assert_eq!(commands(&keys_of(&all)), all);
 }

@@ -31,7 +31,10 @@ pub struct SearchChoice {
 impl SearchChoice {
     pub(crate) fn wants_best(&self) -> bool {
         self.stages.is_empty()
-            && matches!(self.preset, Preset::Optimal | Preset::Anytime | Preset::Blind)
+            && matches!(
+                self.preset,
+                Preset::Optimal | Preset::Anytime | Preset::Blind
+            )
     }
 
     pub(crate) fn is_default(&self) -> bool {
@@ -53,11 +56,16 @@ impl SearchChoice {
         if !self.stages.is_empty() {
             strategy = Strategy::default();
             strategy.schedule = self.stages.clone();
-            strategy.parallel =
-                strategy.schedule.split_off(self.stages.len() + 1 - threads.min(self.stages.len()));
+            strategy.parallel = strategy
+                .schedule
+                .split_off(self.stages.len() + 1 - threads.min(self.stages.len()));
         } else if self.changes_the_preset() {
-            let mut config =
-                self.adjusted(strategy.schedule.pop().expect("a preset has a configuration"));
+            let mut config = self.adjusted(
+                strategy
+                    .schedule
+                    .pop()
+                    .expect("a preset has a configuration"),
+            );
             config.must_be_optimal = matches!(preset, Preset::Optimal | Preset::Blind);
             config.check(task)?;
             if self.weight.is_some() && matches!(config.search, Search::Greedy | Search::Lazy) {
@@ -79,10 +87,16 @@ impl SearchChoice {
     fn adjusted(&self, base: Config) -> Config {
         let is_backward = self.direction == Some(Direction::Backward);
         let is_eager = |search| matches!(search, Search::AStar | Search::Greedy);
-        let search = self.search.or(self.weight.map(|_| Search::AStar)).unwrap_or(base.search);
+        let search = self
+            .search
+            .or(self.weight.map(|_| Search::AStar))
+            .unwrap_or(base.search);
         let has = |kind| self.recipes.iter().any(|recipe| recipe.kind() == kind);
         let has_heuristics = has(PartKind::Heuristic);
-        let first = base.built_in().next().expect("a preset has a built-in heuristic");
+        let first = base
+            .built_in()
+            .next()
+            .expect("a preset has a built-in heuristic");
         let leaves_lazy_search = is_eager(search) && !is_eager(base.search);
         let leaves_portfolio =
             base.portfolio && (has_heuristics || is_backward || has(PartKind::OpenList));
@@ -97,9 +111,14 @@ impl SearchChoice {
             && !has_heuristics
             && matches!(first, HeuristicKind::Ff | HeuristicKind::LmCut)
         {
-            let substitute =
-                if base.is_optimal() { HeuristicKind::H2 } else { HeuristicKind::Hadd };
-            config.recipes.retain(|recipe| recipe.kind() != PartKind::Heuristic);
+            let substitute = if base.is_optimal() {
+                HeuristicKind::H2
+            } else {
+                HeuristicKind::Hadd
+            };
+            config
+                .recipes
+                .retain(|recipe| recipe.kind() != PartKind::Heuristic);
             config.add(substitute.into());
         }
         for recipe in &self.recipes {

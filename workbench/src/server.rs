@@ -14,8 +14,9 @@ use std::path::Path;
 
 const PROTOCOL: u32 = 1;
 const INPUTS: [&str; 4] = ["event", "facts", "scores", "refuse"];
-const REQUESTS: [&str; 8] =
-    ["state", "actions", "save", "restore", "restart", "scenes", "answers", "log"];
+const REQUESTS: [&str; 8] = [
+    "state", "actions", "save", "restore", "restart", "scenes", "answers", "log",
+];
 
 #[derive(Deserialize)]
 #[serde(tag = "type", rename_all = "lowercase", deny_unknown_fields)]
@@ -70,7 +71,11 @@ pub enum Details {
     /// The message was refused, and changed nothing.
     Refusal { error: String, help: Vec<String> },
     /// For `state`.
-    State { facts: Vec<String>, scores: IndexMap<String, f64>, mishaps: Vec<Mishap> },
+    State {
+        facts: Vec<String>,
+        scores: IndexMap<String, f64>,
+        mishaps: Vec<Mishap>,
+    },
     /// For `save`.
     Saved {
         #[schemars(with = "IndexMap<String, Value>")]
@@ -79,7 +84,10 @@ pub enum Details {
     /// For `scenes`.
     Scenes { scenes: Vec<Scene> },
     /// For `log`.
-    Behaviour { windows: Vec<[f64; 5]>, scores: IndexMap<String, f64> },
+    Behaviour {
+        windows: Vec<[f64; 5]>,
+        scores: IndexMap<String, f64>,
+    },
     /// For `answers`.
     Traits { scores: IndexMap<String, f64> },
     /// For the others.
@@ -154,16 +162,31 @@ impl QuestServer {
         behaviour: Option<(BehaviourModel, Average)>,
     ) -> Result<Self, Error> {
         let (manager, first_events) = Manager::start(&library, scores)?;
-        let tracker =
-            behaviour.as_ref().map(|(model, average)| Tracker::new(model, *average)).transpose()?;
+        let tracker = behaviour
+            .as_ref()
+            .map(|(model, average)| Tracker::new(model, *average))
+            .transpose()?;
         let game = Playing { manager, tracker };
         let model = behaviour.map(|(model, _)| model);
-        Ok(Self { library, scenes, model, start: game.clone(), first_events, game })
+        Ok(Self {
+            library,
+            scenes,
+            model,
+            start: game.clone(),
+            first_events,
+            game,
+        })
     }
 
     /// What it says before any message.
     pub fn greeting(&self) -> Reply {
-        self.reply(Ok((self.first_events.clone(), Details::Greeting { protocol: PROTOCOL })), None)
+        self.reply(
+            Ok((
+                self.first_events.clone(),
+                Details::Greeting { protocol: PROTOCOL },
+            )),
+            None,
+        )
     }
 
     /// Answers a message in JSON text.
@@ -176,7 +199,9 @@ impl QuestServer {
 
     /// Answers a message.
     pub fn answer(&mut self, mut message: Value) -> Reply {
-        let id = message.as_object_mut().and_then(|message| message.remove("id"));
+        let id = message
+            .as_object_mut()
+            .and_then(|message| message.remove("id"));
         let lists_actions = matches!(message["type"].as_str(), Some("state" | "actions"));
         let answer = self.handle(message);
         let reply = self.reply(answer, id);
@@ -196,12 +221,16 @@ impl QuestServer {
             let fault = &error.diagnostics()[0];
             (
                 Vec::new(),
-                Details::Refusal { error: fault.message().into(), help: fault.help().into() },
+                Details::Refusal {
+                    error: fault.message().into(),
+                    help: fault.help().into(),
+                },
             )
         });
-        let ending = manager
-            .ending()
-            .map(|(goal, text)| StoryEnding { goal: goal.into(), text: text.into() });
+        let ending = manager.ending().map(|(goal, text)| StoryEnding {
+            goal: goal.into(),
+            text: text.into(),
+        });
         Reply {
             ok,
             id,
@@ -224,8 +253,9 @@ impl QuestServer {
             self.serve(serde_json::from_value(message).map_err(malformed)?)
         } else {
             let types = known().collect::<Vec<_>>().join(", ");
-            let unknown =
-                Diagnostic::error(format!("a message is an object whose `type` is one of {types}"));
+            let unknown = Diagnostic::error(format!(
+                "a message is an object whose `type` is one of {types}"
+            ));
             Err(unknown.suggesting(kind, known()).into())
         }
     }
@@ -245,7 +275,10 @@ impl QuestServer {
             },
             Request::Actions {} => Details::Nothing {},
             Request::Save {} => Details::Saved {
-                saved: Box::new(SavedGame { quests: manager.save(), behaviour: tracker.clone() }),
+                saved: Box::new(SavedGame {
+                    quests: manager.save(),
+                    behaviour: tracker.clone(),
+                }),
             },
             Request::Restore { saved } => {
                 *manager = Manager::restore(&self.library, &saved.quests)?;
@@ -257,10 +290,14 @@ impl QuestServer {
                 events.clone_from(&self.first_events);
                 Details::Nothing {}
             }
-            Request::Scenes {} => Details::Scenes { scenes: self.scenes.scenes.to_vec() },
+            Request::Scenes {} => Details::Scenes {
+                scenes: self.scenes.scenes.to_vec(),
+            },
             Request::Answers { answers } => {
                 events = manager.handle(&Input::traits(Answers::new(&answers)?.traits()))?;
-                Details::Traits { scores: manager.scores().named() }
+                Details::Traits {
+                    scores: manager.scores().named(),
+                }
             }
             Request::Log { events: log } => {
                 let Some((model, tracker)) = self.model.as_ref().zip(tracker.as_mut()) else {
@@ -273,7 +310,10 @@ impl QuestServer {
                 if let Some((&current, averages)) = windows.last().zip(tracker.averages()) {
                     events = manager.handle(&Input::window(current, averages))?;
                 }
-                Details::Behaviour { windows, scores: manager.scores().named() }
+                Details::Behaviour {
+                    windows,
+                    scores: manager.scores().named(),
+                }
             }
         };
         Ok((events, details))

@@ -138,21 +138,36 @@ impl PlaySession {
     /// Asks the planner within `limits`, through which another thread can cancel it.
     pub fn hint(&self, limits: &Limits) -> Result<Hint, Error> {
         let operators: Vec<_> = (0..self.task.operators().len()).map(OpId::new).collect();
-        let task = self.task.part(&operators, self.state.view(), self.task.goal()).for_planning();
+        let task = self
+            .task
+            .part(&operators, self.state.view(), self.task.goal())
+            .for_planning();
         let mut limits = limits.clone();
         limits.max_expansions.get_or_insert(HINT_EXPANSIONS);
-        let preset = if task.has_no_negative_costs() { Preset::Anytime } else { Preset::First };
-        Ok(match Strategy::new(preset, &task, 1).run(&task, &limits, |_| {})?.outcome {
-            Outcome::Solved(plan) => Hint::Plan(task.operator_names(&plan.steps)),
-            Outcome::Unsolvable => Hint::Unreachable,
-            _ => Hint::Unknown,
-        })
+        let preset = if task.has_no_negative_costs() {
+            Preset::Anytime
+        } else {
+            Preset::First
+        };
+        Ok(
+            match Strategy::new(preset, &task, 1)
+                .run(&task, &limits, |_| {})?
+                .outcome
+            {
+                Outcome::Solved(plan) => Hint::Plan(task.operator_names(&plan.steps)),
+                Outcome::Unsolvable => Hint::Unreachable,
+                _ => Hint::Unknown,
+            },
+        )
     }
 
     /// The steps taken, and whether they reach the goal.
     pub fn report(&self) -> PlayReport {
         let goal_reached = self.task.goal().holds(self.state.view());
-        PlayReport { plan: self.steps.iter().map(Step::to_string).collect(), goal_reached }
+        PlayReport {
+            plan: self.steps.iter().map(Step::to_string).collect(),
+            goal_reached,
+        }
     }
 
     /// The steps as a plan file, with their cost if they reach the goal.

@@ -41,10 +41,15 @@ impl PlanStatistics {
 
 impl fmt::Display for PlanStatistics {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let serde_json::Value::Object(figures) = serde_json::json!(self) else { return Ok(()) };
+        let serde_json::Value::Object(figures) = serde_json::json!(self) else {
+            return Ok(());
+        };
         let known = figures.iter().filter(|(_, value)| !value.is_null());
         f.write_str(
-            &known.map(|(name, value)| format!("{name}: {value}")).collect::<Vec<_>>().join("\n"),
+            &known
+                .map(|(name, value)| format!("{name}: {value}"))
+                .collect::<Vec<_>>()
+                .join("\n"),
         )
     }
 }

@@ -40,7 +40,10 @@ pub struct StoryReport {
 impl StorySession {
     /// Goes on from where the manager stands.
     pub fn new(manager: Manager) -> Self {
-        Self { manager, played: Vec::new() }
+        Self {
+            manager,
+            played: Vec::new(),
+        }
     }
 
     /// The manager.
@@ -55,11 +58,15 @@ impl StorySession {
             text: next.text,
             is_mishap: false,
         });
-        let mishaps = self.manager.mishaps().into_iter().map(|(action, text)| Choice {
-            action,
-            text,
-            is_mishap: true,
-        });
+        let mishaps = self
+            .manager
+            .mishaps()
+            .into_iter()
+            .map(|(action, text)| Choice {
+                action,
+                text,
+                is_mishap: true,
+            });
         objective.into_iter().chain(mishaps).collect()
     }
 
@@ -85,7 +92,10 @@ impl StorySession {
 /// folder that it belongs in, as a domain and a problem.
 pub fn story_tasks(library: &Library, scores: Scores) -> Result<Vec<(String, [String; 2])>, Error> {
     let dead_end = || Diagnostic::error("for this player the story starts in a dead end");
-    let mut tasks = vec![("flat".to_owned(), library.flat(scores)?.ok_or_else(dead_end)?)];
+    let mut tasks = vec![(
+        "flat".to_owned(),
+        library.flat(scores)?.ok_or_else(dead_end)?,
+    )];
     let quests = library.opened_quests(scores)?;
     let digits = quests.len().to_string().len();
     for (number, (name, texts)) in (1..).zip(quests) {

@@ -5,7 +5,8 @@ use std::path::Path;
 
 /// Whether a file holds settings, and not PDDL or a table.
 pub fn is_toml(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml"))
+    path.extension()
+        .is_some_and(|extension| extension.eq_ignore_ascii_case("toml"))
 }
 
 /// The space that a path is, or is a file of.
@@ -22,9 +23,17 @@ pub(crate) fn space_at<'p>(files: &dyn Files, path: &'p Path) -> Option<&'p Path
     if files.entries(path).is_ok() || may_be_bundled() {
         Some(path)
     } else if is_toml(path) || is_fragment() {
-        let folder =
-            path.ancestors().skip(1).find(|folder| files.is_file(&folder.join("space.toml")));
-        folder.map(|folder| if folder.as_os_str().is_empty() { Path::new(".") } else { folder })
+        let folder = path
+            .ancestors()
+            .skip(1)
+            .find(|folder| files.is_file(&folder.join("space.toml")));
+        folder.map(|folder| {
+            if folder.as_os_str().is_empty() {
+                Path::new(".")
+            } else {
+                folder
+            }
+        })
     } else {
         None
     }

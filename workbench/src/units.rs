@@ -46,7 +46,14 @@ mod tests {
             ["90", "90s", "1.5m"].map(|text| parse_duration(text).unwrap().as_secs()),
             [90; 3]
         );
-        assert_eq!(["2048", "2G", "2097152K"].map(|text| parse_bytes(text).unwrap()), [2 << 30; 3]);
-        assert!(["-1", "nan", "inf", "5x", ""].iter().all(|text| parse_duration(text).is_err()));
+        assert_eq!(
+            ["2048", "2G", "2097152K"].map(|text| parse_bytes(text).unwrap()),
+            [2 << 30; 3]
+        );
+        assert!(
+            ["-1", "nan", "inf", "5x", ""]
+                .iter()
+                .all(|text| parse_duration(text).is_err())
+        );
     }
 }

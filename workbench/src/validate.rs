@@ -46,7 +46,12 @@ pub fn validate(model: &Model, plan: &PlanText) -> ValidateReport {
 
 impl ValidateReport {
     pub(crate) fn new(evaluation: Evaluation, plan: &PlanText) -> Self {
-        let Evaluation { verdict, metric, warnings, .. } = evaluation;
+        let Evaluation {
+            verdict,
+            metric,
+            warnings,
+            ..
+        } = evaluation;
         let (valid, cost, step, diagnostic) = match verdict {
             Verdict::Valid(cost) => (Some(true), Some(cost), None, None),
             Verdict::Invalid(failure) => {
@@ -61,7 +66,9 @@ impl ValidateReport {
             warnings: [plan.warnings(), &warnings].concat(),
             steps: plan.steps().len(),
             step,
-            reason: diagnostic.as_ref().map(|diagnostic| diagnostic.message().to_owned()),
+            reason: diagnostic
+                .as_ref()
+                .map(|diagnostic| diagnostic.message().to_owned()),
             diagnostic,
         }
     }
@@ -75,7 +82,11 @@ impl fmt::Display for ValidateReport {
             }
             Some(diagnostic) => writeln!(f, "The plan is not valid.\n{diagnostic}"),
             None => {
-                write!(f, "The plan is valid, and costs {}.", self.cost.unwrap_or_default())?;
+                write!(
+                    f,
+                    "The plan is valid, and costs {}.",
+                    self.cost.unwrap_or_default()
+                )?;
                 match self.metric {
                     _ if self.metric == self.cost => writeln!(f),
                     Some(metric) => writeln!(f, " Its metric is {metric}."),

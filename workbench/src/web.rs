@@ -20,7 +20,11 @@ pub fn file(name: &str) -> Option<&'static str> {
 
 /// A report's modules as one, since a page that is one file can import nothing.
 pub fn report_script() -> String {
-    let modules = ["dom.js", "map.js", "viewer.js", "report.js"].into_iter().filter_map(file);
-    let lines = modules.flat_map(str::lines).filter(|line| !line.starts_with("import "));
+    let modules = ["dom.js", "map.js", "viewer.js", "report.js"]
+        .into_iter()
+        .filter_map(file);
+    let lines = modules
+        .flat_map(str::lines)
+        .filter(|line| !line.starts_with("import "));
     lines.flat_map(|line| [line, "\n"]).collect()
 }

@@ -23,22 +23,31 @@ pub struct Pending<'p> {
 
 impl<'p> Pending<'p> {
     pub fn new(path: &'p Path) -> Result<Self, Error> {
-        let parent =
-            path.parent().filter(|parent| *parent != Path::new("")).unwrap_or(Path::new("."));
+        let parent = path
+            .parent()
+            .filter(|parent| *parent != Path::new(""))
+            .unwrap_or(Path::new("."));
         let create = |temporary: &Path| std::fs::File::create_new(temporary);
         let file = std::fs::create_dir_all(parent).and_then(|()| {
-            tempfile::Builder::new().prefix(TEMPORARY_PREFIX).make_in(parent, create)
+            tempfile::Builder::new()
+                .prefix(TEMPORARY_PREFIX)
+                .make_in(parent, create)
         });
         let file = file.map_err(failure(path, "write the file"))?;
         if let Ok(old) = path.metadata() {
             // Some file systems have no modes to set.
             let _ = file.as_file().set_permissions(old.permissions());
         }
-        Ok(Self { path, file: BufWriter::new(file) })
+        Ok(Self {
+            path,
+            file: BufWriter::new(file),
+        })
     }
 
     pub fn write(&mut self, text: &str) -> Result<(), Error> {
-        self.file.write_all(text.as_bytes()).map_err(failure(self.path, "write the file"))
+        self.file
+            .write_all(text.as_bytes())
+            .map_err(failure(self.path, "write the file"))
     }
 
     pub fn finish(self) -> Result<(), Error> {

@@ -9,14 +9,30 @@ export const GAMES = {
     rate: 20,
     floor: "#f4f1e8",
     help: "Arrows or WASD move, and Space swings the sword.",
-    brushes: { ".": "floor", x: "wall", f: "ghost", m: "coin", r: "health", 0: "goal", p: "player" },
+    brushes: {
+      ".": "floor",
+      x: "wall",
+      f: "ghost",
+      m: "coin",
+      r: "health",
+      0: "goal",
+      p: "player",
+    },
   },
   platformer: {
     tile: 24,
     rate: 30,
     floor: "#eaf4fb",
     help: "Left and right run, and Space jumps: the longer, the higher. The goal is the right edge.",
-    brushes: { "-": "air", X: "ground", "^": "spikes", E: "enemy", o: "coin", C: "checkpoint", P: "player" },
+    brushes: {
+      "-": "air",
+      X: "ground",
+      "^": "spikes",
+      E: "enemy",
+      o: "coin",
+      C: "checkpoint",
+      P: "player",
+    },
   },
 };
 
@@ -62,16 +78,28 @@ const SHAPES = {
     block(pen, "#7c8895", [1, 1, width - 2, height - 2], 2);
   },
   spikes(pen, width, height) {
-    const corners = [0, 1, 2, 3, 4].map((at) => [(width * at) / 4, at % 2 ? height / 2 : height]);
+    const corners = [0, 1, 2, 3, 4].map((at) => [
+      (width * at) / 4,
+      at % 2 ? height / 2 : height,
+    ]);
     polygon(pen, "#1d2329", corners);
   },
   checkpoint(pen, width, height) {
     block(pen, "#1d2329", [5, 0, 2, height]);
-    polygon(pen, "#009e73", [[7, 0], [width, 6], [7, 12]]);
+    polygon(pen, "#009e73", [
+      [7, 0],
+      [width, 6],
+      [7, 12],
+    ]);
   },
   coin(pen, width, height) {
     block(pen, "#e69f00", [0, 0, width, height], width);
-    block(pen, "#f8dc94", [width * 0.4, height * 0.25, width * 0.2, height * 0.5], 2);
+    block(
+      pen,
+      "#f8dc94",
+      [width * 0.4, height * 0.25, width * 0.2, height * 0.5],
+      2,
+    );
   },
   health(pen, width, height) {
     block(pen, "#d55e00", [width * 0.35, 2, width * 0.3, height - 4]);
@@ -79,11 +107,19 @@ const SHAPES = {
   },
   goal(pen, width, height) {
     block(pen, "#009e73", [0, 0, width, height], width);
-    block(pen, "#fff", [width * 0.3, height * 0.3, width * 0.4, height * 0.4], width);
+    block(
+      pen,
+      "#fff",
+      [width * 0.3, height * 0.3, width * 0.4, height * 0.4],
+      width,
+    );
   },
   ghost(pen, width, height) {
     block(pen, "#9b5fa8", [0, 0, width, height * 0.8], [width, width, 0, 0]);
-    const hem = [0, 1, 2, 3, 4, 5, 6].map((at) => [(width * at) / 6, height * (at % 2 ? 1 : 0.79)]);
+    const hem = [0, 1, 2, 3, 4, 5, 6].map((at) => [
+      (width * at) / 6,
+      height * (at % 2 ? 1 : 0.79),
+    ]);
     polygon(pen, "#9b5fa8", hem);
     eyes(pen, width, height, [0, 0]);
   },
@@ -91,7 +127,8 @@ const SHAPES = {
     block(pen, "#9b5fa8", [0, 0, width, height], [8, 8, 1, 1]);
     eyes(pen, width, height, [0, 0]);
   },
-  sword: (pen, width, height) => block(pen, "#1d2329", [0, 0, width, height], 3),
+  sword: (pen, width, height) =>
+    block(pen, "#1d2329", [0, 0, width, height], 3),
   player(pen, width, height, facing) {
     block(pen, "#0072b2", [0, 0, width, height], width / 4);
     eyes(pen, width, height, facing);
@@ -126,17 +163,36 @@ export function drawLevel(pen, game, rows, [left, top], frame) {
   pen.resetTransform();
   block(pen, floor, [0, 0, width, height]);
   pen.translate(-left, -top);
-  for (let row = Math.max(0, Math.floor(top / tile)); row < rows.length && row * tile < top + height; row++) {
-    for (let column = Math.max(0, Math.floor(left / tile)); column < rows[row].length && column * tile < left + width; column++) {
+  for (
+    let row = Math.max(0, Math.floor(top / tile));
+    row < rows.length && row * tile < top + height;
+    row++
+  ) {
+    for (
+      let column = Math.max(0, Math.floor(left / tile));
+      column < rows[row].length && column * tile < left + width;
+      column++
+    ) {
       const mark = rows[row][column];
       // The corpus has several kinds of solid tile.
-      const kind = brushes[mark] ?? brushes[mark.toUpperCase()] ?? brushes[mark.toLowerCase()] ?? "ground";
+      const kind =
+        brushes[mark] ??
+        brushes[mark.toUpperCase()] ??
+        brushes[mark.toLowerCase()] ??
+        "ground";
       const stays = ["wall", "ground", "spikes", "checkpoint"].includes(kind);
       const inset = stays ? 0 : 2;
-      if (stays || !frame) sprite(pen, kind, [column * tile + inset, row * tile + inset], [tile - 2 * inset, tile - 2 * inset]);
+      if (stays || !frame)
+        sprite(
+          pen,
+          kind,
+          [column * tile + inset, row * tile + inset],
+          [tile - 2 * inset, tile - 2 * inset],
+        );
     }
   }
-  for (const { kind, corner, size } of frame?.sprites ?? []) sprite(pen, kind, corner, size, frame?.facing);
+  for (const { kind, corner, size } of frame?.sprites ?? [])
+    sprite(pen, kind, corner, size, frame?.facing);
 }
 
 /**
@@ -147,10 +203,23 @@ export function drawLevel(pen, game, rows, [left, top], frame) {
  */
 export function drawTroubles(pen, tile, troubles) {
   troubles.forEach(({ tile: [column, row], share }, at) => {
-    const [x, y, radius] = [(column + 0.5) * tile, (row + 0.5) * tile, 12 + 30 * Math.sqrt(share)];
-    block(pen, "#d55e0040", [x - radius, y - radius, 2 * radius, 2 * radius], radius);
+    const [x, y, radius] = [
+      (column + 0.5) * tile,
+      (row + 0.5) * tile,
+      12 + 30 * Math.sqrt(share),
+    ];
+    block(
+      pen,
+      "#d55e0040",
+      [x - radius, y - radius, 2 * radius, 2 * radius],
+      radius,
+    );
     block(pen, "#b04a00", [x - 9, y - radius - 9, 18, 18], 9);
-    Object.assign(pen, { fillStyle: "#fff", font: "700 12px system-ui", textAlign: "center" });
+    Object.assign(pen, {
+      fillStyle: "#fff",
+      font: "700 12px system-ui",
+      textAlign: "center",
+    });
     pen.fillText(String(at + 1), x, y - radius + 4);
   });
 }

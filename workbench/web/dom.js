@@ -1,7 +1,15 @@
 // Builds elements. Strings only ever become text nodes and attribute values, so users' text stays text.
 
 /** Okabe and Ito's colours, which colour-blind readers can tell apart. Each also goes with a number. */
-const COLOURS = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#b07c00", "#3d9bd1", "#1d2329"];
+const COLOURS = [
+  "#0072b2",
+  "#d55e00",
+  "#009e73",
+  "#cc79a7",
+  "#b07c00",
+  "#3d9bd1",
+  "#1d2329",
+];
 
 /** @param {number} position */
 export const colourOf = (position) => COLOURS[position % COLOURS.length];
@@ -39,9 +47,14 @@ export function fill(element, ...children) {
  */
 function dressed(element, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) {
-    if (typeof value === "function") element.addEventListener(name, (event) => value(event));
+    if (typeof value === "function")
+      element.addEventListener(name, (event) => value(event));
     else if (name === "style") Object.assign(element.style, value);
-    else if ((value !== false || name === "aria-pressed") && value !== undefined) element.setAttribute(name, String(value));
+    else if (
+      (value !== false || name === "aria-pressed") &&
+      value !== undefined
+    )
+      element.setAttribute(name, String(value));
   }
   return fill(element, children);
 }
@@ -63,7 +76,11 @@ export function html(tag, attributes = {}, ...children) {
  * @param {Child[]} children
  */
 export function svg(tag, attributes = {}, ...children) {
-  return dressed(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+  return dressed(
+    document.createElementNS("http://www.w3.org/2000/svg", tag),
+    attributes,
+    children,
+  );
 }
 
 /**

@@ -9,7 +9,13 @@ export default [
     languageOptions: { globals: globals.browser },
     rules: {
       eqeqeq: "error",
-      "no-restricted-properties": ["error", ...markup.map((property) => ({ property, message: "Users' text must stay text." }))],
+      "no-restricted-properties": [
+        "error",
+        ...markup.map((property) => ({
+          property,
+          message: "Users' text must stay text.",
+        })),
+      ],
     },
   },
   { files: ["tests/*.js"], languageOptions: { globals: globals.node } },

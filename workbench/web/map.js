@@ -43,14 +43,26 @@ function room(name, things, [x, y]) {
   const label = name.length > 18 ? `${name.slice(0, 17)}…` : name;
   const width = 16 + 7.4 * label.length;
   const rest = things.length - MOST_THINGS + 1;
-  const notes = rest > 1 ? [...things.slice(0, MOST_THINGS - 1), `and ${rest} more`] : things;
+  const notes =
+    rest > 1
+      ? [...things.slice(0, MOST_THINGS - 1), `and ${rest} more`]
+      : things;
   return svg(
     "g",
     { transform: `translate(${x} ${y})` },
     svg("title", {}, [name, ...things].join("\n")),
-    svg("rect", { class: "room", x: -width / 2, y: -13, width, height: 26, rx: 8 }),
+    svg("rect", {
+      class: "room",
+      x: -width / 2,
+      y: -13,
+      width,
+      height: 26,
+      rx: 8,
+    }),
     svg("text", { y: 5 }, label),
-    notes.map((note, line) => svg("text", { class: "thing", y: 27 + 14 * line }, note)),
+    notes.map((note, line) =>
+      svg("text", { class: "thing", y: 27 + 14 * line }, note),
+    ),
   );
 }
 
@@ -63,9 +75,17 @@ function links(scene, points) {
   return scene.links.map(({ from, to, is_open: isOpen }) => {
     const [[x, y], [u, v]] = [points[from], points[to]];
     const turn = (Math.atan2(v - y, u - x) * 180) / Math.PI;
-    const head = { class: "link", d: "M-5 -5L3 0L-5 5", transform: `translate(${(x + u) / 2} ${(y + v) / 2}) rotate(${turn})` };
+    const head = {
+      class: "link",
+      d: "M-5 -5L3 0L-5 5",
+      transform: `translate(${(x + u) / 2} ${(y + v) / 2}) rotate(${turn})`,
+    };
     return [
-      (from < to || !all.has(`${to} ${from}`)) && svg("path", { class: isOpen ? "link" : "link closed", d: `M${x} ${y}L${u} ${v}` }),
+      (from < to || !all.has(`${to} ${from}`)) &&
+        svg("path", {
+          class: isOpen ? "link" : "link closed",
+          d: `M${x} ${y}L${u} ${v}`,
+        }),
       !all.has(`${to} ${from}`) && svg("path", head),
     ];
   });
@@ -76,23 +96,53 @@ function links(scene, points) {
  * @param {Track[]} tracks
  */
 export function worldMap(scene, tracks) {
-  const points = scene.rooms.map(({ x, y }) => [MARGIN[0] + x * LINK[0], MARGIN[1] + y * LINK[1]]);
-  const [width, height] = [0, 1].map((axis) => Math.max(...points.map((point) => point[axis])) + MARGIN[axis] + 24 * axis);
+  const points = scene.rooms.map(({ x, y }) => [
+    MARGIN[0] + x * LINK[0],
+    MARGIN[1] + y * LINK[1],
+  ]);
+  const [width, height] = [0, 1].map(
+    (axis) =>
+      Math.max(...points.map((point) => point[axis])) +
+      MARGIN[axis] +
+      24 * axis,
+  );
   const moves = tracks.map((track) => track.steps.map(moveOf));
   const [routes, rooms, tokens] = [svg("g"), svg("g"), svg("g")];
   const label = `A map of ${scene.rooms.length} rooms`;
-  const picture = svg("svg", { viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": label }, links(scene, points), routes, rooms, tokens);
-  const window = html("div", { class: "window", tabindex: 0, role: "group", "aria-label": "The map" }, picture);
+  const picture = svg(
+    "svg",
+    { viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": label },
+    links(scene, points),
+    routes,
+    rooms,
+    tokens,
+  );
+  const window = html(
+    "div",
+    { class: "window", tabindex: 0, role: "group", "aria-label": "The map" },
+    picture,
+  );
   let isWhole = false;
   let followed = points[0];
   let scale = 1;
 
-  const follow = () => window.scrollTo(followed[0] * scale - window.clientWidth / 2, followed[1] * scale - window.clientHeight / 2);
+  const follow = () =>
+    window.scrollTo(
+      followed[0] * scale - window.clientWidth / 2,
+      followed[1] * scale - window.clientHeight / 2,
+    );
   const fit = () => {
-    const fitting = Math.min((window.offsetWidth - 4) / width, (window.offsetHeight - 4) / height, 1.2);
+    const fitting = Math.min(
+      (window.offsetWidth - 4) / width,
+      (window.offsetHeight - 4) / height,
+      1.2,
+    );
     scale = Math.max(fitting, isWhole ? 0 : LEAST_SCALE);
     zoom.hidden = fitting >= LEAST_SCALE;
-    Object.assign(picture.style, { width: `${width * scale}px`, height: `${height * scale}px` });
+    Object.assign(picture.style, {
+      width: `${width * scale}px`,
+      height: `${height * scale}px`,
+    });
     follow();
   };
   const zoom = button("Show it all", () => {
@@ -107,8 +157,14 @@ export function worldMap(scene, tracks) {
    * @param {number} time
    */
   function show(chosen, time) {
-    const things = thingsAfter(scene, tracks[chosen]?.steps.slice(0, time) ?? []);
-    fill(rooms, scene.rooms.map(({ name }, at) => room(name, things[at], points[at])));
+    const things = thingsAfter(
+      scene,
+      tracks[chosen]?.steps.slice(0, time) ?? [],
+    );
+    fill(
+      rooms,
+      scene.rooms.map(({ name }, at) => room(name, things[at], points[at])),
+    );
     fill(routes);
     fill(tokens);
     moves.forEach((all, track) => {
@@ -116,12 +172,29 @@ export function worldMap(scene, tracks) {
       const place = made.at(-1)?.[1] ?? all.find((move) => move !== null)?.[0];
       if (place === undefined) return;
       const aside = track - (tracks.length - 1) / 2;
-      const shifted = (/** @type {number} */ at) => points[at].map((side) => side + 4 * aside).join(" ");
-      const d = made.map(([from, to]) => `M${shifted(from)}L${shifted(to)}`).join("");
-      routes.append(svg("path", { class: track === chosen ? "route chosen" : "route", d, stroke: colourOf(track) }));
+      const shifted = (/** @type {number} */ at) =>
+        points[at].map((side) => side + 4 * aside).join(" ");
+      const d = made
+        .map(([from, to]) => `M${shifted(from)}L${shifted(to)}`)
+        .join("");
+      routes.append(
+        svg("path", {
+          class: track === chosen ? "route chosen" : "route",
+          d,
+          stroke: colourOf(track),
+        }),
+      );
       const transform = `translate(${points[place][0] + 19 * aside} ${points[place][1] - 23})`;
-      const number = tracks.length > 1 && svg("text", { class: "token", y: 4 }, track + 1);
-      tokens.append(svg("g", { transform }, svg("circle", { r: 9, fill: colourOf(track) }), number));
+      const number =
+        tracks.length > 1 && svg("text", { class: "token", y: 4 }, track + 1);
+      tokens.append(
+        svg(
+          "g",
+          { transform },
+          svg("circle", { r: 9, fill: colourOf(track) }),
+          number,
+        ),
+      );
       if (track === chosen) followed = points[place];
     });
     follow();

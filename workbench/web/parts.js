@@ -13,7 +13,8 @@ export function currentPlace() {
 }
 
 /** @param {Place} place */
-export const addressOf = (place) => `#${encodeURIComponent(JSON.stringify(place))}`;
+export const addressOf = (place) =>
+  `#${encodeURIComponent(JSON.stringify(place))}`;
 
 /** @param {Place} changes Shows the present view with these. */
 export function go(changes) {
@@ -30,14 +31,19 @@ export function note(changes) {
  * @param {Place} place
  */
 export function link(label, place, isCurrent = false) {
-  return html("a", { href: addressOf(place), "aria-current": isCurrent }, label);
+  return html(
+    "a",
+    { href: addressOf(place), "aria-current": isCurrent },
+    label,
+  );
 }
 
 /**
  * @param {string} title
  * @param {Child[]} children
  */
-export const section = (title, ...children) => html("section", {}, html("h2", {}, title), children);
+export const section = (title, ...children) =>
+  html("section", {}, html("h2", {}, title), children);
 
 /** @param {Child[]} children */
 export const row = (...children) => html("div", { class: "row" }, children);
@@ -46,13 +52,20 @@ export const row = (...children) => html("div", { class: "row" }, children);
 export const quiet = (...children) => html("p", { class: "quiet" }, children);
 
 /** @param {Child} words */
-export const notice = (words, isBad = false) => html("div", { class: isBad ? "notice bad" : "notice" }, words);
+export const notice = (words, isBad = false) =>
+  html("div", { class: isBad ? "notice bad" : "notice" }, words);
 
 /**
  * @param {string} title
  * @param {Child[]} tabs
  */
-export const header = (title, ...tabs) => html("header", {}, html("h1", {}, title), html("div", { class: "tabs" }, tabs));
+export const header = (title, ...tabs) =>
+  html(
+    "header",
+    {},
+    html("h1", {}, title),
+    html("div", { class: "tabs" }, tabs),
+  );
 
 /**
  * The part of a place that says which world it is.
@@ -64,19 +77,40 @@ export function worldOf({ domain, problem, personas, space, genome, repair }) {
 
 /** @param {Place} place */
 export function worldHeader(place) {
-  const tab = (/** @type {string} */ view, /** @type {string} */ label) => link(label, { view, ...worldOf(place) }, place.view === view);
-  const title = place.space ? `${place.space}: ${place.genome || "(base)"}` : (place.problem ?? "");
-  return header(title, place.space !== undefined && tab("space", "Genes"), tab("world", "World"), tab("personas", "Personas"));
+  const tab = (/** @type {string} */ view, /** @type {string} */ label) =>
+    link(label, { view, ...worldOf(place) }, place.view === view);
+  const title = place.space
+    ? `${place.space}: ${place.genome || "(base)"}`
+    : (place.problem ?? "");
+  return header(
+    title,
+    place.space !== undefined && tab("space", "Genes"),
+    tab("world", "World"),
+    tab("personas", "Personas"),
+  );
 }
 
 /** @param {Fault[]} found */
-export const faults = (found) => found.map(({ severity, text }) => html("pre", { class: `fault ${severity}` }, text));
+export const faults = (found) =>
+  found.map(({ severity, text }) =>
+    html("pre", { class: `fault ${severity}` }, text),
+  );
 
 /** @param {unknown} error */
 export function failure(error) {
   if (error instanceof Refusal) return faults(error.faults);
-  const words = error instanceof Error && !(error instanceof TypeError) ? error.message : "This could not be loaded.";
-  return notice([words, " ", button("Try again", () => dispatchEvent(new Event("hashchange")))], true);
+  const words =
+    error instanceof Error && !(error instanceof TypeError)
+      ? error.message
+      : "This could not be loaded.";
+  return notice(
+    [
+      words,
+      " ",
+      button("Try again", () => dispatchEvent(new Event("hashchange"))),
+    ],
+    true,
+  );
 }
 
 /**
@@ -99,14 +133,20 @@ const lastSaved = new Map();
  * @param {() => object} body
  */
 export function saver(label, request, suggestion, body) {
-  const field = html("input", { type: "text", value: suggestion, id: request, "aria-label": "The name to save under" });
+  const field = html("input", {
+    type: "text",
+    value: suggestion,
+    id: request,
+    "aria-label": "The name to save under",
+  });
   const outcome = html("div", { role: "status" }, lastSaved.get(request));
   /**
    * @param {{ name: string }} wanted
    * @param {string} [answered] The question to which the user said "Replace".
    */
   const save = async (wanted, answered) => {
-    const exists = (/** @type {unknown} */ error) => error instanceof Refusal && error.faults[0].code === "file-exists";
+    const exists = (/** @type {unknown} */ error) =>
+      error instanceof Refusal && error.faults[0].code === "file-exists";
     try {
       await send(request, wanted).catch((error) => {
         // Other files may be there by now, and then the user is asked again.
@@ -116,11 +156,28 @@ export function saver(label, request, suggestion, body) {
       lastSaved.set(request, `Saved as ${wanted.name}.`);
       fill(outcome, lastSaved.get(request));
     } catch (error) {
-      const question = error instanceof Refusal && exists(error) ? error.message : undefined;
-      fill(outcome, question ? row(question, button("Replace", () => save(wanted, question))) : failure(error));
+      const question =
+        error instanceof Refusal && exists(error) ? error.message : undefined;
+      fill(
+        outcome,
+        question
+          ? row(
+              question,
+              button("Replace", () => save(wanted, question)),
+            )
+          : failure(error),
+      );
     }
   };
-  return html("div", {}, row(field, button(label, () => save({ ...body(), name: field.value.trim() }))), outcome);
+  return html(
+    "div",
+    {},
+    row(
+      field,
+      button(label, () => save({ ...body(), name: field.value.trim() })),
+    ),
+    outcome,
+  );
 }
 
 export function forgetSaves() {

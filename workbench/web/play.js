@@ -11,7 +11,17 @@ const MOST_TICKS_AT_ONCE = 4;
 /** The key of a tick in which nothing is pressed. */
 const IDLE = "i";
 /** @type {Record<string, string>} */
-const CONTROLS = { ArrowLeft: "left", KeyA: "left", ArrowRight: "right", KeyD: "right", ArrowUp: "up", KeyW: "up", ArrowDown: "down", KeyS: "down", Space: "act" };
+const CONTROLS = {
+  ArrowLeft: "left",
+  KeyA: "left",
+  ArrowRight: "right",
+  KeyD: "right",
+  ArrowUp: "up",
+  KeyW: "up",
+  ArrowDown: "down",
+  KeyS: "down",
+  Space: "act",
+};
 
 /** The play so far outlives the view, which is built anew whenever a file is saved. */
 const own = { text: "", keys: IDLE };
@@ -23,9 +33,20 @@ const own = { text: "", keys: IDLE };
  */
 function screen(level, signal, onFrame) {
   const rows = level.text.trimEnd().split("\n");
-  const whole = [rows[0].length, rows.length].map((tiles) => tiles * GAMES[level.game].tile);
-  const size = whole.map((side, axis) => Math.min(side + 120 * axis, SCREEN[axis]));
-  const canvas = html("canvas", { width: size[0], height: size[1], tabindex: 0, id: "screen", role: "application", "aria-label": "The game" });
+  const whole = [rows[0].length, rows.length].map(
+    (tiles) => tiles * GAMES[level.game].tile,
+  );
+  const size = whole.map((side, axis) =>
+    Math.min(side + 120 * axis, SCREEN[axis]),
+  );
+  const canvas = html("canvas", {
+    width: size[0],
+    height: size[1],
+    tabindex: 0,
+    id: "screen",
+    role: "application",
+    "aria-label": "The game",
+  });
   const pen = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
   const status = html("p", { id: "status" });
   /** @type {string | null} */
@@ -36,11 +57,22 @@ function screen(level, signal, onFrame) {
   function draw(frame) {
     const player = frame.sprites[frame.sprites.length - 1].corner;
     // A jump may leave the top of a map, so the camera may too.
-    const camera = player.map((at, axis) => Math.min(Math.max(at - size[axis] / 2, -120 * axis), whole[axis] - size[axis]));
+    const camera = player.map((at, axis) =>
+      Math.min(
+        Math.max(at - size[axis] / 2, -120 * axis),
+        whole[axis] - size[axis],
+      ),
+    );
     drawLevel(pen, level.game, rows, camera.map(Math.round), frame);
     const ending = { win: "Won! ", death: "Dead. " }[frame.outcome];
-    const counts = frame.counts.map(([name, count]) => ` · ${name} ${count}`).join("");
-    fill(status, html("strong", {}, ending), `${(frame.ticks / GAMES[level.game].rate).toFixed(1)} s${counts}`);
+    const counts = frame.counts
+      .map(([name, count]) => ` · ${name} ${count}`)
+      .join("");
+    fill(
+      status,
+      html("strong", {}, ending),
+      `${(frame.ticks / GAMES[level.game].rate).toFixed(1)} s${counts}`,
+    );
     canvas.dataset.ticks = String(frame.ticks);
     onFrame(frame);
   }
@@ -51,11 +83,18 @@ function screen(level, signal, onFrame) {
     while (!isBusy && wanted !== null) {
       const asked = wanted;
       [wanted, isBusy] = [null, true];
-      await send("frame", { ...level, keys: asked }, signal).then(draw, (error) => fill(status, failure(error)));
+      await send("frame", { ...level, keys: asked }, signal).then(
+        draw,
+        (error) => fill(status, failure(error)),
+      );
       isBusy = false;
     }
   }
-  return { canvas, element: [html("div", { class: "board" }, canvas), status], show };
+  return {
+    canvas,
+    element: [html("div", { class: "board" }, canvas), status],
+    show,
+  };
 }
 
 /**
@@ -79,13 +118,18 @@ function runClock(level, signal, tick) {
  * @param {AbortSignal} signal
  */
 export function playing(level, signal) {
-  if (own.text !== level.text) Object.assign(own, { text: level.text, keys: IDLE });
+  if (own.text !== level.text)
+    Object.assign(own, { text: level.text, keys: IDLE });
   const held = new Set();
   /** A tap between two ticks still counts. */
   const tapped = new Set();
   let isRunning = false;
   let isOver = false;
-  const game = screen(level, signal, (frame) => (isOver = frame.outcome !== "unfinished"));
+  const game = screen(
+    level,
+    signal,
+    (frame) => (isOver = frame.outcome !== "unfinished"),
+  );
 
   /** @param {KeyboardEvent} event */
   function press(event) {
@@ -107,13 +151,16 @@ export function playing(level, signal) {
   });
   runClock(level, signal, () => {
     if (!isRunning || isOver) return;
-    const down = (/** @type {string} */ control) => Number(held.has(control) || tapped.has(control));
+    const down = (/** @type {string} */ control) =>
+      Number(held.has(control) || tapped.has(control));
     const isZelda = level.game === "zelda";
     const across = down("right") - down("left");
     const along = isZelda ? down("down") - down("up") : 0;
     const acts = isZelda ? Number(tapped.has("act")) : down("act") | down("up");
     tapped.clear();
-    own.keys += String.fromCharCode(97 + 2 * (3 * (along + 1) + across + 1) + acts);
+    own.keys += String.fromCharCode(
+      97 + 2 * (3 * (along + 1) + across + 1) + acts,
+    );
     game.show(own.keys);
   });
 
@@ -123,9 +170,19 @@ export function playing(level, signal) {
     game.canvas.focus();
   };
   game.show(own.keys);
-  const save = saver("Save this play", "save-play", "my-play", () => ({ ...level, keys: own.keys }));
-  const controls = row(button("Play", () => game.canvas.focus(), { class: "main" }), button("Start again", restart));
-  return [quiet(`${GAMES[level.game].help} It pauses when you leave it.`), game.element, html("div", { class: "columns" }, controls, save)];
+  const save = saver("Save this play", "save-play", "my-play", () => ({
+    ...level,
+    keys: own.keys,
+  }));
+  const controls = row(
+    button("Play", () => game.canvas.focus(), { class: "main" }),
+    button("Start again", restart),
+  );
+  return [
+    quiet(`${GAMES[level.game].help} It pauses when you leave it.`),
+    game.element,
+    html("div", { class: "columns" }, controls, save),
+  ];
 }
 
 /**
@@ -137,7 +194,14 @@ export function watching(level, keys, signal) {
   const ticks = keys.match(/\+*[a-r]/g) ?? [];
   const game = screen(level, signal, () => {});
   const show = () => game.show(ticks.slice(0, slider.valueAsNumber).join(""));
-  const slider = html("input", { type: "range", max: ticks.length, value: 0, id: "tick", "aria-label": "Tick", input: show });
+  const slider = html("input", {
+    type: "range",
+    max: ticks.length,
+    value: 0,
+    id: "tick",
+    "aria-label": "Tick",
+    input: show,
+  });
   let isRunning = true;
   const run = (/** @type {boolean} */ shall) => {
     isRunning = shall;

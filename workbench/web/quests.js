@@ -18,17 +18,50 @@ function hierarchy({ outline, root, open }) {
     const isOpen = open.some(({ quest }) => quest === name);
     const isNew = !seen.has(at);
     seen.add(at);
-    const label = html("span", { class: isOpen && "open", title: `Goals: ${goals.join(", ")}` }, isOpen && "▸ ", name);
-    return html("li", {}, label, isNew && parts.length > 0 && html("ul", {}, parts.map(branch)));
+    const label = html(
+      "span",
+      { class: isOpen && "open", title: `Goals: ${goals.join(", ")}` },
+      isOpen && "▸ ",
+      name,
+    );
+    return html(
+      "li",
+      {},
+      label,
+      isNew && parts.length > 0 && html("ul", {}, parts.map(branch)),
+    );
   };
-  return section("Hierarchy", html("div", { class: "tall", id: "hierarchy" }, html("ul", { class: "tree" }, branch(root))));
+  return section(
+    "Hierarchy",
+    html(
+      "div",
+      { class: "tall", id: "hierarchy" },
+      html("ul", { class: "tree" }, branch(root)),
+    ),
+  );
 }
 
 /** @param {QuestEvent} event */
 function told({ type, quest, goal, cause, reason, text }) {
-  if (type === "abandoned") return html("div", { class: "cause" }, `${quest} gives up ${goal}: ${reason}`);
-  if (type === "finished") return html("div", {}, `${quest} ends with ${goal ?? "no goal"}. ${text ?? ""}`);
-  return cause ? html("div", { class: "cause" }, `${quest} plans again for ${goal}: ${cause}`) : html("div", {}, `${quest} plans for ${goal}`);
+  if (type === "abandoned")
+    return html(
+      "div",
+      { class: "cause" },
+      `${quest} gives up ${goal}: ${reason}`,
+    );
+  if (type === "finished")
+    return html(
+      "div",
+      {},
+      `${quest} ends with ${goal ?? "no goal"}. ${text ?? ""}`,
+    );
+  return cause
+    ? html(
+        "div",
+        { class: "cause" },
+        `${quest} plans again for ${goal}: ${cause}`,
+      )
+    : html("div", {}, `${quest} plans for ${goal}`);
 }
 
 /**
@@ -46,26 +79,50 @@ function sliders({ scores }, add) {
       step: 0.05,
       value,
       input: () => (shown.value = field.valueAsNumber.toFixed(2)),
-      change: () => add({ type: "scores", scores: { [name]: field.valueAsNumber } }),
+      change: () =>
+        add({ type: "scores", scores: { [name]: field.valueAsNumber } }),
     });
     return html("label", { class: "score" }, name, field, shown);
   };
   const all = Object.entries(scores);
-  return section("The player", html("div", { class: "scroll" }, all.map(slider)), all.length === 0 && quiet("This library reads no score."));
+  return section(
+    "The player",
+    html("div", { class: "scroll" }, all.map(slider)),
+    all.length === 0 && quiet("This library reads no score."),
+  );
 }
 
 /** @param {Visit} visit */
 async function deadEnds({ place, signal }) {
   /** @type {{ dead_ends: DeadEnd[], risks: DeadEnd[], coverage: { complete: boolean, states: number } }} */
-  const { dead_ends: ends, risks, coverage } = await ask("Playing every story", "check-story", { library: place.library }, signal);
+  const {
+    dead_ends: ends,
+    risks,
+    coverage,
+  } = await ask(
+    "Playing every story",
+    "check-story",
+    { library: place.library },
+    signal,
+  );
   const entry = (/** @type {DeadEnd} */ found) => {
     const causes = [...found.mishaps, ...found.deviations];
     const words = `${ends.includes(found) ? "Dead end" : "Risk"} in ${found.quests.join(", ")}${causes.length > 0 ? ` after ${causes.join(" ")}` : ""}`;
-    return row(button("Replay", () => go({ ...found.story, at: undefined })), words);
+    return row(
+      button("Replay", () => go({ ...found.story, at: undefined })),
+      words,
+    );
   };
   const reach = coverage.complete ? "" : " The check is not complete.";
   const summary = `Dead ends: ${ends.length}. Risks off the plan: ${risks.length}. Situations: ${coverage.states}.${reach}`;
-  return [html("p", {}, summary), html("div", { class: "scroll" }, [...ends, ...risks].slice(0, MOST_DEAD_ENDS).map(entry))];
+  return [
+    html("p", {}, summary),
+    html(
+      "div",
+      { class: "scroll" },
+      [...ends, ...risks].slice(0, MOST_DEAD_ENDS).map(entry),
+    ),
+  ];
 }
 
 /** @param {Visit} visit */
@@ -73,29 +130,89 @@ export async function questsView(visit) {
   const { place, signal } = visit;
   const all = place.inputs ?? [];
   /** @type {Story} */
-  const story = await ask("Planning", "story", { library: place.library, scores: place.scores, inputs: all.slice(0, place.at) }, signal);
+  const story = await ask(
+    "Planning",
+    "story",
+    {
+      library: place.library,
+      scores: place.scores,
+      inputs: all.slice(0, place.at),
+    },
+    signal,
+  );
   const time = story.log.length - 1;
-  const add = (/** @type {object} */ input) => go({ inputs: [...all.slice(0, time), input], at: undefined });
-  const take = (/** @type {string} */ action) => () => add({ type: "event", action });
+  const add = (/** @type {object} */ input) =>
+    go({ inputs: [...all.slice(0, time), input], at: undefined });
+  const take = (/** @type {string} */ action) => () =>
+    add({ type: "event", action });
   const { objective, ending, mishaps, open } = story;
 
   const now = section(
-    objective ? "The player's next step" : ending ? `The story ends: ${ending[0]}` : story.status === "unknown" ? "No way on was found within the budget" : "A dead end",
-    html("p", { class: "objective" }, objective?.text ?? ending?.[1] ?? "The outermost quest has no plan."),
+    objective
+      ? "The player's next step"
+      : ending
+        ? `The story ends: ${ending[0]}`
+        : story.status === "unknown"
+          ? "No way on was found within the budget"
+          : "A dead end",
+    html(
+      "p",
+      { class: "objective" },
+      objective?.text ?? ending?.[1] ?? "The outermost quest has no plan.",
+    ),
     row(
-      objective && button("Take it", take(objective.action), { class: "main", id: "take" }),
-      objective && button("Refuse the goal", () => add({ type: "refuse" }), { id: "refuse" }),
-      button("◀ Back", () => go({ at: time - 1 }), { disabled: time === 0, id: "back" }),
-      button("On ▶", () => go({ at: time + 1 }), { disabled: time >= all.length, id: "on" }),
-      button("Start again", () => go({ inputs: undefined, scores: undefined, at: undefined })),
+      objective &&
+        button("Take it", take(objective.action), {
+          class: "main",
+          id: "take",
+        }),
+      objective &&
+        button("Refuse the goal", () => add({ type: "refuse" }), {
+          id: "refuse",
+        }),
+      button("◀ Back", () => go({ at: time - 1 }), {
+        disabled: time === 0,
+        id: "back",
+      }),
+      button("On ▶", () => go({ at: time + 1 }), {
+        disabled: time >= all.length,
+        id: "on",
+      }),
+      button("Start again", () =>
+        go({ inputs: undefined, scores: undefined, at: undefined }),
+      ),
     ),
   );
-  const plans = [...open].reverse().map(({ quest, goal, plan }) =>
-    html("p", {}, html("strong", {}, quest), goal && ` for ${goal}`, html("br"), html("code", { class: "quiet" }, plan.join(" "))),
+  const plans = [...open]
+    .reverse()
+    .map(({ quest, goal, plan }) =>
+      html(
+        "p",
+        {},
+        html("strong", {}, quest),
+        goal && ` for ${goal}`,
+        html("br"),
+        html("code", { class: "quiet" }, plan.join(" ")),
+      ),
+    );
+  const log = [...story.log]
+    .reverse()
+    .map(({ input, events }) =>
+      html(
+        "li",
+        {},
+        html("code", { class: "action" }, input),
+        events.map(told),
+      ),
+    );
+  const triggers = mishaps.map(([action, text]) =>
+    row(button(text, take(action), { title: action })),
   );
-  const log = [...story.log].reverse().map(({ input, events }) => html("li", {}, html("code", { class: "action" }, input), events.map(told)));
-  const triggers = mishaps.map(([action, text]) => row(button(text, take(action), { title: action })));
-  const verdict = html("div", {}, button("Look for dead ends", () => check()));
+  const verdict = html(
+    "div",
+    {},
+    button("Look for dead ends", () => check()),
+  );
   const check = () => {
     checked.add(place.library);
     const work = deadEnds(visit);
@@ -106,12 +223,39 @@ export async function questsView(visit) {
   const panels = html(
     "div",
     { class: "columns two" },
-    section("Plans, innermost first", html("div", { class: "scroll" }, plans.length > 0 ? plans : quiet("None."))),
-    section("What has happened, latest first", html("ul", { class: "plain log scroll" }, log)),
+    section(
+      "Plans, innermost first",
+      html(
+        "div",
+        { class: "scroll" },
+        plans.length > 0 ? plans : quiet("None."),
+      ),
+    ),
+    section(
+      "What has happened, latest first",
+      html("ul", { class: "plain log scroll" }, log),
+    ),
     sliders(story, add),
-    section("Mishaps", html("div", { class: "scroll" }, triggers.length > 0 ? triggers : quiet("None can happen now."))),
+    section(
+      "Mishaps",
+      html(
+        "div",
+        { class: "scroll" },
+        triggers.length > 0 ? triggers : quiet("None can happen now."),
+      ),
+    ),
   );
-  const refusal = story.refusal && notice(`The story stops here: ${story.refusal}`, true);
-  const right = html("div", { class: "stack" }, html("div", {}, now, panels), section("The checker", verdict));
-  return [header(place.library ?? ""), refusal, html("div", { class: "split" }, hierarchy(story), right)];
+  const refusal =
+    story.refusal && notice(`The story stops here: ${story.refusal}`, true);
+  const right = html(
+    "div",
+    { class: "stack" },
+    html("div", {}, now, panels),
+    section("The checker", verdict),
+  );
+  return [
+    header(place.library ?? ""),
+    refusal,
+    html("div", { class: "split" }, hierarchy(story), right),
+  ];
 }

@@ -4,8 +4,12 @@ import { button, fill, html } from "./dom.js";
 import { viewer } from "./viewer.js";
 
 /** @type {Map<string, Replay>} */
-const replays = new Map(JSON.parse(document.getElementById("replays")?.textContent ?? "[]"));
-const dialog = document.body.appendChild(html("dialog", { "aria-label": "A world" }));
+const replays = new Map(
+  JSON.parse(document.getElementById("replays")?.textContent ?? "[]"),
+);
+const dialog = document.body.appendChild(
+  html("dialog", { "aria-label": "A world" }),
+);
 
 /**
  * @param {string} name
@@ -13,7 +17,11 @@ const dialog = document.body.appendChild(html("dialog", { "aria-label": "A world
  */
 function openWorld(name, replay) {
   const close = button("Close", () => (location.hash = "closed"));
-  fill(dialog, html("header", {}, html("h3", {}, name), close), viewer(replay).element);
+  fill(
+    dialog,
+    html("header", {}, html("h3", {}, name), close),
+    viewer(replay).element,
+  );
   dialog.showModal();
 }
 
@@ -34,7 +42,9 @@ function compare(one, other, direction) {
   if (!one || !other) return Number(!one) - Number(!other);
   const [a, b] = [one, other].map(parseFloat);
   const byValue = Number(isNaN(a)) - Number(isNaN(b)) || a - b;
-  return direction * (byValue || one.localeCompare(other, "en", { numeric: true }));
+  return (
+    direction * (byValue || one.localeCompare(other, "en", { numeric: true }))
+  );
 }
 
 /**
@@ -45,9 +55,13 @@ function sortBy(table, head) {
   const direction = head.ariaSort === "ascending" ? -1 : 1;
   for (const other of table.querySelectorAll("th")) other.ariaSort = null;
   head.ariaSort = direction > 0 ? "ascending" : "descending";
-  const text = (/** @type {HTMLTableRowElement} */ row) => row.cells[head.cellIndex].textContent ?? "";
+  const text = (/** @type {HTMLTableRowElement} */ row) =>
+    row.cells[head.cellIndex].textContent ?? "";
   for (const body of table.tBodies) {
-    fill(body, [...body.rows].sort((a, b) => compare(text(a), text(b), direction)));
+    fill(
+      body,
+      [...body.rows].sort((a, b) => compare(text(a), text(b), direction)),
+    );
   }
 }
 
@@ -57,9 +71,16 @@ for (const table of document.querySelectorAll("table")) {
     for (const row of namesWorlds ? table.rows : []) {
       const cell = row.cells[head.cellIndex];
       const world = cell.textContent ?? "";
-      if (replays.has(world)) fill(cell, html("a", { href: `#${new URLSearchParams({ world })}` }, world));
+      if (replays.has(world))
+        fill(
+          cell,
+          html("a", { href: `#${new URLSearchParams({ world })}` }, world),
+        );
     }
-    fill(head, button(head.textContent, () => sortBy(table, head)));
+    fill(
+      head,
+      button(head.textContent, () => sortBy(table, head)),
+    );
   }
 }
 dialog.addEventListener("cancel", () => (location.hash = "closed"));

@@ -22,10 +22,18 @@ const kept = new Map();
 const underWay = new Map();
 
 function showProgress() {
-  const corner = /** @type {HTMLElement} */ (document.getElementById("progress"));
+  const corner = /** @type {HTMLElement} */ (
+    document.getElementById("progress")
+  );
   corner.hidden = underWay.size === 0;
-  const cancel = () => [...underWay.keys()].forEach((work) => work.abort(new Error("Cancelled.")));
-  fill(corner, html("progress", { "aria-hidden": true }), [...underWay.values()].join(", "), button("Cancel", cancel));
+  const cancel = () =>
+    [...underWay.keys()].forEach((work) => work.abort(new Error("Cancelled.")));
+  fill(
+    corner,
+    html("progress", { "aria-hidden": true }),
+    [...underWay.values()].join(", "),
+    button("Cancel", cancel),
+  );
 }
 
 /**
@@ -35,7 +43,11 @@ function showProgress() {
  * @returns {Promise<any>}
  */
 export async function send(name, body, signal) {
-  const response = await fetch(`api/${name}`, { method: "POST", body: JSON.stringify(body), signal });
+  const response = await fetch(`api/${name}`, {
+    method: "POST",
+    body: JSON.stringify(body),
+    signal,
+  });
   if (!response.ok) throw new Error(await response.text());
   const answer = await response.json();
   if (answer.diagnostics) throw new Refusal(answer.diagnostics);
@@ -59,7 +71,11 @@ export async function ask(doing, name, body, signal) {
     showProgress();
   }, PATIENCE_MILLISECONDS);
   try {
-    const value = await send(name, body, AbortSignal.any([signal, work.signal]));
+    const value = await send(
+      name,
+      body,
+      AbortSignal.any([signal, work.signal]),
+    );
     if (kept.size >= MOST_KEPT) kept.delete([...kept.keys()][0]);
     kept.set(key, value);
     return value;
@@ -71,18 +87,33 @@ export async function ask(doing, name, body, signal) {
 
 /** A restarted studio has a new token, and its address leads back to this same view. */
 function lostContact() {
-  const field = html("input", { type: "text", "aria-label": "The new address", placeholder: "http://127.0.0.1:…" });
+  const field = html("input", {
+    type: "text",
+    "aria-label": "The new address",
+    placeholder: "http://127.0.0.1:…",
+  });
   const go = () => {
-    if (/^http:\/\/(127\.0\.0\.1|localhost):\d+\/\w+\/$/.test(field.value.trim())) location.href = field.value.trim() + location.hash;
+    if (
+      /^http:\/\/(127\.0\.0\.1|localhost):\d+\/\w+\/$/.test(field.value.trim())
+    )
+      location.href = field.value.trim() + location.hash;
   };
-  const words = "The studio does not answer. This page goes on by itself when it is back. If it has printed a new address, paste that here:";
-  return [words, html("div", { class: "row" }, field, button("Go on there", go))];
+  const words =
+    "The studio does not answer. This page goes on by itself when it is back. If it has printed a new address, paste that here:";
+  return [
+    words,
+    html("div", { class: "row" }, field, button("Go on there", go)),
+  ];
 }
 
 /** @param {() => Promise<void>} refresh Called at the start, after each change of a file, and when the server is back. */
 export async function watchFiles(refresh) {
   const banner = /** @type {HTMLElement} */ (document.getElementById("banner"));
-  for (let last = null; ; await new Promise((resume) => setTimeout(resume, POLL_MILLISECONDS))) {
+  for (
+    let last = null;
+    ;
+    await new Promise((resume) => setTimeout(resume, POLL_MILLISECONDS))
+  ) {
     try {
       const stamp = await send("stamp", {}, AbortSignal.timeout(10_000));
       banner.hidden = true;

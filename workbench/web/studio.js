@@ -2,7 +2,15 @@
 
 import { fill, html } from "./dom.js";
 import { gameView } from "./game.js";
-import { currentPlace, failure, forgetSaves, header, link, quiet, section } from "./parts.js";
+import {
+  currentPlace,
+  failure,
+  forgetSaves,
+  header,
+  link,
+  quiet,
+  section,
+} from "./parts.js";
 import { personasView } from "./personas.js";
 import { questsView } from "./quests.js";
 import { send, watchFiles } from "./server.js";
@@ -16,7 +24,15 @@ import { worldView } from "./world.js";
 const MOST_UNFOLDED = 10;
 
 /** @type {Map<string | undefined, (visit: Visit) => Promise<Child>>} */
-const VIEWS = new Map(Object.entries({ world: worldView, personas: personasView, space: spaceView, quests: questsView, game: gameView }));
+const VIEWS = new Map(
+  Object.entries({
+    world: worldView,
+    personas: personasView,
+    space: spaceView,
+    quests: questsView,
+    game: gameView,
+  }),
+);
 
 const main = /** @type {HTMLElement} */ (document.querySelector("main"));
 const nav = /** @type {HTMLElement} */ (document.querySelector("nav"));
@@ -32,52 +48,105 @@ function groups() {
    * @param {(name: string) => Place} placeOf
    */
   const entries = (kind, placeOf) =>
-    [...new Set([...own[kind], ...bundled[kind]])].map((name) => ({ name, isBundled: !own[kind].includes(name), place: placeOf(name) }));
+    [...new Set([...own[kind], ...bundled[kind]])].map((name) => ({
+      name,
+      isBundled: !own[kind].includes(name),
+      place: placeOf(name),
+    }));
   const files = worlds.map(({ domain, problem, personas }) => {
-    return { name: problem, isBundled: false, place: { view: "world", domain, problem, personas: personas ?? undefined } };
+    return {
+      name: problem,
+      isBundled: false,
+      place: {
+        view: "world",
+        domain,
+        problem,
+        personas: personas ?? undefined,
+      },
+    };
   });
   return [
-    { title: "Worlds", about: "Step through a plan, take any action, and see why a task has no plan.", entries: files },
+    {
+      title: "Worlds",
+      about:
+        "Step through a plan, take any action, and see why a task has no plan.",
+      entries: files,
+    },
     {
       title: "Spaces",
-      about: "Switch genes and see the personas' routes follow, or let evolution search.",
+      about:
+        "Switch genes and see the personas' routes follow, or let evolution search.",
       entries: entries("spaces", (space) => ({ view: "space", space })),
     },
     {
       title: "Quests",
-      about: "Play a story as any kind of player, cause mishaps, and look for dead ends.",
+      about:
+        "Play a story as any kind of player, cause mishaps, and look for dead ends.",
       entries: entries("libraries", (library) => ({ view: "quests", library })),
     },
     {
       title: "Zelda-like",
       about: "Play it, watch others play, or paint a level.",
-      entries: entries("zelda", (level) => ({ view: "game", game: "zelda", level })),
+      entries: entries("zelda", (level) => ({
+        view: "game",
+        game: "zelda",
+        level,
+      })),
     },
     {
       title: "Platformer",
       about: "The same, with a forecast of where a level frustrates.",
-      entries: entries("platformer", (level) => ({ view: "game", game: "platformer", level })),
+      entries: entries("platformer", (level) => ({
+        view: "game",
+        game: "platformer",
+        level,
+      })),
     },
   ].filter((group) => group.entries.length > 0);
 }
 
 /** @param {Place} here */
 function navigation(here) {
-  const subject = (/** @type {Place} */ place) => JSON.stringify([place.problem, place.space, place.library, place.game, place.level]);
+  const subject = (/** @type {Place} */ place) =>
+    JSON.stringify([
+      place.problem,
+      place.space,
+      place.library,
+      place.game,
+      place.level,
+    ]);
   const home = link("questlab studio", {});
   home.className = "home";
   const entry = (/** @type {Entry} */ { name, isBundled, place }) => {
-    const mark = isBundled && catalogue.folder !== null && html("small", {}, " example");
-    return link([name === "." ? catalogue.folder : name.split("/").at(-1), mark], place, subject(place) === subject(here));
+    const mark =
+      isBundled && catalogue.folder !== null && html("small", {}, " example");
+    return link(
+      [name === "." ? catalogue.folder : name.split("/").at(-1), mark],
+      place,
+      subject(place) === subject(here),
+    );
   };
-  const folderOf = (/** @type {Entry} */ { name }) => name.split("/").slice(0, -1).join("/");
+  const folderOf = (/** @type {Entry} */ { name }) =>
+    name.split("/").slice(0, -1).join("/");
   const byFolder = (/** @type {Entry[]} */ entries) =>
     [...new Set(entries.map(folderOf))].sort().map((folder) => {
       const inside = entries.filter((one) => folderOf(one) === folder);
-      const open = entries.length <= MOST_UNFOLDED || inside.some(({ place }) => subject(place) === subject(here));
-      return folder ? html("details", { open }, html("summary", {}, folder), inside.map(entry)) : inside.map(entry);
+      const open =
+        entries.length <= MOST_UNFOLDED ||
+        inside.some(({ place }) => subject(place) === subject(here));
+      return folder
+        ? html(
+            "details",
+            { open },
+            html("summary", {}, folder),
+            inside.map(entry),
+          )
+        : inside.map(entry);
     });
-  const group = (/** @type {Group} */ { title, entries }) => [html("h2", {}, title), byFolder(entries)];
+  const group = (/** @type {Group} */ { title, entries }) => [
+    html("h2", {}, title),
+    byFolder(entries),
+  ];
   return [home, groups().map(group)];
 }
 
@@ -86,8 +155,18 @@ async function homeView() {
   const words = catalogue.folder
     ? "Edit the files in your own editor. Each view follows them as they are saved."
     : "These are the bundled examples. To see and save your own, start it as: questlab studio DIR";
-  const cards = groups().map(({ title, about, entries }) => section(title, html("p", {}, about), link(`Open ${entries[0].name}`, entries[0].place)));
-  return [header(catalogue.folder ?? "Examples"), quiet(words), html("div", { class: "columns cards" }, cards)];
+  const cards = groups().map(({ title, about, entries }) =>
+    section(
+      title,
+      html("p", {}, about),
+      link(`Open ${entries[0].name}`, entries[0].place),
+    ),
+  );
+  return [
+    header(catalogue.folder ?? "Examples"),
+    quiet(words),
+    html("div", { class: "columns cards" }, cards),
+  ];
 }
 
 /** A view is built aside and then swapped in, with the focus and the scrolling kept. */
@@ -96,16 +175,27 @@ async function show() {
   visit = new AbortController();
   const { signal } = visit;
   const place = currentPlace();
-  const content = await (VIEWS.get(place.view) ?? homeView)({ place, signal, catalogue }).catch(failure);
+  const content = await (VIEWS.get(place.view) ?? homeView)({
+    place,
+    signal,
+    catalogue,
+  }).catch(failure);
   if (signal.aborted) return;
   const focused = document.activeElement?.id;
-  const scrolled = [...main.querySelectorAll("[id].tall, [id].board")].map(({ id, scrollTop, scrollLeft }) => ({ id, scrollTop, scrollLeft }));
+  const scrolled = [...main.querySelectorAll("[id].tall, [id].board")].map(
+    ({ id, scrollTop, scrollLeft }) => ({ id, scrollTop, scrollLeft }),
+  );
   const wasInNav = nav.contains(document.activeElement);
   fill(nav, navigation(place));
-  nav.querySelector("[aria-current=true]")?.scrollIntoView({ block: "nearest" });
+  nav
+    .querySelector("[aria-current=true]")
+    ?.scrollIntoView({ block: "nearest" });
   fill(main, content);
-  for (const { id, scrollTop, scrollLeft } of scrolled) document.getElementById(id)?.scrollTo(scrollLeft, scrollTop);
-  const target = wasInNav ? nav.querySelector("[aria-current]") : focused && document.getElementById(focused);
+  for (const { id, scrollTop, scrollLeft } of scrolled)
+    document.getElementById(id)?.scrollTo(scrollLeft, scrollTop);
+  const target = wasInNav
+    ? nav.querySelector("[aria-current]")
+    : focused && document.getElementById(focused);
   if (target instanceof HTMLElement) target.focus({ preventScroll: true });
   document.title = `${main.querySelector("h1")?.textContent ?? ""} · questlab studio`;
 }

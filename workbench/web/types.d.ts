@@ -45,7 +45,13 @@ interface Repair {
 
 interface Explanation {
   conflicting_goals: string[];
-  causes: { depth: number; condition: string; reason: string; file: string | null; line: number | null }[];
+  causes: {
+    depth: number;
+    condition: string;
+    reason: string;
+    file: string | null;
+    line: number | null;
+  }[];
   repairs: Repair[];
 }
 
@@ -100,7 +106,10 @@ interface Trouble {
   words: string;
 }
 
-type Listing = Record<"spaces" | "libraries" | "zelda" | "platformer", string[]>;
+type Listing = Record<
+  "spaces" | "libraries" | "zelda" | "platformer",
+  string[]
+>;
 
 interface Catalogue {
   folder: string | null;

@@ -12,21 +12,39 @@ const CHART = [260, 110];
  */
 function utilityChart(tracks, length) {
   const all = tracks.flatMap((track) => track.utilities);
-  const [low, high] = [all.reduce((a, b) => Math.min(a, b), 0), all.reduce((a, b) => Math.max(a, b), 0)];
-  const x = (/** @type {number} */ time) => 44 + ((CHART[0] - 52) * time) / Math.max(length, 1);
-  const y = (/** @type {number} */ value) => 10 + ((CHART[1] - 20) * (high - value)) / (high - low || 1);
+  const [low, high] = [
+    all.reduce((a, b) => Math.min(a, b), 0),
+    all.reduce((a, b) => Math.max(a, b), 0),
+  ];
+  const x = (/** @type {number} */ time) =>
+    44 + ((CHART[0] - 52) * time) / Math.max(length, 1);
+  const y = (/** @type {number} */ value) =>
+    10 + ((CHART[1] - 20) * (high - value)) / (high - low || 1);
   const cursor = svg("path", { class: "link" });
   const element = svg(
     "svg",
-    { class: "chart", viewBox: `0 0 ${CHART.join(" ")}`, role: "img", "aria-label": "Each persona's utility, step by step" },
-    [...new Set([low, high])].map((value) => svg("text", { x: 38, y: y(value) + 4 }, rounded(value))),
+    {
+      class: "chart",
+      viewBox: `0 0 ${CHART.join(" ")}`,
+      role: "img",
+      "aria-label": "Each persona's utility, step by step",
+    },
+    [...new Set([low, high])].map((value) =>
+      svg("text", { x: 38, y: y(value) + 4 }, rounded(value)),
+    ),
     cursor,
     tracks.map(({ utilities }, track) => {
-      const points = utilities.map((value, time) => `${x(time)},${y(value)}`).join(" ");
+      const points = utilities
+        .map((value, time) => `${x(time)},${y(value)}`)
+        .join(" ");
       return svg("polyline", { points, stroke: colourOf(track) });
     }),
   );
-  return { element, show: (/** @type {number} */ time) => cursor.setAttribute("d", `M${x(time)} 0V${CHART[1]}`) };
+  return {
+    element,
+    show: (/** @type {number} */ time) =>
+      cursor.setAttribute("d", `M${x(time)} 0V${CHART[1]}`),
+  };
 }
 
 /** @param {Step | undefined} step */
@@ -47,18 +65,37 @@ function changes(step) {
  * @param {Replay} replay
  * @param {{ time?: number, chosen?: number, onMove?: (time: number, chosen: number) => void }} options
  */
-export function viewer({ scene, tracks, picture }, { time = Infinity, chosen = 0, onMove } = {}) {
+export function viewer(
+  { scene, tracks, picture },
+  { time = Infinity, chosen = 0, onMove } = {},
+) {
   const length = Math.max(0, ...tracks.map((track) => track.steps.length));
   const hasPersonas = tracks.some((track) => track.utilities.length > 0);
   const map = scene && worldMap(scene, tracks);
   const chart = hasPersonas && utilityChart(tracks, length);
-  const slider = html("input", { type: "range", max: length, id: "timeline", "aria-label": "Step", input: () => go(slider.valueAsNumber) });
+  const slider = html("input", {
+    type: "range",
+    max: length,
+    id: "timeline",
+    "aria-label": "Step",
+    input: () => go(slider.valueAsNumber),
+  });
   const counter = html("output", { class: "counter" });
   const detail = html("div", { class: "detail", "aria-live": "polite" });
-  const cells = tracks.map(() => ({ action: html("td"), utility: html("td", { class: "number" }) }));
+  const cells = tracks.map(() => ({
+    action: html("td"),
+    utility: html("td", { class: "number" }),
+  }));
   const choosers = tracks.map((track, at) => {
-    const badge = html("span", { class: "badge", style: { background: colourOf(at) } }, at + 1);
-    return button([badge, track.title], () => go(time, at), { class: "chooser", id: `track-${at}` });
+    const badge = html(
+      "span",
+      { class: "badge", style: { background: colourOf(at) } },
+      at + 1,
+    );
+    return button([badge, track.title], () => go(time, at), {
+      class: "chooser",
+      id: `track-${at}`,
+    });
   });
   const list = html("ol", { class: "steps" });
   let timer = 0;
@@ -66,7 +103,8 @@ export function viewer({ scene, tracks, picture }, { time = Infinity, chosen = 0
 
   const centre = () => {
     const now = list.querySelector(".now");
-    if (now instanceof HTMLElement) list.scrollTop = now.offsetTop - list.clientHeight / 2;
+    if (now instanceof HTMLElement)
+      list.scrollTop = now.offsetTop - list.clientHeight / 2;
   };
   // The list has no size until it is on the page.
   new ResizeObserver(centre).observe(list);
@@ -80,7 +118,10 @@ export function viewer({ scene, tracks, picture }, { time = Infinity, chosen = 0
     if (timer) return stop();
     if (time === length) go(0);
     player.textContent = "Pause";
-    timer = setInterval(() => (time < length && player.isConnected ? go(time + 1) : stop()), STEP_MILLISECONDS);
+    timer = setInterval(
+      () => (time < length && player.isConnected ? go(time + 1) : stop()),
+      STEP_MILLISECONDS,
+    );
   });
 
   function draw() {
@@ -89,15 +130,31 @@ export function viewer({ scene, tracks, picture }, { time = Infinity, chosen = 0
     map?.show(chosen, time);
     if (chart) chart.show(time);
     tracks.forEach(({ steps, utilities, ending }, at) => {
-      const after = ending === "end" ? "has finished" : `stopped at a ${ending?.replace("-", " ")}`;
-      fill(cells[at].action, time > steps.length ? html("span", { class: "quiet" }, after) : html("code", {}, steps[time - 1]?.action));
-      fill(cells[at].utility, hasPersonas && rounded(utilities[Math.min(time, steps.length)]));
+      const after =
+        ending === "end"
+          ? "has finished"
+          : `stopped at a ${ending?.replace("-", " ")}`;
+      fill(
+        cells[at].action,
+        time > steps.length
+          ? html("span", { class: "quiet" }, after)
+          : html("code", {}, steps[time - 1]?.action),
+      );
+      fill(
+        cells[at].utility,
+        hasPersonas && rounded(utilities[Math.min(time, steps.length)]),
+      );
       choosers[at].setAttribute("aria-pressed", String(at === chosen));
     });
     const steps = tracks[chosen]?.steps ?? [];
     fill(detail, changes(steps[Math.min(time, steps.length) - 1]));
     if (listed !== chosen) {
-      fill(list, steps.map(({ action }, at) => html("li", { click: () => go(at + 1) }, action)));
+      fill(
+        list,
+        steps.map(({ action }, at) =>
+          html("li", { click: () => go(at + 1) }, action),
+        ),
+      );
       listed = chosen;
     }
     list.querySelector(".now")?.removeAttribute("class");
@@ -116,18 +173,54 @@ export function viewer({ scene, tracks, picture }, { time = Infinity, chosen = 0
 
   time = Math.min(time, length);
   draw();
-  const back = button("◀", () => go(time - 1), { "aria-label": "A step back", id: "back" });
-  const on = button("▶", () => go(time + 1), { "aria-label": "A step on", id: "on" });
-  const rows = choosers.map((chooser, at) => html("tr", {}, html("td", {}, chooser), cells[at].action, cells[at].utility));
-  const heads = html("tr", {}, html("th", {}, "Persona"), html("th", {}, "This step"), html("th", { class: "number" }, "Utility"));
-  const drawing = picture && html("img", { alt: "Each persona's route", src: `data:image/svg+xml,${encodeURIComponent(picture)}` });
+  const back = button("◀", () => go(time - 1), {
+    "aria-label": "A step back",
+    id: "back",
+  });
+  const on = button("▶", () => go(time + 1), {
+    "aria-label": "A step on",
+    id: "on",
+  });
+  const rows = choosers.map((chooser, at) =>
+    html(
+      "tr",
+      {},
+      html("td", {}, chooser),
+      cells[at].action,
+      cells[at].utility,
+    ),
+  );
+  const heads = html(
+    "tr",
+    {},
+    html("th", {}, "Persona"),
+    html("th", {}, "This step"),
+    html("th", { class: "number" }, "Utility"),
+  );
+  const drawing =
+    picture &&
+    html("img", {
+      alt: "Each persona's route",
+      src: `data:image/svg+xml,${encodeURIComponent(picture)}`,
+    });
   const element = html(
     "div",
     { class: "viewer" },
     drawing && html("div", { class: "drawing" }, drawing),
-    html("div", { class: map ? "stage" : "stage bare" }, map?.element, html("div", { class: "side" }, list, detail)),
+    html(
+      "div",
+      { class: map ? "stage" : "stage bare" },
+      map?.element,
+      html("div", { class: "side" }, list, detail),
+    ),
     html("div", { class: "timeline" }, player, back, on, slider, counter),
-    chart && html("div", { class: "cast" }, html("table", {}, heads, rows), chart.element),
+    chart &&
+      html(
+        "div",
+        { class: "cast" },
+        html("table", {}, heads, rows),
+        chart.element,
+      ),
   );
   return { element, go };
 }

@@ -45,7 +45,11 @@ pub(super) fn middle_of(column: i32) -> i32 {
 
 impl Body {
     pub(super) fn standing_at([column, row]: Cell) -> Self {
-        Self { x: middle_of(column), y: (row + 1) * TILE, fall: 0 }
+        Self {
+            x: middle_of(column),
+            y: (row + 1) * TILE,
+            fall: 0,
+        }
     }
 
     /// The cell of the middle of its feet.
@@ -55,9 +59,13 @@ impl Body {
 
     /// The cells of its corners, which may repeat.
     pub(super) fn corners(self) -> [Cell; 4] {
-        let [left, right, top, bottom] =
-            [self.x - HALF_WIDTH, self.x + HALF_WIDTH - 1, self.y - HEIGHT, self.y - 1]
-                .map(|pixel| pixel.div_euclid(TILE));
+        let [left, right, top, bottom] = [
+            self.x - HALF_WIDTH,
+            self.x + HALF_WIDTH - 1,
+            self.y - HEIGHT,
+            self.y - 1,
+        ]
+        .map(|pixel| pixel.div_euclid(TILE));
         [[left, bottom], [right, bottom], [left, top], [right, top]]
     }
 
@@ -66,7 +74,12 @@ impl Body {
     }
 
     pub(super) fn is_grounded(self, grid: &Grid) -> bool {
-        self.y % TILE == 0 && Self { y: self.y + 1, ..self }.is_blocked(grid)
+        self.y % TILE == 0
+            && Self {
+                y: self.y + 1,
+                ..self
+            }
+            .is_blocked(grid)
     }
 
     /// Whether it touches spikes or has fallen out of the map.
@@ -87,7 +100,10 @@ impl Body {
         } else if self.is_grounded(grid) {
             self.fall = -TAKE_OFF_SPEED;
         }
-        let aside = Self { x: self.x + SPEED * i32::from(input.direction.signum()), ..*self };
+        let aside = Self {
+            x: self.x + SPEED * i32::from(input.direction.signum()),
+            ..*self
+        };
         if !aside.is_blocked(grid) {
             *self = aside;
         }

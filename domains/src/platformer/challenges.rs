@@ -52,8 +52,12 @@ impl Network<'_> {
     /// The challenges of the safest route that is not much longer. Each is named by where it begins.
     pub fn challenges(&self, noise: Noise) -> Result<Challenges, Error> {
         let route = self.safe_route(false)?;
-        let mut found =
-            Challenges { hurdles: Vec::new(), trials: Vec::new(), landings: Vec::new(), noise };
+        let mut found = Challenges {
+            hurdles: Vec::new(),
+            trials: Vec::new(),
+            landings: Vec::new(),
+            noise,
+        };
         let mut respawn = self.map.start;
         let mut back_to = 0;
         let mut ticks_back = 0;
@@ -69,7 +73,9 @@ impl Network<'_> {
                 found.landings.push(one.to.map_or(i32::MAX, |to| to[0]));
                 found.trials.push((
                     one.from,
-                    slips().map(|slip| one.is_survived(self.map, slip)).collect(),
+                    slips()
+                        .map(|slip| one.is_survived(self.map, slip))
+                        .collect(),
                 ));
             }
             ticks_back += one.ticks;
@@ -105,7 +111,9 @@ impl Challenges {
             record.kind.clone_from(&self.hurdles[position].kind);
             record
         };
-        let Some(last) = self.hurdles.len().checked_sub(1) else { return Vec::new() };
+        let Some(last) = self.hurdles.len().checked_sub(1) else {
+            return Vec::new();
+        };
         let mut game = PlatformerGame::new(map);
         let mut log = Vec::new();
         let mut next = 0;
@@ -137,7 +145,9 @@ impl Challenges {
 
     /// The chance that an attempt at it ends in death.
     pub fn chance_of_failing(&self, position: usize) -> f64 {
-        let fatal = slips().zip(&self.trials[position].1).filter(|(_, survives)| !**survives);
+        let fatal = slips()
+            .zip(&self.trials[position].1)
+            .filter(|(_, survives)| !**survives);
         fatal.fold(0.0, |sum, (slip, _)| sum + self.noise.chance(slip))
     }
 }
@@ -158,14 +168,26 @@ impl Hurdles for Challenges {
         let turns = |&ticks: &i32| {
             [-ticks, ticks].into_iter().any(|off| {
                 let others = [
-                    Slip { late: slip.late + off, ..slip },
-                    Slip { slow: slip.slow + off, ..slip },
+                    Slip {
+                        late: slip.late + off,
+                        ..slip
+                    },
+                    Slip {
+                        slow: slip.slow + off,
+                        ..slip
+                    },
                 ];
-                others.into_iter().any(|other| survives(other) == Some(!has_passed))
+                others
+                    .into_iter()
+                    .any(|other| survives(other) == Some(!has_passed))
             })
         };
         let margin = (1..CLEAR_MARGIN).find(turns).unwrap_or(CLEAR_MARGIN);
         let points = 50.0 * f64::from(margin) / f64::from(CLEAR_MARGIN);
-        if has_passed { 50.0 + points } else { 50.0 - points }
+        if has_passed {
+            50.0 + points
+        } else {
+            50.0 - points
+        }
     }
 }

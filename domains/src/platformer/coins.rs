@@ -33,8 +33,14 @@ pub(super) struct Components {
 
 /// The coins that are not too high above every tile to stand on.
 pub(super) fn coins_within_reach(grid: &Grid) -> Coins {
-    let highest = grid.cells().filter(|&cell| grid.is_standing(cell)).map(|[_, row]| row).min();
-    grid.cells_of(Tile::Coin).filter(|[_, row]| Some(row + REACH) >= highest).collect()
+    let highest = grid
+        .cells()
+        .filter(|&cell| grid.is_standing(cell))
+        .map(|[_, row]| row)
+        .min();
+    grid.cells_of(Tile::Coin)
+        .filter(|[_, row]| Some(row + REACH) >= highest)
+        .collect()
 }
 
 impl Components {
@@ -51,18 +57,24 @@ impl Components {
         let mut of_floor = HashMap::new();
         for members in kosaraju_scc(&graph).into_iter().rev() {
             of_floor.extend(members.into_iter().map(|floor| (floor, all.len())));
-            all.push(Component { places: Vec::new(), free: Coins::new() });
+            all.push(Component {
+                places: Vec::new(),
+                free: Coins::new(),
+            });
         }
         let mut of_place = HashMap::new();
         for (&place, floor) in floors {
             let component = &mut all[of_floor[floor]];
             component.places.push(place);
-            component.free.extend(Some(place).filter(|&place| grid.tile(place) == Tile::Coin));
+            component
+                .free
+                .extend(Some(place).filter(|&place| grid.tile(place) == Tile::Coin));
             of_place.insert(place, of_floor[floor]);
         }
-        for one in
-            moves.iter().filter(|one| one.to.is_some_and(|to| of_place[&to] == of_place[&one.from]))
-        {
+        for one in moves.iter().filter(|one| {
+            one.to
+                .is_some_and(|to| of_place[&to] == of_place[&one.from])
+        }) {
             all[of_place[&one.from]].free.extend(&one.coins);
         }
         Self { all, of_place }
@@ -78,15 +90,26 @@ impl Components {
     pub(super) fn rich_play(&self, moves: &[Move]) -> Coins {
         let goal = self.all.len();
         let end = |one: &Move| one.to.map_or(goal, |to| self.of_place[&to]);
-        let mut exits: Vec<_> =
-            moves.iter().filter(|one| end(one) != self.of_place[&one.from]).collect();
+        let mut exits: Vec<_> = moves
+            .iter()
+            .filter(|one| end(one) != self.of_place[&one.from])
+            .collect();
         exits.sort_by_key(|one| self.of_place[&one.from]);
-        let mut taken: Vec<_> = self.all.iter().map(|component| component.free.clone()).collect();
+        let mut taken: Vec<_> = self
+            .all
+            .iter()
+            .map(|component| component.free.clone())
+            .collect();
         taken.push(Coins::new());
         for one in exits {
             let mut coins = taken[self.of_place[&one.from]].clone();
             coins.extend(&one.coins);
-            coins.extend(self.all.get(end(one)).into_iter().flat_map(|next| &next.free));
+            coins.extend(
+                self.all
+                    .get(end(one))
+                    .into_iter()
+                    .flat_map(|next| &next.free),
+            );
             if coins.len() > taken[end(one)].len() {
                 taken[end(one)] = coins;
             }
@@ -140,8 +163,11 @@ impl<'c> Flights<'c> {
     /// False if the body has been there with all of those coins.
     fn add(&mut self, node: Node) -> bool {
         let visits = self.visits.entry(node.body).or_default();
-        let has_all =
-            |&known: &usize| node.coins.iter().all(|coin| self.nodes[known].coins.contains(coin));
+        let has_all = |&known: &usize| {
+            node.coins
+                .iter()
+                .all(|coin| self.nodes[known].coins.contains(coin))
+        };
         let is_new = !visits.iter().any(has_all);
         if is_new {
             visits.push(self.nodes.len());
@@ -157,8 +183,10 @@ impl<'c> Flights<'c> {
 
     /// The next keys that take a coin which is not free, or lead out of the component.
     pub(super) fn next(&mut self) -> Option<(Cell, Vec<Input>)> {
-        while let Some(from) =
-            self.nodes.get(self.tried / KEYS.len()).filter(|_| !self.is_cut_short())
+        while let Some(from) = self
+            .nodes
+            .get(self.tried / KEYS.len())
+            .filter(|_| !self.is_cut_short())
         {
             let cause = (self.tried / KEYS.len(), KEYS[self.tried % KEYS.len()]);
             self.tried += 1;
@@ -170,8 +198,10 @@ impl<'c> Flights<'c> {
             if body.is_lost(self.grid) {
                 continue;
             }
-            let touched =
-                body.corners().into_iter().filter(|&cell| self.grid.tile(cell) == Tile::Coin);
+            let touched = body
+                .corners()
+                .into_iter()
+                .filter(|&cell| self.grid.tile(cell) == Tile::Coin);
             let mut coins: Vec<_> = from
                 .coins
                 .iter()
@@ -182,11 +212,20 @@ impl<'c> Flights<'c> {
             coins.sort_unstable();
             coins.dedup();
             let is_won = body.is_at_goal(self.grid);
-            let is_at_home =
-                || body.corners()[..2].iter().any(|foot| self.places.binary_search(foot).is_ok());
+            let is_at_home = || {
+                body.corners()[..2]
+                    .iter()
+                    .any(|foot| self.places.binary_search(foot).is_ok())
+            };
             let has_arrived =
                 is_won || body.is_grounded(self.grid) && !(coins.is_empty() && is_at_home());
-            if !self.add(Node { body, coins, cause: Some(cause), has_arrived }) || !has_arrived {
+            if !self.add(Node {
+                body,
+                coins,
+                cause: Some(cause),
+                has_arrived,
+            }) || !has_arrived
+            {
                 continue;
             }
             let (start, mut inputs) = self.keys_to(self.nodes.len() - 1);
@@ -242,8 +281,9 @@ mod tests {
     fn moves_take_as_many_coins_as_any_keys() {
         for seed in 0..25 {
             let generator = &mut Seed::new(seed).generator();
-            let mut tiles: Vec<_> =
-                (0..64).map(|_| if generator.random_bool(0.2) { 'X' } else { '-' }).collect();
+            let mut tiles: Vec<_> = (0..64)
+                .map(|_| if generator.random_bool(0.2) { 'X' } else { '-' })
+                .collect();
             for _ in 0..3 {
                 tiles[generator.random_range(0..64)] = 'o';
             }
@@ -256,8 +296,10 @@ mod tests {
                 let press = |&input: &Input| {
                     let mut body = from;
                     body.step(grid, input);
-                    let coins =
-                        body.corners().into_iter().filter(|&cell| grid.tile(cell) == Tile::Coin);
+                    let coins = body
+                        .corners()
+                        .into_iter()
+                        .filter(|&cell| grid.tile(cell) == Tile::Coin);
                     (!body.is_lost(grid))
                         .then(|| ((!body.is_at_goal(grid)).then_some(body), coins.collect()))
                 };

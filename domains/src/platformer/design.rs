@@ -23,7 +23,11 @@ pub struct Target {
 
 impl Default for Target {
     fn default() -> Self {
-        Self { curve: vec![0.05, 0.6], frustration: Vec::new(), max_quit: 0.05 }
+        Self {
+            curve: vec![0.05, 0.6],
+            frustration: Vec::new(),
+            max_quit: 0.05,
+        }
     }
 }
 
@@ -50,7 +54,10 @@ impl Designs {
 
     /// Designs of the same length that owe nothing to the start.
     pub fn anywhere(self) -> Self {
-        Self { redrawn: 1.0, ..self }
+        Self {
+            redrawn: 1.0,
+            ..self
+        }
     }
 
     /// The genome of the start.
@@ -60,12 +67,20 @@ impl Designs {
 
     /// The types of a genome's challenges.
     pub fn types(genome: &[u8]) -> Vec<&'static str> {
-        genome.iter().map(|&kind| TYPES[usize::from(kind) % TYPES.len()]).collect()
+        genome
+            .iter()
+            .map(|&kind| TYPES[usize::from(kind) % TYPES.len()])
+            .collect()
     }
 
     /// The level of a genome.
     pub fn level(genome: &[u8]) -> Level {
-        Level::straight(&genome.iter().map(|kind| kind % TYPES.len() as u8).collect::<Vec<_>>())
+        Level::straight(
+            &genome
+                .iter()
+                .map(|kind| kind % TYPES.len() as u8)
+                .collect::<Vec<_>>(),
+        )
     }
 }
 
@@ -81,12 +96,19 @@ impl Variation for Designs {
     type Genome = Vec<u8>;
 
     fn random(&self, generator: &mut Generator) -> Vec<u8> {
-        self.start.iter().map(|&kind| redraw(kind, self.redrawn, generator)).collect()
+        self.start
+            .iter()
+            .map(|&kind| redraw(kind, self.redrawn, generator))
+            .collect()
     }
 
     fn breed(&self, parents: [&Vec<u8>; 2], generator: &mut Generator) -> Vec<u8> {
         let gene = |at: usize| {
-            redraw(either(parents, generator)[at], 1.5 / self.start.len() as f64, generator)
+            redraw(
+                either(parents, generator)[at],
+                1.5 / self.start.len() as f64,
+                generator,
+            )
         };
         (0..self.start.len()).map(gene).collect()
     }
@@ -114,7 +136,9 @@ impl Target {
 
     /// The mean Expected Punishment at a challenge, among those who get there.
     pub fn felt(position: usize, forecasts: &[Forecast]) -> f64 {
-        let each = forecasts.iter().map(|forecast| forecast.parts[position].frustration());
+        let each = forecasts
+            .iter()
+            .map(|forecast| forecast.parts[position].frustration());
         each.sum::<f64>() / forecasts.len() as f64
     }
 
@@ -129,11 +153,14 @@ impl Target {
 
     /// The root mean square gap to the curves, and the share of players who give up.
     pub fn assess(&self, level: &[&str], players: &[Player]) -> Result<(f64, f64), Diagnostic> {
-        let forecasts =
-            players.iter().map(|player| player.forecast(level)).collect::<Result<Vec<_>, _>>()?;
+        let forecasts = players
+            .iter()
+            .map(|player| player.forecast(level))
+            .collect::<Result<Vec<_>, _>>()?;
         let gaps = level.iter().enumerate().flat_map(|(at, kind)| {
             [
-                self.wanted(at, level.len()).map(|wanted| Self::difficulty(kind, players) - wanted),
+                self.wanted(at, level.len())
+                    .map(|wanted| Self::difficulty(kind, players) - wanted),
                 self.wanted_frustration(at, level.len())
                     .map(|wanted| Self::felt(at, &forecasts) - wanted),
             ]
@@ -148,7 +175,15 @@ impl Target {
     pub fn fitness(&self, level: &[&str], players: &[Player]) -> f64 {
         let (gap, quit) = self.assess(level, players).unwrap_or((1.0, 1.0));
         // A gap in Expected Punishment has no upper bound, so beyond 1/2 it is squeezed in below 1.
-        let gap = if self.frustration.is_empty() || gap <= 0.5 { gap } else { 1.0 - 0.25 / gap };
-        if quit <= self.max_quit { -gap } else { -1.0 - quit }
+        let gap = if self.frustration.is_empty() || gap <= 0.5 {
+            gap
+        } else {
+            1.0 - 0.25 / gap
+        };
+        if quit <= self.max_quit {
+            -gap
+        } else {
+            -1.0 - quit
+        }
     }
 }

@@ -44,7 +44,10 @@ const EDITS: [Edit; 11] = [
 
 impl Grid {
     fn grounds(&self, column: i32) -> Vec<Cell> {
-        (0..self.height).map(|row| [column, row]).filter(|&cell| self.is_standing(cell)).collect()
+        (0..self.height)
+            .map(|row| [column, row])
+            .filter(|&cell| self.is_standing(cell))
+            .collect()
     }
 
     fn fill_air(&mut self, cell: Cell, tile: Tile) {
@@ -58,11 +61,16 @@ impl Grid {
         let last = self.width - MARGIN;
         let first = (MARGIN < last).then(|| generator.random_range(MARGIN..last))?;
         let columns = first..last.min(first + generator.random_range(1..=7));
-        let [_, row] =
-            self.grounds(first).choose(generator).copied().unwrap_or([first, self.height - 3]);
+        let [_, row] = self
+            .grounds(first)
+            .choose(generator)
+            .copied()
+            .unwrap_or([first, self.height - 3]);
         match *EDITS.choose(generator)? {
             Edit::Gap => {
-                for cell in self.cells().filter(|cell| columns.contains(&cell[0]) && cell[1] >= row)
+                for cell in self
+                    .cells()
+                    .filter(|cell| columns.contains(&cell[0]) && cell[1] >= row)
                 {
                     self.set(cell, Tile::Air);
                 }
@@ -98,12 +106,18 @@ impl Grid {
             Edit::Add(tile) => {
                 MOST.iter()
                     .find(|&&(kind, most)| kind == tile && self.cells_of(tile).count() < most)?;
-                let lift = if tile == Tile::Coin { generator.random_range(0..=4) } else { 0 };
+                let lift = if tile == Tile::Coin {
+                    generator.random_range(0..=4)
+                } else {
+                    0
+                };
                 self.fill_air([first, row - lift], tile);
             }
             Edit::Remove => {
-                let things: Vec<_> =
-                    MOST.iter().flat_map(|&(tile, _)| self.cells_of(tile)).collect();
+                let things: Vec<_> = MOST
+                    .iter()
+                    .flat_map(|&(tile, _)| self.cells_of(tile))
+                    .collect();
                 self.set(*things.choose(generator)?, Tile::Air);
             }
         }
@@ -161,6 +175,10 @@ impl Design for Map {
         let is_crowded = |&(tile, most): &(Tile, usize)| {
             grid.cells_of(tile).count() > most.max(self.grid.cells_of(tile).count())
         };
-        if MOST.iter().any(is_crowded) { self.clone() } else { self.changed_to(grid) }
+        if MOST.iter().any(is_crowded) {
+            self.clone()
+        } else {
+            self.changed_to(grid)
+        }
     }
 }

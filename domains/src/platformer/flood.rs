@@ -15,12 +15,30 @@ pub(super) struct Flood {
 }
 
 pub(super) const KEYS: [Input; 6] = [
-    Input { direction: 1, jump: false },
-    Input { direction: 1, jump: true },
-    Input { direction: 0, jump: false },
-    Input { direction: 0, jump: true },
-    Input { direction: -1, jump: false },
-    Input { direction: -1, jump: true },
+    Input {
+        direction: 1,
+        jump: false,
+    },
+    Input {
+        direction: 1,
+        jump: true,
+    },
+    Input {
+        direction: 0,
+        jump: false,
+    },
+    Input {
+        direction: 0,
+        jump: true,
+    },
+    Input {
+        direction: -1,
+        jump: false,
+    },
+    Input {
+        direction: -1,
+        jump: true,
+    },
 ];
 
 impl Flood {

@@ -87,7 +87,9 @@ impl<'m> PlatformerGame<'m> {
 
     /// The middle of the feet of each enemy that is left.
     pub fn enemies(&self) -> impl Iterator<Item = [i32; 2]> {
-        let left = (0..).zip(&self.map.beats).filter(|(enemy, _)| !self.squashed.contains(enemy));
+        let left = (0..)
+            .zip(&self.map.beats)
+            .filter(|(enemy, _)| !self.squashed.contains(enemy));
         left.map(|(_, beat)| [beat.x_at(self.ticks), (beat.row + 1) * TILE])
     }
 
@@ -134,7 +136,13 @@ impl<'m> PlatformerGame<'m> {
 impl Map {
     /// Where a player in this column would start again, if it was `last` so far.
     pub(super) fn checkpoint_by(&self, column: i32, last: Cell) -> Cell {
-        let passed = self.checkpoints.partition_point(|checkpoint| checkpoint[0] <= column);
-        self.checkpoints[..passed].last().copied().filter(|next| next[0] > last[0]).unwrap_or(last)
+        let passed = self
+            .checkpoints
+            .partition_point(|checkpoint| checkpoint[0] <= column);
+        self.checkpoints[..passed]
+            .last()
+            .copied()
+            .filter(|next| next[0] > last[0])
+            .unwrap_or(last)
     }
 }

@@ -71,10 +71,16 @@ pub(super) fn written_rows(source: &Source) -> Result<Vec<Vec<Written>>, Diagnos
     let mut rows = tiles::rows(source)?;
     for row in &mut rows {
         row.truncate(
-            row.iter().rposition(|tile| !tile.0.is_whitespace()).map_or(0, |last| last + 1),
+            row.iter()
+                .rposition(|tile| !tile.0.is_whitespace())
+                .map_or(0, |last| last + 1),
         );
     }
-    rows.truncate(rows.iter().rposition(|row| !row.is_empty()).map_or(0, |last| last + 1));
+    rows.truncate(
+        rows.iter()
+            .rposition(|row| !row.is_empty())
+            .map_or(0, |last| last + 1),
+    );
     rows.drain(..rows.iter().take_while(|row| row.is_empty()).count());
     Ok(rows)
 }
@@ -85,12 +91,18 @@ fn check_lengths(source: &Source, rows: &[Vec<Written>]) -> Result<(), Diagnosti
     let mut lengths: Vec<_> = rows.iter().map(Vec::len).collect();
     lengths.sort_unstable();
     let usual = lengths[lengths.len() / 2];
-    let Some(odd) =
-        rows.iter().position(|row| row.len() != usual).filter(|_| has('-') && !has(' '))
+    let Some(odd) = rows
+        .iter()
+        .position(|row| row.len() != usual)
+        .filter(|_| has('-') && !has(' '))
     else {
         return Ok(());
     };
-    let &(last, at) = rows[..=odd].iter().flatten().next_back().expect("the first row has tiles");
+    let &(last, at) = rows[..=odd]
+        .iter()
+        .flatten()
+        .next_back()
+        .expect("the first row has tiles");
     let message = match rows[odd].len() {
         0 => "the blank line after this may or may not be a row of the map".into(),
         length => format!("this row has {length} tiles, where most have {usual}"),
@@ -111,7 +123,12 @@ impl Grid {
 
     /// Whether a text is mostly tiles, as a map with a few slips is and a table is not.
     pub fn is_drawn_in(source: &Source) -> bool {
-        let marks = || source.text().chars().filter(|&c| !c.is_whitespace() && !",;\"".contains(c));
+        let marks = || {
+            source
+                .text()
+                .chars()
+                .filter(|&c| !c.is_whitespace() && !",;\"".contains(c))
+        };
         5 * marks().filter(|&mark| Tile::of(mark).is_some()).count() > 4 * marks().count()
     }
 
@@ -198,7 +215,10 @@ impl Grid {
     /// The text of its file.
     pub fn text(&self) -> String {
         let line = |row: &[(Tile, u8)]| {
-            row.iter().map(|tile| char::from(tile.1)).chain(['\n']).collect::<String>()
+            row.iter()
+                .map(|tile| char::from(tile.1))
+                .chain(['\n'])
+                .collect::<String>()
         };
         self.tiles.chunks(self.width as usize).map(line).collect()
     }

@@ -62,7 +62,10 @@ impl Piece {
                 .map(Self::read)
                 .collect()
         };
-        match (value.as_str().map(str::to_lowercase).as_deref(), value.as_array()) {
+        match (
+            value.as_str().map(str::to_lowercase).as_deref(),
+            value.as_array(),
+        ) {
             (Some("checkpoint"), _) => Ok(Self::Checkpoint),
             (Some("pickup"), _) => Ok(Self::Pickup),
             (Some(name), _) => TYPES
@@ -76,9 +79,11 @@ impl Piece {
                         "the pieces are gap-, spikes- and enemy-1 to 4, checkpoint and pickup",
                     )
                 }),
-            (_, Some(routes)) if !routes.is_empty() => {
-                routes.iter().map(route).collect::<Result<_, _>>().map(Self::Fork)
-            }
+            (_, Some(routes)) if !routes.is_empty() => routes
+                .iter()
+                .map(route)
+                .collect::<Result<_, _>>()
+                .map(Self::Fork),
             _ => Err(Diagnostic::error("expected a name, or a list of routes")),
         }
     }
@@ -114,8 +119,10 @@ fn choose(
                 choose(route, player, &mut challenges).map(|effort| (effort, challenges))
             };
             let routes = routes.iter().map(weigh).collect::<Result<Vec<_>, _>>()?;
-            let (least, challenges) =
-                routes.into_iter().min_by(|a, b| a.0.total_cmp(&b.0)).unwrap_or_default();
+            let (least, challenges) = routes
+                .into_iter()
+                .min_by(|a, b| a.0.total_cmp(&b.0))
+                .unwrap_or_default();
             chosen.extend(challenges);
             effort += least;
         }
@@ -140,7 +147,9 @@ impl Level {
         let piece = |value: &Spanned<Value>| {
             Piece::read(value.get_ref()).map_err(|fault| fault.at(source.locate(value.span())))
         };
-        Ok(Self { course: text.course.iter().map(piece).collect::<Result<_, _>>()? })
+        Ok(Self {
+            course: text.course.iter().map(piece).collect::<Result<_, _>>()?,
+        })
     }
 
     /// A level without forks, from positions in [`TYPES`].
@@ -153,7 +162,12 @@ impl Level {
                 .chain([Piece::Pickup, Piece::Checkpoint])
                 .collect::<Vec<_>>()
         };
-        Self { course: kinds.chunks(CHALLENGES_PER_CHECKPOINT).flat_map(stretch).collect() }
+        Self {
+            course: kinds
+                .chunks(CHALLENGES_PER_CHECKPOINT)
+                .flat_map(stretch)
+                .collect(),
+        }
     }
 
     /// A random level with so many challenges on its main route, of which the hardest are rare.
@@ -178,7 +192,13 @@ impl Level {
             }
             piece => piece,
         };
-        Self { course: Self::straight(&kinds).course.into_iter().map(fork).collect() }
+        Self {
+            course: Self::straight(&kinds)
+                .course
+                .into_iter()
+                .map(fork)
+                .collect(),
+        }
     }
 
     /// The types of the challenges on the route that this player chooses.
@@ -192,7 +212,11 @@ impl Level {
         let line = |pieces: &[Piece]| {
             format!(
                 "  {},\n",
-                pieces.iter().map(|piece| piece.value().to_string()).collect::<Vec<_>>().join(", ")
+                pieces
+                    .iter()
+                    .map(|piece| piece.value().to_string())
+                    .collect::<Vec<_>>()
+                    .join(", ")
             )
         };
         format!(

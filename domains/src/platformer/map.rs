@@ -49,10 +49,14 @@ pub(super) struct Flaw {
 /// For each cell, whether air leads from it to the sky or the right edge. Others lie in hollows.
 fn open_air(grid: &Grid) -> Vec<bool> {
     let mut is_open = vec![false; (grid.width * grid.height) as usize];
-    let mut pending: Vec<_> =
-        grid.cells().filter(|&[column, row]| row == 0 || column == grid.width - 1).collect();
+    let mut pending: Vec<_> = grid
+        .cells()
+        .filter(|&[column, row]| row == 0 || column == grid.width - 1)
+        .collect();
     while let Some([x, y]) = pending.pop() {
-        if let Some(index) = grid.index([x, y]).filter(|&at| !is_open[at] && !grid.is_solid([x, y]))
+        if let Some(index) = grid
+            .index([x, y])
+            .filter(|&at| !is_open[at] && !grid.is_solid([x, y]))
         {
             is_open[index] = true;
             pending.extend([[x - 1, y], [x + 1, y], [x, y - 1], [x, y + 1]]);
@@ -67,7 +71,9 @@ fn ground_near_the_left(grid: &Grid) -> Option<Cell> {
         .collect();
     let first = grounds.first().filter(|first| first[0] <= grid.width / 2)?[0];
     let is_open = open_air(grid);
-    let near = grounds.into_iter().take_while(|cell| cell[0] < first + START_COLUMNS);
+    let near = grounds
+        .into_iter()
+        .take_while(|cell| cell[0] < first + START_COLUMNS);
     near.min_by_key(|&cell| (!grid.index(cell).is_some_and(|at| is_open[at]), -cell[1]))
 }
 
@@ -96,16 +102,38 @@ impl Map {
         if let Some(&second) = starts.get(1) {
             return Err(flaw("a second start", Some(second)));
         }
-        if let Some(&cell) = starts.iter().chain(&checkpoints).find(|&&at| !grid.is_standing(at)) {
-            return Err(flaw("a start or a checkpoint needs a solid tile under it", Some(cell)));
+        if let Some(&cell) = starts
+            .iter()
+            .chain(&checkpoints)
+            .find(|&&at| !grid.is_standing(at))
+        {
+            return Err(flaw(
+                "a start or a checkpoint needs a solid tile under it",
+                Some(cell),
+            ));
         }
-        let start = (starts.first().copied().or_else(|| ground_near_the_left(&grid)))
-            .ok_or(flaw("the map has no ground to start on in its left half, and no `P`", None))?;
+        let start = (starts
+            .first()
+            .copied()
+            .or_else(|| ground_near_the_left(&grid)))
+        .ok_or(flaw(
+            "the map has no ground to start on in its left half, and no `P`",
+            None,
+        ))?;
         if start[0] == grid.width - 1 {
-            return Err(flaw("the start lies at the right edge, which is the goal", Some(start)));
+            return Err(flaw(
+                "the start lies at the right edge, which is the goal",
+                Some(start),
+            ));
         }
         let enemies = vec![None; (grid.width * grid.height) as usize];
-        let mut map = Self { grid, start, beats: Vec::new(), enemies, checkpoints };
+        let mut map = Self {
+            grid,
+            start,
+            beats: Vec::new(),
+            enemies,
+            checkpoints,
+        };
         map.share_out_beats();
         Ok(map)
     }
@@ -114,7 +142,11 @@ impl Map {
     fn share_out_beats(&mut self) {
         for [column, row] in self.grid.cells_of(Tile::Enemy).collect::<Vec<_>>() {
             self.claim([column, row], self.beats.len());
-            self.beats.push(Beat { left: column, right: column, row });
+            self.beats.push(Beat {
+                left: column,
+                right: column,
+                row,
+            });
         }
         for _ in 0..BEAT_REACH {
             for enemy in 0..self.beats.len() {
@@ -138,11 +170,18 @@ impl Map {
 
     /// False outside the grid.
     fn claim(&mut self, cell: Cell, enemy: usize) -> bool {
-        self.grid.index(cell).map(|index| self.enemies[index] = Some(enemy as u32)).is_some()
+        self.grid
+            .index(cell)
+            .map(|index| self.enemies[index] = Some(enemy as u32))
+            .is_some()
     }
 
     pub(super) fn without_enemies(&self) -> Self {
-        Self { beats: Vec::new(), enemies: vec![None; self.enemies.len()], ..self.clone() }
+        Self {
+            beats: Vec::new(),
+            enemies: vec![None; self.enemies.len()],
+            ..self.clone()
+        }
     }
 
     /// The enemy whose beat has this cell.

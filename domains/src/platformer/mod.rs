@@ -63,15 +63,21 @@ impl Profile {
     /// Such a player.
     pub fn player(self, outlook: Outlook) -> Player {
         let (skills, patience) = match self {
-            Self::Casual => {
-                ([90, 70, 45, 12, 85, 65, 40, 15, 95, 75, 50, 20], Player::CASUAL_PATIENCE)
-            }
-            Self::Hardcore => {
-                ([98, 90, 70, 25, 97, 85, 62, 30, 99, 93, 76, 40], Player::HARDCORE_PATIENCE)
-            }
+            Self::Casual => (
+                [90, 70, 45, 12, 85, 65, 40, 15, 95, 75, 50, 20],
+                Player::CASUAL_PATIENCE,
+            ),
+            Self::Hardcore => (
+                [98, 90, 70, 25, 97, 85, 62, 30, 99, 93, 76, 40],
+                Player::HARDCORE_PATIENCE,
+            ),
         };
         let mut player = Player::new(
-            TYPES.map(String::from).into_iter().zip(skills.map(f64::from)).collect(),
+            TYPES
+                .map(String::from)
+                .into_iter()
+                .zip(skills.map(f64::from))
+                .collect(),
             outlook,
         );
         player.patience = patience;

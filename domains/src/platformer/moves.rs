@@ -84,8 +84,15 @@ impl Pattern {
         let mut has_flown = false;
         loop {
             let tick = inputs.len();
-            let direction = if tick < self.delay { 0 } else { (aim - body.x).signum() as i8 };
-            let input = Input { direction, jump: (self.run..self.run + self.hold).contains(&tick) };
+            let direction = if tick < self.delay {
+                0
+            } else {
+                (aim - body.x).signum() as i8
+            };
+            let input = Input {
+                direction,
+                jump: (self.run..self.run + self.hold).contains(&tick),
+            };
             let before = body;
             body.step(grid, input);
             inputs.push(input);
@@ -107,10 +114,15 @@ impl Pattern {
 /// or wins on the way. `None` if no tile does.
 pub(super) fn settle(grid: &Grid, mut body: Body, inputs: &mut Vec<Input>) -> Option<Body> {
     let [left, right, ..] = body.corners();
-    let cell = [body.cell(), left, right].into_iter().find(|&cell| grid.is_standing(cell))?;
+    let cell = [body.cell(), left, right]
+        .into_iter()
+        .find(|&cell| grid.is_standing(cell))?;
     let aim = middle_of(cell[0]);
     while body.x != aim && !body.is_at_goal(grid) {
-        let input = Input { direction: (aim - body.x).signum() as i8, jump: false };
+        let input = Input {
+            direction: (aim - body.x).signum() as i8,
+            jump: false,
+        };
         body.step(grid, input);
         inputs.push(input);
     }
@@ -199,7 +211,9 @@ impl Move {
                 return false;
             }
         }
-        self.to.and_then(|to| map.enemy_at(to)).is_none_or(|enemy| game.squashed.contains(&enemy))
+        self.to
+            .and_then(|to| map.enemy_at(to))
+            .is_none_or(|enemy| game.squashed.contains(&enemy))
     }
 
     /// Finds its best moment, the middle of the longest run of good ones. `None` if there is none.
@@ -213,7 +227,9 @@ impl Move {
             .collect();
         let onwards = |first| is_good.iter().cycle().skip(first).take(is_good.len());
         let run_from = |first| onwards(first).take_while(|&&is_good| is_good).count();
-        let first = (0..is_good.len()).filter(|&at| is_good[at]).max_by_key(|&at| run_from(at))?;
+        let first = (0..is_good.len())
+            .filter(|&at| is_good[at])
+            .max_by_key(|&at| run_from(at))?;
         self.moment = ((first + (run_from(first) - 1) / 2) * PHASE_STEP) as u32 % PERIOD;
         let wait_from = |first| onwards(first).take_while(|&&is_good| !is_good).count();
         let waits: usize = (0..is_good.len()).map(wait_from).sum();

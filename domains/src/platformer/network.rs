@@ -40,7 +40,12 @@ pub struct Impasse {
 
 impl Impasse {
     pub(super) fn cause(self) -> String {
-        let Self { column, row, gap, proved } = self;
+        let Self {
+            column,
+            row,
+            gap,
+            proved,
+        } = self;
         let verdict = if proved {
             "the level is unsolvable: no keys take the player further than"
         } else {
@@ -112,7 +117,11 @@ impl<'m> Explorer<'m> {
                 && map.grid.is_standing([column, row])
                 && map.enemy_at([column, row]) == map.enemy_at(place)
         };
-        let first = (0..=column).rev().take_while(is_on_floor).last().unwrap_or(column);
+        let first = (0..=column)
+            .rev()
+            .take_while(is_on_floor)
+            .last()
+            .unwrap_or(column);
         for column in (first..).take_while(is_on_floor) {
             self.floors.insert([column, row], [first, row]);
             self.untried.push([column, row]);
@@ -121,7 +130,9 @@ impl<'m> Explorer<'m> {
 
     /// False if enemies leave no moment for it.
     fn admit(&mut self, traced: Move) -> bool {
-        let Some(found) = traced.timed(self.map) else { return false };
+        let Some(found) = traced.timed(self.map) else {
+            return false;
+        };
         match found.to {
             Some(to) => self.reach(to),
             None => self.reaches_goal = true,
@@ -136,7 +147,10 @@ impl<'m> Explorer<'m> {
 
     fn try_patterns(&mut self, from: Cell) {
         let mut tried = Vec::new();
-        for (pattern, side) in Pattern::ALL.into_iter().flat_map(|one| [(one, 1), (one, -1)]) {
+        for (pattern, side) in Pattern::ALL
+            .into_iter()
+            .flat_map(|one| [(one, 1), (one, -1)])
+        {
             for tiles in 0.. {
                 let (inputs, has_arrived) = pattern.aimed(self.map, from, from[0] + side * tiles);
                 let mut is_along_floor = false;
@@ -157,7 +171,11 @@ impl<'m> Explorer<'m> {
     }
 
     fn try_new_places(&mut self) {
-        while let Some(place) = self.untried.pop().filter(|_| !self.cancellation.is_cancelled()) {
+        while let Some(place) = self
+            .untried
+            .pop()
+            .filter(|_| !self.cancellation.is_cancelled())
+        {
             self.try_patterns(place);
         }
     }
@@ -170,18 +188,31 @@ impl<'m> Explorer<'m> {
         // A floor that was not reached before stands for itself.
         let end = |to: Option<Cell>| to.map(|to| components.of(to).ok_or(to));
         let mut known = BTreeMap::<_, Vec<Vec<Cell>>>::new();
-        for one in self.moves.iter().filter(|one| components.of(one.from) == Some(home)) {
-            known.entry(end(one.to)).or_default().push(one.coins.clone());
+        for one in self
+            .moves
+            .iter()
+            .filter(|one| components.of(one.from) == Some(home))
+        {
+            known
+                .entry(end(one.to))
+                .or_default()
+                .push(one.coins.clone());
         }
         while let Some((from, inputs)) =
             flights.next().filter(|_| !self.cancellation.is_cancelled())
         {
             let traced = Move::traced(map, from, inputs);
             let to = end(traced.to);
-            let coins: Vec<_> =
-                traced.coins.iter().copied().filter(|coin| !flights.free.contains(coin)).collect();
+            let coins: Vec<_> = traced
+                .coins
+                .iter()
+                .copied()
+                .filter(|coin| !flights.free.contains(coin))
+                .collect();
             let is_matched = |others: &Vec<Vec<Cell>>| {
-                others.iter().any(|other| coins.iter().all(|coin| other.contains(coin)))
+                others
+                    .iter()
+                    .any(|other| coins.iter().all(|coin| other.contains(coin)))
             };
             let is_newly_reached = matches!(to, Some(Err(_))) && self.floor(traced.to).is_some();
             if known.get(&to).is_some_and(is_matched)
@@ -207,7 +238,10 @@ impl<'m> Explorer<'m> {
             let components = Components::new(&self.map.grid, &self.floors, &self.moves);
             search.missed = wanted - &components.rich_play(&self.moves);
             let is_fresh = |&at: &usize| {
-                components.all[at].places.iter().any(|place| !searched.contains(place))
+                components.all[at]
+                    .places
+                    .iter()
+                    .any(|place| !searched.contains(place))
             };
             let fresh: Vec<_> = (0..components.all.len()).filter(is_fresh).collect();
             if search.missed.is_empty() || fresh.is_empty() {
@@ -276,13 +310,24 @@ impl<'m> Explorer<'m> {
             groups.entry(floors).or_default().push(found);
         }
         let mut kept = Vec::new();
-        for mut group in groups.into_values().take_while(|_| !self.cancellation.is_cancelled()) {
+        for mut group in groups
+            .into_values()
+            .take_while(|_| !self.cancellation.is_cancelled())
+        {
             group.sort_by_key(|one| (one.ticks, std::cmp::Reverse(one.coins.len())));
             let first = kept.len();
             for one in group {
-                let competing = kept[first..].iter().filter(|other| can_replace(other, &one));
-                let limit = competing.map(|other| other.risk * 3 / 4).min().unwrap_or(u32::MAX);
-                kept.extend(one.with_risk_below(self.map, limit).filter(|one| one.risk < limit));
+                let competing = kept[first..]
+                    .iter()
+                    .filter(|other| can_replace(other, &one));
+                let limit = competing
+                    .map(|other| other.risk * 3 / 4)
+                    .min()
+                    .unwrap_or(u32::MAX);
+                kept.extend(
+                    one.with_risk_below(self.map, limit)
+                        .filter(|one| one.risk < limit),
+                );
             }
         }
         kept
@@ -291,48 +336,83 @@ impl<'m> Explorer<'m> {
     /// The runs between neighbouring places of a floor: those where something begins, ends or lies.
     fn runs(&self, others: &[Move]) -> Vec<Move> {
         let map = self.map;
-        let ends = others.iter().flat_map(|one| [Some(one.from), one.to]).flatten();
+        let ends = others
+            .iter()
+            .flat_map(|one| [Some(one.from), one.to])
+            .flatten();
         let marked = self.floors.keys().copied();
         let marked =
             marked.filter(|&cell| matches!(map.grid.tile(cell), Tile::Coin | Tile::Checkpoint));
-        let furthest = self.floors.keys().copied().next_back().filter(|_| !self.reaches_goal);
+        let furthest = self
+            .floors
+            .keys()
+            .copied()
+            .next_back()
+            .filter(|_| !self.reaches_goal);
         let places: BTreeSet<_> = ends
             .chain(marked)
             .chain(furthest)
             .chain([map.start])
             .map(|place| (self.floors[&place], place))
             .collect();
-        let neighbours = places.iter().zip(places.iter().skip(1)).filter(|(a, b)| a.0 == b.0);
+        let neighbours = places
+            .iter()
+            .zip(places.iter().skip(1))
+            .filter(|(a, b)| a.0 == b.0);
         let run = |(from, to): (Cell, Cell)| {
-            Some(Move::traced(map, from, Pattern::WALK.aimed(map, from, to[0]).0?))
+            Some(Move::traced(
+                map,
+                from,
+                Pattern::WALK.aimed(map, from, to[0]).0?,
+            ))
         };
-        neighbours.flat_map(|(a, b)| [(a.1, b.1), (b.1, a.1)]).filter_map(run).collect()
+        neighbours
+            .flat_map(|(a, b)| [(a.1, b.1), (b.1, a.1)])
+            .filter_map(run)
+            .collect()
     }
 
     fn impasse(&self, proved: bool) -> Impasse {
         let grid = &self.map.grid;
-        let [column, row] = *self.floors.keys().next_back().expect("the start is a place");
+        let [column, row] = *self
+            .floors
+            .keys()
+            .next_back()
+            .expect("the start is a place");
         let is_void = |&column: &i32| (row..grid.height).all(|row| !grid.is_solid([column, row]));
         let gap = (column + 1..grid.width).take_while(is_void).count() as i32;
-        Impasse { column: column + 1, row: row + 1, gap, proved }
+        Impasse {
+            column: column + 1,
+            row: row + 1,
+            gap,
+            proved,
+        }
     }
 }
 
 /// Whether running to `better`, making it and running on does all that `worse` does, risk aside.
 fn can_replace(better: &Move, worse: &Move) -> bool {
     let runs = [Some((worse.from, better.from)), better.to.zip(worse.to)];
-    let tiles: u32 = runs.iter().flatten().map(|(a, b)| a[0].abs_diff(b[0])).sum();
+    let tiles: u32 = runs
+        .iter()
+        .flatten()
+        .map(|(a, b)| a[0].abs_diff(b[0]))
+        .sum();
     let is_run_over = |&[column, row]: &Cell| {
         (runs.iter().flatten()).any(|(a, b)| row == a[1] && (column - a[0]) * (column - b[0]) <= 0)
     };
     better.ticks + Move::ticks_to_run(tiles) <= worse.ticks
-        && worse.coins.iter().all(|coin| better.coins.contains(coin) || is_run_over(coin))
+        && worse
+            .coins
+            .iter()
+            .all(|coin| better.coins.contains(coin) || is_run_over(coin))
 }
 
 impl Map {
     /// Finds its moves by running the engine from each place that can be reached.
     pub fn network(&self) -> Network<'_> {
-        self.network_unless(&Cancellation::default()).expect("nobody can cancel it")
+        self.network_unless(&Cancellation::default())
+            .expect("nobody can cancel it")
     }
 
     /// The same, unless another thread cancels it.
@@ -345,7 +425,12 @@ impl Map {
         moves.extend(explorer.runs(&moves));
         moves.sort_by_key(|one| one.from);
         let impasse = (!explorer.reaches_goal).then(|| explorer.impasse(!is_barred));
-        Ok(Network { map: self, moves, impasse, doubtful_coins })
+        Ok(Network {
+            map: self,
+            moves,
+            impasse,
+            doubtful_coins,
+        })
     }
 }
 

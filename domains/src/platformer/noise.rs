@@ -38,7 +38,12 @@ fn tail(mean: f64, ticks: i32) -> f64 {
 }
 
 fn chance_of(mean: f64, ticks: i32, most: i32) -> f64 {
-    tail(mean, ticks) - if ticks < most { tail(mean, ticks + 1) } else { 0.0 }
+    tail(mean, ticks)
+        - if ticks < most {
+            tail(mean, ticks + 1)
+        } else {
+            0.0
+        }
 }
 
 impl Noise {
@@ -59,11 +64,16 @@ impl Noise {
 
     pub(super) fn draw(self, generator: &mut Generator) -> Slip {
         let mut error = |mean, most| {
-            (0..most).take_while(|_| generator.random::<f64>() < tail(mean, 1)).count() as i32
+            (0..most)
+                .take_while(|_| generator.random::<f64>() < tail(mean, 1))
+                .count() as i32
         };
         let off = error(self.timing, MOST_LATE);
         let slow = error(self.reaction, MOST_SLOW);
-        Slip { late: if generator.random() { off } else { -off }, slow }
+        Slip {
+            late: if generator.random() { off } else { -off },
+            slow,
+        }
     }
 }
 
@@ -71,12 +81,17 @@ impl Move {
     /// Where a jump that is so many ticks early begins: further back, as far as there is safe ground.
     fn take_off_before(&self, map: &Map, ticks: i32) -> Body {
         let mut body = Body::standing_at(self.from);
-        let back = Input { direction: -self.inputs[0].direction, jump: false };
+        let back = Input {
+            direction: -self.inputs[0].direction,
+            jump: false,
+        };
         for _ in 0..ticks {
             let mut further = body;
             further.step(&map.grid, back);
-            let is_free =
-                |cell| map.enemy_at(cell).is_none_or(|at| Some(at) == map.enemy_at(self.from));
+            let is_free = |cell| {
+                map.enemy_at(cell)
+                    .is_none_or(|at| Some(at) == map.enemy_at(self.from))
+            };
             if !further.is_grounded(&map.grid)
                 || further.is_lost(&map.grid)
                 || !further.corners().into_iter().all(is_free)
@@ -100,7 +115,9 @@ impl Move {
     pub(super) fn is_survived(&self, map: &Map, slip: Slip) -> bool {
         let planned_run = self.inputs.iter().position(|input| input.jump);
         let lag = self.lag(slip);
-        let run_up = planned_run.filter(|_| lag.is_none()).map(|run| run as i32 + slip.late);
+        let run_up = planned_run
+            .filter(|_| lag.is_none())
+            .map(|run| run as i32 + slip.late);
         let run = run_up.unwrap_or(0);
         let begins = (self.moment + PERIOD) as i32 + run_up.map_or(slip.late, |run| run.min(0));
         let mut game = PlatformerGame::at(map, self.from, begins as u32);
@@ -115,7 +132,10 @@ impl Move {
         let stop = aim + i32::from(heading) * SPEED * slip.slow;
 
         for _ in 0..run {
-            game.tick(Input { jump: false, ..self.inputs[0] });
+            game.tick(Input {
+                jump: false,
+                ..self.inputs[0]
+            });
         }
         for tick in planned_run.unwrap_or(0).. {
             if game.deaths > 0 || game.is_won {
@@ -123,7 +143,10 @@ impl Move {
             }
             let planned = |tick: usize| self.inputs.get(tick).copied().unwrap_or_default();
             let steered = (tick as i32 - lag.unwrap_or(0)).max(0) as usize;
-            let mut input = Input { direction: planned(steered).direction, ..planned(tick) };
+            let mut input = Input {
+                direction: planned(steered).direction,
+                ..planned(tick)
+            };
             if steered >= last_turn {
                 let is_short = (stop - game.body.x) * i32::from(heading) > 0;
                 input.direction = if is_short { heading } else { 0 };
@@ -146,7 +169,11 @@ impl Move {
         let is_fatal = |sort: Sort, ticks| !self.is_survived(map, sort.slip(ticks));
         for sort in Sort::ALL {
             let is_likely = |&ticks: &i32| 1_000.0 * sort.chance(ticks) >= f64::from(limit);
-            if sort.sizes().take_while(is_likely).last().is_some_and(|ticks| is_fatal(sort, ticks))
+            if sort
+                .sizes()
+                .take_while(is_likely)
+                .last()
+                .is_some_and(|ticks| is_fatal(sort, ticks))
             {
                 return None;
             }
@@ -173,9 +200,18 @@ impl Sort {
 
     fn slip(self, ticks: i32) -> Slip {
         match self {
-            Self::Early => Slip { late: -ticks, slow: 0 },
-            Self::Late => Slip { late: ticks, slow: 0 },
-            Self::Slow => Slip { late: 0, slow: ticks },
+            Self::Early => Slip {
+                late: -ticks,
+                slow: 0,
+            },
+            Self::Late => Slip {
+                late: ticks,
+                slow: 0,
+            },
+            Self::Slow => Slip {
+                late: 0,
+                slow: ticks,
+            },
         }
     }
 

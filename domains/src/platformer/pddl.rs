@@ -31,7 +31,10 @@ impl Layout {
                 Piece::Challenge(kind) => {
                     self.kinds.insert(usize::from(*kind));
                     let from = std::mem::replace(&mut at, self.ledge());
-                    (from, format!("(across {} l{from} l{at})", TYPES[usize::from(*kind)]))
+                    (
+                        from,
+                        format!("(across {} l{from} l{at})", TYPES[usize::from(*kind)]),
+                    )
                 }
                 Piece::Fork(routes) => {
                     let starts: Vec<_> = routes.iter().map(|_| self.ledge()).collect();
@@ -78,19 +81,30 @@ impl Level {
         let mut layout = Layout::default();
         layout.lay(&self.course, 0);
         let steps = steps_among(plan, layout.steps.iter().map(|step| step.0.clone()));
-        Ok(Self { course: steps.into_iter().map(|step| layout.steps[step].1.clone()).collect() })
+        Ok(Self {
+            course: steps
+                .into_iter()
+                .map(|step| layout.steps[step].1.clone())
+                .collect(),
+        })
     }
 
     /// The names and texts of the domain, the problem, the personas and the tags.
     pub fn world_files(&self) -> [(&'static str, String); 4] {
         let mut layout = Layout::default();
         let end = layout.lay(&self.course, 0);
-        let ledges: String = (0..=layout.ledges).map(|ledge| format!("l{ledge} ")).collect();
+        let ledges: String = (0..=layout.ledges)
+            .map(|ledge| format!("l{ledge} "))
+            .collect();
         let kinds: String = layout
             .kinds
             .iter()
             .map(|&kind| {
-                format!("\n    {} - {}", TYPES[kind], &TYPES[kind][..TYPES[kind].len() - 2])
+                format!(
+                    "\n    {} - {}",
+                    TYPES[kind],
+                    &TYPES[kind][..TYPES[kind].len() - 2]
+                )
             })
             .collect();
         let difficulties = layout
@@ -106,10 +120,19 @@ impl Level {
              (:init\n    (at l0) (= (at-stake) 0){facts}\n    (connected l{end} finish))\n  (:goal (at finish)))\n"
         );
         [
-            ("domain.pddl", include_str!("../../platformer/domain.pddl").into()),
+            (
+                "domain.pddl",
+                include_str!("../../platformer/domain.pddl").into(),
+            ),
             ("problem.pddl", problem),
-            ("personas.toml", include_str!("../../platformer/personas.toml").into()),
-            ("tags.toml", include_str!("../../platformer/tags.toml").into()),
+            (
+                "personas.toml",
+                include_str!("../../platformer/personas.toml").into(),
+            ),
+            (
+                "tags.toml",
+                include_str!("../../platformer/tags.toml").into(),
+            ),
         ]
     }
 }

@@ -44,9 +44,13 @@ impl Graph for Places<'_> {
         (cost, place): Self::Priority,
         frontier: &mut Frontier<Self>,
     ) -> ControlFlow<Vec<usize>> {
-        let Some(place) = place else { return ControlFlow::Break(frontier.path_to(node)) };
+        let Some(place) = place else {
+            return ControlFlow::Break(frontier.path_to(node));
+        };
         let first = self.moves.partition_point(|one| one.from < place);
-        let leaving = self.moves[first..].iter().take_while(|one| one.from == place);
+        let leaving = self.moves[first..]
+            .iter()
+            .take_while(|one| one.from == place);
         for (position, one) in (first..).zip(leaving) {
             let next = StateId::new(self.met.insert_full(one.to).0);
             let cost = cost + self.cost_of(one);
@@ -61,13 +65,30 @@ impl Graph for Places<'_> {
 impl Network<'_> {
     /// The moves to the goal. If it `wants_coins`, it avoids passing one by.
     pub(super) fn safe_route(&self, wants_coins: bool) -> Result<Vec<&Move>, Error> {
-        let wanted_coins = self.map.grid.cells_of(Tile::Coin).filter(|_| wants_coins).collect();
+        let wanted_coins = self
+            .map
+            .grid
+            .cells_of(Tile::Coin)
+            .filter(|_| wants_coins)
+            .collect();
         let start = Some(self.map.start);
-        let mut places = Places { moves: &self.moves, wanted_coins, met: [start].into() };
-        let Some(route) = best_first(&mut places, (0, 0), (0, start)) else {
-            let cause = self.impasse.map(|impasse| impasse.cause()).unwrap_or_default();
-            return Err(Diagnostic::error(cause).with_code("unwinnable-level").into());
+        let mut places = Places {
+            moves: &self.moves,
+            wanted_coins,
+            met: [start].into(),
         };
-        Ok(route.into_iter().map(|position| &self.moves[position]).collect())
+        let Some(route) = best_first(&mut places, (0, 0), (0, start)) else {
+            let cause = self
+                .impasse
+                .map(|impasse| impasse.cause())
+                .unwrap_or_default();
+            return Err(Diagnostic::error(cause)
+                .with_code("unwinnable-level")
+                .into());
+        };
+        Ok(route
+            .into_iter()
+            .map(|position| &self.moves[position])
+            .collect())
     }
 }

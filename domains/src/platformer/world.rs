@@ -40,15 +40,24 @@ fn coin_name(cell: Cell) -> String {
 fn call((position, one): (usize, &Move)) -> Step {
     let action = if one.is_jump() { "jump" } else { "run" };
     let to = one.to.map_or(GOAL.into(), place_name);
-    Step::new(action, [&*place_name(one.from), &to, &format!("m{}", position + 1)])
+    Step::new(
+        action,
+        [&*place_name(one.from), &to, &format!("m{}", position + 1)],
+    )
 }
 
 impl<'m> Network<'m> {
     /// The names and texts of the domain, the problem and the personas.
     pub fn world_files(&self) -> [(&'static str, String); 3] {
         let mut problem = Problem::default();
-        let impasse = self.impasse.map(|impasse| [impasse.column - 1, impasse.row - 1]);
-        let ends = self.moves.iter().flat_map(|one| [Some(one.from), one.to]).flatten();
+        let impasse = self
+            .impasse
+            .map(|impasse| [impasse.column - 1, impasse.row - 1]);
+        let ends = self
+            .moves
+            .iter()
+            .flat_map(|one| [Some(one.from), one.to])
+            .flatten();
         for place in ends.chain([self.map.start]).collect::<BTreeSet<_>>() {
             problem.object(&place_name(place), "place");
         }
@@ -59,7 +68,9 @@ impl<'m> Network<'m> {
         problem.value("time", [], 0.0);
         problem.value("danger", [], 0.0);
         for (position, one) in self.moves.iter().enumerate() {
-            let [from, to, name] = &call((position, one)).arguments[..] else { continue };
+            let [from, to, name] = &call((position, one)).arguments[..] else {
+                continue;
+            };
             problem.object(name, if one.is_jump() { "jumping" } else { "running" });
             problem.fact("leads", [name, from, to]);
             for &coin in &one.coins {
@@ -79,9 +90,15 @@ impl<'m> Network<'m> {
         }
         let ending = "(:goal (at goal))\n  (:metric minimize (total-cost))";
         [
-            ("domain.pddl", include_str!("../../platformer/tiles.pddl").into()),
+            (
+                "domain.pddl",
+                include_str!("../../platformer/tiles.pddl").into(),
+            ),
             ("problem.pddl", problem.text("level", "platformer", ending)),
-            ("personas.toml", include_str!("../../platformer/tiles.toml").into()),
+            (
+                "personas.toml",
+                include_str!("../../platformer/tiles.toml").into(),
+            ),
         ]
     }
 
@@ -121,6 +138,12 @@ impl<'m> Network<'m> {
         }
         let coins: BTreeSet<_> = moves.clone().flat_map(|one| &one.coins).collect();
         let predicted_ticks = moves.map(|one| one.ticks).sum();
-        PlatformerPlay { game, trail, inputs, predicted_coins: coins.len() as u32, predicted_ticks }
+        PlatformerPlay {
+            game,
+            trail,
+            inputs,
+            predicted_coins: coins.len() as u32,
+            predicted_ticks,
+        }
     }
 }

@@ -44,13 +44,23 @@ struct Texts {
 }
 
 fn quoted(names: impl IntoIterator<Item = String>) -> String {
-    names.into_iter().map(|name| format!("\"{name}\"")).collect::<Vec<_>>().join(", ")
+    names
+        .into_iter()
+        .map(|name| format!("\"{name}\""))
+        .collect::<Vec<_>>()
+        .join(", ")
 }
 
 impl Hierarchy {
     /// A shape with the default operators and plan length.
     pub fn new(depth: u32, branching: usize, objects: usize) -> Self {
-        Self { depth, branching, objects, operators: None, plan_length: None }
+        Self {
+            depth,
+            branching,
+            objects,
+            operators: None,
+            plan_length: None,
+        }
     }
 
     /// The errands, the rooms in all corridors, the crafting steps, and the kinds of craft.
@@ -65,12 +75,13 @@ impl Hierarchy {
                 "the depth is 1 to 16, and each of the branching^depth errands takes two objects, of at most {MAX_OBJECTS}"
             )));
         };
-        let length = self.plan_length.unwrap_or((self.objects * 9 / 10).max(4 * errands + 1));
-        let crafts = self
-            .operators
-            .map_or(13.min(length.saturating_sub(3 * errands + 1).max(1)), |operators| {
-                operators.saturating_sub(2)
-            });
+        let length = self
+            .plan_length
+            .unwrap_or((self.objects * 9 / 10).max(4 * errands + 1));
+        let crafts = self.operators.map_or(
+            13.min(length.saturating_sub(3 * errands + 1).max(1)),
+            |operators| operators.saturating_sub(2),
+        );
         let least = crafts.max(errands);
         let steps = least + (length + errands + least) % 2;
         let rooms = length.saturating_sub(errands + steps) / 2;
@@ -97,7 +108,12 @@ impl Hierarchy {
         let mut errands = vec![Errand::default(); count];
         let generator = &mut seed.generator();
         for room in 0..rooms {
-            errands[if room < count { room } else { generator.random_range(..count) }].corridor += 1
+            errands[if room < count {
+                room
+            } else {
+                generator.random_range(..count)
+            }]
+            .corridor += 1
         }
         for step in 0..steps {
             let own = &mut errands[step % count].crafts;
@@ -110,13 +126,28 @@ impl Hierarchy {
         let mut init = vec!["(at hero hub)".to_owned()];
         let link = |a: &str, b: &str| format!("(path {a} {b}) (path {b} {a})");
         for (number, errand) in errands.iter_mut().enumerate() {
-            errand.places =
-                (0..errand.corridor).map(|room| format!("room{number}-{room}")).collect();
-            let behind = ["hub"].into_iter().chain(errand.places.iter().map(String::as_str));
-            init.extend(behind.zip(&errand.places).map(|(behind, room)| link(behind, room)));
+            errand.places = (0..errand.corridor)
+                .map(|room| format!("room{number}-{room}"))
+                .collect();
+            let behind = ["hub"]
+                .into_iter()
+                .chain(errand.places.iter().map(String::as_str));
+            init.extend(
+                behind
+                    .zip(&errand.places)
+                    .map(|(behind, room)| link(behind, room)),
+            );
             errand.items.push(format!("prize{number}"));
-            init.push(format!("(lies prize{number} {})", errand.places[errand.corridor - 1]));
-            init.extend(errand.crafts.iter().map(|craft| format!("(needs{craft} prize{number})")));
+            init.push(format!(
+                "(lies prize{number} {})",
+                errand.places[errand.corridor - 1]
+            ));
+            init.extend(
+                errand
+                    .crafts
+                    .iter()
+                    .map(|craft| format!("(needs{craft} prize{number})")),
+            );
         }
         for spare in 0..self.objects - 2 - rooms - count {
             let errand = &mut errands[generator.random_range(..count)];
@@ -132,12 +163,23 @@ impl Hierarchy {
 
         let mut texts = Texts::default();
         self.add_quest("quest", 0..count, self.depth, &errands, &mut texts);
-        let Texts { actions, quests, compounds } = texts;
+        let Texts {
+            actions,
+            quests,
+            compounds,
+        } = texts;
         let all = |names: &dyn Fn(&Errand) -> &[String]| {
-            errands.iter().flat_map(names).cloned().collect::<Vec<_>>().join(" ")
+            errands
+                .iter()
+                .flat_map(names)
+                .cloned()
+                .collect::<Vec<_>>()
+                .join(" ")
         };
         let each_craft = |text: &str| {
-            (0..crafts).map(|craft| text.replace('N', &craft.to_string())).collect::<String>()
+            (0..crafts)
+                .map(|craft| text.replace('N', &craft.to_string()))
+                .collect::<String>()
         };
         let domain = format!(
             "(define (domain errands)\n  (:requirements :strips :typing)\n  (:types person place item)\n  \
@@ -160,7 +202,11 @@ impl Hierarchy {
             "format = 1\nroot = \"quest\"\nsearch = {}\n{quests}\n[compounds]\n{compounds}",
             toml::Value::from(search)
         );
-        Ok([("quests.toml", index), ("domain.pddl", domain), ("world.pddl", world)])
+        Ok([
+            ("quests.toml", index),
+            ("domain.pddl", domain),
+            ("world.pddl", world),
+        ])
     }
 
     /// Adds the quest for a range of errands with those below it, and returns its goal.
@@ -178,7 +224,10 @@ impl Hierarchy {
         if levels == 0 {
             let errand = &errands[range.start];
             goal.extend(
-                errand.crafts.iter().map(|craft| format!(" (made{craft} prize{})", range.start)),
+                errand
+                    .crafts
+                    .iter()
+                    .map(|craft| format!(" (made{craft} prize{})", range.start)),
             );
             operators.extend(
                 ["go".into(), "take".into()]

@@ -28,7 +28,12 @@ pub struct Breeding<'s> {
 impl<'s> Breeding<'s> {
     /// Genes on with probability 1/4, crossover always, and one mutation.
     pub fn new(space: &'s Space) -> Self {
-        Self { space, gene_probability: 0.25, crossover_probability: 1.0, mutations: 1 }
+        Self {
+            space,
+            gene_probability: 0.25,
+            crossover_probability: 1.0,
+            mutations: 1,
+        }
     }
 
     /// The space that it moves through.
@@ -61,7 +66,9 @@ impl<'s> Breeding<'s> {
     ) -> Genome {
         let mut order: Vec<_> = (0..copies.len()).collect();
         order.shuffle(generator);
-        self.space.within_rules(copies, changed, &order, |gene| self.random_place(gene, generator))
+        self.space.within_rules(copies, changed, &order, |gene| {
+            self.random_place(gene, generator)
+        })
     }
 }
 
@@ -70,7 +77,11 @@ impl Space {
     /// it lacks. Other genes change only as far as the rules demand.
     pub fn flipped(&self, genome: &Genome, gene: usize) -> Genome {
         let mut copies = genome.copies.clone();
-        copies[gene] = if copies[gene].is_empty() { vec![0] } else { Vec::new() };
+        copies[gene] = if copies[gene].is_empty() {
+            vec![0]
+        } else {
+            Vec::new()
+        };
         let order: Vec<_> = (0..copies.len()).collect();
         self.within_rules(copies, Some(gene), &order, |_| 0)
     }
@@ -87,7 +98,11 @@ impl Space {
         let genes = self.genes();
         let turned_off = changed.filter(|&gene| copies[gene].is_empty());
         let mut is_on = vec![false; genes.len()];
-        for &gene in changed.iter().chain(order).filter(|&&gene| !copies[gene].is_empty()) {
+        for &gene in changed
+            .iter()
+            .chain(order)
+            .filter(|&&gene| !copies[gene].is_empty())
+        {
             let is_barred = |&needed: &usize| {
                 Some(needed) == turned_off || genes[needed].excludes.iter().any(|&e| is_on[e])
             };
@@ -118,7 +133,10 @@ impl WorldSpace for Breeding<'_> {
     }
 
     fn build(&self, genome: &Genome) -> Result<Built<'_>, Error> {
-        Ok(Built::new(self.space.compose(genome)?, Cow::Borrowed(self.personas())))
+        Ok(Built::new(
+            self.space.compose(genome)?,
+            Cow::Borrowed(self.personas()),
+        ))
     }
 
     fn files(&self, genome: &Genome) -> Result<[(&'static str, String); 3], Error> {
@@ -145,7 +163,11 @@ impl Variation for Breeding<'_> {
         let genes = self.space.genes().len();
         let is_mixed = generator.random::<f64>() < self.crossover_probability;
         let inherit = |gene: usize| {
-            let parent = if is_mixed { either(parents, generator) } else { parents[0] };
+            let parent = if is_mixed {
+                either(parents, generator)
+            } else {
+                parents[0]
+            };
             parent.copies[gene].clone()
         };
         let mut copies: Vec<_> = (0..genes).map(inherit).collect();

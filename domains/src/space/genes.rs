@@ -11,11 +11,15 @@ impl Space {
     /// Reads letters or names, separated by commas or spaces. A word that is a gene's name is
     /// that gene. An empty text, `-` or `(base)` is the base world.
     pub fn parse_genome(&self, text: &str) -> Result<Genome, Error> {
-        let mut genome = Genome { copies: vec![Vec::new(); self.genes().len()] };
+        let mut genome = Genome {
+            copies: vec![Vec::new(); self.genes().len()],
+        };
         let words = text.split(|c: char| c == ',' || c.is_whitespace());
         for word in words.filter(|word| !matches!(*word, "" | "-" | BASE)) {
             for (gene, place, count) in self.parse_word(word)? {
-                let Gene { name, count: most, .. } = &self.genes()[gene];
+                let Gene {
+                    name, count: most, ..
+                } = &self.genes()[gene];
                 if count > most - genome.count(gene) {
                     let message = format!("`{text}` has too many of `{name}`: the most is {most}");
                     return Err(Diagnostic::error(message).into());
@@ -26,7 +30,8 @@ impl Space {
         for copies in &mut genome.copies {
             copies.sort_unstable();
         }
-        self.broken_rule(&genome).map_or(Ok(genome), |rule| Err(Diagnostic::error(rule).into()))
+        self.broken_rule(&genome)
+            .map_or(Ok(genome), |rule| Err(Diagnostic::error(rule).into()))
     }
 
     /// The genes of one word, each with a place and a count.
@@ -47,15 +52,25 @@ impl Space {
             Some(place) => Ok(vec![(position, place as u16, count)]),
             None if places.is_empty() && place.is_empty() => Ok(vec![(position, 0, count)]),
             None if places.is_empty() => Err(Diagnostic::error(format!("`{name}` has no places"))),
-            None => Err(Diagnostic::error(format!("`{word}` does not name a place of `{name}`"))
-                .with_help(format!("write {name}@PLACE, with one of {}", places.join(", ")))),
+            None => Err(
+                Diagnostic::error(format!("`{word}` does not name a place of `{name}`")).with_help(
+                    format!("write {name}@PLACE, with one of {}", places.join(", ")),
+                ),
+            ),
         }
     }
 
     fn parse_letters(&self, word: &str, name: &str) -> Result<Vec<usize>, Diagnostic> {
         let names = || self.genes().iter().map(|gene| gene.name.as_str());
-        let gene = |letter| self.genes().iter().position(|gene| gene.letter == Some(letter));
-        let diagnostic = match word.chars().map(|c| gene(c).ok_or(c)).collect::<Result<Vec<_>, _>>()
+        let gene = |letter| {
+            self.genes()
+                .iter()
+                .position(|gene| gene.letter == Some(letter))
+        };
+        let diagnostic = match word
+            .chars()
+            .map(|c| gene(c).ok_or(c))
+            .collect::<Result<Vec<_>, _>>()
         {
             // A misspelt name can be a valid string of letters, but hardly one in order.
             Ok(genes)
@@ -74,13 +89,28 @@ impl Space {
 
     fn broken_rule(&self, genome: &Genome) -> Option<String> {
         let is_on = |gene: usize| genome.count(gene) > 0;
-        let mut active = self.genes().iter().enumerate().filter(|&(position, _)| is_on(position));
+        let mut active = self
+            .genes()
+            .iter()
+            .enumerate()
+            .filter(|&(position, _)| is_on(position));
         active.find_map(|(_, gene)| {
-            let missing = gene.needs.iter().find(|&&other| !is_on(other)).map(|o| ("requires", o));
-            let present =
-                gene.excludes.iter().find(|&&other| is_on(other)).map(|o| ("excludes", o));
+            let missing = gene
+                .needs
+                .iter()
+                .find(|&&other| !is_on(other))
+                .map(|o| ("requires", o));
+            let present = gene
+                .excludes
+                .iter()
+                .find(|&&other| is_on(other))
+                .map(|o| ("excludes", o));
             let (rule, &other) = missing.or(present)?;
-            Some(format!("gene `{}` {rule} `{}`", gene.name, self.genes()[other].name))
+            Some(format!(
+                "gene `{}` {rule} `{}`",
+                gene.name,
+                self.genes()[other].name
+            ))
         })
     }
 
@@ -95,9 +125,15 @@ impl Space {
 
     /// The genome as letters if its genes all have one, and as names otherwise.
     pub fn genome_text(&self, genome: &Genome) -> String {
-        let active =
-            self.genes().iter().zip(&genome.copies).filter(|(_, copies)| !copies.is_empty());
-        match active.map(|(gene, _)| gene.letter).collect::<Option<String>>() {
+        let active = self
+            .genes()
+            .iter()
+            .zip(&genome.copies)
+            .filter(|(_, copies)| !copies.is_empty());
+        match active
+            .map(|(gene, _)| gene.letter)
+            .collect::<Option<String>>()
+        {
             Some(letters) if letters.is_empty() => BASE.to_owned(),
             Some(letters) if self.genes().iter().all(|gene| gene.name != letters) => letters,
             _ => self.gene_names(genome).join(","),
@@ -106,14 +142,25 @@ impl Space {
 
     /// The genome's genes by name, with their places and counts.
     pub fn gene_names(&self, genome: &Genome) -> Vec<String> {
-        let words = self.genes().iter().zip(&genome.copies).flat_map(|(gene, copies)| {
-            copies.chunk_by(u16::eq).map(|together| {
-                let place =
-                    gene.places.get(usize::from(together[0])).map(|place| format!("@{place}"));
-                let count = (together.len() > 1).then(|| format!("*{}", together.len()));
-                format!("{}{}{}", gene.name, place.unwrap_or_default(), count.unwrap_or_default())
-            })
-        });
+        let words = self
+            .genes()
+            .iter()
+            .zip(&genome.copies)
+            .flat_map(|(gene, copies)| {
+                copies.chunk_by(u16::eq).map(|together| {
+                    let place = gene
+                        .places
+                        .get(usize::from(together[0]))
+                        .map(|place| format!("@{place}"));
+                    let count = (together.len() > 1).then(|| format!("*{}", together.len()));
+                    format!(
+                        "{}{}{}",
+                        gene.name,
+                        place.unwrap_or_default(),
+                        count.unwrap_or_default()
+                    )
+                })
+            });
         words.collect()
     }
 }

@@ -108,13 +108,16 @@ struct Checker<'a> {
 /// Keeps clear of the characters that a genome's text uses.
 fn is_plain(name: &str) -> bool {
     name.starts_with(char::is_alphanumeric)
-        && name.chars().all(|c| c.is_alphanumeric() || "-_".contains(c))
+        && name
+            .chars()
+            .all(|c| c.is_alphanumeric() || "-_".contains(c))
 }
 
 impl Checker<'_> {
     fn require<T>(&mut self, holds: bool, value: &Spanned<T>, message: &str) {
         if !holds {
-            self.errors.push(Diagnostic::error(message).at(self.source.locate(value.span())));
+            self.errors
+                .push(Diagnostic::error(message).at(self.source.locate(value.span())));
         }
     }
 
@@ -125,7 +128,8 @@ impl Checker<'_> {
             if position.is_none() {
                 let unknown = Diagnostic::error(format!("there is no gene `{name}`"));
                 let unknown = unknown.suggesting(name.get_ref(), known());
-                self.errors.push(unknown.at(self.source.locate(name.span())));
+                self.errors
+                    .push(unknown.at(self.source.locate(name.span())));
             }
             position
         };
@@ -145,7 +149,11 @@ impl Checker<'_> {
         );
         for (at, place) in text.places.iter().enumerate() {
             self.require(is_plain(place.get_ref()), place, PLAIN);
-            self.require(!text.places[..at].contains(place), place, "this place is listed twice");
+            self.require(
+                !text.places[..at].contains(place),
+                place,
+                "this place is listed twice",
+            );
         }
         let count = text.count.unwrap_or(1);
         let variants = count.saturating_mul(text.places.len().max(1));
@@ -154,14 +162,22 @@ impl Checker<'_> {
         if let Some(letter) = &text.letter {
             let is_free =
                 !letter.get_ref().is_whitespace() && !",@*-()".contains(*letter.get_ref());
-            self.require(is_free, letter, "a letter cannot be a space or one of `,@*-()`");
+            self.require(
+                is_free,
+                letter,
+                "a letter cannot be a space or one of `,@*-()`",
+            );
             self.require(
                 earlier.iter().all(|e| e.letter != text.letter),
                 letter,
                 "two genes have this letter",
             );
             let is_toggle = count == 1 && text.places.is_empty();
-            self.require(is_toggle, letter, "a gene with a `count` or `places` has no letter");
+            self.require(
+                is_toggle,
+                letter,
+                "a gene with a `count` or `places` has no letter",
+            );
         }
         Gene {
             name: name.clone(),
@@ -169,8 +185,15 @@ impl Checker<'_> {
             about: text.about.clone(),
             predicted: text.predicted,
             count,
-            places: text.places.iter().map(|place| place.get_ref().clone()).collect(),
-            file: text.file.clone().unwrap_or_else(|| format!("fragments/{name}.pddl")),
+            places: text
+                .places
+                .iter()
+                .map(|place| place.get_ref().clone())
+                .collect(),
+            file: text
+                .file
+                .clone()
+                .unwrap_or_else(|| format!("fragments/{name}.pddl")),
             needs: [vec![position], self.references(&text.requires)].concat(),
             excludes: self.references(&text.excludes),
         }
@@ -200,12 +223,20 @@ fn close_rules(genes: &mut [Gene]) {
 impl Index {
     pub(super) fn read(source: &Source) -> Result<Self, Error> {
         let text: IndexText = source.parse_toml(FORMAT)?;
-        let mut checker = Checker { source, genes: &text.gene, errors: Vec::new() };
-        let mut genes: Vec<_> =
-            (0..text.gene.len()).map(|position| checker.gene(position)).collect();
+        let mut checker = Checker {
+            source,
+            genes: &text.gene,
+            errors: Vec::new(),
+        };
+        let mut genes: Vec<_> = (0..text.gene.len())
+            .map(|position| checker.gene(position))
+            .collect();
         close_rules(&mut genes);
         for (gene, text) in genes.iter().zip(&text.gene) {
-            let mut excluded = gene.needs.iter().flat_map(|&needed| &genes[needed].excludes);
+            let mut excluded = gene
+                .needs
+                .iter()
+                .flat_map(|&needed| &genes[needed].excludes);
             let can_be_on = !excluded.any(|excluded| gene.needs.contains(excluded));
             checker.require(
                 can_be_on,

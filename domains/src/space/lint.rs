@@ -11,7 +11,9 @@ impl Space {
     /// The base world, and for each gene and place the least world with it and a fullest one,
     /// which has every copy of its genes.
     fn sample_worlds(&self) -> Vec<Genome> {
-        let base = Genome { copies: vec![Vec::new(); self.genes().len()] };
+        let base = Genome {
+            copies: vec![Vec::new(); self.genes().len()],
+        };
         let mut worlds = vec![base.clone()];
         for (position, gene) in self.genes().iter().enumerate() {
             let least = self.flipped(&base, position);
@@ -42,13 +44,19 @@ impl Space {
     /// fragments cannot be merged.
     pub fn lints(&self, options: &GroundOptions) -> Result<Vec<Diagnostic>, Error> {
         let place = |found: &Diagnostic| {
-            (found.file().map(String::from), found.location().map(|at| (at.line, at.column)))
+            (
+                found.file().map(String::from),
+                found.location().map(|at| (at.line, at.column)),
+            )
         };
         let mut worlds = Vec::new();
         for genome in self.sample_worlds() {
             let world = self.compose(&genome)?;
-            let files: HashSet<_> =
-                world.sources().iter().map(|source| source.name().to_owned()).collect();
+            let files: HashSet<_> = world
+                .sources()
+                .iter()
+                .map(|source| source.name().to_owned())
+                .collect();
             worlds.push((files, lints(&world, &self.personas.formulas(), options)));
         }
         let is_everywhere = |found: &Diagnostic| {

@@ -60,14 +60,24 @@ impl Space {
         order.sort_by_key(|&gene| index.genes[gene].needs.len());
         for position in order {
             let gene = &index.genes[position];
-            let required = gene.needs.iter().filter_map(|&needed| fragments[needed].first());
-            match base.merge(required).and_then(|context| read_fragments(&folder, gene, &context)) {
+            let required = gene
+                .needs
+                .iter()
+                .filter_map(|&needed| fragments[needed].first());
+            match base
+                .merge(required)
+                .and_then(|context| read_fragments(&folder, gene, &context))
+            {
                 Ok(read) => fragments[position] = read,
                 Err(error) => errors.extend_from_slice(error.diagnostics()),
             }
         }
         Error::check(errors)?;
-        for name in index.map.iter().flat_map(|map| map.connected.iter().chain(&map.at)) {
+        for name in index
+            .map
+            .iter()
+            .flat_map(|map| map.connected.iter().chain(&map.at))
+        {
             if let Err(unknown) = base.atom_query(name.get_ref())
                 && !fragments
                     .iter()
@@ -81,7 +91,12 @@ impl Space {
             }
         }
         let personas = read_personas(&folder.read(&index.personas)?, &mut base, &fragments)?;
-        Ok(Self { index, base, fragments, personas })
+        Ok(Self {
+            index,
+            base,
+            fragments,
+            personas,
+        })
     }
 
     /// The files of the space at `path`, read but not checked.
@@ -92,8 +107,13 @@ impl Space {
     /// The same among `files`.
     pub fn sources_in(files: &dyn Files, path: &Path) -> Result<Vec<Source>, Error> {
         let folder = Folder::find(files, path, INDEX_FILE, &BUNDLED)?;
-        let Index { domain, problem, personas, genes, .. } =
-            Index::read(&folder.read(INDEX_FILE)?)?;
+        let Index {
+            domain,
+            problem,
+            personas,
+            genes,
+            ..
+        } = Index::read(&folder.read(INDEX_FILE)?)?;
         [INDEX_FILE, &domain, &problem, &personas]
             .into_iter()
             .chain(genes.iter().map(|gene| &*gene.file))
@@ -133,23 +153,30 @@ impl Space {
         let map = self.index.map.as_ref()?;
         Some([&map.connected, &map.at].map(|names| {
             let names = names.iter().map(|name| name.get_ref().clone());
-            names.filter(|name| world.atom_query(name).is_ok()).collect()
+            names
+                .filter(|name| world.atom_query(name).is_ok())
+                .collect()
         }))
     }
 
     /// The slips that were forgiven in the base world and the fragments.
     pub fn warnings(&self) -> impl Iterator<Item = &Diagnostic> {
         let first_copies = self.fragments.iter().filter_map(|copies| copies.first());
-        self.base.warnings().iter().chain(first_copies.flat_map(Fragment::warnings))
+        self.base
+            .warnings()
+            .iter()
+            .chain(first_copies.flat_map(Fragment::warnings))
     }
 
     /// The base world with the genome's fragments.
     pub fn compose(&self, genome: &Genome) -> Result<Model, Error> {
         let genes = self.genes().iter().zip(&self.fragments).zip(&genome.copies);
-        self.base.merge(genes.flat_map(|((gene, fragments), copies)| {
-            let placed = copies.iter().enumerate();
-            placed.map(|(copy, &place)| &fragments[copy * gene.placements() + usize::from(place)])
-        }))
+        self.base
+            .merge(genes.flat_map(|((gene, fragments), copies)| {
+                let placed = copies.iter().enumerate();
+                placed
+                    .map(|(copy, &place)| &fragments[copy * gene.placements() + usize::from(place)])
+            }))
     }
 
     /// The names and texts of the files that make up a composed world.
@@ -170,11 +197,16 @@ fn read_fragments(
     context: &Model,
 ) -> Result<Vec<Fragment>, Error> {
     let template = folder.read(&gene.file)?;
-    let needed = [("count", "{n}", gene.count > 1), ("places", "{place}", !gene.places.is_empty())];
+    let needed = [
+        ("count", "{n}", gene.count > 1),
+        ("places", "{place}", !gene.places.is_empty()),
+    ];
     for (key, placeholder, is_needed) in needed {
         if is_needed && !template.text().contains(placeholder) {
-            let message =
-                format!("gene `{}` sets `{key}`, but never uses `{placeholder}`", gene.name);
+            let message = format!(
+                "gene `{}` sets `{key}`, but never uses `{placeholder}`",
+                gene.name
+            );
             return Err(Diagnostic::error(message).in_file(template.name()).into());
         }
     }
@@ -202,6 +234,10 @@ fn read_personas(
     for fragment in fragments.iter().flatten() {
         base.borrow_vocabulary(fragment, source.text())?;
     }
-    let actions: Vec<_> = fragments.iter().flatten().flat_map(Fragment::action_names).collect();
+    let actions: Vec<_> = fragments
+        .iter()
+        .flatten()
+        .flat_map(Fragment::action_names)
+        .collect();
     Personas::read_for_space(source, base, &actions)
 }

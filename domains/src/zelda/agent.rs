@@ -163,7 +163,10 @@ impl Episode<'_> {
 
     fn act(&mut self, direction: [i8; 2], attacks: bool) {
         if self.goes_on() {
-            self.game.tick(Command { direction, attacks: attacks.into() });
+            self.game.tick(Command {
+                direction,
+                attacks: attacks.into(),
+            });
         }
     }
 
@@ -182,7 +185,11 @@ impl Episode<'_> {
             let is_in_reach = self.game.nearest_ghost(SWORD_REACH).is_some();
             let stands = direction == self.game.facing
                 && (is_in_reach || self.habits.standing_ground.next());
-            let swings = self.game.commands.len().is_multiple_of(self.habits.attack_gap + 1)
+            let swings = self
+                .game
+                .commands
+                .len()
+                .is_multiple_of(self.habits.attack_gap + 1)
                 && self.game.nearest_ghost(self.habits.attack_range).is_some();
             self.act(if stands { [0, 0] } else { direction }, swings);
         }
@@ -190,7 +197,12 @@ impl Episode<'_> {
 
     /// A shortest route, or one that keeps clear of the ghosts if that is not much longer.
     fn route(&mut self, node: Node, allows_diagonals: bool) -> Vec<Point> {
-        let Self { game, pilot, habits, .. } = self;
+        let Self {
+            game,
+            pilot,
+            habits,
+            ..
+        } = self;
         let direct = pilot.route(node, habits.turns_late, allows_diagonals);
         if habits.berth == 0 || game.nearest_ghost(DODGE_RANGE).is_none() {
             return direct;
@@ -209,7 +221,9 @@ impl Episode<'_> {
         for &waypoint in route.iter().rev().take(STRIDE) {
             // Twice a tile's ticks are enough, and bound the time that a wall could waste.
             for _ in 0..8 {
-                let Some(direction) = steer(&self.game, waypoint, allows_diagonals) else { break };
+                let Some(direction) = steer(&self.game, waypoint, allows_diagonals) else {
+                    break;
+                };
                 let swings = self.habits.idle_swings.next()
                     || self.game.nearest_ghost(MELEE_RANGE).is_some()
                         && self.habits.parrying.next();
@@ -227,12 +241,12 @@ impl Arena for Episode<'_> {
         pilot.look(game);
         pilot.flood(game.level.node_at(game.position));
         survey.position = game.position.map(f64::from);
-        survey.frontier.extend(
-            pilot
-                .frontier
-                .iter()
-                .map(|&node| (Target::Place(node), game.level.point_of(node).map(f64::from))),
-        );
+        survey.frontier.extend(pilot.frontier.iter().map(|&node| {
+            (
+                Target::Place(node),
+                game.level.point_of(node).map(f64::from),
+            )
+        }));
         survey.nearest.resize(4, None);
         let wariness = 1.0 + self.habits.caution * f64::from(100 - game.hp) / 100.0;
         for object in &game.objects {
@@ -240,8 +254,10 @@ impl Arena for Episode<'_> {
             self.is_seen[object.id] |= is_in_view;
             let found = match object.kind {
                 Kind::Ghost if is_in_view || self.quarry == Some(object.id) => {
-                    let ([x, y], path) =
-                        (game.offset_to(object), pilot.approach(game.corner_of(object)));
+                    let ([x, y], path) = (
+                        game.offset_to(object),
+                        pilot.approach(game.corner_of(object)),
+                    );
                     // A ghost that gives chase comes through the walls.
                     let flight = (x * x + y * y <= CHASE_RANGE * CHASE_RANGE)
                         .then(|| ((x.abs() + y.abs()) / TILE) as u32);
@@ -249,11 +265,16 @@ impl Arena for Episode<'_> {
                         path.map(|(steps, node)| (steps, Some(node))),
                         flight.map(|steps| (steps, None)),
                     ];
-                    options.into_iter().flatten().min_by_key(|option| option.0).map(
-                        |(steps, node)| {
-                            (Target::Ghost(object.id, node), f64::from(steps + 1) * wariness)
-                        },
-                    )
+                    options
+                        .into_iter()
+                        .flatten()
+                        .min_by_key(|option| option.0)
+                        .map(|(steps, node)| {
+                            (
+                                Target::Ghost(object.id, node),
+                                f64::from(steps + 1) * wariness,
+                            )
+                        })
                 }
                 Kind::Ghost => None,
                 kind => pilot
@@ -268,7 +289,11 @@ impl Arena for Episode<'_> {
                     }),
             };
             let nearest = &mut survey.nearest[object.kind as usize];
-            *nearest = nearest.iter().copied().chain(found).min_by(|a, b| a.1.total_cmp(&b.1));
+            *nearest = nearest
+                .iter()
+                .copied()
+                .chain(found)
+                .min_by(|a, b| a.1.total_cmp(&b.1));
         }
         self.goes_on()
     }

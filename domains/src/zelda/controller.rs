@@ -35,9 +35,14 @@ pub struct ZeldaPlay<'l> {
 fn predict(end: &Model) -> Prediction {
     let count = |name| {
         let predicate = end.predicate_named(name);
-        end.initial_facts().filter(|fact| Some(fact.symbol) == predicate).count() as u32
+        end.initial_facts()
+            .filter(|fact| Some(fact.symbol) == predicate)
+            .count() as u32
     };
-    let hp = end.values.iter().find(|(fluent, _)| Some(fluent.symbol) == end.function_named("hp"));
+    let hp = end
+        .values
+        .iter()
+        .find(|(fluent, _)| Some(fluent.symbol) == end.function_named("hp"));
     Prediction {
         hp: hp.map_or(0, |(_, hp)| hp.value as i32),
         coins: count("taken"),
@@ -57,8 +62,14 @@ impl<'l> Ways<'l> {
         for &command in &way.commands {
             after.tick(command);
         }
-        let met = way.encounters.iter().filter(|one| game.object(one.ghost).is_some());
-        let expected: u32 = met.filter(|_| way.manner != Manner::Move).map(|one| one.bites).sum();
+        let met = way
+            .encounters
+            .iter()
+            .filter(|one| game.object(one.ghost).is_some());
+        let expected: u32 = met
+            .filter(|_| way.manner != Manner::Move)
+            .map(|one| one.bites)
+            .sum();
         let is_gone = |id| after.object(id).is_none();
         let has_arrived = match self.places[way.to].node {
             Some(node) => after.position == game.level.point_of(node),
@@ -68,7 +79,10 @@ impl<'l> Ways<'l> {
             && after.outcome != ZeldaOutcome::Death
             && after.bites - game.bites <= expected
             && way.killed().chain(way.items.iter().copied()).all(is_gone)
-            && game.objects.iter().all(|object| is_allowed[object.id] || !is_gone(object.id));
+            && game
+                .objects
+                .iter()
+                .all(|object| is_allowed[object.id] || !is_gone(object.id));
         is_as_planned.then_some(after)
     }
 
@@ -95,10 +109,18 @@ impl<'l> Ways<'l> {
                 game = after;
             } else {
                 let end = self.places[way.to].aim();
-                tactics.carry_out(&mut game, [&quarry, &way.items], end, Tactics::SETBACKS_IN_PLAY);
+                tactics.carry_out(
+                    &mut game,
+                    [&quarry, &way.items],
+                    end,
+                    Tactics::SETBACKS_IN_PLAY,
+                );
             }
         }
-        Ok(ZeldaPlay { game, predicted: predict(&model.after(plan)?) })
+        Ok(ZeldaPlay {
+            game,
+            predicted: predict(&model.after(plan)?),
+        })
     }
 }
 

@@ -42,8 +42,14 @@ impl Draft {
         let corners = nodes.map(|node| tile(level.point_of(node)));
         Self {
             walls: level.walls().map(tile).collect(),
-            floor: corners.flat_map(|[x, y]| rectangle([x, y], [x + 1, y + 1])).collect(),
-            objects: level.objects.iter().map(|&(kind, point)| (kind, tile(point))).collect(),
+            floor: corners
+                .flat_map(|[x, y]| rectangle([x, y], [x + 1, y + 1]))
+                .collect(),
+            objects: level
+                .objects
+                .iter()
+                .map(|&(kind, point)| (kind, tile(point)))
+                .collect(),
         }
     }
 
@@ -90,7 +96,10 @@ impl Draft {
     }
 
     fn count(&self, kind: Kind) -> usize {
-        self.objects.iter().filter(|object| object.0 == kind).count()
+        self.objects
+            .iter()
+            .filter(|object| object.0 == kind)
+            .count()
     }
 
     fn add(&mut self, generator: &mut Generator) {
@@ -152,7 +161,10 @@ impl Design for Level {
                 middle,
                 [generator.random_range(3..=7), generator.random_range(2..=5)],
             ));
-            draft.dig_corridor(*rooms.choose(generator).expect("the first room is there"), middle);
+            draft.dig_corridor(
+                *rooms.choose(generator).expect("the first room is there"),
+                middle,
+            );
             rooms.push(middle);
         }
         draft.objects.push((Kind::Goal, rooms[ROOMS - 1]));
@@ -176,14 +188,19 @@ impl Design for Level {
         for (kind, most) in &mut limits {
             *most = draft.count(*kind).max(*most);
         }
-        let offered =
-            other.objects.iter().map(|&(kind, point)| (kind, point.map(|pixels| pixels / TILE)));
+        let offered = other
+            .objects
+            .iter()
+            .map(|&(kind, point)| (kind, point.map(|pixels| pixels / TILE)));
         let own = draft.objects.clone();
-        draft.objects.retain(|&(kind, tile)| kind == Kind::Goal || tile[0] < cut);
+        draft
+            .objects
+            .retain(|&(kind, tile)| kind == Kind::Goal || tile[0] < cut);
         // Its own fill up what the other leaves, so that mixing does not thin a level out.
         for (kind, tile) in offered.chain(own).filter(|(_, tile)| tile[0] >= cut) {
-            let has_room =
-                limits.iter().any(|&(limited, most)| limited == kind && draft.count(kind) < most);
+            let has_room = limits
+                .iter()
+                .any(|&(limited, most)| limited == kind && draft.count(kind) < most);
             if has_room && draft.takes(kind, tile) {
                 draft.objects.push((kind, tile));
             }

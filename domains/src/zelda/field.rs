@@ -25,14 +25,26 @@ pub(super) fn neighbours(
     let [right, left, down, up] =
         [node + 1, node - 1, node + level.width, node - level.width].map(open);
     let diagonal = |across: Option<Node>, along: Option<Node>| open(across? + along? - node);
-    let diagonals =
-        [diagonal(right, down), diagonal(right, up), diagonal(left, down), diagonal(left, up)];
-    [right, left, down, up].into_iter().chain(diagonals).flatten()
+    let diagonals = [
+        diagonal(right, down),
+        diagonal(right, up),
+        diagonal(left, down),
+        diagonal(left, up),
+    ];
+    [right, left, down, up]
+        .into_iter()
+        .chain(diagonals)
+        .flatten()
 }
 
 impl<'l> Field<'l> {
     pub(super) fn new(level: &'l Level) -> Self {
-        Self { level, steps: vec![UNREACHED; level.is_node.len()], reached: Vec::new(), rim: 0 }
+        Self {
+            level,
+            steps: vec![UNREACHED; level.is_node.len()],
+            reached: Vec::new(),
+            rim: 0,
+        }
     }
 
     /// Starts again, with only these nodes reached.
@@ -83,7 +95,9 @@ impl<'l> Field<'l> {
                 TICKS_PER_STEP * self.steps(self.level.node_at(corner)?)? + (pixels / SPEED) as u32,
             )
         };
-        let corners = sides(x).into_iter().flat_map(|across| sides(y).map(|down| [across, down]));
+        let corners = sides(x)
+            .into_iter()
+            .flat_map(|across| sides(y).map(|down| [across, down]));
         corners.filter_map(through).min()
     }
 }

@@ -83,7 +83,10 @@ fn sword(facing: [i8; 2]) -> (Point, Point) {
     let (offset, size) = match facing {
         [0, y] => ([12, if y < 0 { -15 } else { 30 }], [6, 15]),
         [x, 0] => ([if x < 0 { -15 } else { 30 }, 12], [15, 6]),
-        diagonal => (diagonal.map(|sign| if sign < 0 { -8 } else { 22 }), [14, 14]),
+        diagonal => (
+            diagonal.map(|sign| if sign < 0 { -8 } else { 22 }),
+            [14, 14],
+        ),
     };
     (offset.map(|offset| CENTRE + offset), size)
 }
@@ -122,8 +125,11 @@ impl Object {
     fn haunt(&mut self, moved: Point, swords: &[(Point, Point, u8)]) -> bool {
         self.exact = [0, 1].map(|axis| self.exact[axis] - f64::from(moved[axis]));
         // From the corner of the last tick, for all of this one.
-        let squared: i64 =
-            self.corner.iter().map(|&coordinate| i64::from(coordinate - CENTRE).pow(2)).sum();
+        let squared: i64 = self
+            .corner
+            .iter()
+            .map(|&coordinate| i64::from(coordinate - CENTRE).pow(2))
+            .sum();
         if squared > i64::from(CHASE_RANGE * CHASE_RANGE) {
             self.size = [34, 36];
             self.snap();
@@ -158,11 +164,22 @@ impl<'l> ZeldaGame<'l> {
         let object = |(id, &(kind, [x, y])): (usize, &(Kind, Point))| {
             let (corner, size) = match kind {
                 Kind::Goal => ([x, y], [20, 20]),
-                Kind::Ghost => ([x - position[0] + CENTRE, y - position[1] + CENTRE], [34, 36]),
+                Kind::Ghost => (
+                    [x - position[0] + CENTRE, y - position[1] + CENTRE],
+                    [34, 36],
+                ),
                 Kind::Coin => ([x + 4, y], [12, 20]),
                 Kind::Health => ([x + 5, y + 5], [20, 20]),
             };
-            Object { kind, id, corner, size, exact: corner.map(f64::from), hp: 50, bites: 0 }
+            Object {
+                kind,
+                id,
+                corner,
+                size,
+                exact: corner.map(f64::from),
+                hp: 50,
+                bites: 0,
+            }
         };
         let objects = level.objects.iter().enumerate().map(object).collect();
         Self {
@@ -187,7 +204,8 @@ impl<'l> ZeldaGame<'l> {
         }
         self.commands.push(command);
         let (corner, size) = sword(self.facing);
-        self.swords.extend((0..command.attacks).map(|_| (corner, size, 0)));
+        self.swords
+            .extend((0..command.attacks).map(|_| (corner, size, 0)));
 
         let mut moved = [0; 2];
         for axis in (0..2).filter(|&axis| command.direction[axis] != 0) {
@@ -245,14 +263,18 @@ impl<'l> ZeldaGame<'l> {
 
     /// The kind, the corner and the size of each object that is left.
     pub fn things(&self) -> impl Iterator<Item = (Kind, [i32; 2], [i32; 2])> {
-        self.objects.iter().map(|object| (object.kind, self.corner_of(object), object.size))
+        self.objects
+            .iter()
+            .map(|object| (object.kind, self.corner_of(object), object.size))
     }
 
     /// The corner and the size of each sword that is out.
     pub fn swords(&self) -> impl Iterator<Item = ([i32; 2], [i32; 2])> {
         let in_world =
             |corner: Point| [0, 1].map(|axis| corner[axis] - CENTRE + self.position[axis]);
-        self.swords.iter().map(move |&(corner, size, _)| (in_world(corner), size))
+        self.swords
+            .iter()
+            .map(move |&(corner, size, _)| (in_world(corner), size))
     }
 
     /// The direction in which the player last went.
@@ -262,8 +284,15 @@ impl<'l> ZeldaGame<'l> {
 
     /// A copy that is cheap to make, since it has none of the commands so far.
     pub(super) fn without_history(&self) -> Self {
-        let Self { objects, swords, .. } = self;
-        Self { objects: objects.clone(), swords: swords.clone(), commands: Vec::new(), ..*self }
+        let Self {
+            objects, swords, ..
+        } = self;
+        Self {
+            objects: objects.clone(),
+            swords: swords.clone(),
+            commands: Vec::new(),
+            ..*self
+        }
     }
 
     /// Gives the player all its health back, even after its death.
@@ -276,14 +305,21 @@ impl<'l> ZeldaGame<'l> {
 
     /// The object at this position among the level's, unless it is gone.
     pub(super) fn object(&self, id: usize) -> Option<&Object> {
-        self.objects.binary_search_by_key(&id, |object| object.id).ok().map(|at| &self.objects[at])
+        self.objects
+            .binary_search_by_key(&id, |object| object.id)
+            .ok()
+            .map(|at| &self.objects[at])
     }
 
     /// An object's corner in the world.
     pub(super) fn corner_of(&self, object: &Object) -> Point {
         [0, 1].map(|axis| {
             object.corner[axis]
-                + if object.kind == Kind::Ghost { self.position[axis] - CENTRE } else { 0 }
+                + if object.kind == Kind::Ghost {
+                    self.position[axis] - CENTRE
+                } else {
+                    0
+                }
         })
     }
 
@@ -323,6 +359,8 @@ impl<'l> ZeldaGame<'l> {
             .filter(|object| object.kind == Kind::Ghost)
             .map(|ghost| self.offset_to(ghost));
         let squared = |[x, y]: &Point| i64::from(*x).pow(2) + i64::from(*y).pow(2);
-        offsets.filter(|offset| squared(offset) <= i64::from(range * range)).min_by_key(squared)
+        offsets
+            .filter(|offset| squared(offset) <= i64::from(range * range))
+            .min_by_key(squared)
     }
 }

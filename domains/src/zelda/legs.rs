@@ -44,16 +44,30 @@ pub(super) fn places(terrain: &Terrain<'_>, names: &[String]) -> Vec<Place> {
     field.aim_at([level.start_node()]);
     while !field.spread(&terrain.is_open).is_empty() {}
     let mut places = vec![
-        Place { name: "start".into(), node: Some(level.start_node()), is_lair: false },
-        Place { name: "goal".into(), node: None, is_lair: false },
+        Place {
+            name: "start".into(),
+            node: Some(level.start_node()),
+            is_lair: false,
+        },
+        Place {
+            name: "goal".into(),
+            node: None,
+            is_lair: false,
+        },
     ];
     let mut add = |id: usize, node: Option<Node>, is_lair| {
         if node.is_some() && places.iter().all(|place| place.node != node) {
-            places.push(Place { name: format!("by-{}", names[id]), node, is_lair });
+            places.push(Place {
+                name: format!("by-{}", names[id]),
+                node,
+                is_lair,
+            });
         }
     };
     for (id, point) in level.all(Kind::Coin).chain(level.all(Kind::Health)) {
-        let touching = level.nodes_touching(point).filter(|&node| terrain.is_open[node]);
+        let touching = level
+            .nodes_touching(point)
+            .filter(|&node| terrain.is_open[node]);
         add(id, touching.min_by_key(|&node| field.steps(node)), false);
     }
     let mut lairs = Vec::new();
@@ -90,7 +104,11 @@ impl Finder<'_, '_> {
             Some(_) => Between::Place,
             None => Between::Nothing,
         };
-        if is_end { own } else { own.max(self.between[node]) }
+        if is_end {
+            own
+        } else {
+            own.max(self.between[node])
+        }
     }
 
     /// The legs to a place, over the open nodes.
@@ -102,14 +120,25 @@ impl Finder<'_, '_> {
         } else {
             Between::Nothing
         };
-        let mut starts: Vec<_> = ends.iter().copied().filter(|&node| Some(node) != end).collect();
+        let mut starts: Vec<_> = ends
+            .iter()
+            .copied()
+            .filter(|&node| Some(node) != end)
+            .collect();
         self.field.aim_at(ends);
         loop {
             let rim = self.field.spread(is_open).to_vec();
             for &node in &rim {
-                let passed = self.field.nearer(is_open, node).map(|nearer| self.past(nearer));
+                let passed = self
+                    .field
+                    .nearer(is_open, node)
+                    .map(|nearer| self.past(nearer));
                 self.between[node] = passed.max().unwrap_or_default();
-                let allowed = if self.is_quiet[node] { most } else { Between::Nothing };
+                let allowed = if self.is_quiet[node] {
+                    most
+                } else {
+                    Between::Nothing
+                };
                 starts.extend((self.between[node] <= allowed).then_some(node));
             }
             if rim.iter().all(|&node| self.between[node] > most) {
@@ -119,7 +148,11 @@ impl Finder<'_, '_> {
         let leg = |start: Node| {
             let from = *self.place_at.get(&start)?;
             let onwards = |&node: &Node| self.field.nearer(is_open, node).next();
-            Some(Leg { from, to, route: std::iter::successors(Some(start), onwards).collect() })
+            Some(Leg {
+                from,
+                to,
+                route: std::iter::successors(Some(start), onwards).collect(),
+            })
         };
         starts.into_iter().filter_map(leg).collect()
     }
@@ -151,14 +184,18 @@ pub(super) fn legs(terrain: &Terrain<'_>, places: &[Place]) -> Vec<Leg> {
                 finder.legs_to(to, &terrain.is_open_or_goal),
                 finder.legs_to(to, &is_quiet_or_goal),
             ),
-            Some(node) if is_quiet[node] => {
-                (finder.legs_to(to, &terrain.is_open), finder.legs_to(to, &is_quiet))
-            }
+            Some(node) if is_quiet[node] => (
+                finder.legs_to(to, &terrain.is_open),
+                finder.legs_to(to, &is_quiet),
+            ),
             Some(_) => (finder.legs_to(to, &terrain.is_open), Vec::new()),
         };
         let is_calm = |leg: &Leg| leg.route.iter().all(|&node| is_quiet_or_goal[node]);
-        let is_new =
-            |detour: &Leg| !shortest.iter().any(|leg| leg.from == detour.from && is_calm(leg));
+        let is_new = |detour: &Leg| {
+            !shortest
+                .iter()
+                .any(|leg| leg.from == detour.from && is_calm(leg))
+        };
         legs.extend(detours.into_iter().filter(is_new));
         legs.extend(shortest);
     }

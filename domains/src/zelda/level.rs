@@ -95,7 +95,10 @@ impl Level {
         let lacks =
             |what| Diagnostic::error(format!("the map has no {what}")).in_file(source.name());
         let start = start.ok_or_else(|| lacks("start, `p`"))?;
-        objects.iter().find(|object| object.0 == Kind::Goal).ok_or_else(|| lacks("goal, `0`"))?;
+        objects
+            .iter()
+            .find(|object| object.0 == Kind::Goal)
+            .ok_or_else(|| lacks("goal, `0`"))?;
         let level = Self::new(start, &walls, &objects);
         if level.is_blocked([0, 0]) {
             return Err(lacks(
@@ -108,7 +111,12 @@ impl Level {
 
     /// From tiles. The objects are in reading order.
     pub(super) fn new(start: Point, walls: &[Point], objects: &[(Kind, Point)]) -> Self {
-        let all = || walls.iter().chain(objects.iter().map(|object| &object.1)).chain([&start]);
+        let all = || {
+            walls
+                .iter()
+                .chain(objects.iter().map(|object| &object.1))
+                .chain([&start])
+        };
         let low = [0, 1].map(|axis| all().map(|tile| tile[axis]).min().unwrap_or(0) - MARGIN);
         let [width, height] = [0, 1].map(|axis| {
             (all().map(|tile| tile[axis]).max().unwrap_or(0) + MARGIN + 1 - low[axis]) as usize
@@ -128,7 +136,9 @@ impl Level {
             is_node: (0..width * height)
                 .map(|node| {
                     is_inside(node)
-                        && [0, 1, width, width + 1].iter().all(|offset| !is_wall[node + offset])
+                        && [0, 1, width, width + 1]
+                            .iter()
+                            .all(|offset| !is_wall[node + offset])
                 })
                 .collect(),
             corner: [0, 1].map(|axis| low[axis] - start[axis]),
@@ -143,7 +153,9 @@ impl Level {
     }
 
     pub(super) fn node_at(&self, point: Point) -> Option<Node> {
-        let [column, row] = self.cell(point).map(|coordinate| usize::try_from(coordinate).ok());
+        let [column, row] = self
+            .cell(point)
+            .map(|coordinate| usize::try_from(coordinate).ok());
         Some(row? * self.width + column.filter(|&column| column < self.width)?)
             .filter(|&node| node < self.is_wall.len())
     }
@@ -174,7 +186,9 @@ impl Level {
 
     /// The corner of every wall tile, in reading order.
     pub fn walls(&self) -> impl Iterator<Item = [i32; 2]> {
-        (0..self.is_wall.len()).filter(|&tile| self.is_wall[tile]).map(|tile| self.point_of(tile))
+        (0..self.is_wall.len())
+            .filter(|&tile| self.is_wall[tile])
+            .map(|tile| self.point_of(tile))
     }
 
     /// The corner of every goal tile.
@@ -200,8 +214,11 @@ impl Level {
 
     /// The text that [`Self::read`] reads.
     pub fn text(&self) -> String {
-        let mut tiles: Vec<_> =
-            self.is_wall.iter().map(|&is_wall| if is_wall { 'x' } else { '.' }).collect();
+        let mut tiles: Vec<_> = self
+            .is_wall
+            .iter()
+            .map(|&is_wall| if is_wall { 'x' } else { '.' })
+            .collect();
         tiles[self.start_node()] = 'p';
         for &(kind, point) in &self.objects {
             if let Some(tile) = self.node_at(point) {

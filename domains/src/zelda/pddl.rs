@@ -34,7 +34,10 @@ impl Ways<'_> {
     fn describe(&self, name: &str, way: &Way, problem: &mut Problem) {
         let damage = |bites| f64::from(BITE) * f64::from(bites);
         problem.object(name, way.manner.words()[1]);
-        problem.fact("leads", [name, &self.places[way.from].name, &self.places[way.to].name]);
+        problem.fact(
+            "leads",
+            [name, &self.places[way.from].name, &self.places[way.to].name],
+        );
         // The extra tick makes `move` the better way once the ghosts are dead.
         let ticks = way.ticks + usize::from(way.manner != Manner::Move);
         problem.value("ticks", [name], ticks as f64);
@@ -43,7 +46,14 @@ impl Ways<'_> {
         }
         for encounter in &way.encounters {
             let ghost = &self.names[encounter.ghost];
-            problem.fact(if encounter.is_killed { "kills" } else { "wakes" }, [name, ghost]);
+            problem.fact(
+                if encounter.is_killed {
+                    "kills"
+                } else {
+                    "wakes"
+                },
+                [name, ghost],
+            );
             if way.manner == Manner::Avoid && encounter.is_in_the_way {
                 problem.fact("skirts", [name, ghost]);
             }
@@ -77,9 +87,15 @@ impl Ways<'_> {
         }
         let ending = "(:goal (won))\n  (:metric minimize (total-cost))";
         [
-            ("domain.pddl", include_str!("../../zelda/domain.pddl").into()),
+            (
+                "domain.pddl",
+                include_str!("../../zelda/domain.pddl").into(),
+            ),
             ("problem.pddl", problem.text("level", "zelda", ending)),
-            ("personas.toml", include_str!("../../zelda/personas.toml").into()),
+            (
+                "personas.toml",
+                include_str!("../../zelda/personas.toml").into(),
+            ),
         ]
     }
 }

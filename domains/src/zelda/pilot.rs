@@ -29,7 +29,10 @@ pub(super) fn aim([x, y]: Point, allows_diagonals: bool) -> [i8; 2] {
         (true, false) => [false, true],
         (false, false) => [x.abs() >= y.abs(), x.abs() < y.abs()],
     };
-    [(x.signum() * i32::from(across)) as i8, (y.signum() * i32::from(along)) as i8]
+    [
+        (x.signum() * i32::from(across)) as i8,
+        (y.signum() * i32::from(along)) as i8,
+    ]
 }
 
 impl<'l> Pilot<'l> {
@@ -52,8 +55,9 @@ impl<'l> Pilot<'l> {
         };
         for row in span(1, height) {
             let nodes = row * width + span(0, width).start..row * width + span(0, width).end;
-            for (steps, &is_node) in
-                self.steps[nodes.clone()].iter_mut().zip(&self.level.is_node[nodes])
+            for (steps, &is_node) in self.steps[nodes.clone()]
+                .iter_mut()
+                .zip(&self.level.is_node[nodes])
             {
                 *steps = if is_node { OPEN } else { SOLID };
             }
@@ -61,7 +65,12 @@ impl<'l> Pilot<'l> {
     }
 
     pub(super) fn neighbours(&self, node: Node) -> [Node; 4] {
-        [node + 1, node - 1, node + self.level.width, node - self.level.width]
+        [
+            node + 1,
+            node - 1,
+            node + self.level.width,
+            node - self.level.width,
+        ]
     }
 
     /// Measures the steps to every known node from the nearest of these.
@@ -70,7 +79,8 @@ impl<'l> Pilot<'l> {
             self.steps[node] = OPEN;
         }
         self.frontier.clear();
-        self.reached.extend(starts.into_iter().filter(|&node| self.steps[node] == OPEN));
+        self.reached
+            .extend(starts.into_iter().filter(|&node| self.steps[node] == OPEN));
         for &node in &self.reached {
             self.steps[node] = 0;
         }
@@ -116,7 +126,10 @@ impl<'l> Pilot<'l> {
 
     /// The nearest node from which the player touches the tile at a point, with its steps.
     pub(super) fn approach(&self, point: Point) -> Option<(u32, Node)> {
-        self.level.nodes_touching(point).filter_map(|node| Some((self.steps_to(node)?, node))).min()
+        self.level
+            .nodes_touching(point)
+            .filter_map(|node| Some((self.steps_to(node)?, node)))
+            .min()
     }
 
     /// The waypoints of a shortest path to a node, last first. Seen from the end, it keeps to one
@@ -131,14 +144,20 @@ impl<'l> Pilot<'l> {
         while self.steps[node] > 1 {
             let neighbours = self.neighbours(node);
             let [across, along] = [&neighbours[..2], &neighbours[2..]].map(|pair| {
-                pair.iter().copied().find(|&other| self.steps[other] == self.steps[node] - 1)
+                pair.iter()
+                    .copied()
+                    .find(|&other| self.steps[other] == self.steps[node] - 1)
             });
             let diagonal = across
                 .zip(along)
                 .map(|(across, along)| across + along - node)
                 .filter(|&corner| cuts_corners && self.steps[corner] == self.steps[node] - 2);
             node = diagonal
-                .or(if ends_vertically { along.or(across) } else { across.or(along) })
+                .or(if ends_vertically {
+                    along.or(across)
+                } else {
+                    across.or(along)
+                })
                 .expect("a flooded node has a nearer neighbour");
             route.extend((self.steps[node] > 0).then(|| self.level.point_of(node)));
         }
@@ -156,7 +175,11 @@ pub(super) fn steer(
     if !allows_diagonals && direction[0] != 0 && direction[1] != 0 {
         // Lining up within its own tile comes first, and is never blocked.
         let is_in_own_column = game.position[0].div_euclid(TILE) * TILE == waypoint[0];
-        direction = if is_in_own_column { [direction[0], 0] } else { [0, direction[1]] };
+        direction = if is_in_own_column {
+            [direction[0], 0]
+        } else {
+            [0, direction[1]]
+        };
     }
     (direction != [0, 0]).then_some(direction)
 }

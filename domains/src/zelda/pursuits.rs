@@ -19,12 +19,18 @@ fn pursuit(game: &ZeldaGame<'_>, command: Command) -> usize {
         return WAITING;
     }
     let [dx, dy] = command.direction.map(f64::from);
-    let ahead = game.objects.iter().filter(|object| game.is_in_view(object)).filter_map(|object| {
-        let [x, y] = game.offset_to(object).map(f64::from);
-        (x * dx + y * dy >= ALIGNED * ((x * x + y * y) * (dx * dx + dy * dy)).sqrt())
-            .then_some((x * x + y * y, object.kind as usize))
-    });
-    ahead.min_by(|a, b| a.0.total_cmp(&b.0)).map_or(EXPLORING, |(_, kind)| kind)
+    let ahead = game
+        .objects
+        .iter()
+        .filter(|object| game.is_in_view(object))
+        .filter_map(|object| {
+            let [x, y] = game.offset_to(object).map(f64::from);
+            (x * dx + y * dy >= ALIGNED * ((x * x + y * y) * (dx * dx + dy * dy)).sqrt())
+                .then_some((x * x + y * y, object.kind as usize))
+        });
+    ahead
+        .min_by(|a, b| a.0.total_cmp(&b.0))
+        .map_or(EXPLORING, |(_, kind)| kind)
 }
 
 impl Level {
@@ -37,7 +43,9 @@ impl Level {
                 counts[pursuit(&game, command)] += 1;
                 game.tick(command);
             }
-            (0..=WAITING).min_by_key(|&pursuit| -counts[pursuit]).unwrap_or(WAITING) as u8
+            (0..=WAITING)
+                .min_by_key(|&pursuit| -counts[pursuit])
+                .unwrap_or(WAITING) as u8
         };
         commands.chunks(TICKS_PER_SYMBOL).map(commonest).collect()
     }

@@ -43,14 +43,19 @@ struct Keys {
 
 impl Keys {
     fn apply(&mut self, event: &str) -> Option<()> {
-        let &[key, change @ (b'd' | b'u')] = event.as_bytes() else { return None };
+        let &[key, change @ (b'd' | b'u')] = event.as_bytes() else {
+            return None;
+        };
         let at = b"adws".iter().position(|&known| known == key)?;
         let axis = at / 2;
         let side = at % 2;
         let sign = [-1, 1][at % 2];
         self.is_down[axis][side] = change == b'd';
-        self.direction[axis] =
-            if change == b'd' { sign } else { -sign * i8::from(self.is_down[axis][1 - side]) };
+        self.direction[axis] = if change == b'd' {
+            sign
+        } else {
+            -sign * i8::from(self.is_down[axis][1 - side])
+        };
         Some(())
     }
 }
@@ -69,8 +74,13 @@ fn lines<T>(
                 .at(source.locate(range))
         })
     };
-    let values =
-        source.text().trim_end().split('\n').enumerate().map(line).collect::<Result<_, _>>()?;
+    let values = source
+        .text()
+        .trim_end()
+        .split('\n')
+        .enumerate()
+        .map(line)
+        .collect::<Result<_, _>>()?;
     Ok((source, values))
 }
 
@@ -81,7 +91,10 @@ fn read_command(keys: &mut Keys, tick: usize, line: &str) -> Result<Command, Str
         .ok_or("a list such as [219, 'su', ' ']")?;
     let mut items = inside.split(',').map(str::trim);
     let mut attacks = 0_u8;
-    let number = tick.checked_sub(1).map(|number| number.to_string()).unwrap_or_default();
+    let number = tick
+        .checked_sub(1)
+        .map(|number| number.to_string())
+        .unwrap_or_default();
     // The first line has no number. The study's is empty, but a saved play may begin with a key.
     let is_numberless = tick == 0 && inside.starts_with('\'');
     if !is_numberless && items.next() != Some(&number) {
@@ -99,14 +112,21 @@ fn read_command(keys: &mut Keys, tick: usize, line: &str) -> Result<Command, Str
                 .ok_or_else(|| format!("a key event such as 'wd', 'wu' or ' ', and not {item}"))?,
         }
     }
-    Ok(Command { direction: keys.direction, attacks })
+    Ok(Command {
+        direction: keys.direction,
+        attacks,
+    })
 }
 
 impl Recording {
     /// The game's actions and the emotion. The first tick has no input, and is left out.
     pub fn trace(&self) -> Trace {
         Trace::new(
-            self.commands.iter().skip(1).map(|command| command.symbol()).collect(),
+            self.commands
+                .iter()
+                .skip(1)
+                .map(|command| command.symbol())
+                .collect(),
             self.emotions.clone(),
         )
     }
@@ -123,7 +143,11 @@ impl Recording {
             found => {
                 let count = found.len();
                 let kind = ["actions", "positions", "emotion"][kind];
-                let any = paths.iter().flatten().next().map(|path| path.display().to_string());
+                let any = paths
+                    .iter()
+                    .flatten()
+                    .next()
+                    .map(|path| path.display().to_string());
                 Err(Diagnostic::error(format!(
                     "player {player} has {count} files of {kind} for level {level}, and needs one"
                 ))
@@ -135,26 +159,40 @@ impl Recording {
         let (action_file, commands) =
             lines(actions?, |tick, line| read_command(&mut keys, tick, line))?;
         let position = |line: &str| {
-            line.split_once('_').and_then(|(x, y)| Some([x.parse().ok()?, y.parse().ok()?]))
+            line.split_once('_')
+                .and_then(|(x, y)| Some([x.parse().ok()?, y.parse().ok()?]))
         };
         let (position_file, positions) = lines(positions?, |_, line| {
             position(line).ok_or_else(|| "a position such as 15_-20".into())
         })?;
         let (_, emotions) = lines(emotions?, |_, line| {
-            line.parse::<i32>().map(f64::from).map_err(|_| "a whole number".into())
+            line.parse::<i32>()
+                .map(f64::from)
+                .map_err(|_| "a whole number".into())
         })?;
         if commands.len() != positions.len() {
-            let shorter =
-                if commands.len() < positions.len() { action_file } else { position_file };
+            let shorter = if commands.len() < positions.len() {
+                action_file
+            } else {
+                position_file
+            };
             let end = shorter.text().trim_end().len();
             let message = format!(
                 "the trace is damaged: it has {} actions and {} positions",
                 commands.len(),
                 positions.len()
             );
-            return Err(Diagnostic::error(message).at(shorter.locate(end..end)).into());
+            return Err(Diagnostic::error(message)
+                .at(shorter.locate(end..end))
+                .into());
         }
-        Ok(Self { level, player, commands, positions, emotions })
+        Ok(Self {
+            level,
+            player,
+            commands,
+            positions,
+            emotions,
+        })
     }
 }
 
@@ -168,8 +206,9 @@ impl Level {
             let mut items = Vec::from_iter(tick.checked_sub(1).map(|number| number.to_string()));
             for (axis, keys) in [['a', 'd'], ['w', 's']].into_iter().enumerate() {
                 let changes = [(held[axis], 'u'), (command.direction[axis], 'd')];
-                for (sign, change) in
-                    changes.into_iter().filter(|_| held[axis] != command.direction[axis])
+                for (sign, change) in changes
+                    .into_iter()
+                    .filter(|_| held[axis] != command.direction[axis])
                 {
                     if sign != 0 {
                         let key = if sign > 0 { keys[1] } else { keys[0] };
@@ -185,7 +224,13 @@ impl Level {
         [
             ("Maps/Level1.csv".into(), self.text()),
             (trace("Actions"), actions),
-            (trace("Position"), positions.iter().map(|[x, y]| format!("{x}_{y}\n")).collect()),
+            (
+                trace("Position"),
+                positions
+                    .iter()
+                    .map(|[x, y]| format!("{x}_{y}\n"))
+                    .collect(),
+            ),
             (trace("Pleasure"), "0\n".into()),
         ]
     }
@@ -214,7 +259,10 @@ fn find_paths(files: &dyn Files, folder: &Path, levels: &[u32]) -> Result<Paths,
     let mut paths = Paths::new();
     let dimensions = DIMENSIONS.map(|name| folder.join("First_Study").join(name));
     // Files that stand in for the disk may have a folder that it has not.
-    for dimension in dimensions.iter().filter(|path| path.exists() || files.entries(path).is_ok()) {
+    for dimension in dimensions
+        .iter()
+        .filter(|path| path.exists() || files.entries(path).is_ok())
+    {
         for path in files.entries(dimension)? {
             if let Some((level, player, kind)) =
                 identify(&path).filter(|found| levels.is_empty() || levels.contains(&found.0))
@@ -228,10 +276,12 @@ fn find_paths(files: &dyn Files, folder: &Path, levels: &[u32]) -> Result<Paths,
         .find(|&&level| paths.keys().all(|key| key.0 != level))
         .map(|level| format!(" of level {level}"));
     if let Some(which) = missing.or(paths.is_empty().then(String::new)) {
-        return Err(Diagnostic::error(format!("the folder has no traces{which}"))
-            .in_file(folder.display().to_string())
-            .with_help("it should hold Maps/ and First_Study/")
-            .into());
+        return Err(
+            Diagnostic::error(format!("the folder has no traces{which}"))
+                .in_file(folder.display().to_string())
+                .with_help("it should hold Maps/ and First_Study/")
+                .into(),
+        );
     }
     Ok(paths)
 }
@@ -252,7 +302,10 @@ impl Study {
         folder: &Path,
         levels: &[u32],
     ) -> Result<Vec<Source>, Error> {
-        let traces = find_paths(files, folder, levels)?.into_values().flatten().flatten();
+        let traces = find_paths(files, folder, levels)?
+            .into_values()
+            .flatten()
+            .flatten();
         levels
             .iter()
             .map(|&level| map_file(folder, level))

@@ -97,14 +97,19 @@ struct Tree<'l> {
 
 impl Tree<'_> {
     fn put_off(&mut self, branch: Branch, pending: Pending) {
-        self.open.push(Reverse((branch.estimate + 2 * branch.strides, self.pending.len())));
+        self.open.push(Reverse((
+            branch.estimate + 2 * branch.strides,
+            self.pending.len(),
+        )));
         self.pending.push(pending);
     }
 
     fn strides_to(&self, last: usize) -> Vec<Stride> {
         let path = std::iter::successors(Some(last), |&at| Some(self.reached[at].0.parent));
-        let mut strides: Vec<_> =
-            path.take_while(|&at| at > 0).map(|at| self.reached[at].0.stride).collect();
+        let mut strides: Vec<_> = path
+            .take_while(|&at| at > 0)
+            .map(|at| self.reached[at].0.stride)
+            .collect();
         strides.reverse();
         strides
     }
@@ -112,8 +117,17 @@ impl Tree<'_> {
 
 impl Stride {
     fn all(may_swing: bool) -> impl Iterator<Item = Self> {
-        let directions =
-            [[1, 0], [0, 1], [-1, 0], [0, -1], [1, 1], [1, -1], [-1, 1], [-1, -1], [0, 0]];
+        let directions = [
+            [1, 0],
+            [0, 1],
+            [-1, 0],
+            [0, -1],
+            [1, 1],
+            [1, -1],
+            [-1, 1],
+            [-1, -1],
+            [0, 0],
+        ];
         let swings = [false].into_iter().chain(may_swing.then_some(true));
         swings.flat_map(move |swings| directions.map(|direction| Self { direction, swings }))
     }
@@ -125,8 +139,14 @@ impl Stride {
     }
 
     fn play(self, game: &mut ZeldaGame<'_>) {
-        game.tick(Command { direction: self.direction, attacks: 0 });
-        game.tick(Command { direction: self.direction, attacks: self.swings.into() });
+        game.tick(Command {
+            direction: self.direction,
+            attacks: 0,
+        });
+        game.tick(Command {
+            direction: self.direction,
+            attacks: self.swings.into(),
+        });
     }
 }
 
@@ -141,7 +161,13 @@ impl<'t, 'l> Tactics<'t, 'l> {
 
     pub(super) fn new(terrain: &'t Terrain<'l>, patience: usize) -> Self {
         let is_allowed = vec![false; terrain.level.objects.len()];
-        Self { terrain, field: Field::new(terrain.level), is_allowed, is_rash: false, patience }
+        Self {
+            terrain,
+            field: Field::new(terrain.level),
+            is_allowed,
+            is_rash: false,
+            patience,
+        }
     }
 
     /// Kills these ghosts, the nearest first, takes these items, and then meets `end`. It gives up,
@@ -159,18 +185,26 @@ impl<'t, 'l> Tactics<'t, 'l> {
             let nearest =
                 quarry.min_by_key(|ghost| game.offset_to(ghost).map(i32::abs).into_iter().max());
             let lying = items.iter().copied().find(|&id| game.object(id).is_some());
-            let aim =
-                nearest.map(|ghost| Aim::Kill(ghost.id)).or(lying.map(Aim::Take)).unwrap_or(end);
+            let aim = nearest
+                .map(|ghost| Aim::Kill(ghost.id))
+                .or(lying.map(Aim::Take))
+                .unwrap_or(end);
             if self.is_met(aim, game) {
                 return true;
             }
             self.lay_field(aim, game);
-            let caution = if matches!(aim, Aim::Kill(_)) { FIGHT_CAUTION } else { 1 };
+            let caution = if matches!(aim, Aim::Kill(_)) {
+                FIGHT_CAUTION
+            } else {
+                1
+            };
             for stride in self.search(aim, game, caution * bite) {
                 stride.play(game);
             }
             if !self.is_met(aim, game) {
-                let Some(left) = setbacks.checked_sub(1) else { return false };
+                let Some(left) = setbacks.checked_sub(1) else {
+                    return false;
+                };
                 setbacks = left;
                 // Where there is no way round, it must come to accept the bites.
                 bite = bite * 7 / 8;
@@ -188,21 +222,33 @@ impl<'t, 'l> Tactics<'t, 'l> {
     }
 
     fn lay_field(&mut self, aim: Aim, game: &ZeldaGame<'_>) {
-        let Terrain { level, goals, is_open, is_open_or_goal } = self.terrain;
+        let Terrain {
+            level,
+            goals,
+            is_open,
+            is_open_or_goal,
+        } = self.terrain;
         match aim {
             Aim::Stand(node) => self.field.aim_at([node]),
             Aim::Win => self.field.aim_at(goals.iter().copied()),
             Aim::Take(id) => {
                 self.field.aim_at(
-                    level.nodes_touching(level.objects[id].1).filter(|&node| is_open[node]),
+                    level
+                        .nodes_touching(level.objects[id].1)
+                        .filter(|&node| is_open[node]),
                 );
             }
             Aim::Kill(id) => {
                 let ghost = game.object(id).map(|ghost| game.corner_of(ghost));
-                self.field.aim_at(ghost.and_then(|point| self.terrain.nearest(point)));
+                self.field
+                    .aim_at(ghost.and_then(|point| self.terrain.nearest(point)));
             }
         }
-        let is_open = if aim == Aim::Win { is_open_or_goal } else { is_open };
+        let is_open = if aim == Aim::Win {
+            is_open_or_goal
+        } else {
+            is_open
+        };
         while self.field.ticks_from(game.position).is_none()
             && !self.field.spread(is_open).is_empty()
         {}
@@ -213,7 +259,10 @@ impl<'t, 'l> Tactics<'t, 'l> {
 
     /// The harm done so far, up to a constant.
     fn harm(&self, game: &ZeldaGame<'_>, bite: i64) -> i64 {
-        let spared = game.objects.iter().filter(|object| !self.is_allowed[object.id]);
+        let spared = game
+            .objects
+            .iter()
+            .filter(|object| !self.is_allowed[object.id]);
         let worth = |object: &Object| STRAY + PARRY * i64::from(object.hits_left());
         bite * i64::from(game.bites) - spared.map(worth).sum::<i64>()
     }
@@ -225,10 +274,16 @@ impl<'t, 'l> Tactics<'t, 'l> {
         }
         let walk = || self.field.ticks_from(game.position).map(i64::from);
         let Aim::Kill(id) = aim else {
-            return if self.is_met(aim, game) { Some(0) } else { Some(1 + walk()?) };
+            return if self.is_met(aim, game) {
+                Some(0)
+            } else {
+                Some(1 + walk()?)
+            };
         };
-        let quarry =
-            game.objects.iter().filter(|one| one.kind == Kind::Ghost && self.is_allowed[one.id]);
+        let quarry = game
+            .objects
+            .iter()
+            .filter(|one| one.kind == Kind::Ghost && self.is_allowed[one.id]);
         let hits: i64 = quarry.map(|ghost| i64::from(ghost.hits_left())).sum();
         let approach = match game.object(id) {
             None => 0,
@@ -243,7 +298,10 @@ impl<'t, 'l> Tactics<'t, 'l> {
     }
 
     fn habit(&self, aim: Aim, game: &ZeldaGame<'_>) -> Stride {
-        let quarry = game.objects.iter().filter(|one| one.is_chasing() && self.is_allowed[one.id]);
+        let quarry = game
+            .objects
+            .iter()
+            .filter(|one| one.is_chasing() && self.is_allowed[one.id]);
         let offsets = quarry.map(|ghost| game.offset_to(ghost));
         let nearest = offsets.min_by_key(|&offset| squared_distance(offset, [0, 0]));
         let swings =
@@ -251,16 +309,26 @@ impl<'t, 'l> Tactics<'t, 'l> {
         if let (Aim::Kill(_), Some(offset)) = (aim, nearest) {
             let facing = facing_for(offset, true);
             let stands = swings && facing == game.facing;
-            return Stride { direction: if stands { [0, 0] } else { facing }, swings };
+            return Stride {
+                direction: if stands { [0, 0] } else { facing },
+                swings,
+            };
         }
         let ticks_after = |stride: &Stride| {
             let position = [0, 1]
                 .map(|axis| game.position[axis] + 2 * SPEED * i32::from(stride.direction[axis]));
-            let ticks =
-                self.field.ticks_from(position).filter(|_| !game.level.is_blocked(position));
+            let ticks = self
+                .field
+                .ticks_from(position)
+                .filter(|_| !game.level.is_blocked(position));
             ticks.unwrap_or(u32::MAX)
         };
-        Stride { swings, ..Stride::all(false).min_by_key(ticks_after).unwrap_or_default() }
+        Stride {
+            swings,
+            ..Stride::all(false)
+                .min_by_key(ticks_after)
+                .unwrap_or_default()
+        }
     }
 
     /// `None` if the stride leads to nothing, or to nothing new.
@@ -278,14 +346,21 @@ impl<'t, 'l> Tactics<'t, 'l> {
             && next.nearest_ghost(CROWD_RANGE).is_some();
         let estimate =
             self.harm(&next, tree.bite) + HASTE * remaining + CROWDED * i64::from(is_crowded);
-        let branch = Branch { parent, stride, strides: before.strides + 1, estimate };
+        let branch = Branch {
+            parent,
+            stride,
+            strides: before.strides + 1,
+            estimate,
+        };
         // Waiting for a ghost with the sword out must not count as going in circles.
         let time = if matches!(tree.aim, Aim::Kill(_)) {
             branch.strides
         } else {
             branch.strides / STRIDES_ALIKE
         };
-        tree.seen.insert((next.position, time, estimate / PARRY)).then_some((branch, next))
+        tree.seen
+            .insert((next.position, time, estimate / PARRY))
+            .then_some((branch, next))
     }
 
     /// The next state: by habit from the last one, or else the best that was put off.
@@ -326,7 +401,13 @@ impl<'t, 'l> Tactics<'t, 'l> {
         let mut tree = Tree {
             aim,
             bite,
-            reached: vec![(Branch { estimate, ..Branch::default() }, start.without_history())],
+            reached: vec![(
+                Branch {
+                    estimate,
+                    ..Branch::default()
+                },
+                start.without_history(),
+            )],
             pending: Vec::new(),
             open: BinaryHeap::new(),
             seen: HashSet::new(),

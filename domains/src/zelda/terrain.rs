@@ -32,12 +32,19 @@ impl<'l> Terrain<'l> {
         let mut field = Field::new(level);
         field.aim_at([start]);
         while !field.spread(&is_free).is_empty() {}
-        let is_open: Vec<_> = (0..is_free.len()).map(|node| field.steps(node).is_some()).collect();
+        let is_open: Vec<_> = (0..is_free.len())
+            .map(|node| field.steps(node).is_some())
+            .collect();
         let mut is_open_or_goal = is_open.clone();
         for &goal in &goals {
             is_open_or_goal[goal] = true;
         }
-        Self { level, goals, is_open, is_open_or_goal }
+        Self {
+            level,
+            goals,
+            is_open,
+            is_open_or_goal,
+        }
     }
 
     /// The open nodes from which the player wakes a ghost at this point, or comes within `margin` of that.
@@ -46,15 +53,18 @@ impl<'l> Terrain<'l> {
         let offsets = move || (-range / TILE - 1..=range / TILE + 1).map(|tiles| tiles * TILE);
         let points =
             offsets().flat_map(move |y| offsets().map(move |x| [point[0] + x, point[1] + y]));
-        points.filter_map(|point| self.level.node_at(point)).filter(move |&node| {
-            self.is_open[node]
-                && squared_distance(self.level.point_of(node), point) <= i64::from(range).pow(2)
-        })
+        points
+            .filter_map(|point| self.level.node_at(point))
+            .filter(move |&node| {
+                self.is_open[node]
+                    && squared_distance(self.level.point_of(node), point) <= i64::from(range).pow(2)
+            })
     }
 
     /// The open node nearest to a ghost at this point, if any would wake it.
     pub(super) fn nearest(&self, point: Point) -> Option<Node> {
-        self.around(point, 0).min_by_key(|&node| squared_distance(self.level.point_of(node), point))
+        self.around(point, 0)
+            .min_by_key(|&node| squared_distance(self.level.point_of(node), point))
     }
 
     /// The open nodes that wake no ghost at home.
@@ -77,10 +87,16 @@ impl Level {
         let mut field = Field::new(self);
         field.aim_at([self.start_node()]);
         while !field.spread(&terrain.is_open_or_goal).is_empty() {}
-        terrain.goals.iter().all(|&goal| field.steps(goal).is_none()).then(|| {
-            Diagnostic::warning("the level is unsolvable: no way leads from the start to a goal")
+        terrain
+            .goals
+            .iter()
+            .all(|&goal| field.steps(goal).is_none())
+            .then(|| {
+                Diagnostic::warning(
+                    "the level is unsolvable: no way leads from the start to a goal",
+                )
                 .with_code("unwinnable-level")
                 .with_help("the player is a tile and a half wide, so a passage needs two tiles")
-        })
+            })
     }
 }

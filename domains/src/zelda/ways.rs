@@ -85,7 +85,15 @@ impl Way {
             .iter()
             .filter(|object| object.kind == Kind::Ghost))
         .map(|ghost| {
-            (false, Encounter { ghost: ghost.id, bites: 0, is_killed: false, is_in_the_way: false })
+            (
+                false,
+                Encounter {
+                    ghost: ghost.id,
+                    bites: 0,
+                    is_killed: false,
+                    is_in_the_way: false,
+                },
+            )
         })
         .collect();
         let mut bites_before_healing = None;
@@ -93,7 +101,10 @@ impl Way {
             let before = game.objects.clone();
             game.tick(command);
             game.revive();
-            for object in before.iter().filter(|object| game.object(object.id).is_none()) {
+            for object in before
+                .iter()
+                .filter(|object| game.object(object.id).is_none())
+            {
                 items.extend((object.kind != Kind::Ghost).then_some(object.id));
                 if object.kind == Kind::Health && game.commands.len() > 1 {
                     bites_before_healing.get_or_insert(game.bites);
@@ -113,17 +124,27 @@ impl Way {
             ticks: commands.len(),
             commands,
             items,
-            encounters: encounters.into_iter().filter(|one| one.0).map(|one| one.1).collect(),
+            encounters: encounters
+                .into_iter()
+                .filter(|one| one.0)
+                .map(|one| one.1)
+                .collect(),
             heals_early: bites_before_healing.is_some_and(|bites| bites < game.bites),
         }
     }
 
     pub(super) fn bites(&self) -> u32 {
-        self.encounters.iter().map(|encounter| encounter.bites).sum()
+        self.encounters
+            .iter()
+            .map(|encounter| encounter.bites)
+            .sum()
     }
 
     pub(super) fn killed(&self) -> impl Iterator<Item = usize> {
-        self.encounters.iter().filter(|one| one.is_killed).map(|one| one.ghost)
+        self.encounters
+            .iter()
+            .filter(|one| one.is_killed)
+            .map(|one| one.ghost)
     }
 }
 
@@ -131,7 +152,10 @@ fn straight_commands(level: &Level, leg: &Leg) -> Vec<Command> {
     let step = |pair: &[usize]| {
         let [from, to] = [pair[0], pair[1]].map(|node| level.point_of(node));
         let direction = [0, 1].map(|axis| (to[axis] - from[axis]).signum() as i8);
-        [Command { direction, attacks: 0 }; TICKS_PER_STEP as usize]
+        [Command {
+            direction,
+            attacks: 0,
+        }; TICKS_PER_STEP as usize]
     };
     let mut commands: Vec<_> = leg.route.windows(2).flat_map(step).collect();
     // A start that touches the goal wins by standing still.
@@ -158,30 +182,63 @@ impl<'t, 'l> Trial<'t, 'l> {
         let is_chaser = |&(_, home): &(usize, _)| {
             position != [0, 0] && squared_distance(home, position) <= i64::from(CHASE_RANGE).pow(2)
         };
-        let chasers: Vec<_> = level.all(Kind::Ghost).filter(is_chaser).map(|(id, _)| id).collect();
+        let chasers: Vec<_> = level
+            .all(Kind::Ghost)
+            .filter(is_chaser)
+            .map(|(id, _)| id)
+            .collect();
         let mut straight = Way::measured(Manner::Move, leg, &start, straight_commands(level, leg));
         let biters = straight.encounters.iter().filter(|one| one.bites > 0);
         let in_the_way = biters.map(|one| one.ghost).collect();
         start.objects.retain(|object| !chasers.contains(&object.id));
-        straight.encounters.retain(|one| !chasers.contains(&one.ghost));
-        Self { leg, end, start, chasers, in_the_way, straight }
+        straight
+            .encounters
+            .retain(|one| !chasers.contains(&one.ghost));
+        Self {
+            leg,
+            end,
+            start,
+            chasers,
+            in_the_way,
+            straight,
+        }
     }
 
     fn straight(&self, manner: Manner) -> Way {
-        Way { manner, ..self.straight.clone() }
+        Way {
+            manner,
+            ..self.straight.clone()
+        }
     }
 
     fn searched(&self, manner: Manner, tactics: &mut Tactics<'_, 'l>) -> Option<Way> {
-        let woken: Vec<_> = self.straight.encounters.iter().map(|one| one.ghost).collect();
-        let may_kill = if manner == Manner::Avoid { &[] } else { &woken[..] };
-        let quarry = if manner == Manner::Fight { &woken[..] } else { &[] };
+        let woken: Vec<_> = self
+            .straight
+            .encounters
+            .iter()
+            .map(|one| one.ghost)
+            .collect();
+        let may_kill = if manner == Manner::Avoid {
+            &[]
+        } else {
+            &woken[..]
+        };
+        let quarry = if manner == Manner::Fight {
+            &woken[..]
+        } else {
+            &[]
+        };
         tactics.is_allowed.fill(false);
         for &id in self.straight.items.iter().chain(may_kill) {
             tactics.is_allowed[id] = true;
         }
         tactics.is_rash = manner == Manner::Dash;
         let mut game = self.start.clone();
-        let setbacks = if manner == Manner::Fight { FIGHT_SETBACKS } else { 0 };
+        let setbacks = if manner == Manner::Fight {
+            FIGHT_SETBACKS
+        } else {
+            0
+        };
         let has_arrived = tactics.carry_out(&mut game, [quarry, &[]], self.end.aim(), setbacks);
         let way =
             has_arrived.then(|| Way::measured(manner, self.leg, &self.start, game.commands))?;
@@ -210,12 +267,21 @@ impl<'t, 'l> Trial<'t, 'l> {
         ways.extend((!self.end.is_lair).then(|| self.straight(Manner::Move)));
         for way in &mut ways {
             let is_killed = way.manner == Manner::Fight;
-            let chaser = |&ghost| Encounter { ghost, bites: 0, is_killed, is_in_the_way: false };
+            let chaser = |&ghost| Encounter {
+                ghost,
+                bites: 0,
+                is_killed,
+                is_in_the_way: false,
+            };
             way.encounters.extend(self.chasers.iter().map(chaser));
             for one in &mut way.encounters {
                 one.is_in_the_way = one.bites > 0 || self.in_the_way.contains(&one.ghost);
             }
-            way.ticks += if is_killed { TICKS_PER_KILL * self.chasers.len() } else { 0 };
+            way.ticks += if is_killed {
+                TICKS_PER_KILL * self.chasers.len()
+            } else {
+                0
+            };
         }
         ways
     }
@@ -239,6 +305,11 @@ impl Level {
         let mut tactics = Tactics::new(&terrain, PATIENCE);
         let along = |leg: &Leg| Trial::new(self, leg, &places[leg.to]).ways(&mut tactics);
         let ways = legs(&terrain, &places).iter().flat_map(along).collect();
-        Ways { terrain, names, places, ways }
+        Ways {
+            terrain,
+            names,
+            places,
+            ways,
+        }
     }
 }

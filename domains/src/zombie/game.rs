@@ -96,7 +96,11 @@ impl ZombieGame {
 
     /// The town has no edge: each cell is drawn from its coordinates.
     pub(super) fn is_wall(&self, [x, y]: Cell) -> bool {
-        self.map.at(x as u32 as usize).at(y as u32 as usize).generator().random_bool(WALL_SHARE)
+        self.map
+            .at(x as u32 as usize)
+            .at(y as u32 as usize)
+            .generator()
+            .random_bool(WALL_SHARE)
     }
 
     pub(super) fn in_view(&self) -> impl Iterator<Item = &Thing> {
@@ -114,8 +118,19 @@ impl ZombieGame {
 
     fn around_hero(&mut self, radius: i32) -> Cell {
         let along = self.generator.random_range(-radius..=radius);
-        let side = if self.generator.random() { radius } else { -radius };
-        moved(self.hero, if self.generator.random() { [along, side] } else { [side, along] })
+        let side = if self.generator.random() {
+            radius
+        } else {
+            -radius
+        };
+        moved(
+            self.hero,
+            if self.generator.random() {
+                [along, side]
+            } else {
+                [side, along]
+            },
+        )
     }
 
     /// Plays one tick. True if the hero arrives at the marker.
@@ -147,15 +162,22 @@ impl ZombieGame {
         if self.is_wall(next) {
             return EventKind::Collide;
         } else if area(next) != area(self.hero) {
-            self.note(EventKind::Enter, format!("{}/{}", area(next)[0], area(next)[1]), None);
+            self.note(
+                EventKind::Enter,
+                format!("{}/{}", area(next)[0], area(next)[1]),
+                None,
+            );
         }
         self.hero = next;
         EventKind::Walk
     }
 
     fn shoot(&mut self, id: u32, error: f64) -> EventKind {
-        if let Some(at) =
-            self.things.iter().position(|thing| thing.id == id).filter(|_| self.clip >= SHOT)
+        if let Some(at) = self
+            .things
+            .iter()
+            .position(|thing| thing.id == id)
+            .filter(|_| self.clip >= SHOT)
         {
             self.clip -= SHOT;
             self.note(EventKind::Shoot, "", None);
@@ -199,8 +221,9 @@ impl ZombieGame {
     fn update_things(&mut self) {
         if self.generator.random_bool(SPAWN_CHANCE) {
             use Kind::{Ammo, Medkit, Person, Victim, Zombie};
-            let kinds =
-                [Zombie, Zombie, Person, Person, Person, Victim, Victim, Victim, Medkit, Ammo];
+            let kinds = [
+                Zombie, Zombie, Person, Person, Person, Victim, Victim, Victim, Medkit, Ammo,
+            ];
             let kind = kinds[self.generator.random_range(..kinds.len())];
             let cell = self.around_hero(SIGHT - 2);
             self.things.push(Thing {
@@ -234,7 +257,11 @@ impl ZombieGame {
                     EventKind::SeeVictim,
                 ];
                 self.note(
-                    if is_in_view { sightings[thing.kind as usize] } else { EventKind::LoseSight },
+                    if is_in_view {
+                        sightings[thing.kind as usize]
+                    } else {
+                        EventKind::LoseSight
+                    },
                     thing.id,
                     None,
                 );

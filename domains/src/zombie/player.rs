@@ -10,7 +10,16 @@ use std::collections::BTreeMap;
 /// `DRIFT`. It so wanders by about 0.15 within a minute.
 const PULL: f64 = 1.0 / 300.0;
 const DRIFT: f64 = 0.02;
-const STEPS: [Cell; 8] = [[1, 0], [1, 1], [0, 1], [-1, 1], [-1, 0], [-1, -1], [0, -1], [1, -1]];
+const STEPS: [Cell; 8] = [
+    [1, 0],
+    [1, 1],
+    [0, 1],
+    [-1, 1],
+    [-1, 0],
+    [-1, -1],
+    [0, -1],
+    [1, -1],
+];
 
 #[derive(Clone, Copy)]
 enum Trait {
@@ -67,12 +76,14 @@ impl Player {
             Kind::Zombie => (self.level(Trait::Neuroticism), 0.0),
             Kind::Medkit => (wants_kit(game.life), 0.0),
             Kind::Ammo => (wants_kit(game.clip), 0.0),
-            Kind::Person => {
-                (self.level(Trait::Extraversion), 8.0 * (1.0 - self.level(Trait::Extraversion)))
-            }
+            Kind::Person => (
+                self.level(Trait::Extraversion),
+                8.0 * (1.0 - self.level(Trait::Extraversion)),
+            ),
             Kind::Victim => (self.level(Trait::Agreeableness), 0.0),
         };
-        self.chance(probability).then_some(game.ticks + delay as u32)
+        self.chance(probability)
+            .then_some(game.ticks + delay as u32)
     }
 
     pub(super) fn decide(&mut self, game: &ZombieGame) -> Command {
@@ -86,7 +97,10 @@ impl Player {
             .map(|thing| {
                 (
                     thing.id,
-                    known.get(&thing.id).copied().unwrap_or_else(|| self.intention(thing, game)),
+                    known
+                        .get(&thing.id)
+                        .copied()
+                        .unwrap_or_else(|| self.intention(thing, game)),
                 )
             })
             .collect();
@@ -138,8 +152,9 @@ impl Player {
             heading += if self.generator.random() { 1 } else { 7 };
         }
         let looks = self.chance(0.3 + 0.7 * self.level(Trait::Conscientiousness));
-        let mut options =
-            [0, 1, 7, 2, 6, 3, 5, 4].into_iter().map(|turn| STEPS[(heading + turn) % STEPS.len()]);
+        let mut options = [0, 1, 7, 2, 6, 3, 5, 4]
+            .into_iter()
+            .map(|turn| STEPS[(heading + turn) % STEPS.len()]);
         options
             .find(|&step| !looks || !game.is_wall(moved(game.hero, step)))
             .map_or(Command::Stand, Command::Move)

@@ -50,35 +50,57 @@ pub(super) struct Twins {
 impl Comparison {
     pub(super) fn worlds(&self, group: Group) -> impl Iterator<Item = &MeasuredWorld> {
         let both = self.counts.worlds.iter().zip(&self.measured);
-        both.filter(move |(counts, _)| counts.group == group).map(|(_, world)| world)
+        both.filter(move |(counts, _)| counts.group == group)
+            .map(|(_, world)| world)
     }
 
     pub(super) fn count(&self, group: Group, winnability: Winnability) -> usize {
-        self.worlds(group).filter(|world| world.winnability == winnability).count()
+        self.worlds(group)
+            .filter(|world| world.winnability == winnability)
+            .count()
     }
 
     pub(super) fn endings(&self, group: Group, winnability: Winnability) -> Endings {
-        let worlds = self.worlds(group).filter(|world| world.winnability == winnability);
-        worlds.flat_map(|world| world.endings.iter().copied()).collect()
+        let worlds = self
+            .worlds(group)
+            .filter(|world| world.winnability == winnability);
+        worlds
+            .flat_map(|world| world.endings.iter().copied())
+            .collect()
     }
 
     /// The share of the plays in winnable worlds that reach the end.
     pub(super) fn finish_rate(&self) -> Option<f64> {
-        let winnable =
-            self.measured.iter().filter(|world| world.winnability == Winnability::Winnable);
-        winnable.flat_map(|world| world.endings.iter().copied()).collect::<Endings>().finish_rate()
+        let winnable = self
+            .measured
+            .iter()
+            .filter(|world| world.winnability == Winnability::Winnable);
+        winnable
+            .flat_map(|world| world.endings.iter().copied())
+            .collect::<Endings>()
+            .finish_rate()
     }
 
     /// Pooled over a group.
     pub(super) fn cell(&self, group: Group, row: usize, column: usize) -> Cell {
-        let pooled = self.worlds(group).map(|world| world.tallies[row][column]).sum();
-        Cell::of(&[pooled], self.worlds(group).all(|world| world.endings[row] != Ending::End))
+        let pooled = self
+            .worlds(group)
+            .map(|world| world.tallies[row][column])
+            .sum();
+        Cell::of(
+            &[pooled],
+            self.worlds(group)
+                .all(|world| world.endings[row] != Ending::End),
+        )
     }
 
     /// Agreement with twins, averaged as the paper averages self-agreement.
     pub(super) fn fresh_self_agreement(&self, group: Group) -> Option<f64> {
         mean_self_agreement(
-            &self.worlds(group).map(|world| world.twins.clone()).collect::<Vec<_>>(),
+            &self
+                .worlds(group)
+                .map(|world| world.twins.clone())
+                .collect::<Vec<_>>(),
         )
     }
 
@@ -91,8 +113,11 @@ impl Comparison {
             })
         };
         let floor = |group| Interval::of(pairs(group).map(|(_, twins)| twins)).mean;
-        let [evolved, random]: [Vec<_>; 2] =
-            Group::BOTH.map(|group| pairs(group).map(|(between, twins)| between - twins).collect());
+        let [evolved, random]: [Vec<_>; 2] = Group::BOTH.map(|group| {
+            pairs(group)
+                .map(|(between, twins)| between - twins)
+                .collect()
+        });
         Twins {
             evolved: floor(Group::Evolved),
             random: floor(Group::Random),
@@ -111,14 +136,22 @@ struct Sampler<'s, S: Subject> {
 
 fn self_agreement<'m>(worlds: impl IntoIterator<Item = &'m MeasuredWorld>) -> Option<f64> {
     let diagonal = |world: &MeasuredWorld| {
-        world.tallies.iter().zip(0..).map(|(row, at)| row[at].ratio).collect()
+        world
+            .tallies
+            .iter()
+            .zip(0..)
+            .map(|(row, at)| row[at].ratio)
+            .collect()
     };
     mean_self_agreement(&worlds.into_iter().map(diagonal).collect::<Vec<_>>())
 }
 
 /// Worlds without any step match only their like.
 fn distance(left: Option<f64>, right: Option<f64>) -> f64 {
-    left.zip(right).map_or(f64::from(left != right), |(left, right)| (left - right).abs())
+    left.zip(right)
+        .map_or(f64::from(left != right), |(left, right)| {
+            (left - right).abs()
+        })
 }
 
 impl<S: Subject> Sampler<'_, S> {
@@ -126,7 +159,10 @@ impl<S: Subject> Sampler<'_, S> {
     fn measure(&self, genomes: &[S::Genome]) -> Result<Vec<MeasuredWorld>, Error> {
         let purpose = Purpose::Tables(self.engine);
         let measure = |genome| self.lab.measure(genome, purpose, self.run, self.job);
-        Ok(in_order(genomes.par_iter().map(measure))?.into_iter().flatten().collect())
+        Ok(in_order(genomes.par_iter().map(measure))?
+            .into_iter()
+            .flatten()
+            .collect())
     }
 
     /// The sample, and the number of worlds measured for it.
@@ -165,8 +201,13 @@ impl<S: Subject> Sampler<'_, S> {
         }
         let draws = sample.len() + rejected.len();
         while sample.len() < settings.worlds {
-            let misses = rejected.iter().map(|world| miss(&sample, world)).enumerate();
-            let Some((nearest, _)) = misses.min_by(|a, b| a.1.total_cmp(&b.1)) else { break };
+            let misses = rejected
+                .iter()
+                .map(|world| miss(&sample, world))
+                .enumerate();
+            let Some((nearest, _)) = misses.min_by(|a, b| a.1.total_cmp(&b.1)) else {
+                break;
+            };
             sample.push(rejected.remove(nearest));
         }
         Ok((sample, draws))
@@ -186,7 +227,12 @@ pub(super) fn compare<S: Subject>(
     job: &Job<'_>,
 ) -> Result<Comparison, Error> {
     let settings = &lab.study.settings.agreement;
-    let sampler = Sampler { lab, engine, run, job };
+    let sampler = Sampler {
+        lab,
+        engine,
+        run,
+        job,
+    };
     let chosen = sampler.measure(best)?;
     job.advance();
     let target = self_agreement(&chosen);
@@ -194,15 +240,29 @@ pub(super) fn compare<S: Subject>(
     job.advance();
     let is_matched = distance(self_agreement(&random), target) <= settings.tolerance;
     let is_winnable = |world: &MeasuredWorld| world.winnability == Winnability::Winnable;
-    let scored = evolved.sample().zip(&chosen).filter(|(_, world)| is_winnable(world));
-    let scoring_plays = scored.flat_map(|(world, _)| world.endings.iter().copied()).collect();
-    let mut counts = AarCounts { personas: settings.personas.clone(), worlds: Vec::new() };
+    let scored = evolved
+        .sample()
+        .zip(&chosen)
+        .filter(|(_, world)| is_winnable(world));
+    let scoring_plays = scored
+        .flat_map(|(world, _)| world.endings.iter().copied())
+        .collect();
+    let mut counts = AarCounts {
+        personas: settings.personas.clone(),
+        worlds: Vec::new(),
+    };
     let mut winnable = counts.clone();
     let mut measured = Vec::new();
     for (group, worlds) in Group::BOTH.into_iter().zip([chosen, random]) {
         for world in worlds {
-            let own = WorldCounts { group, name: world.name.clone(), matrix: world.matrix() };
-            winnable.worlds.extend(is_winnable(&world).then(|| own.clone()));
+            let own = WorldCounts {
+                group,
+                name: world.name.clone(),
+                matrix: world.matrix(),
+            };
+            winnable
+                .worlds
+                .extend(is_winnable(&world).then(|| own.clone()));
             counts.worlds.push(own);
             measured.push(world);
         }

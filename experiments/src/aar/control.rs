@@ -57,7 +57,10 @@ impl<'s, S: Subject> Family<'s, S> {
 
     fn neutral_part(&self, genome: &S::Genome) -> Vec<u64> {
         let alleles = self.space.alleles(genome);
-        self.neutral_genes.iter().map(|&gene| alleles[gene]).collect()
+        self.neutral_genes
+            .iter()
+            .map(|&gene| alleles[gene])
+            .collect()
     }
 
     /// `None` for a founder.
@@ -73,7 +76,9 @@ impl<'s, S: Subject> Family<'s, S> {
 
     fn draw(&self, parents: Option<[usize; 2]>, generator: &mut Generator) -> S::Genome {
         match parents {
-            Some(parents) => self.space.breed(parents.map(|at| &self.members[&at]), generator),
+            Some(parents) => self
+                .space
+                .breed(parents.map(|at| &self.members[&at]), generator),
             None => self.space.random(generator),
         }
     }
@@ -135,7 +140,9 @@ impl<S: Subject> Lab<'_, S> {
         job: &Job<'_>,
     ) -> Result<Winnability, Error> {
         let (genome, score) = &archive.members[position];
-        score.winnability.map_or_else(|| self.winnability(genome, job), Ok)
+        score
+            .winnability
+            .map_or_else(|| self.winnability(genome, job), Ok)
     }
 
     /// The genes whose mutation in this world changes no utility that fitness counts.
@@ -143,10 +150,17 @@ impl<S: Subject> Lab<'_, S> {
         // Under a sampler every mutation would seem to matter.
         let mut engine = self.study.settings.evolution.engine();
         engine.engine = Engine::Guided;
-        let cast =
-            Cast { personas: &self.study.fitness_personas, engine: &engine, seed: Seed::new(0) };
+        let cast = Cast {
+            personas: &self.study.fitness_personas,
+            engine: &engine,
+            seed: Seed::new(0),
+        };
         let utilities = |genome: &S::Genome| -> Result<Vec<f64>, Error> {
-            Ok(self.plays(cast, genome)?.iter().map(|play| play.utility).collect())
+            Ok(self
+                .plays(cast, genome)?
+                .iter()
+                .map(|play| play.utility)
+                .collect())
         };
         let own = utilities(genome)?;
         let if_neutral = |gene| {
@@ -158,7 +172,10 @@ impl<S: Subject> Lab<'_, S> {
             Ok(Some(gene))
         };
         let genes = 0..self.space.alleles(genome).len();
-        Ok(in_order(genes.into_par_iter().map(if_neutral))?.into_iter().flatten().collect())
+        Ok(in_order(genes.into_par_iter().map(if_neutral))?
+            .into_iter()
+            .flatten()
+            .collect())
     }
 
     /// The counterpart of each of the `chosen` members of the archive, which has the best first.
@@ -169,7 +186,9 @@ impl<S: Subject> Lab<'_, S> {
         run: RunId,
         job: &Job<'_>,
     ) -> Result<Vec<S::Genome>, Error> {
-        let Some(&best) = chosen.first() else { return Ok(Vec::new()) };
+        let Some(&best) = chosen.first() else {
+            return Ok(Vec::new());
+        };
         let neutral_genes = job.remember(&format!("{run}, neutral genes"), || {
             self.neutral_genes(&archive.members[best].0)
         })?;
@@ -188,7 +207,10 @@ impl<S: Subject> Lab<'_, S> {
             evolved.add(position, genome.clone());
             control.add(position, counterpart);
         }
-        Ok(chosen.iter().map(|position| control.members[position].clone()).collect())
+        Ok(chosen
+            .iter()
+            .map(|position| control.members[position].clone())
+            .collect())
     }
 
     /// A random world, with edits that each take it nearer to `size`. It is winnable if one is found.

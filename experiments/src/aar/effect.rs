@@ -29,7 +29,9 @@ impl Effect {
             })
         };
         let differences = |evolved_end, other_end| -> Vec<f64> {
-            pairs(evolved_end, other_end).map(|[evolved, other]| other - evolved).collect()
+            pairs(evolved_end, other_end)
+                .map(|[evolved, other]| other - evolved)
+                .collect()
         };
         let measured = differences(|tally| tally.ratio, |tally| tally.ratio);
         let mean = |side: usize| {
@@ -42,7 +44,10 @@ impl Effect {
                 &differences(|tally| tally.upper, |tally| tally.lower),
                 alpha,
             ),
-            at_best: PairedTest::new(&differences(|tally| tally.lower, |tally| tally.upper), alpha),
+            at_best: PairedTest::new(
+                &differences(|tally| tally.lower, |tally| tally.upper),
+                alpha,
+            ),
             differences: measured,
             means: [0, 1].map(mean),
         }
@@ -73,7 +78,10 @@ impl ArmTotals {
     pub(super) fn new(runs: &[Run], arm: Arm) -> Self {
         let samples = || runs.iter().map(|run| run.sample(arm));
         let left_out = |reason: Winnability| {
-            samples().flat_map(|sample| &sample.left_out).filter(|&&found| found == reason).count()
+            samples()
+                .flat_map(|sample| &sample.left_out)
+                .filter(|&&found| found == reason)
+                .count()
         };
         let mean = |end| Interval::of(samples().filter_map(|sample| sample.agreement(end))).mean;
         Self {
@@ -84,8 +92,12 @@ impl ArmTotals {
             agreement: mean(|tally| tally.ratio),
             agreement_lower: mean(|tally| tally.lower),
             agreement_upper: mean(|tally| tally.upper),
-            unproved: worlds(runs, arm).map(|world| world.between_personas.unproved).sum(),
-            endings: worlds(runs, arm).flat_map(|world| world.endings.iter().copied()).collect(),
+            unproved: worlds(runs, arm)
+                .map(|world| world.between_personas.unproved)
+                .sum(),
+            endings: worlds(runs, arm)
+                .flat_map(|world| world.endings.iter().copied())
+                .collect(),
         }
     }
 }

@@ -55,7 +55,10 @@ impl Evolved {
 
     /// The worlds whose agreement is measured, best first.
     pub(super) fn sample(&self) -> impl Iterator<Item = &ScoredWorld> {
-        self.population.iter().take(self.sample_size).map(|&member| &self.worlds[member])
+        self.population
+            .iter()
+            .take(self.sample_size)
+            .map(|&member| &self.worlds[member])
     }
 }
 
@@ -74,7 +77,12 @@ impl<'s, S: Subject> Archive<'s, S> {
         for (_, score) in &members {
             fitness.observe(score);
         }
-        Self { parents: vec![None; members.len()], members, history: Vec::new(), fitness }
+        Self {
+            parents: vec![None; members.len()],
+            members,
+            history: Vec::new(),
+            fitness,
+        }
     }
 
     /// By the manifest's search, or of the worlds that it gives in place of one.
@@ -95,7 +103,11 @@ impl<'s, S: Subject> Archive<'s, S> {
         let settings = &lab.study.settings.evolution;
         let mut config = settings.search();
         config.strategy = strategy;
-        let stream = if strategy == settings.strategy { "breeding" } else { "baseline" };
+        let stream = if strategy == settings.strategy {
+            "breeding"
+        } else {
+            "baseline"
+        };
         let fitness = || Fitness::new(lab, run, job);
         let mut evolution =
             Evolution::new(lab.space.clone(), fitness(), config, run.stream(stream));
@@ -106,9 +118,17 @@ impl<'s, S: Subject> Archive<'s, S> {
             job.advance();
         }
         let members = (0..evolution.evaluated()).map(|position| evolution.member(position));
-        let members = members.map(|(genome, score)| (genome.clone(), score.clone())).collect();
-        let parents = (0..evolution.evaluated()).map(|child| evolution.parents(child)).collect();
-        Ok(Self { history, parents, ..Self::new(fitness(), members) })
+        let members = members
+            .map(|(genome, score)| (genome.clone(), score.clone()))
+            .collect();
+        let parents = (0..evolution.evaluated())
+            .map(|child| evolution.parents(child))
+            .collect();
+        Ok(Self {
+            history,
+            parents,
+            ..Self::new(fitness(), members)
+        })
     }
 
     /// The manifest's own worlds, as a single generation.
@@ -125,7 +145,9 @@ impl<'s, S: Subject> Archive<'s, S> {
 
     /// The last one, best first.
     pub(super) fn population(&self) -> &[usize] {
-        self.history.last().map_or(&[], |(population, _)| population)
+        self.history
+            .last()
+            .map_or(&[], |(population, _)| population)
     }
 
     fn fitness_of(&self, position: usize) -> f64 {
@@ -136,8 +158,14 @@ impl<'s, S: Subject> Archive<'s, S> {
         for (_, score) in &random.members {
             self.fitness.observe(score);
         }
-        let scores = random.members.iter().map(|(_, score)| self.fitness.fitness(score));
-        Baseline { evolved: self.fitness_of(best), random: scores.fold(0.0, f64::max) }
+        let scores = random
+            .members
+            .iter()
+            .map(|(_, score)| self.fitness.fitness(score));
+        Baseline {
+            evolved: self.fitness_of(best),
+            random: scores.fold(0.0, f64::max),
+        }
     }
 }
 
@@ -160,7 +188,9 @@ pub(super) fn describe<'s, S: Subject>(
     let world = |(position, (genome, score)): (usize, &(S::Genome, Score))| ScoredWorld {
         name: lab.space.name(genome),
         is_predicted: lab.space.is_predicted(genome),
-        generation: archive.history.partition_point(|&(_, evaluated)| evaluated <= position),
+        generation: archive
+            .history
+            .partition_point(|&(_, evaluated)| evaluated <= position),
         fitness: archive.fitness_of(position),
         utilities: score.utilities.clone(),
         endings: score.endings.clone(),
@@ -171,26 +201,54 @@ pub(super) fn describe<'s, S: Subject>(
     let generation = |&(ref population, evaluated): &(Vec<usize>, usize)| {
         let fitness = || population.iter().map(|&member| worlds[member].fitness);
         let mean = fitness().sum::<f64>() / population.len() as f64;
-        Generation { best: fitness().fold(0.0, f64::max), mean, evaluated }
+        Generation {
+            best: fitness().fold(0.0, f64::max),
+            mean,
+            evaluated,
+        }
     };
     let curve = archive.history.iter().map(generation).collect();
     let mut population = archive.population().to_vec();
     population.retain(|&member| !worlds[member].utilities.is_empty());
     if population.is_empty() {
-        let is_settled =
-            worlds.iter().all(|world| world.winnability != Some(Winnability::Unsettled));
-        let claim = if is_settled { "can be won" } else { "is known to be winnable" };
-        let message = format!("none of the {} worlds that were tried {claim}", worlds.len());
+        let is_settled = worlds
+            .iter()
+            .all(|world| world.winnability != Some(Winnability::Unsettled));
+        let claim = if is_settled {
+            "can be won"
+        } else {
+            "is known to be winnable"
+        };
+        let message = format!(
+            "none of the {} worlds that were tried {claim}",
+            worlds.len()
+        );
         let help = "`questlab check` says why a world has no plan. If its plans are too long, \
                     raise `max_steps` in the persona file";
         return Err(Diagnostic::error(message).with_help(help).into());
     }
-    let sample_size = if is_given { population.len() } else { settings.agreement.worlds };
-    let ranked = population.iter().map(|&member| archive.members[member].0.clone()).collect();
+    let sample_size = if is_given {
+        population.len()
+    } else {
+        settings.agreement.worlds
+    };
+    let ranked = population
+        .iter()
+        .map(|&member| archive.members[member].0.clone())
+        .collect();
     let mut baseline = None;
     if has_baseline(lab) {
         let random = Archive::searched(lab, run, Strategy::Random, job)?;
         baseline = Some(archive.beside(population[0], &random));
     }
-    Ok((Evolved { worlds, population, sample_size, curve, baseline }, ranked))
+    Ok((
+        Evolved {
+            worlds,
+            population,
+            sample_size,
+            curve,
+            baseline,
+        },
+        ranked,
+    ))
 }

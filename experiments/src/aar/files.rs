@@ -18,10 +18,16 @@ impl Study {
         number: fn(f64) -> String,
     ) -> Table {
         let personas = self.settings.evolution.personas.iter().map(String::as_str);
-        let columns = ["genome", "generation", "fitness"].into_iter().chain(personas);
+        let columns = ["genome", "generation", "fitness"]
+            .into_iter()
+            .chain(personas);
         let mut table = Table::new(columns.chain(["plays that finish"]));
         for world in worlds {
-            let head = [world.name.clone(), world.generation.to_string(), number(world.fitness)];
+            let head = [
+                world.name.clone(),
+                world.generation.to_string(),
+                number(world.fitness),
+            ];
             let finished = world.endings.iter().copied().collect::<Endings>().end;
             let finished = (!world.endings.is_empty()).then(|| finished.to_string());
             let utilities = world.utilities.iter().copied().map(number);
@@ -34,17 +40,30 @@ impl Study {
 fn test_table(replicates: &[Replicate]) -> Table {
     let mut table =
         Table::new("seed engine reference p1 p2 chi2 p_value ci_upper cohens_h".split(' '));
-    for Replicate { seed, comparisons, .. } in replicates {
+    for Replicate {
+        seed, comparisons, ..
+    } in replicates
+    {
         for comparison in comparisons {
             for (name, test) in &comparison.analysis.tests {
-                let figures =
-                    [test.p1, test.p2, test.chi2, test.p_value, test.ci_upper, test.cohens_h];
+                let figures = [
+                    test.p1,
+                    test.p2,
+                    test.chi2,
+                    test.p_value,
+                    test.ci_upper,
+                    test.cohens_h,
+                ];
                 let figures = figures
                     .map(|figure| figure.map(|value| format!("{value:?}")).unwrap_or_default());
                 table.push(
-                    [seed.to_string(), comparison.engine.to_string(), name.clone()]
-                        .into_iter()
-                        .chain(figures),
+                    [
+                        seed.to_string(),
+                        comparison.engine.to_string(),
+                        name.clone(),
+                    ]
+                    .into_iter()
+                    .chain(figures),
                 );
             }
         }
@@ -53,7 +72,11 @@ fn test_table(replicates: &[Replicate]) -> Table {
 }
 
 /// One row for each play that the counts rest on.
-fn play_table(Comparison { counts, measured, .. }: &Comparison) -> Table {
+fn play_table(
+    Comparison {
+        counts, measured, ..
+    }: &Comparison,
+) -> Table {
     let mut table = Table::new("group world winnable persona ending twin_agreed total".split(' '));
     for (own, world) in counts.worlds.iter().zip(measured) {
         let is_winnable = match world.winnability {
@@ -104,12 +127,26 @@ pub(super) fn files(
     replicates: &[Replicate],
     portrait: &Portrait,
 ) -> Vec<(String, String)> {
-    let Replicate { evolved, comparisons, .. } = &replicates[0];
-    let mut curve = Table::new(["generation", "best_fitness", "mean_fitness", "worlds_evaluated"]);
+    let Replicate {
+        evolved,
+        comparisons,
+        ..
+    } = &replicates[0];
+    let mut curve = Table::new([
+        "generation",
+        "best_fitness",
+        "mean_fitness",
+        "worlds_evaluated",
+    ]);
     for (number, found) in evolved.curve.iter().enumerate() {
         curve.push(
-            [number as f64, found.best, found.mean, found.evaluated as f64]
-                .map(|value| value.to_string()),
+            [
+                number as f64,
+                found.best,
+                found.mean,
+                found.evaluated as f64,
+            ]
+            .map(|value| value.to_string()),
         );
     }
     let mut files = vec![
@@ -120,20 +157,32 @@ pub(super) fn files(
         ("generations.csv".to_owned(), curve.csv()),
         (
             "worlds.csv".to_owned(),
-            study.world_table(evolved.worlds.iter(), |value| value.to_string()).csv(),
+            study
+                .world_table(evolved.worlds.iter(), |value| value.to_string())
+                .csv(),
         ),
     ];
-    for Replicate { seed, comparisons, .. } in
-        replicates.iter().filter(|_| replicates.len() * comparisons.len() > 1)
+    for Replicate {
+        seed, comparisons, ..
+    } in replicates
+        .iter()
+        .filter(|_| replicates.len() * comparisons.len() > 1)
     {
         let name = |engine| format!("counts/seed-{seed}-{engine}.csv");
         files.extend(
-            comparisons.iter().map(|found| (name(found.engine), found.counts.table().csv())),
+            comparisons
+                .iter()
+                .map(|found| (name(found.engine), found.counts.table().csv())),
         );
     }
     let effects = portrait.table(study, |gain| gain.to_string());
     files.extend(effects.map(|table| ("gene-effects.csv".to_owned(), table.csv())));
-    files.extend(portrait.maps.first().map(|(_, svg)| ("map.svg".to_owned(), svg.clone())));
+    files.extend(
+        portrait
+            .maps
+            .first()
+            .map(|(_, svg)| ("map.svg".to_owned(), svg.clone())),
+    );
     files.extend(portrait.files.iter().cloned());
     files
 }

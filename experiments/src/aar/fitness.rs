@@ -34,19 +34,39 @@ pub(super) struct Fitness<'s, S: Subject> {
 impl<'s, S: Subject> Fitness<'s, S> {
     pub(super) fn new(lab: &'s Lab<'s, S>, run: RunId, job: &'s Job<'s>) -> Self {
         let ranges = vec![(f64::INFINITY, f64::NEG_INFINITY); lab.study.fitness_personas.len()];
-        Self { lab, run, job, ranges }
+        Self {
+            lab,
+            run,
+            job,
+            ranges,
+        }
     }
 
     fn score(&self, genome: &S::Genome) -> Result<Score, Error> {
-        let Study { settings, fitness_personas, agreement_personas, .. } = self.lab.study;
+        let Study {
+            settings,
+            fitness_personas,
+            agreement_personas,
+            ..
+        } = self.lab.study;
         let built = self.lab.space.build(genome)?;
-        let winnability = settings.winnable_only.then(|| Winnability::of(&built)).transpose()?;
+        let winnability = settings
+            .winnable_only
+            .then(|| Winnability::of(&built))
+            .transpose()?;
         if winnability.is_some_and(|found| found != Winnability::Winnable) {
-            return Ok(Score { winnability, ..Score::default() });
+            return Ok(Score {
+                winnability,
+                ..Score::default()
+            });
         }
         let world = ground(&built)?;
         let engine = settings.evolution.engine();
-        let cast = Cast { personas: fitness_personas, engine: &engine, seed: self.run.scoring() };
+        let cast = Cast {
+            personas: fitness_personas,
+            engine: &engine,
+            seed: self.run.scoring(),
+        };
         let plays = self.lab.play(cast, genome, &world)?;
         let (utilities, endings) = plays.iter().map(|play| (play.utility, play.ending)).unzip();
         let mix = settings.evolution.mix();
@@ -61,7 +81,13 @@ impl<'s, S: Subject> Fitness<'s, S> {
         }
         let closeness = (mix.win_rate + mix.frustration > 0.0)
             .then(|| self.lab.space.closeness(genome, self.lab.study));
-        Ok(Score { utilities, endings, winnability, agreement, closeness: closeness.transpose()? })
+        Ok(Score {
+            utilities,
+            endings,
+            winnability,
+            agreement,
+            closeness: closeness.transpose()?,
+        })
     }
 }
 
@@ -74,9 +100,17 @@ fn weighted_share(
     let mut earned = 0.0;
     let mut possible = 0.0;
     for ((utility, &(lowest, highest)), weight) in utilities.iter().zip(ranges).zip(weights) {
-        let from_worst = if weight < 0.0 { highest - utility } else { utility - lowest };
-        earned +=
-            weight.abs() * if highest > lowest { from_worst / (highest - lowest) } else { 1.0 };
+        let from_worst = if weight < 0.0 {
+            highest - utility
+        } else {
+            utility - lowest
+        };
+        earned += weight.abs()
+            * if highest > lowest {
+                from_worst / (highest - lowest)
+            } else {
+                1.0
+            };
         possible += weight.abs();
     }
     earned / possible
@@ -103,21 +137,36 @@ impl<S: Subject> Objective<S::Genome> for Fitness<'_, S> {
         }
         let settings = &self.lab.study.settings.evolution;
         // A space has a win rate or frustration, and never both.
-        let closeness = score.closeness.as_ref().map_or(0.0, |(closeness, _)| *closeness);
+        let closeness = score
+            .closeness
+            .as_ref()
+            .map_or(0.0, |(closeness, _)| *closeness);
         let shares = [
-            weighted_share(&score.utilities, &self.ranges, settings.weights.values().copied()),
+            weighted_share(
+                &score.utilities,
+                &self.ranges,
+                settings.weights.values().copied(),
+            ),
             1.0 - score.agreement.unwrap_or(1.0),
             closeness,
             closeness,
         ];
         let weights = settings.mix().weights();
-        let earned: f64 = shares.iter().zip(weights).map(|(share, weight)| share * weight).sum();
+        let earned: f64 = shares
+            .iter()
+            .zip(weights)
+            .map(|(share, weight)| share * weight)
+            .sum();
         tidy(100.0 * earned / weights.iter().sum::<f64>())
     }
 
     fn niche(&self, score: &Score) -> Vec<i64> {
         let width = self.lab.study.settings.evolution.niche_width;
-        score.utilities.iter().map(|utility| tidy(utility / width).floor() as i64).collect()
+        score
+            .utilities
+            .iter()
+            .map(|utility| tidy(utility / width).floor() as i64)
+            .collect()
     }
 }
 

@@ -65,25 +65,40 @@ impl Playable for zelda::Level {
 
     fn play(&self, routes: &[Route<'_>]) -> Result<Played, Error> {
         let ways = self.ways();
-        let games = routes.iter().map(|(_, plan)| Ok(ways.play_plan(plan)?.game));
+        let games = routes
+            .iter()
+            .map(|(_, plan)| Ok(ways.play_plan(plan)?.game));
         let games = games.collect::<Result<Vec<_>, Error>>()?;
         let title = |((name, _), game): (&Route<'_>, _)| {
             let [ticks, outcome, hp, coins, kills] = GameReport::of(game).cells();
             format!("{name}: {outcome}, {ticks} ticks, {hp} hp, {coins} coins, {kills} kills")
         };
         let titles: Vec<_> = routes.iter().zip(&games).map(title).collect();
-        let panels: Vec<_> =
-            titles.iter().zip(&games).map(|(title, game)| (&**title, &game.commands[..])).collect();
+        let panels: Vec<_> = titles
+            .iter()
+            .zip(&games)
+            .map(|(title, game)| (&**title, &game.commands[..]))
+            .collect();
         Ok(Played {
-            are_won: games.iter().all(|game| game.outcome == zelda::ZeldaOutcome::Win),
+            are_won: games
+                .iter()
+                .all(|game| game.outcome == zelda::ZeldaOutcome::Win),
             picture: draw::zelda::routes_svg(self, &panels),
         })
     }
 
     fn closeness(&self, study: &Study) -> Result<(f64, Vec<f64>), Error> {
-        let Some(agents) = &study.agents else { return Ok((0.0, Vec::new())) };
-        let win_rate = agents.predict(self, MAX_TICKS, &Default::default())?.outcomes.win_rate;
-        Ok((1.0 - (win_rate - study.settings.evolution.target_win_rate).abs(), vec![win_rate]))
+        let Some(agents) = &study.agents else {
+            return Ok((0.0, Vec::new()));
+        };
+        let win_rate = agents
+            .predict(self, MAX_TICKS, &Default::default())?
+            .outcomes
+            .win_rate;
+        Ok((
+            1.0 - (win_rate - study.settings.evolution.target_win_rate).abs(),
+            vec![win_rate],
+        ))
     }
 }
 
@@ -106,11 +121,18 @@ impl Playable for Map {
             .collect::<Result<Vec<_>, _>>()?;
         let titles: Vec<_> = (routes.iter().zip(&plays))
             .map(|((name, _), play)| {
-                format!("{name}: {} ticks, {} coins", play.game.ticks, play.game.coins())
+                format!(
+                    "{name}: {} ticks, {} coins",
+                    play.game.ticks,
+                    play.game.coins()
+                )
             })
             .collect();
-        let panels: Vec<_> =
-            titles.iter().zip(&plays).map(|(title, play)| (&**title, &play.trail[..])).collect();
+        let panels: Vec<_> = titles
+            .iter()
+            .zip(&plays)
+            .map(|(title, play)| (&**title, &play.trail[..]))
+            .collect();
         Ok(Played {
             are_won: plays.iter().all(|play| play.game.is_won),
             picture: draw::platformer::routes_svg(self, &panels),
@@ -124,7 +146,9 @@ impl Playable for Map {
         }
         let route = network.challenges(Profile::Casual.noise())?;
         let forecast =
-            Profile::Casual.player(Outlook::new(LOT_R)?).play_often(&route, PLAYS, Seed::new(0));
+            Profile::Casual
+                .player(Outlook::new(LOT_R)?)
+                .play_often(&route, PLAYS, Seed::new(0));
         let wanted = &study.settings.evolution.target_frustration;
         let mut felt = vec![0.0; wanted.len()];
         for (position, part) in forecast.parts.iter().enumerate() {
@@ -132,10 +156,16 @@ impl Playable for Map {
                 route.column(position) as usize * wanted.len() / self.grid().size()[0] as usize;
             felt[stretch] = tidy(felt[stretch] + part.frustration());
         }
-        let squares: f64 =
-            felt.iter().zip(wanted).map(|(felt, wanted)| (felt - wanted) * (felt - wanted)).sum();
+        let squares: f64 = felt
+            .iter()
+            .zip(wanted)
+            .map(|(felt, wanted)| (felt - wanted) * (felt - wanted))
+            .sum();
         // Those who give up feel nothing of the rest, and that is no way to meet a curve.
-        Ok(((1.0 - forecast.quit()) / (1.0 + (squares / wanted.len() as f64).sqrt()), felt))
+        Ok((
+            (1.0 - forecast.quit()) / (1.0 + (squares / wanted.len() as f64).sqrt()),
+            felt,
+        ))
     }
 }
 
@@ -152,7 +182,10 @@ impl<D: Playable> Lab<'_, Levels<D>> {
         let world = ground(&built)?;
         let mut routes = Vec::new();
         for (&persona, play) in cast.personas.iter().zip(self.play(cast, level, &world)?) {
-            routes.push((built.personas.name(persona), world.task().plan_text(&play.plan)));
+            routes.push((
+                built.personas.name(persona),
+                world.task().plan_text(&play.plan),
+            ));
         }
         level.play(&routes)
     }
@@ -182,8 +215,13 @@ impl<D: Playable> Subject for Levels<D> {
     fn mutants(&self, level: &D, gene: usize) -> Vec<D> {
         let own = self.alleles(level);
         let differs_there_alone = |mutant: &D| {
-            let changes = own.iter().zip(self.alleles(mutant)).map(|(&own, other)| own != other);
-            changes.enumerate().all(|(changed, is_changed)| is_changed == (changed == gene))
+            let changes = own
+                .iter()
+                .zip(self.alleles(mutant))
+                .map(|(&own, other)| own != other);
+            changes
+                .enumerate()
+                .all(|(changed, is_changed)| is_changed == (changed == gene))
         };
         let generator = &mut Seed::new(0).at(gene).generator();
         let edits = (0..EDITS_TRIED).map(|_| level.edited(generator));
@@ -209,8 +247,11 @@ impl<D: Playable> Subject for Levels<D> {
     fn portrait(lab: &Lab<'_, Self>, best: &[D], seed: u64, _: Engine) -> Result<Portrait, Error> {
         let path = |position: usize| format!("levels/{:02}.txt", position + 1);
         let figure = |(position, level): (usize, &D)| {
-            let caption =
-                format!("{}, with each persona's route in the engine. {}", path(position), D::KEY);
+            let caption = format!(
+                "{}, with each persona's route in the engine. {}",
+                path(position),
+                D::KEY
+            );
             Ok::<_, Error>((caption, lab.played(level, seed)?.picture))
         };
         Ok(Portrait {

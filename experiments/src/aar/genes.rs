@@ -45,7 +45,9 @@ impl Subject for Breeding<'_> {
     }
 
     fn alleles(&self, genome: &Genome) -> Vec<u64> {
-        (0..self.space().genes().len()).map(|gene| genome.count(gene) as u64).collect()
+        (0..self.space().genes().len())
+            .map(|gene| genome.count(gene) as u64)
+            .collect()
     }
 
     fn mutants(&self, genome: &Genome, gene: usize) -> Vec<Genome> {
@@ -53,7 +55,9 @@ impl Subject for Breeding<'_> {
     }
 
     fn map_predicates(&self, world: &Model) -> Option<[Vec<String>; 2]> {
-        self.space().map_predicates(world).or_else(|| WorldMap::guess(world))
+        self.space()
+            .map_predicates(world)
+            .or_else(|| WorldMap::guess(world))
     }
 
     fn is_predicted(&self, genome: &Genome) -> Option<bool> {
@@ -66,13 +70,22 @@ impl Subject for Breeding<'_> {
         seed: u64,
         engine: Engine,
     ) -> Result<Portrait, Error> {
-        let Study { settings, fitness_personas, agreement_personas, .. } = lab.study;
+        let Study {
+            settings,
+            fitness_personas,
+            agreement_personas,
+            ..
+        } = lab.study;
         let space = lab.space.space();
         let best = &best[0];
         let mut exact = EngineConfig::new(Engine::Exact);
         exact.max_states = MAX_STATES;
         exact.accepts_unproved = true;
-        let ideal = Cast { personas: fitness_personas, engine: &exact, seed: Seed::new(0) };
+        let ideal = Cast {
+            personas: fitness_personas,
+            engine: &exact,
+            seed: Seed::new(0),
+        };
         let neighbours = (0..space.genes().len()).map(|gene| space.flipped(best, gene));
         let genomes: Vec<_> = neighbours.chain([best.clone()]).collect();
         let mut plays = in_order(genomes.par_iter().map(|genome| lab.plays(ideal, genome)))?;
@@ -81,15 +94,27 @@ impl Subject for Breeding<'_> {
         let mut effects = Vec::new();
         for (position, (gene, flipped)) in space.genes().iter().zip(&plays).enumerate() {
             let is_on = best.count(position) > 0;
-            let changes =
-                own.iter().zip(flipped).map(|(own, flipped)| flipped.utility - own.utility);
-            let gains = changes.map(|change| tidy(if is_on { -change } else { change })).collect();
-            effects.push(GeneEffect { gene: gene.name.clone(), is_on, gains });
+            let changes = own
+                .iter()
+                .zip(flipped)
+                .map(|(own, flipped)| flipped.utility - own.utility);
+            let gains = changes
+                .map(|change| tidy(if is_on { -change } else { change }))
+                .collect();
+            effects.push(GeneEffect {
+                gene: gene.name.clone(),
+                is_on,
+                gains,
+            });
         }
 
         // Results depend on the seed alone, so playing again gives the plays that were counted.
         let scorer = settings.evolution.engine();
-        let scoring = Cast { engine: &scorer, seed: RunId::first(seed).scoring(), ..ideal };
+        let scoring = Cast {
+            engine: &scorer,
+            seed: RunId::first(seed).scoring(),
+            ..ideal
+        };
         let judge = settings.agreement.config(engine).engine;
         let compared = Cast {
             personas: agreement_personas,
@@ -104,9 +129,15 @@ impl Subject for Breeding<'_> {
                 ),
                 scoring,
             ),
-            (format!("The plays there that the agreement tables count, under {engine}"), compared),
+            (
+                format!("The plays there that the agreement tables count, under {engine}"),
+                compared,
+            ),
         ];
-        if own.iter().zip(lab.plays(scoring, best)?).any(|(ideal, got)| ideal.utility > got.utility)
+        if own
+            .iter()
+            .zip(lab.plays(scoring, best)?)
+            .any(|(ideal, got)| ideal.utility > got.utility)
         {
             casts.push((
                 "Better plays that the exact engine finds. No table counts these".into(),
@@ -118,6 +149,11 @@ impl Subject for Breeding<'_> {
             let caption = format!("{caption}. Dashed links open during play");
             maps.extend(lab.map(cast, best)?.map(|map| (caption, map.svg())));
         }
-        Ok(Portrait { maps, effects: Some(effects), is_exact, ..Portrait::default() })
+        Ok(Portrait {
+            maps,
+            effects: Some(effects),
+            is_exact,
+            ..Portrait::default()
+        })
     }
 }

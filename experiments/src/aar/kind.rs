@@ -24,13 +24,34 @@ const MAX_RUNS: usize = 100_000;
 const RUNS_PER_BATCH: usize = 64;
 
 const HEADLINES: &[Headline] = &[
-    Headline { label: "evolved AAR", pointer: "/engines/0/evolved/mean" },
-    Headline { label: "random AAR", pointer: "/engines/0/random/mean" },
-    Headline { label: "significant seeds", pointer: "/engines/0/significant_seeds" },
-    Headline { label: "finish rate", pointer: "/finish_rate" },
-    Headline { label: "effect", pointer: "/effect/difference" },
-    Headline { label: "effect from", pointer: "/effect/ci_lower" },
-    Headline { label: "effect to", pointer: "/effect/ci_upper" },
+    Headline {
+        label: "evolved AAR",
+        pointer: "/engines/0/evolved/mean",
+    },
+    Headline {
+        label: "random AAR",
+        pointer: "/engines/0/random/mean",
+    },
+    Headline {
+        label: "significant seeds",
+        pointer: "/engines/0/significant_seeds",
+    },
+    Headline {
+        label: "finish rate",
+        pointer: "/finish_rate",
+    },
+    Headline {
+        label: "effect",
+        pointer: "/effect/difference",
+    },
+    Headline {
+        label: "effect from",
+        pointer: "/effect/ci_lower",
+    },
+    Headline {
+        label: "effect to",
+        pointer: "/effect/ci_upper",
+    },
 ];
 
 pub(crate) const KIND: Kind = Kind {
@@ -41,9 +62,15 @@ pub(crate) const KIND: Kind = Kind {
 
 impl AarManifest {
     fn run_ids(&self) -> Vec<RunId> {
-        let runs = if self.worlds.evolved.is_empty() { self.runs } else { 1 };
+        let runs = if self.worlds.evolved.is_empty() {
+            self.runs
+        } else {
+            1
+        };
         let of_seed = |seed| (1..=runs).map(move |number| RunId { seed, number });
-        (self.seed..self.seed + self.replicates).flat_map(of_seed).collect()
+        (self.seed..self.seed + self.replicates)
+            .flat_map(of_seed)
+            .collect()
     }
 
     /// If the space is a game, its bundled levels.
@@ -62,13 +89,23 @@ impl Experiment for AarManifest {
     }
 
     fn anchor_paths(&mut self, folder: &Path) {
-        anchor_named(&mut self.space, folder, "space.toml", &[Space::bundled(), &GAMES].concat());
+        anchor_named(
+            &mut self.space,
+            folder,
+            "space.toml",
+            &[Space::bundled(), &GAMES].concat(),
+        );
         for path in self.personas.iter_mut().chain(&mut self.evolution.agents) {
             anchor(path, folder);
         }
-        let Some(bundled) = self.bundled_levels() else { return };
-        for level in
-            self.start.iter_mut().chain(&mut self.worlds.evolved).chain(&mut self.worlds.random)
+        let Some(bundled) = self.bundled_levels() else {
+            return;
+        };
+        for level in self
+            .start
+            .iter_mut()
+            .chain(&mut self.worlds.evolved)
+            .chain(&mut self.worlds.random)
         {
             if folder.join(&*level).is_file() || bundled.iter().all(|(name, _)| name != level) {
                 anchor(level, folder);
@@ -78,7 +115,11 @@ impl Experiment for AarManifest {
 
     fn check(&self) -> Result<(), BadSetting> {
         const MILLION: usize = 1_000_000;
-        let Self { evolution, agreement, .. } = self;
+        let Self {
+            evolution,
+            agreement,
+            ..
+        } = self;
         let iterations = || 1..=EngineConfig::MAX_ITERATIONS;
         within("seed", self.seed, 0..=i64::MAX as u64)?;
         within("replicates", self.replicates, 1..=10_000)?;
@@ -90,8 +131,16 @@ impl Experiment for AarManifest {
             let wanted = format!("be at most {MAX_HISTORY} when multiplied by `evolution.mu`");
             return Err(BadSetting("evolution.generations", wanted));
         }
-        within("evolution.gene_probability", evolution.gene_probability, 0.0..=1.0)?;
-        within("evolution.crossover_probability", evolution.crossover_probability, 0.0..=1.0)?;
+        within(
+            "evolution.gene_probability",
+            evolution.gene_probability,
+            0.0..=1.0,
+        )?;
+        within(
+            "evolution.crossover_probability",
+            evolution.crossover_probability,
+            0.0..=1.0,
+        )?;
         within("evolution.mutations", evolution.mutations, 0..=10_000)?;
         within("evolution.niche_width", evolution.niche_width, 1e-6..=1e12)?;
         within("evolution.iterations", evolution.iterations, iterations())?;
@@ -103,20 +152,39 @@ impl Experiment for AarManifest {
         for weight in evolution.mix.weights() {
             within("evolution.mix", weight, 0.0..=1e6)?;
         }
-        within("evolution.target_win_rate", evolution.target_win_rate, 0.0..=1.0)?;
+        within(
+            "evolution.target_win_rate",
+            evolution.target_win_rate,
+            0.0..=1.0,
+        )?;
         if evolution.target_frustration.is_empty() {
-            return Err(BadSetting("evolution.target_frustration", "list one or more".into()));
+            return Err(BadSetting(
+                "evolution.target_frustration",
+                "list one or more".into(),
+            ));
         }
         for &felt in &evolution.target_frustration {
             within("evolution.target_frustration", felt, 0.0..=1e4)?;
         }
         within("agreement.worlds", agreement.worlds, 1..=10_000)?;
-        within("agreement.worlds_per_run", agreement.worlds_per_run, 1..=10_000)?;
+        within(
+            "agreement.worlds_per_run",
+            agreement.worlds_per_run,
+            1..=10_000,
+        )?;
         within("agreement.iterations", agreement.iterations, iterations())?;
-        within("agreement.query_iterations", agreement.query_iterations, iterations())?;
+        within(
+            "agreement.query_iterations",
+            agreement.query_iterations,
+            iterations(),
+        )?;
         within("agreement.exploration", agreement.exploration, 0.0..=1e12)?;
         within("agreement.tolerance", agreement.tolerance, 0.0..=1.0)?;
-        within("agreement.max_draws", agreement.max_draws, agreement.worlds..=MILLION)?;
+        within(
+            "agreement.max_draws",
+            agreement.max_draws,
+            agreement.worlds..=MILLION,
+        )?;
         within("agreement.alpha", agreement.alpha, 0.0..=1.0)?;
         each_once("agreement.engines", &agreement.engines)
     }
@@ -139,7 +207,10 @@ impl Experiment for AarManifest {
             }
         };
         inputs.extend(
-            self.personas.iter().chain(&self.evolution.agents).map(|path| Input::file(path)),
+            self.personas
+                .iter()
+                .chain(&self.evolution.agents)
+                .map(|path| Input::file(path)),
         );
         inputs
     }
@@ -173,7 +244,10 @@ fn run(settings: AarManifest, job: &Job<'_>) -> Result<Results, Error> {
     }
     let ids = study.settings.run_ids();
     let all_parts = |lab: &dyn Replicator| {
-        job.start("evolving and comparing worlds", ids.iter().map(|&id| lab.units(id)).sum());
+        job.start(
+            "evolving and comparing worlds",
+            ids.iter().map(|&id| lab.units(id)).sum(),
+        );
         let part = |&id: &RunId| lab.part(id, id.seed == study.settings.seed, job);
         let mut parts = Vec::new();
         for batch in ids.chunks(RUNS_PER_BATCH) {
@@ -183,11 +257,19 @@ fn run(settings: AarManifest, job: &Job<'_>) -> Result<Results, Error> {
     };
     let mut parts = study.in_lab(job.files(), all_parts)?;
     let portrait = parts[0].portrait.take().expect("the first run is shown");
-    let replicates: Vec<_> = parts.iter_mut().filter_map(|part| part.replicate.take()).collect();
+    let replicates: Vec<_> = parts
+        .iter_mut()
+        .filter_map(|part| part.replicate.take())
+        .collect();
     let conclusion = study.conclude(parts.into_iter().filter_map(|part| part.run).collect());
     Ok(Results {
         settings: to_table(&study.settings),
-        summary: pretty_json(&summary::summary(&study, &conclusion, &replicates, &portrait)),
+        summary: pretty_json(&summary::summary(
+            &study,
+            &conclusion,
+            &replicates,
+            &portrait,
+        )),
         report: report::report(&study, &conclusion, &replicates, &portrait),
         files: files::files(&study, &conclusion, &replicates, &portrait),
     })

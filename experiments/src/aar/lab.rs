@@ -215,6 +215,10 @@ impl<'s, S: Subject> Lab<'s, S> {
         world: &World<'_>,
     ) -> Result<Vec<Playthrough>, Error> {
         let seed = self.seed_for(genome, cast.seed);
-        in_order(cast.personas.par_iter().map(|&persona| world.play(persona, cast.engine, seed)))
+        in_order(
+            cast.personas
+                .par_iter()
+                .map(|&persona| world.play(persona, cast.engine, seed)),
+        )
     }
 }

@@ -25,7 +25,10 @@ pub(super) struct MeasuredWorld {
 
 impl MeasuredWorld {
     pub(super) fn matrix(&self) -> Vec<Vec<Ratio>> {
-        self.tallies.iter().map(|row| row.iter().map(|tally| tally.ratio).collect()).collect()
+        self.tallies
+            .iter()
+            .map(|row| row.iter().map(|tally| tally.ratio).collect())
+            .collect()
     }
 }
 
@@ -73,7 +76,11 @@ impl<S: Subject> Lab<'_, S> {
                 winnability,
                 between_personas: agreement.tally_between_personas(),
                 endings: agreement.traces.iter().map(|play| play.ending).collect(),
-                proved: agreement.is_exact.iter().filter(|&&is_exact| is_exact).count(),
+                proved: agreement
+                    .is_exact
+                    .iter()
+                    .filter(|&&is_exact| is_exact)
+                    .count(),
                 tallies: agreement.tallies,
                 twins,
             }))

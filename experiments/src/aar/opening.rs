@@ -22,22 +22,49 @@ impl Study {
     fn gap(&self, test: PairedTest) -> String {
         let level = tidy(100.0 * (1.0 - self.settings.agreement.alpha));
         let interval = test.ci_lower.zip(test.ci_upper).map(|(lower, upper)| {
-            format!(" ({level}% interval: {} to {})", points(lower), points(upper))
+            format!(
+                " ({level}% interval: {} to {})",
+                points(lower),
+                points(upper)
+            )
         });
-        format!("a gap of {} points{}", points(test.difference), interval.unwrap_or_default())
+        format!(
+            "a gap of {} points{}",
+            points(test.difference),
+            interval.unwrap_or_default()
+        )
     }
 
     /// `None` if there is nothing to compare, or only plays that fail.
     fn measurement(&self, conclusion: &Conclusion, replicates: &[Replicate]) -> Option<String> {
-        let Effect { test, means, differences, .. } = &conclusion.effect;
+        let Effect {
+            test,
+            means,
+            differences,
+            ..
+        } = &conclusion.effect;
         let ([ours, theirs], evolved, others, test) = if self.settings.worlds.evolved.is_empty() {
             let evolved = ArmTotals::new(&conclusion.runs, Arm::Evolved);
             evolved.endings.finish_rate().filter(|&rate| rate > 0.0)?;
-            let runs = if differences.len() == 1 { "run" } else { "independent runs" };
-            let evolved = format!("the best worlds of {} {runs} of evolution", differences.len());
-            (*means, evolved, "worlds bred in the same way without selection", *test)
+            let runs = if differences.len() == 1 {
+                "run"
+            } else {
+                "independent runs"
+            };
+            let evolved = format!(
+                "the best worlds of {} {runs} of evolution",
+                differences.len()
+            );
+            (
+                *means,
+                evolved,
+                "worlds bred in the same way without selection",
+                *test,
+            )
         } else {
-            replicates[0].comparisons[0].finish_rate().filter(|&rate| rate > 0.0)?;
+            replicates[0].comparisons[0]
+                .finish_rate()
+                .filter(|&rate| rate > 0.0)?;
             let (means, test) = given_difference(replicates);
             (means, "the given worlds".into(), "random ones", test)
         };
@@ -52,16 +79,27 @@ impl Study {
     pub(super) fn answer(&self, conclusion: &Conclusion, replicates: &[Replicate]) -> String {
         let (headline, remark) = match &conclusion.verdict {
             Verdict::Supported => ("Yes, the study supports the hypothesis.", None),
-            Verdict::NotSupported(sensitivity) => {
-                ("The study does not support the hypothesis.", Some(reach(*sensitivity)))
-            }
+            Verdict::NotSupported(sensitivity) => (
+                "The study does not support the hypothesis.",
+                Some(reach(*sensitivity)),
+            ),
             Verdict::Inconclusive(Doubt { cause, remedy }) => (
                 "The study is inconclusive.",
-                Some(format!("There is no verdict, since {cause}. To mend that, {remedy}.")),
+                Some(format!(
+                    "There is no verdict, since {cause}. To mend that, {remedy}."
+                )),
             ),
         };
-        let sentences = [Some(headline.into()), self.measurement(conclusion, replicates), remark];
-        sentences.into_iter().flatten().collect::<Vec<String>>().join(" ")
+        let sentences = [
+            Some(headline.into()),
+            self.measurement(conclusion, replicates),
+            remark,
+        ];
+        sentences
+            .into_iter()
+            .flatten()
+            .collect::<Vec<String>>()
+            .join(" ")
     }
 
     fn content_or_choice(&self, same_size: &Effect) -> Option<String> {
@@ -79,7 +117,12 @@ impl Study {
     }
 
     pub(super) fn opening(&self, conclusion: &Conclusion) -> Option<Section> {
-        let Conclusion { effect, same_size, runs, .. } = conclusion;
+        let Conclusion {
+            effect,
+            same_size,
+            runs,
+            ..
+        } = conclusion;
         effect.test.difference?;
         let mut table = Table::new([
             "worlds",
@@ -128,13 +171,25 @@ impl Study {
 pub(super) fn given_difference(replicates: &[Replicate]) -> ([Option<f64>; 2], PairedTest) {
     let test = replicates[0].comparisons[0].winnable.permutation.as_ref();
     let difference = test.map(|test| tidy(test.random_mean - test.evolved_mean));
-    let means = [test.map(|test| test.evolved_mean), test.map(|test| test.random_mean)];
-    (means, PairedTest { difference, ..PairedTest::default() })
+    let means = [
+        test.map(|test| test.evolved_mean),
+        test.map(|test| test.random_mean),
+    ];
+    (
+        means,
+        PairedTest {
+            difference,
+            ..PairedTest::default()
+        },
+    )
 }
 
 fn reach(sensitivity: Option<Sensitivity>) -> String {
     match sensitivity {
-        Some(Sensitivity { smallest_effect, pairs_to_halve }) => format!(
+        Some(Sensitivity {
+            smallest_effect,
+            pairs_to_halve,
+        }) => format!(
             "The smallest gap that it could have seen is {} points, and {pairs_to_halve} runs would halve that.",
             points(smallest_effect)
         ),
@@ -145,10 +200,17 @@ fn reach(sensitivity: Option<Sensitivity>) -> String {
 fn picture(Conclusion { runs, .. }: &Conclusion) -> Option<Block> {
     let point = |arm: Arm, position: usize| {
         let sample = runs[position].sample(arm);
-        let share = sample.agreement(|tally| tally.ratio).filter(|_| sample.has_finished_play())?;
+        let share = sample
+            .agreement(|tally| tally.ratio)
+            .filter(|_| sample.has_finished_play())?;
         Some((position as f64 + 1.0, 100.0 * share))
     };
-    let pair = |position| Some([point(Arm::Evolved, position)?, point(Arm::Control, position)?]);
+    let pair = |position| {
+        Some([
+            point(Arm::Evolved, position)?,
+            point(Arm::Control, position)?,
+        ])
+    };
     let pairs: Vec<_> = (0..runs.len()).filter_map(pair).collect();
     pairs.first()?;
     let dots = |arm: Arm| Series {
@@ -156,7 +218,11 @@ fn picture(Conclusion { runs, .. }: &Conclusion) -> Option<Block> {
         mark: Mark::Dots,
         points: pairs.iter().map(|pair| pair[arm as usize]).collect(),
     };
-    let gaps = Series { name: "the gap".into(), mark: Mark::Links, points: pairs.concat() };
+    let gaps = Series {
+        name: "the gap".into(),
+        mark: Mark::Links,
+        points: pairs.concat(),
+    };
     let figure = plot(
         Axis::bars("run of evolution", runs.len()),
         Axis::linear("steps with the same choice, in %", 0.0..100.0),

@@ -25,21 +25,36 @@ pub(super) fn section(
     let caption = "This run beside Robertson, Heiden and Cardona-Rivera (2023), from the counts in their appendix";
     let tests = Block::table(caption, tests(comparison, paper));
     if study.settings.worlds.evolved.is_empty() {
-        return Section::detail("Beside the paper", vec![tests, Block::Text(search(evolved))]);
+        return Section::detail(
+            "Beside the paper",
+            vec![tests, Block::Text(search(evolved))],
+        );
     }
     let caption =
         "The steps on which different personas agree, in each world that the appendix has too";
     Section::main(
         "Beside the paper",
-        vec![tests, Block::table(caption, worlds(study, comparison, paper))],
+        vec![
+            tests,
+            Block::table(caption, worlds(study, comparison, paper)),
+        ],
     )
 }
 
 fn tests(comparison: &Comparison, paper: &AarCounts) -> Table {
     let ours = &comparison.analysis;
     let theirs = paper.analyse();
-    let mut table =
-        Table::new(["reference", "p1", "paper", "p2", "paper", "p", "paper", "Cohen's h", "paper"]);
+    let mut table = Table::new([
+        "reference",
+        "p1",
+        "paper",
+        "p2",
+        "paper",
+        "p",
+        "paper",
+        "Cohen's h",
+        "paper",
+    ]);
     for ((name, ours), theirs) in ours.tests.iter().zip(theirs.tests.values()) {
         let both = [ours, theirs];
         let pairs = [
@@ -48,7 +63,11 @@ fn tests(comparison: &Comparison, paper: &AarCounts) -> Table {
             both.map(|test| probability(test.p_value)),
             both.map(|test| fixed(test.cohens_h, 3)),
         ];
-        table.push([name.clone()].into_iter().chain(pairs.into_iter().flatten()));
+        table.push(
+            [name.clone()]
+                .into_iter()
+                .chain(pairs.into_iter().flatten()),
+        );
     }
     table
 }
@@ -64,8 +83,14 @@ fn search(evolved: &Evolved) -> String {
 
 fn worlds(study: &Study, comparison: &Comparison, paper: &AarCounts) -> Table {
     let genome = |name: &str| study.space.fragments()?.parse_genome(name).ok();
-    let share =
-        |ratio: Ratio| format!("{} = {}/{}", fixed(ratio.value(), 3), ratio.agreed, ratio.total);
+    let share = |ratio: Ratio| {
+        format!(
+            "{} = {}/{}",
+            fixed(ratio.value(), 3),
+            ratio.agreed,
+            ratio.total
+        )
+    };
     let mut table = Table::new(["group", "world", "can be won", "AAR", "paper"]);
     for theirs in &paper.worlds {
         let mut ours = comparison.worlds(theirs.group);

@@ -38,16 +38,24 @@ impl Portrait {
     }
 
     pub(super) fn section(&self, study: &Study) -> Section {
-        let engine =
-            if self.is_exact { "the exact engine" } else { "the exact engine, not all proved" };
+        let engine = if self.is_exact {
+            "the exact engine"
+        } else {
+            "the exact engine, not all proved"
+        };
         let figure =
             |(caption, svg): &(String, String)| Block::Figure(caption.clone(), Svg(svg.clone()));
         let mut blocks: Vec<_> = self.maps.iter().map(figure).collect();
         let caption = format!(
             "Each gene's effect here: the best utility with it less that without, by {engine}"
         );
-        let table = self
-            .table(study, |gain| if gain == 0.0 { String::new() } else { format!("{gain:+.2}") });
+        let table = self.table(study, |gain| {
+            if gain == 0.0 {
+                String::new()
+            } else {
+                format!("{gain:+.2}")
+            }
+        });
         blocks.extend(table.map(|table| Block::table(caption, table)));
         blocks.push(Block::Replays(self.replays.clone()));
         Section::detail("The best world", blocks)

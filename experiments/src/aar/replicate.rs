@@ -77,9 +77,9 @@ impl<S: Subject> Lab<'_, S> {
         let mut portrait = S::portrait(self, best, seed, self.study.settings.agreement.engines[0])?;
         portrait.replays = in_order(listed.par_iter().map(|genome| self.replay(genome, seed)))?;
         // Folders are named by rank: a genome's letters are not safe in a path or a shell.
-        for (rank, world) in
-            (1..).zip(in_order(best.par_iter().map(|genome| self.space.files(genome)))?)
-        {
+        for (rank, world) in (1..).zip(in_order(
+            best.par_iter().map(|genome| self.space.files(genome)),
+        )?) {
             portrait
                 .files
                 .extend(world.map(|(name, text)| (format!("worlds/{rank:02}/{name}"), text)));
@@ -92,34 +92,69 @@ impl<S: Subject> Replicator for Lab<'_, S> {
     fn units(&self, id: RunId) -> usize {
         let settings = &self.study.settings;
         let search = settings.evolution.generations + 1;
-        let mut units = if self.given_evolved.is_empty() { search + Run::UNITS } else { 0 };
+        let mut units = if self.given_evolved.is_empty() {
+            search + Run::UNITS
+        } else {
+            0
+        };
         if id.number == 1 {
             units += settings.agreement.engines.len() * comparison::UNITS;
-            units += if evolve::has_baseline(self) { search } else { 0 };
+            units += if evolve::has_baseline(self) {
+                search
+            } else {
+                0
+            };
         }
         units
     }
 
     fn part(&self, id: RunId, is_shown: bool, job: &Job<'_>) -> Result<Part, Error> {
         let archive = Archive::of_run(self, id, job)?;
-        let run =
-            self.given_evolved.is_empty().then(|| self.conclude(&archive, id, job)).transpose()?;
+        let run = self
+            .given_evolved
+            .is_empty()
+            .then(|| self.conclude(&archive, id, job))
+            .transpose()?;
         if id.number > 1 {
-            return Ok(Part { run, replicate: None, portrait: None });
+            return Ok(Part {
+                run,
+                replicate: None,
+                portrait: None,
+            });
         }
         let seed = id.seed;
         let (evolved, ranked) = evolve::describe(self, archive, id, job)?;
         let best = &ranked[..evolved.sample().count()];
         let has_gallery = self.study.settings.evolution.strategy == Strategy::MapElites;
-        let most_listed = if has_gallery { GALLERY_SIZE.max(best.len()) } else { best.len() };
+        let most_listed = if has_gallery {
+            GALLERY_SIZE.max(best.len())
+        } else {
+            best.len()
+        };
         let listed = &ranked[..most_listed.min(ranked.len())];
         let compare = |&engine| comparison::compare(self, engine, &evolved, best, id, job);
-        let comparisons =
-            self.study.settings.agreement.engines.iter().map(compare).collect::<Result<_, _>>()?;
-        let replicate =
-            Replicate { seed, evolved, comparisons, is_won: S::is_won(self, &best[0], seed)? };
-        let portrait = is_shown.then(|| self.portrait(best, listed, seed)).transpose()?;
-        Ok(Part { run, replicate: Some(replicate), portrait })
+        let comparisons = self
+            .study
+            .settings
+            .agreement
+            .engines
+            .iter()
+            .map(compare)
+            .collect::<Result<_, _>>()?;
+        let replicate = Replicate {
+            seed,
+            evolved,
+            comparisons,
+            is_won: S::is_won(self, &best[0], seed)?,
+        };
+        let portrait = is_shown
+            .then(|| self.portrait(best, listed, seed))
+            .transpose()?;
+        Ok(Part {
+            run,
+            replicate: Some(replicate),
+            portrait,
+        })
     }
 }
 

@@ -21,7 +21,11 @@ pub(super) fn report(
     replicates: &[Replicate],
     portrait: &Portrait,
 ) -> Report {
-    let Replicate { evolved, comparisons, .. } = &replicates[0];
+    let Replicate {
+        evolved,
+        comparisons,
+        ..
+    } = &replicates[0];
     let comparison = &comparisons[0];
     let paper = paper::counts(study, comparison);
     let mut sections = vec![
@@ -40,7 +44,11 @@ pub(super) fn report(
         (study.settings.evolution.strategy == Strategy::MapElites).then(|| gallery(study, evolved)),
     );
     sections.splice(0..0, study.opening(conclusion));
-    Report { title: QUESTION.into(), finding: study.answer(conclusion, replicates), sections }
+    Report {
+        title: QUESTION.into(),
+        finding: study.answer(conclusion, replicates),
+        sections,
+    }
 }
 
 fn p_by_worlds(analysis: &AarAnalysis) -> String {
@@ -59,7 +67,12 @@ fn plays(comparison: &Comparison) -> Section {
             }
         }
     }
-    let Comparison { engine, measured, counts, .. } = comparison;
+    let Comparison {
+        engine,
+        measured,
+        counts,
+        ..
+    } = comparison;
     let caption = format!("How the plays that are compared ended, under {engine}");
     let mut blocks = vec![Block::table(caption, table)];
     if engine.can_prove() {
@@ -89,7 +102,9 @@ fn evolution(study: &Study, evolved: &Evolved) -> Section {
     );
     let table = Block::table(
         caption,
-        study.world_table(evolved.sample(), |value| fixed(value, 1)).with_first_column_last(),
+        study
+            .world_table(evolved.sample(), |value| fixed(value, 1))
+            .with_first_column_last(),
     );
     if !study.settings.worlds.evolved.is_empty() {
         let sentence = "The manifest gives the evolved worlds, so there was no search.";
@@ -103,10 +118,22 @@ fn evolution(study: &Study, evolved: &Evolved) -> Section {
         best.generation,
     );
     let line = |name: &str, values: Vec<f64>| {
-        let points = values.into_iter().enumerate().map(|(at, value)| (at as f64, value)).collect();
-        Series { name: name.into(), mark: Mark::Line, points }
+        let points = values
+            .into_iter()
+            .enumerate()
+            .map(|(at, value)| (at as f64, value))
+            .collect();
+        Series {
+            name: name.into(),
+            mark: Mark::Line,
+            points,
+        }
     };
-    let (highest, means) = evolved.curve.iter().map(|found| (found.best, found.mean)).unzip();
+    let (highest, means) = evolved
+        .curve
+        .iter()
+        .map(|found| (found.best, found.mean))
+        .unzip();
     let lines = [line("best", highest), line("population mean", means)];
     let curve = plot(
         Axis::counting("generation", generations),
@@ -115,7 +142,10 @@ fn evolution(study: &Study, evolved: &Evolved) -> Section {
     );
     let blocks = vec![
         Block::Text(sentence),
-        Block::Figure("Fitness by generation, on the last generation's scale".into(), curve),
+        Block::Figure(
+            "Fitness by generation, on the last generation's scale".into(),
+            curve,
+        ),
         table,
     ];
     Section::main("Evolution", blocks)
@@ -124,32 +154,68 @@ fn evolution(study: &Study, evolved: &Evolved) -> Section {
 /// For a game, how each seed's best level fares.
 fn levels(study: &Study, replicates: &[Replicate]) -> Option<Section> {
     let settings = &study.settings.evolution;
-    let figures =
-        |figures: &[f64]| figures.iter().map(|&one| fixed(one, 2)).collect::<Vec<_>>().join(", ");
-    let target = match settings.mix {
-        Mix { win_rate: 0.0, frustration: 0.0, .. } => None,
-        Mix { frustration: 0.0, .. } => {
-            Some(format!("win rate, aiming at {}", settings.target_win_rate))
-        }
-        _ => Some(format!("frustration, aiming at {}", figures(&settings.target_frustration))),
+    let figures = |figures: &[f64]| {
+        figures
+            .iter()
+            .map(|&one| fixed(one, 2))
+            .collect::<Vec<_>>()
+            .join(", ")
     };
-    let columns = ["seed", "won in the engine", "fitness", "of the best random level"];
+    let target = match settings.mix {
+        Mix {
+            win_rate: 0.0,
+            frustration: 0.0,
+            ..
+        } => None,
+        Mix {
+            frustration: 0.0, ..
+        } => Some(format!("win rate, aiming at {}", settings.target_win_rate)),
+        _ => Some(format!(
+            "frustration, aiming at {}",
+            figures(&settings.target_frustration)
+        )),
+    };
+    let columns = [
+        "seed",
+        "won in the engine",
+        "fitness",
+        "of the best random level",
+    ];
     let mut table = Table::new(columns.into_iter().chain(target.as_deref()));
-    for Replicate { seed, evolved, is_won, .. } in replicates {
+    for Replicate {
+        seed,
+        evolved,
+        is_won,
+        ..
+    } in replicates
+    {
         let cells = [
             seed.to_string(),
             if (*is_won)? { "yes" } else { "no" }.into(),
-            fixed(evolved.baseline.map_or(evolved.best().fitness, |baseline| baseline.evolved), 1),
+            fixed(
+                evolved
+                    .baseline
+                    .map_or(evolved.best().fitness, |baseline| baseline.evolved),
+                1,
+            ),
             fixed(evolved.baseline.map(|baseline| baseline.random), 1),
         ];
-        table.push(cells.into_iter().chain(evolved.best().measured.as_deref().map(figures)));
+        table.push(
+            cells
+                .into_iter()
+                .chain(evolved.best().measured.as_deref().map(figures)),
+        );
     }
     let caption = "The best level beside the best of as many random ones, on one scale";
     Some(Section::main("Levels", vec![Block::table(caption, table)]))
 }
 
 fn gallery(study: &Study, evolved: &Evolved) -> Section {
-    let elites = evolved.population.iter().take(GALLERY_SIZE).map(|&at| &evolved.worlds[at]);
+    let elites = evolved
+        .population
+        .iter()
+        .take(GALLERY_SIZE)
+        .map(|&at| &evolved.worlds[at]);
     let shown = elites.len();
     let all = evolved.population.len();
     let caption = format!("The best world of each niche of utilities: the top {shown} of {all}");
@@ -157,36 +223,69 @@ fn gallery(study: &Study, evolved: &Evolved) -> Section {
         "Gallery",
         vec![Block::table(
             caption,
-            study.world_table(elites, |value| fixed(value, 1)).with_first_column_last(),
+            study
+                .world_table(elites, |value| fixed(value, 1))
+                .with_first_column_last(),
         )],
     )
 }
 
 fn matrix(comparison: &Comparison, group: Group, paper: Option<&AarCounts>) -> Block {
     let counts = &comparison.counts;
-    let mut table =
-        Table::new(["trace of".to_owned()].into_iter().chain(counts.personas.iter().cloned()));
+    let mut table = Table::new(
+        ["trace of".to_owned()]
+            .into_iter()
+            .chain(counts.personas.iter().cloned()),
+    );
     for (row, name) in counts.personas.iter().enumerate() {
         let cell = |column| {
             let theirs = paper.map(|paper| fixed(paper.pooled(group, row, column).value(), 3));
             comparison.cell(group, row, column).text(comparison.engine)
-                + &theirs.map(|share| format!(" [{share}]")).unwrap_or_default()
+                + &theirs
+                    .map(|share| format!(" [{share}]"))
+                    .unwrap_or_default()
         };
-        table.push([name.clone()].into_iter().chain((0..counts.personas.len()).map(cell)));
+        table.push(
+            [name.clone()]
+                .into_iter()
+                .chain((0..counts.personas.len()).map(cell)),
+        );
     }
-    let note = if paper.is_some() { " (the paper's in brackets)" } else { "" };
+    let note = if paper.is_some() {
+        " (the paper's in brackets)"
+    } else {
+        ""
+    };
     let sizes = Interval::of(comparison.worlds(group).map(|world| world.size as f64));
     let worlds = format!("{} {} worlds", counts.of(group).count(), group.name());
-    Block::table(format!("AAR in {worlds} of mean size {}{note}", fixed(sizes.mean, 1)), table)
+    Block::table(
+        format!(
+            "AAR in {worlds} of mean size {}{note}",
+            fixed(sizes.mean, 1)
+        ),
+        table,
+    )
 }
 
 fn agreement(study: &Study, comparison: &Comparison, paper: Option<&AarCounts>) -> Section {
-    let Comparison { counts, draws, engine, .. } = comparison;
+    let Comparison {
+        counts,
+        draws,
+        engine,
+        ..
+    } = comparison;
     let mut blocks = Vec::from(Group::BOTH.map(|group| matrix(comparison, group, paper)));
     let mut table = Table::new(["worlds", "with itself", "with its twin"]);
     for group in Group::BOTH {
-        let shares = [counts.self_agreement(group), comparison.fresh_self_agreement(group)];
-        table.push([group.name().into()].into_iter().chain(shares.map(|share| fixed(share, 3))));
+        let shares = [
+            counts.self_agreement(group),
+            comparison.fresh_self_agreement(group),
+        ];
+        table.push(
+            [group.name().into()]
+                .into_iter()
+                .chain(shares.map(|share| fixed(share, 3))),
+        );
     }
     let caption = format!(
         "The floor of noise under {engine}: a persona's agreement with itself, and with an identical \
@@ -202,28 +301,47 @@ fn agreement(study: &Study, comparison: &Comparison, paper: Option<&AarCounts>) 
         format!("Warning: {draws} random worlds could not match self-agreement within {tolerance}. The nearest were used.")
     }));
     let dots = Group::BOTH.map(|group| {
-        let mut shares: Vec<_> =
-            counts.of(group).filter_map(|world| world.between_personas().value()).collect();
+        let mut shares: Vec<_> = counts
+            .of(group)
+            .filter_map(|world| world.between_personas().value())
+            .collect();
         shares.sort_by(f64::total_cmp);
-        let points =
-            shares.into_iter().zip(1_u32..).map(|(share, rank)| (rank.into(), share)).collect();
-        Series { name: group.name().into(), mark: Mark::Dots, points }
+        let points = shares
+            .into_iter()
+            .zip(1_u32..)
+            .map(|(share, rank)| (rank.into(), share))
+            .collect();
+        Series {
+            name: group.name().into(),
+            mark: Mark::Dots,
+            points,
+        }
     });
-    let ranks =
-        Axis::counting("rank within the group", dots[0].points.len().max(dots[1].points.len()));
+    let ranks = Axis::counting(
+        "rank within the group",
+        dots[0].points.len().max(dots[1].points.len()),
+    );
     let figure = plot(ranks, Axis::linear("AAR between personas", 0.0..1.0), &dots);
-    blocks.push(Block::Figure("Each world's agreement, lowest first".into(), figure));
+    blocks.push(Block::Figure(
+        "Each world's agreement, lowest first".into(),
+        figure,
+    ));
     Section::main("Agreement", blocks)
 }
 
 fn tests(study: &Study, comparison: &Comparison) -> Section {
-    let Comparison { analysis, winnable, .. } = comparison;
+    let Comparison {
+        analysis, winnable, ..
+    } = comparison;
     let mut by_worlds = Table::new(["mean AAR of", "evolved", "random", "p"]);
     let twins = comparison.twins();
     for (name, test) in [
         ("all worlds", &analysis.permutation),
         ("the worlds that can be won", &winnable.permutation),
-        ("all worlds, less that of identical personas", &twins.permutation),
+        (
+            "all worlds, less that of identical personas",
+            &twins.permutation,
+        ),
     ] {
         let test = test.as_ref();
         by_worlds.push([
@@ -244,15 +362,22 @@ fn tests(study: &Study, comparison: &Comparison) -> Section {
         Block::table(pooled_caption, analysis.table()),
     ];
     if analysis != winnable {
-        blocks
-            .push(Block::table("The same with only the worlds that can be won", winnable.table()));
+        blocks.push(Block::table(
+            "The same with only the worlds that can be won",
+            winnable.table(),
+        ));
     }
     Section::main("Tests", blocks)
 }
 
 fn seeds_and_engines(study: &Study, replicates: &[Replicate]) -> Section {
-    let mut means =
-        Table::new(["engine", "evolved", "random", "difference", "significant by steps"]);
+    let mut means = Table::new([
+        "engine",
+        "evolved",
+        "random",
+        "difference",
+        "significant by steps",
+    ]);
     let mut seeds = Table::new([
         "engine",
         "seed",
@@ -271,10 +396,25 @@ fn seeds_and_engines(study: &Study, replicates: &[Replicate]) -> Section {
         let intervals =
             [found.evolved, found.random, found.difference].map(|interval| interval.to_string());
         let significant = format!("{}/{}", found.significant, replicates.len());
-        means.push([engine.to_string()].into_iter().chain(intervals).chain([significant]));
-        for Replicate { seed, evolved, comparisons, .. } in replicates {
-            let comparison @ Comparison { analysis, winnable, is_matched, .. } =
-                &comparisons[position];
+        means.push(
+            [engine.to_string()]
+                .into_iter()
+                .chain(intervals)
+                .chain([significant]),
+        );
+        for Replicate {
+            seed,
+            evolved,
+            comparisons,
+            ..
+        } in replicates
+        {
+            let comparison @ Comparison {
+                analysis,
+                winnable,
+                is_matched,
+                ..
+            } = &comparisons[position];
             seeds.push([
                 engine.to_string(),
                 seed.to_string(),

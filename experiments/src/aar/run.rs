@@ -48,12 +48,17 @@ pub(super) struct Sample {
 impl Sample {
     /// The mean over its worlds of the agreement between personas, or of one end of its range.
     pub(super) fn agreement(&self, ratio: fn(&Tally) -> Ratio) -> Option<f64> {
-        let played = self.worlds.iter().filter(|world| world.between_personas.ratio.total > 0);
+        let played = self
+            .worlds
+            .iter()
+            .filter(|world| world.between_personas.ratio.total > 0);
         Interval::of(played.filter_map(|world| ratio(&world.between_personas).value())).mean
     }
 
     pub(super) fn has_finished_play(&self) -> bool {
-        self.worlds.iter().any(|world| world.endings.contains(&Ending::End))
+        self.worlds
+            .iter()
+            .any(|world| world.endings.contains(&Ending::End))
     }
 }
 
@@ -114,11 +119,20 @@ impl<S: Subject> Lab<'_, S> {
         };
         let same_size = in_order(evolved.par_iter().enumerate().map(of_same_size))?;
         let samples = [
-            Sample { left_out, ..self.sample(&evolved, id, job)? },
+            Sample {
+                left_out,
+                ..self.sample(&evolved, id, job)?
+            },
             self.sample(&self.control(archive, &chosen, id, job)?, id, job)?,
             self.sample(&same_size, id, job)?,
         ];
-        let scoring_plays = members().flat_map(|(_, score)| score.endings.clone()).collect();
-        Ok(Run { id, samples, scoring_plays })
+        let scoring_plays = members()
+            .flat_map(|(_, score)| score.endings.clone())
+            .collect();
+        Ok(Run {
+            id,
+            samples,
+            scoring_plays,
+        })
     }
 }

@@ -89,7 +89,12 @@ pub(super) struct Mix {
 
 impl Mix {
     pub(super) fn weights(self) -> [f64; 4] {
-        [self.utility, self.disagreement, self.win_rate, self.frustration]
+        [
+            self.utility,
+            self.disagreement,
+            self.win_rate,
+            self.frustration,
+        ]
     }
 }
 
@@ -135,7 +140,12 @@ impl Default for AarManifest {
 
 impl Default for EvolutionSettings {
     fn default() -> Self {
-        let EvolutionConfig { strategy, mu, lambda, .. } = EvolutionConfig::default();
+        let EvolutionConfig {
+            strategy,
+            mu,
+            lambda,
+            ..
+        } = EvolutionConfig::default();
         Self {
             strategy,
             objective: Aim::Utility,
@@ -162,7 +172,11 @@ impl Default for EvolutionSettings {
 
 impl Default for AgreementSettings {
     fn default() -> Self {
-        let AgreementConfig { engine, query_iterations, .. } = AgreementConfig::new(Engine::Uct);
+        let AgreementConfig {
+            engine,
+            query_iterations,
+            ..
+        } = AgreementConfig::new(Engine::Uct);
         Self {
             worlds: 10,
             worlds_per_run: 5,
@@ -183,8 +197,14 @@ impl EvolutionSettings {
     pub(super) fn mix(&self) -> Mix {
         match self.objective {
             _ if self.mix != Mix::default() => self.mix,
-            Aim::Utility => Mix { utility: 1.0, ..self.mix },
-            Aim::Disagreement => Mix { disagreement: 1.0, ..self.mix },
+            Aim::Utility => Mix {
+                utility: 1.0,
+                ..self.mix
+            },
+            Aim::Disagreement => Mix {
+                disagreement: 1.0,
+                ..self.mix
+            },
         }
     }
 
@@ -204,7 +224,11 @@ impl EvolutionSettings {
 
     /// Gives every persona a weight, 1 by default, in the order of the personas.
     pub(super) fn fill_weights(&mut self) -> Result<(), Diagnostic> {
-        if let Some(stray) = self.weights.keys().find(|name| !self.personas.contains(name)) {
+        if let Some(stray) = self
+            .weights
+            .keys()
+            .find(|name| !self.personas.contains(name))
+        {
             let message = format!(
                 "`evolution.weights` names `{stray}`, which is not in `evolution.personas`"
             );
@@ -225,7 +249,11 @@ impl AgreementSettings {
     /// The engine behind the verdict. A search that only samples makes personas differ whatever they
     /// want, and the more so in fuller worlds.
     pub(super) fn prover(&self) -> Engine {
-        self.engines.iter().copied().find(|engine| engine.can_prove()).unwrap_or(Engine::Guided)
+        self.engines
+            .iter()
+            .copied()
+            .find(|engine| engine.can_prove())
+            .unwrap_or(Engine::Guided)
     }
 
     pub(super) fn config(&self, engine: Engine) -> AgreementConfig {

@@ -38,7 +38,11 @@ fn levels<D: Design>(
     files: &dyn Files,
     personas: Option<&Source>,
 ) -> Result<Levels<D>, Error> {
-    let start = settings.start.as_ref().map(|path| read_level(files, path)).transpose()?;
+    let start = settings
+        .start
+        .as_ref()
+        .map(|path| read_level(files, path))
+        .transpose()?;
     let mut levels = Levels::new(start, personas)?;
     levels.crossover_probability = settings.evolution.crossover_probability;
     levels.mutations = settings.evolution.mutations;
@@ -47,8 +51,11 @@ fn levels<D: Design>(
 
 impl AnySpace {
     fn open(settings: &AarManifest, files: &dyn Files) -> Result<Self, Error> {
-        let personas =
-            settings.personas.as_ref().map(|path| files.read(path.as_ref())).transpose()?;
+        let personas = settings
+            .personas
+            .as_ref()
+            .map(|path| files.read(path.as_ref()))
+            .transpose()?;
         Ok(match &*settings.space {
             "zelda" => Self::Zelda(levels(settings, files, personas.as_ref())?),
             "platformer" => Self::Platformer(levels(settings, files, personas.as_ref())?),
@@ -88,7 +95,12 @@ impl AnySpace {
 
 /// Refuses the settings that the space cannot use.
 fn check_fit(settings: &AarManifest) -> Result<(), Diagnostic> {
-    let AarManifest { space, start, evolution, .. } = settings;
+    let AarManifest {
+        space,
+        start,
+        evolution,
+        ..
+    } = settings;
     let message = if start.is_some() && !GAMES.contains(&space.as_str()) {
         "`start` is a level, and so needs the space `zelda` or `platformer`"
     } else if evolution.mix.frustration > 0.0 && space != "platformer" {
@@ -114,7 +126,9 @@ impl Study {
             let chosen = space.personas().select(names)?;
             if names.is_empty() {
                 names.extend(
-                    chosen.iter().map(|&persona| space.personas().name(persona).to_owned()),
+                    chosen
+                        .iter()
+                        .map(|&persona| space.personas().name(persona).to_owned()),
                 );
             }
             Ok::<_, Error>(chosen)
@@ -128,7 +142,11 @@ impl Study {
             space.fragments().map(Space::agreement_personas),
         )?;
         if agreement_personas.len() < 2
-            || settings.agreement.personas.iter().any(|name| name == CUMULATIVE)
+            || settings
+                .agreement
+                .personas
+                .iter()
+                .any(|name| name == CUMULATIVE)
         {
             let message =
                 format!("`agreement.personas` needs two or more, and none named `{CUMULATIVE}`");
@@ -136,8 +154,19 @@ impl Study {
         }
         settings.evolution.fill_weights()?;
         let read_agents = |path: &String| Agents::read(&files.read(path.as_ref())?);
-        let agents = settings.evolution.agents.as_ref().map(read_agents).transpose()?;
-        Ok(Self { settings, space, fitness_personas, agreement_personas, agents })
+        let agents = settings
+            .evolution
+            .agents
+            .as_ref()
+            .map(read_agents)
+            .transpose()?;
+        Ok(Self {
+            settings,
+            space,
+            fitness_personas,
+            agreement_personas,
+            agents,
+        })
     }
 
     pub(super) fn breeding<'s>(&self, space: &'s Space) -> Breeding<'s> {

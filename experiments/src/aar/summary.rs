@@ -38,7 +38,11 @@ impl Study {
     }
 
     pub(super) fn across_seeds(&self, replicates: &[Replicate], engine: usize) -> AcrossSeeds {
-        let tests = || replicates.iter().map(|run| run.comparisons[engine].analysis.cumulative());
+        let tests = || {
+            replicates
+                .iter()
+                .map(|run| run.comparisons[engine].analysis.cumulative())
+        };
         AcrossSeeds {
             evolved: Interval::of_shares(tests().filter_map(|test| test.p1)),
             random: Interval::of_shares(tests().filter_map(|test| test.p2)),
@@ -50,14 +54,21 @@ impl Study {
 }
 
 fn by_name<T: Into<Value>>(names: &[String], value: impl Fn(usize) -> T) -> Map<String, Value> {
-    names.iter().enumerate().map(|(at, name)| (name.clone(), value(at).into())).collect()
+    names
+        .iter()
+        .enumerate()
+        .map(|(at, name)| (name.clone(), value(at).into()))
+        .collect()
 }
 
 fn group(comparison: &Comparison, group: Group) -> Value {
     let counts = &comparison.counts;
     let matrix = |part: fn(Cell) -> Option<f64>| {
-        let row =
-            |row| by_name(&counts.personas, |column| part(comparison.cell(group, row, column)));
+        let row = |row| {
+            by_name(&counts.personas, |column| {
+                part(comparison.cell(group, row, column))
+            })
+        };
         by_name(&counts.personas, row)
     };
     json!({
@@ -103,27 +114,38 @@ fn effect_of_selection(study: &Study, conclusion: &Conclusion, replicates: &[Rep
 }
 
 fn engine(study: &Study, replicates: &[Replicate], engine: usize) -> Value {
-    let seeds = replicates.iter().map(|Replicate { seed, evolved, comparisons, is_won }| {
-        json!({
-            "seed": seed,
-            "best_genome": evolved.best().name,
-            "best_is_predicted": evolved.best().is_predicted,
-            "baseline": evolved.baseline,
-            "won_in_engine": is_won,
-            "cumulative": comparisons[engine].analysis.cumulative(),
-            "permutation": comparisons[engine].analysis.permutation,
-            "finish_rate": comparisons[engine].finish_rate(),
-            "control": comparisons[engine].twins(),
-            "unwinnable": by_group(&comparisons[engine], Winnability::Unwinnable),
-            "unsettled": by_group(&comparisons[engine], Winnability::Unsettled),
-            "winnable": {
-                "cumulative": comparisons[engine].winnable.cumulative(),
-                "permutation": comparisons[engine].winnable.permutation,
-            },
-        })
-    });
-    let AcrossSeeds { evolved, random, difference, significant } =
-        study.across_seeds(replicates, engine);
+    let seeds = replicates.iter().map(
+        |Replicate {
+             seed,
+             evolved,
+             comparisons,
+             is_won,
+         }| {
+            json!({
+                "seed": seed,
+                "best_genome": evolved.best().name,
+                "best_is_predicted": evolved.best().is_predicted,
+                "baseline": evolved.baseline,
+                "won_in_engine": is_won,
+                "cumulative": comparisons[engine].analysis.cumulative(),
+                "permutation": comparisons[engine].analysis.permutation,
+                "finish_rate": comparisons[engine].finish_rate(),
+                "control": comparisons[engine].twins(),
+                "unwinnable": by_group(&comparisons[engine], Winnability::Unwinnable),
+                "unsettled": by_group(&comparisons[engine], Winnability::Unsettled),
+                "winnable": {
+                    "cumulative": comparisons[engine].winnable.cumulative(),
+                    "permutation": comparisons[engine].winnable.permutation,
+                },
+            })
+        },
+    );
+    let AcrossSeeds {
+        evolved,
+        random,
+        difference,
+        significant,
+    } = study.across_seeds(replicates, engine);
     json!({
         "engine": study.settings.agreement.engines[engine],
         "evolved": evolved,
@@ -140,17 +162,35 @@ pub(super) fn summary(
     replicates: &[Replicate],
     portrait: &Portrait,
 ) -> Value {
-    let Replicate { seed, evolved, comparisons, is_won } = &replicates[0];
+    let Replicate {
+        seed,
+        evolved,
+        comparisons,
+        is_won,
+    } = &replicates[0];
     let best = evolved.best();
     let comparison = &comparisons[0];
-    let population = evolved.population.iter().map(|&member| &evolved.worlds[member].name);
+    let population = evolved
+        .population
+        .iter()
+        .map(|&member| &evolved.worlds[member].name);
     let gene_effect = |GeneEffect { gene, gains, .. }: &GeneEffect| {
-        (gene.clone(), by_name(&study.settings.evolution.personas, |at| gains[at]).into())
+        (
+            gene.clone(),
+            by_name(&study.settings.evolution.personas, |at| gains[at]).into(),
+        )
     };
-    let Conclusion { verdict, runs, same_size, .. } = conclusion;
+    let Conclusion {
+        verdict,
+        runs,
+        same_size,
+        ..
+    } = conclusion;
     let arms = Arm::ALL.map(|arm| (name_of(&arm), json!(ArmTotals::new(runs, arm))));
-    let unsettled =
-        evolved.worlds.iter().filter(|world| world.winnability == Some(Winnability::Unsettled));
+    let unsettled = evolved
+        .worlds
+        .iter()
+        .filter(|world| world.winnability == Some(Winnability::Unsettled));
     json!({
         "format": FORMAT,
         "kind": "aar",

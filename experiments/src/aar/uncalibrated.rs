@@ -10,7 +10,9 @@ const VERDICT_KEYS: [&str; 4] = ["verdict", "doubt", "supported_seeds", "inconcl
 
 /// Gives the verdicts in an object names that say what they are.
 fn set_aside(object: &mut Value) {
-    let Some(object) = object.as_object_mut() else { return };
+    let Some(object) = object.as_object_mut() else {
+        return;
+    };
     for key in VERDICT_KEYS {
         if let Some(value) = object.shift_remove(key) {
             object.insert(format!("uncalibrated_{key}"), value);
@@ -19,11 +21,17 @@ fn set_aside(object: &mut Value) {
 }
 
 fn items<'v>(object: &'v mut Value, key: &str) -> impl Iterator<Item = &'v mut Value> + use<'v> {
-    object.get_mut(key).and_then(Value::as_array_mut).into_iter().flatten()
+    object
+        .get_mut(key)
+        .and_then(Value::as_array_mut)
+        .into_iter()
+        .flatten()
 }
 
 pub(super) fn upgrade(results: &mut Results) {
-    let Ok(mut summary) = serde_json::from_str::<Value>(&results.summary) else { return };
+    let Ok(mut summary) = serde_json::from_str::<Value>(&results.summary) else {
+        return;
+    };
     if !summary.is_object() || summary.get("effect").is_some() {
         return;
     }
@@ -47,5 +55,8 @@ pub(super) fn upgrade(results: &mut Results) {
     results.summary = pretty_json(&summary);
     let stored = std::mem::replace(&mut results.report.finding, finding);
     let quoted = Block::Text(format!("This is no evidence about selection: “{stored}”"));
-    results.report.sections.push(Section::detail("The uncalibrated finding", vec![quoted]));
+    results
+        .report
+        .sections
+        .push(Section::detail("The uncalibrated finding", vec![quoted]));
 }

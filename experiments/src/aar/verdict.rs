@@ -26,7 +26,10 @@ pub(super) struct Doubt {
 
 impl Doubt {
     pub(super) fn new(cause: impl Into<String>, remedy: impl Into<String>) -> Self {
-        Self { cause: cause.into(), remedy: remedy.into() }
+        Self {
+            cause: cause.into(),
+            remedy: remedy.into(),
+        }
     }
 }
 
@@ -60,19 +63,28 @@ pub(super) struct Conclusion {
 
 /// `section` holds the settings of the engine.
 fn unfinished(endings: Endings, plays: &str, engine: Engine, section: &str) -> Option<Doubt> {
-    let rate = endings.finish_rate().filter(|&rate| rate < LEAST_FINISH_RATE)?;
+    let rate = endings
+        .finish_rate()
+        .filter(|&rate| rate < LEAST_FINISH_RATE)?;
     let percent = (100.0 * rate).floor();
     let remedy = if engine.can_prove() {
         format!("give each persona a reward for the end, or raise `{section}.iterations`")
     } else {
         format!("use the bundled `study`, which sets `{section}.engine` to `guided`")
     };
-    Some(Doubt::new(format!("only {percent}% of {plays} reach the end under `{engine}`"), remedy))
+    Some(Doubt::new(
+        format!("only {percent}% of {plays} reach the end under `{engine}`"),
+        remedy,
+    ))
 }
 
 fn no_worlds(runs: &[Run]) -> Option<Doubt> {
     let evolved = ArmTotals::new(runs, Arm::Evolved);
-    let claim = if evolved.unsettled == 0 { "can be won" } else { "is known to be winnable" };
+    let claim = if evolved.unsettled == 0 {
+        "can be won"
+    } else {
+        "is known to be winnable"
+    };
     let remedy = "ask `questlab check` why, or raise `max_steps` in the persona file";
     (evolved.worlds == 0).then(|| Doubt::new(format!("none of the best worlds {claim}"), remedy))
 }
@@ -95,7 +107,12 @@ impl Study {
             )),
             None => Verdict::NotSupported(Sensitivity::new(&effect.differences, alpha)),
         };
-        Conclusion { same_size: Effect::new(&runs, Arm::SameSize, alpha), runs, effect, verdict }
+        Conclusion {
+            same_size: Effect::new(&runs, Arm::SameSize, alpha),
+            runs,
+            effect,
+            verdict,
+        }
     }
 
     fn flaw_of_design(&self) -> Option<Doubt> {
@@ -126,12 +143,20 @@ impl Study {
             let endings = worlds(runs, arm).flat_map(|world| world.endings.iter().copied());
             unfinished(endings.collect(), plays, prover, "agreement")
         };
-        let scoring = runs.iter().flat_map(|run| run.scoring_plays.iter().copied()).collect();
+        let scoring = runs
+            .iter()
+            .flat_map(|run| run.scoring_plays.iter().copied())
+            .collect();
         let scorer = self.settings.evolution.engine().engine;
         in_arm(Arm::Evolved, "the plays in evolved worlds")
             .or_else(|| in_arm(Arm::Control, "the plays in the control's worlds"))
             .or_else(|| {
-                unfinished(scoring, "the plays that scored the best worlds", scorer, "evolution")
+                unfinished(
+                    scoring,
+                    "the plays that scored the best worlds",
+                    scorer,
+                    "evolution",
+                )
             })
     }
 
@@ -144,7 +169,11 @@ impl Study {
         };
         let are = if runs == 1 { "run is" } else { "runs are" };
         let cause = format!("{runs} {are} too few to give p < {alpha}");
-        effect.test.ci_lower.is_none().then(|| Doubt::new(cause, remedy))
+        effect
+            .test
+            .ci_lower
+            .is_none()
+            .then(|| Doubt::new(cause, remedy))
     }
 }
 
@@ -173,13 +202,20 @@ mod tests {
             proved: 0,
             twins: Vec::new(),
         };
-        Sample { worlds: vec![world], left_out: Vec::new() }
+        Sample {
+            worlds: vec![world],
+            left_out: Vec::new(),
+        }
     }
 
     /// The control of each run agrees on 60 steps, and the evolved world of the first `failures` fails.
     fn verdict(evolved: &[u64], unproved: u64, failures: usize) -> Verdict {
         let run = |(number, &agreed): (usize, &u64)| {
-            let ending = if number < failures { Ending::DeadEnd } else { Ending::End };
+            let ending = if number < failures {
+                Ending::DeadEnd
+            } else {
+                Ending::End
+            };
             let control = sample(60, 0, Ending::End);
             Run {
                 id: RunId { seed: 1, number },
@@ -188,12 +224,19 @@ mod tests {
             }
         };
         let study = Study::new(Default::default(), &questlab_pddl::Disk).unwrap();
-        study.conclude(evolved.iter().enumerate().map(run).collect()).verdict
+        study
+            .conclude(evolved.iter().enumerate().map(run).collect())
+            .verdict
     }
 
     #[track_caller]
     fn assert_doubts(verdict: Verdict, phrase: &str) {
-        assert!(verdict.doubt().is_some_and(|doubt| doubt.cause.contains(phrase)), "{verdict:?}");
+        assert!(
+            verdict
+                .doubt()
+                .is_some_and(|doubt| doubt.cause.contains(phrase)),
+            "{verdict:?}"
+        );
     }
 
     const LOWER: [u64; 10] = [50, 52, 48, 51, 49, 50, 53, 47, 50, 50];
@@ -203,7 +246,10 @@ mod tests {
     fn a_verdict_stands_only_if_it_holds_at_both_ends_of_the_range() {
         assert_eq!(verdict(&LOWER, 5, 0), Verdict::Supported);
         assert_doubts(verdict(&LOWER, 10, 0), "not proved");
-        assert!(matches!(verdict(&LEVEL, 0, 0), Verdict::NotSupported(Some(_))));
+        assert!(matches!(
+            verdict(&LEVEL, 0, 0),
+            Verdict::NotSupported(Some(_))
+        ));
         assert_doubts(verdict(&LEVEL, 10, 0), "not proved");
     }
 

@@ -15,9 +15,18 @@ use serde_json::json;
 use std::path::Path;
 
 const HEADLINES: &[Headline] = &[
-    Headline { label: "gap of the evolved level", pointer: "/designs/1/gap" },
-    Headline { label: "its quitting", pointer: "/designs/1/quit" },
-    Headline { label: "gap of the best random level", pointer: "/designs/2/gap" },
+    Headline {
+        label: "gap of the evolved level",
+        pointer: "/designs/1/gap",
+    },
+    Headline {
+        label: "its quitting",
+        pointer: "/designs/1/quit",
+    },
+    Headline {
+        label: "gap of the best random level",
+        pointer: "/designs/2/gap",
+    },
 ];
 
 pub(crate) const KIND: Kind = Kind::of::<FrustrationManifest>(NAME, HEADLINES);
@@ -37,7 +46,11 @@ impl Experiment for FrustrationManifest {
     }
 
     fn check(&self) -> Result<(), BadSetting> {
-        within("generated", self.generated, usize::from(self.levels.is_empty())..=10_000)?;
+        within(
+            "generated",
+            self.generated,
+            usize::from(self.levels.is_empty())..=10_000,
+        )?;
         within("challenges", self.challenges, 1..=10_000)?;
         let players = self.profiles.len() * self.lot_r.len();
         if self.generated * self.challenges * players > MAX_VISITS {
@@ -56,14 +69,18 @@ impl Experiment for FrustrationManifest {
             .frustration
             .iter()
             .try_for_each(|&felt| within("target.frustration", felt, 0.0..=1e4))?;
-        self.lot_r.iter().try_for_each(|&score| within("lot_r", score, 0..=24))?;
+        self.lot_r
+            .iter()
+            .try_for_each(|&score| within("lot_r", score, 0..=24))?;
         each_once("lot_r", &self.lot_r)?;
         each_once("profiles", &self.profiles)
     }
 
     fn inputs(&self) -> Vec<Input> {
         let level = |path: &String| {
-            Input::texts(path, |files, path| Ok(vec![file_or_bundled_in(files, path, BUNDLED)?]))
+            Input::texts(path, |files, path| {
+                Ok(vec![file_or_bundled_in(files, path, BUNDLED)?])
+            })
         };
         self.levels.iter().map(level).collect()
     }
@@ -88,8 +105,15 @@ impl Experiment for FrustrationManifest {
         ranked.sort_by(|a, b| a.frustration.total_cmp(&b.frustration));
         let sweep = self.sweep(&levels)?;
         job.start("evolving a level", 2);
-        let designs =
-            self.designs(&levels[if self.generated > 0 { self.levels.len() } else { 0 }].1, job)?;
+        let designs = self.designs(
+            &levels[if self.generated > 0 {
+                self.levels.len()
+            } else {
+                0
+            }]
+            .1,
+            job,
+        )?;
 
         let mut files: Vec<_> = levels[self.levels.len()..]
             .iter()

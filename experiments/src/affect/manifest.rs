@@ -122,9 +122,13 @@ impl FrustrationManifest {
         let visit = |(name, player): (String, &Player)| {
             let route = level.route(player)?;
             let forecast = player.forecast(&route)?;
-            let worst = self
-                .spike
-                .find(&forecast.parts.iter().map(|part| part.frustration()).collect::<Vec<_>>());
+            let worst = self.spike.find(
+                &forecast
+                    .parts
+                    .iter()
+                    .map(|part| part.frustration())
+                    .collect::<Vec<_>>(),
+            );
             Ok(Visit {
                 player: name,
                 frustration: forecast.frustration(),
@@ -134,8 +138,11 @@ impl FrustrationManifest {
                 forecast,
             })
         };
-        let players =
-            names.into_iter().zip(&players).map(visit).collect::<Result<Vec<_>, Diagnostic>>()?;
+        let players = names
+            .into_iter()
+            .zip(&players)
+            .map(visit)
+            .collect::<Result<Vec<_>, Diagnostic>>()?;
         let mean =
             |of: fn(&Visit) -> f64| players.iter().map(of).sum::<f64>() / players.len() as f64;
         Ok(Assessed {
@@ -188,7 +195,13 @@ impl FrustrationManifest {
         let design = |(name, genome): (_, Vec<u8>)| {
             let challenges = Designs::types(&genome);
             let (gap, quit) = self.target.assess(&challenges, &players)?;
-            Ok(Design { name, challenges, gap, quit, level: Designs::level(&genome) })
+            Ok(Design {
+                name,
+                challenges,
+                gap,
+                quit,
+                level: Designs::level(&genome),
+            })
         };
         genomes.into_iter().map(design).collect()
     }

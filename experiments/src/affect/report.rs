@@ -17,13 +17,24 @@ fn percent(share: f64) -> String {
 
 pub(super) fn ranking(ranked: &[Assessed]) -> Table {
     let players = ranked[0].players.iter().map(|visit| visit.player.as_str());
-    let mut table = Table::new(["level", "frustration", "give up"].into_iter().chain(players));
+    let mut table = Table::new(
+        ["level", "frustration", "give up"]
+            .into_iter()
+            .chain(players),
+    );
     for level in ranked {
-        let each = level.players.iter().map(|visit| fixed(visit.frustration, 1));
+        let each = level
+            .players
+            .iter()
+            .map(|visit| fixed(visit.frustration, 1));
         table.push(
-            [level.name.clone(), fixed(level.frustration, 1), percent(level.quit)]
-                .into_iter()
-                .chain(each),
+            [
+                level.name.clone(),
+                fixed(level.frustration, 1),
+                percent(level.quit),
+            ]
+            .into_iter()
+            .chain(each),
         );
     }
     table
@@ -35,15 +46,21 @@ fn graph(level: &Assessed) -> Block {
         .iter()
         .max_by(|a, b| a.frustration.total_cmp(&b.frustration))
         .expect("there is a player");
-    let spikes: Vec<_> =
-        visit.worst.iter().map(|&at| format!("{at} ({})", visit.route[at - 1])).collect();
+    let spikes: Vec<_> = visit
+        .worst
+        .iter()
+        .map(|&at| format!("{at} ({})", visit.route[at - 1]))
+        .collect();
     let spikes = if spikes.is_empty() {
         "No spike".into()
     } else {
         format!("Spikes at {}", spikes.join(", "))
     };
     Block::Figure(
-        format!("{}, for its most frustrated player: {}. {spikes}", level.name, visit.player),
+        format!(
+            "{}, for its most frustrated player: {}. {spikes}",
+            level.name, visit.player
+        ),
         crate::report::Svg(emotion_graph(&visit.forecast)),
     )
 }
@@ -54,28 +71,47 @@ impl FrustrationManifest {
         let players = self.players()?.1;
         let count = designs[0].challenges.len();
         for design in designs {
-            table.push([design.name.into(), fixed(design.gap, 3), percent(design.quit)])
+            table.push([
+                design.name.into(),
+                fixed(design.gap, 3),
+                percent(design.quit),
+            ])
         }
         let line = |name: &str, value: &dyn Fn(usize) -> Option<f64>| Series {
             name: name.into(),
             mark: Mark::Line,
-            points: (0..count).filter_map(|at| Some((at as f64 + 1.0, value(at)?))).collect(),
+            points: (0..count)
+                .filter_map(|at| Some((at as f64 + 1.0, value(at)?)))
+                .collect(),
         };
         let [start, evolved] = [&designs[0], &designs[1]].map(|design| {
-            line(design.name, &|at| Some(Target::difficulty(design.challenges[at], &players)))
+            line(design.name, &|at| {
+                Some(Target::difficulty(design.challenges[at], &players))
+            })
         });
-        let mut difficulties =
-            vec![start, evolved, line("target", &|at| self.target.wanted(at, count))];
+        let mut difficulties = vec![
+            start,
+            evolved,
+            line("target", &|at| self.target.wanted(at, count)),
+        ];
         let mut sensations = Vec::new();
         for design in &designs[..2] {
-            let forecasts = players.iter().map(|player| player.forecast(&design.challenges));
+            let forecasts = players
+                .iter()
+                .map(|player| player.forecast(&design.challenges));
             let forecasts = forecasts.collect::<Result<Vec<_>, _>>()?;
             sensations.push(line(design.name, &|at| Some(Target::felt(at, &forecasts))));
         }
-        sensations.push(line("target", &|at| self.target.wanted_frustration(at, count)));
+        sensations.push(line("target", &|at| {
+            self.target.wanted_frustration(at, count)
+        }));
         let figure = |lines: &mut Vec<Series>, label, top| {
             lines.retain(|line| !line.points.is_empty());
-            plot(Axis::numbered("challenge", count), Axis::linear(label, 0.0..top), lines)
+            plot(
+                Axis::numbered("challenge", count),
+                Axis::linear(label, 0.0..top),
+                lines,
+            )
         };
         let top = 1.2 * span(&sensations).end;
         let felt = figure(&mut sensations, "Expected Punishment in one visit", top);
@@ -84,9 +120,10 @@ impl FrustrationManifest {
             "Towards the target, with at most {} giving up. Both searches tried as many levels",
             percent(self.target.max_quit)
         );
-        let graphs = designs[..2]
-            .iter()
-            .map(|design| self.assess(design.name, &design.level).map(|level| graph(&level)));
+        let graphs = designs[..2].iter().map(|design| {
+            self.assess(design.name, &design.level)
+                .map(|level| graph(&level))
+        });
         [
             Ok(Block::table(caption, table)),
             Ok(Block::Figure("Frustration along the level".into(), felt)),

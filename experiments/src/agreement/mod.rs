@@ -41,7 +41,11 @@ const NAME: &str = "agreement";
 
 impl Default for AgreementManifest {
     fn default() -> Self {
-        let AgreementConfig { engine, query_iterations, .. } = AgreementConfig::new(Engine::Guided);
+        let AgreementConfig {
+            engine,
+            query_iterations,
+            ..
+        } = AgreementConfig::new(Engine::Guided);
         Self {
             format: FORMAT,
             kind: NAME.into(),
@@ -98,7 +102,11 @@ impl AgreementManifest {
                 let message = format!("in {name}, the answers of `{persona}` are not proved");
                 job.warn(&Diagnostic::warning(message).with_help("raise `max_states`"));
             }
-            Ok(Measured { world: name.to_owned(), is_winnable, found })
+            Ok(Measured {
+                world: name.to_owned(),
+                is_winnable,
+                found,
+            })
         };
         self.engines.iter().map(under).collect()
     }
@@ -115,7 +123,11 @@ impl AgreementManifest {
             let space = file
                 .iter()
                 .try_fold(Space::open_in(files, space.as_ref())?, Space::with_personas)?;
-            let only = if self.only.is_empty() { space.agreement_personas() } else { &self.only };
+            let only = if self.only.is_empty() {
+                space.agreement_personas()
+            } else {
+                &self.only
+            };
             let chosen = space.personas().select(only)?;
             for genome in &self.genomes {
                 let genome = space.parse_genome(genome)?;
@@ -140,8 +152,9 @@ impl AgreementManifest {
 }
 
 fn finding(measured: &[Measured]) -> String {
-    let shares =
-        measured.iter().filter_map(|one| Some((one.found.between_personas.share.mean?, one)));
+    let shares = measured
+        .iter()
+        .filter_map(|one| Some((one.found.between_personas.share.mean?, one)));
     let Some((share, Measured { world, found, .. })) = shares.min_by(|a, b| a.0.total_cmp(&b.0))
     else {
         return "There is no agreement to report: the plays fail, or have no steps.".into();
@@ -164,18 +177,33 @@ fn finding(measured: &[Measured]) -> String {
 }
 
 fn report(measured: &[Measured]) -> Report {
-    let mut overview =
-        Table::new(["world", "can be won", "engine", "plays that finish", "AAR between personas"]);
+    let mut overview = Table::new([
+        "world",
+        "can be won",
+        "engine",
+        "plays that finish",
+        "AAR between personas",
+    ]);
     let mut matrices = Vec::new();
-    for Measured { world, is_winnable, found } in measured {
+    for Measured {
+        world,
+        is_winnable,
+        found,
+    } in measured
+    {
         overview.push([
             world.clone(),
-            is_winnable.map_or("unknown", |can| if can { "yes" } else { "no" }).into(),
+            is_winnable
+                .map_or("unknown", |can| if can { "yes" } else { "no" })
+                .into(),
             found.engine.to_string(),
             found.finished(),
             found.between_personas.text(found.engine),
         ]);
-        matrices.push(Block::table(format!("{world} under {}", found.engine), found.table()));
+        matrices.push(Block::table(
+            format!("{world} under {}", found.engine),
+            found.table(),
+        ));
         matrices.extend(found.caveats().into_iter().map(Block::Text));
         matrices.push(Block::table("How those plays ended", found.endings_table()));
     }
@@ -198,7 +226,16 @@ fn csv(measured: &[Measured]) -> String {
     );
     for Measured { world, found, .. } in measured {
         for (reference, row) in &found.matrix {
-            for (comparison, Cell { counts, share, lower, upper }) in row {
+            for (
+                comparison,
+                Cell {
+                    counts,
+                    share,
+                    lower,
+                    upper,
+                },
+            ) in row
+            {
                 let names =
                     [world, &found.engine.to_string(), reference, comparison].map(String::clone);
                 let figures = [
@@ -210,7 +247,11 @@ fn csv(measured: &[Measured]) -> String {
                     *lower,
                     *upper,
                 ];
-                table.push(names.into_iter().chain(figures.map(questlab_workbench::table::plain)));
+                table.push(
+                    names
+                        .into_iter()
+                        .chain(figures.map(questlab_workbench::table::plain)),
+                );
             }
         }
     }
@@ -222,8 +263,11 @@ const HEADLINES: &[Headline] = &[Headline {
     pointer: "/worlds/0/agreement/between_personas/mean",
 }];
 
-pub(crate) const KIND: Kind =
-    Kind { pools_replicates: true, upgrade, ..Kind::of::<AgreementManifest>(NAME, HEADLINES) };
+pub(crate) const KIND: Kind = Kind {
+    pools_replicates: true,
+    upgrade,
+    ..Kind::of::<AgreementManifest>(NAME, HEADLINES)
+};
 
 /// Results that were stored without ranges counted unproved answers like proved ones.
 fn upgrade(results: &mut Results) {
@@ -243,7 +287,11 @@ impl Experiment for AgreementManifest {
         if let Some(space) = &mut self.space {
             anchor_space(space, folder);
         }
-        let files = self.domain.iter_mut().chain(&mut self.problems).chain(&mut self.personas);
+        let files = self
+            .domain
+            .iter_mut()
+            .chain(&mut self.problems)
+            .chain(&mut self.personas);
         for path in files {
             anchor(path, folder);
         }
@@ -252,8 +300,16 @@ impl Experiment for AgreementManifest {
     fn check(&self) -> Result<(), BadSetting> {
         within("seed", self.seed, 0..=i64::MAX as u64)?;
         within("replicates", self.replicates, 1..=10_000)?;
-        within("iterations", self.iterations, 1..=EngineConfig::MAX_ITERATIONS)?;
-        within("query_iterations", self.query_iterations, 1..=EngineConfig::MAX_ITERATIONS)?;
+        within(
+            "iterations",
+            self.iterations,
+            1..=EngineConfig::MAX_ITERATIONS,
+        )?;
+        within(
+            "query_iterations",
+            self.query_iterations,
+            1..=EngineConfig::MAX_ITERATIONS,
+        )?;
         within("exploration", self.exploration, 0.0..=1e12)?;
         each_once("engines", &self.engines)?;
         match (&self.space, &self.domain) {
@@ -270,8 +326,15 @@ impl Experiment for AgreementManifest {
     }
 
     fn inputs(&self) -> Vec<Input> {
-        let files = self.domain.iter().chain(&self.problems).chain(&self.personas);
-        files.map(|path| Input::file(path)).chain(self.space.as_deref().map(space_input)).collect()
+        let files = self
+            .domain
+            .iter()
+            .chain(&self.problems)
+            .chain(&self.personas);
+        files
+            .map(|path| Input::file(path))
+            .chain(self.space.as_deref().map(space_input))
+            .collect()
     }
 
     fn validate(&self, files: &Snapshot) -> Result<(), Error> {

@@ -43,15 +43,22 @@ struct Record<T> {
 fn record<T: DeserializeOwned>(folder: &Path) -> Option<Record<T>> {
     let record: Record<T> =
         serde_json::from_slice(&std::fs::read(folder.join(RECORD)).ok()?).ok()?;
-    let is_plain =
-        |name: &String| Path::new(name).file_name().is_some_and(|it| it == name.as_str());
+    let is_plain = |name: &String| {
+        Path::new(name)
+            .file_name()
+            .is_some_and(|it| it == name.as_str())
+    };
     (record.format == FORMAT && record.files.iter().all(is_plain)).then_some(record)
 }
 
 /// The files of the piece in a folder, its record first. None if it holds no piece.
 pub(crate) fn files_of(folder: &Path) -> Vec<PathBuf> {
     let names = record::<IgnoredAny>(folder).map(|it| [vec![RECORD.into()], it.files].concat());
-    names.unwrap_or_default().iter().map(|name| folder.join(name)).collect()
+    names
+        .unwrap_or_default()
+        .iter()
+        .map(|name| folder.join(name))
+        .collect()
 }
 
 pub(crate) fn is_fleeting(folder: &Path) -> bool {
@@ -70,9 +77,17 @@ impl Cache {
 
     /// `None` if any of it is missing or damaged.
     pub(super) fn get<T: DeserializeOwned>(&self, key: &str) -> Option<Piece<T>> {
-        let Record { files, result, is_lasting, .. } = self.usable(key)?;
+        let Record {
+            files,
+            result,
+            is_lasting,
+            ..
+        } = self.usable(key)?;
         let read = |name: String| {
-            Some((name.clone(), std::fs::read_to_string(self.folder.join(key).join(name)).ok()?))
+            Some((
+                name.clone(),
+                std::fs::read_to_string(self.folder.join(key).join(name)).ok()?,
+            ))
         };
         Some(Piece {
             result,

@@ -18,7 +18,10 @@ impl Input {
         name: &str,
         hasher: impl Fn(&Snapshot, &str) -> Result<String, Error> + 'static,
     ) -> Self {
-        Self { name: name.into(), hasher: Box::new(hasher) }
+        Self {
+            name: name.into(),
+            hasher: Box::new(hasher),
+        }
     }
 
     /// `read` gives the texts that a path stands for.

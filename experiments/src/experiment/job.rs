@@ -36,7 +36,10 @@ pub(crate) struct Job<'p> {
 }
 
 fn whole_lines(bytes: &[u8]) -> &[u8] {
-    &bytes[..bytes.iter().rposition(|&byte| byte == b'\n').map_or(0, |end| end + 1)]
+    &bytes[..bytes
+        .iter()
+        .rposition(|&byte| byte == b'\n')
+        .map_or(0, |end| end + 1)]
 }
 
 /// Windows cannot shorten a file that is open only for appending, so this seeks instead.
@@ -44,7 +47,11 @@ fn open_after_whole_lines(path: &Path) -> io::Result<File> {
     if let Some(folder) = path.parent() {
         std::fs::create_dir_all(folder)?;
     }
-    let mut file = File::options().create(true).write(true).truncate(false).open(path)?;
+    let mut file = File::options()
+        .create(true)
+        .write(true)
+        .truncate(false)
+        .open(path)?;
     let end = whole_lines(&std::fs::read(path)?).len() as u64;
     file.set_len(end)?;
     file.seek(SeekFrom::Start(end))?;
@@ -53,7 +60,11 @@ fn open_after_whole_lines(path: &Path) -> io::Result<File> {
 
 impl<'p> Journal<'p> {
     pub(crate) fn new(path: PathBuf, prepare: Prepare<'p>) -> Self {
-        Self { path, prepare, file: Mutex::new(None) }
+        Self {
+            path,
+            prepare,
+            file: Mutex::new(None),
+        }
     }
 
     fn add(&self, line: &str) -> Result<(), Error> {
@@ -74,7 +85,13 @@ impl<'p> Journal<'p> {
 impl<'p> Job<'p> {
     /// A job that remembers nothing.
     pub(crate) fn fleeting(progress: &'p dyn Progress) -> Self {
-        Self { progress, files: Arc::default(), known: HashMap::new(), journal: None, cache: None }
+        Self {
+            progress,
+            files: Arc::default(),
+            known: HashMap::new(),
+            journal: None,
+            cache: None,
+        }
     }
 
     /// A job that knows what these journals hold, and adds to `own`.
@@ -85,7 +102,10 @@ impl<'p> Job<'p> {
         own: Journal<'p>,
     ) -> Self {
         let mut known = HashMap::new();
-        for bytes in journals.into_iter().filter_map(|path| std::fs::read(path).ok()) {
+        for bytes in journals
+            .into_iter()
+            .filter_map(|path| std::fs::read(path).ok())
+        {
             let text = String::from_utf8_lossy(whole_lines(&bytes));
             known.extend(
                 text.lines()
@@ -93,11 +113,20 @@ impl<'p> Job<'p> {
                     .map(|(key, value)| (key.to_owned(), value.to_owned())),
             );
         }
-        Self { progress, files, known, journal: Some(own), cache: None }
+        Self {
+            progress,
+            files,
+            known,
+            journal: Some(own),
+            cache: None,
+        }
     }
 
     pub(crate) fn with_cache(self, cache: Cache) -> Self {
-        Self { cache: Some(cache), ..self }
+        Self {
+            cache: Some(cache),
+            ..self
+        }
     }
 
     /// Like [`Self::remember`], for work that other settings in this folder may share. `key` is a
@@ -135,7 +164,11 @@ impl<'p> Job<'p> {
         work: impl FnOnce() -> Result<T, Error>,
     ) -> Result<T, Error> {
         let key = key.escape_debug().to_string();
-        if let Some(known) = self.known.get(&key).and_then(|text| serde_json::from_str(text).ok()) {
+        if let Some(known) = self
+            .known
+            .get(&key)
+            .and_then(|text| serde_json::from_str(text).ok())
+        {
             return Ok(known);
         }
         let result = work()?;

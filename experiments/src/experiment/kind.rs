@@ -46,7 +46,9 @@ impl Kind {
             schema: Settings::json_schema,
             upgrade: |_| {},
             read: |source, left_out| {
-                Ok(Box::new(source.parse_toml_without::<Settings>(FORMAT, left_out)?))
+                Ok(Box::new(
+                    source.parse_toml_without::<Settings>(FORMAT, left_out)?,
+                ))
             },
         }
     }

@@ -18,7 +18,12 @@ pub(crate) fn within<T>(
 where
     T: PartialOrd + std::fmt::Display,
 {
-    let wanted = || BadSetting(key, format!("lie between {} and {}", range.start(), range.end()));
+    let wanted = || {
+        BadSetting(
+            key,
+            format!("lie between {} and {}", range.start(), range.end()),
+        )
+    };
     range.contains(&value).then_some(()).ok_or_else(wanted)
 }
 
@@ -38,10 +43,14 @@ pub(crate) fn anchor_named(name: &mut String, folder: &Path, index: &str, bundle
 
 /// The shortest ending of `path` that tells it from the others. Results hold no machine's paths.
 pub(crate) fn short_name(path: &str, all: &[String]) -> String {
-    let parts: Vec<_> = Path::new(path).iter().map(|part| part.to_string_lossy()).collect();
+    let parts: Vec<_> = Path::new(path)
+        .iter()
+        .map(|part| part.to_string_lossy())
+        .collect();
     let mut endings = (0..parts.len()).rev().map(|start| parts[start..].join("/"));
     let is_unique = |ending: &String| {
-        all.iter().all(|other| other == path || !Path::new(other).ends_with(ending))
+        all.iter()
+            .all(|other| other == path || !Path::new(other).ends_with(ending))
     };
     endings.find(is_unique).unwrap_or_else(|| path.to_owned())
 }
@@ -49,7 +58,9 @@ pub(crate) fn short_name(path: &str, all: &[String]) -> String {
 pub(crate) fn each_once<T: PartialEq>(key: &'static str, items: &[T]) -> Result<(), BadSetting> {
     let has_repeat = (0..items.len()).any(|at| items[..at].contains(&items[at]));
     let wanted = || BadSetting(key, "list one or more, each once".into());
-    (!items.is_empty() && !has_repeat).then_some(()).ok_or_else(wanted)
+    (!items.is_empty() && !has_repeat)
+        .then_some(())
+        .ok_or_else(wanted)
 }
 
 pub(crate) fn to_table(settings: &impl Serialize) -> toml::Table {
@@ -66,10 +77,13 @@ impl BadSetting {
             let document = toml::de::DeTable::parse(source.text()).ok()?;
             let mut keys = self.0.split('.');
             let first = document.get_ref().get(keys.next()?)?;
-            keys.try_fold(first, |value, key| value.get_ref().get(key)).map(toml::Spanned::span)
+            keys.try_fold(first, |value, key| value.get_ref().get(key))
+                .map(toml::Spanned::span)
         };
         let diagnostic =
             Diagnostic::error(format!("`{}` must {}", self.0, self.1)).in_file(source.name());
-        span().into_iter().fold(diagnostic, |diagnostic, span| diagnostic.at(source.locate(span)))
+        span().into_iter().fold(diagnostic, |diagnostic, span| {
+            diagnostic.at(source.locate(span))
+        })
     }
 }

@@ -66,6 +66,10 @@ impl SlurmSettings {
                     .into(),
             )
         };
-        self.directives().iter().all(is_option).then_some(()).ok_or_else(wanted)
+        self.directives()
+            .iter()
+            .all(is_option)
+            .then_some(())
+            .ok_or_else(wanted)
     }
 }

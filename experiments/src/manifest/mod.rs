@@ -54,18 +54,26 @@ fn slot<'t, 'k>(
     let (sections, leaf) = key.rsplit_once('.').unwrap_or(("", key));
     let inner = |table: &'t mut Table, section| {
         let inner = table.entry(section).or_insert_with(|| Table::new().into());
-        inner.as_table_mut().ok_or_else(|| Diagnostic::error(format!("`{section}` has no keys")))
+        inner
+            .as_table_mut()
+            .ok_or_else(|| Diagnostic::error(format!("`{section}` has no keys")))
     };
-    Ok((sections.split('.').filter(|section| !section.is_empty()).try_fold(settings, inner)?, leaf))
+    Ok((
+        sections
+            .split('.')
+            .filter(|section| !section.is_empty())
+            .try_fold(settings, inner)?,
+        leaf,
+    ))
 }
 
 /// An error in text that we merged, whose line numbers would mislead.
 fn without_line(error: &Error, context: &str) -> Diagnostic {
     let found = &error.diagnostics()[0];
-    found
-        .help()
-        .iter()
-        .fold(Diagnostic::error(found.message()).in_file(context), Diagnostic::with_help)
+    found.help().iter().fold(
+        Diagnostic::error(found.message()).in_file(context),
+        Diagnostic::with_help,
+    )
 }
 
 fn guess(text: &str) -> Value {
@@ -79,7 +87,12 @@ impl Manifest {
         folder: &Path,
         kinds: &'static [Kind],
     ) -> Result<Self, Error> {
-        let Header { kind, replicates, sweep, slurm } = source.parse_toml(FORMAT)?;
+        let Header {
+            kind,
+            replicates,
+            sweep,
+            slurm,
+        } = source.parse_toml(FORMAT)?;
         let kind = Kind::named(kind.get_ref(), kinds)
             .map_err(|unknown| unknown.at(source.locate(kind.span())))?;
         let replicates = replicates.filter(|_| !kind.pools_replicates).unwrap_or(1);
@@ -96,7 +109,13 @@ impl Manifest {
         let is_doubled = replicates > 1 && manifest.sweep.0.contains_key("seed");
         let doubled = || BadSetting("replicates", "be 1 where the sweep sets the seed".into());
         within("replicates", replicates, 1..=u32::MAX)
-            .and_then(|()| if is_doubled { Err(doubled()) } else { manifest.full_sweep().check() })
+            .and_then(|()| {
+                if is_doubled {
+                    Err(doubled())
+                } else {
+                    manifest.full_sweep().check()
+                }
+            })
             .and_then(|()| manifest.slurm.check())
             .map_err(|bad| bad.located(source))?;
         manifest.anchor_sweep(folder);
@@ -106,10 +125,15 @@ impl Manifest {
     /// Only the kind knows which settings are paths, so each swept text goes through it.
     fn anchor_sweep(&mut self, folder: &Path) {
         let mut sweep = self.sweep.clone();
-        for (key, values) in
-            sweep.0.iter_mut().filter_map(|(key, values)| Some((key, values.as_array_mut()?)))
+        for (key, values) in sweep
+            .0
+            .iter_mut()
+            .filter_map(|(key, values)| Some((key, values.as_array_mut()?)))
         {
-            for value in values.iter_mut().filter(|value| value.is_str() || value.is_array()) {
+            for value in values
+                .iter_mut()
+                .filter(|value| value.is_str() || value.is_array())
+            {
                 if let Ok(experiment) =
                     self.at(&Table::from_iter([(key.clone(), value.clone())]), folder)
                     && let Ok((table, leaf)) = slot(&mut experiment.settings(), key)
@@ -129,10 +153,15 @@ impl Manifest {
             let wants_list = table.get(leaf).is_some_and(Value::is_array) && !value.is_array();
             table.insert(
                 leaf.into(),
-                if wants_list { vec![value.clone()].into() } else { value.clone() },
+                if wants_list {
+                    vec![value.clone()].into()
+                } else {
+                    value.clone()
+                },
             );
         }
-        self.kind.parse(&Source::new("sweep", settings.to_string()), folder)
+        self.kind
+            .parse(&Source::new("sweep", settings.to_string()), folder)
     }
 
     /// The sweep, with the replicates as its last key.
@@ -154,7 +183,11 @@ impl Manifest {
     }
 
     pub(crate) fn seed(&self) -> i64 {
-        self.experiment.settings().get("seed").and_then(Value::as_integer).unwrap_or(0)
+        self.experiment
+            .settings()
+            .get("seed")
+            .and_then(Value::as_integer)
+            .unwrap_or(0)
     }
 
     pub(crate) fn is_sweep(&self) -> bool {
@@ -167,7 +200,10 @@ impl Manifest {
         (sweep.units(), move |number| {
             let point = sweep.point(number);
             let experiment = self.at(&point, Path::new("")).map_err(|error| {
-                without_line(&error, &format!("the sweep at {}", Value::from(point.clone())))
+                without_line(
+                    &error,
+                    &format!("the sweep at {}", Value::from(point.clone())),
+                )
             })?;
             Ok(Unit { point, experiment })
         })
@@ -208,8 +244,9 @@ impl Manifest {
         let holders = settings
             .iter()
             .filter(|(_, section)| section.get(key).is_some() && !settings.contains_key(key));
-        let namesakes: Vec<_> =
-            holders.map(|(section, _)| format!("did you mean `{section}.{key}`?")).collect();
+        let namesakes: Vec<_> = holders
+            .map(|(section, _)| format!("did you mean `{section}.{key}`?"))
+            .collect();
 
         let (table, leaf) = slot(&mut settings, key).map_err(|fault| fault.in_file(&context))?;
         let items = || value.trim_matches(['[', ']']).split(',').map(str::trim);
@@ -233,7 +270,9 @@ impl Manifest {
             self.kinds,
         );
         *self = merged.map_err(|error| {
-            namesakes.into_iter().fold(without_line(&error, &context), Diagnostic::with_help)
+            namesakes
+                .into_iter()
+                .fold(without_line(&error, &context), Diagnostic::with_help)
         })?;
         Ok(())
     }

@@ -11,7 +11,10 @@ pub(super) struct Sweep(pub(super) Table);
 
 fn range(value: &Value) -> Option<(i64, i64)> {
     let table = value.as_table().filter(|table| table.len() == 2)?;
-    Some((table.get("from")?.as_integer()?, table.get("to")?.as_integer()?))
+    Some((
+        table.get("from")?.as_integer()?,
+        table.get("to")?.as_integer()?,
+    ))
 }
 
 fn count(values: &Value) -> usize {
@@ -36,11 +39,17 @@ impl Sweep {
 
     pub(super) fn check(&self) -> Result<(), BadSetting> {
         let has_repeat = |list: &Vec<Value>| {
-            list.iter().map(Value::to_string).collect::<std::collections::HashSet<_>>().len()
+            list.iter()
+                .map(Value::to_string)
+                .collect::<std::collections::HashSet<_>>()
+                .len()
                 < list.len()
         };
         let is_fixed = |key: &str| {
-            matches!(key.split('.').next(), Some("kind" | "format" | "sweep" | "slurm"))
+            matches!(
+                key.split('.').next(),
+                Some("kind" | "format" | "sweep" | "slurm")
+            )
         };
         match self.0.iter().find(|(key, values)| {
             count(values) == 0 || values.as_array().is_some_and(has_repeat) || is_fixed(key)
@@ -51,15 +60,18 @@ impl Sweep {
                     "give each setting a list of different values or a range `{{ from, to }}`, which `{key}` is not"
                 ),
             )),
-            None if self.units() > MAX_UNITS => {
-                Err(BadSetting("sweep", format!("have at most {MAX_UNITS} units")))
-            }
+            None if self.units() > MAX_UNITS => Err(BadSetting(
+                "sweep",
+                format!("have at most {MAX_UNITS} units"),
+            )),
             None => Ok(()),
         }
     }
 
     pub(super) fn units(&self) -> usize {
-        self.0.values().fold(1, |units, values| units.saturating_mul(count(values)))
+        self.0
+            .values()
+            .fold(1, |units, values| units.saturating_mul(count(values)))
     }
 
     /// The values of one unit. The last key changes fastest.

@@ -69,9 +69,16 @@ impl Row {
 
     /// Marks the claims that another planner's plan refutes.
     pub(super) fn cross_check(&mut self, planners: &[String]) {
-        let Some((best, witness)) = self.best() else { return };
+        let Some((best, witness)) = self.best() else {
+            return;
+        };
         let figure = self.cells[witness].outcome.figure_text();
-        for Cell { outcome, claims_optimal, .. } in &mut self.cells {
+        for Cell {
+            outcome,
+            claims_optimal,
+            ..
+        } in &mut self.cells
+        {
             let claim = match outcome.loss() {
                 None if outcome.status == Status::Unsolvable => "there is no plan".into(),
                 Some(loss) if *claims_optimal && loss > best + 1e-9 => {
@@ -80,8 +87,10 @@ impl Row {
                 _ => continue,
             };
             outcome.status = Status::Wrong;
-            outcome.note =
-                format!("it says that {claim}, but {} has a plan of {figure}", planners[witness]);
+            outcome.note = format!(
+                "it says that {claim}, but {} has a plan of {figure}",
+                planners[witness]
+            );
         }
     }
 }
@@ -89,27 +98,54 @@ impl Row {
 impl Benchmark<'_> {
     pub(super) fn cells(&self) -> impl Iterator<Item = (&BenchmarkTask, &String, &Cell)> {
         self.rows.iter().flat_map(|Row { task, cells, .. }| {
-            self.planners.iter().zip(cells).map(move |(planner, cell)| (task, planner, cell))
+            self.planners
+                .iter()
+                .zip(cells)
+                .map(move |(planner, cell)| (task, planner, cell))
         })
     }
 
     pub(super) fn csv(&self) -> String {
         // New columns come after `note`, where scripts that count columns do not meet them.
         let (early, late) = MEASURED.split_at(5);
-        let late: Vec<_> =
-            late.iter().copied().chain(self.statistics.iter().map(String::as_str)).collect();
+        let late: Vec<_> = late
+            .iter()
+            .copied()
+            .chain(self.statistics.iter().map(String::as_str))
+            .collect();
         let mut table = Table::new(
-            [&["domain", "task", "planner", "status"], early, &["note"], &late, &["folder"]]
-                .concat(),
+            [
+                &["domain", "task", "planner", "status"],
+                early,
+                &["note"],
+                &late,
+                &["folder"],
+            ]
+            .concat(),
         );
         for (task, planner, cell) in self.cells() {
-            let figures =
-                |names: &[&str]| names.iter().map(|name| plain(cell.attribute(name))).collect();
-            let names =
-                vec![task.domain.clone(), task.name.clone(), planner.clone(), cell.status_text()];
+            let figures = |names: &[&str]| {
+                names
+                    .iter()
+                    .map(|name| plain(cell.attribute(name)))
+                    .collect()
+            };
+            let names = vec![
+                task.domain.clone(),
+                task.name.clone(),
+                planner.clone(),
+                cell.status_text(),
+            ];
             let note = vec![cell.outcome.note.clone()];
             table.push(
-                [names, figures(early), note, figures(&late), vec![cell.folder.clone()]].concat(),
+                [
+                    names,
+                    figures(early),
+                    note,
+                    figures(&late),
+                    vec![cell.folder.clone()],
+                ]
+                .concat(),
             );
         }
         table.csv()

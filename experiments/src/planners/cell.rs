@@ -31,7 +31,11 @@ fn filled(word: &str, values: &[String]) -> String {
         .filter_map(|(key, value)| Some((word.find(key)?, key, value)))
         .min();
     found.map_or(word.into(), |(at, key, value)| {
-        format!("{}{value}{}", &word[..at], filled(&word[at + key.len()..], values))
+        format!(
+            "{}{value}{}",
+            &word[..at],
+            filled(&word[at + key.len()..], values)
+        )
     })
 }
 
@@ -49,15 +53,23 @@ fn read_log(path: &Path) -> std::io::Result<String> {
 
 /// The plans in a folder by name, in the order of their numbers. One that is no text has the reason.
 fn read_plans(folder: &Path) -> Vec<(String, String)> {
-    let entries =
-        folder.read_dir().into_iter().flatten().flatten().filter(|entry| entry.path().is_file());
-    let mut names: Vec<_> =
-        entries.filter_map(|entry| entry.file_name().into_string().ok()).collect();
+    let entries = folder
+        .read_dir()
+        .into_iter()
+        .flatten()
+        .flatten()
+        .filter(|entry| entry.path().is_file());
+    let mut names: Vec<_> = entries
+        .filter_map(|entry| entry.file_name().into_string().ok())
+        .collect();
     names.retain(|name| name.starts_with(PLAN));
     names.sort_by_key(|name| (name.len(), name.clone()));
     let read = |name: String| {
         let text = Source::read(folder.join(&name)).map(|source| source.text().to_owned());
-        (name, text.unwrap_or_else(|error| format!("({})", error.diagnostics()[0].message())))
+        (
+            name,
+            text.unwrap_or_else(|error| format!("({})", error.diagnostics()[0].message())),
+        )
     };
     names.into_iter().map(read).collect()
 }
@@ -90,7 +102,12 @@ impl PlannersManifest {
     ) -> Result<String, Error> {
         let [domain, problem] = task.contents(inputs)?;
         let limits = format!("{} {} {}", self.seconds(), self.mebibytes(), self.seed);
-        Ok(key([planner_key.as_bytes(), limits.as_bytes(), &domain, &problem]))
+        Ok(key([
+            planner_key.as_bytes(),
+            limits.as_bytes(),
+            &domain,
+            &problem,
+        ]))
     }
 
     /// Runs the planner in `folder`, under a supervisor, whose output is returned.
@@ -116,7 +133,12 @@ impl PlannersManifest {
         ]);
         command.args(planner.command.is_empty().then_some("--signal-first"));
         command.arg("--log").arg(folder.join(LOG)).arg("--");
-        command.args(planner.words(&questlab).iter().map(|word| filled(word, &values)));
+        command.args(
+            planner
+                .words(&questlab)
+                .iter()
+                .map(|word| filled(word, &values)),
+        );
         // In a group of its own, the supervisor outlives a Ctrl-C for long enough to clean up.
         #[cfg(unix)]
         std::os::unix::process::CommandExt::process_group(&mut command, 0);
@@ -127,7 +149,9 @@ impl PlannersManifest {
             .stderr(Stdio::piped());
         let mut supervisor = command.spawn().map_err(failure("start the supervisor"))?;
         let _lifeline = supervisor.stdin.take();
-        supervisor.wait_with_output().map_err(failure("wait for the supervisor"))
+        supervisor
+            .wait_with_output()
+            .map_err(failure("wait for the supervisor"))
     }
 
     /// The outcome, with the log and the plans.
@@ -149,7 +173,11 @@ impl PlannersManifest {
         let [domain, problem] = match &task.files {
             Files::Disk(files) => files.clone(),
             Files::Composed(texts) => {
-                let language = if task.form == Form::Hddl { "hddl" } else { "pddl" };
+                let language = if task.form == Form::Hddl {
+                    "hddl"
+                } else {
+                    "pddl"
+                };
                 let files =
                     ["domain", "problem"].map(|name| folder.join(name).with_extension(language));
                 for (path, text) in files.iter().zip(texts) {
@@ -174,8 +202,14 @@ impl PlannersManifest {
             // A failure on a full disk says nothing about the planner.
             write_atomically(&folder.join(".room"), &" ".repeat(PROBE_BYTES))?;
         }
-        let may_be_chance =
-            matches!(result.status, Status::Crashed | Status::Invalid | Status::Unchecked);
-        Ok(Piece { result, files, is_lasting: planner.is_fully_known() && !may_be_chance })
+        let may_be_chance = matches!(
+            result.status,
+            Status::Crashed | Status::Invalid | Status::Unchecked
+        );
+        Ok(Piece {
+            result,
+            files,
+            is_lasting: planner.is_fully_known() && !may_be_chance,
+        })
     }
 }

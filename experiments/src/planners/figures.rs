@@ -10,21 +10,35 @@ impl Benchmark<'_> {
     pub(super) fn cactus(&self) -> Svg {
         let limit = self.settings.seconds().max(10.0 * LEAST_SECONDS);
         let line = |(planner, name): (usize, &String)| {
-            let solved =
-                self.rows.iter().map(|row| &row.cells[planner]).filter(|cell| cell.is_solved());
-            let mut seconds: Vec<_> =
-                solved.map(|cell| cell.seconds().min(limit)).chain([limit]).collect();
+            let solved = self
+                .rows
+                .iter()
+                .map(|row| &row.cells[planner])
+                .filter(|cell| cell.is_solved());
+            let mut seconds: Vec<_> = solved
+                .map(|cell| cell.seconds().min(limit))
+                .chain([limit])
+                .collect();
             seconds.sort_by(f64::total_cmp);
             let steps = seconds
                 .windows(2)
                 .zip(1_u32..)
                 .flat_map(|(span, solved)| [(span[0], solved.into()), (span[1], solved.into())]);
-            Series { name: name.clone(), mark: Mark::Line, points: steps.collect() }
+            Series {
+                name: name.clone(),
+                mark: Mark::Line,
+                points: steps.collect(),
+            }
         };
         plot(
             Axis::logarithmic("CPU seconds", LEAST_SECONDS..limit),
             Axis::counting("tasks solved", self.rows.len()),
-            &self.planners.iter().enumerate().map(line).collect::<Vec<_>>(),
+            &self
+                .planners
+                .iter()
+                .enumerate()
+                .map(line)
+                .collect::<Vec<_>>(),
         )
     }
 
@@ -48,10 +62,18 @@ impl Benchmark<'_> {
         let position = |name: &String| self.planners.iter().position(|planner| planner == name);
         let pair = [position(x)?, position(y)?];
         let values = |row: &Row| {
-            pair.map(|it| row.cells[it].attribute(attribute).filter(|_| row.cells[it].is_solved()))
+            pair.map(|it| {
+                row.cells[it]
+                    .attribute(attribute)
+                    .filter(|_| row.cells[it].is_solved())
+            })
         };
-        let points: Vec<_> =
-            self.rows.iter().map(values).filter(|point| *point != [None, None]).collect();
+        let points: Vec<_> = self
+            .rows
+            .iter()
+            .map(values)
+            .filter(|point| *point != [None, None])
+            .collect();
         if (0..2).any(|axis| points.iter().all(|point| point[axis].is_none())) {
             return None;
         }
@@ -72,10 +94,17 @@ impl Benchmark<'_> {
             )
         };
         let dots = |name: &str, is_whole: bool| {
-            let chosen =
-                points.iter().filter(|point| point.iter().all(Option::is_some) == is_whole);
-            let points = chosen.map(|[x, y]| (x.unwrap_or(edge), y.unwrap_or(edge))).collect();
-            Series { name: name.into(), mark: Mark::Dots, points }
+            let chosen = points
+                .iter()
+                .filter(|point| point.iter().all(Option::is_some) == is_whole);
+            let points = chosen
+                .map(|[x, y]| (x.unwrap_or(edge), y.unwrap_or(edge)))
+                .collect();
+            Series {
+                name: name.into(),
+                mark: Mark::Dots,
+                points,
+            }
         };
         let diagonal = Series {
             name: "equal".into(),
@@ -89,7 +118,15 @@ impl Benchmark<'_> {
         ];
         series.retain(|one| !one.points.is_empty());
         let labels = [x, y].map(|name| format!("{attribute} of {name}"));
-        let axis = if is_logarithmic { Axis::logarithmic } else { Axis::linear };
-        Some(plot(axis(&labels[0], low..edge), axis(&labels[1], low..edge), &series))
+        let axis = if is_logarithmic {
+            Axis::logarithmic
+        } else {
+            Axis::linear
+        };
+        Some(plot(
+            axis(&labels[0], low..edge),
+            axis(&labels[1], low..edge),
+            &series,
+        ))
     }
 }

@@ -34,8 +34,14 @@ impl<'m> Grid<'m> {
         let mut found = tasks::find(files, &settings.tasks)?;
         let player = Scores::default().with(&settings.scores)?;
         for (name, library) in &found.libraries {
-            let is_wanted = |form| entrants.iter().any(|planner| planner.reads_libraries_as(form));
-            found.tasks.extend(libraries::tasks_of(name, library, player, is_wanted)?);
+            let is_wanted = |form| {
+                entrants
+                    .iter()
+                    .any(|planner| planner.reads_libraries_as(form))
+            };
+            found
+                .tasks
+                .extend(libraries::tasks_of(name, library, player, is_wanted)?);
         }
         Ok(Self {
             settings,
@@ -52,7 +58,15 @@ impl<'m> Grid<'m> {
         files: &Snapshot,
     ) -> Result<String, Error> {
         let (planner, key) = &self.planners[planner];
-        self.settings.cell_key(if planner.reads(task) { key } else { "another form" }, task, files)
+        self.settings.cell_key(
+            if planner.reads(task) {
+                key
+            } else {
+                "another form"
+            },
+            task,
+            files,
+        )
     }
 
     pub(super) fn cell(
@@ -64,35 +78,66 @@ impl<'m> Grid<'m> {
         let key = self.key(planner, task, job.files())?;
         let planner = &self.planners[planner].0;
         let piece = job.shelve(&key, || self.settings.run_cell(planner, task, job.files()))?;
-        let log = piece.files.iter().find(|(name, _)| name == LOG).map_or("", |(_, log)| log);
+        let log = piece
+            .files
+            .iter()
+            .find(|(name, _)| name == LOG)
+            .map_or("", |(_, log)| log);
         Ok(Cell {
             outcome: piece.result,
             statistics: self.patterns.read(log),
             folder: format!("{CACHE}/{key}"),
-            claims_optimal: planner.optimal.unwrap_or_else(|| log.contains("\"optimal\": true")),
+            claims_optimal: planner
+                .optimal
+                .unwrap_or_else(|| log.contains("\"optimal\": true")),
         })
     }
 
     pub(super) fn run(self, job: &Job<'_>) -> Result<Benchmark<'m>, Error> {
-        let planners: Vec<_> = self.planners.iter().map(|(planner, _)| planner.label()).collect();
+        let planners: Vec<_> = self
+            .planners
+            .iter()
+            .map(|(planner, _)| planner.label())
+            .collect();
         let references = References::read(job.files(), &self.settings.reference_costs)?;
         let cost_of = |task| references.cost_of(task, job.files());
-        let reference_costs = self.tasks.iter().map(cost_of).collect::<Result<Vec<_>, _>>()?;
+        let reference_costs = self
+            .tasks
+            .iter()
+            .map(cost_of)
+            .collect::<Result<Vec<_>, _>>()?;
         job.start("planning", self.tasks.len() * planners.len());
         let row = |(task, reference_cost): (&BenchmarkTask, _)| {
             let cell = |planner| self.cell(planner, task, job).inspect(|_| job.advance());
             let cells = (0..planners.len()).map(cell).collect::<Result<_, _>>()?;
-            let mut row = Row { task: task.clone(), reference_cost, cells };
+            let mut row = Row {
+                task: task.clone(),
+                reference_cost,
+                cells,
+            };
             row.cross_check(&planners);
             Ok(row)
         };
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(self.settings.jobs).build();
+        let pool = rayon::ThreadPoolBuilder::new()
+            .num_threads(self.settings.jobs)
+            .build();
         let pool =
             pool.map_err(|cause| Diagnostic::error(format!("cannot start threads: {cause}")))?;
         let rows = pool.install(|| {
-            in_order(self.tasks.par_iter().zip(reference_costs).with_max_len(1).map(row))
+            in_order(
+                self.tasks
+                    .par_iter()
+                    .zip(reference_costs)
+                    .with_max_len(1)
+                    .map(row),
+            )
         })?;
         let statistics = self.patterns.names().map(String::from).collect();
-        Ok(Benchmark { settings: self.settings, planners, statistics, rows })
+        Ok(Benchmark {
+            settings: self.settings,
+            planners,
+            statistics,
+            rows,
+        })
     }
 }

@@ -19,11 +19,15 @@ use questlab_quests::Scores;
 use serde_json::json;
 use std::path::{Path, PathBuf};
 
-const HEADLINES: &[Headline] =
-    &[Headline { label: "tasks that the first planner solves", pointer: "/planners/0/solved" }];
+const HEADLINES: &[Headline] = &[Headline {
+    label: "tasks that the first planner solves",
+    pointer: "/planners/0/solved",
+}];
 
-pub(crate) const KIND: Kind =
-    Kind { is_benchmark: true, ..Kind::of::<PlannersManifest>(NAME, HEADLINES) };
+pub(crate) const KIND: Kind = Kind {
+    is_benchmark: true,
+    ..Kind::of::<PlannersManifest>(NAME, HEADLINES)
+};
 
 impl Experiment for PlannersManifest {
     fn settings(&self) -> toml::Table {
@@ -31,7 +35,11 @@ impl Experiment for PlannersManifest {
     }
 
     fn anchor_paths(&mut self, folder: &Path) {
-        for task in self.tasks.iter_mut().filter(|task| !task.starts_with(tasks::BUNDLED)) {
+        for task in self
+            .tasks
+            .iter_mut()
+            .filter(|task| !task.starts_with(tasks::BUNDLED))
+        {
             match tasks::as_world(task).filter(|_| !folder.join(&*task).exists()) {
                 Some((mut space, genome)) => {
                     anchor_space(&mut space, folder);
@@ -48,13 +56,18 @@ impl Experiment for PlannersManifest {
         {
             anchor(program, folder);
         }
-        let depends = self.planners.iter_mut().flat_map(|planner| &mut planner.depends);
+        let depends = self
+            .planners
+            .iter_mut()
+            .flat_map(|planner| &mut planner.depends);
         for path in depends.chain(&mut self.reference_costs) {
             anchor(path, folder);
         }
         // A planner runs in a folder of its own, where a relative path would find nothing.
-        for (position, word) in
-            self.planners.iter_mut().flat_map(|planner| planner.command.iter_mut().enumerate())
+        for (position, word) in self
+            .planners
+            .iter_mut()
+            .flat_map(|planner| planner.command.iter_mut().enumerate())
         {
             if (position > 0 || word.contains('/')) && folder.join(&*word).is_file() {
                 anchor(word, folder);
@@ -66,9 +79,15 @@ impl Experiment for PlannersManifest {
         within("seed", self.seed, 0..=i64::MAX as u64)?;
         within("jobs", self.jobs, 1..=1024)?;
         if self.seconds() <= 0.0 {
-            return Err(BadSetting("time_limit", "be a time above 0, such as 10s or 5m".into()));
+            return Err(BadSetting(
+                "time_limit",
+                "be a time above 0, such as 10s or 5m".into(),
+            ));
         } else if self.mebibytes() == 0 {
-            return Err(BadSetting("memory_limit", "be a size such as 500M or 4G".into()));
+            return Err(BadSetting(
+                "memory_limit",
+                "be a size such as 500M or 4G".into(),
+            ));
         }
         each_once("tasks", &self.tasks)?;
         Scores::default()
@@ -78,9 +97,16 @@ impl Experiment for PlannersManifest {
             .iter()
             .find_map(BenchmarkedPlanner::fault)
             .map_or(Ok(()), |fault| Err(BadSetting("planners", fault)))?;
-        let names: Vec<_> = self.entrants().iter().map(BenchmarkedPlanner::label).collect();
+        let names: Vec<_> = self
+            .entrants()
+            .iter()
+            .map(BenchmarkedPlanner::label)
+            .collect();
         each_once("planners", &names).map_err(|_| {
-            BadSetting("planners", "list one or more, each with its own `name`".into())
+            BadSetting(
+                "planners",
+                "list one or more, each with its own `name`".into(),
+            )
         })?;
         let patterns = Patterns::new(&self.patterns)?;
         let attributes: Vec<_> = MEASURED.into_iter().chain(patterns.names()).collect();
@@ -91,12 +117,16 @@ impl Experiment for PlannersManifest {
                     "plots",
                     format!("each show one of {known}, and not `{}`", plot.attribute),
                 ));
-            } else if let Some(unknown) =
-                [&plot.x, &plot.y].into_iter().find(|it| !names.contains(it))
+            } else if let Some(unknown) = [&plot.x, &plot.y]
+                .into_iter()
+                .find(|it| !names.contains(it))
             {
                 return Err(BadSetting(
                     "plots",
-                    format!("each name two of `{}`, and not `{unknown}`", names.join("`, `")),
+                    format!(
+                        "each name two of `{}`, and not `{unknown}`",
+                        names.join("`, `")
+                    ),
                 ));
             }
         }
@@ -104,12 +134,20 @@ impl Experiment for PlannersManifest {
     }
 
     fn inputs(&self) -> Vec<Input> {
-        self.tasks.iter().map(|entry| Input::hashed_by(entry, tasks::hash_tasks)).collect()
+        self.tasks
+            .iter()
+            .map(|entry| Input::hashed_by(entry, tasks::hash_tasks))
+            .collect()
     }
 
     fn dependencies(&self) -> Vec<PathBuf> {
-        let programs = self.entrants().into_iter().flat_map(|planner| self.programs_of(&planner));
-        programs.chain(self.reference_costs.iter().map(PathBuf::from)).collect()
+        let programs = self
+            .entrants()
+            .into_iter()
+            .flat_map(|planner| self.programs_of(&planner));
+        programs
+            .chain(self.reference_costs.iter().map(PathBuf::from))
+            .collect()
     }
 
     fn validate(&self, files: &Snapshot) -> Result<(), Error> {
@@ -136,7 +174,12 @@ impl Experiment for PlannersManifest {
         let (report, mut files) = benchmark.report(&scores);
         files.push(("cells.csv".into(), benchmark.csv()));
         files.push(("coverage.csv".into(), benchmark.coverage(&scores).csv()));
-        Ok(Results { settings: to_table(self), summary: pretty_json(&summary), report, files })
+        Ok(Results {
+            settings: to_table(self),
+            summary: pretty_json(&summary),
+            report,
+            files,
+        })
     }
 
     fn parts(&self, files: &Snapshot) -> Result<Vec<String>, Error> {
@@ -145,15 +188,17 @@ impl Experiment for PlannersManifest {
             .tasks
             .iter()
             .flat_map(|task| (0..grid.planners.len()).map(move |planner| (planner, task)));
-        pairs.map(|(planner, task)| grid.key(planner, task, files)).collect()
+        pairs
+            .map(|(planner, task)| grid.key(planner, task, files))
+            .collect()
     }
 
     fn run_part(&self, position: usize, job: &Job<'_>) -> Result<(), Error> {
         let grid = Grid::new(self, job.files())?;
         let count = grid.planners.len();
-        grid.tasks
-            .get(position / count)
-            .map_or(Ok(()), |task| grid.cell(position % count, task, job).map(drop))
+        grid.tasks.get(position / count).map_or(Ok(()), |task| {
+            grid.cell(position % count, task, job).map(drop)
+        })
     }
 }
 

@@ -21,7 +21,9 @@ pub(super) fn tasks_of(
     let mut tasks = Vec::new();
     let mut story_ends = false;
     if is_wanted(Form::Quests) {
-        let mut story = story_tasks(library, scores).map_err(in_library)?.into_iter();
+        let mut story = story_tasks(library, scores)
+            .map_err(in_library)?
+            .into_iter();
         tasks.extend(story.next().map(|flat| (Form::Pddl, flat)));
         tasks.extend(story.map(|quest| (Form::Quests, quest)));
         story_ends = library.story_ends(scores)?;
@@ -29,10 +31,16 @@ pub(super) fn tasks_of(
         let dead_end = || {
             in_library(Diagnostic::error("for this player the story starts in a dead end").into())
         };
-        tasks.push((Form::Pddl, ("flat".into(), library.flat(scores)?.ok_or_else(dead_end)?)));
+        tasks.push((
+            Form::Pddl,
+            ("flat".into(), library.flat(scores)?.ok_or_else(dead_end)?),
+        ));
     }
     if is_wanted(Form::Hddl) {
-        tasks.push((Form::Hddl, ("hddl".into(), library.hddl(scores).map_err(in_library)?)));
+        tasks.push((
+            Form::Hddl,
+            ("hddl".into(), library.hddl(scores).map_err(in_library)?),
+        ));
     }
     let task = |(form, (task, texts))| BenchmarkTask {
         domain: name.into(),
@@ -41,5 +49,9 @@ pub(super) fn tasks_of(
         form,
         library: Some(Origin { story_ends }),
     };
-    Ok(tasks.into_iter().filter(|&(form, _)| is_wanted(form)).map(task).collect())
+    Ok(tasks
+        .into_iter()
+        .filter(|&(form, _)| is_wanted(form))
+        .map(task)
+        .collect())
 }

@@ -9,7 +9,10 @@ const BUILT_IN: [(&str, &str); 9] = [
     ("expanded", r"Expanded (\d+) state"),
     ("evaluated", r"Evaluated (\d+) state"),
     ("generated", r"Generated (\d+) state"),
-    ("expanded_before_last_layer", r"Expanded until last jump: (\d+) state"),
+    (
+        "expanded_before_last_layer",
+        r"Expanded until last jump: (\d+) state",
+    ),
     ("initial_h", r"Initial heuristic value for .*: (\d+)"),
     ("facts", r"Translator facts: (\d+)"),
     ("operators", r"Translator operators: (\d+)"),
@@ -32,7 +35,10 @@ const TEXT_COLUMNS: [&str; 6] = ["domain", "task", "planner", "status", "note", 
 pub(super) struct Patterns(IndexMap<String, Vec<Regex>>);
 
 fn compiled(pattern: &str) -> Result<Regex, regex::Error> {
-    RegexBuilder::new(pattern).multi_line(true).crlf(true).build()
+    RegexBuilder::new(pattern)
+        .multi_line(true)
+        .crlf(true)
+        .build()
 }
 
 impl Patterns {
@@ -43,7 +49,9 @@ impl Patterns {
             let ours = format!(r#"^\s*"?{name}"?: ([\d.e+-]+),?$"#);
             patterns.insert(
                 name.into(),
-                [&ours, theirs].map(|it| compiled(it).expect("it is well formed")).into(),
+                [&ours, theirs]
+                    .map(|it| compiled(it).expect("it is well formed"))
+                    .into(),
             );
         }
         for (name, pattern) in own {
@@ -60,7 +68,9 @@ impl Patterns {
                     "each have one group around the number, as in `Found (\\d+)`, which `{name}` has not"
                 )));
             } else if MEASURED.contains(&&**name) || TEXT_COLUMNS.contains(&&**name) {
-                return Err(bad(format!("not be named `{name}`, which is a column already")));
+                return Err(bad(format!(
+                    "not be named `{name}`, which is a column already"
+                )));
             }
             patterns.entry(name.clone()).or_default().insert(0, regex);
         }
@@ -75,7 +85,10 @@ impl Patterns {
     pub(super) fn read(&self, log: &str) -> IndexMap<String, f64> {
         let last = |regex: &Regex| {
             let text = regex.captures_iter(log).last()?.get(1)?.as_str();
-            text.trim().parse().ok().filter(|number: &f64| number.is_finite())
+            text.trim()
+                .parse()
+                .ok()
+                .filter(|number: &f64| number.is_finite())
         };
         self.0
             .iter()

@@ -7,12 +7,19 @@ use serde::{Deserialize, Serialize};
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-pub(super) const PLACEHOLDERS: [&str; 6] =
-    ["{domain}", "{problem}", "{plan}", "{time_limit}", "{memory_limit}", "{seed}"];
+pub(super) const PLACEHOLDERS: [&str; 6] = [
+    "{domain}",
+    "{problem}",
+    "{plan}",
+    "{time_limit}",
+    "{memory_limit}",
+    "{seed}",
+];
 
 const MAX_VARIANTS: usize = 1_000;
-const SCRIPT_ENDINGS: [&str; 11] =
-    ["bash", "jar", "jl", "js", "lisp", "lua", "pl", "py", "r", "rb", "sh"];
+const SCRIPT_ENDINGS: [&str; 11] = [
+    "bash", "jar", "jl", "js", "lisp", "lua", "pl", "py", "r", "rb", "sh",
+];
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(default, deny_unknown_fields)]
@@ -70,16 +77,26 @@ fn is_executable(path: &Path) -> bool {
 
 /// The file that starting `word` would run.
 fn program_named(word: &str) -> Option<PathBuf> {
-    let folders = std::env::var_os("PATH").filter(|_| !word.contains('/')).unwrap_or_default();
-    std::env::split_paths(&folders).map(|folder| folder.join(word)).find(|path| is_executable(path))
+    let folders = std::env::var_os("PATH")
+        .filter(|_| !word.contains('/'))
+        .unwrap_or_default();
+    std::env::split_paths(&folders)
+        .map(|folder| folder.join(word))
+        .find(|path| is_executable(path))
 }
 
 /// Other files that a command names may be where it writes, so they count only under `depends`.
 fn is_program_or_script(path: &Path) -> bool {
-    let ending = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+    let ending = path
+        .extension()
+        .unwrap_or_default()
+        .to_string_lossy()
+        .to_lowercase();
     let names_its_interpreter = || {
         let mut start = [0; 2];
-        std::fs::File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok()
+        std::fs::File::open(path)
+            .and_then(|mut file| file.read_exact(&mut start))
+            .is_ok()
             && start == *b"#!"
     };
     path.is_absolute()
@@ -93,7 +110,11 @@ impl BenchmarkedPlanner {
     }
 
     pub(super) fn label(&self) -> String {
-        if self.name.is_empty() { self.preset_name() } else { self.name.clone() }
+        if self.name.is_empty() {
+            self.preset_name()
+        } else {
+            self.name.clone()
+        }
     }
 
     /// Whether all that it runs is known. A program may start any other, unless the user says which.
@@ -114,9 +135,16 @@ impl BenchmarkedPlanner {
     }
 
     fn with(&self, key: &str, value: &str) -> Self {
-        let mut variant = Self { name: format!("{} {key}={value}", self.label()), ..self.clone() };
+        let mut variant = Self {
+            name: format!("{} {key}={value}", self.label()),
+            ..self.clone()
+        };
         let placeholder = format!("{{{key}}}");
-        let words = if self.command.is_empty() { &mut variant.flags } else { &mut variant.command };
+        let words = if self.command.is_empty() {
+            &mut variant.flags
+        } else {
+            &mut variant.command
+        };
         if words.iter().any(|word| word.contains(&placeholder)) {
             for word in words.iter_mut() {
                 *word = word.replace(&placeholder, value);
@@ -129,10 +157,16 @@ impl BenchmarkedPlanner {
 
     /// Itself, or one for each point of its sweep. The last key changes fastest.
     pub(super) fn variants(&self) -> Vec<Self> {
-        let mut variants = vec![Self { sweep: IndexMap::new(), ..self.clone() }];
+        let mut variants = vec![Self {
+            sweep: IndexMap::new(),
+            ..self.clone()
+        }];
         for (key, values) in &self.sweep {
-            let each =
-                |variant: Self| values.iter().map(move |value| variant.with(key, &value.text()));
+            let each = |variant: Self| {
+                values
+                    .iter()
+                    .map(move |value| variant.with(key, &value.text()))
+            };
             variants = variants.into_iter().flat_map(each).collect();
         }
         variants
@@ -143,10 +177,21 @@ impl BenchmarkedPlanner {
         if !self.command.is_empty() {
             return self.command.clone();
         }
-        let plan =
-            [questlab, "plan", "{domain}", "{problem}", "--plan-file", "{plan}", "--no-explain"];
+        let plan = [
+            questlab,
+            "plan",
+            "{domain}",
+            "{problem}",
+            "--plan-file",
+            "{plan}",
+            "--no-explain",
+        ];
         let mut words = Vec::from(plan.map(String::from));
-        words.extend(self.preset.iter().flat_map(|_| ["--preset".into(), self.preset_name()]));
+        words.extend(
+            self.preset
+                .iter()
+                .flat_map(|_| ["--preset".into(), self.preset_name()]),
+        );
         for default in [&["--json"][..], &["--memory-limit", "{memory_limit}M"]] {
             if !self.flags.iter().any(|flag| flag.starts_with(default[0])) {
                 words.extend(default.iter().map(|word| word.to_string()));
@@ -159,14 +204,22 @@ impl BenchmarkedPlanner {
     /// The program, the file that it is given first, any other programs and scripts, and `depends`.
     pub(super) fn programs(&self, questlab: &str) -> Vec<PathBuf> {
         let words = self.words(questlab);
-        let first_argument =
-            words[1..].iter().find(|word| !word.starts_with('-')).map(PathBuf::from);
+        let first_argument = words[1..]
+            .iter()
+            .find(|word| !word.starts_with('-'))
+            .map(PathBuf::from);
         let within = words[1..]
             .iter()
             .flat_map(|word| word.split([' ', '=', ';', '\'', '"']).chain([&**word]));
-        let named = within.map(PathBuf::from).filter(|path| is_program_or_script(path));
+        let named = within
+            .map(PathBuf::from)
+            .filter(|path| is_program_or_script(path));
         // A wrapper such as `timeout` finds the next program as the first was found.
-        let started = if self.command.is_empty() { &words[..1] } else { &words[..] };
+        let started = if self.command.is_empty() {
+            &words[..1]
+        } else {
+            &words[..]
+        };
         let all = (started.iter().filter_map(|word| program_named(word)))
             .chain(first_argument.filter(|path| path.is_absolute() && path.is_file()))
             .chain(named)
@@ -176,12 +229,18 @@ impl BenchmarkedPlanner {
 
     /// What `planners` must do that this one does not.
     pub(super) fn fault(&self) -> Option<String> {
-        let count =
-            self.sweep.values().fold(1, |count: usize, values| count.saturating_mul(values.len()));
+        let count = self
+            .sweep
+            .values()
+            .fold(1, |count: usize, values| count.saturating_mul(values.len()));
         if !(1..=MAX_VARIANTS).contains(&count) {
-            return Some(format!("each sweep 1 to {MAX_VARIANTS} combinations of values"));
-        } else if let Some(key) =
-            self.sweep.keys().find(|key| PLACEHOLDERS.contains(&&*format!("{{{key}}}")))
+            return Some(format!(
+                "each sweep 1 to {MAX_VARIANTS} combinations of values"
+            ));
+        } else if let Some(key) = self
+            .sweep
+            .keys()
+            .find(|key| PLACEHOLDERS.contains(&&*format!("{{{key}}}")))
         {
             return Some(format!("not sweep `{key}`, which is a placeholder already"));
         } else if !self.command.is_empty()
@@ -193,9 +252,14 @@ impl BenchmarkedPlanner {
         }
         // A word in braces that is nearly a placeholder is a slip, and others may be the planner's.
         let swept: Vec<_> = self.sweep.keys().map(|key| format!("{{{key}}}")).collect();
-        let known = || PLACEHOLDERS.into_iter().chain(swept.iter().map(String::as_str));
+        let known = || {
+            PLACEHOLDERS
+                .into_iter()
+                .chain(swept.iter().map(String::as_str))
+        };
         let mut braced = self.command.iter().chain(&self.flags).flat_map(|word| {
-            word.match_indices('{').filter_map(|(at, _)| word[at..].split_inclusive('}').next())
+            word.match_indices('{')
+                .filter_map(|(at, _)| word[at..].split_inclusive('}').next())
         });
         braced.find_map(|word| {
             let meant =

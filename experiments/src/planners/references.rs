@@ -20,7 +20,9 @@ pub(super) struct References(HashMap<PathBuf, Reference>);
 
 /// A task that cannot be read gets the benefit of the doubt.
 fn can_be_negative(task: &BenchmarkTask, files: &Snapshot) -> Result<bool, Error> {
-    let Ok(problem) = read_task(&task.contents(files)?) else { return Ok(true) };
+    let Ok(problem) = read_task(&task.contents(files)?) else {
+        return Ok(true);
+    };
     let model = problem.model();
     let has_no_gains = || {
         Task::ground(model, &[], &GroundOptions::default())
@@ -43,9 +45,16 @@ impl References {
                 let cost = cell.decimal(f64::MIN..=f64::MAX)?;
                 if references.get(&path).is_none_or(|known| cost < known.cost) {
                     let if_impossible = (cost < 0.0).then(|| {
-                        cell.error(&format!("no plan of this task can cost {cost}")).into()
+                        cell.error(&format!("no plan of this task can cost {cost}"))
+                            .into()
                     });
-                    references.insert(path, Reference { cost, if_impossible });
+                    references.insert(
+                        path,
+                        Reference {
+                            cost,
+                            if_impossible,
+                        },
+                    );
                 }
             }
         }
@@ -57,13 +66,18 @@ impl References {
         task: &BenchmarkTask,
         files: &Snapshot,
     ) -> Result<Option<f64>, Error> {
-        let Files::Disk([_, problem]) = &task.files else { return Ok(None) };
-        match problem.canonicalize().ok().and_then(|path| self.0.get(&path)) {
-            Some(Reference { if_impossible: Some(error), .. })
-                if !can_be_negative(task, files)? =>
-            {
-                Err(error.clone())
-            }
+        let Files::Disk([_, problem]) = &task.files else {
+            return Ok(None);
+        };
+        match problem
+            .canonicalize()
+            .ok()
+            .and_then(|path| self.0.get(&path))
+        {
+            Some(Reference {
+                if_impossible: Some(error),
+                ..
+            }) if !can_be_negative(task, files)? => Err(error.clone()),
             reference => Ok(reference.map(|reference| reference.cost)),
         }
     }

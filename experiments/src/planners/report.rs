@@ -17,25 +17,37 @@ impl Exhibits {
     fn table(&mut self, name: &str, caption: &str, table: Table) -> Block {
         let mut for_scripts = Table::new(table.columns());
         for row in table.rows() {
-            for_scripts.push(
-                row.iter().map(|cell| if cell == "-" { String::new() } else { cell.clone() }),
-            );
+            for_scripts.push(row.iter().map(|cell| {
+                if cell == "-" {
+                    String::new()
+                } else {
+                    cell.clone()
+                }
+            }));
         }
-        self.0.push((format!("tables/{name}.csv"), for_scripts.csv()));
+        self.0
+            .push((format!("tables/{name}.csv"), for_scripts.csv()));
         self.0.push((format!("tables/{name}.tex"), table.latex()));
         Block::table(caption, table)
     }
 
     /// The name may hold a user's text.
     fn figure(&mut self, name: &str, caption: String, svg: Svg) -> Block {
-        let words =
-            name.split(|it: char| !it.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
-        let stem: String =
-            words.collect::<Vec<_>>().join("-").to_lowercase().chars().take(100).collect();
+        let words = name
+            .split(|it: char| !it.is_ascii_alphanumeric())
+            .filter(|word| !word.is_empty());
+        let stem: String = words
+            .collect::<Vec<_>>()
+            .join("-")
+            .to_lowercase()
+            .chars()
+            .take(100)
+            .collect();
         let numbered = (2..).map(|number| format!("figures/{stem}-{number}.svg"));
         let mut paths = [format!("figures/{stem}.svg")].into_iter().chain(numbered);
         let path = paths.find(|path| self.0.iter().all(|(taken, _)| taken != path));
-        self.0.push((path.expect("the numbers do not end"), svg.0.clone()));
+        self.0
+            .push((path.expect("the numbers do not end"), svg.0.clone()));
         Block::Figure(caption, svg)
     }
 }
@@ -73,7 +85,12 @@ fn score_table(scores: &[Score]) -> Table {
 
 impl Benchmark<'_> {
     fn with_planners(&self, first: &[&str]) -> Table {
-        Table::new(first.iter().copied().chain(self.planners.iter().map(String::as_str)))
+        Table::new(
+            first
+                .iter()
+                .copied()
+                .chain(self.planners.iter().map(String::as_str)),
+        )
     }
 
     pub(super) fn coverage(&self, scores: &[Score]) -> Table {
@@ -86,8 +103,14 @@ impl Benchmark<'_> {
             let solved = |(planner, score): (usize, &Score)| {
                 rows.iter().filter(|row| score.counts(row, planner)).count()
             };
-            let counts = [rows.len()].into_iter().chain(scores.iter().enumerate().map(solved));
-            table.push([domain.clone()].into_iter().chain(counts.map(|count| count.to_string())));
+            let counts = [rows.len()]
+                .into_iter()
+                .chain(scores.iter().enumerate().map(solved));
+            table.push(
+                [domain.clone()]
+                    .into_iter()
+                    .chain(counts.map(|count| count.to_string())),
+            );
         }
         table
     }
@@ -95,7 +118,13 @@ impl Benchmark<'_> {
     fn by_task(&self, text: impl Fn(&Cell) -> String) -> Table {
         let mut table = self.with_planners(&["domain", "task"]);
         for row in &self.rows {
-            let cell = |cell: &Cell| if cell.is_solved() { text(cell) } else { cell.status_text() };
+            let cell = |cell: &Cell| {
+                if cell.is_solved() {
+                    text(cell)
+                } else {
+                    cell.status_text()
+                }
+            };
             table.push(
                 [row.task.domain.clone(), row.task.name.clone()]
                     .into_iter()
@@ -112,14 +141,20 @@ impl Benchmark<'_> {
                 "The cost of each plan, or its metric where that decides, or why there is none",
                 self.by_task(|cell| plain(cell.outcome.figure())),
             ),
-            ("times", "CPU seconds", self.by_task(|cell| fixed(cell.seconds(), 3))),
+            (
+                "times",
+                "CPU seconds",
+                self.by_task(|cell| fixed(cell.seconds(), 3)),
+            ),
             (
                 "expansions",
                 "States expanded",
                 self.by_task(|cell| fixed(cell.attribute("expanded"), 0)),
             ),
         ];
-        tables.map(|(name, caption, table)| exhibits.table(name, caption, table)).into()
+        tables
+            .map(|(name, caption, table)| exhibits.table(name, caption, table))
+            .into()
     }
 
     fn failures(&self, exhibits: &mut Exhibits) -> Vec<Block> {
@@ -129,9 +164,15 @@ impl Benchmark<'_> {
             })
         };
         let mut causes = self.with_planners(&["cause"]);
-        for status in failed().map(|(_, _, cell)| cell.outcome.status).collect::<BTreeSet<_>>() {
+        for status in failed()
+            .map(|(_, _, cell)| cell.outcome.status)
+            .collect::<BTreeSet<_>>()
+        {
             let count = |planner: usize| {
-                self.rows.iter().filter(|row| row.cells[planner].outcome.status == status).count()
+                self.rows
+                    .iter()
+                    .filter(|row| row.cells[planner].outcome.status == status)
+                    .count()
             };
             causes.push(
                 [name_of(&status)]
@@ -157,10 +198,18 @@ impl Benchmark<'_> {
         }
         let tables = [
             ("causes", "Tasks not solved, by cause", causes),
-            ("faults", "Crashes, and answers that could not be accepted", faults),
+            (
+                "faults",
+                "Crashes, and answers that could not be accepted",
+                faults,
+            ),
         ];
-        let filled = tables.into_iter().filter(|(_, _, table)| !table.rows().is_empty());
-        filled.map(|(name, caption, table)| exhibits.table(name, caption, table)).collect()
+        let filled = tables
+            .into_iter()
+            .filter(|(_, _, table)| !table.rows().is_empty());
+        filled
+            .map(|(name, caption, table)| exhibits.table(name, caption, table))
+            .collect()
     }
 
     fn figures(&self, exhibits: &mut Exhibits) -> Vec<Block> {
@@ -193,15 +242,18 @@ impl Benchmark<'_> {
                 self.planners[0]
             )),
         ];
-        for Score { name, void_domains, .. } in
-            scores.iter().filter(|it| !it.void_domains.is_empty())
+        for Score {
+            name, void_domains, ..
+        } in scores.iter().filter(|it| !it.void_domains.is_empty())
         {
             let domains = Vec::from_iter(void_domains.iter().map(String::as_str)).join(", ");
             overview.push(Block::Text(format!("No task of {domains} counts for {name}, since one of its plans there is invalid or wrong.")));
         }
         let coverage = exhibits.table("coverage", "Tasks solved, by domain", self.coverage(scores));
-        let mut sections =
-            vec![Section::main("Scores", overview), Section::main("Coverage", vec![coverage])];
+        let mut sections = vec![
+            Section::main("Scores", overview),
+            Section::main("Coverage", vec![coverage]),
+        ];
         let totals = self.totals();
         if !totals.is_empty() {
             let caption = "CPU seconds for each library. Its quests count if their story ends, and their sum keeps the time limit";
@@ -212,10 +264,27 @@ impl Benchmark<'_> {
         sections.extend((!failures.is_empty()).then(|| Section::main("Failures", failures)));
         sections.push(Section::detail("Plots", self.figures(&mut exhibits)));
         sections.push(Section::detail("By task", self.task_tables(&mut exhibits)));
-        let solved: Vec<_> =
-            scores.iter().map(|score| format!("{} solves {}", score.name, score.solved)).collect();
-        let limits = format!("{} s and {} MiB", self.settings.seconds(), self.settings.mebibytes());
-        let finding = format!("Of {} tasks at {limits}, {}.", self.rows.len(), solved.join(", "));
-        (Report { title: "Planner benchmark".into(), finding, sections }, exhibits.0)
+        let solved: Vec<_> = scores
+            .iter()
+            .map(|score| format!("{} solves {}", score.name, score.solved))
+            .collect();
+        let limits = format!(
+            "{} s and {} MiB",
+            self.settings.seconds(),
+            self.settings.mebibytes()
+        );
+        let finding = format!(
+            "Of {} tasks at {limits}, {}.",
+            self.rows.len(),
+            solved.join(", ")
+        );
+        (
+            Report {
+                title: "Planner benchmark".into(),
+                finding,
+                sections,
+            },
+            exhibits.0,
+        )
     }
 }

@@ -28,7 +28,11 @@ pub(super) struct Score {
 
 /// 1 within a second, and falling with the logarithm of the time to 0 at the limit.
 fn agile(seconds: f64, limit: f64) -> f64 {
-    if seconds <= 1.0 || limit <= 1.0 { 1.0 } else { (1.0 - seconds.ln() / limit.ln()).max(0.0) }
+    if seconds <= 1.0 || limit <= 1.0 {
+        1.0
+    } else {
+        (1.0 - seconds.ln() / limit.ln()).max(0.0)
+    }
 }
 
 fn quality(loss: f64, best: f64) -> f64 {
@@ -42,7 +46,9 @@ fn quality(loss: f64, best: f64) -> f64 {
 }
 
 fn geometric_mean(ratios: impl Iterator<Item = f64>) -> Option<f64> {
-    let logarithms = ratios.map(f64::ln).filter(|logarithm| logarithm.is_finite());
+    let logarithms = ratios
+        .map(f64::ln)
+        .filter(|logarithm| logarithm.is_finite());
     crate::stats::Interval::of(logarithms).mean.map(f64::exp)
 }
 
@@ -66,11 +72,20 @@ impl Score {
 impl Benchmark<'_> {
     fn score(&self, planner: usize) -> Score {
         let count = |status| {
-            self.rows.iter().filter(|row| row.cells[planner].outcome.status == status).count()
+            self.rows
+                .iter()
+                .filter(|row| row.cells[planner].outcome.status == status)
+                .count()
         };
-        let voiding = self.rows.iter().filter(|row| row.cells[planner].voids_its_domain());
+        let voiding = self
+            .rows
+            .iter()
+            .filter(|row| row.cells[planner].voids_its_domain());
         let both = || {
-            let pairs = self.rows.iter().map(|row| (&row.cells[planner], &row.cells[0]));
+            let pairs = self
+                .rows
+                .iter()
+                .map(|row| (&row.cells[planner], &row.cells[0]));
             pairs.filter(|(own, first)| own.is_solved() && first.is_solved())
         };
         let time_ratio = |from: f64| {
@@ -99,8 +114,15 @@ impl Benchmark<'_> {
                 continue;
             };
             let reference = row.reference_cost.map(|figure| outcome.loss_at(figure));
-            let known = row.best().map(|(best, _)| best).into_iter().chain(reference);
-            let first_plan = outcome.usage.first_plan_seconds.unwrap_or(outcome.usage.cpu_seconds);
+            let known = row
+                .best()
+                .map(|(best, _)| best)
+                .into_iter()
+                .chain(reference);
+            let first_plan = outcome
+                .usage
+                .first_plan_seconds
+                .unwrap_or(outcome.usage.cpu_seconds);
             score.solved += 1;
             score.agile += agile(first_plan, self.settings.seconds());
             score.quality += quality(loss, known.fold(loss, f64::min));
@@ -109,7 +131,9 @@ impl Benchmark<'_> {
     }
 
     pub(super) fn scores(&self) -> Vec<Score> {
-        (0..self.planners.len()).map(|planner| self.score(planner)).collect()
+        (0..self.planners.len())
+            .map(|planner| self.score(planner))
+            .collect()
     }
 }
 

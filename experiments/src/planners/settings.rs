@@ -34,7 +34,10 @@ pub(crate) struct PlannersManifest {
     #[serde(skip_serializing_if = "IndexMap::is_empty")]
     pub(super) scores: IndexMap<String, f64>,
     /// Tables with `problem` and `cost` columns: the best known costs, for the quality score.
-    #[serde(deserialize_with = "one_or_many", skip_serializing_if = "Vec::is_empty")]
+    #[serde(
+        deserialize_with = "one_or_many",
+        skip_serializing_if = "Vec::is_empty"
+    )]
     #[schemars(extend("type" = ["array", "string"]))]
     pub(super) reference_costs: Vec<String>,
     /// Further columns. Each has a regular expression, whose group is a number in the log.
@@ -59,7 +62,9 @@ pub(super) struct Scatter {
 
 fn text_or_number<'d, D: Deserializer<'d>>(input: D) -> Result<String, D::Error> {
     let value = toml::Value::deserialize(input)?;
-    Ok(value.as_str().map_or_else(|| value.to_string(), String::from))
+    Ok(value
+        .as_str()
+        .map_or_else(|| value.to_string(), String::from))
 }
 
 fn one_or_many<'d, D: Deserializer<'d>>(input: D) -> Result<Vec<String>, D::Error> {
@@ -100,23 +105,38 @@ impl Default for PlannersManifest {
 impl PlannersManifest {
     /// The planners, each sweep spelt out.
     pub(super) fn entrants(&self) -> Vec<BenchmarkedPlanner> {
-        self.planners.iter().flat_map(BenchmarkedPlanner::variants).collect()
+        self.planners
+            .iter()
+            .flat_map(BenchmarkedPlanner::variants)
+            .collect()
     }
 
     /// The `questlab` that supervises and runs the presets.
     pub(super) fn questlab(&self) -> String {
         let own = || Some(std::env::current_exe().ok()?.display().to_string());
-        self.program.clone().or_else(own).unwrap_or("questlab".into())
+        self.program
+            .clone()
+            .or_else(own)
+            .unwrap_or("questlab".into())
     }
 
     /// The files whose contents a planner's results depend on.
     pub(super) fn programs_of(&self, planner: &BenchmarkedPlanner) -> Vec<PathBuf> {
-        let library = self.program_library.as_ref().filter(|_| planner.command.is_empty());
-        planner.programs(&self.questlab()).into_iter().chain(library.map(PathBuf::from)).collect()
+        let library = self
+            .program_library
+            .as_ref()
+            .filter(|_| planner.command.is_empty());
+        planner
+            .programs(&self.questlab())
+            .into_iter()
+            .chain(library.map(PathBuf::from))
+            .collect()
     }
 
     pub(super) fn seconds(&self) -> f64 {
-        parse_duration(&self.time_limit).unwrap_or_default().as_secs_f64()
+        parse_duration(&self.time_limit)
+            .unwrap_or_default()
+            .as_secs_f64()
     }
 
     pub(super) fn mebibytes(&self) -> u64 {

@@ -43,17 +43,28 @@ pub(super) struct BenchmarkTask {
 
 impl BenchmarkTask {
     pub(super) fn new(domain: String, name: String, files: Files) -> Self {
-        let form = if name.to_lowercase().ends_with(".hddl") { Form::Hddl } else { Form::Pddl };
-        Self { domain, name, files, form, library: None }
+        let form = if name.to_lowercase().ends_with(".hddl") {
+            Form::Hddl
+        } else {
+            Form::Pddl
+        };
+        Self {
+            domain,
+            name,
+            files,
+            form,
+            library: None,
+        }
     }
 
     /// The domain and the problem, as they were when the run began.
     pub(super) fn contents(&self, files: &Snapshot) -> Result<[Vec<u8>; 2], Error> {
         Ok(match &self.files {
             Files::Composed(texts) => texts.clone().map(String::into_bytes),
-            Files::Disk([domain, problem]) => {
-                [files.unchanged_bytes(domain)?, files.unchanged_bytes(problem)?]
-            }
+            Files::Disk([domain, problem]) => [
+                files.unchanged_bytes(domain)?,
+                files.unchanged_bytes(problem)?,
+            ],
         })
     }
 }

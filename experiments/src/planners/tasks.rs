@@ -41,17 +41,22 @@ fn bundled(domain: &str) -> Result<Vec<BenchmarkTask>, Diagnostic> {
 
 /// Splits `SPACE:GENOME`.
 pub(super) fn as_world(entry: &str) -> Option<(String, String)> {
-    let (space, genome) =
-        entry.rsplit_once(':').filter(|(_, genome)| !genome.contains(['/', '\\']))?;
+    let (space, genome) = entry
+        .rsplit_once(':')
+        .filter(|(_, genome)| !genome.contains(['/', '\\']))?;
     Some((space.into(), genome.into()))
 }
 
 fn file_name(path: &Path) -> String {
-    path.file_name().unwrap_or_default().to_string_lossy().into_owned()
+    path.file_name()
+        .unwrap_or_default()
+        .to_string_lossy()
+        .into_owned()
 }
 
 fn is_written_in(path: &Path, language: &str) -> bool {
-    path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case(language))
+    path.extension()
+        .is_some_and(|ending| ending.eq_ignore_ascii_case(language))
 }
 
 fn is_task_file(path: &Path) -> bool {
@@ -78,7 +83,11 @@ fn domain_of(files: &Snapshot, problem: &Path) -> Result<PathBuf, Error> {
     let name = file_name(problem);
     let stem = problem.file_stem().unwrap_or_default().to_string_lossy();
     let prefix = stem.split('-').next().unwrap_or_default();
-    let language = if is_written_in(problem, "hddl") { "hddl" } else { "pddl" };
+    let language = if is_written_in(problem, "hddl") {
+        "hddl"
+    } else {
+        "pddl"
+    };
     let names = [
         format!("{stem}-domain.{language}"),
         format!("{prefix}-domain.{language}"),
@@ -87,8 +96,10 @@ fn domain_of(files: &Snapshot, problem: &Path) -> Result<PathBuf, Error> {
         format!("domain.{language}"),
         format!("../domain.{language}"),
     ];
-    let found =
-        names.iter().map(|name| problem.with_file_name(name)).find(|path| files.is_file(path));
+    let found = names
+        .iter()
+        .map(|name| problem.with_file_name(name))
+        .find(|path| files.is_file(path));
     found.ok_or_else(|| {
         let cause = format!(
             "this problem has no `domain.{language}` or `NAME-domain.{language}` beside it"
@@ -109,7 +120,9 @@ fn search_folder(
     }
     for path in files.entries(folder)? {
         let name = file_name(&path).to_lowercase();
-        let is_domain = name.split(|c: char| !c.is_alphabetic()).any(|word| word == "domain");
+        let is_domain = name
+            .split(|c: char| !c.is_alphabetic())
+            .any(|word| word == "domain");
         if name.starts_with('.') {
             continue;
         } else if path.is_dir() && depth > 0 {
@@ -128,14 +141,19 @@ pub(super) fn listed_path(
     cell: &Cell<'_>,
 ) -> Result<PathBuf, Diagnostic> {
     let path = list.with_file_name(cell.text()?.replace('\\', "/"));
-    files.is_file(&path).then_some(path).ok_or_else(|| cell.error("there is no such file"))
+    files
+        .is_file(&path)
+        .then_some(path)
+        .ok_or_else(|| cell.error("there is no such file"))
 }
 
 fn listed(files: &Snapshot, list: &Path) -> Result<Vec<[PathBuf; 2]>, Error> {
     let source = files.read(list)?;
     let path = |cell| listed_path(files, list, cell);
     let rows = read_rows(&source, ["domain", "problem"])?;
-    rows.iter().map(|[domain, problem]| Ok([path(domain)?, path(problem)?])).collect()
+    rows.iter()
+        .map(|[domain, problem]| Ok([path(domain)?, path(problem)?]))
+        .collect()
 }
 
 /// Each domain with its problem. Quest libraries are added to `libraries`.
@@ -150,7 +168,10 @@ fn on_disk(
         search_folder(files, path, 4, &mut paths)?;
     } else if files.is_file(path) && is_task_file(path) {
         paths.problems.push(path.to_owned());
-    } else if let Some(folder) = path.parent().filter(|_| path.ends_with(Library::INDEX_FILE)) {
+    } else if let Some(folder) = path
+        .parent()
+        .filter(|_| path.ends_with(Library::INDEX_FILE))
+    {
         paths.libraries.push(folder.to_owned());
     } else {
         pairs = listed(files, path)?;
@@ -183,7 +204,11 @@ pub(super) fn find(files: &Snapshot, entries: &[String]) -> Result<Found, Error>
             let genome = space.parse_genome(&genome)?;
             let [(_, domain_text), (_, problem), _] = space.world_files(&genome)?;
             let texts = Files::Composed([domain_text, problem]);
-            found.tasks.push(BenchmarkTask::new(domain, space.genome_text(&genome), texts));
+            found.tasks.push(BenchmarkTask::new(
+                domain,
+                space.genome_text(&genome),
+                texts,
+            ));
         } else {
             pairs.extend(on_disk(files, Path::new(entry), &mut libraries)?);
         }
@@ -194,12 +219,18 @@ pub(super) fn find(files: &Snapshot, entries: &[String]) -> Result<Found, Error>
     libraries.retain(|folder| seen.insert(vec![real(folder)]));
     let folder =
         |[_, problem]: &[PathBuf; 2]| problem.parent().unwrap_or(problem).display().to_string();
-    let folders =
-        pairs.iter().map(folder).chain(libraries.iter().map(|path| path.display().to_string()));
+    let folders = pairs
+        .iter()
+        .map(folder)
+        .chain(libraries.iter().map(|path| path.display().to_string()));
     let folders = Vec::from_iter(folders.collect::<indexmap::IndexSet<_>>());
     for pair in pairs {
         let domain = short_name(&folder(&pair), &folders);
-        found.tasks.push(BenchmarkTask::new(domain, file_name(&pair[1]), Files::Disk(pair)));
+        found.tasks.push(BenchmarkTask::new(
+            domain,
+            file_name(&pair[1]),
+            Files::Disk(pair),
+        ));
     }
     for path in libraries {
         let name = short_name(&path.display().to_string(), &folders);

@@ -47,8 +47,13 @@ impl Total {
 impl Benchmark<'_> {
     fn total(&self, rows: &[Row], planner: usize, form: Form) -> Option<Total> {
         let story_ends = rows[0].task.library?.story_ends;
-        let cells = rows.iter().filter(|row| row.task.form == form).map(|row| &row.cells[planner]);
-        let cells: Vec<_> = cells.filter(|cell| cell.outcome.status != Status::OtherForm).collect();
+        let cells = rows
+            .iter()
+            .filter(|row| row.task.form == form)
+            .map(|row| &row.cells[planner]);
+        let cells: Vec<_> = cells
+            .filter(|cell| cell.outcome.status != Status::OtherForm)
+            .collect();
         let solved = cells.iter().filter(|cell| cell.is_solved()).count();
         let cpu_seconds = tidy(cells.iter().map(|cell| cell.seconds()).sum());
         let adds_up = form != Form::Quests || story_ends && cpu_seconds <= self.settings.seconds();
@@ -68,8 +73,11 @@ impl Benchmark<'_> {
             for (position, planner) in self.planners.iter().enumerate() {
                 let [flat, quests, hddl] = [Form::Pddl, Form::Quests, Form::Hddl]
                     .map(|form| self.total(rows, position, form));
-                let hierarchy =
-                    quests.iter().chain(&hddl).filter_map(Total::seconds).reduce(f64::min);
+                let hierarchy = quests
+                    .iter()
+                    .chain(&hddl)
+                    .filter_map(Total::seconds)
+                    .reduce(f64::min);
                 let winner = (flat.as_ref())
                     .filter(|_| quests.is_some() || hddl.is_some())
                     .map(|flat| Winner::of(flat.seconds(), hierarchy));
@@ -88,13 +96,31 @@ impl Benchmark<'_> {
 }
 
 pub(super) fn table(all: &[Totals<'_>]) -> Table {
-    let mut table = Table::new(["library", "planner", "flat", "its quests", "as HDDL", "winner"]);
-    for Totals { library, planner, flat, quests, hddl, winner } in all {
+    let mut table = Table::new([
+        "library",
+        "planner",
+        "flat",
+        "its quests",
+        "as HDDL",
+        "winner",
+    ]);
+    for Totals {
+        library,
+        planner,
+        flat,
+        quests,
+        hddl,
+        winner,
+    } in all
+    {
         let forms =
             [flat, quests, hddl].map(|total| total.as_ref().map_or("-".into(), Total::text));
         let winner = winner.as_ref().map_or("-".into(), name_of);
         table.push(
-            [library.to_string(), planner.to_string()].into_iter().chain(forms).chain([winner]),
+            [library.to_string(), planner.to_string()]
+                .into_iter()
+                .chain(forms)
+                .chain([winner]),
         );
     }
     table

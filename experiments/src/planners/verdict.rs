@@ -70,9 +70,14 @@ impl Usage {
     /// Whether a last plan that fails was cut off while it was written. One with a closing line
     /// was not.
     fn has_torn(&self, last: &str, is_only: bool) -> bool {
-        let is_closed = last.lines().any(|line| line.starts_with("; cost") || line.trim() == "<==");
+        let is_closed = last
+            .lines()
+            .any(|line| line.starts_with("; cost") || line.trim() == "<==");
         let was_stopped = self.exit_code.is_none()
-            || matches!(self.status_without_plan(), Status::OutOfTime | Status::OutOfMemory);
+            || matches!(
+                self.status_without_plan(),
+                Status::OutOfTime | Status::OutOfMemory
+            );
         let looks_cut =
             self.exit_code != Some(0) || last.matches('(').count() > last.matches(')').count();
         !is_closed && (was_stopped || !is_only && looks_cut)
@@ -118,8 +123,9 @@ fn last_words(log: &str) -> String {
         !line.trim().is_empty() && !line.trim_start().starts_with(['"', '{', '}', ']'])
     };
     let latest = || log.lines().rev().take(200);
-    let telling =
-        latest().find(|line| line.starts_with("error")).or_else(|| latest().find(is_prose));
+    let telling = latest()
+        .find(|line| line.starts_with("error"))
+        .or_else(|| latest().find(is_prose));
     telling.unwrap_or_default().chars().take(200).collect()
 }
 
@@ -142,17 +148,28 @@ impl CellResult {
 
     /// What its plan is ranked by: the cost, or the metric where that does not follow from it.
     pub(super) fn figure(&self) -> Option<f64> {
-        if self.is_cost_decisive { self.cost } else { self.metric }
+        if self.is_cost_decisive {
+            self.cost
+        } else {
+            self.metric
+        }
     }
 
     /// A figure of this task as a number of which less is better.
     pub(super) fn loss_at(&self, figure: f64) -> f64 {
-        if self.is_maximised && !self.is_cost_decisive { -figure } else { figure }
+        if self.is_maximised && !self.is_cost_decisive {
+            -figure
+        } else {
+            figure
+        }
     }
 
     /// `None` without a plan. A plan whose metric is undefined is the worst.
     pub(super) fn loss(&self) -> Option<f64> {
-        self.cost.map(|_| self.figure().map_or(f64::INFINITY, |figure| self.loss_at(figure)))
+        self.cost.map(|_| {
+            self.figure()
+                .map_or(f64::INFINITY, |figure| self.loss_at(figure))
+        })
     }
 
     /// Such as `cost 3`.
@@ -173,7 +190,11 @@ impl CellResult {
         let problem = match read_task(task) {
             Ok(problem) => problem,
             Err(error) => {
-                return Self { status: Status::Unchecked, note: first_words(&error), ..outcome };
+                return Self {
+                    status: Status::Unchecked,
+                    note: first_words(&error),
+                    ..outcome
+                };
             }
         };
         outcome.is_cost_decisive = problem.model().has_additive_metric();
@@ -181,7 +202,11 @@ impl CellResult {
         for (position, plan) in plans.iter().enumerate() {
             match check(&problem, plan) {
                 Ok((cost, metric)) => {
-                    let next = Self { cost: Some(cost), metric, ..outcome.clone() };
+                    let next = Self {
+                        cost: Some(cost),
+                        metric,
+                        ..outcome.clone()
+                    };
                     if outcome.cost.is_none() || next.loss() < outcome.loss() {
                         outcome = next;
                     }
@@ -194,7 +219,11 @@ impl CellResult {
             }
         }
         match outcome.cost {
-            Some(_) => Self { status: Status::Solved, note: String::new(), ..outcome },
+            Some(_) => Self {
+                status: Status::Solved,
+                note: String::new(),
+                ..outcome
+            },
             None => outcome,
         }
     }

@@ -9,9 +9,12 @@ use questlab_workbench::table::read_rows;
 pub fn read_answers(source: &Source) -> Result<IndexMap<String, Answers>, Error> {
     let mut players = IndexMap::new();
     let mut errors = Vec::new();
-    for [player, cells @ ..] in
-        read_rows(source, ["player", "q1", "q2", "q3", "q4", "q5", "q6", "q7", "q8", "q9", "q10"])?
-    {
+    for [player, cells @ ..] in read_rows(
+        source,
+        [
+            "player", "q1", "q2", "q3", "q4", "q5", "q6", "q7", "q8", "q9", "q10",
+        ],
+    )? {
         let answers: Vec<_> = cells
             .iter()
             .filter_map(|cell| cell.rating(1, 5).map_err(|fault| errors.push(fault)).ok())
@@ -25,7 +28,9 @@ pub fn read_answers(source: &Source) -> Result<IndexMap<String, Answers>, Error>
     errors.truncate(100);
     Error::check(errors)?;
     if players.is_empty() {
-        return Err(Diagnostic::error("the table has no players").in_file(source.name()).into());
+        return Err(Diagnostic::error("the table has no players")
+            .in_file(source.name())
+            .into());
     }
     Ok(players)
 }
@@ -67,8 +72,10 @@ pub fn read_ratings(
     }
     let mut all = IndexMap::new();
     for (quest, (goals, players)) in quests {
-        let mut ratings =
-            Ratings { goals: goals.iter().map(|&goal| goal.into()).collect(), players: Vec::new() };
+        let mut ratings = Ratings {
+            goals: goals.iter().map(|&goal| goal.into()).collect(),
+            players: Vec::new(),
+        };
         for (player, given) in players {
             let missing = |goal| {
                 Diagnostic::error(format!("`{player}` has no rating for `{goal}`"))

@@ -32,10 +32,17 @@ pub(super) fn play(
     let mut manager = Manager::start(library, Scores::default())?.0;
     let mut session = Session::new(traits, seed);
     let mut tracker = Tracker::new(model, Average::Mean)?;
-    let mut story =
-        Playthrough { events: Vec::new(), ending: None, means: [0.0; 5], curve: Vec::new() };
+    let mut story = Playthrough {
+        events: Vec::new(),
+        ending: None,
+        means: [0.0; 5],
+        curve: Vec::new(),
+    };
     while manager.objective().is_some()
-        && story.curve.last().is_none_or(|&(time, _)| time < MAX_SECONDS)
+        && story
+            .curve
+            .last()
+            .is_none_or(|&(time, _)| time < MAX_SECONDS)
     {
         let tick = session.tick();
         for event in &tick.events {
@@ -52,7 +59,9 @@ pub(super) fn play(
                 .map(|(action, _)| action)
                 .find(|action| mishaps.contains(action) && !story.events.contains(action));
             let action = due.unwrap_or(objective.action);
-            manager.handle(&Input::Event { action: action.clone() })?;
+            manager.handle(&Input::Event {
+                action: action.clone(),
+            })?;
             story.events.push(action);
         }
     }

@@ -45,7 +45,9 @@ impl Log {
         let rows = read_rows(source, ["player", "time", "event", "id?", "value?"])?;
         spelt_alike(rows.iter().map(|row| &row[0]))?;
         for [player, time, event, id, value] in rows {
-            let value = (!value.is_empty()).then(|| value.decimal(0.0..=1e12)).transpose()?;
+            let value = (!value.is_empty())
+                .then(|| value.decimal(0.0..=1e12))
+                .transpose()?;
             let read = GameEvent::new(
                 time.decimal(0.0..=MAX_SECONDS)?,
                 event.choice()?,
@@ -54,25 +56,33 @@ impl Log {
             );
             let events = log.0.entry(player.text()?.to_owned()).or_default();
             let before = events.last().map_or(0.0, |last| last.time);
-            read.check_after(before, 10.0).map_err(|fault| fault.at(event.location()))?;
+            read.check_after(before, 10.0)
+                .map_err(|fault| fault.at(event.location()))?;
             events.push(read);
         }
         if log.0.is_empty() {
-            return Err(Diagnostic::error("the log has no events").in_file(source.name()).into());
+            return Err(Diagnostic::error("the log has no events")
+                .in_file(source.name())
+                .into());
         }
         Ok(log)
     }
 
     /// Each player's name and events.
     pub fn players(&self) -> impl Iterator<Item = (&str, &[GameEvent])> {
-        self.0.iter().map(|(name, events)| (name.as_str(), &events[..]))
+        self.0
+            .iter()
+            .map(|(name, events)| (name.as_str(), &events[..]))
     }
 
     /// Says whether the log can be cut into windows of so many seconds, without doing it.
     pub fn check_windows(&self, seconds: f64) -> Result<(), Error> {
         let extractor = Extractor::new(seconds)?;
         let counts = self.players().map(|(_, events)| extractor.check(events));
-        Ok(check_window_count(counts.sum::<Result<_, _>>()?, MAX_WINDOWS)?)
+        Ok(check_window_count(
+            counts.sum::<Result<_, _>>()?,
+            MAX_WINDOWS,
+        )?)
     }
 
     /// Each player's windows. A last one that is not complete is left out.
@@ -150,7 +160,11 @@ impl Labels {
                 end.decimal(start..=MAX_SECONDS)?,
                 if is_form { score_form(&ratings) } else { axes },
             );
-            labels.0.entry(player.text()?.to_owned()).or_default().push(stretch);
+            labels
+                .0
+                .entry(player.text()?.to_owned())
+                .or_default()
+                .push(stretch);
         }
         Ok(labels)
     }
@@ -167,7 +181,10 @@ impl Labels {
         let covered: f64 = overlaps().map(|(seconds, _)| seconds).sum();
         (2.0 * covered >= to - from).then(|| {
             std::array::from_fn(|axis| {
-                overlaps().map(|(seconds, axes)| seconds * axes[axis]).sum::<f64>() / covered
+                overlaps()
+                    .map(|(seconds, axes)| seconds * axes[axis])
+                    .sum::<f64>()
+                    / covered
             })
         })
     }
@@ -195,9 +212,15 @@ impl Dataset {
             let unknown = Diagnostic::error(format!(
                 "the labels have a player `{stranger}`, and the log has not"
             ));
-            return Err(unknown.suggesting(stranger, log.0.keys().map(String::as_str)).into());
+            return Err(unknown
+                .suggesting(stranger, log.0.keys().map(String::as_str))
+                .into());
         }
-        let mut dataset = Self { seconds, players: Vec::new(), unlabelled: 0 };
+        let mut dataset = Self {
+            seconds,
+            players: Vec::new(),
+            unlabelled: 0,
+        };
         for (player, windows) in log.windows(seconds)? {
             let label = |(at, features): (u32, &Features)| {
                 Some((
@@ -207,7 +230,9 @@ impl Dataset {
             };
             let samples: Vec<_> = (0..).zip(&windows).filter_map(label).collect();
             dataset.unlabelled += windows.len() - samples.len();
-            dataset.players.extend((!samples.is_empty()).then_some(samples));
+            dataset
+                .players
+                .extend((!samples.is_empty()).then_some(samples));
         }
         if dataset.players.is_empty() {
             return Err(Diagnostic::error(format!("no window of {seconds} s has labels")).into());
@@ -236,8 +261,11 @@ pub fn simulated_tables(players: usize, seconds: u32, seed: Seed) -> Result<[Str
     let mut texts = [String::new(), String::new()];
     for own in (0..players).into_par_iter().map(tables).collect::<Vec<_>>() {
         for (text, table) in texts.iter_mut().zip(own) {
-            let header =
-                if text.is_empty() { 0 } else { table.find('\n').map_or(0, |end| end + 1) };
+            let header = if text.is_empty() {
+                0
+            } else {
+                table.find('\n').map_or(0, |end| end + 1)
+            };
             text.push_str(&table[header..]);
         }
     }
@@ -245,27 +273,37 @@ pub fn simulated_tables(players: usize, seconds: u32, seed: Seed) -> Result<[Str
 }
 
 fn simulate_some(players: Range<usize>, seconds: u32, seed: Seed) -> (Log, Labels) {
-    let play =
-        |number: usize| {
-            let seed = seed.at(number);
-            let name = format!("synthetic-{}", number + 1);
-            let generator = &mut seed.generator();
-            let mut session =
-                Session::new(std::array::from_fn(|_| generator.random_range(-1.0..1.0)), seed);
-            let mut events = Vec::new();
-            let mut stretches = Vec::new();
-            let mut time = 0.0;
-            while time < f64::from(seconds) {
-                let tick = session.tick();
-                events.extend(tick.events);
-                time = tick.time;
-                stretches.extend((time % 5.0 == 0.0).then(|| {
-                    (time - 5.0, time, tick.traits.map(|value| (value * 1e3).round() / 1e3))
-                }));
-            }
-            events.push(GameEvent::new(time, EventKind::Tick, "", None));
-            ((name.clone(), events), (name, stretches))
-        };
-    let (log, labels) = players.into_par_iter().map(play).collect::<Vec<_>>().into_iter().unzip();
+    let play = |number: usize| {
+        let seed = seed.at(number);
+        let name = format!("synthetic-{}", number + 1);
+        let generator = &mut seed.generator();
+        let mut session = Session::new(
+            std::array::from_fn(|_| generator.random_range(-1.0..1.0)),
+            seed,
+        );
+        let mut events = Vec::new();
+        let mut stretches = Vec::new();
+        let mut time = 0.0;
+        while time < f64::from(seconds) {
+            let tick = session.tick();
+            events.extend(tick.events);
+            time = tick.time;
+            stretches.extend((time % 5.0 == 0.0).then(|| {
+                (
+                    time - 5.0,
+                    time,
+                    tick.traits.map(|value| (value * 1e3).round() / 1e3),
+                )
+            }));
+        }
+        events.push(GameEvent::new(time, EventKind::Tick, "", None));
+        ((name.clone(), events), (name, stretches))
+    };
+    let (log, labels) = players
+        .into_par_iter()
+        .map(play)
+        .collect::<Vec<_>>()
+        .into_iter()
+        .unzip();
     (Log(log), Labels(labels))
 }

@@ -40,9 +40,16 @@ impl Spread {
     fn of(values: &[f64]) -> Self {
         let count = values.len() as f64;
         let mean = values.iter().sum::<f64>() / count;
-        let squares: f64 = values.iter().map(|value| (value - mean) * (value - mean)).sum();
+        let squares: f64 = values
+            .iter()
+            .map(|value| (value - mean) * (value - mean))
+            .sum();
         let deviation = (squares / (count - 1.0)).sqrt();
-        Self { mean, deviation, variation: (mean > 0.0).then(|| deviation / mean) }
+        Self {
+            mean,
+            deviation,
+            variation: (mean > 0.0).then(|| deviation / mean),
+        }
     }
 }
 
@@ -51,7 +58,11 @@ fn distances(scores: &[[f64; 5]]) -> (f64, f64) {
     let mut different = scores.to_vec();
     different.sort_by_key(|traits| traits.map(f64::to_bits));
     different.dedup();
-    let mut least = if different.len() < scores.len() { 0.0 } else { f64::INFINITY };
+    let mut least = if different.len() < scores.len() {
+        0.0
+    } else {
+        f64::INFINITY
+    };
     let mut greatest = 0.0;
     for (position, one) in different.iter().enumerate() {
         for other in &different[..position] {
@@ -66,7 +77,10 @@ fn distances(scores: &[[f64; 5]]) -> (f64, f64) {
 impl DiversityReport {
     /// Scores answers to the BFI-10, and compares the players.
     pub fn read(answers: &Source) -> Result<Self, Error> {
-        let scores: Vec<_> = read_answers(answers)?.values().map(|one| one.traits()).collect();
+        let scores: Vec<_> = read_answers(answers)?
+            .values()
+            .map(|one| one.traits())
+            .collect();
         if scores.len() < 2 {
             let refusal = Diagnostic::error("diversity takes two players or more");
             return Err(refusal.in_file(answers.name()).into());
@@ -97,7 +111,12 @@ impl DiversityReport {
                 mark: Mark::Bars(axis),
                 points: (1..).map(f64::from).zip(scores).collect(),
             };
-            plot(Axis::bars("player", self.players), Axis::linear("score", 0.0..1.0), &[series]).0
+            plot(
+                Axis::bars("player", self.players),
+                Axis::linear("score", 0.0..1.0),
+                &[series],
+            )
+            .0
         })
     }
 }
@@ -105,9 +124,22 @@ impl DiversityReport {
 impl fmt::Display for DiversityReport {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut table = Table::new(["trait", "mean", "deviation", "variation, %"]);
-        for (name, Spread { mean, deviation, variation }) in &self.traits {
+        for (
+            name,
+            Spread {
+                mean,
+                deviation,
+                variation,
+            },
+        ) in &self.traits
+        {
             let percent = fixed(variation.map(|share| 100.0 * share), 0);
-            table.push([name.clone(), format!("{mean:.3}"), format!("{deviation:.3}"), percent]);
+            table.push([
+                name.clone(),
+                format!("{mean:.3}"),
+                format!("{deviation:.3}"),
+                percent,
+            ]);
         }
         writeln!(
             f,

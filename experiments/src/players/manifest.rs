@@ -97,8 +97,10 @@ impl BehaviourManifest {
             points: windows.iter().map(|one| (one.seconds, r(one))).collect(),
         };
         let longest = self.windows.iter().copied().fold(1.0, f64::max);
-        let curves =
-            [series("network", |one| one.network.r), series("linear baseline", |one| one.linear.r)];
+        let curves = [
+            series("network", |one| one.network.r),
+            series("linear baseline", |one| one.linear.r),
+        ];
         let figure = plot(
             Axis::linear("seconds in a window", 0.0..longest),
             Axis::linear("mean r", 0.0..1.0),
@@ -125,15 +127,28 @@ impl BehaviourManifest {
             "On unseen{whose} players, the network does best with windows of {} s: mean r = {:.2}, against {:.2} for a linear model.",
             best.seconds, best.network.r, best.linear.r
         );
-        Report { title: "The behaviour model".into(), finding, sections }
+        Report {
+            title: "The behaviour model".into(),
+            finding,
+            sections,
+        }
     }
 }
 
 fn closed_loop_section(stories: &IndexMap<&String, Playthrough>) -> Section {
-    let mut table =
-        Table::new(["player", "mean agreeableness", "ending", "actions that no other player met"]);
+    let mut table = Table::new([
+        "player",
+        "mean agreeableness",
+        "ending",
+        "actions that no other player met",
+    ]);
     let verb = |event: &String| {
-        event.trim_matches(['(', ')']).split(' ').next().unwrap_or_default().to_owned()
+        event
+            .trim_matches(['(', ')'])
+            .split(' ')
+            .next()
+            .unwrap_or_default()
+            .to_owned()
     };
     for (&name, story) in stories {
         let others: Vec<_> = stories
@@ -142,8 +157,12 @@ fn closed_loop_section(stories: &IndexMap<&String, Playthrough>) -> Section {
             .flat_map(|(_, other)| &other.events)
             .map(verb)
             .collect();
-        let own: indexmap::IndexSet<_> =
-            story.events.iter().map(verb).filter(|event| !others.contains(event)).collect();
+        let own: indexmap::IndexSet<_> = story
+            .events
+            .iter()
+            .map(verb)
+            .filter(|event| !others.contains(event))
+            .collect();
         table.push([
             name.clone(),
             fixed(story.means[3], 2),
@@ -184,17 +203,20 @@ impl BehaviourManifest {
     fn own_play(&self, files: &Snapshot) -> Result<Option<(Log, Labels)>, Error> {
         let read = |path: &String| files.read(path.as_ref());
         match (&self.log, &self.labels) {
-            (Some(log), Some(labels)) => {
-                Ok(Some((Log::read(&read(log)?)?, Labels::read(&read(labels)?)?)))
-            }
+            (Some(log), Some(labels)) => Ok(Some((
+                Log::read(&read(log)?)?,
+                Labels::read(&read(labels)?)?,
+            ))),
             (None, None) => Ok(None),
             _ => Err(Diagnostic::error("`log` and `labels` come together").into()),
         }
     }
 }
 
-const HEADLINES: &[Headline] =
-    &[Headline { label: "r in the first window", pointer: "/windows/0/r" }];
+const HEADLINES: &[Headline] = &[Headline {
+    label: "r in the first window",
+    pointer: "/windows/0/r",
+}];
 
 pub(crate) const KIND: Kind = Kind::of::<BehaviourManifest>(NAME, HEADLINES);
 
@@ -207,7 +229,12 @@ impl Experiment for BehaviourManifest {
         for path in self.log.iter_mut().chain(&mut self.labels) {
             anchor(path, folder);
         }
-        anchor_named(&mut self.library, folder, Library::INDEX_FILE, quests::BUNDLED);
+        anchor_named(
+            &mut self.library,
+            folder,
+            Library::INDEX_FILE,
+            quests::BUNDLED,
+        );
     }
 
     fn check(&self) -> Result<(), BadSetting> {
@@ -218,9 +245,15 @@ impl Experiment for BehaviourManifest {
             return Err(BadSetting("players", wanted));
         }
         within("training.epochs", self.training.epochs, 1..=100_000)?;
-        within("training.hidden", self.training.hidden, 1..=Training::MAX_HIDDEN)?;
+        within(
+            "training.hidden",
+            self.training.hidden,
+            1..=Training::MAX_HIDDEN,
+        )?;
         within("training.rate", self.training.rate, 0.0..=10.0)?;
-        self.windows.iter().try_for_each(|&seconds| within("windows", seconds, 0.1..=1e6))?;
+        self.windows
+            .iter()
+            .try_for_each(|&seconds| within("windows", seconds, 0.1..=1e6))?;
         self.closed_loop
             .values()
             .flatten()
@@ -230,7 +263,10 @@ impl Experiment for BehaviourManifest {
 
     fn inputs(&self) -> Vec<Input> {
         let tables = self.log.iter().chain(&self.labels);
-        tables.map(|path| Input::file(path)).chain([library_input(&self.library)]).collect()
+        tables
+            .map(|path| Input::file(path))
+            .chain([library_input(&self.library)])
+            .collect()
     }
 
     fn validate(&self, files: &Snapshot) -> Result<(), Error> {
@@ -271,7 +307,13 @@ impl Experiment for BehaviourManifest {
         for (name, &traits) in self.closed_loop.iter().filter(|_| self.log.is_none()) {
             stories.insert(
                 name,
-                play(&library, &model, traits, &self.mishaps, seed.named("closed loop"))?,
+                play(
+                    &library,
+                    &model,
+                    traits,
+                    &self.mishaps,
+                    seed.named("closed loop"),
+                )?,
             );
         }
         let summary = json!({

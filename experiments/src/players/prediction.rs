@@ -41,7 +41,11 @@ impl PredictionReport {
                 windows.extend(tracker.push(event, model)?);
             }
             let averages = tracker.averages().map(traits::named).unwrap_or_default();
-            players.push(Predicted { player: player.to_owned(), windows, averages });
+            players.push(Predicted {
+                player: player.to_owned(),
+                windows,
+                averages,
+            });
         }
         Ok(Self { players })
     }
@@ -50,7 +54,12 @@ impl PredictionReport {
 impl fmt::Display for PredictionReport {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut table = Table::new(["player", "windows"].into_iter().chain(TRAITS));
-        for Predicted { player, windows, averages } in &self.players {
+        for Predicted {
+            player,
+            windows,
+            averages,
+        } in &self.players
+        {
             table.push(
                 [player.clone(), windows.len().to_string()]
                     .into_iter()

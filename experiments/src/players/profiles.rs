@@ -57,7 +57,9 @@ impl TraitsReport {
             player,
             traits: traits::named(answers.traits()),
         };
-        Ok(Self { players: read_answers(answers)?.into_iter().map(score).collect() })
+        Ok(Self {
+            players: read_answers(answers)?.into_iter().map(score).collect(),
+        })
     }
 }
 
@@ -66,7 +68,9 @@ impl ComparisonReport {
     pub fn read(tables: [&Source; 2]) -> Result<Self, Error> {
         let sets = [read_answers(tables[0])?, read_answers(tables[1])?];
         for (has, lacks) in [(0, 1), (1, 0)] {
-            if let Some(player) = sets[has].keys().find(|&player| !sets[lacks].contains_key(player))
+            if let Some(player) = sets[has]
+                .keys()
+                .find(|&player| !sets[lacks].contains_key(player))
             {
                 let missing =
                     Diagnostic::error(format!("player `{player}` of the other table is missing"))
@@ -76,8 +80,10 @@ impl ComparisonReport {
                     .into());
             }
         }
-        let pairs: Vec<_> =
-            sets[0].iter().map(|(player, &answers)| [answers, sets[1][player]]).collect();
+        let pairs: Vec<_> = sets[0]
+            .iter()
+            .map(|(player, &answers)| [answers, sets[1][player]])
+            .collect();
         let found = Discrepancy::between(&pairs).expect("a table has a player");
         Ok(Self {
             players: pairs.len(),
@@ -91,7 +97,10 @@ impl ComparisonReport {
 impl OrdersReport {
     /// Proposes orders from players' answers and their ratings of each quest's goals.
     pub fn read(answers: &Source, ratings: &Source, seed: Seed) -> Result<Self, Error> {
-        let mut report = Self { quests: IndexMap::new(), raters: Vec::new() };
+        let mut report = Self {
+            quests: IndexMap::new(),
+            raters: Vec::new(),
+        };
         for (quest, ratings) in read_ratings(ratings, &read_answers(answers)?)? {
             let proposal = propose_orders(&ratings.goals, &ratings.players, seed.named(&quest));
             report.quests.insert(quest, proposal);
@@ -105,7 +114,11 @@ impl fmt::Display for TraitsReport {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut table = Table::new(["player"].into_iter().chain(TRAITS));
         for one in &self.players {
-            table.push([one.player.clone()].into_iter().chain(traits::cells(&one.traits)));
+            table.push(
+                [one.player.clone()]
+                    .into_iter()
+                    .chain(traits::cells(&one.traits)),
+            );
         }
         table.fmt(f)
     }
@@ -119,7 +132,11 @@ impl fmt::Display for ComparisonReport {
             table.push([item, format!("{error:.3}")]);
         }
         let percent = 100.0 * self.identical;
-        writeln!(f, "{table}\n{percent:.1}% of {} players gave the same ten answers.", self.players)
+        writeln!(
+            f,
+            "{table}\n{percent:.1}% of {} players gave the same ten answers.",
+            self.players
+        )
     }
 }
 
@@ -139,8 +156,9 @@ impl fmt::Display for OrdersReport {
                 if !order.when.is_empty() {
                     write!(f, "when = \"(and {})\", ", order.when.join(" "))?;
                 }
-                let evidence =
-                    order.p_value.map_or("no trait splits them".into(), |p| format!("p = {p}"));
+                let evidence = order
+                    .p_value
+                    .map_or("no trait splits them".into(), |p| format!("p = {p}"));
                 writeln!(
                     f,
                     "goals = {} }},  # {} players, {evidence}",

@@ -45,7 +45,10 @@ pub struct Validation {
 impl Accuracy {
     fn of(pairs: &[(f64, f64)]) -> Self {
         let mean = |of: &dyn Fn(f64, f64) -> f64| {
-            pairs.iter().map(|&(predicted, actual)| of(predicted, actual)).sum::<f64>()
+            pairs
+                .iter()
+                .map(|&(predicted, actual)| of(predicted, actual))
+                .sum::<f64>()
                 / pairs.len() as f64
         };
         let centre_p = mean(&|p, _| p);
@@ -60,14 +63,22 @@ impl Accuracy {
             } else {
                 0.0
             },
-            r2: if spread_a > 1e-18 { 1.0 - error / spread_a } else { 0.0 },
+            r2: if spread_a > 1e-18 {
+                1.0 - error / spread_a
+            } else {
+                0.0
+            },
             rmse: error.sqrt(),
         }
     }
 
     fn mean(all: &[Self; 5]) -> Self {
         let mean = |of: fn(&Self) -> f64| all.iter().map(of).sum::<f64>() / 5.0;
-        Self { r: mean(|one| one.r), r2: mean(|one| one.r2), rmse: mean(|one| one.rmse) }
+        Self {
+            r: mean(|one| one.r),
+            r2: mean(|one| one.r2),
+            rmse: mean(|one| one.rmse),
+        }
     }
 }
 
@@ -79,7 +90,11 @@ fn fit_linear(samples: &[Sample], means: [f64; 5]) -> impl Fn(&Features) -> [f64
     for (features, labels) in samples {
         let inputs = scaling.apply(features);
         let terms: [f64; 37] = std::array::from_fn(|at| {
-            if at < 32 { inputs[at] } else { labels[at - 32] - means[at - 32] }
+            if at < 32 {
+                inputs[at]
+            } else {
+                labels[at - 32] - means[at - 32]
+            }
         });
         for (row, input) in rows.iter_mut().zip(inputs) {
             for (sum, term) in row.iter_mut().zip(terms) {
@@ -99,7 +114,11 @@ fn fit_linear(samples: &[Sample], means: [f64; 5]) -> impl Fn(&Features) -> [f64
         let inputs = scaling.apply(features);
         std::array::from_fn(|axis| {
             means[axis]
-                + rows.iter().zip(inputs).map(|(row, input)| row[32 + axis] * input).sum::<f64>()
+                + rows
+                    .iter()
+                    .zip(inputs)
+                    .map(|(row, input)| row[32 + axis] * input)
+                    .sum::<f64>()
         })
     }
 }
@@ -107,7 +126,12 @@ fn fit_linear(samples: &[Sample], means: [f64; 5]) -> impl Fn(&Features) -> [f64
 impl Dataset {
     /// The same windows with the labels dealt out at random: a control in which there is nothing to learn.
     pub fn shuffled(&self, seed: Seed) -> Self {
-        let mut labels: Vec<_> = self.players.iter().flatten().map(|sample| sample.1).collect();
+        let mut labels: Vec<_> = self
+            .players
+            .iter()
+            .flatten()
+            .map(|sample| sample.1)
+            .collect();
         labels.shuffle(&mut seed.generator());
         let mut shuffled = self.clone();
         for (sample, label) in shuffled.players.iter_mut().flatten().zip(labels) {
@@ -152,11 +176,18 @@ impl Dataset {
             part(true)
                 .iter()
                 .map(|(features, labels)| {
-                    ([network.predict(features), linear(features), means], *labels)
+                    (
+                        [network.predict(features), linear(features), means],
+                        *labels,
+                    )
                 })
                 .collect::<Vec<_>>()
         };
-        let held = (0..folds).into_par_iter().map(predict).collect::<Vec<_>>().concat();
+        let held = (0..folds)
+            .into_par_iter()
+            .map(predict)
+            .collect::<Vec<_>>()
+            .concat();
         let [network, linear, mean] = [0, 1, 2].map(|model| {
             std::array::from_fn(|axis| {
                 Accuracy::of(
@@ -174,7 +205,10 @@ impl Dataset {
             traits: TRAITS.map(String::from).into_iter().zip(network).collect(),
             linear: Accuracy::mean(&linear),
             // A constant has no correlation. Pooling the folds' constants would invent a negative one.
-            mean: Accuracy { r: 0.0, ..Accuracy::mean(&mean) },
+            mean: Accuracy {
+                r: 0.0,
+                ..Accuracy::mean(&mean)
+            },
         })
     }
 }

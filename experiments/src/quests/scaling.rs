@@ -57,7 +57,9 @@ impl ScalingManifest {
     fn libraries(&self) -> impl Iterator<Item = (String, &Shape)> {
         let groups = [("quest", &self.quests), ("larger", &self.larger)].into_iter();
         groups.flat_map(|(group, shapes)| {
-            (1..).zip(shapes).map(move |(number, shape)| (format!("{group}-{number}"), shape))
+            (1..)
+                .zip(shapes)
+                .map(move |(number, shape)| (format!("{group}-{number}"), shape))
         })
     }
 
@@ -76,13 +78,24 @@ impl ScalingManifest {
         let limit = Duration::from_secs_f64(self.max_seconds);
         let mut quests = Vec::new();
         for (name, shape) in self.libraries() {
-            let time =
-                || Timing::of(&name, shape, &self.files(&name, shape, search)?, &config, limit);
+            let time = || {
+                Timing::of(
+                    &name,
+                    shape,
+                    &self.files(&name, shape, search)?,
+                    &config,
+                    limit,
+                )
+            };
             quests.push(job.remember(&format!("{prefix}{name}"), time)?);
             job.advance();
         }
         let larger = quests.split_off(self.quests.len());
-        Ok(Trial { search: search.into(), quests, larger })
+        Ok(Trial {
+            search: search.into(),
+            quests,
+            larger,
+        })
     }
 }
 
@@ -91,11 +104,16 @@ const HEADLINES: &[Headline] = &[
         label: "seconds for the first hierarchy",
         pointer: "/quests/0/hierarchical_seconds",
     },
-    Headline { label: "flat seconds", pointer: "/quests/0/flat_seconds" },
+    Headline {
+        label: "flat seconds",
+        pointer: "/quests/0/flat_seconds",
+    },
 ];
 
-pub(crate) const KIND: Kind =
-    Kind { is_benchmark: true, ..Kind::of::<ScalingManifest>(NAME, HEADLINES) };
+pub(crate) const KIND: Kind = Kind {
+    is_benchmark: true,
+    ..Kind::of::<ScalingManifest>(NAME, HEADLINES)
+};
 
 impl Experiment for ScalingManifest {
     fn settings(&self) -> toml::Table {
@@ -106,10 +124,16 @@ impl Experiment for ScalingManifest {
 
     fn check(&self) -> Result<(), BadSetting> {
         within("max_seconds", self.max_seconds, 0.001..=1e6)?;
-        let others = self.other_searches.iter().map(|search| ("other_searches", search));
+        let others = self
+            .other_searches
+            .iter()
+            .map(|search| ("other_searches", search));
         for (key, search) in [("search", &self.search)].into_iter().chain(others) {
             search.parse::<Config>().map_err(|error| {
-                BadSetting(key, format!("be valid: {}", error.diagnostics()[0].message()))
+                BadSetting(
+                    key,
+                    format!("be valid: {}", error.diagnostics()[0].message()),
+                )
             })?;
         }
         each_once("quests", &self.quests)
@@ -125,7 +149,10 @@ impl Experiment for ScalingManifest {
             let texts = self.files(&name, shape, &self.search)?;
             files.extend(texts.map(|(file, text)| (format!("libraries/{name}/{file}"), text)));
         }
-        job.start("timing quests", self.libraries().count() * (1 + self.other_searches.len()));
+        job.start(
+            "timing quests",
+            self.libraries().count() * (1 + self.other_searches.len()),
+        );
         let mut trials = vec![self.trial(&self.search, "", job)?];
         for (number, search) in (1..).zip(&self.other_searches) {
             trials.push(self.trial(search, &format!("other-{number}-"), job)?);

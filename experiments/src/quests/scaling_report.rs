@@ -40,7 +40,9 @@ impl Trial {
     }
 
     fn wins(&self, winner: Winner) -> usize {
-        self.timings().filter(|timing| timing.winner == winner).count()
+        self.timings()
+            .filter(|timing| timing.winner == winner)
+            .count()
     }
 }
 
@@ -63,8 +65,11 @@ pub(super) fn times(trials: &[Trial]) -> Table {
     for trial in trials {
         for timing in trial.timings() {
             let sizes = [timing.objects, timing.operators, timing.plan_length];
-            let times =
-                [timing.flat_seconds, timing.hierarchical_seconds, timing.longest_pause_seconds];
+            let times = [
+                timing.flat_seconds,
+                timing.hierarchical_seconds,
+                timing.longest_pause_seconds,
+            ];
             let mut row = vec![timing.name.clone()];
             row.extend(sizes.map(|size| size.to_string()));
             row.extend(times.map(|seconds| fixed(1e3 * seconds, 3)));
@@ -85,14 +90,23 @@ pub(super) fn times(trials: &[Trial]) -> Table {
 }
 
 fn winners(trials: &[Trial]) -> Table {
-    let mut table =
-        Table::new(["family", "search", "flat wins", "the hierarchy wins", "neither ends"]);
+    let mut table = Table::new([
+        "family",
+        "search",
+        "flat wins",
+        "the hierarchy wins",
+        "neither ends",
+    ]);
     for trial in trials {
         for (family, timings) in trial.families() {
             let sizes = |winner| {
                 let won = timings.iter().filter(|timing| timing.winner == winner);
                 let sizes: Vec<_> = won.map(|timing| timing.size.to_string()).collect();
-                if sizes.is_empty() { "-".into() } else { sizes.join(", ") }
+                if sizes.is_empty() {
+                    "-".into()
+                } else {
+                    sizes.join(", ")
+                }
             };
             let won = [Winner::Flat, Winner::Hierarchy, Winner::Neither].map(sizes);
             table.push([family.into(), trial.search.clone()].into_iter().chain(won));
@@ -113,11 +127,19 @@ fn lines(timings: &[&Timing], x: Axis<'_>, position: impl Fn(usize) -> f64) -> S
     };
     let series = [
         series("flat", |t| t.flat_plan_length.map(|_| t.flat_seconds)),
-        series("hierarchy, in all", |t| t.story_ends.then_some(t.hierarchical_seconds)),
-        series("hierarchy, longest pause", |t| t.story_ends.then_some(t.longest_pause_seconds)),
+        series("hierarchy, in all", |t| {
+            t.story_ends.then_some(t.hierarchical_seconds)
+        }),
+        series("hierarchy, longest pause", |t| {
+            t.story_ends.then_some(t.longest_pause_seconds)
+        }),
     ];
     let range = span(&series);
-    plot(x, Axis::logarithmic("milliseconds", range.start.max(1e-3)..range.end), &series)
+    plot(
+        x,
+        Axis::logarithmic("milliseconds", range.start.max(1e-3)..range.end),
+        &series,
+    )
 }
 
 fn bars(timings: &[Timing]) -> Svg {
@@ -130,7 +152,11 @@ fn bars(timings: &[Timing]) -> Svg {
     let own =
         |timing: &Timing, quest: &str| 1e3 * timing.seconds_by_quest.get(quest).unwrap_or(&0.0);
     let layer = |(colour, &quest): (usize, &&str)| {
-        (quest.to_owned(), colour, timings.iter().map(|timing| own(timing, quest)).collect())
+        (
+            quest.to_owned(),
+            colour,
+            timings.iter().map(|timing| own(timing, quest)).collect(),
+        )
     };
     let mut layers: Vec<_> = totals.keys().enumerate().map(layer).collect();
     let rest = |timing: &Timing| {
@@ -150,7 +176,9 @@ fn charts(trial: &Trial) -> Section {
     let mut figures = vec![
         Block::Figure(
             "Time by quest, as in the paper's Figure 11. A way that fails has no point".into(),
-            lines(&main, Axis::numbered("quest", main.len()), |index| index as f64 + 1.0),
+            lines(&main, Axis::numbered("quest", main.len()), |index| {
+                index as f64 + 1.0
+            }),
         ),
         Block::Figure(
             "The hierarchy's time, by the quest that is searched".into(),
@@ -160,7 +188,10 @@ fn charts(trial: &Trial) -> Section {
     for (family, timings) in trial.families() {
         let size = |index: usize| timings[index].size as f64;
         let axis = Axis::logarithmic("size", size(0)..size(timings.len() - 1));
-        figures.push(Block::Figure(format!("Time by size: {family}"), lines(&timings, axis, size)));
+        figures.push(Block::Figure(
+            format!("Time by size: {family}"),
+            lines(&timings, axis, size),
+        ));
     }
     figures.insert(0, Block::Text(format!("The search is {}.", trial.search)));
     Section::detail("Charts", figures)
@@ -181,7 +212,10 @@ pub(super) fn report(trials: &[Trial]) -> Report {
         winners(trials),
     );
     let mut sections = vec![
-        Section::main("Where a hierarchy wins", vec![overview, Block::Text(METHOD.into())]),
+        Section::main(
+            "Where a hierarchy wins",
+            vec![overview, Block::Text(METHOD.into())],
+        ),
         Section::detail("Times", vec![Block::table("Milliseconds", times(trials))]),
     ];
     sections.extend(trials.iter().map(charts));

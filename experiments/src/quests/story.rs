@@ -65,11 +65,16 @@ impl Default for StoryManifest {
 impl StoryManifest {
     fn library(&self, files: &Snapshot) -> Result<Library, Error> {
         let library = quests::open_in(files, self.library.as_ref())?;
-        self.quest.iter().try_fold(library, |library, quest| library.starting_with(quest))
+        self.quest
+            .iter()
+            .try_fold(library, |library, quest| library.starting_with(quest))
     }
 }
 
-const HEADLINES: &[Headline] = &[Headline { label: "replans", pointer: "/replans" }];
+const HEADLINES: &[Headline] = &[Headline {
+    label: "replans",
+    pointer: "/replans",
+}];
 
 pub(crate) const KIND: Kind = Kind::of::<StoryManifest>(NAME, HEADLINES);
 
@@ -79,7 +84,12 @@ impl Experiment for StoryManifest {
     }
 
     fn anchor_paths(&mut self, folder: &Path) {
-        anchor_named(&mut self.library, folder, Library::INDEX_FILE, quests::BUNDLED);
+        anchor_named(
+            &mut self.library,
+            folder,
+            Library::INDEX_FILE,
+            quests::BUNDLED,
+        );
     }
 
     fn check(&self) -> Result<(), BadSetting> {
@@ -104,13 +114,18 @@ impl Experiment for StoryManifest {
             Manager::start(&library, Scores::default().with(&self.scores)?)?;
         let mut cues = self.script.iter().peekable();
         let mut played = Vec::new();
-        while let Some(objective) = manager.objective().filter(|_| played.len() < self.max_steps) {
+        while let Some(objective) = manager
+            .objective()
+            .filter(|_| played.len() < self.max_steps)
+        {
             let due = std::iter::from_fn(|| {
                 cues.next_if(|cue| cue.after.eq_ignore_ascii_case(&objective.action))
             });
-            for input in [questlab_quests::Input::Event { action: objective.action.clone() }]
-                .into_iter()
-                .chain(due.map(|cue| cue.input.clone()))
+            for input in [questlab_quests::Input::Event {
+                action: objective.action.clone(),
+            }]
+            .into_iter()
+            .chain(due.map(|cue| cue.input.clone()))
             {
                 events.extend(manager.handle(&input)?);
                 played.push(input.to_string());
@@ -126,7 +141,14 @@ impl Experiment for StoryManifest {
         let mut table = Table::new(["quest", "goal", "cause", "events"]);
         let mut plans = Vec::new();
         for event in &events {
-            if let Event::Planned { quest, goal, events, cause, .. } = event {
+            if let Event::Planned {
+                quest,
+                goal,
+                events,
+                cause,
+                ..
+            } = event
+            {
                 table.push([
                     quest.clone(),
                     goal.clone(),
@@ -160,7 +182,10 @@ impl Experiment for StoryManifest {
                 sections: vec![
                     Section::main(
                         "Plans",
-                        vec![Block::table("Each plan, in the order in which it was made", table)],
+                        vec![Block::table(
+                            "Each plan, in the order in which it was made",
+                            table,
+                        )],
                     ),
                     Section::detail(
                         "The playthrough",

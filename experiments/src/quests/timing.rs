@@ -58,11 +58,16 @@ fn play_through(library: &Library, deadline: Instant) -> Result<Timing, Error> {
     let mut manager = Manager::start_timed(library, Scores::default(), Arc::clone(&stopwatch))?;
     let mut timing = Timing::default();
     loop {
-        timing.longest_pause_seconds =
-            timing.longest_pause_seconds.max(asked.elapsed().as_secs_f64());
+        timing.longest_pause_seconds = timing
+            .longest_pause_seconds
+            .max(asked.elapsed().as_secs_f64());
         asked = Instant::now();
-        let Some(objective) = manager.objective().filter(|_| asked < deadline) else { break };
-        manager.handle(&Input::Event { action: objective.action })?;
+        let Some(objective) = manager.objective().filter(|_| asked < deadline) else {
+            break;
+        };
+        manager.handle(&Input::Event {
+            action: objective.action,
+        })?;
         timing.plan_length += 1;
     }
     timing.story_ends = manager.status() == Status::Ended;
@@ -79,7 +84,10 @@ impl Timing {
         limit: Duration,
     ) -> Result<Self, Error> {
         let text_of = |wanted: &str| {
-            texts.iter().find(|(name, _)| *name == wanted).map_or("", |(_, text)| text)
+            texts
+                .iter()
+                .find(|(name, _)| *name == wanted)
+                .map_or("", |(_, text)| text)
         };
         let read = || Library::read(|wanted| Ok(Source::new(wanted, text_of(wanted))));
         let (hierarchical_seconds, story) = fastest(|| {
@@ -91,7 +99,10 @@ impl Timing {
         let (flat_seconds, (model, outcome)) = fastest(|| {
             let mut limits = Limits::default();
             limits.deadline = Some(Instant::now() + limit);
-            let sources = [Source::new("domain", &domain), Source::new("problem", &problem)];
+            let sources = [
+                Source::new("domain", &domain),
+                Source::new("problem", &problem),
+            ];
             let model = Model::read(&sources[0], &sources[1], &ReadOptions::default())?;
             let task = Task::ground(&model, &[], &GroundOptions::default())?;
             Ok((model, solve(&task, config, &limits)?.outcome))

@@ -39,11 +39,19 @@ pub(crate) struct Section {
 impl Section {
     /// A section that the terminal shows too.
     pub(crate) fn main(heading: &'static str, blocks: Vec<Block>) -> Self {
-        Self { heading: heading.into(), blocks, is_main: true }
+        Self {
+            heading: heading.into(),
+            blocks,
+            is_main: true,
+        }
     }
 
     pub(crate) fn detail(heading: &'static str, blocks: Vec<Block>) -> Self {
-        Self { heading: heading.into(), blocks, is_main: false }
+        Self {
+            heading: heading.into(),
+            blocks,
+            is_main: false,
+        }
     }
 }
 
@@ -72,11 +80,19 @@ impl Report {
             _ => &[],
         });
         // In a script element, only `<` can end the data or begin markup.
-        let replays =
-            serde_json::json!(replays.collect::<Vec<_>>()).to_string().replace('<', "\\u003c");
-        let style = web::file("viewer.css").unwrap_or_default();
-        Page { report: self, manifest, version, style, script: web::report_script(), replays }
+        let replays = serde_json::json!(replays.collect::<Vec<_>>())
             .to_string()
+            .replace('<', "\\u003c");
+        let style = web::file("viewer.css").unwrap_or_default();
+        Page {
+            report: self,
+            manifest,
+            version,
+            style,
+            script: web::report_script(),
+            replays,
+        }
+        .to_string()
     }
 
     fn blocks(&self) -> impl Iterator<Item = &Block> {
@@ -89,13 +105,19 @@ impl Report {
             Block::Figure(_, svg) => Some(&svg.0),
             _ => None,
         });
-        let new = (1..).zip(figures).filter(|(_, svg)| files.iter().all(|(_, text)| text != *svg));
+        let new = (1..)
+            .zip(figures)
+            .filter(|(_, svg)| files.iter().all(|(_, text)| text != *svg));
         new.map(|(number, svg)| (format!("{FIGURES}/figure-{number:02}.svg"), svg.clone()))
             .collect()
     }
 
     pub(crate) fn text(&self) -> String {
-        let blocks = self.sections.iter().filter(|section| section.is_main).flat_map(|s| &s.blocks);
+        let blocks = self
+            .sections
+            .iter()
+            .filter(|section| section.is_main)
+            .flat_map(|s| &s.blocks);
         let paragraphs = blocks.filter_map(|block| match block {
             Block::Text(text) => Some(format!("{text}\n\n")),
             Block::Table(caption, table) => Some(format!("{caption}\n{table}\n")),

@@ -33,7 +33,9 @@ type Point = Map<String, Value>;
 type Entry = (String, Point);
 
 fn text_of(value: &Value) -> String {
-    value.as_str().map_or_else(|| value.to_string(), String::from)
+    value
+        .as_str()
+        .map_or_else(|| value.to_string(), String::from)
 }
 
 fn short(value: Option<f64>) -> String {
@@ -65,7 +67,8 @@ impl Overview {
                 if new.0 > high.0 { new } else { high },
             ]);
         }
-        self.shown.extend((self.shown.len() < MAX_SHOWN).then_some((point, figures)));
+        self.shown
+            .extend((self.shown.len() < MAX_SHOWN).then_some((point, figures)));
     }
 
     fn chart(&self, key: &str, label: &str) -> Option<Block> {
@@ -76,7 +79,11 @@ impl Overview {
             .collect::<Vec<_>>();
         let low = points.iter().map(|point| point.0).reduce(f64::min)?;
         let high = points.iter().map(|point| point.0).reduce(f64::max)?;
-        let series = [Series { name: "a unit".into(), mark: Mark::Dots, points }];
+        let series = [Series {
+            name: "a unit".into(),
+            mark: Mark::Dots,
+            points,
+        }];
         let padded = |low: f64, high: f64| {
             low - 0.1 * (high - low).max(1e-3)..high + 0.2 * (high - low).max(1e-3)
         };
@@ -127,7 +134,8 @@ impl Overview {
             title: "A sweep".into(),
             finding: format!(
                 "Over {units} units{}.",
-                self.extremes.map_or(", there is no headline figure".into(), range)
+                self.extremes
+                    .map_or(", there is no headline figure".into(), range)
             ),
             sections: vec![Section::main("Units", blocks)],
         }
@@ -157,24 +165,39 @@ impl Store {
             let cause = format!("this is not the list of its {} units", self.record.units);
             return Err(self.damaged(&self.path.join(ORDER_FILE), cause));
         }
-        missing
-            .map_or(Ok(()), |key| Err(self.damaged(&self.unit_file(&key), "this unit is missing")))
+        missing.map_or(Ok(()), |key| {
+            Err(self.damaged(&self.unit_file(&key), "this unit is missing"))
+        })
     }
 
     /// Writes one unit's files under `prefix`.
     fn unpack(&mut self, key: &str, prefix: &str, kind: &Kind) -> Result<Findings, Error> {
-        let Results { settings, summary, report, mut files } = self.get(key, kind)?;
+        let Results {
+            settings,
+            summary,
+            report,
+            mut files,
+        } = self.get(key, kind)?;
         let manifest = settings.to_string();
         files.extend(report.figure_files(&files));
         files.extend([
-            ("report.html".into(), report.html(&manifest, &self.record.version)),
+            (
+                "report.html".into(),
+                report.html(&manifest, &self.record.version),
+            ),
             (MANIFEST_FILE.into(), manifest),
             ("summary.json".into(), summary),
         ]);
         self.write_files(
-            files.into_iter().map(|(name, text)| (format!("{prefix}{name}"), text)).collect(),
+            files
+                .into_iter()
+                .map(|(name, text)| (format!("{prefix}{name}"), text))
+                .collect(),
         )?;
-        Ok(Findings { folder: self.path.join(prefix), text: report.text() })
+        Ok(Findings {
+            folder: self.path.join(prefix),
+            text: report.text(),
+        })
     }
 
     /// A manifest with the same settings stays as it is.
@@ -182,8 +205,15 @@ impl Store {
         files.retain(|(name, text)| {
             is_inside(name) && !(name.ends_with(MANIFEST_FILE) && self.has_manifest(name, text))
         });
-        self.announce(&files.iter().map(|(name, _)| name.as_str()).collect::<Vec<_>>())?;
-        files.iter().try_for_each(|(name, text)| write_atomically(&self.path.join(name), text))
+        self.announce(
+            &files
+                .iter()
+                .map(|(name, _)| name.as_str())
+                .collect::<Vec<_>>(),
+        )?;
+        files
+            .iter()
+            .try_for_each(|(name, text)| write_atomically(&self.path.join(name), text))
     }
 
     fn summarise_sweep(&mut self, kind: &Kind) -> Result<Findings, Error> {
@@ -193,7 +223,11 @@ impl Store {
         let mut summary = Pending::new(&summary_path)?;
         let mut csv = Pending::new(&csv_path)?;
         let mut overview = Overview::default();
-        let labels: Vec<_> = kind.headlines.iter().map(|headline| headline.label).collect();
+        let labels: Vec<_> = kind
+            .headlines
+            .iter()
+            .map(|headline| headline.label)
+            .collect();
         summary.write(&format!(
             "{{\"format\":{FORMAT},\"kind\":{},\"units\":[",
             json!(self.record.kind)
@@ -234,13 +268,16 @@ impl Store {
         summary.write("\n]}\n")?;
         let report = overview.report(&labels, self.record.units);
         let mut files = report.figure_files(&[]);
-        files
-            .push(("report.html".into(), report.html(&self.record.manifest, &self.record.version)));
+        files.push((
+            "report.html".into(),
+            report.html(&self.record.manifest, &self.record.version),
+        ));
         files.push((MANIFEST_FILE.into(), self.record.manifest.clone()));
         self.write_files(files)?;
-        csv.finish()
-            .and(summary.finish())
-            .map(|()| Findings { folder: self.path.clone(), text: report.text() })
+        csv.finish().and(summary.finish()).map(|()| Findings {
+            folder: self.path.clone(),
+            text: report.text(),
+        })
     }
 
     pub(super) fn write_results(
@@ -251,9 +288,11 @@ impl Store {
         self.check_complete()?;
         let units = self.record.units;
         let nth = |number: usize| {
-            self.order()?.nth(number.wrapping_sub(1)).unwrap_or_else(|| {
-                Err(Diagnostic::error(format!("the units are 1 to {units}")).into())
-            })
+            self.order()?
+                .nth(number.wrapping_sub(1))
+                .unwrap_or_else(|| {
+                    Err(Diagnostic::error(format!("the units are 1 to {units}")).into())
+                })
         };
         let findings = match unit {
             Some(number) => self.unpack(&nth(number)?.0, &format!("unit-{number}/"), kind),

@@ -28,7 +28,8 @@ impl Fingerprints {
             }
         }
         for path in experiment.dependencies() {
-            self.0.insert(dependency_name(&path), files.program_digest(&path)?);
+            self.0
+                .insert(dependency_name(&path), files.program_digest(&path)?);
         }
         Ok(())
     }
@@ -58,7 +59,9 @@ impl Fingerprints {
         let mut settings = Value::from(experiment.settings());
         self.replace_names(&mut settings);
         let dependencies = experiment.dependencies();
-        let hashes = dependencies.iter().filter_map(|path| self.0.get(&dependency_name(path)));
+        let hashes = dependencies
+            .iter()
+            .filter_map(|path| self.0.get(&dependency_name(path)));
         key([&settings.to_string()].into_iter().chain(hashes))
     }
 }

@@ -27,7 +27,10 @@ pub(super) fn take(folder: &Path, access: Access) -> Result<Option<File>, Error>
         return Ok(None);
     }
     let path = folder.join(LOCK_FILE);
-    let file = for_locking().create(true).open(&path).map_err(failure(&path, "write the file"))?;
+    let file = for_locking()
+        .create(true)
+        .open(&path)
+        .map_err(failure(&path, "write the file"))?;
     let locked = if access == Access::Share {
         file.lock_shared().map_err(TryLockError::Error)
     } else {
@@ -65,7 +68,11 @@ mod tests {
         assert!(is_held(folder.path()));
         drop(lock);
         // Setting the length is a write.
-        for_locking().open(folder.path().join(LOCK_FILE)).unwrap().set_len(0).unwrap();
+        for_locking()
+            .open(folder.path().join(LOCK_FILE))
+            .unwrap()
+            .set_len(0)
+            .unwrap();
         assert!(!is_held(folder.path()));
     }
 }

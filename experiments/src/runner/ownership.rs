@@ -37,7 +37,9 @@ fn is_number(text: &str) -> bool {
 }
 
 fn is_figure(name: &str) -> bool {
-    name.strip_prefix("figure-").and_then(|rest| rest.strip_suffix(".svg")).is_some_and(is_number)
+    name.strip_prefix("figure-")
+        .and_then(|rest| rest.strip_suffix(".svg"))
+        .is_some_and(is_number)
 }
 
 fn is_temporary(name: &str) -> bool {
@@ -59,11 +61,15 @@ pub(super) fn journal_name(part: Option<usize>) -> String {
 
 /// The journals in the folder of one unit.
 pub(super) fn journals(unit: &Path) -> impl Iterator<Item = PathBuf> + use<> {
-    named(unit, |name| name == "whole" || name.strip_prefix("part-").is_some_and(is_number))
+    named(unit, |name| {
+        name == "whole" || name.strip_prefix("part-").is_some_and(is_number)
+    })
 }
 
 pub(super) fn stored_units(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
-    named(&folder.join(UNITS), |name| name.strip_suffix(".json").is_some_and(is_key))
+    named(&folder.join(UNITS), |name| {
+        name.strip_suffix(".json").is_some_and(is_key)
+    })
 }
 
 /// The folder of every piece in the cache, whole or not.
@@ -93,12 +99,16 @@ pub(super) fn work_files(folder: &Path) -> impl Iterator<Item = PathBuf> + use<>
 
 /// Whether a folder has nothing that anyone would miss.
 pub(super) fn is_blank(folder: &Path) -> bool {
-    named(folder, |name| name != LOCK_FILE && !is_temporary(name)).next().is_none()
+    named(folder, |name| name != LOCK_FILE && !is_temporary(name))
+        .next()
+        .is_none()
 }
 
 /// Whether a name from a stored file stays within its folder.
 pub(super) fn is_inside(name: &str) -> bool {
-    Path::new(name).components().all(|part| matches!(part, Component::Normal(_)))
+    Path::new(name)
+        .components()
+        .all(|part| matches!(part, Component::Normal(_)))
 }
 
 /// The results of a run whose record is lost, as far as its units tell. `None` if nothing shows
@@ -110,8 +120,11 @@ pub(super) fn results_without_record(folder: &Path) -> Option<Vec<String>> {
     let has_record = folder.join(LOCK_FILE).exists()
         && fs::read_to_string(folder.join(RECORD_FILE)).is_ok_and(is_ours);
     let has_submitted = folder.join(SLURM).join("pieces.json").is_file();
-    let has_units =
-        named(&folder.join(UNITS), |name| is_key(name.trim_end_matches(".json"))).next().is_some();
+    let has_units = named(&folder.join(UNITS), |name| {
+        is_key(name.trim_end_matches(".json"))
+    })
+    .next()
+    .is_some();
     if !folder.join(ORDER_FILE).is_file() {
         // Results are written after that file.
         return (has_record || has_submitted || has_units).then(Vec::new);
@@ -124,8 +137,9 @@ pub(super) fn results_without_record(folder: &Path) -> Option<Vec<String>> {
     names.push("sweep.csv".into());
     let mut units = stored_units(folder);
     if let (Some(only), None) = (units.next(), units.next())
-        && let Some(results) =
-            fs::read(only).ok().and_then(|bytes| serde_json::from_slice::<Results>(&bytes).ok())
+        && let Some(results) = fs::read(only)
+            .ok()
+            .and_then(|bytes| serde_json::from_slice::<Results>(&bytes).ok())
     {
         names.pop();
         names.extend(results.files.into_iter().map(|(name, _)| name));

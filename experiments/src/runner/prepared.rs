@@ -44,18 +44,25 @@ impl Prepared {
         let mut key = RunKey::new(manifest.is_sweep());
         let mut validated = HashSet::new();
         for first in (0..count).step_by(MANY_UNITS) {
-            let units =
-                in_order((first..count.min(first + MANY_UNITS)).into_par_iter().map(&unit))?;
+            let units = in_order(
+                (first..count.min(first + MANY_UNITS))
+                    .into_par_iter()
+                    .map(&unit),
+            )?;
             for unit in &units {
                 fingerprints.learn(&*unit.experiment, &files)?;
-                let words =
-                    unit.point.values().filter(|value| !value.is_integer() && !value.is_float());
+                let words = unit
+                    .point
+                    .values()
+                    .filter(|value| !value.is_integer() && !value.is_float());
                 if validated.insert(words.map(ToString::to_string).collect::<Vec<_>>()) {
                     unit.experiment.validate(&files)?;
                 }
             }
-            let keys: Vec<_> =
-                units.par_iter().map(|unit| fingerprints.key(&*unit.experiment)).collect();
+            let keys: Vec<_> = units
+                .par_iter()
+                .map(|unit| fingerprints.key(&*unit.experiment))
+                .collect();
             for unit_key in keys {
                 key.add(&unit_key);
                 progress.advance();
@@ -63,6 +70,11 @@ impl Prepared {
         }
         drop(unit);
         let record = Record::new(&manifest, key.0, &fingerprints);
-        Ok(Self { manifest, record, fingerprints, files: Arc::new(files) })
+        Ok(Self {
+            manifest,
+            record,
+            fingerprints,
+            files: Arc::new(files),
+        })
     }
 }

@@ -21,19 +21,29 @@ pub(super) struct SlurmJob {
 impl SlurmJob {
     pub(super) fn parse(line: &str) -> Self {
         match line.trim().split_once(';') {
-            Some((id, cluster)) => Self { id: id.into(), cluster: Some(cluster.into()) },
-            None => Self { id: line.trim().into(), cluster: None },
+            Some((id, cluster)) => Self {
+                id: id.into(),
+                cluster: Some(cluster.into()),
+            },
+            None => Self {
+                id: line.trim().into(),
+                cluster: None,
+            },
         }
     }
 
     /// What tells a Slurm command where the job is.
     pub(super) fn cluster_option(&self) -> Option<String> {
-        self.cluster.as_ref().map(|cluster| format!("--clusters={cluster}"))
+        self.cluster
+            .as_ref()
+            .map(|cluster| format!("--clusters={cluster}"))
     }
 
     fn is_live(&self) -> Result<bool, Failure> {
         let mut squeue = Command::new("squeue");
-        squeue.args(["--noheader", "--format=%i", "--jobs", &self.id]).args(self.cluster_option());
+        squeue
+            .args(["--noheader", "--format=%i", "--jobs", &self.id])
+            .args(self.cluster_option());
         // These filter the listing, or send the question elsewhere, and would hide a job.
         let is_filter = |name: &str| name.starts_with("SQUEUE_") || name == "SLURM_CLUSTERS";
         for (name, _) in std::env::vars_os().filter(|(name, _)| is_filter(&name.to_string_lossy()))
@@ -52,13 +62,21 @@ impl SlurmJob {
 impl fmt::Display for SlurmJob {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.id)?;
-        self.cluster.iter().try_for_each(|cluster| write!(f, ";{cluster}"))
+        self.cluster
+            .iter()
+            .try_for_each(|cluster| write!(f, ";{cluster}"))
     }
 }
 
 pub(super) enum Failure {
-    NotStarted { program: String, cause: std::io::Error },
-    Refused { program: String, said: String },
+    NotStarted {
+        program: String,
+        cause: std::io::Error,
+    },
+    Refused {
+        program: String,
+        said: String,
+    },
 }
 
 impl From<Failure> for Diagnostic {
@@ -78,7 +96,10 @@ pub(super) fn output_of(command: &mut Command) -> Result<String, Failure> {
     let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).trim().to_owned();
     match command.output() {
         Ok(output) if output.status.success() => Ok(text(&output.stdout)),
-        Ok(output) => Err(Failure::Refused { program, said: text(&output.stderr) }),
+        Ok(output) => Err(Failure::Refused {
+            program,
+            said: text(&output.stderr),
+        }),
         Err(cause) => Err(Failure::NotStarted { program, cause }),
     }
 }
@@ -98,7 +119,11 @@ pub(super) fn live_jobs(folder: &Path) -> Result<Vec<SlurmJob>, Error> {
         )
     };
     let mut live = Vec::new();
-    for job in lines.lines().filter(|line| !line.trim().is_empty()).map(SlurmJob::parse) {
+    for job in lines
+        .lines()
+        .filter(|line| !line.trim().is_empty())
+        .map(SlurmJob::parse)
+    {
         if job.is_live().map_err(unanswered)? {
             live.push(job);
         }

@@ -93,18 +93,28 @@ impl Record {
     pub(super) fn read(folder: &Path) -> Result<Self, Error> {
         let path = folder.join(RECORD_FILE);
         if !path.is_file() {
-            let missing =
-                refusal(folder, format!("this is not a run folder: it has no {RECORD_FILE}"));
-            return Err(
-                if folder.is_dir() { missing.with_code("not-a-run") } else { missing }.into()
+            let missing = refusal(
+                folder,
+                format!("this is not a run folder: it has no {RECORD_FILE}"),
             );
+            return Err(if folder.is_dir() {
+                missing.with_code("not-a-run")
+            } else {
+                missing
+            }
+            .into());
         }
-        Source::read(&path).and_then(|source| source.parse_json(FORMAT)).map_err(|error| {
-            let cause = error.diagnostics()[0].message();
-            let unreadable =
-                Diagnostic::error(format!("the record of the run cannot be read: {cause}"));
-            unreadable.in_file(path.display().to_string()).with_code("damaged-record").into()
-        })
+        Source::read(&path)
+            .and_then(|source| source.parse_json(FORMAT))
+            .map_err(|error| {
+                let cause = error.diagnostics()[0].message();
+                let unreadable =
+                    Diagnostic::error(format!("the record of the run cannot be read: {cause}"));
+                unreadable
+                    .in_file(path.display().to_string())
+                    .with_code("damaged-record")
+                    .into()
+            })
     }
 
     /// Whether `new` is this run again, and differs only by settings and inputs that were added since.
@@ -119,7 +129,10 @@ impl Record {
         };
         (self.manifest != new.manifest || self.inputs.len() < new.inputs.len())
             && self.version == new.version
-            && self.inputs.iter().all(|(name, hash)| new.inputs.get(name) == Some(hash))
+            && self
+                .inputs
+                .iter()
+                .all(|(name, hash)| new.inputs.get(name) == Some(hash))
             && reread().is_ok_and(|manifest| manifest.text() == new.manifest)
     }
 
@@ -137,8 +150,13 @@ impl Record {
                 .find(|&(name, old)| new.inputs.get(name).is_some_and(|new| new != old))
                 .map(|(name, _)| format!("{name} has changed"))
         };
-        let [old_settings, new_settings] = [self, new]
-            .map(|record| record.manifest.parse::<toml::Table>().ok().map(toml::Value::from));
+        let [old_settings, new_settings] = [self, new].map(|record| {
+            record
+                .manifest
+                .parse::<toml::Table>()
+                .ok()
+                .map(toml::Value::from)
+        });
         (self.key != new.key).then(|| {
             changed()
                 .or_else(|| difference(old_settings.as_ref(), new_settings.as_ref(), ""))

@@ -19,8 +19,14 @@ fn digest_of(file: &Path) -> Option<String> {
 impl Record {
     pub(super) fn is_edited(&self, folder: &Path, name: &str) -> bool {
         // A power cut can leave a file that has its name but not its contents.
-        let has_contents = folder.join(name).metadata().is_ok_and(|file| file.len() > 0);
-        let written = self.digests.get(name).filter(|written| has_contents && !written.is_empty());
+        let has_contents = folder
+            .join(name)
+            .metadata()
+            .is_ok_and(|file| file.len() > 0);
+        let written = self
+            .digests
+            .get(name)
+            .filter(|written| has_contents && !written.is_empty());
         written
             .is_some_and(|written| digest_of(&folder.join(name)).is_some_and(|now| now != *written))
     }
@@ -86,8 +92,11 @@ impl Store {
 
     /// Takes the hashes of the files that were announced, and removes the results of the run before.
     pub(super) fn seal(&mut self) -> Result<(), Error> {
-        for (name, written) in
-            self.record.digests.iter_mut().filter(|(_, written)| written.is_empty())
+        for (name, written) in self
+            .record
+            .digests
+            .iter_mut()
+            .filter(|(_, written)| written.is_empty())
         {
             *written = digest_of(&self.path.join(name)).unwrap_or_default();
             let copy = self.path.join(EARLIER).join(name);

@@ -53,7 +53,12 @@ impl Progress for Muffled<'_> {
     fn advance(&self) {}
 
     fn warn(&self, warning: &Diagnostic) {
-        if self.1.lock().expect("no holder panics").insert(warning.to_string()) {
+        if self
+            .1
+            .lock()
+            .expect("no holder panics")
+            .insert(warning.to_string())
+        {
             self.0.warn(warning);
         }
     }
@@ -63,7 +68,12 @@ impl Prepared {
     /// Claims a folder that is new, empty, or holds this very run. With `replace` it may hold other
     /// files, which stay, and an earlier run, which goes once this one has work to store.
     pub fn at(self, path: impl Into<PathBuf>, replace: bool) -> Result<Run, Error> {
-        let Self { manifest, record, fingerprints, files } = self;
+        let Self {
+            manifest,
+            record,
+            fingerprints,
+            files,
+        } = self;
         Ok(Run {
             store: Store::claim(path.into(), record, files, replace, manifest.kinds)?,
             manifest,
@@ -120,7 +130,8 @@ impl Run {
             };
             for first in (0..count).step_by(batch) {
                 let work = |number| {
-                    self.do_unit(&unit(number)?, &muffled).inspect(|()| progress.advance())
+                    self.do_unit(&unit(number)?, &muffled)
+                        .inspect(|()| progress.advance())
                 };
                 in_order((first..count.min(first + batch)).into_par_iter().map(work))?;
             }
@@ -134,13 +145,20 @@ impl Run {
     /// How far the run in a folder has come.
     pub fn status(path: &Path) -> Result<Status, Error> {
         let store = Store::open(path, Access::Look)?;
-        let Record { is_finished, units, .. } = store.record;
+        let Record {
+            is_finished, units, ..
+        } = store.record;
         if is_finished {
             store.check_complete()?;
         }
         // A finished run has no work left on Slurm, and its folder may have left the cluster.
-        let jobs = queue::live_jobs(path)
-            .or_else(|error| if is_finished { Ok(Vec::new()) } else { Err(error) })?;
+        let jobs = queue::live_jobs(path).or_else(|error| {
+            if is_finished {
+                Ok(Vec::new())
+            } else {
+                Err(error)
+            }
+        })?;
         let state = if is_finished {
             "finished"
         } else if lock::is_held(path) {
@@ -152,7 +170,12 @@ impl Run {
         };
         let jobs = jobs.into_iter().map(|job| job.id).collect();
         let done = ownership::stored_units(path).count();
-        Ok(Status { state, units, done, jobs })
+        Ok(Status {
+            state,
+            units,
+            done,
+            jobs,
+        })
     }
 
     /// Writes the results, once every unit is stored.

@@ -65,8 +65,14 @@ impl Run {
         // Neighbouring units take similar times, and would otherwise share a task.
         pieces.shuffle(&mut Seed::new(0).generator());
         let tasks = pieces.len().min(settings.max_array_size - 1);
-        let folder = self.path().canonicalize().map_err(failure(self.path(), "find the folder"))?;
-        if folder.to_str().is_none_or(|path| path.contains(['%', '\\', '\n'])) {
+        let folder = self
+            .path()
+            .canonicalize()
+            .map_err(failure(self.path(), "find the folder"))?;
+        if folder
+            .to_str()
+            .is_none_or(|path| path.contains(['%', '\\', '\n']))
+        {
             return Err(Diagnostic::error(
                 "Slurm cannot write logs under a path with `%`, `\\` or a line break",
             )
@@ -79,11 +85,15 @@ impl Run {
             .chars()
             .filter(|c| c.is_ascii_alphanumeric() || "-_".contains(*c))
             .collect();
-        let directives = [format!("--job-name=questlab-{name}"), "--output=slurm/%A_%a.log".into()]
-            .into_iter()
-            .chain(settings.directives());
-        let directives: String =
-            directives.map(|option| format!("#SBATCH \"{option}\"\n")).collect();
+        let directives = [
+            format!("--job-name=questlab-{name}"),
+            "--output=slurm/%A_%a.log".into(),
+        ]
+        .into_iter()
+        .chain(settings.directives());
+        let directives: String = directives
+            .map(|option| format!("#SBATCH \"{option}\"\n"))
+            .collect();
         let work = format!(
             "exec {} work {} --threads {}",
             quoted(program),
@@ -95,14 +105,22 @@ impl Run {
             if [ \"$1\" = collect ]; then {work}; fi\n{work} --task \"$SLURM_ARRAY_TASK_ID\" --tasks {tasks}\n",
             tasks.max(1) - 1
         );
-        let mut submission = Submission { pieces: pieces.len(), tasks, script, jobs: Vec::new() };
+        let mut submission = Submission {
+            pieces: pieces.len(),
+            tasks,
+            script,
+            jobs: Vec::new(),
+        };
         if is_dry_run {
             return Ok(submission);
         }
 
         self.store.begin_writing()?;
         let script = folder.join("slurm/job.sh");
-        write_atomically(&folder.join(PIECES_FILE), &serde_json::json!(pieces).to_string())?;
+        write_atomically(
+            &folder.join(PIECES_FILE),
+            &serde_json::json!(pieces).to_string(),
+        )?;
         write_atomically(&script, &submission.script)?;
         let mut jobs: Vec<SlurmJob> = Vec::new();
         for stage in ["work", "collect"].into_iter().skip((tasks == 0).into()) {
@@ -129,16 +147,27 @@ impl Run {
     /// Opens a submitted run, whose inputs must be as they were.
     pub(crate) fn rejoin(path: &Path, kinds: &'static [Kind]) -> Result<Self, Error> {
         let mut store = Store::open(path, Access::Share)?;
-        let text =
-            Source::new(path.join(RECORD_FILE).display().to_string(), &store.record.manifest);
+        let text = Source::new(
+            path.join(RECORD_FILE).display().to_string(),
+            &store.record.manifest,
+        );
         let manifest = Manifest::read(String::new(), &text, Path::new(""), kinds)?;
-        let Prepared { manifest, record, fingerprints, files } = Prepared::new(manifest, &())?;
+        let Prepared {
+            manifest,
+            record,
+            fingerprints,
+            files,
+        } = Prepared::new(manifest, &())?;
         if let Some(reason) = store.record.mismatch(&record) {
             let changed = Diagnostic::error(format!("the run cannot go on: {reason}"));
             return Err(changed.in_file(path.display().to_string()).into());
         }
         store.inputs = files;
-        Ok(Self { manifest, store, fingerprints })
+        Ok(Self {
+            manifest,
+            store,
+            fingerprints,
+        })
     }
 
     pub(crate) fn do_share(
@@ -155,7 +184,11 @@ impl Run {
         let work = |&(number, part): &Piece| {
             let unit = unit(number)?;
             let job = |part| {
-                self.store.job(&self.fingerprints.key(&*unit.experiment), Some(part), progress)
+                self.store.job(
+                    &self.fingerprints.key(&*unit.experiment),
+                    Some(part),
+                    progress,
+                )
             };
             part.map_or_else(
                 || self.do_unit(&unit, progress),
@@ -175,9 +208,11 @@ impl Run {
     pub(crate) fn finish_array(self, progress: &dyn Progress) -> Result<Findings, Error> {
         match self.missing_pieces()?.len() {
             0 => self.execute(progress),
-            missing => Err(Diagnostic::gave_up(format!("{missing} pieces of work are missing"))
-                .with_code("work-missing")
-                .into()),
+            missing => Err(
+                Diagnostic::gave_up(format!("{missing} pieces of work are missing"))
+                    .with_code("work-missing")
+                    .into(),
+            ),
         }
     }
 }

@@ -33,7 +33,10 @@ pub(super) struct Store {
 
 /// The error for a file of the user's where a result belongs.
 pub(super) fn in_the_way(file: &Path) -> Diagnostic {
-    refusal(file, "the run would replace this file, which no run here wrote")
+    refusal(
+        file,
+        "the run would replace this file, which no run here wrote",
+    )
 }
 
 struct EarlierRun {
@@ -45,11 +48,19 @@ struct EarlierRun {
 
 fn earlier_run(path: &Path, replace: bool) -> Result<Option<EarlierRun>, Error> {
     let unreadable = match Record::read(path) {
-        Ok(old) => return Ok(Some(EarlierRun { files: old.files.clone(), record: Some(old) })),
+        Ok(old) => {
+            return Ok(Some(EarlierRun {
+                files: old.files.clone(),
+                record: Some(old),
+            }));
+        }
         Err(error) => error,
     };
     match ownership::results_without_record(path) {
-        Some(files) if replace => Ok(Some(EarlierRun { files, record: None })),
+        Some(files) if replace => Ok(Some(EarlierRun {
+            files,
+            record: None,
+        })),
         Some(_) => Err(unreadable),
         None if !replace && !is_blank(path) => {
             Err(refusal(path, "the folder already exists and is not empty")
@@ -62,10 +73,17 @@ fn earlier_run(path: &Path, replace: bool) -> Result<Option<EarlierRun>, Error> 
 
 /// Refuses a folder in which the user has something under a name that every run needs.
 fn check_names_are_free(path: &Path, earlier: Option<&[String]>) -> Result<(), Diagnostic> {
-    let own_names = if earlier.is_none() { &[RECORD_FILE, UNITS, SLURM][..] } else { &[] };
+    let own_names = if earlier.is_none() {
+        &[RECORD_FILE, UNITS, SLURM][..]
+    } else {
+        &[]
+    };
     let is_ours =
         |name: &&&str| earlier.is_some_and(|files| files.iter().any(|file| file == **name));
-    let mut needed = MAIN_RESULTS.iter().filter(|name| !is_ours(name)).chain(own_names);
+    let mut needed = MAIN_RESULTS
+        .iter()
+        .filter(|name| !is_ours(name))
+        .chain(own_names);
     match needed.find(|name| path.join(name).symlink_metadata().is_ok()) {
         Some(name) => Err(in_the_way(&path.join(name)).with_code("file-in-the-way")),
         None => Ok(()),
@@ -77,11 +95,19 @@ fn check_no_jobs(path: &Path, is_finished: bool) -> Result<(), Error> {
         Err(_) if is_finished => Vec::new(),
         jobs => jobs?,
     };
-    let Some(first) = jobs.first() else { return Ok(()) };
-    let words: Vec<_> =
-        first.cluster_option().into_iter().chain(jobs.iter().map(|job| job.id.clone())).collect();
+    let Some(first) = jobs.first() else {
+        return Ok(());
+    };
+    let words: Vec<_> = first
+        .cluster_option()
+        .into_iter()
+        .chain(jobs.iter().map(|job| job.id.clone()))
+        .collect();
     Err(refusal(path, "the folder is in use by jobs on Slurm")
-        .with_help(format!("wait for them, or run `scancel {}`", words.join(" ")))
+        .with_help(format!(
+            "wait for them, or run `scancel {}`",
+            words.join(" ")
+        ))
         .into())
 }
 
@@ -110,8 +136,9 @@ impl Store {
             check_no_jobs(&path, old.as_ref().is_some_and(|old| old.is_finished))?;
             if let Some(old) = &old {
                 // Better now than after the work. The manifest may be the very one that is run.
-                for name in
-                    files.iter().filter(|name| *name != MANIFEST_FILE && !name.starts_with("unit-"))
+                for name in files
+                    .iter()
+                    .filter(|name| *name != MANIFEST_FILE && !name.starts_with("unit-"))
                 {
                     old.check_unedited(&path, name)?;
                 }
@@ -139,10 +166,15 @@ impl Store {
                 record.round = old.round;
             } else {
                 // The new run's manifest names its inputs, so they stay even if they are old results.
-                let needed: Vec<_> =
-                    inputs.paths().iter().flat_map(|input| input.canonicalize()).collect();
+                let needed: Vec<_> = inputs
+                    .paths()
+                    .iter()
+                    .flat_map(|input| input.canonicalize())
+                    .collect();
                 let is_input = |name: &String| {
-                    path.join(name).canonicalize().is_ok_and(|file| needed.contains(&file))
+                    path.join(name)
+                        .canonicalize()
+                        .is_ok_and(|file| needed.contains(&file))
                 };
                 let (kept, others): (_, Vec<_>) = files
                     .into_iter()
@@ -198,11 +230,15 @@ impl Store {
     pub(super) fn begin_writing(&self) -> Result<(), Error> {
         let mut replaced = self.replaced();
         if let Some(files) = &*replaced {
-            let results =
-                files.iter().filter(|name| is_inside(name)).map(|name| self.path.join(name));
+            let results = files
+                .iter()
+                .filter(|name| is_inside(name))
+                .map(|name| self.path.join(name));
             let cached = ownership::cached_files(&self.path).filter(|_| self.clears_cache);
-            for file in
-                results.chain(ownership::work_files(&self.path)).chain(cached).collect::<Vec<_>>()
+            for file in results
+                .chain(ownership::work_files(&self.path))
+                .chain(cached)
+                .collect::<Vec<_>>()
             {
                 ownership::remove(&file, &self.path)?;
             }
@@ -237,7 +273,10 @@ impl Store {
             Box::new(|| self.begin_writing()),
         );
         let is_fresh = self.replaced().is_some();
-        let earlier = (!is_fresh).then(|| ownership::journals(&folder)).into_iter().flatten();
+        let earlier = (!is_fresh)
+            .then(|| ownership::journals(&folder))
+            .into_iter()
+            .flatten();
         Job::new(progress, Arc::clone(&self.inputs), earlier, own).with_cache(Cache {
             folder: self.path.join(CACHE),
             round: self.record.round,
@@ -247,7 +286,11 @@ impl Store {
 
     pub(super) fn has(&self, key: &str) -> bool {
         // A power cut can leave a file that has its name but not its contents.
-        self.replaced().is_none() && self.unit_file(key).metadata().is_ok_and(|file| file.len() > 0)
+        self.replaced().is_none()
+            && self
+                .unit_file(key)
+                .metadata()
+                .is_ok_and(|file| file.len() > 0)
     }
 
     pub(super) fn put(&self, key: &str, results: &Results) -> Result<(), Error> {
@@ -265,7 +308,11 @@ impl Store {
 
     /// The error for a file of the folder that the run can make again.
     pub(super) fn damaged(&self, file: &Path, cause: impl std::fmt::Display) -> Error {
-        let first = if file.exists() { "remove this file, and " } else { "" };
+        let first = if file.exists() {
+            "remove this file, and "
+        } else {
+            ""
+        };
         let folder = self.path.display();
         refusal(file, format!("the run folder is damaged: {cause}"))
             .with_code("damaged-run")
@@ -287,7 +334,10 @@ impl Store {
 impl Drop for Store {
     fn drop(&mut self) {
         let has_work = || {
-            ownership::work_files(&self.path).chain(ownership::pieces(&self.path)).next().is_some()
+            ownership::work_files(&self.path)
+                .chain(ownership::pieces(&self.path))
+                .next()
+                .is_some()
         };
         if !self.is_tentative || has_work() {
             return;

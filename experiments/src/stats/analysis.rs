@@ -19,11 +19,16 @@ impl WorldCounts {
     /// One persona's agreement with the others.
     fn row(&self, reference: usize) -> Ratio {
         let cells = self.matrix[reference].iter().enumerate();
-        cells.filter(|&(comparison, _)| comparison != reference).map(|(_, &ratio)| ratio).sum()
+        cells
+            .filter(|&(comparison, _)| comparison != reference)
+            .map(|(_, &ratio)| ratio)
+            .sum()
     }
 
     pub(crate) fn between_personas(&self) -> Ratio {
-        (0..self.matrix.len()).map(|reference| self.row(reference)).sum()
+        (0..self.matrix.len())
+            .map(|reference| self.row(reference))
+            .sum()
     }
 }
 
@@ -35,12 +40,19 @@ impl AarCounts {
             ProportionTest::new(evolved, random)
         };
         let personas = self.personas.iter().enumerate();
-        let mut tests: IndexMap<_, _> =
-            personas.map(|(at, name)| (name.clone(), test(&|world| world.row(at)))).collect();
+        let mut tests: IndexMap<_, _> = personas
+            .map(|(at, name)| (name.clone(), test(&|world| world.row(at))))
+            .collect();
         tests.insert(CUMULATIVE.into(), test(&WorldCounts::between_personas));
-        let [evolved, random]: [Vec<f64>; 2] = Group::BOTH
-            .map(|group| self.of(group).filter_map(|w| w.between_personas().value()).collect());
-        AarAnalysis { tests, permutation: PermutationTest::new(&evolved, &random) }
+        let [evolved, random]: [Vec<f64>; 2] = Group::BOTH.map(|group| {
+            self.of(group)
+                .filter_map(|w| w.between_personas().value())
+                .collect()
+        });
+        AarAnalysis {
+            tests,
+            permutation: PermutationTest::new(&evolved, &random),
+        }
     }
 }
 
@@ -61,7 +73,12 @@ impl AarAnalysis {
         ];
         let mut table = Table::new(columns);
         let share = |ratio: Ratio| {
-            format!("{} = {}/{}", fixed(ratio.value(), 3), ratio.agreed, ratio.total)
+            format!(
+                "{} = {}/{}",
+                fixed(ratio.value(), 3),
+                ratio.agreed,
+                ratio.total
+            )
         };
         for (name, test) in &self.tests {
             table.push([
@@ -106,22 +123,35 @@ mod tests {
     fn sneaker_row_excludes_self_agreement() {
         assert_eq!(
             AarCounts::paper().analyse().tests["SR"].evolved,
-            Ratio { agreed: 99, total: 186 }
+            Ratio {
+                agreed: 99,
+                total: 186
+            }
         );
     }
 
     #[test]
     fn self_agreement_is_the_papers() {
-        let percent =
-            |group| format!("{:.2}", 100.0 * AarCounts::paper().self_agreement(group).unwrap());
+        let percent = |group| {
+            format!(
+                "{:.2}",
+                100.0 * AarCounts::paper().self_agreement(group).unwrap()
+            )
+        };
         assert_eq!(Group::BOTH.map(percent), ["99.42", "99.36"]);
     }
 
     #[test]
     fn counts_without_variance_give_no_test_and_no_nan() {
-        let all = Ratio { agreed: 4, total: 4 };
+        let all = Ratio {
+            agreed: 4,
+            total: 4,
+        };
         let test = ProportionTest::new(all, all);
-        assert_eq!((test.p1, test.p_value, test.cohens_h), (Some(1.0), None, Some(0.0)));
+        assert_eq!(
+            (test.p1, test.p_value, test.cohens_h),
+            (Some(1.0), None, Some(0.0))
+        );
         assert_eq!(ProportionTest::new(Ratio::default(), all).ci_upper, None);
     }
 }

@@ -8,7 +8,14 @@ use questlab_workbench::table::{Table, read_rows};
 /// The name of the test of all personas together.
 pub(crate) const CUMULATIVE: &str = "cumulative";
 
-const COLUMNS: [&str; 6] = ["group", "world", "reference", "comparison", "agreed", "total"];
+const COLUMNS: [&str; 6] = [
+    "group",
+    "world",
+    "reference",
+    "comparison",
+    "agreed",
+    "total",
+];
 /// Counts are held as a square matrix for each world.
 const MAX_PERSONAS: usize = 100;
 
@@ -48,7 +55,13 @@ pub struct AarCounts {
 /// The paper's average: each persona's ratio is pooled over the worlds, and those are averaged.
 /// Each world gives one ratio for each persona.
 pub(crate) fn mean_self_agreement(worlds: &[Vec<Ratio>]) -> Option<f64> {
-    let pooled = |persona: usize| worlds.iter().map(|world| world[persona]).sum::<Ratio>().value();
+    let pooled = |persona: usize| {
+        worlds
+            .iter()
+            .map(|world| world[persona])
+            .sum::<Ratio>()
+            .value()
+    };
     super::Interval::of((0..worlds.first()?.len()).filter_map(pooled)).mean
 }
 
@@ -67,10 +80,13 @@ impl AarCounts {
         let mut worlds: IndexMap<_, IndexMap<[usize; 2], _>> = IndexMap::new();
         for [group, world, reference, comparison, agreed, total] in &rows {
             let written = group.text()?;
-            let known =
-                Group::BOTH.into_iter().find(|known| written.eq_ignore_ascii_case(known.name()));
+            let known = Group::BOTH
+                .into_iter()
+                .find(|known| written.eq_ignore_ascii_case(known.name()));
             let unknown = || group.error(&format!("`{written}` is neither `evolved` nor `random`"));
-            let cells = worlds.entry((known.ok_or_else(unknown)?, world.text()?)).or_default();
+            let cells = worlds
+                .entry((known.ok_or_else(unknown)?, world.text()?))
+                .or_default();
             let pair =
                 [reference.text()?, comparison.text()?].map(|name| personas.insert_full(name).0);
             if personas.len() > MAX_PERSONAS || personas.contains(CUMULATIVE) {
@@ -78,26 +94,38 @@ impl AarCounts {
                     format!("there can be {MAX_PERSONAS} personas, and none named `{CUMULATIVE}`");
                 return Err(reference.error(&cause).into());
             }
-            let ratio = Ratio { agreed: agreed.count()?, total: total.count()? };
+            let ratio = Ratio {
+                agreed: agreed.count()?,
+                total: total.count()?,
+            };
             if ratio.agreed > ratio.total {
                 return Err(agreed
-                    .error(&format!("{} is more than the total, {}", ratio.agreed, ratio.total))
+                    .error(&format!(
+                        "{} is more than the total, {}",
+                        ratio.agreed, ratio.total
+                    ))
                     .into());
             }
             if let Some((_, first)) = cells.insert(pair, (ratio, world)) {
                 let repeated = world.error("this world has two rows for this pair of personas");
-                return Err(repeated.with_related(first.location(), "the first row").into());
+                return Err(repeated
+                    .with_related(first.location(), "the first row")
+                    .into());
             }
         }
-        if let Some(absent) =
-            Group::BOTH.into_iter().find(|group| worlds.keys().all(|key| key.0 != *group))
+        if let Some(absent) = Group::BOTH
+            .into_iter()
+            .find(|group| worlds.keys().all(|key| key.0 != *group))
         {
             let message = format!("the table has no rows of group `{}`", absent.name());
             return Err(Diagnostic::error(message).in_file(source.name()).into());
         }
         // A misspelt name, or a world cut short, would otherwise pass as other data.
-        let pairs: IndexSet<_> =
-            worlds.values().flat_map(IndexMap::keys).filter(|[a, b]| a != b).collect();
+        let pairs: IndexSet<_> = worlds
+            .values()
+            .flat_map(IndexMap::keys)
+            .filter(|[a, b]| a != b)
+            .collect();
         for ((_, name), cells) in &worlds {
             if let Some(&&[reference, comparison]) =
                 pairs.iter().find(|pair| !cells.contains_key(**pair))
@@ -115,7 +143,11 @@ impl AarCounts {
             for (&[row, column], &(ratio, _)) in cells {
                 matrix[row][column] = ratio;
             }
-            WorldCounts { group, name: name.to_owned(), matrix }
+            WorldCounts {
+                group,
+                name: name.to_owned(),
+                matrix,
+            }
         });
         Ok(Self {
             worlds: worlds.collect(),
@@ -129,7 +161,9 @@ impl AarCounts {
 
     /// One cell, pooled over a group.
     pub(crate) fn pooled(&self, group: Group, reference: usize, comparison: usize) -> Ratio {
-        self.of(group).map(|world| world.matrix[reference][comparison]).sum()
+        self.of(group)
+            .map(|world| world.matrix[reference][comparison])
+            .sum()
     }
 
     pub(crate) fn self_agreement(&self, group: Group) -> Option<f64> {
@@ -147,7 +181,9 @@ impl AarCounts {
                     let names =
                         [world.group.name(), &world.name, reference, comparison].map(String::from);
                     table.push(
-                        names.into_iter().chain([ratio.agreed, ratio.total].map(|n| n.to_string())),
+                        names
+                            .into_iter()
+                            .chain([ratio.agreed, ratio.total].map(|n| n.to_string())),
                     );
                 }
             }

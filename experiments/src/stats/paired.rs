@@ -102,7 +102,10 @@ impl Sensitivity {
         // The error of a mean halves with four times the pairs, and t only falls.
         let halves = |&more: &usize| smallest(more) <= smallest_effect / 2.0;
         let pairs_to_halve = (pairs..4 * pairs).find(halves).unwrap_or(4 * pairs);
-        Some(Self { smallest_effect, pairs_to_halve })
+        Some(Self {
+            smallest_effect,
+            pairs_to_halve,
+        })
     }
 }
 
@@ -111,8 +114,9 @@ mod tests {
     use super::*;
 
     /// Darwin's 15 pairs of maize, in eighths of an inch.
-    const MAIZE: [f64; 15] =
-        [49.0, -67.0, 8.0, 16.0, 6.0, 23.0, 28.0, 41.0, 14.0, 29.0, 56.0, 24.0, 75.0, 60.0, -48.0];
+    const MAIZE: [f64; 15] = [
+        49.0, -67.0, 8.0, 16.0, 6.0, 23.0, 28.0, 41.0, 14.0, 29.0, 56.0, 24.0, 75.0, 60.0, -48.0,
+    ];
 
     #[test]
     fn darwins_maize_gives_fishers_count_and_the_published_interval() {
@@ -142,7 +146,10 @@ mod tests {
 
     #[test]
     fn five_pairs_are_too_few_and_ties_show_nothing() {
-        assert_eq!([0.05, 0.01, 0.0].map(fewest_pairs), [Some(6), Some(8), None]);
+        assert_eq!(
+            [0.05, 0.01, 0.0].map(fewest_pairs),
+            [Some(6), Some(8), None]
+        );
         assert_eq!(PairedTest::new(&[1.0; 5], 0.05).ci_lower, None);
         assert!(PairedTest::new(&[1.0; 6], 0.05).is_positive());
         assert!(!PairedTest::new(&[0.1 + 0.2 - 0.3; 9], 0.05).is_positive());

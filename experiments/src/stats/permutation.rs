@@ -33,7 +33,12 @@ impl PermutationTest {
         let bound = evolved.iter().sum::<f64>() + TIE;
         let exact = all.len() <= MAX_EXACT;
         let share = if exact { counted_share } else { sampled_share };
-        Some(Self { evolved_mean, random_mean, p_value: share(all, evolved.len(), bound), exact })
+        Some(Self {
+            evolved_mean,
+            random_mean,
+            p_value: share(all, evolved.len(), bound),
+            exact,
+        })
     }
 }
 
@@ -60,7 +65,9 @@ fn counted_share(values: Vec<f64>, size: usize, bound: f64) -> f64 {
     let mut low = 0_u64;
     let mut all = 0_u64;
     for (taken, left) in left.iter().enumerate().take(size + 1) {
-        let Some(right) = right.get(size - taken) else { continue };
+        let Some(right) = right.get(size - taken) else {
+            continue;
+        };
         low += left
             .iter()
             .map(|sum| right.partition_point(|rest| sum + rest <= bound) as u64)
@@ -72,7 +79,14 @@ fn counted_share(values: Vec<f64>, size: usize, bound: f64) -> f64 {
 
 fn sampled_share(mut values: Vec<f64>, size: usize, bound: f64) -> f64 {
     let generator = &mut Seed::new(0).named("permutation").generator();
-    let is_low = |_: &u32| values.partial_shuffle(generator, size).0.iter().sum::<f64>() <= bound;
+    let is_low = |_: &u32| {
+        values
+            .partial_shuffle(generator, size)
+            .0
+            .iter()
+            .sum::<f64>()
+            <= bound
+    };
     // The observed labelling counts too, so the estimate is never 0.
     ((0..SAMPLES).filter(is_low).count() + 1) as f64 / f64::from(SAMPLES + 1)
 }
@@ -84,12 +98,22 @@ mod tests {
     #[test]
     fn counting_and_sampling_agree_with_listing_every_subset() {
         let values = vec![0.1, 0.5, 0.3, 0.3, 0.9, 0.2, 0.4, 0.3, 0.7];
-        let sum =
-            |set: u32| (0..9).filter(|at| set >> at & 1 == 1).map(|at| values[at]).sum::<f64>();
-        let low =
-            (0..512_u32).filter(|set| set.count_ones() == 4 && sum(*set) <= 1.2 + TIE).count();
+        let sum = |set: u32| {
+            (0..9)
+                .filter(|at| set >> at & 1 == 1)
+                .map(|at| values[at])
+                .sum::<f64>()
+        };
+        let low = (0..512_u32)
+            .filter(|set| set.count_ones() == 4 && sum(*set) <= 1.2 + TIE)
+            .count();
         let expected = low as f64 / 126.0;
-        assert_eq!(PermutationTest::new(&values[..4], &values[4..]).unwrap().p_value, expected);
+        assert_eq!(
+            PermutationTest::new(&values[..4], &values[4..])
+                .unwrap()
+                .p_value,
+            expected
+        );
         assert!((sampled_share(values, 4, 1.2 + TIE) - expected).abs() < 0.005);
     }
 }

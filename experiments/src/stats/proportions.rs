@@ -35,7 +35,10 @@ impl ProportionTest {
         let normal = Normal::standard();
         let pooled = (evolved.agreed + random.agreed) as f64 / (n1 + n2);
         let pooled_error = (pooled * (1.0 - pooled) * (1.0 / n1 + 1.0 / n2)).sqrt();
-        let z = p1.zip(p2).map(|(p1, p2)| (p1 - p2) / pooled_error).filter(|z| z.is_finite());
+        let z = p1
+            .zip(p2)
+            .map(|(p1, p2)| (p1 - p2) / pooled_error)
+            .filter(|z| z.is_finite());
         let upper = |(p1, p2): (f64, f64)| {
             let error = (p1 * (1.0 - p1) / n1 + p2 * (1.0 - p2) / n2).sqrt();
             (p1 - p2 + normal.inverse_cdf(0.95) * error).min(1.0)

@@ -59,14 +59,22 @@ struct Stage {
 
 impl Stage {
     fn new(model: &Model) -> Result<Self, Error> {
-        let actions: Vec<_> =
-            model.action_names().map(String::from).collect::<IndexSet<_>>().into_iter().collect();
+        let actions: Vec<_> = model
+            .action_names()
+            .map(String::from)
+            .collect::<IndexSet<_>>()
+            .into_iter()
+            .collect();
         let names = [":goal".into()]
             .into_iter()
             .chain(actions.iter().cloned())
             .chain([":exploration".into()])
             .collect();
-        Ok(Self { task: Task::ground(model, &[], &Policy::Playtesting.into())?, actions, names })
+        Ok(Self {
+            task: Task::ground(model, &[], &Policy::Playtesting.into())?,
+            actions,
+            names,
+        })
     }
 
     fn play(&self, parameters: &[u8], exploration_value: f64, max_steps: usize) -> Vec<String> {
@@ -98,7 +106,10 @@ impl Agent {
 
     fn values(&self, names: &[impl AsRef<str>]) -> Result<Vec<u8>, Diagnostic> {
         let names = || names.iter().map(AsRef::as_ref);
-        if let Some(stranger) = self.parameters.keys().find(|key| names().all(|name| name != *key))
+        if let Some(stranger) = self
+            .parameters
+            .keys()
+            .find(|key| names().all(|name| name != *key))
         {
             return Err(Diagnostic::error(format!(
                 "agent `{}` has a parameter `{stranger}`, which this game has not",
@@ -106,7 +117,9 @@ impl Agent {
             ))
             .suggesting(stranger, names()));
         }
-        Ok(names().map(|name| self.parameters.get(name).copied().unwrap_or(0)).collect())
+        Ok(names()
+            .map(|name| self.parameters.get(name).copied().unwrap_or(0))
+            .collect())
     }
 
     /// Plays a level of the Zelda-like game.
@@ -126,7 +139,11 @@ impl Agent {
     pub fn play_world(&self, model: &Model, max_steps: usize) -> Result<Vec<String>, Error> {
         let stage = Stage::new(model)?;
         let max_steps = self.max_steps.map_or(max_steps, |own| own.min(max_steps));
-        Ok(stage.play(&self.values(&stage.names)?, self.exploration_value, max_steps))
+        Ok(stage.play(
+            &self.values(&stage.names)?,
+            self.exploration_value,
+            max_steps,
+        ))
     }
 
     /// Evolves an agent towards these plans. Gives it with its mean edit distance to them, which is
@@ -174,16 +191,27 @@ impl Agent {
         // An agent has no parameter for stopping, so it wanders on where the plans end.
         let play = encode(&stage.play(&best, fitting.exploration_value, max_steps));
         let stops = (0..=play.len()).map(|steps| (steps, batch.mean_distance(&play[..steps])));
-        let (steps, distance) =
-            stops.min_by(|a, b| a.1.total_cmp(&b.1)).expect("it can stop at once");
-        Ok((Self { max_steps: Some(steps), ..agent }, distance))
+        let (steps, distance) = stops
+            .min_by(|a, b| a.1.total_cmp(&b.1))
+            .expect("it can stop at once");
+        Ok((
+            Self {
+                max_steps: Some(steps),
+                ..agent
+            },
+            distance,
+        ))
     }
 }
 
 impl Agents {
     /// A file's worth of agents.
     pub fn new(agents: Vec<Agent>) -> Self {
-        Self { format: FORMAT, agents, population: Vec::new() }
+        Self {
+            format: FORMAT,
+            agents,
+            population: Vec::new(),
+        }
     }
 
     /// Reads agents that were saved as JSON.
@@ -193,7 +221,10 @@ impl Agents {
             let fault = if agent.parameters.values().any(|&value| value > 100) {
                 format!("a parameter of agent `{}` is over 100", agent.name)
             } else if agent.weight.min(agent.exploration_value) < 0.0 {
-                format!("the weight or the exploration value of agent `{}` is below 0", agent.name)
+                format!(
+                    "the weight or the exploration value of agent `{}` is below 0",
+                    agent.name
+                )
             } else {
                 continue;
             };

@@ -47,10 +47,19 @@ pub struct Clusters {
 impl Corpus {
     /// The recordings of one level.
     pub fn from_study(study: &Study, level: u32) -> Self {
-        let recordings = || study.recordings.iter().filter(|recording| recording.level == level);
-        let commands = recordings().map(|recording| recording.commands.clone()).collect();
+        let recordings = || {
+            study
+                .recordings
+                .iter()
+                .filter(|recording| recording.level == level)
+        };
+        let commands = recordings()
+            .map(|recording| recording.commands.clone())
+            .collect();
         Self {
-            players: recordings().map(|recording| recording.player.clone()).collect(),
+            players: recordings()
+                .map(|recording| recording.player.clone())
+                .collect(),
             traces: recordings().map(|recording| recording.trace()).collect(),
             games: study.levels.get(&level).map(|map| (map.clone(), commands)),
         }
@@ -61,11 +70,19 @@ impl Corpus {
     pub fn read(source: &Source, level: Option<u32>) -> Result<Self, Error> {
         let rows = read_rows(source, ["player", "action", "emotion?", "level?"])?;
         (0..2).try_for_each(|column| spelt_alike(rows.iter().map(|row| &row[column])))?;
-        let (mut traces, mut actions, mut levels) =
-            (IndexMap::<_, Trace>::new(), IndexSet::new(), IndexSet::new());
+        let (mut traces, mut actions, mut levels) = (
+            IndexMap::<_, Trace>::new(),
+            IndexSet::new(),
+            IndexSet::new(),
+        );
         for [player, action, emotion, row_level] in &rows {
-            let row_level = (!row_level.is_empty()).then(|| row_level.count()).transpose()?;
-            if level.zip(row_level).is_some_and(|(wanted, found)| u64::from(wanted) != found) {
+            let row_level = (!row_level.is_empty())
+                .then(|| row_level.count())
+                .transpose()?;
+            if level
+                .zip(row_level)
+                .is_some_and(|(wanted, found)| u64::from(wanted) != found)
+            {
                 continue;
             }
             levels.insert(row_level);
@@ -76,9 +93,11 @@ impl Corpus {
                     number.map_err(|_| action.error("a game has at most 256 different actions"))?,
                 );
             }
-            trace
-                .emotions
-                .extend((!emotion.is_empty()).then(|| emotion.decimal(-1e15..=1e15)).transpose()?);
+            trace.emotions.extend(
+                (!emotion.is_empty())
+                    .then(|| emotion.decimal(-1e15..=1e15))
+                    .transpose()?,
+            );
         }
         if levels.len() != 1 {
             let fault = if levels.is_empty() {
@@ -93,14 +112,20 @@ impl Corpus {
         }
         traces.sort_keys();
         let (players, traces) = traces.into_iter().unzip();
-        Ok(Self { players, traces, games: None })
+        Ok(Self {
+            players,
+            traces,
+            games: None,
+        })
     }
 
     /// A study as the table that [`Self::read`] reads.
     pub fn table(study: &Study) -> Table {
         let mut table = Table::new(["player", "level", "action", "emotion"]);
         for recording in &study.recordings {
-            let Trace { actions, emotions, .. } = recording.trace();
+            let Trace {
+                actions, emotions, ..
+            } = recording.trace();
             for row in 0..actions.len().max(emotions.len()) {
                 let action = actions.get(row).map(|&symbol| {
                     let directions = [
@@ -138,7 +163,10 @@ impl Corpus {
 
     /// Each trace as a string.
     pub fn strings(&self, encoding: Encoding) -> Result<Vec<Vec<Symbol>>, Diagnostic> {
-        let unfelt = self.traces.iter().position(|trace| trace.emotions.is_empty());
+        let unfelt = self
+            .traces
+            .iter()
+            .position(|trace| trace.emotions.is_empty());
         Ok(match (encoding, &self.games, unfelt) {
             (Encoding::Behaviour, ..) => self.traces.iter().map(Trace::behaviour).collect(),
             (Encoding::Pursuits, Some((level, games)), _) => games

@@ -48,25 +48,44 @@ fn outcomes<'g>(
 
 impl Panel {
     fn games(&self, side: usize, is_in: impl Fn(usize) -> bool) -> Games {
-        let players = self.games.iter().enumerate().filter(|(at, _)| is_in(at % self.folds));
-        players.filter_map(|(_, games)| Some((games[side].as_ref()?.0.clone(), 1.0))).collect()
+        let players = self
+            .games
+            .iter()
+            .enumerate()
+            .filter(|(at, _)| is_in(at % self.folds));
+        players
+            .filter_map(|(_, games)| Some((games[side].as_ref()?.0.clone(), 1.0)))
+            .collect()
     }
 
     /// Those outside a fold who played any of these levels.
     fn players(&self, sides: &[usize], without: Option<usize>) -> Vec<Player> {
-        let players =
-            self.games.iter().enumerate().filter(|(at, _)| Some(at % self.folds) != without);
-        let habits = players
-            .map(|(_, games)| sides.iter().map(|&side| Some(games[side].as_ref()?.1)).collect());
-        habits.filter(|player: &Player| player.iter().any(Option::is_some)).collect()
+        let players = self
+            .games
+            .iter()
+            .enumerate()
+            .filter(|(at, _)| Some(at % self.folds) != without);
+        let habits = players.map(|(_, games)| {
+            sides
+                .iter()
+                .map(|&side| Some(games[side].as_ref()?.1))
+                .collect()
+        });
+        habits
+            .filter(|player: &Player| player.iter().any(Option::is_some))
+            .collect()
     }
 
     /// `predictions` has one for each fold.
     fn judge(&self, side: usize, by: &'static str, predictions: &[Games]) -> Judged {
         let real = (0..self.folds).map(|fold| self.games(side, |other| other == fold));
-        let pairs = predictions.iter().zip(real).filter(|(_, real)| !real.is_empty());
-        let pairs: Vec<_> =
-            pairs.map(|(predicted, real)| [outcomes(predicted), outcomes(&real)]).collect();
+        let pairs = predictions
+            .iter()
+            .zip(real)
+            .filter(|(_, real)| !real.is_empty());
+        let pairs: Vec<_> = pairs
+            .map(|(predicted, real)| [outcomes(predicted), outcomes(&real)])
+            .collect();
         let mean = |gap: fn(&[Outcomes; 2]) -> f64| {
             tidy(pairs.iter().map(|pair| gap(pair).abs()).sum::<f64>() / pairs.len() as f64)
         };
@@ -93,8 +112,11 @@ impl Pipeline<'_> {
     fn panel(&self) -> Panel {
         let mut players = IndexMap::<_, [_; 2]>::new();
         for side in 0..2 {
-            for recording in
-                self.study.recordings.iter().filter(|one| one.level == self.levels[side])
+            for recording in self
+                .study
+                .recordings
+                .iter()
+                .filter(|one| one.level == self.levels[side])
             {
                 let game = ZeldaGame::replay(self.level(side), &recording.commands).1;
                 players.entry(&recording.player).or_default()[side] =
@@ -103,12 +125,18 @@ impl Pipeline<'_> {
         }
         let mut games: Vec<_> = players.into_values().collect();
         games.shuffle(&mut Seed::new(self.settings.seed).named("folds").generator());
-        Panel { folds: self.settings.folds.min(games.len()), games }
+        Panel {
+            folds: self.settings.folds.min(games.len()),
+            games,
+        }
     }
 
     fn games_of(&self, population: &[(Vec<u8>, f64)], side: usize) -> Games {
         let play = |(parameters, weight): &(Vec<u8>, f64)| {
-            (GameReport::of(&self.settings.play(self.level(side), parameters)), *weight)
+            (
+                GameReport::of(&self.settings.play(self.level(side), parameters)),
+                *weight,
+            )
         };
         population.par_iter().map(play).collect()
     }
@@ -120,17 +148,28 @@ impl Pipeline<'_> {
         let fitted = |sides: &[usize], without| {
             let levels: Vec<_> = sides.iter().map(|&side| self.level(side)).collect();
             let name = format!("population of levels {sides:?} without fold {without:?}");
-            let population =
-                fit(self.settings, &levels, &panel.players(sides, without), &name, job);
+            let population = fit(
+                self.settings,
+                &levels,
+                &panel.players(sides, without),
+                &name,
+                job,
+            );
             job.advance();
             population
         };
         let left_out = (0..panel.folds)
             .map(|fold| fitted(&[0, 1], Some(fold)))
             .collect::<Result<Vec<_>, _>>()?;
-        let space = self.settings.evolution.search(POPULATION_PARAMETERS.len()).0;
+        let space = self
+            .settings
+            .evolution
+            .search(POPULATION_PARAMETERS.len())
+            .0;
         let generator = &mut Seed::new(self.settings.seed).named("unfitted").generator();
-        let random: Vec<_> = (0..RANDOM_AGENTS).map(|_| (space.random(generator), 1.0)).collect();
+        let random: Vec<_> = (0..RANDOM_AGENTS)
+            .map(|_| (space.random(generator), 1.0))
+            .collect();
         let mut rows = Vec::new();
         for side in 0..2 {
             let each_fold =
@@ -144,13 +183,22 @@ impl Pipeline<'_> {
                 error: None,
             });
             for (by, predictions) in [
-                ("population", each_fold(&|fold| self.games_of(&left_out[fold], side))),
-                ("the other players", each_fold(&|fold| panel.games(side, |other| other != fold))),
+                (
+                    "population",
+                    each_fold(&|fold| self.games_of(&left_out[fold], side)),
+                ),
+                (
+                    "the other players",
+                    each_fold(&|fold| panel.games(side, |other| other != fold)),
+                ),
                 (
                     "population of the other level",
                     always(self.games_of(&fitted(&[1 - side], None)?, side)),
                 ),
-                ("people on the other level", always(panel.games(1 - side, |_| true))),
+                (
+                    "people on the other level",
+                    always(panel.games(1 - side, |_| true)),
+                ),
                 ("random agents", always(self.games_of(&random, side))),
             ] {
                 rows.push(panel.judge(side, by, &predictions));
@@ -172,10 +220,25 @@ impl Pipeline<'_> {
 pub(super) fn table(rows: &[Judged]) -> Table {
     let columns = ["level", "predicted by", "win", "ticks", "coins", "kills"];
     let mut table =
-        Table::new(columns.into_iter().chain(["error: win", "in ticks", "in coins", "in kills"]));
+        Table::new(
+            columns
+                .into_iter()
+                .chain(["error: win", "in ticks", "in coins", "in kills"]),
+        );
     let percent = |share: f64| format!("{:.0}%", 100.0 * share);
-    for Judged { level, by, outcomes, error } in rows {
-        let Outcomes { win_rate, ticks, coins, kills } = *outcomes;
+    for Judged {
+        level,
+        by,
+        outcomes,
+        error,
+    } in rows
+    {
+        let Outcomes {
+            win_rate,
+            ticks,
+            coins,
+            kills,
+        } = *outcomes;
         let errors = error.map(|error| {
             [
                 percent(error.win_rate),
@@ -217,6 +280,9 @@ pub(super) fn section(rows: &[Judged]) -> Section {
         have played the level. Only the last three rows of a level do without that.";
     Section::main(
         "The population",
-        vec![Block::table("Predicting left-out players", table(rows)), Block::Text(key.into())],
+        vec![
+            Block::table("Predicting left-out players", table(rows)),
+            Block::Text(key.into()),
+        ],
     )
 }

@@ -12,8 +12,10 @@ use questlab_search::Seed;
 use serde_json::json;
 use std::path::Path;
 
-const HEADLINES: &[Headline] =
-    &[Headline { label: "gain of the extended agents", pointer: "/extended_closer_by" }];
+const HEADLINES: &[Headline] = &[Headline {
+    label: "gain of the extended agents",
+    pointer: "/extended_closer_by",
+}];
 
 pub(crate) const KIND: Kind = Kind::of::<AgentsManifest>(NAME, HEADLINES);
 
@@ -30,11 +32,23 @@ impl Experiment for AgentsManifest {
 
     fn check(&self) -> Result<(), BadSetting> {
         within("max_ticks", self.max_ticks, 1..=1_000_000)?;
-        within("evolution.population", self.evolution.population, 2..=100_000)?;
-        within("evolution.generations", self.evolution.generations, 0..=1_000_000)?;
+        within(
+            "evolution.population",
+            self.evolution.population,
+            2..=100_000,
+        )?;
+        within(
+            "evolution.generations",
+            self.evolution.generations,
+            0..=1_000_000,
+        )?;
         within("evolution.survivors", self.evolution.survivors, 0.0..=1.0)?;
         within("evolution.mutation", self.evolution.mutation, 0.0..=1.0)?;
-        within("evolution.exploration_value", self.evolution.exploration_value, 0.0..=1e6)?;
+        within(
+            "evolution.exploration_value",
+            self.evolution.exploration_value,
+            0.0..=1e6,
+        )?;
         within("folds", self.folds, 2..=100)?;
         each_once("encodings", &self.encodings)
     }
@@ -42,7 +56,9 @@ impl Experiment for AgentsManifest {
     fn inputs(&self) -> Vec<Input> {
         let levels = [self.level_a, self.level_b];
         let study = |folder: &String| {
-            Input::texts(folder, move |files, path| Study::sources_in(files, path, &levels))
+            Input::texts(folder, move |files, path| {
+                Study::sources_in(files, path, &levels)
+            })
         };
         self.data.iter().map(study).collect()
     }
@@ -84,8 +100,12 @@ impl Experiment for AgentsManifest {
         })).collect();
         let (population, judged) = pipeline.population(job)?;
         let summary = json!({ "format": FORMAT, "kind": self.kind, "seed": self.seed, "synthetic": self.data.is_none(), "extended_closer_by": gain, "clusterings": clusterings, "coverage": rows, "population": judged });
-        let mut agents =
-            Agents::new(trials.iter().flat_map(|trial| trial.saved(&self.evolution)).collect());
+        let mut agents = Agents::new(
+            trials
+                .iter()
+                .flat_map(|trial| trial.saved(&self.evolution))
+                .collect(),
+        );
         agents.population = population;
         Ok(Results {
             settings: self.settings(),
@@ -93,7 +113,10 @@ impl Experiment for AgentsManifest {
             report: pipeline.report(&trials, &rows, gain, &judged),
             files: vec![
                 ("coverage.csv".into(), super::report::table(&rows).csv()),
-                ("population.csv".into(), super::judging::table(&judged).csv()),
+                (
+                    "population.csv".into(),
+                    super::judging::table(&judged).csv(),
+                ),
                 ("agents.json".into(), pretty_json(&agents)),
             ],
         })

@@ -14,8 +14,10 @@ use serde::{Deserialize, Serialize};
 
 /// The random agents are drawn this many times, and their scores averaged.
 const RANDOM_DRAWS: usize = 20;
-pub(super) const DESIGNS: [(&str, &[&str]); 2] =
-    [("paper", PAPER_PARAMETERS), ("extended", EXTENDED_PARAMETERS)];
+pub(super) const DESIGNS: [(&str, &[&str]); 2] = [
+    ("paper", PAPER_PARAMETERS),
+    ("extended", EXTENDED_PARAMETERS),
+];
 
 /// Clusters human traces, and evolves an agent for each cluster.
 #[derive(Clone, Debug, Serialize, Deserialize, schemars::JsonSchema)]
@@ -99,7 +101,9 @@ impl Pipeline<'_> {
         (design, names): (&str, &[&str]),
         job: &Job<'_>,
     ) -> Result<Vec<u8>, Error> {
-        let AgentsManifest { evolution, seed, .. } = self.settings;
+        let AgentsManifest {
+            evolution, seed, ..
+        } = self.settings;
         let members = batch(&self.corpora[0], cluster);
         let level = &self.study.levels[&self.levels[0]];
         let name = format!("{design} {:?}", cluster.members);
@@ -126,7 +130,11 @@ impl Pipeline<'_> {
             .corpora
             .each_ref()
             .map(|corpus| corpus.cluster(encoding, Clustering::MAX_ITERATIONS));
-        let mut trial = Trial { encoding, clusters: [a?, b?], agents: Vec::new() };
+        let mut trial = Trial {
+            encoding,
+            clusters: [a?, b?],
+            agents: Vec::new(),
+        };
         for warning in trial.clusters.iter().filter_map(Clusters::warning) {
             job.warn(&warning);
         }
@@ -137,7 +145,9 @@ impl Pipeline<'_> {
         for (position, design) in DESIGNS.into_iter().enumerate() {
             // An agent depends on its cluster's members alone, and encodings share some clusters.
             let known = || {
-                earlier.iter().flat_map(|trial| trial.homes().iter().zip(&trial.agents[position]))
+                earlier
+                    .iter()
+                    .flat_map(|trial| trial.homes().iter().zip(&trial.agents[position]))
             };
             let agent = |cluster: &Cluster| match known()
                 .find(|(other, _)| other.members == cluster.members)
@@ -145,7 +155,9 @@ impl Pipeline<'_> {
                 Some((_, agent)) => Ok(agent.clone()),
                 None => self.evolve(cluster, design, job),
             };
-            trial.agents.push(trial.homes().iter().map(agent).collect::<Result<_, _>>()?);
+            trial
+                .agents
+                .push(trial.homes().iter().map(agent).collect::<Result<_, _>>()?);
         }
         Ok(trial)
     }
@@ -154,18 +166,31 @@ impl Pipeline<'_> {
     fn coverage(&self, trial: &Trial, side: usize, agents: &[Vec<u8>]) -> [Coverage; 2] {
         let clusters = &trial.clusters[side].clustering.clusters;
         let level = &self.study.levels[&self.levels[side]];
-        let batches: Vec<_> =
-            clusters.iter().map(|cluster| batch(&self.corpora[side], cluster)).collect();
-        let strings: Vec<_> =
-            agents.iter().map(|agent| behaviour(&self.settings.play(level, agent))).collect();
+        let batches: Vec<_> = clusters
+            .iter()
+            .map(|cluster| batch(&self.corpora[side], cluster))
+            .collect();
+        let strings: Vec<_> = agents
+            .iter()
+            .map(|agent| behaviour(&self.settings.play(level, agent)))
+            .collect();
         [1, 2].map(|least| {
             let kept = || {
-                clusters.iter().zip(&batches).filter(|(cluster, _)| cluster.members.len() >= least)
+                clusters
+                    .iter()
+                    .zip(&batches)
+                    .filter(|(cluster, _)| cluster.members.len() >= least)
             };
-            let strings =
-                strings.iter().zip(trial.homes()).filter(|(_, home)| home.members.len() >= least);
+            let strings = strings
+                .iter()
+                .zip(trial.homes())
+                .filter(|(_, home)| home.members.len() >= least);
             let distances: Vec<_> = strings
-                .map(|(string, _)| kept().map(|(_, batch)| batch.mean_distance(string)).collect())
+                .map(|(string, _)| {
+                    kept()
+                        .map(|(_, batch)| batch.mean_distance(string))
+                        .collect()
+                })
                 .collect();
             Coverage::new(&distances, kept().count(), side == 0)
         })
@@ -179,7 +204,11 @@ impl Pipeline<'_> {
                 self.coverage(
                     trial,
                     side,
-                    &trial.homes().iter().map(|_| space.random(generator)).collect::<Vec<_>>(),
+                    &trial
+                        .homes()
+                        .iter()
+                        .map(|_| space.random(generator))
+                        .collect::<Vec<_>>(),
                 )
             })
             .collect();
@@ -196,7 +225,11 @@ impl Pipeline<'_> {
             all,
             without_singles,
         };
-        [("random", random)].into_iter().chain(evolved).map(row).collect()
+        [("random", random)]
+            .into_iter()
+            .chain(evolved)
+            .map(row)
+            .collect()
     }
 }
 
@@ -207,15 +240,18 @@ impl Trial {
     }
 
     pub(super) fn saved(&self, fitting: &Fitting) -> impl Iterator<Item = Agent> {
-        DESIGNS.iter().zip(&self.agents).flat_map(move |((design, names), agents)| {
-            (1..).zip(agents).map(move |(number, values)| {
-                Agent::new(
-                    format!("{design}/{}-{number}", name_of(&self.encoding)),
-                    names,
-                    values,
-                    fitting,
-                )
+        DESIGNS
+            .iter()
+            .zip(&self.agents)
+            .flat_map(move |((design, names), agents)| {
+                (1..).zip(agents).map(move |(number, values)| {
+                    Agent::new(
+                        format!("{design}/{}-{number}", name_of(&self.encoding)),
+                        names,
+                        values,
+                        fitting,
+                    )
+                })
             })
-        })
     }
 }

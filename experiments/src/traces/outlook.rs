@@ -62,16 +62,26 @@ pub(super) fn weighted_median(mut values: Vec<(f64, f64)>) -> f64 {
         left -= weight;
         left < 1e-9
     };
-    values.iter().find(is_middle).map_or(0.0, |&(value, _)| value)
+    values
+        .iter()
+        .find(is_middle)
+        .map_or(0.0, |&(value, _)| value)
 }
 
 impl Outcomes {
     pub(super) fn of<'g>(games: impl Iterator<Item = (&'g GameReport, f64)> + Clone) -> Self {
         let median = |of: fn(&GameReport) -> f64| {
-            weighted_median(games.clone().map(|(game, weight)| (of(game), weight)).collect())
+            weighted_median(
+                games
+                    .clone()
+                    .map(|(game, weight)| (of(game), weight))
+                    .collect(),
+            )
         };
         let total: f64 = games.clone().map(|(_, weight)| weight).sum();
-        let won = games.clone().filter(|(game, _)| game.outcome == ZeldaOutcome::Win);
+        let won = games
+            .clone()
+            .filter(|(game, _)| game.outcome == ZeldaOutcome::Win);
         Self {
             win_rate: tidy(
                 won.fold(0.0, |sum, (_, weight)| sum + weight) / total.max(f64::MIN_POSITIVE),
@@ -90,15 +100,20 @@ fn places_of_death(games: &[ZeldaGame<'_>], agents: &[Agent]) -> Vec<DeathPlace>
     for (game, &Agent { weight, .. }) in games.iter().zip(agents) {
         if game.outcome == ZeldaOutcome::Death && weight > 0.0 {
             let tile = game.position.map(|pixels| pixels.div_euclid(TILE));
-            let (sum, middle) =
-                squares.entry(tile.map(|side| side.div_euclid(SQUARE))).or_default();
+            let (sum, middle) = squares
+                .entry(tile.map(|side| side.div_euclid(SQUARE)))
+                .or_default();
             *sum += weight;
             *middle = [0, 1].map(|axis| middle[axis] + weight * f64::from(tile[axis]));
         }
     }
     let place = |(sum, middle): (f64, [f64; 2])| {
         let [x, y] = middle.map(|side| (side / sum).round() as i32);
-        DeathPlace { x, y, share: tidy(sum / total) }
+        DeathPlace {
+            x,
+            y,
+            share: tidy(sum / total),
+        }
     };
     let mut places: Vec<_> = squares.into_values().map(place).collect();
     places.sort_by(|a, b| b.share.total_cmp(&a.share));
@@ -110,7 +125,11 @@ pub(super) fn play_all<'l>(
     level: &'l Level,
     max_ticks: usize,
 ) -> Result<Vec<ZeldaGame<'l>>, Error> {
-    in_order(agents.par_iter().map(|agent| agent.play_level(level, max_ticks)))
+    in_order(
+        agents
+            .par_iter()
+            .map(|agent| agent.play_level(level, max_ticks)),
+    )
 }
 
 impl PopulationReport {
@@ -153,26 +172,46 @@ impl Agents {
         cancellation: &Cancellation,
     ) -> Result<PopulationReport, Error> {
         let is_fitted = !self.population.is_empty();
-        let agents = if is_fitted { &self.population } else { &self.agents };
+        let agents = if is_fitted {
+            &self.population
+        } else {
+            &self.agents
+        };
         let play = |agent: &Agent| {
             cancellation.check()?;
             agent.play_level(level, max_ticks)
         };
-        Ok(PopulationReport::of(&in_order(agents.par_iter().map(play))?, agents, is_fitted))
+        Ok(PopulationReport::of(
+            &in_order(agents.par_iter().map(play))?,
+            agents,
+            is_fitted,
+        ))
     }
 }
 
 impl fmt::Display for PopulationReport {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Outcomes { win_rate, ticks, coins, kills } = self.outcomes;
-        let who = if self.fitted { "Of the fitted population" } else { "Of these agents" };
+        let Outcomes {
+            win_rate,
+            ticks,
+            coins,
+            kills,
+        } = self.outcomes;
+        let who = if self.fitted {
+            "Of the fitted population"
+        } else {
+            "Of these agents"
+        };
         writeln!(
             f,
             "{who}, {:.0}% win. Medians: ticks {ticks}, coins {coins}, kills {kills}.",
             100.0 * win_rate
         )?;
-        for DeathPlace { x, y, share } in
-            self.deaths.iter().take(PLACES_SHOWN).filter(|place| place.share >= 0.01)
+        for DeathPlace { x, y, share } in self
+            .deaths
+            .iter()
+            .take(PLACES_SHOWN)
+            .filter(|place| place.share >= 0.01)
         {
             writeln!(
                 f,
@@ -190,7 +229,13 @@ mod tests {
 
     #[test]
     fn a_median_goes_by_weight() {
-        assert_eq!(weighted_median(vec![(9.0, 1.0), (1.0, 1.0), (4.0, 1.0)]), 4.0);
-        assert_eq!(weighted_median(vec![(9.0, 3.0), (1.0, 1.0), (4.0, 1.0)]), 9.0);
+        assert_eq!(
+            weighted_median(vec![(9.0, 1.0), (1.0, 1.0), (4.0, 1.0)]),
+            4.0
+        );
+        assert_eq!(
+            weighted_median(vec![(9.0, 3.0), (1.0, 1.0), (4.0, 1.0)]),
+            9.0
+        );
     }
 }

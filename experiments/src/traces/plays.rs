@@ -71,8 +71,9 @@ impl Agents {
         };
         let crowd: Vec<_> = crowd.iter().map(|game| &game.commands[..]).collect();
         let played = || self.agents.iter().zip(&games);
-        let routes: Vec<_> =
-            played().map(|(agent, game)| (agent.name.as_str(), &game.commands[..])).collect();
+        let routes: Vec<_> = played()
+            .map(|(agent, game)| (agent.name.as_str(), &game.commands[..]))
+            .collect();
         let agents = played().map(|(agent, game)| LevelPlay {
             name: agent.name.clone(),
             game: GameReport::of(game),
@@ -88,7 +89,11 @@ impl Agents {
     pub fn play_world(&self, model: &Model, max_steps: usize) -> Result<WorldReport, Error> {
         let play = |agent: &Agent| {
             let plan = agent.play_world(model, max_steps)?;
-            Ok(WorldPlay { name: agent.name.clone(), parameters: agent.parameters.clone(), plan })
+            Ok(WorldPlay {
+                name: agent.name.clone(),
+                parameters: agent.parameters.clone(),
+                plan,
+            })
         };
         Ok(WorldReport {
             agents: self.agents.iter().map(play).collect::<Result<_, Error>>()?,
@@ -134,7 +139,9 @@ impl fmt::Display for WorldReport {
         for WorldPlay { name, plan, .. } in &self.agents {
             writeln!(f, "{name}\n  {}", plan.join("\n  "))?;
         }
-        let Some((distance, baseline)) = self.distance.zip(self.baseline) else { return Ok(()) };
+        let Some((distance, baseline)) = self.distance.zip(self.baseline) else {
+            return Ok(());
+        };
         writeln!(
             f,
             "Its mean edit distance to the plans is {distance:.2}. That of doing nothing is {baseline:.2}."

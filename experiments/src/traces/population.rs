@@ -71,8 +71,13 @@ impl Variation for Temperaments {
     type Genome = Vec<u8>;
 
     fn random(&self, generator: &mut Generator) -> Vec<u8> {
-        let draw =
-            |_| if generator.random_bool(ABSENCE) { 0 } else { generator.random_range(0..=100) };
+        let draw = |_| {
+            if generator.random_bool(ABSENCE) {
+                0
+            } else {
+                generator.random_range(0..=100)
+            }
+        };
         POPULATION_PARAMETERS.iter().map(draw).collect()
     }
 
@@ -104,18 +109,32 @@ struct Score {
 }
 
 fn trait_of(players: &[Player], level: usize, at: usize) -> Vec<f64> {
-    players.iter().filter_map(|player| Some(player[level]?.0[at])).collect()
+    players
+        .iter()
+        .filter_map(|player| Some(player[level]?.0[at]))
+        .collect()
 }
 
 impl Likeness<'_> {
     fn distance(&self, games: &[Habits], player: &Player) -> f64 {
         let on_level = |((game, theirs), scales): ((&Habits, &Option<Habits>), &[f64; 8])| {
-            let gaps =
-                game.0.into_iter().zip((*theirs)?.0).map(|(ours, theirs)| (ours - theirs).abs());
-            Some(gaps.zip(scales).map(|(gap, scale)| gap * scale).sum::<f64>())
+            let gaps = game
+                .0
+                .into_iter()
+                .zip((*theirs)?.0)
+                .map(|(ours, theirs)| (ours - theirs).abs());
+            Some(
+                gaps.zip(scales)
+                    .map(|(gap, scale)| gap * scale)
+                    .sum::<f64>(),
+            )
         };
-        let levels: Vec<_> =
-            games.iter().zip(player).zip(&self.scales).filter_map(on_level).collect();
+        let levels: Vec<_> = games
+            .iter()
+            .zip(player)
+            .zip(&self.scales)
+            .filter_map(on_level)
+            .collect();
         levels.iter().sum::<f64>() / levels.len() as f64
     }
 }
@@ -127,8 +146,14 @@ impl Objective<Vec<u8>> for Likeness<'_> {
     fn evaluate(&self, parameters: &Vec<u8>) -> Result<Score, Error> {
         let play = |level: &&Level| Habits::of(&self.settings.play(level, parameters));
         let games: Vec<_> = self.levels.iter().map(play).collect();
-        let distances = self.players.iter().map(|player| self.distance(&games, player)).enumerate();
-        let nearest = distances.min_by(|a, b| a.1.total_cmp(&b.1)).unwrap_or_default();
+        let distances = self
+            .players
+            .iter()
+            .map(|player| self.distance(&games, player))
+            .enumerate();
+        let nearest = distances
+            .min_by(|a, b| a.1.total_cmp(&b.1))
+            .unwrap_or_default();
         Ok(Score { games, nearest })
     }
 
@@ -145,11 +170,20 @@ impl Objective<Vec<u8>> for Likeness<'_> {
 fn rake(weights: &mut [f64], groups: &[(Vec<bool>, f64)]) {
     let first = weights.to_vec();
     for (is_in, wanted) in groups.iter().cycle().take(RAKING_ROUNDS * groups.len()) {
-        let inside: f64 = weights.iter().zip(is_in).filter(|one| *one.1).map(|one| one.0).sum();
+        let inside: f64 = weights
+            .iter()
+            .zip(is_in)
+            .filter(|one| *one.1)
+            .map(|one| one.0)
+            .sum();
         let share = inside / weights.iter().sum::<f64>();
         if is_in.contains(&true) && is_in.contains(&false) {
             for ((weight, &is_in), first) in weights.iter_mut().zip(is_in).zip(&first) {
-                let factor = if is_in { wanted / share } else { (1.0 - wanted) / (1.0 - share) };
+                let factor = if is_in {
+                    wanted / share
+                } else {
+                    (1.0 - wanted) / (1.0 - share)
+                };
                 *weight = (*weight * factor).clamp(first / MOST_SHIFT, first * MOST_SHIFT);
             }
         }
@@ -176,7 +210,10 @@ fn groups(players: &[Player], agents: &[&Score]) -> Vec<(Vec<bool>, f64)> {
                 let share =
                     values.partition_point(|&value| value <= cut) as f64 / values.len() as f64;
                 groups.push((
-                    agents.iter().map(|agent| agent.games[level].0[at] <= cut).collect(),
+                    agents
+                        .iter()
+                        .map(|agent| agent.games[level].0[at] <= cut)
+                        .collect(),
                     share,
                 ));
             }
@@ -197,26 +234,47 @@ pub(super) fn fit(
         let values = trait_of(players, level, at);
         let count = values.len().max(1) as f64;
         let mean = values.iter().sum::<f64>() / count;
-        let variance =
-            values.iter().map(|value| (value - mean) * (value - mean)).sum::<f64>() / count;
+        let variance = values
+            .iter()
+            .map(|value| (value - mean) * (value - mean))
+            .sum::<f64>()
+            / count;
         IMPORTANCE[at] / variance.sqrt().max(LEAST_SPREAD[at])
     };
-    let scales =
-        (0..levels.len()).map(|level| std::array::from_fn(|at| scale(level, at))).collect();
-    let space = Temperaments { mutation: settings.evolution.mutation };
+    let scales = (0..levels.len())
+        .map(|level| std::array::from_fn(|at| scale(level, at)))
+        .collect();
+    let space = Temperaments {
+        mutation: settings.evolution.mutation,
+    };
     let mut config = settings.evolution.search(POPULATION_PARAMETERS.len()).1;
     config.strategy = Strategy::MapElites;
-    let likeness = Likeness { settings, levels, players, scales };
-    let mut evolution =
-        Evolution::new(space, likeness, config, Seed::new(settings.seed).named(name));
+    let likeness = Likeness {
+        settings,
+        levels,
+        players,
+        scales,
+    };
+    let mut evolution = Evolution::new(
+        space,
+        likeness,
+        config,
+        Seed::new(settings.seed).named(name),
+    );
     for generation in 0..=settings.evolution.generations.min(MAX_GENERATIONS) {
         job.step(name, generation, &mut evolution)?;
     }
 
     let mut votes = IndexMap::<usize, f64>::new();
     for player in players {
-        let distance = |at| evolution.objective().distance(&evolution.member(at).1.games, player);
-        let mut ranked: Vec<_> = (0..evolution.evaluated()).map(|at| (distance(at), at)).collect();
+        let distance = |at| {
+            evolution
+                .objective()
+                .distance(&evolution.member(at).1.games, player)
+        };
+        let mut ranked: Vec<_> = (0..evolution.evaluated())
+            .map(|at| (distance(at), at))
+            .collect();
         ranked.sort_by(|a, b| a.0.total_cmp(&b.0));
         for &(_, at) in ranked.iter().take(AGENTS_PER_PLAYER) {
             *votes.entry(at).or_default() += 1.0;
@@ -243,7 +301,10 @@ mod tests {
         let mut weights = [1.0; 4];
         rake(
             &mut weights,
-            &[(vec![true, true, false, false], 0.7), (vec![true, false, true, false], 0.4)],
+            &[
+                (vec![true, true, false, false], 0.7),
+                (vec![true, false, true, false], 0.4),
+            ],
         );
         let total: f64 = weights.iter().sum();
         for (weight, product) in weights.into_iter().zip([0.28, 0.42, 0.12, 0.18]) {

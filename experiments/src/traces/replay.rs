@@ -56,14 +56,20 @@ impl ReplayReport {
 
     /// How many traces match on every tick.
     pub fn matching(&self) -> usize {
-        self.traces.iter().filter(|trace| trace.positions_match).count()
+        self.traces
+            .iter()
+            .filter(|trace| trace.positions_match)
+            .count()
     }
 }
 
 impl fmt::Display for ReplayReport {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut table = Table::new(
-            ["level", "player"].into_iter().chain(GameReport::COLUMNS).chain(["positions"]),
+            ["level", "player"]
+                .into_iter()
+                .chain(GameReport::COLUMNS)
+                .chain(["positions"]),
         );
         for trace in &self.traces {
             let head = [trace.level.to_string(), trace.player.clone()];

@@ -13,7 +13,11 @@ fn published(row: &Row) -> Option<&'static str> {
         .iter()
         .position(|&encoding| encoding == row.encoding)?;
     (row.agents == "paper").then_some(
-        if row.level == "A" { ["44%", "75%", "70%"] } else { ["43%", "56%", "42%"] }[column],
+        if row.level == "A" {
+            ["44%", "75%", "70%"]
+        } else {
+            ["43%", "56%", "42%"]
+        }[column],
     )
 }
 
@@ -32,7 +36,12 @@ pub(super) fn table(rows: &[Row]) -> Table {
     ]);
     let percent =
         |share: Option<f64>| share.map_or("-".into(), |share| format!("{:.0}%", 100.0 * share));
-    for row @ Row { all, without_singles, .. } in rows {
+    for row @ Row {
+        all,
+        without_singles,
+        ..
+    } in rows
+    {
         table.push([
             row.level.into(),
             name_of(&row.encoding),
@@ -67,9 +76,16 @@ impl Pipeline<'_> {
                 sketch.route(games[member], 5, 1.0);
             }
             for (agents, colour) in trial.agents.iter().zip([6, 1]) {
-                sketch.route(&self.settings.play(level, &agents[number]).commands, colour, 1.2);
+                sketch.route(
+                    &self.settings.play(level, &agents[number]).commands,
+                    colour,
+                    1.2,
+                );
             }
-            (format!("cluster {}, size {}", number + 1, cluster.members.len()), sketch.finish())
+            (
+                format!("cluster {}, size {}", number + 1, cluster.members.len()),
+                sketch.finish(),
+            )
         };
         let caption = format!(
             "The {} clusters: players in light blue, the paper's agent in black, and the extended agent in orange. A cross is a death",
@@ -118,7 +134,12 @@ impl Pipeline<'_> {
             );
             Block::Figure(
                 caption,
-                heat_map(&self.study.levels[&self.levels[side]], self.games(side), 900.0).finish(),
+                heat_map(
+                    &self.study.levels[&self.levels[side]],
+                    self.games(side),
+                    900.0,
+                )
+                .finish(),
             )
         };
         Report {
@@ -126,7 +147,11 @@ impl Pipeline<'_> {
             finding: format!(
                 "On {whose} traces, the extended agents are {:.0}% {} the clusters that they were trained on than the paper's agents. {}",
                 100.0 * gain.abs(),
-                if gain < 0.0 { "further from" } else { "closer to" },
+                if gain < 0.0 {
+                    "further from"
+                } else {
+                    "closer to"
+                },
                 judging::finding(judged)
             ),
             sections: vec![

@@ -7,8 +7,11 @@ use serde::Serialize;
 
 /// The behaviour of one cluster's members.
 pub(super) fn batch(corpus: &Corpus, cluster: &Cluster) -> Batch {
-    let strings: Vec<_> =
-        cluster.members.iter().map(|&member| corpus.traces[member].behaviour()).collect();
+    let strings: Vec<_> = cluster
+        .members
+        .iter()
+        .map(|&member| corpus.traces[member].behaviour())
+        .collect();
     Batch::new(&strings.iter().map(Vec::as_slice).collect::<Vec<_>>())
 }
 
@@ -45,11 +48,21 @@ impl Coverage {
             .collect();
         Self {
             clusters,
-            represented: (0..clusters).filter(|cluster| nearest.contains(cluster)).count() as f64,
-            mean_distance: mean(distances.iter().zip(&nearest).map(|(row, &cluster)| row[cluster])),
+            represented: (0..clusters)
+                .filter(|cluster| nearest.contains(cluster))
+                .count() as f64,
+            mean_distance: mean(
+                distances
+                    .iter()
+                    .zip(&nearest)
+                    .map(|(row, &cluster)| row[cluster]),
+            ),
             at_home: is_home.then(|| {
                 mean(
-                    nearest.iter().enumerate().map(|(agent, &cluster)| f64::from(agent == cluster)),
+                    nearest
+                        .iter()
+                        .enumerate()
+                        .map(|(agent, &cluster)| f64::from(agent == cluster)),
                 )
             }),
             own_distance: is_home
@@ -82,12 +95,21 @@ mod tests {
     #[test]
     fn two_agents_in_one_cluster_cover_it_once() {
         let found = Coverage::new(
-            &[vec![1.0, 5.0, 9.0], vec![2.0, 4.0, 9.0], vec![9.0, 9.0, 3.0]],
+            &[
+                vec![1.0, 5.0, 9.0],
+                vec![2.0, 4.0, 9.0],
+                vec![9.0, 9.0, 3.0],
+            ],
             3,
             true,
         );
         assert_eq!(
-            (found.represented, found.mean_distance, found.at_home, found.own_distance),
+            (
+                found.represented,
+                found.mean_distance,
+                found.at_home,
+                found.own_distance
+            ),
             (2.0, 2.0, Some(2.0 / 3.0), Some(8.0 / 3.0))
         );
     }

@@ -20,7 +20,11 @@ fn emotions(level: &Level, recording: &Recording) -> Vec<f64> {
         }
         f64::from(game.hp) + f64::from(game.coins + game.kills)
     };
-    recording.commands.chunks(TICKS_PER_SAMPLE).map(sample).collect()
+    recording
+        .commands
+        .chunks(TICKS_PER_SAMPLE)
+        .map(sample)
+        .collect()
 }
 
 pub(super) fn study([a, b]: [u32; 2], max_ticks: usize, seed: Seed) -> Result<Study, Error> {
@@ -37,12 +41,18 @@ pub(super) fn study([a, b]: [u32; 2], max_ticks: usize, seed: Seed) -> Result<St
             let mut recording = Recording::default();
             recording.commands = level
                 .play_agent(
-                    &EXTENDED_PARAMETERS.iter().map(parameter).collect::<Vec<_>>(),
+                    &EXTENDED_PARAMETERS
+                        .iter()
+                        .map(parameter)
+                        .collect::<Vec<_>>(),
                     max_ticks,
                 )
                 .commands;
-            (recording.level, recording.player, recording.emotions) =
-                (number, format!("synthetic-{:02}", player + 1), emotions(level, &recording));
+            (recording.level, recording.player, recording.emotions) = (
+                number,
+                format!("synthetic-{:02}", player + 1),
+                emotions(level, &recording),
+            );
             study.recordings.push(recording);
         }
     }

@@ -52,7 +52,10 @@ impl Model {
             .zip(&signature.parameters)
             .map(object)
             .collect::<Result<_, _>>()?;
-        Ok(GroundAtom { symbol: SymbolId::new(symbol), objects })
+        Ok(GroundAtom {
+            symbol: SymbolId::new(symbol),
+            objects,
+        })
     }
 
     /// A fact as questlab writes it, or what is wrong with it.
@@ -67,7 +70,11 @@ impl Model {
 
     fn basic_fact_named(&self, text: &str) -> Result<GroundAtom, Error> {
         let fact = self.read_fact(text)?;
-        if self.axioms.iter().any(|axiom| axiom.predicate == fact.symbol) {
+        if self
+            .axioms
+            .iter()
+            .any(|axiom| axiom.predicate == fact.symbol)
+        {
             return Err(Diagnostic::error(format!(
                 "{text}: only its rules can set a derived fact"
             ))
@@ -79,13 +86,19 @@ impl Model {
     /// A basic fact's name as a task spells it, and whether it holds at the start.
     pub fn fact(&self, text: &str) -> Result<(String, bool), Error> {
         let fact = self.basic_fact_named(text)?;
-        Ok((self.fact_text(&fact), self.init.get(&fact).is_some_and(|stated| stated.value)))
+        Ok((
+            self.fact_text(&fact),
+            self.init.get(&fact).is_some_and(|stated| stated.value),
+        ))
     }
 
     /// A fluent's name as a task spells it, and its value at the start.
     pub fn fluent(&self, text: &str) -> Result<(String, Option<f64>), Error> {
         let fluent = self.atom_named("function", &self.functions, text)?;
-        Ok((self.fluent_text(&fluent), self.values.get(&fluent).map(|stated| stated.value)))
+        Ok((
+            self.fluent_text(&fluent),
+            self.values.get(&fluent).map(|stated| stated.value),
+        ))
     }
 
     /// Makes a basic fact true or false at the start.
@@ -106,19 +119,39 @@ impl Model {
         let is_word =
             is_name(name) && !name.contains(|c: char| c.is_whitespace() || "();".contains(c));
         let read = PlanText::read(&Source::new("object", format!("({name})")));
-        let Some(step) = read.ok().filter(|_| is_word).and_then(|mut text| text.steps.pop()) else {
+        let Some(step) = read
+            .ok()
+            .filter(|_| is_word)
+            .and_then(|mut text| text.steps.pop())
+        else {
             let refusal = Diagnostic::error(format!("`{name}` cannot be the name of an object"));
-            return Err(refusal.with_help("a name is one word, such as `brass-key`").into());
+            return Err(refusal
+                .with_help("a name is one word, such as `brass-key`")
+                .into());
         };
         let Some(index) = self.types.get_index_of(&*ty.to_lowercase()) else {
             let unknown = Diagnostic::error(format!("there is no type `{ty}`"));
-            return Err(unknown.suggesting(ty, self.types.keys().map(|name| &**name)).into());
+            return Err(unknown
+                .suggesting(ty, self.types.keys().map(|name| &**name))
+                .into());
         };
         let ty = TypeId::new(index);
-        let object = Object { ty, is_constant: false, is_absent: false, span: Default::default() };
-        let known = self.objects.entry(step.action.as_str().into()).or_insert(object).ty;
+        let object = Object {
+            ty,
+            is_constant: false,
+            is_absent: false,
+            span: Default::default(),
+        };
+        let known = self
+            .objects
+            .entry(step.action.as_str().into())
+            .or_insert(object)
+            .ty;
         if known != ty {
-            let cause = format!("`{name}` exists already, with type `{}`", self.type_name(known));
+            let cause = format!(
+                "`{name}` exists already, with type `{}`",
+                self.type_name(known)
+            );
             return Err(Diagnostic::error(cause).into());
         }
         Ok(step.action)
@@ -126,15 +159,28 @@ impl Model {
 
     /// The facts that hold at the start, and the values, by name.
     pub fn start(&self) -> (Vec<String>, Vec<(String, f64)>) {
-        let values =
-            self.values.iter().map(|(fluent, stated)| (self.fluent_text(fluent), stated.value));
-        (self.initial_facts().map(|fact| self.fact_text(fact)).collect(), values.collect())
+        let values = self
+            .values
+            .iter()
+            .map(|(fluent, stated)| (self.fluent_text(fluent), stated.value));
+        (
+            self.initial_facts()
+                .map(|fact| self.fact_text(fact))
+                .collect(),
+            values.collect(),
+        )
     }
 
     /// The names of an action's parameters, with their `?`.
     pub fn parameters_of(&self, action: &str) -> Option<Vec<&str>> {
         let action = self.actions.iter().find(|found| &*found.name == action)?;
-        Some(action.parameters.iter().map(|parameter| &*parameter.name).collect())
+        Some(
+            action
+                .parameters
+                .iter()
+                .map(|parameter| &*parameter.name)
+                .collect(),
+        )
     }
 
     /// The names of the objects.

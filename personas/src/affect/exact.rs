@@ -11,7 +11,11 @@ const EMPTY: usize = 1;
 
 fn after(state: usize, has_passed: bool) -> usize {
     let longer = state << 1 | usize::from(has_passed);
-    if longer < 64 { longer } else { 32 | longer & 31 }
+    if longer < 64 {
+        longer
+    } else {
+        32 | longer & 31
+    }
 }
 
 fn history(state: usize) -> History {
@@ -62,7 +66,11 @@ impl Player {
             let goes_on = passed.iter().sum::<f64>();
             // Past a challenge that nobody passes, nothing is felt.
             parts.push(if reached > 0.0 {
-                Part { reached, quit, sensations }
+                Part {
+                    reached,
+                    quit,
+                    sensations,
+                }
             } else {
                 Part::default()
             });

@@ -65,9 +65,16 @@ impl Outlook {
 
     /// From a LOT-R score.
     pub fn new(score: u8) -> Result<Self, Diagnostic> {
-        (score <= 24).then_some(Self { score, weights: Self::WEIGHTS }).ok_or_else(|| {
-            Diagnostic::error(format!("a LOT-R score lies between 0 and 24, and not at {score}"))
-        })
+        (score <= 24)
+            .then_some(Self {
+                score,
+                weights: Self::WEIGHTS,
+            })
+            .ok_or_else(|| {
+                Diagnostic::error(format!(
+                    "a LOT-R score lies between 0 and 24, and not at {score}"
+                ))
+            })
     }
 
     /// From the ten answers of the LOT-R, each from 0 to 4.
@@ -76,7 +83,9 @@ impl Outlook {
             [q1, _, q3, q4, _, _, q7, _, q9, q10] if answers.iter().all(|&answer| answer <= 4) => {
                 Self::new(q1 + q4 + q10 + 12 - q3 - q7 - q9)
             }
-            _ => Err(Diagnostic::error("the LOT-R has ten answers, each from 0 to 4")),
+            _ => Err(Diagnostic::error(
+                "the LOT-R has ten answers, each from 0 to 4",
+            )),
         }
     }
 
@@ -84,7 +93,9 @@ impl Outlook {
     pub fn with_weights(self, weights: &[u8]) -> Result<Self, Diagnostic> {
         match weights.try_into() {
             Ok(weights) if weights != [0; 5] => Ok(Self { weights, ..self }),
-            _ => Err(Diagnostic::error("the attempts have five weights, and not all are 0")),
+            _ => Err(Diagnostic::error(
+                "the attempts have five weights, and not all are 0",
+            )),
         }
     }
 
@@ -101,7 +112,11 @@ impl Outlook {
     pub(super) fn feel(self, history: History, has_passed: bool) -> Sensation {
         // One division of whole numbers on each side, so an expectation on a bound compares equal.
         let weights = self.weights.map(f64::from);
-        let weighted = history.0.iter().zip(weights).map(|(score, weight)| score * weight);
+        let weighted = history
+            .0
+            .iter()
+            .zip(weights)
+            .map(|(score, weight)| score * weight);
         let expectation = weighted.sum::<f64>() / weights.iter().sum::<f64>();
         let [lower, upper] = self.bounds();
         let hope = usize::from(expectation >= lower) + usize::from(expectation > upper);

@@ -37,7 +37,10 @@ pub struct Spike {
 
 impl Default for Spike {
     fn default() -> Self {
-        Self { least: 1.0, ratio: 2.0 }
+        Self {
+            least: 1.0,
+            ratio: 2.0,
+        }
     }
 }
 
@@ -75,7 +78,9 @@ impl Forecast {
                 sensations: total.sensations.map(|count| count / visits),
             }
         };
-        Self { parts: totals.into_iter().map(part).collect() }
+        Self {
+            parts: totals.into_iter().map(part).collect(),
+        }
     }
 
     /// The chance of giving up anywhere.
@@ -85,7 +90,10 @@ impl Forecast {
 
     /// How often Expected Punishment is felt in one play.
     pub fn frustration(&self) -> f64 {
-        self.parts.iter().map(|part| part.reached * part.frustration()).sum()
+        self.parts
+            .iter()
+            .map(|part| part.reached * part.frustration())
+            .sum()
     }
 }
 
@@ -97,8 +105,10 @@ impl Player {
         plays: u32,
         seed: Seed,
     ) -> Result<Forecast, Diagnostic> {
-        let skills =
-            level.iter().map(|kind| self.skill(kind.as_ref())).collect::<Result<Vec<_>, _>>()?;
+        let skills = level
+            .iter()
+            .map(|kind| self.skill(kind.as_ref()))
+            .collect::<Result<Vec<_>, _>>()?;
         let mut totals = vec![Part::default(); level.len()];
         let generator = &mut seed.generator();
         for _ in 0..plays {

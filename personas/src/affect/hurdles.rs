@@ -23,7 +23,12 @@ pub struct Hurdle {
 impl Hurdle {
     /// From its fields.
     pub fn new(name: String, kind: String, back_to: usize, setback: f64) -> Self {
-        Self { name, kind, back_to, setback }
+        Self {
+            name,
+            kind,
+            back_to,
+            setback,
+        }
     }
 }
 
@@ -64,7 +69,9 @@ impl Player {
             positions.push(next);
             next = match record {
                 Record { gave_up: true, .. } => usize::MAX,
-                Record { sent_back: true, .. } => hurdle.back_to,
+                Record {
+                    sent_back: true, ..
+                } => hurdle.back_to,
                 _ => next + 1,
             };
             if next > furthest {
@@ -87,7 +94,9 @@ impl Player {
         let generator = &mut seed.generator();
         for _ in 0..plays {
             let (positions, mut log) = self.visits(route, generator);
-            let Some(&furthest) = positions.iter().max() else { break };
+            let Some(&furthest) = positions.iter().max() else {
+                break;
+            };
             for total in &mut totals[..=furthest] {
                 total.reached += 1.0;
             }

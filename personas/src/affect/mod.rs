@@ -38,7 +38,12 @@ impl Player {
 
     /// A player with casual patience.
     pub fn new(skills: Skills, outlook: Outlook) -> Self {
-        Self { skills, outlook, patience: Self::CASUAL_PATIENCE, is_graded: false }
+        Self {
+            skills,
+            outlook,
+            patience: Self::CASUAL_PATIENCE,
+            is_graded: false,
+        }
     }
 
     /// A type's position among the skills, and the chance of passing it, from 0 to 1.

@@ -37,15 +37,19 @@ pub fn replay(log: &[Record], outlook: Outlook) -> Vec<Vec<Sensation>> {
         let attempt = |attempt: u32| {
             let has_passed = attempt == record.failures;
             let sensation = outlook.feel(*history, has_passed);
-            history.push(record.scores.get(attempt as usize).copied().unwrap_or(if has_passed {
-                100.0
-            } else {
-                0.0
-            }));
+            history.push(
+                record
+                    .scores
+                    .get(attempt as usize)
+                    .copied()
+                    .unwrap_or(if has_passed { 100.0 } else { 0.0 }),
+            );
             sensation
         };
         sensations.push(
-            (0..record.failures.saturating_add(record.has_passed().into())).map(attempt).collect(),
+            (0..record.failures.saturating_add(record.has_passed().into()))
+                .map(attempt)
+                .collect(),
         );
     }
     sensations
@@ -56,10 +60,15 @@ pub fn learn_skills(log: &[Record]) -> Skills {
     let mut passed = IndexMap::<_, Vec<f64>>::new();
     let mut earlier_failures = IndexMap::<&str, u32>::new();
     for record in log {
-        let earlier = earlier_failures.swap_remove(&*record.challenge).unwrap_or(0);
+        let earlier = earlier_failures
+            .swap_remove(&*record.challenge)
+            .unwrap_or(0);
         let failures = record.failures.saturating_add(earlier);
         if record.has_passed() {
-            passed.entry(record.kind.clone()).or_default().push(100.0 / f64::from(failures.max(1)));
+            passed
+                .entry(record.kind.clone())
+                .or_default()
+                .push(100.0 / f64::from(failures.max(1)));
         } else if record.sent_back {
             earlier_failures.insert(&record.challenge, failures);
         }

@@ -15,7 +15,9 @@ impl Player {
     /// The attempts that it believes a step takes. Each point of LOT-R from the middle shifts its
     /// belief in its skill by as much as it shifts the bounds of doubt.
     pub fn believed_effort(&self, kind: Option<&str>) -> Result<f64, Diagnostic> {
-        let Some(kind) = kind else { return Ok(PLAIN_STEP) };
+        let Some(kind) = kind else {
+            return Ok(PLAIN_STEP);
+        };
         let optimism = (f64::from(self.outlook.score()) - 12.0) * 17.0 / 15.0;
         Ok(100.0 / (100.0 * self.skill(kind)?.1 + optimism).clamp(LEAST_HOPE, 100.0))
     }
@@ -30,7 +32,10 @@ impl Player {
         let task = task.with_costs(|op| efforts.get(op.index()).copied().unwrap_or(PLAIN_STEP));
         let mut limits = Limits::default();
         limits.max_expansions = Some(MAX_EXPANSIONS);
-        match Strategy::new(Preset::Anytime, &task, 1).run(&task, &limits, |_| {})?.outcome {
+        match Strategy::new(Preset::Anytime, &task, 1)
+            .run(&task, &limits, |_| {})?
+            .outcome
+        {
             Outcome::Solved(plan) => Ok(plan.steps),
             Outcome::Unsolvable => Err(Diagnostic::error("no route leads to the goal")
                 .with_help("`check` explains why")

@@ -48,24 +48,39 @@ pub fn play<A: Arena>(arena: &mut A, parameters: &[u8]) {
 /// The same, where exploring is worth `exploration_value`.
 pub fn play_exploring<A: Arena>(arena: &mut A, parameters: &[u8], exploration_value: f64) {
     let parameter = |at: usize| f64::from(parameters.get(at).copied().unwrap_or(0));
-    let mut survey = Survey { nearest: Vec::new(), frontier: Vec::new(), position: [0.0; 2] };
+    let mut survey = Survey {
+        nearest: Vec::new(),
+        frontier: Vec::new(),
+        position: [0.0; 2],
+    };
     let mut exploring = None;
     while arena.survey(&mut survey) {
-        let valued = survey.nearest.iter().enumerate().filter_map(|(kind, found)| {
-            found.map(|(target, distance)| (target, parameter(kind) / distance))
-        });
+        let valued = survey
+            .nearest
+            .iter()
+            .enumerate()
+            .filter_map(|(kind, found)| {
+                found.map(|(target, distance)| (target, parameter(kind) / distance))
+            });
         let mut choice = valued.min_by(|a, b| b.1.total_cmp(&a.1));
         if !survey.frontier.is_empty() && choice.is_none_or(|(_, value)| value < exploration_value)
         {
             // The focus is the start at 0, the agent at 50, and twice as far out at 100.
-            let [x, y] =
-                survey.position.map(|offset| offset * parameter(survey.nearest.len()) / 50.0);
+            let [x, y] = survey
+                .position
+                .map(|offset| offset * parameter(survey.nearest.len()) / 50.0);
             let away = |[a, b]: [f64; 2]| (a - x) * (a - x) + (b - y) * (b - y);
             // The focus moves with the agent, so a choice is kept until that place is known.
             let kept =
                 exploring.filter(|&kept| survey.frontier.iter().any(|&(target, _)| target == kept));
             exploring = kept.or_else(|| {
-                Some(survey.frontier.iter().min_by(|a, b| away(a.1).total_cmp(&away(b.1)))?.0)
+                Some(
+                    survey
+                        .frontier
+                        .iter()
+                        .min_by(|a, b| away(a.1).total_cmp(&away(b.1)))?
+                        .0,
+                )
             });
             choice = exploring.map(|target| (target, exploration_value));
         }
@@ -116,9 +131,17 @@ impl Fitting {
     pub fn search(&self, count: usize) -> (Parameters, EvolutionConfig) {
         let mut config = EvolutionConfig::default();
         config.mu = ((self.population as f64 * self.survivors).round() as usize).max(1);
-        (config.lambda, config.first) =
-            (self.population.saturating_sub(config.mu), Some(self.population.max(1)));
-        (Parameters { count, mutation: self.mutation }, config)
+        (config.lambda, config.first) = (
+            self.population.saturating_sub(config.mu),
+            Some(self.population.max(1)),
+        );
+        (
+            Parameters {
+                count,
+                mutation: self.mutation,
+            },
+            config,
+        )
     }
 }
 
@@ -126,7 +149,9 @@ impl Variation for Parameters {
     type Genome = Vec<u8>;
 
     fn random(&self, generator: &mut Generator) -> Vec<u8> {
-        (0..self.count).map(|_| generator.random_range(0..=100)).collect()
+        (0..self.count)
+            .map(|_| generator.random_range(0..=100))
+            .collect()
     }
 
     fn breed(&self, parents: [&Vec<u8>; 2], generator: &mut Generator) -> Vec<u8> {

@@ -65,8 +65,9 @@ impl Arena for PddlArena<'_> {
                 break;
             };
             task.applicable(state.view(), &mut applicable);
-            for (op, &(depth, is_taken)) in
-                applicable.iter().filter_map(|op| Some((*op, self.known.get(op)?)))
+            for (op, &(depth, is_taken)) in applicable
+                .iter()
+                .filter_map(|op| Some((*op, self.known.get(op)?)))
             {
                 let first = first.unwrap_or(op);
                 let mut after = state.clone();
@@ -80,8 +81,10 @@ impl Arena for PddlArena<'_> {
                 if !is_taken && !self.first_steps.contains_key(&Some(op)) {
                     self.first_steps.insert(Some(op), first);
                     survey.frontier.push((Some(op), [depth, 0.0]));
-                    let kind =
-                        self.actions.iter().position(|action| action == task.action_name(op));
+                    let kind = self
+                        .actions
+                        .iter()
+                        .position(|action| action == task.action_name(op));
                     if let Some(kind) = kind {
                         _ = survey.nearest[1 + kind].get_or_insert((Some(op), distance))
                     }

@@ -70,7 +70,12 @@ pub struct GameEvent {
 impl GameEvent {
     /// An event. `id` is empty for the kinds that have none.
     pub fn new(time: f64, event: EventKind, id: impl Into<String>, value: Option<f64>) -> Self {
-        Self { time, event, id: id.into(), value }
+        Self {
+            time,
+            event,
+            id: id.into(),
+            value,
+        }
     }
 
     /// Says whether it can follow an event at the time `before`, in windows of so many seconds.
@@ -79,10 +84,14 @@ impl GameEvent {
         if let Some(fault) = self.fault() {
             Err(Diagnostic::error(fault))
         } else if time < before {
-            Err(Diagnostic::error(format!("time runs backwards, from {before} to {time}")))
+            Err(Diagnostic::error(format!(
+                "time runs backwards, from {before} to {time}"
+            )))
         } else if !(0.0..MAX_SKIPPED_WINDOWS).contains(&((time - before) / window)) {
-            Err(Diagnostic::error(format!("time jumps from {before} to {time}"))
-                .with_help("times are seconds since the start of play"))
+            Err(
+                Diagnostic::error(format!("time jumps from {before} to {time}"))
+                    .with_help("times are seconds since the start of play"),
+            )
         } else {
             Ok(())
         }
@@ -93,7 +102,10 @@ impl GameEvent {
         use EventKind::{
             Collide, Damage, Hit, Kill, Shoot, Stand, TakeAmmo, TakeMedkit, Tick, Turn, Walk,
         };
-        let is_within = |most: f64| self.value.is_some_and(|value| (0.0..=most).contains(&value));
+        let is_within = |most: f64| {
+            self.value
+                .is_some_and(|value| (0.0..=most).contains(&value))
+        };
         match self.event {
             Hit | Kill | Damage if !is_within(1e12) => Some("this event needs a `value` from 0 up"),
             TakeMedkit | TakeAmmo if !is_within(1.0) => {

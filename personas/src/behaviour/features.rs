@@ -115,8 +115,14 @@ fn moments(values: impl IntoIterator<Item = f64>) -> [f64; 2] {
     let mean = share(values.iter().sum(), values.len());
     [
         mean,
-        share(values.iter().map(|value| (value - mean) * (value - mean)).sum(), values.len())
-            .sqrt(),
+        share(
+            values
+                .iter()
+                .map(|value| (value - mean) * (value - mean))
+                .sum(),
+            values.len(),
+        )
+        .sqrt(),
     ]
 }
 
@@ -125,7 +131,10 @@ impl Window {
     fn features(&self, seconds: f64, seen: [usize; 5]) -> Features {
         let [enemies, medkits, ammo, people, victims] = &self.dealings;
         let handled = |kind: Thing| {
-            share(self.dealings[kind as usize].delays.len() as f64, seen[kind as usize])
+            share(
+                self.dealings[kind as usize].delays.len() as f64,
+                seen[kind as usize],
+            )
         };
         let delays = |kind: &Dealings| moments(kind.delays.values().copied());
         let needless = |kind: &Dealings| share(kind.needless, kind.delays.len());
@@ -191,7 +200,9 @@ impl Extractor {
         }
         let windows = (now / self.seconds - f64::from(self.closed)).abs();
         if (self.now / self.seconds - f64::from(self.closed)).abs() > 2.0 || windows.is_nan() {
-            return Err(Diagnostic::error("the saved windows do not fit the saved time"));
+            return Err(Diagnostic::error(
+                "the saved windows do not fit the saved time",
+            ));
         }
         Ok(windows as usize)
     }
@@ -199,7 +210,10 @@ impl Extractor {
     /// Takes the next event, and gives the windows that ended at or before it. An error changes nothing.
     pub fn push(&mut self, event: &GameEvent) -> Result<Vec<Features>, Diagnostic> {
         self.check([event])?;
-        if self.counts_in_view.iter().try_fold(0_usize, |sum, &count| sum.checked_add(count))
+        if self
+            .counts_in_view
+            .iter()
+            .try_fold(0_usize, |sum, &count| sum.checked_add(count))
             != Some(self.in_view.len())
         {
             self.counts_in_view = [0; 5];
@@ -224,10 +238,16 @@ impl Extractor {
     fn seen_counts(&self) -> [usize; 5] {
         std::array::from_fn(|kind| {
             let has_left = |id: &&String| {
-                self.in_view.get(*id).is_none_or(|&(thing, _)| thing as usize != kind)
+                self.in_view
+                    .get(*id)
+                    .is_none_or(|&(thing, _)| thing as usize != kind)
             };
             self.counts_in_view[kind]
-                + self.window.dealings[kind].seen.iter().filter(has_left).count()
+                + self.window.dealings[kind]
+                    .seen
+                    .iter()
+                    .filter(has_left)
+                    .count()
         })
     }
 
@@ -236,7 +256,12 @@ impl Extractor {
             time - std::mem::replace(&mut self.now, time);
     }
 
-    fn record(&mut self, GameEvent { event, id, value, .. }: &GameEvent) {
+    fn record(
+        &mut self,
+        GameEvent {
+            event, id, value, ..
+        }: &GameEvent,
+    ) {
         let value = value.unwrap_or_default();
         match event {
             EventKind::Stand => self.motion = Motion::Standing,
@@ -267,12 +292,17 @@ impl Extractor {
 
     /// Returns the time since which it has been in view.
     fn see(&mut self, thing: Thing, id: &str) -> f64 {
-        self.window.dealings[thing as usize].seen.insert(id.to_owned());
+        self.window.dealings[thing as usize]
+            .seen
+            .insert(id.to_owned());
         let come_into_view = || {
             self.counts_in_view[thing as usize] += 1;
             (thing, self.now)
         };
-        self.in_view.entry(id.to_owned()).or_insert_with(come_into_view).1
+        self.in_view
+            .entry(id.to_owned())
+            .or_insert_with(come_into_view)
+            .1
     }
 
     fn lose_sight(&mut self, id: &str) {

@@ -33,7 +33,11 @@ impl Training {
 
 impl Default for Training {
     fn default() -> Self {
-        Self { epochs: 30, rate: 0.01, hidden: 64 }
+        Self {
+            epochs: 30,
+            rate: 0.01,
+            hidden: 64,
+        }
     }
 }
 
@@ -84,8 +88,10 @@ impl BehaviourModel {
     pub fn train(samples: &[Sample], window_seconds: f64, training: &Training, seed: Seed) -> Self {
         let scaling = Scaling::fit(samples);
         let generator = &mut seed.generator();
-        let mut scaled: Vec<_> =
-            samples.iter().map(|(features, labels)| (scaling.apply(features), labels)).collect();
+        let mut scaled: Vec<_> = samples
+            .iter()
+            .map(|(features, labels)| (scaling.apply(features), labels))
+            .collect();
         let mut network = Network::new(training.hidden.max(1).into(), generator);
         for epoch in 0..training.epochs {
             let rate =
@@ -95,7 +101,12 @@ impl BehaviourModel {
                 network.learn(inputs, labels, rate);
             }
         }
-        Self { format: FORMAT, window_seconds, scaling, network }
+        Self {
+            format: FORMAT,
+            window_seconds,
+            scaling,
+            network,
+        }
     }
 
     /// Reads a model that was saved as JSON.

@@ -31,7 +31,10 @@ fn layer(weights: &[f64], inputs: &[f64], units: &mut [f64]) {
 }
 
 fn descend(weights: &mut [f64], inputs: &[f64], deltas: &[f64], rate: f64) {
-    for (row, input) in weights.chunks_exact_mut(deltas.len()).zip(with_bias(inputs)) {
+    for (row, input) in weights
+        .chunks_exact_mut(deltas.len())
+        .zip(with_bias(inputs))
+    {
         for (weight, delta) in row.iter_mut().zip(deltas) {
             *weight -= rate * input * delta;
         }
@@ -40,8 +43,15 @@ fn descend(weights: &mut [f64], inputs: &[f64], deltas: &[f64], rate: f64) {
 
 impl Network {
     pub(super) fn new(hidden: usize, generator: &mut Generator) -> Self {
-        let mut weights = |count| (0..count).map(|_| generator.random_range(-0.1..0.1)).collect();
-        Self { hidden: weights((INPUTS + 1) * hidden), output: weights((hidden + 1) * OUTPUTS) }
+        let mut weights = |count| {
+            (0..count)
+                .map(|_| generator.random_range(-0.1..0.1))
+                .collect()
+        };
+        Self {
+            hidden: weights((INPUTS + 1) * hidden),
+            output: weights((hidden + 1) * OUTPUTS),
+        }
     }
 
     fn hidden_units(&self) -> usize {
@@ -75,12 +85,18 @@ impl Network {
             (outputs[at] - targets[at]) * (1.0 - outputs[at] * outputs[at])
         });
         let delta = |(unit, weights): (&f64, &[f64])| {
-            let blame: f64 =
-                weights.iter().zip(&output_deltas).map(|(weight, delta)| weight * delta).sum();
+            let blame: f64 = weights
+                .iter()
+                .zip(&output_deltas)
+                .map(|(weight, delta)| weight * delta)
+                .sum();
             blame * (1.0 - unit * unit)
         };
-        let hidden_deltas: Vec<_> =
-            hidden.iter().zip(self.output.chunks_exact(OUTPUTS)).map(delta).collect();
+        let hidden_deltas: Vec<_> = hidden
+            .iter()
+            .zip(self.output.chunks_exact(OUTPUTS))
+            .map(delta)
+            .collect();
         descend(&mut self.output, &hidden, &output_deltas, rate);
         descend(&mut self.hidden, inputs, &hidden_deltas, rate);
     }
@@ -98,12 +114,23 @@ mod tests {
         let inputs = std::array::from_fn(|_| generator.random_range(-2.0..2.0));
         let mut stepped = network.clone();
         stepped.learn(&inputs, &targets, 1.0);
-        let weight =
-            |network: &Network, at| *network.hidden.iter().chain(&network.output).nth(at).unwrap();
+        let weight = |network: &Network, at| {
+            *network
+                .hidden
+                .iter()
+                .chain(&network.output)
+                .nth(at)
+                .unwrap()
+        };
         for at in 0..network.hidden.len() + network.output.len() {
             let error = |nudge: f64| {
                 let mut nudged = network.clone();
-                *nudged.hidden.iter_mut().chain(&mut nudged.output).nth(at).unwrap() += nudge;
+                *nudged
+                    .hidden
+                    .iter_mut()
+                    .chain(&mut nudged.output)
+                    .nth(at)
+                    .unwrap() += nudge;
                 nudged
                     .predict(&inputs)
                     .iter()

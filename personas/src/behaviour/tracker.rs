@@ -33,8 +33,10 @@ pub fn check_window_count(windows: usize, most: usize) -> Result<(), Diagnostic>
     if windows <= most {
         return Ok(());
     }
-    Err(Diagnostic::error(format!("these events span {windows} windows, and the limit is {most}"))
-        .with_help("times are seconds since the start of play"))
+    Err(Diagnostic::error(format!(
+        "these events span {windows} windows, and the limit is {most}"
+    ))
+    .with_help("times are seconds since the start of play"))
 }
 
 impl Tracker {
@@ -58,8 +60,12 @@ impl Tracker {
         event: &GameEvent,
         model: &BehaviourModel,
     ) -> Result<Vec<[f64; 5]>, Diagnostic> {
-        let predictions: Vec<_> =
-            self.extractor.push(event)?.iter().map(|features| model.predict(features)).collect();
+        let predictions: Vec<_> = self
+            .extractor
+            .push(event)?
+            .iter()
+            .map(|features| model.predict(features))
+            .collect();
         for prediction in &predictions {
             self.add(prediction);
         }
@@ -82,8 +88,11 @@ impl Tracker {
 
     fn add(&mut self, prediction: &[f64; 5]) {
         self.windows = self.windows.saturating_add(1);
-        for ((sum, histogram), value) in
-            self.sums.iter_mut().zip(&mut self.histograms).zip(prediction)
+        for ((sum, histogram), value) in self
+            .sums
+            .iter_mut()
+            .zip(&mut self.histograms)
+            .zip(prediction)
         {
             *sum += value;
             let step = (value * STEPS).round() as i16;
@@ -121,8 +130,12 @@ mod tests {
 
     #[test]
     fn an_outlier_moves_the_mean_and_not_the_median() {
-        let model =
-            BehaviourModel::train(&[], 10.0, &Default::default(), questlab_search::Seed::new(1));
+        let model = BehaviourModel::train(
+            &[],
+            10.0,
+            &Default::default(),
+            questlab_search::Seed::new(1),
+        );
         for (average, expected) in [(Average::Mean, 0.25), (Average::Median, 0.625)] {
             let mut tracker = Tracker::new(&model, average).unwrap();
             assert_eq!(tracker.averages(), None);

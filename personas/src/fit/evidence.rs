@@ -45,7 +45,10 @@ pub(super) struct Effort {
 
 impl Effort {
     pub(super) fn tenth(self) -> Self {
-        Self { bounds: self.bounds.div_ceil(10), each: self.each.div_ceil(10) }
+        Self {
+            bounds: self.bounds.div_ceil(10),
+            each: self.each.div_ceil(10),
+        }
     }
 }
 
@@ -121,13 +124,21 @@ fn loops_along(world: &World<'_>, steps: &[OpId]) -> Vec<Vec<f64>> {
     let mut state = task.initial_state();
     for step in 0..steps.len().min(world.personas().max_steps as usize / 2) {
         for (out, away) in successors(&state) {
-            let back =
-                || Some(vec![out, successors(&away).iter().find(|(_, next)| *next == state)?.0]);
+            let back = || {
+                Some(vec![
+                    out,
+                    successors(&away).iter().find(|(_, next)| *next == state)?.0,
+                ])
+            };
             if let Some(round) = (away == state).then(|| vec![out]).or_else(back) {
                 let before = totals(&steps[..step]);
                 let after = totals(&[&steps[..step], &round].concat());
                 gains.push(
-                    after.iter().zip(before).map(|(after, before)| tidy(after - before)).collect(),
+                    after
+                        .iter()
+                        .zip(before)
+                        .map(|(after, before)| tidy(after - before))
+                        .collect(),
                 );
             }
         }
@@ -153,7 +164,9 @@ impl<'w> Evidence<'w> {
         let mut root_of_world = HashMap::new();
         for (number, play) in plays.iter().enumerate() {
             let next_root = evidence.roots.len();
-            let root = *root_of_world.entry(std::ptr::from_ref(play.world)).or_insert(next_root);
+            let root = *root_of_world
+                .entry(std::ptr::from_ref(play.world))
+                .or_insert(next_root);
             evidence.add(number, root);
         }
         evidence
@@ -184,13 +197,19 @@ impl<'w> Evidence<'w> {
                     child: None,
                     outcomes: Vec::new(),
                 }));
-                self.nodes.push(Node { play, step, branches: first..self.branches.len() });
+                self.nodes.push(Node {
+                    play,
+                    step,
+                    branches: first..self.branches.len(),
+                });
                 if let Some(&(_, last)) = path.last() {
                     self.branches[last].child = Some(node);
                 }
             }
-            let branch =
-                self.nodes[node].branches.clone().find(|&at| self.branches[at].op == taken);
+            let branch = self.nodes[node]
+                .branches
+                .clone()
+                .find(|&at| self.branches[at].op == taken);
             let branch = branch.expect("the play was followed in this world");
             path.push((node, branch));
             known_node = self.branches[branch].child;
@@ -209,8 +228,9 @@ impl<'w> Evidence<'w> {
     }
 
     fn intern(&mut self, outcome: Vec<f64>) -> usize {
-        let (id, is_new) =
-            self.known.insert_full(outcome.iter().map(|total| total.to_bits()).collect());
+        let (id, is_new) = self
+            .known
+            .insert_full(outcome.iter().map(|total| total.to_bits()).collect());
         if is_new {
             self.outcomes.push(outcome);
         }
@@ -230,7 +250,11 @@ impl<'w> Evidence<'w> {
         let game = game.until(&self.engine.cancellation);
         let mut search = Guided::new(game, self.engine.budget(effort.bounds), Seed::new(0));
         let is_provable = search.play().is_optimal;
-        let mut iterations = if is_provable { effort.each } else { effort.tenth().each };
+        let mut iterations = if is_provable {
+            effort.each
+        } else {
+            effort.tenth().each
+        };
         let totals = world.totaller();
         let mut plays = Vec::new();
         for history in histories {
@@ -249,15 +273,25 @@ impl<'w> Evidence<'w> {
     fn find_endless(&mut self, weights: &[f64], effort: Effort) -> Result<bool, Error> {
         let own_play = |root: &Root| {
             let world = self.world_of(root.node);
-            let found = self.best_plays(world, weights, effort, [Vec::new()].into_iter())?.pop();
+            let found = self
+                .best_plays(world, weights, effort, [Vec::new()].into_iter())?
+                .pop();
             let max_steps = world.personas().max_steps as usize;
             // A loop may not fit into the last few steps.
-            let longest = self.plays.iter().map(|play| play.steps.len()).max().unwrap_or(0);
+            let longest = self
+                .plays
+                .iter()
+                .map(|play| play.steps.len())
+                .max()
+                .unwrap_or(0);
             let is_endless = |steps: usize| steps > longest && 10 * steps >= 9 * max_steps;
             Ok(found.filter(|&(steps, _)| root.is_finished && is_endless(steps)))
         };
         let mut is_found = false;
-        for (root, play) in in_order(self.roots.par_iter().map(own_play))?.into_iter().enumerate() {
+        for (root, play) in in_order(self.roots.par_iter().map(own_play))?
+            .into_iter()
+            .enumerate()
+        {
             if let Some((_, outcome)) = play {
                 let outcome = self.intern(outcome);
                 self.roots[root].endless.push(outcome);
@@ -283,7 +317,9 @@ impl<'w> Evidence<'w> {
         // Late positions first, since their proofs serve the earlier ones.
         let mut questions = Vec::new();
         for (node, Node { branches, .. }) in self.nodes.iter().enumerate().rev() {
-            let leaves = branches.clone().filter(|&branch| self.branches[branch].child.is_none());
+            let leaves = branches
+                .clone()
+                .filter(|&branch| self.branches[branch].child.is_none());
             questions.extend(leaves.map(|branch| (node, branch)));
         }
         let batches: Vec<_> = questions
@@ -295,7 +331,12 @@ impl<'w> Evidence<'w> {
             [&self.plays[play].steps[..step], &[self.branches[branch].op]].concat()
         };
         let answer = |batch: &&[(usize, usize)]| {
-            self.best_plays(self.world_of(batch[0].0), weights, effort, batch.iter().map(history))
+            self.best_plays(
+                self.world_of(batch[0].0),
+                weights,
+                effort,
+                batch.iter().map(history),
+            )
         };
         let answers = in_order(batches.par_iter().with_max_len(1).map(answer))?;
         for (&(_, branch), (_, outcome)) in questions.iter().zip(answers.into_iter().flatten()) {
@@ -309,7 +350,11 @@ impl<'w> Evidence<'w> {
 
     fn utilities(&self, weights: &[f64]) -> Utilities {
         let utility = |totals: &Vec<f64>| {
-            totals.iter().zip(weights).map(|(total, weight)| total * weight).sum()
+            totals
+                .iter()
+                .zip(weights)
+                .map(|(total, weight)| total * weight)
+                .sum()
         };
         let outcomes: Vec<f64> = self.outcomes.iter().map(utility).collect();
         let mut branches = vec![f64::NEG_INFINITY; self.branches.len()];
@@ -324,14 +369,24 @@ impl<'w> Evidence<'w> {
                 nodes[node] = nodes[node].max(branches[at]);
             }
         }
-        Utilities { outcomes, branches, nodes }
+        Utilities {
+            outcomes,
+            branches,
+            nodes,
+        }
     }
 
     fn is_refuted(&self, utilities: &Utilities) -> bool {
         self.roots.iter().any(|root| {
             let best = utilities.nodes[root.node];
-            root.endless.iter().any(|&outcome| !ties_or_beats(best, utilities.outcomes[outcome]))
-                || root.is_finished && root.loops.iter().any(|&gain| utilities.outcomes[gain] > TIE)
+            root.endless
+                .iter()
+                .any(|&outcome| !ties_or_beats(best, utilities.outcomes[outcome]))
+                || root.is_finished
+                    && root
+                        .loops
+                        .iter()
+                        .any(|&gain| utilities.outcomes[gain] > TIE)
         })
     }
 
@@ -342,15 +397,22 @@ impl<'w> Evidence<'w> {
         utilities: &'e Utilities,
         plays: &'e [usize],
     ) -> impl Iterator<Item = [f64; 2]> + 'e {
-        plays.iter().flat_map(|&play| &self.paths[play]).map(|&(node, taken)| {
-            let is_best =
-                |&branch: &usize| ties_or_beats(utilities.branches[branch], utilities.nodes[node]);
-            let branches = self.nodes[node].branches.clone();
-            let at_random = 1.0 / branches.len() as f64;
-            let if_best =
-                if is_best(&taken) { 1.0 / branches.filter(is_best).count() as f64 } else { 0.0 };
-            [if_best, at_random]
-        })
+        plays
+            .iter()
+            .flat_map(|&play| &self.paths[play])
+            .map(|&(node, taken)| {
+                let is_best = |&branch: &usize| {
+                    ties_or_beats(utilities.branches[branch], utilities.nodes[node])
+                };
+                let branches = self.nodes[node].branches.clone();
+                let at_random = 1.0 / branches.len() as f64;
+                let if_best = if is_best(&taken) {
+                    1.0 / branches.filter(is_best).count() as f64
+                } else {
+                    0.0
+                };
+                [if_best, at_random]
+            })
     }
 
     /// Of these plays. Ties share their chance, so weights that care for nothing explain nothing.
@@ -360,13 +422,17 @@ impl<'w> Evidence<'w> {
             return f64::NEG_INFINITY;
         }
         let chances = self.chances(&utilities, plays);
-        chances.map(|[best, any]| libm::log((1.0 - SLIP) * best + SLIP * any)).sum()
+        chances
+            .map(|[best, any]| libm::log((1.0 - SLIP) * best + SLIP * any))
+            .sum()
     }
 
     /// The steps of these plays that a player with these weights is expected to take, if it breaks
     /// ties at random.
     pub(super) fn expected_matches(&self, weights: &[f64], plays: &[usize]) -> f64 {
-        self.chances(&self.utilities(weights), plays).map(|[best, _]| best).sum()
+        self.chances(&self.utilities(weights), plays)
+            .map(|[best, _]| best)
+            .sum()
     }
 
     /// The outcomes after each branch, less one of their world's. Only such differences bear on a choice.
@@ -374,11 +440,13 @@ impl<'w> Evidence<'w> {
         let mut firsts = HashMap::new();
         let mut pairs = IndexSet::new();
         for (node, Node { branches, .. }) in self.nodes.iter().enumerate() {
-            for &outcome in
-                self.branches[branches.clone()].iter().flat_map(|branch| &branch.outcomes)
+            for &outcome in self.branches[branches.clone()]
+                .iter()
+                .flat_map(|branch| &branch.outcomes)
             {
-                let first =
-                    *firsts.entry(std::ptr::from_ref(self.world_of(node))).or_insert(outcome);
+                let first = *firsts
+                    .entry(std::ptr::from_ref(self.world_of(node)))
+                    .or_insert(outcome);
                 pairs.insert([outcome, first]);
             }
         }

@@ -89,8 +89,9 @@ impl Fitter<'_> {
             }
         }
         (self.observe)();
-        let best =
-            asked.into_iter().max_by(|a, b| self.score(a, plays).total_cmp(&self.score(b, plays)));
+        let best = asked
+            .into_iter()
+            .max_by(|a, b| self.score(a, plays).total_cmp(&self.score(b, plays)));
         Ok(best.expect("there was a round"))
     }
 
@@ -106,7 +107,9 @@ impl Fitter<'_> {
         let tallies = in_order(plays.par_iter().map(review))?;
         // The review may have found better plays than the evidence has.
         let expected = |(&play, tally): (&usize, &Tally)| {
-            self.evidence.expected_matches(weights, &[play]).min(tally.ratio.agreed as f64)
+            self.evidence
+                .expected_matches(weights, &[play])
+                .min(tally.ratio.agreed as f64)
         };
         Ok(Prediction {
             expected_matches: plays.iter().zip(&tallies).map(expected).sum(),
@@ -137,10 +140,17 @@ impl Fitter<'_> {
         plays: &[usize],
     ) -> Result<WeightRange, Error> {
         let range = |evidence: &Evidence<'_>| {
-            WeightRange::new(|weights| evidence.log_likelihood(weights, plays), weights, measure)
+            WeightRange::new(
+                |weights| evidence.log_likelihood(weights, plays),
+                weights,
+                measure,
+            )
         };
         for probe in range(&self.evidence).probes(weights) {
-            self.evidence.ask(&search::replaced(weights, measure, probe), self.effort.tenth())?;
+            self.evidence.ask(
+                &search::replaced(weights, measure, probe),
+                self.effort.tenth(),
+            )?;
         }
         (self.observe)();
         Ok(range(&self.evidence))
@@ -170,7 +180,7 @@ impl Fit {
     ) -> Result<Self, Error> {
         if plays.is_empty() || plays.iter().any(|play| play.steps.is_empty()) {
             return Err(
-                Diagnostic::error("a fit needs one or more plays, and each needs a step").into()
+                Diagnostic::error("a fit needs one or more plays, and each needs a step").into(),
             );
         }
         let personas = plays[0].world.personas();
@@ -181,7 +191,10 @@ impl Fit {
         let mut engine = EngineConfig::new(Engine::Guided);
         engine.iterations = engine.iterations.max(iterations);
         let engine = &engine;
-        let effort = Effort { bounds: engine.iterations, each: iterations };
+        let effort = Effort {
+            bounds: engine.iterations,
+            each: iterations,
+        };
         engine.check()?;
         let stock = personas.weights.values().cloned().collect();
         let mut fitter = Fitter {
@@ -211,22 +224,36 @@ impl Fit {
         };
         let names = || personas.measures.iter().map(|measure| measure.name.clone());
         Ok(Self {
-            undetermined: names().zip(0..).filter(is_undetermined).map(|(name, _)| name).collect(),
+            undetermined: names()
+                .zip(0..)
+                .filter(is_undetermined)
+                .map(|(name, _)| name)
+                .collect(),
             ranges: names().zip(ranges).collect(),
             in_sample: fitter.predict(&weights, &all)?,
             left_out,
             personas: predictions,
-            random_matches: tidy(fitter.evidence.expected_matches(&vec![0.0; weights.len()], &all)),
+            random_matches: tidy(
+                fitter
+                    .evidence
+                    .expected_matches(&vec![0.0; weights.len()], &all),
+            ),
             weights: names().zip(weights).collect(),
         })
     }
 
     /// The text of a persona file: that of `personas`, with the fitted persona in place of theirs.
     pub fn persona_file(&self, personas: &Personas) -> String {
-        let mut file: toml::Table = personas.source().text().parse().expect("it was read as TOML");
+        let mut file: toml::Table = personas
+            .source()
+            .text()
+            .parse()
+            .expect("it was read as TOML");
         file.remove("aliases");
-        let weights =
-            self.weights.iter().map(|(name, &weight)| (name.clone(), toml::Value::from(weight)));
+        let weights = self
+            .weights
+            .iter()
+            .map(|(name, &weight)| (name.clone(), toml::Value::from(weight)));
         let fitted = toml::Table::from_iter([(
             Self::NAME.to_owned(),
             toml::Table::from_iter(weights).into(),

@@ -40,7 +40,10 @@ impl WeightRange {
             }
             None
         };
-        Self { lower: end(-1.0), upper: end(1.0) }
+        Self {
+            lower: end(-1.0),
+            upper: end(1.0),
+        }
     }
 
     /// Whether the weight could as well be 0 as be of any size.
@@ -70,7 +73,13 @@ fn largest(weights: &[f64]) -> f64 {
 fn ladder(weights: &[f64]) -> Vec<f64> {
     let rungs = -DECADES[0] * RUNGS_PER_DECADE..=DECADES[1] * RUNGS_PER_DECADE;
     let sizes = rungs.map(|rungs| climbed(largest(weights), rungs));
-    sizes.clone().rev().map(|size| -size).chain([0.0]).chain(sizes).collect()
+    sizes
+        .clone()
+        .rev()
+        .map(|size| -size)
+        .chain([0.0])
+        .chain(sizes)
+        .collect()
 }
 
 fn dot(one: &[f64], other: &[f64]) -> f64 {
@@ -108,8 +117,11 @@ mod tests {
 
     #[test]
     fn measures_that_add_up_to_a_constant_or_never_vary_are_collinear() {
-        let contrasts =
-            [vec![1.0, -1.0, 0.0, 3.0], vec![0.0, 0.0, 0.0, 5.0], vec![-1.0, 1.0, 0.0, 2.0]];
+        let contrasts = [
+            vec![1.0, -1.0, 0.0, 3.0],
+            vec![0.0, 0.0, 0.0, 5.0],
+            vec![-1.0, 1.0, 0.0, 2.0],
+        ];
         assert_eq!(
             [0, 1, 2, 3].map(|measure| is_collinear(&contrasts, measure)),
             [true, true, true, false]
@@ -120,7 +132,16 @@ mod tests {
     fn a_range_ends_at_the_last_plausible_rung_or_is_open() {
         let log_likelihood = |weights: &[f64]| if weights[0] >= 0.1 { 0.0 } else { -9.0 };
         let range = |measure| WeightRange::new(log_likelihood, &[1.0, 0.0], measure);
-        assert_eq!(range(0), WeightRange { lower: Some(0.1), upper: None });
-        assert_eq!([0, 1].map(|measure| range(measure).is_open_from_zero()), [false, true]);
+        assert_eq!(
+            range(0),
+            WeightRange {
+                lower: Some(0.1),
+                upper: None
+            }
+        );
+        assert_eq!(
+            [0, 1].map(|measure| range(measure).is_open_from_zero()),
+            [false, true]
+        );
     }
 }

@@ -18,13 +18,22 @@ const MARGIN: i32 = 6;
 
 /// To so many significant digits, and within what a persona can weigh without loss.
 pub(super) fn rounded(weight: f64, digits: usize) -> f64 {
-    let weight = if weight.abs() < 1e-6 { 0.0 } else { weight.clamp(-1e6, 1e6) };
-    format!("{weight:.*e}", digits - 1).parse().expect("a number")
+    let weight = if weight.abs() < 1e-6 {
+        0.0
+    } else {
+        weight.clamp(-1e6, 1e6)
+    };
+    format!("{weight:.*e}", digits - 1)
+        .parse()
+        .expect("a number")
 }
 
 /// A weight so many rungs further from 0.
 pub(super) fn climbed(weight: f64, rungs: i32) -> f64 {
-    rounded(weight * libm::exp10(f64::from(rungs) / f64::from(RUNGS_PER_DECADE)), 2)
+    rounded(
+        weight * libm::exp10(f64::from(rungs) / f64::from(RUNGS_PER_DECADE)),
+        2,
+    )
 }
 
 pub(super) fn replaced(weights: &[f64], measure: usize, weight: f64) -> Vec<f64> {
@@ -63,7 +72,9 @@ impl Variation for Weights<'_> {
 
     fn random(&self, generator: &mut Generator) -> Vec<u64> {
         let start = self.starts.choose(generator).expect("there is a start");
-        let share_kept = *[0.0, 0.5, 1.0, 1.0].choose(generator).expect("there is a share");
+        let share_kept = *[0.0, 0.5, 1.0, 1.0]
+            .choose(generator)
+            .expect("there is a share");
         let weight = |&kept: &f64| match generator.random::<f64>() {
             draw if draw < share_kept => kept,
             _ if generator.random() => random_weight(generator),
@@ -75,7 +86,11 @@ impl Variation for Weights<'_> {
     fn breed(&self, [one, other]: [&Vec<u64>; 2], generator: &mut Generator) -> Vec<u64> {
         let share_of_other = if generator.random() { 0.5 } else { 0.0 };
         let inherit = |(&own, &other): (&u64, &u64)| {
-            f64::from_bits(if generator.random::<f64>() < share_of_other { other } else { own })
+            f64::from_bits(if generator.random::<f64>() < share_of_other {
+                other
+            } else {
+                own
+            })
         };
         let mut child: Vec<_> = one.iter().zip(other).map(inherit).collect();
         for _ in 0..generator.random_range(1..=3) {
@@ -119,7 +134,9 @@ fn centred(score: &impl Fn(&[f64]) -> f64, weights: &[f64], measure: usize) -> f
     }
     let furthest = DECADES * RUNGS_PER_DECADE;
     let edge = |way: i32| {
-        (1..furthest).find(|&rungs| !holds(climbed(own, way * rungs))).map(|rungs| way * rungs)
+        (1..furthest)
+            .find(|&rungs| !holds(climbed(own, way * rungs)))
+            .map(|rungs| way * rungs)
     };
     let rungs = match [-1, 1].map(edge) {
         [Some(low), Some(high)] => (low + high) / 2,
@@ -128,7 +145,10 @@ fn centred(score: &impl Fn(&[f64]) -> f64, weights: &[f64], measure: usize) -> f
         [None, None] => 0,
     };
     let middle = climbed(own, rungs);
-    [rounded(middle, 1), middle].into_iter().find(|&weight| holds(weight)).unwrap_or(own)
+    [rounded(middle, 1), middle]
+        .into_iter()
+        .find(|&weight| holds(weight))
+        .unwrap_or(own)
 }
 
 #[cfg(test)]
@@ -139,6 +159,9 @@ mod tests {
     fn a_weight_ends_in_the_middle_of_its_plateau_or_at_0_if_it_does_not_matter() {
         let score = |weights: &[f64]| f64::from((0.1..10.0).contains(&weights[0]));
         let weights = maximise(&score, &[vec![0.11, 7.0]], Seed::new(1)).unwrap();
-        assert!((0.8..1.25).contains(&weights[0]) && weights[1] == 0.0, "{weights:?}");
+        assert!(
+            (0.8..1.25).contains(&weights[0]) && weights[1] == 0.0,
+            "{weights:?}"
+        );
     }
 }

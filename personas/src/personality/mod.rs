@@ -9,8 +9,13 @@ pub use scenes::{Scene, Scenes};
 use questlab_pddl::Diagnostic;
 
 /// The five traits. Every array of five in this crate is in this order.
-pub const TRAITS: [&str; 5] =
-    ["openness", "conscientiousness", "extraversion", "agreeableness", "neuroticism"];
+pub const TRAITS: [&str; 5] = [
+    "openness",
+    "conscientiousness",
+    "extraversion",
+    "agreeableness",
+    "neuroticism",
+];
 
 /// For each trait, the question that is scored as given and the one that is reversed.
 const QUESTIONS: [(usize, usize); 5] = [(10, 5), (8, 3), (6, 1), (2, 7), (9, 4)];

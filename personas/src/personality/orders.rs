@@ -51,8 +51,9 @@ fn ranking(raters: &[Rater<'_>], goals: &[String]) -> Vec<String> {
 fn best_split(raters: &[Rater<'_>]) -> Option<(f64, usize, f64)> {
     let count = raters.len();
     let goals = raters.first()?.1.len();
-    let totals: Vec<f64> =
-        (0..goals).map(|goal| raters.iter().map(|rater| rater.1[goal]).sum()).collect();
+    let totals: Vec<f64> = (0..goals)
+        .map(|goal| raters.iter().map(|rater| rater.1[goal]).sum())
+        .collect();
     let mut sorted = raters.to_vec();
     let mut best = None::<(f64, usize, f64)>;
     for axis in 0..TRAITS.len() {
@@ -87,8 +88,11 @@ fn split(raters: &[Rater<'_>], order: GoalOrder, seed: Seed, out: &mut Vec<GoalO
         let mut ratings = raters.iter().map(|rater| rater.1).collect::<Vec<_>>();
         let is_matched = |_: &usize| {
             ratings.shuffle(generator);
-            let shuffled: Vec<_> =
-                raters.iter().map(|rater| rater.0).zip(ratings.iter().copied()).collect();
+            let shuffled: Vec<_> = raters
+                .iter()
+                .map(|rater| rater.0)
+                .zip(ratings.iter().copied())
+                .collect();
             best_split(&shuffled).is_some_and(|best| best.0 >= gain - 1e-12)
         };
         let p_value = (1 + (0..SHUFFLES).filter(is_matched).count()) as f64 / (1 + SHUFFLES) as f64;
@@ -96,11 +100,18 @@ fn split(raters: &[Rater<'_>], order: GoalOrder, seed: Seed, out: &mut Vec<GoalO
             raters.iter().partition(|rater| rater.0[axis] >= threshold);
         if p_value <= ALPHA && ranking(&high, &order.goals) != ranking(&low, &order.goals) {
             for (sign, group) in [(">=", high), ("<", low)] {
-                let when = [&order.when[..], &[format!("({sign} ({}) {threshold})", TRAITS[axis])]]
-                    .concat();
+                let when = [
+                    &order.when[..],
+                    &[format!("({sign} ({}) {threshold})", TRAITS[axis])],
+                ]
+                .concat();
                 split(
                     &group,
-                    GoalOrder { when, p_value: Some(p_value), ..order.clone() },
+                    GoalOrder {
+                        when,
+                        p_value: Some(p_value),
+                        ..order.clone()
+                    },
                     seed.named(sign),
                     out,
                 );
@@ -108,14 +119,20 @@ fn split(raters: &[Rater<'_>], order: GoalOrder, seed: Seed, out: &mut Vec<GoalO
             return;
         }
     }
-    out.push(GoalOrder { goals: ranking(raters, &order.goals), players: raters.len(), ..order });
+    out.push(GoalOrder {
+        goals: ranking(raters, &order.goals),
+        players: raters.len(),
+        ..order
+    });
 }
 
 /// Proposes orders from each player's traits and ratings, which follow the order of `goals`.
 /// Players with another number of ratings are left out.
 pub fn propose_orders(goals: &[String], players: &[([f64; 5], Vec<f64>)], seed: Seed) -> Proposal {
-    let players: Vec<_> =
-        players.iter().filter(|(_, ratings)| ratings.len() == goals.len()).collect();
+    let players: Vec<_> = players
+        .iter()
+        .filter(|(_, ratings)| ratings.len() == goals.len())
+        .collect();
     // Some people rate everything high, which says nothing about order.
     let centred = |ratings: &[f64]| {
         ratings
@@ -123,15 +140,29 @@ pub fn propose_orders(goals: &[String], players: &[([f64; 5], Vec<f64>)], seed: 
             .map(|rating| rating - ratings.iter().sum::<f64>() / ratings.len() as f64)
             .collect()
     };
-    let ratings: Vec<Vec<f64>> = players.iter().map(|(_, ratings)| centred(ratings)).collect();
-    let raters: Vec<_> =
-        players.iter().zip(&ratings).map(|((traits, _), ratings)| (traits, &ratings[..])).collect();
+    let ratings: Vec<Vec<f64>> = players
+        .iter()
+        .map(|(_, ratings)| centred(ratings))
+        .collect();
+    let raters: Vec<_> = players
+        .iter()
+        .zip(&ratings)
+        .map(|((traits, _), ratings)| (traits, &ratings[..]))
+        .collect();
     let mut orders = Vec::new();
     split(
         &raters,
-        GoalOrder { when: Vec::new(), goals: goals.to_vec(), players: 0, p_value: None },
+        GoalOrder {
+            when: Vec::new(),
+            goals: goals.to_vec(),
+            players: 0,
+            p_value: None,
+        },
         seed,
         &mut orders,
     );
-    Proposal { orders, too_small: players.len() < ENOUGH_PLAYERS }
+    Proposal {
+        orders,
+        too_small: players.len() < ENOUGH_PLAYERS,
+    }
 }

@@ -28,7 +28,10 @@ type Matrix = Vec<Vec<f64>>;
 
 /// The first of the candidates with the highest value.
 fn best(candidates: impl IntoIterator<Item = usize>, value: impl Fn(usize) -> f64) -> usize {
-    candidates.into_iter().min_by(|&a, &b| value(b).total_cmp(&value(a))).unwrap_or(0)
+    candidates
+        .into_iter()
+        .min_by(|&a, &b| value(b).total_cmp(&value(a)))
+        .unwrap_or(0)
 }
 
 fn similarities(distances: &[Vec<usize>]) -> Matrix {
@@ -36,14 +39,21 @@ fn similarities(distances: &[Vec<usize>]) -> Matrix {
     all.sort_unstable();
     let median = (all[(all.len() - 1) / 2] + all[all.len() / 2]) as f64 / 2.0;
     let similarity = |i: usize, k: usize| {
-        -(if i == k { median } else { distances[i][k] as f64 }) - TIE_BREAK * k as f64
+        -(if i == k {
+            median
+        } else {
+            distances[i][k] as f64
+        }) - TIE_BREAK * k as f64
     };
-    (0..distances.len()).map(|i| (0..distances.len()).map(|k| similarity(i, k)).collect()).collect()
+    (0..distances.len())
+        .map(|i| (0..distances.len()).map(|k| similarity(i, k)).collect())
+        .collect()
 }
 
 fn pass_messages(similar: &Matrix, responsible: &mut Matrix, available: &mut Matrix) {
-    let (count, damp) =
-        (similar.len(), |old: &mut f64, new: f64| *old = DAMPING * *old + (1.0 - DAMPING) * new);
+    let (count, damp) = (similar.len(), |old: &mut f64, new: f64| {
+        *old = DAMPING * *old + (1.0 - DAMPING) * new
+    });
     for i in 0..count {
         let appeal = |k: usize| available[i][k] + similar[i][k];
         let first = best(0..count, appeal);
@@ -56,8 +66,13 @@ fn pass_messages(similar: &Matrix, responsible: &mut Matrix, available: &mut Mat
         }
     }
     for k in 0..count {
-        let support =
-            |i: usize| if i == k { responsible[k][k] } else { responsible[i][k].max(0.0) };
+        let support = |i: usize| {
+            if i == k {
+                responsible[k][k]
+            } else {
+                responsible[i][k].max(0.0)
+            }
+        };
         let total: f64 = (0..count).map(support).sum();
         for (i, row) in available.iter_mut().enumerate() {
             let others = total - support(i);
@@ -80,7 +95,9 @@ fn assign(similar: &Matrix, exemplars: &[usize]) -> Vec<Cluster> {
         .iter()
         .map(|&exemplar| Cluster {
             exemplar,
-            members: (0..similar.len()).filter(|&i| chosen[i] == exemplar).collect(),
+            members: (0..similar.len())
+                .filter(|&i| chosen[i] == exemplar)
+                .collect(),
         })
         .collect()
 }
@@ -93,8 +110,10 @@ impl Clustering {
     pub fn new(distances: &[Vec<usize>], max_iterations: usize) -> Self {
         let count = distances.len();
         if distances.iter().flatten().all(|&distance| distance == 0) {
-            let clusters =
-                (count > 0).then(|| Cluster { exemplar: 0, members: (0..count).collect() });
+            let clusters = (count > 0).then(|| Cluster {
+                exemplar: 0,
+                members: (0..count).collect(),
+            });
             return Self {
                 clusters: clusters.into_iter().collect(),
                 iterations: 0,
@@ -109,19 +128,32 @@ impl Clustering {
         let mut converged = false;
         while !converged && iterations < max_iterations {
             pass_messages(&similar, &mut responsible, &mut available);
-            let now: Vec<_> =
-                (0..count).filter(|&k| available[k][k] + responsible[k][k] > 0.0).collect();
-            (stable, iterations) = (if now == exemplars { stable + 1 } else { 1 }, iterations + 1);
+            let now: Vec<_> = (0..count)
+                .filter(|&k| available[k][k] + responsible[k][k] > 0.0)
+                .collect();
+            (stable, iterations) = (
+                if now == exemplars { stable + 1 } else { 1 },
+                iterations + 1,
+            );
             converged =
                 !now.is_empty() && stable >= STABLE_ITERATIONS && iterations > STABLE_ITERATIONS;
             exemplars = now;
         }
         exemplars.extend(exemplars.is_empty().then_some(0));
         let centre = |Cluster { members, .. }| {
-            best(members.iter().copied(), |k| members.iter().map(|&i| similar[i][k]).sum())
+            best(members.iter().copied(), |k| {
+                members.iter().map(|&i| similar[i][k]).sum()
+            })
         };
-        let mut exemplars: Vec<_> = assign(&similar, &exemplars).into_iter().map(centre).collect();
+        let mut exemplars: Vec<_> = assign(&similar, &exemplars)
+            .into_iter()
+            .map(centre)
+            .collect();
         exemplars.sort_unstable();
-        Self { clusters: assign(&similar, &exemplars), iterations, converged }
+        Self {
+            clusters: assign(&similar, &exemplars),
+            iterations,
+            converged,
+        }
     }
 }

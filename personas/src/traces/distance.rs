@@ -26,7 +26,11 @@ pub struct Batch {
 impl Group {
     fn new(strings: &[&[Symbol]], members: &[usize]) -> Self {
         let lanes = || members.iter().map(|&member| strings[member]);
-        let words = lanes().map(|string| string.len().div_ceil(64)).max().unwrap_or(0).max(1);
+        let words = lanes()
+            .map(|string| string.len().div_ceil(64))
+            .max()
+            .unwrap_or(0)
+            .max(1);
         let symbols = 2 + usize::from(lanes().flatten().copied().max().unwrap_or(0));
         let mut matches = vec![[0; LANES]; symbols * words];
         for (lane, string) in lanes().enumerate() {
@@ -35,7 +39,10 @@ impl Group {
             }
         }
         Self {
-            members: members.iter().map(|&member| (member, strings[member].len())).collect(),
+            members: members
+                .iter()
+                .map(|&member| (member, strings[member].len()))
+                .collect(),
             words,
             matches,
         }
@@ -72,26 +79,32 @@ impl Group {
                 (*rise, *fall) = (loses_above | (holds_above & !level), level & !holds_above);
             }
         }
-        column.into_iter().map(|(rises, falls)| (rises.into(), falls.into())).collect()
+        column
+            .into_iter()
+            .map(|(rises, falls)| (rises.into(), falls.into()))
+            .collect()
     }
 
     fn distances(&self, text: &[Symbol]) -> impl Iterator<Item = (usize, usize)> {
         let column = dispatch!(Level::new(), simd => self.last_column(simd, text));
-        self.members.iter().enumerate().map(move |(lane, &(member, length))| {
-            let count = |bits: &dyn Fn(usize) -> u64| -> usize {
-                (0..length.div_ceil(64))
-                    .map(|word| {
-                        (bits(word) << (64 * (word + 1)).saturating_sub(length)).count_ones()
-                            as usize
-                    })
-                    .sum()
-            };
-            (
-                member,
-                text.len() + count(&|word| column[word].0[lane])
-                    - count(&|word| column[word].1[lane]),
-            )
-        })
+        self.members
+            .iter()
+            .enumerate()
+            .map(move |(lane, &(member, length))| {
+                let count = |bits: &dyn Fn(usize) -> u64| -> usize {
+                    (0..length.div_ceil(64))
+                        .map(|word| {
+                            (bits(word) << (64 * (word + 1)).saturating_sub(length)).count_ones()
+                                as usize
+                        })
+                        .sum()
+                };
+                (
+                    member,
+                    text.len() + count(&|word| column[word].0[lane])
+                        - count(&|word| column[word].1[lane]),
+                )
+            })
     }
 }
 
@@ -101,14 +114,20 @@ impl Batch {
         // Strings of like length share a group, so that little of each lane is padding.
         let mut order: Vec<_> = (0..strings.len()).collect();
         order.sort_by_key(|&member| std::cmp::Reverse(strings[member].len()));
-        Self { groups: order.chunks(LANES).map(|members| Group::new(strings, members)).collect() }
+        Self {
+            groups: order
+                .chunks(LANES)
+                .map(|members| Group::new(strings, members))
+                .collect(),
+        }
     }
 
     /// The mean distance from `text` to the strings.
     pub fn mean_distance(&self, text: &[Symbol]) -> f64 {
         let distances = self.groups.iter().flat_map(|group| group.distances(text));
-        let (count, sum) =
-            distances.fold((0_usize, 0), |(count, sum), (_, distance)| (count + 1, sum + distance));
+        let (count, sum) = distances.fold((0_usize, 0), |(count, sum), (_, distance)| {
+            (count + 1, sum + distance)
+        });
         sum as f64 / count.max(1) as f64
     }
 }
@@ -127,8 +146,13 @@ pub fn distance_matrix(strings: &[&[Symbol]]) -> Vec<Vec<usize>> {
             .collect::<Vec<_>>()
     };
     let mut matrix = vec![vec![0; strings.len()]; strings.len()];
-    for (member, other, distance) in
-        groups.par_iter().enumerate().with_max_len(1).map(row).collect::<Vec<_>>().concat()
+    for (member, other, distance) in groups
+        .par_iter()
+        .enumerate()
+        .with_max_len(1)
+        .map(row)
+        .collect::<Vec<_>>()
+        .concat()
     {
         (matrix[member][other], matrix[other][member]) = (distance, distance);
     }
@@ -145,7 +169,9 @@ mod tests {
         for (i, x) in a.iter().enumerate() {
             let mut diagonal = std::mem::replace(&mut row[0], i + 1);
             for (j, y) in b.iter().enumerate() {
-                let best = (diagonal + usize::from(x != y)).min(row[j] + 1).min(row[j + 1] + 1);
+                let best = (diagonal + usize::from(x != y))
+                    .min(row[j] + 1)
+                    .min(row[j + 1] + 1);
                 diagonal = std::mem::replace(&mut row[j + 1], best);
             }
         }
@@ -156,14 +182,17 @@ mod tests {
     fn the_bit_vectors_agree_with_the_table() {
         let generator = &mut questlab_search::Seed::new(1).generator();
         let string = |(length, letters): (usize, Symbol)| {
-            (0..length).map(|_| generator.random_range(0..letters)).collect::<Vec<_>>()
+            (0..length)
+                .map(|_| generator.random_range(0..letters))
+                .collect::<Vec<_>>()
         };
-        let strings: Vec<_> =
-            [0, 1, 63, 64, 65, 128, 129, 300, 7, 200, 64, 500, 510, 520, 530, 0, 0, 0, 0]
-                .into_iter()
-                .zip([1, 2, 9].into_iter().cycle())
-                .map(string)
-                .collect();
+        let strings: Vec<_> = [
+            0, 1, 63, 64, 65, 128, 129, 300, 7, 200, 64, 500, 510, 520, 530, 0, 0, 0, 0,
+        ]
+        .into_iter()
+        .zip([1, 2, 9].into_iter().cycle())
+        .map(string)
+        .collect();
         // The best path between these runs along the edge of the band.
         let shifted = [0, 190, 200, 210]
             .map(|shift| [vec![9; shift], strings[7].clone(), vec![10; 210 - shift]].concat());

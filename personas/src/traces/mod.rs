@@ -31,7 +31,10 @@ impl Trace {
 
     /// One symbol for each action.
     pub fn behaviour(&self) -> Vec<Symbol> {
-        self.actions.iter().map(|&action| EMOTIONS + Symbol::from(action)).collect()
+        self.actions
+            .iter()
+            .map(|&action| EMOTIONS + Symbol::from(action))
+            .collect()
     }
 
     /// One symbol for each change between samples.
@@ -46,8 +49,16 @@ impl Trace {
     pub fn mixed(&self) -> Vec<Symbol> {
         let actions = self.behaviour();
         let emotions = self.emotion();
-        let felt =
-            |tick: usize| emotions.get(tick * emotions.len() / actions.len()).copied().unwrap_or(1);
-        actions.iter().enumerate().flat_map(|(tick, &action)| [action, felt(tick)]).collect()
+        let felt = |tick: usize| {
+            emotions
+                .get(tick * emotions.len() / actions.len())
+                .copied()
+                .unwrap_or(1)
+        };
+        actions
+            .iter()
+            .enumerate()
+            .flat_map(|(tick, &action)| [action, felt(tick)])
+            .collect()
     }
 }

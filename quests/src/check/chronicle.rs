@@ -56,20 +56,40 @@ impl<'l> Chronicle<'l> {
         let mut failing = Vec::new();
         for event in situation.manager.take_events() {
             self.report.coverage.over_budget |= event.is_over_budget();
-            let Event::Finished { quest, goal, missing, .. } = event else { continue };
-            if quests.get_index_of(&quest).is_some_and(|quest| self.main_quests.contains(&quest)) {
+            let Event::Finished {
+                quest,
+                goal,
+                missing,
+                ..
+            } = event
+            else {
+                continue;
+            };
+            if quests
+                .get_index_of(&quest)
+                .is_some_and(|quest| self.main_quests.contains(&quest))
+            {
                 let chapter = format!("{quest}: {}", goal.as_deref().unwrap_or("fails"));
                 self.end_chapter(&mut situation.trail, chapter);
             }
             match goal {
-                Some(goal) => self.reached.entry((quest, goal)).or_default().extend(missing),
+                Some(goal) => self
+                    .reached
+                    .entry((quest, goal))
+                    .or_default()
+                    .extend(missing),
                 None => failing.push(quest),
             }
         }
         self.report.coverage.over_budget |= situation.manager.status == Status::Unknown;
         if situation.manager.status == Status::DeadEnd {
             let dead_end = self.dead_end(situation.trail, failing);
-            if !self.report.dead_ends.iter().any(|known| known.covers(&dead_end)) {
+            if !self
+                .report
+                .dead_ends
+                .iter()
+                .any(|known| known.covers(&dead_end))
+            {
                 self.report.dead_ends.push(dead_end);
             }
         }
@@ -94,8 +114,10 @@ impl<'l> Chronicle<'l> {
 
     /// What has been out of the ordinary since the last chapter ended.
     fn causes(&self, last: Trail) -> Vec<String> {
-        let mut trails: Vec<_> =
-            self.back_from(last).take_while(|trail| trail.chapter == last.chapter).collect();
+        let mut trails: Vec<_> = self
+            .back_from(last)
+            .take_while(|trail| trail.chapter == last.chapter)
+            .collect();
         trails.reverse();
         let mut causes = IndexSet::new();
         for trail in trails {
@@ -105,9 +127,10 @@ impl<'l> Chronicle<'l> {
                 Move::Mishap(step) | Move::Deviation(step) => {
                     Some(self.library.grounding.task.action_name(step).to_owned())
                 }
-                Move::Refuse { quest, .. } => {
-                    Some(format!("refuses {}", self.library.definitions.quests.keys()[quest]))
-                }
+                Move::Refuse { quest, .. } => Some(format!(
+                    "refuses {}",
+                    self.library.definitions.quests.keys()[quest]
+                )),
             });
         }
         causes.into_iter().collect()
@@ -122,11 +145,22 @@ impl<'l> Chronicle<'l> {
         }
         let name = |step| self.library.grounding.task.operator_name(step);
         let scores = trails[0].scores.differences(&Scores::default());
-        let story = Story { scores, inputs: Vec::new() };
-        let mut found = DeadEnd { quests, mishaps: Vec::new(), deviations: Vec::new(), story };
+        let story = Story {
+            scores,
+            inputs: Vec::new(),
+        };
+        let mut found = DeadEnd {
+            quests,
+            mishaps: Vec::new(),
+            deviations: Vec::new(),
+            story,
+        };
         for (before, trail) in trails.iter().zip(&trails[1..]) {
             let scores = trail.scores.differences(&before.scores);
-            found.story.inputs.extend((!scores.is_empty()).then_some(Input::Scores { scores }));
+            found
+                .story
+                .inputs
+                .extend((!scores.is_empty()).then_some(Input::Scores { scores }));
             found.story.inputs.extend(match trail.made {
                 Move::Wait => None,
                 Move::Refuse { quest, .. } => Some(Input::Refuse {
@@ -146,25 +180,45 @@ impl<'l> Chronicle<'l> {
     }
 
     pub(crate) fn into_report(self) -> CheckReport {
-        let Self { library, trails, chapters, branches, reached, mut report, .. } = self;
+        let Self {
+            library,
+            trails,
+            chapters,
+            branches,
+            reached,
+            mut report,
+            ..
+        } = self;
         for (index, (name, quest)) in library.definitions.quests.iter().enumerate() {
             for (position, goal) in quest.goals.iter().enumerate() {
                 let found = reached.get(&(name.clone(), goal.name.clone()));
-                let missing =
-                    found.filter(|_| position == 0).into_iter().flatten().cloned().collect();
+                let missing = found
+                    .filter(|_| position == 0)
+                    .into_iter()
+                    .flatten()
+                    .cloned()
+                    .collect();
                 let outcome = StoryOutcome {
                     quest: name.clone(),
                     goal: goal.name.clone(),
                     reachable: found.is_some(),
                     missing,
                 };
-                report.undelivered.extend((!outcome.missing.is_empty()).then(|| outcome.clone()));
-                if index == library.root { &mut report.endings } else { &mut report.outcomes }
-                    .push(outcome);
+                report
+                    .undelivered
+                    .extend((!outcome.missing.is_empty()).then(|| outcome.clone()));
+                if index == library.root {
+                    &mut report.endings
+                } else {
+                    &mut report.outcomes
+                }
+                .push(outcome);
             }
         }
         for (branch, causes) in branches {
-            report.branches.push(branch.map(|chapter| chapters[chapter].clone()));
+            report
+                .branches
+                .push(branch.map(|chapter| chapters[chapter].clone()));
             report.branch_causes.push(causes);
         }
         report.quests = library.definitions.quests.len();

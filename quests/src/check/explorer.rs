@@ -106,7 +106,10 @@ impl Explorer<'_> {
 
     fn first_page(&self, from: &Situation) -> Page {
         let frames = from.manager.frames.iter();
-        Page { read: frames.fold(0, |read, frame| read | self.reads[frame.quest]), first: 0 }
+        Page {
+            read: frames.fold(0, |read, frame| read | self.reads[frame.quest]),
+            first: 0,
+        }
     }
 
     /// If a move plans a quest that reads further scores, the pages start again with those.
@@ -122,7 +125,9 @@ impl Explorer<'_> {
                 return Err(Diagnostic::gave_up("the check was cancelled").into());
             }
             let Page { read, first } = page;
-            let choices = self.regions.choices(from.manager.scores(), read, from.settled);
+            let choices = self
+                .regions
+                .choices(from.manager.scores(), read, from.settled);
             let end = choices.count().min(first + PAGE);
             let mut found = Vec::new();
             for scores in (first..end).map(|number| choices.player(number)) {
@@ -152,9 +157,16 @@ impl Explorer<'_> {
             let wider = planners.fold(read, |read, quest| read | self.reads[quest]);
             if wider == read {
                 let next = (end < choices.count()).then_some(Page { read, first: end });
-                return Ok(Successors { found, tried: end - first, next });
+                return Ok(Successors {
+                    found,
+                    tried: end - first,
+                    next,
+                });
             }
-            page = Page { read: wider, first: 0 };
+            page = Page {
+                read: wider,
+                first: 0,
+            };
         }
     }
 
@@ -171,8 +183,10 @@ impl Explorer<'_> {
         if !now.has_refused && has_room {
             let sub_quests = manager.frames.iter().enumerate().skip(1);
             let untouched = sub_quests.filter(|(_, frame)| !frame.is_under_way);
-            moves
-                .extend(untouched.map(|(depth, frame)| Move::Refuse { depth, quest: frame.quest }));
+            moves.extend(untouched.map(|(depth, frame)| Move::Refuse {
+                depth,
+                quest: frame.quest,
+            }));
         }
         if now.deviations < self.bounds.deviations && (has_strayed || has_room) {
             moves.extend(manager.deviations().into_iter().map(Move::Deviation));
@@ -185,7 +199,10 @@ impl Explorer<'_> {
             let next = now.after(made)?;
             // A refusal is a way to another outcome. One that fails the quest was never on offer.
             let has_failed = matches!(
-                next.manager.events.iter().find(|event| !matches!(event, Event::Abandoned { .. })),
+                next.manager
+                    .events
+                    .iter()
+                    .find(|event| !matches!(event, Event::Abandoned { .. })),
                 Some(Event::Finished { goal: None, .. })
             );
             if !(matches!(made, Move::Refuse { .. }) && has_failed) {

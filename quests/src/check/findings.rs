@@ -152,18 +152,31 @@ impl DeadEnd {
     /// Whether the other is the same failure, after all that happens here and perhaps more.
     pub(crate) fn covers(&self, other: &Self) -> bool {
         self.quests == other.quests
-            && self.mishaps.iter().all(|mishap| other.mishaps.contains(mishap))
-            && self.deviations.iter().all(|step| other.deviations.contains(step))
+            && self
+                .mishaps
+                .iter()
+                .all(|mishap| other.mishaps.contains(mishap))
+            && self
+                .deviations
+                .iter()
+                .all(|step| other.deviations.contains(step))
     }
 }
 
 impl Coverage {
     pub(crate) fn describe(&mut self, regions: &Regions) {
-        let names = |set| members(set).map(|score| all_names()[score].to_owned()).collect();
+        let names = |set| {
+            members(set)
+                .map(|score| all_names()[score].to_owned())
+                .collect()
+        };
         for group in &regions.groups {
             for score in members(group.scores) {
-                let values: IndexSet<_> =
-                    group.players.iter().map(|player| player.0[score].to_bits()).collect();
+                let values: IndexSet<_> = group
+                    .players
+                    .iter()
+                    .map(|player| player.0[score].to_bits())
+                    .collect();
                 let values = values.into_iter().map(f64::from_bits).collect();
                 self.regions.insert(all_names()[score].into(), values);
             }
@@ -184,9 +197,17 @@ impl CheckReport {
     pub(crate) fn note_detour(&mut self, library: &Library, moved: &Move) {
         let quest = &library.definitions.quests.keys()[moved.quest];
         let operator = library.grounding.task.action_name(moved.opener);
-        if !self.detours.iter().any(|known| known.quest == *quest && known.operator == operator) {
+        if !self
+            .detours
+            .iter()
+            .any(|known| known.quest == *quest && known.operator == operator)
+        {
             let undone = moved.exposed.clone();
-            self.detours.push(Detour { quest: quest.clone(), operator: operator.into(), undone });
+            self.detours.push(Detour {
+                quest: quest.clone(),
+                operator: operator.into(),
+                undone,
+            });
         }
     }
 }
@@ -194,7 +215,11 @@ impl CheckReport {
 impl Detour {
     /// Its cause, at the operator's line in the index of the library that was checked.
     pub fn warning(&self, library: &Library) -> Diagnostic {
-        let Self { quest, operator, undone } = self;
+        let Self {
+            quest,
+            operator,
+            undone,
+        } = self;
         let warning = Diagnostic::warning(format!(
             "`{operator}` does not say that its sub-quest can undo {undone}, so `{quest}` plans steps in vain"
         ))

@@ -16,7 +16,14 @@ impl Library {
         let (regions, reads) = self.readings();
         let cancellation = &options.cancellation;
         let explore = |bounds| {
-            Explorer { library: self, regions: &regions, reads: &reads, bounds, cancellation }.run()
+            Explorer {
+                library: self,
+                regions: &regions,
+                reads: &reads,
+                bounds,
+                cancellation,
+            }
+            .run()
         };
         let bounds = Bounds {
             mishaps: options.mishaps,
@@ -27,7 +34,11 @@ impl Library {
         };
         let mut report = explore(bounds)?;
         if options.deviations.is_none() {
-            let astray = explore(Bounds { deviations: 1, moves: options.max_states, ..bounds })?;
+            let astray = explore(Bounds {
+                deviations: 1,
+                moves: options.max_states,
+                ..bounds
+            })?;
             report.coverage.risks_complete = astray.coverage.complete;
             report.risks = astray.dead_ends;
             report.risks.retain(|risk| {

@@ -50,7 +50,13 @@ impl Situation {
         manager.aids.memo = Some(Default::default());
         Self {
             manager,
-            trail: Trail { parent: None, scores, read: 0, made: Move::Wait, chapter: 0 },
+            trail: Trail {
+                parent: None,
+                scores,
+                read: 0,
+                made: Move::Wait,
+                chapter: 0,
+            },
             settled: 0,
             mishaps: 0,
             deviations: 0,
@@ -59,7 +65,10 @@ impl Situation {
     }
 
     pub(crate) fn after(&self, made: Move) -> Result<Self, Error> {
-        let mut next = Self { trail: Trail { made, ..self.trail }, ..self.clone() };
+        let mut next = Self {
+            trail: Trail { made, ..self.trail },
+            ..self.clone()
+        };
         match made {
             Move::Wait => {}
             Move::Step(step) => next.manager.take(step)?,
@@ -85,7 +94,13 @@ impl Situation {
         let mut hasher = DefaultHasher::new();
         let mut state = world.state.clone();
         world.grounding.write_scores(&Scores::default(), &mut state);
-        (state, self.settled, self.mishaps, self.has_refused, self.manager.status as u8)
+        (
+            state,
+            self.settled,
+            self.mishaps,
+            self.has_refused,
+            self.manager.status as u8,
+        )
             .hash(&mut hasher);
         for value in &world.scores.0[..TRAITS] {
             value.to_bits().hash(&mut hasher);

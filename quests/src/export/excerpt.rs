@@ -18,13 +18,19 @@ impl Folder<'_> {
                 for side in sides.iter() {
                     side.for_each_fluent(&mut |atom| {
                         is_fixed &= !self.changing.contains(&atom.symbol)
-                            && atom.terms.iter().all(|term| matches!(term, Term::Object(_)));
+                            && atom
+                                .terms
+                                .iter()
+                                .all(|term| matches!(term, Term::Object(_)));
                     })
                 }
                 if is_fixed {
                     let holds = self.initial.is(true, formula, &mut Vec::new());
-                    *formula =
-                        if holds { Formula::And(Vec::new()) } else { Formula::Or(Vec::new()) };
+                    *formula = if holds {
+                        Formula::And(Vec::new())
+                    } else {
+                        Formula::Or(Vec::new())
+                    };
                 }
             }
             Formula::Not(inner) | Formula::Exists(_, inner) | Formula::Forall(_, inner) => {
@@ -67,10 +73,16 @@ pub(crate) fn excerpt(
 ) -> [String; 2] {
     let mut part = model.clone();
     part.actions.retain(|action| has_action(&action.name));
-    let binding: Vec<_> = arguments.iter().filter_map(|name| model.object_named(name)).collect();
+    let binding: Vec<_> = arguments
+        .iter()
+        .filter_map(|name| model.object_named(name))
+        .collect();
     part.goal = goal.condition.bound(&binding).into_conjuncts();
 
-    let mut folder = Folder { initial: Situation::initial(model), changing: HashSet::new() };
+    let mut folder = Folder {
+        initial: Situation::initial(model),
+        changing: HashSet::new(),
+    };
     part.for_each_effect(|effect| {
         if let Effect::Update(_, fluent, _) = effect {
             folder.changing.insert(fluent.symbol);
@@ -86,15 +98,22 @@ pub(crate) fn excerpt(
             folder.effect(effect);
         }
     }
-    part.actions.retain(|action| !action.precondition.contains(&Formula::Or(Vec::new())));
-    for formula in part.axioms.iter_mut().map(|axiom| &mut axiom.body).chain(&mut part.goal) {
+    part.actions
+        .retain(|action| !action.precondition.contains(&Formula::Or(Vec::new())));
+    for formula in part
+        .axioms
+        .iter_mut()
+        .map(|axiom| &mut axiom.body)
+        .chain(&mut part.goal)
+    {
         folder.formula(formula);
     }
 
     let uses = part.mark_constants();
     let is_kept =
         |object: ObjectId| uses.objects.contains(&object) || has_object(model.object_name(object));
-    part.init.retain(|fact, _| fact.objects.iter().copied().all(is_kept));
+    part.init
+        .retain(|fact, _| fact.objects.iter().copied().all(is_kept));
     part.values.retain(|fluent, _| {
         uses.functions.contains(&fluent.symbol) && fluent.objects.iter().copied().all(is_kept)
     });

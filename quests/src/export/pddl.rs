@@ -38,7 +38,9 @@ impl Manager {
     /// The goal that the story starts towards. If a search ran out of budget, it may be one without a plan.
     pub(crate) fn first_goal(&self, events: &[Event]) -> Option<usize> {
         let is_unproved = events.iter().any(Event::is_over_budget);
-        self.frames[0].goal.or_else(|| is_unproved.then(|| self.preferred_goal()))
+        self.frames[0]
+            .goal
+            .or_else(|| is_unproved.then(|| self.preferred_goal()))
     }
 
     fn preferred_goal(&self) -> usize {
@@ -81,7 +83,9 @@ impl Library {
     /// The outermost quest's goal for this player as one task, with only the primitive operators.
     pub fn flat(&self, scores: Scores) -> Result<Option<[String; 2]>, Error> {
         let (manager, events) = Manager::start(self, scores)?;
-        Ok(manager.first_goal(&events).map(|goal| manager.excerpt(&manager.frames[0], goal, true)))
+        Ok(manager
+            .first_goal(&events)
+            .map(|goal| manager.excerpt(&manager.frames[0], goal, true)))
     }
 
     /// The same for the goal that this player prefers, whether or not it has a plan.
@@ -107,8 +111,10 @@ impl Library {
                 "no plan for `{}` was found within the budget, so the rest of the story is not known",
                 event.quest()
             );
-            let place =
-                self.definitions.source.locate(self.definitions.quests[event.quest()].span.clone());
+            let place = self
+                .definitions
+                .source
+                .locate(self.definitions.quests[event.quest()].span.clone());
             let shortfall = Diagnostic::gave_up(message)
                 .at(place)
                 .with_help("raise `max_expansions`, or choose another `search`");

@@ -103,7 +103,8 @@ struct Checker<'a> {
 
 impl Checker<'_> {
     fn reject<T>(&mut self, at: &Spanned<T>, diagnostic: Diagnostic) {
-        self.errors.push(diagnostic.at(self.source.locate(at.span())));
+        self.errors
+            .push(diagnostic.at(self.source.locate(at.span())));
     }
 
     fn unknown<'n>(
@@ -114,13 +115,16 @@ impl Checker<'_> {
         known: impl Iterator<Item = &'n String>,
     ) -> Diagnostic {
         let unknown = Diagnostic::error(format!("there is no {kind} `{name}`"));
-        unknown.suggesting(name, known.map(String::as_str)).at(self.source.locate(at.span()))
+        unknown
+            .suggesting(name, known.map(String::as_str))
+            .at(self.source.locate(at.span()))
     }
 
     fn operator(&mut self, name: &Word) -> Option<usize> {
         let found = self.operators.get_index_of(&name.get_ref().to_lowercase());
         if found.is_none() {
-            self.errors.push(self.unknown("action", name.get_ref(), name, self.operators.keys()));
+            self.errors
+                .push(self.unknown("action", name.get_ref(), name, self.operators.keys()));
         }
         found
     }
@@ -128,7 +132,8 @@ impl Checker<'_> {
     fn object(&mut self, name: &Word) -> String {
         let object = name.get_ref().to_lowercase();
         if !self.objects.contains(&object) {
-            self.errors.push(self.unknown("object", name.get_ref(), name, self.objects.iter()));
+            self.errors
+                .push(self.unknown("object", name.get_ref(), name, self.objects.iter()));
         }
         object
     }
@@ -164,7 +169,8 @@ impl Checker<'_> {
         let mut goal_named = |name: &Word| {
             let found = text.goals.get_index_of(name.get_ref());
             if found.is_none() {
-                self.errors.push(self.unknown("goal", name.get_ref(), name, text.goals.keys()));
+                self.errors
+                    .push(self.unknown("goal", name.get_ref(), name, text.goals.keys()));
             }
             found
         };
@@ -174,12 +180,22 @@ impl Checker<'_> {
         let listed: Vec<Vec<_>> = text
             .orders
             .iter()
-            .map(|order| order.goals.get_ref().iter().filter_map(&mut goal_named).collect())
+            .map(|order| {
+                order
+                    .goals
+                    .get_ref()
+                    .iter()
+                    .filter_map(&mut goal_named)
+                    .collect()
+            })
             .collect();
         let mut orders = Vec::new();
         for (order, goals) in text.orders.iter().zip(listed) {
             if order.goals.get_ref().is_empty() {
-                self.reject(&order.goals, Diagnostic::error("an order lists one goal or more"));
+                self.reject(
+                    &order.goals,
+                    Diagnostic::error("an order lists one goal or more"),
+                );
             }
             orders.push(Order {
                 condition: order.when.as_ref().map(|when| self.query(None, Some(when))),
@@ -201,7 +217,11 @@ impl Checker<'_> {
         };
         Quest {
             goals: text.goals.iter().map(goal).collect(),
-            operators: text.operators.iter().filter_map(|name| self.operator(name)).collect(),
+            operators: text
+                .operators
+                .iter()
+                .filter_map(|name| self.operator(name))
+                .collect(),
             objects: text.objects.iter().map(|name| self.object(name)).collect(),
             orders,
             span: name.span(),
@@ -222,10 +242,16 @@ impl Checker<'_> {
             let parameters = &self.operators[operator].parameters;
             match parameters.iter().position(|parameter| *parameter == word) {
                 Some(position) => arguments.push(position),
-                None => self.errors.push(self.unknown("parameter", &word, call, parameters.iter())),
+                None => self
+                    .errors
+                    .push(self.unknown("parameter", &word, call, parameters.iter())),
             }
         }
-        let wanted = self.queries.get(quests[quest].goals.first()?.query)?.variables.len();
+        let wanted = self
+            .queries
+            .get(quests[quest].goals.first()?.query)?
+            .variables
+            .len();
         if self.errors.is_empty() && wanted != arguments.len() {
             self.reject(
                 call,
@@ -235,19 +261,27 @@ impl Checker<'_> {
                 )),
             );
         }
-        self.operators[operator].compound = Some(Compound { quest, arguments, span: call.span() });
+        self.operators[operator].compound = Some(Compound {
+            quest,
+            arguments,
+            span: call.span(),
+        });
         Some(())
     }
 
     fn assistant_text(&mut self, name: &Word, text: &Word) -> Option<()> {
         let operator = self.operator(name)?;
-        for (placeholder, _) in
-            text.get_ref().split('{').skip(1).filter_map(|rest| rest.split_once('}'))
+        for (placeholder, _) in text
+            .get_ref()
+            .split('{')
+            .skip(1)
+            .filter_map(|rest| rest.split_once('}'))
         {
             let wanted = format!("?{placeholder}");
             let parameters = &self.operators[operator].parameters;
             if !parameters.contains(&wanted) {
-                self.errors.push(self.unknown("parameter", &wanted, text, parameters.iter()));
+                self.errors
+                    .push(self.unknown("parameter", &wanted, text, parameters.iter()));
             }
         }
         self.operators[operator].text = Some(text.get_ref().clone());
@@ -273,9 +307,14 @@ impl Checker<'_> {
                 }
             }
         }
-        let mut path: Vec<_> = is_left.iter().position(|&is_left| is_left).into_iter().collect();
-        while let Some(call) =
-            path.last().and_then(|&last| calls(last).find(|call| is_left[call.quest]))
+        let mut path: Vec<_> = is_left
+            .iter()
+            .position(|&is_left| is_left)
+            .into_iter()
+            .collect();
+        while let Some(call) = path
+            .last()
+            .and_then(|&last| calls(last).find(|call| is_left[call.quest]))
         {
             if let Some(start) = path.iter().position(|&quest| quest == call.quest) {
                 let names: Vec<_> = path[start..]
@@ -287,7 +326,9 @@ impl Checker<'_> {
                     "the sub-quests form a cycle: {}",
                     names.join(" opens ")
                 ));
-                return self.errors.push(cycle.at(self.source.locate(call.span.clone())));
+                return self
+                    .errors
+                    .push(cycle.at(self.source.locate(call.span.clone())));
             }
             path.push(call.quest);
         }
@@ -303,7 +344,15 @@ impl IndexText {
                 .into_iter()
                 .map(String::from)
                 .collect();
-            (name.to_owned(), Operator { parameters, text: None, compound: None, is_mishap: false })
+            (
+                name.to_owned(),
+                Operator {
+                    parameters,
+                    text: None,
+                    compound: None,
+                    is_mishap: false,
+                },
+            )
         };
         let operators = model.action_names().map(operator).collect();
         let objects = model.object_names().map(String::from).collect();
@@ -328,18 +377,36 @@ impl IndexText {
             _ = checker.assistant_text(name, text);
         }
         for name in &self.mishaps {
-            match checker.operator(name).map(|operator| &mut checker.operators[operator]) {
-                Some(Operator { compound: Some(_), .. }) => checker
-                    .reject(name, Diagnostic::error("a mishap cannot be a compound operator")),
+            match checker
+                .operator(name)
+                .map(|operator| &mut checker.operators[operator])
+            {
+                Some(Operator {
+                    compound: Some(_), ..
+                }) => checker.reject(
+                    name,
+                    Diagnostic::error("a mishap cannot be a compound operator"),
+                ),
                 Some(operator) => operator.is_mishap = true,
                 None => {}
             }
         }
-        let names =
-            self.names.iter().map(|(name, words)| (checker.object(name), words.clone())).collect();
+        let names = self
+            .names
+            .iter()
+            .map(|(name, words)| (checker.object(name), words.clone()))
+            .collect();
         checker.cycle(&quests);
-        let root = checker.quest_named(self.root.get_ref(), &self.root).unwrap_or_default();
+        let root = checker
+            .quest_named(self.root.get_ref(), &self.root)
+            .unwrap_or_default();
         Error::check(checker.errors)?;
-        Ok(Contents { root, quests, operators: checker.operators, queries: checker.queries, names })
+        Ok(Contents {
+            root,
+            quests,
+            operators: checker.operators,
+            queries: checker.queries,
+            names,
+        })
     }
 }

@@ -54,8 +54,13 @@ impl Library {
                 .with_help("write them as conditions of its operators and goals")
                 .into());
         }
-        let Contents { root, quests, operators, queries, names } =
-            text.resolve(&source, &mut model)?;
+        let Contents {
+            root,
+            quests,
+            operators,
+            queries,
+            names,
+        } = text.resolve(&source, &mut model)?;
 
         let at_search = |error: Error| {
             error.diagnostics()[0]
@@ -79,18 +84,28 @@ impl Library {
             max_expansions,
         };
         let is_preset = |(name, default): &(String, f64)| {
-            model.fluent(name).is_ok_and(|(_, value)| value.is_some_and(|value| value != *default))
+            model
+                .fluent(name)
+                .is_ok_and(|(_, value)| value.is_some_and(|value| value != *default))
         };
-        let presets = Scores::default().named().into_iter().filter(is_preset).map(|(name, _)| {
-            let ignored = Diagnostic::warning(format!("the initial value of ({name}) is ignored"))
-                .in_file(model.sources()[1].name());
-            ignored
-                .with_code("ignored-score")
-                .with_help("a score belongs to the player: the game sets it")
-        });
+        let presets = Scores::default()
+            .named()
+            .into_iter()
+            .filter(is_preset)
+            .map(|(name, _)| {
+                let ignored =
+                    Diagnostic::warning(format!("the initial value of ({name}) is ignored"))
+                        .in_file(model.sources()[1].name());
+                ignored
+                    .with_code("ignored-score")
+                    .with_help("a score belongs to the player: the game sets it")
+            });
         let warnings = model.warnings().iter().cloned().chain(presets).collect();
         let grounding = Grounding::new(model, &definitions, &Scores::default())?;
-        definitions.search.check(&grounding.task).map_err(at_search)?;
+        definitions
+            .search
+            .check(&grounding.task)
+            .map_err(at_search)?;
         let library = Self {
             definitions: Arc::new(definitions),
             grounding: Arc::new(grounding),
@@ -99,13 +114,18 @@ impl Library {
         };
         library.check_orders()?;
         library.starting_with(text.root.get_ref()).map_err(|error| {
-            error.diagnostics()[0].clone().at(source.locate(text.root.span())).into()
+            error.diagnostics()[0]
+                .clone()
+                .at(source.locate(text.root.span()))
+                .into()
         })
     }
 
     /// The same library, with another quest as the outermost.
     pub fn starting_with(&self, quest: &str) -> Result<Self, Error> {
-        let Definitions { quests, queries, .. } = &*self.definitions;
+        let Definitions {
+            quests, queries, ..
+        } = &*self.definitions;
         let unknown = || {
             Diagnostic::error(format!("there is no quest `{quest}`"))
                 .suggesting(quest, quests.keys().map(String::as_str))
@@ -117,7 +137,10 @@ impl Library {
             ))
             .into());
         }
-        Ok(Self { root, ..self.clone() })
+        Ok(Self {
+            root,
+            ..self.clone()
+        })
     }
 
     /// The index, the domain and the world.

@@ -57,7 +57,11 @@ impl Library {
         let outline = |(index, (name, quest)): (usize, (&String, &Quest))| {
             let order = |order: &Order| GoalOrder {
                 when: order.text.clone(),
-                goals: order.goals.iter().map(|&goal| quest.goals[goal].name.clone()).collect(),
+                goals: order
+                    .goals
+                    .iter()
+                    .map(|&goal| quest.goals[goal].name.clone())
+                    .collect(),
             };
             Outline {
                 name: name.clone(),
@@ -67,6 +71,9 @@ impl Library {
                 orders: quest.orders.iter().map(order).collect(),
             }
         };
-        (library.quests.iter().enumerate().map(outline).collect(), self.root)
+        (
+            library.quests.iter().enumerate().map(outline).collect(),
+            self.root,
+        )
     }
 }

@@ -16,17 +16,26 @@ pub(crate) struct Undoing(Vec<HashSet<Write>>);
 
 fn literals_of(task: &Task, step: OpId) -> impl Iterator<Item = Literal> {
     let operator = task.operator(step);
-    let conditional = operator.effects().iter().flat_map(|effect| effect.literals());
+    let conditional = operator
+        .effects()
+        .iter()
+        .flat_map(|effect| effect.literals());
     operator.literals().iter().chain(conditional).copied()
 }
 
 fn fluents_of(task: &Task, step: OpId) -> impl Iterator<Item = FluentId> {
-    task.operator(step).effects().iter().flat_map(|effect| effect.fluents())
+    task.operator(step)
+        .effects()
+        .iter()
+        .flat_map(|effect| effect.fluents())
 }
 
 impl Write {
     fn of(task: &Task, literal: Literal) -> Self {
-        Self::Facts { predicate: task.predicate_index(literal.fact()), value: literal.value() }
+        Self::Facts {
+            predicate: task.predicate_index(literal.fact()),
+            value: literal.value(),
+        }
     }
 }
 
@@ -41,7 +50,10 @@ impl Undoing {
         let writes = |quest| {
             let quests = library.quests_from(quest).into_iter();
             let operators = quests.flat_map(|quest| &library.quests[quest].operators);
-            operators.flat_map(|&operator| &by_operator[operator]).copied().collect()
+            operators
+                .flat_map(|&operator| &by_operator[operator])
+                .copied()
+                .collect()
         };
         Self((0..library.quests.len()).map(writes).collect())
     }

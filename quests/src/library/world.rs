@@ -71,7 +71,12 @@ impl Grounding {
         let mut by_operator = vec![IndexMap::<_, Vec<_>>::new(); library.operators.len()];
         for op in ops() {
             by_operator[operator_of[op.index()]]
-                .entry(task.operator_arguments(op).last().unwrap_or_default().to_owned())
+                .entry(
+                    task.operator_arguments(op)
+                        .last()
+                        .unwrap_or_default()
+                        .to_owned(),
+                )
                 .or_default()
                 .push(op);
         }
@@ -81,8 +86,11 @@ impl Grounding {
             .collect();
         let scores = all_names().map(|name| fluents.get(&format!("({name})")).copied());
         for op in ops() {
-            let mut changed =
-                task.operator(op).effects().iter().flat_map(|effect| effect.fluents());
+            let mut changed = task
+                .operator(op)
+                .effects()
+                .iter()
+                .flat_map(|effect| effect.fluents());
             let fault = match () {
                 () if task.operator(op).least_cost() < 0.0 => "has a negative cost",
                 () if changed.any(|fluent| scores.contains(&Some(fluent))) => {
@@ -90,9 +98,11 @@ impl Grounding {
                 }
                 () => continue,
             };
-            return Err(Diagnostic::error(format!("{} {fault}", task.operator_name(op)))
-                .in_file(model.sources()[0].name())
-                .into());
+            return Err(
+                Diagnostic::error(format!("{} {fault}", task.operator_name(op)))
+                    .in_file(model.sources()[0].name())
+                    .into(),
+            );
         }
         Ok(Self {
             facts: (0..task.fact_count())
@@ -122,11 +132,20 @@ impl Grounding {
     ) -> Vec<OpId> {
         let quest = &library.quests[quest];
         let mut steps: Vec<OpId> = Vec::new();
-        for by_argument in quest.operators.iter().map(|&operator| &self.by_operator[operator]) {
+        for by_argument in quest
+            .operators
+            .iter()
+            .map(|&operator| &self.by_operator[operator])
+        {
             if quest.objects.is_empty() {
                 steps.extend(by_argument.values().flatten());
             } else {
-                let scope = quest.objects.iter().chain(arguments).map(String::as_str).chain([""]);
+                let scope = quest
+                    .objects
+                    .iter()
+                    .chain(arguments)
+                    .map(String::as_str)
+                    .chain([""]);
                 let is_in_scope = |name: &str| {
                     quest.objects.contains(name)
                         || arguments.iter().any(|argument| argument == name)
@@ -155,7 +174,8 @@ impl Grounding {
     pub(crate) fn order_in(&self, orders: &[Order], state: StateRef<'_>) -> Option<usize> {
         orders.iter().position(|order| {
             order.condition.is_none_or(|query| {
-                self.condition(query, &[]).is_some_and(|when| when.holds(state))
+                self.condition(query, &[])
+                    .is_some_and(|when| when.holds(state))
             })
         })
     }
@@ -172,19 +192,29 @@ impl Grounding {
 
     pub(crate) fn literal_text(&self, literal: Literal) -> String {
         let fact = self.task.fact_name(literal.fact());
-        if literal.value() { fact } else { format!("(not {fact})") }
+        if literal.value() {
+            fact
+        } else {
+            format!("(not {fact})")
+        }
     }
 
     /// What a condition that fails is missing, in words that follow "needs".
     pub(crate) fn lack(&self, condition: &Condition, state: StateRef<'_>) -> String {
-        let mut unmet = condition.literals().iter().filter(|&&literal| !state.satisfies(literal));
+        let mut unmet = condition
+            .literals()
+            .iter()
+            .filter(|&&literal| !state.satisfies(literal));
         let mut lack = unmet.next().map(|&literal| self.literal_text(literal));
         condition.for_each_comparison(&mut |comparison| {
-            if let Some(&fluent) =
-                comparison.fluents().first().filter(|_| lack.is_none() && !comparison.holds(state))
+            if let Some(&fluent) = comparison
+                .fluents()
+                .first()
+                .filter(|_| lack.is_none() && !comparison.holds(state))
             {
-                let value =
-                    state.value(fluent).map_or("undefined".into(), |value| value.to_string());
+                let value = state
+                    .value(fluent)
+                    .map_or("undefined".into(), |value| value.to_string());
                 lack = Some(format!(
                     "another {}, which by then is {value}",
                     self.task.fluent_name(fluent)
@@ -199,17 +229,30 @@ impl World {
     pub(crate) fn new(grounding: Arc<Grounding>, scores: Scores) -> Self {
         let mut state = grounding.task.initial_state();
         grounding.write_scores(&scores, &mut state);
-        Self { grounding, state, scores, added: Arc::default() }
+        Self {
+            grounding,
+            state,
+            scores,
+            added: Arc::default(),
+        }
     }
 
     pub(crate) fn model(&self) -> Model {
-        self.grounding.task.model_at(&self.grounding.model, self.state.view())
+        self.grounding
+            .task
+            .model_at(&self.grounding.model, self.state.view())
     }
 
     /// Makes the change. True if that took a new grounding, with other ids.
     pub(crate) fn change(&mut self, change: &Change, library: &Definitions) -> Result<bool, Error> {
         let grown = self.add_objects(change)?;
-        let Grounding { model, task, facts, fluents, .. } = &*self.grounding;
+        let Grounding {
+            model,
+            task,
+            facts,
+            fluents,
+            ..
+        } = &*self.grounding;
         let model = grown.as_ref().unwrap_or(model);
         let stated = || {
             change
@@ -239,9 +282,15 @@ impl World {
         } else {
             let mut model = task.model_at(model, self.state.view());
             stated().try_for_each(|(fact, value)| model.set_fact(fact, value))?;
-            change.set.iter().try_for_each(|(fluent, &value)| model.set_value(fluent, value))?;
+            change
+                .set
+                .iter()
+                .try_for_each(|(fluent, &value)| model.set_value(fluent, value))?;
             let grounding = Arc::new(Grounding::new(model, library, &self.scores)?);
-            *self = Self { added: Arc::clone(&self.added), ..Self::new(grounding, self.scores) };
+            *self = Self {
+                added: Arc::clone(&self.added),
+                ..Self::new(grounding, self.scores)
+            };
         }
         Ok(!is_foreseen)
     }
@@ -253,7 +302,9 @@ impl World {
             let name = grown
                 .get_or_insert_with(|| self.grounding.model.clone())
                 .ensure_object(name, ty)?;
-            Arc::make_mut(&mut self.added).objects.insert(name, ty.clone());
+            Arc::make_mut(&mut self.added)
+                .objects
+                .insert(name, ty.clone());
         }
         let model = grown.as_ref().unwrap_or(&self.grounding.model);
         for (name, words) in &change.names {
@@ -262,7 +313,9 @@ impl World {
                 let unknown = Diagnostic::error(format!("there is no object `{name}`"));
                 return Err(unknown.suggesting(&object, model.object_names()).into());
             }
-            Arc::make_mut(&mut self.added).names.insert(object, words.clone());
+            Arc::make_mut(&mut self.added)
+                .names
+                .insert(object, words.clone());
         }
         Ok(grown)
     }
@@ -271,7 +324,11 @@ impl World {
     pub(crate) fn holds(&self, fact: &str) -> bool {
         match self.grounding.facts.get(fact) {
             Some(&fact) => self.state.view().holds(fact),
-            None => self.grounding.model.fact(fact).is_ok_and(|(_, holds)| holds),
+            None => self
+                .grounding
+                .model
+                .fact(fact)
+                .is_ok_and(|(_, holds)| holds),
         }
     }
 

@@ -48,7 +48,10 @@ impl Manager {
     fn open_steps(&self) -> Vec<OpId> {
         let mut steps = Vec::new();
         if self.status != Status::Ended {
-            self.world.grounding.task.applicable(self.world.state.view(), &mut steps);
+            self.world
+                .grounding
+                .task
+                .applicable(self.world.state.view(), &mut steps);
         }
         steps.retain(|&step| self.compound_of(step).is_none());
         steps
@@ -57,7 +60,10 @@ impl Manager {
     /// A player is not held to a quest's objects.
     fn kind_of(&self, step: OpId) -> ActionKind {
         let operator = self.world.grounding.operator_of[step.index()];
-        let mut quests = self.frames.iter().map(|frame| &self.library.quests[frame.quest]);
+        let mut quests = self
+            .frames
+            .iter()
+            .map(|frame| &self.library.quests[frame.quest]);
         if Some(step) == self.next_step() {
             ActionKind::Objective
         } else if self.library.operators[operator].is_mishap {

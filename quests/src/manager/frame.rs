@@ -48,12 +48,21 @@ impl Frame {
         arguments: Arc<[String]>,
         expected_effects: Arc<[ExpectedEffect]>,
     ) -> Self {
-        Self { quest, arguments, expected_effects, ..Self::default() }
+        Self {
+            quest,
+            arguments,
+            expected_effects,
+            ..Self::default()
+        }
     }
 
     /// How the story stands if this is the outermost quest, and has no plan.
     pub(crate) fn stuck_status(&self) -> Status {
-        if self.is_in_doubt { Status::Unknown } else { Status::DeadEnd }
+        if self.is_in_doubt {
+            Status::Unknown
+        } else {
+            Status::DeadEnd
+        }
     }
 
     pub(crate) fn renumber(&mut self, old: &Grounding, new: &Grounding) {
@@ -61,7 +70,10 @@ impl Frame {
     }
 
     pub(crate) fn set_plan(&mut self, steps: &[String], grounding: &Grounding) {
-        self.plan = steps.iter().map_while(|name| grounding.steps.get(name).copied()).collect();
+        self.plan = steps
+            .iter()
+            .map_while(|name| grounding.steps.get(name).copied())
+            .collect();
         if let Some(lost) = steps.get(self.plan.len()) {
             self.broken = Some(format!("{lost} has become impossible"));
         }

@@ -78,12 +78,14 @@ impl Manager {
 
     fn step_named(&self, text: &str) -> Result<OpId, Error> {
         let grounding = &self.world.grounding;
-        let usable =
-            |name: &str| {
-                grounding.steps.get(name).copied().filter(|&op| {
-                    grounding.task.operator(op).is_applicable(self.world.state.view())
-                })
-            };
+        let usable = |name: &str| {
+            grounding.steps.get(name).copied().filter(|&op| {
+                grounding
+                    .task
+                    .operator(op)
+                    .is_applicable(self.world.state.view())
+            })
+        };
         let spelt_otherwise = || -> Result<OpId, Error> {
             let steps = PlanText::read(&Source::new("event", text))?;
             let [name] = &steps.calls()[..] else {
@@ -133,7 +135,9 @@ impl Manager {
         self.frames.truncate(depth + 1);
         let frame = self.top();
         let quest = frame.quest;
-        let goal = frame.goal.ok_or_else(|| Diagnostic::error("there is no goal to refuse"))?;
+        let goal = frame
+            .goal
+            .ok_or_else(|| Diagnostic::error("there is no goal to refuse"))?;
         frame.refused.push(goal);
         frame.broken = Some("the player refused its goal".into());
         let goal = self.library.quests[quest].goals[goal].name.clone();
@@ -146,7 +150,9 @@ impl Manager {
     }
 
     pub(crate) fn open_mishaps(&self) -> impl Iterator<Item = OpId> {
-        let World { grounding, state, .. } = &self.world;
+        let World {
+            grounding, state, ..
+        } = &self.world;
         grounding.mishaps.iter().copied().filter(|&op| {
             self.status != Status::Ended && grounding.task.operator(op).is_applicable(state.view())
         })
@@ -180,20 +186,32 @@ impl Manager {
     pub(crate) fn text_of(&self, step: OpId) -> String {
         let grounding = &self.world.grounding;
         let operator = &self.library.operators[grounding.operator_of[step.index()]];
-        let Some(text) = &operator.text else { return grounding.task.operator_name(step) };
+        let Some(text) = &operator.text else {
+            return grounding.task.operator_name(step);
+        };
         let objects: Vec<_> = grounding.task.operator_arguments(step).collect();
         let words_for = |placeholder: &str| {
-            let position = operator.parameters.iter().position(|name| name[1..] == *placeholder)?;
+            let position = operator
+                .parameters
+                .iter()
+                .position(|name| name[1..] == *placeholder)?;
             let object = *objects.get(position)?;
-            let name =
-                self.world.added.names.get(object).or_else(|| self.library.names.get(object));
+            let name = self
+                .world
+                .added
+                .names
+                .get(object)
+                .or_else(|| self.library.names.get(object));
             Some(name.map_or(object, String::as_str))
         };
         // In one pass, so that braces in a name stay text.
         let mut parts = text.split('{');
         let mut filled = parts.next().unwrap_or_default().to_owned();
         for part in parts {
-            match part.split_once('}').and_then(|(name, rest)| Some([words_for(name)?, rest])) {
+            match part
+                .split_once('}')
+                .and_then(|(name, rest)| Some([words_for(name)?, rest]))
+            {
                 Some(pieces) => filled.extend(pieces),
                 None => filled.extend(["{", part]),
             }
@@ -204,13 +222,21 @@ impl Manager {
     /// The declared mishaps that could happen now, each with the author's words for it.
     pub fn mishaps(&self) -> Vec<(String, String)> {
         self.open_mishaps()
-            .map(|op| (self.world.grounding.task.operator_name(op), self.text_of(op)))
+            .map(|op| {
+                (
+                    self.world.grounding.task.operator_name(op),
+                    self.text_of(op),
+                )
+            })
             .collect()
     }
 
     /// The goal that ended the story, and the author's words for it.
     pub fn ending(&self) -> Option<(&str, &str)> {
-        let root = self.frames.first().filter(|_| self.status == Status::Ended)?;
+        let root = self
+            .frames
+            .first()
+            .filter(|_| self.status == Status::Ended)?;
         let goal = &self.library.quests[root.quest].goals[root.goal?];
         Some((&goal.name, &goal.ending))
     }

@@ -49,8 +49,18 @@ impl Manager {
         let mut state = state.clone();
         let mut met = Vec::new();
         let mut ask = |condition: &Condition, state: &State| {
-            met.extend(condition.literals().iter().map(|&literal| state.view().satisfies(literal)));
-            met.extend(condition.tests().iter().map(|test| test.holds(state.view())));
+            met.extend(
+                condition
+                    .literals()
+                    .iter()
+                    .map(|&literal| state.view().satisfies(literal)),
+            );
+            met.extend(
+                condition
+                    .tests()
+                    .iter()
+                    .map(|test| test.holds(state.view())),
+            );
         };
         for frame in self.frames[..depth].iter().rev() {
             for &step in frame.plan.iter().skip(1) {
@@ -72,8 +82,11 @@ impl Manager {
         }
         let mut end = self.world.state.clone();
         self.fault(depth, 0, &mut end).is_none()
-            && std::iter::zip(self.needs_met(depth, &self.world.state), self.needs_met(depth, &end))
-                .any(|(now, then)| then && !now)
+            && std::iter::zip(
+                self.needs_met(depth, &self.world.state),
+                self.needs_met(depth, &end),
+            )
+            .any(|(now, then)| then && !now)
     }
 }
 
@@ -88,7 +101,11 @@ impl Keeper<'_> {
         for position in (0..kept.len()).rev() {
             let mut fewer = kept.clone();
             fewer.remove(position);
-            let plan = if fewer.is_empty() { None } else { self.plan_keeping(&fewer)? };
+            let plan = if fewer.is_empty() {
+                None
+            } else {
+                self.plan_keeping(&fewer)?
+            };
             let plan = plan.unwrap_or_else(|| plain.to_vec());
             let without = self.outlook(&plan)?;
             if without <= outlook {
@@ -136,10 +153,12 @@ impl Keeper<'_> {
     }
 
     fn plan_keeping(&self, kept: &[Keep]) -> Result<Option<Vec<OpId>>, Error> {
-        let goal = kept.iter().try_fold(self.goal.clone(), |goal, &keep| match keep {
-            Keep::Fact(literal) => goal.with_literal(literal),
-            Keep::Amount(fluent, side, bound) => Some(goal.with_bound(fluent, side, bound)),
-        });
+        let goal = kept
+            .iter()
+            .try_fold(self.goal.clone(), |goal, &keep| match keep {
+                Keep::Fact(literal) => goal.with_literal(literal),
+                Keep::Amount(fluent, side, bound) => Some(goal.with_bound(fluent, side, bound)),
+            });
         let Some(goal) = goal else { return Ok(None) };
         Ok(self.planner.plan(self.start, &goal)?.ok())
     }
@@ -156,8 +175,9 @@ impl Keeper<'_> {
         let mut state = end.clone();
         task.overwrite(&mut state, &facts, &values);
         let restored = self.manager.needs_met(self.depth, &state);
-        let wanted: Vec<_> =
-            (0..at_end.len()).filter(|&need| restored[need] && !at_end[need]).collect();
+        let wanted: Vec<_> = (0..at_end.len())
+            .filter(|&need| restored[need] && !at_end[need])
+            .collect();
         let suffices = |state: &State| {
             let met = self.manager.needs_met(self.depth, state);
             wanted.iter().all(|&need| met[need])
@@ -174,7 +194,9 @@ impl Keeper<'_> {
             }
         }
         for (fluent, mut enough) in values {
-            let Some(mut short) = end.view().value(fluent) else { continue };
+            let Some(mut short) = end.view().value(fluent) else {
+                continue;
+            };
             let mut suffices_with = |value| {
                 task.overwrite(&mut state, &[], &[(fluent, value)]);
                 suffices(&state)
@@ -182,10 +204,18 @@ impl Keeper<'_> {
             if suffices_with(short) {
                 continue;
             }
-            let side = if enough > short { Comparator::Greater } else { Comparator::Less };
+            let side = if enough > short {
+                Comparator::Greater
+            } else {
+                Comparator::Less
+            };
             for _ in 0..HALVINGS {
                 let middle = enough.midpoint(short);
-                if suffices_with(middle) { enough = middle } else { short = middle }
+                if suffices_with(middle) {
+                    enough = middle
+                } else {
+                    short = middle
+                }
             }
             task.overwrite(&mut state, &[], &[(fluent, enough)]);
             losses.push(Keep::Amount(fluent, side, short));
@@ -199,7 +229,11 @@ impl Keeper<'_> {
         let start = self.start.view();
         let end = end.view();
         let expected_effects = &self.manager.frames[self.depth].expected_effects;
-        let effect = |name: String| expected_effects.iter().find(|effect| effect.subject() == name);
+        let effect = |name: String| {
+            expected_effects
+                .iter()
+                .find(|effect| effect.subject() == name)
+        };
         let facts = (0..task.fact_count())
             .map(FactId::new)
             .filter(|&fact| start.holds(fact) != end.holds(fact) && !task.is_derived(fact))
@@ -226,7 +260,9 @@ impl Keeper<'_> {
         for (depth, frame) in manager.frames[..self.depth].iter().enumerate().rev() {
             let rest = if manager.fault(depth, 1, &mut state.clone()).is_none() {
                 frame.plan.get(1..).map(<[OpId]>::to_vec)
-            } else if let Some(goal) = frame.goal.and_then(|goal| manager.condition_of(frame, goal))
+            } else if let Some(goal) = frame
+                .goal
+                .and_then(|goal| manager.condition_of(frame, goal))
             {
                 manager.planner(depth).plan(&state, goal)?.ok()
             } else {
@@ -243,7 +279,10 @@ impl Keeper<'_> {
         }
         Ok(Outlook {
             lost,
-            sub_quests: steps.iter().filter(|&&step| manager.compound_of(step).is_some()).count(),
+            sub_quests: steps
+                .iter()
+                .filter(|&&step| manager.compound_of(step).is_some())
+                .count(),
             cost: manager.cost_of(&steps),
         })
     }

@@ -41,8 +41,12 @@ impl Question {
             facts[index / 64] |= u64::from(start.holds(literal.fact())) << (index % 64);
         };
         let mut fluents = Vec::<FluentId>::new();
-        let mut conditions: Vec<_> =
-            task.rules().iter().map(|rule| rule.body()).chain([goal]).collect();
+        let mut conditions: Vec<_> = task
+            .rules()
+            .iter()
+            .map(|rule| rule.body())
+            .chain([goal])
+            .collect();
         for operator in steps.iter().map(|&step| task.operator(step)) {
             conditions.push(operator.precondition());
             for literal in operator.literals().iter().copied() {
@@ -62,9 +66,16 @@ impl Question {
         }
         fluents.sort_unstable();
         fluents.dedup();
-        let values =
-            fluents.into_iter().map(|fluent| start.value(fluent).map(f64::to_bits)).collect();
-        Some(Self { steps: steps.to_vec(), goal: goal.literals().to_vec(), facts, values })
+        let values = fluents
+            .into_iter()
+            .map(|fluent| start.value(fluent).map(f64::to_bits))
+            .collect();
+        Some(Self {
+            steps: steps.to_vec(),
+            goal: goal.literals().to_vec(),
+            facts,
+            values,
+        })
     }
 }
 

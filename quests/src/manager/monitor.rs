@@ -60,15 +60,21 @@ impl Manager {
 
     /// The innermost quest's goal, or one that it would prefer, if that holds now.
     fn goal_reached(&self) -> Option<usize> {
-        let frame =
-            self.frames.last().filter(|frame| frame.order == self.order_for(frame.quest))?;
+        let frame = self
+            .frames
+            .last()
+            .filter(|frame| frame.order == self.order_for(frame.quest))?;
         let quest = &self.library.quests[frame.quest];
         let pursued = frame.goal.filter(|goal| !frame.refused.contains(goal))?;
         let goals = &quest.orders[frame.order].goals;
         let holds = |&goal: &usize| {
-            self.condition_of(frame, goal).is_some_and(|goal| goal.holds(self.world.state.view()))
+            self.condition_of(frame, goal)
+                .is_some_and(|goal| goal.holds(self.world.state.view()))
         };
-        goals[..=goals.iter().position(|&goal| goal == pursued)?].iter().copied().find(holds)
+        goals[..=goals.iter().position(|&goal| goal == pursued)?]
+            .iter()
+            .copied()
+            .find(holds)
     }
 
     /// The innermost frame whose plan is expected to fail, with the state in which it would go on,
@@ -79,7 +85,10 @@ impl Manager {
             let start = ahead.state.clone();
             let child = self.frames.get(depth + 1);
             if child.is_some_and(|child| {
-                child.expected_effects.iter().any(|effect| effect.missing_in(&ahead).is_some())
+                child
+                    .expected_effects
+                    .iter()
+                    .any(|effect| effect.missing_in(&ahead).is_some())
             }) {
                 return Some((depth, start, None));
             } else if let Some(cause) =
@@ -112,9 +121,10 @@ impl Manager {
             .iter()
             .position(|frame| !frame.is_under_way)
             .map_or(innermost, |depth| depth.saturating_sub(1));
-        if let Some(depth) = (untouched..innermost)
-            .find(|&depth| self.fault(depth, 0, &mut self.world.state.clone()).is_some())
-        {
+        if let Some(depth) = (untouched..innermost).find(|&depth| {
+            self.fault(depth, 0, &mut self.world.state.clone())
+                .is_some()
+        }) {
             self.frames.truncate(depth + 1);
         } else if let Some((depth, start, cause @ Some(_))) = self.forecast()
             && depth < untouched
@@ -153,20 +163,34 @@ impl Manager {
     ) -> Result<bool, Error> {
         let frame = &self.frames[depth];
         let order = self.order_for(frame.quest);
-        let (name, quest) =
-            self.library.quests.get_index(frame.quest).expect("a quest of this library");
+        let (name, quest) = self
+            .library
+            .quests
+            .get_index(frame.quest)
+            .expect("a quest of this library");
         let planner = self.planner(depth);
         let mut events = Vec::new();
         let mut found = None;
-        for &goal in quest.orders[order].goals.iter().filter(|goal| !frame.refused.contains(goal)) {
+        for &goal in quest.orders[order]
+            .goals
+            .iter()
+            .filter(|goal| !frame.refused.contains(goal))
+        {
             let attempt = match self.condition_of(frame, goal) {
-                Some(condition) => planner.plan(start, condition)?.map(|plan| (condition, plan)),
+                Some(condition) => planner
+                    .plan(start, condition)?
+                    .map(|plan| (condition, plan)),
                 None => Err(Abandonment::Unsolvable),
             };
             match attempt {
                 Ok((condition, plain)) => {
-                    let keeper =
-                        Keeper { manager: self, depth, planner: &planner, start, goal: condition };
+                    let keeper = Keeper {
+                        manager: self,
+                        depth,
+                        planner: &planner,
+                        start,
+                        goal: condition,
+                    };
                     found = Some((goal, keeper.improve(&plain)?, plain));
                     break;
                 }
@@ -209,17 +233,28 @@ impl Manager {
 
     /// False if the next step is a primitive one.
     fn open_sub_quest(&mut self) -> bool {
-        let Some(step) = self.next_step() else { return false };
+        let Some(step) = self.next_step() else {
+            return false;
+        };
         let grounding = &self.world.grounding;
         let before = self.world.state.view();
-        let Some(compound) = self.compound_of(step) else { return false };
+        let Some(compound) = self.compound_of(step) else {
+            return false;
+        };
         let task = &grounding.task;
         let mut after = self.world.state.clone();
         task.apply(&mut after, step);
         let operator = task.operator(step);
-        let firing = || operator.effects().iter().filter(|effect| effect.condition().holds(before));
-        let literals =
-            operator.literals().iter().chain(firing().flat_map(|effect| effect.literals()));
+        let firing = || {
+            operator
+                .effects()
+                .iter()
+                .filter(|effect| effect.condition().holds(before))
+        };
+        let literals = operator
+            .literals()
+            .iter()
+            .chain(firing().flat_map(|effect| effect.literals()));
         let fact =
             |fact: FactId| ExpectedEffect::Fact(task.fact_name(fact), after.view().holds(fact));
         let value = |fluent: FluentId| match after.view().value(fluent)? {
@@ -228,15 +263,19 @@ impl Manager {
             }
             value => Some(ExpectedEffect::AtLeast(task.fluent_name(fluent), value)),
         };
-        let expected_effects = literals
-            .copied()
-            .map(Literal::fact)
-            .map(fact)
-            .chain(firing().flat_map(|effect| effect.fluents()).filter_map(value));
+        let expected_effects = literals.copied().map(Literal::fact).map(fact).chain(
+            firing()
+                .flat_map(|effect| effect.fluents())
+                .filter_map(value),
+        );
         let objects: Vec<_> = task.operator_arguments(step).collect();
         let frame = Frame::new(
             compound.quest,
-            compound.arguments.iter().map(|&position| objects[position].to_owned()).collect(),
+            compound
+                .arguments
+                .iter()
+                .map(|&position| objects[position].to_owned())
+                .collect(),
             expected_effects.collect(),
         );
         self.frames.push(frame);
@@ -246,15 +285,20 @@ impl Manager {
     /// Ends the innermost quest, with its goal or with none.
     fn finish(&mut self) -> Result<(), Error> {
         let frame = self.frames.last().expect("the outermost frame stays");
-        let (name, quest) =
-            self.library.quests.get_index(frame.quest).expect("a quest of this library");
+        let (name, quest) = self
+            .library
+            .quests
+            .get_index(frame.quest)
+            .expect("a quest of this library");
         let goal = frame.goal.map(|goal| &quest.goals[goal]);
         let missing: Vec<_> = frame
             .expected_effects
             .iter()
             .filter_map(|effect| effect.missing_in(&self.world))
             .collect();
-        let cause = missing.first().map(|missing| format!("`{name}` ended without {missing}"));
+        let cause = missing
+            .first()
+            .map(|missing| format!("`{name}` ended without {missing}"));
         let name = name.clone();
         let text = goal.map(|goal| goal.ending.clone()).unwrap_or_default();
         let is_won = goal.is_some();
@@ -265,21 +309,30 @@ impl Manager {
             missing,
         });
         if self.frames.len() == 1 {
-            self.status = if is_won { Status::Ended } else { self.frames[0].stuck_status() };
+            self.status = if is_won {
+                Status::Ended
+            } else {
+                self.frames[0].stuck_status()
+            };
             return Ok(());
         }
-        let Some(child) = self.frames.pop() else { return Ok(()) };
+        let Some(child) = self.frames.pop() else {
+            return Ok(());
+        };
         let parent = self.top();
         let Some(opener) = (!parent.plan.is_empty()).then(|| parent.plan.remove(0)) else {
             return Ok(());
         };
-        let is_setback =
-            self.fault(self.frames.len() - 1, 0, &mut self.world.state.clone()).is_some();
+        let is_setback = self
+            .fault(self.frames.len() - 1, 0, &mut self.world.state.clone())
+            .is_some();
         let opener = self.world.grounding.task.operator_name(opener);
         let state = is_setback.then(|| self.world.state.clone());
         let parent = self.top();
         parent.setbacks += u32::from(is_setback);
-        let is_circle = state.as_ref().is_some_and(|state| parent.setback_states.contains(state));
+        let is_circle = state
+            .as_ref()
+            .is_some_and(|state| parent.setback_states.contains(state));
         parent.setback_states.extend(state);
         if parent.setback_states.len() > MAX_SETBACKS as usize {
             parent.setback_states.remove(0);

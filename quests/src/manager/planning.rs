@@ -47,22 +47,34 @@ impl<'m> QuestPlanner<'m> {
             else {
                 return false;
             };
-            frames.iter().filter(|open| open.quest == compound.quest).any(|open| {
-                let objects: Vec<_> = grounding.task.operator_arguments(step).collect();
-                compound
-                    .arguments
-                    .iter()
-                    .map(|&position| objects[position])
-                    .eq(open.arguments.iter())
-            })
+            frames
+                .iter()
+                .filter(|open| open.quest == compound.quest)
+                .any(|open| {
+                    let objects: Vec<_> = grounding.task.operator_arguments(step).collect();
+                    compound
+                        .arguments
+                        .iter()
+                        .map(|&position| objects[position])
+                        .eq(open.arguments.iter())
+                })
         };
         steps.retain(|&step| !reopens(step));
-        Self { library, grounding, aids, quest: frame.quest, steps }
+        Self {
+            library,
+            grounding,
+            aids,
+            quest: frame.quest,
+            steps,
+        }
     }
 
     pub(crate) fn plan(&self, start: &State, goal: &Condition) -> Result<Attempt, Error> {
         let ask = |memo| {
-            Some((memo, Question::new(&self.grounding.task, &self.steps, start.view(), goal)?))
+            Some((
+                memo,
+                Question::new(&self.grounding.task, &self.steps, start.view(), goal)?,
+            ))
         };
         let Some((memo, question)) = self.aids.memo.as_deref().and_then(ask) else {
             return self.search(start, goal);

@@ -61,11 +61,21 @@ impl Manager {
     }
 
     pub(crate) fn next_step(&self) -> Option<OpId> {
-        self.frames.last()?.plan.first().copied().filter(|_| self.status == Status::Playing)
+        self.frames
+            .last()?
+            .plan
+            .first()
+            .copied()
+            .filter(|_| self.status == Status::Playing)
     }
 
     pub(crate) fn planner(&self, depth: usize) -> QuestPlanner<'_> {
-        QuestPlanner::new(&self.library, &self.world.grounding, &self.aids, &self.frames[..=depth])
+        QuestPlanner::new(
+            &self.library,
+            &self.world.grounding,
+            &self.aids,
+            &self.frames[..=depth],
+        )
     }
 
     /// One of a frame's goals. `None` if it can never hold.
@@ -75,17 +85,27 @@ impl Manager {
     }
 
     pub(crate) fn compound_of(&self, step: OpId) -> Option<&Compound> {
-        self.library.operators[self.world.grounding.operator_of[step.index()]].compound.as_ref()
+        self.library.operators[self.world.grounding.operator_of[step.index()]]
+            .compound
+            .as_ref()
     }
 
     pub(crate) fn cost_of(&self, steps: &[OpId]) -> f64 {
         let task = &self.world.grounding.task;
-        tidy(steps.iter().map(|&step| task.operator(step).least_cost()).sum())
+        tidy(
+            steps
+                .iter()
+                .map(|&step| task.operator(step).least_cost())
+                .sum(),
+        )
     }
 
     pub(crate) fn order_for(&self, quest: usize) -> usize {
         let orders = &self.library.quests[quest].orders;
-        self.world.grounding.order_in(orders, self.world.state.view()).unwrap_or(orders.len() - 1)
+        self.world
+            .grounding
+            .order_in(orders, self.world.state.view())
+            .unwrap_or(orders.len() - 1)
     }
 
     /// Runs a frame's plan from step `first`, and says what keeps it from its goal. A frame that
@@ -118,7 +138,10 @@ impl Manager {
         }
         match self.condition_of(frame, goal) {
             Some(goal) if goal.holds(state.view()) => None,
-            Some(goal) => Some(format!("the goal needs {}", grounding.lack(goal, state.view()))),
+            Some(goal) => Some(format!(
+                "the goal needs {}",
+                grounding.lack(goal, state.view())
+            )),
             None => Some("the goal has become impossible".into()),
         }
     }

@@ -47,10 +47,22 @@ fn to_hold_or_fail(condition: &Condition, needs: &mut Vec<Need>) {
 /// The needs that a step may meet.
 fn offers(task: &Task, step: OpId) -> Vec<Need> {
     let operator = task.operator(step);
-    let conditional = operator.effects().iter().flat_map(|effect| effect.literals());
-    let mut offers: Vec<_> =
-        operator.literals().iter().chain(conditional).copied().map(Need::Literal).collect();
-    for fluent in operator.effects().iter().flat_map(|effect| effect.fluents()) {
+    let conditional = operator
+        .effects()
+        .iter()
+        .flat_map(|effect| effect.literals());
+    let mut offers: Vec<_> = operator
+        .literals()
+        .iter()
+        .chain(conditional)
+        .copied()
+        .map(Need::Literal)
+        .collect();
+    for fluent in operator
+        .effects()
+        .iter()
+        .flat_map(|effect| effect.fluents())
+    {
         match operator.shift(fluent) {
             Some(shift) if shift > 0.0 => offers.push(Need::Rise(fluent)),
             Some(_) => offers.push(Need::Fall(fluent)),
@@ -62,7 +74,11 @@ fn offers(task: &Task, step: OpId) -> Vec<Need> {
 
 /// Those of `steps` that a plan for `goal` may need, in their order.
 pub(crate) fn useful_steps(task: &Task, steps: &[OpId], goal: &Condition) -> Vec<OpId> {
-    if steps.len() < MANY_STEPS { steps.to_vec() } else { relevant(task, steps, goal) }
+    if steps.len() < MANY_STEPS {
+        steps.to_vec()
+    } else {
+        relevant(task, steps, goal)
+    }
 }
 
 fn relevant(task: &Task, steps: &[OpId], goal: &Condition) -> Vec<OpId> {
@@ -106,7 +122,11 @@ fn relevant(task: &Task, steps: &[OpId], goal: &Condition) -> Vec<OpId> {
             }
         }
     }
-    steps.iter().copied().filter(|step| useful.contains(step)).collect()
+    steps
+        .iter()
+        .copied()
+        .filter(|step| useful.contains(step))
+        .collect()
 }
 
 #[cfg(test)]

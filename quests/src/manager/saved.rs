@@ -56,8 +56,10 @@ impl Manager {
     pub fn save(&self) -> Saved {
         let (mut facts, values) = self.world.model().start();
         facts.sort();
-        let mut values: IndexMap<_, _> =
-            values.into_iter().filter(|(name, _)| !is_score(name)).collect();
+        let mut values: IndexMap<_, _> = values
+            .into_iter()
+            .filter(|(name, _)| !is_score(name))
+            .collect();
         values.sort_keys();
         let quest = |frame: &Frame| {
             let goal = |&goal: &usize| self.library.quests[frame.quest].goals[goal].name.clone();
@@ -141,16 +143,32 @@ impl Manager {
 impl SavedQuest {
     fn frame(&self, library: &Library, world: &World) -> Result<Frame, Diagnostic> {
         let foreign = |name: &str| {
-            Diagnostic::error(format!("the save does not fit this library, which lacks `{name}`"))
+            Diagnostic::error(format!(
+                "the save does not fit this library, which lacks `{name}`"
+            ))
         };
-        let (index, _, quest) =
-            library.definitions.quests.get_full(&self.quest).ok_or_else(|| foreign(&self.quest))?;
-        if library.definitions.queries[quest.goals[0].query].variables.len() != self.arguments.len()
+        let (index, _, quest) = library
+            .definitions
+            .quests
+            .get_full(&self.quest)
+            .ok_or_else(|| foreign(&self.quest))?;
+        if library.definitions.queries[quest.goals[0].query]
+            .variables
+            .len()
+            != self.arguments.len()
         {
-            return Err(foreign(&format!("{} {}", self.quest, self.arguments.join(" "))));
+            return Err(foreign(&format!(
+                "{} {}",
+                self.quest,
+                self.arguments.join(" ")
+            )));
         }
         let goal = |name: &String| {
-            quest.goals.iter().position(|goal| goal.name == *name).ok_or_else(|| foreign(name))
+            quest
+                .goals
+                .iter()
+                .position(|goal| goal.name == *name)
+                .ok_or_else(|| foreign(name))
         };
         let mut frame = Frame {
             order: self.order,
@@ -163,7 +181,11 @@ impl SavedQuest {
             setbacks: self.setbacks.min(u32::MAX / 2),
             is_under_way: self.is_under_way,
             broken: self.broken.clone(),
-            ..Frame::new(index, self.arguments[..].into(), self.expected_effects[..].into())
+            ..Frame::new(
+                index,
+                self.arguments[..].into(),
+                self.expected_effects[..].into(),
+            )
         };
         if frame.goal.is_some_and(|goal| {
             quest

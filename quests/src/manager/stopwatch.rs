@@ -14,7 +14,10 @@ pub struct Stopwatch {
 impl Stopwatch {
     /// Searches are over budget from this time on.
     pub fn until(deadline: Instant) -> Self {
-        Self { deadline, spent: Mutex::default() }
+        Self {
+            deadline,
+            spent: Mutex::default(),
+        }
     }
 
     pub(crate) fn add(&self, quest: &str, time: Duration) {
@@ -25,6 +28,9 @@ impl Stopwatch {
     /// For each quest so far, in the order of their first searches.
     pub fn seconds(&self) -> IndexMap<String, f64> {
         let spent = self.spent.lock().unwrap_or_else(PoisonError::into_inner);
-        spent.iter().map(|(quest, time)| (quest.clone(), time.as_secs_f64())).collect()
+        spent
+            .iter()
+            .map(|(quest, time)| (quest.clone(), time.as_secs_f64()))
+            .collect()
     }
 }

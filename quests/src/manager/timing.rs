@@ -47,12 +47,18 @@ impl Manager {
                 continue;
             };
             let awaited: Vec<_> = compounds[..=rank].iter().map(|&at| plan[at]).collect();
-            let Some(better) = self.best_place(&plan, position, &awaited)? else { continue };
+            let Some(better) = self.best_place(&plan, position, &awaited)? else {
+                continue;
+            };
             let opener = self.world.grounding.task.operator_name(plan[position]);
             let cause = format!("{opener} comes earlier, since it would undo {exposed}");
             let frame = self.top();
             frame.plan = better;
-            let moved = Move { quest: frame.quest, opener: plan[position], exposed };
+            let moved = Move {
+                quest: frame.quest,
+                opener: plan[position],
+                exposed,
+            };
             self.asides.moves.push(moved);
             return Ok(Some(cause));
         }
@@ -62,7 +68,10 @@ impl Manager {
     fn exposed_to(&self, before: &[OpId], opener: OpId) -> Option<String> {
         let grounding = &self.world.grounding;
         let quest = self.compound_of(opener)?.quest;
-        let mut primitive = before.iter().rev().filter(|&&step| self.compound_of(step).is_none());
+        let mut primitive = before
+            .iter()
+            .rev()
+            .filter(|&&step| self.compound_of(step).is_none());
         primitive.find_map(|&step| grounding.undoing.exposed(&grounding.task, step, quest))
     }
 
@@ -79,11 +88,18 @@ impl Manager {
             moved
         };
         let is_valid = |&place: &usize| {
-            self.understudy(moved_to(place)).fault(0, 0, &mut self.world.state.clone()).is_none()
+            self.understudy(moved_to(place))
+                .fault(0, 0, &mut self.world.state.clone())
+                .is_none()
         };
-        let Some(earliest) = (0..position).find(is_valid) else { return Ok(None) };
+        let Some(earliest) = (0..position).find(is_valid) else {
+            return Ok(None);
+        };
         let stride = (position - earliest).div_ceil(PLACES);
-        let places: Vec<_> = (earliest..position).step_by(stride).filter(is_valid).collect();
+        let places: Vec<_> = (earliest..position)
+            .step_by(stride)
+            .filter(is_valid)
+            .collect();
         let mut best = self.rehearse(plan.to_vec(), awaited)?;
         let mut better = None;
         for place in places {
@@ -98,7 +114,11 @@ impl Manager {
 
     /// A manager whose whole story is the innermost quest, with this plan.
     fn understudy(&self, plan: Vec<OpId>) -> Self {
-        let frame = Frame { plan, is_keeping: false, ..self.frames[self.frames.len() - 1].clone() };
+        let frame = Frame {
+            plan,
+            is_keeping: false,
+            ..self.frames[self.frames.len() - 1].clone()
+        };
         Self {
             frames: vec![frame],
             is_rehearsal: true,
@@ -113,7 +133,10 @@ impl Manager {
         let mut taken = Vec::new();
         trial.settle()?;
         while let Some(step) = trial.next_step()
-            && trial.frames[0].plan.iter().any(|step| awaited.contains(step))
+            && trial.frames[0]
+                .plan
+                .iter()
+                .any(|step| awaited.contains(step))
         {
             taken.push(step);
             trial.follow_plan()?;
@@ -122,7 +145,9 @@ impl Manager {
         for event in &trial.events {
             let quest = self.library.quests.get_index_of(event.quest());
             self.asides.rehearsed.extend(quest);
-            if let Event::Finished { quest: name, goal, .. } = event
+            if let Event::Finished {
+                quest: name, goal, ..
+            } = event
                 && awaited
                     .iter()
                     .any(|&step| self.compound_of(step).map(|call| call.quest) == quest)

@@ -27,7 +27,10 @@ pub(crate) struct Cutter {
 
 impl Cutter {
     pub(crate) fn new() -> Self {
-        Self { programs_left: MAX_PROGRAMS, is_exact: true }
+        Self {
+            programs_left: MAX_PROGRAMS,
+            is_exact: true,
+        }
     }
 
     /// Those with the same traits follow each other, and the default player comes first.
@@ -41,7 +44,10 @@ impl Cutter {
         on_traits.retain(|plane| plane.scores() & behaviours == 0);
         let mut players = Vec::new();
         for player in self.cut(traits, &on_traits, Scores::default()) {
-            let left: Vec<_> = planes.iter().map(|plane| plane.given(traits, &player)).collect();
+            let left: Vec<_> = planes
+                .iter()
+                .map(|plane| plane.given(traits, &player))
+                .collect();
             players.extend(self.cut(behaviours, &left, player));
         }
         players
@@ -49,12 +55,16 @@ impl Cutter {
 
     /// The planes that do not read `score`, and where the others cross each other or an end of its range.
     fn without(&mut self, score: usize, planes: Vec<Plane>) -> Vec<Plane> {
-        let (mut reading, mut kept): (Vec<_>, Vec<_>) =
-            planes.into_iter().partition(|plane| plane.weights[score] != 0.0);
+        let (mut reading, mut kept): (Vec<_>, Vec<_>) = planes
+            .into_iter()
+            .partition(|plane| plane.weights[score] != 0.0);
         let (low, high) = range(score).into_inner();
         reading.extend([low, high].map(|end| Plane::at(score, end)));
         for (position, one) in reading.iter().enumerate() {
-            for crossing in reading[..position].iter().map(|other| one.crossing(other, score)) {
+            for crossing in reading[..position]
+                .iter()
+                .map(|other| one.crossing(other, score))
+            {
                 if kept.len() >= MAX_PLANES {
                     self.is_exact = false;
                     return kept;
@@ -68,14 +78,20 @@ impl Cutter {
     }
 
     fn cut(&mut self, free: ScoreSet, planes: &[Plane], player: Scores) -> Vec<Scores> {
-        let mut cells = vec![Cell { sides: Vec::new(), player }];
+        let mut cells = vec![Cell {
+            sides: Vec::new(),
+            player,
+        }];
         for plane in planes.iter().filter(|plane| plane.meets_players()) {
             let Some(left) = self.programs_left.checked_sub(cells.len()) else {
                 self.is_exact = false;
                 break;
             };
             self.programs_left = left;
-            cells = cells.into_iter().flat_map(|cell| self.split(cell, plane, free)).collect();
+            cells = cells
+                .into_iter()
+                .flat_map(|cell| self.split(cell, plane, free))
+                .collect();
         }
         cells.into_iter().map(|cell| cell.player).collect()
     }
@@ -86,7 +102,13 @@ impl Cutter {
         for side in plane.sides() {
             let sides = [&cell.sides[..], &[side]].concat();
             if side.holds(&cell.player) {
-                parts.insert(0, Cell { sides, player: cell.player });
+                parts.insert(
+                    0,
+                    Cell {
+                        sides,
+                        player: cell.player,
+                    },
+                );
             } else if let Some(player) = self.player_within(&sides, free, cell.player) {
                 parts.push(Cell { sides, player });
             }
@@ -152,12 +174,16 @@ fn centre(
             _ => (ComparisonOp::Eq, 0.0),
         };
         let scale = side.heaviest_weight();
-        let terms =
-            variables.iter().map(|&(score, variable)| (variable, side.weights[score] / scale));
+        let terms = variables
+            .iter()
+            .map(|&(score, variable)| (variable, side.weights[score] / scale));
         let terms: Vec<_> = terms.chain([(room, margin)]).collect();
         program.add_constraint(terms, relation, -side.constant / scale);
     }
-    let solution = program.solve()?.into_solution().map_err(|_| microlp::Error::Unbounded)?;
+    let solution = program
+        .solve()?
+        .into_solution()
+        .map_err(|_| microlp::Error::Unbounded)?;
     for (score, variable) in variables {
         let (low, high) = range(score).into_inner();
         player.0[score] = tidy(solution.var_value(variable).clamp(low, high));
@@ -190,11 +216,17 @@ mod tests {
             };
             let planes: [Plane; 3] = std::array::from_fn(&mut plane);
             let ways = |players: &[Scores]| -> BTreeSet<_> {
-                players.iter().map(|player| planes.map(|plane| plane.holds(player))).collect()
+                players
+                    .iter()
+                    .map(|player| planes.map(|plane| plane.holds(player)))
+                    .collect()
             };
             let mut cutter = Cutter::new();
             let found = cutter.players(SCORES.iter().map(|score| 1 << score).sum(), &planes);
-            let twins: HashSet<_> = found.chunk_by(|a, b| a.0[..5] == b.0[..5]).map(ways).collect();
+            let twins: HashSet<_> = found
+                .chunk_by(|a, b| a.0[..5] == b.0[..5])
+                .map(ways)
+                .collect();
             assert!(cutter.is_exact && found[0] == Scores::default());
             for step in 0..13 * 13 {
                 // A behaviour crosses a plane only at a multiple of 1/24.
@@ -206,7 +238,11 @@ mod tests {
                     player
                 };
                 let players: Vec<_> = (-48..=48).map(player).collect();
-                assert!(twins.contains(&ways(&players)), "seed {seed}: {:?}", players[0]);
+                assert!(
+                    twins.contains(&ways(&players)),
+                    "seed {seed}: {:?}",
+                    players[0]
+                );
             }
         }
     }

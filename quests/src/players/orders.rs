@@ -40,7 +40,9 @@ impl Library {
                 };
                 let choices = regions.choices(Scores::default(), read, 0);
                 let numbers = 0..choices.count().min(1_000_000);
-                let player = numbers.map(|number| choices.player(number)).find(has_no_order)?;
+                let player = numbers
+                    .map(|number| choices.player(number))
+                    .find(has_no_order)?;
                 let named = player
                     .named()
                     .into_iter()
@@ -60,8 +62,10 @@ impl Library {
             } else if quest.orders.iter().all(|order| order.condition.is_some())
                 && let Some(player) = uncovered()
             {
-                Diagnostic::error(format!("`{name}` has no goal order for a player with {player}"))
-                    .with_help("add a last order without `when`")
+                Diagnostic::error(format!(
+                    "`{name}` has no goal order for a player with {player}"
+                ))
+                .with_help("add a last order without `when`")
             } else {
                 continue;
             };

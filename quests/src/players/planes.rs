@@ -24,23 +24,41 @@ impl Plane {
         let sum = comparison.difference()?;
         let mut weights = [0.0; COUNT];
         for &(fluent, weight) in sum.terms() {
-            weights[grounding.scores.iter().position(|&score| score == Some(fluent))?] = weight;
+            weights[grounding
+                .scores
+                .iter()
+                .position(|&score| score == Some(fluent))?] = weight;
         }
-        Some(Self { weights, constant: sum.constant(), comparator: comparison.comparator() })
+        Some(Self {
+            weights,
+            constant: sum.constant(),
+            comparator: comparison.comparator(),
+        })
     }
 
     /// The condition that a score has this value.
     pub(crate) fn at(score: usize, value: f64) -> Self {
         let weights = std::array::from_fn(|other| f64::from(other == score));
-        Self { weights, constant: -value, comparator: Comparator::Equal }
+        Self {
+            weights,
+            constant: -value,
+            comparator: Comparator::Equal,
+        }
     }
 
     pub(crate) fn scores(&self) -> ScoreSet {
-        (0..COUNT).filter(|&score| self.weights[score] != 0.0).map(|score| 1 << score).sum()
+        (0..COUNT)
+            .filter(|&score| self.weights[score] != 0.0)
+            .map(|score| 1 << score)
+            .sum()
     }
 
     pub(crate) fn holds(&self, scores: &Scores) -> bool {
-        let terms = self.weights.iter().zip(scores.0).map(|(weight, value)| weight * value);
+        let terms = self
+            .weights
+            .iter()
+            .zip(scores.0)
+            .map(|(weight, value)| weight * value);
         let value = terms.sum::<f64>() + self.constant;
         match self.comparator {
             Comparator::Less => value < -TOLERANCE,
@@ -60,7 +78,10 @@ impl Plane {
             AtMost | Greater => &[AtMost, Greater],
             _ => &[Less, Equal, Greater],
         };
-        sides.iter().map(|&comparator| Self { comparator, ..*self })
+        sides.iter().map(|&comparator| Self {
+            comparator,
+            ..*self
+        })
     }
 
     /// Whether it passes through the box of all players.
@@ -77,7 +98,9 @@ impl Plane {
     }
 
     pub(crate) fn heaviest_weight(&self) -> f64 {
-        self.weights.iter().fold(0.0, |most, weight| weight.abs().max(most))
+        self.weights
+            .iter()
+            .fold(0.0, |most, weight| weight.abs().max(most))
     }
 
     /// With the scores of `fixed` as numbers.
@@ -101,7 +124,9 @@ impl Plane {
 
     /// In words, such as `openness < 0.3`, for the side that a player is on.
     pub(crate) fn side_text(&self, scores: &Scores) -> String {
-        let first = members(self.scores()).next().map_or(1.0, |score| self.weights[score]);
+        let first = members(self.scores())
+            .next()
+            .map_or(1.0, |score| self.weights[score]);
         let mut text = String::new();
         for score in members(self.scores()) {
             let weight = tidy(self.weights[score] / first);
@@ -113,7 +138,10 @@ impl Plane {
             }
             text += all_names()[score];
         }
-        let side = self.sides().find(|side| side.holds(scores)).unwrap_or(*self);
+        let side = self
+            .sides()
+            .find(|side| side.holds(scores))
+            .unwrap_or(*self);
         let symbol = match (side.comparator, first > 0.0) {
             (Comparator::Less, true) | (Comparator::Greater, false) => "<",
             (Comparator::AtMost, true) | (Comparator::AtLeast, false) => "≤",

@@ -17,10 +17,16 @@ impl Library {
         let in_effects = grounding.scores_in_effects();
         let in_steps = steps().flat_map(|step| grounding.conditions_of(step));
         let in_queries = (0..library.queries.len()).flat_map(|query| grounding.instances_of(query));
-        let regions =
-            Regions::new(grounding, in_steps.chain(in_rules()).chain(in_queries), in_effects);
+        let regions = Regions::new(
+            grounding,
+            in_steps.chain(in_rules()).chain(in_queries),
+            in_effects,
+        );
 
-        let in_mishaps = grounding.mishaps.iter().flat_map(|&step| grounding.conditions_of(step));
+        let in_mishaps = grounding
+            .mishaps
+            .iter()
+            .flat_map(|&step| grounding.conditions_of(step));
         let everywhere = in_effects | grounding.scores_read(in_mishaps.chain(in_rules()));
         let mut by_operator = vec![0; library.operators.len()];
         for step in steps() {
@@ -32,7 +38,10 @@ impl Library {
             let queries = goals.chain(quest.orders.iter().filter_map(|order| order.condition));
             let own =
                 grounding.scores_read(queries.flat_map(|query| grounding.instances_of(query)));
-            let operators = quest.operators.iter().map(|&operator| by_operator[operator]);
+            let operators = quest
+                .operators
+                .iter()
+                .map(|&operator| by_operator[operator]);
             regions.widened(operators.fold(own | everywhere, |read, more| read | more))
         };
         let reads = library.quests.values().map(read_by).collect();
@@ -47,8 +56,14 @@ impl Grounding {
 
     /// The scores that flow into other numbers, where no threshold shows what they do.
     pub(crate) fn scores_in_effects(&self) -> ScoreSet {
-        let effects = self.task.operators().iter().flat_map(|operator| operator.effects());
-        effects.fold(0, |read, effect| read | self.scores_among(&effect.operands()))
+        let effects = self
+            .task
+            .operators()
+            .iter()
+            .flat_map(|operator| operator.effects());
+        effects.fold(0, |read, effect| {
+            read | self.scores_among(&effect.operands())
+        })
     }
 
     fn scores_among(&self, fluents: &[FluentId]) -> ScoreSet {
@@ -71,10 +86,16 @@ impl Grounding {
 
     pub(crate) fn conditions_of(&self, op: OpId) -> impl Iterator<Item = &Condition> {
         let operator = self.task.operator(op);
-        operator.effects().iter().map(|effect| effect.condition()).chain([operator.precondition()])
+        operator
+            .effects()
+            .iter()
+            .map(|effect| effect.condition())
+            .chain([operator.precondition()])
     }
 
     pub(crate) fn instances_of(&self, query: usize) -> impl Iterator<Item = &Condition> {
-        self.task.queries()[query].iter().map(|instance| instance.condition())
+        self.task.queries()[query]
+            .iter()
+            .map(|instance| instance.condition())
     }
 }

@@ -38,8 +38,10 @@ fn quarters(score: usize) -> [f64; 3] {
 
 /// The players for a score that shares no condition.
 fn along(score: usize, planes: &[Plane], is_sampled: bool) -> Vec<Scores> {
-    let mut cuts: Vec<_> =
-        planes.iter().map(|plane| tidy(-plane.constant / plane.weights[score])).collect();
+    let mut cuts: Vec<_> = planes
+        .iter()
+        .map(|plane| tidy(-plane.constant / plane.weights[score]))
+        .collect();
     if is_sampled {
         cuts.extend(quarters(score));
     }
@@ -49,7 +51,9 @@ fn along(score: usize, planes: &[Plane], is_sampled: bool) -> Vec<Scores> {
     cuts.dedup();
     let between = cuts.windows(2).map(|pair| tidy(pair[0].midpoint(pair[1])));
     let default = Scores::default().0[score];
-    let others = between.chain(cuts.iter().copied()).filter(|&value| value != default);
+    let others = between
+        .chain(cuts.iter().copied())
+        .filter(|&value| value != default);
     let player = |value| {
         let mut player = Scores::default();
         player.0[score] = value;
@@ -59,7 +63,12 @@ fn along(score: usize, planes: &[Plane], is_sampled: bool) -> Vec<Scores> {
     let is_new = |player: &Scores| {
         is_sampled || signatures.insert(planes.iter().map(|plane| plane.holds(player)).collect())
     };
-    [default].into_iter().chain(others).map(player).filter(is_new).collect()
+    [default]
+        .into_iter()
+        .chain(others)
+        .map(player)
+        .filter(is_new)
+        .collect()
 }
 
 impl Regions {
@@ -89,22 +98,35 @@ impl Regions {
         sets.sort_by_key(|set| set.trailing_zeros());
         let mut groups = Vec::new();
         for scores in sets {
-            let own: Vec<_> =
-                planes.iter().filter(|plane| plane.scores() & scores != 0).copied().collect();
+            let own: Vec<_> = planes
+                .iter()
+                .filter(|plane| plane.scores() & scores != 0)
+                .copied()
+                .collect();
             let players = if scores.is_power_of_two() {
-                along(scores.trailing_zeros() as usize, &own, sampled & scores != 0)
+                along(
+                    scores.trailing_zeros() as usize,
+                    &own,
+                    sampled & scores != 0,
+                )
             } else {
                 let samples = members(sampled & scores)
                     .flat_map(|score| quarters(score).map(|value| Plane::at(score, value)));
                 let mut cutter = Cutter::new();
-                let players =
-                    cutter.players(scores, &own.iter().copied().chain(samples).collect::<Vec<_>>());
+                let players = cutter.players(
+                    scores,
+                    &own.iter().copied().chain(samples).collect::<Vec<_>>(),
+                );
                 if !cutter.is_exact {
                     sampled |= scores;
                 }
                 players
             };
-            groups.push(Group { scores, planes: own, players });
+            groups.push(Group {
+                scores,
+                planes: own,
+                players,
+            });
         }
         groups.retain(|group| group.players.len() > 1);
         Self { groups, sampled }
@@ -112,11 +134,14 @@ impl Regions {
 
     /// These scores, and those that share a condition with them.
     pub(crate) fn widened(&self, read: ScoreSet) -> ScoreSet {
-        self.groups_of(read).fold(read, |read, group| read | group.scores)
+        self.groups_of(read)
+            .fold(read, |read, group| read | group.scores)
     }
 
     fn groups_of(&self, read: ScoreSet) -> impl Iterator<Item = &Group> {
-        self.groups.iter().filter(move |group| group.scores & read != 0)
+        self.groups
+            .iter()
+            .filter(move |group| group.scores & read != 0)
     }
 
     /// `base` with the scores of `read` in any region. The traits of `settled` stay.
@@ -126,7 +151,10 @@ impl Regions {
             let fixed = group.scores & settled & TRAIT_SET;
             let agree =
                 |a: &Scores, b: &Scores| members(fixed).all(|score| a.0[score] == b.0[score]);
-            let players = group.players.chunk_by(agree).find(|players| agree(&players[0], &base));
+            let players = group
+                .players
+                .chunk_by(agree)
+                .find(|players| agree(&players[0], &base));
             lists.extend(players.map(|players| (group.scores, players)));
         }
         Choices { base, lists }
@@ -135,7 +163,9 @@ impl Regions {
     /// What sets a player apart from the default one, in the scores of `read`.
     pub(crate) fn distinctions(&self, player: &Scores, read: ScoreSet) -> Vec<String> {
         let default = Scores::default();
-        let planes = self.groups_of(read & !self.sampled).flat_map(|group| &group.planes);
+        let planes = self
+            .groups_of(read & !self.sampled)
+            .flat_map(|group| &group.planes);
         let crossed = planes.filter(|plane| plane.holds(player) != plane.holds(&default));
         let samples =
             members(read & self.sampled).filter(|&score| player.0[score] != default.0[score]);
@@ -148,7 +178,9 @@ impl Regions {
 
 impl Choices<'_> {
     pub(crate) fn count(&self) -> usize {
-        self.lists.iter().fold(1, |count, (_, players)| count.saturating_mul(players.len()))
+        self.lists
+            .iter()
+            .fold(1, |count, (_, players)| count.saturating_mul(players.len()))
     }
 
     /// The player with this number, which is below the count.

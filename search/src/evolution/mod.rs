@@ -88,7 +88,12 @@ pub struct EvolutionConfig {
 
 impl Default for EvolutionConfig {
     fn default() -> Self {
-        Self { strategy: Strategy::default(), mu: 10, lambda: 10, first: None }
+        Self {
+            strategy: Strategy::default(),
+            mu: 10,
+            lambda: 10,
+            first: None,
+        }
     }
 }
 
@@ -154,7 +159,10 @@ impl<V: Variation, O: Objective<V::Genome>> Evolution<V, O> {
         scores: impl FnOnce(&dyn Fn() -> Scores<V, O>) -> Scores<V, O>,
     ) -> Result<(), O::Error> {
         let proposed = self.propose();
-        let unseen: Vec<_> = proposed.keys().filter(|g| !self.archive.contains_key(*g)).collect();
+        let unseen: Vec<_> = proposed
+            .keys()
+            .filter(|g| !self.archive.contains_key(*g))
+            .collect();
         let objective = &self.objective;
         let scores = scores(&|| {
             unseen
@@ -170,8 +178,11 @@ impl<V: Variation, O: Objective<V::Genome>> Evolution<V, O> {
             self.archive.insert(genome.clone(), score);
             self.parents.push(proposed[genome]);
         }
-        self.population
-            .extend(proposed.keys().filter_map(|genome| self.archive.get_index_of(genome)));
+        self.population.extend(
+            proposed
+                .keys()
+                .filter_map(|genome| self.archive.get_index_of(genome)),
+        );
         self.select();
         self.generation += 1;
         Ok(())
@@ -179,7 +190,10 @@ impl<V: Variation, O: Objective<V::Genome>> Evolution<V, O> {
 
     /// The genomes that the next step must score, in order, for a caller that scores them itself.
     pub fn upcoming(&self) -> Vec<V::Genome> {
-        self.propose().into_keys().filter(|genome| !self.archive.contains_key(genome)).collect()
+        self.propose()
+            .into_keys()
+            .filter(|genome| !self.archive.contains_key(genome))
+            .collect()
     }
 
     /// Each genome with its parents.
@@ -198,7 +212,9 @@ impl<V: Variation, O: Objective<V::Genome>> Evolution<V, O> {
             }
             let mut parent = || self.population[generator.random_range(..self.population.len())];
             let parents = [parent(), parent()];
-            let child = self.variation.breed(parents.map(|index| self.member(index).0), generator);
+            let child = self
+                .variation
+                .breed(parents.map(|index| self.member(index).0), generator);
             proposed.entry(child).or_insert(Some(parents));
         }
         proposed
@@ -209,11 +225,13 @@ impl<V: Variation, O: Objective<V::Genome>> Evolution<V, O> {
         let objective = &self.objective;
         let archive = &self.archive;
         let fitness = |index: usize| objective.fitness(&archive[index]);
-        self.population.sort_by(|&a, &b| fitness(b).total_cmp(&fitness(a)).then(a.cmp(&b)));
+        self.population
+            .sort_by(|&a, &b| fitness(b).total_cmp(&fitness(a)).then(a.cmp(&b)));
         self.population.dedup();
         if self.config.strategy == Strategy::MapElites {
             let mut taken = IndexSet::new();
-            self.population.retain(|&index| taken.insert(objective.niche(&archive[index])));
+            self.population
+                .retain(|&index| taken.insert(objective.niche(&archive[index])));
         } else {
             self.population.truncate(self.config.mu);
         }
@@ -231,7 +249,9 @@ impl<V: Variation, O: Objective<V::Genome>> Evolution<V, O> {
 
     /// The genome evaluated at a position below [`Self::evaluated`], with its score.
     pub fn member(&self, position: usize) -> (&V::Genome, &O::Score) {
-        self.archive.get_index(position).expect("a position below `evaluated`")
+        self.archive
+            .get_index(position)
+            .expect("a position below `evaluated`")
     }
 
     /// The positions of the two from which the genome at a position was first bred. `None` if it
@@ -283,12 +303,19 @@ mod tests {
     }
 
     fn evolve(strategy: Strategy) -> Vec<u32> {
-        let config = EvolutionConfig { strategy, ..EvolutionConfig::default() };
+        let config = EvolutionConfig {
+            strategy,
+            ..EvolutionConfig::default()
+        };
         let mut evolution = Evolution::new(Bits, Bits, config, Seed::new(1));
         for _ in 0..200 {
             evolution.step().unwrap();
         }
-        evolution.population().iter().map(|&position| *evolution.member(position).0).collect()
+        evolution
+            .population()
+            .iter()
+            .map(|&position| *evolution.member(position).0)
+            .collect()
     }
 
     #[test]

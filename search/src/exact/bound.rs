@@ -43,7 +43,9 @@ impl Bound {
         };
         let (vertices, edges) = bound.explore(game, max_states)?;
         let mut values = 0;
-        bound.layers.push(vertices.iter().map(|vertex| vertex.at_end).collect());
+        bound
+            .layers
+            .push(vertices.iter().map(|vertex| vertex.at_end).collect());
         for left in 1..=game.max_steps() {
             let reachable = vertices.partition_point(|v| v.depth <= game.max_steps() - left);
             let last = &bound.layers[left as usize - 1];
@@ -69,7 +71,10 @@ impl Bound {
         Ok(bound)
     }
 
-    #[expect(clippy::type_complexity, reason = "a graph is its vertices and its edges")]
+    #[expect(
+        clippy::type_complexity,
+        reason = "a graph is its vertices and its edges"
+    )]
     fn explore<U: Utility<Task>>(
         &mut self,
         game: Game<'_, Task, U>,
@@ -111,8 +116,14 @@ impl Bound {
                 needs.all(|&need| !projection.decides(need) || state.view().satisfies(need))
             };
             // All waits lead to the same state, so only the best one matters.
-            let rewards = waits.iter().filter(is_possible).map(|&op| utility.for_step(state, op));
-            if let Some(best) = rewards.reduce(f64::max).filter(|_| !game.is_stopped(&current)) {
+            let rewards = waits
+                .iter()
+                .filter(is_possible)
+                .map(|&op| utility.for_step(state, op));
+            if let Some(best) = rewards
+                .reduce(f64::max)
+                .filter(|_| !game.is_stopped(&current))
+            {
                 edges.push((Worth::new(best + utility.for_state(state), 1), id));
             }
             let at_end = Worth::new(utility.for_end(state), 0);
@@ -144,7 +155,10 @@ impl Bound {
         let mut key = vec![0; game.world().key_words()];
         game.world().write_key(episode.state.view(), &mut key);
         self.projection.apply(&mut key);
-        let id = self.states.find(&key).expect("every real episode has its twin");
+        let id = self
+            .states
+            .find(&key)
+            .expect("every real episode has its twin");
         let left = (game.max_steps() - episode.steps) as usize;
         self.layers[left.min(self.layers.len() - 1)][id.index()]
     }

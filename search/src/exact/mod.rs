@@ -26,7 +26,11 @@ struct Rank {
 
 impl Rank {
     fn of(earned: Worth, rest: Worth, is_over: bool) -> Reverse<Self> {
-        Reverse(Self { total: earned + rest, is_over, steps: earned.steps })
+        Reverse(Self {
+            total: earned + rest,
+            is_over,
+            steps: earned.steps,
+        })
     }
 }
 
@@ -40,7 +44,10 @@ pub(crate) struct Memo {
 
 impl Memo {
     pub(crate) fn new(task: &Task) -> Self {
-        Self { positions: Registry::new(task.key_words() + 1), rests: Vec::new() }
+        Self {
+            positions: Registry::new(task.key_words() + 1),
+            rests: Vec::new(),
+        }
     }
 }
 
@@ -65,7 +72,11 @@ impl<'g, U: Utility<Task>> Exact<'g, U> {
         projection: Projection,
         max_states: usize,
     ) -> Result<Self, TooManyStates> {
-        Ok(Self { game, bound: Bound::new(game, projection, max_states)?, max_states })
+        Ok(Self {
+            game,
+            bound: Bound::new(game, projection, max_states)?,
+            max_states,
+        })
     }
 
     /// What the best rest of an episode is worth, if that is `floor` or more.
@@ -151,7 +162,15 @@ impl<U: Utility<Task>> Graph for Positions<'_, '_, U> {
         Reverse(rank): Reverse<Rank>,
         frontier: &mut Frontier<Self>,
     ) -> ControlFlow<Self::Answer> {
-        let Self { exact, memo, positions, current, next, options, .. } = self;
+        let Self {
+            exact,
+            memo,
+            positions,
+            current,
+            next,
+            options,
+            ..
+        } = self;
         let game = exact.game;
         let task = game.world();
         let earned_at = |node| frontier.cost(node).expect("it has been reached").0;

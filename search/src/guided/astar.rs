@@ -22,7 +22,10 @@ pub(super) struct Solved {
 
 impl Solved {
     pub(super) fn new(scoring: &Scoring<'_>) -> Self {
-        Self { states: Registry::new(scoring.task().key_words()), rests: Vec::new() }
+        Self {
+            states: Registry::new(scoring.task().key_words()),
+            rests: Vec::new(),
+        }
     }
 
     fn rest(&self, key: &[u64]) -> Option<Worth> {
@@ -91,10 +94,14 @@ impl Search<'_> {
     fn judge(&self, next: &Successor<'_>, solved: &Solved, counts_steps: bool) -> Option<Entry> {
         let depth = next.earned.steps;
         let left = self.steps_left.checked_sub(depth as u32);
-        let known =
-            solved.rest(next.key).filter(|rest| !counts_steps || Some(rest.steps as u32) <= left);
+        let known = solved
+            .rest(next.key)
+            .filter(|rest| !counts_steps || Some(rest.steps as u32) <= left);
         let Prospect { rest, distance } = match known {
-            Some(rest) => Prospect { rest, distance: rest.steps as u32 },
+            Some(rest) => Prospect {
+                rest,
+                distance: rest.steps as u32,
+            },
             None if counts_steps => self.bound.within(next.key, left?)?,
             None => self.bound.at(next.key)?,
         };
@@ -111,8 +118,11 @@ impl Search<'_> {
     /// `None` if it does not count steps, and finds that it should.
     fn best_first(&self, solved: &mut Solved, counts_steps: bool) -> Option<BestPlay> {
         let mut walk = Walk::new(self.scoring, self.pickups, self.start, counts_steps);
-        let first =
-            Successor { key: walk.key(LabelId::START), state: self.start, earned: Worth::ZERO };
+        let first = Successor {
+            key: walk.key(LabelId::START),
+            state: self.start,
+            earned: Worth::ZERO,
+        };
         let mut open = BinaryHeap::from_iter(self.judge(&first, solved, counts_steps));
         let mut successors = Vec::new();
         while let Some(entry) = open.pop() {
@@ -129,7 +139,11 @@ impl Search<'_> {
             } else if walk.is_at_goal() {
                 let total = walk.final_worth();
                 if total >= self.floor {
-                    open.push(Entry { total, is_certain: true, ..entry });
+                    open.push(Entry {
+                        total,
+                        is_certain: true,
+                        ..entry
+                    });
                 }
             } else if walk.spent() >= self.max_states || self.scoring.causes.is_cancelled() {
                 return Some(BestPlay::OutOfStates {
@@ -139,9 +153,10 @@ impl Search<'_> {
             } else {
                 let judge = |next: Successor<'_>| self.judge(&next, solved, counts_steps);
                 walk.expand(!counts_steps, judge, &mut successors);
-                open.extend(
-                    successors.drain(..).map(|(entry, id)| Entry { label: Reverse(id), ..entry }),
-                );
+                open.extend(successors.drain(..).map(|(entry, id)| Entry {
+                    label: Reverse(id),
+                    ..entry
+                }));
             }
         }
         Some(BestPlay::Nothing)

@@ -33,8 +33,13 @@ impl Beam<'_> {
         mut guide: impl FnMut(&Successor<'_>, u32) -> Option<Prospect>,
     ) -> Option<Vec<OpId>> {
         let mut walk = Walk::new(self.scoring, self.pickups, self.start, true);
-        let mut layer =
-            vec![(Rank { total: Reverse(Worth::UNBOUNDED), steps_ahead: 0 }, LabelId::START)];
+        let mut layer = vec![(
+            Rank {
+                total: Reverse(Worth::UNBOUNDED),
+                steps_ahead: 0,
+            },
+            LabelId::START,
+        )];
         let mut next_layer = Vec::new();
         let mut best = (Worth::NEVER, None);
         let mut expanded = 0;
@@ -52,7 +57,10 @@ impl Beam<'_> {
                 let judge = |next: Successor<'_>| {
                     let Prospect { rest, distance } = guide(&next, left.checked_sub(1)?)?;
                     let total = next.earned + rest;
-                    let rank = Rank { total: Reverse(total), steps_ahead: rest.steps };
+                    let rank = Rank {
+                        total: Reverse(total),
+                        steps_ahead: rest.steps,
+                    };
                     (distance < left && total > best.0).then_some(rank)
                 };
                 if !is_at_goal {
@@ -62,7 +70,9 @@ impl Beam<'_> {
                 }
             }
             next_layer.sort_unstable();
-            let Some((leader, _)) = next_layer.first() else { break };
+            let Some((leader, _)) = next_layer.first() else {
+                break;
+            };
             // A play is longer than it looks, so the budget is spread over more layers.
             let layers_ahead = 3 * (leader.steps_ahead.min(left as i32).max(0) as usize + 4) / 2;
             let per_state = walk.spent().div_ceil(expanded).max(2);

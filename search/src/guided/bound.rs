@@ -72,23 +72,38 @@ impl Sum {
                 carriers.reverse();
             }
             let last_resort = once_with(|| everything(&scoring.causes, least, &frame.variables));
-            let values = carriers.into_iter().chain(last_resort).find_map(|variables| {
-                let is_least = variables == *least && care == Care::Thorough;
-                let allowed = if is_least { fair } else { fair.min(modest) };
-                Product::explore(scoring, frame, &variables, &rewards, &unused, allowed)?
-                    .saturate(&mut unused)
-            })?;
+            let values = carriers
+                .into_iter()
+                .chain(last_resort)
+                .find_map(|variables| {
+                    let is_least = variables == *least && care == Care::Thorough;
+                    let allowed = if is_least { fair } else { fair.min(modest) };
+                    Product::explore(scoring, frame, &variables, &rewards, &unused, allowed)?
+                        .saturate(&mut unused)
+                })?;
             entries_left -= values.entries();
             solved.push(values);
         }
-        Some(Self { price, shares: solved })
+        Some(Self {
+            price,
+            shares: solved,
+        })
     }
 
     #[inline]
     fn at(&self, key: &[u64], in_frame: StateId, frame: &Frame, steps_left: u32) -> Worth {
         let refund = Worth::new(self.price, 0).utility * f64::from(steps_left);
-        let values = self.shares.iter().map(|share| share.at(key, in_frame, frame));
-        values.fold(Worth { utility: refund, steps: 0 }, |sum, value| sum + value)
+        let values = self
+            .shares
+            .iter()
+            .map(|share| share.at(key, in_frame, frame));
+        values.fold(
+            Worth {
+                utility: refund,
+                steps: 0,
+            },
+            |sum, value| sum + value,
+        )
     }
 }
 
@@ -104,7 +119,12 @@ impl Bound {
 
     /// A bound that is quick to make, since it has no frame and counts no penalty.
     pub(super) fn rough(scoring: &Scoring<'_>, max_entries: usize) -> Option<Self> {
-        Self::build(scoring, Arc::new(Frame::empty(&scoring.causes)), max_entries, Care::Rough)
+        Self::build(
+            scoring,
+            Arc::new(Frame::empty(&scoring.causes)),
+            max_entries,
+            Care::Rough,
+        )
     }
 
     fn build(
@@ -115,7 +135,13 @@ impl Bound {
     ) -> Option<Self> {
         let plain = Sum::new(scoring, &frame, max_entries, care, 0.0)?;
         let distances = distances(scoring, &frame)?;
-        Some(Self { frame, max_entries, plain, priced: None, distances })
+        Some(Self {
+            frame,
+            max_entries,
+            plain,
+            priced: None,
+            distances,
+        })
     }
 
     /// Whether it knows exactly which states can reach the end.
@@ -136,9 +162,18 @@ impl Bound {
         steps_left: u32,
     ) -> bool {
         let frame = &*self.frame;
-        let Some(in_frame) = frame.states.find_masked(key, &frame.mask) else { return false };
-        let Rewards { per_operator, at_end, .. } = &scoring.rewards;
-        let prizes = per_operator.iter().copied().chain(at_end.iter().filter_map(Reward::constant));
+        let Some(in_frame) = frame.states.find_masked(key, &frame.mask) else {
+            return false;
+        };
+        let Rewards {
+            per_operator,
+            at_end,
+            ..
+        } = &scoring.rewards;
+        let prizes = per_operator
+            .iter()
+            .copied()
+            .chain(at_end.iter().filter_map(Reward::constant));
         let mut too_low = 0.0;
         let mut too_high = prizes.fold(0.0, f64::max);
         if self.priced.is_some() || too_high == 0.0 {
@@ -179,23 +214,37 @@ impl Bound {
             let rests = sums.map(|sum| sum.at(key, in_frame, &self.frame, steps_left));
             rests.fold(Worth::UNBOUNDED, Worth::min)
         };
-        self.prospect(key, lowest).filter(|found| found.distance <= steps_left)
+        self.prospect(key, lowest)
+            .filter(|found| found.distance <= steps_left)
     }
 
     #[inline]
     fn prospect(&self, key: &[u64], rest: impl FnOnce(StateId) -> Worth) -> Option<Prospect> {
         let in_frame = self.frame.states.find_masked(key, &self.frame.mask)?;
         let rest = rest(in_frame);
-        rest.is_possible().then(|| Prospect { rest, distance: self.distances[in_frame.index()] })
+        rest.is_possible().then(|| Prospect {
+            rest,
+            distance: self.distances[in_frame.index()],
+        })
     }
 }
 
 fn distances(scoring: &Scoring<'_>, frame: &Frame) -> Option<Vec<u32>> {
     let nothing = Rewards::new(scoring.task().operators().len());
     let mut unused = Unused::new(frame, |_| 0.0);
-    let product =
-        Product::explore(scoring, frame, &Variables::new(), &nothing, &unused, usize::MAX)?;
+    let product = Product::explore(
+        scoring,
+        frame,
+        &Variables::new(),
+        &nothing,
+        &unused,
+        usize::MAX,
+    )?;
     let values = product.saturate(&mut unused)?;
     let states = (0..frame.states.count()).map(StateId::new);
-    Some(states.map(|state| values.in_frame(state).steps as u32).collect())
+    Some(
+        states
+            .map(|state| values.in_frame(state).steps as u32)
+            .collect(),
+    )
 }

@@ -29,13 +29,19 @@ pub(super) struct Causes<'t> {
 
 /// The literals that an operator may make true.
 pub(super) fn made_by(operator: &Operator) -> impl Iterator<Item = Literal> {
-    let conditional = operator.effects().iter().flat_map(|effect| effect.literals());
+    let conditional = operator
+        .effects()
+        .iter()
+        .flat_map(|effect| effect.literals());
     operator.literals().iter().chain(conditional).copied()
 }
 
 pub(super) fn written_by(operator: &Operator) -> impl Iterator<Item = Variable> {
     let facts = made_by(operator).map(|literal| Variable::Fact(literal.fact()));
-    let fluents = operator.effects().iter().flat_map(|effect| effect.fluents());
+    let fluents = operator
+        .effects()
+        .iter()
+        .flat_map(|effect| effect.fluents());
     facts.chain(fluents.map(Variable::Fluent))
 }
 
@@ -51,7 +57,13 @@ impl<'t> Causes<'t> {
     ) -> Self {
         let links = vec![Links::default(); task.fact_count() + task.fluent_count()];
         let is_made = vec![false; 2 * task.fact_count()];
-        let mut causes = Self { task, operators: Vec::new(), links, is_made, cancellation };
+        let mut causes = Self {
+            task,
+            operators: Vec::new(),
+            links,
+            is_made,
+            cancellation,
+        };
         for &op in &operators {
             let operator = task.operator(op);
             for variable in operator.precondition().variables() {
@@ -66,14 +78,20 @@ impl<'t> Causes<'t> {
             for effect in operator.effects() {
                 let mut inputs = effect.condition().variables();
                 inputs.extend(effect.operands().into_iter().map(Variable::Fluent));
-                let facts = effect.literals().iter().map(|literal| Variable::Fact(literal.fact()));
+                let facts = effect
+                    .literals()
+                    .iter()
+                    .map(|literal| Variable::Fact(literal.fact()));
                 for variable in facts.chain(effect.fluents().map(Variable::Fluent)) {
                     causes.links_mut(variable).inputs.extend(&inputs);
                 }
             }
         }
         for rule in task.rules() {
-            causes.links_mut(Variable::Fact(rule.head())).inputs.extend(rule.body().variables());
+            causes
+                .links_mut(Variable::Fact(rule.head()))
+                .inputs
+                .extend(rule.body().variables());
         }
         for links in &mut causes.links {
             links.readers.dedup();
@@ -154,7 +172,8 @@ impl<'t> Causes<'t> {
         seeds: impl IntoIterator<Item = Variable>,
         known: &Variables,
     ) -> Variables {
-        self.closure(seeds, known, usize::MAX, |_| Vec::new()).unwrap_or_default()
+        self.closure(seeds, known, usize::MAX, |_| Vec::new())
+            .unwrap_or_default()
     }
 
     /// All that can affect the seeds, apart from `known`, unless that is more than `most`.

@@ -36,9 +36,14 @@ impl Frame {
     /// A frame of at most `max_states`.
     pub(super) fn choose(causes: &Causes<'_>, max_states: usize) -> Self {
         let goal = causes.task.goal().variables();
-        let wanted = causes.upstream(goal, &Variables::new(), usize::MAX).unwrap_or_default();
+        let wanted = causes
+            .upstream(goal, &Variables::new(), usize::MAX)
+            .unwrap_or_default();
         if let Some(frame) = Self::explore(causes, wanted.clone(), max_states) {
-            return Self { is_complete: true, ..frame };
+            return Self {
+                is_complete: true,
+                ..frame
+            };
         }
         let mut best = Self::empty(causes);
         let mut spent = 0;
@@ -69,8 +74,15 @@ impl Frame {
     }
 
     fn explore(causes: &Causes<'_>, variables: Variables, max_states: usize) -> Option<Self> {
-        let task = causes.task.forgetting(|kept| variables.contains(&kept), &causes.operators);
-        let decides_goal = causes.task.goal().variables().iter().all(|v| variables.contains(v));
+        let task = causes
+            .task
+            .forgetting(|kept| variables.contains(&kept), &causes.operators);
+        let decides_goal = causes
+            .task
+            .goal()
+            .variables()
+            .iter()
+            .all(|v| variables.contains(v));
         let mut frame = Self {
             mask: task.key_mask(variables.iter().copied()),
             variables,
@@ -86,13 +98,19 @@ impl Frame {
         keep_masked(&mut key, &frame.mask);
         frame.states.insert(&key);
         while frame.starts.len() <= frame.states.count() {
-            task.restore(frame.states.key(StateId::new(frame.starts.len() - 1)), &mut state);
+            task.restore(
+                frame.states.key(StateId::new(frame.starts.len() - 1)),
+                &mut state,
+            );
             if !(decides_goal && task.goal().holds(state.view())) {
                 task.applicable(state.view(), &mut options);
                 for &op in &options {
                     task.write_successor_key(state.view(), op, &mut key);
                     let to = frame.states.insert(&key).0;
-                    frame.edges.push(Edge { op: causes.operators[op.index()], to });
+                    frame.edges.push(Edge {
+                        op: causes.operators[op.index()],
+                        to,
+                    });
                 }
             }
             frame.starts.push(u32::try_from(frame.edges.len()).ok()?);

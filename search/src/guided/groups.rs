@@ -30,8 +30,13 @@ pub(super) fn groups(causes: &Causes<'_>, variables: &Variables) -> Vec<Variable
         groups.push(Variables::from_iter(group));
     }
     groups.sort_by_cached_key(|group| {
-        let has_number = group.iter().any(|member| matches!(member, Variable::Fluent(_)));
-        let readers: usize = group.iter().map(|&member| causes.links(member).readers.len()).sum();
+        let has_number = group
+            .iter()
+            .any(|member| matches!(member, Variable::Fluent(_)));
+        let readers: usize = group
+            .iter()
+            .map(|&member| causes.links(member).readers.len())
+            .sum();
         (has_number, Reverse(readers))
     });
     groups
@@ -58,7 +63,10 @@ fn partners(causes: &Causes<'_>) -> Vec<(Variable, Variable)> {
         let lost = consumed(causes, op);
         let adds = operator.literals().iter().filter(|literal| literal.value());
         let gained: Vec<_> = adds.map(|literal| literal.fact()).collect();
-        let reusable: Vec<_> = gained.iter().filter(|fact| consumable.contains(fact)).collect();
+        let reusable: Vec<_> = gained
+            .iter()
+            .filter(|fact| consumable.contains(fact))
+            .collect();
         for &fact in &lost {
             let is_alike =
                 |other: &&FactId| task.predicate_index(**other) == task.predicate_index(fact);
@@ -70,8 +78,16 @@ fn partners(causes: &Causes<'_>) -> Vec<(Variable, Variable)> {
             pairs.push((Variable::Fact(fact), Variable::Fact(successor)));
         }
         let used_up = causes.one_way_guards(op);
-        for fluent in operator.effects().iter().flat_map(|effect| effect.fluents()) {
-            pairs.extend(used_up.iter().map(|&guard| (Variable::Fluent(fluent), guard)));
+        for fluent in operator
+            .effects()
+            .iter()
+            .flat_map(|effect| effect.fluents())
+        {
+            pairs.extend(
+                used_up
+                    .iter()
+                    .map(|&guard| (Variable::Fluent(fluent), guard)),
+            );
         }
     }
     pairs

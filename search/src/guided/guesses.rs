@@ -27,8 +27,19 @@ impl<'a, 'g> Guesses<'a, 'g> {
         history: &'a [OpId],
         episode: &'a Episode<State>,
     ) -> Self {
-        let best = Rest { worth: Worth::NEVER, head: Vec::new(), is_in_table: false };
-        Self { game, mcts, history, episode, best, has_finished: false }
+        let best = Rest {
+            worth: Worth::NEVER,
+            head: Vec::new(),
+            is_in_table: false,
+        };
+        Self {
+            game,
+            mcts,
+            history,
+            episode,
+            best,
+            has_finished: false,
+        }
     }
 
     pub(super) fn best_worth(&self) -> Worth {
@@ -59,7 +70,11 @@ impl<'a, 'g> Guesses<'a, 'g> {
         worth = worth + Worth::new(self.game.utility().for_end(&episode.state), 0);
         self.has_finished |= self.game.world().goal().holds(episode.state.view());
         if worth > self.best.worth {
-            self.best = Rest { worth, head, is_in_table: false };
+            self.best = Rest {
+                worth,
+                head,
+                is_in_table: false,
+            };
         }
     }
 

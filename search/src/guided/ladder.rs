@@ -29,7 +29,12 @@ impl Ladder {
         let entries = max_states.saturating_mul(ENTRIES_PER_STATE);
         let bound = Bound::new(scoring, Arc::clone(&frame), entries);
         let breadth = 2 * shares(scoring, &frame.variables, true).len();
-        Self { rung, frame, bound, breadth }
+        Self {
+            rung,
+            frame,
+            bound,
+            breadth,
+        }
     }
 
     fn highest_rung(&self, max_states: usize) -> usize {

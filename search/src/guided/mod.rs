@@ -54,12 +54,20 @@ impl Budget {
     /// About the work of so many episodes, for each way of finding a play.
     pub fn iterations(iterations: u32) -> Self {
         let states = STATES_PER_ITERATION * iterations as usize;
-        Self { iterations: iterations.max(1), states, proof_states: None }
+        Self {
+            iterations: iterations.max(1),
+            states,
+            proof_states: None,
+        }
     }
 
     /// The same, and then a proof of at most so many states.
     pub fn with_proof(self, max_states: usize) -> Self {
-        Self { states: self.states.min(max_states), proof_states: Some(max_states), ..self }
+        Self {
+            states: self.states.min(max_states),
+            proof_states: Some(max_states),
+            ..self
+        }
     }
 }
 
@@ -109,7 +117,10 @@ struct Bracket {
 impl Bracket {
     fn new(earned: Worth, answer: &Answer) -> Self {
         let known = answer.rest.worth;
-        Self { known: earned + known, ceiling: earned + answer.ceiling.max(known) }
+        Self {
+            known: earned + known,
+            ceiling: earned + answer.ceiling.max(known),
+        }
     }
 }
 
@@ -129,7 +140,12 @@ impl<'g> Guided<'g> {
         seed: Seed,
     ) -> Self {
         let mcts = Mcts::new(game, MctsConfig::default(), seed);
-        Self { game, budget, prover: Prover::new(game, budget.states), mcts }
+        Self {
+            game,
+            budget,
+            prover: Prover::new(game, budget.states),
+            mcts,
+        }
     }
 
     /// Its best play from the start. With a proof, it is a shortest among the best.
@@ -147,14 +163,22 @@ impl<'g> Guided<'g> {
         let utility = self.game.score(&self.game.replay(&actions));
         let bound = if is_optimal { utility } else { ceiling };
         let bound = Some(bound).filter(|bound| bound.is_finite());
-        Found { trace: Trace { actions, utility }, is_optimal, bound }
+        Found {
+            trace: Trace { actions, utility },
+            is_optimal,
+            bound,
+        }
     }
 
     /// Judges each step of a trace, which must be playable, with `budget` for each.
     pub fn review(&mut self, trace: &[OpId], budget: Budget) -> Review {
         let brackets = self.brackets_along(trace, budget);
         let level = |worth: Worth| worth.level(self.game.max_steps());
-        let mut review = Review { agrees: Vec::new(), is_proved: Vec::new(), is_exact: true };
+        let mut review = Review {
+            agrees: Vec::new(),
+            is_proved: Vec::new(),
+            is_exact: true,
+        };
         let mut episode = self.game.start();
         let mut options = Vec::new();
         for (&op, &[before, after]) in trace.iter().zip(brackets.array_windows()) {
@@ -162,7 +186,9 @@ impl<'g> Guided<'g> {
             let is_forced = options.len() == 1;
             let surely_keeps = is_forced || after.known >= level(before.ceiling);
             let surely_loses = after.ceiling < level(before.known);
-            review.agrees.push(is_forced || after.known >= level(before.known));
+            review
+                .agrees
+                .push(is_forced || after.known >= level(before.known));
             review.is_proved.push(surely_keeps || surely_loses);
             review.is_exact &= surely_keeps || surely_loses;
             self.game.step(&mut episode, op);
@@ -190,7 +216,10 @@ impl<'g> Guided<'g> {
                 best = self.search(history, &episode, &[rest, own], budget);
                 let found = Bracket::new(earned, &best);
                 // A further step only narrows the plays that are left.
-                brackets.push(Bracket { ceiling: found.ceiling.min(before.ceiling), ..found });
+                brackets.push(Bracket {
+                    ceiling: found.ceiling.min(before.ceiling),
+                    ..found
+                });
                 taken = 0;
             }
         }
@@ -219,7 +248,8 @@ impl<'g> Guided<'g> {
                 let mut next = episode.clone();
                 let needed = best.rest.worth - self.game.step_worth(&mut next, op);
                 let findings =
-                    self.prover.prove(&next, needed.level(self.game.max_steps()), max_states);
+                    self.prover
+                        .prove(&next, needed.level(self.game.max_steps()), max_states);
                 if findings.best.is_some() {
                     optimal.push(op);
                 } else if !findings.is_proved() {
@@ -242,11 +272,16 @@ impl<'g> Guided<'g> {
         hints: &[&[OpId]],
         budget: Budget,
     ) -> Answer {
-        let mut findings = self.prover.prove(episode, Worth::NEVER, budget.states / FIRST_TRY);
+        let mut findings = self
+            .prover
+            .prove(episode, Worth::NEVER, budget.states / FIRST_TRY);
         if findings.is_proved()
             && let Some(rest) = findings.best
         {
-            return Answer { rest, ceiling: Worth::NEVER };
+            return Answer {
+                rest,
+                ceiling: Worth::NEVER,
+            };
         }
         let mut guesses = Guesses::new(self.game, &mut self.mcts, history, episode);
         if let Some(rest) = findings.best.take() {
@@ -262,7 +297,9 @@ impl<'g> Guided<'g> {
         if ceiling > guesses.best_worth() {
             let max_states = budget.proof_states.unwrap_or(budget.states);
             self.prover.max_states = self.prover.max_states.max(max_states);
-            let better = self.prover.prove(episode, guesses.best_worth().just_above(), max_states);
+            let better = self
+                .prover
+                .prove(episode, guesses.best_worth().just_above(), max_states);
             ceiling = ceiling.min(better.finished.max(better.unfinished));
             if let Some(rest) = better.best {
                 guesses.consider(&self.prover.steps_of(episode, rest));
@@ -271,7 +308,10 @@ impl<'g> Guided<'g> {
         if ceiling > guesses.best_worth() {
             guesses.vary(budget.iterations);
         }
-        Answer { rest: guesses.into_best(), ceiling }
+        Answer {
+            rest: guesses.into_best(),
+            ceiling,
+        }
     }
 }
 

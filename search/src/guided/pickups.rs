@@ -39,7 +39,12 @@ pub(super) fn pickups(scoring: &Scoring<'_>) -> Vec<Pickup> {
         return Vec::new();
     }
     let stakes = Stakes::new(scoring);
-    scoring.causes.operators.iter().filter_map(|&op| stakes.pickup(op)).collect()
+    scoring
+        .causes
+        .operators
+        .iter()
+        .filter_map(|&op| stakes.pickup(op))
+        .collect()
 }
 
 impl<'s> Stakes<'s> {
@@ -53,7 +58,9 @@ impl<'s> Stakes<'s> {
             prizes: BTreeMap::new(),
             valued: Vec::new(),
         };
-        stakes.untouchable.extend(task.rules().iter().flat_map(|rule| rule.body().variables()));
+        stakes
+            .untouchable
+            .extend(task.rules().iter().flat_map(|rule| rule.body().variables()));
         for &op in &scoring.causes.operators {
             let operator = task.operator(op);
             let needed_by = &mut stakes.needed_by;
@@ -65,18 +72,26 @@ impl<'s> Stakes<'s> {
             }
             for effect in operator.effects() {
                 stakes.untouchable.extend(effect.condition().variables());
-                stakes.untouchable.extend(effect.operands().into_iter().map(Variable::Fluent));
+                stakes
+                    .untouchable
+                    .extend(effect.operands().into_iter().map(Variable::Fluent));
             }
         }
         for reward in scoring.rewards.running().chain(&scoring.rewards.at_end) {
             let condition = reward.gauge.condition();
             let mut fluents = reward.gauge.value_fluents();
             condition.for_each_comparison(&mut |comparison| fluents.extend(comparison.fluents()));
-            stakes.untouchable.extend(fluents.into_iter().map(Variable::Fluent));
+            stakes
+                .untouchable
+                .extend(fluents.into_iter().map(Variable::Fluent));
             match reward.constant() {
                 None => stakes.untouchable.extend(condition.variables()),
                 Some(worth) => condition.for_each_literal(&mut |literal| {
-                    stakes.valued.push(if worth > 0.0 { literal } else { literal.negated() });
+                    stakes.valued.push(if worth > 0.0 {
+                        literal
+                    } else {
+                        literal.negated()
+                    });
                 }),
             }
         }
@@ -86,7 +101,11 @@ impl<'s> Stakes<'s> {
             if let (&[literal], [], Some(worth)) =
                 (condition.literals(), condition.tests(), reward.constant())
             {
-                let wanted = if worth > 0.0 { literal } else { literal.negated() };
+                let wanted = if worth > 0.0 {
+                    literal
+                } else {
+                    literal.negated()
+                };
                 *stakes.prizes.entry(wanted).or_default() += worth.abs();
             }
         }
@@ -99,9 +118,15 @@ impl<'s> Stakes<'s> {
         if self.scoring.causes.one_way_guards(op).is_empty() {
             return None;
         }
-        let is_harmless = operator.effects().iter().all(|effect| effect.literals().is_empty())
+        let is_harmless = operator
+            .effects()
+            .iter()
+            .all(|effect| effect.literals().is_empty())
             && written_by(operator).all(|variable| !self.untouchable.contains(&variable))
-            && operator.literals().iter().all(|&literal| self.nobody_misses(literal.negated(), op))
+            && operator
+                .literals()
+                .iter()
+                .all(|&literal| self.nobody_misses(literal.negated(), op))
             && self.shifts_are_welcome(op);
         if !is_harmless {
             return None;
@@ -110,8 +135,11 @@ impl<'s> Stakes<'s> {
         let is_its_alone = |literal: &&Literal| {
             self.made_by[literal] == [op] && !start.view().satisfies(**literal)
         };
-        let prizes =
-            operator.literals().iter().filter(is_its_alone).filter_map(|l| self.prizes.get(l));
+        let prizes = operator
+            .literals()
+            .iter()
+            .filter(is_its_alone)
+            .filter_map(|l| self.prizes.get(l));
         let reward = Worth::new(self.scoring.rewards.per_operator[op.index()], 1);
         let pays = reward + Worth::new(prizes.sum(), 0) > Worth::ZERO;
         pays.then_some(Pickup { op, reward })
@@ -119,7 +147,9 @@ impl<'s> Stakes<'s> {
 
     /// Whether no reward and no operator but `op` wants a literal, and nothing brings it back.
     fn nobody_misses(&self, lost: Literal, op: OpId) -> bool {
-        self.needed_by.get(&lost).is_none_or(|needers| needers.iter().all(|&other| other == op))
+        self.needed_by
+            .get(&lost)
+            .is_none_or(|needers| needers.iter().all(|&other| other == op))
             && !self.made_by.contains_key(&lost)
             && self.valued.binary_search(&lost).is_err()
     }
@@ -127,17 +157,27 @@ impl<'s> Stakes<'s> {
     /// Whether it only moves counters, and each in a way that fails no other precondition.
     fn shifts_are_welcome(&self, op: OpId) -> bool {
         let task = self.scoring.task();
-        let mut fluents = task.operator(op).effects().iter().flat_map(|effect| effect.fluents());
+        let mut fluents = task
+            .operator(op)
+            .effects()
+            .iter()
+            .flat_map(|effect| effect.fluents());
         fluents.all(|fluent| {
             let links = self.scoring.causes.links(Variable::Fluent(fluent));
-            let Some(shift) = task.operator(op).shift(fluent) else { return false };
-            let mut is_welcome =
-                links.writers.iter().all(|&other| task.operator(other).shift(fluent).is_some());
+            let Some(shift) = task.operator(op).shift(fluent) else {
+                return false;
+            };
+            let mut is_welcome = links
+                .writers
+                .iter()
+                .all(|&other| task.operator(other).shift(fluent).is_some());
             for &other in links.readers.iter().filter(|&&other| other != op) {
-                task.operator(other).precondition().for_each_comparison(&mut |comparison| {
-                    is_welcome &= !comparison.fluents().contains(&fluent)
-                        || comparison.survives(fluent, shift);
-                });
+                task.operator(other)
+                    .precondition()
+                    .for_each_comparison(&mut |comparison| {
+                        is_welcome &= !comparison.fluents().contains(&fluent)
+                            || comparison.survives(fluent, shift);
+                    });
             }
             is_welcome
         })

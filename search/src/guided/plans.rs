@@ -41,7 +41,12 @@ impl PlanFinder {
         let moved = task.part(&operators, start.view(), task.goal());
         let own: Vec<_> = (0..operators.len()).map(OpId::new).collect();
         let task = moved.forgetting(|variable| projection.has(variable), &own);
-        Self { task, operators, steps_left, cancellation: Cancellation::default() }
+        Self {
+            task,
+            operators,
+            steps_left,
+            cancellation: Cancellation::default(),
+        }
     }
 
     fn limits(&self, max_expansions: u64) -> Limits {
@@ -53,9 +58,12 @@ impl PlanFinder {
 
     fn route(&self, outcome: Option<Outcome>) -> Route {
         match outcome {
-            Some(Outcome::Solved(plan)) => {
-                Route::Found(plan.steps.iter().map(|op| self.operators[op.index()]).collect())
-            }
+            Some(Outcome::Solved(plan)) => Route::Found(
+                plan.steps
+                    .iter()
+                    .map(|op| self.operators[op.index()])
+                    .collect(),
+            ),
             Some(Outcome::Unsolvable) => Route::Impossible,
             _ => Route::Unknown,
         }
@@ -82,7 +90,11 @@ impl PlanFinder {
     pub(super) fn shorten(&self, mut route: Vec<OpId>, max_states: usize) -> Vec<OpId> {
         for config in self.improvers() {
             // An optimal search makes about a relaxed plan for each step of each successor's plan.
-            let dearness = if config.is_optimal() { 2 * route.len().max(1) as u64 } else { 4 };
+            let dearness = if config.is_optimal() {
+                2 * route.len().max(1) as u64
+            } else {
+                4
+            };
             let limits = self.limits(affordable(max_states, &self.operators) as u64 / dearness);
             while let Some(most) = route.len().checked_sub(1) {
                 match self.within(most, &config, &limits) {
@@ -97,17 +109,29 @@ impl PlanFinder {
     }
 
     fn improvers(&self) -> Vec<Config> {
-        let quick =
-            "lazy-astar,ff,landmarks,preferred,weight=2".parse().expect("it is well formed");
+        let quick = "lazy-astar,ff,landmarks,preferred,weight=2"
+            .parse()
+            .expect("it is well formed");
         // These searches are many and short, so they prepare nothing.
         let [strong, weak] =
             [HeuristicKind::LmCut, HeuristicKind::Hmax].map(|it| Config::weighted(it, 1.0));
-        vec![quick, if strong.check(&self.task).is_ok() { strong } else { weak }]
+        vec![
+            quick,
+            if strong.check(&self.task).is_ok() {
+                strong
+            } else {
+                weak
+            },
+        ]
     }
 
     fn within(&self, most_steps: usize, config: &Config, limits: &Limits) -> Route {
         let mut config = config.clone();
         config.cost_bound = Some(most_steps as f64 + 0.5);
-        self.route(solve(&self.task, &config, limits).ok().map(|report| report.outcome))
+        self.route(
+            solve(&self.task, &config, limits)
+                .ok()
+                .map(|report| report.outcome),
+        )
     }
 }

@@ -26,8 +26,15 @@ pub(super) struct Unused(Vec<Worth>);
 
 impl Unused {
     pub(super) fn new(frame: &Frame, reward: impl Fn(OpId) -> f64) -> Self {
-        let steps = frame.edges.iter().map(|edge| Worth::new(reward(edge.op), 1));
-        Self(steps.chain(std::iter::repeat_n(Worth::ZERO, frame.states.count())).collect())
+        let steps = frame
+            .edges
+            .iter()
+            .map(|edge| Worth::new(reward(edge.op), 1));
+        Self(
+            steps
+                .chain(std::iter::repeat_n(Worth::ZERO, frame.states.count()))
+                .collect(),
+        )
     }
 }
 
@@ -98,9 +105,13 @@ impl<'f> Product<'f> {
     ) -> Option<Self> {
         let is_kept =
             |variable| variables.contains(&variable) || frame.variables.contains(&variable);
-        let links = variables.iter().map(|&variable| scoring.causes.links(variable));
-        let mut touching: Vec<_> =
-            links.flat_map(|links| links.readers.iter().chain(&links.writers)).copied().collect();
+        let links = variables
+            .iter()
+            .map(|&variable| scoring.causes.links(variable));
+        let mut touching: Vec<_> = links
+            .flat_map(|links| links.readers.iter().chain(&links.writers))
+            .copied()
+            .collect();
         touching.sort_unstable();
         touching.dedup();
         let task = scoring.task().forgetting(is_kept, &touching);
@@ -116,7 +127,11 @@ impl<'f> Product<'f> {
         let mut on_arrival = vec![0.0];
         // Breadth first. A node is a state of the frame with values for the new variables.
         while let Some(&Node { in_frame, local }) = product.nodes.get(on_arrival.len()) {
-            let halves = frame.states.key(in_frame).iter().zip(product.locals.key(local));
+            let halves = frame
+                .states
+                .key(in_frame)
+                .iter()
+                .zip(product.locals.key(local));
             for (word, (in_frame, local)) in key.iter_mut().zip(halves) {
                 *word = in_frame | local;
             }
@@ -127,9 +142,17 @@ impl<'f> Product<'f> {
             // Stopping counts as one more edge of the frame's state, so that its cost can be shared
             // too.
             let stop = frame.edges.len() + in_frame.index();
-            if if scoring.plays == Plays::Finished { may_be_over } else { !is_over } {
+            if if scoring.plays == Plays::Finished {
+                may_be_over
+            } else {
+                !is_over
+            } {
                 let reward = unused.0[stop] + Worth::new(rewards.for_end(&state), 0);
-                product.arcs.push(Arc { reward, to: END, edge: stop as u32 });
+                product.arcs.push(Arc {
+                    reward,
+                    to: END,
+                    edge: stop as u32,
+                });
             }
             for position in frame.edges_from(in_frame).filter(|_| !is_over) {
                 let edge = frame.edges[position];
@@ -144,8 +167,15 @@ impl<'f> Product<'f> {
                     Some(_) => continue,
                 };
                 let reward = unused.0[position] + Worth::new(rewards.for_step(&state, edge.op), 0);
-                let to = product.id_of(Node { in_frame: edge.to, local });
-                product.arcs.push(Arc { reward, to, edge: position as u32 });
+                let to = product.id_of(Node {
+                    in_frame: edge.to,
+                    local,
+                });
+                product.arcs.push(Arc {
+                    reward,
+                    to,
+                    edge: position as u32,
+                });
             }
             product.starts.push(product.arcs.len());
             let entries = product.ids.len().max(product.arcs.len() / 16);
@@ -161,7 +191,10 @@ impl<'f> Product<'f> {
     }
 
     fn at_start(task: &Task, frame: &'f Frame, variables: &Variables) -> Self {
-        let first = Node { in_frame: StateId::new(0), local: StateId::new(0) };
+        let first = Node {
+            in_frame: StateId::new(0),
+            local: StateId::new(0),
+        };
         let mut product = Self {
             frame,
             mask: task.key_mask(variables.iter().copied()),
@@ -188,7 +221,8 @@ impl<'f> Product<'f> {
     fn id_of(&mut self, node: Node) -> u32 {
         let slot = self.slot(node);
         if slot >= self.ids.len() {
-            self.ids.resize(self.locals.count() * self.frame.states.count(), UNSEEN);
+            self.ids
+                .resize(self.locals.count() * self.frame.states.count(), UNSEEN);
         }
         if self.ids[slot] == UNSEEN {
             self.ids[slot] = self.nodes.len() as u32;
@@ -242,6 +276,10 @@ impl<'f> Product<'f> {
                 }
             }
         }
-        Some(Values { mask: self.mask, locals: self.locals, values })
+        Some(Values {
+            mask: self.mask,
+            locals: self.locals,
+            values,
+        })
     }
 }

@@ -42,7 +42,11 @@ pub(super) struct Findings {
 
 impl Findings {
     fn proved(best: Option<Rest>) -> Self {
-        Self { best, finished: Worth::NEVER, unfinished: Worth::NEVER }
+        Self {
+            best,
+            finished: Worth::NEVER,
+            unfinished: Worth::NEVER,
+        }
     }
 
     pub(super) fn is_proved(&self) -> bool {
@@ -72,7 +76,11 @@ impl<'g> Prover<'g> {
         let finished = Scoring::new(game, Plays::Finished);
         let unfinished = Scoring::new(game, Plays::Unfinished);
         let is_short = is_kept_small_by_step_limit(game);
-        let bound_states = if is_short { max_states.min(FEW_STATES) } else { max_states };
+        let bound_states = if is_short {
+            max_states.min(FEW_STATES)
+        } else {
+            max_states
+        };
         let mut prover = Self {
             game,
             max_states,
@@ -103,7 +111,11 @@ impl<'g> Prover<'g> {
         self.game.options(episode, &mut options);
         if options.is_empty() {
             let worth = Worth::new(self.game.utility().for_end(&episode.state), 0);
-            let rest = Rest { worth, head: Vec::new(), is_in_table: false };
+            let rest = Rest {
+                worth,
+                head: Vec::new(),
+                is_in_table: false,
+            };
             return Findings::proved((worth >= floor).then_some(rest));
         } else if let Some(proved) = self.look_up(episode, floor) {
             return proved;
@@ -119,7 +131,11 @@ impl<'g> Prover<'g> {
             return proved;
         }
         let ceiling = self.crude_ceiling(episode);
-        Findings { best, finished: finished.min(ceiling), unfinished: unfinished.min(ceiling) }
+        Findings {
+            best,
+            finished: finished.min(ceiling),
+            unfinished: unfinished.min(ceiling),
+        }
     }
 
     /// The best finished play, or else a bound on them.
@@ -147,11 +163,18 @@ impl<'g> Prover<'g> {
                 };
                 match search.run(&mut self.solved) {
                     BestPlay::Best(worth, head) => {
-                        let best = Rest { worth: counted + worth, head, is_in_table: false };
+                        let best = Rest {
+                            worth: counted + worth,
+                            head,
+                            is_in_table: false,
+                        };
                         return (Some(best), Worth::NEVER);
                     }
                     BestPlay::Nothing => return (None, Worth::NEVER),
-                    BestPlay::OutOfStates { ceiling: most, counted_steps } => {
+                    BestPlay::OutOfStates {
+                        ceiling: most,
+                        counted_steps,
+                    } => {
                         ceiling = ceiling.min(counted + most);
                         limit_binds = counted_steps;
                     }
@@ -181,14 +204,18 @@ impl<'g> Prover<'g> {
         let counted = self.unfinished.counted(&episode.state);
         let steps_left = self.game.steps_left(episode);
         let under = |bound: &Bound| {
-            bound.within(&key, steps_left).map_or(Worth::NEVER, |found| counted + found.rest)
+            bound
+                .within(&key, steps_left)
+                .map_or(Worth::NEVER, |found| counted + found.rest)
         };
         let matters = |ceiling: Worth| ceiling >= floor && ceiling > tolerated;
         let mut ceiling = self.rough.as_ref().map_or(Worth::UNBOUNDED, under);
         let make = || {
             // The operators that matter differ with the scoring, and so do the frame's edges.
-            let frame =
-                self.ladder.frame.for_operators(&self.unfinished.causes, self.max_states)?;
+            let frame = self
+                .ladder
+                .frame
+                .for_operators(&self.unfinished.causes, self.max_states)?;
             let entries = self.max_states.saturating_mul(ENTRIES_PER_STATE);
             Bound::new(&self.unfinished, Arc::new(frame), entries)
         };
@@ -201,12 +228,19 @@ impl<'g> Prover<'g> {
             }
             ceiling = ceiling.min(under(bound));
         }
-        if ceiling >= floor { ceiling } else { Worth::NEVER }
+        if ceiling >= floor {
+            ceiling
+        } else {
+            Worth::NEVER
+        }
     }
 
     /// The best that it has of the bounds on unfinished plays.
     pub(super) fn unfinished_guide(&self) -> Option<&Bound> {
-        self.thorough.as_ref().and_then(Option::as_ref).or(self.rough.as_ref())
+        self.thorough
+            .as_ref()
+            .and_then(Option::as_ref)
+            .or(self.rough.as_ref())
     }
 
     /// As if every step could earn every reward.
@@ -218,11 +252,18 @@ impl<'g> Prover<'g> {
                 .constant_value()
                 .map_or(f64::INFINITY, |value| (reward.weight * value).max(0.0))
         };
-        let running = rewards.per_step.iter().map(|(reward, _)| reward).chain(&rewards.per_state);
+        let running = rewards
+            .per_step
+            .iter()
+            .map(|(reward, _)| reward)
+            .chain(&rewards.per_state);
         let best_operator = rewards.per_operator.iter().copied().fold(0.0, f64::max);
         let per_step = best_operator + running.map(most).sum::<f64>();
         let left = f64::from(self.game.steps_left(episode));
-        Worth::new(left * per_step + rewards.at_end.iter().map(most).sum::<f64>(), 0)
+        Worth::new(
+            left * per_step + rewards.at_end.iter().map(most).sum::<f64>(),
+            0,
+        )
     }
 
     /// Whether it made a new table.

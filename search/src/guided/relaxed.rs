@@ -27,7 +27,9 @@ pub(super) struct Relaxed<'s> {
 impl<'s> Relaxed<'s> {
     /// Each step is charged `price`, and each step that is left is refunded.
     pub(super) fn new(scoring: &'s Scoring<'_>, price: f64) -> Self {
-        let Scoring { rewards, causes, .. } = scoring;
+        let Scoring {
+            rewards, causes, ..
+        } = scoring;
         let earned = |op: &OpId| rewards.per_operator[op.index()];
         let mut targets = Vec::new();
         let mut prizes = Vec::new();
@@ -40,9 +42,15 @@ impl<'s> Relaxed<'s> {
         }
         for earners in ways.values() {
             targets.push(
-                earners.iter().map(|&op| causes.precondition(op)).collect::<Vec<&Condition>>(),
+                earners
+                    .iter()
+                    .map(|&op| causes.precondition(op))
+                    .collect::<Vec<&Condition>>(),
             );
-            prizes.push(Worth::new(earners.iter().map(earned).fold(0.0, f64::max) - price, 1));
+            prizes.push(Worth::new(
+                earners.iter().map(earned).fold(0.0, f64::max) - price,
+                1,
+            ));
         }
         let mut others = Vec::new();
         for reward in &rewards.at_end {
@@ -53,16 +61,29 @@ impl<'s> Relaxed<'s> {
                 others.push(reward);
             }
         }
-        let charges: Vec<_> =
-            causes.operators.iter().map(|op| earned(op).min(0.0) - price).collect();
-        let mildest =
-            charges.iter().copied().filter(|&charge| charge < 0.0).fold(f64::MIN, f64::max);
-        let cost = |op: OpId| (charges[op.index()] / mildest).round().clamp(1.0, DEAREST_STEP);
+        let charges: Vec<_> = causes
+            .operators
+            .iter()
+            .map(|op| earned(op).min(0.0) - price)
+            .collect();
+        let mildest = charges
+            .iter()
+            .copied()
+            .filter(|&charge| charge < 0.0)
+            .fold(f64::MIN, f64::max);
+        let cost = |op: OpId| {
+            (charges[op.index()] / mildest)
+                .round()
+                .clamp(1.0, DEAREST_STEP)
+        };
         let task = scoring.task();
         let task = task.part(&causes.operators, task.initial_state().view(), task.goal());
         Self {
             planner: SoftGoals::new(&task.with_costs(cost), &targets),
-            charges: charges.iter().map(|&charge| Worth::new(charge, 1)).collect(),
+            charges: charges
+                .iter()
+                .map(|&charge| Worth::new(charge, 1))
+                .collect(),
             prizes,
             price,
             others,
@@ -71,11 +92,19 @@ impl<'s> Relaxed<'s> {
 
     /// `None` if it is certain that no play finishes from there.
     pub(super) fn at(&mut self, state: &State, steps_left: u32) -> Option<Prospect> {
-        let standing = self.others.iter().map(|reward| reward.weight * reward.gauge.read(state));
-        let mut rest = Worth::new(standing.sum::<f64>() + self.price * f64::from(steps_left), 0);
+        let standing = self
+            .others
+            .iter()
+            .map(|reward| reward.weight * reward.gauge.read(state));
+        let mut rest = Worth::new(
+            standing.sum::<f64>() + self.price * f64::from(steps_left),
+            0,
+        );
         let mut to_goal = 0;
         let can_finish = self.planner.plan(state.view(), |target, steps| {
-            let cost = steps.iter().fold(Worth::ZERO, |sum, op| sum + self.charges[op.index()]);
+            let cost = steps
+                .iter()
+                .fold(Worth::ZERO, |sum, op| sum + self.charges[op.index()]);
             rest = rest
                 + match target {
                     Some(target) => (cost + self.prizes[target]).max(Worth::ZERO),
@@ -85,6 +114,9 @@ impl<'s> Relaxed<'s> {
                     }
                 };
         });
-        can_finish.then_some(Prospect { rest, distance: to_goal })
+        can_finish.then_some(Prospect {
+            rest,
+            distance: to_goal,
+        })
     }
 }

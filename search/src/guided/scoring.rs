@@ -39,7 +39,10 @@ impl Reward<QueryInstance> {
 impl Rewards<QueryInstance> {
     /// The rewards that depend on the state and come up during a play.
     pub(super) fn running(&self) -> impl Iterator<Item = &Reward<QueryInstance>> {
-        self.per_step.iter().map(|(reward, _)| reward).chain(&self.per_state)
+        self.per_step
+            .iter()
+            .map(|(reward, _)| reward)
+            .chain(&self.per_state)
     }
 }
 
@@ -53,7 +56,11 @@ impl<'t> Scoring<'t> {
         };
         let mut rewards = Rewards {
             per_operator: real.per_operator.clone(),
-            per_step: real.per_step.iter().map(|(one, by)| (owned(one), by.clone())).collect(),
+            per_step: real
+                .per_step
+                .iter()
+                .map(|(one, by)| (owned(one), by.clone()))
+                .collect(),
             per_state: real.per_state.iter().map(owned).collect(),
             at_end: Vec::new(),
         };
@@ -79,11 +86,20 @@ impl<'t> Scoring<'t> {
         // Where passing time can pay, even an operator that changes nothing matters.
         let waiting_may_pay = !rewards.running().all(Reward::is_penalty);
         let earners = all().filter(|op| waiting_may_pay || rewards.per_operator[op.index()] > 0.0);
-        let instances = rewards.running().chain(&rewards.at_end).map(|reward| &reward.gauge);
+        let instances = rewards
+            .running()
+            .chain(&rewards.at_end)
+            .map(|reward| &reward.gauge);
         let projection = task.project(instances, earners);
         let kept = all().filter(|&op| projection.keeps(op)).collect();
         let causes = Causes::new(task, kept, game.cancellation());
-        Self { plays, rewards, counters, projection, causes }
+        Self {
+            plays,
+            rewards,
+            counters,
+            projection,
+            causes,
+        }
     }
 
     pub(super) fn task(&self) -> &'t Task {
@@ -92,6 +108,12 @@ impl<'t> Scoring<'t> {
 
     /// What the counters are worth as they stand.
     pub(super) fn counted(&self, state: &State) -> Worth {
-        Worth::new(self.counters.iter().map(|one| one.weight * one.gauge.read(state)).sum(), 0)
+        Worth::new(
+            self.counters
+                .iter()
+                .map(|one| one.weight * one.gauge.read(state))
+                .sum(),
+            0,
+        )
     }
 }

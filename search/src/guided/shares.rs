@@ -46,30 +46,62 @@ pub(super) fn shares<'s>(
     frame: &Variables,
     penalties: bool,
 ) -> IndexMap<Variables, Share<'s>> {
-    let Scoring { rewards, causes, .. } = scoring;
+    let Scoring {
+        rewards, causes, ..
+    } = scoring;
     let needs = |reward: &Reward<QueryInstance>| {
-        let fluents = reward.gauge.value_fluents().into_iter().map(Variable::Fluent);
-        causes.with_inputs(reward.gauge.condition().variables().into_iter().chain(fluents), frame)
+        let fluents = reward
+            .gauge
+            .value_fluents()
+            .into_iter()
+            .map(Variable::Fluent);
+        causes.with_inputs(
+            reward
+                .gauge
+                .condition()
+                .variables()
+                .into_iter()
+                .chain(fluents),
+            frame,
+        )
     };
     let counts = |reward: &Reward<QueryInstance>| penalties || !reward.is_penalty();
     let mut shares = IndexMap::from([(Variables::new(), Share::default())]);
-    for &op in causes.operators.iter().filter(|op| rewards.per_operator[op.index()] > 0.0) {
+    for &op in causes
+        .operators
+        .iter()
+        .filter(|op| rewards.per_operator[op.index()] > 0.0)
+    {
         let once = causes.one_way_guards(op).into_iter().next();
         let guards = once.map_or_else(|| causes.guards(op), |guard| vec![guard]);
-        shares.entry(causes.with_inputs(guards, frame)).or_default().earners.push(op);
+        shares
+            .entry(causes.with_inputs(guards, frame))
+            .or_default()
+            .earners
+            .push(op);
     }
     for earned in rewards.per_step.iter().filter(|(reward, _)| counts(reward)) {
-        shares.entry(needs(&earned.0)).or_default().per_step.push(earned);
+        shares
+            .entry(needs(&earned.0))
+            .or_default()
+            .per_step
+            .push(earned);
     }
     for reward in rewards.per_state.iter().filter(|reward| counts(reward)) {
-        shares.entry(needs(reward)).or_default().per_state.push(reward);
+        shares
+            .entry(needs(reward))
+            .or_default()
+            .per_state
+            .push(reward);
     }
     for reward in rewards.at_end.iter().filter(|reward| counts(reward)) {
         shares.entry(needs(reward)).or_default().at_end.push(reward);
     }
     if scoring.plays == Plays::Finished {
         for variable in scoring.task().goal().variables() {
-            shares.entry(causes.with_inputs([variable], frame)).or_default();
+            shares
+                .entry(causes.with_inputs([variable], frame))
+                .or_default();
         }
     }
     shares
@@ -78,7 +110,10 @@ pub(super) fn shares<'s>(
 /// All that any operator needs. With these a share knows which steps can fill a wait, and so a
 /// reward for passing time is not earned for ever.
 pub(super) fn everything(causes: &Causes<'_>, least: &Variables, frame: &Variables) -> Variables {
-    let needs = causes.operators.iter().flat_map(|&op| causes.precondition(op).variables());
+    let needs = causes
+        .operators
+        .iter()
+        .flat_map(|&op| causes.precondition(op).variables());
     causes.with_inputs(needs.chain(least.iter().copied()), frame)
 }
 
@@ -91,7 +126,10 @@ pub(super) fn carriers(
     let seeds = || least.iter().copied();
     let all = causes.upstream(seeds(), frame, FEW);
     let used_up = causes.closure(seeds(), frame, SOME, |op| causes.guards(op));
-    let mut carriers: Vec<_> = [all, used_up, Some(least.clone())].into_iter().flatten().collect();
+    let mut carriers: Vec<_> = [all, used_up, Some(least.clone())]
+        .into_iter()
+        .flatten()
+        .collect();
     carriers.dedup();
     carriers
 }

@@ -125,7 +125,9 @@ impl<'s> Walk<'s> {
         let label = *self.label(id);
         if !label.is_beaten {
             self.entered = id;
-            self.scoring.task().restore(self.states.key(label.state), &mut self.state);
+            self.scoring
+                .task()
+                .restore(self.states.key(label.state), &mut self.state);
         }
         !label.is_beaten
     }
@@ -149,7 +151,9 @@ impl<'s> Walk<'s> {
 
     /// Whether the state with `self.key` has a label that is at least as good.
     fn is_matched(&self, earned: Worth) -> bool {
-        let Some(state) = self.states.find(&self.key) else { return false };
+        let Some(state) = self.states.find(&self.key) else {
+            return false;
+        };
         let mut id = self.newest[state.index()];
         loop {
             let label = self.label(id);
@@ -186,19 +190,29 @@ impl<'s> Walk<'s> {
 
     /// Takes a step from the entered state to `self.next` and `self.key`, and gives its worth.
     fn step(&mut self, op: OpId) -> Worth {
-        let Scoring { rewards, projection, .. } = self.scoring;
+        let Scoring {
+            rewards,
+            projection,
+            ..
+        } = self.scoring;
         let task = self.scoring.task();
         task.write_successor_key(self.state.view(), op, &mut self.key);
         projection.apply(&mut self.key);
         task.restore(&self.key, &mut self.next);
-        Worth::new(rewards.for_step(&self.state, op) + rewards.for_state(&self.next), 1)
+        Worth::new(
+            rewards.for_step(&self.state, op) + rewards.for_state(&self.next),
+            1,
+        )
     }
 
     /// An option that is a pickup, and meets no penalty here.
     fn forced_option(&mut self) -> Option<OpId> {
         (0..self.options.len()).find_map(|position| {
             let op = self.options[position];
-            let found = self.pickups.binary_search_by_key(&op, |pickup| pickup.op).ok()?;
+            let found = self
+                .pickups
+                .binary_search_by_key(&op, |pickup| pickup.op)
+                .ok()?;
             (self.step(op) >= self.pickups[found].reward).then_some(op)
         })
     }
@@ -212,7 +226,9 @@ impl<'s> Walk<'s> {
         out: &mut Vec<(T, LabelId)>,
     ) {
         let scoring = self.scoring;
-        scoring.task().applicable(self.state.view(), &mut self.options);
+        scoring
+            .task()
+            .applicable(self.state.view(), &mut self.options);
         self.options.retain(|&op| scoring.projection.keeps(op));
         if uses_pickups && let Some(op) = self.forced_option() {
             self.options.clear();
@@ -223,7 +239,11 @@ impl<'s> Walk<'s> {
             let op = self.options[position];
             let earned = self.earned(self.entered) + self.step(op);
             if !self.is_matched(earned)
-                && let Some(value) = judge(Successor { key: &self.key, state: &self.next, earned })
+                && let Some(value) = judge(Successor {
+                    key: &self.key,
+                    state: &self.next,
+                    earned,
+                })
             {
                 out.push((value, self.add(earned, op)));
             }

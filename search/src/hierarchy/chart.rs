@@ -41,7 +41,10 @@ impl Item {
     }
 
     fn widened(&self) -> Self {
-        Self { widenings: self.widenings + 1, ..self.clone() }
+        Self {
+            widenings: self.widenings + 1,
+            ..self.clone()
+        }
     }
 
     /// The item after its subtask.
@@ -100,7 +103,14 @@ impl<'t> Chart<'t> {
             answers: Set::default(),
             order,
         };
-        chart.begin(moves, ROOT_CALL, moves.root(), &[], Progression::START, go_on);
+        chart.begin(
+            moves,
+            ROOT_CALL,
+            moves.root(),
+            &[],
+            Progression::START,
+            go_on,
+        );
         chart
     }
 
@@ -138,12 +148,22 @@ impl<'t> Chart<'t> {
         origin: &Origin,
         go_on: &mut GoOn<'_>,
     ) {
-        let answers =
-            moves.arrive(item.place(), &item.binding, item.state, item.most_answers(), go_on);
+        let answers = moves.arrive(
+            item.place(),
+            &item.binding,
+            item.state,
+            item.most_answers(),
+            go_on,
+        );
         for binding in answers.bindings {
             self.add(
                 moves,
-                Item { binding: binding.into(), has_arrived: true, widenings: 0, ..item },
+                Item {
+                    binding: binding.into(),
+                    has_arrived: true,
+                    widenings: 0,
+                    ..item
+                },
                 origin,
             );
         }
@@ -163,16 +183,26 @@ impl<'t> Chart<'t> {
         let arguments = moves.arguments(item.place(), &item.binding);
         let answers = moves.instances(action, arguments, item.state, item.most_answers(), go_on);
         for instance in answers.bindings {
-            if let Some(binding) =
-                moves.resume(item.place(), &item.binding, &instance).filter(|_| go_on())
+            if let Some(binding) = moves
+                .resume(item.place(), &item.binding, &instance)
+                .filter(|_| go_on())
                 && let Some(state) = moves.apply(action, &instance, item.state)
             {
                 let next = item.advanced(state, binding);
-                self.arrive(moves, next, &Origin::Action(number, action, instance.into()), go_on);
+                self.arrive(
+                    moves,
+                    next,
+                    &Origin::Action(number, action, instance.into()),
+                    go_on,
+                );
             }
         }
         if answers.has_more {
-            self.add(moves, item.widened(), &self.origins[number as usize].clone());
+            self.add(
+                moves,
+                item.widened(),
+                &self.origins[number as usize].clone(),
+            );
         }
     }
 
@@ -202,9 +232,11 @@ impl<'t> Chart<'t> {
     fn resume(&mut self, moves: &Progression<'_>, waiting: u32, answer: u32, go_on: &mut GoOn<'_>) {
         let item = &self.items[waiting as usize];
         let end = &self.items[answer as usize];
-        if let Some(binding) =
-            moves.resume(item.place(), &item.binding, &moves.arguments(end.place(), &end.binding))
-        {
+        if let Some(binding) = moves.resume(
+            item.place(),
+            &item.binding,
+            &moves.arguments(end.place(), &end.binding),
+        ) {
             let next = item.advanced(end.state, binding);
             self.arrive(moves, next, &Origin::Answer(waiting, answer), go_on);
         }
@@ -212,7 +244,9 @@ impl<'t> Chart<'t> {
 
     /// Takes up one item. If `go_on` says no, the chart is left incomplete.
     pub(super) fn step(&mut self, moves: &mut Progression<'_>, go_on: &mut GoOn<'_>) -> Step {
-        let Some(number) = self.order.pop() else { return Step::Exhausted };
+        let Some(number) = self.order.pop() else {
+            return Step::Exhausted;
+        };
         let item = self.items[number as usize].clone();
         let arguments = moves.arguments(item.place(), &item.binding);
         match moves.next(item.place()) {
@@ -222,7 +256,8 @@ impl<'t> Chart<'t> {
             Some(Callee::Action(action)) => self.act(moves, number, action, go_on),
             Some(Callee::Task(task)) => {
                 let (call, is_new) =
-                    self.call_keys.insert_full((task, item.state, arguments.clone()));
+                    self.call_keys
+                        .insert_full((task, item.state, arguments.clone()));
                 self.calls.resize_with(self.call_keys.len(), Call::default);
                 self.calls[call].waiting.push(number);
                 for &rule in moves.rules_of(task).iter().filter(|_| is_new) {
@@ -276,7 +311,11 @@ impl<'t> Chart<'t> {
                     )
                 }
             };
-            nodes.push(DecompositionNode { refinement, arguments, children: Vec::new() });
+            nodes.push(DecompositionNode {
+                refinement,
+                arguments,
+                children: Vec::new(),
+            });
         }
         Decomposition { nodes }
     }

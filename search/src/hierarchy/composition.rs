@@ -14,11 +14,18 @@ fn done(Hierarchy { model, .. }: &Hierarchy, callee: Callee, terms: &[Term]) -> 
         Callee::Action(action) => action.index(),
         Callee::Task(task) => model.actions.len() + task.index(),
     };
-    Atom::new(SymbolId::new(model.predicates.len() + position), terms.iter().copied())
+    Atom::new(
+        SymbolId::new(model.predicates.len() + position),
+        terms.iter().copied(),
+    )
 }
 
 /// The predicate that says that the first initial task is done. Those of the others follow.
-pub(super) fn first_initial_predicate(Hierarchy { model, networks, .. }: &Hierarchy) -> usize {
+pub(super) fn first_initial_predicate(
+    Hierarchy {
+        model, networks, ..
+    }: &Hierarchy,
+) -> usize {
     model.predicates.len() + model.actions.len() + networks.tasks.len()
 }
 
@@ -33,7 +40,8 @@ fn initial_step(hierarchy: &Hierarchy, subtask: &Subtask, effect: Atom) -> Actio
         }
     }
     let mut step = Action::new("initial task", parameters);
-    step.precondition.push(Formula::Atom(done(hierarchy, subtask.callee, &terms)));
+    step.precondition
+        .push(Formula::Atom(done(hierarchy, subtask.callee, &terms)));
     step.effects.push(Effect::Add(effect));
     step
 }
@@ -41,7 +49,10 @@ fn initial_step(hierarchy: &Hierarchy, subtask: &Subtask, effect: Atom) -> Actio
 fn declare(model: &mut Model, parameters: &[Variable]) -> SymbolId {
     let position = model.predicates.len();
     // No name that was read has a space.
-    model.predicates.insert(format!("done {position}").into(), Signature::new(parameters.to_vec()));
+    model.predicates.insert(
+        format!("done {position}").into(),
+        Signature::new(parameters.to_vec()),
+    );
     SymbolId::new(position)
 }
 
@@ -60,13 +71,17 @@ pub(super) fn composition(hierarchy: &Hierarchy) -> Model {
     for ((name, _), method) in &hierarchy.networks.methods {
         let network = &method.network;
         let whole = done(hierarchy, Callee::Task(method.task), &method.terms);
-        let parts: Vec<_> =
-            network.subtasks.iter().map(|part| done(hierarchy, part.callee, &part.terms)).collect();
+        let parts: Vec<_> = network
+            .subtasks
+            .iter()
+            .map(|part| done(hierarchy, part.callee, &part.terms))
+            .collect();
         // One that needs its own task done can add nothing.
         if !parts.contains(&whole) {
             let mut step = Action::new(name, network.variables.clone());
             step.precondition.clone_from(&network.precondition);
-            step.precondition.extend(parts.into_iter().map(Formula::Atom));
+            step.precondition
+                .extend(parts.into_iter().map(Formula::Atom));
             step.effects.push(Effect::Add(whole));
             model.actions.push(step);
         }
@@ -74,7 +89,9 @@ pub(super) fn composition(hierarchy: &Hierarchy) -> Model {
     for subtask in &hierarchy.root.subtasks {
         let is_done = Atom::new(declare(&mut model, &[]), []);
         model.goal.push(Formula::Atom(is_done.clone()));
-        model.actions.push(initial_step(hierarchy, subtask, is_done));
+        model
+            .actions
+            .push(initial_step(hierarchy, subtask, is_done));
     }
     model
 }

@@ -25,9 +25,15 @@ pub(super) fn flattened(moves: &Progression<'_>, limits: &Limits) -> Option<Task
 
 impl<'t> Guide<'t> {
     pub(super) fn new(task: &'t Task, limits: &Limits) -> Option<Self> {
-        let config: Config = "greedy,ff,unit-costs".parse().expect("a known configuration");
+        let config: Config = "greedy,ff,unit-costs"
+            .parse()
+            .expect("a known configuration");
         let heuristic = config.parts(task, limits).ok()?.heuristics.pop()?;
-        Some(Self { task, heuristic, flat: task.initial_state() })
+        Some(Self {
+            task,
+            heuristic,
+            flat: task.initial_state(),
+        })
     }
 
     /// The steps of a relaxed plan, and the work that they took.

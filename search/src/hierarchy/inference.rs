@@ -22,8 +22,14 @@ pub(super) struct Literal {
 impl Literal {
     fn of(formula: &Formula) -> Option<Self> {
         match formula {
-            Formula::Atom(atom) => Some(Self { atom: atom.clone(), is_true: true }),
-            Formula::Not(inner) => Self::of(inner).map(|it| Self { is_true: !it.is_true, ..it }),
+            Formula::Atom(atom) => Some(Self {
+                atom: atom.clone(),
+                is_true: true,
+            }),
+            Formula::Not(inner) => Self::of(inner).map(|it| Self {
+                is_true: !it.is_true,
+                ..it
+            }),
             _ => None,
         }
     }
@@ -66,8 +72,15 @@ fn collect(facts: &Facts<'_>, effects: &[Effect], scope: &[Variable], changes: &
     for effect in effects {
         match effect {
             Effect::Add(atom) | Effect::Delete(atom) => changes.push(Change {
-                atom: Literal { atom: atom.clone(), is_true: matches!(effect, Effect::Add(_)) },
-                objects: atom.terms.iter().map(|&term| objects_for(facts, term, scope)).collect(),
+                atom: Literal {
+                    atom: atom.clone(),
+                    is_true: matches!(effect, Effect::Add(_)),
+                },
+                objects: atom
+                    .terms
+                    .iter()
+                    .map(|&term| objects_for(facts, term, scope))
+                    .collect(),
             }),
             Effect::When(_, inner) => collect(facts, inner, scope, changes),
             Effect::Forall(bound, inner) => {
@@ -80,10 +93,21 @@ fn collect(facts: &Facts<'_>, effects: &[Effect], scope: &[Variable], changes: &
 
 /// The same literal with other variables. `None` if one has no counterpart.
 fn translated(literal: &Literal, counterpart: impl Fn(usize) -> Option<Term>) -> Option<Literal> {
-    let term =
-        |&term: &Term| if let Term::Variable(slot) = term { counterpart(slot) } else { Some(term) };
+    let term = |&term: &Term| {
+        if let Term::Variable(slot) = term {
+            counterpart(slot)
+        } else {
+            Some(term)
+        }
+    };
     let terms = literal.atom.terms.iter().map(term).collect::<Option<_>>()?;
-    Some(Literal { atom: Atom { terms, ..literal.atom }, is_true: literal.is_true })
+    Some(Literal {
+        atom: Atom {
+            terms,
+            ..literal.atom
+        },
+        is_true: literal.is_true,
+    })
 }
 
 impl<'h> Inference<'h> {
@@ -103,7 +127,12 @@ impl<'h> Inference<'h> {
         };
         for action in actions {
             let first = this.changes.len();
-            collect(facts, &action.effects, &action.parameters, &mut this.changes);
+            collect(
+                facts,
+                &action.effects,
+                &action.parameters,
+                &mut this.changes,
+            );
             this.of_action.push((first..this.changes.len()).collect());
         }
         let methods = || hierarchy.networks.methods.values();
@@ -167,12 +196,13 @@ impl<'h> Inference<'h> {
                 .zip(objects)
                 .any(|(own, other)| own & other != 0)
         };
-        self.changes_of(callee).iter().map(|&change| &self.changes[change]).any(
-            |Change { atom, objects }| {
+        self.changes_of(callee)
+            .iter()
+            .map(|&change| &self.changes[change])
+            .any(|Change { atom, objects }| {
                 (atom.atom.symbol, atom.is_true) == (need.atom.symbol, need.is_true)
                     && need.atom.terms.iter().zip(objects).all(overlaps)
-            },
-        )
+            })
     }
 
     /// What must hold just before a subtask of a totally ordered network.

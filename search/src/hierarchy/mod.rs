@@ -54,13 +54,19 @@ pub fn solve(hierarchy: &Hierarchy, limits: &Limits) -> Result<HierarchyOutcome,
         let newcomer = match round {
             0 => Some(Order::new(Style::DepthFirst, None)),
             1 => Some(Order::new(Style::BreadthFirst, None)),
-            UNGUIDED_TURNS => (flat.get_or_init(|| guide::flattened(&moves, limits)).as_ref())
-                .and_then(|task| Guide::new(task, limits))
-                .map(|guide| Order::new(Style::BreadthFirst, Some(guide))),
+            UNGUIDED_TURNS => (flat
+                .get_or_init(|| guide::flattened(&moves, limits))
+                .as_ref())
+            .and_then(|task| Guide::new(task, limits))
+            .map(|guide| Order::new(Style::BreadthFirst, Some(guide))),
             _ => None,
         };
         // A new chart goes next. Otherwise they go round.
-        let turn = if newcomer.is_some() { charts.len() } else { round % charts.len() };
+        let turn = if newcomer.is_some() {
+            charts.len()
+        } else {
+            round % charts.len()
+        };
         let bytes = moves.bytes() + charts.iter().map(Chart::bytes).sum::<usize>();
         let work = std::cell::Cell::new(0_u64);
         let stop = std::cell::Cell::new(limits.check(bytes).err());
@@ -91,7 +97,13 @@ pub fn solve(hierarchy: &Hierarchy, limits: &Limits) -> Result<HierarchyOutcome,
             stop.set(stop.get().or(Some(Limit::Work)));
         }
         let generated = (charts[turn].generated() - generated) as u64;
-        limits.count(expanded - before, &Statistics { generated, ..Statistics::default() });
+        limits.count(
+            expanded - before,
+            &Statistics {
+                generated,
+                ..Statistics::default()
+            },
+        );
         match (step, stop.get()) {
             (Step::Solved(plan), _) => return Ok(HierarchyOutcome::Solved(plan)),
             // A chart that was stopped may have missed items, so its end is no proof.

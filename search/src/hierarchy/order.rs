@@ -69,16 +69,28 @@ impl<'t> Order<'t> {
         };
         self.done.push(done);
         let distance =
-            *self.distances.entry((state, done)).or_insert_with(|| match &mut self.guide {
-                Some(guide) => {
-                    let (steps, effort) = guide.estimate(moves, state, done);
-                    self.effort += effort;
-                    steps
-                }
-                None => moves.open_goals(state) as u32,
-            });
-        let age = if self.style == Style::DepthFirst { -self.turn } else { 0 };
-        self.queue.push(Reverse(Rank { done: Reverse(done), distance, age, item }));
+            *self
+                .distances
+                .entry((state, done))
+                .or_insert_with(|| match &mut self.guide {
+                    Some(guide) => {
+                        let (steps, effort) = guide.estimate(moves, state, done);
+                        self.effort += effort;
+                        steps
+                    }
+                    None => moves.open_goals(state) as u32,
+                });
+        let age = if self.style == Style::DepthFirst {
+            -self.turn
+        } else {
+            0
+        };
+        self.queue.push(Reverse(Rank {
+            done: Reverse(done),
+            distance,
+            age,
+            item,
+        }));
     }
 
     pub(super) fn pop(&mut self) -> Option<u32> {

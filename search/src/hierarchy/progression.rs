@@ -45,7 +45,12 @@ fn slots(terms: &[Term]) -> impl Iterator<Item = usize> {
 fn refuse_what_it_cannot_search(hierarchy: &Hierarchy) -> Result<(), Diagnostic> {
     let model = &hierarchy.model;
     let networks = || {
-        hierarchy.networks.methods.values().map(|method| &method.network).chain([&hierarchy.root])
+        hierarchy
+            .networks
+            .methods
+            .values()
+            .map(|method| &method.network)
+            .chain([&hierarchy.root])
     };
     let refusal =
         |what: &str| Diagnostic::unsupported(format!("hierarchical planning does not take {what}"));
@@ -57,7 +62,9 @@ fn refuse_what_it_cannot_search(hierarchy: &Hierarchy) -> Result<(), Diagnostic>
     }
     let mut has_numbers = false;
     model.for_each_formula(|formula, _| has_numbers |= matches!(formula, Formula::Compare(..)));
-    has_numbers |= networks().flat_map(|it| &it.precondition).any(Formula::has_comparison);
+    has_numbers |= networks()
+        .flat_map(|it| &it.precondition)
+        .any(Formula::has_comparison);
     model.for_each_effect(|effect| {
         has_numbers |= matches!(effect, Effect::Update(_, fluent, _) if &**model.function_name(fluent.symbol) != TOTAL_COST);
     });
@@ -65,7 +72,11 @@ fn refuse_what_it_cannot_search(hierarchy: &Hierarchy) -> Result<(), Diagnostic>
         () if has_numbers => Err(refusal("numeric fluents")),
         () if !model.axioms.is_empty() => Err(refusal("derived predicates")),
         () if model.has_constraints() => Err(refusal("constraints on states, or preferences")),
-        () if model.actions.iter().any(|it| it.shown < it.parameters.len()) => {
+        () if model
+            .actions
+            .iter()
+            .any(|it| it.shown < it.parameters.len()) =>
+        {
             Err(refusal("`:vars`"))
         }
         () => Ok(()),
@@ -77,22 +88,40 @@ impl<'h> Rule<'h> {
         let count = network.variables.len();
         let end = network.subtasks.len();
         let query = |position: usize| {
-            let conjuncts = if position == 0 { &network.precondition[..] } else { &[] };
-            let wanted =
-                network.subtasks.get(position).map_or(Vec::new(), |it| slots(&it.terms).collect());
-            let hints = inference.before(network, position).into_iter().map(Literal::into_formula);
+            let conjuncts = if position == 0 {
+                &network.precondition[..]
+            } else {
+                &[]
+            };
+            let wanted = network
+                .subtasks
+                .get(position)
+                .map_or(Vec::new(), |it| slots(&it.terms).collect());
+            let hints = inference
+                .before(network, position)
+                .into_iter()
+                .map(Literal::into_formula);
             let query = Conjunction::partial(count, conjuncts, &hints.collect::<Vec<_>>(), wanted);
             query.requiring(slots(head).filter(|_| position == end))
         };
         let mut spent_at = vec![0; count];
-        for (position, terms) in
-            network.subtasks.iter().map(|it| &it.terms[..]).chain([head]).enumerate()
+        for (position, terms) in network
+            .subtasks
+            .iter()
+            .map(|it| &it.terms[..])
+            .chain([head])
+            .enumerate()
         {
             for slot in slots(terms) {
                 spent_at[slot] = position + 1;
             }
         }
-        Self { network, head, queries: (0..=end).map(query).collect(), spent_at }
+        Self {
+            network,
+            head,
+            queries: (0..=end).map(query).collect(),
+            spent_at,
+        }
     }
 }
 
@@ -116,7 +145,10 @@ fn gather(
             ControlFlow::Break(())
         }
     });
-    Answers { bindings, has_more: flow.is_break() }
+    Answers {
+        bindings,
+        has_more: flow.is_break(),
+    }
 }
 
 impl<'h> Progression<'h> {
@@ -135,7 +167,14 @@ impl<'h> Progression<'h> {
         }
         rules.push(Rule::new(&hierarchy.root, &[], &inference));
         let states = IndexSet::from_iter([successors.initial_state()]);
-        Ok(Self { hierarchy, successors, state_bytes: states[0].bytes(), states, rules, rules_of })
+        Ok(Self {
+            hierarchy,
+            successors,
+            state_bytes: states[0].bytes(),
+            states,
+            rules,
+            rules_of,
+        })
     }
 
     pub(super) fn root(&self) -> usize {
@@ -157,22 +196,32 @@ impl<'h> Progression<'h> {
 
     /// What it is to use a rule.
     pub(super) fn refinement(&self, rule: usize) -> Refinement {
-        if rule == self.root() { Refinement::Root } else { Refinement::Method(MethodId::new(rule)) }
+        if rule == self.root() {
+            Refinement::Root
+        } else {
+            Refinement::Method(MethodId::new(rule))
+        }
     }
 
     /// Turns any state of the flattened task into this one, with so many initial tasks done.
     pub(super) fn write_state(&self, state: u32, done: u32, task: &Task, flat: &mut State) {
         let first = first_initial_predicate(self.hierarchy);
         let holds = |fact: &GroundAtom| match fact.symbol.index() {
-            predicate if predicate < self.hierarchy.model.predicates.len() => {
-                self.successors.facts().holds(fact, &self.states[state as usize])
-            }
+            predicate if predicate < self.hierarchy.model.predicates.len() => self
+                .successors
+                .facts()
+                .holds(fact, &self.states[state as usize]),
             predicate => (first..first + done as usize).contains(&predicate),
         };
         let literal = |(index, fact)| questlab_task::Literal::new(FactId::new(index), holds(fact));
         task.overwrite(
             flat,
-            &task.facts().iter().enumerate().map(literal).collect::<Vec<_>>(),
+            &task
+                .facts()
+                .iter()
+                .enumerate()
+                .map(literal)
+                .collect::<Vec<_>>(),
             &[],
         );
     }
@@ -181,16 +230,28 @@ impl<'h> Progression<'h> {
     pub(super) fn open(&self, rule: usize, arguments: &[ObjectId]) -> Option<Vec<ObjectId>> {
         let Rule { network, head, .. } = &self.rules[rule];
         let mut binding = vec![UNBOUND; network.variables.len()];
-        let has_values =
-            network.variables.iter().all(|it| !self.successors.facts().members(it.ty).is_empty());
+        let has_values = network
+            .variables
+            .iter()
+            .all(|it| !self.successors.facts().members(it.ty).is_empty());
         (has_values
-            && unify(self.successors.facts(), &network.variables, head, arguments, &mut binding))
+            && unify(
+                self.successors.facts(),
+                &network.variables,
+                head,
+                arguments,
+                &mut binding,
+            ))
         .then_some(binding)
     }
 
     /// What a rule asks for at a position. `None` at its end.
     pub(super) fn next(&self, (rule, position): (usize, usize)) -> Option<Callee> {
-        self.rules[rule].network.subtasks.get(position).map(|subtask| subtask.callee)
+        self.rules[rule]
+            .network
+            .subtasks
+            .get(position)
+            .map(|subtask| subtask.callee)
     }
 
     /// The bindings with which the rule can go on from a position.
@@ -202,7 +263,12 @@ impl<'h> Progression<'h> {
         most: usize,
         go_on: &mut GoOn<'_>,
     ) -> Answers {
-        let Rule { network, queries, spent_at, .. } = &self.rules[rule];
+        let Rule {
+            network,
+            queries,
+            spent_at,
+            ..
+        } = &self.rules[rule];
         let query = &queries[position];
         let state = &self.states[state as usize];
         let mut answers = gather(
@@ -220,7 +286,11 @@ impl<'h> Progression<'h> {
         );
         // Forgetting what is spent lets the search see that two ways here are alike.
         for binding in &mut answers.bindings {
-            for (object, _) in binding.iter_mut().zip(spent_at).filter(|(_, at)| **at <= position) {
+            for (object, _) in binding
+                .iter_mut()
+                .zip(spent_at)
+                .filter(|(_, at)| **at <= position)
+            {
                 *object = UNBOUND;
             }
         }
@@ -234,7 +304,10 @@ impl<'h> Progression<'h> {
         binding: &[ObjectId],
     ) -> Vec<ObjectId> {
         let Rule { network, head, .. } = &self.rules[rule];
-        let terms = network.subtasks.get(position).map_or(*head, |subtask| &subtask.terms);
+        let terms = network
+            .subtasks
+            .get(position)
+            .map_or(*head, |subtask| &subtask.terms);
         terms.iter().map(|&term| term.resolve(binding)).collect()
     }
 
@@ -247,7 +320,11 @@ impl<'h> Progression<'h> {
     ) -> Option<Vec<ObjectId>> {
         let network = self.rules[rule].network;
         let subtask = &network.subtasks[position];
-        let mut parameters = self.hierarchy.parameters(subtask.callee).iter().zip(arguments);
+        let mut parameters = self
+            .hierarchy
+            .parameters(subtask.callee)
+            .iter()
+            .zip(arguments);
         let mut binding = binding.to_vec();
         (parameters
             .all(|(parameter, &object)| self.successors.facts().has_type(object, parameter.ty))
@@ -271,7 +348,11 @@ impl<'h> Progression<'h> {
         go_on: &mut GoOn<'_>,
     ) -> Answers {
         let state = &self.states[state as usize];
-        gather(|visit| self.successors.instances(action, arguments, state, visit), most, go_on)
+        gather(
+            |visit| self.successors.instances(action, arguments, state, visit),
+            most,
+            go_on,
+        )
     }
 
     /// The state after an instance of an action. `None` if its cost is undefined.
@@ -281,10 +362,15 @@ impl<'h> Progression<'h> {
         arguments: &[ObjectId],
         state: u32,
     ) -> Option<u32> {
-        if self.hierarchy.model.actions[action.index()].effects.is_empty() {
+        if self.hierarchy.model.actions[action.index()]
+            .effects
+            .is_empty()
+        {
             return Some(state);
         }
-        let (next, _) = self.successors.apply(action, arguments, &self.states[state as usize])?;
+        let (next, _) = self
+            .successors
+            .apply(action, arguments, &self.states[state as usize])?;
         let bytes = next.bytes();
         let (number, is_new) = self.states.insert_full(next);
         if is_new {

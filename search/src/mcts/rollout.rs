@@ -33,7 +33,10 @@ pub(super) struct Roller<'g, S: Simulator, U> {
 }
 
 fn nothing<Action>() -> Trace<Action> {
-    Trace { actions: Vec::new(), utility: f64::NEG_INFINITY }
+    Trace {
+        actions: Vec::new(),
+        utility: f64::NEG_INFINITY,
+    }
 }
 
 impl<Action: Copy> Trace<Action> {
@@ -93,7 +96,11 @@ impl<'g, S: Simulator, U: Utility<S>> Roller<'g, S, U> {
     pub(super) fn vary(&mut self, fixed: usize) {
         let theme = self.theme.actions.clone();
         let is_stuck = self.fruitless >= PATIENCE;
-        let cut = if is_stuck { fixed } else { fixed + self.below(theme.len() - fixed) };
+        let cut = if is_stuck {
+            fixed
+        } else {
+            fixed + self.below(theme.len() - fixed)
+        };
         self.begin(&theme[..cut], &self.game.replay(&theme[..cut]));
         self.fruitless += 1;
         if is_stuck {
@@ -175,7 +182,11 @@ impl<'g, S: Simulator, U: Utility<S>> Roller<'g, S, U> {
             self.taken.remove(&action);
         }
         let drawn = self.below(self.options.len());
-        self.options.get(drawn).copied().map(|action| self.take(action)).is_some()
+        self.options
+            .get(drawn)
+            .copied()
+            .map(|action| self.take(action))
+            .is_some()
     }
 
     fn note_ending(&mut self, utility: f64) {
@@ -187,7 +198,10 @@ impl<'g, S: Simulator, U: Utility<S>> Roller<'g, S, U> {
     fn finish(&mut self) -> f64 {
         while self.wander(self.is_curious) {}
         self.note_ending(self.game.score(&self.episode));
-        let Trace { ref actions, utility } = self.ending;
+        let Trace {
+            ref actions,
+            utility,
+        } = self.ending;
         if self.theme.loses_to(utility, actions.len()) {
             self.fruitless = 0;
         }

@@ -23,7 +23,12 @@ impl<'g, S: Simulator, U: Utility<S>> Mcts<'g, S, U> {
     /// A player that has not searched yet.
     pub fn new(game: Game<'g, S, U>, config: MctsConfig, seed: Seed) -> Self {
         let roller = Roller::new(game, config.curious_rollouts, seed.generator());
-        Self { game, config, roller, own: Vec::new() }
+        Self {
+            game,
+            config,
+            roller,
+            own: Vec::new(),
+        }
     }
 
     /// The best episode that so many iterations find. Each iteration plays one episode.
@@ -36,7 +41,10 @@ impl<'g, S: Simulator, U: Utility<S>> Mcts<'g, S, U> {
     /// The next action of the best episode found that starts with `history`, which must be
     /// playable. Its own play is the first that it tries. `None` if the episode is over there.
     pub fn choose(&mut self, history: &[S::Action], iterations: u32) -> Option<S::Action> {
-        self.search(history, iterations).actions.get(history.len()).copied()
+        self.search(history, iterations)
+            .actions
+            .get(history.len())
+            .copied()
     }
 
     /// The best rest that it finds after `history`, starting from those of `steps` that apply.
@@ -47,12 +55,19 @@ impl<'g, S: Simulator, U: Utility<S>> Mcts<'g, S, U> {
         iterations: u32,
     ) -> Vec<S::Action> {
         self.own = [history, steps].concat();
-        self.search(history, iterations).actions.split_off(history.len())
+        self.search(history, iterations)
+            .actions
+            .split_off(history.len())
     }
 
     fn search(&mut self, history: &[S::Action], iterations: u32) -> Trace<S::Action> {
         let mut tree = Tree::new(self.game, self.config, history);
-        let shared = self.own.iter().zip(history).take_while(|(own, told)| own == told).count();
+        let shared = self
+            .own
+            .iter()
+            .zip(history)
+            .take_while(|(own, told)| own == told)
+            .count();
         self.roller.restart(history, &self.own[shared..]);
         for iteration in 1..iterations {
             if self.game.is_cancelled() {

@@ -74,7 +74,13 @@ impl<'g, S: Simulator, U: Utility<S>> Tree<'g, S, U> {
         }
         let mut untried = Vec::new();
         self.game.options(&episode, &mut untried);
-        self.nodes.push(Node { episode, value: 0.0, visits: 0, untried, children: Vec::new() });
+        self.nodes.push(Node {
+            episode,
+            value: 0.0,
+            visits: 0,
+            untried,
+            children: Vec::new(),
+        });
         Some(index)
     }
 
@@ -89,7 +95,9 @@ impl<'g, S: Simulator, U: Utility<S>> Tree<'g, S, U> {
                 let action = untried.swap_remove(roller.below(untried.len()));
                 let mut episode = self.nodes[node].episode.clone();
                 self.game.step(&mut episode, action);
-                let Some(child) = self.add(episode) else { continue };
+                let Some(child) = self.add(episode) else {
+                    continue;
+                };
                 self.nodes[node].children.push((action, child));
                 self.actions.push(action);
                 self.path.push(child);
@@ -124,7 +132,11 @@ impl<'g, S: Simulator, U: Utility<S>> Tree<'g, S, U> {
             let Node { value, visits, .. } = self.nodes[index];
             (value + urgency / f64::from(visits).sqrt(), (action, index))
         };
-        children.iter().map(bound).max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, child)| child)
+        children
+            .iter()
+            .map(bound)
+            .max_by(|a, b| a.0.total_cmp(&b.0))
+            .map(|(_, child)| child)
     }
 
     fn back_up(&mut self, utility: f64) {

@@ -57,7 +57,15 @@ impl<'g, S: Simulator, U: Utility<S>> Uct<'g, S, U> {
         let path = Vec::new();
         let options = Vec::new();
         let nodes = vec![Node::new(None)];
-        Self { game, exploration, generator: seed.generator(), nodes, urgency, path, options }
+        Self {
+            game,
+            exploration,
+            generator: seed.generator(),
+            nodes,
+            urgency,
+            path,
+            options,
+        }
     }
 
     /// Searches from the start, then follows the best means. Beyond the tree it plays at random.
@@ -71,8 +79,12 @@ impl<'g, S: Simulator, U: Utility<S>> Uct<'g, S, U> {
             node = child;
         }
         let observe = |action| actions.push(action);
-        let utility =
-            self.game.roll_out(&mut episode, &mut self.generator, &mut self.options, observe);
+        let utility = self.game.roll_out(
+            &mut episode,
+            &mut self.generator,
+            &mut self.options,
+            observe,
+        );
         Trace { actions, utility }
     }
 
@@ -83,7 +95,11 @@ impl<'g, S: Simulator, U: Utility<S>> Uct<'g, S, U> {
         let mut episode = self.game.start();
         for &action in history {
             self.expand(node, &episode);
-            let Node { first_child, children, .. } = self.nodes[node];
+            let Node {
+                first_child,
+                children,
+                ..
+            } = self.nodes[node];
             let mut siblings = first_child as usize..(first_child + children) as usize;
             node = siblings.find(|&child| self.nodes[child].action == Some(action))?;
             self.game.step(&mut episode, action);
@@ -96,7 +112,8 @@ impl<'g, S: Simulator, U: Utility<S>> Uct<'g, S, U> {
         // No node has more visits than the tree has had iterations.
         let known = self.urgency.len();
         let urgency = |visits: usize| self.exploration * libm::log(visits as f64).sqrt();
-        self.urgency.extend((known..known + iterations as usize).map(urgency));
+        self.urgency
+            .extend((known..known + iterations as usize).map(urgency));
         let mut episode = start.clone();
         for _ in 0..iterations {
             if self.game.is_cancelled() {
@@ -105,7 +122,8 @@ impl<'g, S: Simulator, U: Utility<S>> Uct<'g, S, U> {
             episode.clone_from(start);
             self.descend(root, &mut episode);
             let utility =
-                self.game.roll_out(&mut episode, &mut self.generator, &mut self.options, |_| {});
+                self.game
+                    .roll_out(&mut episode, &mut self.generator, &mut self.options, |_| {});
             for &index in &self.path {
                 let node = &mut self.nodes[index];
                 node.visits += 1;
@@ -122,7 +140,13 @@ impl<'g, S: Simulator, U: Utility<S>> Uct<'g, S, U> {
         loop {
             self.path.push(node);
             self.expand(node, episode);
-            let Node { first_child, children, tried, visits, .. } = self.nodes[node];
+            let Node {
+                first_child,
+                children,
+                tried,
+                visits,
+                ..
+            } = self.nodes[node];
             if tried < children {
                 let next = (first_child + tried) as usize;
                 let untried = scale(self.generator.next_u32(), (children - tried) as usize);
@@ -132,7 +156,9 @@ impl<'g, S: Simulator, U: Utility<S>> Uct<'g, S, U> {
                 self.follow(next, episode);
                 return;
             }
-            let Some(child) = self.best_child(node, self.urgency[visits as usize]) else { return };
+            let Some(child) = self.best_child(node, self.urgency[visits as usize]) else {
+                return;
+            };
             self.follow(child, episode);
             node = child;
         }
@@ -144,13 +170,16 @@ impl<'g, S: Simulator, U: Utility<S>> Uct<'g, S, U> {
             self.game.options(episode, &mut self.options);
             self.nodes[node].first_child = self.nodes.len() as u32;
             self.nodes[node].children = self.options.len() as u32;
-            self.nodes.extend(self.options.iter().map(|&action| Node::new(Some(action))));
+            self.nodes
+                .extend(self.options.iter().map(|&action| Node::new(Some(action))));
         }
     }
 
     #[inline]
     fn follow(&self, child: usize, episode: &mut Episode<S::State>) -> S::Action {
-        let action = self.nodes[child].action.expect("only the root has no action");
+        let action = self.nodes[child]
+            .action
+            .expect("only the root has no action");
         self.game.step(episode, action);
         action
     }
@@ -158,7 +187,9 @@ impl<'g, S: Simulator, U: Utility<S>> Uct<'g, S, U> {
     /// Among the children tried, the first with the highest upper confidence bound.
     #[inline]
     fn best_child(&self, node: usize, urgency: f64) -> Option<usize> {
-        let Node { first_child, tried, .. } = self.nodes[node];
+        let Node {
+            first_child, tried, ..
+        } = self.nodes[node];
         let first = (tried > 0).then_some(first_child as usize)?;
         let mut best = 0;
         let mut highest = f64::NEG_INFINITY;

@@ -17,8 +17,11 @@ pub fn explain(model: &Model, options: &GroundOptions) -> Result<Explanation, Er
         let mut limits = Limits::default();
         limits.deadline = options.deadline;
         limits.cancellation = options.cancellation.clone();
-        limits.max_expansions =
-            Some(if effort == Effort::Quick { QUICK_EXPANSIONS } else { THOROUGH_EXPANSIONS });
+        limits.max_expansions = Some(if effort == Effort::Quick {
+            QUICK_EXPANSIONS
+        } else {
+            THOROUGH_EXPANSIONS
+        });
         let task = Task::ground(changed, &[], options)?;
         let has_mutex_goals = || FiniteTask::new(&task, || !limits.is_over()).is_unsolvable();
         if task.goal().is_impossible() || effort != Effort::Quick && has_mutex_goals() {

@@ -62,12 +62,16 @@ struct BranchAndBound<'s> {
 /// The cost and the final cost of a plan, together. Infinity if the metric is undefined.
 fn worth(objective: &Objective, steps: &[OpId]) -> f64 {
     let (state, total) = objective.task().replay(steps);
-    objective.final_cost(state.view()).map_or(f64::INFINITY, |last| total + last)
+    objective
+        .final_cost(state.view())
+        .map_or(f64::INFINITY, |last| total + last)
 }
 
 impl BranchAndBound<'_> {
     fn show(&mut self) {
-        let Some(steps) = self.unshown.take() else { return };
+        let Some(steps) = self.unshown.take() else {
+            return;
+        };
         let worth = worth(self.objective, &steps);
         if worth < self.best_shown {
             self.best_shown = worth;
@@ -77,8 +81,16 @@ impl BranchAndBound<'_> {
 
     /// The record of the new state whose key is at hand.
     fn estimate(&mut self, id: StateId, parent: StateId, op: OpId, g: f64) -> Record {
-        self.objective.task().restore(&self.key, &mut self.successor);
-        let node = Node { state: self.successor.view(), id, parent: Some(parent), op: Some(op), g };
+        self.objective
+            .task()
+            .restore(&self.key, &mut self.successor);
+        let node = Node {
+            state: self.successor.view(),
+            id,
+            parent: Some(parent),
+            op: Some(op),
+            g,
+        };
         let last = self.objective.least_final_cost(node.state);
         let (estimate, least) = match self.heuristic.estimate(&node) {
             None => (f64::INFINITY, f64::INFINITY),
@@ -86,7 +98,11 @@ impl BranchAndBound<'_> {
             Some(ahead) if self.has_bound => (ahead + last, ahead + last),
             Some(ahead) => (ahead + last, f64::NEG_INFINITY),
         };
-        Record { steps: 0, estimate, least }
+        Record {
+            steps: 0,
+            estimate,
+            least,
+        }
     }
 
     fn follow(&mut self, id: StateId, op: OpId, g: f64, frontier: &mut Frontier<Self>) {
@@ -101,7 +117,10 @@ impl BranchAndBound<'_> {
             self.uncounted.evaluated += 1;
             let record = self.estimate(child, id, op, g);
             self.records.push(record);
-        } else if frontier.cost(child).is_some_and(|known| g >= known - TOLERANCE) {
+        } else if frontier
+            .cost(child)
+            .is_some_and(|known| g >= known - TOLERANCE)
+        {
             return;
         } else if !self.has_bound && is_on_path() {
             self.has_gainful_loop = true;
@@ -109,7 +128,9 @@ impl BranchAndBound<'_> {
         }
         frontier.reach(child, g, id, op);
         self.records[child.index()].steps = self.records[id.index()].steps + 1;
-        let Record { estimate, least, .. } = self.records[child.index()];
+        let Record {
+            estimate, least, ..
+        } = self.records[child.index()];
         if g + least < self.best - TOLERANCE {
             frontier.push(child, TotalOrder(g + estimate));
         }
@@ -134,7 +155,10 @@ impl Graph for BranchAndBound<'_> {
             return ControlFlow::Continue(());
         }
         let per_state = 8 * self.key.len() + size_of::<Record>() + 8;
-        if self.limits.check(self.records.len() * per_state + frontier.bytes()).is_err()
+        if self
+            .limits
+            .check(self.records.len() * per_state + frontier.bytes())
+            .is_err()
             || Some(self.expanded) == self.limits.max_expansions
         {
             self.is_complete = false;
@@ -187,7 +211,11 @@ pub fn optimise(
         is_complete: true,
         has_gainful_loop: false,
         registry: Registry::new(task.key_words()),
-        records: vec![Record { steps: 0, estimate: 0.0, least: f64::NEG_INFINITY }],
+        records: vec![Record {
+            steps: 0,
+            estimate: 0.0,
+            least: f64::NEG_INFINITY,
+        }],
         expanded: 0,
         uncounted: Statistics::default(),
         state: task.initial_state(),

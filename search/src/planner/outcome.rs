@@ -77,7 +77,12 @@ pub struct Statistics {
 
 impl Report {
     pub(crate) fn new(outcome: Outcome) -> Self {
-        Self { outcome, expanded: 0, is_optimal: false, statistics: Statistics::default() }
+        Self {
+            outcome,
+            expanded: 0,
+            is_optimal: false,
+            statistics: Statistics::default(),
+        }
     }
 
     /// This report, with the work of a search that went before it or beside it.
@@ -157,7 +162,9 @@ impl Limits {
     }
 
     pub(crate) fn table_memory(&self) -> usize {
-        let share = self.max_table_memory.or(self.max_memory.map(|most| most / 4));
+        let share = self
+            .max_table_memory
+            .or(self.max_memory.map(|most| most / 4));
         share.unwrap_or(u64::MAX).min(1 << 30) as usize
     }
 
@@ -172,10 +179,16 @@ impl Limits {
 
     pub(crate) fn check(&self, bytes: usize) -> Result<(), Limit> {
         if self.cancellation.is_cancelled()
-            || self.race.as_ref().is_some_and(|is_won| is_won.load(Relaxed))
+            || self
+                .race
+                .as_ref()
+                .is_some_and(|is_won| is_won.load(Relaxed))
         {
             Err(Limit::Cancelled)
-        } else if self.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
+        } else if self
+            .deadline
+            .is_some_and(|deadline| Instant::now() >= deadline)
+        {
             Err(Limit::Time)
         } else if bytes as u64 >= self.max_memory.unwrap_or(u64::MAX) {
             Err(Limit::Memory)

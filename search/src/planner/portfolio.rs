@@ -64,10 +64,19 @@ impl Member<'_, '_> {
 
 /// The configuration once for each of its heuristics.
 fn members(config: &Config) -> Vec<Config> {
-    let mut bare = Config { portfolio: false, must_be_optimal: true, ..config.clone() };
-    let heuristics: Vec<_> =
-        bare.recipes.extract_if(.., |it| it.kind() == PartKind::Heuristic).collect();
-    let with = |recipe| Config { recipes: [&[recipe], &bare.recipes[..]].concat(), ..bare.clone() };
+    let mut bare = Config {
+        portfolio: false,
+        must_be_optimal: true,
+        ..config.clone()
+    };
+    let heuristics: Vec<_> = bare
+        .recipes
+        .extract_if(.., |it| it.kind() == PartKind::Heuristic)
+        .collect();
+    let with = |recipe| Config {
+        recipes: [&[recipe], &bare.recipes[..]].concat(),
+        ..bare.clone()
+    };
     heuristics.into_iter().map(with).collect()
 }
 
@@ -77,24 +86,38 @@ fn start<'c, 't>(
 ) -> Result<Option<Member<'c, 't>>, Error> {
     let parts = config.parts_from(builder)?;
     config.check_parts(builder.task, &parts)?;
-    let packing = builder.finite.get().and_then(|finite| Packing::new(builder.task, finite));
+    let packing = builder
+        .finite
+        .get()
+        .and_then(|finite| Packing::new(builder.task, finite));
     let space = Forward::new(builder.task, config, parts).packed(packing);
     let searcher = best_first::start(space, config, None);
-    Ok(searcher.map(|searcher| Member { searcher, bounds: Vec::new(), charged: 0.0 }))
+    Ok(searcher.map(|searcher| Member {
+        searcher,
+        bounds: Vec::new(),
+        charged: 0.0,
+    }))
 }
 
 /// Searches for about as long as the analysis would take, and says whether that settled it.
 fn head_start(task: &Task, first: &Config, limits: &Limits) -> Result<(Report, bool), Error> {
     let mut plain = first.clone();
-    plain.recipes.retain(|recipe| recipe.kind() == PartKind::Heuristic);
-    let Some(Member { mut searcher, .. }) =
-        start(&plain, &HeuristicBuilder::new(task, limits, first.unit_costs))?
+    plain
+        .recipes
+        .retain(|recipe| recipe.kind() == PartKind::Heuristic);
+    let Some(Member { mut searcher, .. }) = start(
+        &plain,
+        &HeuristicBuilder::new(task, limits, first.unit_costs),
+    )?
     else {
         return Ok((Report::new(Outcome::Unsolvable), true));
     };
     let outcome = searcher.run(limits, HEAD_START + FiniteTask::expected_work(task) / 2)?;
     let is_settled = outcome.is_some();
-    Ok((searcher.report(outcome.unwrap_or(Outcome::GaveUp)), is_settled))
+    Ok((
+        searcher.report(outcome.unwrap_or(Outcome::GaveUp)),
+        is_settled,
+    ))
 }
 
 /// Takes turns until one search has the answer, or all have ended without.
@@ -117,19 +140,29 @@ fn interleave(
         let before = member.searcher.effort;
         let outcome = member.searcher.run(&limits, before + TURN)?;
         member.charged += (member.searcher.effort - before) as f64 / share;
-        if member.bounds.last().is_none_or(|&(bound, _)| member.searcher.layer > bound) {
-            member.bounds.push((member.searcher.layer, member.searching()));
+        if member
+            .bounds
+            .last()
+            .is_none_or(|&(bound, _)| member.searcher.layer > bound)
+        {
+            member
+                .bounds
+                .push((member.searcher.layer, member.searching()));
         }
         if let Some(outcome) = outcome {
-            let is_final =
-                !matches!(outcome, Outcome::GaveUp | Outcome::OutOfBudget(Limit::Memory));
+            let is_final = !matches!(
+                outcome,
+                Outcome::GaveUp | Outcome::OutOfBudget(Limit::Memory)
+            );
             ended = searches.remove(next).searcher.report(outcome).after(&ended);
             if is_final {
                 break;
             }
         }
     }
-    Ok(searches.iter().fold(ended, |all, other| all.after(&other.searcher.report(Outcome::GaveUp))))
+    Ok(searches.iter().fold(ended, |all, other| {
+        all.after(&other.searcher.report(Outcome::GaveUp))
+    }))
 }
 
 pub(crate) fn run(task: &Task, config: &Config, limits: &Limits) -> Result<Report, Error> {
@@ -142,11 +175,17 @@ pub(crate) fn run(task: &Task, config: &Config, limits: &Limits) -> Result<Repor
     if finite.is_unsolvable() {
         return Ok(Report::new(Outcome::Unsolvable).after(&opening));
     }
-    let sources: Vec<_> = finite.operators().iter().map(|operator| operator.source).collect();
+    let sources: Vec<_> = finite
+        .operators()
+        .iter()
+        .map(|operator| operator.source)
+        .collect();
     let pruned = finite.restrict(task);
     let mut builder = HeuristicBuilder::new(&pruned, limits, config.unit_costs);
     builder.finite = Rc::new(finite).into();
-    let searches = members.iter().filter_map(|config| start(config, &builder).transpose());
+    let searches = members
+        .iter()
+        .filter_map(|config| start(config, &builder).transpose());
     let mut report = interleave(searches.collect::<Result<_, _>>()?, limits, opening)?;
     if let Outcome::Solved(Plan { steps, .. }) = &mut report.outcome {
         for step in steps.iter_mut() {

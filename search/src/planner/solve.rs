@@ -21,9 +21,12 @@ pub fn solve(task: &Task, config: &Config, limits: &Limits) -> Result<Report, Er
     match config.direction {
         Direction::Forward if config.portfolio => portfolio::run(task, config, limits),
         Direction::Forward => search_forward(task, config, config.parts(task, limits)?, limits),
-        Direction::Backward => {
-            best_first::search(regression::Regression::new(task, config), config, None, limits)
-        }
+        Direction::Backward => best_first::search(
+            regression::Regression::new(task, config),
+            config,
+            None,
+            limits,
+        ),
     }
 }
 
@@ -34,7 +37,15 @@ pub fn solve_with<'t>(
     heuristics: Vec<Box<dyn Heuristic + 't>>,
     limits: &Limits,
 ) -> Result<Report, Error> {
-    solve_with_parts(task, config, Parts { heuristics, ..Parts::default() }, limits)
+    solve_with_parts(
+        task,
+        config,
+        Parts {
+            heuristics,
+            ..Parts::default()
+        },
+        limits,
+    )
 }
 
 /// Searches forward with these parts in place of the configuration's.
@@ -46,12 +57,16 @@ pub fn solve_with_parts<'t>(
 ) -> Result<Report, Error> {
     if parts.heuristics.is_empty() || config.direction == Direction::Backward {
         return Err(
-            Diagnostic::unsupported("this search goes forward, and needs a heuristic").into()
+            Diagnostic::unsupported("this search goes forward, and needs a heuristic").into(),
         );
     }
     config.check_search()?;
     // Nothing is known of these heuristics, so the search must not count on the built-in ones.
-    let config = Config { recipes: Vec::new(), portfolio: false, ..config.clone() };
+    let config = Config {
+        recipes: Vec::new(),
+        portfolio: false,
+        ..config.clone()
+    };
     search_forward(task, &config, parts, limits)
 }
 

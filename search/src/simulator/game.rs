@@ -46,7 +46,10 @@ pub struct Episode<State> {
 
 impl<State: Clone> Clone for Episode<State> {
     fn clone(&self) -> Self {
-        Self { state: self.state.clone(), ..*self }
+        Self {
+            state: self.state.clone(),
+            ..*self
+        }
     }
 
     /// Reuses the state's memory.
@@ -68,12 +71,20 @@ pub struct Trace<Action> {
 impl<'g, S: Simulator, U: Utility<S>> Game<'g, S, U> {
     /// A game that lasts at most `max_steps`.
     pub fn new(world: &'g S, utility: &'g U, max_steps: u32) -> Self {
-        Self { world, utility, max_steps, cancellation: None }
+        Self {
+            world,
+            utility,
+            max_steps,
+            cancellation: None,
+        }
     }
 
     /// The same game. Once `cancellation` is set, its searches end as if their budgets were spent.
     pub fn until(self, cancellation: &'g Cancellation) -> Self {
-        Self { cancellation: Some(cancellation), ..self }
+        Self {
+            cancellation: Some(cancellation),
+            ..self
+        }
     }
 
     pub(crate) fn cancellation(&self) -> Option<&'g Cancellation> {
@@ -105,7 +116,11 @@ impl<'g, S: Simulator, U: Utility<S>> Game<'g, S, U> {
     /// A new episode.
     pub fn start(&self) -> Episode<S::State> {
         let state = self.world.initial();
-        Episode { earned: self.utility.for_state(&state), steps: 0, state }
+        Episode {
+            earned: self.utility.for_state(&state),
+            steps: 0,
+            state,
+        }
     }
 
     /// The episode after these actions.
@@ -165,7 +180,9 @@ impl<'g, S: Simulator, U: Utility<S>> Game<'g, S, U> {
         mut observe: impl FnMut(S::Action),
     ) -> f64 {
         while !self.is_stopped(episode)
-            && let Some(action) = self.world.pick(&episode.state, generator.next_u32(), scratch)
+            && let Some(action) = self
+                .world
+                .pick(&episode.state, generator.next_u32(), scratch)
         {
             observe(action);
             self.step(episode, action);

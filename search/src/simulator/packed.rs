@@ -47,9 +47,16 @@ fn bitset<const N: usize>(bits: impl IntoIterator<Item = usize>) -> [u64; N] {
 
 impl<const F: usize> Effect<F> {
     fn new(literals: &[Literal]) -> Self {
-        let with =
-            |value| literals.iter().filter(move |l| l.value() == value).map(|l| l.fact().index());
-        Self { kept: bitset(with(false)).map(|word: u64| !word), added: bitset(with(true)) }
+        let with = |value| {
+            literals
+                .iter()
+                .filter(move |l| l.value() == value)
+                .map(|l| l.fact().index())
+        };
+        Self {
+            kept: bitset(with(false)).map(|word: u64| !word),
+            added: bitset(with(true)),
+        }
     }
 }
 
@@ -65,15 +72,20 @@ impl<const F: usize, const C: usize> PackedState<F, C> {
 fn disjuncts(condition: &Condition, limit: usize) -> Option<Vec<Vec<Literal>>> {
     let mut product = vec![condition.literals().to_vec()];
     for test in condition.tests() {
-        let Test::Any(options) = test else { return None };
-        let options: Option<Vec<_>> =
-            options.iter().map(|option| disjuncts(option, limit)).collect();
+        let Test::Any(options) = test else {
+            return None;
+        };
+        let options: Option<Vec<_>> = options
+            .iter()
+            .map(|option| disjuncts(option, limit))
+            .collect();
         let options = options?.concat();
         if product.len() * options.len() > limit {
             return None;
         }
-        let pairs =
-            product.iter().flat_map(|left| options.iter().map(move |right| [&left[..], right]));
+        let pairs = product
+            .iter()
+            .flat_map(|left| options.iter().map(move |right| [&left[..], right]));
         product = pairs.map(|pair| pair.concat()).collect();
     }
     Some(product)
@@ -92,8 +104,10 @@ impl<const F: usize, const C: usize> Packed<F, C> {
         if !fits || !task.rules().is_empty() || !operators.iter().all(is_plain) {
             return None;
         }
-        let mut clauses: Vec<_> =
-            operators.iter().map(|op| op.precondition().literals().to_vec()).collect();
+        let mut clauses: Vec<_> = operators
+            .iter()
+            .map(|op| op.precondition().literals().to_vec())
+            .collect();
         let mut probe = |condition: &Condition| {
             let mut bits = Vec::new();
             for clause in disjuncts(condition, 64 * C)? {
@@ -104,9 +118,15 @@ impl<const F: usize, const C: usize> Packed<F, C> {
             (clauses.len() <= 64 * C).then(|| Probe(bitset(bits)))
         };
         let goal = probe(task.goal())?;
-        let probes = conditions.iter().map(|condition| probe(condition)).collect::<Option<_>>()?;
+        let probes = conditions
+            .iter()
+            .map(|condition| probe(condition))
+            .collect::<Option<_>>()?;
         let mut conditional = Vec::new();
-        if operators.iter().any(|operator| !operator.effects().is_empty()) {
+        if operators
+            .iter()
+            .any(|operator| !operator.effects().is_empty())
+        {
             for operator in operators {
                 let effects = operator.effects().iter();
                 let effects =
@@ -130,7 +150,10 @@ impl<const F: usize, const C: usize> Packed<F, C> {
                 .collect(),
             operators: Probe(bitset(0..operators.len())),
             goal,
-            effects: operators.iter().map(|operator| Effect::new(operator.literals())).collect(),
+            effects: operators
+                .iter()
+                .map(|operator| Effect::new(operator.literals()))
+                .collect(),
             conditional,
         };
         Some((packed, probes))
@@ -148,8 +171,9 @@ impl<const F: usize, const C: usize> Packed<F, C> {
 
     #[cold]
     fn with_conditional(&self, state: &PackedState<F, C>, action: OpId) -> Effect<F> {
-        let firing =
-            self.conditional[action.index()].iter().filter(|(when, _)| state.satisfies(when));
+        let firing = self.conditional[action.index()]
+            .iter()
+            .filter(|(when, _)| state.satisfies(when));
         firing.fold(self.effects[action.index()], |all, (_, effect)| Effect {
             kept: from_fn(|word| all.kept[word] & effect.kept[word]),
             added: from_fn(|word| all.added[word] | effect.added[word]),
@@ -220,8 +244,9 @@ impl<const F: usize, const C: usize> Simulator for Packed<F, C> {
         } else {
             self.with_conditional(state, action)
         };
-        *state =
-            self.state(from_fn(|word| state.facts[word] & effect.kept[word] | effect.added[word]));
+        *state = self.state(from_fn(|word| {
+            state.facts[word] & effect.kept[word] | effect.added[word]
+        }));
     }
 
     #[inline]

@@ -32,7 +32,10 @@ impl Gauge<Task> for QueryInstance {
     #[inline]
     fn read(&self, state: &State) -> f64 {
         let holds = self.condition().holds(state.view());
-        holds.then(|| self.value(state.view())).flatten().unwrap_or(0.0)
+        holds
+            .then(|| self.value(state.view()))
+            .flatten()
+            .unwrap_or(0.0)
     }
 }
 
@@ -69,7 +72,10 @@ impl<G> Rewards<G> {
 
     /// Rewards each step of an operator that `earns`, by the state that the step starts from.
     pub fn add_per_step(&mut self, weight: f64, gauge: G, earns: impl Fn(OpId) -> bool) {
-        let earners = (0..self.per_operator.len()).map(OpId::new).map(earns).collect();
+        let earners = (0..self.per_operator.len())
+            .map(OpId::new)
+            .map(earns)
+            .collect();
         self.per_step.push((Reward { weight, gauge }, earners));
     }
 
@@ -89,26 +95,42 @@ impl Rewards<&QueryInstance> {
     /// kept, so that the exact engine does not count on earning it for ever.
     pub fn projection(&self, task: &Task) -> Projection {
         let per_step = self.per_step.iter().map(|(reward, _)| reward);
-        let instances = per_step.chain(&self.per_state).chain(&self.at_end).map(|r| r.gauge);
+        let instances = per_step
+            .chain(&self.per_state)
+            .chain(&self.at_end)
+            .map(|r| r.gauge);
         let earns = |&op: &usize| {
             self.per_operator[op] > 0.0
-                || self.per_step.iter().any(|(reward, earners)| earners[op] && reward.weight > 0.0)
+                || self
+                    .per_step
+                    .iter()
+                    .any(|(reward, earners)| earners[op] && reward.weight > 0.0)
         };
-        task.project(instances, (0..self.per_operator.len()).filter(earns).map(OpId::new))
+        task.project(
+            instances,
+            (0..self.per_operator.len()).filter(earns).map(OpId::new),
+        )
     }
 }
 
 #[inline]
 fn total<S: Simulator, G: Gauge<S>>(rewards: &[Reward<G>], state: &S::State) -> f64 {
-    rewards.iter().fold(0.0, |sum, reward| sum + reward.weight * reward.gauge.read(state))
+    rewards.iter().fold(0.0, |sum, reward| {
+        sum + reward.weight * reward.gauge.read(state)
+    })
 }
 
 impl<S: Simulator<Action = OpId>, G: Gauge<S>> Utility<S> for Rewards<G> {
     #[inline]
     fn for_step(&self, state: &S::State, action: OpId) -> f64 {
-        let earned = self.per_step.iter().filter(|(_, earners)| earners[action.index()]);
+        let earned = self
+            .per_step
+            .iter()
+            .filter(|(_, earners)| earners[action.index()]);
         let certain = self.per_operator[action.index()];
-        earned.fold(certain, |sum, (reward, _)| sum + reward.weight * reward.gauge.read(state))
+        earned.fold(certain, |sum, (reward, _)| {
+            sum + reward.weight * reward.gauge.read(state)
+        })
     }
 
     #[inline]

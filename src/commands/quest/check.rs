@@ -36,23 +36,48 @@ const RISKS_SHOWN: usize = 5;
 
 fn tell(heading: &str, dead_end: &DeadEnd) -> String {
     let Story { scores, inputs, .. } = &dead_end.story;
-    let start = (!scores.is_empty()).then(|| Input::Scores { scores: scores.clone() });
-    let story: String = start.iter().chain(inputs).map(|input| format!("\n  {input}")).collect();
+    let start = (!scores.is_empty()).then(|| Input::Scores {
+        scores: scores.clone(),
+    });
+    let story: String = start
+        .iter()
+        .chain(inputs)
+        .map(|input| format!("\n  {input}"))
+        .collect();
     let cause = match &dead_end.deviations[..] {
         [] => String::new(),
-        steps => format!("if the player leaves the plan with {}, ", steps.join(" and ")),
+        steps => format!(
+            "if the player leaves the plan with {}, ",
+            steps.join(" and ")
+        ),
     };
     let quests = dead_end.quests.join(", and then for ");
     format!("{heading}: {cause}no goal is left for {quests}. The shortest story:{story}")
 }
 
 fn describe(report: &CheckReport, options: &CheckOptions) -> String {
-    let mut lines: Vec<_> = report.dead_ends.iter().map(|found| tell("Dead end", found)).collect();
-    lines.extend(report.risks.iter().take(RISKS_SHOWN).map(|risk| tell("Risk", risk)));
+    let mut lines: Vec<_> = report
+        .dead_ends
+        .iter()
+        .map(|found| tell("Dead end", found))
+        .collect();
+    lines.extend(
+        report
+            .risks
+            .iter()
+            .take(RISKS_SHOWN)
+            .map(|risk| tell("Risk", risk)),
+    );
     if report.risks.len() > RISKS_SHOWN {
         lines.push(format!("`--json` lists all {} risks.", report.risks.len()));
     }
-    for StoryOutcome { quest, goal, missing, .. } in &report.undelivered {
+    for StoryOutcome {
+        quest,
+        goal,
+        missing,
+        ..
+    } in &report.undelivered
+    {
         lines.push(format!(
             "The first goal of {quest}, `{goal}`, does not deliver {}.",
             missing.join(" ")
@@ -61,7 +86,11 @@ fn describe(report: &CheckReport, options: &CheckOptions) -> String {
     for (title, outcomes, reachable) in [
         ("Endings that can be reached", &report.endings, true),
         ("Endings that were not reached", &report.endings, false),
-        ("Outcomes of sub-quests that were not reached", &report.outcomes, false),
+        (
+            "Outcomes of sub-quests that were not reached",
+            &report.outcomes,
+            false,
+        ),
     ] {
         let names: Vec<_> = outcomes
             .iter()
@@ -70,18 +99,32 @@ fn describe(report: &CheckReport, options: &CheckOptions) -> String {
             .collect();
         lines.extend((!names.is_empty()).then(|| format!("{title}:{}", names.concat())));
     }
-    let Coverage { mishaps, states, regions, joint, sampled, cut_short, over_budget, .. } =
-        &report.coverage;
+    let Coverage {
+        mishaps,
+        states,
+        regions,
+        joint,
+        sampled,
+        cut_short,
+        over_budget,
+        ..
+    } = &report.coverage;
     let alone = regions
         .iter()
         .filter(|(score, _)| joint.iter().all(|group| !group.scores.contains(score)))
         .map(|(score, values)| (values.len(), score.clone()));
     let regions: String = alone
-        .chain(joint.iter().map(|group| (group.regions, group.scores.join(" with "))))
+        .chain(
+            joint
+                .iter()
+                .map(|group| (group.regions, group.scores.join(" with "))),
+        )
         .map(|(count, scores)| format!("\n  {count} regions of {scores}"))
         .collect();
-    let astray =
-        options.deviations.map(|most| format!(" {most} steps off the plan,")).unwrap_or_default();
+    let astray = options
+        .deviations
+        .map(|most| format!(" {most} steps off the plan,"))
+        .unwrap_or_default();
     lines.push(format!("Explored {states} situations, with up to {mishaps} mishaps,{astray} a refused goal, and behaviour that changes at any step:{regions}"));
     if !sampled.is_empty() {
         lines.push(format!(
@@ -98,7 +141,10 @@ fn describe(report: &CheckReport, options: &CheckOptions) -> String {
     if report.coverage.complete && options.deviations.is_none() && !report.coverage.risks_complete {
         lines.push("The search for risks was cut short. `--deviations 1` searches further.".into());
     }
-    let risks = options.deviations.is_none().then(|| format!(" Risks: {}.", report.risks.len()));
+    let risks = options
+        .deviations
+        .is_none()
+        .then(|| format!(" Risks: {}.", report.risks.len()));
     format!(
         "{}\nQuests: {}. Dead ends: {}.{}\n",
         lines.join("\n"),
@@ -118,13 +164,20 @@ impl Check {
         let _heartbeat = Heartbeat::start(|| "exploring stories".into());
         let report = self.threads.install(|| library.check(&options))?;
         let mut warned = HashSet::new();
-        for detour in report.detours.iter().filter(|detour| warned.insert(&detour.operator)) {
+        for detour in report
+            .detours
+            .iter()
+            .filter(|detour| warned.insert(&detour.operator))
+        {
             note(detour.warning(&library));
         }
         if let Some(folder) = &self.out {
             write_new_files(
                 folder,
-                &[("hierarchy.svg", hierarchy_svg(&library)), ("story.svg", story_svg(&report))],
+                &[
+                    ("hierarchy.svg", hierarchy_svg(&library)),
+                    ("story.svg", story_svg(&report)),
+                ],
                 self.force,
             )?;
         }
@@ -133,6 +186,10 @@ impl Check {
             (true, false) => Exit::GaveUp,
             (true, true) => Exit::Success,
         };
-        Ok(output.finish(exit, &serde_json::json!(report), describe(&report, &options)))
+        Ok(output.finish(
+            exit,
+            &serde_json::json!(report),
+            describe(&report, &options),
+        ))
     }
 }

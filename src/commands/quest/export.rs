@@ -84,7 +84,9 @@ impl Export {
             })
             .collect();
         let is_stale = |folder: &PathBuf| {
-            files.iter().all(|(name, _)| !self.out.join(name).starts_with(folder))
+            files
+                .iter()
+                .all(|(name, _)| !self.out.join(name).starts_with(folder))
         };
         if let Some(stale) = self
             .out
@@ -101,13 +103,18 @@ impl Export {
                 "this is no part of the new export, and a benchmark would mix the two",
             )
             .in_file(stale.display().to_string());
-            return Err(mixed.with_help("remove the old export, or choose another folder").into());
+            return Err(mixed
+                .with_help("remove the old export, or choose another folder")
+                .into());
         }
         let files = write_new_files(&self.out, &files, self.force)?;
         Ok(output.finish_short(
             shortfalls,
             json!({ "files": files }),
-            format_args!("The flat task and {count} quests are in {}\n", self.out.display()),
+            format_args!(
+                "The flat task and {count} quests are in {}\n",
+                self.out.display()
+            ),
         ))
     }
 }

@@ -21,7 +21,9 @@ impl LibraryChoice {
     pub(super) fn open(&self) -> Result<Library, Error> {
         let library = quests::open(&self.library)?;
         note_all(&advised(library.warnings()));
-        self.quest.iter().try_fold(library, |library, quest| library.starting_with(quest))
+        self.quest
+            .iter()
+            .try_fold(library, |library, quest| library.starting_with(quest))
     }
 
     pub(super) fn scenes(&self) -> Result<Scenes, Error> {
@@ -30,11 +32,17 @@ impl LibraryChoice {
 }
 
 pub(super) fn parse_score(text: &str) -> Result<(String, f64), String> {
-    let (name, value) =
-        text.split_once(['=', ' ']).ok_or("expected NAME=VALUE, such as agreeableness=0.3")?;
+    let (name, value) = text
+        .split_once(['=', ' '])
+        .ok_or("expected NAME=VALUE, such as agreeableness=0.3")?;
     let name = name.trim();
-    let value = value.trim().parse().map_err(|_| format!("`{value}` is not a number"))?;
-    Scores::default().set(name, value).map_err(|fault| one_line(&fault))?;
+    let value = value
+        .trim()
+        .parse()
+        .map_err(|_| format!("`{value}` is not a number"))?;
+    Scores::default()
+        .set(name, value)
+        .map_err(|fault| one_line(&fault))?;
     Ok((name.to_owned(), value))
 }
 

@@ -57,12 +57,17 @@ fn play_scenes(scenes: &Scenes, prompt: &mut Prompt) -> Result<Option<Scores>, E
         match prompt.ask(&["skip".into()]).as_deref() {
             None | Some("quit") => return Ok(None),
             Some("skip") => return Ok(Some(Scores::default())),
-            Some(line) => {
-                answers.extend(line.parse::<u8>().ok().filter(|answer| (1..=5).contains(answer)))
-            }
+            Some(line) => answers.extend(
+                line.parse::<u8>()
+                    .ok()
+                    .filter(|answer| (1..=5).contains(answer)),
+            ),
         }
     }
-    let traits = Scores::NAMES.map(String::from).into_iter().zip(Answers::new(&answers)?.traits());
+    let traits = Scores::NAMES
+        .map(String::from)
+        .into_iter()
+        .zip(Answers::new(&answers)?.traits());
     Ok(Some(Scores::default().with(&traits.collect())?))
 }
 
@@ -84,7 +89,9 @@ impl Play {
         } else {
             Some(self.scores.over(Scores::default())?)
         };
-        scores.map(|scores| Manager::start(library, scores)).transpose()
+        scores
+            .map(|scores| Manager::start(library, scores))
+            .transpose()
     }
 
     pub(crate) fn run(self, output: Output) -> Result<Exit, Error> {
@@ -100,14 +107,19 @@ impl Play {
         for event in &events {
             prompt.say(event);
         }
-        let mut game = Console { session: StorySession::new(manager), prompt };
+        let mut game = Console {
+            session: StorySession::new(manager),
+            prompt,
+        };
         let words = "next actions refuse add remove object score state auto save help quit"
             .split(' ')
             .map(String::from)
             .collect::<Vec<_>>();
         while game.session.manager().ending().is_none() {
             game.prompt.say(game.menu(OTHERS_SHOWN, ActionKind::Quest));
-            let Some(line) = game.prompt.ask(&words).filter(|line| line != "quit") else { break };
+            let Some(line) = game.prompt.ask(&words).filter(|line| line != "quit") else {
+                break;
+            };
             game.obey(&line).unwrap_or_else(note);
         }
         Ok(output.finish(Exit::Success, &json!(game.session.report()), ""))
@@ -133,13 +145,23 @@ impl Console {
         let count = |last| actions.iter().take_while(|one| one.kind <= last).count();
         let shown = count(last).min(count(ActionKind::Mishap).saturating_add(others));
         let mut menu = format!("\n{heading}");
-        for (number, LegalAction { action, text, kind, .. }) in (1..).zip(&actions[..shown]) {
+        for (
+            number,
+            LegalAction {
+                action, text, kind, ..
+            },
+        ) in (1..).zip(&actions[..shown])
+        {
             let label = match kind {
                 ActionKind::Objective => "",
                 ActionKind::Mishap => "Mishap: ",
                 _ => "Or: ",
             };
-            let words = if text == action { String::new() } else { format!("{text}  ") };
+            let words = if text == action {
+                String::new()
+            } else {
+                format!("{text}  ")
+            };
             menu += &format!("\n{number:>3}. {label}{words}{action}");
         }
         if shown < actions.len() {
@@ -157,21 +179,30 @@ impl Console {
 
     fn obey(&mut self, line: &str) -> Result<(), Error> {
         let (word, rest) = line.split_once(' ').unwrap_or((line, ""));
-        match (word, if word == "next" { Some(1) } else { word.parse::<usize>().ok() }) {
+        match (
+            word,
+            if word == "next" {
+                Some(1)
+            } else {
+                word.parse::<usize>().ok()
+            },
+        ) {
             ("help", _) => self.prompt.say(HELP),
             ("actions", _) => self.prompt.say(self.menu(usize::MAX, ActionKind::Other)),
-            ("state", _) => {
-                self.prompt.say(self.session.manager().world().initial_lines().join("\n"))
-            }
-            ("refuse", _) => {
-                self.send(&Input::Refuse { quest: (!rest.is_empty()).then(|| rest.into()) })?
-            }
+            ("state", _) => self
+                .prompt
+                .say(self.session.manager().world().initial_lines().join("\n")),
+            ("refuse", _) => self.send(&Input::Refuse {
+                quest: (!rest.is_empty()).then(|| rest.into()),
+            })?,
             ("score", _) => self.send(&Input::Scores {
                 scores: [parse_score(rest).map_err(Diagnostic::error)?].into(),
             })?,
             ("save", _)
                 if Path::new(rest).exists()
-                    && Source::read(rest)?.parse_json::<Saved>(Saved::FORMAT).is_err() =>
+                    && Source::read(rest)?
+                        .parse_json::<Saved>(Saved::FORMAT)
+                        .is_err() =>
             {
                 return Err(Diagnostic::error("the file exists, and is not a save")
                     .in_file(rest)
@@ -183,19 +214,28 @@ impl Console {
             )?,
             ("add" | "remove", _) => {
                 let mut change = Change::default();
-                if word == "add" { &mut change.add } else { &mut change.remove }.push(rest.into());
+                if word == "add" {
+                    &mut change.add
+                } else {
+                    &mut change.remove
+                }
+                .push(rest.into());
                 self.send(&Input::Facts(change))?;
             }
             ("object", _) => {
                 let (name, ty) = rest.split_once(' ').unwrap_or((rest, "object"));
                 let mut change = Change::default();
-                change.objects.insert(name.into(), ty.trim_start_matches([' ', '-']).into());
+                change
+                    .objects
+                    .insert(name.into(), ty.trim_start_matches([' ', '-']).into());
                 self.send(&Input::Facts(change))?;
             }
             ("auto", _) => {
                 while let Some(objective) = self.session.manager().objective() {
                     self.prompt.say(format_args!("  {}", objective.text));
-                    self.send(&Input::Event { action: objective.action })?;
+                    self.send(&Input::Event {
+                        action: objective.action,
+                    })?;
                 }
             }
             (_, Some(number)) => {
@@ -206,7 +246,9 @@ impl Console {
                         .action,
                 })?;
             }
-            _ => self.send(&Input::Event { action: line.into() })?,
+            _ => self.send(&Input::Event {
+                action: line.into(),
+            })?,
         }
         Ok(())
     }

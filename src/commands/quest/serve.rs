@@ -36,9 +36,15 @@ impl Serve {
     pub(crate) fn run(self) -> Result<Exit, Error> {
         let library = self.library.open()?;
         let scenes = self.library.scenes()?;
-        let model =
-            self.model.map(|path| BehaviourModel::read(&Source::read(path)?)).transpose()?;
-        let average = if self.median { Average::Median } else { Average::Mean };
+        let model = self
+            .model
+            .map(|path| BehaviourModel::read(&Source::read(path)?))
+            .transpose()?;
+        let average = if self.median {
+            Average::Median
+        } else {
+            Average::Mean
+        };
         let scores = self.scores.over(Scores::default())?;
         let mut server =
             QuestServer::new(library, scenes, scores, model.map(|model| (model, average)))?;

@@ -11,9 +11,16 @@ fn causes(domain: &str, problem: &str) -> Vec<String> {
     let scratch = Scratch::with(&[("d", domain), ("p", problem)]);
     let found = scratch.run("plan d p --json").expect(11, &[]).json();
     let sentence = |cause: &serde_json::Value| {
-        [&cause["condition"], &cause["reason"]].map(|part| part.as_str().unwrap()).join(" ")
+        [&cause["condition"], &cause["reason"]]
+            .map(|part| part.as_str().unwrap())
+            .join(" ")
     };
-    found["explanation"]["causes"].as_array().unwrap().iter().map(sentence).collect()
+    found["explanation"]["causes"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(sentence)
+        .collect()
 }
 
 fn on_the_way_to_c(links: &str, constraints: &str) -> Vec<String> {
@@ -47,13 +54,19 @@ fn only_the_constraints_that_leave_no_plan_are_blamed() {
     let diamond = "(link a b) (link b c) (link a d) (link d c)";
     let both = on_the_way_to_c(diamond, "(always (not (at b))) (always (not (at d)))");
     assert_eq!(both.len(), 2);
-    assert!(both[0].contains("(at b)") && both[1].contains("(at d)"), "{both:?}");
+    assert!(
+        both[0].contains("(at b)") && both[1].contains("(at d)"),
+        "{both:?}"
+    );
 }
 
 #[test]
 fn constraints_are_not_blamed_where_there_is_no_plan_without_them() {
     let found = on_the_way_to_c("(link a b)", "(always (rested))").join("\n");
-    assert!(found.contains("(link") && !found.contains("always"), "{found}");
+    assert!(
+        found.contains("(link") && !found.contains("always"),
+        "{found}"
+    );
     assert!(!found.contains("never hold together"), "{found}");
 }
 
@@ -66,14 +79,25 @@ fn a_number_that_every_step_jumps_over_is_not_called_out_of_range() {
     let problem =
         "(define (problem p) (:domain n) (:init (= (x) 0) (= (step) 4)) (:goal (= (x) 5)))";
     let found = causes(COUNTER, problem);
-    assert!(found[0].contains("passes over") && !found[0].contains("never rises"), "{found:?}");
+    assert!(
+        found[0].contains("passes over") && !found[0].contains("never rises"),
+        "{found:?}"
+    );
     let found = causes(COUNTER, &problem.replace("(= (x) 5)", "(= (x) 50)"));
     assert!(found[0].contains("never rises above 22"), "{found:?}");
 }
 
 #[test]
 fn the_chain_ends_at_a_missing_value_that_only_an_effect_reads() {
-    let found =
-        causes(COUNTER, "(define (problem p) (:domain n) (:init (= (x) 0)) (:goal (>= (x) 30)))");
-    assert!(found.last().unwrap().starts_with("(step) has no initial value"), "{found:?}");
+    let found = causes(
+        COUNTER,
+        "(define (problem p) (:domain n) (:init (= (x) 0)) (:goal (>= (x) 30)))",
+    );
+    assert!(
+        found
+            .last()
+            .unwrap()
+            .starts_with("(step) has no initial value"),
+        "{found:?}"
+    );
 }

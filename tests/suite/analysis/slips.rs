@@ -34,7 +34,11 @@ fn slips(model: &Model) -> Vec<Slip> {
     for fact in model.initial_facts() {
         let right = model.fact_text(fact);
         for wrong in [String::new()].into_iter().chain(altered(model, fact)) {
-            slips.push(Slip { right: right.clone(), wrong, mended_by: right.clone() });
+            slips.push(Slip {
+                right: right.clone(),
+                wrong,
+                mended_by: right.clone(),
+            });
         }
     }
     for (fluent, value) in model.start().1 {
@@ -81,8 +85,9 @@ fn score(name: &str) -> Score {
     for slip in slips(&model(&domain, &problem)) {
         let broken = model(&domain, &problem.replacen(&slip.right, &slip.wrong, 1));
         let task = task(&broken);
-        let report =
-            Strategy::new(Preset::First, &task, 1).run(&task, &Limits::default(), |_| {}).unwrap();
+        let report = Strategy::new(Preset::First, &task, 1)
+            .run(&task, &Limits::default(), |_| {})
+            .unwrap();
         if report.outcome == Outcome::Unsolvable {
             let repairs = explain(&broken, &GroundOptions::default()).unwrap().repairs;
             let first = repairs.first().filter(|repair| slip.is_restored_by(repair));
@@ -112,5 +117,8 @@ fn the_first_repair_undoes_four_slips_in_five() {
     });
     let unsolvable = circuit.unsolvable + survival.unsolvable;
     assert!(unsolvable > 50);
-    assert!(5 * (circuit.undone + survival.undone) >= 4 * unsolvable, "{circuit:?} {survival:?}");
+    assert!(
+        5 * (circuit.undone + survival.undone) >= 4 * unsolvable,
+        "{circuit:?} {survival:?}"
+    );
 }

@@ -68,7 +68,9 @@ fn starters_and_bundled_spaces_are_clean() {
         "temple",
         "heist",
     ] {
-        scratch.run(&format!("check {subject} --strict")).expect(0, &[]);
+        scratch
+            .run(&format!("check {subject} --strict"))
+            .expect(0, &[]);
     }
     scratch.write("s/fragments/shortcut.pddl", "(define (fragment f)\n(:action fly :precondition (path home forest) :effect (hero-at forest)))");
     scratch
@@ -89,21 +91,28 @@ fn a_forgotten_way_back_is_the_first_suggestion() {
             found["explanation"]["conflicting_goals"],
             json!(["(has bread)", "(hero-at home)"])
         );
-        assert_eq!(found["explanation"]["repairs"][0]["add"], json!(["(path village home)"]));
+        assert_eq!(
+            found["explanation"]["repairs"][0]["add"],
+            json!(["(path village home)"])
+        );
     }
 }
 
 #[test]
 fn the_chain_of_causes_ends_at_the_missing_fact() {
-    let found =
-        village("(path home village)", "").run("plan domain.pddl problem.pddl --json").json();
+    let found = village("(path home village)", "")
+        .run("plan domain.pddl problem.pddl --json")
+        .json();
     let chain: Vec<_> = found["explanation"]["causes"]
         .as_array()
         .unwrap()
         .iter()
         .map(|cause| &cause["condition"])
         .collect();
-    assert_eq!(chain, ["(has bread)", "(hero-at village)", "(path home village)"]);
+    assert_eq!(
+        chain,
+        ["(has bread)", "(hero-at village)", "(path home village)"]
+    );
 }
 
 #[test]
@@ -112,7 +121,10 @@ fn a_conflict_leaves_out_the_goals_that_have_no_part_in_it() {
         "(:goal (and (has bread)",
         "(:goal (and (hero-at forest) (forall (?i - item) (has ?i))",
     );
-    let found = scratch.run("plan domain.pddl problem.pddl --json").expect(11, &[]).json();
+    let found = scratch
+        .run("plan domain.pddl problem.pddl --json")
+        .expect(11, &[])
+        .json();
     assert_eq!(
         found["explanation"]["conflicting_goals"],
         json!(["(hero-at forest)", "(hero-at home)"])
@@ -155,7 +167,10 @@ fn every_fatal_omission_in_a_bundled_world_gets_a_repair_that_works() {
             unsolvable += 1;
             let explanation =
                 explain(&model(&domain, &damaged), &GroundOptions::default()).unwrap();
-            assert!(!explanation.repairs.is_empty(), "{genome} without {fact}: {explanation}");
+            assert!(
+                !explanation.repairs.is_empty(),
+                "{genome} without {fact}: {explanation}"
+            );
             for repair in &explanation.repairs {
                 let without = repair
                     .remove
@@ -166,7 +181,10 @@ fn every_fatal_omission_in_a_bundled_world_gets_a_repair_that_works() {
                     &without.replace("(:init", &format!("(:init {}", repair.add.concat())),
                 );
                 let plan = PlanText::read(&Source::new("plan", repair.plan.concat())).unwrap();
-                assert!(matches!(mended.validate(&plan), Verdict::Valid(_)), "{explanation}");
+                assert!(
+                    matches!(mended.validate(&plan), Verdict::Valid(_)),
+                    "{explanation}"
+                );
                 assert!(
                     repair
                         .add
@@ -175,7 +193,9 @@ fn every_fatal_omission_in_a_bundled_world_gets_a_repair_that_works() {
                     "{explanation}"
                 );
             }
-            for door in ["(connected ", "(door "].into_iter().filter(|door| fact.starts_with(door))
+            for door in ["(connected ", "(door "]
+                .into_iter()
+                .filter(|door| fact.starts_with(door))
             {
                 assert!(
                     explanation.repairs[0].add[0].starts_with(door),
@@ -194,7 +214,9 @@ fn an_export_has_plain_names_that_stay_distinct() {
         .run("export domain.pddl problem.pddl --out clean")
         .expect(0, &["`villagé` is written as `village_`"]);
     assert!(scratch.read("clean/problem.pddl").is_ascii());
-    scratch.run("check clean/domain.pddl clean/problem.pddl --strict").expect(0, &["length 3"]);
+    scratch
+        .run("check clean/domain.pddl clean/problem.pddl --strict")
+        .expect(0, &["length 3"]);
 }
 
 #[test]
@@ -213,7 +235,12 @@ fn play_works_from_a_pipe() {
         .expect(0, &phrases)
         .json();
     assert_eq!(ended["goal_reached"], true);
-    assert_eq!(scratch.run("validate domain.pddl problem.pddl route --json").json()["cost"], 3);
+    assert_eq!(
+        scratch
+            .run("validate domain.pddl problem.pddl route --json")
+            .json()["cost"],
+        3
+    );
 }
 
 #[test]
@@ -226,7 +253,10 @@ fn explanations_of_random_tasks_are_true() {
         let is_solvable = optimal_cost(&task(&world)).is_some();
         let lints = lints(&world, &[], &GroundOptions::default());
         assert!(
-            !is_solvable || lints.iter().all(|lint| !lint.message().contains("is unreachable")),
+            !is_solvable
+                || lints
+                    .iter()
+                    .all(|lint| !lint.message().contains("is unreachable")),
             "seed {seed}"
         );
         if !is_solvable {
@@ -266,16 +296,25 @@ fn the_authors_puzzle_is_mended_and_not_bypassed_by_a_new_door() {
         ("(= (oil) 2)", "", "(= (oil) "),
         ("(door vault out)", "", "(door "),
     ] {
-        let found = crypt(from, to).run("plan d p --json").expect(11, &[]).json();
+        let found = crypt(from, to)
+            .run("plan d p --json")
+            .expect(11, &[])
+            .json();
         assert!(
-            found["explanation"]["repairs"][0]["add"][0].as_str().unwrap().starts_with(repair),
+            found["explanation"]["repairs"][0]["add"][0]
+                .as_str()
+                .unwrap()
+                .starts_with(repair),
             "{from}: {found:#}"
         );
     }
-    crypt("brass cellar", "brass vault")
-        .run("plan d p")
-        .expect(11, &["(take brass vault), which adds the fact, needs (at vault)"]);
-    crypt("(= (oil) 2)", "").run("check d p").expect(11, &["`oil` has no initial value"]);
+    crypt("brass cellar", "brass vault").run("plan d p").expect(
+        11,
+        &["(take brass vault), which adds the fact, needs (at vault)"],
+    );
+    crypt("(= (oil) 2)", "")
+        .run("check d p")
+        .expect(11, &["`oil` has no initial value"]);
 }
 
 #[test]
@@ -285,14 +324,20 @@ fn a_loop_that_only_refills_is_not_unbounded() {
         "personas",
         "measures.oil = { counted = 'at-end', value = '(oil)' }\npersonas.Miser = { oil = 1 }",
     );
-    let miser = &scratch.run("playtest d p --personas personas --engine exact --json").json()["personas"]
-        [0];
-    assert_eq!(json!([miser["utility"], miser["unbounded"]]), json!([4.0, false]));
+    let miser = &scratch
+        .run("playtest d p --personas personas --engine exact --json")
+        .json()["personas"][0];
+    assert_eq!(
+        json!([miser["utility"], miser["unbounded"]]),
+        json!([4.0, false])
+    );
 }
 
 #[test]
 fn a_plan_never_replaces_pddl() {
     let scratch = crypt("", "");
-    scratch.run("plan d p --plan-file p").expect(31, &["would replace"]);
+    scratch
+        .run("plan d p --plan-file p")
+        .expect(31, &["would replace"]);
     assert!(scratch.read("p").starts_with("(define"));
 }

@@ -14,11 +14,17 @@ const SWEEP: &str = "kind = 'quest-story'\nsweep.max_steps = [1, 2, 3]";
 /// Every file under a folder, by its path from there.
 fn contents(folder: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
     let mut files = BTreeMap::new();
-    for path in folder.read_dir().unwrap().map(|entry| entry.unwrap().path()) {
+    for path in folder
+        .read_dir()
+        .unwrap()
+        .map(|entry| entry.unwrap().path())
+    {
         let name = Path::new(path.file_name().unwrap());
         if path.is_dir() {
             files.extend(
-                contents(&path).into_iter().map(|(inner, bytes)| (name.join(inner), bytes)),
+                contents(&path)
+                    .into_iter()
+                    .map(|(inner, bytes)| (name.join(inner), bytes)),
             );
         } else {
             files.insert(name.to_owned(), std::fs::read(&path).unwrap());
@@ -47,7 +53,9 @@ fn a_forced_run_that_fails_leaves_the_earlier_one_whole() {
         "u/manifest.toml --set worlds.evolved=unknown",
         "late.toml",
     ] {
-        scratch.run(&format!("run {bad} --out u --force")).expect(31, &[]);
+        scratch
+            .run(&format!("run {bad} --out u --force"))
+            .expect(31, &[]);
         assert!(contents(&scratch.path("u")) == before, "{bad}");
     }
 }
@@ -61,7 +69,9 @@ fn an_input_inside_the_folder_is_read_and_kept() {
          personas = '{world}/personas.toml'\nreplicates = 1"
     );
     scratch.write("next.toml", &manifest);
-    scratch.run("run next.toml --out u --force").expect(0, &["Personas agree least"]);
+    scratch
+        .run("run next.toml --out u --force")
+        .expect(0, &["Personas agree least"]);
     assert!(
         scratch.path("u/worlds/01/domain.pddl").exists() && !scratch.path("u/counts.csv").exists()
     );
@@ -69,9 +79,14 @@ fn an_input_inside_the_folder_is_read_and_kept() {
 
 #[test]
 fn force_replaces_nothing_that_no_run_wrote() {
-    for name in
-        ["manifest.toml", "report.html", "summary.json", "run.json", "counts.csv", "units/a.txt"]
-    {
+    for name in [
+        "manifest.toml",
+        "report.html",
+        "summary.json",
+        "run.json",
+        "counts.csv",
+        "units/a.txt",
+    ] {
         let scratch = Scratch::with(&[("m.toml", SMALL), (&format!("u/{name}"), "mine")]);
         scratch
             .run("run m.toml --out u --force")
@@ -79,14 +94,24 @@ fn force_replaces_nothing_that_no_run_wrote() {
         assert_eq!(scratch.read(&format!("u/{name}")), "mine");
     }
     let scratch = finished(SMALL);
-    let mine =
-        [".tmp-notes", "units/notes.json", "units/.tmp1", "slurm/mine.sh", "worlds/01/notes.txt"];
+    let mine = [
+        ".tmp-notes",
+        "units/notes.json",
+        "units/.tmp1",
+        "slurm/mine.sh",
+        "worlds/01/notes.txt",
+    ];
     for name in mine {
         scratch.write(&format!("u/{name}"), "mine");
     }
     for flags in ["", "--force", "--force --seed 2"] {
-        scratch.run(&format!("run m.toml --out u {flags}")).expect(0, &[]);
-        assert_eq!(mine.map(|name| scratch.read(&format!("u/{name}"))), ["mine"; 5]);
+        scratch
+            .run(&format!("run m.toml --out u {flags}"))
+            .expect(0, &[]);
+        assert_eq!(
+            mine.map(|name| scratch.read(&format!("u/{name}"))),
+            ["mine"; 5]
+        );
     }
     scratch.run("status u").expect(0, &["1 of 1"]);
 }
@@ -100,8 +125,16 @@ fn a_folder_from_before_a_setting_was_added_is_still_the_same_run() {
         .replace("winnable_only = false\\n", "")
         .replace("\"key\": \"", "\"key\": \"0");
     scratch.write("u/run.json", &older);
-    scratch.run("run m.toml --out u --seed 2").expect(31, &["holds another run"]);
-    assert_eq!(scratch.run("run m.toml --out u --json").expect(0, &[]).stdout, summary);
+    scratch
+        .run("run m.toml --out u --seed 2")
+        .expect(31, &["holds another run"]);
+    assert_eq!(
+        scratch
+            .run("run m.toml --out u --json")
+            .expect(0, &[])
+            .stdout,
+        summary
+    );
 }
 
 /// Does what a message about a damaged folder advises.
@@ -111,8 +144,14 @@ fn follow_advice(scratch: &Scratch, message: &str, file: &Path) {
     if message.contains("remove this file") || message.contains("rename or remove it") {
         std::fs::remove_file(file).unwrap();
     }
-    let flags = if message.contains("--force") { "--force" } else { "" };
-    scratch.run(&format!("run m.toml --out u {flags}")).expect(0, &[]);
+    let flags = if message.contains("--force") {
+        "--force"
+    } else {
+        ""
+    };
+    scratch
+        .run(&format!("run m.toml --out u {flags}"))
+        .expect(0, &[]);
 }
 
 #[test]
@@ -122,16 +161,25 @@ fn no_cut_or_missing_file_gives_a_wrong_result_and_each_way_out_works() {
     for manifest in [SMALL, SWEEP] {
         let whole = contents(&finished(manifest).path("u"));
         for (name, bytes) in &whole {
-            let first_line = bytes.iter().position(|&byte| byte == b'\n').map_or(0, |end| end + 1);
-            let lengths =
-                [None, Some(0), Some(first_line), Some(generator.random_range(0..=bytes.len()))];
+            let first_line = bytes
+                .iter()
+                .position(|&byte| byte == b'\n')
+                .map_or(0, |end| end + 1);
+            let lengths = [
+                None,
+                Some(0),
+                Some(first_line),
+                Some(generator.random_range(0..=bytes.len())),
+            ];
             for (length, command) in lengths.into_iter().flat_map(|length| {
                 ["report u --json", "run m.toml --out u --json"].map(|command| (length, command))
             }) {
                 let scratch = Scratch::with(&[("m.toml", manifest)]);
                 for (other, bytes) in &whole {
-                    scratch
-                        .write(&format!("u/{}", other.display()), str::from_utf8(bytes).unwrap());
+                    scratch.write(
+                        &format!("u/{}", other.display()),
+                        str::from_utf8(bytes).unwrap(),
+                    );
                 }
                 let file = scratch.path("u").join(name);
                 match length {

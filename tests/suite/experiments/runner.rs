@@ -40,7 +40,9 @@ fn kill(mut child: Child) {
 fn a_sweep_killed_twenty_times_gives_the_bytes_of_an_unbroken_one() {
     let scratch = Scratch::with(&[("m.toml", SWEEP)]);
     let began = Instant::now();
-    scratch.run("run m.toml --out whole --threads 1").expect(0, &["Over 16 units"]);
+    scratch
+        .run("run m.toml --out whole --threads 1")
+        .expect(0, &["Over 16 units"]);
     let duration = began.elapsed();
     let generator = &mut Seed::new(1).generator();
     for _ in 0..20 {
@@ -50,11 +52,19 @@ fn a_sweep_killed_twenty_times_gives_the_bytes_of_an_unbroken_one() {
     }
     scratch.run("run m.toml --out broken").expect(0, &[]);
     for file in ["summary.json", "sweep.csv", "report.html"] {
-        assert_eq!(scratch.read(&format!("broken/{file}")), scratch.read(&format!("whole/{file}")));
+        assert_eq!(
+            scratch.read(&format!("broken/{file}")),
+            scratch.read(&format!("whole/{file}"))
+        );
     }
     scratch.run("report broken --unit 10").expect(0, &[]);
-    scratch.run("run m.toml --set evolution.mu=5 --seed 2 --out alone").expect(0, &[]);
-    assert_eq!(scratch.read("broken/unit-10/summary.json"), scratch.read("alone/summary.json"));
+    scratch
+        .run("run m.toml --set evolution.mu=5 --seed 2 --out alone")
+        .expect(0, &[]);
+    assert_eq!(
+        scratch.read("broken/unit-10/summary.json"),
+        scratch.read("alone/summary.json")
+    );
 }
 
 #[test]
@@ -62,17 +72,41 @@ fn a_killed_study_goes_on_from_its_last_measured_world() {
     let scratch = Scratch::new();
     let line = "run study --set space=temple --set runs=1 --set evolution.generations=1 --set agreement.worlds=150 --threads 1";
     let child = start(&scratch, &format!("{line} --out r"));
-    let journal =
-        || Some(scratch.path("r/units").read_dir().ok()?.next()?.ok()?.path().join("whole"));
-    let text = || journal().and_then(|path| std::fs::read_to_string(path).ok()).unwrap_or_default();
+    let journal = || {
+        Some(
+            scratch
+                .path("r/units")
+                .read_dir()
+                .ok()?
+                .next()?
+                .ok()?
+                .path()
+                .join("whole"),
+        )
+    };
+    let text = || {
+        journal()
+            .and_then(|path| std::fs::read_to_string(path).ok())
+            .unwrap_or_default()
+    };
     wait_until(|| text().matches("Tables(Guided), agreement in").count() > 15);
     kill(child);
     // No world is so large, so a study that shows this size has not measured the world again.
-    let (before, after) =
-        text().rsplit_once("\"size\":").map(|(a, b)| (a.to_owned(), b.to_owned())).unwrap();
+    let (before, after) = text()
+        .rsplit_once("\"size\":")
+        .map(|(a, b)| (a.to_owned(), b.to_owned()))
+        .unwrap();
     std::fs::write(journal().unwrap(), format!("{before}\"size\":99000{after}")).unwrap();
-    let summary = scratch.run(&format!("{line} --out r --json")).expect(0, &[]).json();
-    assert!(summary["agreement"]["random"]["mean_size"].as_f64().unwrap() > 1_000.0);
+    let summary = scratch
+        .run(&format!("{line} --out r --json"))
+        .expect(0, &[])
+        .json();
+    assert!(
+        summary["agreement"]["random"]["mean_size"]
+            .as_f64()
+            .unwrap()
+            > 1_000.0
+    );
 }
 
 #[test]
@@ -83,14 +117,18 @@ fn a_busy_or_foreign_folder_is_refused_with_the_reason() {
     let child = start(&scratch, long);
     wait_until(|| scratch.path("runs/aar/units").exists());
     scratch.run(long).expect(31, &["in use by another run"]);
-    scratch.run("status runs/aar").expect(0, &["running, with 0 of 1"]);
+    scratch
+        .run("status runs/aar")
+        .expect(0, &["running, with 0 of 1"]);
     kill(child);
     scratch.run("report runs/aar").expect(12, &["not finished"]);
     scratch
         .run(&format!("{long} --seed 2 --out runs/aar"))
         .expect(31, &["`seed` was 1, and is now 2"]);
     scratch.write("s/fragments/shortcut.pddl", "(define (fragment other))");
-    scratch.run(&format!("{long} --out runs/aar")).expect(31, &["s has changed"]);
+    scratch
+        .run(&format!("{long} --out runs/aar"))
+        .expect(31, &["s has changed"]);
 }
 
 /// A limit on the size of files fails a write halfway, as a full disk does.
@@ -118,10 +156,19 @@ fn after_a_full_disk_the_saved_generations_are_used() {
         .unwrap()
         .path()
         .join("whole");
-    std::fs::write(&journal, std::fs::read_to_string(&journal).unwrap().replacen("[-", "[", 1))
-        .unwrap();
-    let summary =
-        |out: &str| scratch.run(&format!("{line} --json --out {out}")).expect(0, &[]).stdout;
+    std::fs::write(
+        &journal,
+        std::fs::read_to_string(&journal)
+            .unwrap()
+            .replacen("[-", "[", 1),
+    )
+    .unwrap();
+    let summary = |out: &str| {
+        scratch
+            .run(&format!("{line} --json --out {out}"))
+            .expect(0, &[])
+            .stdout
+    };
     assert_eq!(summary("resumed"), scratch.read("whole/summary.json"));
     assert_ne!(
         summary("forged"),
@@ -153,8 +200,10 @@ fn users_names_stay_text_in_pages_tables_and_scripts() {
         .iter()
         .map(|name| format!("[[planners]]\nname = '{name}'\npreset = 'first'\n"))
         .collect();
-    scratch
-        .write("$(x).toml", &format!("kind = 'planners'\ntasks = ['temple:!$acepst']\n{planners}"));
+    scratch.write(
+        "$(x).toml",
+        &format!("kind = 'planners'\ntasks = ['temple:!$acepst']\n{planners}"),
+    );
     scratch.run("run $(x).toml --out r").expect(0, &names);
     assert!(
         !scratch.read("r/report.html").contains("<script>")
@@ -167,29 +216,48 @@ fn users_names_stay_text_in_pages_tables_and_scripts() {
         .run("run $(x).toml --slurm --dry-run --out it's$(x)!$acepst")
         .expect(0, &["--job-name=questlab-x\""])
         .stdout;
-    let echo =
-        script.replace(&format!("exec '{}'", env!("CARGO_BIN_EXE_questlab")), "printf '%s\\n'");
-    scratch.finish(Command::new("sh").args(["-c", &echo])).expect(0, &["/it's$(x)!$acepst\n"]);
+    let echo = script.replace(
+        &format!("exec '{}'", env!("CARGO_BIN_EXE_questlab")),
+        "printf '%s\\n'",
+    );
+    scratch
+        .finish(Command::new("sh").args(["-c", &echo]))
+        .expect(0, &["/it's$(x)!$acepst\n"]);
     scratch.write("bad.toml", "kind = 'aar'\nslurm.account = \"a\\nrm x\"");
-    scratch.run("run bad.toml --slurm --dry-run").expect(31, &["line breaks"]);
+    scratch
+        .run("run bad.toml --slurm --dry-run")
+        .expect(31, &["line breaks"]);
 }
 
 #[test]
 fn ten_thousand_units_fit_the_default_array_limit() {
     let found = Scratch::new().run("run quest-scaling --set replicates=10000 --slurm --dry-run --json --set slurm.partition=7").expect(0, &["--partition=7"]).json();
-    assert_eq!(json!([found["pieces"], found["tasks"]]), json!([10_000, 1_000]));
+    assert_eq!(
+        json!([found["pieces"], found["tasks"]]),
+        json!([10_000, 1_000])
+    );
 }
 
 #[test]
 fn every_listed_manifest_can_be_copied_and_the_published_schemas_are_current() {
     let scratch = Scratch::new();
-    for name in scratch.run("list --json").json()["manifests"].as_array().unwrap() {
+    for name in scratch.run("list --json").json()["manifests"]
+        .as_array()
+        .unwrap()
+    {
         scratch
-            .run(&format!("new experiment --force --from {}", name.as_str().unwrap()))
+            .run(&format!(
+                "new experiment --force --from {}",
+                name.as_str().unwrap()
+            ))
             .expect(0, &[]);
-        scratch.run("run experiment.toml --slurm --dry-run").expect(0, &["#SBATCH"]);
+        scratch
+            .run("run experiment.toml --slurm --dry-run")
+            .expect(0, &["#SBATCH"]);
     }
-    for format in ["manifest", "space", "personas", "quests", "scenes", "level", "tags"] {
+    for format in [
+        "manifest", "space", "personas", "quests", "scenes", "level", "tags",
+    ] {
         let published =
             std::fs::read_to_string(repository(&format!("schemas/{format}.json"))).unwrap();
         assert_eq!(
@@ -198,7 +266,9 @@ fn every_listed_manifest_can_be_copied_and_the_published_schemas_are_current() {
             "write it again with `questlab schema {format}`"
         );
     }
-    scratch.run("completions bash").expect(0, &["--explain-limit"]);
+    scratch
+        .run("completions bash")
+        .expect(0, &["--explain-limit"]);
 }
 
 #[test]
@@ -211,9 +281,14 @@ fn on_slurm_a_cancelled_task_is_resubmitted_to_the_same_bytes() {
         ),
     )]);
     scratch.run("run m.toml --out here").expect(0, &[]);
-    let (line, slurm) = ("run m.toml --slurm --out it's$(x)", |program: &str, words: &[&str]| {
-        scratch.finish(Command::new(program).args(words)).expect(0, &[])
-    });
+    let (line, slurm) = (
+        "run m.toml --slurm --out it's$(x)",
+        |program: &str, words: &[&str]| {
+            scratch
+                .finish(Command::new(program).args(words))
+                .expect(0, &[])
+        },
+    );
     // Held, the jobs cannot finish before one is cancelled.
     let jobs = scratch
         .run(&format!("{line} --json --set slurm.options=--hold"))
@@ -223,11 +298,21 @@ fn on_slurm_a_cancelled_task_is_resubmitted_to_the_same_bytes() {
     let [array, collector] = [0, 1].map(|job| jobs[job].as_str().unwrap());
     scratch.run(line).expect(31, &["in use by jobs on Slurm"]);
     slurm("scancel", &[&format!("{array}_2")]);
-    slurm("scontrol", &["release", &format!("{array}_[0,1,3],{collector}")]);
+    slurm(
+        "scontrol",
+        &["release", &format!("{array}_[0,1,3],{collector}")],
+    );
     wait_until(|| scratch.run("status it's$(x) --json").json()["jobs"] == json!([]));
-    scratch.run("status it's$(x)").expect(0, &["stopped, with 12 of 16"]);
-    scratch.run(&format!("{line} --wait")).expect(0, &["4 pieces"]);
-    assert_eq!(scratch.read("it's$(x)/summary.json"), scratch.read("here/summary.json"));
+    scratch
+        .run("status it's$(x)")
+        .expect(0, &["stopped, with 12 of 16"]);
+    scratch
+        .run(&format!("{line} --wait"))
+        .expect(0, &["4 pieces"]);
+    assert_eq!(
+        scratch.read("it's$(x)/summary.json"),
+        scratch.read("here/summary.json")
+    );
 
     let benchmark = scratch
         .run("run planners --slurm --wait --json --set slurm.max_array_size=3 --set tasks=temple:klr,heist:lock")

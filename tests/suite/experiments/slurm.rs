@@ -18,7 +18,11 @@ fn with_squeue(scratch: &Scratch, squeue: &str, line: &str) -> Ran {
         std::fs::set_permissions(path, PermissionsExt::from_mode(0o755)).unwrap();
     }
     let mut command = Command::new(env!("CARGO_BIN_EXE_questlab"));
-    scratch.finish(command.args(line.split(' ')).env("PATH", scratch.path("bin")))
+    scratch.finish(
+        command
+            .args(line.split(' '))
+            .env("PATH", scratch.path("bin")),
+    )
 }
 
 #[test]
@@ -26,7 +30,11 @@ fn only_an_unknown_job_counts_as_finished_and_jobs_are_sought_on_their_cluster()
     let scratch = Scratch::new();
     let submissions = || scratch.read("sbatch.log").lines().count();
     with_squeue(&scratch, "", SUBMIT).expect(0, &["as jobs 41 and 41"]);
-    assert!(scratch.read("sbatch.log").contains("--dependency=afterany:41 --clusters=north"));
+    assert!(
+        scratch
+            .read("sbatch.log")
+            .contains("--dependency=afterany:41 --clusters=north")
+    );
 
     let timed_out =
         "echo 'slurm_load_jobs error: Socket timed out on send/recv operation' >&2; exit 1";
@@ -36,7 +44,10 @@ fn only_an_unknown_job_counts_as_finished_and_jobs_are_sought_on_their_cluster()
         .expect(31, &["scancel --clusters=north 41"]);
     assert_eq!(submissions(), 2);
     assert!(
-        scratch.read("squeue.log").lines().all(|line| line.ends_with("--jobs 41 --clusters=north"))
+        scratch
+            .read("squeue.log")
+            .lines()
+            .all(|line| line.ends_with("--jobs 41 --clusters=north"))
     );
 
     with_squeue(&scratch, "echo 'CLUSTER: north'", "status r").expect(0, &["stopped"]);

@@ -10,9 +10,15 @@ const WEAK: &str = "--set evolution.iterations=100 --set agreement.iterations=20
 #[test]
 fn the_bundled_study_finishes_every_play_and_has_no_noise() {
     let scratch = Scratch::new();
-    let summary = scratch.run(&format!("run study {SHORT} --out r --json")).expect(0, &[]).json();
+    let summary = scratch
+        .run(&format!("run study {SHORT} --out r --json"))
+        .expect(0, &[])
+        .json();
     assert_eq!(summary["finish_rate"], 1.0);
-    assert_eq!(summary["doubt"]["cause"], "2 runs are too few to give p < 0.05");
+    assert_eq!(
+        summary["doubt"]["cause"],
+        "2 runs are too few to give p < 0.05"
+    );
     assert_eq!(
         json!([summary["control"]["evolved"], summary["control"]["random"]]),
         json!([1.0, 1.0])
@@ -27,15 +33,27 @@ fn the_bundled_study_finishes_every_play_and_has_no_noise() {
 #[test]
 fn failed_plays_make_a_study_inconclusive_and_are_the_ones_on_its_map() {
     let scratch = Scratch::new();
-    let ran = scratch.run(&format!("run aar --set space=station {SHORT} {WEAK} --out r"));
+    let ran = scratch.run(&format!(
+        "run aar --set space=station {SHORT} {WEAK} --out r"
+    ));
     let ran = ran.expect(0, &["The study is inconclusive", "use the bundled `study`"]);
     assert!(!ran.stdout.contains("supports the hypothesis"));
     let summary: Value = serde_json::from_str(&scratch.read("r/summary.json")).unwrap();
     assert_eq!(summary["verdict"], "inconclusive");
     assert!(summary["finish_rate"].as_f64().unwrap() < 0.1);
-    let marine = summary["evolution"]["best_utilities"]["Marine"].as_f64().unwrap();
-    assert!(scratch.read("r/map.svg").contains(&format!("Marine: utility {marine}, stopped by")));
-    assert!(scratch.read("r/report.html").contains("No table counts these"));
+    let marine = summary["evolution"]["best_utilities"]["Marine"]
+        .as_f64()
+        .unwrap();
+    assert!(
+        scratch
+            .read("r/map.svg")
+            .contains(&format!("Marine: utility {marine}, stopped by"))
+    );
+    assert!(
+        scratch
+            .read("r/report.html")
+            .contains("No table counts these")
+    );
 }
 
 #[test]
@@ -51,8 +69,15 @@ fn identical_personas_are_never_supported() {
     scratch.write("twins.toml", &twins);
     // With this alpha nearly any gap is significant.
     let settings = "--set personas=twins.toml --set replicates=4 --set agreement.alpha=0.9";
-    let summary = scratch.run(&format!("run aar {SHORT} {WEAK} {settings} --json")).json();
-    assert!(summary["doubt"]["cause"].as_str().unwrap().contains("same weights"));
+    let summary = scratch
+        .run(&format!("run aar {SHORT} {WEAK} {settings} --json"))
+        .json();
+    assert!(
+        summary["doubt"]["cause"]
+            .as_str()
+            .unwrap()
+            .contains("same weights")
+    );
     for group in ["evolved", "random"] {
         let [lower, upper] =
             ["ci_lower", "ci_upper"].map(|end| summary["engines"][0][group][end].as_f64().unwrap());
@@ -67,14 +92,23 @@ fn worlds_that_cannot_be_won_are_counted_or_left_out() {
                     worlds = { evolved = ['c', 'q', '$'], random = ['u', 'qu', 'uv', 'pq'] }";
     let scratch = Scratch::with(&[("m.toml", manifest)]);
     let groups = |flags: &str| {
-        let summary = scratch.run(&format!("run m.toml --json {flags}")).expect(0, &[]).json();
+        let summary = scratch
+            .run(&format!("run m.toml --json {flags}"))
+            .expect(0, &[])
+            .json();
         ["evolved", "random"].map(|group| {
             let group = &summary["agreement"][group];
-            json!([group["worlds"].as_array().unwrap().len(), group["unwinnable"]])
+            json!([
+                group["worlds"].as_array().unwrap().len(),
+                group["unwinnable"]
+            ])
         })
     };
     assert_eq!(groups(""), [json!([3, 1]), json!([4, 2])]);
-    assert_eq!(groups("--set winnable_only=true"), [json!([2, 0]), json!([2, 0])]);
+    assert_eq!(
+        groups("--set winnable_only=true"),
+        [json!([2, 0]), json!([2, 0])]
+    );
     scratch
         .run("run m.toml --set winnable_only=true --set worlds.evolved=q,u")
         .expect(31, &["none of the 2 worlds that were tried can be won"]);
@@ -82,10 +116,25 @@ fn worlds_that_cannot_be_won_are_counted_or_left_out() {
 
 #[test]
 fn the_appendix_is_replayed_beside_its_counts() {
-    let ran = Scratch::new().run("run aar-appendix --set agreement.engines=guided").expect(0, &[]);
-    let row = ran.stdout.lines().find(|line| line.starts_with("random   ehopu")).unwrap();
-    assert!(row.contains(" no ") && row.ends_with("0.627 = 32/51"), "{row}");
-    assert_eq!(ran.stdout.lines().filter(|line| line.starts_with("evolved  !$")).count(), 10);
+    let ran = Scratch::new()
+        .run("run aar-appendix --set agreement.engines=guided")
+        .expect(0, &[]);
+    let row = ran
+        .stdout
+        .lines()
+        .find(|line| line.starts_with("random   ehopu"))
+        .unwrap();
+    assert!(
+        row.contains(" no ") && row.ends_with("0.627 = 32/51"),
+        "{row}"
+    );
+    assert_eq!(
+        ran.stdout
+            .lines()
+            .filter(|line| line.starts_with("evolved  !$"))
+            .count(),
+        10
+    );
 }
 
 /// The summaries of a short study in one of the benchmark's spaces, under so many seeds.
@@ -97,9 +146,15 @@ fn short_studies(space: &str, flags: &str, seeds: usize) -> Vec<Value> {
         agreement = {{ engines = ['guided'], worlds = 5, worlds_per_run = 2 }}",
         space.display()
     );
-    let sweep =
-        Scratch::with(&[("m.toml", &manifest)]).run(&format!("run m.toml --json {flags}")).json();
-    sweep["units"].as_array().unwrap().iter().map(|unit| unit["summary"].clone()).collect()
+    let sweep = Scratch::with(&[("m.toml", &manifest)])
+        .run(&format!("run m.toml --json {flags}"))
+        .json();
+    sweep["units"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|unit| unit["summary"].clone())
+        .collect()
 }
 
 fn count(summaries: &[Value], is_so: impl Fn(&Value) -> bool) -> usize {
@@ -110,11 +165,17 @@ fn count(summaries: &[Value], is_so: impl Fn(&Value) -> bool) -> usize {
 fn selection_for_portraits_alone_is_not_supported_although_its_worlds_are_fuller() {
     let studies = short_studies("manor", "--set evolution.personas=Curator", 10);
     assert!(count(&studies, |study| study["verdict"] == "not-supported") >= 9);
-    for study in studies.iter().filter(|study| study["verdict"] == "not-supported") {
+    for study in studies
+        .iter()
+        .filter(|study| study["verdict"] == "not-supported")
+    {
         let [evolved, random] =
             ["evolved", "random"].map(|group| study["agreement"][group]["mean_size"].as_f64());
         assert!(evolved > random);
-        assert_eq!(study["arms"]["same_size"]["mean_size"], study["arms"]["evolved"]["mean_size"]);
+        assert_eq!(
+            study["arms"]["same_size"]["mean_size"],
+            study["arms"]["evolved"]["mean_size"]
+        );
         assert!(study["effect"]["smallest_detectable"].as_f64().unwrap() > 0.0);
         assert_eq!(study["effect"]["runs_to_halve"], 26);
     }
@@ -122,7 +183,11 @@ fn selection_for_portraits_alone_is_not_supported_although_its_worlds_are_fuller
 
 #[test]
 fn selection_for_the_personas_themselves_is_supported() {
-    assert_eq!(count(&short_studies("manor", "", 2), |study| study["verdict"] == "supported"), 2);
+    assert_eq!(
+        count(&short_studies("manor", "", 2), |study| study["verdict"]
+            == "supported"),
+        2
+    );
 }
 
 #[test]
@@ -133,7 +198,10 @@ fn the_verdict_pools_the_runs_of_all_seeds_and_only_their_winnable_worlds() {
     assert_eq!(study["effect"]["runs"], 12);
     let evolved = &study["arms"]["evolved"];
     assert!(evolved["unwinnable"].as_u64().unwrap() > 0);
-    assert_eq!(evolved["endings"]["end"], 3 * evolved["worlds"].as_u64().unwrap());
+    assert_eq!(
+        evolved["endings"]["end"],
+        3 * evolved["worlds"].as_u64().unwrap()
+    );
     assert_eq!(study["arms"]["control"]["worlds"], evolved["worlds"]);
 }
 

@@ -23,7 +23,9 @@ fn cancelled_after<T: Send + 'static>(
     std::thread::spawn(move || sender.send(work(&shared)));
     std::thread::sleep(delay);
     limits.cancel();
-    results.recv_timeout(HANG).expect("it neither panics nor goes on")
+    results
+        .recv_timeout(HANG)
+        .expect("it neither panics nor goes on")
 }
 
 /// Lamps go on in pairs and their number is odd, so no search ends by itself.

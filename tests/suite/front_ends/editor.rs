@@ -25,7 +25,11 @@ fn open(workspace: &mut Workspace, path: &Path) -> String {
 
 fn applied(text: &str, path: &Path, edits: &[Edit]) -> String {
     let mut text = text.to_owned();
-    for edit in edits.iter().rev().filter(|edit| edit.place.document.path() == path) {
+    for edit in edits
+        .iter()
+        .rev()
+        .filter(|edit| edit.place.document.path() == path)
+    {
         text.replace_range(edit.place.at.clone(), &edit.text);
     }
     text
@@ -36,7 +40,9 @@ fn assert_renames_keep_it_sound(paths: [&Path; 2], tries: usize) {
     let mut workspace = Workspace::default();
     let texts = paths.map(|path| open(&mut workspace, path));
     let errors = |workspace: &Workspace| {
-        findings(workspace).into_iter().find(|it| it.gravity == Gravity::Error)
+        findings(workspace)
+            .into_iter()
+            .find(|it| it.gravity == Gravity::Error)
     };
     if errors(&workspace).is_some() {
         return;
@@ -69,17 +75,26 @@ fn any_rename_keeps_a_task_sound() {
 fn published_tasks_find_their_domains_need_no_mend_and_survive_renames() {
     let data = from_environment("QUESTLAB_SHARED").join("data");
     let mut seen = Vec::<PathBuf>::new();
-    for table in
-        ["ipc/optimal.tsv", "htn/total-order.tsv", "numeric/tasks.tsv"].map(|name| data.join(name))
+    for table in [
+        "ipc/optimal.tsv",
+        "htn/total-order.tsv",
+        "numeric/tasks.tsv",
+    ]
+    .map(|name| data.join(name))
     {
         for row in std::fs::read_to_string(&table).unwrap().lines().skip(1) {
-            let paths: Vec<_> =
-                row.split('\t').take(2).map(|cell| table.with_file_name(cell)).collect();
+            let paths: Vec<_> = row
+                .split('\t')
+                .take(2)
+                .map(|cell| table.with_file_name(cell))
+                .collect();
             let mut workspace = Workspace::default();
             let text = open(&mut workspace, &paths[1]);
             assert_eq!(workspace.projects()[0].files()[0].path(), paths[0]);
             assert!(
-                paths.iter().all(|path| mended(&Source::read(path).unwrap()).mends().is_empty())
+                paths
+                    .iter()
+                    .all(|path| mended(&Source::read(path).unwrap()).mends().is_empty())
             );
             if text.len() < 20_000 && !seen.contains(&paths[0]) {
                 assert_renames_keep_it_sound([&paths[0], &paths[1]], 20);
@@ -92,8 +107,20 @@ fn published_tasks_find_their_domains_need_no_mend_and_survive_renames() {
 
 #[test]
 fn no_half_written_text_upsets_any_feature() {
-    const TYPED: [&str; 12] =
-        ["(", ")", "))", " - ", "?", ":", "é", "e\u{301}", "\r", ";", "(:action ", "(define "];
+    const TYPED: [&str; 12] = [
+        "(",
+        ")",
+        "))",
+        " - ",
+        "?",
+        ":",
+        "é",
+        "e\u{301}",
+        "\r",
+        ";",
+        "(:action ",
+        "(define ",
+    ];
     let scratch = Scratch::new();
     scratch.run("new space .").expect(0, &[]);
     let random = &mut Seed::new(1).generator();
@@ -106,14 +133,24 @@ fn no_half_written_text_upsets_any_feature() {
             text.replace_range(start..end, TYPED[random.random_range(0..TYPED.len())]);
         }
         // Under another name it belongs to no space.
-        let path = if round % 2 == 0 { path } else { path.with_extension("hddl") };
+        let path = if round % 2 == 0 {
+            path
+        } else {
+            path.with_extension("hddl")
+        };
         let mut workspace = Workspace::default();
         workspace.write(&path, text.clone(), None);
         let document = workspace.document(&path).unwrap();
-        let mut places: Vec<_> =
-            document.outline().into_iter().map(|heading| heading.whole).collect();
+        let mut places: Vec<_> = document
+            .outline()
+            .into_iter()
+            .map(|heading| heading.whole)
+            .collect();
         for finding in findings(&workspace) {
-            let edits = workspace.fixes(&finding).into_iter().flat_map(|fix| fix.edits);
+            let edits = workspace
+                .fixes(&finding)
+                .into_iter()
+                .flat_map(|fix| fix.edits);
             places.extend(edits.map(|edit| edit.place).chain([finding.place]));
         }
         for _ in 0..10 {
@@ -123,10 +160,17 @@ fn no_half_written_text_upsets_any_feature() {
             };
             let offset = document.offset(position);
             places.extend(workspace.hover(&document, offset).map(|(place, _)| place));
-            places.extend(workspace.complete(&document, offset).map(|(place, _)| place));
+            places.extend(
+                workspace
+                    .complete(&document, offset)
+                    .map(|(place, _)| place),
+            );
             places.extend(workspace.references(&document, offset, true));
         }
-        assert!(places.iter().all(|place| place.positions().is_sorted()), "{text}");
+        assert!(
+            places.iter().all(|place| place.positions().is_sorted()),
+            "{text}"
+        );
     }
 }
 
@@ -140,7 +184,10 @@ fn a_cancellation_stops_grounding() {
     let options = GroundOptions::default();
     assert!(Task::ground(&model, &[], &options).is_ok());
     options.cancellation.cancel();
-    assert_eq!(Task::ground(&model, &[], &options).unwrap_err().kind(), ErrorKind::OutOfTime);
+    assert_eq!(
+        Task::ground(&model, &[], &options).unwrap_err().kind(),
+        ErrorKind::OutOfTime
+    );
 }
 
 #[test]
@@ -150,7 +197,9 @@ fn a_missing_type_is_marked_in_the_domain_although_the_problem_is_read_first() {
     workspace.write(Path::new("none/d"), domain.into(), None);
     let problem = "(define (problem p) (:domain d) (:objects a - item) (:goal (has a)))";
     workspace.write(Path::new("none/p"), problem.into(), None);
-    let marked: Vec<_> =
-        findings(&workspace).into_iter().map(|it| it.place.document.path().to_owned()).collect();
+    let marked: Vec<_> = findings(&workspace)
+        .into_iter()
+        .map(|it| it.place.document.path().to_owned())
+        .collect();
     assert_eq!(marked, [Path::new("none/d"), Path::new("none/p")]);
 }

@@ -40,15 +40,20 @@ impl Files for Unsaved<'_> {
 fn unsaved_text_is_checked_with_ranges_and_a_check_can_be_stopped() {
     let request = CheckRequest::new(Subject::Task("d".into(), Some("p".into())));
     let typo = PROBLEM.replace("(there)", "(thare)");
-    let report =
-        check(&request, &Unsaved([("d", DOMAIN), ("p", &typo)]), &Limits::default(), |_| {});
+    let report = check(
+        &request,
+        &Unsaved([("d", DOMAIN), ("p", &typo)]),
+        &Limits::default(),
+        |_| {},
+    );
     let place = report.diagnostics[0].location().unwrap();
     assert_eq!(&typo[place.column - 1..place.end_column - 1], "thare");
 
     let files = Unsaved([("d", DOMAIN), ("p", PROBLEM)]);
     let mut phases = Vec::new();
-    let report =
-        check(&request, &files, &Limits::default(), |so_far| phases.push(so_far.stopped_in));
+    let report = check(&request, &files, &Limits::default(), |so_far| {
+        phases.push(so_far.stopped_in)
+    });
     assert_eq!(phases, [Some(Phase::Lints), Some(Phase::Search), None]);
     assert_eq!(report.status, Some(PlanStatus::Solved));
     let limits = Limits::default();
@@ -65,20 +70,46 @@ fn an_observer_sees_each_better_plan_and_can_settle_for_the_first() {
     request.search.preset = Preset::Anytime;
     let planner = Planner::new(&model, request).unwrap();
     let mut costs = Vec::new();
-    planner.run(&Limits::default(), |report| costs.push(report.cost.unwrap())).unwrap();
+    planner
+        .run(&Limits::default(), |report| {
+            costs.push(report.cost.unwrap())
+        })
+        .unwrap();
     assert_eq!(costs, [9.0, 2.0]);
     let limits = Limits::default();
-    assert_eq!(planner.run(&limits, |_| limits.cancel()).unwrap().cost, Some(9.0));
+    assert_eq!(
+        planner.run(&limits, |_| limits.cancel()).unwrap().cost,
+        Some(9.0)
+    );
 }
 
 #[test]
 fn a_session_steps_undoes_and_refuses_without_a_prompt() {
-    let mut session =
-        PlaySession::new(crate::support::model(DOMAIN, PROBLEM), GroundOptions::default()).unwrap();
+    let mut session = PlaySession::new(
+        crate::support::model(DOMAIN, PROBLEM),
+        GroundOptions::default(),
+    )
+    .unwrap();
     assert!(session.take("walk\nswim\nsail").is_err() && session.steps().is_empty());
-    assert!(session.take("walk").unwrap().added.contains(&"(half)".into()));
-    assert_eq!(session.hint(&Limits::default()).unwrap(), Hint::Plan(vec!["(swim)".into()]));
-    assert!(session.undo().unwrap().unwrap().removed.contains(&"(half)".into()));
+    assert!(
+        session
+            .take("walk")
+            .unwrap()
+            .added
+            .contains(&"(half)".into())
+    );
+    assert_eq!(
+        session.hint(&Limits::default()).unwrap(),
+        Hint::Plan(vec!["(swim)".into()])
+    );
+    assert!(
+        session
+            .undo()
+            .unwrap()
+            .unwrap()
+            .removed
+            .contains(&"(half)".into())
+    );
     assert_eq!(session.undo().unwrap(), None);
     assert_eq!(session.choices(), ["(fly)", "(walk)"]);
 }
@@ -86,17 +117,26 @@ fn a_session_steps_undoes_and_refuses_without_a_prompt() {
 #[test]
 fn a_cancelled_playtest_begins_no_further_play() {
     let temple = &crate::games::temple::TEMPLE;
-    let world =
-        World::new(&temple.compose(&temple.parse_genome("").unwrap()).unwrap(), temple.personas())
-            .unwrap();
+    let world = World::new(
+        &temple.compose(&temple.parse_genome("").unwrap()).unwrap(),
+        temple.personas(),
+    )
+    .unwrap();
     let request = PlaytestRequest::new(temple.personas().select(&[]).unwrap());
     let limits = Limits::default();
-    let one_thread = rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap();
+    let one_thread = rayon::ThreadPoolBuilder::new()
+        .num_threads(1)
+        .build()
+        .unwrap();
     let stop = |_: &_| {
         assert!(!limits.is_cancelled());
         limits.cancel();
     };
-    assert!(one_thread.install(|| playtest(&world, &request, &limits, stop)).is_err());
+    assert!(
+        one_thread
+            .install(|| playtest(&world, &request, &limits, stop))
+            .is_err()
+    );
 }
 
 #[test]
@@ -112,7 +152,11 @@ fn a_heuristic_can_read_numeric_conditions_and_tell_an_increase_from_a_decrease(
     let mut changes = Vec::new();
     let mut tests = Vec::new();
     for operator in task.operators() {
-        for update in operator.effects().iter().flat_map(|effect| effect.updates()) {
+        for update in operator
+            .effects()
+            .iter()
+            .flat_map(|effect| effect.updates())
+        {
             assert_eq!(task.fluent_name(update.fluent()), "(gold)");
             changes.push((update.change(), update.operand().value(start.view())));
         }
@@ -155,15 +199,26 @@ fn lints_have_codes() {
     let domain = DOMAIN
         .replace("(:predicates", "(:predicates (spare) (wet)")
         .replace(":precondition (half)", ":precondition (wet)");
-    let codes: Vec<_> = diagnostics_of(&domain).iter().map(Diagnostic::code).collect();
+    let codes: Vec<_> = diagnostics_of(&domain)
+        .iter()
+        .map(Diagnostic::code)
+        .collect();
     assert_eq!(codes, ["unused-symbol", "unreachable-action"]);
 }
 
 #[test]
 fn errors_have_codes_and_name_no_flag() {
     for (right, wrong, code) in [
-        (":precondition (half)", ":precondition (whole)", "undeclared-symbol"),
-        (":precondition (half)", ":precondition (half ?x)", "wrong-arity"),
+        (
+            ":precondition (half)",
+            ":precondition (whole)",
+            "undeclared-symbol",
+        ),
+        (
+            ":precondition (half)",
+            ":precondition (half ?x)",
+            "wrong-arity",
+        ),
         (":precondition (half)", ":precondition (half", "syntax"),
         (":precondition (half)", ":duration (half)", "unsupported"),
     ] {

@@ -4,8 +4,10 @@ use crate::support::{Ran, Scratch};
 use serde_json::{Value, json};
 
 fn replies(ran: &Ran) -> Vec<Value> {
-    let bodies =
-        ran.stdout.split("Content-Length:").filter_map(|message| message.split_once("\r\n\r\n"));
+    let bodies = ran
+        .stdout
+        .split("Content-Length:")
+        .filter_map(|message| message.split_once("\r\n\r\n"));
     bodies
         .map(|(_, body)| serde_json::from_str::<Value>(body).unwrap())
         .filter(|it| it.get("id").is_some())
@@ -32,28 +34,44 @@ fn open(uri: &str, text: &str) -> String {
 }
 
 fn outline(uri: &str) -> String {
-    request("textDocument/documentSymbol", json!({ "textDocument": { "uri": uri } }))
+    request(
+        "textDocument/documentSymbol",
+        json!({ "textDocument": { "uri": uri } }),
+    )
 }
 
 #[test]
 fn a_malformed_message_gets_an_error_and_the_next_its_answer() {
     let scratch = Scratch::of_fault("lsp-malformed");
-    let replies =
-        replies(&scratch.run_with_input("lsp", &scratch.read("messages.txt")).expect(0, &[]));
-    assert_eq!([&replies[1]["error"]["code"], &replies[2]["id"]], [-32700, 9]);
-    assert_eq!(converse(&scratch, &["{\"id\": 4}".into()])[0]["error"]["code"], -32600);
+    let replies = replies(
+        &scratch
+            .run_with_input("lsp", &scratch.read("messages.txt"))
+            .expect(0, &[]),
+    );
+    assert_eq!(
+        [&replies[1]["error"]["code"], &replies[2]["id"]],
+        [-32700, 9]
+    );
+    assert_eq!(
+        converse(&scratch, &["{\"id\": 4}".into()])[0]["error"]["code"],
+        -32600
+    );
 }
 
 #[test]
 fn a_huge_length_is_refused() {
     let scratch = Scratch::of_fault("lsp-huge-length");
-    scratch.run_with_input("lsp", &scratch.read("messages.txt")).expect(31, &["Content-Length"]);
+    scratch
+        .run_with_input("lsp", &scratch.read("messages.txt"))
+        .expect(31, &["Content-Length"]);
 }
 
 #[test]
 fn a_request_after_shutdown_is_invalid() {
-    let replies =
-        converse(&Scratch::new(), &[request("shutdown", Value::Null), outline("untitled:1")]);
+    let replies = converse(
+        &Scratch::new(),
+        &[request("shutdown", Value::Null), outline("untitled:1")],
+    );
     assert_eq!(replies[1]["error"]["code"], -32600);
 }
 
@@ -62,7 +80,10 @@ fn half_of_a_surrogate_pair_keeps_its_place() {
     let opened =
         open("untitled:1", "(define (domain HALF) (:action go))").replace("HALF", "a\\ud83d");
     let replies = converse(&Scratch::new(), &[opened, outline("untitled:1")]);
-    assert_eq!(replies[0]["result"][0]["selectionRange"]["start"]["character"], 29);
+    assert_eq!(
+        replies[0]["result"][0]["selectionRange"]["start"]["character"],
+        29
+    );
 }
 
 #[test]
@@ -72,8 +93,10 @@ fn every_spelling_of_a_files_uri_finds_it() {
     let path = scratch.path("a%20b.pddl");
     let asked = ["file://", "file:", "file://localhost", "FILE://"]
         .map(|start| outline(&format!("{start}{}", path.display())));
-    let names: Vec<_> =
-        converse(&scratch, &asked).iter().map(|reply| reply["result"][0]["name"].clone()).collect();
+    let names: Vec<_> = converse(&scratch, &asked)
+        .iter()
+        .map(|reply| reply["result"][0]["name"].clone())
+        .collect();
     assert_eq!(names, ["go"; 4]);
 }
 
@@ -85,8 +108,11 @@ fn rename(scratch: &Scratch, file: &str, at: &str, new: &str) {
     let before = &text[..text.find(at).unwrap()];
     let position = json!({ "line": before.matches('\n').count(), "character": before.rsplit('\n').next().unwrap().len() });
     let params = json!({ "textDocument": { "uri": uri }, "position": position, "newName": new });
-    let reply =
-        converse(scratch, &[open(&uri, &text), request("textDocument/rename", params)]).remove(0);
+    let reply = converse(
+        scratch,
+        &[open(&uri, &text), request("textDocument/rename", params)],
+    )
+    .remove(0);
     for (uri, edits) in reply["result"]["changes"].as_object().unwrap() {
         let path = uri.strip_prefix("file://").unwrap();
         let mut lines: Vec<_> = scratch.read(path).split('\n').map(String::from).collect();
@@ -119,13 +145,22 @@ fn a_new_name_reaches_personas_and_libraries() {
     scratch.write("personas.toml", personas);
     rename(&scratch, "domain.pddl", "has ?i", "owns");
     rename(&scratch, "domain.pddl", "item)", "ware");
-    rename(&scratch, "domain.pddl", "?price - ware) :precondition", "?fee");
+    rename(
+        &scratch,
+        "domain.pddl",
+        "?price - ware) :precondition",
+        "?fee",
+    );
     rename(&scratch, "domain.pddl", "obtain-price", "pay");
     rename(&scratch, "world.pddl", "sword", "axe");
     assert_eq!(
         scratch.read("personas.toml"),
         personas.replace("(has", "(owns").replace("item", "ware")
     );
-    assert!(scratch.read("quests.toml").contains("compounds.pay = \"fetch ?fee\""));
+    assert!(
+        scratch
+            .read("quests.toml")
+            .contains("compounds.pay = \"fetch ?fee\"")
+    );
     scratch.run("quest check .").expect(0, &[]);
 }

@@ -21,12 +21,26 @@ impl Studio {
     fn start() -> Self {
         let scratch = Scratch::with(&[("inside/mine.txt", "mine"), ("secret.pddl", SECRET)]);
         let mut command = Command::new(env!("CARGO_BIN_EXE_questlab"));
-        command.args(["studio", "--no-open"]).arg(scratch.path("inside"));
-        let mut server = command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
-        let address =
-            BufReader::new(server.stdout.take().unwrap()).lines().next().unwrap().unwrap();
+        command
+            .args(["studio", "--no-open"])
+            .arg(scratch.path("inside"));
+        let mut server = command
+            .stdout(Stdio::piped())
+            .stderr(Stdio::null())
+            .spawn()
+            .unwrap();
+        let address = BufReader::new(server.stdout.take().unwrap())
+            .lines()
+            .next()
+            .unwrap()
+            .unwrap();
         let parts: Vec<_> = address.split('/').collect();
-        Self { server, scratch, host: parts[2].into(), token: parts[3].into() }
+        Self {
+            server,
+            scratch,
+            host: parts[2].into(),
+            token: parts[3].into(),
+        }
     }
 
     fn send(&self, start: &str, headers: &str, body: &str) -> String {
@@ -53,8 +67,10 @@ impl Studio {
 
     /// The objection, if there is one.
     fn save(&self, name: &str, replace: bool) -> Option<String> {
-        let reply =
-            self.call("save-level", json!({ "text": LEVEL, "name": name, "replace": replace }));
+        let reply = self.call(
+            "save-level",
+            json!({ "text": LEVEL, "name": name, "replace": replace }),
+        );
         reply["diagnostics"][0]["message"].as_str().map(Into::into)
     }
 
@@ -67,10 +83,18 @@ impl Studio {
                 _ => json!({ "domain": path, "problem": path }),
             };
             let reply = self.call(name, body).to_string();
-            assert!(reply.contains("error") && !reply.contains("hidden-word"), "{name}: {reply}");
+            assert!(
+                reply.contains("error") && !reply.contains("hidden-word"),
+                "{name}: {reply}"
+            );
         }
-        let reply = self.call("plan", json!({ "domain": path, "problem": path })).to_string();
-        assert!(reply.contains("no such file in the studio's folder"), "{reply}");
+        let reply = self
+            .call("plan", json!({ "domain": path, "problem": path }))
+            .to_string();
+        assert!(
+            reply.contains("no such file in the studio's folder"),
+            "{reply}"
+        );
     }
 }
 
@@ -88,11 +112,22 @@ fn it_listens_on_loopback_and_needs_its_own_token() {
     assert!(studio.host.starts_with("127.0.0.1:"));
     let host = format!("Host: {}", studio.host);
     assert_eq!(studio.status(&format!("/{}/", studio.token), &host), "200");
-    for token in ["", &other.token, &studio.token[..31], &format!("{}0", studio.token)] {
+    for token in [
+        "",
+        &other.token,
+        &studio.token[..31],
+        &format!("{}0", studio.token),
+    ] {
         assert_eq!(studio.status(&format!("/{token}/"), &host), "403");
-        assert_eq!(studio.status(&format!("/{token}/api/catalogue"), &host), "403");
+        assert_eq!(
+            studio.status(&format!("/{token}/api/catalogue"), &host),
+            "403"
+        );
     }
-    assert_eq!(studio.status(&format!("/{}/../mine.txt", studio.token), &host), "404");
+    assert_eq!(
+        studio.status(&format!("/{}/../mine.txt", studio.token), &host),
+        "404"
+    );
 }
 
 #[test]
@@ -102,12 +137,20 @@ fn it_checks_host_and_origin() {
     let host = &studio.host;
     let port = studio.host.split_once(':').unwrap().1;
     assert_eq!(status(format!("Host: localhost:{port}")), "200");
-    assert_eq!(status(format!("Host: {host}\r\nOrigin: http://{host}")), "200");
-    for other in
-        [format!("other.example:{port}"), format!("localhost.example:{port}"), "localhost:1".into()]
-    {
+    assert_eq!(
+        status(format!("Host: {host}\r\nOrigin: http://{host}")),
+        "200"
+    );
+    for other in [
+        format!("other.example:{port}"),
+        format!("localhost.example:{port}"),
+        "localhost:1".into(),
+    ] {
         assert_eq!(status(format!("Host: {other}")), "403");
-        assert_eq!(status(format!("Host: {host}\r\nOrigin: http://{other}")), "403");
+        assert_eq!(
+            status(format!("Host: {host}\r\nOrigin: http://{other}")),
+            "403"
+        );
     }
     assert_eq!(status(format!("Host: {host}\r\nOrigin: null")), "403");
 }
@@ -115,9 +158,17 @@ fn it_checks_host_and_origin() {
 #[test]
 fn no_path_leads_out_of_its_folder() {
     let studio = Studio::start();
-    for path in ["../secret.pddl", studio.scratch.path("secret.pddl").to_str().unwrap()] {
+    for path in [
+        "../secret.pddl",
+        studio.scratch.path("secret.pddl").to_str().unwrap(),
+    ] {
         studio.assert_unread(path);
-        assert!(studio.save(path, true).unwrap().contains("inside the studio's folder"));
+        assert!(
+            studio
+                .save(path, true)
+                .unwrap()
+                .contains("inside the studio's folder")
+        );
     }
     assert_eq!(studio.scratch.read("secret.pddl"), SECRET);
 }
@@ -126,9 +177,11 @@ fn no_path_leads_out_of_its_folder() {
 #[test]
 fn no_link_leads_out_of_its_folder() {
     let studio = Studio::start();
-    for (link, target) in
-        [("file.pddl", "../secret.pddl"), ("up", ".."), ("dangling", "../new.txt")]
-    {
+    for (link, target) in [
+        ("file.pddl", "../secret.pddl"),
+        ("up", ".."),
+        ("dangling", "../new.txt"),
+    ] {
         std::os::unix::fs::symlink(target, studio.scratch.path("inside").join(link)).unwrap();
     }
     studio.assert_unread("file.pddl");
@@ -143,7 +196,10 @@ fn no_link_leads_out_of_its_folder() {
 #[test]
 fn it_replaces_a_file_only_when_asked() {
     let studio = Studio::start();
-    assert_eq!(studio.save("mine.txt", false).unwrap(), "`mine.txt` exists already");
+    assert_eq!(
+        studio.save("mine.txt", false).unwrap(),
+        "`mine.txt` exists already"
+    );
     assert_eq!(studio.scratch.read("inside/mine.txt"), "mine");
     assert_eq!(studio.save("mine.txt", true), None);
     assert_eq!(studio.scratch.read("inside/mine.txt"), LEVEL);
@@ -153,10 +209,14 @@ fn it_replaces_a_file_only_when_asked() {
 fn its_question_names_every_file_that_a_save_would_replace() {
     let studio = Studio::start();
     for name in ["domain.pddl", "personas.toml"] {
-        studio.scratch.write(&format!("inside/world/{name}"), "mine");
+        studio
+            .scratch
+            .write(&format!("inside/world/{name}"), "mine");
     }
-    let reply =
-        studio.call("save-world", json!({ "space": "heist", "genome": "vent", "name": "world" }));
+    let reply = studio.call(
+        "save-world",
+        json!({ "space": "heist", "genome": "vent", "name": "world" }),
+    );
     assert_eq!(
         reply["diagnostics"][0]["message"],
         "`world/domain.pddl` and `world/personas.toml` exist already"

@@ -26,14 +26,18 @@ pub(crate) const SHORTEST_PLANS: [(&str, Option<u32>); 11] = [
 ];
 
 pub(crate) fn world(genome: &str) -> Model {
-    TEMPLE.compose(&TEMPLE.parse_genome(genome).unwrap()).unwrap()
+    TEMPLE
+        .compose(&TEMPLE.parse_genome(genome).unwrap())
+        .unwrap()
 }
 
 pub(crate) fn random_genomes(count: usize, gene_probability: f64) -> Vec<Genome> {
     let mut breeding = Breeding::new(&TEMPLE);
     let mut generator = Seed::new(1).generator();
     breeding.gene_probability = gene_probability;
-    (0..count).map(|_| breeding.random(&mut generator)).collect()
+    (0..count)
+        .map(|_| breeding.random(&mut generator))
+        .collect()
 }
 
 /// The fewest steps that make a formula true.
@@ -49,7 +53,11 @@ fn steps_to(genome: &str, formula: &str) -> Option<u32> {
 #[test]
 fn shortest_plans_follow_the_papers_description() {
     for (genome, steps) in SHORTEST_PLANS {
-        assert_eq!(optimal_cost(&task(&world(genome))), steps.map(f64::from), "{genome}");
+        assert_eq!(
+            optimal_cost(&task(&world(genome))),
+            steps.map(f64::from),
+            "{genome}"
+        );
     }
 }
 
@@ -58,7 +66,10 @@ fn ten_thousand_random_genomes_compose_and_ground() {
     for genome in random_genomes(10_000, 0.5) {
         let world = World::new(&TEMPLE.compose(&genome).unwrap(), TEMPLE.personas()).unwrap();
         assert!(!world.task().operators().is_empty());
-        assert_eq!(TEMPLE.parse_genome(&TEMPLE.genome_text(&genome)).unwrap(), genome);
+        assert_eq!(
+            TEMPLE.parse_genome(&TEMPLE.genome_text(&genome)).unwrap(),
+            genome
+        );
     }
 }
 

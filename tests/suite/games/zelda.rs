@@ -9,7 +9,10 @@ use questlab_search::Seed;
 use questlab_search::evolution::{Evolution, Maximise};
 use serde_json::json;
 
-const RIGHT: Command = Command { direction: [1, 0], attacks: 0 };
+const RIGHT: Command = Command {
+    direction: [1, 0],
+    attacks: 0,
+};
 
 fn level(map: &str) -> Level {
     Level::read(&Source::new("map", map)).unwrap()
@@ -25,7 +28,10 @@ fn walls_items_and_the_goal_act_where_their_boxes_say() {
     );
     let (positions, game) = ZeldaGame::replay(&corridor, &[RIGHT; 30]);
     assert_eq!((positions.len(), game.outcome), (15, ZeldaOutcome::Win));
-    assert_eq!(ZeldaGame::replay(&level("p..x.0"), &[RIGHT; 30]).1.position, [30, 0]);
+    assert_eq!(
+        ZeldaGame::replay(&level("p..x.0"), &[RIGHT; 30]).1.position,
+        [30, 0]
+    );
     assert_eq!(
         level("p..m.....0")
             .pursuits(&[[Command::default(); 10], [RIGHT; 10], [RIGHT; 10]].concat()),
@@ -36,10 +42,17 @@ fn walls_items_and_the_goal_act_where_their_boxes_say() {
 #[test]
 fn a_ghost_bites_the_idle_and_dies_to_five_hits() {
     let haunted = level("p....f........0");
-    let swing = Command { direction: [0, 0], attacks: 1 };
+    let swing = Command {
+        direction: [0, 0],
+        attacks: 1,
+    };
     // It starts 100 away, comes one pixel a tick, and overlaps at 29.
     assert_eq!(
-        [70, 71].map(|ticks| ZeldaGame::replay(&haunted, &vec![Command::default(); ticks]).1.hp),
+        [70, 71].map(
+            |ticks| ZeldaGame::replay(&haunted, &vec![Command::default(); ticks])
+                .1
+                .hp
+        ),
         [100, 95]
     );
     let fought = ZeldaGame::replay(&haunted, &[swing; 200]).1;
@@ -50,9 +63,15 @@ fn a_ghost_bites_the_idle_and_dies_to_five_hits() {
 fn a_plan_for_each_bundled_level_wins_in_the_engine() {
     for (name, _) in BUNDLED {
         let scratch = Scratch::new();
-        scratch.run(&format!("zelda compile {name} --out .")).expect(0, &[]);
-        scratch.run("plan domain.pddl problem.pddl --plan-file plan").expect(0, &[]);
-        scratch.run(&format!("zelda run {name} plan")).expect(0, &["win"]);
+        scratch
+            .run(&format!("zelda compile {name} --out ."))
+            .expect(0, &[]);
+        scratch
+            .run("plan domain.pddl problem.pddl --plan-file plan")
+            .expect(0, &[]);
+        scratch
+            .run(&format!("zelda run {name} plan"))
+            .expect(0, &["win"]);
         let collector = scratch.run("playtest domain.pddl problem.pddl --personas personas.toml --only Collector --iterations 300 --json").json()["personas"][0].clone();
         scratch.write(
             "plan",
@@ -63,7 +82,10 @@ fn a_plan_for_each_bundled_level_wins_in_the_engine() {
                 .filter_map(|step| step.as_str())
                 .collect::<String>(),
         );
-        let played = scratch.run(&format!("zelda run {name} plan --json")).expect(0, &[]).json();
+        let played = scratch
+            .run(&format!("zelda run {name} plan --json"))
+            .expect(0, &[])
+            .json();
         assert!(
             played["coins"].as_f64().unwrap() >= collector["measures"]["coins"].as_f64().unwrap(),
             "{name}"
@@ -74,11 +96,20 @@ fn a_plan_for_each_bundled_level_wins_in_the_engine() {
 #[test]
 fn an_agent_is_not_drawn_by_what_it_has_not_seen() {
     let corridor = |end: &str| {
-        level(&format!("{0}\nx{1}p{1}{end}x\nx{1}.{1}..x\n{0}", "x".repeat(85), ".".repeat(40)))
+        level(&format!(
+            "{0}\nx{1}p{1}{end}x\nx{1}.{1}..x\n{0}",
+            "x".repeat(85),
+            ".".repeat(40)
+        ))
     };
     let first_ticks = |end| corridor(end).play_agent(&[100, 0, 100, 0, 50], 60).commands;
     assert_eq!(first_ticks("m0"), first_ticks("0."));
-    assert_eq!(corridor("m0").play_agent(&[100, 0, 100, 0, 50], 2_000).outcome, ZeldaOutcome::Win);
+    assert_eq!(
+        corridor("m0")
+            .play_agent(&[100, 0, 100, 0, 50], 2_000)
+            .outcome,
+        ZeldaOutcome::Win
+    );
 }
 
 #[test]
@@ -107,7 +138,10 @@ fn evolution_recovers_a_known_agent() {
         Seed::new(1),
     );
     let mut best = (0..100).map(|_| {
-        evolution.step().map(|()| *evolution.member(evolution.population()[0]).1).unwrap()
+        evolution
+            .step()
+            .map(|()| *evolution.member(evolution.population()[0]).1)
+            .unwrap()
     });
     assert!(best.any(|fitness| fitness == 0.0));
     assert!(known.mean_distance(&behaviour(&[50; 5])) > 100.0);
@@ -116,21 +150,31 @@ fn evolution_recovers_a_known_agent() {
 #[test]
 fn an_agent_learns_a_persona_in_a_pddl_world() {
     let scratch = Scratch::new();
-    scratch.run("compose temple !$acepst --out .").expect(0, &[]);
+    scratch
+        .run("compose temple !$acepst --out .")
+        .expect(0, &[]);
     scratch.write("any.json", r#"{ "format": 1, "agents": [{ "name": "a", "parameters": { "attack": 90, "take": 60, ":goal": 40, ":exploration": 100 } }] }"#);
-    let known = scratch.run("agent run any.json domain.pddl problem.pddl --json").json()["agents"]
-        [0]["plan"]
+    let known = scratch
+        .run("agent run any.json domain.pddl problem.pddl --json")
+        .json()["agents"][0]["plan"]
         .clone();
     assert!(known.to_string().contains("(attack"), "{known}");
     scratch.write(
         "plan",
-        &known.as_array().unwrap().iter().filter_map(|step| step.as_str()).collect::<String>(),
+        &known
+            .as_array()
+            .unwrap()
+            .iter()
+            .filter_map(|step| step.as_str())
+            .collect::<String>(),
     );
     scratch
         .run("agent fit domain.pddl problem.pddl plan --generations 5 --out fit.json")
         .expect(0, &["is 0.00"]);
     assert_eq!(
-        scratch.run("agent run fit.json domain.pddl problem.pddl --json").json()["agents"][0]["plan"],
+        scratch
+            .run("agent run fit.json domain.pddl problem.pddl --json")
+            .json()["agents"][0]["plan"],
         known
     );
 }
@@ -145,16 +189,22 @@ fn a_damaged_trace_is_named_with_its_line() {
         (&file("Position"), "0_0\n0_0\n5_0\n10_0\n"),
         (&file("Pleasure"), "0\n1\n"),
     ]);
-    scratch.run("traces replay .").expect(0, &["4  win", "1 of 1"]);
+    scratch
+        .run("traces replay .")
+        .expect(0, &["4  win", "1 of 1"]);
     scratch.write(&file("Position"), "0_0\n0_0\n5_0\n15_0\n");
-    scratch.run("traces replay .").expect(1, &["differ from tick 3"]);
+    scratch
+        .run("traces replay .")
+        .expect(1, &["differ from tick 3"]);
     for (actions, cause) in [
         ("[]\n[0]\n[2]\n[3]", "a line may be missing"),
         ("[]\n[0]\n[1, 'qd']\n[2]", "key event"),
         ("[]\n[0]\n[1]\n", "3 actions and 4 positions"),
     ] {
         scratch.write(&file("Actions"), actions);
-        scratch.run("traces replay .").expect(31, &[cause, "Actions_Level3_a_1.txt:3"]);
+        scratch
+            .run("traces replay .")
+            .expect(31, &[cause, "Actions_Level3_a_1.txt:3"]);
     }
     assert_eq!(
         scratch.run("traces replay . --skip-damaged --json").json()["damaged"][0]["line"],
@@ -177,9 +227,15 @@ fn any_games_table_is_clustered_and_a_lack_of_convergence_is_told() {
         .flat_map(|(player, keys)| keys.chars().map(move |key| format!("{player};{key};0,5\n")))
         .collect();
     let scratch = Scratch::with(&[("t.csv", &format!("Player;Action;Emotion\n{rows}"))]);
-    let found = scratch.run("traces cluster t.csv --json").expect(0, &[]).json();
+    let found = scratch
+        .run("traces cluster t.csv --json")
+        .expect(0, &[])
+        .json();
     assert_eq!(
-        json!([found["clusters"][0]["members"], found["clusters"][1]["members"]]),
+        json!([
+            found["clusters"][0]["members"],
+            found["clusters"][1]["members"]
+        ]),
         json!([["a", "b", "c"], ["x", "y", "z"]])
     );
     scratch

@@ -23,17 +23,26 @@ fn shares_as_predicted(levels: &[Level]) -> Vec<f64> {
                 == (ZeldaOutcome::Win, predicted.coins, predicted.kills)
                 && play.game.hp.abs_diff(predicted.hp) <= 10
         };
-        persona_plans(ways.world_files(), 300).into_iter().map(is_as_predicted).collect::<Vec<_>>()
+        persona_plans(ways.world_files(), 300)
+            .into_iter()
+            .map(is_as_predicted)
+            .collect::<Vec<_>>()
     };
     let verdicts: Vec<_> = levels.par_iter().map(judge).collect();
     let share = |persona| {
-        verdicts.iter().filter(|all: &&Vec<bool>| all[persona]).count() as f64 / levels.len() as f64
+        verdicts
+            .iter()
+            .filter(|all: &&Vec<bool>| all[persona])
+            .count() as f64
+            / levels.len() as f64
     };
     (0..4).map(share).collect()
 }
 
 fn generated(seeds: std::ops::Range<u64>) -> Vec<Level> {
-    seeds.map(|seed| Level::generate(&mut Seed::new(seed).generator())).collect()
+    seeds
+        .map(|seed| Level::generate(&mut Seed::new(seed).generator()))
+        .collect()
 }
 
 #[test]
@@ -83,14 +92,18 @@ fn the_controller_dashes_keeps_away_or_fights_as_the_plan_says() {
     scratch.run("zelda compile hall.txt --out .").expect(0, &[]);
     let problem = scratch.read("problem.pddl");
     let play = |action: &str, ty: &str| {
-        let ways =
-            problem.lines().filter_map(|line| line.trim().trim_end_matches(')').strip_suffix(ty));
+        let ways = problem
+            .lines()
+            .filter_map(|line| line.trim().trim_end_matches(')').strip_suffix(ty));
         let way = ways
             .into_iter()
             .find(|way| problem.contains(&format!("(leads {way} start goal)")))
             .unwrap();
         scratch.write("plan", &format!("({action} start goal {way}) (finish)"));
-        let ran = scratch.run("zelda run hall.txt plan --json").expect(0, &[]).json();
+        let ran = scratch
+            .run("zelda run hall.txt plan --json")
+            .expect(0, &[])
+            .json();
         assert_eq!(
             (&ran["hp"], &ran["kills"]),
             (&ran["predicted"]["hp"], &ran["predicted"]["kills"])
@@ -104,13 +117,22 @@ fn the_controller_dashes_keeps_away_or_fights_as_the_plan_says() {
 
 #[test]
 fn a_detour_out_of_a_ghosts_range_wakes_nobody() {
-    let open = level(&format!("p{0}f{0}0\n{1}x", ".".repeat(20), "..\n".repeat(16)));
+    let open = level(&format!(
+        "p{0}f{0}0\n{1}x",
+        ".".repeat(20),
+        "..\n".repeat(16)
+    ));
     let problem = &open.world_files()[1].1;
-    let moves = problem.lines().filter_map(|line| line.trim().strip_suffix(" - moving"));
-    let to_goal: Vec<_> =
-        moves.filter(|way| problem.contains(&format!("(leads {way} start goal)"))).collect();
-    let wakes: Vec<_> =
-        to_goal.iter().map(|way| problem.contains(&format!("(wakes {way} ghost1)"))).collect();
+    let moves = problem
+        .lines()
+        .filter_map(|line| line.trim().strip_suffix(" - moving"));
+    let to_goal: Vec<_> = moves
+        .filter(|way| problem.contains(&format!("(leads {way} start goal)")))
+        .collect();
+    let wakes: Vec<_> = to_goal
+        .iter()
+        .map(|way| problem.contains(&format!("(wakes {way} ghost1)")))
+        .collect();
     assert_eq!(wakes, [false, true]);
 }
 
@@ -119,7 +141,9 @@ fn edited_levels_load_as_they_were_written_and_stay_within_their_limits() {
     let generator = &mut Seed::new(1).generator();
     let mut child = Level::open("meadow").unwrap();
     for other in generated(0..20) {
-        child = (0..20).fold(child.mixed(&other, generator), |child, _| child.edited(generator));
+        child = (0..20).fold(child.mixed(&other, generator), |child, _| {
+            child.edited(generator)
+        });
         assert_eq!(level(&child.text()), child, "{}", child.text());
         assert!(child.corners_of(Kind::Coin).count() <= 8 && child.goals().count() == 1);
     }
@@ -128,7 +152,9 @@ fn edited_levels_load_as_they_were_written_and_stay_within_their_limits() {
 #[test]
 fn a_step_that_names_no_way_is_refused() {
     let scratch = Scratch::with(&[("plan", "(move start coin1)")]);
-    scratch.run("zelda run meadow plan").expect(31, &["`move` takes 3 arguments, found 2"]);
+    scratch
+        .run("zelda run meadow plan")
+        .expect(31, &["`move` takes 3 arguments, found 2"]);
 }
 
 #[test]
@@ -136,5 +162,7 @@ fn a_door_that_is_too_narrow_draws_a_warning() {
     let map = |lower| format!("xxxxxxxxx\nxp..x...x\nx.......x\nx...{lower}..0x\nxxxxxxxxx");
     assert!(level(&map('.')).impasse().is_none());
     let scratch = Scratch::with(&[("narrow.txt", &map('x'))]);
-    scratch.run("zelda compile narrow.txt --out .").expect(0, &["no way leads", "two tiles"]);
+    scratch
+        .run("zelda compile narrow.txt --out .")
+        .expect(0, &["no way leads", "two tiles"]);
 }

@@ -28,12 +28,22 @@ fn check(name: &str) {
             }
             "unsolvable" => assert_eq!(ran.expect(11, &[]).json()["status"], "unsolvable"),
             status => {
-                let found = &ran.expect(if status == "error" { 31 } else { 34 }, &[]).json()["diagnostics"]
-                    [0];
+                let found = &ran
+                    .expect(if status == "error" { 31 } else { 34 }, &[])
+                    .json()["diagnostics"][0];
                 let text = |value: &Value| value.as_str().unwrap_or_default().to_owned();
-                assert!(text(&found["message"]).contains(&text(&expected["mentions"])), "{found}");
-                assert!(text(&found["file"]).ends_with(&text(&expected["file"])), "{found}");
-                assert!(expected["line"].is_null() || found["line"] == expected["line"], "{found}");
+                assert!(
+                    text(&found["message"]).contains(&text(&expected["mentions"])),
+                    "{found}"
+                );
+                assert!(
+                    text(&found["file"]).ends_with(&text(&expected["file"])),
+                    "{found}"
+                );
+                assert!(
+                    expected["line"].is_null() || found["line"] == expected["line"],
+                    "{found}"
+                );
             }
         }
     }

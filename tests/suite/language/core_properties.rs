@@ -21,10 +21,14 @@ pub(crate) fn verdict(model: &Model, steps: &[String]) -> Verdict {
 /// Every action with every tuple of objects, in the grounder's order.
 fn every_call() -> Vec<String> {
     let extend = |calls: Vec<String>, _| {
-        calls.iter().flat_map(|c| OBJECTS.map(|o| format!("{c} {o}"))).collect()
+        calls
+            .iter()
+            .flat_map(|c| OBJECTS.map(|o| format!("{c} {o}")))
+            .collect()
     };
-    let calls =
-        ACTIONS.iter().flat_map(|&(name, arity)| (0..arity).fold(vec![name.to_owned()], extend));
+    let calls = ACTIONS
+        .iter()
+        .flat_map(|&(name, arity)| (0..arity).fold(vec![name.to_owned()], extend));
     calls.map(|call| format!("({call})")).collect()
 }
 
@@ -52,24 +56,33 @@ fn the_ground_task_allows_exactly_what_the_validator_does() {
             }
             task.applicable(state.view(), &mut applicable);
             let all = (0..task.operators().len()).map(OpId::new);
-            let scanned: Vec<_> =
-                all.filter(|&op| task.operator(op).is_applicable(state.view())).collect();
+            let scanned: Vec<_> = all
+                .filter(|&op| task.operator(op).is_applicable(state.view()))
+                .collect();
             assert_eq!(applicable, scanned, "seed {seed}");
             let mut allowed = every_call();
             allowed.retain(|call| {
                 let longer = [&plan[..], std::slice::from_ref(call)].concat();
                 !matches!(verdict(&model, &longer), Verdict::Invalid(failure) if failure.step.is_some())
             });
-            let names: Vec<_> = applicable.iter().map(|&op| task.operator_name(op)).collect();
+            let names: Vec<_> = applicable
+                .iter()
+                .map(|&op| task.operator_name(op))
+                .collect();
             assert_eq!(names, allowed, "seed {seed} after {plan:?}");
-            let Some(&op) = applicable.choose(&mut generator) else { break };
+            let Some(&op) = applicable.choose(&mut generator) else {
+                break;
+            };
             cost += task.operator(op).cost(state.view());
             plan.push(task.operator_name(op));
             task.apply(&mut state, op);
             (steps_taken, goals_met) = (steps_taken + 1, goals_met + usize::from(is_goal));
         }
     }
-    assert!(steps_taken > 2_500 && goals_met > 300, "{steps_taken} steps, {goals_met} goals");
+    assert!(
+        steps_taken > 2_500 && goals_met > 300,
+        "{steps_taken} steps, {goals_met} goals"
+    );
 }
 
 #[test]
@@ -90,13 +103,19 @@ fn printing_and_reading_again_changes_nothing() {
         let second = model(&first.domain_pddl(), &first.problem_pddl());
         let sorted = |model: &Model| {
             let text = model.domain_pddl() + &model.problem_pddl();
-            let mut lines: Vec<_> =
-                text.lines().map(|line| line.trim_end_matches(')').to_owned()).collect();
+            let mut lines: Vec<_> = text
+                .lines()
+                .map(|line| line.trim_end_matches(')').to_owned())
+                .collect();
             lines.sort();
             lines
         };
         assert_eq!(sorted(&first), sorted(&second), "seed {seed}");
         assert_eq!(second.warnings(), [], "seed {seed}");
-        assert_eq!(optimal_cost(&task(&first)), optimal_cost(&task(&second)), "seed {seed}");
+        assert_eq!(
+            optimal_cost(&task(&first)),
+            optimal_cost(&task(&second)),
+            "seed {seed}"
+        );
     }
 }

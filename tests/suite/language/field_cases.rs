@@ -33,7 +33,10 @@ fn each_field_case_has_its_answer() {
         };
         match expected["status"].as_str().unwrap() {
             "valid" => {
-                assert_eq!(validate(&plan).expect(0, &[]).json()["metric"], expected["metric"])
+                assert_eq!(
+                    validate(&plan).expect(0, &[]).json()["metric"],
+                    expected["metric"]
+                )
             }
             "invalid" => _ = validate(&plan).expect(1, &mentions),
             "error" => _ = solve("first").expect(31, &mentions),
@@ -71,11 +74,17 @@ fn check_names_each_mistake() {
     let cases = cases("tests/mistakes");
     assert_eq!(cases.len(), 7);
     for (folder, expected) in cases {
-        let names: Vec<_> =
-            expected["names"].as_array().into_iter().flatten().filter_map(Value::as_str).collect();
+        let names: Vec<_> = expected["names"]
+            .as_array()
+            .into_iter()
+            .flatten()
+            .filter_map(Value::as_str)
+            .collect();
         let files = ["domain.pddl", "problem.pddl"].map(|name| folder.join(name));
-        let ran = Scratch::new()
-            .run_on("check --explain-limit 10m --time-limit 20m", &[&files[0], &files[1]]);
+        let ran = Scratch::new().run_on(
+            "check --explain-limit 10m --time-limit 20m",
+            &[&files[0], &files[1]],
+        );
         let code = expected["exit"].as_i64().unwrap() as i32;
         let ran = ran.expect(code, &names);
         // A repair may name the cause by luck. The chain has to arrive at it.
@@ -89,8 +98,9 @@ fn check_names_each_mistake() {
             "{}",
             ran.stdout
         );
-        let has_numeric_lint =
-            ["no initial value", "can only"].iter().any(|lint| ran.stdout.contains(lint));
+        let has_numeric_lint = ["no initial value", "can only"]
+            .iter()
+            .any(|lint| ran.stdout.contains(lint));
         assert!(code != 0 || !has_numeric_lint, "{}", ran.stdout);
     }
 }
@@ -103,10 +113,15 @@ fn mistake(name: &str) -> Scratch {
 
 #[test]
 fn a_number_is_raised_only_as_far_as_it_takes() {
-    let found =
-        mistake("bag-too-small").run("plan d p --json --explain-limit 10m").expect(11, &[]).json();
+    let found = mistake("bag-too-small")
+        .run("plan d p --json --explain-limit 10m")
+        .expect(11, &[])
+        .json();
     let first = &found["explanation"]["repairs"][0];
-    assert_eq!([&first["add"][0], &first["remove"][0]], ["(= (capacity) 4)", "(= (capacity) 3)"]);
+    assert_eq!(
+        [&first["add"][0], &first["remove"][0]],
+        ["(= (capacity) 4)", "(= (capacity) 3)"]
+    );
 }
 
 #[test]
@@ -146,7 +161,10 @@ fn one_slip_in_a_declaration_is_one_error() {
             "(:task reach :parameters (?r - room) :precondition () :effect ())",
             "(:tasks (reach ?r - room))",
         ),
-        ("(:action walk\n    :parameters", "(:action walk\n    :params"),
+        (
+            "(:action walk\n    :parameters",
+            "(:action walk\n    :params",
+        ),
         ("(:predicates", "(:predicate"),
         ("(:types room)", "(:type room)"),
         ("(door ?a ?b - room)", "(door ?a b - room)"),
@@ -158,6 +176,11 @@ fn one_slip_in_a_declaration_is_one_error() {
         let ran = Scratch::with(&[("d", &domain), ("p", &problem)])
             .run("plan d p --json")
             .expect(31, &[]);
-        assert_eq!(ran.stderr.matches("error").count(), 1, "{wrong}: {}", ran.stderr);
+        assert_eq!(
+            ran.stderr.matches("error").count(),
+            1,
+            "{wrong}: {}",
+            ran.stderr
+        );
     }
 }

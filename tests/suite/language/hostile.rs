@@ -13,8 +13,9 @@ fn no_mutation_of_a_task_causes_a_panic() {
     let mut tasks_read = 0;
     for seed in 0..1_500 {
         let (domain, problem) = RandomTask::new(seed, DIALECTS[seed as usize % 4]).texts();
-        let text =
-            format!("{domain}\u{c}{problem}\u{c}1: (b k)").replace('(', " ( ").replace(')', " ) ");
+        let text = format!("{domain}\u{c}{problem}\u{c}1: (b k)")
+            .replace('(', " ( ")
+            .replace(')', " ) ");
         let mut words: Vec<_> = text.split(' ').filter(|word| !word.is_empty()).collect();
         let mut generator = Seed::new(seed).generator();
         for _ in 0..generator.random_range(1..3) {
@@ -28,7 +29,10 @@ fn no_mutation_of_a_task_causes_a_panic() {
         }
         tasks_read += usize::from(exercise::exercise(words.join(" ").as_bytes()));
     }
-    assert!(tasks_read > 20, "only {tasks_read} mutants got past the reader");
+    assert!(
+        tasks_read > 20,
+        "only {tasks_read} mutants got past the reader"
+    );
 }
 
 #[test]
@@ -50,7 +54,10 @@ fn monsters_are_refused_under_a_memory_cap() {
             ),
         ),
     ]);
-    std::fs::File::create(scratch.path("huge")).unwrap().set_len(1 << 30).unwrap();
+    std::fs::File::create(scratch.path("huge"))
+        .unwrap()
+        .set_len(1 << 30)
+        .unwrap();
     for command in ["plan", "check"] {
         for (domain, code, cause) in [
             ("deep", 31, "nest"),

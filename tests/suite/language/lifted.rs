@@ -23,7 +23,9 @@ fn lamps() -> Result<Model, Error> {
     model.add_action(light)?;
     model.add_object("porch", lamp)?;
     model.add_object("hall", lamp)?;
-    model.goal.push(Formula::Forall(parameters, Box::new(Formula::Atom(is_lit))));
+    model
+        .goal
+        .push(Formula::Forall(parameters, Box::new(Formula::Atom(is_lit))));
     model.check()?;
     Ok(model)
 }
@@ -35,7 +37,9 @@ fn a_changed_model_plans_and_prints_as_one_that_was_read() {
     // Now a lamp can be lit only once the porch is, which it is not.
     let porch = Term::Object(built.object_named("porch").unwrap());
     let needed = Atom::new(built.predicate_named("lit").unwrap(), [porch]);
-    built.actions[0].precondition.push(Formula::Atom(needed.clone()));
+    built.actions[0]
+        .precondition
+        .push(Formula::Atom(needed.clone()));
     assert_eq!(optimal_cost(&task(&built)), None);
     built.set_initial(needed.bind(&[]), true);
     let read = model(&built.domain_pddl(), &built.problem_pddl());
@@ -56,7 +60,11 @@ fn a_new_parameter_leaves_the_variables_of_quantifiers_as_they_were() {
         Term::Variable(1)
     );
     let text = model.domain_pddl();
-    for part in ["(?x ?new)", "(exists (?y) (p ?x ?y))", "(forall (?z) (not (p ?z ?x)))"] {
+    for part in [
+        "(?x ?new)",
+        "(exists (?y) (p ?x ?y))",
+        "(forall (?z) (not (p ?z ?x)))",
+    ] {
         assert!(text.contains(part), "{text}");
     }
 }
@@ -65,10 +73,19 @@ fn a_new_parameter_leaves_the_variables_of_quantifiers_as_they_were() {
 fn a_malformed_model_is_refused_with_its_cause_by_all_that_take_one() {
     let lit = SymbolId::new(0);
     let faults = [
-        (Atom::new(SymbolId::new(7), []), "no predicate or function 7"),
+        (
+            Atom::new(SymbolId::new(7), []),
+            "no predicate or function 7",
+        ),
         (Atom::new(lit, []), "`lit` takes 1 argument, found 0"),
-        (Atom::new(lit, [Term::Variable(1)]), "variable 1 is not in scope"),
-        (Atom::new(lit, [Term::Object(ObjectId::new(2))]), "there is no object 2"),
+        (
+            Atom::new(lit, [Term::Variable(1)]),
+            "variable 1 is not in scope",
+        ),
+        (
+            Atom::new(lit, [Term::Object(ObjectId::new(2))]),
+            "there is no object 2",
+        ),
     ];
     for (atom, cause) in faults {
         let mut model = lamps().unwrap();
@@ -79,20 +96,41 @@ fn a_malformed_model_is_refused_with_its_cause_by_all_that_take_one() {
             Successors::new(&model).err(),
         ];
         for message in errors.map(|error| error.unwrap().to_string()) {
-            assert!(message.contains("in action `light`") && message.contains(cause), "{message}");
+            assert!(
+                message.contains("in action `light`") && message.contains(cause),
+                "{message}"
+            );
         }
-        assert!(matches!(model.validate(&PlanText::new([])), Verdict::Unknown(_)));
+        assert!(matches!(
+            model.validate(&PlanText::new([])),
+            Verdict::Unknown(_)
+        ));
     }
     let mut model = lamps().unwrap();
     let objects = vec![model.add_object("cat", TypeId::OBJECT).unwrap()];
-    model.set_initial(GroundAtom { symbol: lit, objects }, true);
-    assert!(model.check().unwrap_err().to_string().contains("`cat` does not have type `lamp`"));
+    model.set_initial(
+        GroundAtom {
+            symbol: lit,
+            objects,
+        },
+        true,
+    );
+    assert!(
+        model
+            .check()
+            .unwrap_err()
+            .to_string()
+            .contains("`cat` does not have type `lamp`")
+    );
 }
 
 #[test]
 fn a_name_cannot_smuggle_in_more_text_or_come_twice() {
     for name in ["a b", "a) (lit b", "", "a;", "a?x", "-", "Porch", "porch"] {
-        assert!(lamps().unwrap().add_object(name, TypeId::OBJECT).is_err(), "{name}");
+        assert!(
+            lamps().unwrap().add_object(name, TypeId::OBJECT).is_err(),
+            "{name}"
+        );
     }
 }
 
@@ -114,10 +152,18 @@ fn lifted_successors_are_those_of_the_ground_task() {
             let is_goal = task.goal().holds(ground.view());
             assert_eq!(successors.open_goals(&lifted) == 0, is_goal, "seed {seed}");
             task.applicable(ground.view(), &mut applicable);
-            let priced = |&op| (task.ground_action(op), task.operator(op).cost(ground.view()));
+            let priced = |&op| {
+                (
+                    task.ground_action(op),
+                    task.operator(op).cost(ground.view()),
+                )
+            };
             let expected: Vec<_> = applicable.iter().map(priced).collect();
             let mut found = successors.of(&lifted);
-            let steps: Vec<_> = found.iter().map(|next| (next.action.clone(), next.cost)).collect();
+            let steps: Vec<_> = found
+                .iter()
+                .map(|next| (next.action.clone(), next.cost))
+                .collect();
             assert_eq!(steps, expected, "seed {seed}");
             if found.is_empty() {
                 break;
@@ -143,7 +189,13 @@ fn a_lifted_state_comes_back_whatever_it_cost_to_return() {
     let mut successors = Successors::new(&model).unwrap();
     let start = successors.initial_state();
     let up = successors.of(&start).remove(0);
-    let level = GroundAtom { symbol: model.function_named("level").unwrap(), objects: Vec::new() };
-    assert_eq!((up.cost, successors.value(&level, &up.state)), (2.0, Some(5.0)));
+    let level = GroundAtom {
+        symbol: model.function_named("level").unwrap(),
+        objects: Vec::new(),
+    };
+    assert_eq!(
+        (up.cost, successors.value(&level, &up.state)),
+        (2.0, Some(5.0))
+    );
     assert_eq!(successors.of(&up.state)[0].state, start);
 }

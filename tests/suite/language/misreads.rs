@@ -8,18 +8,32 @@ use questlab_pddl::Source;
 #[test]
 fn a_quote_that_is_never_closed_is_refused_with_its_line() {
     for (command, file, place) in [
-        ("stats aar", "open-quote-counts.csv", "open-quote-counts.csv:13"),
-        ("profile bfi", "open-quote-answers.csv", "open-quote-answers.csv:2"),
+        (
+            "stats aar",
+            "open-quote-counts.csv",
+            "open-quote-counts.csv:13",
+        ),
+        (
+            "profile bfi",
+            "open-quote-answers.csv",
+            "open-quote-answers.csv:2",
+        ),
     ] {
         let file = repository("tests/faults").join(file);
-        Scratch::new().run_on(command, &[&file]).expect(31, &[place, "quote"]);
+        Scratch::new()
+            .run_on(command, &[&file])
+            .expect(31, &[place, "quote"]);
     }
 }
 
 #[test]
 fn a_map_from_a_spreadsheet_keeps_its_shape() {
-    let shape =
-        |level: Level| (level.walls().collect::<Vec<_>>(), level.goals().collect::<Vec<_>>());
+    let shape = |level: Level| {
+        (
+            level.walls().collect::<Vec<_>>(),
+            level.goals().collect::<Vec<_>>(),
+        )
+    };
     let open = |name: &str| shape(Level::open(repository("tests/faults").join(name)).unwrap());
     let (walls, goals) = open("map-with-empty-cells.csv");
     // The start is in column 1 of row 1, and the goal in column 9 of row 2.
@@ -34,7 +48,13 @@ fn a_map_from_a_spreadsheet_keeps_its_shape() {
 #[test]
 fn a_run_works_from_the_inputs_that_it_hashed() {
     for (starter, manifest, file, from, to) in [
-        ("quests", "kind = 'quest-story'\nlibrary = 'in'", "in/quests.toml", "(asleep)", "(fed)"),
+        (
+            "quests",
+            "kind = 'quest-story'\nlibrary = 'in'",
+            "in/quests.toml",
+            "(asleep)",
+            "(fed)",
+        ),
         (
             "space",
             "kind = 'agreement'\nspace = 'in'\ngenomes = ['coin@forest']\nreplicates = 1",
@@ -53,12 +73,18 @@ fn a_run_works_from_the_inputs_that_it_hashed() {
         let scratch = Scratch::with(&[("m.toml", manifest)]);
         scratch.run(&format!("new {starter} in")).expect(0, &[]);
         scratch.run("run m.toml --out before").expect(0, &[]);
-        let claimed =
-            Run::at(Manifest::open(scratch.path("m.toml")).unwrap(), scratch.path("during"), false);
+        let claimed = Run::at(
+            Manifest::open(scratch.path("m.toml")).unwrap(),
+            scratch.path("during"),
+            false,
+        );
         scratch.write(file, &scratch.read(file).replace(from, to));
         claimed.unwrap().execute(&()).unwrap();
         scratch.run("run m.toml --out after").expect(0, &[]);
-        assert_eq!(scratch.read("during/summary.json"), scratch.read("before/summary.json"));
+        assert_eq!(
+            scratch.read("during/summary.json"),
+            scratch.read("before/summary.json")
+        );
         assert_ne!(
             scratch.read("after/summary.json"),
             scratch.read("before/summary.json"),
@@ -74,19 +100,29 @@ fn a_benchmark_stores_no_cell_of_a_task_that_changed_under_it() {
         planners = [{ name = 'meddler', command = ['sh', '-c', 'echo >> \"$0\"', '{problem}'] }]";
     let scratch = Scratch::with(&[("m.toml", manifest)]);
     scratch.run("new domain").expect(0, &[]);
-    scratch.run("run m.toml --out r").expect(31, &["problem.pddl", "has changed during the run"]);
+    scratch
+        .run("run m.toml --out r")
+        .expect(31, &["problem.pddl", "has changed during the run"]);
     assert!(!scratch.path("r").exists());
 }
 
 #[test]
 fn inf_and_nan_are_refused_before_the_work() {
     let scratch = Scratch::with(&[("m.toml", "kind = 'frustration'\n[spike]\nratio = nan")]);
-    scratch.run("run m.toml").expect(31, &["m.toml:3", "`nan` is not a finite number"]);
-    for setting in ["spike.least=inf", "spike.ratio=-inf", "sweep.spike.least=1,nan"] {
+    scratch
+        .run("run m.toml")
+        .expect(31, &["m.toml:3", "`nan` is not a finite number"]);
+    for setting in [
+        "spike.least=inf",
+        "spike.ratio=-inf",
+        "sweep.spike.least=1,nan",
+    ] {
         scratch
             .run(&format!("run frustration --set {setting}"))
             .expect(31, &["is not a finite number"]);
     }
     assert!(!scratch.path("runs").exists());
-    scratch.run("affect simulate cliffs --spike-least nan").expect(2, &["a finite number"]);
+    scratch
+        .run("affect simulate cliffs --spike-least nan")
+        .expect(2, &["a finite number"]);
 }

@@ -32,11 +32,16 @@ struct Action {
 
 impl Term {
     fn random(random: &mut Generator) -> Self {
-        Self { object: random.random_range(0..3), depth: random.random_range(0..3) }
+        Self {
+            object: random.random_range(0..3),
+            depth: random.random_range(0..3),
+        }
     }
 
     fn text(self) -> String {
-        (0..self.depth).fold(OBJECTS[self.object].into(), |inner, _| format!("(next {inner})"))
+        (0..self.depth).fold(OBJECTS[self.object].into(), |inner, _| {
+            format!("(next {inner})")
+        })
     }
 
     fn value(self, world: &World) -> Option<usize> {
@@ -58,7 +63,11 @@ impl Action {
     fn text(&self, number: usize) -> String {
         let (left, right, wanted) = self.test;
         let equal = format!("(= {} {})", left.text(), right.text());
-        let test = if wanted { equal } else { format!("(not {equal})") };
+        let test = if wanted {
+            equal
+        } else {
+            format!("(not {equal})")
+        };
         let [first, second] = (self.assignments)
             .map(|(of, value)| format!("(assign (next {}) {})", of.text(), value.text()));
         let marks = self.marks.text();
@@ -71,8 +80,9 @@ impl Action {
     fn apply(&self, world: &World) -> Option<World> {
         let (left, right, wanted) = self.test;
         let is_equal = left.value(world).is_some() && left.value(world) == right.value(world);
-        let [first, second] =
-            self.assignments.map(|(of, value)| of.value(world).zip(value.value(world)));
+        let [first, second] = self
+            .assignments
+            .map(|(of, value)| of.value(world).zip(value.value(world)));
         let (first, second) = first.zip(second)?;
         if is_equal != wanted || first.0 == second.0 && first.1 != second.1 {
             return None;
@@ -93,7 +103,11 @@ fn the_validator_follows_the_definition() {
         let actions: Vec<_> = (0..3).map(|_| Action::random(random)).collect();
         let next = [(); 3].map(|()| Some(random.random_range(0..4)).filter(|&value| value < 3));
         let goal = Term::random(random);
-        let texts: String = actions.iter().enumerate().map(|(at, one)| one.text(at)).collect();
+        let texts: String = actions
+            .iter()
+            .enumerate()
+            .map(|(at, one)| one.text(at))
+            .collect();
         let value = |(of, value): (&str, Option<usize>)| {
             Some(format!("(= (next {of}) {})", OBJECTS[value?]))
         };
@@ -110,12 +124,21 @@ fn the_validator_follows_the_definition() {
         );
         for code in 0..27 {
             let steps = [code % 3, code / 3 % 3, code / 9];
-            let start = World { next, marked: [false; 3] };
-            let end = steps.iter().try_fold(start, |world, &step| actions[step].apply(&world));
+            let start = World {
+                next,
+                marked: [false; 3],
+            };
+            let end = steps
+                .iter()
+                .try_fold(start, |world, &step| actions[step].apply(&world));
             let is_plan = end.is_some_and(|end| goal.value(&end).is_some_and(|it| end.marked[it]));
             let text = steps.map(|step| format!("(do{step})")).join("\n");
             let verdict = model.validate(&PlanText::read(&Source::new("plan", text)).unwrap());
-            assert_eq!(matches!(verdict, Verdict::Valid(_)), is_plan, "seed {seed}: {steps:?}");
+            assert_eq!(
+                matches!(verdict, Verdict::Valid(_)),
+                is_plan,
+                "seed {seed}: {steps:?}"
+            );
             valid += usize::from(is_plan);
         }
     }

@@ -12,7 +12,10 @@ const PROBLEM: &str = "(define (problem climb) (:domain halls) (:objects porch a
 
 fn with(old: &str, new: &str) -> Scratch {
     assert!(DOMAIN.contains(old) || PROBLEM.contains(old));
-    Scratch::with(&[("d", &DOMAIN.replacen(old, new, 1)), ("p", &PROBLEM.replacen(old, new, 1))])
+    Scratch::with(&[
+        ("d", &DOMAIN.replacen(old, new, 1)),
+        ("p", &PROBLEM.replacen(old, new, 1)),
+    ])
 }
 
 #[test]
@@ -21,29 +24,76 @@ fn a_whole_chat_answer_serves_as_both_files() {
         "Here is the domain (as asked):\n\n```pddl\n{DOMAIN}\n```\nAnd 1) the problem:\n  ```\n{PROBLEM}\n  ```\nEnjoy :)"
     );
     let scratch = Scratch::with(&[("answer.md", &answer)]);
-    scratch.run("plan answer.md answer.md").expect(0, &["(walk porch attic)", "Markdown"]);
-    scratch.run("check answer.md").expect(0, &["a plan of length 1"]);
+    scratch
+        .run("plan answer.md answer.md")
+        .expect(0, &["(walk porch attic)", "Markdown"]);
+    scratch
+        .run("check answer.md")
+        .expect(0, &["a plan of length 1"]);
 }
 
 #[test]
 fn each_slip_of_notation_gets_one_error_with_advice() {
     for (right, wrong, advice) in [
         ("(>= (fuel) 1)", "(=> (fuel) 1)", "`(>= A B)`"),
-        ("(door ?a ?b) (>=", "(=> (in ?a) (door ?a ?b)) (>=", "`(imply A B)`"),
+        (
+            "(door ?a ?b) (>=",
+            "(=> (in ?a) (door ?a ?b)) (>=",
+            "`(imply A B)`",
+        ),
         ("(>= (fuel) 1)", "((fuel) >= 1)", "write `(>= A B)`"),
-        ("(decrease (fuel) 1)", "(assign (fuel) ((fuel) - 1))", "write `(- A B)`"),
-        ("(decrease (fuel) 1)", "(assign (fuel) (fuel) - 1)", "write `(- A B)`"),
+        (
+            "(decrease (fuel) 1)",
+            "(assign (fuel) ((fuel) - 1))",
+            "write `(- A B)`",
+        ),
+        (
+            "(decrease (fuel) 1)",
+            "(assign (fuel) (fuel) - 1)",
+            "write `(- A B)`",
+        ),
         ("(in ?a) (door", "(?a != ?b) (door", "`(not (= A B))`"),
-        ("(in ?a) (door", "(in ?a - room) (door", "a type has no place here"),
+        (
+            "(in ?a) (door",
+            "(in ?a - room) (door",
+            "a type has no place here",
+        ),
         ("(in ?a) (door", "(room ?a) (door", "`room` is a type"),
-        ("(decrease (fuel) 1)", "(increase (fuel) \u{2212}1)", "U+2212, which only looks like `-`"),
-        ("(?a ?b - room)", "(?a ?b \u{2013} room)", "U+2013, which only looks like `-`"),
-        ("(:goal (in attic))", "(:goal (in \u{430}ttic))", "U+0430, which only looks like `a`"),
-        ("(:goal (in attic))", "(:goal (in attic\u{200B}))", "invisible U+200B here"),
-        ("(:goal (in attic))", "(:goal (in attic\u{FF09})", "U+FF09, which only looks like `)`"),
+        (
+            "(decrease (fuel) 1)",
+            "(increase (fuel) \u{2212}1)",
+            "U+2212, which only looks like `-`",
+        ),
+        (
+            "(?a ?b - room)",
+            "(?a ?b \u{2013} room)",
+            "U+2013, which only looks like `-`",
+        ),
+        (
+            "(:goal (in attic))",
+            "(:goal (in \u{430}ttic))",
+            "U+0430, which only looks like `a`",
+        ),
+        (
+            "(:goal (in attic))",
+            "(:goal (in attic\u{200B}))",
+            "invisible U+200B here",
+        ),
+        (
+            "(:goal (in attic))",
+            "(:goal (in attic\u{FF09})",
+            "U+FF09, which only looks like `)`",
+        ),
     ] {
-        let found = with(right, wrong).run("plan d p --json").expect(31, &[advice]).json();
-        assert_eq!(found["diagnostics"].as_array().unwrap().len(), 1, "{wrong}: {found}");
+        let found = with(right, wrong)
+            .run("plan d p --json")
+            .expect(31, &[advice])
+            .json();
+        assert_eq!(
+            found["diagnostics"].as_array().unwrap().len(),
+            1,
+            "{wrong}: {found}"
+        );
     }
 }
 
@@ -67,12 +117,21 @@ fn a_lenient_reading_never_hides_why_there_is_no_plan() {
 fn one_unsupported_feature_is_one_error() {
     let timed = "(:durative-action a :parameters () :duration (= ?duration 1)) (:durative-action b) (:action walk";
     let scratch = with("(:action walk", timed);
-    scratch.write("p", &PROBLEM.replace("(in porch)", "(in porch) (at 5 (in attic)) (open)"));
-    let found = scratch.run("check d p --json").expect(34, &[":durative-action"]).json();
+    scratch.write(
+        "p",
+        &PROBLEM.replace("(in porch)", "(in porch) (at 5 (in attic)) (open)"),
+    );
+    let found = scratch
+        .run("check d p --json")
+        .expect(34, &[":durative-action"])
+        .json();
     assert_eq!(found["diagnostics"].as_array().unwrap().len(), 1, "{found}");
-    with("(:goal (in attic))", "(:goal (in attic)) (:constraints (within 3 (in attic)))")
-        .run("plan d p")
-        .expect(34, &["`within`"]);
+    with(
+        "(:goal (in attic))",
+        "(:goal (in attic)) (:constraints (within 3 (in attic)))",
+    )
+    .run("plan d p")
+    .expect(34, &["`within`"]);
 }
 
 #[test]

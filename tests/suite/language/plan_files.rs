@@ -13,11 +13,18 @@ fn village() -> Scratch {
 #[test]
 fn only_a_plan_or_an_empty_file_is_replaced() {
     let scratch = village();
-    for text in
-        ["buy milk\n", "; my notes\n", "see (a) and (b)", "(define (domain d))", "a = 1", "\0\0"]
-    {
+    for text in [
+        "buy milk\n",
+        "; my notes\n",
+        "see (a) and (b)",
+        "(define (domain d))",
+        "a = 1",
+        "\0\0",
+    ] {
         scratch.write("f", text);
-        scratch.run(&format!("{PLAN} f")).expect(31, &["not a plan"]);
+        scratch
+            .run(&format!("{PLAN} f"))
+            .expect(31, &["not a plan"]);
         assert_eq!(scratch.read("f"), text);
     }
     for text in [
@@ -36,14 +43,21 @@ fn only_a_plan_or_an_empty_file_is_replaced() {
 fn numbered_plans_spare_other_files_and_leave_no_stale_one() {
     let scratch = village();
     scratch.write("f.1", "chapter one");
-    scratch.run(&format!("{PLAN} f --preset anytime")).expect(31, &["f.1", "not a plan"]);
+    scratch
+        .run(&format!("{PLAN} f --preset anytime"))
+        .expect(31, &["f.1", "not a plan"]);
     assert_eq!(scratch.read("f.1"), "chapter one");
     for name in ["f.1", "f.7", "f.07", "g.7"] {
         scratch.write(name, "(walk home village)");
     }
-    scratch.run(&format!("{PLAN} f --preset anytime")).expect(0, &[]);
+    scratch
+        .run(&format!("{PLAN} f --preset anytime"))
+        .expect(0, &[]);
     assert_eq!(scratch.read("f.1"), scratch.read("f"));
-    assert_eq!(["f.7", "f.07", "g.7"].map(|name| scratch.path(name).exists()), [false, true, true]);
+    assert_eq!(
+        ["f.7", "f.07", "g.7"].map(|name| scratch.path(name).exists()),
+        [false, true, true]
+    );
 }
 
 #[test]
@@ -54,7 +68,10 @@ fn a_replaced_file_keeps_its_mode() {
     scratch.write("f", "(walk home village)");
     std::fs::set_permissions(scratch.path("f"), PermissionsExt::from_mode(0o600)).unwrap();
     scratch.run(&format!("{PLAN} f")).expect(0, &[]);
-    assert_eq!(scratch.path("f").metadata().unwrap().permissions().mode() & 0o777, 0o600);
+    assert_eq!(
+        scratch.path("f").metadata().unwrap().permissions().mode() & 0o777,
+        0o600
+    );
 }
 
 fn corridor(plan: &str) -> Scratch {
@@ -68,7 +85,10 @@ fn corridor(plan: &str) -> Scratch {
 #[test]
 fn steps_that_share_a_time_draw_a_warning_only_if_their_order_matters() {
     let warnings = |plan| {
-        let report = corridor(plan).run("validate d p plan --json").expect(0, &[]).json();
+        let report = corridor(plan)
+            .run("validate d p plan --json")
+            .expect(0, &[])
+            .json();
         report["warnings"].to_string()
     };
     assert!(
@@ -80,7 +100,10 @@ fn steps_that_share_a_time_draw_a_warning_only_if_their_order_matters() {
 #[test]
 fn what_only_looks_like_a_plan_is_not_replaced() {
     let scratch = Scratch::of_fault("looks-like-a-plan");
-    scratch.write("remarked.txt", "(go hall yard) ; ask Anne\n; cost = 1 (unit cost)\n");
+    scratch.write(
+        "remarked.txt",
+        "(go hall yard) ; ask Anne\n; cost = 1 (unit cost)\n",
+    );
     scratch.write("goals.txt", "(at yard)\n");
     for name in ["facts.txt", "notes.txt", "remarked.txt", "goals.txt"] {
         let before = scratch.read(name);

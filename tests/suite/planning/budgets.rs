@@ -21,8 +21,13 @@ fn alike_subtasks_are_matched_in_whichever_way_works() {
         Scratch::of_fault(case).run(VALIDATE_HDDL).expect(0, &[]);
     }
     let scratch = Scratch::of_fault("two-alike-subtasks");
-    scratch.write("problem.hddl", &scratch.read("problem.hddl").replace("(guarded vault)", ""));
-    scratch.run(VALIDATE_HDDL).expect(1, &["(guarded hall) does not hold"]);
+    scratch.write(
+        "problem.hddl",
+        &scratch.read("problem.hddl").replace("(guarded vault)", ""),
+    );
+    scratch
+        .run(VALIDATE_HDDL)
+        .expect(1, &["(guarded hall) does not hold"]);
 }
 
 /// One method visits so many rooms in any order, under a precondition on them.
@@ -42,15 +47,23 @@ fn patrol(rooms: usize, precondition: &str, init: &str) -> Scratch {
         "==>\n{actions}root 99\n99 patrol -> round {}\n<==",
         numbered(rooms, |id| id.to_string())
     );
-    Scratch::with(&[("domain.hddl", &domain), ("problem.hddl", &problem), ("plan.txt", &plan)])
+    Scratch::with(&[
+        ("domain.hddl", &domain),
+        ("problem.hddl", &problem),
+        ("plan.txt", &plan),
+    ])
 }
 
 #[test]
 fn a_precondition_picks_one_order_of_thirty_subtasks() {
     let chain = numbered(29, |room| format!("(next ?r{room} ?r{})", room + 1));
     let backwards = numbered(29, |room| format!("(next r{} r{room})", room + 1));
-    patrol(30, &chain, &backwards).run(VALIDATE_HDDL).expect(0, &[]);
-    patrol(30, &chain, "(next r1 r0)").run(VALIDATE_HDDL).expect(1, &[]);
+    patrol(30, &chain, &backwards)
+        .run(VALIDATE_HDDL)
+        .expect(0, &[]);
+    patrol(30, &chain, "(next r1 r0)")
+        .run(VALIDATE_HDDL)
+        .expect(1, &[]);
 }
 
 #[test]
@@ -59,7 +72,10 @@ fn a_match_that_is_too_hard_is_not_known() {
     let all_red = numbered(15, |room| format!("(red ?r{room})"));
     let scratch = patrol(20, &all_red, &numbered(14, |room| format!("(red r{room})")));
     assert_eq!(
-        scratch.run(&format!("{VALIDATE_HDDL} --json")).expect(12, &[]).json()["valid"],
+        scratch
+            .run(&format!("{VALIDATE_HDDL} --json"))
+            .expect(12, &[])
+            .json()["valid"],
         Value::Null
     );
 }
@@ -75,8 +91,10 @@ fn validity_is_that_of_trying_every_match_and_every_moment() {
         let is_set: Vec<bool> = (0..PERMUTED).map(|_| generator.random()).collect();
         let pairs = (0..PERMUTED).flat_map(|later| (0..later).map(move |earlier| (earlier, later)));
         let order: Vec<_> = pairs.filter(|_| generator.random_bool(0.6)).collect();
-        let mut lines: Vec<_> =
-            is_set.iter().map(|&is_set| (is_set, generator.random::<bool>())).collect();
+        let mut lines: Vec<_> = is_set
+            .iter()
+            .map(|&is_set| (is_set, generator.random::<bool>()))
+            .collect();
         lines.shuffle(generator);
         lines.sort_by_key(|&(is_set, _)| !is_set);
         let actions = lines.iter().filter(|line| line.0).count();
@@ -87,7 +105,10 @@ fn validity_is_that_of_trying_every_match_and_every_moment() {
             let mut ends: Vec<usize> = Vec::new();
             (0..PERMUTED).all(|subtask| {
                 let line = line_of(subtask);
-                let before = order.iter().filter(|pair| pair.1 == subtask).map(|pair| ends[pair.0]);
+                let before = order
+                    .iter()
+                    .filter(|pair| pair.1 == subtask)
+                    .map(|pair| ends[pair.0]);
                 let earliest = before.max().unwrap_or(0);
                 let end = match lines[line] {
                     (true, _) => (line >= earliest).then_some(line + 1),
@@ -121,13 +142,18 @@ fn validity_is_that_of_trying_every_match_and_every_moment() {
                 if is_set { "" } else { " -> look" }
             )
         };
-        let plan = format!("==>\n{}root 9\n9 all -> m 0 1 2 3\n<==", numbered(PERMUTED, line));
+        let plan = format!(
+            "==>\n{}root 9\n9 all -> m 0 1 2 3\n<==",
+            numbered(PERMUTED, line)
+        );
         let read = Problem::read(
             &Source::new("d", &domain),
             &Source::new("p", problem),
             &ReadOptions::default(),
         );
-        let Ok(Problem::Hierarchical(hierarchy)) = read else { panic!("{read:?}") };
+        let Ok(Problem::Hierarchical(hierarchy)) = read else {
+            panic!("{read:?}")
+        };
         match hierarchy
             .evaluate(&HierarchicalPlan::read(&Source::new("plan", &plan)).unwrap())
             .verdict
@@ -160,7 +186,9 @@ fn too_many_choices_for_vars_are_not_known() {
         &format!("(define (problem p) (:domain choices) (:objects {objects}) (:goal {goal}))"),
     );
     scratch.write("plan.txt", &"(look)".repeat(39));
-    scratch.run(VALIDATE).expect(12, &["is not known", "`:vars`"]);
+    scratch
+        .run(VALIDATE)
+        .expect(12, &["is not known", "`:vars`"]);
 }
 
 #[test]
@@ -180,7 +208,9 @@ fn check_refutes_goals_that_exclude_each_other_in_a_world_too_large_to_search() 
 #[test]
 fn check_fails_when_its_time_runs_out() {
     let line = "check domain.pddl problem.pddl --time-limit 0.5s";
-    Scratch::of_fault("check-out-of-time").run(line).expect(23, &[]);
+    Scratch::of_fault("check-out-of-time")
+        .run(line)
+        .expect(23, &[]);
 }
 
 #[test]
@@ -199,7 +229,10 @@ fn a_quest_over_its_budget_is_no_dead_end_and_is_not_left_out_in_silence() {
             .run(&format!("quest export . --format {format} --out {format}"))
             .expect(12, &["`vigil`"]);
     }
-    assert_eq!(scratch.run_with_input("quest serve .", "").json()["status"], "unknown");
+    assert_eq!(
+        scratch.run_with_input("quest serve .", "").json()["status"],
+        "unknown"
+    );
     let checked = scratch.run("quest check . --json").expect(12, &[]).json();
     assert_eq!(checked["dead_ends"], serde_json::json!([]));
 }
@@ -208,8 +241,11 @@ fn a_quest_over_its_budget_is_no_dead_end_and_is_not_left_out_in_silence() {
 fn a_sub_quest_that_failed_is_tried_again_when_the_world_changes() {
     let scratch = Scratch::of_fault("ban-never-lifts");
     let served = scratch.run_with_input("quest serve .", &scratch.read("messages.jsonl"));
-    let replies: Vec<Value> =
-        served.stdout.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    let replies: Vec<Value> = served
+        .stdout
+        .lines()
+        .map(|line| serde_json::from_str(line).unwrap())
+        .collect();
     assert_eq!(replies[1]["status"], "dead-end");
     assert_eq!(replies[2]["objective"]["action"], "(buy)");
 }
@@ -221,28 +257,44 @@ fn a_quest_opens_itself_for_other_objects_but_never_in_a_circle() {
     scratch.run("quest export . --format hddl").expect(0, &[]);
     scratch.write(
         "world.pddl",
-        &scratch.read("world.pddl").replace("(lies-about fish)", "(costs fish sword)"),
+        &scratch
+            .read("world.pddl")
+            .replace("(lies-about fish)", "(costs fish sword)"),
     );
     scratch.run("quest check .").expect(1, &["Dead end"]);
     let scratch = Scratch::of_fault("ban-never-lifts");
     scratch.write(
         "quests.toml",
-        &scratch.read("quests.toml").replace("[\"buy\"]", "[\"get-ticket\"]"),
+        &scratch
+            .read("quests.toml")
+            .replace("[\"buy\"]", "[\"get-ticket\"]"),
     );
-    scratch.run("quest check .").expect(31, &["cycle: ticket opens ticket", "quests.toml:2"]);
+    scratch
+        .run("quest check .")
+        .expect(31, &["cycle: ticket opens ticket", "quests.toml:2"]);
 }
 
 #[test]
 fn a_coin_that_takes_an_unusual_jump_is_in_the_model() {
     let scratch = Scratch::of_fault("coin-on-the-roof");
-    scratch.run("platformer compile level.txt --out w").expect(0, &[]);
+    scratch
+        .run("platformer compile level.txt --out w")
+        .expect(0, &[]);
     let line =
         "playtest w/domain.pddl w/problem.pddl --personas w/personas.toml --only Collector --json";
     let play = scratch.run(line).json()["personas"][0]["plan"].clone();
-    let steps: Vec<_> = play.as_array().unwrap().iter().filter_map(Value::as_str).collect();
+    let steps: Vec<_> = play
+        .as_array()
+        .unwrap()
+        .iter()
+        .filter_map(Value::as_str)
+        .collect();
     scratch.write("plan.txt", &steps.join("\n"));
     assert_eq!(
-        scratch.run("platformer run level.txt plan.txt --json").expect(0, &[]).json()["coins"],
+        scratch
+            .run("platformer run level.txt plan.txt --json")
+            .expect(0, &[])
+            .json()["coins"],
         1
     );
 }
@@ -254,7 +306,10 @@ fn long_work_takes_a_time_limit() {
         "personas.toml",
         "measures.steps = { counted = 'per-step' }\npersonas.Brisk = { steps = -1 }",
     );
-    scratch.write("wide.txt", &format!("{0}\n{0}\n{1}", "-".repeat(3_999), "XX-".repeat(1_333)));
+    scratch.write(
+        "wide.txt",
+        &format!("{0}\n{0}\n{1}", "-".repeat(3_999), "XX-".repeat(1_333)),
+    );
     for line in [
         "playtest domain.pddl problem.pddl --personas personas.toml --iterations 1000000",
         "platformer compile wide.txt --out world",
@@ -298,7 +353,10 @@ fn sub_quests_that_make_headway_while_they_undo_each_other_are_no_dead_end() {
         quests.night = { operators = ['sleep'], goals.slept = '(rested)' }\n\
         quests.meal = { operators = ['cook'], goals.eaten = '(fed)' }";
     let world = "(define (problem p) (:domain d) (:init (= (days) 0)) (:goal (and)))";
-    let scratch =
-        Scratch::with(&[("domain.pddl", domain), ("world.pddl", world), ("quests.toml", quests)]);
+    let scratch = Scratch::with(&[
+        ("domain.pddl", domain),
+        ("world.pddl", world),
+        ("quests.toml", quests),
+    ]);
     scratch.run("quest check .").expect(12, &["Dead ends: 0"]);
 }

@@ -29,7 +29,10 @@ fn every_state_and_step_of_every_plan_is_kept_however_early_the_analysis_stops()
             patience = patience.saturating_sub(1);
             patience > 0
         });
-        assert!(!finite.is_unsolvable() || space.to_goal[0].is_infinite(), "seed {seed}");
+        assert!(
+            !finite.is_unsolvable() || space.to_goal[0].is_infinite(),
+            "seed {seed}"
+        );
         proofs += usize::from(finite.is_unsolvable() && !task.goal().is_impossible());
         let values = |number: usize| {
             let mut values = Vec::new();
@@ -44,15 +47,19 @@ fn every_state_and_step_of_every_plan_is_kept_however_early_the_analysis_stops()
                     finite.fact(one).is_none_or(|fact| state.view().holds(fact)),
                     "seed {seed}"
                 );
-                assert!(before.iter().all(|&other| finite.can_coexist(one, other)), "seed {seed}");
+                assert!(
+                    before.iter().all(|&other| finite.can_coexist(one, other)),
+                    "seed {seed}"
+                );
             }
             let is_goal = task.goal().holds(state.view());
             assert!(
                 holds(finite.goal()) == is_goal || !is_goal && !finite.is_exact(),
                 "seed {seed}"
             );
-            for &(op, _, next) in
-                space.edges[number].iter().filter(|it| space.to_goal[it.2].is_finite())
+            for &(op, _, next) in space.edges[number]
+                .iter()
+                .filter(|it| space.to_goal[it.2].is_finite())
             {
                 let Some(operator) = finite.operators().iter().find(|it| it.source == op) else {
                     assert_eq!(next, number, "seed {seed}: only an idle step may be lost");
@@ -62,12 +69,20 @@ fn every_state_and_step_of_every_plan_is_kept_however_early_the_analysis_stops()
                 for &value in &operator.sets {
                     after[finite.variable(value).index()] = value;
                 }
-                assert!(holds(&operator.needs) && after == values(next), "seed {seed}");
+                assert!(
+                    holds(&operator.needs) && after == values(next),
+                    "seed {seed}"
+                );
             }
-            for operator in
-                finite.operators().iter().filter(|it| finite.is_exact() && holds(&it.needs))
+            for operator in finite
+                .operators()
+                .iter()
+                .filter(|it| finite.is_exact() && holds(&it.needs))
             {
-                assert!(task.operator(operator.source).is_applicable(state.view()), "seed {seed}");
+                assert!(
+                    task.operator(operator.source).is_applicable(state.view()),
+                    "seed {seed}"
+                );
             }
         }
         if !finite.is_unsolvable() {
@@ -75,8 +90,13 @@ fn every_state_and_step_of_every_plan_is_kept_however_early_the_analysis_stops()
             let all = || (0..finite.value_count()).map(ValueId::new);
             let is_news =
                 |a, b| finite.variable(a) != finite.variable(b) && !finite.can_coexist(a, b);
-            mutexes += all().flat_map(|a| all().filter(move |&b| is_news(a, b))).count();
+            mutexes += all()
+                .flat_map(|a| all().filter(move |&b| is_news(a, b)))
+                .count();
         }
     }
-    assert!(pruned > 500 && mutexes > 1_000 && proofs > 20, "{pruned} {mutexes} {proofs}");
+    assert!(
+        pruned > 500 && mutexes > 1_000 && proofs > 20,
+        "{pruned} {mutexes} {proofs}"
+    );
 }

@@ -57,13 +57,26 @@ pub(crate) fn is_valid(hierarchy: &Hierarchy, plan: &str) -> bool {
 #[test]
 fn plan_prints_the_competitions_format_as_the_files_spell_it_and_proves_when_there_is_none() {
     let scratch = castle();
-    let found = scratch.run("plan d p --plan-file plan --json").expect(0, &[]).json();
-    assert_eq!(found["plan"].to_string(), r#"["(walk hall yard)","(take key yard)"]"#);
+    let found = scratch
+        .run("plan d p --plan-file plan --json")
+        .expect(0, &[])
+        .json();
+    assert_eq!(
+        found["plan"].to_string(),
+        r#"["(walk hall yard)","(take key yard)"]"#
+    );
     assert_eq!(scratch.read("plan"), PLAN);
     scratch.run("validate d p plan").expect(0, &["costs 2"]);
-    scratch.run("plan d p --preset optimal").expect(34, &["one search"]);
-    scratch.run("export d p").expect(34, &["only `plan` and `validate`"]);
-    scratch.write("p", &PROBLEM.replace("(fetch key) (fetch key)", "(fetch gem)"));
+    scratch
+        .run("plan d p --preset optimal")
+        .expect(34, &["one search"]);
+    scratch
+        .run("export d p")
+        .expect(34, &["only `plan` and `validate`"]);
+    scratch.write(
+        "p",
+        &PROBLEM.replace("(fetch key) (fetch key)", "(fetch gem)"),
+    );
     scratch.run("plan d p").expect(11, &["unsolvable"]);
 }
 
@@ -73,13 +86,29 @@ fn validate_names_the_line_and_the_cause() {
     for (old, new, cause) in [
         ("-> Get 2 5", "-> Get 5 2", None),
         ("root 1 6", "root 0\n0 __top -> __top_method 1 6", None),
-        ("==>\n4 Walk Hall Yard", "searching\r\n==>\r\n4 (walk hall yard) ; east", None),
+        (
+            "==>\n4 Walk Hall Yard",
+            "searching\r\n==>\r\n4 (walk hall yard) ; east",
+            None,
+        ),
         ("-> Got", "-> Gott", Some("did you mean `got`?")),
         ("-> Got", "-> There", Some("a method of `reach`")),
         ("6 Fetch Key", "6 Fetch Gem", Some("`gem` is not `key`")),
-        ("6 Fetch Key", "6 Fetch Hall", Some("does not have type `item`")),
-        ("3 Reach Hall", "3 Reach Yard", Some("cannot be both `yard` and `hall`")),
-        ("Via 3 4", "Via 3", Some("action 4, (walk hall yard): no initial task leads to it")),
+        (
+            "6 Fetch Key",
+            "6 Fetch Hall",
+            Some("does not have type `item`"),
+        ),
+        (
+            "3 Reach Hall",
+            "3 Reach Yard",
+            Some("cannot be both `yard` and `hall`"),
+        ),
+        (
+            "Via 3 4",
+            "Via 3",
+            Some("action 4, (walk hall yard): no initial task leads to it"),
+        ),
         ("Via 3 4", "Via 3 4 5", Some("is a subtask of task 1")),
         ("Via 3 4", "Via 3 9", Some("no line has the id 9")),
         (
@@ -105,8 +134,10 @@ fn validate_names_the_line_and_the_cause() {
 fn like_subtasks_may_be_listed_as_they_are_done_or_as_they_are_written() {
     let scratch = castle();
     let reversed = ":subtasks (and (b (fetch key)) (a (fetch key))) :ordering (< a b)";
-    scratch
-        .write("p", &PROBLEM.replace(":ordered-subtasks (and (fetch key) (fetch key))", reversed));
+    scratch.write(
+        "p",
+        &PROBLEM.replace(":ordered-subtasks (and (fetch key) (fetch key))", reversed),
+    );
     for root in ["root 1 6", "root 6 1"] {
         scratch.write("plan", &PLAN.replace("root 1 6", root));
         scratch.run("validate d p plan").expect(0, &[]);
@@ -117,7 +148,9 @@ fn like_subtasks_may_be_listed_as_they_are_done_or_as_they_are_written() {
 fn a_partial_order_is_validated_but_not_solved() {
     let scratch = castle();
     scratch.write("p", &PROBLEM.replace(":ordered-subtasks", ":subtasks"));
-    scratch.run("plan d p").expect(34, &["partial order", "p:2"]);
+    scratch
+        .run("plan d p")
+        .expect(34, &["partial order", "p:2"]);
     // The key is held only once the other task is done, whichever is listed first.
     scratch.write("plan", &PLAN.replace("root 1 6", "root 6 1"));
     scratch.run("validate d p plan").expect(0, &[]);
@@ -128,15 +161,50 @@ fn slips_in_tasks_and_methods_have_their_place_and_cause() {
     let scratch = castle();
     for (old, new, code, cause) in [
         ("(reach ?a)", "(raech ?a)", 31, "did you mean `reach`?"),
-        ("(reach ?a)", "(reach ?a ?b)", 31, "takes 1 argument, found 2"),
-        ("(first (reach ?r))", "(first (reach ?i))", 31, "is no `room`"),
-        ("(< first second)", "(< first third)", 31, "no subtask is named `third`"),
-        ("(< first second)", "(< first second) (< second first)", 31, "circle"),
+        (
+            "(reach ?a)",
+            "(reach ?a ?b)",
+            31,
+            "takes 1 argument, found 2",
+        ),
+        (
+            "(first (reach ?r))",
+            "(first (reach ?i))",
+            31,
+            "is no `room`",
+        ),
+        (
+            "(< first second)",
+            "(< first third)",
+            31,
+            "no subtask is named `third`",
+        ),
+        (
+            "(< first second)",
+            "(< first second) (< second first)",
+            31,
+            "circle",
+        ),
         (":task (reach ?b)", "", 31, "needs a `:task`"),
         (":method Via", ":method There", 31, "two methods"),
-        (":ordered-subtasks", ":ordered-subtask", 31, "did you mean `:ordered-subtasks`?"),
-        ("(:task Reach", "(:task Rest) (:task Reach", 0, "task `rest` has no method"),
-        (":ordered-tasks (and)", ":tasks (reach ?r)", 11, "method `via` can never be used"),
+        (
+            ":ordered-subtasks",
+            ":ordered-subtask",
+            31,
+            "did you mean `:ordered-subtasks`?",
+        ),
+        (
+            "(:task Reach",
+            "(:task Rest) (:task Reach",
+            0,
+            "task `rest` has no method",
+        ),
+        (
+            ":ordered-tasks (and)",
+            ":tasks (reach ?r)",
+            11,
+            "method `via` can never be used",
+        ),
     ] {
         scratch.write("d", &DOMAIN.replace(old, new));
         scratch.run("plan d p").expect(code, &[cause, "d:"]);
@@ -160,7 +228,11 @@ struct World {
 
 fn literal_text((predicate, term, is_true): Literal) -> String {
     let atom = format!("(p{predicate} {})", ["?x", "?y", "o0"][term]);
-    if is_true { atom } else { format!("(not {atom})") }
+    if is_true {
+        atom
+    } else {
+        format!("(not {atom})")
+    }
 }
 
 fn holds((predicate, term, is_true): Literal, objects: [usize; 3], state: usize) -> bool {
@@ -170,7 +242,11 @@ fn holds((predicate, term, is_true): Literal, objects: [usize; 3], state: usize)
 impl World {
     fn random(random: &mut Generator) -> Self {
         let literal = |random: &mut Generator, terms: &[usize]| {
-            (random.random_range(0..3), *terms.choose(random).unwrap(), random.random_bool(0.6))
+            (
+                random.random_range(0..3),
+                *terms.choose(random).unwrap(),
+                random.random_bool(0.6),
+            )
         };
         let method = |random: &mut Generator| {
             let calls = (0..random.random_range(0..4))
@@ -183,7 +259,9 @@ impl World {
             )
         };
         Self {
-            actions: (0..4).map(|_| [(); 2].map(|()| literal(random, &[0, 0, 2]))).collect(),
+            actions: (0..4)
+                .map(|_| [(); 2].map(|()| literal(random, &[0, 0, 2])))
+                .collect(),
             methods: (0..9).map(|_| method(random)).collect(),
             start: random.random_range(0..64),
             goal: literal(random, &[2]),
@@ -240,8 +318,10 @@ impl World {
         }
         let mut known = None;
         while known.replace(ends) != Some(ends) {
-            for ((task, needs, calls), y) in
-                self.methods.iter().flat_map(|method| [(method, 0), (method, 1)])
+            for ((task, needs, calls), y) in self
+                .methods
+                .iter()
+                .flat_map(|method| [(method, 0), (method, 1)])
             {
                 for (x, state) in
                     cases().filter(|&(x, state)| needs.is_none_or(|it| holds(it, [x, y, 0], state)))
@@ -256,7 +336,9 @@ impl World {
         (0..2).any(|z| {
             let last = [(4, z), (5, 1), (6, z)]
                 .iter()
-                .fold(1 << self.start, |from, &(task, object)| through(&ends, from, task, object));
+                .fold(1 << self.start, |from, &(task, object)| {
+                    through(&ends, from, task, object)
+                });
             (0..64).any(|state| last >> state & 1 == 1 && holds(self.goal, [0; 3], state))
         })
     }
@@ -270,12 +352,19 @@ fn the_search_agrees_with_a_fixpoint_on_random_recursive_tasks() {
         let [domain, problem] = world.texts().map(|text| Source::new("hddl", text));
         let hierarchy = hierarchy(&domain, &problem);
         let ending = solve(&hierarchy, &Limits::default()).unwrap();
-        assert_eq!(ending != HierarchyOutcome::Unsolvable, world.is_solvable(), "seed {seed}");
+        assert_eq!(
+            ending != HierarchyOutcome::Unsolvable,
+            world.is_solvable(),
+            "seed {seed}"
+        );
         if let HierarchyOutcome::Solved(plan) = ending {
             let plan = plan.text(&hierarchy);
             assert!(is_valid(&hierarchy, &plan), "seed {seed}\n{plan}");
             let [domain, problem] = hierarchy.hddl().map(|text| Source::new("printed", text));
-            assert!(is_valid(&self::hierarchy(&domain, &problem), &plan), "seed {seed}");
+            assert!(
+                is_valid(&self::hierarchy(&domain, &problem), &plan),
+                "seed {seed}"
+            );
             solved += 1;
         }
     }
@@ -294,7 +383,9 @@ fn an_answer_beyond_the_first_few_is_found() {
         let problem = format!(
             "(define (problem p) (:domain d) (:objects {objects}) (:htn :subtasks (choose)) (:goal (picked o399)))"
         );
-        Scratch::with(&[("d", &domain), ("p", &problem)]).run("plan d p").expect(0, &["pick o399"]);
+        Scratch::with(&[("d", &domain), ("p", &problem)])
+            .run("plan d p")
+            .expect(0, &["pick o399"]);
     }
 }
 
@@ -312,7 +403,13 @@ fn a_task_that_cannot_be_guessed_is_solved_under_guidance() {
       (:action open :precondition (forall (?w - wheel ?d - digit) (imply (code ?w ?d) (set ?w ?d)))))";
     let wheels: String = (0..=20).map(|wheel| format!("w{wheel} ")).collect();
     let facts: String = (0..20)
-        .map(|wheel| format!("(next w{wheel} w{}) (code w{wheel} d{})", wheel + 1, wheel * 7 % 4))
+        .map(|wheel| {
+            format!(
+                "(next w{wheel} w{}) (code w{wheel} d{})",
+                wheel + 1,
+                wheel * 7 % 4
+            )
+        })
         .collect();
     let problem = format!(
         "(define (problem p) (:domain safe) (:objects {wheels} - wheel d0 d1 d2 d3 - digit)
@@ -321,7 +418,9 @@ fn a_task_that_cannot_be_guessed_is_solved_under_guidance() {
     let safe = hierarchy(&Source::new("d", domain), &Source::new("p", problem));
     let mut limits = Limits::default();
     limits.max_expansions = Some(1_000_000);
-    let HierarchyOutcome::Solved(plan) = solve(&safe, &limits).unwrap() else { panic!("no plan") };
+    let HierarchyOutcome::Solved(plan) = solve(&safe, &limits).unwrap() else {
+        panic!("no plan")
+    };
     assert!(is_valid(&safe, &plan.text(&safe)), "{plan:?}");
 }
 
@@ -332,8 +431,10 @@ fn a_benchmark_validates_the_decomposition_too() {
     scratch.write("plan", &PLAN.replace("-> Got", "-> Get"));
     let planners =
         "[{ preset = 'first' }, { name = 'copier', command = ['cp', 'plan', '{plan}'] }]";
-    scratch
-        .write("m.toml", &format!("kind = 'planners'\ntasks = 'tasks.csv'\nplanners = {planners}"));
+    scratch.write(
+        "m.toml",
+        &format!("kind = 'planners'\ntasks = 'tasks.csv'\nplanners = {planners}"),
+    );
     let summary = scratch.run("run m.toml --json").json();
     assert_eq!(
         [0, 1].map(|cell| &summary["cells"][cell]["result"]["status"]),
@@ -346,15 +447,19 @@ fn check_lints_a_hierarchy_and_looks_for_its_plan() {
     castle()
         .run("check d p --strict")
         .expect(0, &["Warnings: 0. The task has a plan of length 2."]);
-    castle().run("check d --strict").expect(0, &["Warnings: 0."]);
+    castle()
+        .run("check d --strict")
+        .expect(0, &["Warnings: 0."]);
     let further = "(:task rest) (:method sleep :task (rest) :subtasks ())
         (:method climb :parameters (?r - room) :task (reach ?r) :precondition (door ?r ?r) :subtasks ())
         (:method both :parameters (?r - room) :task (reach ?r) :precondition (and (in ?r) (not (in ?r))))
         (:method spin :parameters (?r - room) :task (reach ?r) :subtasks (turn ?r))
         (:action turn :parameters (?r - room) :precondition (door ?r ?r))
         (:action Walk";
-    let scratch =
-        Scratch::with(&[("d", &DOMAIN.replace("(:action Walk", further)), ("p", PROBLEM)]);
+    let scratch = Scratch::with(&[
+        ("d", &DOMAIN.replace("(:action Walk", further)),
+        ("p", PROBLEM),
+    ]);
     scratch.run("check d p").expect(
         0,
         &[
@@ -366,11 +471,14 @@ fn check_lints_a_hierarchy_and_looks_for_its_plan() {
         ],
     );
     scratch.write("p", &PROBLEM.replace("(fetch key))", "(fetch gem))"));
-    scratch.run("check d p").expect(11, &["The task is unsolvable."]);
-    scratch.write("p", &PROBLEM.replace(":ordered-subtasks", ":subtasks"));
     scratch
         .run("check d p")
-        .expect(0, &["No plan was sought: hierarchical planning does not take a partial order"]);
+        .expect(11, &["The task is unsolvable."]);
+    scratch.write("p", &PROBLEM.replace(":ordered-subtasks", ":subtasks"));
+    scratch.run("check d p").expect(
+        0,
+        &["No plan was sought: hierarchical planning does not take a partial order"],
+    );
 }
 
 #[test]
@@ -387,6 +495,9 @@ fn sortof_narrows_a_methods_parameter_to_a_type() {
     scratch.run("validate d p plan").expect(0, &[]);
     scratch.write("plan", &scratch.read("plan").replace("bright", "iron"));
     scratch.run("validate d p plan").expect(1, &[]);
-    scratch.write("d", &domain.replace("(sortof ?k - gold)", "(not (sortof ?k - gold))"));
+    scratch.write(
+        "d",
+        &domain.replace("(sortof ?k - gold)", "(not (sortof ?k - gold))"),
+    );
     scratch.run("plan d p").expect(0, &["take iron"]);
 }

@@ -14,7 +14,10 @@ fn folder() -> PathBuf {
 
 fn rows(table: &str) -> Vec<Vec<String>> {
     let text = std::fs::read_to_string(folder().join(table)).unwrap();
-    text.lines().skip(1).map(|line| line.split('\t').map(String::from).collect()).collect()
+    text.lines()
+        .skip(1)
+        .map(|line| line.split('\t').map(String::from).collect())
+        .collect()
 }
 
 #[test]
@@ -42,14 +45,22 @@ fn a_mutant_of_any_decomposition_is_rejected() {
             let (task, method) = line.split_once("->")?;
             Some([task, method].map(|text| text.split_whitespace().map(String::from).collect()))
         };
-        let decompositions: Vec<_> =
-            plan.text().lines().filter_map(|line| Some((line, parts(line)?))).collect();
-        for (line, [task, method]) in
-            decompositions.iter().filter(|(line, _)| !line.contains("__top"))
+        let decompositions: Vec<_> = plan
+            .text()
+            .lines()
+            .filter_map(|line| Some((line, parts(line)?)))
+            .collect();
+        for (line, [task, method]) in decompositions
+            .iter()
+            .filter(|(line, _)| !line.contains("__top"))
         {
-            let strangers: Vec<_> =
-                decompositions.iter().filter(|(_, [other, _])| other[1] != task[1]).collect();
-            let Some((_, [other_task, other_method])) = strangers.choose(random) else { continue };
+            let strangers: Vec<_> = decompositions
+                .iter()
+                .filter(|(_, [other, _])| other[1] != task[1])
+                .collect();
+            let Some((_, [other_task, other_method])) = strangers.choose(random) else {
+                continue;
+            };
             let id = &task[..1];
             let children = &method[1..];
             let mut changed = vec![
@@ -68,8 +79,13 @@ fn a_mutant_of_any_decomposition_is_rejected() {
                 } else {
                     format!("{} -> {}", task.join(" "), method.join(" "))
                 };
-                let mutant = plan.text().replace(&format!("\n{line}\n"), &format!("\n{new}\n"));
-                assert!(!is_valid(&hierarchy, &mutant), "{row:?}: `{line}` as `{new}`");
+                let mutant = plan
+                    .text()
+                    .replace(&format!("\n{line}\n"), &format!("\n{new}\n"));
+                assert!(
+                    !is_valid(&hierarchy, &mutant),
+                    "{row:?}: `{line}` as `{new}`"
+                );
                 mutants += 1;
             }
         }
@@ -83,7 +99,11 @@ fn each_task_with_a_judged_plan_gets_a_valid_one() {
     for row in rows("plans.tsv").iter().filter(|row| row[3] == "true") {
         let [domain, problem] = [0, 1].map(|column| folder().join(&row[column]));
         let scratch = Scratch::new();
-        scratch.run_on("plan --plan-file plan", &[&domain, &problem]).expect(0, &[]);
-        scratch.run_on("validate", &[&domain, &problem, "plan".as_ref()]).expect(0, &[]);
+        scratch
+            .run_on("plan --plan-file plan", &[&domain, &problem])
+            .expect(0, &[]);
+        scratch
+            .run_on("validate", &[&domain, &problem, "plan".as_ref()])
+            .expect(0, &[]);
     }
 }

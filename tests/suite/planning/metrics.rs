@@ -17,7 +17,10 @@ fn plan(model: &Model, preset: Preset) -> PlanReport {
     let mut request = PlanRequest::default();
     request.search.preset = preset;
     request.explain_for = None;
-    Planner::new(model, request).unwrap().run(&Limits::default(), |_| {}).unwrap()
+    Planner::new(model, request)
+        .unwrap()
+        .run(&Limits::default(), |_| {})
+        .unwrap()
 }
 
 /// The metric of every valid plan, by trying every sequence of steps.
@@ -28,8 +31,15 @@ fn all_metrics(
     found: &mut Vec<Option<f64>>,
 ) {
     match evaluate(model, steps) {
-        Evaluation { verdict: Verdict::Invalid(failure), .. } if failure.step.is_some() => return,
-        Evaluation { verdict: Verdict::Valid(_), metric, .. } => found.push(metric),
+        Evaluation {
+            verdict: Verdict::Invalid(failure),
+            ..
+        } if failure.step.is_some() => return,
+        Evaluation {
+            verdict: Verdict::Valid(_),
+            metric,
+            ..
+        } => found.push(metric),
         _ => {}
     }
     for action in actions {
@@ -45,17 +55,26 @@ fn agrees(domain: &str, problem: &str, actions: &[String]) -> bool {
     let model = model(domain, problem);
     let mut metrics = Vec::new();
     all_metrics(&model, actions, &mut Vec::new(), &mut metrics);
-    let better = if problem.contains("maximize") { f64::max } else { f64::min };
+    let better = if problem.contains("maximize") {
+        f64::max
+    } else {
+        f64::min
+    };
     let best = metrics.iter().flatten().copied().reduce(better);
     let exported = crate::support::model(&model.domain_pddl(), &model.problem_pddl());
-    for (model, preset) in
-        [(&model, Preset::First), (&model, Preset::Optimal), (&exported, Preset::Anytime)]
-    {
+    for (model, preset) in [
+        (&model, Preset::First),
+        (&model, Preset::Optimal),
+        (&exported, Preset::Anytime),
+    ] {
         let found = plan(model, preset);
         let context =
             format!("{preset:?} gave {found:?}, and the best is {best:?}\n{domain}\n{problem}");
         let Some(steps) = &found.plan else {
-            assert!(found.status == PlanStatus::Unsolvable && metrics.is_empty(), "{context}");
+            assert!(
+                found.status == PlanStatus::Unsolvable && metrics.is_empty(),
+                "{context}"
+            );
             continue;
         };
         let checked = evaluate(model, steps);
@@ -122,12 +141,19 @@ fn random_constraint(random: &mut RandomNumbers) -> String {
         "sometime-before",
     ]);
     let mut formula = || {
-        let atom =
-            format!("({} {})", random.pick(&["in", "lit"]), random.pick(&["a", "b", "c", "?r"]));
+        let atom = format!(
+            "({} {})",
+            random.pick(&["in", "lit"]),
+            random.pick(&["a", "b", "c", "?r"])
+        );
         random.pick(&[&atom, &atom, &format!("(not {atom})"), "(< (fuel) 3)"])
     };
     let first = formula();
-    let second = if modality.starts_with("sometime-") { formula() } else { String::new() };
+    let second = if modality.starts_with("sometime-") {
+        formula()
+    } else {
+        String::new()
+    };
     format!("({modality} {first} {second})")
 }
 
@@ -192,7 +218,10 @@ fn scratch(actions: &str, init: &str, goal: &str, metric: &str) -> Scratch {
     );
     Scratch::with(&[
         ("d", &domain),
-        ("p", &format!("(define (problem p) (:domain d) (:init {init}) (:goal {goal}) {metric})")),
+        (
+            "p",
+            &format!("(define (problem p) (:domain d) (:init {init}) (:goal {goal}) {metric})"),
+        ),
     ])
 }
 
@@ -200,8 +229,12 @@ fn scratch(actions: &str, init: &str, goal: &str, metric: &str) -> Scratch {
 fn the_metric_is_the_final_value_and_the_cost_its_rise() {
     let mine = "(:action mine :precondition (not (done)) :effect (and (done) (increase (gold) 6)))";
     for (direction, cost) in [("minimize", 6), ("maximize", -6)] {
-        let scratch =
-            scratch(mine, "(= (gold) 100)", "(done)", &format!("(:metric {direction} (gold))"));
+        let scratch = scratch(
+            mine,
+            "(= (gold) 100)",
+            "(done)",
+            &format!("(:metric {direction} (gold))"),
+        );
         let found = scratch.run("plan d p --json").expect(0, &[]).json();
         assert_eq!([&found["metric"], &found["cost"]], [106, cost]);
     }
@@ -214,7 +247,10 @@ fn a_metric_that_can_improve_for_ever_gives_a_plan_and_no_proof() {
             "(:action mine :precondition {precondition} :effect (and (done) (increase (gold) 6)))"
         );
         let scratch = scratch(&mine, "(= (gold) 0)", "(done)", "(:metric maximize (gold))");
-        let found = scratch.run("plan d p --json --preset optimal").expect(0, &["no proof"]).json();
+        let found = scratch
+            .run("plan d p --json --preset optimal")
+            .expect(0, &["no proof"])
+            .json();
         assert_eq!(found["optimal"], false);
     }
 }
@@ -228,7 +264,9 @@ fn two_assignments_in_a_step_warn_if_they_agree_and_block_it_if_not() {
         "",
     );
     twice.write("plan", "(set)");
-    twice.run("validate d p plan").expect(0, &["assigns (gold) twice", "VAL"]);
+    twice
+        .run("validate d p plan")
+        .expect(0, &["assigns (gold) twice", "VAL"]);
     let torn = scratch(
         "(:action set :effect (and (done) (assign (held) a) (assign (held) b)))",
         "",
@@ -236,14 +274,17 @@ fn two_assignments_in_a_step_warn_if_they_agree_and_block_it_if_not() {
         "",
     );
     torn.write("plan", "(set)");
-    torn.run("validate d p plan").expect(1, &["the effect on (held) conflicts"]);
+    torn.run("validate d p plan")
+        .expect(1, &["the effect on (held) conflicts"]);
     torn.run("plan d p").expect(11, &[]);
 }
 
 #[test]
 fn an_effect_needs_its_object_fluents_to_have_values() {
     let drop = "(:action drop :effect (and (done) (at (held)) (assign (held) undefined)))";
-    scratch(drop, "", "(done)", "").run("plan d p").expect(11, &[]);
+    scratch(drop, "", "(done)", "")
+        .run("plan d p")
+        .expect(11, &[]);
     scratch(drop, "(= (held) b)", "(and (at b) (not (= (held) b)))", "")
         .run("plan d p")
         .expect(0, &["(drop)"]);
@@ -260,7 +301,9 @@ fn a_plan_is_valid_if_some_choice_for_its_vars_works() {
         "(at b)",
         "",
     );
-    scratch.run("plan d p --plan-file plan").expect(0, &["(go)\n"]);
+    scratch
+        .run("plan d p --plan-file plan")
+        .expect(0, &["(go)\n"]);
     scratch.run("validate d p plan").expect(0, &[]);
     scratch.write("plan", "(go a)");
     scratch.run("validate d p plan").expect(1, &["(at b)"]);

@@ -52,7 +52,10 @@ fn answer(model: &Model, task: &Task, outcome: Outcome) -> Option<Option<f64>> {
     match outcome {
         Outcome::Solved(plan) => {
             let text = Source::new("plan", task.operator_names(&plan.steps).concat());
-            assert_eq!(model.validate(&PlanText::read(&text).unwrap()), Verdict::Valid(plan.cost));
+            assert_eq!(
+                model.validate(&PlanText::read(&text).unwrap()),
+                Verdict::Valid(plan.cost)
+            );
             Some(Some(plan.cost))
         }
         Outcome::Unsolvable => Some(None),
@@ -74,7 +77,9 @@ fn random_tasks(seeds: u64) -> impl Iterator<Item = (String, Model, Option<f64>)
 fn admissible_heuristics_never_exceed_the_true_cost() {
     let mut compared = 0;
     for (name, model, cost) in random_tasks(SEEDS) {
-        let Some(cost) = cost.filter(|&cost| cost > 0.0) else { continue };
+        let Some(cost) = cost.filter(|&cost| cost > 0.0) else {
+            continue;
+        };
         let task = task(&model);
         for text in ["hmax", "lmcut"] {
             let mut config: Config = text.parse().unwrap();
@@ -101,7 +106,11 @@ fn no_search_calls_a_solvable_task_unsolvable() {
     for (name, model, cost) in random_tasks(SEEDS) {
         let task = task(&model);
         let mut strategies = vec![Strategy::new(Preset::First, &task, 1)];
-        for text in ["greedy,hadd", "lazy,ff,preferred,jumps", "lazy,distance,landmarks,novelty"] {
+        for text in [
+            "greedy,hadd",
+            "lazy,ff,preferred,jumps",
+            "lazy,distance,landmarks,novelty",
+        ] {
             let mut alone = Strategy::default();
             alone.schedule.push(text.parse().unwrap());
             strategies.push(alone);
@@ -109,7 +118,12 @@ fn no_search_calls_a_solvable_task_unsolvable() {
         for strategy in strategies {
             let outcome = strategy.run(&task, &limits(300), |_| {}).unwrap().outcome;
             if let Some(found) = answer(&model, &task, outcome) {
-                assert_eq!(found.is_some(), cost.is_some(), "{} on {name}", strategy.schedule[0]);
+                assert_eq!(
+                    found.is_some(),
+                    cost.is_some(),
+                    "{} on {name}",
+                    strategy.schedule[0]
+                );
                 if found.is_some() {
                     solved += 1;
                 } else {
@@ -118,7 +132,10 @@ fn no_search_calls_a_solvable_task_unsolvable() {
             }
         }
     }
-    assert!(solved > 1_000 && unsolved > 1_000, "{solved} and {unsolved}");
+    assert!(
+        solved > 1_000 && unsolved > 1_000,
+        "{solved} and {unsolved}"
+    );
 }
 
 fn numbers(actions: &str, init: &str, goal: &str) -> Task {
@@ -136,18 +153,30 @@ const AT_ZERO: &str = "(= (x) 0) (= (y) 0) (= (z) 0)";
 fn goals_out_of_reach_are_proved_so_among_endless_states() {
     let endless = "(:action wander :effect (increase (z) 1))";
     for (actions, goal) in [
-        ("(:action up :precondition (< (x) 5) :effect (increase (x) 1))", "(>= (x) 6)"),
+        (
+            "(:action up :precondition (< (x) 5) :effect (increase (x) 1))",
+            "(>= (x) 6)",
+        ),
         ("(:action up :effect (increase (x) 1))", "(< (x) 0)"),
-        ("(:action up :effect (and (increase (x) 1) (decrease (y) 1)))", "(> (+ (x) (y)) 0)"),
+        (
+            "(:action up :effect (and (increase (x) 1) (decrease (y) 1)))",
+            "(> (+ (x) (y)) 0)",
+        ),
         (
             "(:action up :precondition (<= (x) 2) :effect (increase (x) 1)) (:action copy :effect (assign (y) (* (x) (x))))",
             "(> (y) 9)",
         ),
     ] {
-        let task = numbers(&format!("{actions} {endless}"), AT_ZERO, &format!("{goal} (> (z) 0)"));
+        let task = numbers(
+            &format!("{actions} {endless}"),
+            AT_ZERO,
+            &format!("{goal} (> (z) 0)"),
+        );
         for preset in [Preset::First, Preset::Optimal] {
-            let outcome =
-                Strategy::new(preset, &task, 1).run(&task, &limits(100), |_| {}).unwrap().outcome;
+            let outcome = Strategy::new(preset, &task, 1)
+                .run(&task, &limits(100), |_| {})
+                .unwrap()
+                .outcome;
             assert_eq!(outcome, Outcome::Unsolvable, "{goal}");
         }
     }
@@ -160,8 +189,13 @@ fn a_long_climb_takes_a_few_jumps_and_a_recipe_is_supplied_in_advance() {
         (:action build :precondition (>= (y) 3) :effect (and (decrease (y) 3) (increase (z) 1)))";
     for (goal, steps) in [("(>= (x) 5000)", 5_000), ("(>= (z) 50)", 300 + 150 + 50)] {
         let task = numbers(recipe, AT_ZERO, goal);
-        let outcome =
-            Strategy::new(Preset::First, &task, 1).run(&task, &limits(15), |_| {}).unwrap().outcome;
-        assert!(matches!(&outcome, Outcome::Solved(plan) if plan.steps.len() == steps), "{goal}");
+        let outcome = Strategy::new(Preset::First, &task, 1)
+            .run(&task, &limits(15), |_| {})
+            .unwrap()
+            .outcome;
+        assert!(
+            matches!(&outcome, Outcome::Solved(plan) if plan.steps.len() == steps),
+            "{goal}"
+        );
     }
 }

@@ -21,20 +21,30 @@ fn cost(report: &Report) -> f64 {
 
 fn made<'t>(task: &'t Task, text: &str) -> Box<dyn Heuristic + 't> {
     let config = Config::parse(text, &Catalog::default()).unwrap();
-    config.parts(task, &Limits::default()).unwrap().heuristics.remove(0)
+    config
+        .parts(task, &Limits::default())
+        .unwrap()
+        .heuristics
+        .remove(0)
 }
 
 #[test]
 fn abstractions_never_pass_the_true_cost_of_any_state_as_they_grow() {
-    for (text, least_exact) in
-        [("scp", 0.9), ("scp(cartesian=false)", 0.9), ("scp(patterns=false)", 0.3)]
-    {
+    for (text, least_exact) in [
+        ("scp", 0.9),
+        ("scp(cartesian=false)", 0.9),
+        ("scp(patterns=false)", 0.3),
+    ] {
         let mut exact = 0.0;
         let mut all = 0.0;
         for (seed, task, space) in small_tasks(250) {
             let mut heuristic = made(&task, text);
-            for (number, state) in
-                space.states.iter().enumerate().cycle().take(2 * space.states.len())
+            for (number, state) in space
+                .states
+                .iter()
+                .enumerate()
+                .cycle()
+                .take(2 * space.states.len())
             {
                 let node = Node::start(state.view());
                 heuristic.grow(&node, &Limits::default());
@@ -55,8 +65,15 @@ fn stubborn_sets_keep_a_cheapest_plan_from_every_state() {
     let mut dropped = 0;
     for (seed, task, space) in small_tasks(500) {
         let config: Config = "blind,stubborn(least=0)".parse().unwrap();
-        let mut rule = config.parts(&task, &Limits::default()).unwrap().pruning.remove(0);
-        for (number, state) in space.alive().filter(|(_, state)| !task.goal().holds(state.view())) {
+        let mut rule = config
+            .parts(&task, &Limits::default())
+            .unwrap()
+            .pruning
+            .remove(0);
+        for (number, state) in space
+            .alive()
+            .filter(|(_, state)| !task.goal().holds(state.view()))
+        {
             let edges = &space.edges[number];
             let mut kept: Vec<_> = edges.iter().map(|edge| edge.0).collect();
             rule.prune(&Node::start(state.view()), &mut kept);
@@ -68,7 +85,11 @@ fn stubborn_sets_keep_a_cheapest_plan_from_every_state() {
             assert!(edges.iter().any(is_best), "seed {seed}");
             dropped += edges.len() - kept.len();
         }
-        assert_eq!(cost(&run(&task, "blind,stubborn(least=0)")), space.to_goal[0], "seed {seed}");
+        assert_eq!(
+            cost(&run(&task, "blind,stubborn(least=0)")),
+            space.to_goal[0],
+            "seed {seed}"
+        );
     }
     assert!(dropped > 10_000, "{dropped}");
 }
@@ -76,7 +97,9 @@ fn stubborn_sets_keep_a_cheapest_plan_from_every_state() {
 /// Balls to carry next door, one at a time. The optimum is 4 steps for each, less the last walk.
 fn porter(balls: usize) -> Task {
     let each = |text: &str| {
-        (0..balls).map(|ball| text.replace('#', &ball.to_string())).collect::<String>()
+        (0..balls)
+            .map(|ball| text.replace('#', &ball.to_string()))
+            .collect::<String>()
     };
     task(&model(
         "(define (domain d) (:types room ball) (:predicates (in ?r - room) (at ?b - ball ?r - room) (has ?b - ball) (free))
@@ -98,13 +121,18 @@ fn porter(balls: usize) -> Task {
 #[test]
 fn a_task_that_outlasts_the_head_start_is_solved_optimally_and_always_alike() {
     let task = porter(11);
-    let solve =
-        || Strategy::new(Preset::Optimal, &task, 1).run(&task, &Limits::default(), |_| {}).unwrap();
+    let solve = || {
+        Strategy::new(Preset::Optimal, &task, 1)
+            .run(&task, &Limits::default(), |_| {})
+            .unwrap()
+    };
     let report = solve();
     assert_eq!(cost(&report), 43.0);
     assert_eq!(report, solve());
     assert!(report.expanded > 1_000, "{}", report.expanded);
-    let Outcome::Solved(plan) = report.outcome else { unreachable!() };
+    let Outcome::Solved(plan) = report.outcome else {
+        unreachable!()
+    };
     assert!(task.goal().holds(task.replay(&plan.steps).0.view()));
 }
 
@@ -154,7 +182,11 @@ fn the_counts_of_a_search_are_those_of_its_state_space() {
             }
         }
         let cheaper = from_start.iter().filter(|&&g| g < space.to_goal[0]).count();
-        assert_eq!(counts.expanded_before_last_layer, Some(cheaper as u64), "seed {seed}");
+        assert_eq!(
+            counts.expanded_before_last_layer,
+            Some(cheaper as u64),
+            "seed {seed}"
+        );
     }
 }
 
@@ -162,8 +194,9 @@ fn the_counts_of_a_search_are_those_of_its_state_space() {
 #[test]
 fn packed_states_give_the_same_search() {
     let rooms: String = (0..=400).map(|room| format!(" r{room}")).collect();
-    let doors: String =
-        (0..400).map(|room| format!("(door r{room} r{0}) (door r{0} r{room})", room + 1)).collect();
+    let doors: String = (0..400)
+        .map(|room| format!("(door r{room} r{0}) (door r{0} r{room})", room + 1))
+        .collect();
     let task = task(&model(
         "(define (domain d) (:predicates (in ?r) (door ?a ?b) (lamp ?r) (lit ?r))
            (:action walk :parameters (?a ?b) :precondition (and (in ?a) (door ?a ?b)) :effect (and (not (in ?a)) (in ?b)))
@@ -177,12 +210,18 @@ fn packed_states_give_the_same_search() {
     ));
     let plain = run(&task, "blind");
     let portfolio = run(&task, "blind,portfolio");
-    assert_eq!((cost(&plain), &plain.outcome), (100.0 + 400.0 + 8.0, &portfolio.outcome));
+    assert_eq!(
+        (cost(&plain), &plain.outcome),
+        (100.0 + 400.0 + 8.0, &portfolio.outcome)
+    );
     // The head start is lost, and the search then begins again with packed states.
     assert!(portfolio.expanded > plain.expanded);
 }
 
 #[test]
 fn a_contest_gives_up_at_its_own_time_limit_although_each_turn_is_shorter() {
-    assert_eq!(run(&porter(30), "blind,contest,seconds=0.3").outcome, Outcome::GaveUp);
+    assert_eq!(
+        run(&porter(30), "blind,contest,seconds=0.3").outcome,
+        Outcome::GaveUp
+    );
 }

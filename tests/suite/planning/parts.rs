@@ -21,7 +21,10 @@ fn a_combination_is_its_parts_combined_and_knows_if_it_is_admissible() {
             scaled(0.5),
             scaled(2.0),
         ];
-        assert_eq!(all.each_ref().map(Heuristic::is_admissible), [true, false, true, false]);
+        assert_eq!(
+            all.each_ref().map(Heuristic::is_admissible),
+            [true, false, true, false]
+        );
         for node in space.states.iter().map(|state| Node::start(state.view())) {
             let expected = hmax
                 .estimate(&node)
@@ -46,7 +49,8 @@ impl Heuristic for Witness<'_> {
             self.0.apply(&mut state, op);
         }
         assert_eq!((node.state, node.g), (state.view(), g));
-        self.1.resize(self.1.len().max(node.id.index() + 1), (state.clone(), g));
+        self.1
+            .resize(self.1.len().max(node.id.index() + 1), (state.clone(), g));
         self.1[node.id.index()] = (state, g);
         Some(0.0)
     }
@@ -79,12 +83,19 @@ fn parts_that_promise_nothing_prove_nothing() {
     for (seed, task, space) in small_tasks(150) {
         let solve = |search: &str, add: fn(&mut Parts<'_>)| {
             let mut parts = Parts::default();
-            parts.heuristics.push(HeuristicKind::Blind.build(&task).unwrap());
+            parts
+                .heuristics
+                .push(HeuristicKind::Blind.build(&task).unwrap());
             parts.tie_breaker =
                 (search == "astar").then(|| Box::new(Witness(&task, Vec::new())) as _);
             add(&mut parts);
-            solve_with_parts(&task, &search.parse::<Config>().unwrap(), parts, &Limits::default())
-                .unwrap()
+            solve_with_parts(
+                &task,
+                &search.parse::<Config>().unwrap(),
+                parts,
+                &Limits::default(),
+            )
+            .unwrap()
         };
         let has_plan = space.to_goal[0].is_finite();
         assert_eq!(solve("astar", |_| {}).is_optimal, has_plan, "seed {seed}");
@@ -92,9 +103,15 @@ fn parts_that_promise_nothing_prove_nothing() {
             let whole = solve(search, |parts| {
                 parts.open_list = Some(Box::new(Stack(Vec::new(), usize::MAX)))
             });
-            assert_eq!(whole.outcome == Outcome::Unsolvable, !has_plan, "seed {seed}");
+            assert_eq!(
+                whole.outcome == Outcome::Unsolvable,
+                !has_plan,
+                "seed {seed}"
+            );
         }
-        let narrow = solve("astar", |parts| parts.open_list = Some(Box::new(Stack(Vec::new(), 1))));
+        let narrow = solve("astar", |parts| {
+            parts.open_list = Some(Box::new(Stack(Vec::new(), 1)))
+        });
         let pruned = solve("astar", |parts| parts.pruning.push(Box::new(FirstOnly)));
         for (report, lost) in [narrow, pruned].iter().zip(&mut lost_plans) {
             assert!(
@@ -119,7 +136,10 @@ fn the_plan_command_takes_parts_by_name_and_says_what_is_wrong_with_one() {
     let plan = |flags: &str| scratch.run(&format!("plan domain.pddl problem.pddl {flags}"));
     let flags = "--preset optimal --heuristic max(scaled(hmax,by=0.5),scp(cartesian=false)) --pruning stubborn --ties ff --open-list lifo";
     let found = plan(&format!("{flags} --json")).json();
-    assert_eq!((&found["cost"], &found["optimal"]), (&7.into(), &true.into()));
+    assert_eq!(
+        (&found["cost"], &found["optimal"]),
+        (&7.into(), &true.into())
+    );
     assert_eq!(found["statistics"]["expanded"], found["expanded"]);
     assert!(found["statistics"]["peak_memory_bytes"].as_u64().unwrap() > 1 << 20);
     plan("--preset blind --statistics")
@@ -134,7 +154,11 @@ fn the_plan_command_takes_parts_by_name_and_says_what_is_wrong_with_one() {
         ("--heuristic scp(patern=false)", 31, "`patterns`"),
         ("--heuristic scp(patterns=3)", 31, "cannot take"),
         ("--heuristic hmax(ff)", 31, "takes no heuristic"),
-        ("--preset optimal --heuristic sum(hmax,lmcut)", 34, "admissible"),
+        (
+            "--preset optimal --heuristic sum(hmax,lmcut)",
+            34,
+            "admissible",
+        ),
         ("--stage portfolio,lmcut,ff", 34, "a portfolio takes"),
         ("--stage backward,hmax,stubborn", 34, "not stubborn"),
     ] {
@@ -145,9 +169,23 @@ fn the_plan_command_takes_parts_by_name_and_says_what_is_wrong_with_one() {
 #[test]
 fn export_writes_sas_or_says_what_that_cannot_hold() {
     let scratch = temple();
-    scratch.run("export domain.pddl problem.pddl --format sas --out s").expect(0, &["output.sas"]);
-    assert!(scratch.read("s/output.sas").starts_with("begin_version\n3\n"));
-    scratch.write("d", "(define (domain d) (:functions (x)) (:action a :effect (increase (x) 1)))");
-    scratch.write("p", "(define (problem p) (:domain d) (:init (= (x) 0)) (:goal (> (x) 2)))");
-    scratch.run("export d p --format sas").expect(34, &["numeric fluents, such as (x)"]);
+    scratch
+        .run("export domain.pddl problem.pddl --format sas --out s")
+        .expect(0, &["output.sas"]);
+    assert!(
+        scratch
+            .read("s/output.sas")
+            .starts_with("begin_version\n3\n")
+    );
+    scratch.write(
+        "d",
+        "(define (domain d) (:functions (x)) (:action a :effect (increase (x) 1)))",
+    );
+    scratch.write(
+        "p",
+        "(define (problem p) (:domain d) (:init (= (x) 0)) (:goal (> (x) 2)))",
+    );
+    scratch
+        .run("export d p --format sas")
+        .expect(34, &["numeric fluents, such as (x)"]);
 }

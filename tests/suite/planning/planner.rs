@@ -37,7 +37,11 @@ fn random_strips(seed: u64) -> Model {
         let mut facts: Vec<_> = (0..10).map(|fact| format!("(f{fact})")).collect();
         facts.shuffle(generator);
         let signed = |fact: &String| {
-            if generator.random_bool(positive) { fact.clone() } else { format!("(not {fact})") }
+            if generator.random_bool(positive) {
+                fact.clone()
+            } else {
+                format!("(not {fact})")
+            }
         };
         facts[..count].iter().map(signed).collect::<String>()
     };
@@ -73,7 +77,11 @@ fn valid_cost(model: &Model, task: &Task, outcome: Outcome, case: &str) -> Optio
         assert_eq!(outcome, Outcome::Unsolvable, "{case}");
         return None;
     };
-    assert_eq!(verdict(model, &task.operator_names(&steps)), Verdict::Valid(cost), "{case}");
+    assert_eq!(
+        verdict(model, &task.operator_names(&steps)),
+        Verdict::Valid(cost),
+        "{case}"
+    );
     Some(cost)
 }
 
@@ -92,11 +100,17 @@ fn every_configuration_is_sound_and_complete_and_the_admissible_ones_are_optimal
                 Err(error) => panic!("{case}: {error}"),
             };
             assert_eq!(cost.is_some(), optimum.is_some(), "{case}");
-            assert!(!config.is_optimal() || cost == optimum, "{case}: {cost:?} for {optimum:?}");
+            assert!(
+                !config.is_optimal() || cost == optimum,
+                "{case}: {cost:?} for {optimum:?}"
+            );
             *long_plans += usize::from(cost.is_some_and(|cost| cost > 4.0));
         }
     }
-    assert!(long_plans.iter().all(|&count| count > 100), "{long_plans:?}");
+    assert!(
+        long_plans.iter().all(|&count| count > 100),
+        "{long_plans:?}"
+    );
 }
 
 /// Under a bound just above the optimum, A* drops each state whose `g + h` reaches the bound. So
@@ -108,13 +122,18 @@ fn admissible_heuristics_never_pass_the_true_cost() {
     let mut costly_plans = vec![0; admissible.len()];
     for (seed, model) in tasks() {
         let task = task(&model);
-        let Some(optimum) = optimal_cost(&task) else { continue };
+        let Some(optimum) = optimal_cost(&task) else {
+            continue;
+        };
         for (config, costly_plans) in admissible.iter().zip(&mut costly_plans) {
             let mut config = config.clone();
             config.cost_bound = Some(optimum + 0.001);
             match solve(&task, &config, &Limits::default()) {
                 Ok(report) => {
-                    assert!(matches!(report.outcome, Outcome::Solved(_)), "seed {seed}, {config}")
+                    assert!(
+                        matches!(report.outcome, Outcome::Solved(_)),
+                        "seed {seed}, {config}"
+                    )
                 }
                 Err(error) if error.kind() == ErrorKind::Unsupported => continue,
                 Err(error) => panic!("seed {seed}, {config}: {error}"),
@@ -134,17 +153,31 @@ fn presets_are_sound_on_any_threads_and_anytime_improves_to_the_optimum() {
     for (seed, model) in tasks().step_by(3) {
         let task = task(&model);
         let optimum = optimal_cost(&task);
-        for preset in [Preset::First, Preset::Optimal, Preset::Anytime, Preset::Hsp2] {
+        for preset in [
+            Preset::First,
+            Preset::Optimal,
+            Preset::Anytime,
+            Preset::Hsp2,
+        ] {
             let strategy = Strategy::new(preset, &task, 1 + seed as usize % 4);
             let mut costs = Vec::new();
-            let report =
-                strategy.run(&task, &Limits::default(), |plan| costs.push(plan.cost)).unwrap();
-            let cost =
-                valid_cost(&model, &task, report.outcome, &format!("seed {seed}, {preset:?}"));
+            let report = strategy
+                .run(&task, &Limits::default(), |plan| costs.push(plan.cost))
+                .unwrap();
+            let cost = valid_cost(
+                &model,
+                &task,
+                report.outcome,
+                &format!("seed {seed}, {preset:?}"),
+            );
             assert!(costs.is_sorted_by(|a, b| a > b) && costs.last().copied() == cost);
             let is_exact = matches!(preset, Preset::Optimal | Preset::Anytime);
             assert!(
-                if is_exact { cost == optimum } else { cost.is_some() == optimum.is_some() },
+                if is_exact {
+                    cost == optimum
+                } else {
+                    cost.is_some() == optimum.is_some()
+                },
                 "seed {seed}, {preset:?}"
             );
             improved += usize::from(costs.len() > 1);
@@ -162,7 +195,10 @@ pub(crate) fn parity(switches: usize) -> Scratch {
         flip("?x"),
         flip("?y")
     );
-    let off: String = names.iter().map(|name| format!("(not (on {name}))")).collect();
+    let off: String = names
+        .iter()
+        .map(|name| format!("(not (on {name}))"))
+        .collect();
     let problem = format!(
         "(define (problem p) (:domain d) (:objects s0 {}) (:goal (and (on s0) {off})))",
         names.join(" ")
@@ -176,9 +212,15 @@ fn only_a_finished_search_says_unsolvable() {
     parity(5)
         .run("plan d p --stage hadd,expansions=2 --stage ff,expansions=2")
         .expect(12, &["gave-up", "Expanded 4"]);
-    parity(5).run("plan d p --stage hadd,expansions=2 --stage lazy,ff").expect(11, &[]);
-    parity(40).run("plan d p --time-limit 0.2 --json").expect(23, &["out-of-time"]);
-    parity(40).run("plan d p --preset blind --memory-limit 30M").expect(22, &["out-of-memory"]);
+    parity(5)
+        .run("plan d p --stage hadd,expansions=2 --stage lazy,ff")
+        .expect(11, &[]);
+    parity(40)
+        .run("plan d p --time-limit 0.2 --json")
+        .expect(23, &["out-of-time"]);
+    parity(40)
+        .run("plan d p --preset blind --memory-limit 30M")
+        .expect(22, &["out-of-memory"]);
 }
 
 #[test]
@@ -190,12 +232,22 @@ fn unsound_combinations_are_refused_with_the_reason() {
             "regression needs a STRIPS task, and this one has conditional",
         ),
         ("--heuristic h2", 34, "h2 needs a STRIPS task"),
-        ("--preset optimal --heuristic lmcut", 34, "does not take conditional"),
-        ("--preset optimal --heuristic hadd", 34, "cannot promise an optimal plan"),
+        (
+            "--preset optimal --heuristic lmcut",
+            34,
+            "does not take conditional",
+        ),
+        (
+            "--preset optimal --heuristic hadd",
+            34,
+            "cannot promise an optimal plan",
+        ),
         ("--preset optimal", 11, "so hmax stands in"),
         ("--stage lazy,landmark", 2, "did you mean `landmarks`?"),
     ] {
-        parity(3).run(&format!("plan d p {flags}")).expect(code, &[phrase]);
+        parity(3)
+            .run(&format!("plan d p {flags}"))
+            .expect(code, &[phrase]);
     }
 }
 
@@ -209,10 +261,21 @@ fn anytime_writes_each_plan_as_it_is_found() {
            (:action walk :effect (and (half) (increase (total-cost) 1)))
            (:action swim :precondition (half) :effect (and (there) (increase (total-cost) 1))))",
         ),
-        ("p", "(define (problem p) (:domain d) (:goal (there)) (:metric minimize (total-cost)))"),
+        (
+            "p",
+            "(define (problem p) (:domain d) (:goal (there)) (:metric minimize (total-cost)))",
+        ),
     ]);
-    scratch.run("plan d p --preset anytime --plan-file sas_plan").expect(0, &["Plan 1 costs 9"]);
-    assert_eq!(scratch.read("sas_plan.1"), "(fly)\n; cost = 9 (general cost)\n");
-    assert_eq!(scratch.read("sas_plan.2"), "(walk)\n(swim)\n; cost = 2 (general cost)\n");
+    scratch
+        .run("plan d p --preset anytime --plan-file sas_plan")
+        .expect(0, &["Plan 1 costs 9"]);
+    assert_eq!(
+        scratch.read("sas_plan.1"),
+        "(fly)\n; cost = 9 (general cost)\n"
+    );
+    assert_eq!(
+        scratch.read("sas_plan.2"),
+        "(walk)\n(swim)\n; cost = 2 (general cost)\n"
+    );
     assert_eq!(scratch.read("sas_plan"), scratch.read("sas_plan.2"));
 }

@@ -19,15 +19,29 @@ fn replay(rows: &str, flags: &str) -> Value {
 
 #[test]
 fn the_bounds_and_the_test_score_follow_the_equations() {
-    for (score, bounds) in [(0, [62.0667, 72.0]), (12, [48.4667, 58.4]), (24, [34.8667, 44.8])] {
+    for (score, bounds) in [
+        (0, [62.0667, 72.0]),
+        (12, [48.4667, 58.4]),
+        (24, [34.8667, 44.8]),
+    ] {
         assert_eq!(
-            Outlook::new(score).unwrap().bounds().map(|bound| (bound * 1e4).round() / 1e4),
+            Outlook::new(score)
+                .unwrap()
+                .bounds()
+                .map(|bound| (bound * 1e4).round() / 1e4),
             bounds
         );
     }
     // Items 1, 4 and 10 give 3 + 4 + 2, and the reversed 3, 7 and 9 give 3 + 4 + 1.
-    assert_eq!(Outlook::from_answers(&[3, 4, 1, 4, 4, 0, 0, 4, 3, 2]).unwrap().score(), 17);
-    Scratch::new().run("affect lot-r 1 2 3").expect(31, &["ten answers"]);
+    assert_eq!(
+        Outlook::from_answers(&[3, 4, 1, 4, 4, 0, 0, 4, 3, 2])
+            .unwrap()
+            .score(),
+        17
+    );
+    Scratch::new()
+        .run("affect lot-r 1 2 3")
+        .expect(31, &["ten answers"]);
 }
 
 #[test]
@@ -45,7 +59,11 @@ fn a_short_history_gives_all_six_sensations() {
         json!([
             ["unexpected-reward"],
             ["expected-reward"],
-            ["stronger-punishment", "unexpected-punishment", "stronger-reward"],
+            [
+                "stronger-punishment",
+                "unexpected-punishment",
+                "stronger-reward"
+            ],
             ["unexpected-punishment", "expected-punishment"],
             ["unexpected-reward"],
         ])
@@ -63,16 +81,22 @@ fn a_bound_itself_is_doubt_and_graded_scores_count() {
         )["challenges"][3]["sensations"][0]
             .clone()
     };
-    assert_eq!([last("86.25"), last("86.5")], ["unexpected-reward", "expected-reward"]);
+    assert_eq!(
+        [last("86.25"), last("86.5")],
+        ["unexpected-reward", "expected-reward"]
+    );
 }
 
 #[test]
 fn a_pessimist_feels_more_expected_punishment() {
     let count = |lot_r: u8| {
-        replay("a,gap,1 b,gap,3 c,gap,0 d,gap,2", &format!("--lot-r {lot_r}"))
-            .to_string()
-            .matches("\"expected-punishment")
-            .count()
+        replay(
+            "a,gap,1 b,gap,3 c,gap,0 d,gap,2",
+            &format!("--lot-r {lot_r}"),
+        )
+        .to_string()
+        .matches("\"expected-punishment")
+        .count()
     };
     assert!(count(2) > count(22));
 }
@@ -83,7 +107,9 @@ fn the_exact_mode_lies_within_the_sampling_error() {
     for seed in 0..4 {
         let player = [Profile::Casual, Profile::Hardcore][seed % 2]
             .player(Outlook::new(8 * seed as u8).unwrap());
-        let route = Level::generate(12, Seed::new(seed as u64)).route(&player).unwrap();
+        let route = Level::generate(12, Seed::new(seed as u64))
+            .route(&player)
+            .unwrap();
         let exact = player.forecast(&route).unwrap();
         let sampled = player.simulate(&route, PLAYS, Seed::new(7)).unwrap();
         for (exact, sampled) in exact.parts.iter().zip(&sampled.parts) {
@@ -109,12 +135,17 @@ fn the_exact_mode_lies_within_the_sampling_error() {
 #[test]
 fn a_planted_challenge_is_the_worst_part_and_no_skill_ends_in_giving_up() {
     let scratch = Scratch::with(&[
-        ("level.csv", "challenge,type,disliked\na,easy,x\nb,easy\nwall,hard,x\nc,easy\n"),
+        (
+            "level.csv",
+            "challenge,type,disliked\na,easy,x\nb,easy\nwall,hard,x\nc,easy\n",
+        ),
         ("log.csv", "challenge,type,failures\n1,easy,1\n"),
     ]);
     for mode in ["", "--exact", "--graded"] {
         let found = scratch
-            .run(&format!("affect simulate level.csv --skill easy=90 --skill hard=8 --json {mode}"))
+            .run(&format!(
+                "affect simulate level.csv --skill easy=90 --skill hard=8 --json {mode}"
+            ))
             .json();
         assert_eq!(
             json!([found["worst"], found["precision"], found["recall"]]),
@@ -144,18 +175,31 @@ fn a_planted_challenge_is_the_worst_part_and_no_skill_ends_in_giving_up() {
 #[test]
 fn the_route_depends_on_outlook_and_the_pddl_world_agrees() {
     let scratch = Scratch::new();
-    scratch.run("platformer compile foothills --out .").expect(0, &[]);
+    scratch
+        .run("platformer compile foothills --out .")
+        .expect(0, &[]);
     scratch
         .run("playtest domain.pddl problem.pddl --personas personas.toml --iterations 200")
         .expect(0, &["(grab", "(save"]);
     let types = |line: String| -> Vec<Value> {
-        scratch.run(&format!("affect simulate {line} --profile casual --exact --json")).json()["challenges"].as_array().unwrap().iter().map(|one| one["type"].clone()).collect()
+        scratch
+            .run(&format!(
+                "affect simulate {line} --profile casual --exact --json"
+            ))
+            .json()["challenges"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|one| one["type"].clone())
+            .collect()
     };
     for (lot_r, takes_the_jump) in [(0, false), (24, true)] {
         let route = types(format!("foothills --lot-r {lot_r}"));
         assert_eq!(route.contains(&json!("gap-3")), takes_the_jump);
         assert_eq!(
-            types(format!("domain.pddl problem.pddl --tags tags.toml --lot-r {lot_r}")),
+            types(format!(
+                "domain.pddl problem.pddl --tags tags.toml --lot-r {lot_r}"
+            )),
             route
         );
     }
@@ -173,7 +217,9 @@ fn any_plan_can_be_felt() {
         ("tags.toml", "[tags]\nAttack = \"fight {2}\""),
         ("plan", "(move a b c)\n(attack illinois mummy hall)"),
     ]);
-    scratch.run("affect simulate plan --tags tags.toml").expect(31, &["`fight mummy`"]);
+    scratch
+        .run("affect simulate plan --tags tags.toml")
+        .expect(31, &["`fight mummy`"]);
 }
 
 #[test]
@@ -187,7 +233,15 @@ fn an_evolved_level_meets_the_cap_and_beats_as_many_random_ones() {
         evolved["quit"].as_f64().unwrap() <= 0.01
             && evolved["gap"].as_f64().unwrap() < random["gap"].as_f64().unwrap()
     };
-    assert!(summary["units"].as_array().unwrap().iter().filter(is_better).count() >= 9);
+    assert!(
+        summary["units"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .filter(is_better)
+            .count()
+            >= 9
+    );
 }
 
 #[test]

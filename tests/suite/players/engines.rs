@@ -39,8 +39,15 @@ fn check_against_brute_force(
     let (optimum, fewest_steps) = brute.best(&task.initial_state(), max_steps);
     let mut config = EngineConfig::new(Engine::Exact);
     let play = world.play(persona, &config, Seed::new(0)).unwrap();
-    assert_eq!((play.utility, play.plan.len() as u32), (optimum, fewest_steps), "seed {seed}");
-    let mut tested = Tested { has_long_play: fewest_steps > 2, ..Tested::default() };
+    assert_eq!(
+        (play.utility, play.plan.len() as u32),
+        (optimum, fewest_steps),
+        "seed {seed}"
+    );
+    let mut tested = Tested {
+        has_long_play: fewest_steps > 2,
+        ..Tested::default()
+    };
 
     // A random walk reaches states that no best play does.
     let mut generator = Seed::new(seed).generator();
@@ -51,11 +58,17 @@ fn check_against_brute_force(
         let [optimal, options] = brute.choices(&state, max_steps - walk.len() as u32);
         tested.real_choices += usize::from(optimal.len() < options.len());
         expected.push(optimal);
-        let Some(&op) = options.choose(&mut generator) else { break };
+        let Some(&op) = options.choose(&mut generator) else {
+            break;
+        };
         task.apply(&mut state, op);
         walk.push(op);
     }
-    assert_eq!(world.optimal_actions(persona, &config, &walk).unwrap(), expected, "seed {seed}");
+    assert_eq!(
+        world.optimal_actions(persona, &config, &walk).unwrap(),
+        expected,
+        "seed {seed}"
+    );
 
     // Small budgets force abstractions that forget much, and plays without a proof.
     config.accepts_unproved = true;
@@ -91,8 +104,11 @@ fn the_exact_engine_agrees_with_brute_force_on_random_tasks() {
         let mut random = RandomTask::new(seed, DIALECTS[seed as usize % 4]);
         let mut generator = Seed::new(seed).generator();
         let (domain, problem) = random.texts();
-        let weights =
-            [(); 4].map(|()| *[0.0, 0.0, 0.0, 1.0, -0.25, 2.0].choose(&mut generator).unwrap());
+        let weights = [(); 4].map(|()| {
+            *[0.0, 0.0, 0.0, 1.0, -0.25, 2.0]
+                .choose(&mut generator)
+                .unwrap()
+        });
         let [end, state, step] = [(); 3].map(|()| random.formula(1));
         let [value, steps] = [["1", "(level k)"], ["(and)", &step]]
             .map(|texts| *texts.choose(&mut generator).unwrap());
@@ -104,8 +120,12 @@ fn the_exact_engine_agrees_with_brute_force_on_random_tasks() {
              personas.P = {{ a = {}, b = {}, c = {}, d = {} }}",
             weights[0], weights[1], weights[2], weights[3]
         );
-        let counted =
-            [Counted::AtEnd, Counted::EachState, Counted::PerStep, Counted::PerStepOf("b")];
+        let counted = [
+            Counted::AtEnd,
+            Counted::EachState,
+            Counted::PerStep,
+            Counted::PerStepOf("b"),
+        ];
         let measures = counted.into_iter().zip(weights).collect();
         check_against_brute_force(
             model(&domain, &problem),
@@ -123,7 +143,10 @@ fn the_exact_engine_agrees_with_brute_force_on_random_tasks() {
 fn the_exact_engine_agrees_with_brute_force_on_random_dungeons() {
     let case = |seed: u64| {
         let mut generator = Seed::new(seed).named("dungeon").generator();
-        let model = model(random_dungeon::DOMAIN, &random_dungeon::problem(&mut generator));
+        let model = model(
+            random_dungeon::DOMAIN,
+            &random_dungeon::problem(&mut generator),
+        );
         let (file, measures) = random_dungeon::persona(&mut generator);
         check_against_brute_force(model, &file, measures, 4 + seed as u32 % 13, seed)
     };
@@ -133,9 +156,19 @@ fn the_exact_engine_agrees_with_brute_force_on_random_dungeons() {
 
 fn utilities(genome: &Genome, names: &[String], engine: Engine) -> Vec<f64> {
     let world = World::new(&TEMPLE.compose(genome).unwrap(), TEMPLE.personas()).unwrap();
-    let play =
-        |persona| world.play(persona, &EngineConfig::new(engine), Seed::new(1)).unwrap().utility;
-    TEMPLE.personas().select(names).unwrap().into_iter().map(play).collect()
+    let play = |persona| {
+        world
+            .play(persona, &EngineConfig::new(engine), Seed::new(1))
+            .unwrap()
+            .utility
+    };
+    TEMPLE
+        .personas()
+        .select(names)
+        .unwrap()
+        .into_iter()
+        .map(play)
+        .collect()
 }
 
 #[test]
@@ -163,7 +196,10 @@ fn mcts_nearly_always_finds_the_optimum_and_never_more() {
         let [exact, mcts] =
             [Engine::Exact, Engine::Mcts].map(|engine| utilities(genome, &[], engine));
         assert!(mcts.iter().zip(&exact).all(|(mcts, exact)| mcts <= exact));
-        mcts.iter().zip(&exact).filter(|(mcts, exact)| mcts == exact).count()
+        mcts.iter()
+            .zip(&exact)
+            .filter(|(mcts, exact)| mcts == exact)
+            .count()
     };
     let optimal: usize = random_genomes(20, 0.25).iter().map(found).sum();
     assert!(optimal * 10 >= 20 * 7 * 9, "{optimal} of 140");

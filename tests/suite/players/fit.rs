@@ -45,13 +45,27 @@ fn manor(weights: &str, count: usize) -> Scratch {
     let scratch = Scratch::new();
     let generator = &mut Seed::new(1).generator();
     for (name, genome) in [
-        ("a", "study-clue,attic-clue,parlour-cake,cellar-cake,shed-guest,portrait-1"),
-        ("b", "cellar-clue,shed-clue,kitchen-cake,garden-cake,hall-guest,study-guest"),
-        ("c", "attic-clue,kitchen-cake,cellar-cake,kitchen-guest,shed-guest"),
+        (
+            "a",
+            "study-clue,attic-clue,parlour-cake,cellar-cake,shed-guest,portrait-1",
+        ),
+        (
+            "b",
+            "cellar-clue,shed-clue,kitchen-cake,garden-cake,hall-guest,study-guest",
+        ),
+        (
+            "c",
+            "attic-clue,kitchen-cake,cellar-cake,kitchen-guest,shed-guest",
+        ),
     ] {
         let space = repository("benches/spaces/manor");
-        scratch.run_on(&format!("compose --out {name}"), &[&space, genome.as_ref()]).expect(0, &[]);
-        let truth = format!("{}True = {{ {weights} }}\n", scratch.read("a/personas.toml"));
+        scratch
+            .run_on(&format!("compose --out {name}"), &[&space, genome.as_ref()])
+            .expect(0, &[]);
+        let truth = format!(
+            "{}True = {{ {weights} }}\n",
+            scratch.read("a/personas.toml")
+        );
         scratch.write("true.toml", &truth);
         for number in 0..count {
             let play = synthetic_play(
@@ -67,7 +81,9 @@ fn manor(weights: &str, count: usize) -> Scratch {
 }
 
 fn plays(world: &str, numbers: std::ops::Range<usize>) -> String {
-    numbers.map(|number| format!("{world}/{number}.txt ")).collect()
+    numbers
+        .map(|number| format!("{world}/{number}.txt "))
+        .collect()
 }
 
 fn fit(scratch: &Scratch, count: usize, flags: &str) -> Value {
@@ -76,7 +92,10 @@ fn fit(scratch: &Scratch, count: usize, flags: &str) -> Value {
         .concat();
     let line =
         "fit a/domain.pddl a/problem.pddl b/problem.pddl c/problem.pddl --personas a/personas.toml";
-    scratch.run(&format!("{line} {plays} --out fitted.toml --json {flags}")).expect(0, &[]).json()
+    scratch
+        .run(&format!("{line} {plays} --out fitted.toml --json {flags}"))
+        .expect(0, &[])
+        .json()
 }
 
 /// The share of the steps of these plays of each world that a persona would take too.
@@ -86,8 +105,9 @@ fn agreement(scratch: &Scratch, file: &str, persona: &str, numbers: std::ops::Ra
         let line = format!(
             "agreement a/domain.pddl {world}/problem.pddl --personas {file} --only {persona} --json"
         );
-        let found =
-            scratch.run(&format!("{line} --plays {}", plays(world, numbers.clone()))).json();
+        let found = scratch
+            .run(&format!("{line} --plays {}", plays(world, numbers.clone())))
+            .json();
         for play in found["recorded"].as_array().unwrap() {
             agreed += play["agree"][persona].as_f64().unwrap();
             steps += play["steps"].as_f64().unwrap();
@@ -142,7 +162,10 @@ fn a_play_goes_to_the_one_problem_that_it_fits_and_no_file_is_replaced_unasked()
     let scratch = manor("", 0);
     let to_the_gate = "(walk hall parlour) (walk parlour garden) (walk garden gate)";
     scratch.write("any.txt", &format!("(walk porch hall) {to_the_gate}"));
-    scratch.write("of-b.txt", &format!("(walk porch hall) (chat hall-guest hall) {to_the_gate}"));
+    scratch.write(
+        "of-b.txt",
+        &format!("(walk porch hall) (chat hall-guest hall) {to_the_gate}"),
+    );
     scratch.write("of-none.txt", "(walk porch gate)");
     let fit = |flags: &str| {
         scratch.run(&format!(
@@ -168,7 +191,9 @@ fn the_killers_plays_of_minidungeons_give_a_persona_as_good_as_the_killer() {
     files.push("--plays".into());
     files.extend(maps.map(|map| data.join(format!("plays/map{map}-killer.txt"))));
     let files: Vec<_> = files.iter().map(|file| &**file).collect();
-    let found = Scratch::new().run_on("fit --json --out fitted.toml --personas", &files).json();
+    let found = Scratch::new()
+        .run_on("fit --json --out fitted.toml --personas", &files)
+        .json();
     let [fitted, truth] = [&found["left_out"], &found["personas"]["Killer"]]
         .map(|shares| shares["agreement"].as_f64().unwrap());
     assert!((fitted - truth).abs() <= 0.02, "{found:#}");

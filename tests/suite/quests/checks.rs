@@ -34,7 +34,10 @@ fn a_gap_between_scaled_thresholds_is_found() {
     let library = stored_library("scaled-threshold");
     let report = library.check(&CheckOptions::default()).unwrap();
     let openness = replay(&library, &report.dead_ends[0]).named()["openness"];
-    assert!((0.3..=0.35).contains(&openness) && report.coverage.complete, "{report:?}");
+    assert!(
+        (0.3..=0.35).contains(&openness) && report.coverage.complete,
+        "{report:?}"
+    );
 }
 
 #[test]
@@ -65,15 +68,26 @@ fn a_check_that_only_samples_is_not_complete() {
     let product = "(* (openness) (agreeableness))";
     let scratch = any_of(&[&format!("(< {product} 0.301) (> {product} 0.302)")]);
     let coverage = &scratch.run("quest check . --json").expect(12, &[]).json()["coverage"];
-    assert_eq!([&coverage["complete"], &coverage["exact"], &coverage["cut_short"]], [false; 3]);
-    scratch.run("quest check .").expect(12, &["openness, agreeableness could be only sampled"]);
+    assert_eq!(
+        [
+            &coverage["complete"],
+            &coverage["exact"],
+            &coverage["cut_short"]
+        ],
+        [false; 3]
+    );
+    scratch
+        .run("quest check .")
+        .expect(12, &["openness, agreeableness could be only sampled"]);
 }
 
 #[test]
 fn a_wasted_coin_is_a_risk_and_on_request_a_dead_end() {
     let library = stored_library("player-wastes-coin");
     let report = library.check(&CheckOptions::default()).unwrap();
-    let [risk] = &report.risks[..] else { panic!("{report:?}") };
+    let [risk] = &report.risks[..] else {
+        panic!("{report:?}")
+    };
     replay(&library, risk);
     assert_eq!(
         (&report.dead_ends[..], &risk.deviations[..]),
@@ -82,7 +96,13 @@ fn a_wasted_coin_is_a_risk_and_on_request_a_dead_end() {
 
     let folder = repository("tests/quest-libraries/player-wastes-coin");
     let check = |flags: &str| Scratch::new().run_on(&format!("quest check {flags}"), &[&folder]);
-    check("").expect(0, &["Risk: if the player leaves the plan with (drink)", "Risks: 1"]);
+    check("").expect(
+        0,
+        &[
+            "Risk: if the player leaves the plan with (drink)",
+            "Risks: 1",
+        ],
+    );
     check("--deviations 0").expect(0, &["Dead ends: 0.\n"]);
     let strict = check("--deviations 1 --json").expect(1, &[]).json();
     assert_eq!(strict["dead_ends"], check("--json").json()["risks"]);
@@ -103,5 +123,7 @@ fn deviations_add_up_and_may_use_a_waiting_parents_operators() {
         quests.key = { operators = ['buy'], goals.g = '(key)' }",
     );
     scratch.run("quest check .").expect(0, &["Risks: 0"]);
-    scratch.run("quest check . --deviations 2").expect(1, &["with (drink) and (drink)"]);
+    scratch
+        .run("quest check . --deviations 2")
+        .expect(1, &["with (drink) and (drink)"]);
 }

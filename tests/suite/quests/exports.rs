@@ -11,7 +11,9 @@ use serde_json::{Value, json};
 fn solve(library: &Library, scores: Scores) -> (Scratch, Value) {
     let [domain, problem] = library.hddl(scores).unwrap();
     let scratch = Scratch::with(&[("d", &domain), ("p", &problem)]);
-    let found = scratch.run("plan d p --plan-file plan --json").expect(0, &[]);
+    let found = scratch
+        .run("plan d p --plan-file plan --json")
+        .expect(0, &[]);
     assert!(!found.stderr.contains("warning"), "{found:?}");
     scratch.run("validate d p plan").expect(0, &[]);
     (scratch, found.json())
@@ -21,13 +23,24 @@ fn solve(library: &Library, scores: Scores) -> (Scratch, Value) {
 fn steps(found: &Value) -> Vec<String> {
     let plain = |step: &Value| {
         let words = step.as_str().unwrap().trim_matches(['(', ')']).split(' ');
-        words.filter(|word| !word.starts_with("with-")).collect::<Vec<_>>().join(" ")
+        words
+            .filter(|word| !word.starts_with("with-"))
+            .collect::<Vec<_>>()
+            .join(" ")
     };
-    found["plan"].as_array().unwrap().iter().map(plain).collect()
+    found["plan"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(plain)
+        .collect()
 }
 
 fn libraries() -> Vec<Library> {
-    let mut libraries: Vec<_> = Family::ALL.iter().map(|&family| generated(family, 1, 1)).collect();
+    let mut libraries: Vec<_> = Family::ALL
+        .iter()
+        .map(|&family| generated(family, 1, 1))
+        .collect();
     libraries.extend(["fairy-tale", "sub-quest-spends-coin"].map(stored_library));
     libraries.push(quests::open("zombie").unwrap());
     libraries
@@ -65,8 +78,13 @@ fn the_managers_story_is_a_plan_of_the_export() {
         let mut tables = String::new();
         for action in domain.clone().split("(:action ").skip(1) {
             let name = action.split_whitespace().next().unwrap();
-            let parameters =
-                action.split(":parameters (").nth(1).unwrap().split(')').next().unwrap();
+            let parameters = action
+                .split(":parameters (")
+                .nth(1)
+                .unwrap()
+                .split(')')
+                .next()
+                .unwrap();
             let own = parameters
                 .split(' ')
                 .filter(|word| word.starts_with('?') && !word.contains("amounts"));
@@ -79,23 +97,37 @@ fn the_managers_story_is_a_plan_of_the_export() {
         }
         for (turn, step) in story.iter().enumerate() {
             let (name, arguments) = step.split_once(' ').unwrap_or((step, ""));
-            facts += &format!("(then t{turn} t{0}) (due-{name} t{turn} {arguments})", turn + 1);
+            facts += &format!(
+                "(then t{turn} t{0}) (due-{name} t{turn} {arguments})",
+                turn + 1
+            );
             turns += &format!(" t{}", turn + 1);
         }
-        let types = if domain.contains("(:types") { "" } else { "(:types) " };
+        let types = if domain.contains("(:types") {
+            ""
+        } else {
+            "(:types) "
+        };
         let domain = domain
             .replace(
                 "(:predicates",
                 &format!("{types}(:predicates (turn ?t) (then ?t ?u) {tables}"),
             )
             .replace("(:types", "(:types tick - object");
-        let objects = if problem.contains("(:objects") { "" } else { "(:objects) " };
+        let objects = if problem.contains("(:objects") {
+            ""
+        } else {
+            "(:objects) "
+        };
         let problem = problem
             .replace("(:htn", &format!("{objects}(:htn"))
             .replace("(:objects", &format!("(:objects {turns} - tick"))
             .replace("(:init", &format!("(:init {facts}"));
         let scratch = Scratch::with(&[("d", &domain), ("p", &problem)]);
-        assert_eq!(steps(&scratch.run("plan d p --json").expect(0, &[]).json()), story);
+        assert_eq!(
+            steps(&scratch.run("plan d p --json").expect(0, &[]).json()),
+            story
+        );
     }
 }
 
@@ -118,16 +150,24 @@ fn a_quest_keeps_its_objects_and_the_players_conditions() {
                 {index}"
             ),
         );
-        let code = scratch.run(&format!("quest export . --format hddl --out htn {flags}")).code;
+        let code = scratch
+            .run(&format!("quest export . --format hddl --out htn {flags}"))
+            .code;
         (scratch, code)
     };
     let (scratch, _) = export("", "objects = ['far']");
-    scratch.run("plan htn/domain.hddl htn/problem.hddl").expect(0, &["look near", "look far"]);
+    scratch
+        .run("plan htn/domain.hddl htn/problem.hddl")
+        .expect(0, &["look near", "look far"]);
     scratch.write(
         "htn/problem.hddl",
-        &scratch.read("htn/problem.hddl").replace("(quest-trip-may-use far)", ""),
+        &scratch
+            .read("htn/problem.hddl")
+            .replace("(quest-trip-may-use far)", ""),
     );
-    scratch.run("plan htn/domain.hddl htn/problem.hddl").expect(11, &[]);
+    scratch
+        .run("plan htn/domain.hddl htn/problem.hddl")
+        .expect(11, &[]);
     assert_eq!(export("--score openness=0.9", "").1, 31);
 }
 
@@ -139,8 +179,14 @@ fn numbers_without_a_bound_stay_numbers() {
         "(= (gold) 0)",
         "quests.main = { operators = ['work', 'buy'], goals.g = '(done)' }",
     );
-    scratch.run("quest export . --format hddl --out htn").expect(0, &["keeps numbers"]);
-    assert!(scratch.read("htn/domain.hddl").contains("(increase (gold) 1)"));
+    scratch
+        .run("quest export . --format hddl --out htn")
+        .expect(0, &["keeps numbers"]);
+    assert!(
+        scratch
+            .read("htn/domain.hddl")
+            .contains("(increase (gold) 1)")
+    );
 }
 
 #[cfg(unix)]
@@ -153,11 +199,20 @@ fn each_planner_gets_the_forms_that_it_reads_and_the_report_totals_them() {
         env!("CARGO_BIN_EXE_questlab")
     );
     let scratch = Scratch::with(&[("m.toml", &manifest)]);
-    scratch.run("quest generate --family locks --size 1 --out libraries/castle").expect(0, &[]);
-    scratch.run("quest export libraries/castle --format hddl --out htn").expect(0, &[]);
-    let summary = scratch.run("run m.toml --json --out run").expect(0, &[]).json();
+    scratch
+        .run("quest generate --family locks --size 1 --out libraries/castle")
+        .expect(0, &[]);
+    scratch
+        .run("quest export libraries/castle --format hddl --out htn")
+        .expect(0, &[]);
+    let summary = scratch
+        .run("run m.toml --json --out run")
+        .expect(0, &[])
+        .json();
     // One HDDL file, and the library flat, as its three quests and as HDDL.
-    let solved: Vec<_> = (0..3).map(|planner| &summary["planners"][planner]["solved"]).collect();
+    let solved: Vec<_> = (0..3)
+        .map(|planner| &summary["planners"][planner]["solved"])
+        .collect();
     assert_eq!(json!([summary["tasks"], solved]), json!([6, [6, 1, 5]]));
     let [ours, flat, peer] = &summary["hierarchies"].as_array().unwrap()[..] else {
         panic!("{summary}")
@@ -166,22 +221,30 @@ fn each_planner_gets_the_forms_that_it_reads_and_the_report_totals_them() {
     let quests = cells.filter(|cell| {
         cell["planner"] == "first" && cell["task"].as_str().unwrap().starts_with("quests/")
     });
-    let sum: f64 =
-        quests.map(|cell| cell["result"]["cpu_seconds"].as_f64().unwrap().max(0.001)).sum();
+    let sum: f64 = quests
+        .map(|cell| cell["result"]["cpu_seconds"].as_f64().unwrap().max(0.001))
+        .sum();
     assert!((ours["quests"]["cpu_seconds"].as_f64().unwrap() - sum).abs() < 1e-9);
     assert_eq!(
         json!([ours["hddl"]["solved"], flat["winner"], peer["hddl"]]),
         json!([1, null, null])
     );
-    assert!(scratch.read("run/tables/hierarchies.csv").contains("castle,peer,"));
+    assert!(
+        scratch
+            .read("run/tables/hierarchies.csv")
+            .contains("castle,peer,")
+    );
 }
 
 #[cfg(unix)]
 #[test]
 #[ignore = "needs Python, with unified-planning and up-aries"]
 fn aries_solves_exported_libraries() {
-    let paths =
-        ["examples/aries.py", "tests/quest-libraries/sub-quest-spends-coin"].map(repository);
+    let paths = [
+        "examples/aries.py",
+        "tests/quest-libraries/sub-quest-spends-coin",
+    ]
+    .map(repository);
     let manifest = format!(
         "kind = 'planners'\ntasks = ['errand', {:?}]\ntime_limit = '120s'
         planners = [{{ name = 'aries', reads = ['hddl'], command = ['python3', {:?}, '{{domain}}', '{{problem}}', '{{plan}}'] }}]",

@@ -16,17 +16,27 @@ fn errand(changes: &[(&str, &str)]) -> Scratch {
     for file in ["quests.toml", "domain.pddl"] {
         scratch.write(
             file,
-            &changes.iter().fold(scratch.read(file), |text, (from, to)| text.replace(from, to)),
+            &changes.iter().fold(scratch.read(file), |text, (from, to)| {
+                text.replace(from, to)
+            }),
         );
     }
     scratch
 }
 
 pub(crate) fn serve(scratch: &Scratch, arguments: &str, messages: &[Value]) -> Vec<Value> {
-    let input: String = messages.iter().map(|message| format!("{message}\n")).collect();
-    let replies =
-        scratch.run_with_input(&format!("quest serve {arguments}"), &input).expect(0, &[]).stdout;
-    replies.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+    let input: String = messages
+        .iter()
+        .map(|message| format!("{message}\n"))
+        .collect();
+    let replies = scratch
+        .run_with_input(&format!("quest serve {arguments}"), &input)
+        .expect(0, &[])
+        .stdout;
+    replies
+        .lines()
+        .map(|line| serde_json::from_str(line).unwrap())
+        .collect()
 }
 
 pub(crate) fn event(action: &str) -> Value {
@@ -38,13 +48,26 @@ fn save_family_gives_figure_7() {
     let verbs = |line: &str| -> Vec<String> {
         let plans = Scratch::new().run(line).expect(0, &[]).json()["plans"].clone();
         let verb = |event: &Value| {
-            event.as_str().unwrap().trim_matches(['(', ')']).split(' ').next().unwrap().to_owned()
+            event
+                .as_str()
+                .unwrap()
+                .trim_matches(['(', ')'])
+                .split(' ')
+                .next()
+                .unwrap()
+                .to_owned()
         };
         let plan = |plan: &Value| {
             format!(
                 "{} {}",
                 plan["quest"].as_str().unwrap(),
-                plan["events"].as_array().unwrap().iter().map(verb).collect::<Vec<_>>().join(" ")
+                plan["events"]
+                    .as_array()
+                    .unwrap()
+                    .iter()
+                    .map(verb)
+                    .collect::<Vec<_>>()
+                    .join(" ")
             )
         };
         plans.as_array().unwrap().iter().map(plan).collect()
@@ -68,12 +91,24 @@ fn save_family_gives_figure_7() {
 #[test]
 fn the_zombie_library_has_its_26_quests_every_outcome_and_no_dead_end() {
     let library = quests::open("zombie").unwrap();
-    let single = library.outline().0.iter().filter(|quest| quest.goals.len() == 1).count();
+    let single = library
+        .outline()
+        .0
+        .iter()
+        .filter(|quest| quest.goals.len() == 1)
+        .count();
     let report = library.check(&CheckOptions::default()).unwrap();
-    assert_eq!((report.quests, single, report.coverage.complete), (26, 8, true));
+    assert_eq!(
+        (report.quests, single, report.coverage.complete),
+        (26, 8, true)
+    );
     assert_eq!((report.dead_ends, report.undelivered), (vec![], vec![]));
     assert_eq!(
-        report.endings.iter().chain(&report.outcomes).find(|outcome| !outcome.reachable),
+        report
+            .endings
+            .iter()
+            .chain(&report.outcomes)
+            .find(|outcome| !outcome.reachable),
         None
     );
 }
@@ -82,9 +117,14 @@ fn the_zombie_library_has_its_26_quests_every_outcome_and_no_dead_end() {
 fn the_papers_gap_is_found_and_its_story_replays() {
     let library = quests::open(repository("tests/gap-library")).unwrap();
     let report = library.check(&CheckOptions::default()).unwrap();
-    let [dead_end] = &report.dead_ends[..] else { panic!("{:#?}", report.dead_ends) };
-    let (mut manager, _) =
-        Manager::start(&library, Scores::default().with(&dead_end.story.scores).unwrap()).unwrap();
+    let [dead_end] = &report.dead_ends[..] else {
+        panic!("{:#?}", report.dead_ends)
+    };
+    let (mut manager, _) = Manager::start(
+        &library,
+        Scores::default().with(&dead_end.story.scores).unwrap(),
+    )
+    .unwrap();
     for input in &dead_end.story.inputs {
         _ = manager.handle(input).unwrap();
     }
@@ -98,7 +138,10 @@ fn the_papers_gap_is_found_and_its_story_replays() {
         "{scores:?}"
     );
     Scratch::new()
-        .run_on("quest check --mishaps 0", &[&repository("tests/gap-library")])
+        .run_on(
+            "quest check --mishaps 0",
+            &[&repository("tests/gap-library")],
+        )
         .expect(0, &["Dead ends: 0"]);
 }
 
@@ -108,13 +151,17 @@ fn random_playthroughs(count: u64) {
     (0..count).into_par_iter().for_each(|seed| {
         let generator = &mut Seed::new(seed).generator();
         let mut manager = Manager::start(&library, Scores::default()).unwrap().0;
-        manager.handle(&Input::traits(std::array::from_fn(|_| generator.random()))).unwrap();
+        manager
+            .handle(&Input::traits(std::array::from_fn(|_| generator.random())))
+            .unwrap();
         let mut restored = None;
         let save_at = generator.random_range(0..30);
         let mut start = manager.world();
         let mut taken = String::new();
         for turn in 0..500 {
-            let Some(objective) = manager.objective() else { break };
+            let Some(objective) = manager.objective() else {
+                break;
+            };
             if turn == save_at {
                 restored = Some(
                     Manager::restore(
@@ -130,7 +177,9 @@ fn random_playthroughs(count: u64) {
                 1 | 2 if !mishaps.is_empty() => Input::Event {
                     action: mishaps[generator.random_range(..mishaps.len())].0.clone(),
                 },
-                _ => Input::Event { action: objective.action },
+                _ => Input::Event {
+                    action: objective.action,
+                },
             };
             let events = manager.handle(&input).unwrap();
             if let Some(twin) = &mut restored {
@@ -173,33 +222,59 @@ fn so_do_ten_thousand() {
 #[test]
 fn faults_in_a_library_are_located() {
     for (from, to, phrases) in [
-        ("\"shopping ?what\"", "\"shoping ?what\"", ["no quest `shoping`", "quests.toml:25"]),
+        (
+            "\"shopping ?what\"",
+            "\"shoping ?what\"",
+            ["no quest `shoping`", "quests.toml:25"],
+        ),
         (
             "{ goals = [",
             "{ when = \"(> (agreeableness) 0.2)\", goals = [",
-            ["no goal order for a player with agreeableness 0.2", "quests.toml:6"],
+            [
+                "no goal order for a player with agreeableness 0.2",
+                "quests.toml:6",
+            ],
         ),
-        ("some {what}", "some {wat}", ["did you mean `?what`", "quests.toml:33"]),
-        ("\"shopping ?what\"", "\"shopping\"", ["passes 0", "quests.toml:25"]),
+        (
+            "some {what}",
+            "some {wat}",
+            ["did you mean `?what`", "quests.toml:33"],
+        ),
+        (
+            "\"shopping ?what\"",
+            "\"shopping\"",
+            ["passes 0", "quests.toml:25"],
+        ),
     ] {
-        errand(&[(from, to)]).run("quest check .").expect(31, &phrases);
+        errand(&[(from, to)])
+            .run("quest check .")
+            .expect(31, &phrases);
     }
 }
 
 #[test]
 fn a_sub_quest_that_does_not_deliver_is_reported_and_not_retried() {
-    let scratch = errand(&[("goals.got-it = \"(has ?what)\"", "goals.got-it = \"(in-town)\"")]);
+    let scratch = errand(&[(
+        "goals.got-it = \"(has ?what)\"",
+        "goals.got-it = \"(in-town)\"",
+    )]);
     scratch
         .run("quest check . --out pictures")
         .expect(0, &["`got-it`, does not deliver (has bread)"]);
     assert!(scratch.read("pictures/story.svg").contains("hungry"));
-    let ended = scratch.run_with_input("quest play . --no-scenes --json", "auto\n").json();
+    let ended = scratch
+        .run_with_input("quest play . --no-scenes --json", "auto\n")
+        .json();
     assert_eq!(ended["played"], json!(["(walk-to-town)", "(sleep)"]));
 }
 
 #[test]
 fn a_goal_over_budget_says_so() {
-    let replies = serve(&errand(&[("root =", "max_expansions = 1\nroot =")]), ".", &[]);
+    let replies = serve(
+        &errand(&[("root =", "max_expansions = 1\nroot =")]),
+        ".",
+        &[],
+    );
     assert_eq!(
         replies[0]["events"][0],
         json!({ "type": "abandoned", "quest": "evening", "goal": "supper", "reason": "over-budget" })
@@ -222,19 +297,34 @@ fn only_changes_that_matter_cause_replanning_at_any_level() {
         ],
     );
     assert!(
-        replies[2..5].iter().all(|reply| reply["ok"] == true && reply["events"] == json!([])),
+        replies[2..5]
+            .iter()
+            .all(|reply| reply["ok"] == true && reply["events"] == json!([])),
         "{replies:#?}"
     );
-    assert_eq!(replies[5]["events"][0]["events"][2], "(go john hospital home)");
-    assert_eq!(replies[5]["events"][0]["cause"], "(go john village home) has become impossible");
+    assert_eq!(
+        replies[5]["events"][0]["events"][2],
+        "(go john hospital home)"
+    );
+    assert_eq!(
+        replies[5]["events"][0]["cause"],
+        "(go john village home) has become impossible"
+    );
 
     let scratch = errand(&[(
         "(:action eat :precondition (has bread)",
         "(:action eat :precondition (and (has bread) (not (asleep)))",
     )]);
-    let replies = serve(&scratch, ".", &[event("(walk-to-town)"), facts("add", "(asleep)")]);
+    let replies = serve(
+        &scratch,
+        ".",
+        &[event("(walk-to-town)"), facts("add", "(asleep)")],
+    );
     assert_eq!(
-        (&replies[2]["events"][1]["goal"], &replies[2]["objective"]["action"]),
+        (
+            &replies[2]["events"][1]["goal"],
+            &replies[2]["objective"]["action"]
+        ),
         (&json!("hungry"), &json!("(buy bread)"))
     );
 }
@@ -253,8 +343,11 @@ fn a_bad_message_gets_an_error_and_changes_nothing() {
         json!({ "type": "restore", "saved": {} }),
         json!({ "type": "log", "events": [] }),
     ];
-    let replies =
-        serve(&Scratch::new(), "zombie", &[vec![save.clone()], bad.to_vec(), vec![save]].concat());
+    let replies = serve(
+        &Scratch::new(),
+        "zombie",
+        &[vec![save.clone()], bad.to_vec(), vec![save]].concat(),
+    );
     assert!(
         replies[2..=bad.len() + 1]
             .iter()
@@ -270,7 +363,10 @@ fn a_save_with_an_unforeseen_fact_restores() {
     let first = serve(
         &scratch,
         "zombie",
-        &[json!({ "type": "facts", "add": ["(path home sea)"] }), json!({ "type": "save" })],
+        &[
+            json!({ "type": "facts", "add": ["(path home sea)"] }),
+            json!({ "type": "save" }),
+        ],
     );
     let second = serve(
         &scratch,
@@ -281,7 +377,12 @@ fn a_save_with_an_unforeseen_fact_restores() {
             json!({ "type": "save" }),
         ],
     );
-    assert!(second[2]["facts"].as_array().unwrap().contains(&json!("(path home sea)")));
+    assert!(
+        second[2]["facts"]
+            .as_array()
+            .unwrap()
+            .contains(&json!("(path home sea)"))
+    );
     assert_eq!(second[3], first[2]);
 }
 
@@ -289,7 +390,11 @@ fn a_save_with_an_unforeseen_fact_restores() {
 fn a_refusal_moves_to_the_next_goal() {
     let library = quests::open("zombie").unwrap();
     let mut manager = Manager::start(&library, Scores::default()).unwrap().0;
-    let events = manager.handle(&Input::Refuse { quest: Some("survive".into()) }).unwrap();
+    let events = manager
+        .handle(&Input::Refuse {
+            quest: Some("survive".into()),
+        })
+        .unwrap();
     assert!(
         matches!(&events[1], Event::Planned { goal, .. } if goal == "island-in-mourning"),
         "{events:?}"
@@ -303,7 +408,9 @@ fn the_python_client_plays_to_an_ending() {
     client
         .arg(repository("examples/quest_client.py"))
         .args([env!("CARGO_BIN_EXE_questlab"), "zombie"]);
-    Scratch::new().finish(&mut client).expect(0, &["Load the gun.", "Tomorrow is uncertain"]);
+    Scratch::new()
+        .finish(&mut client)
+        .expect(0, &["Load the gun.", "Tomorrow is uncertain"]);
 }
 
 #[test]
@@ -319,7 +426,9 @@ fn sub_quests_that_undo_each_other_are_a_dead_end() {
     ]);
     let story = &scratch.run("quest check . --json").expect(1, &[]).json()["dead_ends"][0]["story"];
     assert_eq!(
-        serve(&scratch, ".", story["inputs"].as_array().unwrap()).pop().unwrap()["status"],
+        serve(&scratch, ".", story["inputs"].as_array().unwrap())
+            .pop()
+            .unwrap()["status"],
         "dead-end"
     );
 }
@@ -334,13 +443,18 @@ fn a_score_in_an_effect_is_sampled_and_said_to_be() {
         ),
         ("\"sleep\"]", "\"sleep\", \"read\"]"),
     ]);
-    scratch.run("quest check .").expect(1, &["openness = 0.125", "only sampled"]);
+    scratch
+        .run("quest check .")
+        .expect(1, &["openness = 0.125", "only sampled"]);
 }
 
 #[test]
 fn a_sub_quest_whose_parent_is_doomed_is_called_off() {
     let doom = errand(&[
-        ("(:action sleep :effect", "(:action sleep :precondition (not (awake)) :effect"),
+        (
+            "(:action sleep :effect",
+            "(:action sleep :precondition (not (awake)) :effect",
+        ),
         ("(fed) (asleep))\n  (:f", "(fed) (asleep) (awake))\n  (:f"),
     ]);
     let replies = serve(
@@ -362,11 +476,15 @@ fn a_sub_quest_whose_parent_is_doomed_is_called_off() {
 fn a_precondition_can_read_the_current_window() {
     let scratch = errand(&[("(mean-agreeableness)", "(current-agreeableness)")]);
     let mood = |name: &str| json!({ "type": "scores", "scores": { name: 0.9 } });
-    for (score, next) in
-        [("mean-agreeableness", "(sleep)"), ("current-agreeableness", "(beg bread)")]
-    {
-        let replies =
-            serve(&scratch, ".", &[mood(score), event("(walk-to-town)"), event("(lose-coin)")]);
+    for (score, next) in [
+        ("mean-agreeableness", "(sleep)"),
+        ("current-agreeableness", "(beg bread)"),
+    ] {
+        let replies = serve(
+            &scratch,
+            ".",
+            &[mood(score), event("(walk-to-town)"), event("(lose-coin)")],
+        );
         assert_eq!(replies[3]["objective"]["action"], next);
     }
 }

@@ -11,8 +11,14 @@ pub(crate) fn stored_library(name: &str) -> Library {
 /// A library from the body of its domain, its initial state and its index. The root is `main`.
 pub(crate) fn library_files(domain: &str, init: &str, index: &str) -> Scratch {
     Scratch::with(&[
-        ("domain.pddl", &format!("(define (domain d) (:requirements :adl :fluents) {domain})")),
-        ("world.pddl", &format!("(define (problem p) (:domain d) (:init {init}) (:goal (and)))")),
+        (
+            "domain.pddl",
+            &format!("(define (domain d) (:requirements :adl :fluents) {domain})"),
+        ),
+        (
+            "world.pddl",
+            &format!("(define (problem p) (:domain d) (:init {init}) (:goal (and)))"),
+        ),
         ("quests.toml", &format!("root = 'main'\n{index}")),
     ])
 }
@@ -28,7 +34,11 @@ pub(crate) fn story(library: &Library, scores: Scores) -> Vec<String> {
     while let Some(objective) = manager.objective() {
         manager = Manager::restore(library, &manager.save()).unwrap();
         steps.push(objective.action.trim_matches(['(', ')']).to_owned());
-        manager.handle(&Input::Event { action: objective.action }).unwrap();
+        manager
+            .handle(&Input::Event {
+                action: objective.action,
+            })
+            .unwrap();
     }
     assert_eq!(manager.status(), Status::Ended, "{steps:?}");
     steps
@@ -91,7 +101,16 @@ fn it_wins_back_two_things_for_a_grandparent_and_leaves_the_walk_home_to_it() {
     );
     assert_eq!(
         story(&library, Scores::default()),
-        ["leave", "pawn", "steal-gem", "steal-ring", "rig", "return", "sign", "wed"]
+        [
+            "leave",
+            "pawn",
+            "steal-gem",
+            "steal-ring",
+            "rig",
+            "return",
+            "sign",
+            "wed"
+        ]
     );
 }
 
@@ -101,12 +120,21 @@ fn the_fairy_tale_fetches_the_sword_before_it_walks_to_the_bridge() {
     scores.set("agreeableness", 0.2).unwrap();
     let steps = story(&stored_library("fairy-tale"), scores);
     let first = |step: &str| steps.iter().position(|taken| taken == step).unwrap();
-    assert!(steps.len() <= 28 && first("forge") < first("walk forest bridge"), "{steps:#?}");
+    assert!(
+        steps.len() <= 28 && first("forge") < first("walk forest bridge"),
+        "{steps:#?}"
+    );
     Scratch::new()
-        .run_on("quest check --mishaps 0", &[&repository("tests/quest-libraries/fairy-tale")])
+        .run_on(
+            "quest check --mishaps 0",
+            &[&repository("tests/quest-libraries/fairy-tale")],
+        )
         .expect(
             0,
-            &["`get-sword` does not say that its sub-quest can undo (at ", "quests.toml:44"],
+            &[
+                "`get-sword` does not say that its sub-quest can undo (at ",
+                "quests.toml:44",
+            ],
         );
 }
 
@@ -128,6 +156,12 @@ fn a_sub_quest_moves_up_only_as_far_as_it_can_be_done() {
     );
     assert_eq!(
         story(&library, Scores::default()),
-        ["take-key", "open-chest", "walk hall yard", "walk yard gate", "unlock"]
+        [
+            "take-key",
+            "open-chest",
+            "walk hall yard",
+            "walk yard gate",
+            "unlock"
+        ]
     );
 }

@@ -34,8 +34,10 @@ fn each_command_keeps_its_released_exit_code_and_json_keys() {
     let file = Source::read(repository("tests/released/commands.toml")).unwrap();
     let released: Released = file.parse_toml(1).unwrap();
     let scratch = Scratch::new();
-    let inputs =
-        repository("tests/released/inputs").read_dir().unwrap().map(|entry| entry.unwrap().path());
+    let inputs = repository("tests/released/inputs")
+        .read_dir()
+        .unwrap()
+        .map(|entry| entry.unwrap().path());
     for input in inputs.chain([repository("tests/stored/1/agents.json")]) {
         std::fs::copy(&input, scratch.path("").join(input.file_name().unwrap())).unwrap();
     }

@@ -20,13 +20,20 @@ pub(crate) struct BruteForce<'t> {
 
 impl<'t> BruteForce<'t> {
     pub(crate) fn new(task: &'t Task, measures: Vec<(Counted, f64)>) -> Self {
-        Self { task, measures, known: HashMap::new() }
+        Self {
+            task,
+            measures,
+            known: HashMap::new(),
+        }
     }
 
     fn reward(&self, state: &State, counts: impl Fn(Counted) -> bool) -> f64 {
         let mut total = 0.0;
         for (&(counted, weight), instances) in self.measures.iter().zip(self.task.queries()) {
-            for one in instances.iter().filter(|one| one.condition().holds(state.view())) {
+            for one in instances
+                .iter()
+                .filter(|one| one.condition().holds(state.view()))
+            {
                 if counts(counted) {
                     total += weight * one.value(state.view()).unwrap_or(0.0);
                 }
@@ -59,10 +66,16 @@ impl<'t> BruteForce<'t> {
         if let Some(&known) = self.known.get(&(state.clone(), left)) {
             return known;
         }
-        let options = self.options(state, left).into_iter().map(|(_, worth, steps)| (worth, steps));
+        let options = self
+            .options(state, left)
+            .into_iter()
+            .map(|(_, worth, steps)| (worth, steps));
         let onward = options.max_by(|a, b| a.0.partial_cmp(&b.0).unwrap().then(b.1.cmp(&a.1)));
         let (rest, steps) = onward.unwrap_or((self.reward(state, |c| c == Counted::AtEnd), 0));
-        let best = (self.reward(state, |counted| counted == Counted::EachState) + rest, steps);
+        let best = (
+            self.reward(state, |counted| counted == Counted::EachState) + rest,
+            steps,
+        );
         self.known.insert((state.clone(), left), best);
         best
     }
@@ -70,7 +83,12 @@ impl<'t> BruteForce<'t> {
     /// The options that lose no utility, and all options.
     pub(crate) fn choices(&mut self, state: &State, left: u32) -> [Vec<OpId>; 2] {
         let options = self.options(state, left);
-        let best = options.iter().filter(|option| options.iter().all(|other| other.1 <= option.1));
-        [best.map(|option| option.0).collect(), options.iter().map(|option| option.0).collect()]
+        let best = options
+            .iter()
+            .filter(|option| options.iter().all(|other| other.1 <= option.1));
+        [
+            best.map(|option| option.0).collect(),
+            options.iter().map(|option| option.0).collect(),
+        ]
     }
 }

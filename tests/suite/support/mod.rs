@@ -42,7 +42,12 @@ impl Scratch {
     /// With a copy of the files in a folder of `tests/faults`.
     pub(crate) fn of_fault(name: &str) -> Self {
         let scratch = Self::new();
-        for entry in repository("tests/faults").join(name).read_dir().unwrap().flatten() {
+        for entry in repository("tests/faults")
+            .join(name)
+            .read_dir()
+            .unwrap()
+            .flatten()
+        {
             std::fs::copy(entry.path(), scratch.0.path().join(entry.file_name())).unwrap();
         }
         scratch
@@ -87,7 +92,11 @@ impl Scratch {
         let output = command.current_dir(self.0.path()).output().unwrap();
         let [stdout, stderr] =
             [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
-        Ran { code: output.status.code().unwrap_or(-1), stdout, stderr }
+        Ran {
+            code: output.status.code().unwrap_or(-1),
+            stdout,
+            stderr,
+        }
     }
 }
 
@@ -136,7 +145,10 @@ pub(crate) fn optimal_cost(task: &Task) -> Option<f64> {
     let mut closed = HashSet::new();
     while let Some((cost, states)) = open.pop_first() {
         let cost = f64::from_bits(cost);
-        for state in states.into_iter().filter(|state| closed.insert(state.clone())) {
+        for state in states
+            .into_iter()
+            .filter(|state| closed.insert(state.clone()))
+        {
             if task.goal().holds(state.view()) {
                 return Some(cost);
             }
@@ -164,12 +176,18 @@ pub(crate) fn persona_plans(
     let mut engine = EngineConfig::new(Engine::Guided);
     engine.iterations = iterations;
     let plan = |persona| {
-        let steps =
-            world.task().operator_names(&world.play(persona, &engine, Seed::new(1)).unwrap().plan);
+        let steps = world
+            .task()
+            .operator_names(&world.play(persona, &engine, Seed::new(1)).unwrap().plan);
         (
             personas.name(persona).into(),
             PlanText::read(&Source::new("plan", steps.join("\n"))).unwrap(),
         )
     };
-    personas.select(&[]).unwrap().into_iter().map(plan).collect()
+    personas
+        .select(&[])
+        .unwrap()
+        .into_iter()
+        .map(plan)
+        .collect()
 }

@@ -28,27 +28,65 @@ pub(crate) const DOMAIN: &str = "(define (domain dungeon)
   (:action finish :parameters (?r) :precondition (and (at ?r) (exit ?r)) :effect (won)))";
 
 const MEASURES: [(Counted, &str, &[f64]); 10] = [
-    (Counted::AtEnd, "formula = '(won)'", &[16.0, 16.0, 16.0, 1.0, 0.0]),
-    (Counted::PerStep, "value = '1'", &[-0.125, -0.125, -0.5, 0.0]),
-    (Counted::PerStepOf("fight"), "action = 'fight'", &[0.0, 1.0, -1.0]),
-    (Counted::PerStepOf("smash"), "action = 'smash'", &[0.0, 0.0, 2.0]),
+    (
+        Counted::AtEnd,
+        "formula = '(won)'",
+        &[16.0, 16.0, 16.0, 1.0, 0.0],
+    ),
+    (
+        Counted::PerStep,
+        "value = '1'",
+        &[-0.125, -0.125, -0.5, 0.0],
+    ),
+    (
+        Counted::PerStepOf("fight"),
+        "action = 'fight'",
+        &[0.0, 1.0, -1.0],
+    ),
+    (
+        Counted::PerStepOf("smash"),
+        "action = 'smash'",
+        &[0.0, 0.0, 2.0],
+    ),
     (
         Counted::EachState,
         "for = '?r', formula = '(and (at ?r) (foe ?r))'",
         &[0.0, 0.0, -0.5, 0.0625],
     ),
-    (Counted::AtEnd, "for = '?r', formula = '(has ?r)'", &[0.0, 1.0]),
-    (Counted::AtEnd, "for = '?r', formula = '(and (won) (seen ?r))'", &[0.0, 0.0, 0.25, -0.25]),
+    (
+        Counted::AtEnd,
+        "for = '?r', formula = '(has ?r)'",
+        &[0.0, 1.0],
+    ),
+    (
+        Counted::AtEnd,
+        "for = '?r', formula = '(and (won) (seen ?r))'",
+        &[0.0, 0.0, 0.25, -0.25],
+    ),
     (Counted::AtEnd, "value = '(* 2 (gold))'", &[0.0, 0.5, -0.25]),
-    (Counted::AtEnd, "formula = '(won)', value = '(hp)'", &[0.0, 0.0, 0.5]),
-    (Counted::PerStepOf("move"), "action = 'move', formula = '(> (gold) 0)'", &[0.0, 0.0, -0.25]),
+    (
+        Counted::AtEnd,
+        "formula = '(won)', value = '(hp)'",
+        &[0.0, 0.0, 0.5],
+    ),
+    (
+        Counted::PerStepOf("move"),
+        "action = 'move', formula = '(> (gold) 0)'",
+        &[0.0, 0.0, -0.25],
+    ),
 ];
 
 pub(crate) fn problem(generator: &mut Generator) -> String {
     let rooms = generator.random_range(3..7);
-    let mut facts = format!("(at r0) (exit r{}) (= (keys) 0) (= (hp) 2) (= (gold) 0)", rooms - 1);
+    let mut facts = format!(
+        "(at r0) (exit r{}) (= (keys) 0) (= (hp) 2) (= (gold) 0)",
+        rooms - 1
+    );
     for room in 0..rooms {
-        for other in [generator.random_range(0..room.max(1)), generator.random_range(0..rooms)] {
+        for other in [
+            generator.random_range(0..room.max(1)),
+            generator.random_range(0..rooms),
+        ] {
             for (predicate, from, to, chance) in [
                 ("door", other, room, 1.0),
                 ("door", room, other, 0.7),
@@ -65,9 +103,17 @@ pub(crate) fn problem(generator: &mut Generator) -> String {
         }
     }
     let objects: Vec<_> = (0..rooms).map(|room| format!("r{room}")).collect();
-    let goal = ["(won)", "(won)", "(and (won) (seen r1))", "(or (won) (<= (hp) 0))"];
+    let goal = [
+        "(won)",
+        "(won)",
+        "(and (won) (seen r1))",
+        "(or (won) (<= (hp) 0))",
+    ];
     let goal = goal.choose(generator).unwrap();
-    format!("(define (problem p) (:objects {}) (:init {facts}) (:goal {goal}))", objects.join(" "))
+    format!(
+        "(define (problem p) (:objects {}) (:init {facts}) (:goal {goal}))",
+        objects.join(" ")
+    )
 }
 
 /// A persona file without `max_steps`, and its measures.

@@ -18,7 +18,9 @@ impl RandomNumbers {
     }
 
     fn several(&mut self, most: usize, make: impl Fn(&mut Self) -> String) -> String {
-        (0..self.0.random_range(1..=most)).map(|_| make(self)).collect()
+        (0..self.0.random_range(1..=most))
+            .map(|_| make(self))
+            .collect()
     }
 
     pub(crate) fn expression(&mut self) -> String {
@@ -41,7 +43,11 @@ impl RandomNumbers {
             0 => format!("(or {} {})", self.condition(), self.condition()),
             1 => format!("(not {})", self.condition()),
             2 | 3 => self.pick(&["(p)", "(q)", "(rich)"]),
-            4 | 5 => format!("({comparator} {} {})", self.pick(&FLUENTS), self.pick(&FLUENTS)),
+            4 | 5 => format!(
+                "({comparator} {} {})",
+                self.pick(&FLUENTS),
+                self.pick(&FLUENTS)
+            ),
             _ => format!("({comparator} {} {})", self.expression(), self.number()),
         }
     }
@@ -57,8 +63,15 @@ impl RandomNumbers {
                 self.pick(&["assign", "assign", "scale-up"]),
                 self.number()
             ),
-            4 => format!("({} {fluent} {})", self.pick(&["assign", &sign]), self.expression()),
-            _ => format!("({sign} {fluent} {})", self.pick(&["1", "1", "2", "3", "0.5"])),
+            4 => format!(
+                "({} {fluent} {})",
+                self.pick(&["assign", &sign]),
+                self.expression()
+            ),
+            _ => format!(
+                "({sign} {fluent} {})",
+                self.pick(&["1", "1", "2", "3", "0.5"])
+            ),
         }
     }
 
@@ -67,10 +80,16 @@ impl RandomNumbers {
         let is_conditional = self.0.random();
         let mut actions = String::new();
         for name in ["a", "b", "c", "d"] {
-            let precondition = if self.0.random() { self.condition() } else { String::new() };
+            let precondition = if self.0.random() {
+                self.condition()
+            } else {
+                String::new()
+            };
             let effects = self.several(3, |this| this.effect(is_conditional));
             let cost = self.pick(&["0", "1", "1", "2", "5", "0.5"]);
-            let limits = FLUENTS.map(|fluent| format!("(<= -3 {fluent}) (<= {fluent} 6)")).concat();
+            let limits = FLUENTS
+                .map(|fluent| format!("(<= -3 {fluent}) (<= {fluent} 6)"))
+                .concat();
             let limits = if is_finite { &limits } else { "" };
             actions += &format!(
                 "\n(:action {name} :precondition (and {precondition} {limits})
@@ -81,7 +100,11 @@ impl RandomNumbers {
             "(define (domain numbers) (:predicates (p) (q) (rich)) (:functions (x) (y) (z) (total-cost))
              (:derived (rich) (> (x) 2)) {actions})"
         );
-        let valued = if is_finite { 3 } else { self.0.random_range(2..=5).min(3) };
+        let valued = if is_finite {
+            3
+        } else {
+            self.0.random_range(2..=5).min(3)
+        };
         let values: String = FLUENTS[..valued]
             .iter()
             .map(|fluent| format!("(= {fluent} {})", self.pick(&["0", "0", "1", "3"])))

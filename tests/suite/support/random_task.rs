@@ -15,15 +15,34 @@ pub(crate) enum Dialect {
     Numeric,
 }
 
-pub(crate) const DIALECTS: [Dialect; 4] =
-    [Dialect::Strips, Dialect::Adl, Dialect::Derived, Dialect::Numeric];
+pub(crate) const DIALECTS: [Dialect; 4] = [
+    Dialect::Strips,
+    Dialect::Adl,
+    Dialect::Derived,
+    Dialect::Numeric,
+];
 pub(crate) const OBJECTS: [&str; 3] = ["k", "m", "n"];
 pub(crate) const ACTIONS: [(&str, usize); 5] = [("a", 0), ("b", 1), ("c", 1), ("d", 2), ("e", 2)];
 /// No effect touches the last one.
-const BASIC: [(&str, usize); 6] = [("p", 0), ("q", 0), ("r", 1), ("s", 1), ("t", 2), ("fixed", 2)];
+const BASIC: [(&str, usize); 6] = [
+    ("p", 0),
+    ("q", 0),
+    ("r", 1),
+    ("s", 1),
+    ("t", 2),
+    ("fixed", 2),
+];
 const DERIVED: [(&str, usize); 2] = [("low", 1), ("high", 1)];
-const TYPES: [&str; 8] =
-    ["object", "object", "object", "big", "big", "small", "(either small other)", "none"];
+const TYPES: [&str; 8] = [
+    "object",
+    "object",
+    "object",
+    "big",
+    "big",
+    "small",
+    "(either small other)",
+    "none",
+];
 
 pub(crate) struct RandomTask {
     generator: Generator,
@@ -52,7 +71,10 @@ impl RandomTask {
     }
 
     fn several(&mut self, counts: &[usize], mut make: impl FnMut(&mut Self) -> String) -> String {
-        (0..self.pick(counts)).map(|_| make(self)).collect::<Vec<_>>().join(" ")
+        (0..self.pick(counts))
+            .map(|_| make(self))
+            .collect::<Vec<_>>()
+            .join(" ")
     }
 
     fn scoped(&mut self, count: usize, body: impl FnOnce(&mut Self) -> String) -> (String, String) {
@@ -70,17 +92,31 @@ impl RandomTask {
     fn literal(&mut self, predicates: &[(&str, usize)], negated: f64) -> String {
         let (name, arity) = self.pick(predicates);
         let atom = format!("({name} {})", self.several(&[arity], Self::term));
-        if self.generator.random_bool(negated) { format!("(not {atom})") } else { atom }
+        if self.generator.random_bool(negated) {
+            format!("(not {atom})")
+        } else {
+            atom
+        }
     }
 
     fn number(&mut self) -> String {
         let fluent = format!("(level {})", self.term());
         let sum = format!("(- {fluent} (size {}))", self.term());
-        self.pick(&[fluent.clone(), fluent, sum, "1".into(), "(/ 2 (size k))".into()])
+        self.pick(&[
+            fluent.clone(),
+            fluent,
+            sum,
+            "1".into(),
+            "(/ 2 (size k))".into(),
+        ])
     }
 
     pub(crate) fn formula(&mut self, depth: usize) -> String {
-        let kinds = if depth == 0 || self.dialect == Dialect::Strips { 6 } else { 13 };
+        let kinds = if depth == 0 || self.dialect == Dialect::Strips {
+            6
+        } else {
+            13
+        };
         let inner = |this: &mut Self| this.formula(depth - 1);
         match self.generator.random_range(0..kinds) {
             0 if self.dialect == Dialect::Numeric => {
@@ -103,13 +139,20 @@ impl RandomTask {
             _ => {
                 let count = self.pick(&[1, 1, 2]);
                 let (variables, body) = self.scoped(count, inner);
-                format!("({} ({variables}) {body})", self.pick(&["exists", "forall"]))
+                format!(
+                    "({} ({variables}) {body})",
+                    self.pick(&["exists", "forall"])
+                )
             }
         }
     }
 
     fn effect(&mut self, depth: usize) -> String {
-        let kinds = if depth == 0 || self.dialect == Dialect::Strips { 5 } else { 8 };
+        let kinds = if depth == 0 || self.dialect == Dialect::Strips {
+            5
+        } else {
+            8
+        };
         let inner =
             |this: &mut Self| format!("(and {})", this.several(&[1, 2], |t| t.effect(depth - 1)));
         match self.generator.random_range(0..kinds) {
@@ -155,7 +198,11 @@ impl RandomTask {
 
     /// The domain and the problem. Later formulas may use all their names.
     pub(crate) fn texts(&mut self) -> (String, String) {
-        let rules = if self.dialect >= Dialect::Derived { self.rules() } else { String::new() };
+        let rules = if self.dialect >= Dialect::Derived {
+            self.rules()
+        } else {
+            String::new()
+        };
         let actions = ACTIONS.map(|action| self.action(action)).concat();
         let domain = format!(
             "(define (domain random) (:types small - big big other none) (:constants k - small)

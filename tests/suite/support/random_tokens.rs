@@ -23,7 +23,11 @@ fn fact(random: &mut Generator) -> String {
 
 fn literal(random: &mut Generator) -> String {
     let fact = fact(random);
-    if random.random_bool(0.85) { fact } else { format!("(not {fact})") }
+    if random.random_bool(0.85) {
+        fact
+    } else {
+        format!("(not {fact})")
+    }
 }
 
 /// A precondition and an effect. Most keep each token in one place, and a few do not.
@@ -38,8 +42,14 @@ fn action(random: &mut Generator) -> (String, String) {
             String::new(),
             format!("(forall (?p - place) (not (at {token} ?p))) (not (held {token})) {to}"),
         ),
-        3..7 => (format!("{from} (free)"), format!("(not {from}) (not (free)) (held {token})")),
-        7..12 => (format!("(held {token})"), format!("(not (held {token})) (free) {to}")),
+        3..7 => (
+            format!("{from} (free)"),
+            format!("(not {from}) (not (free)) (held {token})"),
+        ),
+        7..12 => (
+            format!("(held {token})"),
+            format!("(not (held {token})) (free) {to}"),
+        ),
         12..16 => (from, lamp),
         16..19 => (from.clone(), format!("(not {from}) {to} (not {lamp})")),
         _ => (from.clone(), format!("(not {from}) {to}")),
@@ -51,7 +61,11 @@ pub(crate) fn random_tokens(seed: u64) -> Model {
     let mut actions = String::new();
     for number in 0..random.random_range(20..45) {
         let (needs, effect) = action(random);
-        let also = if random.random_bool(0.35) { literal(random) } else { String::new() };
+        let also = if random.random_bool(0.35) {
+            literal(random)
+        } else {
+            String::new()
+        };
         let cost = pick(random, &["0", "1", "1", "1", "2", "5"]);
         actions += &format!(
             "(:action a{number} :precondition (and {needs} {also}) :effect (and {effect} (increase (total-cost) {cost})))"

@@ -35,8 +35,13 @@ impl StateSpace {
             };
             edges.push(applicable.into_iter().map(edge).collect::<Vec<_>>());
         }
-        let at_goal =
-            |state: &State| if task.goal().holds(state.view()) { 0.0 } else { f64::INFINITY };
+        let at_goal = |state: &State| {
+            if task.goal().holds(state.view()) {
+                0.0
+            } else {
+                f64::INFINITY
+            }
+        };
         let mut to_goal: Vec<_> = states.iter().map(at_goal).collect();
         let mut has_changed = true;
         while std::mem::take(&mut has_changed) {
@@ -49,12 +54,19 @@ impl StateSpace {
                 }
             }
         }
-        Some(Self { states, edges, to_goal })
+        Some(Self {
+            states,
+            edges,
+            to_goal,
+        })
     }
 
     /// The states that some plan passes through.
     pub(crate) fn alive(&self) -> impl Iterator<Item = (usize, &State)> {
-        self.states.iter().enumerate().filter(|&(number, _)| self.to_goal[number].is_finite())
+        self.states
+            .iter()
+            .enumerate()
+            .filter(|&(number, _)| self.to_goal[number].is_finite())
     }
 }
 
@@ -62,10 +74,10 @@ impl StateSpace {
 pub(crate) fn small_tasks(each: u64) -> impl Iterator<Item = (u64, Task, StateSpace)> {
     let tokens =
         (each..2 * each).map(|seed| (seed, crate::support::random_tokens::random_tokens(seed)));
-    crate::language::core_properties::random_models(each).chain(tokens).filter_map(
-        |(seed, model)| {
+    crate::language::core_properties::random_models(each)
+        .chain(tokens)
+        .filter_map(|(seed, model)| {
             let task = crate::support::task(&model);
             StateSpace::of(&task).map(|space| (seed, task, space))
-        },
-    )
+        })
 }

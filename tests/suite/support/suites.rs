@@ -18,7 +18,11 @@ pub(crate) struct Case {
 
 impl Case {
     fn new(mut model: Model, personas: &Source, best_known: Vec<f64>) -> Self {
-        Self { personas: Personas::read(personas, &mut model).unwrap(), model, best_known }
+        Self {
+            personas: Personas::read(personas, &mut model).unwrap(),
+            model,
+            best_known,
+        }
     }
 }
 
@@ -29,7 +33,10 @@ fn read(domain: &Path, problem: &Path) -> Model {
 
 fn rows(table: &Path) -> Vec<Vec<String>> {
     let text = std::fs::read_to_string(table).unwrap();
-    text.lines().skip(1).map(|line| line.split('\t').map(String::from).collect()).collect()
+    text.lines()
+        .skip(1)
+        .map(|line| line.split('\t').map(String::from).collect())
+        .collect()
 }
 
 /// Seeded worlds, from nearly bare to nearly full.
@@ -40,7 +47,11 @@ pub(crate) fn station(count: usize) -> Vec<Case> {
         breeding.gene_probability = [0.9, 0.5, 0.25][number % 3];
         let genome = breeding.random(&mut Seed::new(1).at(number).generator());
         let model = space.compose(&genome).unwrap();
-        Case { model, personas: space.personas().clone(), best_known: Vec::new() }
+        Case {
+            model,
+            personas: space.personas().clone(),
+            best_known: Vec::new(),
+        }
     };
     (0..count).map(case).collect()
 }
@@ -49,10 +60,20 @@ pub(crate) fn dungeons(shared: &Path) -> Vec<Case> {
     let folder = shared.join("data/dungeons");
     let personas = Source::read(folder.join("personas.toml")).unwrap();
     let case = |row: Vec<String>| {
-        let best_known = row[2..].iter().map(|utility| utility.parse().unwrap()).collect();
-        Case::new(read(&folder.join("domain.pddl"), &folder.join(&row[0])), &personas, best_known)
+        let best_known = row[2..]
+            .iter()
+            .map(|utility| utility.parse().unwrap())
+            .collect();
+        Case::new(
+            read(&folder.join("domain.pddl"), &folder.join(&row[0])),
+            &personas,
+            best_known,
+        )
     };
-    rows(&folder.join("best-known.tsv")).into_iter().map(case).collect()
+    rows(&folder.join("best-known.tsv"))
+        .into_iter()
+        .map(case)
+        .collect()
 }
 
 /// The text of a problem's goal, from the printed form, which has no comments.
@@ -80,9 +101,13 @@ pub(crate) fn competition(shared: &Path) -> Vec<Case> {
             goal_of(&model)
         );
         let best = vec![1000.0 - row[2].parse::<f64>().unwrap()];
-        task.has_unit_costs().then(|| Case::new(model, &Source::new("personas", personas), best))
+        task.has_unit_costs()
+            .then(|| Case::new(model, &Source::new("personas", personas), best))
     };
-    rows(&folder.join("optimal.tsv")).into_iter().filter_map(case).collect()
+    rows(&folder.join("optimal.tsv"))
+        .into_iter()
+        .filter_map(case)
+        .collect()
 }
 
 const LARGE_DOMAIN: &str = "(define (domain dungeon) (:functions (keys))
@@ -138,11 +163,20 @@ fn large_problem(generator: &mut Generator) -> String {
 /// Seeded dungeons that can be won. Their keys and locks are too many for a complete abstraction.
 pub(crate) fn large_dungeons(count: usize) -> Vec<Case> {
     let case = |number| {
-        let problem =
-            Source::new("problem", large_problem(&mut Seed::new(1).at(number).generator()));
-        let model =
-            Model::read(&Source::new("domain", LARGE_DOMAIN), &problem, &ReadOptions::default());
-        Case::new(model.unwrap(), &Source::new("personas", LARGE_PERSONAS), Vec::new())
+        let problem = Source::new(
+            "problem",
+            large_problem(&mut Seed::new(1).at(number).generator()),
+        );
+        let model = Model::read(
+            &Source::new("domain", LARGE_DOMAIN),
+            &problem,
+            &ReadOptions::default(),
+        );
+        Case::new(
+            model.unwrap(),
+            &Source::new("personas", LARGE_PERSONAS),
+            Vec::new(),
+        )
     };
     let can_be_won = |case: &Case| case.personas.can_win(&case.model).unwrap() == Some(true);
     (0..).map(case).filter(can_be_won).take(count).collect()

@@ -51,7 +51,11 @@ impl Course {
                 let tags = Tags::read(&files.read(tags)?, None)?;
                 Ok(tags.challenges(PlanText::read(&files.read(plan)?)?.steps()))
             }
-            Self::Task { domain, problem, tags } => {
+            Self::Task {
+                domain,
+                problem,
+                tags,
+            } => {
                 let model = Model::read(
                     &files.read(domain)?,
                     &files.read(problem)?,

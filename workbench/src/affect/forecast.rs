@@ -82,15 +82,26 @@ pub fn forecast(
 
 impl ForecastReport {
     pub(super) fn of(level: &[Challenge], forecast: Forecast, spike: Spike) -> Self {
-        let challenges = level.iter().zip(&forecast.parts).map(|(challenge, part)| Expected {
-            challenge: challenge.name.clone(),
-            kind: challenge.kind.clone(),
-            reached: part.reached,
-            quit: part.quit,
-            fails: None,
-            sensations: Sensation::ALL.iter().map(name_of).zip(part.sensations).collect(),
-        });
-        let punishments: Vec<_> = forecast.parts.iter().map(|part| part.frustration()).collect();
+        let challenges = level
+            .iter()
+            .zip(&forecast.parts)
+            .map(|(challenge, part)| Expected {
+                challenge: challenge.name.clone(),
+                kind: challenge.kind.clone(),
+                reached: part.reached,
+                quit: part.quit,
+                fails: None,
+                sensations: Sensation::ALL
+                    .iter()
+                    .map(name_of)
+                    .zip(part.sensations)
+                    .collect(),
+            });
+        let punishments: Vec<_> = forecast
+            .parts
+            .iter()
+            .map(|part| part.frustration())
+            .collect();
         Self {
             challenges: challenges.collect(),
             // An empty sum would be -0.
@@ -113,10 +124,19 @@ impl fmt::Display for ForecastReport {
         if self.challenges.is_empty() {
             return writeln!(f, "{NO_CHALLENGE}");
         }
-        let columns =
-            ["challenge", "type", "reach it", "give up there", "tries", "expected punishment"];
-        let mut table =
-            Table::new(columns.into_iter().chain(self.noise.map(|_| "an attempt fails")));
+        let columns = [
+            "challenge",
+            "type",
+            "reach it",
+            "give up there",
+            "tries",
+            "expected punishment",
+        ];
+        let mut table = Table::new(
+            columns
+                .into_iter()
+                .chain(self.noise.map(|_| "an attempt fails")),
+        );
         let percent = |share: f64| format!("{:.1}%", 100.0 * share);
         for (one, part) in self.challenges.iter().zip(&self.forecast.parts) {
             let cells = [
@@ -129,14 +149,24 @@ impl fmt::Display for ForecastReport {
             ];
             table.push(cells.into_iter().chain(one.fails.map(percent)));
         }
-        writeln!(f, "{table}\n{}In all, {} give up.", self.worst, percent(self.quit))?;
-        self.noise.map_or(Ok(()), |noise| writeln!(f, "{}", caveat(noise)))
+        writeln!(
+            f,
+            "{table}\n{}In all, {} give up.",
+            self.worst,
+            percent(self.quit)
+        )?;
+        self.noise
+            .map_or(Ok(()), |noise| writeln!(f, "{}", caveat(noise)))
     }
 }
 
 pub(super) const NO_CHALLENGE: &str = "The level has a route on which the player cannot die.";
 
-pub(super) fn caveat(Noise { timing, reaction, .. }: Noise) -> String {
+pub(super) fn caveat(
+    Noise {
+        timing, reaction, ..
+    }: Noise,
+) -> String {
     format!(
         "The noise, {timing} ticks in timing and {reaction} in reaction, is assumed. It was not measured on people."
     )

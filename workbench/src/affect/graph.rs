@@ -11,7 +11,11 @@ pub fn emotion_graph(forecast: &Forecast) -> String {
         (
             name_of(&Sensation::ALL[sensation]).replace('-', " "),
             colour,
-            forecast.parts.iter().map(|part| part.sensations[sensation]).collect(),
+            forecast
+                .parts
+                .iter()
+                .map(|part| part.sensations[sensation])
+                .collect(),
         )
     });
     stacked_bars("challenge", "times felt", &layers).0

@@ -21,7 +21,11 @@ pub struct Challenge {
 impl Challenge {
     /// A challenge that nobody has complained of.
     pub fn new(name: impl Into<String>, kind: impl Into<String>) -> Self {
-        Self { name: name.into(), kind: kind.into(), is_disliked: false }
+        Self {
+            name: name.into(),
+            kind: kind.into(),
+            is_disliked: false,
+        }
     }
 }
 
@@ -37,7 +41,9 @@ pub fn read_challenges(source: &Source) -> Result<Vec<Challenge>, Error> {
         });
     }
     if challenges.is_empty() {
-        return Err(Diagnostic::error("the table has no challenges").in_file(source.name()).into());
+        return Err(Diagnostic::error("the table has no challenges")
+            .in_file(source.name())
+            .into());
     }
     Ok(challenges)
 }
@@ -47,8 +53,17 @@ pub fn read_challenges(source: &Source) -> Result<Vec<Challenge>, Error> {
 pub fn read_log(source: &Source, is_graded: bool) -> Result<Vec<Record>, Error> {
     let mut log = Vec::new();
     let mut total = 0;
-    let rows =
-        read_rows(source, ["type", "failures", "gave_up?", "scores?", "sent_back?", "challenge?"])?;
+    let rows = read_rows(
+        source,
+        [
+            "type",
+            "failures",
+            "gave_up?",
+            "scores?",
+            "sent_back?",
+            "challenge?",
+        ],
+    )?;
     spelt_alike(rows.iter().map(|row| &row[0]))?;
     for [kind, failures, gave_up, scores, sent_back, challenge] in rows {
         total += failures.count()?;
@@ -66,7 +81,10 @@ pub fn read_log(source: &Source, is_graded: bool) -> Result<Vec<Record>, Error> 
         if is_graded {
             let attempts = record.failures as usize + usize::from(record.has_passed());
             let score = |word: &str| {
-                word.replace(',', ".").parse().ok().filter(|score| (0.0..=100.0).contains(score))
+                word.replace(',', ".")
+                    .parse()
+                    .ok()
+                    .filter(|score| (0.0..=100.0).contains(score))
             };
             let read = scores
                 .text()
@@ -87,7 +105,10 @@ pub fn read_log(source: &Source, is_graded: bool) -> Result<Vec<Record>, Error> 
 pub fn read_skills(source: &Source) -> Result<Skills, Error> {
     let mut skills = Skills::new();
     for [kind, skill] in read_rows(source, ["type", "skill"])? {
-        if skills.insert(kind.text()?.into(), skill.decimal(0.0..=100.0)?).is_some() {
+        if skills
+            .insert(kind.text()?.into(), skill.decimal(0.0..=100.0)?)
+            .is_some()
+        {
             return Err(kind.error("this type is listed twice").into());
         }
     }

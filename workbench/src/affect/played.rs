@@ -21,8 +21,11 @@ pub fn forecast_map(
     spike: Spike,
 ) -> Result<ForecastReport, Error> {
     let route = map.network().challenges(noise)?;
-    let level: Vec<_> =
-        route.hurdles().iter().map(|one| Challenge::new(&one.name, &one.kind)).collect();
+    let level: Vec<_> = route
+        .hurdles()
+        .iter()
+        .map(|one| Challenge::new(&one.name, &one.kind))
+        .collect();
     let mut report = ForecastReport::of(&level, player.play_often(&route, plays, seed), spike);
     report.noise = Some(noise);
     for (position, expected) in report.challenges.iter_mut().enumerate() {
@@ -47,8 +50,24 @@ pub struct NoisyPlay {
 }
 
 pub(crate) fn log_table(records: &[Record]) -> Table {
-    let mut table = Table::new(["challenge", "type", "failures", "sent_back", "gave_up", "scores"]);
-    for Record { challenge, kind, failures, sent_back, gave_up, scores, .. } in records {
+    let mut table = Table::new([
+        "challenge",
+        "type",
+        "failures",
+        "sent_back",
+        "gave_up",
+        "scores",
+    ]);
+    for Record {
+        challenge,
+        kind,
+        failures,
+        sent_back,
+        gave_up,
+        scores,
+        ..
+    } in records
+    {
         let scores: Vec<_> = scores.iter().map(f64::to_string).collect();
         let [sent_back, gave_up] =
             [sent_back, gave_up].map(|&is_so| if is_so { "yes" } else { "no" }.to_owned());
@@ -84,7 +103,12 @@ impl fmt::Display for NoisyPlay {
             return writeln!(f, "{NO_CHALLENGE} The player won, and its log is empty.");
         }
         let ending = if self.gave_up { "gave up" } else { "won" };
-        writeln!(f, "{}\nThe player {ending}. Deaths: {}.", log_table(&self.records), self.deaths)?;
+        writeln!(
+            f,
+            "{}\nThe player {ending}. Deaths: {}.",
+            log_table(&self.records),
+            self.deaths
+        )?;
         writeln!(f, "{}", caveat(self.noise))
     }
 }

@@ -43,25 +43,44 @@ pub fn replay_log(
     let records = read_log(log, is_graded)?;
     let felt = replay(&records, outlook);
     let punishment = |all: &Vec<Sensation>| {
-        all.iter().filter(|&&one| one == Sensation::ExpectedPunishment).count() as f64
+        all.iter()
+            .filter(|&&one| one == Sensation::ExpectedPunishment)
+            .count() as f64
     };
-    let worst = WorstParts::find(&level, &felt.iter().map(punishment).collect::<Vec<_>>(), spike);
+    let worst = WorstParts::find(
+        &level,
+        &felt.iter().map(punishment).collect::<Vec<_>>(),
+        spike,
+    );
     let challenges = level.into_iter().zip(felt).map(|(one, sensations)| Felt {
         challenge: one.name,
         kind: one.kind,
         sensations,
     });
-    Ok(ReplayReport { challenges: challenges.collect(), skill: learn_skills(&records), worst })
+    Ok(ReplayReport {
+        challenges: challenges.collect(),
+        skill: learn_skills(&records),
+        worst,
+    })
 }
 
 impl fmt::Display for ReplayReport {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut felt = Table::new(["challenge", "type", "sensations"]);
-        for Felt { challenge, kind, sensations } in &self.challenges {
+        for Felt {
+            challenge,
+            kind,
+            sensations,
+        } in &self.challenges
+        {
             let runs = sensations
                 .chunk_by(Sensation::eq)
                 .map(|run| format!("{} {}", run.len(), name_of(&run[0])));
-            felt.push([challenge.clone(), kind.clone(), runs.collect::<Vec<_>>().join(", ")]);
+            felt.push([
+                challenge.clone(),
+                kind.clone(),
+                runs.collect::<Vec<_>>().join(", "),
+            ]);
         }
         let mut skills = Table::new(["type", "skill"]);
         for (kind, skill) in &self.skill {

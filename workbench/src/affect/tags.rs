@@ -35,7 +35,10 @@ impl Tags {
     pub fn read(source: &Source, model: Option<&Model>) -> Result<Self, Error> {
         let tags = source.parse_toml::<TagsText>(FORMAT)?.tags;
         for (action, model) in tags.keys().filter_map(|action| Some((action, model?))) {
-            if model.parameters_of(&action.get_ref().to_lowercase()).is_none() {
+            if model
+                .parameters_of(&action.get_ref().to_lowercase())
+                .is_none()
+            {
                 let unknown = Diagnostic::error(format!("there is no action `{action}`"))
                     .suggesting(action.get_ref(), model.action_names());
                 return Err(unknown.at(source.locate(action.span())).into());
@@ -50,9 +53,13 @@ impl Tags {
 
     fn kind_of(&self, step: &Step) -> Option<String> {
         let kind = self.0.get(&step.action)?.clone();
-        Some((1..).zip(&step.arguments).fold(kind, |kind, (number, argument)| {
-            kind.replace(&format!("{{{number}}}"), argument)
-        }))
+        Some(
+            (1..)
+                .zip(&step.arguments)
+                .fold(kind, |kind, (number, argument)| {
+                    kind.replace(&format!("{{{number}}}"), argument)
+                }),
+        )
     }
 
     /// The steps of a plan that are challenges.
@@ -66,8 +73,13 @@ impl Tags {
     /// The plan that this player chooses.
     pub fn route(&self, model: &Model, player: &Player) -> Result<Vec<Step>, Error> {
         let task = Task::ground(model, &[], &GroundOptions::default())?;
-        let kinds: Vec<_> =
-            (0..task.operators().len()).map(|op| self.kind_of(&task.step(OpId::new(op)))).collect();
-        Ok(player.choose_route(&task, &kinds)?.into_iter().map(|op| task.step(op)).collect())
+        let kinds: Vec<_> = (0..task.operators().len())
+            .map(|op| self.kind_of(&task.step(OpId::new(op))))
+            .collect();
+        Ok(player
+            .choose_route(&task, &kinds)?
+            .into_iter()
+            .map(|op| task.step(op))
+            .collect())
     }
 }

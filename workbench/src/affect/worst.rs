@@ -23,12 +23,19 @@ pub struct WorstParts {
 
 impl WorstParts {
     pub(super) fn find(level: &[Challenge], punishments: &[f64], spike: Spike) -> Self {
-        let marked: Vec<_> = spike.find(punishments).into_iter().map(|at| &level[at]).collect();
+        let marked: Vec<_> = spike
+            .find(punishments)
+            .into_iter()
+            .map(|at| &level[at])
+            .collect();
         let agreed = marked.iter().filter(|one| one.is_disliked).count();
         let disliked = level.iter().filter(|one| one.is_disliked).count();
         let share = |of: usize| (disliked > 0 && of > 0).then(|| agreed as f64 / of as f64);
         Self {
-            worst: marked.iter().map(|challenge| challenge.name.clone()).collect(),
+            worst: marked
+                .iter()
+                .map(|challenge| challenge.name.clone())
+                .collect(),
             precision: share(marked.len()),
             recall: share(disliked),
             agreed,
@@ -39,15 +46,31 @@ impl WorstParts {
 
 impl fmt::Display for WorstParts {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { worst, agreed, disliked, .. } = self;
+        let Self {
+            worst,
+            agreed,
+            disliked,
+            ..
+        } = self;
         writeln!(
             f,
             "Worst parts: {}.",
-            if worst.is_empty() { "none".into() } else { worst.join(", ") }
+            if worst.is_empty() {
+                "none".into()
+            } else {
+                worst.join(", ")
+            }
         )?;
         if *disliked > 0 {
-            write!(f, "Precision: {agreed} of {} marked parts were disliked. ", worst.len())?;
-            writeln!(f, "Recall: {agreed} of {disliked} disliked parts were marked.")?;
+            write!(
+                f,
+                "Precision: {agreed} of {} marked parts were disliked. ",
+                worst.len()
+            )?;
+            writeln!(
+                f,
+                "Recall: {agreed} of {disliked} disliked parts were marked."
+            )?;
         }
         Ok(())
     }

@@ -25,7 +25,11 @@ pub struct Pen<'a> {
 
 impl<'a> Pen<'a> {
     pub fn solid(colour: &'a str, width: f64) -> Self {
-        Self { colour, width, is_dashed: false }
+        Self {
+            colour,
+            width,
+            is_dashed: false,
+        }
     }
 }
 
@@ -37,18 +41,36 @@ pub struct Canvas {
 
 impl Canvas {
     pub fn new(size: Point) -> Self {
-        Self { size, body: String::new() }
+        Self {
+            size,
+            body: String::new(),
+        }
     }
 
-    fn path(&mut self, outline: &str, Pen { colour, width, is_dashed }: Pen<'_>) {
-        let dashes = if is_dashed { r#" stroke-dasharray="6 5""# } else { "" };
+    fn path(
+        &mut self,
+        outline: &str,
+        Pen {
+            colour,
+            width,
+            is_dashed,
+        }: Pen<'_>,
+    ) {
+        let dashes = if is_dashed {
+            r#" stroke-dasharray="6 5""#
+        } else {
+            ""
+        };
         self.body += &format!(
             r#"<path d="{outline}" fill="none" stroke="{colour}" stroke-width="{width}" stroke-linejoin="round"{dashes}/>"#
         );
     }
 
     pub fn line(&mut self, points: impl IntoIterator<Item = Point>, pen: Pen<'_>) {
-        let points: Vec<_> = points.into_iter().map(|(x, y)| format!("{x:.1} {y:.1}")).collect();
+        let points: Vec<_> = points
+            .into_iter()
+            .map(|(x, y)| format!("{x:.1} {y:.1}"))
+            .collect();
         if points.len() > 1 {
             self.path(&format!("M{}", points.join(" ")), pen);
         }
@@ -65,14 +87,26 @@ impl Canvas {
         let scale = 5.0 / (dx * dx + dy * dy).sqrt().max(1.0);
         let dx = dx * scale;
         let dy = dy * scale;
-        let head = [(x - dx - dy, y - dy + dx), (x + dx, y + dy), (x - dx + dy, y - dy - dx)];
-        self.line(head, Pen { is_dashed: false, ..pen });
+        let head = [
+            (x - dx - dy, y - dy + dx),
+            (x + dx, y + dy),
+            (x - dx + dy, y - dy - dx),
+        ];
+        self.line(
+            head,
+            Pen {
+                is_dashed: false,
+                ..pen
+            },
+        );
         (x, y)
     }
 
     /// A line with a solid head at its end, where it must run level.
     pub fn pointer(&mut self, points: &[Point], pen: Pen<'_>) {
-        let [.., before, (x, y)] = *points else { return };
+        let [.., before, (x, y)] = *points else {
+            return;
+        };
         let back = x + 8.0_f64.copysign(before.0 - x);
         self.line(points.iter().copied(), pen);
         self.body += &format!(
@@ -117,10 +151,16 @@ impl Canvas {
     pub fn grid(panels: Vec<(String, Self)>, columns: usize) -> Self {
         const TITLE: f64 = 30.0;
         let most = |side: fn(&Self) -> f64| {
-            panels.iter().map(|(_, panel)| side(panel)).fold(0.0, f64::max)
+            panels
+                .iter()
+                .map(|(_, panel)| side(panel))
+                .fold(0.0, f64::max)
         };
-        let longest_title =
-            panels.iter().map(|(title, _)| title.chars().count()).max().unwrap_or(0);
+        let longest_title = panels
+            .iter()
+            .map(|(title, _)| title.chars().count())
+            .max()
+            .unwrap_or(0);
         let width = most(|panel| panel.size.0).max(9.0 * longest_title as f64);
         let height = most(|panel| panel.size.1) + TITLE;
         let across = columns.min(panels.len());
@@ -132,14 +172,19 @@ impl Canvas {
             whole.text((x + width / 2.0, y + TITLE * 0.6), 16.0, INK, &title);
             let x = x + (width - panel.size.0) / 2.0;
             let y = y + TITLE;
-            whole.body +=
-                &format!("\n<g transform=\"translate({x:.1} {y:.1})\">{}</g>", panel.body);
+            whole.body += &format!(
+                "\n<g transform=\"translate({x:.1} {y:.1})\">{}</g>",
+                panel.body
+            );
         }
         whole
     }
 
     pub fn finish(self) -> Svg {
-        let Self { size: (width, height), body } = self;
+        let Self {
+            size: (width, height),
+            body,
+        } = self;
         Svg(format!(
             "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"{width:.0}\" height=\"{height:.0}\" \
              viewBox=\"0 0 {width:.0} {height:.0}\" font-family=\"sans-serif\" text-anchor=\"middle\">\

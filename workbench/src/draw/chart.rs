@@ -50,13 +50,23 @@ pub struct Axis<'a> {
 
 impl<'a> Axis<'a> {
     pub fn linear(label: &'a str, range: Range<f64>) -> Self {
-        Self { label, range, ticks: 10, is_logarithmic: false, last: None }
+        Self {
+            label,
+            range,
+            ticks: 10,
+            is_logarithmic: false,
+            last: None,
+        }
     }
 
     /// For positive values, with a tick at each power of ten.
     pub fn logarithmic(label: &'a str, range: Range<f64>) -> Self {
         let range = range.start.log10().floor()
-            ..range.end.log10().ceil().max(range.start.log10().floor() + 1.0);
+            ..range
+                .end
+                .log10()
+                .ceil()
+                .max(range.start.log10().floor() + 1.0);
         Self {
             label,
             ticks: (range.end - range.start) as usize + 1,
@@ -67,13 +77,23 @@ impl<'a> Axis<'a> {
     }
 
     fn position(&self, value: f64) -> f64 {
-        if self.is_logarithmic { value.log10().max(self.range.start) } else { value }
+        if self.is_logarithmic {
+            value.log10().max(self.range.start)
+        } else {
+            value
+        }
     }
 
     fn tick_text(&self, position: f64) -> String {
-        let value =
-            questlab_pddl::tidy(if self.is_logarithmic { 10_f64.powf(position) } else { position });
-        if self.last.is_some_and(|last| value.fract() != 0.0 || value > last) {
+        let value = questlab_pddl::tidy(if self.is_logarithmic {
+            10_f64.powf(position)
+        } else {
+            position
+        });
+        if self
+            .last
+            .is_some_and(|last| value.fract() != 0.0 || value > last)
+        {
             String::new()
         } else {
             value.to_string()
@@ -91,13 +111,20 @@ impl<'a> Axis<'a> {
 
     /// Whole numbers from 0.
     pub fn counting(label: &'a str, last: usize) -> Self {
-        Self { ticks: (last + 1).clamp(2, 10), ..Self::linear(label, 0.0..last.max(1) as f64) }
+        Self {
+            ticks: (last + 1).clamp(2, 10),
+            ..Self::linear(label, 0.0..last.max(1) as f64)
+        }
     }
 
     /// With room for a bar at each whole number from 1.
     pub fn bars(label: &'a str, count: usize) -> Self {
         let last = count as f64;
-        Self { last: Some(last), ticks: 15, ..Self::linear(label, 0.4..last + 0.6) }
+        Self {
+            last: Some(last),
+            ticks: 15,
+            ..Self::linear(label, 0.4..last + 0.6)
+        }
     }
 }
 
@@ -154,7 +181,10 @@ pub fn plot(x: Axis<'_>, y: Axis<'_>, series: &[Series]) -> Svg {
             .draw()?;
         for (index, (one, &(left, top))) in series.iter().zip(&places).enumerate() {
             let colour = one.colour(index);
-            let points = one.points.iter().map(|point| (x.position(point.0), y.position(point.1)));
+            let points = one
+                .points
+                .iter()
+                .map(|point| (x.position(point.0), y.position(point.1)));
             match one.mark {
                 Mark::Line => chart.draw_series(LineSeries::new(points, colour.stroke_width(2)))?,
                 Mark::Bars(_) => chart.draw_series(points.map(|(x, top)| {
@@ -168,7 +198,10 @@ pub fn plot(x: Axis<'_>, y: Axis<'_>, series: &[Series]) -> Svg {
                 Mark::Dots => chart
                     .draw_series(points.map(|at| Circle::new(at, 4, colour.mix(0.75).filled())))?,
             };
-            area.draw(&Rectangle::new([(left, top + 4), (left + 16, top + 10)], colour.filled()))?;
+            area.draw(&Rectangle::new(
+                [(left, top + 4), (left + 16, top + 10)],
+                colour.filled(),
+            ))?;
             area.draw(&Text::new(&*one.name, (left + 22, top), ("sans-serif", 16)))?;
         }
         area.present()
@@ -179,7 +212,12 @@ pub fn plot(x: Axis<'_>, y: Axis<'_>, series: &[Series]) -> Svg {
 
 /// From the lowest to the highest value of the series, and never empty.
 pub fn span(series: &[Series]) -> Range<f64> {
-    let values = || series.iter().flat_map(|series| &series.points).map(|point| point.1);
+    let values = || {
+        series
+            .iter()
+            .flat_map(|series| &series.points)
+            .map(|point| point.1)
+    };
     let low = values().reduce(f64::min).unwrap_or(0.0);
     low..values().fold(low + 1e-6, f64::max)
 }
@@ -200,7 +238,11 @@ pub fn stacked_bars(x: &str, y: &str, layers: &[(String, usize, Vec<f64>)]) -> S
     // Each layer is drawn over the taller ones.
     let mut series: Vec<_> = layers.iter().map(series).collect();
     series.reverse();
-    plot(Axis::bars(x, tops.len()), Axis::linear(y, 0.0..1.05 * span(&series).end), &series)
+    plot(
+        Axis::bars(x, tops.len()),
+        Axis::linear(y, 0.0..1.05 * span(&series).end),
+        &series,
+    )
 }
 
 #[cfg(test)]
@@ -215,9 +257,20 @@ mod tests {
             points: vec![(1.0, 1.0)],
         };
         let series: Vec<_> = (0..20).map(one).collect();
-        let Svg(svg) = plot(Axis::linear("x", 0.0..1.0), Axis::linear("y", 0.0..1.0), &series);
-        let height: i32 =
-            svg.split("cy=\"").nth(1).unwrap().split('"').next().unwrap().parse().unwrap();
+        let Svg(svg) = plot(
+            Axis::linear("x", 0.0..1.0),
+            Axis::linear("y", 0.0..1.0),
+            &series,
+        );
+        let height: i32 = svg
+            .split("cy=\"")
+            .nth(1)
+            .unwrap()
+            .split('"')
+            .next()
+            .unwrap()
+            .parse()
+            .unwrap();
         let places = legend_places(&series);
         assert!(
             places[19].1 > places[0].1

@@ -60,15 +60,30 @@ fn wrapped(texts: &[String]) -> Vec<String> {
 impl Place {
     fn new(column: usize, texts: &[String]) -> Self {
         let lines = wrapped(texts);
-        let letters = lines.iter().map(|line| line.chars().count()).max().unwrap_or(0);
+        let letters = lines
+            .iter()
+            .map(|line| line.chars().count())
+            .max()
+            .unwrap_or(0);
         let size = (LETTER * letters as f64, LINE * lines.len() as f64);
-        Self { column, lines, size, middle: 0.0 }
+        Self {
+            column,
+            lines,
+            size,
+            middle: 0.0,
+        }
     }
 
     fn for_box(column: usize, node: &Node) -> Self {
         let place = Self::new(column, &node.details);
-        let width = place.size.0.max(TITLE_LETTER * node.title.chars().count() as f64);
-        Self { size: (width + 2.0 * PADDING, place.size.1 + LINE + 2.0 * PADDING), ..place }
+        let width = place
+            .size
+            .0
+            .max(TITLE_LETTER * node.title.chars().count() as f64);
+        Self {
+            size: (width + 2.0 * PADDING, place.size.1 + LINE + 2.0 * PADDING),
+            ..place
+        }
     }
 
     fn bottom(&self) -> f64 {
@@ -112,10 +127,17 @@ fn arrange(places: &mut [Place], routes: &[Vec<usize>]) {
     let vertices: Vec<_> = places.iter().zip(0..).map(sized).collect();
     let rightwards = |pair: &[usize]| {
         let [a, b] = [pair[0] as u32, pair[1] as u32];
-        if places[pair[0]].column < places[pair[1]].column { (a, b) } else { (b, a) }
+        if places[pair[0]].column < places[pair[1]].column {
+            (a, b)
+        } else {
+            (b, a)
+        }
     };
-    let mut edges: Vec<_> =
-        routes.iter().flat_map(|route| route.windows(2)).map(rightwards).collect();
+    let mut edges: Vec<_> = routes
+        .iter()
+        .flat_map(|route| route.windows(2))
+        .map(rightwards)
+        .collect();
     edges.dedup();
     let config = Config {
         vertex_spacing: GAP.1,
@@ -129,7 +151,10 @@ fn arrange(places: &mut [Place], routes: &[Vec<usize>]) {
         }
     }
     // The crate aligns places, and does not promise that they keep apart.
-    let top = places.iter().map(|place| place.middle - place.size.1 / 2.0).fold(0.0, f64::min);
+    let top = places
+        .iter()
+        .map(|place| place.middle - place.size.1 / 2.0)
+        .fold(0.0, f64::min);
     let mut order: Vec<_> = places.iter_mut().collect();
     order.sort_by(|a, b| a.column.cmp(&b.column).then(a.middle.total_cmp(&b.middle)));
     for column in order.chunk_by_mut(|a, b| a.column == b.column) {
@@ -144,8 +169,11 @@ fn arrange(places: &mut [Place], routes: &[Vec<usize>]) {
 /// There must be a first node, from which arrows lead to all others.
 pub(super) fn draw(nodes: &[Node], arrows: &[Arrow]) -> Svg {
     let ranks = ranks(nodes.len(), arrows);
-    let mut places: Vec<_> =
-        nodes.iter().zip(&ranks).map(|(node, rank)| Place::for_box(2 * rank, node)).collect();
+    let mut places: Vec<_> = nodes
+        .iter()
+        .zip(&ranks)
+        .map(|(node, rank)| Place::for_box(2 * rank, node))
+        .collect();
     let mut routes = Vec::new();
     for arrow in arrows {
         let start = 2 * ranks[arrow.from];
@@ -158,14 +186,28 @@ pub(super) fn draw(nodes: &[Node], arrows: &[Arrow]) -> Svg {
         let mut route = vec![arrow.from];
         for &column in &columns {
             route.push(places.len());
-            places.push(Place::new(column, if column == columns[0] { &arrow.label } else { &[] }));
+            places.push(Place::new(
+                column,
+                if column == columns[0] {
+                    &arrow.label
+                } else {
+                    &[]
+                },
+            ));
         }
         route.push(arrow.to);
         routes.push(route);
     }
     arrange(&mut places, &routes);
 
-    let mut widths = vec![0.0; places.iter().map(|place| place.column + 1).max().unwrap_or(0)];
+    let mut widths = vec![
+        0.0;
+        places
+            .iter()
+            .map(|place| place.column + 1)
+            .max()
+            .unwrap_or(0)
+    ];
     for place in &places {
         widths[place.column] = place.size.0.max(widths[place.column]);
     }
@@ -183,10 +225,17 @@ pub(super) fn draw(nodes: &[Node], arrows: &[Arrow]) -> Svg {
             let end = |place: usize, is_right: bool| {
                 let at = &places[place];
                 let x = lefts[at.column] + if is_right { widths[at.column] } else { 0.0 };
-                let y = if place < nodes.len() { at.middle } else { at.bottom() + 2.0 };
+                let y = if place < nodes.len() {
+                    at.middle
+                } else {
+                    at.bottom() + 2.0
+                };
                 [
                     (x, y),
-                    (x + if is_right { STUB } else { -STUB } * f64::from(place < nodes.len()), y),
+                    (
+                        x + if is_right { STUB } else { -STUB } * f64::from(place < nodes.len()),
+                        y,
+                    ),
                 ]
             };
             points.extend(end(pair[0], is_rightwards));
@@ -223,7 +272,9 @@ mod tests {
     use rand::RngExt;
 
     fn numbers(text: &str) -> Vec<f64> {
-        text.split(['"', ' ']).filter_map(|word| word.parse().ok()).collect()
+        text.split(['"', ' '])
+            .filter_map(|word| word.parse().ok())
+            .collect()
     }
 
     #[test]
@@ -231,15 +282,26 @@ mod tests {
         for seed in 0..60 {
             let generator = &mut questlab_search::Seed::new(seed).generator();
             let count = generator.random_range(1..14_usize);
-            let mut pairs: Vec<_> =
-                (1..count).map(|to| (generator.random_range(..to), to)).collect();
+            let mut pairs: Vec<_> = (1..count)
+                .map(|to| (generator.random_range(..to), to))
+                .collect();
             pairs.extend((0..count).map(|from| (from, generator.random_range(..count))));
             let mut lines = || vec!["some words".to_owned(); generator.random_range(..4_usize)];
             let nodes: Vec<_> = (0..count)
-                .map(|number| Node { title: "n".repeat(number), details: lines(), fill: "red" })
+                .map(|number| Node {
+                    title: "n".repeat(number),
+                    details: lines(),
+                    fill: "red",
+                })
                 .collect();
-            let arrows: Vec<_> =
-                pairs.into_iter().map(|(from, to)| Arrow { from, to, label: lines() }).collect();
+            let arrows: Vec<_> = pairs
+                .into_iter()
+                .map(|(from, to)| Arrow {
+                    from,
+                    to,
+                    label: lines(),
+                })
+                .collect();
             let Svg(svg) = draw(&nodes, &arrows);
             assert_eq!(svg, draw(&nodes, &arrows).0);
             let parts = |start: &str, end: char| -> Vec<_> {
@@ -258,7 +320,12 @@ mod tests {
                 };
                 boxes.iter().filter(has).count()
             };
-            assert!(boxes.iter().all(|at| boxes_at(at[0] + 1.0, at[1] + 1.0) == 1), "seed {seed}");
+            assert!(
+                boxes
+                    .iter()
+                    .all(|at| boxes_at(at[0] + 1.0, at[1] + 1.0) == 1),
+                "seed {seed}"
+            );
             for ends in paths.iter().flat_map(|path| path.windows(4).step_by(2)) {
                 for share in (0..=50).map(|step| f64::from(step) / 50.0) {
                     let [x, y] =

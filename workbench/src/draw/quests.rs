@@ -35,7 +35,11 @@ pub fn hierarchy_svg(library: &Library) -> String {
             if !opener.conditions.is_empty() {
                 label.push(format!("if {}", opener.conditions.join(" ")));
             }
-            arrows.push(Arrow { from: nodes.len(), to: shown.insert_full(opener.quest).0, label });
+            arrows.push(Arrow {
+                from: nodes.len(),
+                to: shown.insert_full(opener.quest).0,
+                label,
+            });
         }
         nodes.push(quest_node(&quests[quest]));
     }
@@ -49,19 +53,28 @@ pub fn story_svg(report: &CheckReport) -> String {
     let mut arrows = Vec::new();
     for (position, branch) in report.branches.iter().enumerate() {
         let [from, to] = branch.each_ref().map(|name| chapters.insert_full(name).0);
-        let label = report.branch_causes.get(position).cloned().unwrap_or_default();
+        let label = report
+            .branch_causes
+            .get(position)
+            .cloned()
+            .unwrap_or_default();
         arrows.push(Arrow { from, to, label });
     }
     let root = report.endings.first().map(|ending| ending.quest.as_str());
     let node = |name: &&str| {
-        let (quest, goal) =
-            name.rsplit_once(": ").map_or((*name, None), |(quest, goal)| (quest, Some(goal)));
+        let (quest, goal) = name
+            .rsplit_once(": ")
+            .map_or((*name, None), |(quest, goal)| (quest, Some(goal)));
         let fill = match goal {
             Some("fails") => FAILED,
             Some(_) if Some(quest) == root => MARKED,
             _ => PLAIN,
         };
-        Node { title: quest.into(), details: goal.into_iter().map(String::from).collect(), fill }
+        Node {
+            title: quest.into(),
+            details: goal.into_iter().map(String::from).collect(),
+            fill,
+        }
     };
     draw(&chapters.iter().map(node).collect::<Vec<_>>(), &arrows).0
 }

@@ -25,8 +25,11 @@ impl<'l> Sketch<'l> {
             let kinds = [Kind::Goal, Kind::Coin, Kind::Health, Kind::Ghost].into_iter();
             kinds.flat_map(|kind| level.corners_of(kind).map(move |corner| (kind, corner)))
         };
-        let tiles: Vec<_> =
-            level.walls().chain(objects().map(|(_, at)| at)).chain([[0, 0]]).collect();
+        let tiles: Vec<_> = level
+            .walls()
+            .chain(objects().map(|(_, at)| at))
+            .chain([[0, 0]])
+            .collect();
         let corner =
             [0, 1].map(|axis| tiles.iter().map(|tile| tile[axis]).min().unwrap_or(0) - TILE);
         let size = [0, 1].map(|axis| {
@@ -61,28 +64,47 @@ impl<'l> Sketch<'l> {
                 self.canvas.dot((x, y), 0.8 * size, "#fff");
             }
             Kind::Ghost => {
-                self.canvas.rectangle((x - size, y - size), (2.0 * size, 2.0 * size), GHOST, 1.0)
+                self.canvas
+                    .rectangle((x - size, y - size), (2.0 * size, 2.0 * size), GHOST, 1.0)
             }
             Kind::Health => {
-                self.canvas.line([(x - size, y), (x + size, y)], Pen::solid(HEALTH, 0.6 * size));
-                self.canvas.line([(x, y - size), (x, y + size)], Pen::solid(HEALTH, 0.6 * size));
+                self.canvas.line(
+                    [(x - size, y), (x + size, y)],
+                    Pen::solid(HEALTH, 0.6 * size),
+                );
+                self.canvas.line(
+                    [(x, y - size), (x, y + size)],
+                    Pen::solid(HEALTH, 0.6 * size),
+                );
             }
             _ => self.canvas.dot((x, y), 0.8 * size, &paint(1)),
         }
     }
 
     fn place(&self, [x, y]: [i32; 2]) -> Point {
-        (f64::from(x - self.corner[0]) * self.scale, f64::from(y - self.corner[1]) * self.scale)
+        (
+            f64::from(x - self.corner[0]) * self.scale,
+            f64::from(y - self.corner[1]) * self.scale,
+        )
     }
 
     fn tiles(&self, across: usize) -> Point {
-        (across as f64 * f64::from(TILE) * self.scale, f64::from(TILE) * self.scale)
+        (
+            across as f64 * f64::from(TILE) * self.scale,
+            f64::from(TILE) * self.scale,
+        )
     }
 
     fn mark_death(&mut self, game: &ZeldaGame<'_>, colour: &str) {
         let (x, y) = self.place(game.position.map(|side| side + MIDDLE));
-        for slope in [-3.0, 3.0].into_iter().filter(|_| game.outcome == ZeldaOutcome::Death) {
-            self.canvas.line([(x - 3.0, y - slope), (x + 3.0, y + slope)], Pen::solid(colour, 1.5));
+        for slope in [-3.0, 3.0]
+            .into_iter()
+            .filter(|_| game.outcome == ZeldaOutcome::Death)
+        {
+            self.canvas.line(
+                [(x - 3.0, y - slope), (x + 3.0, y + slope)],
+                Pen::solid(colour, 1.5),
+            );
         }
     }
 
@@ -122,8 +144,9 @@ pub fn heat_map<'c>(
     let mut ends = Vec::new();
     for (positions, game) in games.map(|commands| ZeldaGame::replay(level, commands)) {
         for corner in &positions {
-            *ticks.entry(corner.map(|side| (side + MIDDLE).div_euclid(TILE) * TILE)).or_default() +=
-                1
+            *ticks
+                .entry(corner.map(|side| (side + MIDDLE).div_euclid(TILE) * TILE))
+                .or_default() += 1
         }
         ends.push(game);
     }
@@ -136,7 +159,11 @@ pub fn heat_map<'c>(
             .collect();
         sketch.canvas.blocks(
             tiles,
-            &format!("{}{:02x}", paint(0), 255 * (shade + 1) * (shade + 1) / (shades * shades)),
+            &format!(
+                "{}{:02x}",
+                paint(0),
+                255 * (shade + 1) * (shade + 1) / (shades * shades)
+            ),
         );
     }
     for game in &ends {
@@ -163,5 +190,7 @@ pub fn population_svg(level: &Level, crowd: &[&[Command]], games: &[(&str, &[Com
             heat_map(level, crowd.iter().copied(), PANEL_WIDTH),
         )
     });
-    Canvas::grid(heat.into_iter().chain(games.iter().map(panel)).collect(), 2).finish().0
+    Canvas::grid(heat.into_iter().chain(games.iter().map(panel)).collect(), 2)
+        .finish()
+        .0
 }

@@ -22,7 +22,11 @@ pub struct Completion {
 fn keywords(words: impl IntoIterator<Item = &'static str>) -> Vec<Completion> {
     words
         .into_iter()
-        .map(|word| Completion { text: word.into(), what: "keyword", detail: None })
+        .map(|word| Completion {
+            text: word.into(),
+            what: "keyword",
+            detail: None,
+        })
         .collect()
 }
 
@@ -40,7 +44,10 @@ impl Visible {
             };
             for (position, name) in document.index().names.iter().enumerate() {
                 if name.declared.is_some() && holds(name) {
-                    visible.push(Declaration { document: Arc::clone(document), position });
+                    visible.push(Declaration {
+                        document: Arc::clone(document),
+                        position,
+                    });
                 }
             }
         }
@@ -53,7 +60,11 @@ impl Visible {
             what: one.declared().what,
             detail: Some(one.signature()),
         };
-        self.0.iter().filter(|one| fits(one)).map(completion).collect()
+        self.0
+            .iter()
+            .filter(|one| fits(one))
+            .map(completion)
+            .collect()
     }
 
     /// An object must have one of the types. A variable fits if any of its values could.
@@ -116,6 +127,9 @@ impl Workspace {
                 }
             }
         };
-        Some((document.place(typed), IndexSet::<_>::from_iter(completions).into_iter().collect()))
+        Some((
+            document.place(typed),
+            IndexSet::<_>::from_iter(completions).into_iter().collect(),
+        ))
     }
 }

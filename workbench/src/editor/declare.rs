@@ -20,7 +20,11 @@ impl Document {
     pub(super) fn append_to(self: &Arc<Self>, section: &Section, text: &str) -> Edit {
         let last = section.items.last().unwrap_or(&section.keyword_at);
         let before = &self.text()[self.line_around(last.start).start..last.start];
-        let gap = if before.trim().is_empty() { format!("\n{before}") } else { " ".into() };
+        let gap = if before.trim().is_empty() {
+            format!("\n{before}")
+        } else {
+            " ".into()
+        };
         self.edit(last.end..last.end, gap + text)
     }
 
@@ -38,22 +42,37 @@ impl Document {
         }
         let order = sections_of(&definition.kind);
         let earlier: Vec<_> = order.into_iter().take_while(|&it| it != keyword).collect();
-        let before = definition.sections.iter().rfind(|it| earlier.contains(&&*it.keyword));
+        let before = definition
+            .sections
+            .iter()
+            .rfind(|it| earlier.contains(&&*it.keyword));
         let end = before.map_or(definition.header.end, |section| section.at.end);
         self.edit(end..end, format!("\n  ({keyword} {text})"))
     }
 
     fn add_parameter(self: &Arc<Self>, name: &Name, text: &str, types: &[String]) -> Option<Edit> {
-        let section = self.index().sections().find(|it| it.at.contains(&name.at.start))?;
+        let section = self
+            .index()
+            .sections()
+            .find(|it| it.at.contains(&name.at.start))?;
         let is_field =
             |item: std::ops::Range<usize>| self.text()[item].eq_ignore_ascii_case(":parameters");
-        let Some(list) =
-            section.items.windows(2).find(|pair| is_field(pair[0].clone())).map(|pair| &pair[1])
+        let Some(list) = section
+            .items
+            .windows(2)
+            .find(|pair| is_field(pair[0].clone()))
+            .map(|pair| &pair[1])
         else {
-            let end = section.items.first().filter(|_| section.keyword == ":action")?.end;
+            let end = section
+                .items
+                .first()
+                .filter(|_| section.keyword == ":action")?
+                .end;
             return Some(self.edit(end..end, format!(" :parameters ({})", typed(text, types))));
         };
-        let written = self.text()[list.clone()].strip_prefix('(')?.strip_suffix(')')?;
+        let written = self.text()[list.clone()]
+            .strip_prefix('(')?
+            .strip_suffix(')')?;
         let text = match written.split_whitespace().next_back() {
             None => typed(text, types),
             Some(last) if last.starts_with('?') => format!(" {text}"),
@@ -73,12 +92,16 @@ impl Workspace {
     fn signature_for(&self, document: &Arc<Document>, owner: usize) -> String {
         let names = &document.index().names;
         let mut words = vec![document.text()[names[owner].at.clone()].to_owned()];
-        let arguments =
-            names[owner..].iter().filter(|it| it.argument_of.is_some_and(|of| of.0 == owner));
-        let types_of =
-            |argument| self.declaration(document, argument).map(|it| it.declared().types.clone());
-        let types: Vec<_> =
-            arguments.map(|argument| types_of(argument).unwrap_or_default()).collect();
+        let arguments = names[owner..]
+            .iter()
+            .filter(|it| it.argument_of.is_some_and(|of| of.0 == owner));
+        let types_of = |argument| {
+            self.declaration(document, argument)
+                .map(|it| it.declared().types.clone())
+        };
+        let types: Vec<_> = arguments
+            .map(|argument| types_of(argument).unwrap_or_default())
+            .collect();
         let is_typed = types.iter().any(|types| !types.is_empty());
         for (number, mut types) in (1..).zip(types) {
             if is_typed && types.is_empty() {
@@ -98,13 +121,24 @@ impl Workspace {
         }
         let written = &document.text()[name.at.clone()];
         let types = self.wanted_types(document, name).unwrap_or_default();
-        let own =
-            document.index().definitions.iter().rfind(|it| it.header.start < name.at.start)?;
+        let own = document
+            .index()
+            .definitions
+            .iter()
+            .rfind(|it| it.header.start < name.at.start)?;
         let project = self.project(document);
         let is_for_domain = own.kind == "problem" && project.form == Form::Task;
-        let domain = if is_for_domain { &project.files[0] } else { document };
+        let domain = if is_for_domain {
+            &project.files[0]
+        } else {
+            document
+        };
         let in_domain = |keyword, text: &str| {
-            let definition = if own.kind == "problem" { domain.definition("domain")? } else { own };
+            let definition = if own.kind == "problem" {
+                domain.definition("domain")?
+            } else {
+                own
+            };
             Some(domain.add_to(definition, keyword, text))
         };
         let (text, what, edit) = match name.kind {
@@ -136,6 +170,9 @@ impl Workspace {
             }
             _ => return None,
         };
-        Some(QuickFix { title: format!("Declare the {what} `{text}`"), edits: vec![edit] })
+        Some(QuickFix {
+            title: format!("Declare the {what} `{text}`"),
+            edits: vec![edit],
+        })
     }
 }

@@ -62,8 +62,12 @@ pub struct Edit {
 }
 
 fn line_starts(text: &str) -> Vec<usize> {
-    let ends = text.match_indices(['\n', '\r']).filter(|&(at, _)| !text[at..].starts_with("\r\n"));
-    std::iter::once(0).chain(ends.map(|(at, _)| at + 1)).collect()
+    let ends = text
+        .match_indices(['\n', '\r'])
+        .filter(|&(at, _)| !text[at..].starts_with("\r\n"));
+    std::iter::once(0)
+        .chain(ends.map(|(at, _)| at + 1))
+        .collect()
 }
 
 fn line_of<'t>(text: &'t str, starts: &[usize], line: usize) -> &'t str {
@@ -81,7 +85,10 @@ impl Document {
         Arc::new(Self {
             path: path.into(),
             version,
-            typed: Lines { starts: line_starts(&text), text },
+            typed: Lines {
+                starts: line_starts(&text),
+                text,
+            },
             plain_starts: line_starts(plain.text()),
             plain,
             source: OnceLock::new(),
@@ -116,15 +123,23 @@ impl Document {
     pub(super) fn head(&self) -> Option<&Definition> {
         let first = || {
             let start = &self.text()[..self.text().floor_char_boundary(HEAD_BYTES)];
-            let found = Index::of(&mended(&Source::new("", start))).definitions.into_iter().next();
+            let found = Index::of(&mended(&Source::new("", start)))
+                .definitions
+                .into_iter()
+                .next();
             let is_whole = |found: &Definition| found.sections.len() > 1;
-            found.filter(is_whole).or_else(|| self.index().definitions.first().cloned())
+            found
+                .filter(is_whole)
+                .or_else(|| self.index().definitions.first().cloned())
         };
         self.head.get_or_init(first).as_ref()
     }
 
     pub(super) fn definition(&self, kind: &str) -> Option<&Definition> {
-        self.index().definitions.iter().find(|definition| definition.kind == kind)
+        self.index()
+            .definitions
+            .iter()
+            .find(|definition| definition.kind == kind)
     }
 
     /// The bytes of the line that has this offset.
@@ -136,9 +151,15 @@ impl Document {
 
     /// From a line and a column in characters, both from 1.
     pub(super) fn offset_of(&self, line: usize, column: usize) -> usize {
-        let Some(&start) = self.plain_starts.get(line - 1) else { return self.text().len() };
+        let Some(&start) = self.plain_starts.get(line - 1) else {
+            return self.text().len();
+        };
         let text = line_of(self.text(), &self.plain_starts, line - 1);
-        start + text.char_indices().nth(column - 1).map_or(text.len(), |(at, _)| at)
+        start
+            + text
+                .char_indices()
+                .nth(column - 1)
+                .map_or(text.len(), |(at, _)| at)
     }
 
     pub(super) fn range_of(&self, place: &Location) -> Range<usize> {
@@ -147,15 +168,21 @@ impl Document {
 
     /// The byte of the source at an editor's position.
     pub fn offset(&self, position: Position) -> usize {
-        let Some(&start) = self.plain_starts.get(position.line) else { return self.text().len() };
+        let Some(&start) = self.plain_starts.get(position.line) else {
+            return self.text().len();
+        };
         let typed = line_of(&self.typed.text, &self.typed.starts, position.line);
         let mut units = 0;
         let is_past = |&(_, letter): &(usize, char)| {
             units += letter.len_utf16();
             units > position.character
         };
-        let end = typed.char_indices().find(is_past).map_or(typed.len(), |(at, _)| at);
-        self.text().floor_char_boundary(start + composed_length(&typed[..end]))
+        let end = typed
+            .char_indices()
+            .find(is_past)
+            .map_or(typed.len(), |(at, _)| at);
+        self.text()
+            .floor_char_boundary(start + composed_length(&typed[..end]))
     }
 
     fn position(&self, offset: usize) -> Position {
@@ -165,22 +192,34 @@ impl Document {
         let mut end = before.len();
         if !typed.starts_with(before) {
             // The shortest start that composes to the same, with any accents that still follow.
-            let ends: Vec<_> =
-                typed.char_indices().map(|(at, _)| at).chain([typed.len()]).collect();
+            let ends: Vec<_> = typed
+                .char_indices()
+                .map(|(at, _)| at)
+                .chain([typed.len()])
+                .collect();
             let last = ends.partition_point(|&end| composed_length(&typed[..end]) <= before.len());
             end = ends[last.saturating_sub(1)];
         }
-        let character =
-            if typed[..end].is_ascii() { end } else { typed[..end].encode_utf16().count() };
+        let character = if typed[..end].is_ascii() {
+            end
+        } else {
+            typed[..end].encode_utf16().count()
+        };
         Position { line, character }
     }
 
     pub(super) fn place(self: &Arc<Self>, at: Range<usize>) -> Place {
-        Place { document: Arc::clone(self), at }
+        Place {
+            document: Arc::clone(self),
+            at,
+        }
     }
 
     pub(super) fn edit(self: &Arc<Self>, at: Range<usize>, text: impl Into<String>) -> Edit {
-        Edit { place: self.place(at), text: text.into() }
+        Edit {
+            place: self.place(at),
+            text: text.into(),
+        }
     }
 }
 
@@ -197,16 +236,32 @@ mod tests {
 
     #[test]
     fn positions_count_the_text_as_it_was_typed() {
-        let document =
-            Document::new(Path::new("f"), "\u{feff}a\r\n(𝄞 cafe\u{301} b)\rc".into(), None);
-        for (word, line, start, end) in
-            [("a", 0, 1, 2), ("café", 1, 4, 9), ("b", 1, 10, 11), ("c", 2, 0, 1)]
-        {
-            let at = if word == "a" { 0 } else { document.text().rfind(word).unwrap() };
+        let document = Document::new(
+            Path::new("f"),
+            "\u{feff}a\r\n(𝄞 cafe\u{301} b)\rc".into(),
+            None,
+        );
+        for (word, line, start, end) in [
+            ("a", 0, 1, 2),
+            ("café", 1, 4, 9),
+            ("b", 1, 10, 11),
+            ("c", 2, 0, 1),
+        ] {
+            let at = if word == "a" {
+                0
+            } else {
+                document.text().rfind(word).unwrap()
+            };
             let [first, last] = document.place(at..at + word.len()).positions();
             assert_eq!((last.line, last.character), (line, end), "{word}");
             assert_eq!(document.offset(last), at + word.len());
-            assert_eq!(document.offset(Position { line, character: start }), at);
+            assert_eq!(
+                document.offset(Position {
+                    line,
+                    character: start
+                }),
+                at
+            );
             assert_eq!(document.offset(first), at);
         }
     }

@@ -40,7 +40,10 @@ impl Declaration {
     }
 
     pub(super) fn declared(&self) -> &Declared {
-        self.name().declared.as_deref().expect("it was found by this")
+        self.name()
+            .declared
+            .as_deref()
+            .expect("it was found by this")
     }
 
     pub(super) fn spelling(&self) -> &str {
@@ -49,7 +52,9 @@ impl Declaration {
 
     /// Such as `(at ?who - hero ?where - room)`, or `cave - room`.
     pub(super) fn signature(&self) -> String {
-        let Declared { types, parameters, .. } = self.declared();
+        let Declared {
+            types, parameters, ..
+        } = self.declared();
         if !matches!(self.name().kind, Kind::Symbol | Kind::Callee | Kind::Method) {
             return typed(self.spelling(), types);
         }
@@ -73,8 +78,15 @@ impl Declaration {
             comments.extend(above.take_while(|line| line.starts_with(';')));
             comments.reverse();
         }
-        comments.extend(text[start..line.end].split_once(';').map(|(_, comment)| comment));
-        comments.into_iter().map(|line| line.trim_start_matches(';').trim()).collect()
+        comments.extend(
+            text[start..line.end]
+                .split_once(';')
+                .map(|(_, comment)| comment),
+        );
+        comments
+            .into_iter()
+            .map(|line| line.trim_start_matches(';').trim())
+            .collect()
     }
 }
 
@@ -97,13 +109,20 @@ impl Document {
         for section in self.index().sections() {
             let [first, last] = [section.at.start, section.at.end]
                 .map(|at| names.partition_point(|it| it.at.start < at));
-            let named = names[first..last].iter().filter(|name| name.kind != Kind::Variable);
+            let named = names[first..last]
+                .iter()
+                .filter(|name| name.kind != Kind::Variable);
             let mut parts: Vec<_> = named
                 .filter_map(|name| {
-                    name.declared.as_ref().map(|it| heading(it.what, &name.at, &it.form))
+                    name.declared
+                        .as_ref()
+                        .map(|it| heading(it.what, &name.at, &it.form))
                 })
                 .collect();
-            if parts.first().is_some_and(|part| part.whole.at == section.at) {
+            if parts
+                .first()
+                .is_some_and(|part| part.whole.at == section.at)
+            {
                 outline.append(&mut parts);
             } else {
                 outline.push(Heading {
@@ -165,11 +184,14 @@ impl Workspace {
         let project = self.project(document);
         let mut files = self.surroundings(document);
         let domain = &project.files[0];
-        let is_shared =
-            self.declaration(document, name).is_none_or(|it| it.document.path() == domain.path());
+        let is_shared = self
+            .declaration(document, name)
+            .is_none_or(|it| it.document.path() == domain.path());
         if project.form == Form::Task && is_shared {
             files.extend(
-                self.problems_of(domain).into_iter().filter(|it| it.path() != document.path()),
+                self.problems_of(domain)
+                    .into_iter()
+                    .filter(|it| it.path() != document.path()),
             );
         }
         let mut seen = HashSet::new();
@@ -184,7 +206,9 @@ impl Workspace {
         offset: usize,
         with_declaration: bool,
     ) -> Vec<Place> {
-        let Some(name) = document.name_at(offset) else { return Vec::new() };
+        let Some(name) = document.name_at(offset) else {
+            return Vec::new();
+        };
         let declaration = self.declaration(document, name);
         let name = declaration.as_ref().map_or(name, Declaration::name);
         let mut places = Vec::new();
@@ -211,20 +235,36 @@ impl Workspace {
             .filter(is_own)
             .ok_or_else(|| Diagnostic::error("there is no name here that can be changed"))?;
         let is_variable = name.kind == Kind::Variable;
-        let bare = if is_variable { new.trim().trim_start_matches('?') } else { new.trim() };
+        let bare = if is_variable {
+            new.trim().trim_start_matches('?')
+        } else {
+            new.trim()
+        };
         if !is_valid_name(bare) {
-            return Err(Diagnostic::error(format!("`{new}` cannot be a name in PDDL")));
+            return Err(Diagnostic::error(format!(
+                "`{new}` cannot be a name in PDDL"
+            )));
         }
-        let new = if is_variable { format!("?{bare}") } else { bare.into() };
+        let new = if is_variable {
+            format!("?{bare}")
+        } else {
+            bare.into()
+        };
         let composed = questlab_pddl::Source::new("", &new).text().to_lowercase();
-        let renamed = Name { text: composed, ..name.clone() };
+        let renamed = Name {
+            text: composed,
+            ..name.clone()
+        };
         let overlap = |a: &Range<usize>, b: &Range<usize>| a.start < b.end && b.start < a.end;
         let clashes = |other: &Name| match other.scope.as_ref().zip(name.scope.as_ref()) {
             Some((theirs, ours)) => other.text == renamed.text && overlap(theirs, ours),
             None => {
                 // In a fragment, `coin{n}` stands for several names.
-                let stem =
-                    other.text.split_once('{').map(|(stem, _)| stem).filter(|it| !it.is_empty());
+                let stem = other
+                    .text
+                    .split_once('{')
+                    .map(|(stem, _)| stem)
+                    .filter(|it| !it.is_empty());
                 other.is_same(&renamed)
                     || other.kind == name.kind
                         && stem.is_some_and(|it| renamed.text.starts_with(it))
@@ -232,13 +272,21 @@ impl Workspace {
         };
         // Renaming a misspelt name to the declared one is a repair, and no clash.
         let is_declared = self.declaration(document, name).is_some();
-        let is_taken =
-            || self.reach(document, name).iter().any(|file| file.index().names.iter().any(clashes));
+        let is_taken = || {
+            self.reach(document, name)
+                .iter()
+                .any(|file| file.index().names.iter().any(clashes))
+        };
         if is_declared && renamed.text != name.text && is_taken() {
             return Err(Diagnostic::error(format!("`{new}` is in use already")));
         }
         let places = self.references(document, offset, true).into_iter();
-        let mut edits: Vec<_> = places.map(|place| Edit { place, text: new.clone() }).collect();
+        let mut edits: Vec<_> = places
+            .map(|place| Edit {
+                place,
+                text: new.clone(),
+            })
+            .collect();
         if let Some(declaration) = self.declaration(document, name) {
             edits.extend(self.rename_in_settings(&declaration, &self.reach(document, name), &new));
         }

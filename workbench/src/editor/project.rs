@@ -40,7 +40,11 @@ impl Project {
 impl PartialEq for Project {
     fn eq(&self, other: &Self) -> bool {
         self.form == other.form
-            && self.files.iter().map(Arc::as_ptr).eq(other.files.iter().map(Arc::as_ptr))
+            && self
+                .files
+                .iter()
+                .map(Arc::as_ptr)
+                .eq(other.files.iter().map(Arc::as_ptr))
     }
 }
 
@@ -50,7 +54,10 @@ fn is_pddl(path: &Path) -> bool {
 }
 
 fn stem(path: &Path) -> String {
-    path.file_stem().unwrap_or_default().to_string_lossy().to_lowercase()
+    path.file_stem()
+        .unwrap_or_default()
+        .to_string_lossy()
+        .to_lowercase()
 }
 
 fn folders_of(path: &Path) -> impl Iterator<Item = &Path> {
@@ -61,8 +68,10 @@ impl Workspace {
     /// The files that may be a problem's domain, likeliest first.
     fn candidates(&self, problem: &Path) -> Vec<PathBuf> {
         let is_named = |path: &Path| stem(path).contains("domain");
-        let is_small =
-            |path: &Path| path.metadata().is_ok_and(|about| about.len() <= LARGEST_GUESS);
+        let is_small = |path: &Path| {
+            path.metadata()
+                .is_ok_and(|about| about.len() <= LARGEST_GUESS)
+        };
         let own = stem(problem).replace("problem", "");
         let mut candidates = Vec::new();
         for folder in folders_of(problem) {
@@ -70,13 +79,21 @@ impl Workspace {
             here.retain(|path| {
                 is_pddl(path) && (is_named(path) || is_small(path)) && path.is_file()
             });
-            here.extend(self.open.keys().filter(|path| path.parent() == Some(folder)).cloned());
+            here.extend(
+                self.open
+                    .keys()
+                    .filter(|path| path.parent() == Some(folder))
+                    .cloned(),
+            );
             // Some benchmarks have a domain for each problem, such as p01-domain.pddl.
             here.sort_by_cached_key(|path| {
                 let rest = stem(path).replace("domain", "");
                 let rest = rest.trim_matches(['-', '_', '.']);
                 let is_own = own.split(['-', '_']).any(|part| part == rest) || own == rest;
-                (Reverse((is_named(path), is_own && !rest.is_empty())), rest.len())
+                (
+                    Reverse((is_named(path), is_own && !rest.is_empty())),
+                    rest.len(),
+                )
             });
             candidates.extend(here);
         }
@@ -88,7 +105,9 @@ impl Workspace {
         let wanted = &problem.head()?.domain;
         let candidates = self.candidates(problem.path());
         let domains = || {
-            let documents = candidates.iter().filter_map(|path| self.document(path).ok());
+            let documents = candidates
+                .iter()
+                .filter_map(|path| self.document(path).ok());
             documents.filter(|one| one.head().is_some_and(|head| head.kind == "domain"))
         };
         let is_beside = |one: &Arc<Document>| one.path().parent() == problem.path().parent();
@@ -101,17 +120,24 @@ impl Workspace {
     fn space_of(&self, document: &Arc<Document>, is_fragment: bool) -> Option<Project> {
         let folder = folders_of(document.path()).find(|it| self.is_file(&it.join("space.toml")))?;
         let files = match Space::sources_in(self, folder) {
-            Ok(sources) => {
-                sources.iter().filter_map(|one| self.document(one.name().as_ref()).ok()).collect()
-            }
+            Ok(sources) => sources
+                .iter()
+                .filter_map(|one| self.document(one.name().as_ref()).ok())
+                .collect(),
             // The check will say what is wrong with the space.
             Err(_) if is_fragment => {
-                vec![Arc::clone(document), self.document(&folder.join("space.toml")).ok()?]
+                vec![
+                    Arc::clone(document),
+                    self.document(&folder.join("space.toml")).ok()?,
+                ]
             }
             Err(_) => return None,
         };
         let is_member = files.iter().any(|file| file.path() == document.path());
-        is_member.then(|| Project { form: Form::Space(folder.into()), files })
+        is_member.then(|| Project {
+            form: Form::Space(folder.into()),
+            files,
+        })
     }
 
     /// The files that a document is read with.
@@ -142,16 +168,25 @@ impl Workspace {
             _ if document.definition("problem").is_some() => vec![Arc::clone(&own), own],
             _ => vec![own],
         };
-        Project { form: Form::Task, files }
+        Project {
+            form: Form::Task,
+            files,
+        }
     }
 
     /// Those of the open files, each once. A domain is checked alone only if none of its problems is open.
     pub fn projects(&self) -> Vec<Project> {
-        let open = self.open.values().filter(|document| !is_toml(document.path()));
+        let open = self
+            .open
+            .values()
+            .filter(|document| !is_toml(document.path()));
         let all: Vec<_> = open.map(|document| self.project(document)).collect();
         let is_covered = |project: &Project| {
-            let [alone] = &project.files[..] else { return false };
-            all.iter().any(|other| other.files.len() > 1 && Arc::ptr_eq(&other.files[0], alone))
+            let [alone] = &project.files[..] else {
+                return false;
+            };
+            all.iter()
+                .any(|other| other.files.len() > 1 && Arc::ptr_eq(&other.files[0], alone))
         };
         let mut projects = Vec::new();
         for project in &all {
@@ -167,8 +202,9 @@ impl Workspace {
         let mut paths: Vec<_> = self.open.keys().cloned().collect();
         let mut folders = Vec::from_iter(domain.path().parent().map(Path::to_owned));
         for _ in 0..=LEVELS_UP {
-            let entries =
-                folders.iter().flat_map(|folder| self.entries(folder).unwrap_or_default());
+            let entries = folders
+                .iter()
+                .flat_map(|folder| self.entries(folder).unwrap_or_default());
             let (inner, files): (Vec<_>, Vec<_>) = entries.partition(|path| path.is_dir());
             paths.extend(
                 files.into_iter().filter(|path| {
@@ -179,8 +215,14 @@ impl Workspace {
         }
         let is_its_problem = |one: &Arc<Document>| {
             one.head().is_some_and(|head| head.kind == "problem")
-                && self.domain_of(one).is_some_and(|found| found.path() == domain.path())
+                && self
+                    .domain_of(one)
+                    .is_some_and(|found| found.path() == domain.path())
         };
-        paths.iter().filter_map(|path| self.document(path).ok()).filter(is_its_problem).collect()
+        paths
+            .iter()
+            .filter_map(|path| self.document(path).ok())
+            .filter(is_its_problem)
+            .collect()
     }
 }

@@ -8,8 +8,10 @@ use std::sync::Arc;
 /// The words of a statement, with each number written one way.
 fn words(statement: &str) -> Vec<String> {
     let words = statement.split(|letter: char| letter.is_whitespace() || "()".contains(letter));
-    let plain =
-        |word: &str| word.parse::<f64>().map_or_else(|_| word.to_lowercase(), |it| it.to_string());
+    let plain = |word: &str| {
+        word.parse::<f64>()
+            .map_or_else(|_| word.to_lowercase(), |it| it.to_string())
+    };
     words.filter(|word| !word.is_empty()).map(plain).collect()
 }
 
@@ -17,18 +19,30 @@ fn words(statement: &str) -> Vec<String> {
 fn removal(problem: &Arc<Document>, item: &Range<usize>) -> Edit {
     let line = problem.line_around(item.start);
     let is_alone = problem.text()[line.clone()].trim() == &problem.text()[item.clone()];
-    problem.edit(if is_alone { line.start..line.end + 1 } else { item.clone() }, "")
+    problem.edit(
+        if is_alone {
+            line.start..line.end + 1
+        } else {
+            item.clone()
+        },
+        "",
+    )
 }
 
 /// `None` if what it removes is not written as the repair has it.
 pub(super) fn fix(problem: &Arc<Document>, repair: &Repair) -> Option<QuickFix> {
-    let init = problem.index().sections().find(|section| section.keyword == ":init")?;
+    let init = problem
+        .index()
+        .sections()
+        .find(|section| section.keyword == ":init")?;
     let mut edits = Vec::new();
     for statement in &repair.remove {
         let wanted = words(statement);
         let before = edits.len();
-        let written =
-            init.items.iter().filter(|&item| words(&problem.text()[item.clone()]) == wanted);
+        let written = init
+            .items
+            .iter()
+            .filter(|&item| words(&problem.text()[item.clone()]) == wanted);
         edits.extend(written.map(|item| (item, removal(problem, item))));
         if edits.len() == before {
             return None;
@@ -47,8 +61,14 @@ pub(super) fn fix(problem: &Arc<Document>, repair: &Repair) -> Option<QuickFix> 
             format!("Add {added} to :init")
         }
     };
-    let title = format!("{title}, which gives a plan of length {}", repair.plan.len());
-    Some(QuickFix { title, edits: edits.into_iter().map(|(_, edit)| edit).collect() })
+    let title = format!(
+        "{title}, which gives a plan of length {}",
+        repair.plan.len()
+    );
+    Some(QuickFix {
+        title,
+        edits: edits.into_iter().map(|(_, edit)| edit).collect(),
+    })
 }
 
 /// Edits that belong together.

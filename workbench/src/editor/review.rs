@@ -57,13 +57,27 @@ impl Finding {
     fn of_mend(document: &Arc<Document>, mend: &Mend) -> Self {
         let (message, title, edit) = if mend.is_missing {
             let edit = document.edit(mend.gap..mend.gap, ")");
-            ("this `(` is never closed: a `)` is missing", "Add the missing `)`", edit)
+            (
+                "this `(` is never closed: a `)` is missing",
+                "Add the missing `)`",
+                edit,
+            )
         } else {
-            ("this `)` is one too many", "Remove this `)`", document.edit(mend.at..mend.at + 1, ""))
+            (
+                "this `)` is one too many",
+                "Remove this `)`",
+                document.edit(mend.at..mend.at + 1, ""),
+            )
         };
         let place = document.place(mend.culprit..mend.culprit + 1);
-        let fixes = vec![QuickFix { title: title.into(), edits: vec![edit] }];
-        Self { fixes, ..Self::new(place, Gravity::Error, "syntax", message) }
+        let fixes = vec![QuickFix {
+            title: title.into(),
+            edits: vec![edit],
+        }];
+        Self {
+            fixes,
+            ..Self::new(place, Gravity::Error, "syntax", message)
+        }
     }
 }
 
@@ -93,8 +107,10 @@ impl Project {
 
     /// `None` if it may only follow from a wrong guess at a parenthesis.
     fn finding(&self, diagnostic: &Diagnostic) -> Option<Finding> {
-        let (place, is_exact) =
-            diagnostic.location().and_then(|at| self.place(at)).unwrap_or_else(|| {
+        let (place, is_exact) = diagnostic
+            .location()
+            .and_then(|at| self.place(at))
+            .unwrap_or_else(|| {
                 (
                     top_of(
                         diagnostic
@@ -122,17 +138,28 @@ impl Project {
         } else {
             Gravity::Warning
         };
-        let lines =
-            [diagnostic.message()].into_iter().chain(diagnostic.help().iter().map(String::as_str));
-        let mut finding =
-            Finding::new(place.clone(), gravity, code, lines.collect::<Vec<_>>().join("\n"));
+        let lines = [diagnostic.message()]
+            .into_iter()
+            .chain(diagnostic.help().iter().map(String::as_str));
+        let mut finding = Finding::new(
+            place.clone(),
+            gravity,
+            code,
+            lines.collect::<Vec<_>>().join("\n"),
+        );
         for (location, label) in diagnostic.related() {
-            finding.related.extend(self.place(location).map(|(place, _)| (place, label.clone())));
+            finding.related.extend(
+                self.place(location)
+                    .map(|(place, _)| (place, label.clone())),
+            );
         }
         if let Some(fix) = diagnostic.fix().filter(|_| is_exact) {
             finding.fixes.push(QuickFix {
                 title: fix.title,
-                edits: vec![Edit { place, text: fix.replacement }],
+                edits: vec![Edit {
+                    place,
+                    text: fix.replacement,
+                }],
             });
         }
         Some(finding)
@@ -140,22 +167,42 @@ impl Project {
 
     fn unsolvable(&self, explanation: Option<&Explanation>) -> Finding {
         let problem = self.last_file();
-        let goal = problem.index().sections().find(|it| matches!(&*it.keyword, ":goal" | ":htn"));
-        let place =
-            goal.map_or_else(|| top_of(problem), |goal| problem.place(goal.keyword_at.clone()));
-        let mut finding =
-            Finding::new(place, Gravity::Warning, "unsolvable", "the task has no plan");
-        let Some(mut explanation) = explanation.cloned() else { return finding };
+        let goal = problem
+            .index()
+            .sections()
+            .find(|it| matches!(&*it.keyword, ":goal" | ":htn"));
+        let place = goal.map_or_else(
+            || top_of(problem),
+            |goal| problem.place(goal.keyword_at.clone()),
+        );
+        let mut finding = Finding::new(
+            place,
+            Gravity::Warning,
+            "unsolvable",
+            "the task has no plan",
+        );
+        let Some(mut explanation) = explanation.cloned() else {
+            return finding;
+        };
         for cause in &mut explanation.causes {
             // The editor links to the place, so the text need not give it.
-            if let Some((document, line)) =
-                cause.file.take().and_then(|name| self.file(&name)).zip(cause.line)
+            if let Some((document, line)) = cause
+                .file
+                .take()
+                .and_then(|name| self.file(&name))
+                .zip(cause.line)
             {
                 let place = document.place(document.line_around(document.offset_of(line, 1)));
-                finding.related.push((place, format!("{} {}", cause.condition, cause.reason)));
+                finding
+                    .related
+                    .push((place, format!("{} {}", cause.condition, cause.reason)));
             }
         }
-        finding.message = format!("{}\n{}", finding.message, explanation.to_string().trim_end());
+        finding.message = format!(
+            "{}\n{}",
+            finding.message,
+            explanation.to_string().trim_end()
+        );
         finding.fixes = explanation
             .repairs
             .iter()
@@ -170,7 +217,12 @@ impl Project {
             let mends = file.source().mends().iter().take(MAX_MENDS_SHOWN);
             findings.extend(mends.map(|mend| Finding::of_mend(file, mend)));
         }
-        findings.extend(report.diagnostics.iter().filter_map(|found| self.finding(found)));
+        findings.extend(
+            report
+                .diagnostics
+                .iter()
+                .filter_map(|found| self.finding(found)),
+        );
         if report.status == Some(PlanStatus::Unsolvable) {
             findings.push(self.unsolvable(report.explanation.as_ref()));
         }
@@ -196,12 +248,21 @@ impl Project {
             }
         });
         // A verdict on a guess would mislead.
-        let is_guessed = self.files.iter().any(|file| !file.source().mends().is_empty());
-        request.up_to = if is_guessed { up_to.min(Phase::Lints) } else { up_to };
+        let is_guessed = self
+            .files
+            .iter()
+            .any(|file| !file.source().mends().is_empty());
+        request.up_to = if is_guessed {
+            up_to.min(Phase::Lints)
+        } else {
+            up_to
+        };
         request.ground.max_size = MAX_GROUND_SIZE;
         let mut limits = limits.clone();
         limits.max_memory = Some(MAX_MEMORY);
-        self.findings(&check(&request, workspace, &limits, |so_far| observe(self.findings(so_far))))
+        self.findings(&check(&request, workspace, &limits, |so_far| {
+            observe(self.findings(so_far))
+        }))
     }
 }
 
@@ -210,7 +271,9 @@ impl Workspace {
     pub fn fixes(&self, finding: &Finding) -> Vec<QuickFix> {
         let is_undeclared =
             finding.code.starts_with("undeclared-") || finding.code == "missing-constant";
-        let declaration = is_undeclared.then(|| self.declaring(&finding.place)).flatten();
+        let declaration = is_undeclared
+            .then(|| self.declaring(&finding.place))
+            .flatten();
         finding.fixes.iter().cloned().chain(declaration).collect()
     }
 }

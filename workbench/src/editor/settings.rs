@@ -79,13 +79,20 @@ struct Mentions<'m> {
 
 impl Mentions<'_> {
     fn look(&mut self, span: Range<usize>, holds: Holds, keys: &[&str]) {
-        let Name { kind, text, is_function, .. } = self.name;
+        let Name {
+            kind,
+            text,
+            is_function,
+            ..
+        } = self.name;
         for (sign, word) in words(&self.text[span.clone()]) {
             let is_of_kind = match (holds, sign) {
                 (Holds::Name(held), _) => held == *kind,
                 (Holds::Parameters(mark), _) => {
                     sign == mark
-                        && self.action.is_some_and(|action| action.eq_ignore_ascii_case(keys[1]))
+                        && self
+                            .action
+                            .is_some_and(|action| action.eq_ignore_ascii_case(keys[1]))
                 }
                 (Holds::Pddl, '(') => *kind == Kind::Symbol,
                 (Holds::Pddl, '-') if *kind == Kind::Type => true,
@@ -148,13 +155,19 @@ impl Workspace {
         files: &[Arc<Document>],
         new: &str,
     ) -> Vec<Edit> {
-        let folders: IndexSet<_> = files.iter().filter_map(|file| file.path().parent()).collect();
-        let entries =
-            folders.into_iter().flat_map(|folder| self.entries(folder).unwrap_or_default());
+        let folders: IndexSet<_> = files
+            .iter()
+            .filter_map(|file| file.path().parent())
+            .collect();
+        let entries = folders
+            .into_iter()
+            .flat_map(|folder| self.entries(folder).unwrap_or_default());
         let mut seen = IndexSet::new();
         let mut edits = Vec::new();
         for path in entries.filter(|path| is_toml(path) && seen.insert(real_path(path))) {
-            let Ok(file) = self.document(&path) else { continue };
+            let Ok(file) = self.document(&path) else {
+                continue;
+            };
             let (table, _) = DeTable::parse_recoverable(file.text());
             let mut mentions = Mentions {
                 text: file.text(),
@@ -165,7 +178,10 @@ impl Workspace {
             mentions.walk_table(table.get_ref(), &mut Vec::new());
             mentions.found.sort_by_key(|word| word.start);
             edits.extend(
-                mentions.found.into_iter().map(|word| file.edit(word, new.trim_start_matches('?'))),
+                mentions
+                    .found
+                    .into_iter()
+                    .map(|word| file.edit(word, new.trim_start_matches('?'))),
             );
         }
         edits

@@ -27,7 +27,8 @@ pub(super) fn real_path(path: &Path) -> PathBuf {
 impl Workspace {
     /// Opens a file, or changes it.
     pub fn write(&mut self, path: &Path, text: String, version: Option<i64>) {
-        self.open.insert(path.into(), Document::new(path, text, version));
+        self.open
+            .insert(path.into(), Document::new(path, text, version));
     }
 
     /// From now on it is read from the disk.
@@ -43,10 +44,17 @@ impl Workspace {
         }
         // It may be open under another name, through a link.
         let real = real_path(path);
-        if let Some(open) = self.open.values().find(|open| real_path(open.path()) == real) {
+        if let Some(open) = self
+            .open
+            .values()
+            .find(|open| real_path(open.path()) == real)
+        {
             return Ok(Arc::clone(open));
         }
-        let stamp = path.metadata().and_then(|about| Ok((about.modified()?, about.len()))).ok();
+        let stamp = path
+            .metadata()
+            .and_then(|about| Ok((about.modified()?, about.len())))
+            .ok();
         let mut saved = self.saved.lock().expect("no holder panics");
         if let Some((_, known)) = saved.get(path).filter(|(then, _)| *then == stamp) {
             return Ok(Arc::clone(known));

@@ -23,7 +23,12 @@ impl Table {
     /// A `tabular`, in which every cell is plain text.
     pub fn latex(&self) -> String {
         let line = |cells: &Vec<String>| {
-            cells.iter().map(|cell| escaped(cell)).collect::<Vec<_>>().join(" & ") + " \\\\\n"
+            cells
+                .iter()
+                .map(|cell| escaped(cell))
+                .collect::<Vec<_>>()
+                .join(" & ")
+                + " \\\\\n"
         };
         let alignment = |column| if self.is_numeric(column) { 'r' } else { 'l' };
         format!(

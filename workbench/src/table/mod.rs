@@ -21,7 +21,10 @@ const FORMULA_STARTS: [char; 6] = ['=', '+', '-', '@', '\t', '\r'];
 impl Table {
     /// A table with no rows.
     pub fn new(columns: impl IntoIterator<Item = impl Into<String>>) -> Self {
-        Self { columns: columns.into_iter().map(Into::into).collect(), rows: Vec::new() }
+        Self {
+            columns: columns.into_iter().map(Into::into).collect(),
+            rows: Vec::new(),
+        }
     }
 
     /// Adds a row. Cells beyond the columns are dropped, and missing ones are empty.
@@ -61,11 +64,17 @@ impl Table {
     pub fn csv(&self) -> String {
         let harmless = |cell: &String| {
             let is_formula = cell.starts_with(FORMULA_STARTS) && cell.parse::<f64>().is_err();
-            if is_formula { format!("'{cell}") } else { cell.clone() }
+            if is_formula {
+                format!("'{cell}")
+            } else {
+                cell.clone()
+            }
         };
         let mut writer = csv::Writer::from_writer(Vec::new());
         for row in std::iter::once(&self.columns).chain(&self.rows) {
-            writer.write_record(row.iter().map(harmless)).expect("rows have one length");
+            writer
+                .write_record(row.iter().map(harmless))
+                .expect("rows have one length");
         }
         String::from_utf8_lossy(&writer.into_inner().expect("memory takes any write")).into_owned()
     }
@@ -76,16 +85,26 @@ impl fmt::Display for Table {
         let lines = || std::iter::once(&self.columns).chain(&self.rows);
         let layout = |column: usize| {
             (
-                lines().map(|row| row[column].chars().count()).max().unwrap_or(0),
+                lines()
+                    .map(|row| row[column].chars().count())
+                    .max()
+                    .unwrap_or(0),
                 self.is_numeric(column),
             )
         };
         let layouts: Vec<_> = (0..self.columns.len()).map(layout).collect();
         for row in lines() {
-            let padded = row.iter().zip(&layouts).map(|(cell, &(width, is_numeric))| {
-                let cell = cell.replace(char::is_control, " ");
-                if is_numeric { format!("{cell:>width$}") } else { format!("{cell:<width$}") }
-            });
+            let padded = row
+                .iter()
+                .zip(&layouts)
+                .map(|(cell, &(width, is_numeric))| {
+                    let cell = cell.replace(char::is_control, " ");
+                    if is_numeric {
+                        format!("{cell:>width$}")
+                    } else {
+                        format!("{cell:<width$}")
+                    }
+                });
             writeln!(f, "{}", padded.collect::<Vec<_>>().join("  ").trim_end())?;
         }
         Ok(())
@@ -101,12 +120,17 @@ pub fn ending_cells(endings: questlab_personas::Endings) -> [String; 3] {
 
 /// An enum's name, as files spell it.
 pub fn name_of(choice: &impl serde::Serialize) -> String {
-    serde_json::json!(choice).as_str().unwrap_or_default().to_owned()
+    serde_json::json!(choice)
+        .as_str()
+        .unwrap_or_default()
+        .to_owned()
 }
 
 /// A number with so many decimals, or a dash where there is none.
 pub fn fixed(value: impl Into<Option<f64>>, decimals: usize) -> String {
-    value.into().map_or("-".into(), |value| format!("{value:.decimals$}"))
+    value
+        .into()
+        .map_or("-".into(), |value| format!("{value:.decimals$}"))
 }
 
 /// What follows a share that is only known to lie between two values. It is empty if they are equal.
@@ -141,6 +165,9 @@ mod tests {
         table.push(["=1+1".into(), "-0.5".into()]);
         assert_eq!(table.csv(), "name,value\n'=1+1,-0.5\n");
         let source = questlab_pddl::Source::new("t.csv", table.csv());
-        assert_eq!(read_rows(&source, ["name"]).unwrap()[0][0].text().unwrap(), "=1+1");
+        assert_eq!(
+            read_rows(&source, ["name"]).unwrap()[0][0].text().unwrap(),
+            "=1+1"
+        );
     }
 }

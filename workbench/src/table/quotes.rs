@@ -34,7 +34,9 @@ pub(super) fn check(source: &Source, delimiter: u8, columns: usize) -> Result<()
         };
         let close = closing_quote(text, from).ok_or_else(|| stray("this quote is never closed"))?;
         from = close + 1;
-        let Some((_, later_lines)) = text[open..close].split_once('\n') else { continue };
+        let Some((_, later_lines)) = text[open..close].split_once('\n') else {
+            continue;
+        };
         let is_row =
             |line: &str| line.bytes().filter(|&byte| byte == delimiter).count() + 1 == columns;
         if !ends_cell(text[from..].trim_start_matches(' ').bytes().next())

@@ -21,24 +21,38 @@ pub struct Cell<'s> {
 
 fn records(source: &Source, delimiter: u8) -> impl Iterator<Item = StringRecord> {
     let mut builder = csv::ReaderBuilder::new();
-    builder.delimiter(delimiter).has_headers(false).flexible(true).trim(csv::Trim::All);
+    builder
+        .delimiter(delimiter)
+        .has_headers(false)
+        .flexible(true)
+        .trim(csv::Trim::All);
     // Valid UTF-8 in memory, read with rows of any length, cannot fail.
-    builder.from_reader(source.text().as_bytes()).into_records().map_while(Result::ok)
+    builder
+        .from_reader(source.text().as_bytes())
+        .into_records()
+        .map_while(Result::ok)
 }
 
 /// Where the record's first line starts. The reader's own position is before any blank lines.
 fn offset(source: &Source, record: &StringRecord) -> usize {
-    let start = record.position().map_or(0, |position| position.byte() as usize);
+    let start = record
+        .position()
+        .map_or(0, |position| position.byte() as usize);
     source.text().len() - source.text()[start..].trim_start_matches('\n').len()
 }
 
 fn line_at(source: &Source, offset: usize) -> Location {
-    let length = source.text()[offset..].find('\n').unwrap_or(source.text().len() - offset);
+    let length = source.text()[offset..]
+        .find('\n')
+        .unwrap_or(source.text().len() - offset);
     source.locate(offset..offset + length)
 }
 
 fn is_heading(written: &str, column: &str) -> bool {
-    let letters = |text: &str| text.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "");
+    let letters = |text: &str| {
+        text.to_lowercase()
+            .replace(|c: char| !c.is_alphanumeric(), "")
+    };
     letters(written) == letters(column)
 }
 
@@ -54,8 +68,10 @@ pub fn read_rows<'s, const N: usize>(
         |diagnostic: Diagnostic| diagnostic.at(line_at(source, offset(source, &header)));
     let mut positions = [0; N];
     for (position, column) in positions.iter_mut().zip(columns) {
-        let mut found =
-            header.iter().enumerate().filter(|(_, written)| is_heading(written, column));
+        let mut found = header
+            .iter()
+            .enumerate()
+            .filter(|(_, written)| is_heading(written, column));
         *position = match (found.next(), found.next()) {
             (Some((at, _)), None) => at,
             (Some(_), Some(_)) => {
@@ -81,11 +97,20 @@ pub fn read_rows<'s, const N: usize>(
         |record: &StringRecord| record.iter().any(|cell| !cell.is_empty()) && *record != header;
     let row = |record: StringRecord| {
         let offset = offset(source, &record);
-        if record.iter().skip(header.len()).any(|cell| !cell.is_empty()) {
-            let message =
-                format!("this row has {} cells, but the header has {}", record.len(), header.len());
+        if record
+            .iter()
+            .skip(header.len())
+            .any(|cell| !cell.is_empty())
+        {
+            let message = format!(
+                "this row has {} cells, but the header has {}",
+                record.len(),
+                header.len()
+            );
             let help = "put a value that holds the delimiter in double quotes";
-            return Err(Diagnostic::error(message).at(line_at(source, offset)).with_help(help));
+            return Err(Diagnostic::error(message)
+                .at(line_at(source, offset))
+                .with_help(help));
         }
         let text = |at: usize| record.get(positions[at]).unwrap_or_default().to_owned();
         Ok(std::array::from_fn(|at| Cell {
@@ -95,7 +120,11 @@ pub fn read_rows<'s, const N: usize>(
             text: text(at),
         }))
     };
-    records(source, delimiter).skip(header_row + 1).filter(is_data).map(row).collect()
+    records(source, delimiter)
+        .skip(header_row + 1)
+        .filter(is_data)
+        .map(row)
+        .collect()
 }
 
 /// The delimiter, number and cells of the earliest row that names the most columns.
@@ -105,9 +134,14 @@ fn find_header(source: &Source, columns: &[&str]) -> (u8, usize, StringRecord) {
         rows.map(move |(row, record)| (delimiter, row, record))
     });
     let missing = |record: &StringRecord| {
-        columns.iter().filter(|column| !record.iter().any(|cell| is_heading(cell, column))).count()
+        columns
+            .iter()
+            .filter(|column| !record.iter().any(|cell| is_heading(cell, column)))
+            .count()
     };
-    candidates.min_by_key(|(_, row, record)| (missing(record), *row)).unwrap_or_default()
+    candidates
+        .min_by_key(|(_, row, record)| (missing(record), *row))
+        .unwrap_or_default()
 }
 
 /// Refuses labels that differ only in case or a final full stop. They may be one label or two, and
@@ -116,12 +150,18 @@ pub fn spelt_alike<'c, 's: 'c>(
     cells: impl IntoIterator<Item = &'c Cell<'s>>,
 ) -> Result<(), Diagnostic> {
     let mut first_spellings = std::collections::HashMap::new();
-    for cell in cells.into_iter().filter(|cell| cell.text.chars().nth(1).is_some()) {
-        let first =
-            *first_spellings.entry(cell.text.trim_end_matches('.').to_lowercase()).or_insert(cell);
+    for cell in cells
+        .into_iter()
+        .filter(|cell| cell.text.chars().nth(1).is_some())
+    {
+        let first = *first_spellings
+            .entry(cell.text.trim_end_matches('.').to_lowercase())
+            .or_insert(cell);
         if first.text != cell.text {
-            let doubt =
-                cell.error(&format!("`{}` is ambiguous beside `{}`", cell.text, first.text));
+            let doubt = cell.error(&format!(
+                "`{}` is ambiguous beside `{}`",
+                cell.text, first.text
+            ));
             return Err(doubt
                 .with_related(first.location(), "first spelt here")
                 .with_help("spell them alike, or more differently"));
@@ -209,9 +249,15 @@ impl Cell<'_> {
         {
             let cause =
                 format!("`{text}` is ambiguous: its mark may group thousands or start decimals");
-            return Err(self.error(&cause).with_help("write the number without the mark"));
+            return Err(self
+                .error(&cause)
+                .with_help("write the number without the mark"));
         }
-        let value = text.replace(',', ".").parse().ok().filter(|value: &f64| value.is_finite());
+        let value = text
+            .replace(',', ".")
+            .parse()
+            .ok()
+            .filter(|value: &f64| value.is_finite());
         value.ok_or_else(|| self.error(&format!("`{text}` is not a number")))
     }
 
@@ -219,7 +265,12 @@ impl Cell<'_> {
     pub fn count(&self) -> Result<u64, Diagnostic> {
         let value = self.number()?;
         let is_count = value.fract() == 0.0 && (0.0..=1e12).contains(&value);
-        let cause = || self.error(&format!("`{}` is not a whole number from 0 to 1e12", self.text));
+        let cause = || {
+            self.error(&format!(
+                "`{}` is not a whole number from 0 to 1e12",
+                self.text
+            ))
+        };
         is_count.then_some(value as u64).ok_or_else(cause)
     }
 }
@@ -231,7 +282,9 @@ mod tests {
     fn read(text: &str) -> Result<Vec<(String, u64)>, Diagnostic> {
         let source = Source::new("t.csv", text);
         let rows = read_rows(&source, ["world", "agreed"])?;
-        rows.iter().map(|[world, agreed]| Ok((world.text()?.to_owned(), agreed.count()?))).collect()
+        rows.iter()
+            .map(|[world, agreed]| Ok((world.text()?.to_owned(), agreed.count()?)))
+            .collect()
     }
 
     #[test]
@@ -241,7 +294,11 @@ mod tests {
             "sep=;\nMy results, 2023\n\n Agreed ;WORLD;note\n3,0;ab;x\n;;\n14;c\n",
             "\"world\"\t\"agreed\"\r\nab\t3.0\r\n\r\nc\t 14\t\r\n",
         ] {
-            assert_eq!(read(text).unwrap(), [("ab".into(), 3), ("c".into(), 14)], "{text}");
+            assert_eq!(
+                read(text).unwrap(),
+                [("ab".into(), 3), ("c".into(), 14)],
+                "{text}"
+            );
         }
     }
 
@@ -249,15 +306,22 @@ mod tests {
     fn a_quote_that_would_swallow_rows_is_refused_with_its_line() {
         let table =
             |first, third| format!("world,agreed,x,note\na,1,,{first}\nb,2,,\nc,3,,{third}\n");
-        for (first, third) in
-            [("\"odd", ""), ("\"odd", "\"even"), ("\"odd", "5\""), ("\"a \"\"b", "")]
-        {
+        for (first, third) in [
+            ("\"odd", ""),
+            ("\"odd", "\"even"),
+            ("\"odd", "5\""),
+            ("\"a \"\"b", ""),
+        ] {
             let error = read(&table(first, third)).unwrap_err();
             assert_eq!(error.location().unwrap().line, 2, "{error}");
         }
-        for note in
-            ["5\" nail", "\"two, or\nthree lines\"", "\"a \"\"b\"\"\"", "\"so\" to say", "\"\""]
-        {
+        for note in [
+            "5\" nail",
+            "\"two, or\nthree lines\"",
+            "\"a \"\"b\"\"\"",
+            "\"so\" to say",
+            "\"\"",
+        ] {
             assert_eq!(read(&table(note, note)).unwrap().len(), 3, "{note}");
         }
     }

@@ -38,23 +38,36 @@ test("tables sort by number, and fit the page", async () => {
   const { page } = await openPage(browser, address);
   await page.goto(address);
   const table = page.locator("table", { has: page.locator("td a") }).first();
-  const values = async () => (await table.locator("td:first-child").allTextContents()).map(parseFloat);
+  const values = async () =>
+    (await table.locator("td:first-child").allTextContents()).map(parseFloat);
   const rising = (await values()).sort((a, b) => a - b);
   assert.ok(rising[0] < rising.at(-1));
   await table.locator("th button").first().click();
   assert.deepEqual(await values(), rising);
   await table.locator("th button").first().click();
   assert.deepEqual(await values(), rising.reverse());
-  assert.ok(await page.locator("table").evaluateAll((all) => all.every((one) => one.getBoundingClientRect().right <= innerWidth)));
+  assert.ok(
+    await page
+      .locator("table")
+      .evaluateAll((all) =>
+        all.every((one) => one.getBoundingClientRect().right <= innerWidth),
+      ),
+  );
 });
 
 test("it reads with scripts off, and each figure is also a file", async () => {
-  const { page, sees } = await openPage(browser, address, { javaScriptEnabled: false });
+  const { page, sees } = await openPage(browser, address, {
+    javaScriptEnabled: false,
+  });
   await page.goto(address);
   await sees("evolved", "td");
-  const files = fs.readdirSync(folder.path("runs/aar"), { recursive: true }).filter((name) => name.endsWith(".svg"));
+  const files = fs
+    .readdirSync(folder.path("runs/aar"), { recursive: true })
+    .filter((name) => name.endsWith(".svg"));
   const report = folder.read("runs/aar/report.html");
-  const shown = files.filter((file) => report.includes(folder.read(`runs/aar/${file}`)));
+  const shown = files.filter((file) =>
+    report.includes(folder.read(`runs/aar/${file}`)),
+  );
   assert.ok(shown.length > 0);
   assert.equal(shown.length, await page.locator("figure > svg").count());
   for (const file of shown) {

@@ -4,50 +4,65 @@ import { inStudio } from "./support.js";
 
 const TEMPLE = { view: "space", space: "temple" };
 
-test("a gene changes the routes, and the world is saved as files", inStudio(async ({ page, folder, open, sees, press, shoot }) => {
-  await open(TEMPLE);
-  await sees("Agreement: ");
-  const routes = () => page.locator(".route").evaluateAll((all) => all.map((route) => route.getAttribute("d")));
-  const before = await routes();
-  const box = page.locator("#genes input[type=checkbox]").first();
-  const gene = (await box.getAttribute("id")).replace("gene-", "");
-  await box.press("Space");
-  await sees("temple: !", "h1");
-  await sees("Agreement: ");
-  assert.notDeepEqual(await routes(), before);
-  await page.reload();
-  assert.ok(await box.isChecked());
-  await sees("Agreement: ");
-  await shoot("space");
+test(
+  "a gene changes the routes, and the world is saved as files",
+  inStudio(async ({ page, folder, open, sees, press, shoot }) => {
+    await open(TEMPLE);
+    await sees("Agreement: ");
+    const routes = () =>
+      page
+        .locator(".route")
+        .evaluateAll((all) => all.map((route) => route.getAttribute("d")));
+    const before = await routes();
+    const box = page.locator("#genes input[type=checkbox]").first();
+    const gene = (await box.getAttribute("id")).replace("gene-", "");
+    await box.press("Space");
+    await sees("temple: !", "h1");
+    await sees("Agreement: ");
+    assert.notDeepEqual(await routes(), before);
+    await page.reload();
+    assert.ok(await box.isChecked());
+    await sees("Agreement: ");
+    await shoot("space");
 
-  await press("Save");
-  await sees("Saved as saved-world.");
-  folder.run("compose", "temple", gene, "--out", "composed");
-  assert.equal(folder.read("saved-world/problem.pddl"), folder.read("composed/problem.pddl"));
-  await page.reload();
-  await press("Save");
-  await sees("personas.toml` exist already");
-}));
+    await press("Save");
+    await sees("Saved as saved-world.");
+    folder.run("compose", "temple", gene, "--out", "composed");
+    assert.equal(
+      folder.read("saved-world/problem.pddl"),
+      folder.read("composed/problem.pddl"),
+    );
+    await page.reload();
+    await press("Save");
+    await sees("personas.toml` exist already");
+  }),
+);
 
-test("counts and places are set", inStudio(async ({ page, folder, open, sees, shoot }) => {
-  folder.run("new", "space", "village");
-  await open({ view: "space", space: "village", genome: "coin@forest" });
-  const count = page.locator('[id="count-coin@forest"]');
-  await count.fill("2");
-  await count.press("Enter");
-  await sees("coin@forest*2", "h1");
-  await shoot("counts");
-}));
+test(
+  "counts and places are set",
+  inStudio(async ({ page, folder, open, sees, shoot }) => {
+    folder.run("new", "space", "village");
+    await open({ view: "space", space: "village", genome: "coin@forest" });
+    const count = page.locator('[id="count-coin@forest"]');
+    await count.fill("2");
+    await count.press("Enter");
+    await sees("coin@forest*2", "h1");
+    await shoot("counts");
+  }),
+);
 
-test("an evolution is watched and stopped, and one of its worlds is opened", inStudio(async ({ page, open, sees, press, shoot }) => {
-  await open(TEMPLE);
-  await press("Start");
-  await sees(/Generation ([3-9]|\d\d)/, "#generation");
-  await press("Stop");
-  await sees("Start", "#evolve");
-  const best = page.locator("section .scroll a").first();
-  const genome = await best.textContent();
-  await shoot("evolution");
-  await best.click();
-  await sees(`temple: ${genome}`, "h1");
-}));
+test(
+  "an evolution is watched and stopped, and one of its worlds is opened",
+  inStudio(async ({ page, open, sees, press, shoot }) => {
+    await open(TEMPLE);
+    await press("Start");
+    await sees(/Generation ([3-9]|\d\d)/, "#generation");
+    await press("Stop");
+    await sees("Start", "#evolve");
+    const best = page.locator("section .scroll a").first();
+    const genome = await best.textContent();
+    await shoot("evolution");
+    await best.click();
+    await sees(`temple: ${genome}`, "h1");
+  }),
+);

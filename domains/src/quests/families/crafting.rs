@@ -37,7 +37,9 @@ fn index(top: usize) -> String {
 pub(super) fn draft(size: usize, generator: &mut Generator) -> Draft {
     let top = size + 1;
     let types: Vec<_> = (0..=top).map(|tier| format!("tier{tier}")).collect();
-    let compounds: Vec<_> = (1..top).map(|tier| format!("  {}", compound(tier))).collect();
+    let compounds: Vec<_> = (1..top)
+        .map(|tier| format!("  {}", compound(tier)))
+        .collect();
     let domain = include_str!("../../../families/crafting/domain.pddl")
         .replace("TIERS", &types.join(" "))
         .replace("COMPOUNDS", &compounds.join("\n"));
@@ -51,8 +53,10 @@ pub(super) fn draft(size: usize, generator: &mut Generator) -> Draft {
                 let new = || draft.object(format!("item{tier}-{}", kind + 1), &types[tier]);
                 used.entry(kind).or_insert_with(new).clone()
             };
-            let pair: Vec<_> =
-                sample(generator, KINDS, 2).into_iter().map(&mut ingredient).collect();
+            let pair: Vec<_> = sample(generator, KINDS, 2)
+                .into_iter()
+                .map(&mut ingredient)
+                .collect();
             draft.fact("recipe", [item, &pair[0], &pair[1]]);
         }
         items = used.into_values().collect();

@@ -30,7 +30,9 @@ impl Draft {
 
     /// So many objects, named by their type and a number.
     pub(super) fn objects(&mut self, ty: &str, count: usize) -> Vec<String> {
-        (1..=count).map(|number| self.object(format!("{ty}{number}"), ty)).collect()
+        (1..=count)
+            .map(|number| self.object(format!("{ty}{number}"), ty))
+            .collect()
     }
 
     pub(super) fn fact<const N: usize>(&mut self, predicate: &str, arguments: [&str; N]) {
@@ -52,8 +54,9 @@ impl Draft {
         places: &[String],
         generator: &mut Generator,
     ) -> Vec<usize> {
-        let parents: Vec<_> =
-            (1..places.len()).map(|place| generator.random_range(..place)).collect();
+        let parents: Vec<_> = (1..places.len())
+            .map(|place| generator.random_range(..place))
+            .collect();
         for (place, &parent) in places[1..].iter().zip(&parents) {
             self.link(&places[parent], place);
         }
@@ -67,6 +70,10 @@ impl Draft {
             "format = 1\nroot = \"main\"\nsearch = {search}\n{}goals.done = {goal}\n",
             self.index
         );
-        [("quests.toml", index), ("domain.pddl", self.domain), ("world.pddl", world)]
+        [
+            ("quests.toml", index),
+            ("domain.pddl", self.domain),
+            ("world.pddl", world),
+        ]
     }
 }

@@ -34,7 +34,11 @@ pub(super) fn draft(size: usize, generator: &mut Generator) -> Draft {
     }
     draft.fact("at", [&rooms[0]]);
     draft.fact("open", [&rooms[0]]);
-    for (room, _) in rooms.iter().zip(is_needed).filter(|&(_, is_needed)| !is_needed) {
+    for (room, _) in rooms
+        .iter()
+        .zip(is_needed)
+        .filter(|&(_, is_needed)| !is_needed)
+    {
         draft.goal("open", room);
     }
     draft

@@ -79,7 +79,10 @@ impl FromStr for Family {
     type Err = String;
 
     fn from_str(name: &str) -> Result<Self, String> {
-        let found = Self::ALL.iter().copied().find(|family| family.name() == name);
+        let found = Self::ALL
+            .iter()
+            .copied()
+            .find(|family| family.name() == name);
         found.ok_or_else(|| {
             let names: Vec<_> = Self::ALL.iter().map(|family| family.name()).collect();
             format!("the families are {}", names.join(", "))

@@ -21,7 +21,10 @@ pub(super) fn draft(size: usize, generator: &mut Generator) -> Draft {
     draft.link_as_tree(&places, generator);
     draft.fact("at", [&places[0]]);
     for good in &goods {
-        draft.fact("lies", [good, places.choose(generator).expect("there is a place")]);
+        draft.fact(
+            "lies",
+            [good, places.choose(generator).expect("there is a place")],
+        );
         draft.fact("unspent", [good]);
     }
     goods.shuffle(generator);

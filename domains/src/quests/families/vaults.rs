@@ -11,8 +11,14 @@ use rand::seq::{IndexedRandom, SliceRandom};
 fn neighbours(cell: usize, side: usize) -> Vec<usize> {
     let row = cell / side;
     let column = cell % side;
-    let sideways = [(column > 0).then(|| cell - 1), (column + 1 < side).then(|| cell + 1)];
-    let lengthways = [(row > 0).then(|| cell - side), (row + 1 < side).then(|| cell + side)];
+    let sideways = [
+        (column > 0).then(|| cell - 1),
+        (column + 1 < side).then(|| cell + 1),
+    ];
+    let lengthways = [
+        (row > 0).then(|| cell - side),
+        (row + 1 < side).then(|| cell + side),
+    ];
     sideways.into_iter().chain(lengthways).flatten().collect()
 }
 
@@ -40,7 +46,9 @@ fn long_walk(side: usize, generator: &mut Generator) -> Vec<usize> {
 /// Gives its entry.
 fn add_vault(draft: &mut Draft, vault: &str, side: usize, generator: &mut Generator) -> String {
     let name = |cell| format!("{vault}-{}-{}", cell / side + 1, cell % side + 1);
-    let mut cells: Vec<_> = (0..side * side).map(|cell| draft.object(name(cell), "cell")).collect();
+    let mut cells: Vec<_> = (0..side * side)
+        .map(|cell| draft.object(name(cell), "cell"))
+        .collect();
     for (cell, name) in cells.iter().enumerate() {
         for next in neighbours(cell, side) {
             draft.fact("path", [name, &cells[next]]);
@@ -48,7 +56,10 @@ fn add_vault(draft: &mut Draft, vault: &str, side: usize, generator: &mut Genera
     }
     let nook = cells.len();
     let mut anywhere = |count| -> Vec<_> {
-        sample(generator, nook - 1, count).into_iter().map(|cell| cell + 1).collect()
+        sample(generator, nook - 1, count)
+            .into_iter()
+            .map(|cell| cell + 1)
+            .collect()
     };
     let by_chance = anywhere(3);
     let by_nook = anywhere(3);
@@ -84,8 +95,10 @@ pub(super) fn draft(size: usize, generator: &mut Generator) -> Draft {
     );
     let side = 3 + size / 2;
     let vaults = draft.objects("vault", size);
-    let mut entries: Vec<_> =
-        vaults.iter().map(|vault| add_vault(&mut draft, vault, side, generator)).collect();
+    let mut entries: Vec<_> = vaults
+        .iter()
+        .map(|vault| add_vault(&mut draft, vault, side, generator))
+        .collect();
     entries.push(draft.object("outside".into(), "cell"));
     for (vault, next) in vaults.iter().zip(&entries[1..]) {
         draft.fact("leads", [vault, next]);

@@ -46,7 +46,11 @@ impl<'r, 'm> Graph<'r, 'm> {
         goals: &[Need<'m>],
         likelihood: &Likelihood<'_>,
     ) -> Self {
-        let mut graph = Self { reach, nodes: SymbolMap::default(), goals: 0 };
+        let mut graph = Self {
+            reach,
+            nodes: SymbolMap::default(),
+            goals: 0,
+        };
         for goal in goals {
             _ = graph.intern(goal.clone(), likelihood);
         }
@@ -57,9 +61,11 @@ impl<'r, 'm> Graph<'r, 'm> {
             let need = graph.nodes[next].need.clone();
             let by_step = |way: Way<'m>| (Some(way.step), way.unmet, way.together);
             let ways: Vec<_> = match (need.atom(), reach.parts(&need)) {
-                (Some(fact), _) => {
-                    regressor.ways_to(&fact, need.wanted).into_iter().map(by_step).collect()
-                }
+                (Some(fact), _) => regressor
+                    .ways_to(&fact, need.wanted)
+                    .into_iter()
+                    .map(by_step)
+                    .collect(),
                 (_, Some((true, parts))) => {
                     let (together, unmet) = parts.into_iter().partition(|part| reach.can(part));
                     vec![(None, unmet, together)]
@@ -69,11 +75,17 @@ impl<'r, 'm> Graph<'r, 'm> {
                     .take(MAX_NODES)
                     .map(|part| (None, vec![part], Vec::new()))
                     .collect(),
-                _ => regressor.ways_towards(&need).into_iter().map(by_step).collect(),
+                _ => regressor
+                    .ways_towards(&need)
+                    .into_iter()
+                    .map(by_step)
+                    .collect(),
             };
             for (step, unmet, together) in ways {
-                let blockers =
-                    unmet.into_iter().map(|need| graph.intern(need, likelihood)).collect();
+                let blockers = unmet
+                    .into_iter()
+                    .map(|need| graph.intern(need, likelihood))
+                    .collect();
                 graph.nodes[next].ways.push((step, blockers));
                 graph.nodes[next].together.push(together);
             }
@@ -98,7 +110,9 @@ impl<'r, 'm> Graph<'r, 'm> {
     fn choose(&self, price: impl Fn(&(u32, Edit)) -> u32, unblocked: u32) -> Vec<(u32, Choice)> {
         let direct = |node: &Node<'_>| {
             let priced = node.edits.iter().map(&price).zip((0..).map(Choice::Edit));
-            priced.min_by_key(|&(cost, _)| cost).unwrap_or((NEVER, Choice::None))
+            priced
+                .min_by_key(|&(cost, _)| cost)
+                .unwrap_or((NEVER, Choice::None))
         };
         let mut best: Vec<_> = self.nodes.values().map(direct).collect();
         let mut has_changed = true;
@@ -146,7 +160,9 @@ impl<'r, 'm> Graph<'r, 'm> {
         let mut sets = Vec::<(u32, Vec<Edit>)>::new();
         let mut bans = VecDeque::from([Vec::new()]);
         for _ in 0..MAX_SETS {
-            let Some(banned) = bans.pop_front() else { break };
+            let Some(banned) = bans.pop_front() else {
+                break;
+            };
             let best = self.choose(
                 |(cost, edit)| {
                     if banned.contains(edit) { NEVER } else { *cost }
@@ -157,14 +173,18 @@ impl<'r, 'm> Graph<'r, 'm> {
                 continue;
             }
             let leaves =
-                self.derivation(&best).into_iter().filter_map(|(index, _)| match best[index].1 {
-                    Choice::Edit(edit) => Some(self.nodes[index].edits[edit].clone()),
-                    _ => None,
-                });
+                self.derivation(&best)
+                    .into_iter()
+                    .filter_map(|(index, _)| match best[index].1 {
+                        Choice::Edit(edit) => Some(self.nodes[index].edits[edit].clone()),
+                        _ => None,
+                    });
             let (costs, edits): (Vec<_>, Vec<_>) = leaves.unzip();
             if sets.iter().all(|(_, known)| *known != edits) {
                 bans.extend(
-                    edits.iter().map(|edit| [&banned[..], std::slice::from_ref(edit)].concat()),
+                    edits
+                        .iter()
+                        .map(|edit| [&banned[..], std::slice::from_ref(edit)].concat()),
                 );
                 sets.push((costs.into_iter().fold(0, u32::saturating_add), edits));
             }
@@ -204,7 +224,11 @@ impl<'r, 'm> Graph<'r, 'm> {
         let mut fluents = Vec::new();
         for (index, depth) in order {
             let node = &self.nodes[index];
-            let chosen = if let Choice::Way(way) = best[index].1 { Some(way) } else { None };
+            let chosen = if let Choice::Way(way) = best[index].1 {
+                Some(way)
+            } else {
+                None
+            };
             let way = chosen.map(|way| &node.ways[way]);
             let unblocked = chosen.filter(|&way| node.ways[way].1.is_empty());
             let conflict = unblocked
@@ -214,16 +238,15 @@ impl<'r, 'm> Graph<'r, 'm> {
                 depth,
                 self.reason(node, way, conflict.is_some()),
             );
-            cause.action =
-                way.and_then(|(step, _)| step.clone()).filter(|step| step.starts_with('('));
+            cause.action = way
+                .and_then(|(step, _)| step.clone())
+                .filter(|step| step.starts_with('('));
             causes.push(cause);
             if let Some(conflict) = conflict {
-                causes.extend(
-                    conflict
-                        .causes
-                        .into_iter()
-                        .map(|cause| Cause { depth: depth + 1 + cause.depth, ..cause }),
-                );
+                causes.extend(conflict.causes.into_iter().map(|cause| Cause {
+                    depth: depth + 1 + cause.depth,
+                    ..cause
+                }));
                 fluents.extend(conflict.fluents);
             } else if way.is_none_or(|(_, blockers)| blockers.is_empty()) {
                 fluents.extend(node.need.fluents());
@@ -268,12 +291,17 @@ impl<'r, 'm> Graph<'r, 'm> {
             (None, Formula::Atom(_)) => {
                 let authored = |(_, blockers): &&(_, Vec<usize>)| {
                     (
-                        blockers.iter().any(|&blocker| self.nodes[blocker].ways.is_empty()),
+                        blockers
+                            .iter()
+                            .any(|&blocker| self.nodes[blocker].ways.is_empty()),
                         blockers.len(),
                     )
                 };
-                let (step, blockers) =
-                    node.ways.iter().min_by_key(authored).expect("there is a way");
+                let (step, blockers) = node
+                    .ways
+                    .iter()
+                    .min_by_key(authored)
+                    .expect("there is a way");
                 let needs: Vec<_> = blockers
                     .iter()
                     .filter_map(|&blocker| Some(self.nodes.get_index(blocker)?.0.as_str()))

@@ -30,14 +30,20 @@ impl<'r, 'm> Conflict<'r, 'm> {
         conditions: &[Need<'m>],
     ) -> Option<Self> {
         let states = reach.states.as_ref()?;
-        let mut conflict =
-            Self { reach, states, tests: 0.into(), causes: Vec::new(), fluents: Vec::new() };
+        let mut conflict = Self {
+            reach,
+            states,
+            tests: 0.into(),
+            causes: Vec::new(),
+            fluents: Vec::new(),
+        };
         let mut within: Vec<_> = states.views().collect();
         let mut context = Vec::new();
         if let Some((_, sides)) = need.comparison() {
             // The step applies, but not once the comparison has come as near as it ever does.
-            let [left, right] =
-                sides.each_ref().map(|side| states.ground(reach.model, side, &need.binding));
+            let [left, right] = sides
+                .each_ref()
+                .map(|side| states.ground(reach.model, side, &need.binding));
             let gap = |state: &StateRef<'_>| (left.evaluate(*state) - right.evaluate(*state)).abs();
             let least = within.iter().map(gap).fold(f64::INFINITY, f64::min);
             within.retain(|state| gap(state) == least);
@@ -62,7 +68,9 @@ impl<'r, 'm> Conflict<'r, 'm> {
             within.retain(|&state| comparator.holds(left.evaluate(state), right.evaluate(state)));
         } else if let Some((takes_all, parts)) = self.reach.parts(need) {
             if takes_all {
-                return parts.iter().fold(within, |within, part| self.meeting(part, within));
+                return parts
+                    .iter()
+                    .fold(within, |within, part| self.meeting(part, within));
             }
             let met: std::collections::HashSet<_> = parts
                 .iter()
@@ -94,7 +102,9 @@ impl<'r, 'm> Conflict<'r, 'm> {
             // Drop each earlier condition that the conflict does not need.
             let mut competing: Vec<_> = needs[..position].iter().collect();
             let narrowed = |competing: &[&Need<'m>]| {
-                competing.iter().fold(all.clone(), |within, other| self.meeting(other, within))
+                competing
+                    .iter()
+                    .fold(all.clone(), |within, other| self.meeting(other, within))
             };
             for dropped in &needs[..position] {
                 let others: Vec<_> = competing
@@ -108,7 +118,9 @@ impl<'r, 'm> Conflict<'r, 'm> {
             }
             let within = narrowed(&competing);
             context.extend(
-                competing.iter().map(|other| format!("{} holds", other.text(self.reach.model))),
+                competing
+                    .iter()
+                    .map(|other| format!("{} holds", other.text(self.reach.model))),
             );
             return self.blame(need, within, context, depth);
         }
@@ -158,10 +170,16 @@ impl<'r, 'm> Conflict<'r, 'm> {
             }
         }
         self.causes.push(need.cause(model, depth, reason));
-        let Some(fact) = need.atom().filter(|_| depth < MAX_DEPTH) else { return };
-        let rules = model.axioms.iter().filter(|axiom| axiom.predicate == fact.symbol);
-        let bodies: Vec<_> =
-            rules.map(|axiom| Need::new(&axiom.body, need.wanted, &fact.objects)).collect();
+        let Some(fact) = need.atom().filter(|_| depth < MAX_DEPTH) else {
+            return;
+        };
+        let rules = model
+            .axioms
+            .iter()
+            .filter(|axiom| axiom.predicate == fact.symbol);
+        let bodies: Vec<_> = rules
+            .map(|axiom| Need::new(&axiom.body, need.wanted, &fact.objects))
+            .collect();
         if self.causes[..self.causes.len() - 1]
             .iter()
             .any(|cause| cause.condition == need.text(model))

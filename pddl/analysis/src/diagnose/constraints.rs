@@ -27,7 +27,9 @@ pub(super) fn blame_constraints(model: &Model, trials: &mut Trials<'_>) -> Expla
     let cause = |constraint: &Constraint| {
         let is_broken = constraint.modality == Modality::Always
             && constraint.variables.is_empty()
-            && start.initial.is(false, &constraint.formulas[0], &mut Vec::new());
+            && start
+                .initial
+                .is(false, &constraint.formulas[0], &mut Vec::new());
         let reason = match (core.constraints.len(), goals.len()) {
             _ if is_broken => "is broken in the initial state",
             (1, 0) => "is kept by no sequence of steps, whatever the goal",
@@ -47,7 +49,11 @@ pub(super) fn blame_constraints(model: &Model, trials: &mut Trials<'_>) -> Expla
     };
     let causes = core.constraints.iter().map(cause).collect();
     let texts = |needs: &[Need<'_>]| needs.iter().map(|need| need.text(model)).collect();
-    let mut blame = Explanation { causes, complete, ..Explanation::default() };
+    let mut blame = Explanation {
+        causes,
+        complete,
+        ..Explanation::default()
+    };
     match goals.len() {
         0 => blame.unreachable_goals = texts(&start.goal_parts()),
         1 => blame.unreachable_goals = texts(&goals),

@@ -32,7 +32,11 @@ pub(super) fn edited(model: &Model, edits: &[Edit]) -> Model {
 
 pub(super) fn as_repair(model: &Model, edits: &[Edit], plan: &[Step]) -> Repair {
     let plan = plan.iter().map(Step::to_string).collect();
-    let mut repair = Repair { add: Vec::new(), remove: Vec::new(), plan };
+    let mut repair = Repair {
+        add: Vec::new(),
+        remove: Vec::new(),
+        plan,
+    };
     for edit in edits {
         match edit {
             Edit::Fact(fact, true) => repair.add.push(model.fact_text(fact)),
@@ -40,7 +44,9 @@ pub(super) fn as_repair(model: &Model, edits: &[Edit], plan: &[Step]) -> Repair 
             Edit::Value(fluent, value) => {
                 let stating = |value: f64| format!("(= {} {value})", model.fluent_text(fluent));
                 repair.add.push(stating(*value));
-                repair.remove.extend(model.values.get(fluent).map(|old| stating(old.value)));
+                repair
+                    .remove
+                    .extend(model.values.get(fluent).map(|old| stating(old.value)));
             }
         }
     }

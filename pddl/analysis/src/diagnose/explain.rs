@@ -47,7 +47,11 @@ fn explain_by_conditions(
         conflicting.clear();
     }
 
-    let unvalued: Vec<_> = reach.unvalued.iter().map(|(fluent, _)| fluent.clone()).collect();
+    let unvalued: Vec<_> = reach
+        .unvalued
+        .iter()
+        .map(|(fluent, _)| fluent.clone())
+        .collect();
     let likelihood = Likelihood::new(model, &goals, &unvalued);
     let graph = Graph::new(&reach, &unreachable, &likelihood);
     let found = Repairer::new(&reach, trials).repairs(&graph, &likelihood, &goals);
@@ -56,7 +60,10 @@ fn explain_by_conditions(
         |edit: &Edit| matches!(edit, Edit::Fact(fact, true) if likelihood.is_layout(fact));
     let is_telling =
         |repair: &&Found| repair.cost <= FORGOTTEN || !repair.edits.iter().any(is_door);
-    let followed = found.first().filter(is_telling).map_or(&[][..], |repair| &repair.edits);
+    let followed = found
+        .first()
+        .filter(is_telling)
+        .map_or(&[][..], |repair| &repair.edits);
     let texts = |needs: &[Need<'_>]| needs.iter().map(|need| need.text(model)).collect();
     let (mut causes, on_chain) = graph.causes(followed);
     let depth = causes.last().map_or(0, |last| last.depth + 1);
@@ -68,7 +75,10 @@ fn explain_by_conditions(
         unreachable_goals: texts(&unreachable),
         conflicting_goals: texts(&conflicting),
         causes,
-        repairs: found.iter().map(|repair| as_repair(model, &repair.edits, &repair.plan)).collect(),
+        repairs: found
+            .iter()
+            .map(|repair| as_repair(model, &repair.edits, &repair.plan))
+            .collect(),
         complete: is_minimal && !trials.is_spent,
     })
 }
@@ -84,9 +94,18 @@ fn explain_constrained(
         Trial::Unsolvable => explain_by_conditions(&free, options, trials)?,
         trial => {
             let blame = blame_constraints(model, trials);
-            Explanation { complete: blame.complete && trial.is_decided(), ..blame }
+            Explanation {
+                complete: blame.complete && trial.is_decided(),
+                ..blame
+            }
         }
     };
-    let Explanation { repairs, complete, .. } = explain_by_conditions(model, options, trials)?;
-    Ok(Explanation { repairs, complete: complete && why.complete, ..why })
+    let Explanation {
+        repairs, complete, ..
+    } = explain_by_conditions(model, options, trials)?;
+    Ok(Explanation {
+        repairs,
+        complete: complete && why.complete,
+        ..why
+    })
 }

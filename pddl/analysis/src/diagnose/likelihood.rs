@@ -79,19 +79,31 @@ fn repeats_an_object(fact: &GroundAtom) -> bool {
 
 fn companions(model: &Model) -> Vec<Vec<SymbolId>> {
     let of_predicate = |predicate: usize| {
-        let facts: Vec<_> =
-            model.initial_facts().filter(|fact| fact.symbol.index() == predicate).collect();
+        let facts: Vec<_> = model
+            .initial_facts()
+            .filter(|fact| fact.symbol.index() == predicate)
+            .collect();
         let is_companion = |&symbol: &SymbolId| {
             let has_value = |fact: &&&GroundAtom| {
-                model.values.contains_key(&GroundAtom { symbol, objects: fact.objects.clone() })
+                model.values.contains_key(&GroundAtom {
+                    symbol,
+                    objects: fact.objects.clone(),
+                })
             };
             let shared = facts.iter().filter(has_value).count();
             shared >= 2
                 && facts.len() <= shared + 1
-                && model.values.keys().filter(|fluent| fluent.symbol == symbol).count()
+                && model
+                    .values
+                    .keys()
+                    .filter(|fluent| fluent.symbol == symbol)
+                    .count()
                     == shared + 1
         };
-        (0..model.functions.len()).map(SymbolId::new).filter(is_companion).collect()
+        (0..model.functions.len())
+            .map(SymbolId::new)
+            .filter(is_companion)
+            .collect()
     };
     (0..model.predicates.len()).map(of_predicate).collect()
 }
@@ -117,7 +129,10 @@ impl<'m> Likelihood<'m> {
                 .collect(),
             companions: companions(model),
             mirrored: vec![(0, 0); model.predicates.len()],
-            in_some_fact: model.initial_facts().flat_map(|fact| fact.objects.clone()).collect(),
+            in_some_fact: model
+                .initial_facts()
+                .flat_map(|fact| fact.objects.clone())
+                .collect(),
             mentioned: model
                 .initial_facts()
                 .filter(|fact| fact.objects.len() > 1)
@@ -126,7 +141,10 @@ impl<'m> Likelihood<'m> {
         };
         for fact in model.initial_facts() {
             for (position, &object) in fact.objects.iter().enumerate() {
-                let degree = this.degrees.entry((fact.symbol, position, object)).or_default();
+                let degree = this
+                    .degrees
+                    .entry((fact.symbol, position, object))
+                    .or_default();
                 *degree += 1;
                 this.is_one_each[fact.symbol.index()][position] &= *degree == 1;
             }
@@ -137,12 +155,19 @@ impl<'m> Likelihood<'m> {
             let is_filled = |(position, parameter): (usize, &questlab_pddl::lifted::Variable)| {
                 let members = this.initial.members(parameter.ty);
                 let filled = members.iter().filter(|&&object| {
-                    this.degrees.contains_key(&(SymbolId::new(index), position, object))
+                    this.degrees
+                        .contains_key(&(SymbolId::new(index), position, object))
                 });
                 2 * filled.count() + 1 >= members.len()
             };
-            this.is_usually_filled
-                .push(signature.parameters.iter().enumerate().map(is_filled).collect());
+            this.is_usually_filled.push(
+                signature
+                    .parameters
+                    .iter()
+                    .enumerate()
+                    .map(is_filled)
+                    .collect(),
+            );
         }
         this
     }
@@ -165,7 +190,10 @@ impl<'m> Likelihood<'m> {
     /// as a road has its length.
     fn has_companion(&self, fact: &GroundAtom) -> bool {
         let has_value = |&symbol: &SymbolId| {
-            self.model.values.contains_key(&GroundAtom { symbol, objects: fact.objects.clone() })
+            self.model.values.contains_key(&GroundAtom {
+                symbol,
+                objects: fact.objects.clone(),
+            })
         };
         self.companions[fact.symbol.index()].iter().any(has_value)
     }
@@ -181,7 +209,11 @@ impl<'m> Likelihood<'m> {
                 || self.doubles_up(old, fact)
         };
         let differences = |old: &GroundAtom| {
-            old.objects.iter().zip(&fact.objects).filter(|(a, b)| a != b).count()
+            old.objects
+                .iter()
+                .zip(&fact.objects)
+                .filter(|(a, b)| a != b)
+                .count()
         };
         self.model
             .initial_facts()
@@ -191,7 +223,12 @@ impl<'m> Likelihood<'m> {
     /// Whether, beside `new`, `old` alone is a second fact about its first object.
     fn doubles_up(&self, old: &GroundAtom, new: &GroundAtom) -> bool {
         let is_fellow = |fact: &&GroundAtom| fact.symbol == old.symbol && *fact != old;
-        let fellows: Vec<_> = self.model.initial_facts().filter(is_fellow).chain([new]).collect();
+        let fellows: Vec<_> = self
+            .model
+            .initial_facts()
+            .filter(is_fellow)
+            .chain([new])
+            .collect();
         let subjects: HashSet<_> = fellows.iter().map(|fact| fact.objects.first()).collect();
         fellows.len() > 1
             && subjects.len() == fellows.len()
@@ -209,14 +246,22 @@ impl<'m> Likelihood<'m> {
     fn cost_of_adding(&self, fact: &GroundAtom) -> u32 {
         let (stated, mirrored) = self.mirrored[fact.symbol.index()];
         let degree = |(position, &object)| {
-            self.degrees.get(&(fact.symbol, position, object)).copied().unwrap_or(0)
+            self.degrees
+                .get(&(fact.symbol, position, object))
+                .copied()
+                .unwrap_or(0)
         };
         let degrees: Vec<u32> = fact.objects.iter().enumerate().map(degree).collect();
 
         let is_stray = fact.objects.len() > 1
-            && fact.objects.iter().any(|object| !self.mentioned.contains(object));
-        let has_unused_object =
-            fact.objects.iter().any(|object| !self.in_some_fact.contains(object));
+            && fact
+                .objects
+                .iter()
+                .any(|object| !self.mentioned.contains(object));
+        let has_unused_object = fact
+            .objects
+            .iter()
+            .any(|object| !self.in_some_fact.contains(object));
         let predicate = fact.symbol.index();
         let is_layout = self.is_layout(fact);
         let is_placed = degrees.len() == 1 || degrees.first().is_some_and(|&degree| degree > 0);
@@ -245,7 +290,11 @@ impl<'m> Likelihood<'m> {
                 let total: u32 = degrees.iter().enumerate().map(surprise).sum();
                 // A predicate that is stated once may well be meant to hold once.
                 6 + 2 * total / degrees.len().max(2) as u32
-                    + if stated == 1 && degrees.len() == 1 { 4 } else { 0 }
+                    + if stated == 1 && degrees.len() == 1 {
+                        4
+                    } else {
+                        0
+                    }
             }
             () if is_stray && (stated > 0 || has_unused_object) => {
                 4 + degrees.iter().filter(|&&degree| degree == 0).count() as u32
@@ -277,7 +326,9 @@ impl<'m> Likelihood<'m> {
         let Some((_, sides)) = need.comparison() else {
             // A goal that was lost from `:init` is a repair alone, and never beside other edits.
             let is_goal = need.atom().is_some_and(|fact| self.goals.contains(&fact));
-            let edit = need.atom().and_then(|fact| self.fact_edit(fact, need.wanted));
+            let edit = need
+                .atom()
+                .and_then(|fact| self.fact_edit(fact, need.wanted));
             return Vec::from_iter(
                 edit.map(|(cost, edit)| (if is_goal { GRANTS_GOAL } else { cost }, edit)),
             );
@@ -286,10 +337,10 @@ impl<'m> Likelihood<'m> {
         for (side, other) in [(&sides[0], &sides[1]), (&sides[1], &sides[0])] {
             let bound = self.initial.value(other, &need.binding);
             side.for_each_fluent(&mut |atom| {
-                edits.extend(
-                    self.values
-                        .edits(&atom.bind(&need.binding), &[bound, bound + 1.0, bound - 1.0]),
-                )
+                edits.extend(self.values.edits(
+                    &atom.bind(&need.binding),
+                    &[bound, bound + 1.0, bound - 1.0],
+                ))
             });
         }
         edits
@@ -298,7 +349,11 @@ impl<'m> Likelihood<'m> {
     /// Each initial fact with one argument changed, as if the author had mistyped it.
     pub(super) fn replacements(&self, goals: &[Need<'_>]) -> Vec<(u32, Vec<Edit>)> {
         let mut sets = Vec::new();
-        for old in self.model.initial_facts().filter(|_| self.model.init.len() <= MAX_REPLACED) {
+        for old in self
+            .model
+            .initial_facts()
+            .filter(|_| self.model.init.len() <= MAX_REPLACED)
+        {
             let removal = Edit::Fact(old.clone(), false);
             let without = edited(self.model, std::slice::from_ref(&removal));
             let likelihood = Likelihood::new(&without, goals, &[]);
@@ -306,8 +361,10 @@ impl<'m> Likelihood<'m> {
             let fit = (MISTYPED + FORGOTTEN)
                 .saturating_sub(likelihood.cost_of_adding(old) / 2)
                 .min(MISTYPED + 3);
-            for (position, parameter) in
-                self.model.predicates[old.symbol.index()].parameters.iter().enumerate()
+            for (position, parameter) in self.model.predicates[old.symbol.index()]
+                .parameters
+                .iter()
+                .enumerate()
             {
                 for &object in self
                     .initial
@@ -335,10 +392,16 @@ impl<'m> Likelihood<'m> {
             }
         });
         let atoms = |symbol: SymbolId, signature: &questlab_pddl::lifted::Signature| {
-            let tuples = self
-                .initial
-                .tuples(signature.parameters.iter().map(|variable| variable.ty).collect());
-            tuples.take(MAX_ATOMS_PER_PREDICATE).map(move |objects| GroundAtom { symbol, objects })
+            let tuples = self.initial.tuples(
+                signature
+                    .parameters
+                    .iter()
+                    .map(|variable| variable.ty)
+                    .collect(),
+            );
+            tuples
+                .take(MAX_ATOMS_PER_PREDICATE)
+                .map(move |objects| GroundAtom { symbol, objects })
         };
         let mut edits = Vec::new();
         for (symbol, value) in read {

@@ -16,13 +16,21 @@ impl<'m> Need<'m> {
     pub(crate) fn new(formula: &'m Formula, wanted: bool, binding: &[ObjectId]) -> Self {
         match formula {
             Formula::Not(inner) => Self::new(inner, !wanted, binding),
-            _ => Self { formula, wanted, binding: binding.to_vec() },
+            _ => Self {
+                formula,
+                wanted,
+                binding: binding.to_vec(),
+            },
         }
     }
 
     pub(crate) fn text(&self, model: &Model) -> String {
         let text = Printer::bound(model, &self.binding).formula(self.formula);
-        if self.wanted { text } else { format!("(not {text})") }
+        if self.wanted {
+            text
+        } else {
+            format!("(not {text})")
+        }
     }
 
     pub(super) fn cause(&self, model: &Model, depth: usize, reason: String) -> Cause {
@@ -39,12 +47,20 @@ impl<'m> Need<'m> {
     }
 
     pub(super) fn atom(&self) -> Option<GroundAtom> {
-        if let Formula::Atom(atom) = self.formula { Some(atom.bind(&self.binding)) } else { None }
+        if let Formula::Atom(atom) = self.formula {
+            Some(atom.bind(&self.binding))
+        } else {
+            None
+        }
     }
 
     /// The same condition with no free variable.
     pub(crate) fn closed(&self) -> Formula {
         let formula = self.formula.bound(&self.binding);
-        if self.wanted { formula } else { formula.negated() }
+        if self.wanted {
+            formula
+        } else {
+            formula.negated()
+        }
     }
 }

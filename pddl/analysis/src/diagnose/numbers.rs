@@ -6,8 +6,17 @@ use questlab_pddl::lifted::{Comparator, Expression, Formula, GroundAtom};
 impl<'m> Need<'m> {
     /// What it asks of its two sides, if it is a comparison.
     pub(super) fn comparison(&self) -> Option<(Comparator, &'m [Expression; 2])> {
-        let Formula::Compare(comparator, sides, _) = self.formula else { return None };
-        Some((if self.wanted { *comparator } else { comparator.opposite() }, sides))
+        let Formula::Compare(comparator, sides, _) = self.formula else {
+            return None;
+        };
+        Some((
+            if self.wanted {
+                *comparator
+            } else {
+                comparator.opposite()
+            },
+            sides,
+        ))
     }
 
     /// The fluents that it compares, each once.
@@ -38,10 +47,13 @@ impl<'m> Reach<'m> {
         let of_atom = |atom: &questlab_pddl::lifted::Atom| {
             let fluent = atom.bind(&need.binding);
             self.model.start_value(&fluent)
-                + moved.filter(|(which, _)| **which == fluent).map_or(0.0, |(_, by)| by)
+                + moved
+                    .filter(|(which, _)| **which == fluent)
+                    .map_or(0.0, |(_, by)| by)
         };
-        need.comparison()
-            .map_or(f64::NAN, |(_, sides)| value(&sides[0], &of_atom) - value(&sides[1], &of_atom))
+        need.comparison().map_or(f64::NAN, |(_, sides)| {
+            value(&sides[0], &of_atom) - value(&sides[1], &of_atom)
+        })
     }
 
     /// Whether it would help a comparison for one of its fluents to rise (1) or fall (-1).
@@ -55,7 +67,9 @@ impl<'m> Reach<'m> {
             Comparator::Equal => -start,
             Comparator::Unequal => 0.0,
         };
-        Some(wanted * slope).filter(|product| product.abs() > 0.0).map(f64::signum)
+        Some(wanted * slope)
+            .filter(|product| product.abs() > 0.0)
+            .map(f64::signum)
     }
 
     /// The values that each fluent of a comparison can take, in words.
@@ -64,7 +78,9 @@ impl<'m> Reach<'m> {
         let is_within = self.can(need);
         let is_passed_over = is_within
             && self.states.is_some()
-            && need.comparison().is_some_and(|(asked, _)| asked == Comparator::Equal);
+            && need
+                .comparison()
+                .is_some_and(|(asked, _)| asked == Comparator::Equal);
         let describe = |fluent: &GroundAtom| {
             let name = self.model.fluent_text(fluent);
             let range = self.fluent_range(fluent);
@@ -82,12 +98,19 @@ impl<'m> Reach<'m> {
                 _ => format!("{name} stays between {} and {}", range.low, range.high),
             }
         };
-        need.fluents().iter().map(describe).collect::<Vec<_>>().join(", and ")
+        need.fluents()
+            .iter()
+            .map(describe)
+            .collect::<Vec<_>>()
+            .join(", and ")
     }
 
     /// The cause that a fluent is, if it is used and has no initial value.
     pub(super) fn lack_of(&self, fluent: &GroundAtom, depth: usize) -> Option<Cause> {
-        let (_, used) = self.unvalued.iter().find(|(lacking, _)| lacking == fluent)?;
+        let (_, used) = self
+            .unvalued
+            .iter()
+            .find(|(lacking, _)| lacking == fluent)?;
         let place = self.model.locate(*used);
         Some(Cause {
             depth,

@@ -63,15 +63,23 @@ impl<'m> Reach<'m> {
 
     fn within(model: &'m Model, task: &Task, effort: usize, options: &GroundOptions) -> Self {
         let mut reach = Self::standing(model);
-        reach.queries = task.queries().iter().map(|instances| !instances.is_empty()).collect();
+        reach.queries = task
+            .queries()
+            .iter()
+            .map(|instances| !instances.is_empty())
+            .collect();
         reach.unvalued = task.unvalued().to_vec();
         reach.size = task.fact_count() + task.operators().len();
         reach.states = States::exhaust(task, effort, options);
         let ranges: Vec<_> = if let Some(states) = &reach.states {
-            reach.varying =
-                states.varying_facts().map(|fact| task.facts()[fact.index()].clone()).collect();
+            reach.varying = states
+                .varying_facts()
+                .map(|fact| task.facts()[fact.index()].clone())
+                .collect();
             reach.actions.clone_from(&states.actions);
-            (0..task.fluent_count()).map(|fluent| states.range(FluentId::new(fluent))).collect()
+            (0..task.fluent_count())
+                .map(|fluent| states.range(FluentId::new(fluent)))
+                .collect()
         } else {
             let task = if task.fluent_count() > 0 {
                 Cow::Owned(task.within_bounds())
@@ -79,7 +87,11 @@ impl<'m> Reach<'m> {
                 Cow::Borrowed(task)
             };
             reach.varying = task.facts().iter().cloned().collect();
-            reach.actions = task.operators().iter().map(|op| op.action().index()).collect();
+            reach.actions = task
+                .operators()
+                .iter()
+                .map(|op| op.action().index())
+                .collect();
             let bounds = task.bounds();
             (0..task.fluent_count())
                 .map(|fluent| {
@@ -102,9 +114,9 @@ impl<'m> Reach<'m> {
         match expression {
             Expression::Number(value) => Interval::point(*value),
             Expression::Fluent(atom) => self.fluent_range(&atom.bind(binding)),
-            Expression::Binary(arithmetic, sides) => {
-                self.range(&sides[0], binding).combined(*arithmetic, self.range(&sides[1], binding))
-            }
+            Expression::Binary(arithmetic, sides) => self
+                .range(&sides[0], binding)
+                .combined(*arithmetic, self.range(&sides[1], binding)),
         }
     }
 
@@ -116,8 +128,13 @@ impl<'m> Reach<'m> {
 
     /// The goal's conjuncts, with each `forall` spelt out.
     pub(crate) fn goal_parts(&self) -> Vec<Need<'m>> {
-        let mut open: Vec<_> =
-            self.model.goal.iter().rev().map(|formula| Need::new(formula, true, &[])).collect();
+        let mut open: Vec<_> = self
+            .model
+            .goal
+            .iter()
+            .rev()
+            .map(|formula| Need::new(formula, true, &[]))
+            .collect();
         let mut parts = Vec::new();
         while let Some(need) = open.pop() {
             match self
@@ -140,15 +157,19 @@ impl<'m> Reach<'m> {
                 matches!(need.formula, Formula::And(_)) == wanted,
                 parts.iter().map(|inner| part(inner, wanted)).collect(),
             ),
-            Formula::Imply(sides) => {
-                (!wanted, vec![part(&sides[0], !wanted), part(&sides[1], wanted)])
-            }
+            Formula::Imply(sides) => (
+                !wanted,
+                vec![part(&sides[0], !wanted), part(&sides[1], wanted)],
+            ),
             Formula::Exists(variables, body) | Formula::Forall(variables, body) => {
                 let types = variables.iter().map(|variable| variable.ty);
                 let tuples = self.initial.tuples(types.collect()).take(MAX_PARTS);
                 let bound = tuples
                     .map(|tuple| Need::new(body, wanted, &[&need.binding[..], &tuple].concat()));
-                (matches!(need.formula, Formula::Forall(..)) == wanted, bound.collect())
+                (
+                    matches!(need.formula, Formula::Forall(..)) == wanted,
+                    bound.collect(),
+                )
             }
             _ => return None,
         })
@@ -167,9 +188,13 @@ impl<'m> Reach<'m> {
             Formula::Atom(atom) => self.varying.contains(&atom.bind(binding)),
             Formula::Not(inner) => self.can_be(!wanted, inner, binding),
             _ if self.varying.is_empty() && self.ranges.is_empty() => false,
-            Formula::Compare(comparator, sides, _) => self
-                .difference(sides, binding)
-                .allows(if wanted { *comparator } else { comparator.opposite() }),
+            Formula::Compare(comparator, sides, _) => {
+                self.difference(sides, binding).allows(if wanted {
+                    *comparator
+                } else {
+                    comparator.opposite()
+                })
+            }
             _ => match self.parts(&Need::new(formula, wanted, binding)) {
                 Some((true, parts)) => parts.iter().all(|part| self.can(part)),
                 Some((false, parts)) => {

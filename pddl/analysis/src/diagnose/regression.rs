@@ -40,7 +40,11 @@ pub(crate) struct Regressor<'r, 'm> {
 impl<'m> Schema<'m> {
     fn of(action: &'m Action) -> Self {
         let depth = action.parameters.len();
-        let conditions = action.precondition.iter().map(|formula| (formula, depth)).collect();
+        let conditions = action
+            .precondition
+            .iter()
+            .map(|formula| (formula, depth))
+            .collect();
         Self {
             name: action.name.to_string(),
             shown: action.shown,
@@ -112,7 +116,11 @@ impl Walk<'_, '_> {
         self.unmet.extend(
             judged.map(|&(formula, depth)| Need::new(formula, true, &self.binding[..depth])),
         );
-        match self.values.get(bound).filter(|_| self.unmet.len() <= wanted_unmet) {
+        match self
+            .values
+            .get(bound)
+            .filter(|_| self.unmet.len() <= wanted_unmet)
+        {
             Some(values) => {
                 for &object in *values {
                     if self.ways.len() < MAX_WAYS && self.steps < MAX_SCHEMA_STEPS {
@@ -124,11 +132,20 @@ impl Walk<'_, '_> {
             None if self.unmet.len() == wanted_unmet => {
                 let arguments = self.binding[..self.schema.shown].to_vec();
                 let step = self.reach.model.call_text(&self.schema.name, &arguments);
-                let conditions = self.schema.conditions.iter().filter(|_| self.unmet.is_empty());
+                let conditions = self
+                    .schema
+                    .conditions
+                    .iter()
+                    .filter(|_| self.unmet.is_empty());
                 let together = conditions
                     .map(|&(formula, depth)| Need::new(formula, true, &self.binding[..depth]))
                     .collect();
-                self.ways.push(Way { step, arguments, unmet: self.unmet.clone(), together });
+                self.ways.push(Way {
+                    step,
+                    arguments,
+                    unmet: self.unmet.clone(),
+                    together,
+                });
             }
             None => {}
         }
@@ -138,7 +155,10 @@ impl Walk<'_, '_> {
 
 impl<'r, 'm> Regressor<'r, 'm> {
     pub(crate) fn new(reach: &'r Reach<'m>) -> Self {
-        Self { reach, steps: Cell::new(0) }
+        Self {
+            reach,
+            steps: Cell::new(0),
+        }
     }
 
     pub(super) fn is_spent(&self) -> bool {
@@ -150,11 +170,17 @@ impl<'r, 'm> Regressor<'r, 'm> {
         let values = schema.variables.iter().zip(fixed).map(|(variable, fixed)| {
             let members = self.reach.initial.members(variable.ty);
             fixed.map_or(members, |object| {
-                members.binary_search(&object).map_or(&[], |at| &members[at..=at])
+                members
+                    .binary_search(&object)
+                    .map_or(&[], |at| &members[at..=at])
             })
         });
         let values: Vec<_> = values.collect();
-        let Some(binding) = values.iter().map(|values| values.first().copied()).collect() else {
+        let Some(binding) = values
+            .iter()
+            .map(|values| values.first().copied())
+            .collect()
+        else {
             return Vec::new();
         };
         let mut ready = vec![Vec::new(); values.len() + 1];
@@ -178,7 +204,8 @@ impl<'r, 'm> Regressor<'r, 'm> {
         for unmet in 0..=schema.conditions.len() {
             let is_last = !walk.ways.is_empty();
             walk.descend(0, unmet);
-            self.steps.set(self.steps.get() + std::mem::take(&mut walk.steps));
+            self.steps
+                .set(self.steps.get() + std::mem::take(&mut walk.steps));
             if is_last || self.is_spent() {
                 break;
             }
@@ -192,8 +219,9 @@ impl<'r, 'm> Regressor<'r, 'm> {
         action: &'m Action,
         arguments: &[ObjectId],
     ) -> Option<Way<'m>> {
-        let fixed: Vec<_> =
-            (0..action.parameters.len()).map(|slot| arguments.get(slot).copied()).collect();
+        let fixed: Vec<_> = (0..action.parameters.len())
+            .map(|slot| arguments.get(slot).copied())
+            .collect();
         let ways = self.nearest(&Schema::of(action), &fixed).into_iter();
         let added = self.reach.model.added_predicates();
         // What an action could mend is nearer than what only `:init` could, or nothing.
@@ -220,7 +248,12 @@ impl<'r, 'm> Regressor<'r, 'm> {
                         Term::Variable(slot) => fixed[slot].get_or_insert(*object) == object,
                         Term::Object(constant) => constant == *object,
                     });
-                ways.extend(matches.then(|| self.nearest(schema, &fixed)).into_iter().flatten());
+                ways.extend(
+                    matches
+                        .then(|| self.nearest(schema, &fixed))
+                        .into_iter()
+                        .flatten(),
+                );
             });
         }
         ways
@@ -233,11 +266,25 @@ impl<'r, 'm> Regressor<'r, 'm> {
             Effect::Delete(atom) if !wanted => Some(atom),
             _ => None,
         });
-        for axiom in self.reach.model.axioms.iter().filter(|axiom| axiom.predicate == fact.symbol) {
+        for axiom in self
+            .reach
+            .model
+            .axioms
+            .iter()
+            .filter(|axiom| axiom.predicate == fact.symbol)
+        {
             let need = vec![Need::new(&axiom.body, wanted, &fact.objects)];
-            let (unmet, together) =
-                if self.reach.can(&need[0]) { (Vec::new(), need) } else { (need, Vec::new()) };
-            ways.push(Way { step: "its rule".into(), arguments: Vec::new(), unmet, together });
+            let (unmet, together) = if self.reach.can(&need[0]) {
+                (Vec::new(), need)
+            } else {
+                (need, Vec::new())
+            };
+            ways.push(Way {
+                step: "its rule".into(),
+                arguments: Vec::new(),
+                unmet,
+                together,
+            });
         }
         ways
     }
@@ -249,7 +296,9 @@ impl<'r, 'm> Regressor<'r, 'm> {
             let direction = self.reach.helpful_direction(need, &fluent);
             let has_value = !self.reach.fluent_range(&fluent).is_empty();
             ways.extend(self.ways_to_change(&fluent, |effect| {
-                let Effect::Update(change, atom, operand) = effect else { return None };
+                let Effect::Update(change, atom, operand) = effect else {
+                    return None;
+                };
                 // An amount that is not plainly negative is taken to be positive, as nearly all are.
                 let flip = if matches!(operand, Expression::Number(amount) if *amount < 0.0) {
                     -1.0

@@ -52,7 +52,12 @@ fn is_modest((cost, edits): &Candidate) -> bool {
 impl<'r, 'p> Repairer<'r, 'p> {
     pub(super) fn new(reach: &Reach<'r>, trials: &'r mut Trials<'p>) -> Self {
         let max_guesses = MAX_GUESSING / (100 + reach.size + reach.model.init.len());
-        Self { model: reach.model, max_guesses, trials, found: Vec::new() }
+        Self {
+            model: reach.model,
+            max_guesses,
+            trials,
+            found: Vec::new(),
+        }
     }
 
     /// Up to three, likeliest first.
@@ -71,8 +76,11 @@ impl<'r, 'p> Repairer<'r, 'p> {
             }
             _ => (cost, edits),
         };
-        let (suggested, drastic): (Vec<_>, Vec<_>) =
-            graph.edit_sets().into_iter().map(discounted).partition(is_modest);
+        let (suggested, drastic): (Vec<_>, Vec<_>) = graph
+            .edit_sets()
+            .into_iter()
+            .map(discounted)
+            .partition(is_modest);
         let singles = likelihood
             .single_edits()
             .into_iter()
@@ -95,7 +103,12 @@ impl<'r, 'p> Repairer<'r, 'p> {
         });
         let mut drastic = [drastic, last_resort].concat();
         drastic.sort_by_key(|candidate| candidate.0);
-        for round in [suggested, singles, beside_likeliest.unwrap_or_default(), drastic] {
+        for round in [
+            suggested,
+            singles,
+            beside_likeliest.unwrap_or_default(),
+            drastic,
+        ] {
             if self.found.is_empty() {
                 for candidate in round.into_iter().take(MAX_THOROUGH_TRIALS) {
                     if self.found.len() < MAX_REPAIRS {
@@ -114,8 +127,9 @@ impl<'r, 'p> Repairer<'r, 'p> {
 
     /// Tries all that the causes suggest, and as many guesses as the budget allows.
     fn try_quickly(&mut self, suggested: &[Candidate], guesses: impl Iterator<Item = Candidate>) {
-        let mut guesses: Vec<_> =
-            guesses.filter(|guess| !suggested.iter().any(|known| known.1 == guess.1)).collect();
+        let mut guesses: Vec<_> = guesses
+            .filter(|guess| !suggested.iter().any(|known| known.1 == guess.1))
+            .collect();
         guesses.sort_by_key(|guess| guess.0);
         guesses.truncate(self.max_guesses);
         let mut all = [suggested, &guesses].concat();
@@ -128,9 +142,16 @@ impl<'r, 'p> Repairer<'r, 'p> {
     /// Candidates come cheapest first.
     fn attempt(&mut self, (cost, edits): Candidate, effort: Effort) {
         let is_touched = |edit: &Edit| edits.iter().any(|other| other.atom() == edit.atom());
-        let is_known = self.found.iter().any(|known| known.edits.iter().all(is_touched));
+        let is_known = self
+            .found
+            .iter()
+            .any(|known| known.edits.iter().all(is_touched));
         let most = |best: &Found| {
-            if best.cost <= CLEAREST { 2 * CLEAREST } else { best.cost + MAX_SPREAD }
+            if best.cost <= CLEAREST {
+                2 * CLEAREST
+            } else {
+                best.cost + MAX_SPREAD
+            }
         };
         let is_outclassed = self.found.first().is_some_and(|best| cost > most(best));
         if !is_known
@@ -152,16 +173,28 @@ impl<'r, 'p> Repairer<'r, 'p> {
             }
         };
         let usages: Vec<_> = self.found.iter().map(usage).collect();
-        let most_statements = usages.iter().map(|usage| usage.statements).max().unwrap_or(0);
-        let most_in_rules =
-            usages.iter().map(|usage| usage.in_rules).fold(f64::MIN_POSITIVE, f64::max);
+        let most_statements = usages
+            .iter()
+            .map(|usage| usage.statements)
+            .max()
+            .unwrap_or(0);
+        let most_in_rules = usages
+            .iter()
+            .map(|usage| usage.in_rules)
+            .fold(f64::MIN_POSITIVE, f64::max);
         let rank = |(repair, usage): (Found, Usage)| {
             let idle = (IDLE_COST * (most_statements - usage.statements) as f64).min(MAX_IDLE_COST);
             let bypassed = 1.0 - usage.in_rules / most_in_rules;
-            (f64::from(repair.cost) + idle + BYPASS_COST * bypassed, repair)
+            (
+                f64::from(repair.cost) + idle + BYPASS_COST * bypassed,
+                repair,
+            )
         };
-        let mut ranked: Vec<_> =
-            std::mem::take(&mut self.found).into_iter().zip(usages).map(rank).collect();
+        let mut ranked: Vec<_> = std::mem::take(&mut self.found)
+            .into_iter()
+            .zip(usages)
+            .map(rank)
+            .collect();
         ranked.sort_by(|a, b| a.0.total_cmp(&b.0));
         let first_rank = ranked.first().map_or(0.0, |(rank, _)| *rank);
         ranked.retain(|(rank, _)| *rank <= first_rank + f64::from(MAX_SPREAD));
@@ -182,17 +215,27 @@ impl<'r, 'p> Repairer<'r, 'p> {
 
     /// Takes out the fact that an added one was evidently meant to be.
     fn drop_mistyped(&mut self, repair: &mut Found, likelihood: &Likelihood<'_>) {
-        let [added @ Edit::Fact(fact, true)] = &repair.edits[..] else { return };
-        let Some(old) = likelihood.mistyped_form(fact) else { return };
+        let [added @ Edit::Fact(fact, true)] = &repair.edits[..] else {
+            return;
+        };
+        let Some(old) = likelihood.mistyped_form(fact) else {
+            return;
+        };
         let edits = vec![added.clone(), Edit::Fact(old.clone(), false)];
         if let Trial::Solved(plan) = self.trials.run(&edited(self.model, &edits), Effort::Quick) {
-            *repair = Found { cost: repair.cost, edits, plan };
+            *repair = Found {
+                cost: repair.cost,
+                edits,
+                plan,
+            };
         }
     }
 
     /// Brings a value that was only far enough as near to the old one as still gives a plan.
     fn tighten(&mut self, repair: &mut Found) {
-        let [Edit::Value(fluent, value)] = &repair.edits[..] else { return };
+        let [Edit::Value(fluent, value)] = &repair.edits[..] else {
+            return;
+        };
         let fluent = fluent.clone();
         let mut works = *value;
         let mut fails = self.model.start_value(&fluent);
@@ -205,7 +248,11 @@ impl<'r, 'p> Repairer<'r, 'p> {
             match self.trials.run(&edited(self.model, &edits), Effort::Quick) {
                 Trial::Solved(plan) => {
                     works = middle;
-                    *repair = Found { cost: repair.cost, edits, plan };
+                    *repair = Found {
+                        cost: repair.cost,
+                        edits,
+                        plan,
+                    };
                 }
                 _ => fails = middle,
             }

@@ -53,7 +53,11 @@ pub struct Repair {
 impl fmt::Display for Explanation {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         if !self.unreachable_goals.is_empty() {
-            writeln!(f, "No plan reaches {}.", self.unreachable_goals.join(" or "))?;
+            writeln!(
+                f,
+                "No plan reaches {}.",
+                self.unreachable_goals.join(" or ")
+            )?;
         } else if !self.conflicting_goals.is_empty() {
             writeln!(
                 f,
@@ -61,8 +65,19 @@ impl fmt::Display for Explanation {
                 self.conflicting_goals.join(" ")
             )?;
         }
-        for Cause { depth, condition, reason, file, line, .. } in &self.causes {
-            let place = file.as_ref().zip(*line).map(|(file, line)| format!("  [{file}:{line}]"));
+        for Cause {
+            depth,
+            condition,
+            reason,
+            file,
+            line,
+            ..
+        } in &self.causes
+        {
+            let place = file
+                .as_ref()
+                .zip(*line)
+                .map(|(file, line)| format!("  [{file}:{line}]"));
             writeln!(
                 f,
                 "{:indent$}{condition} {reason}{}",
@@ -78,9 +93,15 @@ impl fmt::Display for Explanation {
             let parts = [("add", add), ("remove", remove)]
                 .into_iter()
                 .filter(|(_, facts)| !facts.is_empty());
-            let parts: Vec<_> =
-                parts.map(|(verb, facts)| format!("{verb} {}", facts.join(" "))).collect();
-            writeln!(f, "  {}  [{}]", parts.join(", "), counted(plan.len(), "step"))?;
+            let parts: Vec<_> = parts
+                .map(|(verb, facts)| format!("{verb} {}", facts.join(" ")))
+                .collect();
+            writeln!(
+                f,
+                "  {}  [{}]",
+                parts.join(", "),
+                counted(plan.len(), "step")
+            )?;
         }
         match (self.complete, self.repairs.is_empty()) {
             (false, _) => {

@@ -47,9 +47,24 @@ impl States {
             }
             next += 1;
         }
-        let facts = task.facts().iter().cloned().zip((0..).map(FactId::new)).collect();
-        let fluents = task.fluents().iter().cloned().zip((0..).map(FluentId::new)).collect();
-        Some(Self { all, facts, fluents, actions })
+        let facts = task
+            .facts()
+            .iter()
+            .cloned()
+            .zip((0..).map(FactId::new))
+            .collect();
+        let fluents = task
+            .fluents()
+            .iter()
+            .cloned()
+            .zip((0..).map(FluentId::new))
+            .collect();
+        Some(Self {
+            all,
+            facts,
+            fluents,
+            actions,
+        })
     }
 
     pub(super) fn views(&self) -> impl Iterator<Item = StateRef<'_>> {
@@ -100,7 +115,9 @@ impl States {
                 )
             }
             Expression::Binary(arithmetic, sides) => {
-                let [left, right] = sides.each_ref().map(|side| self.ground(model, side, binding));
+                let [left, right] = sides
+                    .each_ref()
+                    .map(|side| self.ground(model, side, binding));
                 Ground::binary(*arithmetic, left, right)
             }
         }

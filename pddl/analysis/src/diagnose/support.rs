@@ -28,12 +28,18 @@ struct Support<'m> {
 
 impl<'m> Support<'m> {
     fn new() -> Self {
-        Self { found: Vec::new(), seen: HashSet::new(), visits: 0 }
+        Self {
+            found: Vec::new(),
+            seen: HashSet::new(),
+            visits: 0,
+        }
     }
 
     fn follow(&mut self, reach: &Reach<'m>, need: Need<'m>) {
         let holds = |need: &Need<'m>| {
-            reach.initial.is(need.wanted, need.formula, &mut need.binding.clone())
+            reach
+                .initial
+                .is(need.wanted, need.formula, &mut need.binding.clone())
         };
         let mut open = vec![(0, need)];
         while let Some((depth, need)) = open.pop() {
@@ -49,7 +55,13 @@ impl<'m> Support<'m> {
                     holds(part)
                         && (!is_absence || reach.can_be(!part.wanted, part.formula, &part.binding))
                 };
-                open.extend(parts.into_iter().rev().filter(is_telling).map(|part| (depth, part)));
+                open.extend(
+                    parts
+                        .into_iter()
+                        .rev()
+                        .filter(is_telling)
+                        .map(|part| (depth, part)),
+                );
             } else if self.seen.insert(need.text(reach.model)) {
                 if let Some(fact) = need.atom() {
                     let rules = reach
@@ -78,7 +90,9 @@ impl<'m> Support<'m> {
                     self.follow_effects(reach, inner, binding);
                 }
                 Effect::Forall(variables, inner) => {
-                    let tuples = reach.initial.tuples(variables.iter().map(|one| one.ty).collect());
+                    let tuples = reach
+                        .initial
+                        .tuples(variables.iter().map(|one| one.ty).collect());
                     for tuple in tuples.take(MAX_VISITS.saturating_sub(self.visits)) {
                         self.follow_effects(reach, inner, &[binding, &tuple].concat());
                     }
@@ -93,12 +107,23 @@ impl<'m> Support<'m> {
 pub fn why(model: &Model, fact: &str, options: &GroundOptions) -> Result<String, Error> {
     let fact = model.read_fact(fact)?;
     let terms = fact.objects.iter().copied().map(Term::Object).collect();
-    let formula = Formula::Atom(Atom { symbol: fact.symbol, terms, span: Default::default() });
+    let formula = Formula::Atom(Atom {
+        symbol: fact.symbol,
+        terms,
+        span: Default::default(),
+    });
     let reach = Reach::explore(model, options)?;
     let holds = reach.initial.is(true, &formula, &mut Vec::new());
-    let mut text =
-        format!("{} {}", model.fact_text(&fact), if holds { "holds" } else { "does not hold" });
-    let Some(rule) = model.axioms.iter().find(|axiom| axiom.predicate == fact.symbol) else {
+    let mut text = format!(
+        "{} {}",
+        model.fact_text(&fact),
+        if holds { "holds" } else { "does not hold" }
+    );
+    let Some(rule) = model
+        .axioms
+        .iter()
+        .find(|axiom| axiom.predicate == fact.symbol)
+    else {
         return Ok(text + ". No rule derives it: only `:init` and actions set it.");
     };
     let mut support = Support::new();
@@ -111,10 +136,18 @@ pub fn why(model: &Model, fact: &str, options: &GroundOptions) -> Result<String,
     text += ", because";
     for (depth, need) in support.found.iter().skip(1).take(MAX_LINES) {
         let values = reach.initial.values_in(need.formula, &need.binding);
-        text +=
-            &format!("\n{:indent$}{}{values}", "", need.text(model), indent = 2 * depth.min(&12));
+        text += &format!(
+            "\n{:indent$}{}{values}",
+            "",
+            need.text(model),
+            indent = 2 * depth.min(&12)
+        );
     }
-    Ok(if support.found.len() > MAX_LINES + 1 { text + "\n  and more" } else { text })
+    Ok(if support.found.len() > MAX_LINES + 1 {
+        text + "\n  and more"
+    } else {
+        text
+    })
 }
 
 /// How much of `original` a plan for this model relies on.
@@ -122,8 +155,11 @@ pub(super) fn usage(model: &Model, original: &Model, plan: &[Step]) -> Usage {
     let mut reach = Reach::standing(model);
     let mut support = Support::new();
     for step in plan {
-        let binding: Vec<_> =
-            step.arguments.iter().filter_map(|name| model.object_named(name)).collect();
+        let binding: Vec<_> = step
+            .arguments
+            .iter()
+            .filter_map(|name| model.object_named(name))
+            .collect();
         let action = model.actions.iter().find(|action| {
             *action.name == *step.action && action.parameters.len() == binding.len()
         });
@@ -143,12 +179,17 @@ pub(super) fn usage(model: &Model, original: &Model, plan: &[Step]) -> Usage {
         support.follow(&reach, Need::new(formula, true, &[]));
     }
     let needs = || support.found.iter().map(|(_, need)| need);
-    let facts: HashSet<_> =
-        needs().filter_map(Need::atom).filter(|fact| original.init.contains_key(fact)).collect();
+    let facts: HashSet<_> = needs()
+        .filter_map(Need::atom)
+        .filter(|fact| original.init.contains_key(fact))
+        .collect();
     let values: HashSet<_> = needs()
         .flat_map(Need::fluents)
         .filter(|fluent| original.values.contains_key(fluent))
         .collect();
     let in_rules = support.found.iter().filter(|(depth, _)| *depth > 0).count();
-    Usage { statements: facts.len() + values.len(), in_rules: in_rules as f64 }
+    Usage {
+        statements: facts.len() + values.len(),
+        in_rules: in_rules as f64,
+    }
 }

@@ -39,11 +39,18 @@ pub(super) struct Trials<'p> {
 
 impl<'p> Trials<'p> {
     pub(super) fn new(plan: &'p mut dyn FnMut(&Model, Effort) -> Trial) -> Self {
-        Self { plan, is_spent: false }
+        Self {
+            plan,
+            is_spent: false,
+        }
     }
 
     pub(super) fn run(&mut self, changed: &Model, effort: Effort) -> Trial {
-        let trial = if self.is_spent { Trial::Spent } else { (self.plan)(changed, effort) };
+        let trial = if self.is_spent {
+            Trial::Spent
+        } else {
+            (self.plan)(changed, effort)
+        };
         self.is_spent = trial == Trial::Spent;
         trial
     }

@@ -33,7 +33,9 @@ impl<'m> ValueLikelihood<'m> {
             expression.for_each_fluent(&mut |atom| is_compared[atom.symbol.index()] = true)
         };
         model.for_each_formula(|formula, _| {
-            let Formula::Compare(_, sides, _) = formula else { return };
+            let Formula::Compare(_, sides, _) = formula else {
+                return;
+            };
             for side in sides.iter() {
                 read(side);
                 if let Expression::Number(value) = side {
@@ -46,13 +48,23 @@ impl<'m> ValueLikelihood<'m> {
                 read(operand);
             }
         });
-        Self { model, unvalued: unvalued.into(), by_function, is_compared, largest }
+        Self {
+            model,
+            unvalued: unvalued.into(),
+            by_function,
+            is_compared,
+            largest,
+        }
     }
 
     fn mirror(&self, fluent: &GroundAtom) -> Option<f64> {
         let mut mirror = fluent.clone();
         mirror.objects.reverse();
-        self.model.values.get(&mirror).filter(|_| mirror != *fluent).map(|stated| stated.value)
+        self.model
+            .values
+            .get(&mirror)
+            .filter(|_| mirror != *fluent)
+            .map(|stated| stated.value)
     }
 
     /// The edits of one fluent, likeliest first. `hints` are values that a condition suggests.
@@ -60,13 +72,22 @@ impl<'m> ValueLikelihood<'m> {
         let old = self.model.values.get(fluent).map(|stated| stated.value);
         let all = &self.by_function[fluent.symbol.index()];
         let own = all.iter().position(|&value| Some(value) == old);
-        let others =
-            || all.iter().enumerate().filter(|&(at, _)| Some(at) != own).map(|(_, &value)| value);
+        let others = || {
+            all.iter()
+                .enumerate()
+                .filter(|&(at, _)| Some(at) != own)
+                .map(|(_, &value)| value)
+        };
         let shared = others()
             .next()
             .filter(|&first| others().count() > 1 && others().all(|value| value == first));
         let usual = self.mirror(fluent).or(shared);
-        let far = [10.0 * self.largest, 0.0, 2.0 * self.largest, 100.0 * self.largest];
+        let far = [
+            10.0 * self.largest,
+            0.0,
+            2.0 * self.largest,
+            100.0 * self.largest,
+        ];
         let (cost, values): (u32, Vec<f64>) = match old {
             None if self.unvalued.contains(fluent) => (
                 3,
@@ -103,8 +124,14 @@ impl<'m> ValueLikelihood<'m> {
 
     /// The edits of every fluent that something could notice.
     pub(super) fn single_edits(&self) -> impl Iterator<Item = (u32, Edit)> {
-        let valued =
-            self.model.values.keys().filter(|fluent| self.is_compared[fluent.symbol.index()]);
-        self.unvalued.iter().chain(valued).flat_map(|fluent| self.edits(fluent, &[]))
+        let valued = self
+            .model
+            .values
+            .keys()
+            .filter(|fluent| self.is_compared[fluent.symbol.index()]);
+        self.unvalued
+            .iter()
+            .chain(valued)
+            .flat_map(|fluent| self.edits(fluent, &[]))
     }
 }

@@ -10,10 +10,19 @@ use questlab_task::{GroundOptions, Task};
 /// effects and unused parameters are usual in HDDL, and pass.
 pub fn hierarchy_lints(hierarchy: &Hierarchy, options: &GroundOptions) -> Vec<Diagnostic> {
     let model = hierarchy.with_methods_as_actions();
-    let mut linter = Linter { model: &model, queries: &[], found: Vec::new() };
+    let mut linter = Linter {
+        model: &model,
+        queries: &[],
+        found: Vec::new(),
+    };
     linter.missing_requirements();
     linter.unused_symbols();
-    for action in hierarchy.model.actions.iter().filter(|action| !action.effects.is_empty()) {
+    for action in hierarchy
+        .model
+        .actions
+        .iter()
+        .filter(|action| !action.effects.is_empty())
+    {
         linter.idle_effects(action);
     }
     linter.contradictions();
@@ -39,16 +48,27 @@ impl<'m> Linter<'m> {
                 {
                     let methods = hierarchy.networks.methods.values();
                     open.extend(
-                        methods.filter(|method| method.task == task).map(|method| &method.network),
+                        methods
+                            .filter(|method| method.task == task)
+                            .map(|method| &method.network),
                     );
                 }
             }
         }
-        for ((name, task), _) in
-            hierarchy.networks.tasks.iter().zip(is_asked).filter(|&(_, is_asked)| !is_asked)
+        for ((name, task), _) in hierarchy
+            .networks
+            .tasks
+            .iter()
+            .zip(is_asked)
+            .filter(|&(_, is_asked)| !is_asked)
         {
             let message = format!("unused task `{name}`: the tasks of `:htn` never lead to it");
-            self.warn("unused-task", task.span, message, "call it from a method, or remove it");
+            self.warn(
+                "unused-task",
+                task.span,
+                message,
+                "call it from a method, or remove it",
+            );
         }
     }
 
@@ -67,7 +87,11 @@ impl<'m> Linter<'m> {
                 let action = hierarchy.name(stuck.callee);
                 let message =
                     format!("method `{name}` can never be used: `{action}` can never apply");
-                self.report("method-never-applies", stuck.span, Diagnostic::warning(message));
+                self.report(
+                    "method-never-applies",
+                    stuck.span,
+                    Diagnostic::warning(message),
+                );
             }
         }
     }

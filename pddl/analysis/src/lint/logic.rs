@@ -10,7 +10,13 @@ const MAX_CONJUNCTS: usize = 300;
 fn conjuncts(parts: &[Formula]) -> Vec<&Formula> {
     parts
         .iter()
-        .flat_map(|part| if let Formula::And(inner) = part { conjuncts(inner) } else { vec![part] })
+        .flat_map(|part| {
+            if let Formula::And(inner) = part {
+                conjuncts(inner)
+            } else {
+                vec![part]
+            }
+        })
         .take(MAX_CONJUNCTS)
         .collect()
 }
@@ -33,7 +39,9 @@ fn excludes(first: &Formula, second: &Formula) -> bool {
                 return false;
             };
             let witnesses = [a, b, a.midpoint(b), a.min(b) - 1.0, a.max(b) + 1.0];
-            !witnesses.iter().any(|&value| one.holds(value, a) && other.holds(value, b))
+            !witnesses
+                .iter()
+                .any(|&value| one.holds(value, a) && other.holds(value, b))
         }
         _ => false,
     }
@@ -87,7 +95,10 @@ impl Linter<'_> {
         }
         model.for_each_effect(|effect| {
             if let Effect::When(condition, _) = effect {
-                self.contradiction("the condition of this effect", std::slice::from_ref(condition));
+                self.contradiction(
+                    "the condition of this effect",
+                    std::slice::from_ref(condition),
+                );
             }
         });
         for axiom in &model.axioms {
@@ -124,9 +135,10 @@ impl Linter<'_> {
                 {
                     (atom, "the precondition requires it already")
                 }
-                Effect::Delete(atom) if action.effects.contains(&Effect::Add(atom.clone())) => {
-                    (atom, "the action also adds the fact, and an add beats a delete")
-                }
+                Effect::Delete(atom) if action.effects.contains(&Effect::Add(atom.clone())) => (
+                    atom,
+                    "the action also adds the fact, and an add beats a delete",
+                ),
                 Effect::Delete(atom)
                     if required.contains(&&Formula::Not(Box::new(Formula::Atom(atom.clone())))) =>
                 {

@@ -22,11 +22,20 @@ struct Linter<'m> {
 const INCLUDED_IN: [(&str, &[&str]); 10] = [
     (":constraints", &[":preferences"]),
     (":typing", &[":adl"]),
-    (":negative-preconditions", &[":adl", ":disjunctive-preconditions"]),
+    (
+        ":negative-preconditions",
+        &[":adl", ":disjunctive-preconditions"],
+    ),
     (":disjunctive-preconditions", &[":adl"]),
     (":equality", &[":adl"]),
-    (":existential-preconditions", &[":adl", ":quantified-preconditions"]),
-    (":universal-preconditions", &[":adl", ":quantified-preconditions"]),
+    (
+        ":existential-preconditions",
+        &[":adl", ":quantified-preconditions"],
+    ),
+    (
+        ":universal-preconditions",
+        &[":adl", ":quantified-preconditions"],
+    ),
     (":conditional-effects", &[":adl"]),
     (":numeric-fluents", &[":fluents"]),
     (":action-costs", &[":fluents", ":numeric-fluents"]),
@@ -38,7 +47,13 @@ const INCLUDED_IN: [(&str, &[&str]); 10] = [
 pub fn lints(model: &Model, queries: &[Query], options: &GroundOptions) -> Vec<Diagnostic> {
     let whole = options.for_playtesting();
     let has_problem = !model.problem_name.is_empty();
-    lints_on(model, queries, has_problem.then(|| Task::ground(model, queries, &whole)).as_ref())
+    lints_on(
+        model,
+        queries,
+        has_problem
+            .then(|| Task::ground(model, queries, &whole))
+            .as_ref(),
+    )
 }
 
 /// The same, for a caller that has tried to ground the model with the queries for playtesting.
@@ -47,7 +62,11 @@ pub fn lints_on(
     queries: &[Query],
     grounded: Option<&Result<Task, Error>>,
 ) -> Vec<Diagnostic> {
-    let mut linter = Linter { model, queries, found: Vec::new() };
+    let mut linter = Linter {
+        model,
+        queries,
+        found: Vec::new(),
+    };
     linter.missing_requirements();
     linter.unused_symbols();
     for action in &model.actions {
@@ -80,7 +99,11 @@ fn skipping(error: &Error) -> Diagnostic {
 impl Linter<'_> {
     fn finish(mut self, skipped: Option<Diagnostic>) -> Vec<Diagnostic> {
         self.found.sort_by_key(|(span, _)| (span.file, span.start));
-        self.found.into_iter().map(|(_, found)| found).chain(skipped).collect()
+        self.found
+            .into_iter()
+            .map(|(_, found)| found)
+            .chain(skipped)
+            .collect()
     }
 
     fn warn(&mut self, code: &'static str, span: Span, message: String, help: impl Into<String>) {
@@ -88,21 +111,29 @@ impl Linter<'_> {
     }
 
     fn report(&mut self, code: &'static str, span: Span, diagnostic: Diagnostic) {
-        self.found.push((span, diagnostic.with_code(code).at(self.model.locate(span))));
+        self.found
+            .push((span, diagnostic.with_code(code).at(self.model.locate(span))));
     }
 
     fn missing_requirements(&mut self) {
         let declared = &self.model.requirements;
         let has = |flag: &&str| declared.iter().any(|(name, _)| **name == **flag);
         let first_action = self.model.actions.first().map(|action| action.span);
-        let span = declared.first().map(|&(_, span)| span).or(first_action).unwrap_or_default();
+        let span = declared
+            .first()
+            .map(|&(_, span)| span)
+            .or(first_action)
+            .unwrap_or_default();
         for flag in self
             .model
             .requirements_in_use()
             .into_iter()
             .filter(|&flag| flag != ":strips" && !has(&flag))
         {
-            if !INCLUDED_IN.iter().any(|(part, wholes)| *part == flag && wholes.iter().any(has)) {
+            if !INCLUDED_IN
+                .iter()
+                .any(|(part, wholes)| *part == flag && wholes.iter().any(has))
+            {
                 self.warn(
                     "missing-requirement",
                     span,

@@ -17,7 +17,11 @@ impl<'m> Linter<'m> {
         {
             let found = self.blocked("action", action, &regressor);
             self.report("unreachable-action", action.span, found);
-            for need in regressor.nearest_instance(action, &[]).iter().flat_map(|way| &way.unmet) {
+            for need in regressor
+                .nearest_instance(action, &[])
+                .iter()
+                .flat_map(|way| &way.unmet)
+            {
                 self.drift(reach, need);
             }
         }
@@ -30,8 +34,11 @@ impl<'m> Linter<'m> {
                 Diagnostic::warning(message),
             );
         }
-        for (query, _) in
-            self.queries.iter().zip(&reach.queries).filter(|(_, can_hold)| !**can_hold)
+        for (query, _) in self
+            .queries
+            .iter()
+            .zip(&reach.queries)
+            .filter(|(_, can_hold)| !**can_hold)
         {
             self.warn(
                 "unreachable-formula",
@@ -64,22 +71,35 @@ impl<'m> Linter<'m> {
             Diagnostic::warning(format!("{noun} `{}` can never apply: {cause}", action.name))
         };
         let members = model.objects_by_type();
-        if let Some(empty) =
-            action.parameters.iter().find(|parameter| members[parameter.ty.index()].is_empty())
+        if let Some(empty) = action
+            .parameters
+            .iter()
+            .find(|parameter| members[parameter.ty.index()].is_empty())
         {
-            return never(&format!("no object has type `{}`", model.type_name(empty.ty)))
-                .with_help("declare one under `:objects`");
+            return never(&format!(
+                "no object has type `{}`",
+                model.type_name(empty.ty)
+            ))
+            .with_help("declare one under `:objects`");
         }
-        let Some(way) = regressor.nearest_instance(action, &[]).filter(|way| !way.unmet.is_empty())
+        let Some(way) = regressor
+            .nearest_instance(action, &[])
+            .filter(|way| !way.unmet.is_empty())
         else {
-            let or_forbidden =
-                if model.constraints.is_empty() { "" } else { ", or a constraint forbids it" };
+            let or_forbidden = if model.constraints.is_empty() {
+                ""
+            } else {
+                ", or a constraint forbids it"
+            };
             return never(&format!(
                 "its preconditions never hold together, or an effect has no defined value{or_forbidden}"
             ));
         };
         let texts: Vec<_> = way.unmet.iter().map(|need| need.text(model)).collect();
-        let mut found = never(&format!("the precondition {} never holds", texts.join(" and ")));
+        let mut found = never(&format!(
+            "the precondition {} never holds",
+            texts.join(" and ")
+        ));
         for span in way.unmet.iter().filter_map(|need| need.formula.span()) {
             found = found.with_related(model.locate(span), "this blocks it");
         }
@@ -87,8 +107,9 @@ impl<'m> Linter<'m> {
             && !model.changing_predicates()[atom.symbol.index()]
         {
             let name = model.predicate_name(atom.symbol);
-            found = found
-                .with_help(format!("no action changes `{name}`, so only `:init` can settle it"));
+            found = found.with_help(format!(
+                "no action changes `{name}`, so only `:init` can settle it"
+            ));
         }
         found.with_help(format!("the instance that comes nearest is {}", way.step))
     }

@@ -54,13 +54,20 @@ impl Linter<'_> {
     /// Where most fluents of a function lack a value, that is the author's way to rule steps out.
     pub(super) fn unvalued_fluents(&mut self, task: &Task) {
         let model = self.model;
-        let updates =
-            task.operators().iter().flat_map(|op| op.effects()).flat_map(|effect| effect.updates());
+        let updates = task
+            .operators()
+            .iter()
+            .flat_map(|op| op.effects())
+            .flat_map(|effect| effect.updates());
         let assigned: HashSet<_> = updates
             .filter(|update| update.change() == Change::Assign)
             .map(|update| &task.fluents()[update.fluent().index()])
             .collect();
-        let unvalued = || task.unvalued().iter().filter(|(fluent, _)| !assigned.contains(fluent));
+        let unvalued = || {
+            task.unvalued()
+                .iter()
+                .filter(|(fluent, _)| !assigned.contains(fluent))
+        };
         let mut surplus = vec![0_isize; model.functions.len()];
         for fluent in model.values.keys() {
             surplus[fluent.symbol.index()] += 1;
@@ -68,8 +75,9 @@ impl Linter<'_> {
         for (fluent, _) in unvalued() {
             surplus[fluent.symbol.index()] -= 1;
         }
-        for (fluent, span) in
-            unvalued().filter(|(fluent, _)| surplus[fluent.symbol.index()] >= 0).take(MAX_UNVALUED)
+        for (fluent, span) in unvalued()
+            .filter(|(fluent, _)| surplus[fluent.symbol.index()] >= 0)
+            .take(MAX_UNVALUED)
         {
             let name = model.fluent_text(fluent);
             let help = format!(
@@ -87,11 +95,16 @@ impl Linter<'_> {
     pub(super) fn unused_parameters(&mut self, action: &Action) {
         let mut uses = Uses::default();
         uses.action(action);
-        for (_, parameter) in
-            action.parameters.iter().enumerate().filter(|(slot, _)| !uses.variables.contains(slot))
+        for (_, parameter) in action
+            .parameters
+            .iter()
+            .enumerate()
+            .filter(|(slot, _)| !uses.variables.contains(slot))
         {
-            let message =
-                format!("unused parameter `{}` of action `{}`", parameter.name, action.name);
+            let message = format!(
+                "unused parameter `{}` of action `{}`",
+                parameter.name, action.name
+            );
             self.warn(
                 "unused-parameter",
                 parameter.span,

@@ -74,6 +74,10 @@ mod tests {
             }
         }
         let expected = 65536.0 * (1.0 - (-states / 65536.0).exp());
-        assert!(buckets.len() as f64 > 0.97 * expected, "{} of {expected}", buckets.len());
+        assert!(
+            buckets.len() as f64 > 0.97 * expected,
+            "{} of {expected}",
+            buckets.len()
+        );
     }
 }

@@ -36,16 +36,19 @@ impl Decomposition {
     /// The actions, in order.
     pub fn actions(&self) -> impl Iterator<Item = GroundAction> {
         self.nodes.iter().filter_map(|node| match node.refinement {
-            Refinement::Action(action) => {
-                Some(GroundAction { action, arguments: node.arguments.clone() })
-            }
+            Refinement::Action(action) => Some(GroundAction {
+                action,
+                arguments: node.arguments.clone(),
+            }),
             _ => None,
         })
     }
 
     /// The plan in the format of the hierarchical competition.
     pub fn text(&self, hierarchy: &Hierarchy) -> String {
-        let Hierarchy { model, networks, .. } = hierarchy;
+        let Hierarchy {
+            model, networks, ..
+        } = hierarchy;
         let mut actions = String::from("==>\n");
         let mut tasks = String::new();
         for (id, node) in self.nodes.iter().enumerate() {
@@ -54,7 +57,11 @@ impl Decomposition {
                 let span = model.objects[object.index()].span;
                 objects += &format!(" {}", hierarchy.spelt(model.object_name(object), span));
             }
-            let children: String = node.children.iter().map(|child| format!(" {child}")).collect();
+            let children: String = node
+                .children
+                .iter()
+                .map(|child| format!(" {child}"))
+                .collect();
             match node.refinement {
                 Refinement::Root => tasks += &format!("root{children}\n"),
                 Refinement::Action(action) => {
@@ -81,6 +88,8 @@ impl Hierarchy {
     fn spelt<'h>(&'h self, name: &'h str, span: Span) -> &'h str {
         let source = self.model.sources.get(span.file as usize);
         let written = source.and_then(|source| source.text().get(span.range()));
-        written.filter(|written| written.to_lowercase() == name).unwrap_or(name)
+        written
+            .filter(|written| written.to_lowercase() == name)
+            .unwrap_or(name)
     }
 }

@@ -99,7 +99,13 @@ impl Network {
     pub fn push_ordered(&mut self, callee: Callee, terms: Vec<Term>) {
         let written_at = self.subtasks.len();
         let after = written_at.checked_sub(1).into_iter().collect();
-        self.subtasks.push(Subtask { callee, terms, after, written_at, span: Span::default() });
+        self.subtasks.push(Subtask {
+            callee,
+            terms,
+            after,
+            written_at,
+            span: Span::default(),
+        });
     }
 
     /// For each subtask, those that must come right after it.
@@ -116,7 +122,9 @@ impl Network {
     /// The first subtask that need not wait for the one before it, if there is one.
     pub fn first_unordered(&self) -> Option<&Subtask> {
         let mut later = self.subtasks.iter().enumerate().skip(1);
-        later.find(|(position, subtask)| !subtask.after.contains(&(position - 1))).map(|(_, it)| it)
+        later
+            .find(|(position, subtask)| !subtask.after.contains(&(position - 1)))
+            .map(|(_, it)| it)
     }
 }
 
@@ -134,7 +142,11 @@ impl Hierarchy {
 
     /// A compound task's name.
     pub fn task_name(&self, task: TaskId) -> &Name {
-        self.networks.tasks.get_index(task.index()).expect("ids index their own table").0
+        self.networks
+            .tasks
+            .get_index(task.index())
+            .expect("ids index their own table")
+            .0
     }
 
     /// The name of an action or of a compound task.

@@ -156,7 +156,11 @@ impl Diagnostic {
 
     /// The time ran out before there was an answer.
     pub fn out_of_time() -> Self {
-        Self::new(Severity::Error, ErrorKind::OutOfTime, "the time limit was reached".into())
+        Self::new(
+            Severity::Error,
+            ErrorKind::OutOfTime,
+            "the time limit was reached".into(),
+        )
     }
 
     /// Sets the code. See [`Self::code`].
@@ -174,9 +178,13 @@ impl Diagnostic {
 
     /// Names a look-alike character in the marked text, or in the name that was suggested for it.
     pub(crate) fn naming_look_alikes(mut self) -> Self {
-        let marked = self.location().map_or("", |place| &place.shown[place.marked.clone()]);
+        let marked = self
+            .location()
+            .map_or("", |place| &place.shown[place.marked.clone()]);
         let suggested = self.0.respelling.as_ref().map_or("", |(_, meant)| meant);
-        let advice = [marked, suggested].into_iter().find_map(super::look_alike::advice);
+        let advice = [marked, suggested]
+            .into_iter()
+            .find_map(super::look_alike::advice);
         self.0.help.extend(advice);
         self
     }
@@ -205,7 +213,9 @@ impl Diagnostic {
         written: &str,
         known: impl IntoIterator<Item = &'a str>,
     ) -> Self {
-        let Some(name) = did_you_mean(written, known) else { return self };
+        let Some(name) = did_you_mean(written, known) else {
+            return self;
+        };
         self.0.respelling = Some((written.to_owned(), name.to_owned()));
         self.with_help(format!("did you mean `{name}`?"))
     }
@@ -230,10 +240,25 @@ impl Diagnostic {
     /// An edit that probably repairs it.
     pub fn fix(&self) -> Option<Fix> {
         let (written, meant) = self.0.respelling.as_ref()?;
-        let Location { file, line, column, end_line, end_column, .. } = self.location()?.clone();
+        let Location {
+            file,
+            line,
+            column,
+            end_line,
+            end_column,
+            ..
+        } = self.location()?.clone();
         let replacement = self.location()?.replacing(written, meant)?;
         let title = format!("Change `{written}` to `{meant}`");
-        Some(Fix { title, file, line, column, end_line, end_column, replacement })
+        Some(Fix {
+            title,
+            file,
+            line,
+            column,
+            end_line,
+            end_column,
+            replacement,
+        })
     }
 
     /// What a lenient reader does about it, such as "declaring it".
@@ -358,14 +383,22 @@ pub struct Error(Vec<Diagnostic>);
 impl Error {
     /// Returns the diagnostics if all are warnings, and an error that holds them otherwise.
     pub fn check(diagnostics: Vec<Diagnostic>) -> Result<Vec<Diagnostic>, Self> {
-        let failed = diagnostics.iter().any(|found| found.severity() == Severity::Error);
-        if failed { Err(Self(diagnostics)) } else { Ok(diagnostics) }
+        let failed = diagnostics
+            .iter()
+            .any(|found| found.severity() == Severity::Error);
+        if failed {
+            Err(Self(diagnostics))
+        } else {
+            Ok(diagnostics)
+        }
     }
 
     /// An unsupported feature outranks other errors, which often follow from it.
     pub fn kind(&self) -> ErrorKind {
         let mut kinds = self.0.iter().map(|diagnostic| diagnostic.0.kind);
-        kinds.find(|&kind| kind != ErrorKind::Invalid).unwrap_or(ErrorKind::Invalid)
+        kinds
+            .find(|&kind| kind != ErrorKind::Invalid)
+            .unwrap_or(ErrorKind::Invalid)
     }
 
     /// The diagnostics, of which at least one is an error.

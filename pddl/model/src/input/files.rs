@@ -30,7 +30,9 @@ impl Files for Disk {
     }
 
     fn entries(&self, folder: &Path) -> Result<Vec<PathBuf>, Error> {
-        let listed = folder.read_dir().and_then(|all| all.map(|entry| Ok(entry?.path())).collect());
+        let listed = folder
+            .read_dir()
+            .and_then(|all| all.map(|entry| Ok(entry?.path())).collect());
         let mut entries: Vec<_> = listed.map_err(|cause| {
             Diagnostic::error(format!("cannot read the folder: {cause}"))
                 .with_code("unreadable-file")

@@ -21,7 +21,9 @@ pub(crate) fn resemblance(character: char) -> Option<String> {
 
 /// Points out the first such character of a text.
 pub(crate) fn advice(text: &str) -> Option<String> {
-    let (character, plain) = text.chars().find_map(|one| Some((one, resemblance(one)?)))?;
+    let (character, plain) = text
+        .chars()
+        .find_map(|one| Some((one, resemblance(one)?)))?;
     let code = character as u32;
     Some(if plain.is_empty() {
         format!("there is an invisible U+{code:04X} here: delete it")

@@ -40,9 +40,15 @@ impl Source {
                 .map(str::len)
                 .sum();
             let at = line_start + error.column().saturating_sub(1);
-            Diagnostic::error(error.to_string().split(" at line ").next().unwrap_or_default())
-                .with_code("bad-setting")
-                .at(self.locate(at..at + 1))
+            Diagnostic::error(
+                error
+                    .to_string()
+                    .split(" at line ")
+                    .next()
+                    .unwrap_or_default(),
+            )
+            .with_code("bad-setting")
+            .at(self.locate(at..at + 1))
         };
         let Header { format } = serde_json::from_str(self.text()).map_err(explain)?;
         if !(1..=newest_format).contains(&format) {
@@ -92,7 +98,10 @@ impl Source {
     }
 
     fn explain_toml(&self, error: &toml::de::Error) -> Diagnostic {
-        let message = error.message().trim().replace("unknown field", "unknown key");
+        let message = error
+            .message()
+            .trim()
+            .replace("unknown field", "unknown key");
         let message = message.replace("missing field", "missing key");
         let message = message.replace("unknown variant", "unknown choice");
         let diagnostic = match message.split_once(", expected ") {

@@ -103,7 +103,9 @@ impl<'a> Node<'a> {
 
     /// The first item of a list, which is the part to point at.
     pub fn head_span(&self) -> Span {
-        self.list().and_then(<[_]>::first).map_or(self.span, |head| head.span)
+        self.list()
+            .and_then(<[_]>::first)
+            .map_or(self.span, |head| head.span)
     }
 
     /// A short quotation for messages.
@@ -125,7 +127,9 @@ pub(crate) fn for_each_piece(
 ) -> Result<(), Diagnostic> {
     let text = source.text();
     if let Some(tokens) = source.tokens().filter(|_| range.len() == text.len()) {
-        return tokens.iter().try_for_each(|token| take(token.piece, token.at.clone()));
+        return tokens
+            .iter()
+            .try_for_each(|token| take(token.piece, token.at.clone()));
     }
     let mut start = range.start;
     let mut size = WINDOW;
@@ -168,8 +172,17 @@ pub fn parse(
             .with_code("file-too-large")
             .in_file(source.name()));
     }
-    let mut tree = Tree { source, file: file as u32, nodes: Vec::new(), open: Vec::new() };
-    let mut mends = source.mends().iter().filter(|mend| mend.at >= range.start).peekable();
+    let mut tree = Tree {
+        source,
+        file: file as u32,
+        nodes: Vec::new(),
+        open: Vec::new(),
+    };
+    let mut mends = source
+        .mends()
+        .iter()
+        .filter(|mend| mend.at >= range.start)
+        .peekable();
     for_each_piece(source, range.clone(), |piece, at| {
         while let Some(mend) = mends.next_if(|mend| mend.at == at.start) {
             if !mend.is_missing {
@@ -196,11 +209,15 @@ struct Tree<'a> {
 impl<'a> Tree<'a> {
     fn add(&mut self, piece: Piece, at: Range<usize>) -> Result<(), Diagnostic> {
         let error = |message: String| {
-            Diagnostic::error(message).with_code("syntax").at(self.source.locate(at.clone()))
+            Diagnostic::error(message)
+                .with_code("syntax")
+                .at(self.source.locate(at.clone()))
         };
         let (start, shape) = match piece {
             Piece::Open if self.open.len() == MAX_DEPTH => {
-                return Err(error(format!("lists are nested over the limit of {MAX_DEPTH} deep")));
+                return Err(error(format!(
+                    "lists are nested over the limit of {MAX_DEPTH} deep"
+                )));
             }
             Piece::Open => {
                 self.open.push((at.start, self.nodes.len()));
@@ -214,7 +231,9 @@ impl<'a> Tree<'a> {
             }
             Piece::Word => {
                 let word = &self.source.text()[at.clone()];
-                let is_lower = word.bytes().all(|b| b.is_ascii() && !b.is_ascii_uppercase());
+                let is_lower = word
+                    .bytes()
+                    .all(|b| b.is_ascii() && !b.is_ascii_uppercase());
                 let is_parenthesis =
                     |c| resemblance(c).is_some_and(|plain| plain == "(" || plain == ")");
                 if !is_lower
@@ -227,18 +246,28 @@ impl<'a> Tree<'a> {
                         .at(place)
                         .naming_look_alikes());
                 }
-                let word = if is_lower { word.into() } else { word.to_lowercase().into() };
+                let word = if is_lower {
+                    word.into()
+                } else {
+                    word.to_lowercase().into()
+                };
                 (at.start, Shape::Word(word))
             }
         };
-        let span = Span { file: self.file, start: start as u32, end: at.end as u32 };
+        let span = Span {
+            file: self.file,
+            start: start as u32,
+            end: at.end as u32,
+        };
         self.nodes.push(Node { span, shape });
         Ok(())
     }
 
     /// The `)` too many is usually earlier: where a part of the definition first falls outside it.
     fn explain_surplus(&self, diagnostic: Diagnostic) -> Diagnostic {
-        let Some(definition) = self.nodes.first() else { return diagnostic };
+        let Some(definition) = self.nodes.first() else {
+            return diagnostic;
+        };
         let parts = definition.list().unwrap_or_default();
         let stray = parts.iter().skip(1).find(|part| part.word().is_some());
         match stray.or(self.nodes.get(1)) {
@@ -251,12 +280,19 @@ impl<'a> Tree<'a> {
     }
 
     fn finish(self) -> Result<Vec<Node<'a>>, Diagnostic> {
-        let Some(&(innermost, first)) = self.open.last() else { return Ok(self.nodes) };
-        let culprit = self.nodes[first..].iter().find_map(swallower).map(|span| span.start);
+        let Some(&(innermost, first)) = self.open.last() else {
+            return Ok(self.nodes);
+        };
+        let culprit = self.nodes[first..]
+            .iter()
+            .find_map(swallower)
+            .map(|span| span.start);
         let start = culprit.map_or(innermost, |start| start as usize);
-        Err(Diagnostic::error("this `(` is never closed: a `)` is missing")
-            .with_code("syntax")
-            .at(self.source.locate(start..start + 1)))
+        Err(
+            Diagnostic::error("this `(` is never closed: a `)` is missing")
+                .with_code("syntax")
+                .at(self.source.locate(start..start + 1)),
+        )
     }
 }
 
@@ -277,12 +313,20 @@ mod tests {
 
     fn error_line(text: &str) -> usize {
         let source = Source::new("f", text);
-        parse(&source, 0..text.len(), 0).unwrap_err().location().unwrap().line
+        parse(&source, 0..text.len(), 0)
+            .unwrap_err()
+            .location()
+            .unwrap()
+            .line
     }
 
     #[test]
     fn words_and_comments_survive_window_edges() {
-        let text = format!("; {}\n({})", "(".repeat(3 * WINDOW), "Élan ; )\n".repeat(WINDOW));
+        let text = format!(
+            "; {}\n({})",
+            "(".repeat(3 * WINDOW),
+            "Élan ; )\n".repeat(WINDOW)
+        );
         let source = Source::new("f", &text);
         let nodes = parse(&source, 0..text.len(), 0).unwrap();
         let words = nodes[0].list().unwrap();
@@ -314,8 +358,14 @@ mod tests {
 
     #[test]
     fn a_missing_parenthesis_is_traced_to_its_list() {
-        assert_eq!(error_line("(define\n(:action a\n:precondition (and (p)\n:effect (q)))"), 3);
-        assert_eq!(error_line("(define\n(:predicates (p)\n(:action a :effect (p)))"), 2);
+        assert_eq!(
+            error_line("(define\n(:action a\n:precondition (and (p)\n:effect (q)))"),
+            3
+        );
+        assert_eq!(
+            error_line("(define\n(:predicates (p)\n(:action a :effect (p)))"),
+            2
+        );
     }
 
     #[test]

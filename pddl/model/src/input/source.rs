@@ -78,7 +78,10 @@ impl Source {
             text = text.replace("\r\n", "\n").replace('\r', "\n");
         }
         if !text.is_ascii() {
-            text = text.nfc().filter(|&character| character != '\u{feff}').collect();
+            text = text
+                .nfc()
+                .filter(|&character| character != '\u{feff}')
+                .collect();
         }
         Self(Arc::new(Contents {
             name: name.into(),
@@ -89,7 +92,12 @@ impl Source {
     }
 
     pub(crate) fn with_mends(&self, mends: Vec<Mend>, tokens: Option<Vec<Token>>) -> Self {
-        let Contents { name, text, line_starts, .. } = &*self.0;
+        let Contents {
+            name,
+            text,
+            line_starts,
+            ..
+        } = &*self.0;
         let line_starts = line_starts.clone();
         Self(Arc::new(Contents {
             name: name.clone(),
@@ -149,7 +157,10 @@ impl Source {
     /// A file's text as an editor would show it, with its own line endings and accents.
     #[doc(hidden)]
     pub fn read_as_typed(path: &Path) -> Result<String, Error> {
-        Self::as_typed(&path.display().to_string(), &Self::bytes(path, Self::DEFAULT_MAX_BYTES)?)
+        Self::as_typed(
+            &path.display().to_string(),
+            &Self::bytes(path, Self::DEFAULT_MAX_BYTES)?,
+        )
     }
 
     fn bytes(path: &Path, max_bytes: u64) -> Result<Vec<u8>, Error> {
@@ -164,14 +175,18 @@ impl Source {
         let mut bytes = Vec::new();
         if stated_size <= max_bytes {
             // A pipe states no size, so the read has the same limit.
-            file.take(max_bytes.saturating_add(1)).read_to_end(&mut bytes).map_err(unreadable)?;
+            file.take(max_bytes.saturating_add(1))
+                .read_to_end(&mut bytes)
+                .map_err(unreadable)?;
         }
         if stated_size.max(bytes.len() as u64) > max_bytes {
             let limit = max_bytes as f64 / f64::from(1 << 20);
-            return Err(Diagnostic::error(format!("the file is over the limit of {limit} MiB"))
-                .with_code("file-too-large")
-                .in_file(name)
-                .into());
+            return Err(
+                Diagnostic::error(format!("the file is over the limit of {limit} MiB"))
+                    .with_code("file-too-large")
+                    .in_file(name)
+                    .into(),
+            );
         }
         Ok(bytes)
     }
@@ -190,7 +205,9 @@ impl Source {
     pub fn locate(&self, range: Range<usize>) -> Location {
         let text = self.text();
         let starts = self.0.line_starts.get_or_init(|| {
-            std::iter::once(0).chain(text.match_indices('\n').map(|(at, _)| at + 1)).collect()
+            std::iter::once(0)
+                .chain(text.match_indices('\n').map(|(at, _)| at + 1))
+                .collect()
         });
         let start = text.floor_char_boundary(range.start);
         let line = starts.partition_point(|&line_start| line_start <= start);
@@ -210,10 +227,17 @@ impl Source {
     /// Finds a string value in the range of its quoted form, so that errors point into this file.
     /// A value written with escapes becomes a source of its own.
     pub fn excerpt(&self, quoted: Range<usize>, value: &str) -> Excerpt {
-        match self.text().get(quoted.clone()).and_then(|written| written.find(value)) {
+        match self
+            .text()
+            .get(quoted.clone())
+            .and_then(|written| written.find(value))
+        {
             Some(offset) => {
                 let start = quoted.start + offset;
-                Excerpt { source: self.clone(), range: start..start + value.len() }
+                Excerpt {
+                    source: self.clone(),
+                    range: start..start + value.len(),
+                }
             }
             None => {
                 let blank_lines = "\n".repeat(self.locate(quoted).line - 1);
@@ -225,7 +249,10 @@ impl Source {
 
 impl From<Source> for Excerpt {
     fn from(source: Source) -> Self {
-        Self { range: 0..source.text().len(), source }
+        Self {
+            range: 0..source.text().len(),
+            source,
+        }
     }
 }
 
@@ -259,7 +286,11 @@ mod tests {
             assert_eq!(Source::decode("f", &bytes).unwrap().text(), "(café)\n");
         }
         let unmarked = Source::decode("f", &utf16("(café)\n", u16::to_le_bytes)).unwrap_err();
-        assert!(unmarked.to_string().contains("UTF-16 without a byte-order mark"));
+        assert!(
+            unmarked
+                .to_string()
+                .contains("UTF-16 without a byte-order mark")
+        );
     }
 
     #[test]

@@ -118,7 +118,10 @@ impl Action {
     /// Adds a last parameter that plans show. The variables of quantifiers move up to make room.
     pub fn add_parameter(&mut self, parameter: Variable) -> Term {
         let slot = self.shown;
-        let preferred = self.preferences.iter_mut().map(|preference| &mut preference.formula);
+        let preferred = self
+            .preferences
+            .iter_mut()
+            .map(|preference| &mut preference.formula);
         for formula in self.precondition.iter_mut().chain(preferred) {
             formula.insert_slot(slot);
         }

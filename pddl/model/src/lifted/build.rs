@@ -19,10 +19,14 @@ fn check_name(name: &str) -> Result<(), Diagnostic> {
 }
 
 fn check_parameters(parameters: &[Variable]) -> Result<(), Diagnostic> {
-    parameters.iter().try_for_each(|Variable { name, .. }| match name.strip_prefix('?') {
-        Some(rest) => check_name(rest),
-        None => Err(Diagnostic::error(format!("the variable `{name}` must start with `?`"))),
-    })
+    parameters
+        .iter()
+        .try_for_each(|Variable { name, .. }| match name.strip_prefix('?') {
+            Some(rest) => check_name(rest),
+            None => Err(Diagnostic::error(format!(
+                "the variable `{name}` must start with `?`"
+            ))),
+        })
 }
 
 /// Returns its position.
@@ -39,8 +43,11 @@ impl Model {
     pub fn new(domain: &str, problem: &str) -> Result<Self, Error> {
         check_name(domain)?;
         check_name(problem)?;
-        let mut model =
-            Self { domain_name: domain.into(), problem_name: problem.into(), ..Self::default() };
+        let mut model = Self {
+            domain_name: domain.into(),
+            problem_name: problem.into(),
+            ..Self::default()
+        };
         model.intern_type("object", Span::default());
         Ok(model)
     }
@@ -54,7 +61,12 @@ impl Model {
 
     /// Declares an object.
     pub fn add_object(&mut self, name: &str, ty: TypeId) -> Result<ObjectId, Error> {
-        let object = Object { ty, is_constant: false, is_absent: false, span: Span::default() };
+        let object = Object {
+            ty,
+            is_constant: false,
+            is_absent: false,
+            span: Span::default(),
+        };
         declare(&mut self.objects, name, object).map(ObjectId::new)
     }
 
@@ -88,19 +100,34 @@ impl Model {
 
     /// Makes a fact true or false at the start.
     pub fn set_initial(&mut self, fact: GroundAtom, value: bool) {
-        self.init.insert(fact, Stated { value, span: Span::default() });
+        self.init.insert(
+            fact,
+            Stated {
+                value,
+                span: Span::default(),
+            },
+        );
     }
 
     /// Gives a fluent its value at the start.
     pub fn set_initial_value(&mut self, fluent: GroundAtom, value: f64) {
         // Adding 0 turns -0 into 0, so that equal states have equal bits.
-        self.values.insert(fluent, Stated { value: value + 0.0, span: Span::default() });
+        self.values.insert(
+            fluent,
+            Stated {
+                value: value + 0.0,
+                span: Span::default(),
+            },
+        );
     }
 
     pub(crate) fn intern_type(&mut self, name: &str, span: Span) -> TypeId {
         let entry = self.types.entry(name.into());
         let ty = TypeId::new(entry.index());
-        entry.or_insert(Type { parents: Vec::new(), span });
+        entry.or_insert(Type {
+            parents: Vec::new(),
+            span,
+        });
         ty
     }
 

@@ -30,7 +30,9 @@ impl Checker<'_> {
 
     /// The scope with these variables too.
     fn widened(&self, scope: usize, variables: &[Variable]) -> Result<usize, String> {
-        variables.iter().try_for_each(|variable| self.ty(variable.ty))?;
+        variables
+            .iter()
+            .try_for_each(|variable| self.ty(variable.ty))?;
         Ok(scope + variables.len())
     }
 
@@ -40,7 +42,10 @@ impl Checker<'_> {
             Some((name, found))
                 if self.checks_types && !self.model.is_subtype(found.ty, wanted) =>
             {
-                Err(format!("`{name}` does not have type `{}`", self.model.type_name(wanted)))
+                Err(format!(
+                    "`{name}` does not have type `{}`",
+                    self.model.type_name(wanted)
+                ))
             }
             Some(_) => Ok(()),
         }
@@ -62,13 +67,18 @@ impl Checker<'_> {
         scope: usize,
     ) -> Checked {
         let Some((name, Signature { parameters, .. })) = table.get_index(symbol.index()) else {
-            return Err(format!("there is no predicate or function {}", symbol.index()));
+            return Err(format!(
+                "there is no predicate or function {}",
+                symbol.index()
+            ));
         };
         if terms.len() != parameters.len() {
             let wanted = counted(parameters.len(), "argument");
             return Err(format!("`{name}` takes {wanted}, found {}", terms.len()));
         }
-        terms.zip(parameters).try_for_each(|(term, wanted)| self.term(term, wanted.ty, scope))
+        terms
+            .zip(parameters)
+            .try_for_each(|(term, wanted)| self.term(term, wanted.ty, scope))
     }
 
     fn atom(&self, table: &Signatures, atom: &Atom, scope: usize) -> Checked {
@@ -76,27 +86,36 @@ impl Checker<'_> {
     }
 
     fn ground_atom(&self, table: &Signatures, atom: &GroundAtom) -> Checked {
-        self.call(table, atom.symbol, atom.objects.iter().copied().map(Term::Object), 0)
+        self.call(
+            table,
+            atom.symbol,
+            atom.objects.iter().copied().map(Term::Object),
+            0,
+        )
     }
 
     fn expressions(&self, expressions: &[Expression], scope: usize) -> Checked {
-        expressions.iter().try_for_each(|expression| match expression {
-            Expression::Number(_) => Ok(()),
-            Expression::Fluent(atom) => self.atom(&self.model.functions, atom, scope),
-            Expression::Binary(_, sides) => self.expressions(&**sides, scope),
-        })
+        expressions
+            .iter()
+            .try_for_each(|expression| match expression {
+                Expression::Number(_) => Ok(()),
+                Expression::Fluent(atom) => self.atom(&self.model.functions, atom, scope),
+                Expression::Binary(_, sides) => self.expressions(&**sides, scope),
+            })
     }
 
     fn formulas(&self, formulas: &[Formula], scope: usize) -> Checked {
-        formulas.iter().try_for_each(|formula| self.formula(formula, scope))
+        formulas
+            .iter()
+            .try_for_each(|formula| self.formula(formula, scope))
     }
 
     fn formula(&self, formula: &Formula, scope: usize) -> Checked {
         match formula {
             Formula::Atom(atom) => self.atom(&self.model.predicates, atom, scope),
-            Formula::Equal(terms, _) => {
-                terms.iter().try_for_each(|&term| self.term(term, TypeId::OBJECT, scope))
-            }
+            Formula::Equal(terms, _) => terms
+                .iter()
+                .try_for_each(|&term| self.term(term, TypeId::OBJECT, scope)),
             Formula::Compare(_, sides, _) => self.expressions(&**sides, scope),
             Formula::Not(inner) => self.formula(inner, scope),
             Formula::And(parts) | Formula::Or(parts) => self.formulas(parts, scope),
@@ -125,7 +144,13 @@ impl Checker<'_> {
     }
 
     fn constraints(&self, constraints: &[Constraint], scope: usize) -> Checked {
-        for Constraint { variables, modality, formulas, .. } in constraints {
+        for Constraint {
+            variables,
+            modality,
+            formulas,
+            ..
+        } in constraints
+        {
             let is_binary = matches!(modality, Modality::SometimeAfter | Modality::SometimeBefore);
             let wanted = if is_binary { 2 } else { 1 };
             if formulas.len() != wanted {
@@ -148,8 +173,15 @@ impl Checker<'_> {
     fn declarations(&self) -> Checked {
         let model = self.model;
         self.ty(TypeId::OBJECT)?;
-        model.types.values().flat_map(|ty| &ty.parents).try_for_each(|&parent| self.ty(parent))?;
-        model.objects.values().try_for_each(|object| self.ty(object.ty))?;
+        model
+            .types
+            .values()
+            .flat_map(|ty| &ty.parents)
+            .try_for_each(|&parent| self.ty(parent))?;
+        model
+            .objects
+            .values()
+            .try_for_each(|object| self.ty(object.ty))?;
         for signature in model.predicates.values().chain(model.functions.values()) {
             self.widened(0, &signature.parameters)?;
         }
@@ -162,7 +194,10 @@ impl Checker<'_> {
             return Err("it shows more parameters than it has".into());
         }
         for preference in &action.preferences {
-            self.formula(&preference.formula, self.widened(scope, &preference.variables)?)?;
+            self.formula(
+                &preference.formula,
+                self.widened(scope, &preference.variables)?,
+            )?;
         }
         self.formulas(&action.precondition, scope)?;
         self.effects(&action.effects, scope)
@@ -180,14 +215,26 @@ impl Checker<'_> {
 
     fn problem(&self) -> Checked {
         let model = self.model;
-        model.init.keys().try_for_each(|fact| self.ground_atom(&model.predicates, fact))?;
-        model.values.keys().try_for_each(|fluent| self.ground_atom(&model.functions, fluent))?;
+        model
+            .init
+            .keys()
+            .try_for_each(|fact| self.ground_atom(&model.predicates, fact))?;
+        model
+            .values
+            .keys()
+            .try_for_each(|fluent| self.ground_atom(&model.functions, fluent))?;
         self.formulas(&model.goal, 0)?;
         self.constraints(&model.constraints, 0)?;
         for preference in &model.preferences {
-            self.constraints(&preference.constraints, self.widened(0, &preference.variables)?)?;
+            self.constraints(
+                &preference.constraints,
+                self.widened(0, &preference.variables)?,
+            )?;
         }
-        model.metric.iter().try_for_each(|metric| self.measure(&metric.measure))
+        model
+            .metric
+            .iter()
+            .try_for_each(|metric| self.measure(&metric.measure))
     }
 
     fn run(&self) -> Result<(), Error> {
@@ -197,13 +244,16 @@ impl Checker<'_> {
             fault.with_code("malformed-model").at(model.locate(span))
         };
         let start = Span::default();
-        self.declarations().map_err(|cause| fault("the declarations", start, cause))?;
+        self.declarations()
+            .map_err(|cause| fault("the declarations", start, cause))?;
         for action in &model.actions {
             self.action(action)
                 .map_err(|cause| fault(&format!("action `{}`", action.name), action.span, cause))?;
         }
-        self.rules().map_err(|cause| fault("the rules", start, cause))?;
-        self.problem().map_err(|cause| fault("the problem", start, cause))?;
+        self.rules()
+            .map_err(|cause| fault("the rules", start, cause))?;
+        self.problem()
+            .map_err(|cause| fault("the problem", start, cause))?;
         Ok(())
     }
 }
@@ -212,15 +262,28 @@ impl Model {
     /// Finds what the reader would refuse: an id or a variable that is not there, a wrong number of
     /// arguments, an object of the wrong type, a cycle of types, or a misused derived predicate.
     pub fn check(&self) -> Result<(), Error> {
-        Checker { model: self, checks_types: true }.run()?;
-        Error::check(self.check_type_cycles().into_iter().chain(self.check_derived()).collect())?;
+        Checker {
+            model: self,
+            checks_types: true,
+        }
+        .run()?;
+        Error::check(
+            self.check_type_cycles()
+                .into_iter()
+                .chain(self.check_derived())
+                .collect(),
+        )?;
         Ok(())
     }
 
     /// The part of [`Self::check`] without which the model has no meaning. It is quick, and
     /// grounding, lifted search and validation begin with it.
     pub fn check_structure(&self) -> Result<(), Error> {
-        Checker { model: self, checks_types: false }.run()?;
+        Checker {
+            model: self,
+            checks_types: false,
+        }
+        .run()?;
         if !self.axioms.is_empty() {
             self.strata()?;
         }

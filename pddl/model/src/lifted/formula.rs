@@ -101,14 +101,23 @@ pub struct Query {
 impl Query {
     /// One without variables, which always counts.
     pub fn of_value(value: Expression, span: Span) -> Self {
-        Self { variables: Vec::new(), condition: Formula::constant(true), value, span }
+        Self {
+            variables: Vec::new(),
+            condition: Formula::constant(true),
+            value,
+            span,
+        }
     }
 }
 
 impl Variable {
     /// One that no file declares. The name starts with `?`.
     pub fn new(name: &str, ty: TypeId) -> Self {
-        Self { name: name.into(), ty, span: Span::default() }
+        Self {
+            name: name.into(),
+            ty,
+            span: Span::default(),
+        }
     }
 }
 
@@ -135,14 +144,25 @@ impl Term {
 impl Atom {
     /// One that no file has.
     pub fn new(symbol: SymbolId, terms: impl IntoIterator<Item = Term>) -> Self {
-        Self { symbol, terms: terms.into_iter().collect(), span: Span::default() }
+        Self {
+            symbol,
+            terms: terms.into_iter().collect(),
+            span: Span::default(),
+        }
     }
 
     /// What it is where the variables in scope have these values.
     #[inline]
     pub fn bind(&self, binding: &[ObjectId]) -> GroundAtom {
-        let objects = self.terms.iter().map(|term| term.resolve(binding)).collect();
-        GroundAtom { symbol: self.symbol, objects }
+        let objects = self
+            .terms
+            .iter()
+            .map(|term| term.resolve(binding))
+            .collect();
+        GroundAtom {
+            symbol: self.symbol,
+            objects,
+        }
     }
 }
 
@@ -185,7 +205,11 @@ impl Expression {
 impl Formula {
     /// `(and)`, which always holds, or `(or)`, which never does.
     pub fn constant(holds: bool) -> Self {
-        if holds { Self::And(Vec::new()) } else { Self::Or(Vec::new()) }
+        if holds {
+            Self::And(Vec::new())
+        } else {
+            Self::Or(Vec::new())
+        }
     }
 
     /// Its negation.
@@ -224,7 +248,9 @@ impl Formula {
     /// Whether it compares numbers anywhere.
     pub fn has_comparison(&self) -> bool {
         let mut found = false;
-        self.walk(true, &mut |part, _| found |= matches!(part, Self::Compare(..)));
+        self.walk(true, &mut |part, _| {
+            found |= matches!(part, Self::Compare(..))
+        });
         found
     }
 
@@ -255,7 +281,8 @@ impl Formula {
     /// The objects and variables that it mentions, from left to right.
     pub fn terms(&self) -> Vec<Term> {
         let mut terms = Vec::new();
-        self.clone().for_each_term_mut(&mut |term| terms.push(*term));
+        self.clone()
+            .for_each_term_mut(&mut |term| terms.push(*term));
         terms
     }
 

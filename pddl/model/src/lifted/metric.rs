@@ -71,7 +71,11 @@ impl Splitter<'_> {
                     (Arithmetic::Add | Arithmetic::Subtract, ..) => {
                         self.add(weight, left);
                         self.add(
-                            if *arithmetic == Arithmetic::Add { weight } else { -weight },
+                            if *arithmetic == Arithmetic::Add {
+                                weight
+                            } else {
+                                -weight
+                            },
                             right,
                         );
                     }
@@ -91,22 +95,39 @@ impl Splitter<'_> {
 impl Model {
     /// NaN if it has none.
     pub fn start_value(&self, fluent: &GroundAtom) -> f64 {
-        self.values.get(fluent).map_or(f64::NAN, |stated| stated.value)
+        self.values
+            .get(fluent)
+            .map_or(f64::NAN, |stated| stated.value)
     }
 
     /// The metric, split into what steps cost and the rest.
     pub fn split_metric(&self) -> Costs {
-        let Some(metric) = &self.metric else { return Costs { per_step: 1.0, ..Costs::default() } };
+        let Some(metric) = &self.metric else {
+            return Costs {
+                per_step: 1.0,
+                ..Costs::default()
+            };
+        };
         let mut changed = vec![Changed::Never; self.functions.len()];
         self.for_each_effect(|effect| {
             if let Effect::Update(change, atom, _) = effect {
-                let how =
-                    if change.sign().is_some() { Changed::BySteps } else { Changed::Otherwise };
+                let how = if change.sign().is_some() {
+                    Changed::BySteps
+                } else {
+                    Changed::Otherwise
+                };
                 changed[atom.symbol.index()] = changed[atom.symbol.index()].max(how);
             }
         });
-        let mut splitter = Splitter { model: self, changed, costs: Costs::default() };
-        splitter.add(if metric.is_maximised { -1.0 } else { 1.0 }, &metric.measure);
+        let mut splitter = Splitter {
+            model: self,
+            changed,
+            costs: Costs::default(),
+        };
+        splitter.add(
+            if metric.is_maximised { -1.0 } else { 1.0 },
+            &metric.measure,
+        );
         splitter.costs
     }
 
@@ -126,12 +147,16 @@ impl Model {
 
     /// Whether a plan is the better the higher its metric is.
     pub fn maximises_metric(&self) -> bool {
-        self.metric.as_ref().is_some_and(|metric| metric.is_maximised)
+        self.metric
+            .as_ref()
+            .is_some_and(|metric| metric.is_maximised)
     }
 
     /// The metric of any plan of this cost, if the metric is additive and defined.
     pub fn metric_at_cost(&self, cost: f64) -> Option<f64> {
-        let Some(metric) = &self.metric else { return Some(cost) };
+        let Some(metric) = &self.metric else {
+            return Some(cost);
+        };
         let start = metric.measure.evaluate(&|leaf| match leaf {
             Measure::Fluent(fluent) => self.start_value(fluent),
             _ => 0.0,

@@ -97,7 +97,11 @@ pub struct Signature {
 impl Signature {
     /// One that no file declares.
     pub fn new(parameters: Vec<Variable>) -> Self {
-        Self { parameters, is_function: false, span: Span::default() }
+        Self {
+            parameters,
+            is_function: false,
+            span: Span::default(),
+        }
     }
 }
 
@@ -140,7 +144,10 @@ impl Model {
 
     /// The formulas of its constraints and preferences.
     pub fn watched_formulas(&self) -> impl Iterator<Item = &Formula> {
-        let preferred = self.preferences.iter().flat_map(|preference| &preference.constraints);
+        let preferred = self
+            .preferences
+            .iter()
+            .flat_map(|preference| &preference.constraints);
         let of_actions = self.actions.iter().flat_map(|action| &action.preferences);
         self.constraints
             .iter()
@@ -179,7 +186,9 @@ impl Model {
 
     /// The first action of this name.
     pub fn action_named(&self, name: &str) -> Option<ActionId> {
-        self.action_names().position(|own| own == name).map(ActionId::new)
+        self.action_names()
+            .position(|own| own == name)
+            .map(ActionId::new)
     }
 
     /// A type's name.
@@ -204,7 +213,10 @@ impl Model {
 
     /// The facts that hold at the start.
     pub fn initial_facts(&self) -> impl Iterator<Item = &GroundAtom> {
-        self.init.iter().filter(|(_, stated)| stated.value).map(|(atom, _)| atom)
+        self.init
+            .iter()
+            .filter(|(_, stated)| stated.value)
+            .map(|(atom, _)| atom)
     }
 
     /// The types above `ty`, except `object`. It holds `ty` itself only in a cycle.
@@ -227,7 +239,12 @@ impl Model {
     pub fn objects_by_type(&self) -> Vec<Vec<ObjectId>> {
         let mut members = vec![Vec::new(); self.types.len()];
         let mut above = vec![None; self.types.len()];
-        for (index, object) in self.objects.values().enumerate().filter(|(_, one)| !one.is_absent) {
+        for (index, object) in self
+            .objects
+            .values()
+            .enumerate()
+            .filter(|(_, one)| !one.is_absent)
+        {
             let types = above[object.ty.index()].get_or_insert_with(|| {
                 let mut types = self.ancestors(object.ty);
                 types.extend([object.ty, TypeId::OBJECT]);
@@ -252,7 +269,10 @@ impl Model {
     pub fn for_each_formula<'a>(&'a self, mut visit: impl FnMut(&'a Formula, bool)) {
         let preconditions = self.actions.iter().flat_map(|action| &action.precondition);
         let bodies = self.axioms.iter().map(|axiom| &axiom.body);
-        for formula in preconditions.chain(bodies).chain(&self.goal).chain(self.watched_formulas())
+        for formula in preconditions
+            .chain(bodies)
+            .chain(&self.goal)
+            .chain(self.watched_formulas())
         {
             formula.walk(true, &mut visit);
         }

@@ -21,7 +21,11 @@ const POWERS_OF_TEN: [f64; 23] = [
 pub fn tidy(value: f64) -> f64 {
     let decimal = (value * 1e9).round() / 1e9;
     let is_noise = (decimal - value).abs() <= 1e-12 + 1e-15 * value.abs();
-    (if is_noise && value.fract() != 0.0 { decimal } else { value }) + 0.0
+    (if is_noise && value.fract() != 0.0 {
+        decimal
+    } else {
+        value
+    }) + 0.0
 }
 
 /// Whether there is no fraction to round.
@@ -69,7 +73,11 @@ fn simple_fraction(value: f64, error: f64) -> Option<f64> {
 #[inline]
 pub fn sum(left: f64, right: f64) -> f64 {
     let raw = left + right;
-    (if is_whole(raw) { raw } else { fractional_sum(left, right) }) + 0.0
+    (if is_whole(raw) {
+        raw
+    } else {
+        fractional_sum(left, right)
+    }) + 0.0
 }
 
 fn fractional_sum(left: f64, right: f64) -> f64 {
@@ -116,8 +124,13 @@ pub enum Comparator {
 }
 
 impl Comparator {
-    pub(crate) const WRITTEN: [Self; 5] =
-        [Self::Less, Self::AtMost, Self::Equal, Self::AtLeast, Self::Greater];
+    pub(crate) const WRITTEN: [Self; 5] = [
+        Self::Less,
+        Self::AtMost,
+        Self::Equal,
+        Self::AtLeast,
+        Self::Greater,
+    ];
 
     pub(crate) fn symbol(self) -> &'static str {
         match self {
@@ -175,8 +188,13 @@ pub enum Arithmetic {
 }
 
 impl Arithmetic {
-    pub(crate) const ALL: [Self; 5] =
-        [Self::Add, Self::Subtract, Self::Multiply, Self::Divide, Self::Power];
+    pub(crate) const ALL: [Self; 5] = [
+        Self::Add,
+        Self::Subtract,
+        Self::Multiply,
+        Self::Divide,
+        Self::Power,
+    ];
 
     pub(crate) fn symbol(self) -> &'static str {
         match self {

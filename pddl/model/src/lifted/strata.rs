@@ -22,12 +22,14 @@ impl Model {
         let derived = self.derived_predicates();
         let mut uses: Vec<(usize, &Atom, bool)> = Vec::new();
         for axiom in &self.axioms {
-            axiom.body.walk(true, &mut |formula, positive| match formula {
-                Formula::Atom(atom) if derived[atom.symbol.index()] => {
-                    uses.push((axiom.predicate.index(), atom, positive));
-                }
-                _ => {}
-            });
+            axiom
+                .body
+                .walk(true, &mut |formula, positive| match formula {
+                    Formula::Atom(atom) if derived[atom.symbol.index()] => {
+                        uses.push((axiom.predicate.index(), atom, positive));
+                    }
+                    _ => {}
+                });
         }
         let mut reads = vec![Vec::new(); self.predicates.len()];
         for &(head, atom, _) in &uses {
@@ -75,11 +77,15 @@ impl Model {
             }
         });
         let misused = set.into_iter().filter_map(|(predicate, span)| {
-            let axiom = self.axioms.iter().find(|axiom| axiom.predicate == predicate)?;
+            let axiom = self
+                .axioms
+                .iter()
+                .find(|axiom| axiom.predicate == predicate)?;
             let name = self.predicate_name(predicate);
             let message = format!("`{name}` is derived, so only its rules can set it");
-            let diagnostic =
-                Diagnostic::error(message).with_code("derived-predicate-set").at(self.locate(span));
+            let diagnostic = Diagnostic::error(message)
+                .with_code("derived-predicate-set")
+                .at(self.locate(span));
             Some(diagnostic.with_related(self.locate(axiom.span), "derived here"))
         });
         misused.chain(self.strata().err()).collect()

@@ -58,7 +58,10 @@ impl Uses {
 
     /// Adds what an action mentions.
     pub fn action(&mut self, action: &Action) {
-        let preferences = action.preferences.iter().map(|preference| &preference.formula);
+        let preferences = action
+            .preferences
+            .iter()
+            .map(|preference| &preference.formula);
         for formula in action.precondition.iter().chain(preferences) {
             self.formula(formula);
         }

@@ -43,7 +43,10 @@ impl Fragment {
         };
         let files = [(source, FileKind::Fragment)];
         let model = declarations.extended(&files, &ReadOptions::default())?;
-        let fragment = Self { name: name.into(), model };
+        let fragment = Self {
+            name: name.into(),
+            model,
+        };
         context.merge([&fragment])?;
         Ok(fragment)
     }
@@ -77,7 +80,9 @@ impl Model {
             let merged = renaming.and_then(|ids| world.absorb_contents(&fragment.model, &ids));
             merged.map_err(|conflict| world.conflict_error(conflict))?;
         }
-        let cycle = hierarchy_changed.then(|| world.check_type_cycles()).flatten();
+        let cycle = hierarchy_changed
+            .then(|| world.check_type_cycles())
+            .flatten();
         Error::check(cycle.into_iter().chain(world.check_derived()).collect())?;
         Ok(world)
     }
@@ -92,9 +97,18 @@ impl Model {
         let offered = &fragment.model;
         let is_lacked = |name: &Name| !self.objects.contains_key(name) && mentioned(name);
         let is_wanted = offered.objects.keys().any(is_lacked)
-            || offered.types.keys().any(|n| !self.types.contains_key(n) && mentioned(n))
-            || offered.predicates.keys().any(|n| !self.predicates.contains_key(n) && mentioned(n))
-            || offered.functions.keys().any(|n| !self.functions.contains_key(n) && mentioned(n));
+            || offered
+                .types
+                .keys()
+                .any(|n| !self.types.contains_key(n) && mentioned(n))
+            || offered
+                .predicates
+                .keys()
+                .any(|n| !self.predicates.contains_key(n) && mentioned(n))
+            || offered
+                .functions
+                .keys()
+                .any(|n| !self.functions.contains_key(n) && mentioned(n));
         if is_wanted {
             let mut lent = offered.clone();
             lent.objects.retain(|name, _| is_lacked(name));
@@ -112,10 +126,13 @@ impl Model {
 
     fn conflict_error(&self, Conflict(subject, spans): Conflict) -> Diagnostic {
         let [first, second] = spans.map(|span| self.locate(span));
-        Diagnostic::error(format!("{} and {} disagree on {subject}", first.file, second.file))
-            .with_code("fragments-disagree")
-            .at(second)
-            .with_related(first, "it conflicts with this")
+        Diagnostic::error(format!(
+            "{} and {} disagree on {subject}",
+            first.file, second.file
+        ))
+        .with_code("fragments-disagree")
+        .at(second)
+        .with_related(first, "it conflicts with this")
     }
 
     fn absorb_declarations(
@@ -123,7 +140,10 @@ impl Model {
         other: &Model,
         hierarchy_changed: &mut bool,
     ) -> Result<Renaming, Conflict> {
-        let mut ids = Renaming { first_file: self.sources.len() as u32, ..Renaming::default() };
+        let mut ids = Renaming {
+            first_file: self.sources.len() as u32,
+            ..Renaming::default()
+        };
         self.sources.extend(other.sources.iter().cloned());
         let known_types = self.types.len();
         for (name, ty) in &other.types {
@@ -147,7 +167,10 @@ impl Model {
             }
             kept.is_constant |= object.is_constant;
             if kept.ty != object.ty {
-                return Err(Conflict(format!("the type of `{name}`"), [kept.span, object.span]));
+                return Err(Conflict(
+                    format!("the type of `{name}`"),
+                    [kept.span, object.span],
+                ));
             }
         }
         ids.predicates = absorb_signatures(&mut self.predicates, &other.predicates, &ids)?;
@@ -168,21 +191,41 @@ impl Model {
                 Conflict(format!("the value of {}", other.fluent_text(fluent)), spans)
             })?;
         }
-        unite(&mut self.goal, other.goal.iter().map(|goal| ids.formula(goal)));
-        unite(&mut self.axioms, other.axioms.iter().map(|axiom| ids.axiom(axiom)));
-        other.actions.iter().try_for_each(|action| self.absorb_action(ids.action(action)))
+        unite(
+            &mut self.goal,
+            other.goal.iter().map(|goal| ids.formula(goal)),
+        );
+        unite(
+            &mut self.axioms,
+            other.axioms.iter().map(|axiom| ids.axiom(axiom)),
+        );
+        other
+            .actions
+            .iter()
+            .try_for_each(|action| self.absorb_action(ids.action(action)))
     }
 
     fn absorb_action(&mut self, action: Action) -> Result<(), Conflict> {
-        let Some(kept) = self.actions.iter_mut().find(|kept| kept.name == action.name) else {
+        let Some(kept) = self
+            .actions
+            .iter_mut()
+            .find(|kept| kept.name == action.name)
+        else {
             self.actions.push(action);
             return Ok(());
         };
         // Parameters match by position. One name in two positions is surely a mistake.
-        let is_reordered = action.parameters.iter().enumerate().any(|(position, parameter)| {
-            let same_name = kept.parameters.iter().position(|kept| kept.name == parameter.name);
-            same_name.is_some_and(|found| found != position)
-        });
+        let is_reordered = action
+            .parameters
+            .iter()
+            .enumerate()
+            .any(|(position, parameter)| {
+                let same_name = kept
+                    .parameters
+                    .iter()
+                    .position(|kept| kept.name == parameter.name);
+                same_name.is_some_and(|found| found != position)
+            });
         if kept.parameters != action.parameters || kept.shown != action.shown || is_reordered {
             let subject = format!("the parameters of action `{}`", action.name);
             return Err(Conflict(subject, [kept.span, action.span]));
@@ -211,9 +254,14 @@ fn absorb_signatures(
 ) -> Result<Vec<SymbolId>, Conflict> {
     let absorb = |(name, signature): (&Name, &Signature)| {
         let Some((index, _, first)) = kept.get_full(name) else {
-            return Ok(SymbolId::new(kept.insert_full(name.clone(), ids.signature(signature)).0));
+            return Ok(SymbolId::new(
+                kept.insert_full(name.clone(), ids.signature(signature)).0,
+            ));
         };
-        let types = signature.parameters.iter().map(|parameter| ids.types[parameter.ty.index()]);
+        let types = signature
+            .parameters
+            .iter()
+            .map(|parameter| ids.types[parameter.ty.index()]);
         if types.eq(first.parameters.iter().map(|parameter| parameter.ty)) {
             Ok(SymbolId::new(index))
         } else {
@@ -231,6 +279,13 @@ fn absorb_statement<T: Copy + PartialEq>(
     ids: &Renaming,
 ) -> Result<(), [Span; 2]> {
     let span = ids.span(stated.span);
-    let first = kept.entry(atom).or_insert(Stated { value: stated.value, span });
-    if first.value == stated.value { Ok(()) } else { Err([first.span, span]) }
+    let first = kept.entry(atom).or_insert(Stated {
+        value: stated.value,
+        span,
+    });
+    if first.value == stated.value {
+        Ok(())
+    } else {
+        Err([first.span, span])
+    }
 }

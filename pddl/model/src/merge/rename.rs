@@ -18,11 +18,18 @@ pub(super) struct Renaming {
 
 impl Renaming {
     pub(super) fn span(&self, span: Span) -> Span {
-        Span { file: self.first_file + span.file, ..span }
+        Span {
+            file: self.first_file + span.file,
+            ..span
+        }
     }
 
     pub(super) fn object(&self, object: &Object) -> Object {
-        Object { ty: self.types[object.ty.index()], span: self.span(object.span), ..*object }
+        Object {
+            ty: self.types[object.ty.index()],
+            span: self.span(object.span),
+            ..*object
+        }
     }
 
     pub(super) fn signature(&self, signature: &Signature) -> Signature {
@@ -34,8 +41,15 @@ impl Renaming {
     }
 
     pub(super) fn ground_atom(&self, symbols: &[SymbolId], atom: &GroundAtom) -> GroundAtom {
-        let objects = atom.objects.iter().map(|object| self.objects[object.index()]).collect();
-        GroundAtom { symbol: symbols[atom.symbol.index()], objects }
+        let objects = atom
+            .objects
+            .iter()
+            .map(|object| self.objects[object.index()])
+            .collect();
+        GroundAtom {
+            symbol: symbols[atom.symbol.index()],
+            objects,
+        }
     }
 
     pub(super) fn action(&self, action: &Action) -> Action {
@@ -78,7 +92,11 @@ impl Renaming {
 
     fn atom(&self, symbols: &[SymbolId], atom: &Atom) -> Atom {
         let terms = atom.terms.iter().map(|&term| self.term(term)).collect();
-        Atom { symbol: symbols[atom.symbol.index()], terms, span: self.span(atom.span) }
+        Atom {
+            symbol: symbols[atom.symbol.index()],
+            terms,
+            span: self.span(atom.span),
+        }
     }
 
     fn sides(&self, sides: &[Expression; 2]) -> Box<[Expression; 2]> {
@@ -96,7 +114,10 @@ impl Renaming {
     }
 
     fn formulas(&self, formulas: &[Formula]) -> Vec<Formula> {
-        formulas.iter().map(|formula| self.formula(formula)).collect()
+        formulas
+            .iter()
+            .map(|formula| self.formula(formula))
+            .collect()
     }
 
     pub(super) fn formula(&self, formula: &Formula) -> Formula {
@@ -124,9 +145,11 @@ impl Renaming {
         let rename = |effect: &Effect| match effect {
             Effect::Add(atom) => Effect::Add(self.atom(&self.predicates, atom)),
             Effect::Delete(atom) => Effect::Delete(self.atom(&self.predicates, atom)),
-            Effect::Update(change, fluent, value) => {
-                Effect::Update(*change, self.atom(&self.functions, fluent), self.expression(value))
-            }
+            Effect::Update(change, fluent, value) => Effect::Update(
+                *change,
+                self.atom(&self.functions, fluent),
+                self.expression(value),
+            ),
             Effect::When(test, inner) => Effect::When(self.formula(test), self.effects(inner)),
             Effect::Forall(bound, inner) => {
                 Effect::Forall(self.variables(bound), self.effects(inner))

@@ -39,7 +39,11 @@ fn marked_lines(source: &Source) -> Result<Vec<(&str, Span)>, Diagnostic> {
         let from = start + code.len() - code.trim_start().len();
         lines.push((
             code.trim(),
-            Span { file: 0, start: from as u32, end: (from + code.trim().len()) as u32 },
+            Span {
+                file: 0,
+                start: from as u32,
+                end: (from + code.trim().len()) as u32,
+            },
         ));
         start += line.len();
     }
@@ -51,19 +55,27 @@ fn marked_lines(source: &Source) -> Result<Vec<(&str, Span)>, Diagnostic> {
             Diagnostic::error("a hierarchical plan begins with the line `==>`, and this has none");
         return Err(missing.with_code("syntax").at(source.locate(0..0)));
     };
-    let tags =
-        lines[opening].0.split_whitespace().take_while(|word| !word.ends_with("==>")).count();
-    let within = lines.drain(opening + 1..).take_while(|&(line, _)| !line.contains("<=="));
+    let tags = lines[opening]
+        .0
+        .split_whitespace()
+        .take_while(|word| !word.ends_with("==>"))
+        .count();
+    let within = lines
+        .drain(opening + 1..)
+        .take_while(|&(line, _)| !line.contains("<=="));
     let mut within: Vec<_> = within.collect();
     // A logger may have put as many words before every line as before the mark.
     let is_tagged_root = |line: &str| {
-        line.split_whitespace().nth(tags).is_some_and(|word| word.eq_ignore_ascii_case("root"))
+        line.split_whitespace()
+            .nth(tags)
+            .is_some_and(|word| word.eq_ignore_ascii_case("root"))
     };
     if within.iter().any(|&(line, _)| is_tagged_root(line)) {
         for (line, _) in &mut within {
             for _ in 0..tags {
-                *line =
-                    line.split_once(char::is_whitespace).map_or("", |(_, rest)| rest.trim_start());
+                *line = line
+                    .split_once(char::is_whitespace)
+                    .map_or("", |(_, rest)| rest.trim_start());
             }
         }
     }
@@ -74,21 +86,33 @@ fn marked_lines(source: &Source) -> Result<Vec<(&str, Span)>, Diagnostic> {
 fn entry(line: &str, span: Span) -> Option<Entry> {
     let words = |text: &str| -> Vec<_> {
         let words = text.split(|it: char| it.is_whitespace() || "()[],".contains(it));
-        words.filter(|word| !word.is_empty()).map(str::to_lowercase).collect()
+        words
+            .filter(|word| !word.is_empty())
+            .map(str::to_lowercase)
+            .collect()
     };
-    let (call, method) =
-        line.split_once("->").map_or((line, None), |(call, rest)| (call, Some(words(rest))));
+    let (call, method) = line
+        .split_once("->")
+        .map_or((line, None), |(call, rest)| (call, Some(words(rest))));
     let mut call = words(call).into_iter();
     let id = call.next()?;
     let (action, method, children) = match method {
         None if id == "root" => (TOP.into(), Some(String::new()), call.by_ref().collect()),
         None => (call.next()?, None, Vec::new()),
-        Some(rest) => (call.next()?, Some(rest.first()?.clone()), rest[1..].to_vec()),
+        Some(rest) => (
+            call.next()?,
+            Some(rest.first()?.clone()),
+            rest[1..].to_vec(),
+        ),
     };
     let is_number = |id: &String| id.bytes().all(|digit| digit.is_ascii_digit());
     ((id == "root" || is_number(&id)) && children.iter().all(is_number)).then(|| Entry {
         id,
-        call: Step { action, arguments: call.collect(), span },
+        call: Step {
+            action,
+            arguments: call.collect(),
+            span,
+        },
         method,
         children,
     })
@@ -99,7 +123,9 @@ impl HierarchicalPlan {
     pub fn read(source: &Source) -> Result<Self, Error> {
         let source = &without_colours(source);
         let error = |span: Span, message: String| {
-            Diagnostic::error(message).with_code("syntax").at(source.locate(span.range()))
+            Diagnostic::error(message)
+                .with_code("syntax")
+                .at(source.locate(span.range()))
         };
         let mut entries = Vec::new();
         let mut seen = HashMap::new();
@@ -128,12 +154,20 @@ impl HierarchicalPlan {
         let mut root = entries.remove(position);
         let is_top = |entry: &Entry| entry.call.action == TOP && root.children == [&*entry.id];
         if let Some(top) = entries.iter().position(is_top) {
-            root = Entry { id: root.id, ..entries.remove(top) };
+            root = Entry {
+                id: root.id,
+                ..entries.remove(top)
+            };
         }
         entries.sort_by_key(|entry| entry.method.is_some());
         let actions = entries.iter().filter(|entry| entry.method.is_none());
         let steps = PlanText::of_steps(source, actions.map(|entry| entry.call.clone()).collect());
-        Ok(Self { source: source.clone(), entries, root, steps })
+        Ok(Self {
+            source: source.clone(),
+            entries,
+            root,
+            steps,
+        })
     }
 
     /// Its actions alone.

@@ -55,11 +55,14 @@ fn without_tag(text: &str) -> Option<&str> {
     const LEVELS: [&str; 4] = ["INFO", "DEBUG", "WARN", "WARNING"];
     let (word, after) = text.split_once(is_space).unwrap_or((text, ""));
     let is_stamp = word.starts_with(|first: char| first.is_ascii_digit())
-        && word.chars().all(|c| c.is_ascii_digit() || "-:.,/TZ+".contains(c))
+        && word
+            .chars()
+            .all(|c| c.is_ascii_digit() || "-:.,/TZ+".contains(c))
         && word.matches([':', '-', '/']).count() >= 2;
     let mut fields = text.splitn(3, ':');
-    let rest = if let Some((tag, rest)) =
-        text.strip_prefix('[').and_then(|inner| inner.split_once(']'))
+    let rest = if let Some((tag, rest)) = text
+        .strip_prefix('[')
+        .and_then(|inner| inner.split_once(']'))
     {
         Some(rest).filter(|_| !tag.contains('('))?
     } else if LEVELS.contains(&word.trim_end_matches(':')) || is_stamp {
@@ -71,22 +74,29 @@ fn without_tag(text: &str) -> Option<&str> {
         rest
     } else {
         // The logger's name may stand before the level.
-        let (_, rest) =
-            text.split_once(" - ").filter(|(name, _)| is_name(name) && !name.contains(is_space))?;
-        LEVELS.iter().any(|level| rest.starts_with(level)).then_some(rest)?
+        let (_, rest) = text
+            .split_once(" - ")
+            .filter(|(name, _)| is_name(name) && !name.contains(is_space))?;
+        LEVELS
+            .iter()
+            .any(|level| rest.starts_with(level))
+            .then_some(rest)?
     };
     let rest = rest.trim_start_matches(':').trim_start();
     Some(rest.strip_prefix("- ").unwrap_or(rest))
 }
 
 fn without_tags(text: &str) -> &str {
-    std::iter::successors(Some(text), |text| without_tag(text)).last().unwrap_or(text)
+    std::iter::successors(Some(text), |text| without_tag(text))
+        .last()
+        .unwrap_or(text)
 }
 
 /// Takes off a step number or a time, such as `step 3:`, `1.`, `0.000:` or `-`.
 fn without_label(text: &str) -> (Option<f64>, &str) {
-    let after_word =
-        text.split_once(is_space).filter(|(word, _)| word.eq_ignore_ascii_case("step"));
+    let after_word = text
+        .split_once(is_space)
+        .filter(|(word, _)| word.eq_ignore_ascii_case("step"));
     let numbered = after_word.map_or(text, |(_, rest)| rest.trim_start());
     let rest = numbered.trim_start_matches(|c: char| c.is_ascii_digit() || c == '.');
     let number = &numbered[..numbered.len() - rest.len()];
@@ -97,14 +107,22 @@ fn without_label(text: &str) -> (Option<f64>, &str) {
     {
         (None, rest.trim_start_matches(')').trim_start())
     } else {
-        (None, text.strip_prefix("- ").or(text.strip_prefix("* ")).unwrap_or(text).trim_start())
+        (
+            None,
+            text.strip_prefix("- ")
+                .or(text.strip_prefix("* "))
+                .unwrap_or(text)
+                .trim_start(),
+        )
     }
 }
 
 /// Takes off a duration, such as `[1.0]`. LPG has a `;` within it, so its end may be gone.
 fn without_duration(text: &str) -> &str {
     match text.strip_prefix('[') {
-        Some(inner) => inner.split_once(']').map_or("", |(_, rest)| rest.trim_start()),
+        Some(inner) => inner
+            .split_once(']')
+            .map_or("", |(_, rest)| rest.trim_start()),
         None => text,
     }
 }
@@ -174,8 +192,13 @@ impl Scanner<'_> {
             _ if is_listed => (vec![head.trim_end()], opened),
             _ => return None,
         };
-        let are_names = words.iter().all(|word| is_name(word) && !word.contains(is_space));
-        Some((self.step(words.into_iter().filter(|_| are_names), text, after)?, after))
+        let are_names = words
+            .iter()
+            .all(|word| is_name(word) && !word.contains(is_space));
+        Some((
+            self.step(words.into_iter().filter(|_| are_names), text, after)?,
+            after,
+        ))
     }
 
     fn calls(&self) -> Option<Vec<Step>> {
@@ -195,21 +218,32 @@ impl Scanner<'_> {
     }
 
     fn bare(&self) -> Option<Vec<Step>> {
-        let (words, duration) = self.text.split_at(self.text.find('[').unwrap_or(self.text.len()));
+        let (words, duration) = self
+            .text
+            .split_at(self.text.find('[').unwrap_or(self.text.len()));
         let is_step =
             words.split_whitespace().all(is_name) && without_duration(duration).is_empty();
-        Some(vec![self.step(words.split_whitespace(), self.text, duration).filter(|_| is_step)?])
+        Some(vec![
+            self.step(words.split_whitespace(), self.text, duration)
+                .filter(|_| is_step)?,
+        ])
     }
 
     fn content(&self) -> Content {
         if self.text.is_empty() {
             Content::Blank
-        } else if self.text.trim_start_matches(is_punctuation).starts_with('(') {
-            self.lists().map_or(Content::Broken, |steps| Content::Steps(Form::List, steps))
+        } else if self
+            .text
+            .trim_start_matches(is_punctuation)
+            .starts_with('(')
+        {
+            self.lists()
+                .map_or(Content::Broken, |steps| Content::Steps(Form::List, steps))
         } else if let Some(steps) = self.calls() {
             Content::Steps(Form::Call, steps)
         } else {
-            self.bare().map_or(Content::Other, |steps| Content::Steps(Form::Bare, steps))
+            self.bare()
+                .map_or(Content::Other, |steps| Content::Steps(Form::Bare, steps))
         }
     }
 }
@@ -221,13 +255,17 @@ pub(super) fn lines(text: &str) -> Vec<Line<'_>> {
     while start < text.len() {
         let line_end = |from: usize| text[from..].find('\n').map_or(text.len(), |at| from + at);
         let mut end = line_end(start);
-        let (mut code, comment) =
-            text[start..end].split_once(';').unwrap_or((&text[start..end], ""));
-        if without_label(code.trim_matches(is_space)).1.starts_with('(')
+        let (mut code, comment) = text[start..end]
+            .split_once(';')
+            .unwrap_or((&text[start..end], ""));
+        if without_label(code.trim_matches(is_space))
+            .1
+            .starts_with('(')
             && code.rfind('(') > code.rfind(')')
             && comment.is_empty()
-            && let Some(next) =
-                text[end..].find(['(', ')', ';']).filter(|&at| text[end + at..].starts_with(')'))
+            && let Some(next) = text[end..]
+                .find(['(', ')', ';'])
+                .filter(|&at| text[end + at..].starts_with(')'))
         {
             end = line_end(end + next);
             code = text[start..end].split(';').next().unwrap_or_default();
@@ -238,7 +276,11 @@ pub(super) fn lines(text: &str) -> Vec<Line<'_>> {
         let message = without_tags(trimmed);
         let (time, rest) = without_label(message);
         lines.push(Line {
-            content: Scanner { text: rest, end: range.end }.content(),
+            content: Scanner {
+                text: rest,
+                end: range.end,
+            }
+            .content(),
             range,
             comment,
             time,
@@ -247,18 +289,27 @@ pub(super) fn lines(text: &str) -> Vec<Line<'_>> {
         start = end + 1;
     }
     // Alone, `[rest]` is a list of steps and no tag.
-    if let [line] =
-        &mut lines.iter_mut().filter(|line| !line.range.is_empty()).collect::<Vec<_>>()[..]
+    if let [line] = &mut lines
+        .iter_mut()
+        .filter(|line| !line.range.is_empty())
+        .collect::<Vec<_>>()[..]
         && line.is_blank()
     {
-        line.content = Scanner { text: &text[line.range.clone()], end: line.range.end }.content();
+        line.content = Scanner {
+            text: &text[line.range.clone()],
+            end: line.range.end,
+        }
+        .content();
     }
     // A tag is a sign of a log, where mere words are a message unless there is nothing else.
     if !lines
         .iter()
         .all(|line| line.is_blank() || line.is_tagged && line.form() == Some(Form::Bare))
     {
-        for line in lines.iter_mut().filter(|line| line.is_tagged && line.time.is_none()) {
+        for line in lines
+            .iter_mut()
+            .filter(|line| line.is_tagged && line.time.is_none())
+        {
             if line.form() == Some(Form::Bare) {
                 line.content = Content::Other;
             }

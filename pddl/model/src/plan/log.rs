@@ -6,8 +6,12 @@ use super::line::{Content, Form, Line};
 use std::ops::Range;
 
 /// What planners print when they have a plan, which may be empty.
-const HEADINGS: [&str; 4] =
-    ["sequentialplan:", "found plan:", "the empty plan solves it", "solution found"];
+const HEADINGS: [&str; 4] = [
+    "sequentialplan:",
+    "found plan:",
+    "the empty plan solves it",
+    "solution found",
+];
 /// What they print when they have none.
 const DENIALS: [&str; 3] = ["no solution", "no plan", "unsolvable"];
 
@@ -18,7 +22,11 @@ impl Line<'_> {
     }
 
     pub(super) fn form(&self) -> Option<Form> {
-        if let Content::Steps(form, _) = self.content { Some(form) } else { None }
+        if let Content::Steps(form, _) = self.content {
+            Some(form)
+        } else {
+            None
+        }
     }
 
     pub(super) fn is_blank(&self) -> bool {
@@ -39,7 +47,11 @@ impl Line<'_> {
 /// The last plan with times. An earlier one ends where, after some log, the times start again.
 fn last_timed(lines: &[Line<'_>]) -> Option<Range<usize>> {
     let mut plan: Option<Range<usize>> = None;
-    for (at, line) in lines.iter().enumerate().filter(|(_, line)| line.is_timed_step()) {
+    for (at, line) in lines
+        .iter()
+        .enumerate()
+        .filter(|(_, line)| line.is_timed_step())
+    {
         let is_same_plan = |plan: &Range<usize>| {
             let is_log =
                 |line: &Line<'_>| line.announces_plan() || matches!(line.content, Content::Other);
@@ -57,7 +69,10 @@ fn last_of_form(text: &str, lines: &[Line<'_>], form: Form) -> Option<Range<usiz
     let is_heading = |line: &Line<'_>| {
         !is_step(line) && (line.announces_plan() || line.says_one_of(text, &HEADINGS))
     };
-    let after_heading = lines[..end].iter().rposition(is_heading).map_or(0, |heading| heading + 1);
+    let after_heading = lines[..end]
+        .iter()
+        .rposition(is_heading)
+        .map_or(0, |heading| heading + 1);
     Some(after_heading + lines[after_heading..].iter().position(is_step)?..end)
 }
 
@@ -66,20 +81,30 @@ pub(super) fn stated_length(text: &str, after: &[Line<'_>]) -> Option<(usize, Ra
     after.iter().rev().find_map(|line| {
         let said = text[line.range.clone()].to_lowercase().replace('-', " ");
         let rest = said.split_once("plan length:")?.1;
-        Some((rest.split_whitespace().next()?.parse().ok()?, line.range.clone()))
+        Some((
+            rest.split_whitespace().next()?.parse().ok()?,
+            line.range.clone(),
+        ))
     })
 }
 
 /// The lines from the first step of the plan to the last. All of them, if there is no sign of a log.
 pub(super) fn plan_lines(text: &str, lines: &[Line<'_>]) -> Range<usize> {
-    if !lines.iter().any(|line| matches!(line.content, Content::Other) || line.announces_plan()) {
+    if !lines
+        .iter()
+        .any(|line| matches!(line.content, Content::Other) || line.announces_plan())
+    {
         return 0..lines.len();
     }
     let is_heading = |line: &Line<'_>| line.says_one_of(text, &HEADINGS);
     let listed = || {
-        let heading =
-            lines.iter().rposition(|line| text[line.range.clone()].ends_with("SequentialPlan:"))?;
-        let steps = lines[heading + 1..].iter().take_while(|line| line.form().is_some()).count();
+        let heading = lines
+            .iter()
+            .rposition(|line| text[line.range.clone()].ends_with("SequentialPlan:"))?;
+        let steps = lines[heading + 1..]
+            .iter()
+            .take_while(|line| line.form().is_some())
+            .count();
         Some(heading + 1..heading + 1 + steps)
     };
     let found = listed()
@@ -87,7 +112,11 @@ pub(super) fn plan_lines(text: &str, lines: &[Line<'_>]) -> Range<usize> {
         .or_else(|| last_of_form(text, lines, Form::List))
         .or_else(|| last_of_form(text, lines, Form::Call));
     let Some(Range { mut start, mut end }) = found else {
-        return if lines.iter().any(is_heading) { 0..0 } else { 0..lines.len() };
+        return if lines.iter().any(is_heading) {
+            0..0
+        } else {
+            0..lines.len()
+        };
     };
     // What touches the plan and looks like a step belongs to it, if only to be refused.
     let is_timed = lines[start..end].iter().any(Line::is_timed_step);
@@ -115,10 +144,15 @@ pub(super) fn denial<'l>(
     let denies = |line: &&Line<'_>| {
         line.says_one_of(text, &DENIALS) && line.form().is_none_or(|form| form == Form::Bare)
     };
-    let has_step = lines[plan.clone()].iter().any(|line| line.form().is_some() && !denies(&line));
+    let has_step = lines[plan.clone()]
+        .iter()
+        .any(|line| line.form().is_some() && !denies(&line));
     let has_empty_plan = lines.iter().any(|line| {
         line.comment.trim().starts_with("cost =")
             || line.says_one_of(text, &HEADINGS) && !denies(&line)
     });
-    lines.iter().find(denies).filter(|_| !has_step && !has_empty_plan)
+    lines
+        .iter()
+        .find(denies)
+        .filter(|_| !has_step && !has_empty_plan)
 }

@@ -43,7 +43,9 @@ fn skipped(source: &Source, before: &[Line<'_>], after: &[Line<'_>]) -> Option<D
         "skipped as no part of the plan: {}",
         stretches.join(", and ")
     ));
-    let warning = warning.with_code("skipped-lines").at(source.locate(first.range.clone()));
+    let warning = warning
+        .with_code("skipped-lines")
+        .at(source.locate(first.range.clone()));
     let has_earlier_plan = before.iter().any(|line| {
         line.form() == Some(Form::Call) || line.time.is_some() && line.form() == Some(Form::List)
     });
@@ -81,8 +83,9 @@ impl PlanText {
                 .with_code("no-plan");
             return Err(denial.at(source.locate(line.range.clone())).into());
         }
-        let warnings =
-            skipped(source, &lines[..range.start], &lines[range.end..]).into_iter().collect();
+        let warnings = skipped(source, &lines[..range.start], &lines[range.end..])
+            .into_iter()
+            .collect();
         let stated_length = log::stated_length(text, &lines[range.end..]);
         let mut lines: Vec<_> = lines
             .into_iter()
@@ -91,11 +94,16 @@ impl PlanText {
             .filter(|line| !line.is_blank())
             .collect();
         let has_lists = lines.iter().any(|line| line.form() == Some(Form::List));
-        let is_stray =
-            |line: &&Line<'_>| line.form().is_none_or(|form| has_lists && form == Form::Bare);
+        let is_stray = |line: &&Line<'_>| {
+            line.form()
+                .is_none_or(|form| has_lists && form == Form::Bare)
+        };
         if let Some(stray) = lines.iter().find(is_stray) {
-            let found: String =
-                text[stray.range.clone()].chars().take_while(|&c| c != '\n').take(60).collect();
+            let found: String = text[stray.range.clone()]
+                .chars()
+                .take_while(|&c| c != '\n')
+                .take(60)
+                .collect();
             let message = format!("expected a step such as `(move hall cave)`, found `{found}`");
             return Err(Diagnostic::error(message)
                 .with_code("syntax")
@@ -104,7 +112,11 @@ impl PlanText {
                 .into());
         }
         if lines.iter().all(|line| line.time.is_some()) {
-            lines.sort_by(|a, b| a.time.unwrap_or_default().total_cmp(&b.time.unwrap_or_default()));
+            lines.sort_by(|a, b| {
+                a.time
+                    .unwrap_or_default()
+                    .total_cmp(&b.time.unwrap_or_default())
+            });
         }
         let mut steps = Vec::new();
         let mut times = Vec::new();
@@ -130,7 +142,12 @@ impl PlanText {
             simultaneous.extend((run.len() > 1).then_some(start..start + run.len()));
             start += run.len();
         }
-        Ok(Self { source: source.clone(), steps, simultaneous, warnings })
+        Ok(Self {
+            source: source.clone(),
+            steps,
+            simultaneous,
+            warnings,
+        })
     }
 
     /// A plan that a program has made. A diagnostic shows it with one step a line.
@@ -140,14 +157,23 @@ impl PlanText {
         for step in &mut steps {
             let start = text.len() as u32;
             text += &step.to_string();
-            step.span = Span { file: 0, start, end: text.len() as u32 };
+            step.span = Span {
+                file: 0,
+                start,
+                end: text.len() as u32,
+            };
             text.push('\n');
         }
         Self::of_steps(&Source::new("plan", text), steps)
     }
 
     pub(crate) fn of_steps(source: &Source, steps: Vec<Step>) -> Self {
-        Self { source: source.clone(), steps, simultaneous: Vec::new(), warnings: Vec::new() }
+        Self {
+            source: source.clone(),
+            steps,
+            simultaneous: Vec::new(),
+            warnings: Vec::new(),
+        }
     }
 
     /// Which lines were skipped, if any were.
@@ -250,7 +276,10 @@ mod tests {
                 "[t=0.1s] Solution found!\ngo a b (1)\nrest  (1)\n[t=0.1s] Plan length: 2 step(s).",
                 "line 1, and line 4",
             ),
-            ("Here it is:\n```lisp\n(go a b)\n(rest)\n```", "lines 1 to 2, and line 5"),
+            (
+                "Here it is:\n```lisp\n(go a b)\n(rest)\n```",
+                "lines 1 to 2, and line 5",
+            ),
         ] {
             let plan = read(text).unwrap();
             assert_eq!(plan.calls(), ["(go a b)", "(rest)"], "{text}");
@@ -270,10 +299,16 @@ mod tests {
             ("Plan:\n(go a b\n(rest)", 2),
             ("Problem unsolvable: no plan", 1),
             ("; LPG\nno solution", 2),
-            ("[a] Solution found!\n[a] go a b\n[a] Plan length: 1 step(s).", 3),
+            (
+                "[a] Solution found!\n[a] go a b\n[a] Plan length: 1 step(s).",
+                3,
+            ),
         ] {
             assert_eq!(
-                read(text).unwrap_err().diagnostics()[0].location().unwrap().line,
+                read(text).unwrap_err().diagnostics()[0]
+                    .location()
+                    .unwrap()
+                    .line,
                 line,
                 "{text}"
             );

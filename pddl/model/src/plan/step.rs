@@ -18,8 +18,15 @@ pub struct Step {
 impl Step {
     /// One that no file has.
     pub fn new<T: AsRef<str>>(action: &str, arguments: impl IntoIterator<Item = T>) -> Self {
-        let arguments = arguments.into_iter().map(|name| name.as_ref().to_owned()).collect();
-        Self { action: action.into(), arguments, span: Span::default() }
+        let arguments = arguments
+            .into_iter()
+            .map(|name| name.as_ref().to_owned())
+            .collect();
+        Self {
+            action: action.into(),
+            arguments,
+            span: Span::default(),
+        }
     }
 }
 

@@ -11,16 +11,29 @@ fn is_separator(character: char) -> bool {
 }
 
 fn transliterated(name: &str) -> String {
-    let letters = name.nfd().filter(|&character| !is_combining_mark(character));
-    letters.map(|c| if c.is_ascii() { c.to_string() } else { format!("u{:x}", c as u32) }).collect()
+    let letters = name
+        .nfd()
+        .filter(|&character| !is_combining_mark(character));
+    letters
+        .map(|c| {
+            if c.is_ascii() {
+                c.to_string()
+            } else {
+                format!("u{:x}", c as u32)
+            }
+        })
+        .collect()
 }
 
 impl Model {
     /// The domain and the problem with ASCII names only, and each name that changed with its new form.
     pub fn standard_pddl(&self) -> ([String; 2], Vec<(String, String)>) {
         let texts = [self.domain_pddl(), self.problem_pddl()];
-        let mut taken: HashSet<_> =
-            texts.iter().flat_map(|text| text.split(is_separator)).map(String::from).collect();
+        let mut taken: HashSet<_> = texts
+            .iter()
+            .flat_map(|text| text.split(is_separator))
+            .map(String::from)
+            .collect();
         let mut renamed = SymbolMap::<String, String>::default();
         let mut rename = |piece: &str| {
             let name = piece.trim_end_matches(is_separator);
@@ -36,7 +49,11 @@ impl Model {
             });
             piece.replacen(name, plain, 1)
         };
-        let texts = texts.map(|text| text.split_inclusive(is_separator).map(&mut rename).collect());
+        let texts = texts.map(|text| {
+            text.split_inclusive(is_separator)
+                .map(&mut rename)
+                .collect()
+        });
         (texts, renamed.into_iter().collect())
     }
 }

@@ -24,7 +24,11 @@ impl Hierarchy {
             let task = (&**self.task_name(method.task), &method.terms[..]);
             let parts = self.network_parts(&method.network, Some(task));
             sections.push(block(4, &format!(":method {name}"), parts));
-            let arguments = method.network.subtasks.iter().flat_map(|subtask| &subtask.terms);
+            let arguments = method
+                .network
+                .subtasks
+                .iter()
+                .flat_map(|subtask| &subtask.terms);
             for &term in arguments.chain(&method.terms) {
                 if let Term::Object(object) = term {
                     named.insert(object);
@@ -45,7 +49,11 @@ impl Hierarchy {
         let mut parts = vec![format!(":parameters ({parameters})")];
         parts.extend(task.map(|(name, terms)| format!(":task {}", printer.call(name, terms))));
         if !network.precondition.is_empty() {
-            let keyword = if task.is_some() { ":precondition" } else { ":constraints" };
+            let keyword = if task.is_some() {
+                ":precondition"
+            } else {
+                ":constraints"
+            };
             let conditions = printer.formulas(&network.precondition);
             parts.push(format!("{keyword} {}", block(6, "and", conditions)));
         }
@@ -56,7 +64,9 @@ impl Hierarchy {
             return parts;
         }
         let label = |position: usize| format!("t{position}");
-        let labelled = calls.enumerate().map(|(position, call)| list(&label(position), [call]));
+        let labelled = calls
+            .enumerate()
+            .map(|(position, call)| list(&label(position), [call]));
         parts.push(format!(":subtasks {}", block(6, "and", labelled)));
         let mut ordering = Vec::new();
         for (position, subtask) in network.subtasks.iter().enumerate() {

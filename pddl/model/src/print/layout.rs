@@ -18,7 +18,10 @@ pub(super) fn block(
     head: &str,
     items: impl IntoIterator<Item = impl Display>,
 ) -> String {
-    let lines: String = items.into_iter().map(|item| format!("\n{:indent$}{item}", "")).collect();
+    let lines: String = items
+        .into_iter()
+        .map(|item| format!("\n{:indent$}{item}", ""))
+        .collect();
     format!("({head}{lines})")
 }
 

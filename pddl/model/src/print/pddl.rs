@@ -9,13 +9,21 @@ use crate::lifted::{
 use std::collections::HashSet;
 
 fn preference(name: &str, body: &str) -> String {
-    if name.is_empty() { list("preference", [body]) } else { list("preference", [name, body]) }
+    if name.is_empty() {
+        list("preference", [body])
+    } else {
+        list("preference", [name, body])
+    }
 }
 
 impl Model {
     /// The domain as PDDL text.
     pub fn domain_pddl(&self) -> String {
-        self.domain_text(self.requirements_in_use(), &self.uses_in_domain().objects, Vec::new())
+        self.domain_text(
+            self.requirements_in_use(),
+            &self.uses_in_domain().objects,
+            Vec::new(),
+        )
     }
 
     /// With further sections before the actions. The objects in `named` become constants.
@@ -30,18 +38,33 @@ impl Model {
         sections.extend(section(":types", self.type_lines()));
         let constants = self.object_lines(|object| self.is_constant(object, named));
         sections.extend(section(":constants", constants));
-        sections.push(block(4, ":predicates", self.predicates.iter().map(signatures)));
-        let functions = self.functions.iter().map(|function| signatures(function) + " - number");
+        sections.push(block(
+            4,
+            ":predicates",
+            self.predicates.iter().map(signatures),
+        ));
+        let functions = self
+            .functions
+            .iter()
+            .map(|function| signatures(function) + " - number");
         sections.extend(section(":functions", functions));
         for axiom in &self.axioms {
             let mut printer = Printer::new(self);
             let parameters = printer.parameters(&axiom.parameters);
             let head = list(self.predicate_name(axiom.predicate), parameters);
-            sections.push(block(4, &format!(":derived {head}"), [printer.formula(&axiom.body)]));
+            sections.push(block(
+                4,
+                &format!(":derived {head}"),
+                [printer.formula(&axiom.body)],
+            ));
         }
         sections.extend(further);
         sections.extend(self.actions.iter().map(|action| self.action_text(action)));
-        block(2, &format!("define (domain {})", self.domain_name), sections) + "\n"
+        block(
+            2,
+            &format!("define (domain {})", self.domain_name),
+            sections,
+        ) + "\n"
     }
 
     pub(super) fn is_constant(&self, object: ObjectId, named: &HashSet<ObjectId>) -> bool {
@@ -51,7 +74,10 @@ impl Model {
     fn action_text(&self, action: &Action) -> String {
         let mut printer = Printer::new(self);
         let (shown, hidden) = action.parameters.split_at(action.shown);
-        let mut parts = vec![format!(":parameters ({})", printer.parameters(shown).join(" "))];
+        let mut parts = vec![format!(
+            ":parameters ({})",
+            printer.parameters(shown).join(" ")
+        )];
         if !hidden.is_empty() {
             parts.push(format!(":vars ({})", printer.parameters(hidden).join(" ")));
         }
@@ -75,7 +101,10 @@ impl Model {
     /// The same, where it declares only some of its objects.
     pub fn problem_pddl_with(&self, is_kept: impl Fn(ObjectId) -> bool) -> String {
         let named = self.uses_in_domain().objects;
-        self.problem_text(|object| !self.is_constant(object, &named) && is_kept(object), None)
+        self.problem_text(
+            |object| !self.is_constant(object, &named) && is_kept(object),
+            None,
+        )
     }
 
     /// With a further section before the initial state.
@@ -89,13 +118,23 @@ impl Model {
         sections.extend(section(":objects", self.object_lines(is_listed)));
         sections.extend(further);
         sections.push(block(4, ":init", self.initial_lines()));
-        sections.push(format!("(:goal {})", block(4, "and", printer.formulas(&self.goal))));
-        let required = self.constraints.iter().map(|constraint| printer.constraint(constraint));
+        sections.push(format!(
+            "(:goal {})",
+            block(4, "and", printer.formulas(&self.goal))
+        ));
+        let required = self
+            .constraints
+            .iter()
+            .map(|constraint| printer.constraint(constraint));
         let preferred = self.preferences.iter().map(|one| self.preference_text(one));
         let constraints = section("and", required.chain(preferred));
         sections.extend(constraints.map(|all| format!("(:constraints {all})")));
         sections.extend(self.metric.as_ref().map(|metric| self.metric_text(metric)));
-        block(2, &format!("define (problem {})", self.problem_name), sections) + "\n"
+        block(
+            2,
+            &format!("define (problem {})", self.problem_name),
+            sections,
+        ) + "\n"
     }
 
     /// The lines of `:init`.
@@ -110,14 +149,24 @@ impl Model {
 
     fn preference_text(&self, one: &Preference) -> String {
         Printer::new(self).for_all(&one.variables, |printer| {
-            let parts = one.constraints.iter().map(|constraint| printer.constraint(constraint));
+            let parts = one
+                .constraints
+                .iter()
+                .map(|constraint| printer.constraint(constraint));
             preference(&one.name, &list("and", parts))
         })
     }
 
     fn metric_text(&self, metric: &Metric) -> String {
-        let direction = if metric.is_maximised { "maximize" } else { "minimize" };
-        format!("(:metric {direction} {})", self.measure_text(&metric.measure))
+        let direction = if metric.is_maximised {
+            "maximize"
+        } else {
+            "minimize"
+        };
+        format!(
+            "(:metric {direction} {})",
+            self.measure_text(&metric.measure)
+        )
     }
 
     fn measure_text(&self, measure: &Measure) -> String {
@@ -126,9 +175,10 @@ impl Model {
             Measure::Fluent(fluent) => self.fluent_text(fluent),
             Measure::Steps => "(total-time)".into(),
             Measure::Violations(name) => format!("(is-violated {name})"),
-            Measure::Binary(arithmetic, sides) => {
-                list(arithmetic.symbol(), sides.iter().map(|side| self.measure_text(side)))
-            }
+            Measure::Binary(arithmetic, sides) => list(
+                arithmetic.symbol(),
+                sides.iter().map(|side| self.measure_text(side)),
+            ),
         }
     }
 
@@ -157,11 +207,17 @@ impl Model {
         self.for_each_effect(|effect| match effect {
             Effect::When(..) | Effect::Forall(..) => need(":conditional-effects", true),
             Effect::Update(_, atom, _) => {
-                need(":numeric-fluents", &**self.function_name(atom.symbol) != TOTAL_COST);
+                need(
+                    ":numeric-fluents",
+                    &**self.function_name(atom.symbol) != TOTAL_COST,
+                );
             }
             Effect::Add(_) | Effect::Delete(_) => {}
         });
-        need(":constraints", !self.constraints.is_empty() || !self.preferences.is_empty());
+        need(
+            ":constraints",
+            !self.constraints.is_empty() || !self.preferences.is_empty(),
+        );
         need(":preferences", self.preference_names().next().is_some());
         need(":derived-predicates", !self.axioms.is_empty());
         need(":action-costs", self.functions.contains_key(TOTAL_COST));
@@ -172,9 +228,17 @@ impl Model {
     fn type_lines(&self) -> Vec<String> {
         let mut lines = Vec::new();
         for (name, ty) in self.types.iter().skip(1) {
-            let parents = if ty.parents.is_empty() { &[TypeId::OBJECT] } else { &ty.parents[..] };
+            let parents = if ty.parents.is_empty() {
+                &[TypeId::OBJECT]
+            } else {
+                &ty.parents[..]
+            };
             let first = lines.len();
-            lines.extend(parents.iter().map(|&it| format!("{name} - {}", self.type_name(it))));
+            lines.extend(
+                parents
+                    .iter()
+                    .map(|&it| format!("{name} - {}", self.type_name(it))),
+            );
             lines[first..].sort();
         }
         lines

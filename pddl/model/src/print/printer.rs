@@ -28,7 +28,13 @@ impl<'m> Printer<'m> {
 
     /// With these objects in place of the outermost variables.
     pub fn bound(model: &'m Model, binding: &[ObjectId]) -> Self {
-        Self { model, scope: binding.iter().map(|&id| model.object_name(id).clone()).collect() }
+        Self {
+            model,
+            scope: binding
+                .iter()
+                .map(|&id| model.object_name(id).clone())
+                .collect(),
+        }
     }
 
     /// Brings variables into scope. Merging can make one shadow another, so names are made unique.
@@ -62,7 +68,9 @@ impl<'m> Printer<'m> {
         body: impl FnOnce(&mut Self) -> String,
     ) -> String {
         let outer = self.scope.len();
-        let with_types = variables.iter().any(|variable| variable.ty != TypeId::OBJECT);
+        let with_types = variables
+            .iter()
+            .any(|variable| variable.ty != TypeId::OBJECT);
         let declared = self.declare(variables, with_types).join(" ");
         let body = body(self);
         self.scope.truncate(outer);
@@ -75,7 +83,11 @@ impl<'m> Printer<'m> {
         variables: &[Variable],
         body: impl FnOnce(&mut Self) -> String,
     ) -> String {
-        if variables.is_empty() { body(self) } else { self.quantified("forall", variables, body) }
+        if variables.is_empty() {
+            body(self)
+        } else {
+            self.quantified("forall", variables, body)
+        }
     }
 
     pub(super) fn call(&self, name: &str, terms: &[Term]) -> String {
@@ -109,7 +121,10 @@ impl<'m> Printer<'m> {
 
     /// Each of some conditions as PDDL.
     pub fn formulas(&mut self, formulas: &[Formula]) -> Vec<String> {
-        formulas.iter().map(|formula| self.formula(formula)).collect()
+        formulas
+            .iter()
+            .map(|formula| self.formula(formula))
+            .collect()
     }
 
     /// A condition as PDDL.
@@ -142,9 +157,10 @@ impl<'m> Printer<'m> {
         match effect {
             Effect::Add(atom) => self.fact(atom),
             Effect::Delete(atom) => list("not", [self.fact(atom)]),
-            Effect::Update(change, fluent, operand) => {
-                list(change.keyword(), [self.fluent(fluent), self.expression(operand)])
-            }
+            Effect::Update(change, fluent, operand) => list(
+                change.keyword(),
+                [self.fluent(fluent), self.expression(operand)],
+            ),
             Effect::When(condition, inner) => {
                 list("when", [self.formula(condition), self.together(inner)])
             }
@@ -156,7 +172,10 @@ impl<'m> Printer<'m> {
 
     /// A constraint whose variables are in scope already.
     pub(crate) fn modal(&mut self, constraint: &Constraint) -> String {
-        list(constraint.modality.keyword(), self.formulas(&constraint.formulas))
+        list(
+            constraint.modality.keyword(),
+            self.formulas(&constraint.formulas),
+        )
     }
 
     /// A constraint as PDDL.

@@ -27,9 +27,16 @@ impl Reader<'_> {
             let effects = effect.map(|node| reader.effects(node, &mut precondition));
             Some((precondition, effects.unwrap_or_default()))
         };
-        let (shown, (hidden, (precondition, effects))) =
-            self.with_variables(parameters, |reader| reader.with_variables(hidden, read_body))?;
-        if let Some(first) = self.model.actions.iter().find(|action| &*action.name == name) {
+        let (shown, (hidden, (precondition, effects))) = self
+            .with_variables(parameters, |reader| {
+                reader.with_variables(hidden, read_body)
+            })?;
+        if let Some(first) = self
+            .model
+            .actions
+            .iter()
+            .find(|action| &*action.name == name)
+        {
             let warning = Diagnostic::warning(format!("two actions are named `{name}`"))
                 .with_code("duplicate-action")
                 .with_related(self.model.locate(first.span), "the first one");
@@ -58,12 +65,16 @@ impl Reader<'_> {
         for pair in nodes.chunks(2) {
             let key = &pair[0];
             let Some(keyword) = key.word() else {
-                let message =
-                    format!("expected a keyword such as `:effect`, found {}", key.describe());
+                let message = format!(
+                    "expected a keyword such as `:effect`, found {}",
+                    key.describe()
+                );
                 let help = "join several conditions or effects with `(and ...)`";
                 self.report(
                     key.span,
-                    Diagnostic::error(message).with_code("syntax").with_help(help),
+                    Diagnostic::error(message)
+                        .with_code("syntax")
+                        .with_help(help),
                 );
                 return None;
             };
@@ -97,9 +108,10 @@ impl Reader<'_> {
     /// fluents that it reads to have values.
     fn effects(&mut self, node: &Node<'_>, needs: &mut Vec<Formula>) -> Vec<Effect> {
         match (node.form(), node.list()) {
-            (Some(("and", parts)), _) | (_, Some(parts @ [])) => {
-                parts.iter().flat_map(|part| self.effects(part, needs)).collect()
-            }
+            (Some(("and", parts)), _) | (_, Some(parts @ [])) => parts
+                .iter()
+                .flat_map(|part| self.effects(part, needs))
+                .collect(),
             _ => self.effect(node, needs).unwrap_or_default(),
         }
     }
@@ -111,7 +123,9 @@ impl Reader<'_> {
         };
         let is_predicate = self.model.predicates.contains_key(head)
             && operands.iter().all(|operand| operand.word().is_some());
-        let change = Change::ALL.into_iter().find(|change| change.keyword() == head);
+        let change = Change::ALL
+            .into_iter()
+            .find(|change| change.keyword() == head);
         let add =
             |reader: &mut Self| Some(vec![Effect::Add(reader.atom(Table::Predicates, node)?)]);
         let mut inner_needs = Vec::new();
@@ -164,7 +178,9 @@ impl Reader<'_> {
                 let help = "effects are atoms, `not`, `when`, `forall`, `assign` and `increase`";
                 self.report(
                     node.head_span(),
-                    Diagnostic::error(message).with_code("condition-as-effect").with_help(help),
+                    Diagnostic::error(message)
+                        .with_code("condition-as-effect")
+                        .with_help(help),
                 );
                 None
             }
@@ -180,7 +196,12 @@ impl Reader<'_> {
         let name = self.name(name)?;
         let (parameters, body) = self.with_variables(parameters, |reader| reader.formula(body))?;
         let predicate = self.symbol(Table::Predicates, name, parameters.len(), head);
-        self.model.axioms.push(Axiom { predicate, parameters, body, span: head.span });
+        self.model.axioms.push(Axiom {
+            predicate,
+            parameters,
+            body,
+            span: head.span,
+        });
         Some(())
     }
 }

@@ -14,7 +14,10 @@ impl Reader<'_> {
         let groups = self.typed_list(nodes)?;
         let has_parent =
             |group: &&TypedGroup<'_, '_>| group.types.iter().any(|&(parent, _)| parent != "object");
-        let mut children = groups.iter().filter(has_parent).flat_map(|group| group.items);
+        let mut children = groups
+            .iter()
+            .filter(has_parent)
+            .flat_map(|group| group.items);
         if let Some(object) = children.find(|item| item.word() == Some("object")) {
             let message = format!(
                 "`object` has a parent, so it is read as a type like any other, named `{OWN_OBJECT}`"
@@ -24,7 +27,9 @@ impl Reader<'_> {
         }
         for group in groups {
             for item in group.items {
-                let Some(name) = self.name(item) else { continue };
+                let Some(name) = self.name(item) else {
+                    continue;
+                };
                 let ty = self.model.intern_type(self.type_meant(name), item.span);
                 for &(parent, span) in &group.types {
                     let parent = self.model.intern_type(self.type_meant(parent), span);
@@ -80,26 +85,39 @@ impl Reader<'_> {
             [] => TypeId::OBJECT,
             [only] => only,
             [first, ..] => {
-                let names: Vec<&str> =
-                    members.iter().map(|&ty| &**self.model.type_name(ty)).collect();
+                let names: Vec<&str> = members
+                    .iter()
+                    .map(|&ty| &**self.model.type_name(ty))
+                    .collect();
                 // Two dashes keep `(either a-b c)` apart from `(either a b-c)`.
                 let name = format!("{prefix}--{}", names.join("--"));
-                self.model.intern_type(&name, self.model.types[first.index()].span)
+                self.model
+                    .intern_type(&name, self.model.types[first.index()].span)
             }
         }
     }
 
     pub(super) fn declare_objects(&mut self, nodes: &[Node<'_>], is_constant: bool) -> Option<()> {
         for group in self.typed_list(nodes)? {
-            let types = group.types.iter().map(|&(name, span)| self.resolve_type(name, span));
+            let types = group
+                .types
+                .iter()
+                .map(|&(name, span)| self.resolve_type(name, span));
             let mut types: Vec<_> = types.collect();
             if types.is_empty() {
                 types.push(self.resolve_type("object", Span::default()));
             }
             let ty = self.intersection_type(types);
             for item in group.items {
-                let Some(name) = self.name(item) else { continue };
-                let object = Object { ty, is_constant, is_absent: false, span: item.span };
+                let Some(name) = self.name(item) else {
+                    continue;
+                };
+                let object = Object {
+                    ty,
+                    is_constant,
+                    is_absent: false,
+                    span: item.span,
+                };
                 match self.model.objects.get_index_of(name) {
                     None => _ = self.model.objects.insert(name.into(), object),
                     Some(index) => self.redeclare_object(index, name, &object),
@@ -126,7 +144,11 @@ impl Reader<'_> {
         let other = self.model.type_name(again.ty);
         let cause = format!("object `{name}` is declared as both `{one}` and `{other}`");
         if self.is_hierarchical {
-            self.warn("several-types", again.span, format!("{cause}, so it has both types"));
+            self.warn(
+                "several-types",
+                again.span,
+                format!("{cause}, so it has both types"),
+            );
         } else {
             self.slip(
                 "conflicting-declaration",
@@ -168,8 +190,11 @@ impl Reader<'_> {
             let (table, result) = if group.types.iter().all(is_number) {
                 (Table::Functions, None)
             } else {
-                let members =
-                    group.types.iter().map(|&(name, span)| self.resolve_type(name, span)).collect();
+                let members = group
+                    .types
+                    .iter()
+                    .map(|&(name, span)| self.resolve_type(name, span))
+                    .collect();
                 (Table::Predicates, Some(self.union_type(members)))
             };
             for node in group.items {
@@ -195,8 +220,16 @@ impl Reader<'_> {
         }
         let name = self.name(name)?;
         let mut parameters = self.variables(parameters)?;
-        parameters.extend(result.map(|ty| Variable { name: "?value".into(), ty, span: node.span }));
-        let again = Signature { parameters, is_function: result.is_some(), span: node.span };
+        parameters.extend(result.map(|ty| Variable {
+            name: "?value".into(),
+            ty,
+            span: node.span,
+        }));
+        let again = Signature {
+            parameters,
+            is_function: result.is_some(),
+            span: node.span,
+        };
         let Some(first) = table.of(self.model).get(name).cloned() else {
             table.of_mut(self.model).insert(name.into(), again);
             return Some(());

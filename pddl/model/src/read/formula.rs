@@ -8,7 +8,11 @@ use crate::lifted::{Expression, Formula, Modality, Term, TypeId, Variable};
 
 /// Reads a finite number. Rust's own parser would take the names `inf` and `nan` too.
 pub(super) fn number(node: &Node<'_>) -> Option<f64> {
-    node.word()?.parse().ok().filter(|value: &f64| value.is_finite()).map(|value| value + 0.0)
+    node.word()?
+        .parse()
+        .ok()
+        .filter(|value: &f64| value.is_finite())
+        .map(|value| value + 0.0)
 }
 
 /// How to build an expression, or a metric, which has other leaves.
@@ -19,7 +23,10 @@ pub(super) struct Tree<'t, R, T> {
 }
 
 fn is_trajectory_keyword(word: &str) -> bool {
-    word == "preference" || Modality::ALL.iter().any(|modality| modality.keyword() == word)
+    word == "preference"
+        || Modality::ALL
+            .iter()
+            .any(|modality| modality.keyword() == word)
 }
 
 impl Reader<'_> {
@@ -54,7 +61,11 @@ impl Reader<'_> {
                 let [variables, body] = self.operands(node, "(VARIABLES) CONDITION")?;
                 let variables = self.variable_list(variables)?;
                 let (variables, body) = self.with_variables(variables, |r| r.formula(body))?;
-                let quantifier = if head == "exists" { Formula::Exists } else { Formula::Forall };
+                let quantifier = if head == "exists" {
+                    Formula::Exists
+                } else {
+                    Formula::Forall
+                };
                 quantifier(variables, Box::new(body))
             }
             "when" if !self.model.predicates.contains_key(head) => {
@@ -85,9 +96,19 @@ impl Reader<'_> {
 
     /// HDDL's test of a type: the term is one of that type's objects.
     fn sort_of(&mut self, term: &Node<'_>, name: &str, span: Span) -> Option<Formula> {
-        let member = Variable { name: "?of-sort".into(), ty: self.resolve_type(name, span), span };
-        let sides = [self.term(term, TypeId::OBJECT)?, Term::Variable(self.scope.len())];
-        Some(Formula::Exists(vec![member], Box::new(Formula::Equal(sides, term.span))))
+        let member = Variable {
+            name: "?of-sort".into(),
+            ty: self.resolve_type(name, span),
+            span,
+        };
+        let sides = [
+            self.term(term, TypeId::OBJECT)?,
+            Term::Variable(self.scope.len()),
+        ];
+        Some(Formula::Exists(
+            vec![member],
+            Box::new(Formula::Equal(sides, term.span)),
+        ))
     }
 
     fn formulas(&mut self, nodes: &[Node<'_>]) -> Vec<Formula> {
@@ -112,19 +133,30 @@ impl Reader<'_> {
             return Some(Formula::Equal([left?, right?], node.span));
         }
         let [left, right] = sides.each_ref().map(|side| self.expression(side));
-        Some(Formula::Compare(comparator, Box::new([left?, right?]), node.span))
+        Some(Formula::Compare(
+            comparator,
+            Box::new([left?, right?]),
+            node.span,
+        ))
     }
 
     pub(super) fn expression(&mut self, node: &Node<'_>) -> Option<Expression> {
         let leaf = |reader: &mut Self, node: &Node<'_>| {
-            if node.word().is_some_and(|word| !reader.model.functions.contains_key(word)) {
+            if node
+                .word()
+                .is_some_and(|word| !reader.model.functions.contains_key(word))
+            {
                 return reader.expected("a number, or a function such as `(fuel ?car)`", node);
             }
             reader.atom(Table::Functions, node).map(Expression::Fluent)
         };
         self.arithmetic(
             node,
-            &Tree { number: Expression::Number, binary: Expression::Binary, leaf: &leaf },
+            &Tree {
+                number: Expression::Number,
+                binary: Expression::Binary,
+                leaf: &leaf,
+            },
         )
     }
 

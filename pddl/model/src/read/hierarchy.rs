@@ -48,7 +48,10 @@ fn ordered_pair<'n>(node: &'n Node<'_>) -> Option<[(&'n str, Span); 2]> {
             }
         }
     }
-    labels.try_into().ok().filter(|_| matches!(signs[..], [0 | 1]))
+    labels
+        .try_into()
+        .ok()
+        .filter(|_| matches!(signs[..], [0 | 1]))
 }
 
 fn collect_words<'n>(node: &'n Node<'_>, words: &mut HashSet<&'n str>) {
@@ -67,14 +70,23 @@ fn sorted(subtasks: Vec<Subtask>) -> Option<Vec<Subtask>> {
             followers[earlier].push(subtask.written_at);
         }
     }
-    let mut free: BinaryHeap<_> =
-        (0..subtasks.len()).filter(|&at| waiting[at] == 0).map(Reverse).collect();
+    let mut free: BinaryHeap<_> = (0..subtasks.len())
+        .filter(|&at| waiting[at] == 0)
+        .map(Reverse)
+        .collect();
     let mut positions = vec![0; subtasks.len()];
     let mut result = Vec::new();
     while let Some(Reverse(at)) = free.pop() {
         positions[at] = result.len();
-        let after = subtasks[at].after.iter().map(|&earlier| positions[earlier]).collect();
-        result.push(Subtask { after, ..subtasks[at].clone() });
+        let after = subtasks[at]
+            .after
+            .iter()
+            .map(|&earlier| positions[earlier])
+            .collect();
+        result.push(Subtask {
+            after,
+            ..subtasks[at].clone()
+        });
         for &follower in &followers[at] {
             waiting[follower] -= 1;
             free.extend((waiting[follower] == 0).then_some(Reverse(follower)));
@@ -85,7 +97,9 @@ fn sorted(subtasks: Vec<Subtask>) -> Option<Vec<Subtask>> {
 
 impl Reader<'_> {
     fn networks(&mut self) -> &mut Networks {
-        self.networks.as_mut().expect("these sections are read only where they are allowed")
+        self.networks
+            .as_mut()
+            .expect("these sections are read only where they are allowed")
     }
 
     /// Warns of a part that the competition's parser drops too, unless it is empty.
@@ -102,8 +116,14 @@ impl Reader<'_> {
         let name = self.name(name_node)?;
         let [parameters, precondition, effect] =
             self.parts("a task", [":parameters", ":precondition", ":effect"], parts)?;
-        self.ignore(precondition, "a task's precondition is ignored: give it to its methods");
-        self.ignore(effect, "a task's effect is ignored: only actions change the state");
+        self.ignore(
+            precondition,
+            "a task's precondition is ignored: give it to its methods",
+        );
+        self.ignore(
+            effect,
+            "a task's effect is ignored: only actions change the state",
+        );
         let parameters = parameters.map_or(Some(&[][..]), |list| self.variable_list(list))?;
         let signature = Signature {
             parameters: self.variables(parameters)?,
@@ -111,7 +131,13 @@ impl Reader<'_> {
             span: name_node.span,
         };
         let is_action = self.model.action_names().any(|action| action == name);
-        if is_action || self.networks().tasks.insert(name.into(), signature).is_some() {
+        if is_action
+            || self
+                .networks()
+                .tasks
+                .insert(name.into(), signature)
+                .is_some()
+        {
             let message = format!("there is a task or an action named `{name}` already");
             return self.fail("conflicting-declaration", name_node.span, message);
         }
@@ -129,17 +155,30 @@ impl Reader<'_> {
             .get_full(name)
             .map(|(index, _, it)| (Callee::Task(TaskId::new(index)), it.parameters.clone()));
         let action = || {
-            let (index, action) =
-                self.model.actions.iter().enumerate().find(|(_, it)| &*it.name == name)?;
-            Some((Callee::Action(ActionId::new(index)), action.parameters[..action.shown].to_vec()))
+            let (index, action) = self
+                .model
+                .actions
+                .iter()
+                .enumerate()
+                .find(|(_, it)| &*it.name == name)?;
+            Some((
+                Callee::Action(ActionId::new(index)),
+                action.parameters[..action.shown].to_vec(),
+            ))
         };
         let Some((callee, parameters)) = task.or_else(action) else {
             if self.unread_words.contains(name) {
                 return None;
             }
-            let known = tasks.keys().map(|name| &**name).chain(self.model.action_names());
+            let known = tasks
+                .keys()
+                .map(|name| &**name)
+                .chain(self.model.action_names());
             let unknown = Diagnostic::error(format!("there is no task or action `{name}`"));
-            self.report(head.span, unknown.with_code("undeclared-task").suggesting(name, known));
+            self.report(
+                head.span,
+                unknown.with_code("undeclared-task").suggesting(name, known),
+            );
             return None;
         };
         if parameters.len() != arguments.len() {
@@ -177,8 +216,9 @@ impl Reader<'_> {
         let mut subtasks = Vec::new();
         for (written_at, item) in conjuncts(list).iter().enumerate() {
             let mut call = item;
-            if let Some((label, [inner])) =
-                item.form().filter(|(_, rest)| rest.iter().all(|it| it.list().is_some()))
+            if let Some((label, [inner])) = item
+                .form()
+                .filter(|(_, rest)| rest.iter().all(|it| it.list().is_some()))
             {
                 if labels.insert(label, written_at).is_some() {
                     return self.fail(
@@ -216,7 +256,11 @@ impl Reader<'_> {
             subtasks[second?].after.push(first?);
         }
         sorted(subtasks).or_else(|| {
-            self.fail("circular-order", ordering?.span, "this order goes round in a circle")
+            self.fail(
+                "circular-order",
+                ordering?.span,
+                "this order goes round in a circle",
+            )
         })
     }
 
@@ -261,19 +305,40 @@ impl Reader<'_> {
         let parameters = parameters.map_or(Some(&[][..]), |list| self.variable_list(list))?;
         let (variables, (head, precondition, subtasks)) =
             self.with_variables(parameters, |reader| {
-                reader.scope.sort_by_key(|variable| !words.contains(&*variable.name));
+                reader
+                    .scope
+                    .sort_by_key(|variable| !words.contains(&*variable.name));
                 let head = task.map(|node| reader.call(node));
                 let conditions = [precondition, constraints]
                     .map(|node| node.and_then(|node| reader.formula(node)));
                 let subtasks = list.map_or(Some(Vec::new()), |(list, is_ordered)| {
                     reader.subtasks(list, is_ordered, ordering.or(order))
                 });
-                let precondition =
-                    conditions.into_iter().flatten().flat_map(|it| it.into_conjuncts()).collect();
-                Some((head.map_or(Some(None), |head| head.map(Some))?, precondition, subtasks?))
+                let precondition = conditions
+                    .into_iter()
+                    .flatten()
+                    .flat_map(|it| it.into_conjuncts())
+                    .collect();
+                Some((
+                    head.map_or(Some(None), |head| head.map(Some))?,
+                    precondition,
+                    subtasks?,
+                ))
             })?;
-        let named = variables.iter().filter(|variable| words.contains(&*variable.name)).count();
-        Some((Network { variables, named, precondition, subtasks, span: at.span }, head))
+        let named = variables
+            .iter()
+            .filter(|variable| words.contains(&*variable.name))
+            .count();
+        Some((
+            Network {
+                variables,
+                named,
+                precondition,
+                subtasks,
+                span: at.span,
+            },
+            head,
+        ))
     }
 
     pub(super) fn method(&mut self, node: &Node<'_>) -> Option<()> {
@@ -293,7 +358,14 @@ impl Reader<'_> {
         if self
             .networks()
             .methods
-            .insert((name.into(), task), Method { task, terms, network })
+            .insert(
+                (name.into(), task),
+                Method {
+                    task,
+                    terms,
+                    network,
+                },
+            )
             .is_some()
         {
             return self.fail(
@@ -327,10 +399,14 @@ impl Reader<'_> {
         };
         let mut can_end = vec![false; tasks.len()];
         let endless = |method: &Method, can_end: &[bool]| {
-            method.network.subtasks.iter().find_map(|subtask| match subtask.callee {
-                Callee::Task(task) if !can_end[task.index()] => Some((task, subtask.span)),
-                _ => None,
-            })
+            method
+                .network
+                .subtasks
+                .iter()
+                .find_map(|subtask| match subtask.callee {
+                    Callee::Task(task) if !can_end[task.index()] => Some((task, subtask.span)),
+                    _ => None,
+                })
         };
         let mut has_changed = true;
         while std::mem::take(&mut has_changed) {
@@ -342,10 +418,16 @@ impl Reader<'_> {
             }
         }
         let served: HashSet<_> = methods.values().map(|method| method.task.index()).collect();
-        for (_, (name, task)) in
-            tasks.iter().enumerate().filter(|(index, _)| !served.contains(index))
+        for (_, (name, task)) in tasks
+            .iter()
+            .enumerate()
+            .filter(|(index, _)| !served.contains(index))
         {
-            self.warn("task-without-method", task.span, format!("task `{name}` has no method"));
+            self.warn(
+                "task-without-method",
+                task.span,
+                format!("task `{name}` has no method"),
+            );
         }
         for ((name, _), method) in &methods {
             if let Some((task, span)) = endless(method, &can_end) {

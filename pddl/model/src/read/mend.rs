@@ -24,12 +24,16 @@ struct Mender<'s> {
 
 impl Mender<'_> {
     fn word(&self, position: usize) -> Option<&str> {
-        let token = self.tokens.get(position).filter(|token| token.piece == Piece::Word)?;
+        let token = self
+            .tokens
+            .get(position)
+            .filter(|token| token.piece == Piece::Word)?;
         Some(&self.text[token.at.clone()])
     }
 
     fn is(&self, position: usize, words: &[&str]) -> bool {
-        self.word(position).is_some_and(|word| words.iter().any(|it| it.eq_ignore_ascii_case(word)))
+        self.word(position)
+            .is_some_and(|word| words.iter().any(|it| it.eq_ignore_ascii_case(word)))
     }
 
     /// The position of each anchor, with the lists that are open before it. The end is one too.
@@ -39,7 +43,9 @@ impl Mender<'_> {
         let mut anchors = Vec::new();
         for position in 1..self.tokens.len() {
             let is_head = self.tokens[position - 1].piece == Piece::Open;
-            let is_keyword = self.word(position).is_some_and(|word| word.starts_with(':'));
+            let is_keyword = self
+                .word(position)
+                .is_some_and(|word| word.starts_with(':'));
             if is_head && self.is(position, &["define"]) {
                 anchors.push((position - 1, 0));
             } else if is_head && is_keyword && self.is(position, &sections) {
@@ -54,7 +60,9 @@ impl Mender<'_> {
 
     /// Whether the innermost list cannot take the list that opens at this position.
     fn is_full(&self, position: usize, has_labels: bool) -> bool {
-        let Some(list) = self.open.last().filter(|_| self.open.len() > 2) else { return false };
+        let Some(list) = self.open.last().filter(|_| self.open.len() > 2) else {
+            return false;
+        };
         let head = self.word(list.first + 1).unwrap_or_default().to_lowercase();
         match &*head {
             "not" => list.items > 1,
@@ -67,12 +75,18 @@ impl Mender<'_> {
     }
 
     fn start_of(&self, position: usize) -> usize {
-        self.tokens.get(position).map_or(self.text.len(), |token| token.at.start)
+        self.tokens
+            .get(position)
+            .map_or(self.text.len(), |token| token.at.start)
     }
 
     /// Notes a `)` that is missing before the token at this position, or that this one is a stray.
     fn mend(&mut self, position: usize, is_missing: bool, stretch: &Range<usize>) {
-        let culprit = if is_missing { self.open.pop().map(|list| list.first) } else { None };
+        let culprit = if is_missing {
+            self.open.pop().map(|list| list.first)
+        } else {
+            None
+        };
         self.mends.push(Mend {
             is_missing,
             at: self.start_of(position),
@@ -84,8 +98,12 @@ impl Mender<'_> {
 
     /// Takes the tokens of one stretch, after which so many lists must be open.
     fn take(&mut self, stretch: Range<usize>, wanted: usize) {
-        let count =
-            |piece| self.tokens[stretch.clone()].iter().filter(|it| it.piece == piece).count();
+        let count = |piece| {
+            self.tokens[stretch.clone()]
+                .iter()
+                .filter(|it| it.piece == piece)
+                .count()
+        };
         let mut closers = count(Piece::Close);
         let opened = self.open.len() + count(Piece::Open);
         let mut missing = opened.saturating_sub(closers + wanted);
@@ -114,7 +132,10 @@ impl Mender<'_> {
                 list.items += 1;
             }
             if piece == Piece::Open {
-                self.open.push(OpenList { first: position, items: 0 });
+                self.open.push(OpenList {
+                    first: position,
+                    items: 0,
+                });
             }
         }
         while self.open.len() > wanted {
@@ -130,12 +151,20 @@ pub fn mended(source: &Source) -> Source {
         tokens.push(Token { piece, at });
         Ok(())
     });
-    let mut mender = Mender { text: source.text(), tokens, open: Vec::new(), mends: Vec::new() };
+    let mut mender = Mender {
+        text: source.text(),
+        tokens,
+        open: Vec::new(),
+        mends: Vec::new(),
+    };
     let mut first = 0;
     let anchors = mender.anchors();
     // Without its `(define`, no depth can be trusted but the last.
     let is_framed = anchors[0].1 == 0;
-    for (position, depth) in anchors.into_iter().filter(|&(_, depth)| is_framed || depth == 0) {
+    for (position, depth) in anchors
+        .into_iter()
+        .filter(|&(_, depth)| is_framed || depth == 0)
+    {
         if scanned.is_ok() {
             mender.take(first..position, depth);
         }
@@ -182,8 +211,13 @@ mod tests {
     #[test]
     fn a_stray_parenthesis_spoils_no_other_section() {
         for (at, _) in SOUND.match_indices(')') {
-            let slip = mended(&Source::new("f", [&SOUND[..at], ")", &SOUND[at..]].concat()));
-            let [mend] = slip.mends() else { panic!("{}", slip.text()) };
+            let slip = mended(&Source::new(
+                "f",
+                [&SOUND[..at], ")", &SOUND[at..]].concat(),
+            ));
+            let [mend] = slip.mends() else {
+                panic!("{}", slip.text())
+            };
             assert!(mend.stretch.contains(&at), "{}", slip.text());
             assert_eq!(
                 crate::input::sexpr::parse(&slip, 0..slip.text().len(), 0).unwrap_or_default()[0]

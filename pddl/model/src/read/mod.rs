@@ -61,9 +61,15 @@ impl Model {
         options: &ReadOptions,
     ) -> Result<Option<Networks>, Error> {
         self.types.entry("object".into()).or_default();
-        let mut reader = Reader { networks, ..Reader::new(self, options) };
+        let mut reader = Reader {
+            networks,
+            ..Reader::new(self, options)
+        };
         reader.lacks_problem = matches!(files, [(_, FileKind::Domain)]);
-        let trees: Vec<_> = files.iter().map(|(source, _)| reader.parse_file(source)).collect();
+        let trees: Vec<_> = files
+            .iter()
+            .map(|(source, _)| reader.parse_file(source))
+            .collect();
         let definitions: Vec<_> = (trees.iter().zip(files))
             .filter_map(|(tree, &(source, kind))| reader.definition(source, tree.as_ref()?, kind))
             .collect();
@@ -81,10 +87,15 @@ impl Problem {
     pub fn read(domain: &Source, problem: &Source, options: &ReadOptions) -> Result<Self, Error> {
         let files = [(domain, FileKind::Domain), (problem, FileKind::Problem)];
         let mut model = Model::default();
-        let mut networks =
-            model.read_files(&files, Some(Networks::default()), options)?.unwrap_or_default();
+        let mut networks = model
+            .read_files(&files, Some(Networks::default()), options)?
+            .unwrap_or_default();
         Ok(match networks.root.take() {
-            Some(root) => Self::Hierarchical(Box::new(Hierarchy { model, networks, root })),
+            Some(root) => Self::Hierarchical(Box::new(Hierarchy {
+                model,
+                networks,
+                root,
+            })),
             None => Self::Flat(Box::new(model)),
         })
     }
@@ -92,16 +103,21 @@ impl Problem {
     /// Reads and checks a domain alone. It is hierarchical if it has tasks, and then asks for none of them.
     pub fn read_domain(domain: &Source, options: &ReadOptions) -> Result<Self, Error> {
         let mut model = Model::default();
-        let networks =
-            model.read_files(&[(domain, FileKind::Domain)], Some(Networks::default()), options)?;
-        Ok(match networks.filter(|networks| !networks.tasks.is_empty()) {
-            Some(networks) => Self::Hierarchical(Box::new(Hierarchy {
-                model,
-                networks,
-                root: Default::default(),
-            })),
-            None => Self::Flat(Box::new(model)),
-        })
+        let networks = model.read_files(
+            &[(domain, FileKind::Domain)],
+            Some(Networks::default()),
+            options,
+        )?;
+        Ok(
+            match networks.filter(|networks| !networks.tasks.is_empty()) {
+                Some(networks) => Self::Hierarchical(Box::new(Hierarchy {
+                    model,
+                    networks,
+                    root: Default::default(),
+                })),
+                None => Self::Flat(Box::new(model)),
+            },
+        )
     }
 
     /// Its model. That of a hierarchy lacks the tasks.

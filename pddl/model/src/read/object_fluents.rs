@@ -14,7 +14,9 @@ type Lookups = (Vec<Variable>, Vec<Formula>);
 impl Reader<'_> {
     /// The predicate, if this is a use of an object fluent.
     pub(super) fn object_fluent(&self, node: &Node<'_>) -> Option<SymbolId> {
-        let bare = node.word().filter(|&word| !self.model.objects.contains_key(word));
+        let bare = node
+            .word()
+            .filter(|&word| !self.model.objects.contains_key(word));
         let name = node.form().map(|(head, _)| head).or(bare)?;
         let (index, _, signature) = self.model.predicates.get_full(name)?;
         signature.is_function.then_some(SymbolId::new(index))
@@ -41,7 +43,11 @@ impl Reader<'_> {
         }
         let mut terms = self.arguments(Table::Predicates, symbol, arguments)?;
         terms.push(value(self, &result)?);
-        Some(Atom { symbol, terms, span: node.span })
+        Some(Atom {
+            symbol,
+            terms,
+            span: node.span,
+        })
     }
 
     /// `(= FLUENT VALUE)` as one fact.
@@ -61,14 +67,21 @@ impl Reader<'_> {
                 format!("over the limit of {MAX_DEPTH} variables"),
             );
         }
-        self.scope.push(Variable { name: "?value".into(), ..like.clone() });
+        self.scope.push(Variable {
+            name: "?value".into(),
+            ..like.clone()
+        });
         Some(Term::Variable(self.scope.len() - 1))
     }
 
     /// The variable that stands for an object fluent's value, until [`Self::with_lookups`] ends.
     pub(super) fn look_up(&mut self, node: &Node<'_>) -> Option<Term> {
         if self.lookups.is_none() {
-            return self.fail("syntax", node.span, "an object fluent cannot be an argument here");
+            return self.fail(
+                "syntax",
+                node.span,
+                "an object fluent cannot be an argument here",
+            );
         }
         let fact = self.value_fact(node, Self::value_variable)?;
         let value = fact.terms.last().copied();
@@ -83,7 +96,10 @@ impl Reader<'_> {
         let outer = self.scope.len();
         self.lookups = Some(Vec::new());
         let inner = read(self);
-        let lookups = (self.scope.split_off(outer), self.lookups.take().unwrap_or_default());
+        let lookups = (
+            self.scope.split_off(outer),
+            self.lookups.take().unwrap_or_default(),
+        );
         Some((lookups, inner?))
     }
 
@@ -110,8 +126,14 @@ impl Reader<'_> {
         if variables.is_empty() {
             return Some(effects);
         }
-        needs.push(Formula::Exists(variables.clone(), Box::new(Formula::And(facts.clone()))));
-        Some(vec![Effect::Forall(variables, vec![Effect::When(Formula::And(facts), effects)])])
+        needs.push(Formula::Exists(
+            variables.clone(),
+            Box::new(Formula::And(facts.clone())),
+        ));
+        Some(vec![Effect::Forall(
+            variables,
+            vec![Effect::When(Formula::And(facts), effects)],
+        )])
     }
 
     /// `(assign FLUENT VALUE)`: every old value goes, and an add beats a delete.
@@ -129,11 +151,21 @@ impl Reader<'_> {
         };
         let mut old = new.clone();
         *old.terms.last_mut()? = Term::Variable(self.scope.len());
-        let result = self.model.predicates[new.symbol.index()].parameters.last()?;
+        let result = self.model.predicates[new.symbol.index()]
+            .parameters
+            .last()?;
         let forget = Effect::Forall(
-            vec![Variable { name: "?old".into(), ..result.clone() }],
+            vec![Variable {
+                name: "?old".into(),
+                ..result.clone()
+            }],
             vec![Effect::Delete(old)],
         );
-        Some([forget].into_iter().chain((!is_undefined).then_some(Effect::Add(new))).collect())
+        Some(
+            [forget]
+                .into_iter()
+                .chain((!is_undefined).then_some(Effect::Add(new)))
+                .collect(),
+        )
     }
 }

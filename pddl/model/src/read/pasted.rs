@@ -63,8 +63,11 @@ fn fenced(text: &str) -> Option<(Vec<Range<usize>>, Range<usize>)> {
         code.next().is_some_and(|line| line.starts_with('('))
             && text[stretch.clone()].to_lowercase().contains("define")
     };
-    let kept: Vec<_> =
-        starts.zip(ends).map(|(start, end)| start..end).filter(is_definition).collect();
+    let kept: Vec<_> = starts
+        .zip(ends)
+        .map(|(start, end)| start..end)
+        .filter(is_definition)
+        .collect();
     (!kept.is_empty()).then_some((kept, first))
 }
 
@@ -76,11 +79,18 @@ pub(super) fn defines(node: &Node<'_>, kind: &str) -> bool {
 impl Source {
     /// Whether it holds both a PDDL domain and a problem.
     pub fn holds_whole_task(&self) -> bool {
-        let ranges = fenced(self.text())
-            .map_or_else(|| std::iter::once(0..self.text().len()).collect(), |(kept, _)| kept);
-        let nodes: Vec<_> =
-            ranges.into_iter().flat_map(|range| sexpr::parse(self, range, 0)).flatten().collect();
-        ["domain", "problem"].iter().all(|kind| nodes.iter().any(|node| defines(node, kind)))
+        let ranges = fenced(self.text()).map_or_else(
+            || std::iter::once(0..self.text().len()).collect(),
+            |(kept, _)| kept,
+        );
+        let nodes: Vec<_> = ranges
+            .into_iter()
+            .flat_map(|range| sexpr::parse(self, range, 0))
+            .flatten()
+            .collect();
+        ["domain", "problem"]
+            .iter()
+            .all(|kind| nodes.iter().any(|node| defines(node, kind)))
     }
 }
 
@@ -92,15 +102,23 @@ impl Reader<'_> {
         };
         let warning =
             Diagnostic::warning("the Markdown around the PDDL is ignored").with_code("markdown");
-        self.record(warning.at(source.locate(fence)).with_help("other planners refuse it"));
+        self.record(
+            warning
+                .at(source.locate(fence))
+                .with_help("other planners refuse it"),
+        );
         self.model.sources.push(source.clone());
         let file = self.model.sources.len() - 1;
         for range in &ranges {
             self.note_commas(source, range.clone());
         }
-        let parts = ranges.into_iter().map(|range| sexpr::parse(source, range, file));
-        let parts =
-            parts.collect::<Result<Vec<_>, _>>().map_err(|fault| self.record(fault)).ok()?;
+        let parts = ranges
+            .into_iter()
+            .map(|range| sexpr::parse(source, range, file));
+        let parts = parts
+            .collect::<Result<Vec<_>, _>>()
+            .map_err(|fault| self.record(fault))
+            .ok()?;
         Some(parts.into_iter().flatten().collect())
     }
 
@@ -134,7 +152,9 @@ impl Reader<'_> {
         let items = node.list().unwrap_or_default();
         for (position, item) in items.iter().enumerate() {
             // Most words are names, and this is on the path of every fact.
-            let Some(word) = item.word().filter(|word| !word.starts_with(char::is_alphanumeric))
+            let Some(word) = item
+                .word()
+                .filter(|word| !word.starts_with(char::is_alphanumeric))
             else {
                 continue;
             };
@@ -160,7 +180,9 @@ impl Reader<'_> {
             };
             self.report(
                 item.span,
-                Diagnostic::error(message).with_code("notation").with_help(help),
+                Diagnostic::error(message)
+                    .with_code("notation")
+                    .with_help(help),
             );
             return None;
         }

@@ -25,18 +25,26 @@ impl Reader<'_> {
             }
             Some(("=", [fluent, value])) if self.object_fluent(fluent).is_some() => {
                 let fact = self.has_value(fluent, value)?.bind(&[]);
-                let stated = Stated { value: true, span: node.span };
+                let stated = Stated {
+                    value: true,
+                    span: node.span,
+                };
                 let mut place = fact.clone();
                 let value = place.objects.pop()?;
                 self.model.init.insert(fact, stated);
-                let again = Stated { value, span: node.span };
+                let again = Stated {
+                    value,
+                    span: node.span,
+                };
                 let first = self.object_values.insert(place, again)?;
                 self.restated(first, again);
             }
             // Tools that declare equality also state it of each object.
             Some(("=", [one, other]))
                 if one.word() == other.word()
-                    && one.word().is_some_and(|name| self.model.objects.contains_key(name)) => {}
+                    && one
+                        .word()
+                        .is_some_and(|name| self.model.objects.contains_key(name)) => {}
             Some(("=", _)) => {
                 let [fluent, value] = self.operands(node, "FLUENT NUMBER")?;
                 let name = fluent.form().map(|(name, _)| name).or(fluent.word());
@@ -52,7 +60,10 @@ impl Reader<'_> {
                 }
                 let fluent = self.atom(Table::Functions, fluent)?.bind(&[]);
                 let value = number(value).or_else(|| self.expected("a number", value))?;
-                let stated = Stated { value, span: node.span };
+                let stated = Stated {
+                    value,
+                    span: node.span,
+                };
                 let first = self.model.values.insert(fluent, stated)?;
                 self.restated(first, stated);
             }
@@ -62,7 +73,10 @@ impl Reader<'_> {
                     _ => (node, true),
                 };
                 let fact = self.atom(Table::Predicates, atom)?.bind(&[]);
-                let stated = Stated { value, span: node.span };
+                let stated = Stated {
+                    value,
+                    span: node.span,
+                };
                 let first = self.model.init.insert(fact, stated)?;
                 self.restated(first, stated);
             }
@@ -83,7 +97,11 @@ impl Reader<'_> {
 
     fn restated<T: PartialEq>(&mut self, first: Stated<T>, again: Stated<T>) {
         if first.value == again.value {
-            self.warn("duplicate-fact", again.span, "this initial fact is listed twice".into());
+            self.warn(
+                "duplicate-fact",
+                again.span,
+                "this initial fact is listed twice".into(),
+            );
         } else {
             let contradiction = Diagnostic::error("the initial state contradicts itself")
                 .with_code("contradictory-init")
@@ -97,8 +115,14 @@ impl Reader<'_> {
             && signature.parameters.is_empty()
             && self.file_kind != super::FileKind::Fragment
         {
-            let fluent = GroundAtom { symbol: SymbolId::new(index), objects: Vec::new() };
-            self.model.values.entry(fluent).or_insert(Stated { value: 0.0, span: signature.span });
+            let fluent = GroundAtom {
+                symbol: SymbolId::new(index),
+                objects: Vec::new(),
+            };
+            self.model.values.entry(fluent).or_insert(Stated {
+                value: 0.0,
+                span: signature.span,
+            });
         }
     }
 
@@ -106,7 +130,12 @@ impl Reader<'_> {
         let [goal] = self.operands(node, "(and CONDITIONS)")?;
         let mut preferences = Vec::new();
         self.model.goal = self.formula_with_preferences(goal, &mut preferences)?;
-        for ActionPreference { name, variables, formula } in preferences {
+        for ActionPreference {
+            name,
+            variables,
+            formula,
+        } in preferences
+        {
             let span = formula.span().unwrap_or(goal.span);
             let at_end = Constraint {
                 variables: Vec::new(),
@@ -114,7 +143,11 @@ impl Reader<'_> {
                 formulas: vec![formula],
                 span,
             };
-            self.model.preferences.push(Preference { name, variables, constraints: vec![at_end] });
+            self.model.preferences.push(Preference {
+                name,
+                variables,
+                constraints: vec![at_end],
+            });
         }
         Some(())
     }
@@ -127,7 +160,11 @@ impl Reader<'_> {
             _ => return self.expected("`minimize` or `maximize`", direction),
         };
         let measure = self.measure(expression)?;
-        self.model.metric = Some(Metric { is_maximised, measure, span: node.span });
+        self.model.metric = Some(Metric {
+            is_maximised,
+            measure,
+            span: node.span,
+        });
         Some(())
     }
 
@@ -150,11 +187,17 @@ impl Reader<'_> {
                 }
                 Some(Measure::Violations(name.into()))
             }
-            _ => Some(Measure::Fluent(reader.atom(Table::Functions, node)?.bind(&[]))),
+            _ => Some(Measure::Fluent(
+                reader.atom(Table::Functions, node)?.bind(&[]),
+            )),
         };
         self.arithmetic(
             node,
-            &Tree { number: Measure::Number, binary: Measure::Binary, leaf: &leaf },
+            &Tree {
+                number: Measure::Number,
+                binary: Measure::Binary,
+                leaf: &leaf,
+            },
         )
     }
 }

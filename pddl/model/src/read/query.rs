@@ -56,8 +56,17 @@ impl Model {
         let variables = signature.parameters.clone();
         let span = signature.span;
         let terms = (0..variables.len()).map(Term::Variable).collect();
-        let condition = Formula::Atom(Atom { symbol: SymbolId::new(index), terms, span });
-        Ok(Query { variables, condition, value: Expression::Number(1.0), span })
+        let condition = Formula::Atom(Atom {
+            symbol: SymbolId::new(index),
+            terms,
+            span,
+        });
+        Ok(Query {
+            variables,
+            condition,
+            value: Expression::Number(1.0),
+            span,
+        })
     }
 }
 
@@ -65,11 +74,19 @@ impl Reader<'_> {
     fn optional_objects(&mut self, text: &Excerpt) -> Option<()> {
         let nodes = self.parse(&text.source, text.range.clone())?;
         for group in self.typed_list(&nodes)? {
-            let types = group.types.iter().map(|&(name, span)| self.resolve_type(name, span));
+            let types = group
+                .types
+                .iter()
+                .map(|&(name, span)| self.resolve_type(name, span));
             let types = types.collect();
             let ty = self.intersection_type(types);
             for item in group.items {
-                let object = Object { ty, is_constant: false, is_absent: true, span: item.span };
+                let object = Object {
+                    ty,
+                    is_constant: false,
+                    is_absent: true,
+                    span: item.span,
+                };
                 let name = self.name(item)?.into();
                 self.model.objects.entry(name).or_insert(object);
             }
@@ -88,7 +105,12 @@ impl Reader<'_> {
         };
         let condition = text.condition.as_ref().map(|text| self.single(text));
         let value = text.value.as_ref().map(|text| self.single(text));
-        let span = condition.iter().chain(&value).flatten().chain(variables).next();
+        let span = condition
+            .iter()
+            .chain(&value)
+            .flatten()
+            .chain(variables)
+            .next();
         let span = span.map(|node| node.span).unwrap_or_default();
         let (variables, (condition, value)) = self.with_variables(variables, |reader| {
             let condition =
@@ -96,7 +118,12 @@ impl Reader<'_> {
             let value = value.map_or(Some(Expression::Number(1.0)), |n| reader.expression(&n?));
             condition.zip(value)
         })?;
-        Some(Query { variables, condition, value, span })
+        Some(Query {
+            variables,
+            condition,
+            value,
+            span,
+        })
     }
 
     fn single<'s>(&mut self, text: &'s Excerpt) -> Option<Node<'s>> {
@@ -105,7 +132,11 @@ impl Reader<'_> {
             return nodes.pop();
         }
         let file = self.model.sources.len() as u32 - 1;
-        let span = Span { file, start: text.range.start as u32, end: text.range.end as u32 };
+        let span = Span {
+            file,
+            start: text.range.start as u32,
+            end: text.range.end as u32,
+        };
         self.fail(
             "syntax",
             span,

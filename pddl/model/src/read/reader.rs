@@ -113,7 +113,11 @@ impl<'m> Reader<'m> {
             let is_error = diagnostic.severity() == Severity::Error;
             let diagnostic = diagnostic.at(self.model.locate(span));
             let is_typo = is_error || diagnostic.lenient_repair().is_some();
-            self.record(if is_typo { diagnostic.naming_look_alikes() } else { diagnostic });
+            self.record(if is_typo {
+                diagnostic.naming_look_alikes()
+            } else {
+                diagnostic
+            });
         }
     }
 
@@ -132,7 +136,11 @@ impl<'m> Reader<'m> {
     }
 
     pub(super) fn expected<T>(&mut self, what: &str, found: &Node<'_>) -> Option<T> {
-        self.fail("syntax", found.span, format!("expected {what}, found {}", found.describe()))
+        self.fail(
+            "syntax",
+            found.span,
+            format!("expected {what}, found {}", found.describe()),
+        )
     }
 
     pub(super) fn unsupported<T>(
@@ -143,7 +151,8 @@ impl<'m> Reader<'m> {
     ) -> Option<T> {
         if self.refused.insert(feature) {
             let message = format!("`{keyword}` is not supported: it belongs to {feature}");
-            self.diagnostics.push(Diagnostic::unsupported(message).at(self.model.locate(span)));
+            self.diagnostics
+                .push(Diagnostic::unsupported(message).at(self.model.locate(span)));
             self.errors += 1;
         }
         None
@@ -196,7 +205,10 @@ impl<'m> Reader<'m> {
             let wanted = crate::input::diagnostic::counted(N, "operand");
             let message = format!("`{head}` takes {wanted}, found {}", operands.len());
             let diagnostic = Diagnostic::error(message).with_code("wrong-arity");
-            self.report(node.span, diagnostic.with_help(format!("write ({head} {shape})")));
+            self.report(
+                node.span,
+                diagnostic.with_help(format!("write ({head} {shape})")),
+            );
             None
         })
     }
@@ -206,18 +218,22 @@ impl<'m> Reader<'m> {
         let mut is_cut = self.is_full(Severity::Error) || self.is_full(Severity::Warning);
         if !self.refused.is_empty() {
             // What was not read leaves names undeclared, so the other errors may be no errors at all.
-            self.diagnostics.retain(|found| found.code() == "unsupported");
+            self.diagnostics
+                .retain(|found| found.code() == "unsupported");
             is_cut = false;
         }
         let sources = &self.model.sources;
         self.diagnostics.sort_by_key(|found| {
-            let file = sources.iter().position(|source| Some(source.name()) == found.file());
+            let file = sources
+                .iter()
+                .position(|source| Some(source.name()) == found.file());
             let place = found.location().map(|place| (place.line, place.column));
             (found.severity() != Severity::Error, file, place)
         });
         if is_cut {
             let note = format!("only the first {MAX_DIAGNOSTICS} errors and warnings are listed");
-            self.diagnostics.push(Diagnostic::warning(note).with_code("too-many-diagnostics"));
+            self.diagnostics
+                .push(Diagnostic::warning(note).with_code("too-many-diagnostics"));
         }
         Error::check(self.diagnostics)
     }

@@ -63,7 +63,9 @@ impl Reader<'_> {
             FileKind::Problem => has_own && defines(node, "domain"),
             FileKind::Fragment => false,
         };
-        let mut nodes = nodes.iter().filter(|node| !is_package(node) && !is_other(node));
+        let mut nodes = nodes
+            .iter()
+            .filter(|node| !is_package(node) && !is_other(node));
         let Some(node) = nodes.next() else {
             let empty = Diagnostic::error(format!("the file is empty: expected {wanted}"))
                 .with_code("syntax");
@@ -74,7 +76,10 @@ impl Reader<'_> {
             return self.expected(&wanted, node);
         };
         if let Some(extra) = nodes.next() {
-            let message = format!("{} stands after the end of the definition", extra.describe());
+            let message = format!(
+                "{} stands after the end of the definition",
+                extra.describe()
+            );
             return self.fail("syntax", extra.span, message);
         }
         let name = match header.form() {
@@ -84,7 +89,9 @@ impl Reader<'_> {
                 let help = "the domain file comes first, and the problem file second";
                 self.report(
                     header.span,
-                    Diagnostic::error(message).with_code("wrong-file-kind").with_help(help),
+                    Diagnostic::error(message)
+                        .with_code("wrong-file-kind")
+                        .with_help(help),
                 );
                 return None;
             }
@@ -95,8 +102,15 @@ impl Reader<'_> {
             FileKind::Problem => self.model.problem_name = name.into(),
             FileKind::Fragment => {}
         }
-        let sections = sections.iter().filter_map(|node| self.section(node, kind)).collect();
-        Some(Definition { kind, header: header.span, sections })
+        let sections = sections
+            .iter()
+            .filter_map(|node| self.section(node, kind))
+            .collect();
+        Some(Definition {
+            kind,
+            header: header.span,
+            sections,
+        })
     }
 
     fn section<'n, 's>(
@@ -151,7 +165,10 @@ impl Reader<'_> {
                 self.in_domain_body = matches!(stage, ":derived" | ":action" | ":method")
                     || stage == ":constraints" && definition.kind == FileKind::Domain;
                 self.in_signature = matches!(stage, ":predicates" | ":functions");
-                let sections = definition.sections.iter().filter(|&&(found, _)| found == stage);
+                let sections = definition
+                    .sections
+                    .iter()
+                    .filter(|&&(found, _)| found == stage);
                 for (count, &(_, node)) in sections.enumerate() {
                     if count == 1 && matches!(stage, ":goal" | ":metric" | ":htn") {
                         self.fail::<()>(
@@ -175,7 +192,10 @@ impl Reader<'_> {
                 self.record(found);
             }
         }
-        for problem in definitions.iter().filter(|found| found.kind == FileKind::Problem) {
+        for problem in definitions
+            .iter()
+            .filter(|found| found.kind == FileKind::Problem)
+        {
             if !problem.has(":domain") {
                 self.warn(
                     "missing-section",
@@ -184,8 +204,10 @@ impl Reader<'_> {
                 );
             }
             // A section that was misspelt has its error already.
-            let has_stray_section =
-                self.diagnostics.iter().any(|found| found.code() == "unknown-section");
+            let has_stray_section = self
+                .diagnostics
+                .iter()
+                .any(|found| found.code() == "unknown-section");
             if !problem.has(":goal") && !problem.has(":htn") && !has_stray_section {
                 self.fail::<()>(
                     "missing-section",

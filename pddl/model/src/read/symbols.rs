@@ -18,8 +18,16 @@ fn names<V>(table: &SymbolMap<Name, V>) -> impl Iterator<Item = &str> {
 }
 
 fn untyped(arity: usize, span: Span) -> Signature {
-    let variable = |n| Variable { name: format!("?x{n}").into(), ty: TypeId::OBJECT, span };
-    Signature { parameters: (1..=arity).map(variable).collect(), is_function: false, span }
+    let variable = |n| Variable {
+        name: format!("?x{n}").into(),
+        ty: TypeId::OBJECT,
+        span,
+    };
+    Signature {
+        parameters: (1..=arity).map(variable).collect(),
+        is_function: false,
+        span,
+    }
 }
 
 impl Reader<'_> {
@@ -32,9 +40,15 @@ impl Reader<'_> {
             && !self.unread_words.contains(name)
         {
             let cause = format!("type `{name}` is not declared");
-            self.slip("undeclared-type", span, cause, "declaring it", |model, diagnostic| {
-                diagnostic.suggesting(name, names(&model.types).filter(|&known| known != name))
-            });
+            self.slip(
+                "undeclared-type",
+                span,
+                cause,
+                "declaring it",
+                |model, diagnostic| {
+                    diagnostic.suggesting(name, names(&model.types).filter(|&known| known != name))
+                },
+            );
         }
         self.model.intern_type(name, span)
     }
@@ -64,12 +78,18 @@ impl Reader<'_> {
             return None;
         }
         if let Some(nested) = nested {
-            let keywords = ["and", "or", "not", "imply", "exists", "forall", "when", "increase"];
-            let message =
-                format!("`{name}` takes objects and variables, found {}", nested.describe());
+            let keywords = [
+                "and", "or", "not", "imply", "exists", "forall", "when", "increase",
+            ];
+            let message = format!(
+                "`{name}` takes objects and variables, found {}",
+                nested.describe()
+            );
             self.report(
                 nested.span,
-                Diagnostic::error(message).with_code("syntax").suggesting(name, keywords),
+                Diagnostic::error(message)
+                    .with_code("syntax")
+                    .suggesting(name, keywords),
             );
             return None;
         }
@@ -84,7 +104,11 @@ impl Reader<'_> {
             return None;
         }
         let symbol = self.symbol(table, name, arguments.len(), node);
-        Some(Atom { symbol, terms: self.arguments(table, symbol, arguments)?, span: node.span })
+        Some(Atom {
+            symbol,
+            terms: self.arguments(table, symbol, arguments)?,
+            span: node.span,
+        })
     }
 
     pub(super) fn arguments(
@@ -146,7 +170,12 @@ impl Reader<'_> {
                     );
                 }
                 let signature = untyped(arity, node.span);
-                SymbolId::new(table.of_mut(self.model).insert_full(name.into(), signature).0)
+                SymbolId::new(
+                    table
+                        .of_mut(self.model)
+                        .insert_full(name.into(), signature)
+                        .0,
+                )
             }
         };
         self.used.insert((table, symbol));
@@ -157,14 +186,25 @@ impl Reader<'_> {
     fn type_as_predicate(&mut self, name: &str, node: &Node<'_>) -> SymbolId {
         let cause = format!("`{name}` is a type, and is not declared as a predicate");
         let repair = "declaring a predicate that holds for the objects of that type";
-        self.slip("type-as-predicate", node.head_span(), cause, repair, |_, diagnostic| {
-            diagnostic.with_help(format!(
-                "a type needs no test: declare the variable or object as `NAME - {name}`"
-            ))
-        });
-        let symbol =
-            SymbolId::new(self.model.predicates.insert_full(name.into(), untyped(1, node.span)).0);
-        self.type_tests.push((symbol, self.model.intern_type(name, node.span)));
+        self.slip(
+            "type-as-predicate",
+            node.head_span(),
+            cause,
+            repair,
+            |_, diagnostic| {
+                diagnostic.with_help(format!(
+                    "a type needs no test: declare the variable or object as `NAME - {name}`"
+                ))
+            },
+        );
+        let symbol = SymbolId::new(
+            self.model
+                .predicates
+                .insert_full(name.into(), untyped(1, node.span))
+                .0,
+        );
+        self.type_tests
+            .push((symbol, self.model.intern_type(name, node.span)));
         self.used.insert((Table::Predicates, symbol));
         symbol
     }
@@ -175,7 +215,10 @@ impl Reader<'_> {
             for object in self.model.objects_by_type().swap_remove(ty.index()) {
                 self.model
                     .init
-                    .entry(GroundAtom { symbol, objects: vec![object] })
+                    .entry(GroundAtom {
+                        symbol,
+                        objects: vec![object],
+                    })
                     .or_insert(Stated { value: true, span });
             }
         }
@@ -192,8 +235,11 @@ impl Reader<'_> {
         let name = table.of(self.model).keys()[symbol.index()].clone();
         let declared = table.of(self.model)[symbol.index()].clone();
         let redeclare = self.lenient && !self.used.contains(&(table, symbol));
-        let repaired: Name =
-            if redeclare { name.clone() } else { format!("{name}--{arity}").into() };
+        let repaired: Name = if redeclare {
+            name.clone()
+        } else {
+            format!("{name}--{arity}").into()
+        };
         let is_new = redeclare || !table.of(self.model).contains_key(&repaired);
         if is_new || !self.lenient {
             let wanted = counted(declared.parameters.len(), "argument");
@@ -203,7 +249,12 @@ impl Reader<'_> {
                 diagnostic.with_help(model.describe_declaration(&name, &declared))
             });
         }
-        SymbolId::new(table.of_mut(self.model).insert_full(repaired, untyped(arity, span)).0)
+        SymbolId::new(
+            table
+                .of_mut(self.model)
+                .insert_full(repaired, untyped(arity, span))
+                .0,
+        )
     }
 
     fn type_of(&self, term: Term) -> TypeId {
@@ -226,8 +277,11 @@ impl Reader<'_> {
 
     /// Whether an error has left the term or one of the types to a guess. A mismatch is then no news.
     fn rests_on_guess(&self, term: Term, types: [TypeId; 2]) -> bool {
-        let is_guessed =
-            |ty| self.guessed_types.iter().any(|(name, _)| name == self.model.type_name(ty));
+        let is_guessed = |ty| {
+            self.guessed_types
+                .iter()
+                .any(|(name, _)| name == self.model.type_name(ty))
+        };
         let is_guessed_object =
             matches!(term, Term::Object(object) if self.guessed_objects.contains(&object));
         !self.lenient && self.errors > 0 && (is_guessed_object || types.into_iter().any(is_guessed))
@@ -280,7 +334,10 @@ impl Reader<'_> {
     /// An undeclared object is repaired with the type `wanted`.
     pub(super) fn term(&mut self, node: &Node<'_>, wanted: TypeId) -> Option<Term> {
         if let Some(name) = node.word().filter(|word| word.starts_with('?')) {
-            let slot = self.scope.iter().rposition(|variable| &*variable.name == name);
+            let slot = self
+                .scope
+                .iter()
+                .rposition(|variable| &*variable.name == name);
             if slot.is_none() {
                 let known = self.scope.iter().map(|variable| &*variable.name);
                 let joined = self.joined_to_type(name, known.clone());
@@ -291,7 +348,10 @@ impl Reader<'_> {
             }
             return slot.map(Term::Variable);
         }
-        let index = match node.word().and_then(|name| self.model.objects.get_index_of(name)) {
+        let index = match node
+            .word()
+            .and_then(|name| self.model.objects.get_index_of(name))
+        {
             Some(index) => index,
             None if self.object_fluent(node).is_some() => return self.look_up(node),
             None => {
@@ -308,7 +368,9 @@ impl Reader<'_> {
             let help = "declare it under `(:constants ...)` in the domain";
             self.report(
                 node.span,
-                Diagnostic::warning(message).with_code("missing-constant").with_help(help),
+                Diagnostic::warning(message)
+                    .with_code("missing-constant")
+                    .with_help(help),
             );
         }
         Some(Term::Object(ObjectId::new(index)))
@@ -323,7 +385,10 @@ impl Reader<'_> {
         let cause = format!("object `{name}` is not declared{joined}");
         let variables: Vec<Name> = self.scope.iter().map(|found| found.name.clone()).collect();
         let advise = |model: &Model, diagnostic: Diagnostic| {
-            diagnostic.suggesting(name, names(&model.objects).chain(variables.iter().map(|v| &**v)))
+            diagnostic.suggesting(
+                name,
+                names(&model.objects).chain(variables.iter().map(|v| &**v)),
+            )
         };
         if self.lacks_problem {
             let warning = Diagnostic::warning(format!("{cause}, so each problem must declare it"))
@@ -332,8 +397,14 @@ impl Reader<'_> {
         } else if !self.unread_words.contains(name) {
             self.slip("undeclared-object", span, cause, "declaring it", advise);
         }
-        self.guessed_objects.insert(ObjectId::new(self.model.objects.len()));
-        let object = Object { ty, is_constant: self.in_domain_body, is_absent: false, span };
+        self.guessed_objects
+            .insert(ObjectId::new(self.model.objects.len()));
+        let object = Object {
+            ty,
+            is_constant: self.in_domain_body,
+            is_absent: false,
+            span,
+        };
         self.model.objects.insert_full(name.into(), object).0
     }
 }

@@ -28,6 +28,10 @@ impl Table {
 
 impl fmt::Display for Table {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(if *self == Self::Predicates { "predicate" } else { "function" })
+        f.write_str(if *self == Self::Predicates {
+            "predicate"
+        } else {
+            "function"
+        })
     }
 }

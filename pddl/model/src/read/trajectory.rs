@@ -107,7 +107,11 @@ impl Reader<'_> {
                 let (name, body) = self.preference_parts(node)?;
                 let constraints = self.constraints(body, false)?;
                 let variables: Vec<Variable> = self.scope.clone();
-                self.model.preferences.push(Preference { name, variables, constraints });
+                self.model.preferences.push(Preference {
+                    name,
+                    variables,
+                    constraints,
+                });
                 return Some(Vec::new());
             }
             Some((timed @ ("within" | "always-within" | "hold-during" | "hold-after"), _)) => {
@@ -141,8 +145,16 @@ impl Reader<'_> {
                 }
             },
         };
-        let formulas: Vec<_> = formulas.iter().map(|formula| self.formula(formula)).collect();
+        let formulas: Vec<_> = formulas
+            .iter()
+            .map(|formula| self.formula(formula))
+            .collect();
         let formulas = formulas.into_iter().collect::<Option<_>>()?;
-        Some(vec![Constraint { variables: Vec::new(), modality, formulas, span: node.span }])
+        Some(vec![Constraint {
+            variables: Vec::new(),
+            modality,
+            formulas,
+            span: node.span,
+        }])
     }
 }

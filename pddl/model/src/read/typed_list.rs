@@ -12,7 +12,9 @@ pub(super) struct TypedGroup<'n, 's> {
 
 impl Reader<'_> {
     pub(super) fn name<'n>(&mut self, node: &'n Node<'_>) -> Option<&'n str> {
-        node.word().filter(|word| is_name(word)).or_else(|| self.expected("a name", node))
+        node.word()
+            .filter(|word| is_name(word))
+            .or_else(|| self.expected("a name", node))
     }
 
     pub(super) fn typed_list<'n, 's>(
@@ -29,10 +31,16 @@ impl Reader<'_> {
                 }
                 _ => return self.fail("syntax", nodes[dash].span, "expected a type after `-`"),
             };
-            groups.push(TypedGroup { items: &nodes[..dash], types });
+            groups.push(TypedGroup {
+                items: &nodes[..dash],
+                types,
+            });
             nodes = &nodes[next..];
         }
-        groups.push(TypedGroup { items: nodes, types: Vec::new() });
+        groups.push(TypedGroup {
+            items: nodes,
+            types: Vec::new(),
+        });
         Some(groups)
     }
 
@@ -41,19 +49,31 @@ impl Reader<'_> {
             Some(("either", members)) if !members.is_empty() => members,
             _ => std::slice::from_ref(node),
         };
-        names.iter().map(|name| Some((self.name(name)?, name.span))).collect()
+        names
+            .iter()
+            .map(|name| Some((self.name(name)?, name.span)))
+            .collect()
     }
 
     pub(super) fn variables(&mut self, nodes: &[Node<'_>]) -> Option<Vec<Variable>> {
         let mut variables = Vec::new();
         for group in self.typed_list(nodes)? {
-            let members: Vec<TypeId> =
-                group.types.iter().map(|&(name, span)| self.resolve_type(name, span)).collect();
+            let members: Vec<TypeId> = group
+                .types
+                .iter()
+                .map(|&(name, span)| self.resolve_type(name, span))
+                .collect();
             let ty = self.union_type(members);
             for item in group.items {
-                let name = item.word().filter(|word| word.strip_prefix('?').is_some_and(is_name));
+                let name = item
+                    .word()
+                    .filter(|word| word.strip_prefix('?').is_some_and(is_name));
                 let name = name.or_else(|| self.expected("a variable such as `?x`", item))?;
-                variables.push(Variable { name: name.into(), ty, span: item.span });
+                variables.push(Variable {
+                    name: name.into(),
+                    ty,
+                    span: item.span,
+                });
             }
         }
         Some(variables)
@@ -75,7 +95,10 @@ impl Reader<'_> {
             );
         }
         for variable in variables {
-            if self.scope[outer..].iter().any(|earlier| earlier.name == variable.name) {
+            if self.scope[outer..]
+                .iter()
+                .any(|earlier| earlier.name == variable.name)
+            {
                 self.fail::<()>(
                     "duplicate-variable",
                     variable.span,
@@ -90,6 +113,7 @@ impl Reader<'_> {
     }
 
     pub(super) fn variable_list<'n, 's>(&mut self, node: &'n Node<'s>) -> Option<&'n [Node<'s>]> {
-        node.list().or_else(|| self.expected("a list of variables such as `(?x - room)`", node))
+        node.list()
+            .or_else(|| self.expected("a list of variables such as `(?x - room)`", node))
     }
 }

@@ -23,12 +23,23 @@ pub const CONNECTIVES: [&str; 12] = [
     "scale-down",
 ];
 
-const TEMPORAL: [&str; 6] =
-    ["preference", "always", "sometime", "at-most-once", "sometime-before", "sometime-after"];
+const TEMPORAL: [&str; 6] = [
+    "preference",
+    "always",
+    "sometime",
+    "at-most-once",
+    "sometime-before",
+    "sometime-after",
+];
 
 /// The fields whose lists are tasks, and not conditions.
-pub const CALL_FIELDS: [&str; 5] =
-    [":task", ":subtasks", ":tasks", ":ordered-subtasks", ":ordered-tasks"];
+pub const CALL_FIELDS: [&str; 5] = [
+    ":task",
+    ":subtasks",
+    ":tasks",
+    ":ordered-subtasks",
+    ":ordered-tasks",
+];
 
 /// Whether its operands are numbers.
 pub fn is_numeric(word: &str) -> bool {
@@ -48,7 +59,10 @@ pub fn sections_of(file_kind: &str) -> Vec<&'static str> {
         "problem" => (FileKind::Problem, &[":htn"][..]),
         _ => (FileKind::Fragment, &[][..]),
     };
-    kind.sections().split(' ').chain(hierarchical.iter().copied()).collect()
+    kind.sections()
+        .split(' ')
+        .chain(hierarchical.iter().copied())
+        .collect()
 }
 
 /// The fields of a section, for those that have any.

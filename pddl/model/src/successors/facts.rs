@@ -60,7 +60,10 @@ impl<'m> Facts<'m> {
             mentions: HashMap::default(),
             member_sets: members.iter().map(as_set).collect(),
             members,
-            key: RefCell::new(GroundAtom { symbol: SymbolId::new(0), objects: Vec::new() }),
+            key: RefCell::new(GroundAtom {
+                symbol: SymbolId::new(0),
+                objects: Vec::new(),
+            }),
             bytes: 0,
         }
     }
@@ -118,12 +121,16 @@ impl<'m> Facts<'m> {
     /// A short list of facts, among which are all that could match the atom in any state so far.
     pub(super) fn candidates(&self, atom: &Atom, binding: &[ObjectId]) -> &[u32] {
         let objects = (0..).zip(atom.terms.iter().map(|term| term.resolve(binding)));
-        let lists = objects.filter(|&(_, object)| object != UNBOUND).map(|(position, object)| {
-            self.mentions
-                .get(&mention(atom.symbol, position, object))
-                .map_or(&[][..], Vec::as_slice)
-        });
-        lists.min_by_key(|list| list.len()).unwrap_or(&self.by_predicate[atom.symbol.index()])
+        let lists = objects
+            .filter(|&(_, object)| object != UNBOUND)
+            .map(|(position, object)| {
+                self.mentions
+                    .get(&mention(atom.symbol, position, object))
+                    .map_or(&[][..], Vec::as_slice)
+            });
+        lists
+            .min_by_key(|list| list.len())
+            .unwrap_or(&self.by_predicate[atom.symbol.index()])
     }
 
     /// About the memory that the facts take.
@@ -152,13 +159,17 @@ impl<'m> Facts<'m> {
     /// Whether a fact holds in a state.
     #[inline]
     pub fn holds(&self, fact: &GroundAtom, state: &LiftedState) -> bool {
-        self.known.get_index_of(fact).is_some_and(|number| self.is_true(number as u32, state))
+        self.known
+            .get_index_of(fact)
+            .is_some_and(|number| self.is_true(number as u32, state))
     }
 
     /// The facts that hold in a state, derived ones and those that never change included.
     pub fn of(&self, state: &LiftedState) -> impl Iterator<Item = &GroundAtom> {
         let numbered = (0..).zip(&self.known);
-        numbered.filter(|&(number, _)| self.is_true(number, state)).map(|(_, fact)| fact)
+        numbered
+            .filter(|&(number, _)| self.is_true(number, state))
+            .map(|(_, fact)| fact)
     }
 
     /// NaN if it is undefined.
@@ -183,7 +194,9 @@ impl<'m> Facts<'m> {
         binding: &mut Vec<ObjectId>,
         test: &mut dyn FnMut(&mut Vec<ObjectId>) -> bool,
     ) -> bool {
-        let Some((variable, later)) = variables.split_first() else { return test(binding) };
+        let Some((variable, later)) = variables.split_first() else {
+            return test(binding);
+        };
         self.members(variable.ty).iter().any(|&object| {
             binding.push(object);
             let is_found = self.exists(later, binding, test);
@@ -217,7 +230,8 @@ impl<'m> Facts<'m> {
                 let key = &mut *self.key.borrow_mut();
                 key.symbol = atom.symbol;
                 key.objects.clear();
-                key.objects.extend(atom.terms.iter().map(|term| term.resolve(binding)));
+                key.objects
+                    .extend(atom.terms.iter().map(|term| term.resolve(binding)));
                 self.holds(key, state) == wanted
             }
             (Formula::Equal([left, right], _), _) => {
@@ -228,12 +242,12 @@ impl<'m> Facts<'m> {
                 !left.is_nan() && !right.is_nan() && comparator.holds(left, right) == wanted
             }
             (Formula::Not(inner), _) => self.is(!wanted, inner, binding, state),
-            (Formula::And(parts), true) | (Formula::Or(parts), false) => {
-                parts.iter().all(|part| self.is(wanted, part, binding, state))
-            }
-            (Formula::And(parts), false) | (Formula::Or(parts), true) => {
-                parts.iter().any(|part| self.is(wanted, part, binding, state))
-            }
+            (Formula::And(parts), true) | (Formula::Or(parts), false) => parts
+                .iter()
+                .all(|part| self.is(wanted, part, binding, state)),
+            (Formula::And(parts), false) | (Formula::Or(parts), true) => parts
+                .iter()
+                .any(|part| self.is(wanted, part, binding, state)),
             (Formula::Imply(sides), true) => {
                 self.is(false, &sides[0], binding, state)
                     || self.is(true, &sides[1], binding, state)
@@ -242,12 +256,14 @@ impl<'m> Facts<'m> {
                 self.is(true, &sides[0], binding, state)
                     && self.is(false, &sides[1], binding, state)
             }
-            (Formula::Exists(bound, body), true) | (Formula::Forall(bound, body), false) => {
-                self.exists(bound, binding, &mut |binding| self.is(wanted, body, binding, state))
-            }
-            (Formula::Exists(bound, body), false) | (Formula::Forall(bound, body), true) => {
-                !self.exists(bound, binding, &mut |binding| !self.is(wanted, body, binding, state))
-            }
+            (Formula::Exists(bound, body), true) | (Formula::Forall(bound, body), false) => self
+                .exists(bound, binding, &mut |binding| {
+                    self.is(wanted, body, binding, state)
+                }),
+            (Formula::Exists(bound, body), false) | (Formula::Forall(bound, body), true) => !self
+                .exists(bound, binding, &mut |binding| {
+                    !self.is(wanted, body, binding, state)
+                }),
         }
     }
 }

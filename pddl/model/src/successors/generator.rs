@@ -143,7 +143,11 @@ impl<'m> Successors<'m> {
                 let action = ActionId::new(index);
                 if let Some((state, cost)) = self.apply(action, &arguments, state) {
                     let action = GroundAction { action, arguments };
-                    successors.push(Successor { action, state, cost });
+                    successors.push(Successor {
+                        action,
+                        state,
+                        cost,
+                    });
                 }
             }
         }
@@ -160,7 +164,10 @@ impl<'m> Successors<'m> {
         visit: &mut Visit<'_>,
     ) -> ControlFlow<()> {
         let parameters = &self.model.actions[action.index()].parameters;
-        let mut given = arguments.iter().zip(parameters).filter(|(object, _)| **object != UNBOUND);
+        let mut given = arguments
+            .iter()
+            .zip(parameters)
+            .filter(|(object, _)| **object != UNBOUND);
         if !given.all(|(&object, parameter)| self.facts.has_type(object, parameter.ty)) {
             return ControlFlow::Continue(());
         }
@@ -206,7 +213,9 @@ impl<'m> Successors<'m> {
                 Effect::Delete(atom) => changes.deletes.push(atom.bind(binding)),
                 Effect::Update(change, fluent, operand) => {
                     let operand = self.facts.evaluate(operand, binding, state);
-                    changes.updates.push((fluent.bind(binding), *change, operand));
+                    changes
+                        .updates
+                        .push((fluent.bind(binding), *change, operand));
                 }
                 Effect::When(condition, inner) => {
                     if self.facts.satisfies(condition, binding, state) {
@@ -268,7 +277,10 @@ impl<'m> Successors<'m> {
             while std::mem::take(&mut has_grown) {
                 for (axiom, body) in stratum {
                     for objects in body.answers(&self.facts, &axiom.parameters, state) {
-                        let fact = GroundAtom { symbol: axiom.predicate, objects };
+                        let fact = GroundAtom {
+                            symbol: axiom.predicate,
+                            objects,
+                        };
                         has_grown |= !self.facts.holds(&fact, state);
                         self.facts.add(&fact, state);
                     }

@@ -52,15 +52,26 @@ impl Conjunction {
         let part = |formula: &Formula, is_hint| {
             let slots = formula.terms().into_iter().filter_map(Term::slot);
             let slots = slots.filter(|&slot| slot < count).collect();
-            Part { formula: formula.clone(), slots, is_hint }
+            Part {
+                formula: formula.clone(),
+                slots,
+                is_hint,
+            }
         };
-        let mut parts: Vec<_> = conjuncts.iter().map(|formula| part(formula, false)).collect();
+        let mut parts: Vec<_> = conjuncts
+            .iter()
+            .map(|formula| part(formula, false))
+            .collect();
         let required = parts.iter().flat_map(|part| part.slots.clone()).collect();
         let new_hints = hints.iter().filter(|hint| !conjuncts.contains(hint));
         parts.extend(new_hints.map(|hint| part(hint, true)));
         // Quantified parts are the dearest to test.
         parts.sort_by_key(|part| !is_literal(&part.formula));
-        Self { parts, required, wanted }
+        Self {
+            parts,
+            required,
+            wanted,
+        }
     }
 
     /// The same, where every answer binds these variables too.
@@ -80,7 +91,15 @@ impl Conjunction {
         visit: &mut Visit<'_>,
     ) -> ControlFlow<()> {
         let tested_at = vec![usize::MAX; self.parts.len()];
-        Join { conjunction: self, facts, variables, binding, state, tested_at }.descend(0, visit)
+        Join {
+            conjunction: self,
+            facts,
+            variables,
+            binding,
+            state,
+            tested_at,
+        }
+        .descend(0, visit)
     }
 
     /// All its answers.
@@ -91,11 +110,16 @@ impl Conjunction {
         state: &LiftedState,
     ) -> Vec<Vec<ObjectId>> {
         let mut answers = Vec::new();
-        let _ =
-            self.solve(facts, variables, vec![UNBOUND; variables.len()], state, &mut |answer| {
+        let _ = self.solve(
+            facts,
+            variables,
+            vec![UNBOUND; variables.len()],
+            state,
+            &mut |answer| {
                 answers.extend(answer.map(<[_]>::to_vec));
                 ControlFlow::Continue(())
-            });
+            },
+        );
         answers
     }
 }
@@ -110,13 +134,16 @@ pub fn unify(
     objects: &[ObjectId],
     binding: &mut [ObjectId],
 ) -> bool {
-    terms.iter().zip(objects).all(|(&term, &object)| match term {
-        Term::Variable(slot) if binding[slot] == UNBOUND && object != UNBOUND => {
-            binding[slot] = object;
-            facts.has_type(object, variables[slot].ty)
-        }
-        _ => object == UNBOUND || term.resolve(binding) == object,
-    })
+    terms
+        .iter()
+        .zip(objects)
+        .all(|(&term, &object)| match term {
+            Term::Variable(slot) if binding[slot] == UNBOUND && object != UNBOUND => {
+                binding[slot] = object;
+                facts.has_type(object, variables[slot].ty)
+            }
+            _ => object == UNBOUND || term.resolve(binding) == object,
+        })
 }
 
 struct Join<'q> {
@@ -139,7 +166,10 @@ impl<'q> Join<'q> {
             if *tested_at == usize::MAX
                 && part.slots.iter().all(|&slot| self.binding[slot] != UNBOUND)
             {
-                if !self.facts.satisfies(&part.formula, &mut self.binding, self.state) {
+                if !self
+                    .facts
+                    .satisfies(&part.formula, &mut self.binding, self.state)
+                {
                     return false;
                 }
                 *tested_at = depth;
@@ -150,10 +180,16 @@ impl<'q> Join<'q> {
 
     /// The atom with the fewest facts to try, among those that bind something of use.
     fn narrowest(&self) -> Option<(&'q Part, &'q Atom, &'q [u32])> {
-        let Conjunction { parts, required, wanted } = self.conjunction;
+        let Conjunction {
+            parts,
+            required,
+            wanted,
+        } = self.conjunction;
         let is_open = |slot: &usize| self.binding[*slot] == UNBOUND;
         let joinable = parts.iter().filter_map(|part| {
-            let Formula::Atom(atom) = &part.formula else { return None };
+            let Formula::Atom(atom) = &part.formula else {
+                return None;
+            };
             let is_of_use = |slot: &usize| {
                 is_open(slot) && (!part.is_hint || wanted.contains(slot) || required.contains(slot))
             };
@@ -168,12 +204,26 @@ impl<'q> Join<'q> {
         if !self.passes(depth) {
             return ControlFlow::Continue(());
         }
-        let Self { facts, state, variables, .. } = *self;
+        let Self {
+            facts,
+            state,
+            variables,
+            ..
+        } = *self;
         let is_open = |slot: &usize| self.binding[*slot] == UNBOUND;
         if let Some((part, atom, candidates)) = self.narrowest() {
             let open: Vec<_> = part.slots.iter().copied().filter(is_open).collect();
-            for &fact in candidates.iter().filter(|&&fact| facts.is_true(fact, state)) {
-                if unify(facts, variables, &atom.terms, facts.objects(fact), &mut self.binding) {
+            for &fact in candidates
+                .iter()
+                .filter(|&&fact| facts.is_true(fact, state))
+            {
+                if unify(
+                    facts,
+                    variables,
+                    &atom.terms,
+                    facts.objects(fact),
+                    &mut self.binding,
+                ) {
                     self.descend(depth + 1, visit)?;
                 }
                 for &slot in &open {

@@ -17,7 +17,9 @@ pub struct LiftedState {
 impl LiftedState {
     #[inline]
     pub(super) fn has(&self, bit: usize) -> bool {
-        self.words.get(bit / 64).is_some_and(|word| word >> (bit % 64) & 1 == 1)
+        self.words
+            .get(bit / 64)
+            .is_some_and(|word| word >> (bit % 64) & 1 == 1)
     }
 
     pub(super) fn insert(&mut self, bit: usize) {

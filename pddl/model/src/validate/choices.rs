@@ -32,15 +32,28 @@ impl Visited {
             }
         });
         let has_constraints = !model.constraints.is_empty();
-        Self { tested, has_constraints, fingerprints: HashSet::new() }
+        Self {
+            tested,
+            has_constraints,
+            fingerprints: HashSet::new(),
+        }
     }
 
     /// Whether this situation is new after so many steps.
     pub(super) fn insert(&mut self, steps: usize, situation: &Situation<'_>) -> bool {
-        let facts = situation.facts.iter().filter(|fact| self.tested.contains(&fact.symbol));
-        let values = situation.values.iter().map(|(fluent, value)| (fluent, value.to_bits()));
+        let facts = situation
+            .facts
+            .iter()
+            .filter(|fact| self.tested.contains(&fact.symbol));
+        let values = situation
+            .values
+            .iter()
+            .map(|(fluent, value)| (fluent, value.to_bits()));
         // A sum does not depend on the order of the sets.
-        let sum = facts.map(fingerprint).chain(values.map(fingerprint)).fold(0, u128::wrapping_add);
+        let sum = facts
+            .map(fingerprint)
+            .chain(values.map(fingerprint))
+            .fold(0, u128::wrapping_add);
         self.has_constraints || self.fingerprints.insert((steps, sum))
     }
 }

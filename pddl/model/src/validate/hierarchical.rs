@@ -33,10 +33,19 @@ impl Situation<'_> {
             guards(formula, true, &mut needed);
         }
         let search = self.each_binding(free, &needed, &mut named.to_vec(), &mut |binding| {
-            let holds = network.precondition.iter().all(|formula| self.is(true, formula, binding));
-            if holds { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+            let holds = network
+                .precondition
+                .iter()
+                .all(|formula| self.is(true, formula, binding));
+            if holds {
+                ControlFlow::Break(())
+            } else {
+                ControlFlow::Continue(())
+            }
         });
-        search.is_continue().then(|| Obstacle::no_value(free, network.span))
+        search
+            .is_continue()
+            .then(|| Obstacle::no_value(free, network.span))
     }
 }
 
@@ -69,7 +78,9 @@ fn better(known: Option<Result<usize, Fault>>, new: Result<usize, Fault>) -> Res
 
 impl<'h> Scheduler<'_, 'h> {
     fn earliest_end(&mut self, node: usize, window: Window) -> Result<usize, Fault> {
-        let Some(network) = self.tree.nodes[node].network else { return Ok(node + 1) };
+        let Some(network) = self.tree.nodes[node].network else {
+            return Ok(node + 1);
+        };
         if let Some(known) = self.ends.get(&(node, window)) {
             return known.clone();
         }
@@ -98,7 +109,10 @@ impl<'h> Scheduler<'_, 'h> {
         let mut best = None;
         let mut unmet = Obstacle::because("it comes before its turn".into());
         for begin in window.earliest..=last_begin {
-            let window = Window { earliest: begin, ..window };
+            let window = Window {
+                earliest: begin,
+                ..window
+            };
             let soonest = own.actions.map_or(begin, |(_, last)| last + 1);
             match self.unmet(network, &own.fit, begin) {
                 Some(obstacle) => unmet = obstacle,
@@ -128,8 +142,13 @@ impl<'h> Scheduler<'_, 'h> {
     ) -> Option<Result<usize, Fault>> {
         let own = &self.tree.nodes[node];
         let soonest = own.actions.map_or(window.earliest, |(_, last)| last + 1);
-        let has_order = network.subtasks.iter().any(|subtask| !subtask.after.is_empty());
-        let Ok(mut fitting) = self.tree.fitting(node) else { return best };
+        let has_order = network
+            .subtasks
+            .iter()
+            .any(|subtask| !subtask.after.is_empty());
+        let Ok(mut fitting) = self.tree.fitting(node) else {
+            return best;
+        };
         let mut scheduled = 0;
         while let Some(fit) = fitting.next_under(self.timeline.at(window.earliest)) {
             if self.unmet(network, &fit, window.earliest).is_some() {
@@ -143,7 +162,10 @@ impl<'h> Scheduler<'_, 'h> {
             }
             // A child that fails with the whole window to itself fails in every fit.
             if scheduled == 2
-                && fit.children.iter().any(|&child| self.earliest_end(child, window).is_err())
+                && fit
+                    .children
+                    .iter()
+                    .any(|&child| self.earliest_end(child, window).is_err())
             {
                 break;
             }
@@ -183,7 +205,10 @@ impl<'h> Scheduler<'_, 'h> {
 /// A fault stands only if every way around it was tried.
 fn verdict_on(fault: Diagnostic, is_certain: bool) -> Verdict {
     if is_certain {
-        return Verdict::Invalid(Failure { step: None, diagnostic: fault });
+        return Verdict::Invalid(Failure {
+            step: None,
+            diagnostic: fault,
+        });
     }
     let open = Diagnostic::gave_up("the plan can be read in more ways than could be tried");
     Verdict::Unknown(open.with_help(format!("in the first, {}", fault.message())))
@@ -200,9 +225,16 @@ impl Hierarchy {
         let check = move || {
             let steps = &plan.steps().steps;
             let timeline = Timeline::new(&self.model, steps);
-            let mut scheduler =
-                Scheduler { tree: &tree, timeline, ends: HashMap::new(), is_cut_short: false };
-            let whole = Window { earliest: 0, deadline: steps.len() };
+            let mut scheduler = Scheduler {
+                tree: &tree,
+                timeline,
+                ends: HashMap::new(),
+                is_cut_short: false,
+            };
+            let whole = Window {
+                earliest: 0,
+                deadline: steps.len(),
+            };
             let (node, obstacle) = scheduler.earliest_end(tree.nodes.len() - 1, whole).err()?;
             let is_open =
                 scheduler.is_cut_short || scheduler.timeline.has_guessed || tree.is_spent();
@@ -210,7 +242,10 @@ impl Hierarchy {
         };
         // A recursive method makes the tree as deep as the plan is long.
         std::thread::scope(|scope| {
-            match std::thread::Builder::new().stack_size(stack).spawn_scoped(scope, check) {
+            match std::thread::Builder::new()
+                .stack_size(stack)
+                .spawn_scoped(scope, check)
+            {
                 Ok(thread) => thread.join().expect("the check does not panic"),
                 Err(cause) => Some(Verdict::Unknown(Diagnostic::gave_up(format!(
                     "the tasks are nested too deeply: {cause}"

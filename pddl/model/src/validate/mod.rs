@@ -55,7 +55,11 @@ pub struct Evaluation {
 
 impl Evaluation {
     fn without_plan(verdict: Verdict) -> Self {
-        Self { verdict, metric: None, warnings: Vec::new() }
+        Self {
+            verdict,
+            metric: None,
+            warnings: Vec::new(),
+        }
     }
 }
 
@@ -69,8 +73,16 @@ impl Model {
     fn arguments_for(&self, action: &Action, step: &Step) -> Result<Vec<ObjectId>, Obstacle> {
         if ![action.shown, action.parameters.len()].contains(&step.arguments.len()) {
             let wanted = counted(action.shown, "argument");
-            let cause = format!("`{}` takes {wanted}, found {}", action.name, step.arguments.len());
-            return Err(Obstacle { cause, span: Some(action.span), suggestion: None });
+            let cause = format!(
+                "`{}` takes {wanted}, found {}",
+                action.name,
+                step.arguments.len()
+            );
+            return Err(Obstacle {
+                cause,
+                span: Some(action.span),
+                suggestion: None,
+            });
         }
         self.first_arguments(&action.parameters, step)
     }
@@ -83,13 +95,24 @@ impl Model {
         let resolve = |(name, parameter): (&String, &Variable)| {
             let found = self.objects.get_full(name.as_str());
             let Some((index, _, object)) = found.filter(|(_, _, object)| !object.is_absent) else {
-                return Err(Obstacle::unknown("object", name, self.objects.keys().map(|n| &**n)));
+                return Err(Obstacle::unknown(
+                    "object",
+                    name,
+                    self.objects.keys().map(|n| &**n),
+                ));
             };
             if self.is_subtype(object.ty, parameter.ty) {
                 return Ok(ObjectId::new(index));
             }
-            let cause = format!("`{name}` does not have type `{}`", self.type_name(parameter.ty));
-            Err(Obstacle { cause, span: Some(parameter.span), suggestion: None })
+            let cause = format!(
+                "`{name}` does not have type `{}`",
+                self.type_name(parameter.ty)
+            );
+            Err(Obstacle {
+                cause,
+                span: Some(parameter.span),
+                suggestion: None,
+            })
         };
         step.arguments.iter().zip(parameters).map(resolve).collect()
     }

@@ -14,14 +14,24 @@ pub struct Obstacle {
 
 impl Obstacle {
     pub(super) fn because(cause: String) -> Self {
-        Self { cause, span: None, suggestion: None }
+        Self {
+            cause,
+            span: None,
+            suggestion: None,
+        }
     }
 
     /// No values for these variables make a precondition hold.
     pub(super) fn no_value(variables: &[Variable], span: crate::input::sexpr::Span) -> Self {
         let names: Vec<_> = variables.iter().map(|variable| &*variable.name).collect();
-        let cause = format!("the precondition holds for no value of {}", names.join(" and "));
-        Self { span: Some(span), ..Self::because(cause) }
+        let cause = format!(
+            "the precondition holds for no value of {}",
+            names.join(" and ")
+        );
+        Self {
+            span: Some(span),
+            ..Self::because(cause)
+        }
     }
 
     pub(super) fn unknown<'a>(
@@ -30,7 +40,11 @@ impl Obstacle {
         known: impl Iterator<Item = &'a str>,
     ) -> Self {
         let suggestion = crate::did_you_mean(name, known).map(String::from);
-        Self { cause: format!("there is no {kind} `{name}`"), span: None, suggestion }
+        Self {
+            cause: format!("there is no {kind} `{name}`"),
+            span: None,
+            suggestion,
+        }
     }
 
     pub(crate) fn report(self, model: &Model, subject: &str) -> Diagnostic {

@@ -37,10 +37,17 @@ struct Run<'m> {
 impl<'m> Run<'m> {
     fn advance(&mut self, outcome: Transition<'m>, plan: &PlanText) {
         let model = self.situation.model;
-        let is_new = || self.warnings.iter().all(|known| known.code() != "assigned-twice");
+        let is_new = || {
+            self.warnings
+                .iter()
+                .all(|known| known.code() != "assigned-twice")
+        };
         if let Some(fluent) = outcome.assigned_twice().filter(|_| is_new()) {
-            let message =
-                format!("step {} assigns {} twice", self.steps + 1, model.fluent_text(fluent));
+            let message = format!(
+                "step {} assigns {} twice",
+                self.steps + 1,
+                model.fluent_text(fluent)
+            );
             let twice = Diagnostic::warning(message)
                 .with_code("assigned-twice")
                 .at(plan.locate(&plan.steps[self.steps]));
@@ -60,20 +67,29 @@ impl<'m> Run<'m> {
     /// Warns, once, if the next steps share a time and work only in the order of their lines.
     fn check_simultaneous(&mut self, plan: &PlanText) {
         const CODE: &str = "simultaneous-steps";
-        let found = plan.simultaneous.binary_search_by_key(&self.steps, |group| group.start);
-        let Ok(group) = found.map(|at| &plan.simultaneous[at]) else { return };
+        let found = plan
+            .simultaneous
+            .binary_search_by_key(&self.steps, |group| group.start);
+        let Ok(group) = found.map(|at| &plan.simultaneous[at]) else {
+            return;
+        };
         let steps = &plan.steps[group.clone()];
         let works = |order: &mut dyn Iterator<Item = &Step>| {
             let mut situation = self.situation.clone();
-            order.map(|step| situation.take(step)).all(|taken| taken.is_ok())
+            order
+                .map(|step| situation.take(step))
+                .all(|taken| taken.is_ok())
         };
         let is_known = self.warnings.iter().any(|warning| warning.code() == CODE);
         if !is_known && !works(&mut steps.iter().rev()) && works(&mut steps.iter()) {
             let first = group.start + 1;
             let last = group.end;
             let message = format!("steps {first} to {last} share a time, but their order matters");
-            let warning = Diagnostic::warning(message).with_code(CODE).at(plan.locate(&steps[0]));
-            self.warnings.push(warning.with_help("they were taken in the order of their lines"));
+            let warning = Diagnostic::warning(message)
+                .with_code(CODE)
+                .at(plan.locate(&steps[0]));
+            self.warnings
+                .push(warning.with_help("they were taken in the order of their lines"));
         }
     }
 
@@ -111,12 +127,16 @@ impl<'m> Run<'m> {
             obstacle.report(model, &format!("after {}", counted(steps, "step")))
         };
         if let Some((steps, obstacle)) = self.trajectory.first_broken(model) {
-            return Err(Some(Failure { step: None, diagnostic: after(steps, obstacle) }));
+            return Err(Some(Failure {
+                step: None,
+                diagnostic: after(steps, obstacle),
+            }));
         }
         match self.situation.first_unmet(&model.goal, &[], "the goal") {
-            Some(obstacle) => {
-                Err(Some(Failure { step: None, diagnostic: after(self.steps, obstacle) }))
-            }
+            Some(obstacle) => Err(Some(Failure {
+                step: None,
+                diagnostic: after(self.steps, obstacle),
+            })),
             None => Ok(()),
         }
     }
@@ -127,7 +147,9 @@ impl<'m> Run<'m> {
     }
 
     fn metric(&self) -> Option<f64> {
-        let Some(metric) = &self.situation.model.metric else { return Some(self.steps as f64) };
+        let Some(metric) = &self.situation.model.metric else {
+            return Some(self.steps as f64);
+        };
         let value = metric.measure.evaluate(&|leaf| match leaf {
             Measure::Fluent(fluent) => *self.situation.values.get(fluent).unwrap_or(&f64::NAN),
             Measure::Violations(name) => {
@@ -165,11 +187,20 @@ impl Model {
             violations: HashMap::new(),
             warnings: Vec::new(),
         };
-        let mut search = Backtracking { untried: Vec::new(), visited: Visited::new(self), work: 0 };
-        let Err(first_failure) = run.finish(plan, &mut search) else { return run.into_valid() };
+        let mut search = Backtracking {
+            untried: Vec::new(),
+            visited: Visited::new(self),
+            work: 0,
+        };
+        let Err(first_failure) = run.finish(plan, &mut search) else {
+            return run.into_valid();
+        };
         let failure = first_failure.expect("the first try meets no earlier one");
         // No choice mends a step that names what is not there.
-        if failure.step.is_some_and(|step| !self.knows(&plan.steps[step - 1])) {
+        if failure
+            .step
+            .is_some_and(|step| !self.knows(&plan.steps[step - 1]))
+        {
             search.untried.clear();
         }
         search.work = 0;
@@ -187,7 +218,11 @@ impl Model {
                 return retry.into_valid();
             }
         }
-        Evaluation { verdict: Verdict::Invalid(failure), metric: None, warnings: run.warnings }
+        Evaluation {
+            verdict: Verdict::Invalid(failure),
+            metric: None,
+            warnings: run.warnings,
+        }
     }
 
     /// Whether each step names an action, with objects that fit it.
@@ -197,13 +232,19 @@ impl Model {
 
     /// Whether the step names an action, with objects that fit it.
     fn knows(&self, step: &Step) -> bool {
-        let mut named = self.actions.iter().filter(|action| *action.name == *step.action);
+        let mut named = self
+            .actions
+            .iter()
+            .filter(|action| *action.name == *step.action);
         named.any(|action| self.arguments_for(action, step).is_ok())
     }
 }
 
 fn too_many_choices(first: &Failure) -> Diagnostic {
     Diagnostic::gave_up("the steps leave too many choices for `:vars`")
-        .with_help(format!("under the first choices, {}", first.diagnostic.message()))
+        .with_help(format!(
+            "under the first choices, {}",
+            first.diagnostic.message()
+        ))
         .with_help("write their values into the steps, after the other arguments")
 }

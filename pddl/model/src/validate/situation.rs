@@ -71,8 +71,9 @@ impl<'m> Situation<'m> {
 
     /// Every tuple of objects with these types.
     pub fn tuples(&self, types: Vec<TypeId>) -> impl Iterator<Item = Vec<ObjectId>> {
-        let count =
-            types.iter().fold(1, |count: usize, &ty| count.saturating_mul(self.members(ty).len()));
+        let count = types.iter().fold(1, |count: usize, &ty| {
+            count.saturating_mul(self.members(ty).len())
+        });
         (0..count).map(move |mut number| {
             let digit = |&ty| {
                 let members = self.members(ty);
@@ -91,8 +92,13 @@ impl<'m> Situation<'m> {
         let mut model = self.model.clone();
         let span = Default::default();
         let derived = model.derived_predicates();
-        let basic = self.facts.iter().filter(|fact| !derived[fact.symbol.index()]);
-        model.init = basic.map(|fact| (fact.clone(), Stated { value: true, span })).collect();
+        let basic = self
+            .facts
+            .iter()
+            .filter(|fact| !derived[fact.symbol.index()]);
+        model.init = basic
+            .map(|fact| (fact.clone(), Stated { value: true, span }))
+            .collect();
         model.values = self
             .values
             .iter()
@@ -104,9 +110,16 @@ impl<'m> Situation<'m> {
     }
 
     pub(super) fn set(&mut self, fact: &GroundAtom, value: bool) {
-        let changed = if value { self.facts.insert(fact.clone()) } else { self.facts.remove(fact) };
+        let changed = if value {
+            self.facts.insert(fact.clone())
+        } else {
+            self.facts.remove(fact)
+        };
         for (position, &object) in fact.objects.iter().enumerate().filter(|_| changed) {
-            let mentions = self.mentions.entry((fact.symbol, position, object)).or_default();
+            let mentions = self
+                .mentions
+                .entry((fact.symbol, position, object))
+                .or_default();
             if value {
                 mentions.insert(fact.objects.clone());
             } else {
@@ -142,13 +155,21 @@ impl<'m> Situation<'m> {
         let mut needed = Vec::new();
         let mut found = Vec::new();
         guards(&axiom.body, true, &mut needed);
-        let _ = self.each_binding(&axiom.parameters, &needed, &mut Vec::new(), &mut |binding| {
-            let fact = GroundAtom { symbol: axiom.predicate, objects: binding.clone() };
-            if !self.facts.contains(&fact) && self.is(true, &axiom.body, binding) {
-                found.push(fact);
-            }
-            ControlFlow::Continue(())
-        });
+        let _ = self.each_binding(
+            &axiom.parameters,
+            &needed,
+            &mut Vec::new(),
+            &mut |binding| {
+                let fact = GroundAtom {
+                    symbol: axiom.predicate,
+                    objects: binding.clone(),
+                };
+                if !self.facts.contains(&fact) && self.is(true, &axiom.body, binding) {
+                    found.push(fact);
+                }
+                ControlFlow::Continue(())
+            },
+        );
         found
     }
 
@@ -180,12 +201,12 @@ impl<'m> Situation<'m> {
             (Formula::Imply(sides), false) => {
                 self.is(true, &sides[0], binding) && self.is(false, &sides[1], binding)
             }
-            (Formula::Exists(bound, body), true) | (Formula::Forall(bound, body), false) => {
-                self.find(bound, body, wanted, binding, |b| self.is(wanted, body, b)).is_some()
-            }
-            (Formula::Exists(bound, body), false) | (Formula::Forall(bound, body), true) => {
-                self.find(bound, body, !wanted, binding, |b| !self.is(wanted, body, b)).is_none()
-            }
+            (Formula::Exists(bound, body), true) | (Formula::Forall(bound, body), false) => self
+                .find(bound, body, wanted, binding, |b| self.is(wanted, body, b))
+                .is_some(),
+            (Formula::Exists(bound, body), false) | (Formula::Forall(bound, body), true) => self
+                .find(bound, body, !wanted, binding, |b| !self.is(wanted, body, b))
+                .is_none(),
         }
     }
 
@@ -219,7 +240,9 @@ impl<'m> Situation<'m> {
         binding: &mut Vec<ObjectId>,
         visit: &mut dyn FnMut(&mut Vec<ObjectId>) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
-        let Some((variable, later)) = variables.split_first() else { return visit(binding) };
+        let Some((variable, later)) = variables.split_first() else {
+            return visit(binding);
+        };
         for object in self.candidates(variable, needed, binding) {
             binding.push(object);
             let flow = self.each_binding(later, needed, binding, visit);
@@ -244,28 +267,40 @@ impl<'m> Situation<'m> {
         let mut narrowed: Option<Vec<ObjectId>> = None;
         for atom in needed {
             let this = Term::Variable(binding.len());
-            let Some(position) = atom.terms.iter().position(|&term| term == this) else { continue };
+            let Some(position) = atom.terms.iter().position(|&term| term == this) else {
+                continue;
+            };
             let facts_with = |at, object| self.mentions.get(&(atom.symbol, at, object));
             let anchors = atom.terms.iter().enumerate();
             let anchors = anchors.filter_map(|(at, term)| Some(facts_with(at, known(term)?)));
             let fits = |fact: &&Vec<ObjectId>| {
-                atom.terms.iter().zip(*fact).all(|(term, &at)| known(term).is_none_or(|o| o == at))
+                atom.terms
+                    .iter()
+                    .zip(*fact)
+                    .all(|(term, &at)| known(term).is_none_or(|o| o == at))
             };
             let current = narrowed.as_ref().unwrap_or(members);
-            narrowed = Some(match anchors.min_by_key(|facts| facts.map_or(0, HashSet::len)) {
-                Some(facts) => {
-                    let values =
-                        facts.into_iter().flatten().filter(fits).map(|fact| fact[position]);
-                    let values: BTreeSet<_> = values.collect();
-                    values
-                        .into_iter()
-                        .filter(|value| current.binary_search(value).is_ok())
-                        .collect()
-                }
-                None => (current.iter().copied())
-                    .filter(|&object| facts_with(position, object).is_some_and(|f| !f.is_empty()))
-                    .collect(),
-            });
+            narrowed = Some(
+                match anchors.min_by_key(|facts| facts.map_or(0, HashSet::len)) {
+                    Some(facts) => {
+                        let values = facts
+                            .into_iter()
+                            .flatten()
+                            .filter(fits)
+                            .map(|fact| fact[position]);
+                        let values: BTreeSet<_> = values.collect();
+                        values
+                            .into_iter()
+                            .filter(|value| current.binary_search(value).is_ok())
+                            .collect()
+                    }
+                    None => (current.iter().copied())
+                        .filter(|&object| {
+                            facts_with(position, object).is_some_and(|f| !f.is_empty())
+                        })
+                        .collect(),
+                },
+            );
         }
         narrowed.unwrap_or_else(|| members.clone())
     }

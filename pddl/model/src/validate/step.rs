@@ -31,15 +31,24 @@ impl Transition<'_> {
     /// The facts and the fluents that it may change.
     pub(super) fn touched(
         &self,
-    ) -> (impl Iterator<Item = &GroundAtom>, impl Iterator<Item = &GroundAtom>) {
+    ) -> (
+        impl Iterator<Item = &GroundAtom>,
+        impl Iterator<Item = &GroundAtom>,
+    ) {
         let facts = self.changes.deletes.iter().chain(&self.changes.adds);
         (facts, self.values.iter().map(|(fluent, _)| fluent))
     }
 
     pub(super) fn assigned_twice(&self) -> Option<&GroundAtom> {
         let mut seen = HashSet::new();
-        let replacing = self.changes.updates.iter().filter(|update| update.1.sign().is_none());
-        replacing.map(|update| &update.0).find(|&fluent| !seen.insert(fluent))
+        let replacing = self
+            .changes
+            .updates
+            .iter()
+            .filter(|update| update.1.sign().is_none());
+        replacing
+            .map(|update| &update.0)
+            .find(|&fluent| !seen.insert(fluent))
     }
 }
 
@@ -83,7 +92,10 @@ impl<'m> Situation<'m> {
         let values = self.updated_values(&changes)?;
         self.check_single_values(&changes.adds)?;
         let spent = |(fluent, change, by, _): &(GroundAtom, Change, f64, Span)| {
-            self.costs.weights.get(fluent).map_or(0.0, |weight| weight * change.apply(0.0, *by))
+            self.costs
+                .weights
+                .get(fluent)
+                .map_or(0.0, |weight| weight * change.apply(0.0, *by))
         };
         let cost = self.costs.per_step + changes.updates.iter().map(spent).sum::<f64>();
         let mut violations = Vec::new();
@@ -95,20 +107,29 @@ impl<'m> Situation<'m> {
                 ControlFlow::Continue(())
             });
         }
-        Ok(Transition { changes, values, cost, violations })
+        Ok(Transition {
+            changes,
+            values,
+            cost,
+            violations,
+        })
     }
 
     /// An object fluent cannot be given two values at once.
     fn check_single_values(&self, adds: &[GroundAtom]) -> Result<(), Obstacle> {
         let mut values = HashMap::new();
-        for fact in
-            adds.iter().filter(|fact| self.model.predicates[fact.symbol.index()].is_function)
+        for fact in adds
+            .iter()
+            .filter(|fact| self.model.predicates[fact.symbol.index()].is_function)
         {
-            let (value, arguments) =
-                fact.objects.split_last().expect("an object fluent has a value");
+            let (value, arguments) = fact
+                .objects
+                .split_last()
+                .expect("an object fluent has a value");
             if *values.entry((fact.symbol, arguments)).or_insert(value) != value {
-                let fluent =
-                    self.model.call_text(self.model.predicate_name(fact.symbol), arguments);
+                let fluent = self
+                    .model
+                    .call_text(self.model.predicate_name(fact.symbol), arguments);
                 let cause = format!("the effect on {fluent} conflicts with another");
                 return Err(Obstacle::because(cause));
             }
@@ -116,7 +137,12 @@ impl<'m> Situation<'m> {
         Ok(())
     }
 
-    pub(super) fn enter(&mut self, Transition { changes, values, .. }: Transition<'m>) {
+    pub(super) fn enter(
+        &mut self,
+        Transition {
+            changes, values, ..
+        }: Transition<'m>,
+    ) {
         self.values.extend(values);
         for fact in &changes.deletes {
             self.set(fact, false);
@@ -134,7 +160,9 @@ impl<'m> Situation<'m> {
                 Effect::Delete(atom) => changes.deletes.push(atom.bind(binding)),
                 Effect::Update(change, fluent, value) => {
                     let value = self.value(value, binding);
-                    changes.updates.push((fluent.bind(binding), *change, value, fluent.span));
+                    changes
+                        .updates
+                        .push((fluent.bind(binding), *change, value, fluent.span));
                 }
                 Effect::When(condition, inner) => {
                     if self.is(true, condition, binding) {
@@ -167,9 +195,16 @@ impl<'m> Situation<'m> {
                 () => continue,
             };
             let cause = format!("the effect on {} {fault}", self.model.fluent_text(fluent));
-            return Err(Obstacle { cause, span: Some(span), suggestion: None });
+            return Err(Obstacle {
+                cause,
+                span: Some(span),
+                suggestion: None,
+            });
         }
-        Ok(updated.into_iter().map(|(fluent, (value, _))| (fluent.clone(), value)).collect())
+        Ok(updated
+            .into_iter()
+            .map(|(fluent, (value, _))| (fluent.clone(), value))
+            .collect())
     }
 
     /// The smallest part of a conjunction that is to blame for its failure.
@@ -180,7 +215,9 @@ impl<'m> Situation<'m> {
         role: &str,
     ) -> Option<Obstacle> {
         let mut binding = binding.to_vec();
-        let unmet = conjuncts.iter().find(|part| !self.is(true, part, &mut binding))?;
+        let unmet = conjuncts
+            .iter()
+            .find(|part| !self.is(true, part, &mut binding))?;
         match unmet {
             Formula::And(parts) => return self.first_unmet(parts, &binding, role),
             Formula::Forall(bound, body) => {
@@ -191,8 +228,15 @@ impl<'m> Situation<'m> {
             _ => {}
         }
         let text = Printer::bound(self.model, &binding).formula(unmet);
-        let cause = format!("{role} {text} does not hold{}", self.values_in(unmet, &binding));
-        Some(Obstacle { cause, span: unmet.span(), suggestion: None })
+        let cause = format!(
+            "{role} {text} does not hold{}",
+            self.values_in(unmet, &binding)
+        );
+        Some(Obstacle {
+            cause,
+            span: unmet.span(),
+            suggestion: None,
+        })
     }
 
     /// The values that a comparison reads, each after a semicolon.
@@ -202,7 +246,10 @@ impl<'m> Situation<'m> {
             for side in sides.iter() {
                 side.for_each_fluent(&mut |atom| {
                     let fluent = atom.bind(binding);
-                    let value = self.values.get(&fluent).map_or("undefined".into(), f64::to_string);
+                    let value = self
+                        .values
+                        .get(&fluent)
+                        .map_or("undefined".into(), f64::to_string);
                     cause += &format!("; {} is {value}", self.model.fluent_text(&fluent));
                 });
             }
@@ -217,7 +264,11 @@ impl<'m> Situation<'m> {
     pub(super) fn outcomes(&self, step: &Step) -> Result<Vec<Transition<'m>>, Obstacle> {
         let model = self.model;
         let mut first_obstacle = None;
-        for action in model.actions.iter().filter(|action| *action.name == *step.action) {
+        for action in model
+            .actions
+            .iter()
+            .filter(|action| *action.name == *step.action)
+        {
             match model
                 .arguments_for(action, step)
                 .and_then(|objects| self.outcomes_of(action, objects))

@@ -40,7 +40,13 @@ impl Difference {
 impl<'m> Timeline<'m> {
     pub(super) fn new(model: &'m Model, steps: &'m [Step]) -> Self {
         let situation = Situation::initial(model);
-        Self { steps, situation, time: 0, differences: Vec::new(), has_guessed: false }
+        Self {
+            steps,
+            situation,
+            time: 0,
+            differences: Vec::new(),
+            has_guessed: false,
+        }
     }
 
     /// The state after so many steps. `None` if one of them cannot be taken.
@@ -69,12 +75,14 @@ impl<'m> Timeline<'m> {
         self.has_guessed |= outcomes.len() > 1;
         let outcome = outcomes.swap_remove(0);
         let (facts, fluents) = outcome.touched();
-        let mut facts: Vec<_> =
-            facts.map(|fact| (fact.clone(), now.facts.contains(fact))).collect();
+        let mut facts: Vec<_> = facts
+            .map(|fact| (fact.clone(), now.facts.contains(fact)))
+            .collect();
         facts.sort_unstable();
         facts.dedup();
-        let values =
-            fluents.map(|fluent| (fluent.clone(), now.values.get(fluent).copied())).collect();
+        let values = fluents
+            .map(|fluent| (fluent.clone(), now.values.get(fluent).copied()))
+            .collect();
         self.differences.push(Difference { facts, values });
         now.enter(outcome);
         self.time += 1;

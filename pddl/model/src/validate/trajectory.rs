@@ -32,12 +32,12 @@ impl Watched<'_> {
             Modality::AtEnd => (!first[last]).then_some(last),
             Modality::Always => states.find(|&at| !first[at]),
             Modality::Sometime => (!first.contains(&true)).then_some(last),
-            Modality::AtMostOnce => {
-                states.filter(|&at| first[at] && (at == 0 || !first[at - 1])).nth(1)
-            }
-            Modality::SometimeAfter => {
-                states.any(|at| first[at] && !second[at..].contains(&true)).then_some(last)
-            }
+            Modality::AtMostOnce => states
+                .filter(|&at| first[at] && (at == 0 || !first[at - 1]))
+                .nth(1),
+            Modality::SometimeAfter => states
+                .any(|at| first[at] && !second[at..].contains(&true))
+                .then_some(last),
             Modality::SometimeBefore => {
                 states.find(|&at| first[at] && !second[..at].contains(&true))
             }
@@ -63,8 +63,10 @@ impl<'m> Trajectory<'m> {
             }
             watched
         };
-        let mut trajectory =
-            Self { required: watch(&model.constraints, &[]), preferred: Vec::new() };
+        let mut trajectory = Self {
+            required: watch(&model.constraints, &[]),
+            preferred: Vec::new(),
+        };
         for preference in &model.preferences {
             for binding in bindings(&preference.variables) {
                 trajectory
@@ -78,8 +80,12 @@ impl<'m> Trajectory<'m> {
 
     pub(super) fn record(&mut self, situation: &Situation<'m>) {
         let preferred = self.preferred.iter_mut().flat_map(|(_, watched)| watched);
-        for Watched { constraint, binding, first, second } in
-            self.required.iter_mut().chain(preferred)
+        for Watched {
+            constraint,
+            binding,
+            first,
+            second,
+        } in self.required.iter_mut().chain(preferred)
         {
             for (formula, truths) in constraint.formulas.iter().zip([first, second]) {
                 truths.push(situation.is(true, formula, binding));
@@ -89,18 +95,36 @@ impl<'m> Trajectory<'m> {
 
     /// The required constraint that is broken first, and after how many steps.
     pub(super) fn first_broken(&self, model: &Model) -> Option<(usize, Obstacle)> {
-        let broken = self.required.iter().filter_map(|one| Some((one.broken_at()?, one)));
-        let (steps, Watched { constraint, binding, .. }) =
-            broken.min_by_key(|&(steps, _)| steps)?;
+        let broken = self
+            .required
+            .iter()
+            .filter_map(|one| Some((one.broken_at()?, one)));
+        let (
+            steps,
+            Watched {
+                constraint,
+                binding,
+                ..
+            },
+        ) = broken.min_by_key(|&(steps, _)| steps)?;
         let cause = format!(
             "the constraint {} is broken",
             Printer::bound(model, binding).modal(constraint)
         );
-        Some((steps, Obstacle { cause, span: Some(constraint.span), suggestion: None }))
+        Some((
+            steps,
+            Obstacle {
+                cause,
+                span: Some(constraint.span),
+                suggestion: None,
+            },
+        ))
     }
 
     pub(super) fn violations(&self, name: &str) -> usize {
         let named = self.preferred.iter().filter(|(own, _)| *own == name);
-        named.filter(|(_, parts)| parts.iter().any(|part| part.broken_at().is_some())).count()
+        named
+            .filter(|(_, parts)| parts.iter().any(|part| part.broken_at().is_some()))
+            .count()
     }
 }

@@ -10,9 +10,16 @@ impl Model {
     /// The action that a step names, and its objects. The step may leave off its last arguments.
     pub fn resolve_partly(&self, step: &Step) -> Result<(&Action, Vec<ObjectId>), Error> {
         let refusal = |obstacle: Obstacle| obstacle.report(self, &step.to_string());
-        let action = self.actions.iter().find(|action| *action.name == *step.action);
+        let action = self
+            .actions
+            .iter()
+            .find(|action| *action.name == *step.action);
         let action = action.ok_or_else(|| {
-            refusal(Obstacle::unknown("action", &step.action, self.action_names()))
+            refusal(Obstacle::unknown(
+                "action",
+                &step.action,
+                self.action_names(),
+            ))
         })?;
         let is_partial = step.arguments.len() < action.shown;
         let given = if is_partial {
@@ -28,7 +35,9 @@ impl Model {
         let mut situation = Situation::initial(self);
         for step in &steps.steps {
             let call = step.to_string();
-            situation.take(step).map_err(|obstacle| obstacle.report(self, &call))?;
+            situation
+                .take(step)
+                .map_err(|obstacle| obstacle.report(self, &call))?;
         }
         Ok(situation.as_model())
     }

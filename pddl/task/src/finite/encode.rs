@@ -29,15 +29,26 @@ impl Membership {
 
     /// Whether a fact is false wherever the literals hold, because of one that it is mutex with.
     fn excludes(&self, literals: &[Literal], fact: FactId) -> bool {
-        let mut others = literals.iter().filter(|other| other.value() && other.fact() != fact);
-        others.any(|other| self.of(other.fact()).iter().any(|group| self.of(fact).contains(group)))
+        let mut others = literals
+            .iter()
+            .filter(|other| other.value() && other.fact() != fact);
+        others.any(|other| {
+            self.of(other.fact())
+                .iter()
+                .any(|group| self.of(fact).contains(group))
+        })
     }
 
     /// The facts that an operator deletes, and that may have been true.
     fn deleted(&self, operator: &Operator) -> impl Iterator<Item = FactId> {
-        let deletes = operator.literals().iter().filter(|literal| !literal.value());
+        let deletes = operator
+            .literals()
+            .iter()
+            .filter(|literal| !literal.value());
         let needs = operator.precondition().literals();
-        deletes.map(|literal| literal.fact()).filter(move |&fact| !self.excludes(needs, fact))
+        deletes
+            .map(|literal| literal.fact())
+            .filter(move |&fact| !self.excludes(needs, fact))
     }
 }
 
@@ -45,15 +56,27 @@ impl Membership {
 fn usable_groups(task: &Task, groups: &[Vec<FactId>], membership: &Membership) -> Vec<Vec<FactId>> {
     let mut barred: Vec<Vec<usize>> = vec![Vec::new(); task.fact_count()];
     let mut is_alone = vec![false; task.fact_count()];
-    for condition in task.operators().iter().map(Operator::precondition).chain([task.goal()]) {
-        for literal in condition.literals().iter().filter(|literal| !literal.value()) {
+    for condition in task
+        .operators()
+        .iter()
+        .map(Operator::precondition)
+        .chain([task.goal()])
+    {
+        for literal in condition
+            .literals()
+            .iter()
+            .filter(|literal| !literal.value())
+        {
             is_alone[literal.fact().index()] |=
                 !membership.excludes(condition.literals(), literal.fact());
         }
     }
     for operator in task.operators() {
         let is_unseen = |&fact: &FactId| {
-            !operator.precondition().literals().contains(&Literal::new(fact, true))
+            !operator
+                .precondition()
+                .literals()
+                .contains(&Literal::new(fact, true))
         };
         for fact in membership.deleted(operator).filter(is_unseen) {
             for group in membership.of(fact) {
@@ -78,8 +101,11 @@ fn usable_groups(task: &Task, groups: &[Vec<FactId>], membership: &Membership) -
 /// Covers the open facts, taking the group with the most of them first.
 fn cover(mut groups: Vec<Vec<FactId>>, mut is_open: Vec<bool>) -> Vec<Vec<FactId>> {
     let mut variables = Vec::new();
-    let mut largest: BinaryHeap<_> =
-        groups.iter().enumerate().map(|(number, group)| (group.len(), Reverse(number))).collect();
+    let mut largest: BinaryHeap<_> = groups
+        .iter()
+        .enumerate()
+        .map(|(number, group)| (group.len(), Reverse(number)))
+        .collect();
     while let Some((size @ 2.., Reverse(number))) = largest.pop() {
         let group = &mut groups[number];
         group.retain(|fact| is_open[fact.index()]);
@@ -106,8 +132,10 @@ impl FiniteTask {
                 is_open[literal.fact().index()] = false;
             }
         }
-        let mut finite =
-            Self { places: vec![Place::LeftOut; task.fact_count()], ..Self::default() };
+        let mut finite = Self {
+            places: vec![Place::LeftOut; task.fact_count()],
+            ..Self::default()
+        };
         for facts in cover(usable_groups(task, &groups, &membership), is_open) {
             finite.add_variable(facts.into_iter().map(Some).chain([None]));
         }
@@ -119,14 +147,19 @@ impl FiniteTask {
             && task.goal().tests().is_empty()
             && task.operators().iter().all(is_plain);
         let operators = (0..task.operators().len()).map(OpId::new);
-        finite.operators =
-            operators.filter_map(|op| finite.rewrite(task, op, &membership)).collect();
+        finite.operators = operators
+            .filter_map(|op| finite.rewrite(task, op, &membership))
+            .collect();
         let goal = finite.needs(task.goal().literals(), &membership);
         finite.is_unsolvable = goal.is_none() || task.goal().is_impossible();
         finite.goal = goal.unwrap_or_default();
         let mut initial = Vec::new();
         finite.read(task.initial_state().view(), &mut initial);
-        Self { initial, groups, ..finite }
+        Self {
+            initial,
+            groups,
+            ..finite
+        }
     }
 
     pub(super) fn add_variable(&mut self, facts: impl Iterator<Item = Option<FactId>>) {
@@ -145,7 +178,10 @@ impl FiniteTask {
     fn needs(&self, literals: &[Literal], membership: &Membership) -> Option<Vec<ValueId>> {
         let mut needs = Vec::new();
         for literal in literals {
-            match (literal.value(), membership.excludes(literals, literal.fact())) {
+            match (
+                literal.value(),
+                membership.excludes(literals, literal.fact()),
+            ) {
                 (true, true) => return None,
                 (true, false) => needs.extend(self.value_of(literal.fact())),
                 (false, true) => {}
@@ -168,14 +204,23 @@ impl FiniteTask {
         let operator = task.operator(source);
         let needs = self.needs(operator.precondition().literals(), membership)?;
         let added = operator.literals().iter().filter(|literal| literal.value());
-        let mut sets: Vec<_> = added.filter_map(|literal| self.value_of(literal.fact())).collect();
-        for value in membership.deleted(operator).filter_map(|fact| self.value_of(fact)) {
+        let mut sets: Vec<_> = added
+            .filter_map(|literal| self.value_of(literal.fact()))
+            .collect();
+        for value in membership
+            .deleted(operator)
+            .filter_map(|fact| self.value_of(fact))
+        {
             if self.value_in(&sets, self.variable(value)).is_none() {
                 sets.push(self.last_beside(value));
             }
         }
         sets.retain(|value| !needs.contains(value));
         sets.sort_unstable();
-        Some(FiniteOperator { source, needs, sets })
+        Some(FiniteOperator {
+            source,
+            needs,
+            sets,
+        })
     }
 }

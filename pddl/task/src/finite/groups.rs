@@ -27,7 +27,10 @@ fn canonical(mut parts: Candidate) -> Candidate {
     let mut order: Vec<_> = (0..parts[0].positions.len()).collect();
     order.sort_by_key(|&parameter| parts[0].positions[parameter]);
     for part in &mut parts {
-        part.positions = order.iter().map(|&parameter| part.positions[parameter]).collect();
+        part.positions = order
+            .iter()
+            .map(|&parameter| part.positions[parameter])
+            .collect();
     }
     parts
 }
@@ -39,7 +42,8 @@ fn placements(objects: &[ObjectId], arguments: &[ObjectId]) -> Vec<Vec<usize>> {
         let extend = |taken: &Vec<usize>| {
             let free =
                 (0..arguments.len()).filter(|at| arguments[*at] == *object && !taken.contains(at));
-            free.map(|at| [&taken[..], &[at]].concat()).collect::<Vec<_>>()
+            free.map(|at| [&taken[..], &[at]].concat())
+                .collect::<Vec<_>>()
         };
         found = found.iter().flat_map(extend).take(MAX_CANDIDATES).collect();
     }
@@ -47,7 +51,10 @@ fn placements(objects: &[ObjectId], arguments: &[ObjectId]) -> Vec<Vec<usize>> {
 }
 
 fn facts_with(literals: &[Literal], value: bool) -> impl Iterator<Item = FactId> + Clone {
-    literals.iter().filter(move |literal| literal.value() == value).map(|literal| literal.fact())
+    literals
+        .iter()
+        .filter(move |literal| literal.value() == value)
+        .map(|literal| literal.fact())
 }
 
 /// One fact that an operator adds, with the effect's own condition and literals if it has any.
@@ -70,7 +77,11 @@ impl Addition<'_> {
 
     /// All that the operator may add.
     fn fellows(&self) -> impl Iterator<Item = FactId> {
-        let conditional = self.operator.effects().iter().map(|effect| effect.literals());
+        let conditional = self
+            .operator
+            .effects()
+            .iter()
+            .map(|effect| effect.literals());
         conditional
             .chain([self.operator.literals()])
             .flat_map(|literals| facts_with(literals, true))
@@ -114,8 +125,10 @@ impl<'t> Synthesis<'t> {
         }
         let mut additions: Vec<_> = (0..predicates).map(|_| Vec::new()).collect();
         for operator in task.operators() {
-            let conditional =
-                operator.effects().iter().map(|one| (one.condition().literals(), one.literals()));
+            let conditional = operator
+                .effects()
+                .iter()
+                .map(|one| (one.condition().literals(), one.literals()));
             for (condition, literals) in conditional.chain([(&[][..], operator.literals())]) {
                 for fact in facts_with(literals, true) {
                     additions[task.predicate_index(fact)].push(Addition {
@@ -128,7 +141,14 @@ impl<'t> Synthesis<'t> {
             }
         }
         let group_of = vec![NO_GROUP; task.fact_count()];
-        Self { task, facts, additions, group_of, seen: HashSet::new(), waiting: VecDeque::new() }
+        Self {
+            task,
+            facts,
+            additions,
+            group_of,
+            seen: HashSet::new(),
+            waiting: VecDeque::new(),
+        }
     }
 
     fn arguments(&self, fact: FactId) -> &'t [ObjectId] {
@@ -143,11 +163,16 @@ impl<'t> Synthesis<'t> {
 
     fn propose_each_predicate(&mut self) {
         for predicate in 0..self.facts.len() {
-            let Some(&fact) = self.facts[predicate].first() else { continue };
+            let Some(&fact) = self.facts[predicate].first() else {
+                continue;
+            };
             let arity = self.arguments(fact).len();
             for counted in 0..=arity {
                 let positions = (0..arity).filter(|&position| position != counted).collect();
-                self.propose(vec![Part { predicate, positions }]);
+                self.propose(vec![Part {
+                    predicate,
+                    positions,
+                }]);
             }
         }
     }
@@ -157,10 +182,17 @@ impl<'t> Synthesis<'t> {
         let mut groups = Vec::new();
         for part in candidate {
             for &fact in &self.facts[part.predicate] {
-                let objects: Vec<_> =
-                    part.positions.iter().map(|&at| self.arguments(fact)[at]).collect();
+                let objects: Vec<_> = part
+                    .positions
+                    .iter()
+                    .map(|&at| self.arguments(fact)[at])
+                    .collect();
                 let number = *numbers.entry(objects).or_insert_with_key(|objects| {
-                    groups.push(Group { objects: objects.clone(), facts: Vec::new(), holds: true });
+                    groups.push(Group {
+                        objects: objects.clone(),
+                        facts: Vec::new(),
+                        holds: true,
+                    });
                     groups.len() - 1
                 });
                 groups[number].facts.push(fact);
@@ -182,7 +214,10 @@ impl<'t> Synthesis<'t> {
         } else if addition.fellows().any(|fact| is_rival(&fact)) {
             return Threat::TooHeavy;
         }
-        let absent = addition.deleted().chain(addition.required(false)).filter(is_rival);
+        let absent = addition
+            .deleted()
+            .chain(addition.required(false))
+            .filter(is_rival);
         match old {
             Some(old) if old == addition.fact || addition.deleted().any(|fact| fact == old) => {
                 Threat::None
@@ -202,7 +237,9 @@ impl<'t> Synthesis<'t> {
         group: &Group,
     ) -> Vec<Candidate> {
         let mut refined = Vec::new();
-        for fact in addition.required(true).filter(|&fact| addition.deleted().any(|it| it == fact))
+        for fact in addition
+            .required(true)
+            .filter(|&fact| addition.deleted().any(|it| it == fact))
         {
             let predicate = self.task.predicate_index(fact);
             let arguments = self.arguments(fact);
@@ -211,7 +248,14 @@ impl<'t> Synthesis<'t> {
             {
                 for positions in placements(&group.objects, arguments) {
                     refined.push(canonical(
-                        [&candidate[..], &[Part { predicate, positions }]].concat(),
+                        [
+                            &candidate[..],
+                            &[Part {
+                                predicate,
+                                positions,
+                            }],
+                        ]
+                        .concat(),
                     ));
                 }
             }
@@ -223,7 +267,10 @@ impl<'t> Synthesis<'t> {
     /// those could mend a failure, it gives up on all groups.
     fn check(&self, candidate: &Candidate, groups: &mut [Group], work: &mut u64) -> Vec<Candidate> {
         let mut larger = Vec::new();
-        for addition in candidate.iter().flat_map(|part| &self.additions[part.predicate]) {
+        for addition in candidate
+            .iter()
+            .flat_map(|part| &self.additions[part.predicate])
+        {
             let group = &mut groups[self.group_of[addition.fact.index()] as usize];
             *work += 1;
             if !group.holds {
@@ -262,7 +309,12 @@ pub(super) fn mutex_groups(task: &Task, meter: &mut Meter<'_>) -> Vec<Vec<FactId
         let mut groups = synthesis.instantiate(&candidate);
         let mut work = 0;
         for group in &mut groups {
-            group.holds = group.facts.iter().filter(|&&fact| start.view().holds(fact)).count() <= 1;
+            group.holds = group
+                .facts
+                .iter()
+                .filter(|&&fact| start.view().holds(fact))
+                .count()
+                <= 1;
             work += WORK_PER_FACT * group.facts.len() as u64;
         }
         let refined = synthesis.check(&candidate, &mut groups, &mut work);

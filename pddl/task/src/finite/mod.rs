@@ -93,7 +93,11 @@ impl FiniteTask {
 
     /// The task without the operators that are on no plan. The sources then count in that one.
     pub fn restrict(&mut self, task: &Task) -> Task {
-        let kept: Vec<_> = self.operators.iter().map(|operator| operator.source).collect();
+        let kept: Vec<_> = self
+            .operators
+            .iter()
+            .map(|operator| operator.source)
+            .collect();
         for (index, operator) in self.operators.iter_mut().enumerate() {
             operator.source = OpId::new(index);
         }
@@ -147,7 +151,10 @@ impl FiniteTask {
     #[inline]
     pub fn value_in(&self, values: &[ValueId], variable: VariableId) -> Option<ValueId> {
         let domain = self.domain(variable);
-        values.iter().copied().find(|value| domain.contains(&value.index()))
+        values
+            .iter()
+            .copied()
+            .find(|value| domain.contains(&value.index()))
     }
 
     /// The fact that a value stands for. `None` stands for none of its variable's facts.
@@ -183,7 +190,11 @@ impl FiniteTask {
     /// through, some may be wrong.
     pub fn read(&self, state: StateRef<'_>, out: &mut Vec<ValueId>) {
         out.clear();
-        out.extend(self.domains.iter().map(|domain| ValueId::new(domain.end - 1)));
+        out.extend(
+            self.domains
+                .iter()
+                .map(|domain| ValueId::new(domain.end - 1)),
+        );
         for value in state.facts().filter_map(|fact| self.value_of(fact)) {
             out[self.variable(value).index()] = value;
         }

@@ -15,7 +15,10 @@ impl Pairs {
 
     pub(super) fn empty(values: usize) -> Self {
         let words = values.div_ceil(64);
-        Self { words, rows: vec![0; words * values] }
+        Self {
+            words,
+            rows: vec![0; words * values],
+        }
     }
 
     #[inline]
@@ -44,10 +47,15 @@ impl Pairs {
         for &value in values {
             bits::intersect(set, self.row(value));
         }
-        values.iter().all(|value| bits::contains(set, value.index()))
+        values
+            .iter()
+            .all(|value| bits::contains(set, value.index()))
     }
 
     pub(super) fn count(&self) -> u64 {
-        self.rows.iter().map(|word| u64::from(word.count_ones())).sum()
+        self.rows
+            .iter()
+            .map(|word| u64::from(word.count_ones()))
+            .sum()
     }
 }

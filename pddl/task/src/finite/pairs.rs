@@ -58,7 +58,9 @@ impl Reached<'_> {
             return false;
         }
         for &variable in &step.changed {
-            let known = finite.value_in(&step.after, variable).map(|it| it.index()..it.index() + 1);
+            let known = finite
+                .value_in(&step.after, variable)
+                .map(|it| it.index()..it.index() + 1);
             for value in known.unwrap_or(finite.domain(variable)) {
                 if bits::contains(&self.with, value) {
                     self.reach(value);
@@ -90,12 +92,27 @@ impl Reached<'_> {
 
 impl FiniteTask {
     fn step(&self, operator: &FiniteOperator, is_forward: bool) -> Step {
-        let changed: Vec<_> = operator.sets.iter().map(|&value| self.variable(value)).collect();
-        let kept = operator.needs.iter().filter(|&&value| !changed.contains(&self.variable(value)));
+        let changed: Vec<_> = operator
+            .sets
+            .iter()
+            .map(|&value| self.variable(value))
+            .collect();
+        let kept = operator
+            .needs
+            .iter()
+            .filter(|&&value| !changed.contains(&self.variable(value)));
         let later = kept.chain(&operator.sets).copied().collect();
         let earlier = operator.needs.clone();
-        let (before, after) = if is_forward { (earlier, later) } else { (later, earlier) };
-        Step { before, after, changed }
+        let (before, after) = if is_forward {
+            (earlier, later)
+        } else {
+            (later, earlier)
+        };
+        Step {
+            before,
+            after,
+            changed,
+        }
     }
 
     /// The pairs that are reached, and for each operator whether it applies. `None` if cut short.
@@ -105,7 +122,11 @@ impl FiniteTask {
         is_forward: bool,
         meter: &mut Meter<'_>,
     ) -> Option<(Pairs, Vec<bool>)> {
-        let steps: Vec<_> = self.operators.iter().map(|op| self.step(op, is_forward)).collect();
+        let steps: Vec<_> = self
+            .operators
+            .iter()
+            .map(|op| self.step(op, is_forward))
+            .collect();
         let mut reached = Reached {
             finite: self,
             allowed,
@@ -117,15 +138,27 @@ impl FiniteTask {
             with: vec![0; allowed.words],
             work: 100 * steps.len() as u64,
         };
-        let after = if is_forward { self.initial.clone() } else { self.goal.clone() };
-        reached.take(&Step { before: Vec::new(), after, changed: self.variables().collect() });
+        let after = if is_forward {
+            self.initial.clone()
+        } else {
+            self.goal.clone()
+        };
+        reached.take(&Step {
+            before: Vec::new(),
+            after,
+            changed: self.variables().collect(),
+        });
         let mut applies = vec![false; steps.len()];
         let mut taken_at = vec![0; steps.len()];
         let mut round_began = 0;
         while reached.last_growth > round_began || round_began == 0 {
             round_began = reached.tick;
             for (index, step) in steps.iter().enumerate() {
-                let growth = step.before.iter().map(|value| reached.grown_at[value.index()]).max();
+                let growth = step
+                    .before
+                    .iter()
+                    .map(|value| reached.grown_at[value.index()])
+                    .max();
                 if growth.unwrap_or(reached.last_growth) >= taken_at[index] {
                     applies[index] = reached.take(step);
                     taken_at[index] = reached.tick;
@@ -152,8 +185,9 @@ impl FiniteTask {
         for &new in &operator.sets {
             let variable = self.variable(new);
             if self.value_in(&operator.needs, variable).is_none() {
-                let mut options =
-                    self.domain(variable).filter(|&old| bits::contains(possible, old));
+                let mut options = self
+                    .domain(variable)
+                    .filter(|&old| bits::contains(possible, old));
                 match (options.next(), options.next()) {
                     (None, _) => return false,
                     (Some(only), None) => operator.needs.push(ValueId::new(only)),
@@ -162,10 +196,13 @@ impl FiniteTask {
             }
         }
         operator.needs.sort_unstable();
-        operator.sets.retain(|value| !operator.needs.contains(value));
+        operator
+            .sets
+            .retain(|value| !operator.needs.contains(value));
         allowed.narrow(possible, &operator.sets);
         let is_left = |variable| {
-            self.domain(variable).any(|value| bits::contains(possible, value))
+            self.domain(variable)
+                .any(|value| bits::contains(possible, value))
                 || self.value_in(&operator.sets, variable).is_some()
         };
         self.variables().all(is_left)

@@ -8,7 +8,11 @@ use questlab_pddl::bits;
 impl FiniteTask {
     pub(super) fn pruned(self, task: &Task) -> Self {
         let mut occurs = vec![false; self.value_count()];
-        for value in self.operators.iter().flat_map(|operator| &operator.sets).chain(&self.initial)
+        for value in self
+            .operators
+            .iter()
+            .flat_map(|operator| &operator.sets)
+            .chain(&self.initial)
         {
             occurs[value.index()] = true;
         }
@@ -38,9 +42,17 @@ impl FiniteTask {
             new_ids[old] = Some(ValueId::new(new));
         }
         let renumbered = |values: &[ValueId]| -> Vec<_> {
-            values.iter().filter_map(|old| new_ids[old.index()]).collect()
+            values
+                .iter()
+                .filter_map(|old| new_ids[old.index()])
+                .collect()
         };
-        for FiniteOperator { source, needs, sets } in &self.operators {
+        for FiniteOperator {
+            source,
+            needs,
+            sets,
+        } in &self.operators
+        {
             let sets = renumbered(sets);
             let operator = task.operator(*source);
             let is_left_out = |it: &Literal| self.places[it.fact().index()] == Place::LeftOut;

@@ -26,12 +26,17 @@ type Conjunction = Vec<Assignment>;
 fn conjunction(mut assignments: Vec<Assignment>) -> Option<Conjunction> {
     assignments.sort_unstable();
     assignments.dedup();
-    assignments.windows(2).all(|pair| pair[0].variable != pair[1].variable).then_some(assignments)
+    assignments
+        .windows(2)
+        .all(|pair| pair[0].variable != pair[1].variable)
+        .then_some(assignments)
 }
 
 fn lines(assignments: &[Assignment]) -> String {
-    let lines: String =
-        assignments.iter().map(|it| format!("{} {}\n", it.variable, it.value)).collect();
+    let lines: String = assignments
+        .iter()
+        .map(|it| format!("{} {}\n", it.variable, it.value))
+        .collect();
     format!("{}\n{lines}", assignments.len())
 }
 
@@ -92,7 +97,9 @@ impl<'t> Writer<'t> {
         }
         for rule in task.rules() {
             let body = writer.condition(&rule.body, rule.stratum + 1);
-            writer.rules.extend(body.map(|body| (body, writer.own_variables[&rule.head])));
+            writer
+                .rules
+                .extend(body.map(|body| (body, writer.own_variables[&rule.head])));
         }
         writer
     }
@@ -101,13 +108,25 @@ impl<'t> Writer<'t> {
     fn atom(&self, fact: FactId) -> String {
         let atom = &self.task.facts[fact.index()];
         let names = &self.task.names;
-        let arguments: Vec<_> = atom.objects.iter().map(|it| &*names.objects[it.index()]).collect();
-        format!("{}({})", names.predicates[atom.symbol.index()], arguments.join(", "))
+        let arguments: Vec<_> = atom
+            .objects
+            .iter()
+            .map(|it| &*names.objects[it.index()])
+            .collect();
+        format!(
+            "{}({})",
+            names.predicates[atom.symbol.index()],
+            arguments.join(", ")
+        )
     }
 
     fn add_binary(&mut self, atom: &str, layer: Option<usize>, holds: bool) -> usize {
         let names = vec![format!("Atom {atom}"), format!("NegatedAtom {atom}")];
-        self.variables.push(Variable { layer, names, initial: if holds { TRUE } else { FALSE } });
+        self.variables.push(Variable {
+            layer,
+            names,
+            initial: if holds { TRUE } else { FALSE },
+        });
         self.variables.len() - 1
     }
 
@@ -130,7 +149,8 @@ impl<'t> Writer<'t> {
             Some(layer),
             false,
         );
-        self.rules.extend(key.1.iter().map(|option| (option.clone(), variable)));
+        self.rules
+            .extend(key.1.iter().map(|option| (option.clone(), variable)));
         self.disjunctions.insert(key, variable);
         variable
     }
@@ -140,14 +160,23 @@ impl<'t> Writer<'t> {
             && let [only] = option[..]
             && self.variables[only.variable].names.len() == 2
         {
-            return Assignment { value: 1 - only.value, ..only };
+            return Assignment {
+                value: 1 - only.value,
+                ..only
+            };
         }
-        Assignment { variable: self.any(options, layer), value: FALSE }
+        Assignment {
+            variable: self.any(options, layer),
+            value: FALSE,
+        }
     }
 
     fn own(&self, literal: Literal) -> Option<Assignment> {
         let value = if literal.value() { TRUE } else { FALSE };
-        Some(Assignment { variable: *self.own_variables.get(&literal.fact())?, value })
+        Some(Assignment {
+            variable: *self.own_variables.get(&literal.fact())?,
+            value,
+        })
     }
 
     fn literal(&mut self, literal: Literal) -> Option<Conjunction> {
@@ -171,13 +200,20 @@ impl<'t> Writer<'t> {
             known.extend(self.literal(literal)?);
         }
         for test in tests {
-            let Test::Any(options) = test else { unreachable!("a comparison needs a fluent") };
-            let options: Vec<_> =
-                options.iter().filter_map(|it| self.condition(it, layer)).collect();
+            let Test::Any(options) = test else {
+                unreachable!("a comparison needs a fluent")
+            };
+            let options: Vec<_> = options
+                .iter()
+                .filter_map(|it| self.condition(it, layer))
+                .collect();
             if options.is_empty() {
                 return None;
             } else if !options.contains(&Vec::new()) {
-                known.push(Assignment { variable: self.any(options, layer), value: TRUE });
+                known.push(Assignment {
+                    variable: self.any(options, layer),
+                    value: TRUE,
+                });
             }
         }
         conjunction(known)
@@ -189,16 +225,26 @@ impl<'t> Writer<'t> {
 
     /// A precondition or the goal, of which `values` is the part that was not left out.
     fn whole(&mut self, values: &[ValueId], condition: &Condition) -> Option<Conjunction> {
-        let own = condition.literals().iter().filter_map(|&literal| self.own(literal));
-        let known = values.iter().map(|&value| self.assignment(value)).chain(own).collect();
+        let own = condition
+            .literals()
+            .iter()
+            .filter_map(|&literal| self.own(literal));
+        let known = values
+            .iter()
+            .map(|&value| self.assignment(value))
+            .chain(own)
+            .collect();
         self.with(known, &[], condition.tests(), self.top_layer)
     }
 
     /// Each effect with its condition. No add and delete of one fact can happen together.
     fn effects(&mut self, operator: &FiniteOperator) -> Vec<(Conjunction, Assignment)> {
         let source = self.task.operator(operator.source);
-        let mut own: Vec<_> =
-            source.literals().iter().filter_map(|&it| Some((Vec::new(), self.own(it)?))).collect();
+        let mut own: Vec<_> = source
+            .literals()
+            .iter()
+            .filter_map(|&it| Some((Vec::new(), self.own(it)?)))
+            .collect();
         for effect in source.effects() {
             if let Some(condition) = self.condition(effect.condition(), self.top_layer) {
                 own.extend(
@@ -209,15 +255,26 @@ impl<'t> Writer<'t> {
                 );
             }
         }
-        let mut effects: Vec<_> =
-            operator.sets.iter().map(|&it| (Vec::new(), self.assignment(it))).collect();
+        let mut effects: Vec<_> = operator
+            .sets
+            .iter()
+            .map(|&it| (Vec::new(), self.assignment(it)))
+            .collect();
         for (condition, change) in &own {
             let beats_it = |(when, other): &&(Conjunction, Assignment)| {
                 change.value == FALSE
-                    && *other == Assignment { value: TRUE, ..*change }
+                    && *other
+                        == Assignment {
+                            value: TRUE,
+                            ..*change
+                        }
                     && conjunction([&condition[..], when].concat()).is_some()
             };
-            let adds: Vec<_> = own.iter().filter(beats_it).map(|(when, _)| when.clone()).collect();
+            let adds: Vec<_> = own
+                .iter()
+                .filter(beats_it)
+                .map(|(when, _)| when.clone())
+                .collect();
             if !adds.contains(&Vec::new()) {
                 let unless = (!adds.is_empty()).then(|| self.none_of(adds, self.top_layer));
                 let condition = conjunction(condition.iter().copied().chain(unless).collect());
@@ -234,7 +291,11 @@ impl<'t> Writer<'t> {
         effects.retain(|(condition, _)| conjunction([&condition[..], &needs].concat()).is_some());
         let is_changed =
             |need: &Assignment| effects.iter().any(|(_, it)| it.variable == need.variable);
-        let kept: Vec<_> = needs.iter().copied().filter(|need| !is_changed(need)).collect();
+        let kept: Vec<_> = needs
+            .iter()
+            .copied()
+            .filter(|need| !is_changed(need))
+            .collect();
         let call = self.task.operator_name(operator.source);
         let mut text = format!(
             "begin_operator\n{}\n{}{}\n",
@@ -247,21 +308,32 @@ impl<'t> Writer<'t> {
                 .iter()
                 .find(|need| need.variable == *variable)
                 .map_or(-1, |it| it.value as i64);
-            let _ =
-                writeln!(text, "{}{variable} {old} {value}", lines(condition).replace('\n', " "));
+            let _ = writeln!(
+                text,
+                "{}{variable} {old} {value}",
+                lines(condition).replace('\n', " ")
+            );
         }
         (!effects.is_empty()).then(|| format!("{text}{}\nend_operator\n", source.least_cost()))
     }
 
     fn text(mut self) -> String {
         let finite = self.finite;
-        let operators: Vec<_> =
-            finite.operators.iter().filter_map(|it| self.operator(it)).collect();
-        let goal = self.whole(&finite.goal, self.task.goal()).filter(|_| !finite.is_unsolvable);
+        let operators: Vec<_> = finite
+            .operators
+            .iter()
+            .filter_map(|it| self.operator(it))
+            .collect();
+        let goal = self
+            .whole(&finite.goal, self.task.goal())
+            .filter(|_| !finite.is_unsolvable);
         // The format has no way to say "always" or "never" but a variable that stays as it is.
         let is_solvable = goal.is_some();
         let goal = goal.filter(|goal| !goal.is_empty()).unwrap_or_else(|| {
-            vec![Assignment { variable: self.add_binary("goal()", None, is_solvable), value: TRUE }]
+            vec![Assignment {
+                variable: self.add_binary("goal()", None, is_solvable),
+                value: TRUE,
+            }]
         });
         let has_costs = u8::from(!self.task.has_unit_costs());
         let mut text = format!(
@@ -285,13 +357,31 @@ impl<'t> Writer<'t> {
                 .then(|| format!("begin_mutex_group\n{}end_mutex_group\n", lines(&members)))
         };
         let groups: Vec<_> = finite.groups.iter().filter_map(group).collect();
-        let initial: String = self.variables.iter().map(|it| format!("{}\n", it.initial)).collect();
-        let _ =
-            write!(text, "{}\n{}begin_state\n{initial}end_state\n", groups.len(), groups.concat());
+        let initial: String = self
+            .variables
+            .iter()
+            .map(|it| format!("{}\n", it.initial))
+            .collect();
+        let _ = write!(
+            text,
+            "{}\n{}begin_state\n{initial}end_state\n",
+            groups.len(),
+            groups.concat()
+        );
         let _ = write!(text, "begin_goal\n{}end_goal\n", lines(&goal));
-        let _ = writeln!(text, "{}\n{}{}", operators.len(), operators.concat(), self.rules.len());
+        let _ = writeln!(
+            text,
+            "{}\n{}{}",
+            operators.len(),
+            operators.concat(),
+            self.rules.len()
+        );
         for (body, head) in &self.rules {
-            let _ = writeln!(text, "begin_rule\n{}{head} {FALSE} {TRUE}\nend_rule", lines(body));
+            let _ = writeln!(
+                text,
+                "begin_rule\n{}{head} {FALSE} {TRUE}\nend_rule",
+                lines(body)
+            );
         }
         text
     }
@@ -327,7 +417,9 @@ impl Task {
     /// The task as the file that Fast Downward's search reads. It has the same cheapest plans.
     pub fn sas(&self) -> Result<String, Error> {
         if let Some(obstacle) = obstacle(self) {
-            return Err(Diagnostic::unsupported(format!("the SAS format has no {obstacle}")).into());
+            return Err(
+                Diagnostic::unsupported(format!("the SAS format has no {obstacle}")).into(),
+            );
         }
         Ok(Writer::new(self, &FiniteTask::new(self, || true)).text())
     }

@@ -30,14 +30,24 @@ pub(super) struct Budget<'m> {
 
 impl<'m> Budget<'m> {
     pub(super) fn new(model: &'m Model, options: &'m GroundOptions) -> Self {
-        Self { model, options, subject: Subject::Formula(None), size: 0, steps: 0 }
+        Self {
+            model,
+            options,
+            subject: Subject::Formula(None),
+            size: 0,
+            steps: 0,
+        }
     }
 
     /// Accounts for a stored tuple. A wide one counts as several, to bound memory.
     #[inline]
     pub(super) fn store(&mut self, width: usize) -> Result<(), Spent> {
         self.size += width.max(4);
-        if self.size / 4 > self.options.max_size { Err(Spent) } else { Ok(()) }
+        if self.size / 4 > self.options.max_size {
+            Err(Spent)
+        } else {
+            Ok(())
+        }
     }
 
     #[inline]
@@ -45,7 +55,11 @@ impl<'m> Budget<'m> {
         self.steps += 1;
         let most = (self.options.max_size as u64).saturating_mul(STEPS_PER_UNIT);
         let is_due = self.steps.is_multiple_of(1 << 14);
-        if is_due && (self.steps > most || self.options.is_over()) { Err(Spent) } else { Ok(()) }
+        if is_due && (self.steps > most || self.options.is_over()) {
+            Err(Spent)
+        } else {
+            Ok(())
+        }
     }
 
     pub(super) fn explain(&self) -> Diagnostic {

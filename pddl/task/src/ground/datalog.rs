@@ -53,7 +53,11 @@ pub(super) fn solve(
     program: &Program<'_>,
     budget: &mut Budget<'_>,
 ) -> Result<Reached, Diagnostic> {
-    let mut relations: Vec<_> = program.arities.iter().map(|&arity| Relation::new(arity)).collect();
+    let mut relations: Vec<_> = program
+        .arities
+        .iter()
+        .map(|&arity| Relation::new(arity))
+        .collect();
     for fact in model.initial_facts() {
         let relation = &mut relations[fact.symbol.index()];
         relation.insert(fact.objects.iter().copied());
@@ -68,7 +72,12 @@ pub(super) fn solve(
         }
         set
     };
-    let widest = program.clauses.iter().map(|clause| clause.types.len()).max().unwrap_or(0);
+    let widest = program
+        .clauses
+        .iter()
+        .map(|clause| clause.types.len())
+        .max()
+        .unwrap_or(0);
     let mut solver = Solver {
         program,
         budget,
@@ -80,9 +89,11 @@ pub(super) fn solve(
         binding: vec![ObjectId::new(0); widest],
     };
     match solver.run() {
-        Ok(()) => {
-            Ok(Reached { relations: solver.relations, initial_rows, members: solver.members })
-        }
+        Ok(()) => Ok(Reached {
+            relations: solver.relations,
+            initial_rows,
+            members: solver.members,
+        }),
         Err(Spent) => Err(solver.budget.explain()),
     }
 }
@@ -96,19 +107,31 @@ pub(super) fn resolved<'a>(
 
 impl<'p> Solver<'p, '_, '_> {
     fn run(&mut self) -> Result<(), Spent> {
-        self.program.clauses.iter().try_for_each(|clause| self.try_to_wake(clause))?;
+        self.program
+            .clauses
+            .iter()
+            .try_for_each(|clause| self.try_to_wake(clause))?;
         while let Some(relation) = self.agenda.pop_front() {
             let relation = relation as usize;
-            let Some(row) = self.relations[relation].reveal() else { continue };
+            let Some(row) = self.relations[relation].reveal() else {
+                continue;
+            };
             let mut triggers = std::mem::take(&mut self.waiting[relation].triggers);
-            triggers.iter_mut().try_for_each(|trigger| self.fire(trigger, relation, row))?;
+            triggers
+                .iter_mut()
+                .try_for_each(|trigger| self.fire(trigger, relation, row))?;
             let waiting = &mut self.waiting[relation];
             waiting.triggers = triggers;
             let mut roused = std::mem::take(&mut waiting.for_any_row);
             roused.extend(
-                waiting.for_row.swap_remove(self.relations[relation].row(row)).unwrap_or_default(),
+                waiting
+                    .for_row
+                    .swap_remove(self.relations[relation].row(row))
+                    .unwrap_or_default(),
             );
-            roused.into_iter().try_for_each(|clause| self.try_to_wake(clause))?;
+            roused
+                .into_iter()
+                .try_for_each(|clause| self.try_to_wake(clause))?;
         }
         Ok(())
     }
@@ -121,25 +144,48 @@ impl<'p> Solver<'p, '_, '_> {
     }
 
     fn plan(&mut self, clause: &'p Clause, trigger: Option<usize>) -> Join<'p> {
-        let is_static =
-            |relation: usize| self.program.changing.get(relation).is_some_and(|changes| !*changes);
-        Join::plan(clause, trigger, &mut self.relations, is_static, &self.members)
+        let is_static = |relation: usize| {
+            self.program
+                .changing
+                .get(relation)
+                .is_some_and(|changes| !*changes)
+        };
+        Join::plan(
+            clause,
+            trigger,
+            &mut self.relations,
+            is_static,
+            &self.members,
+        )
     }
 
     fn try_to_wake(&mut self, clause: &'p Clause) -> Result<(), Spent> {
         for atom in &clause.body.atoms {
             if atom.is_ground() && !self.is_visible(atom) {
                 let row = resolved(&atom.terms, &[]).collect();
-                self.waiting[atom.relation].for_row.entry(row).or_default().push(clause);
+                self.waiting[atom.relation]
+                    .for_row
+                    .entry(row)
+                    .or_default()
+                    .push(clause);
                 return Ok(());
             } else if self.relations[atom.relation].visible() == 0 {
                 self.waiting[atom.relation].for_any_row.push(clause);
                 return Ok(());
             }
         }
-        for (atom, pattern) in clause.body.atoms.iter().enumerate().filter(|(_, p)| !p.is_ground())
+        for (atom, pattern) in clause
+            .body
+            .atoms
+            .iter()
+            .enumerate()
+            .filter(|(_, p)| !p.is_ground())
         {
-            self.waiting[pattern.relation].triggers.push(Trigger { clause, atom, join: None });
+            self.waiting[pattern.relation].triggers.push(Trigger {
+                clause,
+                atom,
+                join: None,
+            });
         }
         let join = self.plan(clause, None);
         self.start(clause, &join)
@@ -148,11 +194,16 @@ impl<'p> Solver<'p, '_, '_> {
     fn fire(&mut self, trigger: &mut Trigger<'p>, relation: usize, row: u32) -> Result<(), Spent> {
         let terms = &trigger.clause.body.atoms[trigger.atom].terms;
         let clashes = |(term, &found)| matches!(term, &Term::Object(wanted) if wanted != found);
-        if terms.iter().zip(self.relations[relation].row(row)).any(clashes) {
+        if terms
+            .iter()
+            .zip(self.relations[relation].row(row))
+            .any(clashes)
+        {
             return Ok(());
         }
-        let join =
-            trigger.join.get_or_insert_with(|| self.plan(trigger.clause, Some(trigger.atom)));
+        let join = trigger
+            .join
+            .get_or_insert_with(|| self.plan(trigger.clause, Some(trigger.atom)));
         if self.read_row(trigger.clause, &join.trigger, relation, row) {
             self.start(trigger.clause, join)?;
         }
@@ -197,7 +248,12 @@ impl<'p> Solver<'p, '_, '_> {
         };
         let one_is_enough = depth >= join.heads_bound_at;
         match binder {
-            Binder::Scan { atom, index, key, columns } => {
+            Binder::Scan {
+                atom,
+                index,
+                key,
+                columns,
+            } => {
                 let key = resolved(key, &self.binding);
                 let mut row = self.relations[atom.relation].first_match(*index, key);
                 while row != NO_ROW {

@@ -53,12 +53,19 @@ pub(super) fn draft(
     budget: &mut Budget<'_>,
 ) -> Result<Draft, Diagnostic> {
     let strata = model.strata()?;
-    let goal =
-        options.goal.as_ref().map_or(&model.goal[..], |goal| std::slice::from_ref(&goal.condition));
-    let queries = program.queries.iter().map(|&(_, query)| query).chain(&options.goal);
+    let goal = options.goal.as_ref().map_or(&model.goal[..], |goal| {
+        std::slice::from_ref(&goal.condition)
+    });
+    let queries = program
+        .queries
+        .iter()
+        .map(|&(_, query)| query)
+        .chain(&options.goal);
     let mut roles = function_roles(model, queries, options.policy);
-    for index in
-        options.open_functions.iter().filter_map(|name| model.functions.get_index_of(&**name))
+    for index in options
+        .open_functions
+        .iter()
+        .filter_map(|name| model.functions.get_index_of(&**name))
     {
         roles[index] = FunctionRole::Fluent;
     }
@@ -74,7 +81,9 @@ pub(super) fn draft(
         unvalued: SymbolMap::default(),
         binding: Vec::new(),
     };
-    builder.build(&strata, goal).map_err(|Spent| builder.budget.explain())
+    builder
+        .build(&strata, goal)
+        .map_err(|Spent| builder.budget.explain())
 }
 
 fn function_roles<'q>(
@@ -94,7 +103,11 @@ fn function_roles<'q>(
             let may_tally = change.sign().is_some() && (is_cost || policy == Policy::Planning);
             let role = &mut roles[fluent.symbol.index()];
             let is_tally = may_tally && *role != FunctionRole::Fluent;
-            *role = if is_tally { FunctionRole::Tally } else { FunctionRole::Fluent };
+            *role = if is_tally {
+                FunctionRole::Tally
+            } else {
+                FunctionRole::Fluent
+            };
         }
     });
     let queries: Vec<_> = queries.collect();
@@ -112,7 +125,11 @@ fn function_roles<'q>(
     for query in &queries {
         query.condition.walk(true, &mut read_comparison);
     }
-    for (role, _) in roles.iter_mut().zip(needs_value).filter(|&(_, is_read)| is_read) {
+    for (role, _) in roles
+        .iter_mut()
+        .zip(needs_value)
+        .filter(|&(_, is_read)| is_read)
+    {
         if *role == FunctionRole::Tally {
             *role = FunctionRole::Fluent;
         }
@@ -122,11 +139,16 @@ fn function_roles<'q>(
 
 impl<'a> Builder<'a, '_> {
     fn build(&mut self, strata: &[usize], goal: &[Formula]) -> Result<Draft, Spent> {
-        let mut draft = Draft { facts: self.number_facts(), ..Draft::default() };
+        let mut draft = Draft {
+            facts: self.number_facts(),
+            ..Draft::default()
+        };
         for (index, (schema, groups)) in self.program.actions.iter().enumerate() {
             self.budget.subject = Subject::Action(index);
             self.for_each_instance(schema, |builder, precondition| {
-                draft.operators.push(builder.operator(index, precondition, groups)?);
+                draft
+                    .operators
+                    .push(builder.operator(index, precondition, groups)?);
                 Ok(())
             })?;
         }
@@ -138,7 +160,11 @@ impl<'a> Builder<'a, '_> {
                     builder.reached.relations[predicate].find(builder.binding.iter().copied());
                 let head =
                     builder.fact_ids[predicate][row.expect("the clause concluded it") as usize];
-                draft.rules.push(Rule { head, body, stratum: strata[predicate] });
+                draft.rules.push(Rule {
+                    head,
+                    body,
+                    stratum: strata[predicate],
+                });
                 Ok(())
             })?;
         }
@@ -177,7 +203,10 @@ impl<'a> Builder<'a, '_> {
                 self.fact_ids[predicate][row as usize] = FactId::new(facts.len());
                 let objects = relation.row(row).to_vec();
                 facts.push(DraftFact {
-                    atom: GroundAtom { symbol: SymbolId::new(predicate), objects },
+                    atom: GroundAtom {
+                        symbol: SymbolId::new(predicate),
+                        objects,
+                    },
                     is_initial: row < self.reached.initial_rows[predicate],
                     is_derived: derived[predicate],
                 });
@@ -188,7 +217,8 @@ impl<'a> Builder<'a, '_> {
 
     fn bind_row(&mut self, relation: usize, row: u32) {
         self.binding.clear();
-        self.binding.extend_from_slice(self.reached.relations[relation].row(row));
+        self.binding
+            .extend_from_slice(self.reached.relations[relation].row(row));
     }
 
     fn for_each_instance(
@@ -209,7 +239,11 @@ impl<'a> Builder<'a, '_> {
     /// `None` if it cannot hold.
     fn condition(&mut self, formula: &Nnf<'_>) -> Result<Option<Condition>, Spent> {
         let mut condition = Condition::default();
-        Ok(if self.conjoin(formula, &mut condition)? { condition.normalised() } else { None })
+        Ok(if self.conjoin(formula, &mut condition)? {
+            condition.normalised()
+        } else {
+            None
+        })
     }
 
     fn row_of(&self, atom: &Atom) -> Option<u32> {
@@ -224,9 +258,12 @@ impl<'a> Builder<'a, '_> {
     fn conjoin(&mut self, formula: &Nnf<'_>, into: &mut Condition) -> Result<bool, Spent> {
         let mode = match formula {
             &Nnf::Atom(atom, wanted) => {
-                let Some(row) = self.row_of(atom) else { return Ok(!wanted) };
+                let Some(row) = self.row_of(atom) else {
+                    return Ok(!wanted);
+                };
                 let changes = self.program.changing[atom.symbol.index()];
-                into.literals.extend(changes.then(|| self.literal(atom, row, wanted)));
+                into.literals
+                    .extend(changes.then(|| self.literal(atom, row, wanted)));
                 return Ok(changes || wanted);
             }
             Nnf::Equal([a, b], wanted) => {
@@ -237,7 +274,8 @@ impl<'a> Builder<'a, '_> {
                 if let Some((left, right)) = sides[0].constant().zip(sides[1].constant()) {
                     return Ok(comparator.holds(left, right));
                 }
-                into.tests.push(Test::Compare(Comparison { comparator, sides }));
+                into.tests
+                    .push(Test::Compare(Comparison { comparator, sides }));
                 return Ok(true);
             }
             Nnf::Junction(mode, _) | Nnf::Quantified { mode, .. } => *mode,
@@ -264,7 +302,10 @@ impl<'a> Builder<'a, '_> {
             for part in parts {
                 agreed = agreed && visit(self, part)?;
             }
-        } else if let &Nnf::Quantified { slot, ty, ref body, .. } = formula {
+        } else if let &Nnf::Quantified {
+            slot, ty, ref body, ..
+        } = formula
+        {
             // An effect's own variables may already use this slot and later ones.
             let outer = self.binding.len();
             self.binding.resize(outer.max(slot + 1), ObjectId::new(0));
@@ -352,8 +393,13 @@ impl<'a> Builder<'a, '_> {
         group: &EffectGroup<'_>,
         operator: &mut Operator,
     ) -> Result<(), Spent> {
-        let Some(condition) = self.condition(&group.condition)? else { return Ok(()) };
-        let mut effect = Effect { condition, ..Effect::default() };
+        let Some(condition) = self.condition(&group.condition)? else {
+            return Ok(());
+        };
+        let mut effect = Effect {
+            condition,
+            ..Effect::default()
+        };
         for &simple in &group.effects {
             match simple {
                 lifted::Effect::Add(atom) | lifted::Effect::Delete(atom) => {
@@ -387,11 +433,19 @@ impl<'a> Builder<'a, '_> {
             // Even at weight 0 the term stays: an undefined operand must still block the step.
             let weight = if start.is_nan() { f64::NAN } else { weight };
             let weight = Expression::Number(weight);
-            into.costs.push(Expression::binary(Arithmetic::Multiply, weight, operand.clone()));
+            into.costs.push(Expression::binary(
+                Arithmetic::Multiply,
+                weight,
+                operand.clone(),
+            ));
         }
         if !is_tally {
             let fluent = FluentId::new(self.fluents.insert_full(fluent).0);
-            into.updates.push(Update { fluent, change, operand });
+            into.updates.push(Update {
+                fluent,
+                change,
+                operand,
+            });
         }
     }
 }

@@ -9,7 +9,12 @@ use questlab_pddl::lifted::{ObjectId, Term};
 
 pub(super) enum Binder<'p> {
     /// The visible rows of a relation that agree with the bound terms in `key`.
-    Scan { atom: &'p Pattern, index: usize, key: Vec<Term>, columns: Vec<Column> },
+    Scan {
+        atom: &'p Pattern,
+        index: usize,
+        key: Vec<Term>,
+        columns: Vec<Column>,
+    },
     /// Every object of the variable's type.
     Enumerate(usize),
 }
@@ -53,7 +58,9 @@ impl Filter {
 
 impl Pattern {
     pub(super) fn is_ground(&self) -> bool {
-        self.terms.iter().all(|term| matches!(term, Term::Object(_)))
+        self.terms
+            .iter()
+            .all(|term| matches!(term, Term::Object(_)))
     }
 }
 
@@ -76,23 +83,41 @@ impl<'p> JoinOrder<'p> {
             }
             _ => Column::Compare { column, term },
         };
-        atom.terms.iter().enumerate().filter(|(at, _)| !skipped.contains(at)).map(read).collect()
+        atom.terms
+            .iter()
+            .enumerate()
+            .filter(|(at, _)| !skipped.contains(at))
+            .map(read)
+            .collect()
     }
 
     fn ready_checks(&mut self) -> Checks<'p> {
         let is_ready = |terms: &[Term]| terms.iter().all(|&term| is_bound(&self.bound, term));
         Checks {
-            filters: self.filters.extract_if(.., |filter| is_ready(filter.terms())).collect(),
-            atoms: self.atoms.extract_if(.., |atom| is_ready(&atom.terms)).collect(),
+            filters: self
+                .filters
+                .extract_if(.., |filter| is_ready(filter.terms()))
+                .collect(),
+            atoms: self
+                .atoms
+                .extract_if(.., |atom| is_ready(&atom.terms))
+                .collect(),
         }
     }
 
     fn scan(&mut self, atom: &'p Pattern, relation: &mut Relation) -> Binder<'p> {
         let columns = 0..atom.terms.len();
-        let keyed: Vec<_> = columns.filter(|&at| is_bound(&self.bound, atom.terms[at])).collect();
+        let keyed: Vec<_> = columns
+            .filter(|&at| is_bound(&self.bound, atom.terms[at]))
+            .collect();
         let key = keyed.iter().map(|&at| atom.terms[at]).collect();
         let columns = self.read_columns(atom, &keyed);
-        Binder::Scan { atom, index: relation.index_on(keyed), key, columns }
+        Binder::Scan {
+            atom,
+            index: relation.index_on(keyed),
+            key,
+            columns,
+        }
     }
 }
 
@@ -130,16 +155,26 @@ impl<'p> Join<'p> {
                         Term::Variable(slot) => members[clause.types[slot].index()].len().max(1),
                         Term::Object(_) => 2,
                     };
-                    *(if is_bound(&order.bound, term) { &mut keys } else { &mut free }) *=
-                        values as f64;
+                    *(if is_bound(&order.bound, term) {
+                        &mut keys
+                    } else {
+                        &mut free
+                    }) *= values as f64;
                 }
                 let rows = f64::from(relations[atom.relation].len());
                 // A relation that is still growing may come to hold any share of its tuples.
-                let rows =
-                    if is_static(atom.relation) { rows } else { rows.max(keys * free / 2.0) };
+                let rows = if is_static(atom.relation) {
+                    rows
+                } else {
+                    rows.max(keys * free / 2.0)
+                };
                 (rows / keys).min(free)
             };
-            let costs = order.atoms.iter().map(|atom| expected_matches(atom)).enumerate();
+            let costs = order
+                .atoms
+                .iter()
+                .map(|atom| expected_matches(atom))
+                .enumerate();
             let binder = match (costs.min_by(|a, b| a.1.total_cmp(&b.1)), missing) {
                 (Some((cheapest, _)), _) => {
                     let atom = order.atoms.remove(cheapest);

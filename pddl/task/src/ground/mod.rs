@@ -49,7 +49,11 @@ impl Task {
         options: &GroundOptions,
     ) -> Result<Self, Error> {
         let model = &*monitors::without_constraints(model);
-        if options.goal.as_ref().is_some_and(|goal| !goal.variables.is_empty()) {
+        if options
+            .goal
+            .as_ref()
+            .is_some_and(|goal| !goal.variables.is_empty())
+        {
             return Err(Diagnostic::error("a goal cannot have free variables").into());
         }
         let mut budget = Budget::new(model, options);
@@ -67,7 +71,11 @@ impl Task {
             objects: model.objects.keys().cloned().collect(),
             predicates: model.predicates.keys().cloned().collect(),
             functions: model.functions.keys().cloned().collect(),
-            actions: model.actions.iter().map(|action| action.name.clone()).collect(),
+            actions: model
+                .actions
+                .iter()
+                .map(|action| action.name.clone())
+                .collect(),
         })))
     }
 
@@ -92,7 +100,11 @@ impl Task {
         let fact = |(index, atom): (usize, &GroundAtom)| {
             let is_derived = self.is_derived(FactId::new(index));
             let is_initial = !is_derived && start.view().holds(FactId::new(index));
-            DraftFact { atom: atom.clone(), is_initial, is_derived }
+            DraftFact {
+                atom: atom.clone(),
+                is_initial,
+                is_derived,
+            }
         };
         let value = |index| start.view().value(FluentId::new(index)).unwrap_or(f64::NAN);
         Draft {

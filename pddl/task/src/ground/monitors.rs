@@ -33,7 +33,11 @@ fn not(formula: Formula) -> Formula {
 }
 
 fn for_all(variables: &[Variable], body: Formula) -> Formula {
-    if variables.is_empty() { body } else { Formula::Forall(variables.into(), Box::new(body)) }
+    if variables.is_empty() {
+        body
+    } else {
+        Formula::Forall(variables.into(), Box::new(body))
+    }
 }
 
 /// The atoms that a constraint reads, and the fluents.
@@ -82,8 +86,15 @@ fn may_change(
                 Effect::Update(_, fluent, _) => (fluent, &fluents),
                 Effect::When(..) | Effect::Forall(..) => return,
             };
-            for read in candidates.iter().filter(|read| read.symbol == changed.symbol) {
-                let pairs = read.terms.iter().zip(&changed.terms).filter_map(same_object);
+            for read in candidates
+                .iter()
+                .filter(|read| read.symbol == changed.symbol)
+            {
+                let pairs = read
+                    .terms
+                    .iter()
+                    .zip(&changed.terms)
+                    .filter_map(same_object);
                 ways.push(Formula::And(
                     pairs.map(|pair| Formula::Equal(pair, read.span)).collect(),
                 ));
@@ -100,7 +111,9 @@ impl Facts<'_> {
     fn atom(&self, symbol: SymbolId) -> Atom {
         Atom {
             symbol,
-            terms: (self.1..self.1 + self.0.arity).map(Term::Variable).collect(),
+            terms: (self.1..self.1 + self.0.arity)
+                .map(Term::Variable)
+                .collect(),
             span: self.0.span,
         }
     }
@@ -136,9 +149,10 @@ impl Facts<'_> {
     fn invariant(&self) -> Option<Formula> {
         match self.0.modality {
             Modality::Always => Some(self.holds(0)),
-            Modality::AtMostOnce => {
-                Some(Formula::Or(vec![not(self.is(self.0.over)), not(self.holds(0))]))
-            }
+            Modality::AtMostOnce => Some(Formula::Or(vec![
+                not(self.is(self.0.over)),
+                not(self.holds(0)),
+            ])),
             Modality::SometimeBefore => {
                 Some(Formula::Or(vec![self.is(self.0.seen), not(self.holds(0))]))
             }
@@ -152,9 +166,10 @@ impl Facts<'_> {
         match (self.0.modality, self.invariant()) {
             (_, Some(invariant)) => Formula::And(vec![invariant, not(self.is(self.0.broken))]),
             (Modality::Sometime, _) => Formula::Or(vec![seen, self.holds(0)]),
-            (Modality::SometimeAfter, _) => {
-                Formula::Or(vec![self.holds(1), Formula::And(vec![not(seen), not(self.holds(0))])])
-            }
+            (Modality::SometimeAfter, _) => Formula::Or(vec![
+                self.holds(1),
+                Formula::And(vec![not(seen), not(self.holds(0))]),
+            ]),
             _ => self.holds(0),
         }
     }
@@ -171,7 +186,10 @@ pub(super) fn without_constraints(model: &Model) -> Cow<'_, Model> {
     for action in &mut model.actions {
         action.preferences.clear();
     }
-    for constraint in std::mem::take(&mut model.constraints).iter().chain(&single_values) {
+    for constraint in std::mem::take(&mut model.constraints)
+        .iter()
+        .chain(&single_values)
+    {
         let monitor = watch(&mut model, &constraint.variables, constraint, true);
         let ending = for_all(&constraint.variables, Facts(&monitor, 0).ending());
         model.goal.extend(ending.into_conjuncts());
@@ -185,7 +203,11 @@ fn single_value_constraints(model: &Model) -> Vec<Constraint> {
     for action in &model.actions {
         let mut assigned = Vec::new();
         for effect in &action.effects {
-            let copies = if matches!(effect, Effect::Add(_)) { 1 } else { 2 };
+            let copies = if matches!(effect, Effect::Add(_)) {
+                1
+            } else {
+                2
+            };
             effect.walk(&mut |effect| match effect {
                 Effect::Add(atom) if model.predicates[atom.symbol.index()].is_function => {
                     assigned.extend(std::iter::repeat_n(atom.symbol, copies));
@@ -194,12 +216,19 @@ fn single_value_constraints(model: &Model) -> Vec<Constraint> {
             });
         }
         assigned.sort_unstable();
-        at_risk.extend(assigned.windows(2).filter(|pair| pair[0] == pair[1]).map(|pair| pair[0]));
+        at_risk.extend(
+            assigned
+                .windows(2)
+                .filter(|pair| pair[0] == pair[1])
+                .map(|pair| pair[0]),
+        );
     }
     at_risk.sort_unstable();
     at_risk.dedup();
     let constraint = |symbol: SymbolId| {
-        let Signature { parameters, span, .. } = model.predicates[symbol.index()].clone();
+        let Signature {
+            parameters, span, ..
+        } = model.predicates[symbol.index()].clone();
         let last = parameters.len() - 1;
         let has = |value| {
             Formula::Atom(Atom {
@@ -227,7 +256,11 @@ fn single_value_constraints(model: &Model) -> Vec<Constraint> {
 fn new_predicate(model: &mut Model, role: &str, parameters: &[Variable], span: Span) -> SymbolId {
     // No name that was read has a bracket.
     let name = format!("[{role}-{}]", model.predicates.len());
-    let signature = Signature { parameters: parameters.into(), is_function: false, span };
+    let signature = Signature {
+        parameters: parameters.into(),
+        is_function: false,
+        span,
+    };
     SymbolId::new(model.predicates.insert_full(name.into(), signature).0)
 }
 
@@ -266,11 +299,17 @@ fn watch(model: &mut Model, scope: &[Variable], constraint: &Constraint, is_hard
         let facts = Facts(&monitor, action.parameters.len());
         let mut records = facts.records();
         if let Some(invariant) = facts.invariant().filter(|_| !is_hard) {
-            records.push(Effect::When(not(invariant), vec![Effect::Add(facts.atom(broken))]));
+            records.push(Effect::When(
+                not(invariant),
+                vec![Effect::Add(facts.atom(broken))],
+            ));
         }
         let change = may_change(action, constraint, scope.len(), &derived);
         if let Some(change) = change.filter(|_| !records.is_empty()) {
-            action.effects.push(Effect::Forall(scope.into(), vec![Effect::When(change, records)]));
+            action.effects.push(Effect::Forall(
+                scope.into(),
+                vec![Effect::When(change, records)],
+            ));
         }
     }
     monitor
@@ -288,17 +327,39 @@ fn as_one_fact(model: &mut Model, scope: &[Variable], formula: Formula, span: Sp
         body: for_all(scope, formula),
         span,
     });
-    Formula::Atom(Atom { symbol: predicate, terms: Vec::new(), span })
+    Formula::Atom(Atom {
+        symbol: predicate,
+        terms: Vec::new(),
+        span,
+    })
 }
 
 /// A new fluent that starts at 0, and the effect that adds 1 to it.
 pub(super) fn new_counter(model: &mut Model, span: Span) -> (Query, Effect) {
     let name = format!("[count-{}]", model.functions.len());
-    let signature = Signature { parameters: Vec::new(), is_function: false, span };
+    let signature = Signature {
+        parameters: Vec::new(),
+        is_function: false,
+        span,
+    };
     let symbol = SymbolId::new(model.functions.insert_full(name.into(), signature).0);
-    model.values.insert(GroundAtom { symbol, objects: Vec::new() }, Stated { value: 0.0, span });
-    let atom = Atom { symbol, terms: Vec::new(), span };
-    let count = Effect::Update(Change::By(Arithmetic::Add), atom.clone(), Expression::Number(1.0));
+    model.values.insert(
+        GroundAtom {
+            symbol,
+            objects: Vec::new(),
+        },
+        Stated { value: 0.0, span },
+    );
+    let atom = Atom {
+        symbol,
+        terms: Vec::new(),
+        span,
+    };
+    let count = Effect::Update(
+        Change::By(Arithmetic::Add),
+        atom.clone(),
+        Expression::Number(1.0),
+    );
     (Query::of_value(Expression::Fluent(atom), span), count)
 }
 
@@ -317,10 +378,22 @@ fn is_met(
     let predicate = new_predicate(model, "met", &parameters, span);
     let terms = (0..parameters.len()).map(Term::Variable).collect();
     // It is read only where the action applies, so these keep its instances few.
-    let guards = action.precondition.iter().filter(|part| matches!(part, Formula::Atom(_)));
+    let guards = action
+        .precondition
+        .iter()
+        .filter(|part| matches!(part, Formula::Atom(_)));
     let body = Formula::And(guards.chain([&preference.formula]).cloned().collect());
-    model.axioms.push(Axiom { predicate, parameters, body, span });
-    Formula::Atom(Atom { symbol: predicate, terms, span })
+    model.axioms.push(Axiom {
+        predicate,
+        parameters,
+        body,
+        span,
+    });
+    Formula::Atom(Atom {
+        symbol: predicate,
+        terms,
+        span,
+    })
 }
 
 /// Watches the preferences of this name. The queries add up to their violations at the end.
@@ -328,21 +401,40 @@ pub(super) fn count_violations(model: &mut Model, name: &str, span: Span) -> Vec
     let (counter, count) = new_counter(model, span);
     for position in 0..model.actions.len() {
         let action = model.actions[position].clone();
-        for preference in action.preferences.iter().filter(|preference| &*preference.name == name) {
-            let when_unmet =
-                Effect::When(not(is_met(model, &action, preference, span)), vec![count.clone()]);
-            model.actions[position]
-                .effects
-                .push(Effect::Forall(preference.variables.clone(), vec![when_unmet]));
+        for preference in action
+            .preferences
+            .iter()
+            .filter(|preference| &*preference.name == name)
+        {
+            let when_unmet = Effect::When(
+                not(is_met(model, &action, preference, span)),
+                vec![count.clone()],
+            );
+            model.actions[position].effects.push(Effect::Forall(
+                preference.variables.clone(),
+                vec![when_unmet],
+            ));
         }
     }
     let mut queries = vec![counter];
-    let named = model.preferences.iter().filter(|preference| &*preference.name == name);
-    for Preference { variables, constraints, .. } in named.cloned().collect::<Vec<_>>() {
+    let named = model
+        .preferences
+        .iter()
+        .filter(|preference| &*preference.name == name);
+    for Preference {
+        variables,
+        constraints,
+        ..
+    } in named.cloned().collect::<Vec<_>>()
+    {
         let mut kept = Vec::new();
         for constraint in &constraints {
-            let monitor =
-                watch(model, &[&variables[..], &constraint.variables].concat(), constraint, false);
+            let monitor = watch(
+                model,
+                &[&variables[..], &constraint.variables].concat(),
+                constraint,
+                false,
+            );
             kept.push(for_all(&constraint.variables, Facts(&monitor, 0).ending()));
         }
         queries.push(Query {

@@ -16,7 +16,12 @@ pub(super) enum Nnf<'m> {
     Equal([Term; 2], bool),
     Compare(Comparator, &'m [Expression; 2]),
     Junction(Mode, Vec<Nnf<'m>>),
-    Quantified { mode: Mode, slot: usize, ty: TypeId, body: Box<Nnf<'m>> },
+    Quantified {
+        mode: Mode,
+        slot: usize,
+        ty: TypeId,
+        body: Box<Nnf<'m>>,
+    },
 }
 
 impl<'m> Nnf<'m> {
@@ -26,24 +31,37 @@ impl<'m> Nnf<'m> {
     }
 
     pub(super) fn conjunction(formulas: &'m [Formula], depth: usize) -> Self {
-        Self::junction(Mode::All, formulas.iter().map(|formula| Self::new(formula, depth)))
+        Self::junction(
+            Mode::All,
+            formulas.iter().map(|formula| Self::new(formula, depth)),
+        )
     }
 
     fn signed(formula: &'m Formula, positive: bool, depth: usize) -> Self {
-        let (all, any) = if positive { (Mode::All, Mode::Any) } else { (Mode::Any, Mode::All) };
+        let (all, any) = if positive {
+            (Mode::All, Mode::Any)
+        } else {
+            (Mode::Any, Mode::All)
+        };
         let each = |parts: &'m [Formula]| parts.iter().map(|p| Self::signed(p, positive, depth));
         let quantify = |mode, variables: &[Variable], body| {
             let body = Self::signed(body, positive, depth + variables.len());
             let innermost_first = variables.iter().enumerate().rev();
-            innermost_first
-                .fold(body, |body, (at, found)| body.quantify(mode, depth + at, found.ty))
+            innermost_first.fold(body, |body, (at, found)| {
+                body.quantify(mode, depth + at, found.ty)
+            })
         };
         match formula {
             Formula::Atom(atom) => Self::Atom(atom, positive),
             Formula::Equal(terms, _) => Self::Equal(*terms, positive),
-            Formula::Compare(comparator, sides, _) => {
-                Self::Compare(if positive { *comparator } else { comparator.opposite() }, sides)
-            }
+            Formula::Compare(comparator, sides, _) => Self::Compare(
+                if positive {
+                    *comparator
+                } else {
+                    comparator.opposite()
+                },
+                sides,
+            ),
             Formula::Not(inner) => Self::signed(inner, !positive, depth),
             Formula::And(parts) => Self::junction(all, each(parts)),
             Formula::Or(parts) => Self::junction(any, each(parts)),
@@ -71,7 +89,12 @@ impl<'m> Nnf<'m> {
     }
 
     fn quantify(self, mode: Mode, slot: usize, ty: TypeId) -> Self {
-        let quantified = |body| Self::Quantified { mode, slot, ty, body: Box::new(body) };
+        let quantified = |body| Self::Quantified {
+            mode,
+            slot,
+            ty,
+            body: Box::new(body),
+        };
         match self {
             // Only the opposite junction may be split: the type may be empty.
             Self::Junction(inner, parts) if inner != mode => {

@@ -45,8 +45,13 @@ impl Builder {
             }
             Measure::Fluent(fluent) => {
                 let terms = fluent.objects.iter().copied().map(Term::Object).collect();
-                let atom = Atom { symbol: fluent.symbol, terms, span: self.span };
-                self.queries.push(Query::of_value(Expression::Fluent(atom), self.span));
+                let atom = Atom {
+                    symbol: fluent.symbol,
+                    terms,
+                    span: self.span,
+                };
+                self.queries
+                    .push(Query::of_value(Expression::Fluent(atom), self.span));
             }
             Measure::Steps => {
                 let (counter, count) = new_counter(&mut self.model, self.span);
@@ -56,7 +61,8 @@ impl Builder {
                 self.queries.push(counter);
             }
             Measure::Violations(name) => {
-                self.queries.extend(count_violations(&mut self.model, name, self.span))
+                self.queries
+                    .extend(count_violations(&mut self.model, name, self.span))
             }
         }
         Part::Total(first..self.queries.len())
@@ -67,8 +73,16 @@ impl Objective {
     /// Grounds a model with all that its metric reads.
     pub fn ground(model: &Model, options: &GroundOptions) -> Result<Self, Error> {
         let costs: Costs = model.split_metric();
-        let span = model.metric.as_ref().map(|metric| metric.span).unwrap_or_default();
-        let mut builder = Builder { model: model.clone(), queries: Vec::new(), span };
+        let span = model
+            .metric
+            .as_ref()
+            .map(|metric| metric.span)
+            .unwrap_or_default();
+        let mut builder = Builder {
+            model: model.clone(),
+            queries: Vec::new(),
+            span,
+        };
         let mut terms: Vec<_> = (costs.rest.iter())
             .map(|(weight, measure)| {
                 Part::Binary(
@@ -88,7 +102,11 @@ impl Objective {
             terms = terms.chunks(2).map(add).collect();
         }
         let task = Task::ground_at(&builder.model, &builder.queries, &costs, options)?;
-        Ok(Self { bounds: task.bounds(), task, rest: terms.pop().unwrap_or(Part::Number(0.0)) })
+        Ok(Self {
+            bounds: task.bounds(),
+            task,
+            rest: terms.pop().unwrap_or(Part::Number(0.0)),
+        })
     }
 
     /// The task. Its operators may cost less than 0.
@@ -109,7 +127,9 @@ impl Objective {
         match part {
             Part::Number(value) => *value,
             Part::Total(queries) => {
-                let holding = self.instances(queries).filter(|one| one.condition.holds(state));
+                let holding = self
+                    .instances(queries)
+                    .filter(|one| one.condition.holds(state));
                 holding.map(|one| one.value.evaluate(state)).sum()
             }
             Part::Binary(arithmetic, sides) => {
@@ -127,17 +147,18 @@ impl Objective {
         match part {
             Part::Number(value) => Interval::point(*value),
             Part::Total(queries) => {
-                self.instances(queries).fold(Interval::point(0.0), |total, one| {
-                    let mut range = self.bounds.range_after(&one.value, state);
-                    if !one.condition.is_trivial() {
-                        range.low = range.low.min(0.0);
-                    }
-                    total.combined(Arithmetic::Add, range)
-                })
+                self.instances(queries)
+                    .fold(Interval::point(0.0), |total, one| {
+                        let mut range = self.bounds.range_after(&one.value, state);
+                        if !one.condition.is_trivial() {
+                            range.low = range.low.min(0.0);
+                        }
+                        total.combined(Arithmetic::Add, range)
+                    })
             }
-            Part::Binary(arithmetic, sides) => {
-                self.range(&sides[0], state).combined(*arithmetic, self.range(&sides[1], state))
-            }
+            Part::Binary(arithmetic, sides) => self
+                .range(&sides[0], state)
+                .combined(*arithmetic, self.range(&sides[1], state)),
         }
     }
 }

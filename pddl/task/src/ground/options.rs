@@ -37,13 +37,18 @@ impl GroundOptions {
     /// The same limits, under [`Policy::Playtesting`].
     #[must_use]
     pub fn for_playtesting(&self) -> Self {
-        Self { policy: Policy::Playtesting, ..self.clone() }
+        Self {
+            policy: Policy::Playtesting,
+            ..self.clone()
+        }
     }
 
     /// Whether the deadline has passed or the work is cancelled.
     pub fn is_over(&self) -> bool {
         self.cancellation.is_cancelled()
-            || self.deadline.is_some_and(|deadline| Instant::now() >= deadline)
+            || self
+                .deadline
+                .is_some_and(|deadline| Instant::now() >= deadline)
     }
 }
 

@@ -66,17 +66,25 @@ pub(super) struct Program<'m> {
 
 impl Pattern {
     fn of(atom: &Atom) -> Self {
-        Self { relation: atom.symbol.index(), terms: atom.terms.clone() }
+        Self {
+            relation: atom.symbol.index(),
+            terms: atom.terms.clone(),
+        }
     }
 
     fn of_scope(relation: usize, variables: usize) -> Self {
-        Self { relation, terms: (0..variables).map(Term::Variable).collect() }
+        Self {
+            relation,
+            terms: (0..variables).map(Term::Variable).collect(),
+        }
     }
 }
 
 impl Body {
     fn binds(&self, slot: usize) -> bool {
-        self.atoms.iter().any(|atom| atom.terms.contains(&Term::Variable(slot)))
+        self.atoms
+            .iter()
+            .any(|atom| atom.terms.contains(&Term::Variable(slot)))
     }
 
     fn extend(&mut self, other: &Self) {
@@ -90,8 +98,13 @@ fn types_of(variables: &[Variable]) -> Vec<TypeId> {
 }
 
 fn added(effects: &[&Effect]) -> Vec<Pattern> {
-    let atoms =
-        effects.iter().filter_map(|e| if let Effect::Add(atom) = e { Some(atom) } else { None });
+    let atoms = effects.iter().filter_map(|e| {
+        if let Effect::Add(atom) = e {
+            Some(atom)
+        } else {
+            None
+        }
+    });
     atoms.map(Pattern::of).collect()
 }
 
@@ -105,7 +118,11 @@ fn simple(effects: &[Effect]) -> Vec<&Effect> {
 impl<'m> Program<'m> {
     pub(super) fn new(model: &'m Model, queries: &'m [Query]) -> Self {
         let mut program = Self {
-            arities: model.predicates.values().map(|found| found.parameters.len()).collect(),
+            arities: model
+                .predicates
+                .values()
+                .map(|found| found.parameters.len())
+                .collect(),
             clauses: Vec::new(),
             changing: model.changing_predicates(),
             actions: Vec::new(),
@@ -120,8 +137,11 @@ impl<'m> Program<'m> {
             let precondition = Nnf::conjunction(&action.precondition, types.len());
             let schema = program.schema(&types, precondition, added(&effects));
             let always = Nnf::Junction(Mode::All, Vec::new());
-            let mut groups =
-                vec![EffectGroup { relation: None, condition: always.clone(), effects }];
+            let mut groups = vec![EffectGroup {
+                relation: None,
+                condition: always.clone(),
+                effects,
+            }];
             let instance = Pattern::of_scope(schema.relation, types.len());
             program.nested_effects(&instance, &types, &always, &action.effects, &mut groups);
             program.actions.push((schema, groups));
@@ -150,7 +170,12 @@ impl<'m> Program<'m> {
 
     fn add_clauses(&mut self, types: &[TypeId], bodies: Vec<Body>, heads: &[Pattern]) {
         let subject = self.subject;
-        let clause = |body| Clause { subject, types: types.into(), body, heads: heads.into() };
+        let clause = |body| Clause {
+            subject,
+            types: types.into(),
+            body,
+            heads: heads.into(),
+        };
         self.clauses.extend(bodies.into_iter().map(clause));
     }
 
@@ -164,7 +189,10 @@ impl<'m> Program<'m> {
         heads.insert(0, Pattern::of_scope(relation, types.len()));
         let bodies = self.alternatives(&condition, types);
         self.add_clauses(types, bodies, &heads);
-        Schema { relation, condition }
+        Schema {
+            relation,
+            condition,
+        }
     }
 
     fn nested_effects(
@@ -178,12 +206,17 @@ impl<'m> Program<'m> {
         for effect in effects {
             let (types, condition, inner) = match effect {
                 Effect::When(condition, inner) => {
-                    let parts = [outer_condition.clone(), Nnf::new(condition, outer_types.len())];
+                    let parts = [
+                        outer_condition.clone(),
+                        Nnf::new(condition, outer_types.len()),
+                    ];
                     (outer_types.to_vec(), Nnf::junction(Mode::All, parts), inner)
                 }
-                Effect::Forall(variables, inner) => {
-                    ([outer_types, &types_of(variables)].concat(), outer_condition.clone(), inner)
-                }
+                Effect::Forall(variables, inner) => (
+                    [outer_types, &types_of(variables)].concat(),
+                    outer_condition.clone(),
+                    inner,
+                ),
                 _ => continue,
             };
             self.nested_effects(instance, &types, &condition, inner, groups);
@@ -204,26 +237,44 @@ impl<'m> Program<'m> {
                 }
                 self.add_clauses(&types, bodies, &heads);
             }
-            groups.push(EffectGroup { relation, condition, effects });
+            groups.push(EffectGroup {
+                relation,
+                condition,
+                effects,
+            });
         }
     }
 
     /// Bodies of which at least one holds wherever `condition` does.
     fn alternatives(&mut self, condition: &Nnf<'m>, types: &[TypeId]) -> Vec<Body> {
-        let filter = |filter| vec![Body { atoms: Vec::new(), filters: vec![filter] }];
+        let filter = |filter| {
+            vec![Body {
+                atoms: Vec::new(),
+                filters: vec![filter],
+            }]
+        };
         match condition {
             Nnf::Atom(atom, true) => {
-                vec![Body { atoms: vec![Pattern::of(atom)], filters: Vec::new() }]
+                vec![Body {
+                    atoms: vec![Pattern::of(atom)],
+                    filters: Vec::new(),
+                }]
             }
             Nnf::Atom(atom, false) if !self.changing[atom.symbol.index()] => {
                 filter(Filter::Absent(Pattern::of(atom)))
             }
             Nnf::Equal(terms, equal) => filter(Filter::Equal(*terms, *equal)),
             Nnf::Junction(Mode::Any, parts) => {
-                let all: Vec<_> =
-                    parts.iter().flat_map(|part| self.alternatives(part, types)).collect();
+                let all: Vec<_> = parts
+                    .iter()
+                    .flat_map(|part| self.alternatives(part, types))
+                    .collect();
                 let is_free = |body: &Body| body.atoms.is_empty() && body.filters.is_empty();
-                if all.iter().any(is_free) { vec![Body::default()] } else { all }
+                if all.iter().any(is_free) {
+                    vec![Body::default()]
+                } else {
+                    all
+                }
             }
             Nnf::Junction(Mode::All, parts) => {
                 let mut product = vec![Body::default()];
@@ -236,8 +287,9 @@ impl<'m> Program<'m> {
                     } else if product.len() == 1
                         || product.len() * options.len() <= MAX_ALTERNATIVES
                     {
-                        let pairs =
-                            product.iter().flat_map(|a| options.iter().map(move |b| (a, b)));
+                        let pairs = product
+                            .iter()
+                            .flat_map(|a| options.iter().map(move |b| (a, b)));
                         let join = |(left, right): (&Body, &Body)| {
                             let mut body = left.clone();
                             body.extend(right);
@@ -248,9 +300,12 @@ impl<'m> Program<'m> {
                 }
                 product
             }
-            Nnf::Quantified { mode: Mode::Any, slot, ty, body } => {
-                self.project(*slot, *ty, body, types)
-            }
+            Nnf::Quantified {
+                mode: Mode::Any,
+                slot,
+                ty,
+                body,
+            } => self.project(*slot, *ty, body, types),
             _ => vec![Body::default()],
         }
     }
@@ -268,8 +323,14 @@ impl<'m> Program<'m> {
         if bodies.is_empty() {
             return bodies;
         }
-        let head = Pattern { relation: self.relation(terms.len()), terms };
+        let head = Pattern {
+            relation: self.relation(terms.len()),
+            terms,
+        };
         self.add_clauses(&types, bodies, std::slice::from_ref(&head));
-        vec![Body { atoms: vec![head], filters: Vec::new() }]
+        vec![Body {
+            atoms: vec![head],
+            filters: Vec::new(),
+        }]
     }
 }

@@ -37,16 +37,29 @@ fn row_in(cells: &[ObjectId], arity: usize, row: u32) -> &[ObjectId] {
 
 impl Index {
     fn add_next(&mut self, cells: &[ObjectId], arity: usize) {
-        let key = |row| self.columns.iter().map(move |&column| row_in(cells, arity, row)[column]);
+        let key = |row| {
+            self.columns
+                .iter()
+                .map(move |&column| row_in(cells, arity, row)[column])
+        };
         let row = self.older.len() as u32;
-        let entry = self.newest.entry(hash(key(row)), |&r| key(r).eq(key(row)), |&r| hash(key(r)));
-        self.older.push(std::mem::replace(entry.or_insert(NO_ROW).into_mut(), row));
+        let entry = self
+            .newest
+            .entry(hash(key(row)), |&r| key(r).eq(key(row)), |&r| hash(key(r)));
+        self.older
+            .push(std::mem::replace(entry.or_insert(NO_ROW).into_mut(), row));
     }
 }
 
 impl Relation {
     pub(super) fn new(arity: usize) -> Self {
-        Self { arity, cells: Vec::new(), rows: HashTable::new(), visible: 0, indexes: Vec::new() }
+        Self {
+            arity,
+            cells: Vec::new(),
+            rows: HashTable::new(),
+            visible: 0,
+            indexes: Vec::new(),
+        }
     }
 
     pub(super) fn len(&self) -> u32 {
@@ -73,8 +86,12 @@ impl Relation {
         let next = self.len();
         let objects = |&row: &u32| row_in(&self.cells, self.arity, row).iter().copied();
         let is_match = |row: &u32| objects(row).eq(tuple.clone());
-        let entry = self.rows.entry(hash(tuple.clone()), is_match, |row| hash(objects(row)));
-        let Entry::Vacant(vacant) = entry else { return false };
+        let entry = self
+            .rows
+            .entry(hash(tuple.clone()), is_match, |row| hash(objects(row)));
+        let Entry::Vacant(vacant) = entry else {
+            return false;
+        };
         vacant.insert(next);
         self.cells.extend(tuple);
         true
@@ -92,14 +109,21 @@ impl Relation {
 
     /// The number of the index on `columns`, which is built if need be.
     pub(super) fn index_on(&mut self, columns: Vec<usize>) -> usize {
-        self.indexes.iter().position(|index| index.columns == columns).unwrap_or_else(|| {
-            let mut index = Index { columns, newest: HashTable::new(), older: Vec::new() };
-            for _ in 0..self.visible {
-                index.add_next(&self.cells, self.arity);
-            }
-            self.indexes.push(index);
-            self.indexes.len() - 1
-        })
+        self.indexes
+            .iter()
+            .position(|index| index.columns == columns)
+            .unwrap_or_else(|| {
+                let mut index = Index {
+                    columns,
+                    newest: HashTable::new(),
+                    older: Vec::new(),
+                };
+                for _ in 0..self.visible {
+                    index.add_next(&self.cells, self.arity);
+                }
+                self.indexes.push(index);
+                self.indexes.len() - 1
+            })
     }
 
     /// The newest visible row with `key` in the index's columns, or [`NO_ROW`].
@@ -109,9 +133,14 @@ impl Relation {
         index: usize,
         key: impl Iterator<Item = ObjectId> + Clone,
     ) -> u32 {
-        let Index { columns, newest, .. } = &self.indexes[index];
+        let Index {
+            columns, newest, ..
+        } = &self.indexes[index];
         let is_match = |&row: &u32| columns.iter().map(|&at| self.row(row)[at]).eq(key.clone());
-        newest.find(hash(key.clone()), is_match).copied().unwrap_or(NO_ROW)
+        newest
+            .find(hash(key.clone()), is_match)
+            .copied()
+            .unwrap_or(NO_ROW)
     }
 
     #[inline]

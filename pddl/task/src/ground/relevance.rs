@@ -22,7 +22,8 @@ impl Agenda {
     /// A plan may need the condition to have this truth value.
     fn want(&mut self, condition: &Condition, value: bool) {
         condition.for_each_literal(&mut |literal| {
-            self.literals.push(if value { literal } else { literal.negated() })
+            self.literals
+                .push(if value { literal } else { literal.negated() })
         });
         condition.for_each_comparison(&mut |comparison| self.fluents.extend(comparison.fluents()));
     }

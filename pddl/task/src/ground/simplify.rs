@@ -22,11 +22,13 @@ struct Cause<'d> {
 
 impl Condition {
     fn is_possible(&self, possible: &[bool], bounds: Option<&Bounds>) -> bool {
-        self.literals.iter().all(|literal| possible[literal.index()])
+        self.literals
+            .iter()
+            .all(|literal| possible[literal.index()])
             && self.tests.iter().all(|test| match test {
-                Test::Any(options) => {
-                    options.iter().any(|option| option.is_possible(possible, bounds))
-                }
+                Test::Any(options) => options
+                    .iter()
+                    .any(|option| option.is_possible(possible, bounds)),
                 Test::Compare(comparison) => bounds.is_none_or(|bounds| bounds.allows(comparison)),
             })
     }
@@ -68,7 +70,10 @@ impl Condition {
             match test {
                 Test::Any(options) => {
                     self.require_any(
-                        options.into_iter().filter_map(|o| o.rewritten(fate)).collect(),
+                        options
+                            .into_iter()
+                            .filter_map(|o| o.rewritten(fate))
+                            .collect(),
                     )?;
                 }
                 comparison => self.tests.push(comparison),
@@ -78,7 +83,9 @@ impl Condition {
     }
 
     fn rewrite(&mut self, fate: &impl Fn(Literal) -> Result<Literal, bool>) -> bool {
-        *self = std::mem::take(self).rewritten(fate).unwrap_or_else(Self::impossible);
+        *self = std::mem::take(self)
+            .rewritten(fate)
+            .unwrap_or_else(Self::impossible);
         !self.is_impossible()
     }
 }
@@ -126,25 +133,47 @@ impl Draft {
     /// Reachability when no literal, once true, is ever lost.
     fn possible_literals(&self, bounds: Option<&Bounds>) -> Vec<bool> {
         let always = Condition::default();
-        let heads: Vec<_> = self.rules.iter().map(|rule| [Literal::new(rule.head, true)]).collect();
+        let heads: Vec<_> = self
+            .rules
+            .iter()
+            .map(|rule| [Literal::new(rule.head, true)])
+            .collect();
         let mut causes = Vec::with_capacity(self.operators.len() + self.rules.len());
-        for Operator { precondition, literals, effects, .. } in &self.operators {
-            causes.push(Cause { conditions: [precondition, &always], literals });
+        for Operator {
+            precondition,
+            literals,
+            effects,
+            ..
+        } in &self.operators
+        {
+            causes.push(Cause {
+                conditions: [precondition, &always],
+                literals,
+            });
             causes.extend(effects.iter().map(|effect| Cause {
                 conditions: [precondition, &effect.condition],
                 literals: &effect.literals,
             }));
         }
         for (rule, literals) in self.rules.iter().zip(&heads) {
-            causes.push(Cause { conditions: [&rule.body, &always], literals });
+            causes.push(Cause {
+                conditions: [&rule.body, &always],
+                literals,
+            });
         }
-        let mut possible: Vec<_> =
-            self.facts.iter().flat_map(|f| [!f.is_initial, f.is_initial]).collect();
+        let mut possible: Vec<_> = self
+            .facts
+            .iter()
+            .flat_map(|f| [!f.is_initial, f.is_initial])
+            .collect();
         let mut waiting = vec![Vec::new(); possible.len()];
         let mut watches_all = vec![false; causes.len()];
         let mut agenda: Vec<u32> = (0..causes.len() as u32).rev().collect();
         while let Some(index) = agenda.pop() {
-            let Cause { conditions, literals } = causes[index as usize];
+            let Cause {
+                conditions,
+                literals,
+            } = causes[index as usize];
             let mut needed = conditions.iter().flat_map(|condition| &condition.literals);
             if let Some(missing) = needed.find(|literal| !possible[literal.index()]) {
                 waiting[missing.index()].push(index);
@@ -176,7 +205,10 @@ impl Draft {
                     let alternatives =
                         std::mem::take(options).into_iter().filter_map(|mut body| {
                             body.literals.extend(&rule.body.literals);
-                            Some(Rule { body: body.normalised()?, ..rule })
+                            Some(Rule {
+                                body: body.normalised()?,
+                                ..rule
+                            })
                         });
                     self.rules.extend(alternatives);
                 }
@@ -195,8 +227,10 @@ impl Draft {
             // The comparisons are left to the bounds themselves, which saves turns.
             let is_usable =
                 |operator: &&Operator| operator.precondition.is_possible(&possible, None);
-            let known =
-                std::mem::replace(&mut usable, self.operators.iter().filter(is_usable).collect());
+            let known = std::mem::replace(
+                &mut usable,
+                self.operators.iter().filter(is_usable).collect(),
+            );
             if usable.len() == known.len() {
                 return bounds;
             }
@@ -212,7 +246,12 @@ impl Draft {
         }
         let bounds = self.bounds();
         let mut has_changed = self.goal.restrict(&bounds);
-        for Operator { precondition, effects, .. } in &mut self.operators {
+        for Operator {
+            precondition,
+            effects,
+            ..
+        } in &mut self.operators
+        {
             has_changed |= precondition.restrict(&bounds);
             for effect in effects {
                 has_changed |= effect.condition.restrict(&bounds);
@@ -229,13 +268,27 @@ impl Draft {
     /// Keeps what can lead to something that the goal or a query needs. A fluent that nothing
     /// needs keeps its first value, since it would make endless states out of one.
     pub(super) fn remove_irrelevant(&mut self) {
-        let Relevance { literals, fluents, operators } = Relevance::of(self);
+        let Relevance {
+            literals,
+            fluents,
+            operators,
+        } = Relevance::of(self);
         let mut is_useful = operators.into_iter();
         self.operators.retain(|_| is_useful.next().unwrap_or(true));
-        let is_read = |fact| [false, true].iter().any(|&v| literals[Literal::new(fact, v).index()]);
-        for effect in self.operators.iter_mut().flat_map(|operator| &mut operator.effects) {
+        let is_read = |fact| {
+            [false, true]
+                .iter()
+                .any(|&v| literals[Literal::new(fact, v).index()])
+        };
+        for effect in self
+            .operators
+            .iter_mut()
+            .flat_map(|operator| &mut operator.effects)
+        {
             effect.literals.retain(|literal| is_read(literal.fact()));
-            effect.updates.retain(|update| fluents[update.fluent.index()]);
+            effect
+                .updates
+                .retain(|update| fluents[update.fluent.index()]);
         }
         self.replace_facts(|fact| (!is_read(fact)).then_some(false));
     }
@@ -254,7 +307,8 @@ impl Draft {
             Fate::Renamed(fact) => Ok(Literal::new(fact, literal.value())),
             Fate::Constant(value) => Err(value == literal.value()),
         };
-        self.operators.retain_mut(|operator| operator.rewrite(&fate));
+        self.operators
+            .retain_mut(|operator| operator.rewrite(&fate));
         self.rules.retain_mut(|rule| {
             let head = fate(Literal::new(rule.head, true)).map(|head| rule.head = head.fact());
             head.is_ok() && rule.body.rewrite(&fate)

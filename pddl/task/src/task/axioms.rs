@@ -58,7 +58,11 @@ impl Axioms {
         for list in &mut readers {
             list.dedup();
         }
-        Self { rules, openers, readers }
+        Self {
+            rules,
+            openers,
+            readers,
+        }
     }
 
     pub(crate) fn rules(&self) -> &[Rule] {

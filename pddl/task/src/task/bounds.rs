@@ -43,14 +43,25 @@ impl Bounds {
     pub(crate) fn new(start: &[f64], operators: &[&Operator]) -> Self {
         let mut bounds = Self {
             ranges: start.iter().copied().map(Interval::point).collect(),
-            is_whole: start.iter().map(|value| value.is_nan() || value.fract() == 0.0).collect(),
+            is_whole: start
+                .iter()
+                .map(|value| value.is_nan() || value.fract() == 0.0)
+                .collect(),
             may_move: vec![[false; 2]; start.len()],
         };
-        for Update { fluent, change, operand } in operators.iter().copied().flat_map(updates) {
+        for Update {
+            fluent,
+            change,
+            operand,
+        } in operators.iter().copied().flat_map(updates)
+        {
             bounds.is_whole[fluent.index()] &= *change != Change::By(Arithmetic::Divide)
                 && operand.constant().is_some_and(|value| value.fract() == 0.0);
         }
-        let guarded: Vec<_> = operators.iter().flat_map(|op| bounds.guarded_updates(op)).collect();
+        let guarded: Vec<_> = operators
+            .iter()
+            .flat_map(|op| bounds.guarded_updates(op))
+            .collect();
         let mut moves = vec![[0; 2]; start.len()];
         for _ in 0..MAX_PASSES {
             let mut has_grown = false;
@@ -70,7 +81,11 @@ impl Bounds {
         let mut changed: Vec<_> = updates(operator).map(|update| update.fluent).collect();
         changed.sort_unstable();
         let mut guarded = Vec::new();
-        for effect in operator.effects.iter().filter(|effect| !effect.updates.is_empty()) {
+        for effect in operator
+            .effects
+            .iter()
+            .filter(|effect| !effect.updates.is_empty())
+        {
             let conditions = [&operator.precondition, &effect.condition];
             let guards = self.guards(conditions);
             guarded.extend(effect.updates.iter().map(|update| {
@@ -92,8 +107,12 @@ impl Bounds {
     fn guards(&self, conditions: [&Condition; 2]) -> Vec<Sum> {
         let mut guards = Vec::new();
         for test in conditions.iter().flat_map(|condition| &condition.tests) {
-            let Test::Compare(comparison) = test else { continue };
-            let Some(difference) = comparison.difference() else { continue };
+            let Test::Compare(comparison) = test else {
+                continue;
+            };
+            let Some(difference) = comparison.difference() else {
+                continue;
+            };
             match comparison.comparator {
                 Comparator::AtLeast => guards.push(difference),
                 Comparator::AtMost => guards.push(difference.times(-1.0)),
@@ -122,19 +141,33 @@ impl Bounds {
         let is_assigned = one.update.change == Change::Assign;
         if operand.is_empty()
             || self.ranges[index].is_empty() && !is_assigned
-            || !one.conditions.iter().all(|condition| self.allows_condition(condition))
+            || !one
+                .conditions
+                .iter()
+                .all(|condition| self.allows_condition(condition))
         {
             return false;
         }
         let before = self.ranges[index];
         let mut after = before;
         for (side, sign) in [-1.0, 1.0].into_iter().enumerate() {
-            let Some(reached) = self.furthest(one, sign) else { continue };
+            let Some(reached) = self.furthest(one, sign) else {
+                continue;
+            };
             self.may_move[index][side] = true;
-            let end = if sign > 0.0 { &mut after.high } else { &mut after.low };
+            let end = if sign > 0.0 {
+                &mut after.high
+            } else {
+                &mut after.low
+            };
             if reached > sign * *end {
                 moves[side] += 1;
-                *end = sign * if moves[side] > MAX_MOVES { f64::INFINITY } else { reached };
+                *end = sign
+                    * if moves[side] > MAX_MOVES {
+                        f64::INFINITY
+                    } else {
+                        reached
+                    };
             }
         }
         self.ranges[index] = after;
@@ -144,14 +177,18 @@ impl Bounds {
     /// The most that `sign` times the fluent can be after any number of such updates. `None` if the
     /// update never moves it that way.
     fn furthest(&mut self, one: &Guarded<'_>, sign: f64) -> Option<f64> {
-        let Update { fluent, change, operand } = one.update;
+        let Update {
+            fluent,
+            change,
+            operand,
+        } = one.update;
         let end = |range: Interval| if sign > 0.0 { range.high } else { -range.low };
         let most_growth = match (&one.growth, change.sign()) {
             _ if *change == Change::Assign => f64::INFINITY,
             (Some(growth), _) => self.most(&growth.times(sign), &one.guards),
-            (None, Some(way)) => {
-                end(self.range(operand).combined(Arithmetic::Multiply, Interval::point(way)))
-            }
+            (None, Some(way)) => end(self
+                .range(operand)
+                .combined(Arithmetic::Multiply, Interval::point(way))),
             (None, None) => f64::INFINITY,
         };
         if most_growth <= 0.0 && (!one.is_shared || change.sign().is_some()) {
@@ -163,13 +200,20 @@ impl Bounds {
         let known = self.ranges[fluent.index()];
         self.ranges[fluent.index()] = match known {
             _ if known.is_empty() => Interval::ALL,
-            _ if sign > 0.0 => Interval { high: f64::INFINITY, ..known },
-            _ => Interval { low: f64::NEG_INFINITY, ..known },
+            _ if sign > 0.0 => Interval {
+                high: f64::INFINITY,
+                ..known
+            },
+            _ => Interval {
+                low: f64::NEG_INFINITY,
+                ..known
+            },
         };
         let reached = match (&one.growth, change) {
-            (Some(growth), _) => {
-                self.most(&Sum::fluent(*fluent).plus(1.0, growth).times(sign), &one.guards)
-            }
+            (Some(growth), _) => self.most(
+                &Sum::fluent(*fluent).plus(1.0, growth).times(sign),
+                &one.guards,
+            ),
             (None, Change::Assign) => end(self.range(operand)),
             (None, _) => f64::INFINITY,
         };
@@ -193,11 +237,14 @@ impl Bounds {
     }
 
     fn sum_range(&self, sum: &Sum) -> Interval {
-        sum.terms().iter().fold(Interval::point(sum.constant()), |total, &(fluent, weight)| {
-            let term =
-                self.ranges[fluent.index()].combined(Arithmetic::Multiply, Interval::point(weight));
-            total.combined(Arithmetic::Add, term)
-        })
+        sum.terms().iter().fold(
+            Interval::point(sum.constant()),
+            |total, &(fluent, weight)| {
+                let term = self.ranges[fluent.index()]
+                    .combined(Arithmetic::Multiply, Interval::point(weight));
+                total.combined(Arithmetic::Add, term)
+            },
+        )
     }
 
     /// The values that an expression can have.
@@ -220,7 +267,8 @@ impl Bounds {
     /// False only if it holds in no reachable state.
     pub(crate) fn allows(&self, comparison: &Comparison) -> bool {
         let [left, right] = comparison.sides.each_ref().map(|side| self.range(side));
-        left.combined(Arithmetic::Subtract, right).allows(comparison.comparator)
+        left.combined(Arithmetic::Subtract, right)
+            .allows(comparison.comparator)
     }
 
     fn allows_condition(&self, condition: &Condition) -> bool {
@@ -253,9 +301,9 @@ impl Expression {
         match self {
             Self::Number(value) => Interval::point(*value),
             Self::Fluent(fluent) => of_fluent(*fluent),
-            Self::Binary(arithmetic, sides) => {
-                sides[0].range(of_fluent).combined(*arithmetic, sides[1].range(of_fluent))
-            }
+            Self::Binary(arithmetic, sides) => sides[0]
+                .range(of_fluent)
+                .combined(*arithmetic, sides[1].range(of_fluent)),
         }
     }
 }

@@ -30,7 +30,11 @@ impl Expression {
     }
 
     pub(crate) fn constant(&self) -> Option<f64> {
-        if let Self::Number(value) = *self { Some(value) } else { None }
+        if let Self::Number(value) = *self {
+            Some(value)
+        } else {
+            None
+        }
     }
 
     pub(crate) fn is_undefined(&self) -> bool {
@@ -71,7 +75,8 @@ pub struct Comparison {
 impl Comparison {
     /// False if either side is undefined.
     pub fn holds(&self, state: StateRef<'_>) -> bool {
-        self.comparator.holds(self.sides[0].evaluate(state), self.sides[1].evaluate(state))
+        self.comparator
+            .holds(self.sides[0].evaluate(state), self.sides[1].evaluate(state))
     }
 
     /// How the left side is compared with the right.
@@ -132,7 +137,10 @@ pub struct Condition {
 
 impl Condition {
     pub(crate) fn impossible() -> Self {
-        Self { literals: Vec::new(), tests: vec![Test::Any(Vec::new())] }
+        Self {
+            literals: Vec::new(),
+            tests: vec![Test::Any(Vec::new())],
+        }
     }
 
     /// The literals, in ascending order. In STRIPS they are the whole condition.
@@ -158,7 +166,9 @@ impl Condition {
     /// Whether it holds in a state.
     #[inline]
     pub fn holds(&self, state: StateRef<'_>) -> bool {
-        self.literals.iter().all(|&literal| state.satisfies(literal))
+        self.literals
+            .iter()
+            .all(|&literal| state.satisfies(literal))
             && (self.tests.is_empty() || self.passes_tests(state))
     }
 
@@ -203,7 +213,8 @@ impl Condition {
     /// This and a comparison of a fluent with a number.
     pub fn with_bound(mut self, fluent: FluentId, comparator: Comparator, bound: f64) -> Self {
         let sides = [Expression::Fluent(fluent), Expression::Number(bound)];
-        self.tests.push(Test::Compare(Comparison { comparator, sides }));
+        self.tests
+            .push(Test::Compare(Comparison { comparator, sides }));
         self
     }
 
@@ -211,7 +222,10 @@ impl Condition {
     pub(crate) fn normalised(mut self) -> Option<Self> {
         self.literals.sort_unstable();
         self.literals.dedup();
-        self.literals.windows(2).all(|pair| pair[0].fact() != pair[1].fact()).then_some(self)
+        self.literals
+            .windows(2)
+            .all(|pair| pair[0].fact() != pair[1].fact())
+            .then_some(self)
     }
 
     /// Adds the disjunction of `options` as a conjunct. `None` if that makes the condition false.

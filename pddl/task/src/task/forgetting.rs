@@ -30,7 +30,10 @@ impl Condition {
 
     /// Whether its form shows that `other` holds wherever it does.
     pub fn implies(&self, other: &Self) -> bool {
-        other.literals.iter().all(|literal| self.literals.binary_search(literal).is_ok())
+        other
+            .literals
+            .iter()
+            .all(|literal| self.literals.binary_search(literal).is_ok())
             && other.tests.iter().all(|test| self.implies_test(test))
     }
 
@@ -41,7 +44,10 @@ impl Condition {
 
     /// Without the conjuncts that read a forgotten variable.
     fn weakened(&self, keeps: &impl Fn(Variable) -> bool) -> Self {
-        let mut weaker = Self { literals: kept_literals(&self.literals, keeps), tests: Vec::new() };
+        let mut weaker = Self {
+            literals: kept_literals(&self.literals, keeps),
+            tests: Vec::new(),
+        };
         for test in &self.tests {
             match test {
                 Test::Any(options) => {
@@ -51,7 +57,12 @@ impl Condition {
                     }
                 }
                 Test::Compare(comparison) => {
-                    if comparison.fluents().into_iter().map(Variable::Fluent).all(keeps) {
+                    if comparison
+                        .fluents()
+                        .into_iter()
+                        .map(Variable::Fluent)
+                        .all(keeps)
+                    {
                         weaker.tests.push(test.clone());
                     }
                 }
@@ -73,7 +84,11 @@ impl QueryInstance {
 }
 
 fn kept_literals(literals: &[Literal], keeps: &impl Fn(Variable) -> bool) -> Vec<Literal> {
-    literals.iter().copied().filter(|literal| keeps(Variable::Fact(literal.fact()))).collect()
+    literals
+        .iter()
+        .copied()
+        .filter(|literal| keeps(Variable::Fact(literal.fact())))
+        .collect()
 }
 
 impl Operator {
@@ -85,7 +100,12 @@ impl Operator {
             updates.retain(|update| keeps(Variable::Fluent(update.fluent)));
             if !literals.is_empty() || !updates.is_empty() {
                 let condition = effect.condition.clone();
-                effects.push(Effect { condition, literals, updates, costs: Vec::new() });
+                effects.push(Effect {
+                    condition,
+                    literals,
+                    updates,
+                    costs: Vec::new(),
+                });
             }
         }
         Self {
@@ -106,14 +126,20 @@ impl Task {
     /// With a variable, `keeps` must accept all that decides its next value: the conditions and
     /// operands of the effects on it, or the bodies of its rules.
     pub fn forgetting(&self, keeps: impl Fn(Variable) -> bool, operators: &[OpId]) -> Self {
-        let rules = self.rules().iter().filter(|rule| keeps(Variable::Fact(rule.head)));
+        let rules = self
+            .rules()
+            .iter()
+            .filter(|rule| keeps(Variable::Fact(rule.head)));
         Self {
             names: Arc::clone(&self.names),
             facts: Arc::clone(&self.facts),
             basic_facts: self.basic_facts,
             fluents: self.fluents.clone(),
             initial_key: self.initial_key.clone(),
-            operators: operators.iter().map(|&op| self.operator(op).weakened(&keeps)).collect(),
+            operators: operators
+                .iter()
+                .map(|&op| self.operator(op).weakened(&keeps))
+                .collect(),
             axioms: Axioms::new(rules.cloned().collect(), self.facts.len()),
             goal: self.goal.weakened(&keeps),
             unvalued: Default::default(),

@@ -30,9 +30,19 @@ impl Operator {
     pub fn shift(&self, fluent: FluentId) -> Option<f64> {
         let mut total = 0.0;
         for effect in &self.effects {
-            for update in effect.updates.iter().filter(|update| update.fluent == fluent) {
-                let amount = update.operand.constant().filter(|amount| amount.is_finite())?;
-                let sign = update.change.sign().filter(|_| effect.condition.is_trivial())?;
+            for update in effect
+                .updates
+                .iter()
+                .filter(|update| update.fluent == fluent)
+            {
+                let amount = update
+                    .operand
+                    .constant()
+                    .filter(|amount| amount.is_finite())?;
+                let sign = update
+                    .change
+                    .sign()
+                    .filter(|_| effect.condition.is_trivial())?;
                 total = sum(total, sign * amount);
             }
         }
@@ -54,8 +64,13 @@ impl QueryInstance {
 impl Task {
     /// The ranges of its fluents.
     pub fn bounds(&self) -> Bounds {
-        let start = self.initial_key[..self.fluents.len()].iter().map(|&word| f64::from_bits(word));
-        Bounds::new(&start.collect::<Vec<_>>(), &self.operators.iter().collect::<Vec<_>>())
+        let start = self.initial_key[..self.fluents.len()]
+            .iter()
+            .map(|&word| f64::from_bits(word));
+        Bounds::new(
+            &start.collect::<Vec<_>>(),
+            &self.operators.iter().collect::<Vec<_>>(),
+        )
     }
 
     /// Whether it is proved that no part of any step's cost is ever below 0.

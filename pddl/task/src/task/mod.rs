@@ -68,7 +68,10 @@ pub(crate) struct Names {
 
 impl Names {
     fn call(&self, name: &str, objects: &[ObjectId]) -> String {
-        list(name, objects.iter().map(|object| &self.objects[object.index()]))
+        list(
+            name,
+            objects.iter().map(|object| &self.objects[object.index()]),
+        )
     }
 }
 
@@ -141,18 +144,25 @@ impl Task {
 
     /// The objects bound to an instance's variables.
     pub fn arguments_of<'t>(&'t self, instance: &'t QueryInstance) -> Vec<&'t str> {
-        instance.arguments.iter().map(|object| &*self.names.objects[object.index()]).collect()
+        instance
+            .arguments
+            .iter()
+            .map(|object| &*self.names.objects[object.index()])
+            .collect()
     }
 
     /// Whether every step costs 1.
     pub fn has_unit_costs(&self) -> bool {
-        self.operators.iter().all(|op| op.least_cost() == 1.0 && op.has_constant_cost())
+        self.operators
+            .iter()
+            .all(|op| op.least_cost() == 1.0 && op.has_constant_cost())
     }
 
     /// `(predicate arguments)`. Names identify facts across tasks, which ids do not.
     pub fn fact_name(&self, fact: FactId) -> String {
         let atom = &self.facts[fact.index()];
-        self.names.call(&self.names.predicates[atom.symbol.index()], &atom.objects)
+        self.names
+            .call(&self.names.predicates[atom.symbol.index()], &atom.objects)
     }
 
     /// A number that the facts of one predicate share.
@@ -163,7 +173,8 @@ impl Task {
     /// `(function arguments)`.
     pub fn fluent_name(&self, fluent: FluentId) -> String {
         let atom = &self.fluents[fluent.index()];
-        self.names.call(&self.names.functions[atom.symbol.index()], &atom.objects)
+        self.names
+            .call(&self.names.functions[atom.symbol.index()], &atom.objects)
     }
 
     /// The name of the action that an operator instantiates.
@@ -173,7 +184,10 @@ impl Task {
 
     /// The objects that an operator binds to its action's parameters.
     pub fn operator_arguments(&self, op: OpId) -> impl Iterator<Item = &str> {
-        self.operator(op).arguments.iter().map(|object| &*self.names.objects[object.index()])
+        self.operator(op)
+            .arguments
+            .iter()
+            .map(|object| &*self.names.objects[object.index()])
     }
 
     /// The same task, with another constant cost for each operator.
@@ -198,7 +212,10 @@ impl Task {
             basic_facts: self.basic_facts,
             fluents: self.fluents.clone(),
             initial_key,
-            operators: operators.iter().map(|&op| self.operator(op).clone()).collect(),
+            operators: operators
+                .iter()
+                .map(|&op| self.operator(op).clone())
+                .collect(),
             axioms: self.axioms.clone(),
             goal: goal.clone(),
             queries: Vec::new(),
@@ -213,13 +230,19 @@ impl Task {
 
     /// `(action arguments)`, as in a plan file.
     pub fn operator_name(&self, op: OpId) -> String {
-        self.names.call(self.action_name(op), &self.operator(op).arguments)
+        self.names
+            .call(self.action_name(op), &self.operator(op).arguments)
     }
 
     /// An operator by the ids of the model that the task was grounded from.
     pub fn ground_action(&self, op: OpId) -> GroundAction {
-        let Operator { action, arguments, .. } = self.operator(op);
-        GroundAction { action: *action, arguments: arguments.to_vec() }
+        let Operator {
+            action, arguments, ..
+        } = self.operator(op);
+        GroundAction {
+            action: *action,
+            arguments: arguments.to_vec(),
+        }
     }
 
     /// An operator by its names, which hold in other tasks too.

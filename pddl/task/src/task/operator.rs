@@ -76,7 +76,12 @@ impl Effect {
     /// The fluents that its new values depend on.
     pub fn operands(&self) -> Vec<FluentId> {
         let mut fluents = Vec::new();
-        for operand in self.updates.iter().map(|update| &update.operand).chain(&self.costs) {
+        for operand in self
+            .updates
+            .iter()
+            .map(|update| &update.operand)
+            .chain(&self.costs)
+        {
             operand.collect_fluents(&mut fluents);
         }
         fluents
@@ -128,12 +133,21 @@ impl Operator {
     /// Its cost in a state where it is applicable.
     #[inline]
     pub fn cost(&self, state: StateRef<'_>) -> f64 {
-        if self.effects.is_empty() { self.cost } else { self.conditional_cost(state) }
+        if self.effects.is_empty() {
+            self.cost
+        } else {
+            self.conditional_cost(state)
+        }
     }
 
     fn conditional_cost(&self, state: StateRef<'_>) -> f64 {
-        let costly = self.effects.iter().filter(|effect| !effect.costs.is_empty());
-        let costs = costly.filter(|effect| effect.condition.holds(state)).flat_map(|e| &e.costs);
+        let costly = self
+            .effects
+            .iter()
+            .filter(|effect| !effect.costs.is_empty());
+        let costs = costly
+            .filter(|effect| effect.condition.holds(state))
+            .flat_map(|e| &e.costs);
         costs.fold(self.cost, |total, cost| sum(total, cost.evaluate(state)))
     }
 
@@ -144,8 +158,13 @@ impl Operator {
     }
 
     fn updates<'o>(&'o self, state: StateRef<'o>) -> impl Iterator<Item = &'o Update> {
-        let numeric = self.effects.iter().filter(|effect| !effect.updates.is_empty());
-        numeric.filter(move |effect| effect.condition.holds(state)).flat_map(|e| &e.updates)
+        let numeric = self
+            .effects
+            .iter()
+            .filter(|effect| !effect.updates.is_empty());
+        numeric
+            .filter(move |effect| effect.condition.holds(state))
+            .flat_map(|e| &e.updates)
     }
 
     /// Whether it applies, given that the literals of its precondition hold.
@@ -158,7 +177,9 @@ impl Operator {
         let change = |update: &Update| (update.change, update.operand.evaluate(state));
         let is_defined = |update: &Update| {
             let (how, operand) = change(update);
-            let mut competing = self.updates(state).filter(|other| other.fluent == update.fluent);
+            let mut competing = self
+                .updates(state)
+                .filter(|other| other.fluent == update.fluent);
             // Increases commute with each other, so it is enough that the others look for conflicts.
             !how.apply(state.raw_value(update.fluent), operand).is_nan()
                 && (how.sign().is_some()
@@ -193,7 +214,10 @@ impl Operator {
         for update in self.updates(before) {
             let word = &mut fluents[update.fluent.index()];
             let operand = update.operand.evaluate(before);
-            *word = update.change.apply(f64::from_bits(*word), operand).to_bits();
+            *word = update
+                .change
+                .apply(f64::from_bits(*word), operand)
+                .to_bits();
         }
     }
 }

@@ -74,7 +74,12 @@ impl Closure<'_> {
     }
 
     fn read(&mut self, condition: &Condition) {
-        self.agenda.extend(condition.literals.iter().map(|literal| literal.fact().index()));
+        self.agenda.extend(
+            condition
+                .literals
+                .iter()
+                .map(|literal| literal.fact().index()),
+        );
         for test in &condition.tests {
             match test {
                 Test::Any(options) => {
@@ -183,11 +188,19 @@ impl Task {
         }
         // A key has a word for each fluent, and then a bit for each basic fact.
         let fluents = is_kept.split_off(self.fact_count());
-        let fluents = fluents.into_iter().map(|is_kept| if is_kept { u64::MAX } else { 0 });
-        let mask: Vec<_> =
-            fluents.chain(Self::key_from(&[], &is_kept[..self.basic_facts])).collect();
+        let fluents = fluents
+            .into_iter()
+            .map(|is_kept| if is_kept { u64::MAX } else { 0 });
+        let mask: Vec<_> = fluents
+            .chain(Self::key_from(&[], &is_kept[..self.basic_facts]))
+            .collect();
         Projection {
-            filler: self.initial_key.iter().zip(&mask).map(|(word, mask)| word & !mask).collect(),
+            filler: self
+                .initial_key
+                .iter()
+                .zip(&mask)
+                .map(|(word, mask)| word & !mask)
+                .collect(),
             mask,
             is_kept_fact: is_kept,
             is_kept_operator: closure.is_kept_operator,

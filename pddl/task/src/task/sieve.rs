@@ -35,9 +35,17 @@ impl Sieve {
                     ruled_out_by[literal.negated().index()][bit / 64] |= 1 << (bit % 64);
                 }
             }
-            tables.extend(ruled_out_by.chunks(16).map(|literals| byte_table(all, literals)));
+            tables.extend(
+                ruled_out_by
+                    .chunks(16)
+                    .map(|literals| byte_table(all, literals)),
+            );
         }
-        Some(Self { bytes, tables, has_tests: !operators.iter().all(Operator::is_plain) })
+        Some(Self {
+            bytes,
+            tables,
+            has_tests: !operators.iter().all(Operator::is_plain),
+        })
     }
 
     #[inline]

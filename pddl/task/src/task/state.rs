@@ -30,7 +30,12 @@ impl Clone for State {
     fn clone(&self) -> Self {
         let words = self.words.clone();
         let next_key = self.next_key.clone();
-        Self { words, fluents: self.fluents, next_key, agenda: Vec::new() }
+        Self {
+            words,
+            fluents: self.fluents,
+            next_key,
+            agenda: Vec::new(),
+        }
     }
 
     fn clone_from(&mut self, source: &Self) {
@@ -87,7 +92,10 @@ impl<'s> StateRef<'s> {
     /// The true facts, lowest id first.
     #[inline]
     pub fn facts(self) -> impl Iterator<Item = FactId> + 's {
-        self.bits.iter().enumerate().flat_map(|(index, &word)| facts_in_word(index, word))
+        self.bits
+            .iter()
+            .enumerate()
+            .flat_map(|(index, &word)| facts_in_word(index, word))
     }
 
     /// The facts as a bitset: fact `n` is bit `n % 64` of word `n / 64`.

@@ -44,7 +44,11 @@ impl SuccessorTree {
             let mut path = operator.precondition.literals.clone();
             path.sort_by_key(|literal| (!literal.value(), rarity[literal.fact().index()]));
             let is_keyed = path.first().is_some_and(|first| first.value());
-            let key = if is_keyed { path.remove(0).fact().index() } else { unkeyed };
+            let key = if is_keyed {
+                path.remove(0).fact().index()
+            } else {
+                unkeyed
+            };
             (key, path, OpId::new(index))
         };
         let mut paths: Vec<_> = operators.iter().enumerate().map(path).collect();
@@ -69,7 +73,11 @@ impl SuccessorTree {
     fn add_subtree(&mut self, operators: &[Operator], sorted: &[(usize, Vec<Literal>, OpId)]) {
         let mut open: Vec<(Literal, usize)> = Vec::new();
         for (_, path, op) in sorted {
-            let shared = open.iter().zip(path).take_while(|((a, _), b)| a == *b).count();
+            let shared = open
+                .iter()
+                .zip(path)
+                .take_while(|((a, _), b)| a == *b)
+                .count();
             self.close(open.drain(shared..));
             for &literal in &path[shared..] {
                 open.push((literal, self.nodes.len()));
@@ -103,7 +111,12 @@ impl SuccessorTree {
                 self.walk(operators, self.subtrees[fact.index()], state, out);
             }
         }
-        self.walk(operators, self.subtrees[self.subtrees.len() - 1], state, out);
+        self.walk(
+            operators,
+            self.subtrees[self.subtrees.len() - 1],
+            state,
+            out,
+        );
         out.sort_unstable();
     }
 

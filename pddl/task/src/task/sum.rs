@@ -13,11 +13,17 @@ pub struct Sum {
 
 impl Sum {
     pub(super) fn number(constant: f64) -> Self {
-        Self { terms: Vec::new(), constant }
+        Self {
+            terms: Vec::new(),
+            constant,
+        }
     }
 
     pub(super) fn fluent(fluent: FluentId) -> Self {
-        Self { terms: vec![(fluent, 1.0)], constant: 0.0 }
+        Self {
+            terms: vec![(fluent, 1.0)],
+            constant: 0.0,
+        }
     }
 
     /// Each fluent with its weight, lowest id first.
@@ -32,7 +38,9 @@ impl Sum {
 
     /// The weight of a fluent, which is 0 if it has no part.
     pub fn weight(&self, fluent: FluentId) -> f64 {
-        self.terms.binary_search_by_key(&fluent, |term| term.0).map_or(0.0, |at| self.terms[at].1)
+        self.terms
+            .binary_search_by_key(&fluent, |term| term.0)
+            .map_or(0.0, |at| self.terms[at].1)
     }
 
     /// Its value in a state, or NaN if a fluent has none.
@@ -44,15 +52,23 @@ impl Sum {
 
     /// The most that rounding can have added to its value in a state.
     pub fn rounding(&self, state: StateRef<'_>) -> f64 {
-        let sizes =
-            self.terms.iter().map(|&(fluent, weight)| (weight * state.raw_value(fluent)).abs());
+        let sizes = self
+            .terms
+            .iter()
+            .map(|&(fluent, weight)| (weight * state.raw_value(fluent)).abs());
         1e-14 * (self.constant.abs() + sizes.sum::<f64>())
     }
 
     /// This plus `factor` times `other`.
     pub fn plus(mut self, factor: f64, other: &Self) -> Self {
         // What is left when decimals cancel is rounding noise.
-        let add = |a: f64, b: f64| if (a + b).abs() <= 1e-14 * a.abs() { 0.0 } else { sum(a, b) };
+        let add = |a: f64, b: f64| {
+            if (a + b).abs() <= 1e-14 * a.abs() {
+                0.0
+            } else {
+                sum(a, b)
+            }
+        };
         for &(fluent, weight) in &other.terms {
             match self.terms.binary_search_by_key(&fluent, |term| term.0) {
                 Ok(at) => self.terms[at].1 = add(self.terms[at].1, factor * weight),
@@ -88,9 +104,9 @@ impl Expression {
         match self {
             Self::Number(value) => value.is_finite().then(|| Sum::number(*value)),
             Self::Fluent(fluent) => Some(Sum::fluent(*fluent)),
-            Self::Binary(arithmetic, sides) => {
-                sides[0].as_sum()?.combined(*arithmetic, &sides[1].as_sum()?)
-            }
+            Self::Binary(arithmetic, sides) => sides[0]
+                .as_sum()?
+                .combined(*arithmetic, &sides[1].as_sum()?),
         }
     }
 }
@@ -98,7 +114,9 @@ impl Expression {
 impl Comparison {
     /// The left side less the right, if that is linear.
     pub fn difference(&self) -> Option<Sum> {
-        self.sides[0].as_sum()?.combined(Arithmetic::Subtract, &self.sides[1].as_sum()?)
+        self.sides[0]
+            .as_sum()?
+            .combined(Arithmetic::Subtract, &self.sides[1].as_sum()?)
     }
 }
 

@@ -27,7 +27,12 @@ impl Task {
     pub fn initial_state(&self) -> State {
         let words = vec![0; self.fluents.len() + self.facts.len().div_ceil(64)];
         let next_key = self.initial_key.clone();
-        let mut state = State { words, fluents: self.fluents.len(), next_key, agenda: Vec::new() };
+        let mut state = State {
+            words,
+            fluents: self.fluents.len(),
+            next_key,
+            agenda: Vec::new(),
+        };
         self.restore(&self.initial_key, &mut state);
         state
     }
@@ -56,7 +61,10 @@ impl Task {
         let mut key = std::mem::take(&mut state.next_key);
         self.write_key(state.view(), &mut key);
         let (fluents, bits) = key.split_at_mut(self.fluents.len());
-        for &literal in literals.iter().filter(|literal| !self.is_derived(literal.fact())) {
+        for &literal in literals
+            .iter()
+            .filter(|literal| !self.is_derived(literal.fact()))
+        {
             set_literal(bits, literal);
         }
         for &(fluent, value) in values {
@@ -102,13 +110,23 @@ impl Task {
         keyed.copy_from_slice(key);
         if self.facts.len() > self.basic_facts {
             derived.fill(0);
-            self.axioms.derive(&mut state.words, state.fluents, &mut state.agenda);
+            self.axioms
+                .derive(&mut state.words, state.fluents, &mut state.agenda);
         }
     }
 
     pub(crate) fn key_from(values: &[f64], basic_facts: &[bool]) -> Vec<u64> {
-        let word = |facts: &[bool]| facts.iter().rev().fold(0, |word, &f| word << 1 | u64::from(f));
-        values.iter().map(|value| value.to_bits()).chain(basic_facts.chunks(64).map(word)).collect()
+        let word = |facts: &[bool]| {
+            facts
+                .iter()
+                .rev()
+                .fold(0, |word, &f| word << 1 | u64::from(f))
+        };
+        values
+            .iter()
+            .map(|value| value.to_bits())
+            .chain(basic_facts.chunks(64).map(word))
+            .collect()
     }
 }
 
@@ -122,7 +140,10 @@ fn rarity_ranks(task: &Task) -> Vec<u32> {
         counts[task.facts[fact.index()].symbol.index()].0 += 1;
     }
     let share = |(initially, all): (u64, u64)| ((initially << 24) / all) as u32;
-    task.facts.iter().map(|atom| share(counts[atom.symbol.index()])).collect()
+    task.facts
+        .iter()
+        .map(|atom| share(counts[atom.symbol.index()]))
+        .collect()
 }
 
 #[cfg(test)]
@@ -149,8 +170,9 @@ mod tests {
         let mut by_sieve = Vec::new();
         for step in 0..2_000 {
             let all = (0..task.operators.len()).map(OpId::new);
-            let scanned: Vec<_> =
-                all.filter(|&op| task.operator(op).is_applicable(state.view())).collect();
+            let scanned: Vec<_> = all
+                .filter(|&op| task.operator(op).is_applicable(state.view()))
+                .collect();
             tree.applicable(&task.operators, state.view(), &mut by_tree);
             sieve.applicable(&task.operators, state.view(), &mut by_sieve);
             assert_eq!((&by_tree, &by_sieve), (&scanned, &scanned));

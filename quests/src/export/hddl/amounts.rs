@@ -44,15 +44,22 @@ pub(super) fn fluents<'e>(expressions: impl IntoIterator<Item = &'e Expression>)
 
 /// The positions in `scope` of the variables that the fluents have as arguments.
 pub(super) fn slots_of(fluents: &[&Atom], scope: &[Variable]) -> Vec<usize> {
-    let is_used = |&slot: &usize| fluents.iter().any(|it| it.terms.contains(&Term::Variable(slot)));
+    let is_used = |&slot: &usize| {
+        fluents
+            .iter()
+            .any(|it| it.terms.contains(&Term::Variable(slot)))
+    };
     (0..scope.len()).filter(is_used).collect()
 }
 
 fn guards(action: &Action) -> impl Iterator<Item = (Comparator, &[Expression; 2])> {
-    action.precondition.iter().filter_map(|condition| match condition {
-        Formula::Compare(comparator, sides, _) => Some((*comparator, &**sides)),
-        _ => None,
-    })
+    action
+        .precondition
+        .iter()
+        .filter_map(|condition| match condition {
+            Formula::Compare(comparator, sides, _) => Some((*comparator, &**sides)),
+            _ => None,
+        })
 }
 
 /// The parameters that an action's changes to numbers depend on.
@@ -68,23 +75,40 @@ pub(super) fn numeric_slots(action: &Action) -> Vec<usize> {
 impl<'m> Numbers<'m> {
     /// With only the start as reachable, so far.
     pub(super) fn new(model: &'m Model) -> Self {
-        let all_updates = model.actions.iter().flat_map(|action| updates(&action.effects));
+        let all_updates = model
+            .actions
+            .iter()
+            .flat_map(|action| updates(&action.effects));
         let changing: HashSet<_> = all_updates.map(|(_, fluent, _)| fluent.symbol).collect();
-        let values = model.values.iter().filter(|(fluent, _)| changing.contains(&fluent.symbol));
+        let values = model
+            .values
+            .iter()
+            .filter(|(fluent, _)| changing.contains(&fluent.symbol));
         let start = values.map(|(fluent, stated)| (fluent.clone(), stated.value.to_bits()));
         let reachable = [start.collect()].into();
-        Self { model, members: model.objects_by_type(), changing, reachable }
+        Self {
+            model,
+            members: model.objects_by_type(),
+            changing,
+            reachable,
+        }
     }
 
     pub(super) fn can_change(&self, fluents: &[&Atom]) -> bool {
-        fluents.iter().any(|fluent| self.changing.contains(&fluent.symbol))
+        fluents
+            .iter()
+            .any(|fluent| self.changing.contains(&fluent.symbol))
     }
 
     /// `None` if there are too many, or if a number changes under `when` or `forall`.
     pub(super) fn explore(&mut self) -> Option<()> {
         let mut steps = Vec::new();
         for action in &self.model.actions {
-            let plain = action.effects.iter().filter(|it| matches!(it, Effect::Update(..))).count();
+            let plain = action
+                .effects
+                .iter()
+                .filter(|it| matches!(it, Effect::Update(..)))
+                .count();
             if plain < updates(&action.effects).len() {
                 return None;
             } else if plain > 0 {
@@ -129,7 +153,9 @@ impl<'m> Numbers<'m> {
     }
 
     fn fluent_value(&self, fluent: &GroundAtom, amounts: &Amounts) -> f64 {
-        amounts.get(fluent).map_or(self.model.start_value(fluent), |&bits| f64::from_bits(bits))
+        amounts
+            .get(fluent)
+            .map_or(self.model.start_value(fluent), |&bits| f64::from_bits(bits))
     }
 
     fn value(&self, expression: &Expression, binding: &[ObjectId], amounts: &Amounts) -> f64 {
@@ -143,7 +169,9 @@ impl<'m> Numbers<'m> {
         binding: &[ObjectId],
         amounts: &Amounts,
     ) -> bool {
-        let [left, right] = sides.each_ref().map(|side| self.value(side, binding, amounts));
+        let [left, right] = sides
+            .each_ref()
+            .map(|side| self.value(side, binding, amounts));
         comparator.holds(left, right)
     }
 

@@ -35,7 +35,10 @@ impl<'l> Encoder<'l> {
     fn new(library: &'l Definitions, mut model: Model, quests: &IndexSet<usize>) -> Self {
         let mut names = Names::of(&model);
         let name = |&quest: &usize| {
-            (quest, names.fresh(&format!("quest-{}", library.quests.keys()[quest])))
+            (
+                quest,
+                names.fresh(&format!("quest-{}", library.quests.keys()[quest])),
+            )
         };
         let task_names = quests.iter().map(name).collect();
         model.goal.clear();
@@ -47,8 +50,10 @@ impl<'l> Encoder<'l> {
             action.preferences.clear();
             actions.insert(action.name.to_string(), action);
         }
-        let used: IndexSet<_> =
-            quests.iter().flat_map(|&quest| &library.quests[quest].operators).collect();
+        let used: IndexSet<_> = quests
+            .iter()
+            .flat_map(|&quest| &library.quests[quest].operators)
+            .collect();
         for (index, (name, operator)) in library.operators.iter().enumerate() {
             if operator.compound.is_none() && used.contains(&index) {
                 model.actions.push(actions[name].clone());
@@ -56,8 +61,18 @@ impl<'l> Encoder<'l> {
         }
         let mut root = Network::default();
         root.push_ordered(Callee::Task(TaskId::new(0)), Vec::new());
-        let built = Hierarchy { model, networks: Networks::default(), root };
-        Self { library, actions, task_names, names, built }
+        let built = Hierarchy {
+            model,
+            networks: Networks::default(),
+            root,
+        };
+        Self {
+            library,
+            actions,
+            task_names,
+            names,
+            built,
+        }
     }
 
     fn goal(&self, quest: &Quest, goal: usize) -> &'l Query {
@@ -66,17 +81,35 @@ impl<'l> Encoder<'l> {
 
     /// Each quest declares two tasks: its own, and that of one step.
     fn task_of(&self, quest: usize) -> TaskId {
-        TaskId::new(2 * self.task_names.get_index_of(&quest).expect("the quest can open"))
+        TaskId::new(
+            2 * self
+                .task_names
+                .get_index_of(&quest)
+                .expect("the quest can open"),
+        )
     }
 
     fn add_task(&mut self, name: &str, parameters: &[Variable]) -> TaskId {
         let signature = Signature::new(parameters.to_vec());
-        TaskId::new(self.built.networks.tasks.insert_full(name.into(), signature).0)
+        TaskId::new(
+            self.built
+                .networks
+                .tasks
+                .insert_full(name.into(), signature)
+                .0,
+        )
     }
 
     fn add_method(&mut self, name: &str, task: TaskId, terms: Vec<Term>, network: Network) {
         let key = (self.names.fresh(name).into(), task);
-        self.built.networks.methods.insert(key, Method { task, terms, network });
+        self.built.networks.methods.insert(
+            key,
+            Method {
+                task,
+                terms,
+                network,
+            },
+        );
     }
 
     fn add_quest(&mut self, index: usize, goals: &[usize]) -> Result<(), Error> {
@@ -85,23 +118,34 @@ impl<'l> Encoder<'l> {
         let parameters = &self.goal(quest, 0).variables;
         let arguments = terms(0..parameters.len());
         let task = self.add_task(&name, parameters);
-        let empty = Network { variables: parameters.clone(), ..Network::default() };
+        let empty = Network {
+            variables: parameters.clone(),
+            ..Network::default()
+        };
         for &goal in goals {
             let precondition = vec![self.goal(quest, goal).condition.clone()];
             let method = format!("{name}-ends-{}", quest.goals[goal].name);
-            let network = Network { precondition, ..empty.clone() };
+            let network = Network {
+                precondition,
+                ..empty.clone()
+            };
             self.add_method(&method, task, arguments.clone(), network);
         }
         // Only a quest with its own objects has steps that depend on its arguments.
-        let passed = if quest.objects.is_empty() { &[] } else { &parameters[..] };
+        let passed = if quest.objects.is_empty() {
+            &[]
+        } else {
+            &parameters[..]
+        };
         let step_name = self.names.fresh(&format!("{name}-step"));
         let step = self.add_task(&step_name, passed);
         let mut network = empty;
         network.push_ordered(Callee::Task(step), terms(0..passed.len()));
         network.push_ordered(Callee::Task(task), arguments.clone());
         self.add_method(&format!("{name}-goes-on"), task, arguments, network);
-        let scope =
-            (!quest.objects.is_empty()).then(|| self.add_scope(&name, quest)).transpose()?;
+        let scope = (!quest.objects.is_empty())
+            .then(|| self.add_scope(&name, quest))
+            .transpose()?;
         for &operator in &quest.operators {
             self.add_step(step, passed, scope, operator);
         }
@@ -115,7 +159,13 @@ impl<'l> Encoder<'l> {
         let symbol = model.add_predicate(&name, vec![Variable::new("?thing", TypeId::OBJECT)])?;
         for name in &quest.objects {
             if let Some(object) = model.object_named(name) {
-                model.set_initial(GroundAtom { symbol, objects: vec![object] }, true);
+                model.set_initial(
+                    GroundAtom {
+                        symbol,
+                        objects: vec![object],
+                    },
+                    true,
+                );
             }
         }
         Ok(symbol)
@@ -131,7 +181,10 @@ impl<'l> Encoder<'l> {
     ) {
         let name = &self.library.operators.keys()[operator];
         let action = &self.actions[name];
-        let mut network = Network { variables: action.parameters.clone(), ..Network::default() };
+        let mut network = Network {
+            variables: action.parameters.clone(),
+            ..Network::default()
+        };
         if let Some(compound) = &self.library.operators[operator].compound {
             let task = Callee::Task(self.task_of(compound.quest));
             network.push_ordered(task, terms(compound.arguments.iter().copied()));
@@ -179,7 +232,10 @@ impl Library {
         let story = [events.clone(), manager.clone().follow_story(|_| {})?].concat();
         // A goal is on offer if the player likes it no less than one that their own story reaches.
         let goals_of = |index: usize| {
-            let (name, quest) = library.quests.get_index(index).expect("a quest of this library");
+            let (name, quest) = library
+                .quests
+                .get_index(index)
+                .expect("a quest of this library");
             let order = &quest.orders[manager.order_for(index)].goals[..];
             let is_reached = |&goal: &usize| {
                 story.iter().any(|event| {
@@ -187,7 +243,10 @@ impl Library {
                         if ended == name && *reached == quest.goals[goal].name)
                 })
             };
-            order.iter().rposition(is_reached).map_or(order, |last| &order[..=last])
+            order
+                .iter()
+                .rposition(is_reached)
+                .map_or(order, |last| &order[..=last])
         };
         let endings = goals_of(self.root);
         let endings = &endings[endings.iter().position(|&goal| goal == first).unwrap_or(0)..];
@@ -195,7 +254,14 @@ impl Library {
         let quests = library.quests_from(self.root);
         let mut encoder = Encoder::new(library, manager.world(), &quests);
         for quest in quests {
-            encoder.add_quest(quest, if quest == self.root { endings } else { goals_of(quest) })?;
+            encoder.add_quest(
+                quest,
+                if quest == self.root {
+                    endings
+                } else {
+                    goals_of(quest)
+                },
+            )?;
         }
         // It says nothing new, and guides the planners that look only at the problem's goal.
         if let [ending] = *endings {

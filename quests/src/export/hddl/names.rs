@@ -10,16 +10,30 @@ pub(super) struct Names(HashSet<String>);
 impl Names {
     pub(super) fn of(model: &Model) -> Self {
         let symbols = model.predicates.keys().chain(model.functions.keys());
-        let declared = model.types.keys().chain(model.objects.keys()).chain(symbols);
-        Self(declared.map(|name| &**name).chain(model.action_names()).map(String::from).collect())
+        let declared = model
+            .types
+            .keys()
+            .chain(model.objects.keys())
+            .chain(symbols);
+        Self(
+            declared
+                .map(|name| &**name)
+                .chain(model.action_names())
+                .map(String::from)
+                .collect(),
+        )
     }
 
     /// A word like `wanted` that is not in use, and from now on is.
     pub(super) fn fresh(&mut self, wanted: &str) -> String {
-        let stem = wanted.to_lowercase().replace(|c: char| !c.is_ascii_alphanumeric(), "-");
+        let stem = wanted
+            .to_lowercase()
+            .replace(|c: char| !c.is_ascii_alphanumeric(), "-");
         let numbered = (2..).map(|number| format!("{stem}-{number}"));
         let mut candidates = [stem.clone()].into_iter().chain(numbered);
-        candidates.find(|name| self.0.insert(name.clone())).expect("the numbers do not end")
+        candidates
+            .find(|name| self.0.insert(name.clone()))
+            .expect("the numbers do not end")
     }
 }
 

@@ -36,7 +36,12 @@ struct Tabler<'m> {
 fn combination_name(model: &Model, amounts: &Amounts) -> String {
     let words = |(fluent, &bits): (&GroundAtom, &u64)| {
         let mut words = vec![model.function_name(fluent.symbol).to_string()];
-        words.extend(fluent.objects.iter().map(|&object| model.object_name(object).to_string()));
+        words.extend(
+            fluent
+                .objects
+                .iter()
+                .map(|&object| model.object_name(object).to_string()),
+        );
         words.push(f64::from_bits(bits).to_string());
         words
     };
@@ -49,7 +54,9 @@ fn combination_name(model: &Model, amounts: &Amounts) -> String {
 impl Tabler<'_> {
     fn declare_combinations(&mut self, taken: &[Variable]) -> Option<()> {
         let model = &mut self.plain;
-        let ty = model.add_type(&self.names.fresh("amounts"), TypeId::OBJECT).ok()?;
+        let ty = model
+            .add_type(&self.names.fresh("amounts"), TypeId::OBJECT)
+            .ok()?;
         let mut objects = Vec::new();
         for amounts in &self.numbers.reachable {
             let name = self.names.fresh(&combination_name(model, amounts));
@@ -57,10 +64,22 @@ impl Tabler<'_> {
         }
         let before = fresh_variable("?amounts", ty, taken);
         let after = fresh_variable("?next-amounts", ty, taken);
-        let now =
-            model.add_predicate(&self.names.fresh("amounts-are"), vec![before.clone()]).ok()?;
-        model.set_initial(GroundAtom { symbol: now, objects: vec![objects[0]] }, true);
-        self.combinations = Some(Combinations { now, objects, before, after });
+        let now = model
+            .add_predicate(&self.names.fresh("amounts-are"), vec![before.clone()])
+            .ok()?;
+        model.set_initial(
+            GroundAtom {
+                symbol: now,
+                objects: vec![objects[0]],
+            },
+            true,
+        );
+        self.combinations = Some(Combinations {
+            now,
+            objects,
+            before,
+            after,
+        });
         Some(())
     }
 
@@ -73,7 +92,10 @@ impl Tabler<'_> {
         bindings: &[Vec<ObjectId>],
     ) -> Option<Formula> {
         let parameters = slots.iter().map(|&slot| scope[slot].clone()).collect();
-        let symbol = self.plain.add_predicate(&self.names.fresh(name), parameters).ok()?;
+        let symbol = self
+            .plain
+            .add_predicate(&self.names.fresh(name), parameters)
+            .ok()?;
         let atom = Atom::new(symbol, slots.iter().copied().map(Term::Variable));
         for binding in bindings {
             self.plain.set_initial(atom.bind(binding), true);
@@ -107,7 +129,10 @@ impl Tabler<'_> {
                 }
             }
         } else {
-            rows.retain(|binding| self.numbers.holds(comparator, sides, binding, &reachable[0]));
+            rows.retain(|binding| {
+                self.numbers
+                    .holds(comparator, sides, binding, &reachable[0])
+            });
         }
         self.add_table("comparison", scope, &slots, &rows)
     }
@@ -124,8 +149,10 @@ impl Tabler<'_> {
 
     fn action(&mut self, action: &mut Action) -> Option<()> {
         let changes_numbers = !updates(&action.effects).is_empty();
-        let mut reads_numbers =
-            action.precondition.iter().any(|it| self.reads_changing_numbers(it));
+        let mut reads_numbers = action
+            .precondition
+            .iter()
+            .any(|it| self.reads_changing_numbers(it));
         for effect in &action.effects {
             effect.walk(&mut |effect| {
                 if let Effect::When(condition, _) = effect {
@@ -137,17 +164,29 @@ impl Tabler<'_> {
         let mut numeric = None;
         if changes_numbers || reads_numbers {
             let combinations = self.combinations.as_ref()?;
-            let present =
-                Atom::new(combinations.now, [action.add_parameter(combinations.before.clone())]);
-            action.precondition.insert(0, Formula::Atom(present.clone()));
+            let present = Atom::new(
+                combinations.now,
+                [action.add_parameter(combinations.before.clone())],
+            );
+            action
+                .precondition
+                .insert(0, Formula::Atom(present.clone()));
             if changes_numbers {
-                let next =
-                    Atom::new(combinations.now, [action.add_parameter(combinations.after.clone())]);
+                let next = Atom::new(
+                    combinations.now,
+                    [action.add_parameter(combinations.after.clone())],
+                );
                 numeric = Some(action.clone());
                 // The table of its changes has no row where these fail.
-                action.precondition.retain(|condition| !matches!(condition, Formula::Compare(..)));
-                action.effects.retain(|effect| !matches!(effect, Effect::Update(..)));
-                action.effects.extend([Effect::Delete(present), Effect::Add(next)]);
+                action
+                    .precondition
+                    .retain(|condition| !matches!(condition, Formula::Compare(..)));
+                action
+                    .effects
+                    .retain(|effect| !matches!(effect, Effect::Update(..)));
+                action
+                    .effects
+                    .extend([Effect::Delete(present), Effect::Add(next)]);
             }
         }
         let replace = &mut |it, sides: &_, scope: &_| self.comparison(it, sides, scope, before);
@@ -175,21 +214,34 @@ impl Tabler<'_> {
             }
         }
         slots.extend([before, before + 1]);
-        self.add_table(&format!("{}-changes", action.name), &action.parameters, &slots, &rows)
+        self.add_table(
+            &format!("{}-changes", action.name),
+            &action.parameters,
+            &slots,
+            &rows,
+        )
     }
 
     /// `actions` have their further parameters already.
     fn method(&mut self, network: &mut Network, actions: &[Action]) -> Option<()> {
         let before = network.variables.len();
-        if network.precondition.iter().any(|it| self.reads_changing_numbers(it)) {
+        if network
+            .precondition
+            .iter()
+            .any(|it| self.reads_changing_numbers(it))
+        {
             let combinations = self.combinations.as_ref()?;
             let present = [add_variable(network, combinations.before.clone())];
-            network.precondition.insert(0, Formula::Atom(Atom::new(combinations.now, present)));
+            network
+                .precondition
+                .insert(0, Formula::Atom(Atom::new(combinations.now, present)));
         }
         let replace = &mut |it, sides: &_, scope: &_| self.comparison(it, sides, scope, before);
         rewrite::conjunction(&mut network.precondition, &network.variables, replace);
         for position in 0..network.subtasks.len() {
-            let Callee::Action(action) = network.subtasks[position].callee else { continue };
+            let Callee::Action(action) = network.subtasks[position].callee else {
+                continue;
+            };
             let action = &actions[action.index()];
             for added in &action.parameters[network.subtasks[position].terms.len()..action.shown] {
                 let variable = fresh_variable(&added.name, added.ty, &network.variables);
@@ -233,15 +285,27 @@ pub(super) fn without_numbers(hierarchy: &Hierarchy, names: &mut Names) -> Optio
     let mut numbers = Numbers::new(model);
     numbers.explore()?;
     let mut plain = hierarchy.clone();
-    let mut taken: Vec<_> = model.actions.iter().flat_map(|it| it.parameters.clone()).collect();
+    let mut taken: Vec<_> = model
+        .actions
+        .iter()
+        .flat_map(|it| it.parameters.clone())
+        .collect();
     rewrite::all(&mut plain, &mut |_, _, scope| {
         taken.extend_from_slice(scope);
         None
     });
     let mut actions = std::mem::take(&mut plain.model.actions);
-    let mut tabler =
-        Tabler { numbers, plain: plain.model, names, combinations: None, is_too_large: false };
-    if actions.iter().any(|action| !updates(&action.effects).is_empty()) {
+    let mut tabler = Tabler {
+        numbers,
+        plain: plain.model,
+        names,
+        combinations: None,
+        is_too_large: false,
+    };
+    if actions
+        .iter()
+        .any(|action| !updates(&action.effects).is_empty())
+    {
         tabler.declare_combinations(&taken)?;
     }
     for action in &mut actions {
@@ -252,7 +316,10 @@ pub(super) fn without_numbers(hierarchy: &Hierarchy, names: &mut Names) -> Optio
     }
     plain.model = tabler.plain;
     plain.model.actions = actions;
-    plain.model.goal.retain(|condition| !condition.has_comparison());
+    plain
+        .model
+        .goal
+        .retain(|condition| !condition.has_comparison());
     plain.model.functions.clear();
     plain.model.values.clear();
     (!tabler.is_too_large).then_some(plain)

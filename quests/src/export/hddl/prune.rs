@@ -17,7 +17,9 @@ fn drop_updates(effects: &mut Vec<Effect>, function: SymbolId) {
 
 pub(super) fn drop_costs(model: &mut Model) {
     model.metric = None;
-    let Some(total_cost) = model.function_named(TOTAL_COST) else { return };
+    let Some(total_cost) = model.function_named(TOTAL_COST) else {
+        return;
+    };
     for action in &mut model.actions {
         drop_updates(&mut action.effects, total_cost);
     }
@@ -29,7 +31,13 @@ fn is_possible(precondition: &[Formula]) -> bool {
 }
 
 /// Drops each action and method whose precondition is plainly false, and all that rests on those.
-pub(super) fn drop_what_cannot_apply(Hierarchy { model, networks, root }: &mut Hierarchy) {
+pub(super) fn drop_what_cannot_apply(
+    Hierarchy {
+        model,
+        networks,
+        root,
+    }: &mut Hierarchy,
+) {
     let mut new_ids = HashMap::new();
     for (old, action) in std::mem::take(&mut model.actions).into_iter().enumerate() {
         if is_possible(&action.precondition) {
@@ -38,10 +46,16 @@ pub(super) fn drop_what_cannot_apply(Hierarchy { model, networks, root }: &mut H
             model.actions.push(action);
         }
     }
-    networks.methods.retain(|_, method| is_possible(&method.network.precondition));
+    networks
+        .methods
+        .retain(|_, method| is_possible(&method.network.precondition));
     let mut served: HashSet<_>;
     loop {
-        served = networks.methods.values().map(|method| Callee::Task(method.task)).collect();
+        served = networks
+            .methods
+            .values()
+            .map(|method| Callee::Task(method.task))
+            .collect();
         let before = networks.methods.len();
         networks.methods.retain(|_, method| {
             let mut callees = method.network.subtasks.iter().map(|subtask| subtask.callee);

@@ -8,7 +8,9 @@ pub(super) type Replace<'r> =
     dyn FnMut(Comparator, &[Expression; 2], &[Variable]) -> Option<Formula> + 'r;
 
 fn value_of(formula: &Formula) -> Option<bool> {
-    [true, false].into_iter().find(|&holds| *formula == Formula::constant(holds))
+    [true, false]
+        .into_iter()
+        .find(|&holds| *formula == Formula::constant(holds))
 }
 
 /// The parts of a conjunction or of a disjunction, with none of the same kind among them.
@@ -38,15 +40,21 @@ fn formula(old: &Formula, scope: &[Variable], replace: &mut Replace<'_>) -> Form
         }
         Formula::Imply(sides) => {
             let [condition, consequence] = (**sides).clone();
-            formula(&Formula::Or(vec![Formula::Not(condition.into()), consequence]), scope, replace)
+            formula(
+                &Formula::Or(vec![Formula::Not(condition.into()), consequence]),
+                scope,
+                replace,
+            )
         }
         Formula::Compare(comparator, sides, _) => {
             replace(*comparator, sides, scope).unwrap_or_else(|| old.clone())
         }
         Formula::And(parts) | Formula::Or(parts) => {
             let is_conjunction = matches!(old, Formula::And(_));
-            let mut parts =
-                flattened(parts.iter().map(|part| formula(part, scope, replace)), is_conjunction);
+            let mut parts = flattened(
+                parts.iter().map(|part| formula(part, scope, replace)),
+                is_conjunction,
+            );
             match parts.len() {
                 1 => parts.remove(0),
                 _ if is_conjunction => Formula::And(parts),
@@ -86,12 +94,21 @@ pub(super) fn effects(list: &mut Vec<Effect>, scope: &[Variable], replace: &mut 
 }
 
 /// Every condition of a hierarchy.
-pub(super) fn all(Hierarchy { model, networks, .. }: &mut Hierarchy, replace: &mut Replace<'_>) {
+pub(super) fn all(
+    Hierarchy {
+        model, networks, ..
+    }: &mut Hierarchy,
+    replace: &mut Replace<'_>,
+) {
     for action in &mut model.actions {
         conjunction(&mut action.precondition, &action.parameters, replace);
         effects(&mut action.effects, &action.parameters, replace);
     }
-    for network in networks.methods.values_mut().map(|method| &mut method.network) {
+    for network in networks
+        .methods
+        .values_mut()
+        .map(|method| &mut method.network)
+    {
         conjunction(&mut network.precondition, &network.variables, replace);
     }
     for axiom in &mut model.axioms {

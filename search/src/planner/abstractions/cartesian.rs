@@ -59,7 +59,10 @@ impl<'f> Refiner<'f> {
         costs: &'f [u32],
         subgoal: &'f Subgoal,
     ) -> Self {
-        let mut root = Cell { values: subgoal.within.clone(), ..Cell::default() };
+        let mut root = Cell {
+            values: subgoal.within.clone(),
+            ..Cell::default()
+        };
         let setters = changers.get(finite.variable(subgoal.target).index() as u32);
         for &op in setters {
             let operator = &finite.operators()[op as usize];
@@ -97,7 +100,8 @@ impl<'f> Refiner<'f> {
         reached[self.start as usize].0 = 0;
         self.work += 50 + self.cells.len() as u64 / 2;
         self.queue.clear();
-        self.queue.push(self.cells[self.start as usize].estimate, self.start);
+        self.queue
+            .push(self.cells[self.start as usize].estimate, self.start);
         let mut expanded = Vec::new();
         loop {
             let (priority, state) = self.queue.pop()?;
@@ -114,15 +118,19 @@ impl<'f> Refiner<'f> {
                 let through = (g + self.costs[op as usize]).min(CEILING);
                 if through < reached[next as usize].0 {
                     reached[next as usize] = (through, Arc { op, state });
-                    self.queue
-                        .push(priority.max(through + self.cells[next as usize].estimate), next);
+                    self.queue.push(
+                        priority.max(through + self.cells[next as usize].estimate),
+                        next,
+                    );
                 }
             }
         }
         // As in Adaptive A*: an expanded state is at least the plan's cost, less its own, from the
         // goal.
         for state in expanded {
-            let left = reached[GOAL as usize].0.saturating_sub(reached[state as usize].0);
+            let left = reached[GOAL as usize]
+                .0
+                .saturating_sub(reached[state as usize].0);
             let estimate = &mut self.cells[state as usize].estimate;
             *estimate = left.max(*estimate);
         }
@@ -139,7 +147,9 @@ impl<'f> Refiner<'f> {
 
     fn allowed(&self, state: u32, variable: VariableId) -> impl Iterator<Item = usize> {
         let values = &self.cells[state as usize].values;
-        self.finite.domain(variable).filter(|&value| bits::contains(values, value))
+        self.finite
+            .domain(variable)
+            .filter(|&value| bits::contains(values, value))
     }
 
     /// Of some variables, the one that the state has narrowed the most.
@@ -168,8 +178,14 @@ impl<'f> Refiner<'f> {
             if let Some(variable) =
                 self.most_refined(state, missing.map(|&need| finite.variable(need)))
             {
-                let wanted = finite.value_in(&operator.needs, variable).map(ValueId::index);
-                return Some(Split { state, variable, wanted: Vec::from_iter(wanted) });
+                let wanted = finite
+                    .value_in(&operator.needs, variable)
+                    .map(ValueId::index);
+                return Some(Split {
+                    state,
+                    variable,
+                    wanted: Vec::from_iter(wanted),
+                });
             } else if next == GOAL {
                 break;
             }
@@ -177,12 +193,20 @@ impl<'f> Refiner<'f> {
                 values[finite.variable(value).index()] = value;
             }
             let target = &self.cells[next as usize].values;
-            let astray = values.iter().filter(|value| !bits::contains(target, value.index()));
+            let astray = values
+                .iter()
+                .filter(|value| !bits::contains(target, value.index()));
             if let Some(variable) =
                 self.most_refined(state, astray.map(|&value| finite.variable(value)))
             {
-                let wanted = self.allowed(state, variable).filter(|&it| bits::contains(target, it));
-                return Some(Split { state, variable, wanted: wanted.collect() });
+                let wanted = self
+                    .allowed(state, variable)
+                    .filter(|&it| bits::contains(target, it));
+                return Some(Split {
+                    state,
+                    variable,
+                    wanted: wanted.collect(),
+                });
             }
             state = next;
         }
@@ -190,9 +214,13 @@ impl<'f> Refiner<'f> {
     }
 
     fn connect(&mut self, source: u32, op: u32, target: u32) {
-        self.cells[source as usize].outgoing.push(Arc { op, state: target });
+        self.cells[source as usize]
+            .outgoing
+            .push(Arc { op, state: target });
         if target != GOAL {
-            self.cells[target as usize].incoming.push(Arc { op, state: source });
+            self.cells[target as usize]
+                .incoming
+                .push(Arc { op, state: source });
         }
     }
 
@@ -200,8 +228,11 @@ impl<'f> Refiner<'f> {
     fn isolate(&mut self, state: u32) -> (Vec<Arc>, Vec<Arc>) {
         let incoming = std::mem::take(&mut self.cells[state as usize].incoming);
         let outgoing = std::mem::take(&mut self.cells[state as usize].outgoing);
-        let mut neighbours: Vec<_> =
-            incoming.iter().chain(&outgoing).map(|arc| arc.state).collect();
+        let mut neighbours: Vec<_> = incoming
+            .iter()
+            .chain(&outgoing)
+            .map(|arc| arc.state)
+            .collect();
         self.work += 25 * neighbours.len() as u64;
         neighbours.sort_unstable();
         neighbours.dedup();
@@ -215,11 +246,21 @@ impl<'f> Refiner<'f> {
     }
 
     /// Makes the new state, without transitions.
-    fn part(&mut self, Split { state, variable, wanted }: &Split) -> u32 {
+    fn part(
+        &mut self,
+        Split {
+            state,
+            variable,
+            wanted,
+        }: &Split,
+    ) -> u32 {
         let new = self.cells.len() as u32;
         let old = &mut self.cells[*state as usize];
-        let mut cell =
-            Cell { values: old.values.clone(), estimate: old.estimate, ..Cell::default() };
+        let mut cell = Cell {
+            values: old.values.clone(),
+            estimate: old.estimate,
+            ..Cell::default()
+        };
         for value in self.finite.domain(*variable) {
             bits::remove(&mut cell.values, value);
         }
@@ -324,6 +365,8 @@ impl<'f> Refiner<'f> {
 impl Cell {
     #[inline]
     fn has_all(&self, values: &[ValueId]) -> bool {
-        values.iter().all(|value| bits::contains(&self.values, value.index()))
+        values
+            .iter()
+            .all(|value| bits::contains(&self.values, value.index()))
     }
 }

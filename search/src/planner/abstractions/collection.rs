@@ -44,9 +44,16 @@ pub(super) struct Collection {
 impl Member {
     /// Each operator that it wants some cost of, with that cost.
     fn saturated_costs(&self) -> impl Iterator<Item = (usize, i64)> {
-        let labels = self.graph.labels.iter().zip(&self.wanted).filter(|(_, wanted)| **wanted > 0);
+        let labels = self
+            .graph
+            .labels
+            .iter()
+            .zip(&self.wanted)
+            .filter(|(_, wanted)| **wanted > 0);
         labels.flat_map(|(operators, &wanted)| {
-            operators.iter().map(move |&op| (op as usize, wanted.into()))
+            operators
+                .iter()
+                .map(move |&op| (op as usize, wanted.into()))
         })
     }
 }
@@ -71,7 +78,9 @@ impl Collection {
         self.solver.saturate(&graph);
         self.graph_bytes += graph.bytes();
         self.table_bytes += locator.bytes() + 4 * LANES * graph.state_count();
-        let table = self.tables.add(locator, graph.state_count(), finds_dead_ends);
+        let table = self
+            .tables
+            .add(locator, graph.state_count(), finds_dead_ends);
         self.members.push(Member {
             table,
             graph,
@@ -97,15 +106,17 @@ impl Collection {
         self.solver.work += self.tables.weed();
         let orders = self.orders;
         let tables = &self.tables;
-        self.members.retain(|it| tables.is_used(it.table) || orders < it.last_used + IDLE_ORDERS);
+        self.members
+            .retain(|it| tables.is_used(it.table) || orders < it.last_used + IDLE_ORDERS);
         self.graph_bytes = self.members.iter().map(|member| member.graph.bytes()).sum();
         let mut surplus: Vec<i64> = self.costs.iter().map(|&cost| cost.into()).collect();
         for (op, wanted) in self.members.iter().flat_map(Member::saturated_costs) {
             surplus[op] -= wanted;
         }
         for member in &mut self.members {
-            let contested =
-                member.saturated_costs().map(|(op, wanted)| (-surplus[op]).clamp(0, wanted));
+            let contested = member
+                .saturated_costs()
+                .map(|(op, wanted)| (-surplus[op]).clamp(0, wanted));
             member.contested = contested.sum::<i64>() as f64;
             self.solver.work += 4 * member.graph.labels.total() as u64;
         }
@@ -120,14 +131,28 @@ impl Collection {
         let mut scored = Vec::new();
         for (index, member) in self.members.iter().enumerate() {
             let state = self.tables.locate(member.table);
-            let estimate = member.distances.get(state as usize).map_or(0.0, |&it| f64::from(it));
-            let noise = if is_shaken { self.generator.random_range(0.5..2.0) } else { 1.0 };
-            let score = if minds_others { estimate / member.contested.max(1.0) } else { estimate };
+            let estimate = member
+                .distances
+                .get(state as usize)
+                .map_or(0.0, |&it| f64::from(it));
+            let noise = if is_shaken {
+                self.generator.random_range(0.5..2.0)
+            } else {
+                1.0
+            };
+            let score = if minds_others {
+                estimate / member.contested.max(1.0)
+            } else {
+                estimate
+            };
             scored.push((score * noise, index, state));
         }
         scored.sort_by(|a, b| b.0.total_cmp(&a.0));
         self.solver.work += 60 * scored.len() as u64;
-        scored.into_iter().map(|(_, index, state)| (index, state)).collect()
+        scored
+            .into_iter()
+            .map(|(_, index, state)| (index, state))
+            .collect()
     }
 
     /// Gives a member the costs that it needs, and returns its distances unless they are all 0.
@@ -149,7 +174,9 @@ impl Collection {
     /// A first pass takes only what this state needs, and a second shares out the rest (Seipp and
     /// Helmert 2019, *Subset-saturated cost partitioning*).
     pub(super) fn improve(&mut self, limits: &Limits) -> bool {
-        let Some(known) = self.tables.highest() else { return false };
+        let Some(known) = self.tables.highest() else {
+            return false;
+        };
         let order = self.order();
         self.orders += 1;
         if let Some(&(index, _)) = order.iter().find(|(_, state)| *state == DEAD) {
@@ -175,7 +202,11 @@ impl Collection {
             shares.extend(self.serve(index, &mut costs, None));
         }
         self.solver.work += self.tables.store(&shares) + self.tables.refresh();
-        for member in self.members.iter_mut().filter(|it| self.tables.is_used(it.table)) {
+        for member in self
+            .members
+            .iter_mut()
+            .filter(|it| self.tables.is_used(it.table))
+        {
             member.last_used = self.orders;
         }
         true

@@ -61,11 +61,22 @@ impl Graph {
             starts[state + 1] += starts[state];
         }
         let mut edges = vec![Edge::default(); transitions.len()];
-        for &Transition { source, target, label } in transitions {
+        for &Transition {
+            source,
+            target,
+            label,
+        } in transitions
+        {
             starts[target as usize] -= 1;
             edges[starts[target as usize] as usize] = Edge { source, label };
         }
-        Self { starts, edges, goals, labels, loops }
+        Self {
+            starts,
+            edges,
+            goals,
+            labels,
+            loops,
+        }
     }
 
     pub(super) fn state_count(&self) -> usize {
@@ -87,11 +98,13 @@ impl Graph {
 
     fn transitions(&self) -> impl Iterator<Item = Transition> {
         (0..self.state_count() as u32).flat_map(|target| {
-            self.edges_into(target).iter().map(move |&Edge { source, label }| Transition {
-                source,
-                target,
-                label,
-            })
+            self.edges_into(target)
+                .iter()
+                .map(move |&Edge { source, label }| Transition {
+                    source,
+                    target,
+                    label,
+                })
         })
     }
 
@@ -110,17 +123,27 @@ impl Graph {
 
     /// For each state, whether it can be reached from `start`, which may be dead.
     fn reached_from(&self, start: u32) -> Vec<bool> {
-        let turned = |it: Transition| Transition { source: it.target, target: it.source, ..it };
+        let turned = |it: Transition| Transition {
+            source: it.target,
+            target: it.source,
+            ..it
+        };
         let reversed: Vec<_> = self.transitions().map(turned).collect();
-        let reversed =
-            Self::new(self.state_count(), &reversed, Vec::new(), Lists::default(), Vec::new());
+        let reversed = Self::new(
+            self.state_count(),
+            &reversed,
+            Vec::new(),
+            Lists::default(),
+            Vec::new(),
+        );
         reversed.leads_to(&Vec::from_iter((start != DEAD).then_some(start)))
     }
 
     /// Only the states on a way to a goal, from `start` if there is one, and each old state's new number.
     pub(super) fn trimmed(self, start: Option<u32>) -> (Self, Vec<u32>) {
-        let is_reachable =
-            start.map_or(vec![true; self.state_count()], |start| self.reached_from(start));
+        let is_reachable = start.map_or(vec![true; self.state_count()], |start| {
+            self.reached_from(start)
+        });
         let mut numbers = vec![DEAD; self.state_count()];
         let mut count = 0;
         for (state, is_alive) in self.leads_to(&self.goals).into_iter().enumerate() {
@@ -134,17 +157,27 @@ impl Graph {
         }
         let new = |state: u32| Some(numbers[state as usize]).filter(|&number| number != DEAD);
         let renumbered = |it: Transition| {
-            Some(Transition { source: new(it.source)?, target: new(it.target)?, ..it })
+            Some(Transition {
+                source: new(it.source)?,
+                target: new(it.target)?,
+                ..it
+            })
         };
         let transitions: Vec<_> = self.transitions().filter_map(renumbered).collect();
         let goals = self.goals.iter().filter_map(|&goal| new(goal)).collect();
-        (Self::new(count as usize, &transitions, goals, self.labels, self.loops), numbers)
+        (
+            Self::new(count as usize, &transitions, goals, self.labels, self.loops),
+            numbers,
+        )
     }
 
     /// Takes what each label needs off the costs of its operators.
     pub(super) fn pay(&self, needed: &[i32], costs: &mut [u32]) {
-        for (operators, &needed) in
-            self.labels.iter().zip(needed).filter(|(_, needed)| **needed != 0)
+        for (operators, &needed) in self
+            .labels
+            .iter()
+            .zip(needed)
+            .filter(|(_, needed)| **needed != 0)
         {
             for &op in operators {
                 let cost = &mut costs[op as usize];
@@ -170,10 +203,21 @@ impl Solver {
     /// Finds the goal distances under some costs. With `rim`, none is higher than that state's,
     /// which is the *perimeter* saturator. Says whether any is above 0 and finite.
     pub(super) fn measure(&mut self, graph: &Graph, costs: &[u32], rim: Option<u32>) -> bool {
-        let Self { queue, label_costs, distances, work, .. } = self;
+        let Self {
+            queue,
+            label_costs,
+            distances,
+            work,
+            ..
+        } = self;
         label_costs.clear();
         let cheapest = |operators: &[u32]| operators.iter().map(|&op| costs[op as usize]).min();
-        label_costs.extend(graph.labels.iter().map(|operators| cheapest(operators).unwrap_or(0)));
+        label_costs.extend(
+            graph
+                .labels
+                .iter()
+                .map(|operators| cheapest(operators).unwrap_or(0)),
+        );
         distances.clear();
         distances.resize(graph.state_count(), UNREACHED);
         *work +=
@@ -210,9 +254,16 @@ impl Solver {
 
     /// Fills `needed` for the distances last measured, in a graph that has been trimmed.
     pub(super) fn saturate(&mut self, graph: &Graph) {
-        let Self { needed, distances, .. } = self;
+        let Self {
+            needed, distances, ..
+        } = self;
         needed.clear();
-        needed.extend(graph.loops.iter().map(|&loops| if loops { 0 } else { -(CEILING as i32) }));
+        needed.extend(
+            graph
+                .loops
+                .iter()
+                .map(|&loops| if loops { 0 } else { -(CEILING as i32) }),
+        );
         for (target, &after) in (0..).zip(distances.iter()) {
             for &Edge { source, label } in graph.edges_into(target) {
                 let drop = distances[source as usize] as i32 - after as i32;

@@ -43,7 +43,12 @@ impl Tree {
 
     #[inline]
     fn leaf(&self, values: &Values) -> u32 {
-        if self.beyond.iter().zip(&values.set).any(|(beyond, held)| beyond & held != 0) {
+        if self
+            .beyond
+            .iter()
+            .zip(&values.set)
+            .any(|(beyond, held)| beyond & held != 0)
+        {
             return 0;
         }
         let mut at = self.root;
@@ -77,7 +82,11 @@ impl Locator {
     }
 
     pub(super) fn bytes(&self) -> usize {
-        let nodes = if let Shape::Cartesian(tree) = &self.shape { tree.nodes.len() } else { 0 };
+        let nodes = if let Shape::Cartesian(tree) = &self.shape {
+            tree.nodes.len()
+        } else {
+            0
+        };
         4 * (nodes + self.numbers.len())
     }
 

@@ -20,7 +20,14 @@ pub(super) struct Pace {
 
 impl Pace {
     pub(super) fn new() -> Self {
-        Self { phase: 0, searched: 0, wait: FIRST_WAIT, misses: 0, next_phase: 0, next_order: 0 }
+        Self {
+            phase: 0,
+            searched: 0,
+            wait: FIRST_WAIT,
+            misses: 0,
+            next_phase: 0,
+            next_order: 0,
+        }
     }
 
     #[inline]
@@ -50,14 +57,19 @@ impl Pace {
                 _ => 1.0,
             };
         }
-        self.next_phase =
-            self.searched.saturating_add((work.max(self.budget()) as f64 * self.wait) as u64);
+        self.next_phase = self
+            .searched
+            .saturating_add((work.max(self.budget()) as f64 * self.wait) as u64);
         self.phase += 1;
         self.misses = 0;
     }
 
     pub(super) fn after_order(&mut self, work: u64, has_raised: bool) {
-        self.misses = if has_raised { self.misses / 2 } else { self.misses + 1 };
+        self.misses = if has_raised {
+            self.misses / 2
+        } else {
+            self.misses + 1
+        };
         let wait = self.wait * f64::from(1 + self.misses);
         self.next_order = self.searched.saturating_add((work as f64 * wait) as u64);
     }

@@ -21,7 +21,11 @@ pub(super) struct Patterns {
 
 impl Patterns {
     pub(super) fn new(finite: &FiniteTask) -> Self {
-        let goals: Vec<_> = finite.goal().iter().map(|&value| finite.variable(value)).collect();
+        let goals: Vec<_> = finite
+            .goal()
+            .iter()
+            .map(|&value| finite.variable(value))
+            .collect();
         let mut is_goal = vec![false; finite.variables().len()];
         for goal in &goals {
             is_goal[goal.index()] = true;
@@ -41,7 +45,10 @@ impl Patterns {
         }
         Self {
             partners: partners.into_iter().map(Vec::from_iter).collect(),
-            sizes: finite.variables().map(|variable| finite.domain(variable).len()).collect(),
+            sizes: finite
+                .variables()
+                .map(|variable| finite.domain(variable).len())
+                .collect(),
             found: goals.into_iter().map(|goal| vec![goal]).collect(),
             extended: 0,
             work,
@@ -50,9 +57,15 @@ impl Patterns {
 
     /// The patterns with one variable more.
     pub(super) fn extensions(&mut self, pattern: &[VariableId]) -> Vec<Vec<VariableId>> {
-        let size: usize = pattern.iter().map(|variable| self.sizes[variable.index()]).product();
-        let mut partners: Vec<_> =
-            pattern.iter().flat_map(|it| &self.partners[it.index()]).copied().collect();
+        let size: usize = pattern
+            .iter()
+            .map(|variable| self.sizes[variable.index()])
+            .product();
+        let mut partners: Vec<_> = pattern
+            .iter()
+            .flat_map(|it| &self.partners[it.index()])
+            .copied()
+            .collect();
         partners.sort_unstable();
         partners.dedup();
         self.work += 60 * partners.len() as u64;

@@ -45,7 +45,12 @@ impl Projector {
     pub(super) fn new(finite: Rc<FiniteTask>) -> Self {
         let mut changed = Lists::default();
         for operator in finite.operators() {
-            changed.push(operator.sets.iter().map(|&value| finite.variable(value).index() as u32));
+            changed.push(
+                operator
+                    .sets
+                    .iter()
+                    .map(|&value| finite.variable(value).index() as u32),
+            );
         }
         Self {
             changers: changed.inverted(finite.variables().len()),
@@ -71,8 +76,12 @@ impl Projector {
             let operator = &finite.operators()[op as usize];
             let domain = finite.domain(variable);
             let after = finite.value_in(&operator.sets, variable);
-            let beside =
-                || operator.needs.iter().chain(operator.sets.iter().filter(|_| after.is_none()));
+            let beside = || {
+                operator
+                    .needs
+                    .iter()
+                    .chain(operator.sets.iter().filter(|_| after.is_none()))
+            };
             let options = finite
                 .value_in(&operator.needs, variable)
                 .map_or(domain.clone(), |it| it.index()..it.index() + 1);
@@ -81,7 +90,9 @@ impl Projector {
                 beside().all(|&other| finite.can_coexist(other, ValueId::new(value)))
             });
             let role = Role {
-                before: possible.map(|value| (value - domain.start) as u32).collect(),
+                before: possible
+                    .map(|value| (value - domain.start) as u32)
+                    .collect(),
                 after: after.map(|value| (value.index() - domain.start) as u32),
             };
             roles.of_operator[op as usize] = roles.kinds.insert_full(role).0 as u32;
@@ -125,10 +136,15 @@ impl Projector {
     fn states(&mut self, digits: &[Digit], size: usize) -> (Vec<u32>, usize, Vec<u32>) {
         let finite = &*self.finite;
         let fits_goal = |value: usize| {
-            finite.goal().iter().all(|&goal| finite.can_coexist(goal, ValueId::new(value)))
+            finite
+                .goal()
+                .iter()
+                .all(|&goal| finite.can_coexist(goal, ValueId::new(value)))
         };
-        let sizes: Vec<_> =
-            digits.iter().map(|digit| finite.domain(digit.variable).len() as u32).collect();
+        let sizes: Vec<_> = digits
+            .iter()
+            .map(|digit| finite.domain(digit.variable).len() as u32)
+            .collect();
         // Each combination of the first variables, with whether it can be part of a goal.
         let mut partial = vec![(0, true)];
         let mut earlier = Vec::new();
@@ -144,7 +160,10 @@ impl Projector {
                 };
                 earlier.extend(digits[..count].iter().zip(&sizes).map(value));
                 for (step, value) in (0..).zip(finite.domain(digit.variable).map(ValueId::new)) {
-                    if earlier.iter().all(|&other| finite.can_coexist(other, value)) {
+                    if earlier
+                        .iter()
+                        .all(|&other| finite.can_coexist(other, value))
+                    {
                         partial.push((rank + step * digit.stride, is_goal && fits[step as usize]));
                     }
                 }
@@ -161,7 +180,9 @@ impl Projector {
 
     /// The number of combinations of a pattern's values.
     pub(super) fn size(&self, pattern: &[VariableId]) -> usize {
-        pattern.iter().fold(1, |size, &it| size.saturating_mul(self.finite.domain(it).len()))
+        pattern.iter().fold(1, |size, &it| {
+            size.saturating_mul(self.finite.domain(it).len())
+        })
     }
 
     /// `None` if it could have more transitions than `most`.
@@ -209,7 +230,9 @@ impl Projector {
                     let from = old * digit.stride;
                     let to = role.after.unwrap_or(old) * digit.stride;
                     moves.extend(
-                        shorter.iter().map(|(source, target)| (source + from, target + to)),
+                        shorter
+                            .iter()
+                            .map(|(source, target)| (source + from, target + to)),
                     );
                 }
             }
@@ -219,12 +242,22 @@ impl Projector {
                 if source == target {
                     loops[label as usize] |= source != DEAD;
                 } else if source != DEAD && target != DEAD {
-                    self.transitions.push(Transition { source, target, label });
+                    self.transitions.push(Transition {
+                        source,
+                        target,
+                        label,
+                    });
                 }
             }
         }
         self.work += 3 * self.transitions.len() as u64;
         let graph = Graph::new(state_count, &self.transitions, goals, labels, loops);
-        Some((Locator { shape: Shape::Pattern(digits), numbers }, graph))
+        Some((
+            Locator {
+                shape: Shape::Pattern(digits),
+                numbers,
+            },
+            graph,
+        ))
     }
 }

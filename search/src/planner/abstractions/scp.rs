@@ -31,7 +31,10 @@ pub(crate) struct Sources {
 
 impl Default for Sources {
     fn default() -> Self {
-        Self { patterns: true, cartesian: true }
+        Self {
+            patterns: true,
+            cartesian: true,
+        }
     }
 }
 
@@ -63,7 +66,11 @@ impl Scp {
     ) -> Self {
         let scale = cost_scale(task);
         let cost = |op| tidy(task.operator(op).least_cost() * scale) as u32;
-        let costs = finite.operators().iter().map(|operator| cost(operator.source)).collect();
+        let costs = finite
+            .operators()
+            .iter()
+            .map(|operator| cost(operator.source))
+            .collect();
         let collection = Collection::new(&finite, costs);
         let start = collection.tables.values.clone();
         let mut scp = Self {
@@ -109,8 +116,12 @@ impl Scp {
                 self.unfinished.push((subgoal, coarser));
                 continue;
             }
-            let mut refiner =
-                Refiner::new(&self.finite, &self.selector.projector.changers, &costs, &subgoal);
+            let mut refiner = Refiner::new(
+                &self.finite,
+                &self.selector.projector.changers,
+                &costs,
+                &subgoal,
+            );
             let is_finished = refiner.refine(share.min(room).min(MAX_WORK_PER_SUBGOAL), limits);
             self.collection.solver.work += refiner.work;
             let (locator, graph) = refiner.finish();
@@ -133,8 +144,11 @@ impl Scp {
             |(values, old): &&(Values, u32)| tables.peek(values).is_none_or(|new| new > *old);
         let share = self.witnesses.iter().filter(has_risen).count() as f64
             / self.witnesses.len().max(1) as f64;
-        self.witnesses =
-            self.samples.iter().filter_map(|it| Some((it.clone(), tables.peek(it)?))).collect();
+        self.witnesses = self
+            .samples
+            .iter()
+            .filter_map(|it| Some((it.clone(), tables.peek(it)?)))
+            .collect();
         share
     }
 
@@ -164,7 +178,10 @@ impl Scp {
     fn sample(&mut self) {
         let tables = &mut self.collection.tables;
         tables.credit();
-        match self.samples.get_mut((self.expansions / SAMPLING) as usize % SAMPLES) {
+        match self
+            .samples
+            .get_mut((self.expansions / SAMPLING) as usize % SAMPLES)
+        {
             Some(sample) => sample.clone_from(&tables.values),
             None => self.samples.push(tables.values.clone()),
         }
@@ -178,7 +195,8 @@ impl Heuristic for Scp {
             return None;
         }
         let estimate = self.collection.tables.look_up(&self.finite, node.state);
-        self.pace.count_search(WORK_PER_STATE + self.collection.tables.work);
+        self.pace
+            .count_search(WORK_PER_STATE + self.collection.tables.work);
         self.newest = self.newest.max(node.id);
         Some(f64::from(estimate?) / self.scale)
     }

@@ -38,7 +38,12 @@ pub(super) struct Round<'r> {
 impl Selector {
     pub(super) fn new(finite: &Rc<FiniteTask>, start: Values) -> Self {
         let projector = Projector::new(Rc::clone(finite));
-        Self { projector, patterns: Patterns::new(finite), taken: FastSet::default(), start }
+        Self {
+            projector,
+            patterns: Patterns::new(finite),
+            taken: FastSet::default(),
+            start,
+        }
     }
 
     pub(super) fn work(&self) -> u64 {
@@ -53,7 +58,12 @@ impl Selector {
         round: &mut Round<'_>,
     ) -> bool {
         // Every goal is worth a pattern of its own, even a large one.
-        let affordable = round.budget / if pattern.len() > 1 { WORK_PER_TRANSITION } else { 1 };
+        let affordable = round.budget
+            / if pattern.len() > 1 {
+                WORK_PER_TRANSITION
+            } else {
+                1
+            };
         let most = (affordable as usize).min(round.limits.table_memory() / BYTES_PER_TRANSITION);
         self.projector.work += 30;
         if self.taken.contains(pattern) || self.projector.size(pattern) > most {
@@ -65,7 +75,10 @@ impl Selector {
         let solver = &mut round.collection.solver;
         let has_distance = solver.measure(&graph, costs, None);
         let is_alive = |values: &Values| {
-            solver.distances.get(locator.locate(values) as usize).is_some_and(|&it| it != UNREACHED)
+            solver
+                .distances
+                .get(locator.locate(values) as usize)
+                .is_some_and(|&it| it != UNREACHED)
         };
         let sampled = round.samples.len();
         round.samples.retain(is_alive);

@@ -23,15 +23,25 @@ pub(super) struct Splits {
 impl Splits {
     /// State 0 is the goal, which has no branch, and state 1 is all the rest.
     pub(super) fn new() -> Self {
-        Self { branches: vec![Branch::State(1)], leaves: vec![0, 0] }
+        Self {
+            branches: vec![Branch::State(1)],
+            leaves: vec![0, 0],
+        }
     }
 
     /// The wanted values, which are sorted, go to a new state.
     pub(super) fn split(&mut self, state: u32, variable: VariableId, wanted: Vec<usize>) {
         let children = self.branches.len();
         let old = std::mem::replace(&mut self.leaves[state as usize], children);
-        self.branches[old] = Branch::Split { variable, wanted, children };
-        self.branches.extend([Branch::State(state), Branch::State(self.leaves.len() as u32)]);
+        self.branches[old] = Branch::Split {
+            variable,
+            wanted,
+            children,
+        };
+        self.branches.extend([
+            Branch::State(state),
+            Branch::State(self.leaves.len() as u32),
+        ]);
         self.leaves.push(children + 1);
     }
 
@@ -45,7 +55,10 @@ impl Splits {
                 Branch::State(state) => Tree::LEAF | state,
                 Branch::Split { variable, .. } => {
                     let at = nodes.len();
-                    nodes.resize(at + 1 + finite.domain(variable).len(), variable.index() as u32);
+                    nodes.resize(
+                        at + 1 + finite.domain(variable).len(),
+                        variable.index() as u32,
+                    );
                     open.push((branch, variable, at));
                     at as u32
                 }
@@ -53,13 +66,18 @@ impl Splits {
         };
         let root = target(0, &mut nodes, &mut open);
         let outside = (0..finite.value_count()).filter(|&value| !bits::contains(within, value));
-        let mut variables: Vec<_> =
-            outside.map(|value| finite.variable(ValueId::new(value))).collect();
+        let mut variables: Vec<_> = outside
+            .map(|value| finite.variable(ValueId::new(value)))
+            .collect();
         while let Some((first, own, at)) = open.pop() {
             variables.push(own);
             for (slot, value) in (at + 1..).zip(finite.domain(own)) {
                 let mut branch = first;
-                while let Branch::Split { variable, wanted, children } = &self.branches[branch]
+                while let Branch::Split {
+                    variable,
+                    wanted,
+                    children,
+                } = &self.branches[branch]
                     && *variable == own
                 {
                     branch = children + usize::from(wanted.binary_search(&value).is_ok());
@@ -69,6 +87,11 @@ impl Splits {
         }
         variables.sort_unstable();
         variables.dedup();
-        Tree { beyond: within.iter().map(|word| !word).collect(), root, nodes, variables }
+        Tree {
+            beyond: within.iter().map(|word| !word).collect(),
+            root,
+            nodes,
+            variables,
+        }
     }
 }

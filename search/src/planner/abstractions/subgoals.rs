@@ -56,7 +56,10 @@ impl Subgoals {
         let operators = self.finite.operators();
         self.work += 3 * (self.needers.total() + 4 * operators.len() + self.needers.len()) as u64;
         let mut reached = vec![0; self.finite.value_count().div_ceil(64)];
-        let mut unmet: Vec<_> = operators.iter().map(|operator| operator.needs.len()).collect();
+        let mut unmet: Vec<_> = operators
+            .iter()
+            .map(|operator| operator.needs.len())
+            .collect();
         let free = (0..operators.len()).filter(|&op| unmet[op] == 0).map(Some);
         // No operator stands for the start.
         let mut ready: VecDeque<_> = [None].into_iter().chain(free).collect();
@@ -92,7 +95,12 @@ impl Subgoals {
             if !self.finite.goal().contains(&target) {
                 within = self.explore(Some(target));
             }
-            if self.finite.goal().iter().any(|goal| !bits::contains(&within, goal.index())) {
+            if self
+                .finite
+                .goal()
+                .iter()
+                .any(|goal| !bits::contains(&within, goal.index()))
+            {
                 found.push(Subgoal { target, within });
             }
         }

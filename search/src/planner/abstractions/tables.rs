@@ -80,7 +80,11 @@ impl Tables {
             watchers: vec![Vec::new(); finite.variables().len()],
             touched: Vec::new(),
             values: Values {
-                each: finite.initial().iter().map(|&it| position(finite, it)).collect(),
+                each: finite
+                    .initial()
+                    .iter()
+                    .map(|&it| position(finite, it))
+                    .collect(),
                 set,
             },
             facts: Vec::new(),
@@ -98,8 +102,14 @@ impl Tables {
         state_count: usize,
         finds_dead_ends: bool,
     ) -> usize {
-        let table =
-            Table { locator, state_count, rows: Vec::new(), lanes: 0, finds_dead_ends, current: 0 };
+        let table = Table {
+            locator,
+            state_count,
+            rows: Vec::new(),
+            lanes: 0,
+            finds_dead_ends,
+            current: 0,
+        };
         self.tables.push(table);
         self.tables.len() - 1
     }
@@ -121,8 +131,10 @@ impl Tables {
     fn set(&mut self, finite: &FiniteTask, value: ValueId) {
         let variable = finite.variable(value);
         let first = finite.domain(variable).start;
-        let old =
-            std::mem::replace(&mut self.values.each[variable.index()], position(finite, value));
+        let old = std::mem::replace(
+            &mut self.values.each[variable.index()],
+            position(finite, value),
+        );
         bits::remove(&mut self.values.set, first + old as usize);
         bits::insert(&mut self.values.set, value.index());
         bits::unite(&mut self.touched, &self.watchers[variable.index()]);
@@ -141,9 +153,14 @@ impl Tables {
                 self.set(finite, value);
             }
         }
-        let differences = facts.iter().zip(state.fact_words()).map(|(old, new)| old ^ new);
+        let differences = facts
+            .iter()
+            .zip(state.fact_words())
+            .map(|(old, new)| old ^ new);
         for fact in bits::ones(differences).map(FactId::new) {
-            let Some(value) = finite.value_of(fact) else { continue };
+            let Some(value) = finite.value_of(fact) else {
+                continue;
+            };
             if state.holds(fact) {
                 self.set(finite, value);
             } else if bits::contains(&self.values.set, value.index()) {
@@ -163,7 +180,11 @@ impl Tables {
         for index in bits::ones(self.touched.iter().copied()) {
             let table = &mut self.tables[index];
             let state = table.locator.locate(&self.values);
-            self.work += if matches!(table.locator.shape, Shape::Pattern(_)) { 4 } else { 15 };
+            self.work += if matches!(table.locator.shape, Shape::Pattern(_)) {
+                4
+            } else {
+                15
+            };
             if state != table.current {
                 table.count(&mut sums, &mut self.dead, u32::wrapping_sub);
                 table.current = state;
@@ -206,7 +227,11 @@ impl Tables {
     fn free(&mut self, lane: usize) -> usize {
         self.wins[lane] = None;
         let mut work = 0;
-        for table in self.tables.iter_mut().filter(|table| table.lanes >> lane & 1 == 1) {
+        for table in self
+            .tables
+            .iter_mut()
+            .filter(|table| table.lanes >> lane & 1 == 1)
+        {
             table.lanes &= !(1 << lane);
             for row in &mut table.rows {
                 row[lane] = 0;
@@ -220,8 +245,9 @@ impl Tables {
     pub(super) fn weed(&mut self) -> u64 {
         let total: u64 = self.wins.iter().flatten().sum();
         let is_idle = |wins: u64| wins * IDLE_SHARE < total;
-        let idle: Vec<_> =
-            (0..LANES).filter(|&lane| self.wins[lane].is_some_and(is_idle)).collect();
+        let idle: Vec<_> = (0..LANES)
+            .filter(|&lane| self.wins[lane].is_some_and(is_idle))
+            .collect();
         for wins in self.wins.iter_mut().flatten() {
             *wins /= 4;
         }

@@ -16,11 +16,16 @@ pub(crate) struct Features {
 impl Features {
     pub(crate) fn new(task: &Task) -> Self {
         let mut subgoals = IndexMap::new();
-        let preconditions = task.operators().iter().map(|operator| operator.precondition());
+        let preconditions = task
+            .operators()
+            .iter()
+            .map(|operator| operator.precondition());
         let bodies = task.rules().iter().map(|rule| rule.body());
         for condition in preconditions.chain(bodies).chain([task.goal()]) {
             condition.for_each_comparison(&mut |comparison| {
-                let parts = Subgoal::of(comparison).map(|(parts, _)| parts).unwrap_or_default();
+                let parts = Subgoal::of(comparison)
+                    .map(|(parts, _)| parts)
+                    .unwrap_or_default();
                 subgoals.extend(parts.into_iter().map(|part| (part.key(), part)));
             });
         }
@@ -36,7 +41,11 @@ impl Features {
         bits::unite(&mut self.bits, state.fact_words());
         for (index, subgoal) in self.subgoals.iter().enumerate() {
             let shortfall = subgoal.shortfall(state);
-            self.distances[index] = if shortfall <= 0.0 { 0.0 } else { shortfall as f32 };
+            self.distances[index] = if shortfall <= 0.0 {
+                0.0
+            } else {
+                shortfall as f32
+            };
             if shortfall <= 0.0 {
                 bits::insert(&mut self.bits, task.fact_count() + index);
             }

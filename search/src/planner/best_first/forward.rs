@@ -35,7 +35,9 @@ struct Packed {
 fn restore(task: &Task, packed: &mut Option<Packed>, key: &[u64], state: &mut State) {
     match packed {
         None => task.restore(key, state),
-        Some(Packed { packing, unpacked, .. }) => {
+        Some(Packed {
+            packing, unpacked, ..
+        }) => {
             packing.unpack(key, unpacked);
             task.restore(unpacked, state);
         }
@@ -45,7 +47,13 @@ fn restore(task: &Task, packed: &mut Option<Packed>, key: &[u64], state: &mut St
 #[inline]
 fn node(state: StateRef<'_>, Arrival { id, from, g }: Arrival) -> Node<'_> {
     let (parent, op) = from.unzip();
-    Node { state, id, parent, op, g }
+    Node {
+        state,
+        id,
+        parent,
+        op,
+        g,
+    }
 }
 
 impl<'t> Forward<'t> {
@@ -66,8 +74,11 @@ impl<'t> Forward<'t> {
 
     pub(crate) fn packed(self, packing: Option<Packing>) -> Self {
         let unpacked = vec![0; self.task.key_words()];
-        let packed =
-            packing.map(|packing| Packed { entered: packing.start(self.task), packing, unpacked });
+        let packed = packing.map(|packing| Packed {
+            entered: packing.start(self.task),
+            packing,
+            unpacked,
+        });
         Self { packed, ..self }
     }
 }
@@ -75,8 +86,12 @@ impl<'t> Forward<'t> {
 impl Space for Forward<'_> {
     fn start(&self) -> Option<Vec<u64>> {
         let mut key = vec![0; self.task.key_words()];
-        self.task.write_key(self.task.initial_state().view(), &mut key);
-        let key = self.packed.as_ref().map_or(key, |packed| packed.packing.start(self.task));
+        self.task
+            .write_key(self.task.initial_state().view(), &mut key);
+        let key = self
+            .packed
+            .as_ref()
+            .map_or(key, |packed| packed.packing.start(self.task));
         (!self.task.goal().is_impossible()).then_some(key)
     }
 
@@ -85,11 +100,16 @@ impl Space for Forward<'_> {
     }
 
     fn is_admissible(&self) -> bool {
-        self.heuristics.iter().all(|heuristic| heuristic.is_admissible())
+        self.heuristics
+            .iter()
+            .all(|heuristic| heuristic.is_admissible())
     }
 
     fn effort(&self) -> u64 {
-        self.heuristics.iter().map(|heuristic| heuristic.effort()).sum()
+        self.heuristics
+            .iter()
+            .map(|heuristic| heuristic.effort())
+            .sum()
     }
 
     #[inline]
@@ -124,7 +144,10 @@ impl Space for Forward<'_> {
     #[inline]
     fn grow(&mut self, arrival: Arrival, limits: &Limits) -> Growth {
         let node = node(self.current.view(), arrival);
-        self.heuristics.iter_mut().map(|heuristic| heuristic.grow(&node, limits)).sum()
+        self.heuristics
+            .iter_mut()
+            .map(|heuristic| heuristic.grow(&node, limits))
+            .sum()
     }
 
     #[inline]
@@ -136,7 +159,9 @@ impl Space for Forward<'_> {
     fn follow(&self, op: OpId, key: &mut [u64]) -> Result<f64, Error> {
         match &self.packed {
             None => self.task.write_successor_key(self.current.view(), op, key),
-            Some(Packed { packing, entered, .. }) => {
+            Some(Packed {
+                packing, entered, ..
+            }) => {
                 key.copy_from_slice(entered);
                 packing.apply(self.task, op, key);
             }
@@ -158,15 +183,24 @@ impl Space for Forward<'_> {
         if let Some(key) = key {
             restore(self.task, &mut self.packed, key, &mut self.evaluated);
         }
-        let state = if key.is_some() { self.evaluated.view() } else { self.current.view() };
+        let state = if key.is_some() {
+            self.evaluated.view()
+        } else {
+            self.current.view()
+        };
         let node = node(state, arrival);
         if let Some((heuristic, value)) = &mut self.tie_breaker {
-            *value = heuristic.estimate(&node).map_or(f64::INFINITY, |value| value.max(0.0));
+            *value = heuristic
+                .estimate(&node)
+                .map_or(f64::INFINITY, |value| value.max(0.0));
         }
         let mut slots = self.heuristics.iter_mut().zip(out);
         // A user's heuristic might give NaN or less than 0, which the queues cannot sort.
         slots.all(|(heuristic, slot)| {
-            heuristic.estimate(&node).map(|value| *slot = value.max(0.0)).is_some()
+            heuristic
+                .estimate(&node)
+                .map(|value| *slot = value.max(0.0))
+                .is_some()
         })
     }
 
@@ -177,7 +211,11 @@ impl Space for Forward<'_> {
     }
 
     fn repeats(&self, op: OpId) -> u32 {
-        self.heuristics.iter().map(|heuristic| heuristic.repeats(op)).max().unwrap_or(1)
+        self.heuristics
+            .iter()
+            .map(|heuristic| heuristic.repeats(op))
+            .max()
+            .unwrap_or(1)
     }
 
     fn features(&mut self) -> Option<&Features> {
@@ -208,6 +246,9 @@ impl Space for Forward<'_> {
 
 impl Plan {
     pub(crate) fn costed(task: &Task, steps: Vec<OpId>) -> Self {
-        Self { cost: task.replay(&steps).1, steps }
+        Self {
+            cost: task.replay(&steps).1,
+            steps,
+        }
     }
 }

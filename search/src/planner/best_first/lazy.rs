@@ -29,24 +29,38 @@ impl<S: Space> Searcher<'_, S> {
         // A node's edges lie side by side, with the jumps and the preferred ones first. So one
         // queue entry is a range of them.
         let first = self.edges.len();
-        self.edges
-            .extend(self.preferred.iter().filter(|op| self.operators.binary_search(op).is_ok()));
+        self.edges.extend(
+            self.preferred
+                .iter()
+                .filter(|op| self.operators.binary_search(op).is_ok()),
+        );
         self.edges[first..].sort_unstable();
-        self.operators.retain(|op| self.edges[first..].binary_search(op).is_err());
+        self.operators
+            .retain(|op| self.edges[first..].binary_search(op).is_err());
         if self.config.jumps {
             let is_repeated = |op: &OpId| self.space.repeats(*op) > 1;
-            let jumps: Vec<_> = self.edges[first..].iter().copied().filter(is_repeated).collect();
+            let jumps: Vec<_> = self.edges[first..]
+                .iter()
+                .copied()
+                .filter(is_repeated)
+                .collect();
             self.repeats.resize(first, 1);
-            self.repeats.extend(jumps.iter().map(|&op| self.space.repeats(op)));
+            self.repeats
+                .extend(jumps.iter().map(|&op| self.space.repeats(op)));
             self.edges.splice(first..first, jumps);
         }
         let preferred = first..self.edges.len();
         let heuristics = self.estimates.len();
         self.edges.extend(&self.operators);
         let entry = |end: usize| {
-            (first < end).then_some(Entry { state: id, edges: first as u32..end as u32 })
+            (first < end).then_some(Entry {
+                state: id,
+                edges: first as u32..end as u32,
+            })
         };
-        let Some(all) = entry(self.edges.len()) else { return Ok(()) };
+        let Some(all) = entry(self.edges.len()) else {
+            return Ok(());
+        };
         for heuristic in 0..heuristics {
             let priority = self.priority(id, heuristic);
             self.open.push(heuristic, priority, all.clone());
@@ -71,7 +85,11 @@ impl<S: Space> Searcher<'_, S> {
             values[id.index()] = value;
             let priority =
                 Priority::new(f64::from(rank) * 1e9 + f64::from(value), self.estimates[0]);
-            self.open.push(heuristics * (1 + usize::from(self.config.preferred)), priority, all);
+            self.open.push(
+                heuristics * (1 + usize::from(self.config.preferred)),
+                priority,
+                all,
+            );
         }
         if self.config.lookahead && is_progress {
             self.look_ahead(id)?;
@@ -83,7 +101,13 @@ impl<S: Space> Searcher<'_, S> {
     /// The states on the way stay open: the first is queued, and each leads to the next.
     fn look_ahead(&mut self, mut id: StateId) -> Result<(), Error> {
         let mut steps = 0;
-        let repeats = |op| if self.config.jumps { self.space.repeats(op) } else { 1 };
+        let repeats = |op| {
+            if self.config.jumps {
+                self.space.repeats(op)
+            } else {
+                1
+            }
+        };
         let mut wanted: Vec<_> = self.preferred.iter().map(|&op| (op, repeats(op))).collect();
         while !self.space.is_goal()
             && steps < MAX_JUMP
@@ -99,7 +123,10 @@ impl<S: Space> Searcher<'_, S> {
             }
             if let Some(child) = child {
                 // The node may be a known one, whose record has another parent.
-                self.space.pass(Arrival { from: Some((id, op)), ..self.arrival(child) });
+                self.space.pass(Arrival {
+                    from: Some((id, op)),
+                    ..self.arrival(child)
+                });
                 (id, steps) = (child, steps + 1);
             }
         }

@@ -116,7 +116,11 @@ pub(crate) fn start<'c, S: Space>(
         reopens: config.cost_bound.is_some()
             || config.search == Search::AStar && config.weight <= 1.0 && !config.is_consistent(),
         registry: Registry::new(key.len()),
-        records: vec![Record { g: 0.0, parent: START, op: OpId::new(0) }],
+        records: vec![Record {
+            g: 0.0,
+            parent: START,
+            op: OpId::new(0),
+        }],
         highest_g: 0.0,
         is_closed: vec![false],
         open: Frontier::new(own_list),
@@ -171,8 +175,16 @@ impl<S: Space> Searcher<'_, S> {
     pub(crate) fn report(&self, outcome: Outcome) -> Report {
         let is_optimal = matches!(outcome, Outcome::Solved(_)) && self.is_optimal();
         let expanded_before_last_layer = is_optimal.then_some(self.before_layer);
-        let statistics = Statistics { expanded_before_last_layer, ..self.statistics };
-        Report { outcome, expanded: self.expanded, is_optimal, statistics }
+        let statistics = Statistics {
+            expanded_before_last_layer,
+            ..self.statistics
+        };
+        Report {
+            outcome,
+            expanded: self.expanded,
+            is_optimal,
+            statistics,
+        }
     }
 
     /// Whether any plan that it finds is a cheapest one.
@@ -203,14 +215,23 @@ impl<S: Space> Searcher<'_, S> {
                     return Ok(Some(Outcome::OutOfBudget(limit)));
                 } else if limits.max_work.is_some_and(|most| self.effort >= most) {
                     return Ok(Some(Outcome::OutOfBudget(Limit::Work)));
-                } else if self.config.max_time.is_some_and(|most| self.started.elapsed() >= most) {
+                } else if self
+                    .config
+                    .max_time
+                    .is_some_and(|most| self.started.elapsed() >= most)
+                {
                     return Ok(Some(Outcome::GaveUp));
                 } else if self.effort >= pause_at {
                     return Ok(None);
                 }
             }
-            let next = self.ahead.take().map(|state| (Priority::default(), state, None));
-            let Some((priority, mut id, edge)) = next.or_else(|| self.open.pop()) else { break };
+            let next = self
+                .ahead
+                .take()
+                .map(|state| (Priority::default(), state, None));
+            let Some((priority, mut id, edge)) = next.or_else(|| self.open.pop()) else {
+                break;
+            };
             // A lazy entry is an edge, whose state is built only now.
             if let Some(edge) = edge {
                 self.effort += self.effort_per_edge();
@@ -248,20 +269,30 @@ impl<S: Space> Searcher<'_, S> {
         }
         // Empty queues prove nothing if pruning or the open list may have dropped a plan.
         let is_proof = self.space.prunes_safely() && self.open.is_drained();
-        Ok(Some(if is_proof { Outcome::Unsolvable } else { Outcome::GaveUp }))
+        Ok(Some(if is_proof {
+            Outcome::Unsolvable
+        } else {
+            Outcome::GaveUp
+        }))
     }
 
     #[inline]
     fn arrival(&self, id: StateId) -> Arrival {
         let Record { g, parent, op } = self.records[id.index()];
-        Arrival { id, from: (id != START).then_some((parent, op)), g }
+        Arrival {
+            id,
+            from: (id != START).then_some((parent, op)),
+            g,
+        }
     }
 
     /// Estimates a node, which is the entered one or else is read from its key.
     #[inline]
     fn evaluate(&mut self, id: StateId, is_entered: bool) -> bool {
         let key = (!is_entered).then(|| self.registry.key(id));
-        let is_alive = self.space.evaluate(key, self.arrival(id), &mut self.estimates);
+        let is_alive = self
+            .space
+            .evaluate(key, self.arrival(id), &mut self.estimates);
         if id == START && self.statistics.evaluated == 0 {
             self.statistics.initial_h = is_alive.then_some(self.estimates[0]);
         }
@@ -331,7 +362,9 @@ impl<S: Space> Searcher<'_, S> {
 
     #[inline]
     fn is_within_bound(&self, cost: f64) -> bool {
-        self.config.cost_bound.is_none_or(|bound| cost < bound - TOLERANCE)
+        self.config
+            .cost_bound
+            .is_none_or(|bound| cost < bound - TOLERANCE)
     }
 
     /// Follows an edge of the entered node up to so many times, and counts them off. That may leave
@@ -364,8 +397,9 @@ impl<S: Space> Searcher<'_, S> {
         if !self.is_within_bound(record.g) {
             return None;
         }
-        let (child, is_new) =
-            self.registry.insert_hashed(&self.keys[position * self.words..][..self.words], hash);
+        let (child, is_new) = self
+            .registry
+            .insert_hashed(&self.keys[position * self.words..][..self.words], hash);
         if is_new {
             self.highest_g = self.highest_g.max(record.g);
             self.records.push(record);
@@ -386,7 +420,10 @@ impl<S: Space> Searcher<'_, S> {
         let estimate = self.estimates[heuristic];
         let (first, second) = match self.config.search {
             Search::Greedy | Search::Lazy => (estimate, 0.0),
-            _ => (self.records[id.index()].g + self.config.weight * estimate, estimate),
+            _ => (
+                self.records[id.index()].g + self.config.weight * estimate,
+                estimate,
+            ),
         };
         Priority::new(first, self.space.tie_breaker().unwrap_or(second))
     }
@@ -406,8 +443,12 @@ impl<S: Space> Searcher<'_, S> {
             || self.is_within_bound(self.records[id.index()].g + self.estimates[0])
         {
             for heuristic in 0..self.estimates.len() {
-                let entry = Entry { state: id, edges: 0..0 };
-                self.open.push(heuristic, self.priority(id, heuristic), entry);
+                let entry = Entry {
+                    state: id,
+                    edges: 0..0,
+                };
+                self.open
+                    .push(heuristic, self.priority(id, heuristic), entry);
             }
         }
     }
@@ -416,14 +457,17 @@ impl<S: Space> Searcher<'_, S> {
         self.expanded += 1;
         self.space.operators(&mut self.operators);
         self.space.prune(self.arrival(id), &mut self.operators);
-        self.keys.resize(self.keys.len().max(self.operators.len() * self.words), 0);
+        self.keys
+            .resize(self.keys.len().max(self.operators.len() * self.words), 0);
         self.successors.clear();
         for (position, &op) in self.operators.iter().enumerate() {
             let key = &mut self.keys[position * self.words..][..self.words];
             let g = self.records[id.index()].g + self.space.follow(op, key)?;
-            self.successors.push((Record { g, parent: id, op }, hash(key)));
+            self.successors
+                .push((Record { g, parent: id, op }, hash(key)));
         }
-        self.registry.warm(self.successors.iter().map(|&(_, hash)| hash));
+        self.registry
+            .warm(self.successors.iter().map(|&(_, hash)| hash));
         for position in 0..self.successors.len() {
             let (record, hash) = self.successors[position];
             if let Some(child) = self.admit(record, position, hash) {

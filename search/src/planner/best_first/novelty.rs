@@ -85,7 +85,11 @@ impl Novelty {
                 }
             }
         }
-        if has_new_fact || is_nearer { 1 } else { 3 - u8::from(has_new_pair) }
+        if has_new_fact || is_nearer {
+            1
+        } else {
+            3 - u8::from(has_new_pair)
+        }
     }
 }
 
@@ -102,7 +106,12 @@ mod tests {
             (0b011, None),
         ];
         let found = steps.map(|(state, known)| {
-            novelty.of(1.0, &[state], known.map(|k| [k]).as_ref().map(|k| &k[..]), &[])
+            novelty.of(
+                1.0,
+                &[state],
+                known.map(|k| [k]).as_ref().map(|k| &k[..]),
+                &[],
+            )
         });
         assert_eq!(found, [1, 1, 2, 3, 3]);
         assert_eq!(novelty.of(2.0, &[0b011], None, &[]), 1);

@@ -38,11 +38,18 @@ impl Packing {
     fn of(task: &Task, finite: &FiniteTask) -> Self {
         let start = task.initial_state();
         let mut can_change = vec![false; task.fact_count()];
-        for literal in task.operators().iter().flat_map(|operator| operator.literals()) {
+        for literal in task
+            .operators()
+            .iter()
+            .flat_map(|operator| operator.literals())
+        {
             can_change[literal.fact().index()] |= !start.view().satisfies(*literal);
         }
         let facts_of = |variable| {
-            finite.domain(variable).filter_map(|it| finite.fact(ValueId::new(it))).collect()
+            finite
+                .domain(variable)
+                .filter_map(|it| finite.fact(ValueId::new(it)))
+                .collect()
         };
         let mut groups: Vec<Vec<FactId>> = finite.variables().map(facts_of).collect();
         let mut packing = Self {
@@ -52,8 +59,9 @@ impl Packing {
             constants: vec![0; task.key_words()],
             words: 1,
         };
-        for fact in
-            (0..task.fact_count()).map(FactId::new).filter(|&it| finite.value_of(it).is_none())
+        for fact in (0..task.fact_count())
+            .map(FactId::new)
+            .filter(|&it| finite.value_of(it).is_none())
         {
             if can_change[fact.index()] {
                 groups.push(vec![fact]);
@@ -68,13 +76,19 @@ impl Packing {
                 packing.words += 1;
                 used = 0;
             }
-            let field =
-                Field { word: packing.words - 1, shift: used, mask: ((1 << width) - 1) << used };
+            let field = Field {
+                word: packing.words - 1,
+                shift: used,
+                mask: ((1 << width) - 1) << used,
+            };
             used += width;
             for (number, fact) in (1..).zip(&group) {
                 packing.codes[fact.index()] = (field, number << field.shift);
             }
-            packing.fields.resize(64 * field.word + used as usize, (field, packing.members.len()));
+            packing.fields.resize(
+                64 * field.word + used as usize,
+                (field, packing.members.len()),
+            );
             packing.members.extend(group);
         }
         packing
@@ -82,8 +96,11 @@ impl Packing {
 
     pub(crate) fn start(&self, task: &Task) -> Vec<u64> {
         let mut packed = vec![0; self.words];
-        for (field, code) in
-            task.initial_state().view().facts().map(|fact| self.codes[fact.index()])
+        for (field, code) in task
+            .initial_state()
+            .view()
+            .facts()
+            .map(|fact| self.codes[fact.index()])
         {
             packed[field.word] |= code;
         }

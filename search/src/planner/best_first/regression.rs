@@ -42,7 +42,9 @@ impl<'t> Regression<'t> {
         let state = task.initial_state();
         let strips = Strips::new(task, &relaxation);
         let mut initial = vec![0; strips.size.div_ceil(64)];
-        relaxation.for_each_true(state.view(), &mut [], |p| bits::insert(&mut initial, p as usize));
+        relaxation.for_each_true(state.view(), &mut [], |p| {
+            bits::insert(&mut initial, p as usize)
+        });
         let table = |kind| {
             let mut exploration = Exploration::new(&relaxation);
             match kind {
@@ -91,7 +93,9 @@ impl<'t> Regression<'t> {
     /// Whether each of `members` can hold with all of `set`.
     fn is_consistent(&self, members: &[Proposition], set: &[u64]) -> bool {
         let fits = |table: &ReachablePairs| {
-            members.iter().all(|&member| bits::is_subset(set, table.of(member as usize)))
+            members
+                .iter()
+                .all(|&member| bits::is_subset(set, table.of(member as usize)))
         };
         self.pairs.as_ref().is_none_or(fits)
     }
@@ -156,8 +160,9 @@ impl Space for Regression<'_> {
             .extend(bits::ones(key.unwrap_or(&self.current).iter().copied()).map(|p| p as u32));
         let combined = |costs: &[u32], combine: fn(f64, f64) -> f64| {
             let mut costs = self.members.iter().map(|&member| costs[member as usize]);
-            let total = costs
-                .try_fold(0.0, |all, cost| (cost != UNREACHED).then(|| combine(all, cost.into())));
+            let total = costs.try_fold(0.0, |all, cost| {
+                (cost != UNREACHED).then(|| combine(all, cost.into()))
+            });
             total.map(|total| total / self.scale)
         };
         let estimate = |table: &Table| match table {

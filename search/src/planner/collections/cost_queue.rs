@@ -16,7 +16,12 @@ pub(crate) struct CostQueue {
 
 impl CostQueue {
     pub(crate) fn new() -> Self {
-        Self { buckets: vec![Vec::new(); BUCKETS], current: 0, end: 0, overflow: BinaryHeap::new() }
+        Self {
+            buckets: vec![Vec::new(); BUCKETS],
+            current: 0,
+            end: 0,
+            overflow: BinaryHeap::new(),
+        }
     }
 
     pub(crate) fn clear(&mut self) {

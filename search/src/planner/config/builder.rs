@@ -37,7 +37,8 @@ impl<'t> HeuristicBuilder<'t> {
 
     fn relaxation(&self) -> Rc<Relaxation> {
         Rc::clone(
-            self.relaxation.get_or_init(|| Rc::new(Relaxation::new(self.task, self.unit_costs))),
+            self.relaxation
+                .get_or_init(|| Rc::new(Relaxation::new(self.task, self.unit_costs))),
         )
     }
 
@@ -62,9 +63,11 @@ impl<'t> HeuristicBuilder<'t> {
             }
             HeuristicKind::H2 => Box::new(h2::H2::new(task, self.relaxation())),
             HeuristicKind::Ff => Box::new(ff()),
-            HeuristicKind::Landmarks => {
-                Box::new(landmarks::LandmarkCount::new(task, self.relaxation(), &self.limits))
-            }
+            HeuristicKind::Landmarks => Box::new(landmarks::LandmarkCount::new(
+                task,
+                self.relaxation(),
+                &self.limits,
+            )),
             HeuristicKind::Distance => Box::new(distance::GoalDistance::new(task.goal())),
             HeuristicKind::Supplies => Box::new(ff().supplied(task)),
             HeuristicKind::LmCut => Box::new(lmcut::LmCut::new(self.relaxation())),
@@ -79,7 +82,10 @@ impl<'t> HeuristicBuilder<'t> {
 
 /// A cost that has a condition is no such effect.
 fn has_conditional_effects(task: &Task) -> bool {
-    let mut effects = task.operators().iter().flat_map(|operator| operator.effects());
+    let mut effects = task
+        .operators()
+        .iter()
+        .flat_map(|operator| operator.effects());
     effects.any(|effect| {
         !(effect.condition().is_trivial()
             || effect.literals().is_empty() && effect.updates().is_empty())
@@ -101,7 +107,10 @@ impl HeuristicKind {
             }
             Self::H2 if task.fact_count() > h2::H2::MAX_FACTS => {
                 let most = h2::H2::MAX_FACTS;
-                format!("h2 takes at most {most} facts, and this task has {}", task.fact_count())
+                format!(
+                    "h2 takes at most {most} facts, and this task has {}",
+                    task.fact_count()
+                )
             }
             Self::LmCut if has_conditional_effects(task) => {
                 "lmcut does not take conditional effects".into()

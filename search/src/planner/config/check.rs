@@ -23,7 +23,11 @@ impl Config {
         builder: &HeuristicBuilder<'t>,
     ) -> Result<Parts<'t>, Error> {
         let mut parts = Parts {
-            tie_breaker: self.tie_breaker.as_ref().map(|it| it.heuristic(builder)).transpose()?,
+            tie_breaker: self
+                .tie_breaker
+                .as_ref()
+                .map(|it| it.heuristic(builder))
+                .transpose()?,
             ..Parts::default()
         };
         for recipe in &self.recipes {
@@ -38,13 +42,21 @@ impl Config {
             Some("that takes astar with weight 1")
         } else if parts.heuristics.len() > 1 {
             Some("that takes one heuristic; `max(a,b)` makes one of two")
-        } else if !parts.heuristics.iter().all(|heuristic| heuristic.is_admissible()) {
+        } else if !parts
+            .heuristics
+            .iter()
+            .all(|heuristic| heuristic.is_admissible())
+        {
             Some(
                 "the heuristic does not say that it is admissible, as blind, hmax, h2, lmcut and scp do",
             )
         } else if !Parts::prunes_safely(&parts.pruning) {
             Some("that takes at most one pruning rule, which says that it is safe")
-        } else if parts.open_list.as_ref().is_some_and(|list| !list.is_best_first()) {
+        } else if parts
+            .open_list
+            .as_ref()
+            .is_some_and(|list| !list.is_best_first())
+        {
             Some("the open list does not say that it is best-first")
         } else {
             None
@@ -60,7 +72,10 @@ impl Config {
     }
 
     pub(crate) fn not_optimal(&self, doubt: &str) -> Diagnostic {
-        let plain = Self { must_be_optimal: false, ..self.clone() };
+        let plain = Self {
+            must_be_optimal: false,
+            ..self.clone()
+        };
         Diagnostic::unsupported(format!("`{plain}` cannot promise an optimal plan"))
             .with_help(doubt)
     }
@@ -85,8 +100,11 @@ impl Config {
         let is_backward = self.direction == Direction::Backward;
         let goes_backward =
             |recipe: &&Recipe| matches!(recipe.built_in(), Some(Blind | Hmax | Hadd | H2));
-        let mut forward_only =
-            self.recipes.iter().filter(|recipe| !goes_backward(recipe)).chain(&self.tie_breaker);
+        let mut forward_only = self
+            .recipes
+            .iter()
+            .filter(|recipe| !goes_backward(recipe))
+            .chain(&self.tie_breaker);
         let reason = if !self.has(PartKind::Heuristic) {
             "a search needs a heuristic".to_owned()
         } else if is_backward && let Some(part) = forward_only.next() {
@@ -122,5 +140,7 @@ pub(crate) fn negative_cost(task: &Task, op: OpId) -> Error {
     let message = format!(
         "this search cannot promise its result with negative costs: {name} lowers the metric"
     );
-    Diagnostic::unsupported(message).with_code("negative-cost").into()
+    Diagnostic::unsupported(message)
+        .with_code("negative-cost")
+        .into()
 }

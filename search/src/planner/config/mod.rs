@@ -74,7 +74,10 @@ impl Config {
 
     /// Reads words separated by commas, which may name the catalog's parts.
     pub fn parse(text: &str, catalog: &Catalog) -> Result<Self, Error> {
-        let mut config = Self { recipes: Vec::new(), ..Self::weighted(HeuristicKind::Hadd, 1.0) };
+        let mut config = Self {
+            recipes: Vec::new(),
+            ..Self::weighted(HeuristicKind::Hadd, 1.0)
+        };
         for word in words(text)? {
             config.read_word(word, catalog)?;
         }
@@ -87,7 +90,8 @@ impl Config {
     /// Adds a part. The queues of the built-in heuristics come first.
     pub fn add(&mut self, recipe: Recipe) {
         self.recipes.push(recipe);
-        self.recipes.sort_by_key(|recipe| recipe.built_in().is_none());
+        self.recipes
+            .sort_by_key(|recipe| recipe.built_in().is_none());
     }
 
     /// The heuristics that it has by their plain names.
@@ -110,7 +114,11 @@ impl Config {
     pub fn is_optimal(&self) -> bool {
         let has_one_queue = self.recipes.len() == 1 || self.portfolio;
         self.may_be_optimal()
-            && if self.is_all_built_in() { has_one_queue } else { self.must_be_optimal }
+            && if self.is_all_built_in() {
+                has_one_queue
+            } else {
+                self.must_be_optimal
+            }
     }
 
     pub(crate) fn may_be_optimal(&self) -> bool {
@@ -168,7 +176,10 @@ impl Config {
             *switch = true;
         } else {
             let (key, value) = name.split_once('=').unwrap_or((name, ""));
-            let number = value.parse().ok().filter(|number| (0.0..=1e15).contains(number));
+            let number = value
+                .parse()
+                .ok()
+                .filter(|number| (0.0..=1e15).contains(number));
             let number = number.ok_or_else(|| {
                 Diagnostic::error(format!("`{key}` takes a number from 0 up, as in `{key}=5`"))
             });
@@ -210,13 +221,24 @@ impl fmt::Display for Config {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut words = vec![self.search.to_string(), self.direction.to_string()];
         words.extend(self.recipes.iter().map(Recipe::to_string));
-        words.extend(self.tie_breaker.iter().map(|recipe| format!("ties={recipe}")));
         words.extend(
-            self.clone().switches().into_iter().filter(|(_, on)| **on).map(|(name, _)| name.into()),
+            self.tie_breaker
+                .iter()
+                .map(|recipe| format!("ties={recipe}")),
+        );
+        words.extend(
+            self.clone()
+                .switches()
+                .into_iter()
+                .filter(|(_, on)| **on)
+                .map(|(name, _)| name.into()),
         );
         words.extend((self.weight != 1.0).then(|| format!("weight={}", self.weight)));
         words.extend(self.max_expansions.map(|most| format!("expansions={most}")));
-        words.extend(self.max_time.map(|most| format!("seconds={}", most.as_secs_f64())));
+        words.extend(
+            self.max_time
+                .map(|most| format!("seconds={}", most.as_secs_f64())),
+        );
         f.write_str(&words.join(","))
     }
 }

@@ -86,6 +86,9 @@ named! {
 
 impl HeuristicKind {
     pub(super) fn is_admissible(self) -> bool {
-        matches!(self, Self::Blind | Self::Hmax | Self::H2 | Self::LmCut | Self::Scp)
+        matches!(
+            self,
+            Self::Blind | Self::Hmax | Self::H2 | Self::LmCut | Self::Scp
+        )
     }
 }

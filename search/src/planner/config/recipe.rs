@@ -74,15 +74,23 @@ impl Default for Catalog {
         let built_in =
             |&name: &&'static str| Some((name, Maker::BuiltIn(HeuristicKind::named(name)?)));
         Self(HeuristicKind::NAMES.iter().filter_map(built_in).collect())
-            .heuristic("max", |_, arguments| Ok(Box::new(Combined::max(arguments.heuristics()?))))
-            .heuristic("sum", |_, arguments| Ok(Box::new(Combined::sum(arguments.heuristics()?))))
+            .heuristic("max", |_, arguments| {
+                Ok(Box::new(Combined::max(arguments.heuristics()?)))
+            })
+            .heuristic("sum", |_, arguments| {
+                Ok(Box::new(Combined::sum(arguments.heuristics()?)))
+            })
             .heuristic("scaled", |_, arguments| {
                 let factor = arguments.value_in("by", 0.0..=1e15, 1.0)?;
                 Ok(Box::new(Combined::scaled(arguments.heuristic()?, factor)))
             })
             .pruning("stubborn", |task, arguments| {
                 let least = arguments.value_in("least", 0.0..=1.0, Stubborn::LEAST_SHARE)?;
-                Ok(Box::new(Stubborn::new(task, arguments.builder.finite(), least)))
+                Ok(Box::new(Stubborn::new(
+                    task,
+                    arguments.builder.finite(),
+                    least,
+                )))
             })
             .open_list("lifo", |_, _| Ok(Box::<Lifo>::default()))
     }
@@ -112,14 +120,19 @@ impl Catalog {
 
     /// The names of one kind of part, or of all.
     pub fn names(&self, kind: Option<PartKind>) -> Vec<&'static str> {
-        let wanted =
-            self.0.iter().filter(|(_, maker)| kind.is_none_or(|kind| maker.kind() == kind));
+        let wanted = self
+            .0
+            .iter()
+            .filter(|(_, maker)| kind.is_none_or(|kind| maker.kind() == kind));
         wanted.map(|&(name, _)| name).collect()
     }
 
     /// Reads parts of one kind, separated by commas.
     pub fn recipes(&self, text: &str, kind: PartKind) -> Result<Vec<Recipe>, Error> {
-        words(text)?.into_iter().map(|word| Ok(self.read(word, Some(kind))?)).collect()
+        words(text)?
+            .into_iter()
+            .map(|word| Ok(self.read(word, Some(kind))?))
+            .collect()
     }
 
     /// Reads one part.
@@ -147,10 +160,20 @@ impl Catalog {
                 .with_help(listed));
         };
         let Some(arguments) = rest.strip_suffix(')') else {
-            return Err(Diagnostic::error(format!("a comma is missing after a `)` in `{text}`")));
+            return Err(Diagnostic::error(format!(
+                "a comma is missing after a `)` in `{text}`"
+            )));
         };
-        let mut recipe = Recipe { name, maker, settings: Vec::new(), inner: Vec::new() };
-        for word in words(arguments)?.into_iter().filter(|word| !word.is_empty()) {
+        let mut recipe = Recipe {
+            name,
+            maker,
+            settings: Vec::new(),
+            inner: Vec::new(),
+        };
+        for word in words(arguments)?
+            .into_iter()
+            .filter(|word| !word.is_empty())
+        {
             match word.split_once('=').filter(|(key, _)| !key.contains('(')) {
                 Some((key, _)) if recipe.settings.iter().any(|(known, _)| known == key.trim()) => {
                     return Err(Diagnostic::error(format!(
@@ -158,10 +181,12 @@ impl Catalog {
                         key.trim()
                     )));
                 }
-                Some((key, value)) => {
-                    recipe.settings.push((key.trim().into(), value.trim().into()))
-                }
-                None => recipe.inner.push(self.read(word, Some(PartKind::Heuristic))?),
+                Some((key, value)) => recipe
+                    .settings
+                    .push((key.trim().into(), value.trim().into())),
+                None => recipe
+                    .inner
+                    .push(self.read(word, Some(PartKind::Heuristic))?),
             }
         }
         Ok(recipe)
@@ -176,7 +201,9 @@ pub(crate) fn words(text: &str) -> Result<Vec<&str>, Diagnostic> {
     for (at, character) in text.char_indices() {
         match character {
             '(' if depth == MAX_DEPTH => {
-                return Err(Diagnostic::error(format!("parts nest at most {MAX_DEPTH} deep")));
+                return Err(Diagnostic::error(format!(
+                    "parts nest at most {MAX_DEPTH} deep"
+                )));
             }
             '(' => depth += 1,
             ')' if depth == 0 => {
@@ -225,8 +252,16 @@ impl PartialEq for Recipe {
 
 impl fmt::Display for Recipe {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let settings = self.settings.iter().map(|(key, value)| format!("{key}={value}"));
-        let arguments: Vec<_> = self.inner.iter().map(Self::to_string).chain(settings).collect();
+        let settings = self
+            .settings
+            .iter()
+            .map(|(key, value)| format!("{key}={value}"));
+        let arguments: Vec<_> = self
+            .inner
+            .iter()
+            .map(Self::to_string)
+            .chain(settings)
+            .collect();
         if arguments.is_empty() {
             f.write_str(self.name)
         } else {
@@ -267,13 +302,20 @@ impl Recipe {
         builder: &HeuristicBuilder<'t>,
     ) -> Result<(), Error> {
         let task = builder.task;
-        let mut arguments =
-            Arguments { recipe: self, builder, asked: Vec::new(), takes_heuristics: false };
+        let mut arguments = Arguments {
+            recipe: self,
+            builder,
+            asked: Vec::new(),
+            takes_heuristics: false,
+        };
         match self.maker {
             Maker::BuiltIn(HeuristicKind::Scp) => {
                 let patterns = arguments.value("patterns", true)?;
                 let cartesian = arguments.value("cartesian", true)?;
-                parts.heuristics.push(Box::new(builder.scp(Sources { patterns, cartesian })));
+                parts.heuristics.push(Box::new(builder.scp(Sources {
+                    patterns,
+                    cartesian,
+                })));
             }
             Maker::BuiltIn(kind) => {
                 kind.check(task)?;
@@ -311,7 +353,9 @@ impl<'t> Arguments<'_, 't> {
         };
         text.parse().map_err(|_| {
             let message = format!("`{}` cannot take `{key}={text}`", self.recipe.name);
-            Diagnostic::error(message).with_help(format!("the default is `{key}={default}`")).into()
+            Diagnostic::error(message)
+                .with_help(format!("the default is `{key}={default}`"))
+                .into()
         })
     }
 
@@ -348,7 +392,10 @@ impl<'t> Arguments<'_, 't> {
             ))
             .into());
         }
-        inner.iter().map(|recipe| recipe.heuristic(self.builder)).collect()
+        inner
+            .iter()
+            .map(|recipe| recipe.heuristic(self.builder))
+            .collect()
     }
 
     /// The one heuristic in the brackets.
@@ -364,15 +411,29 @@ impl<'t> Arguments<'_, 't> {
     }
 
     fn check_all_taken(&self) -> Result<(), Diagnostic> {
-        let Recipe { name, settings, inner, .. } = self.recipe;
-        if let Some((key, _)) = settings.iter().find(|(key, _)| !self.asked.contains(&&**key)) {
-            let known = if self.asked.is_empty() { "none".into() } else { self.asked.join(", ") };
+        let Recipe {
+            name,
+            settings,
+            inner,
+            ..
+        } = self.recipe;
+        if let Some((key, _)) = settings
+            .iter()
+            .find(|(key, _)| !self.asked.contains(&&**key))
+        {
+            let known = if self.asked.is_empty() {
+                "none".into()
+            } else {
+                self.asked.join(", ")
+            };
             let unknown = Diagnostic::error(format!("`{name}` has no parameter `{key}`"));
             Err(unknown
                 .suggesting(key, self.asked.iter().copied())
                 .with_help(format!("it takes {known}")))
         } else if !inner.is_empty() && !self.takes_heuristics {
-            Err(Diagnostic::error(format!("`{name}` takes no heuristic in its brackets")))
+            Err(Diagnostic::error(format!(
+                "`{name}` takes no heuristic in its brackets"
+            )))
         } else {
             Ok(())
         }

@@ -10,8 +10,14 @@ pub(crate) struct Blind<'t> {
 
 impl<'t> Blind<'t> {
     pub(crate) fn new(task: &'t Task) -> Self {
-        let costs = task.operators().iter().map(|operator| operator.least_cost());
-        Self { task, cheapest: costs.reduce(f64::min).unwrap_or(0.0) }
+        let costs = task
+            .operators()
+            .iter()
+            .map(|operator| operator.least_cost());
+        Self {
+            task,
+            cheapest: costs.reduce(f64::min).unwrap_or(0.0),
+        }
     }
 }
 
@@ -21,6 +27,10 @@ impl Heuristic for Blind<'_> {
     }
 
     fn estimate(&mut self, node: &Node<'_>) -> Option<f64> {
-        Some(if self.task.goal().holds(node.state) { 0.0 } else { self.cheapest })
+        Some(if self.task.goal().holds(node.state) {
+            0.0
+        } else {
+            self.cheapest
+        })
     }
 }

@@ -20,17 +20,26 @@ pub struct Combined<'t> {
 impl<'t> Combined<'t> {
     /// The highest of the estimates. It is admissible if they all are.
     pub fn max(parts: Vec<Box<dyn Heuristic + 't>>) -> Self {
-        Self { parts, rule: Rule::Max }
+        Self {
+            parts,
+            rule: Rule::Max,
+        }
     }
 
     /// The sum of the estimates. With two or more it is not taken for admissible.
     pub fn sum(parts: Vec<Box<dyn Heuristic + 't>>) -> Self {
-        Self { parts, rule: Rule::Sum }
+        Self {
+            parts,
+            rule: Rule::Sum,
+        }
     }
 
     /// An estimate times a factor. It stays admissible up to a factor of 1.
     pub fn scaled(part: Box<dyn Heuristic + 't>, factor: f64) -> Self {
-        Self { parts: vec![part], rule: Rule::Times(factor) }
+        Self {
+            parts: vec![part],
+            rule: Rule::Times(factor),
+        }
     }
 }
 
@@ -64,7 +73,11 @@ impl Heuristic for Combined<'_> {
     }
 
     fn repeats(&self, op: OpId) -> u32 {
-        self.parts.iter().map(|part| part.repeats(op)).max().unwrap_or(1)
+        self.parts
+            .iter()
+            .map(|part| part.repeats(op))
+            .max()
+            .unwrap_or(1)
     }
 
     fn effort(&self) -> u64 {
@@ -78,6 +91,9 @@ impl Heuristic for Combined<'_> {
     }
 
     fn grow(&mut self, node: &Node<'_>, limits: &Limits) -> Growth {
-        self.parts.iter_mut().map(|part| part.grow(node, limits)).sum()
+        self.parts
+            .iter_mut()
+            .map(|part| part.grow(node, limits))
+            .sum()
     }
 }

@@ -12,7 +12,10 @@ pub(crate) struct GoalDistance<'t> {
 
 impl<'t> GoalDistance<'t> {
     pub(crate) fn new(goal: &'t Condition) -> Self {
-        Self { goal, implied: Subgoal::implied_by(goal) }
+        Self {
+            goal,
+            implied: Subgoal::implied_by(goal),
+        }
     }
 }
 
@@ -21,13 +24,19 @@ fn gap(comparison: &Comparison, state: StateRef<'_>) -> f64 {
         return 0.0;
     }
     let [left, right] = comparison.sides().each_ref().map(|side| side.value(state));
-    let gap = left.zip(right).map_or(0.0, |(left, right)| (left - right).abs());
+    let gap = left
+        .zip(right)
+        .map_or(0.0, |(left, right)| (left - right).abs());
     // A strict comparison fails with no gap at all, and so does one of an undefined value.
     if gap > 0.0 { gap } else { 1.0 }
 }
 
 fn distance(condition: &Condition, state: StateRef<'_>) -> f64 {
-    let missing = condition.literals().iter().filter(|&&literal| !state.satisfies(literal)).count();
+    let missing = condition
+        .literals()
+        .iter()
+        .filter(|&&literal| !state.satisfies(literal))
+        .count();
     let of_test = |test: &Test| match test {
         Test::Compare(comparison) => gap(comparison, state),
         Test::Any(options) => {
@@ -46,7 +55,10 @@ fn distance(condition: &Condition, state: StateRef<'_>) -> f64 {
 
 impl Heuristic for GoalDistance<'_> {
     fn estimate(&mut self, node: &Node<'_>) -> Option<f64> {
-        let implied = self.implied.iter().map(|subgoal| subgoal.shortfall(node.state).max(0.0));
+        let implied = self
+            .implied
+            .iter()
+            .map(|subgoal| subgoal.shortfall(node.state).max(0.0));
         Some(distance(self.goal, node.state) + implied.sum::<f64>().round())
     }
 

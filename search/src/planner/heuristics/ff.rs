@@ -28,13 +28,22 @@ impl Ff {
 
     /// The same, with the steps that replace what its plans use up.
     pub(crate) fn supplied(self, task: &Task) -> Self {
-        Self { supplies: Some(Supplies::new(task, &self.relaxation)), ..self }
+        Self {
+            supplies: Some(Supplies::new(task, &self.relaxation)),
+            ..self
+        }
     }
 }
 
 impl Heuristic for Ff {
     fn estimate(&mut self, node: &Node<'_>) -> Option<f64> {
-        let Self { relaxation, exploration, plan, supplies, .. } = self;
+        let Self {
+            relaxation,
+            exploration,
+            plan,
+            supplies,
+            ..
+        } = self;
         plan.clear();
         exploration.run::<true>(relaxation, node.state, supplies.is_some())?;
         plan.support(relaxation, exploration, &[GOAL]);

@@ -19,7 +19,11 @@ impl H2 {
 
     pub(crate) fn new(task: &Task, relaxation: Rc<Relaxation>) -> Self {
         let strips = Strips::new(task, &relaxation);
-        Self { costs: vec![UNREACHED; strips.size * strips.size], strips, relaxation }
+        Self {
+            costs: vec![UNREACHED; strips.size * strips.size],
+            strips,
+            relaxation,
+        }
     }
 
     fn row(&self, proposition: Proposition) -> &[u32] {
@@ -45,7 +49,9 @@ impl H2 {
         let size = self.strips.size;
         let mut holding = Vec::new();
         self.relaxation
-            .for_each_true(state, &mut [], |proposition| holding.push(proposition as usize));
+            .for_each_true(state, &mut [], |proposition| {
+                holding.push(proposition as usize)
+            });
         self.costs.fill(UNREACHED);
         for p in &holding {
             for q in &holding {
@@ -75,15 +81,20 @@ impl H2 {
                 for &added in adds {
                     with[added as usize] = before;
                 }
-                for (other, &before) in
-                    with.iter().enumerate().filter(|(_, before)| **before != UNREACHED)
+                for (other, &before) in with
+                    .iter()
+                    .enumerate()
+                    .filter(|(_, before)| **before != UNREACHED)
                 {
-                    let after =
-                        before.saturating_add(self.strips.costs[op as usize]).min(UNREACHED - 1);
+                    let after = before
+                        .saturating_add(self.strips.costs[op as usize])
+                        .min(UNREACHED - 1);
                     for added in adds.iter().map(|&added| added as usize) {
                         if after < self.costs[added * size + other] {
-                            (self.costs[added * size + other], self.costs[other * size + added]) =
-                                (after, after);
+                            (
+                                self.costs[added * size + other],
+                                self.costs[other * size + added],
+                            ) = (after, after);
                             has_changed = true;
                         }
                     }

@@ -33,8 +33,11 @@ fn labels(
 ) -> Option<Vec<Option<Vec<Proposition>>>> {
     let mut labels: Vec<_> = is_initial.iter().map(|is| is.then(Vec::new)).collect();
     let mut unmet: Vec<_> = relaxation.preconditions.iter().map(<[_]>::len).collect();
-    let mut agenda: VecDeque<_> =
-        (0..).zip(is_initial).filter(|(_, is)| **is).map(|(p, _)| p).collect();
+    let mut agenda: VecDeque<_> = (0..)
+        .zip(is_initial)
+        .filter(|(_, is)| **is)
+        .map(|(p, _)| p)
+        .collect();
     let mut is_queued = is_initial.to_vec();
     let mut is_counted = vec![false; is_initial.len()];
     // The members of the current action's label are those stamped with its visit.
@@ -48,7 +51,9 @@ fn labels(
         for &action in relaxation.consumers.get(proposition) {
             unmet[action as usize] -= usize::from(is_first);
             let can_shrink = |&effect: &u32| {
-                labels[effect as usize].as_ref().is_none_or(|label| label.len() > 1)
+                labels[effect as usize]
+                    .as_ref()
+                    .is_none_or(|label| label.len() > 1)
             };
             if unmet[action as usize] > 0 || !relaxation.effects.get(action).iter().any(can_shrink)
             {
@@ -101,15 +106,25 @@ fn shared_needs(
     families: &[Option<usize>],
 ) -> Vec<Vec<Proposition>> {
     let needs = |action: &u32| relaxation.preconditions.get(*action);
-    let Some(first) = actions.first() else { return Vec::new() };
-    let is_shared =
-        |p: &Proposition| actions.iter().all(|action| needs(action).binary_search(p).is_ok());
+    let Some(first) = actions.first() else {
+        return Vec::new();
+    };
+    let is_shared = |p: &Proposition| {
+        actions
+            .iter()
+            .all(|action| needs(action).binary_search(p).is_ok())
+    };
     let singles: Vec<_> = needs(first).iter().copied().filter(is_shared).collect();
     // For each family: its propositions, and the number of actions in a row that need one.
     let mut groups = BTreeMap::<usize, (Vec<Proposition>, usize)>::new();
     for (position, action) in actions.iter().enumerate() {
-        for &need in needs(action).iter().filter(|need| singles.binary_search(need).is_err()) {
-            let Some(family) = families[need as usize] else { continue };
+        for &need in needs(action)
+            .iter()
+            .filter(|need| singles.binary_search(need).is_err())
+        {
+            let Some(family) = families[need as usize] else {
+                continue;
+            };
             let (members, covered) = groups.entry(family).or_default();
             *covered += usize::from(*covered == position);
             members.extend(
@@ -131,20 +146,29 @@ impl LandmarkGraph {
     pub(super) fn new(task: &Task, relaxation: &Relaxation, limits: &Limits) -> Self {
         let count = relaxation.proposition_count();
         let mut is_initial = vec![false; count];
-        relaxation
-            .for_each_true(task.initial_state().view(), &mut [], |p| is_initial[p as usize] = true);
+        relaxation.for_each_true(task.initial_state().view(), &mut [], |p| {
+            is_initial[p as usize] = true
+        });
         let labels = labels(relaxation, &is_initial, limits)
             .unwrap_or_else(|| vec![Some(Vec::new()); count]);
         let achievers = relaxation.effects.inverted(count);
         let families = relaxation.families(task);
-        let goals =
-            achievers.get(GOAL).iter().flat_map(|&action| relaxation.preconditions.get(action));
+        let goals = achievers
+            .get(GOAL)
+            .iter()
+            .flat_map(|&action| relaxation.preconditions.get(action));
         // The goals come first, and then all that the label of the goal holds.
-        let mut found: IndexSet<_> =
-            goals.filter(|&&p| p != TRUE).map(|&goal| vec![goal]).collect();
+        let mut found: IndexSet<_> = goals
+            .filter(|&&p| p != TRUE)
+            .map(|&goal| vec![goal])
+            .collect();
         let goal_count = found.len();
         found.extend(
-            labels[GOAL as usize].iter().flatten().filter(|&&p| p != GOAL).map(|&p| vec![p]),
+            labels[GOAL as usize]
+                .iter()
+                .flatten()
+                .filter(|&&p| p != GOAL)
+                .map(|&p| vec![p]),
         );
         let mut is_used = vec![false; count];
         for single in &found {
@@ -154,8 +178,18 @@ impl LandmarkGraph {
         let mut costs = Vec::new();
         // Chains back from each landmark, including those that this adds.
         while let Some(members) = found.get_index(needs.len()).cloned() {
-            let all = || members.iter().flat_map(|&member| achievers.get(member)).copied();
-            costs.push(all().map(|action| relaxation.costs[action as usize]).min().unwrap_or(0));
+            let all = || {
+                members
+                    .iter()
+                    .flat_map(|&member| achievers.get(member))
+                    .copied()
+            };
+            costs.push(
+                all()
+                    .map(|action| relaxation.costs[action as usize])
+                    .min()
+                    .unwrap_or(0),
+            );
             // A first achiever needs nothing that can come only after the landmark.
             let is_before = |need: &u32| {
                 labels[*need as usize]
@@ -183,13 +217,24 @@ impl LandmarkGraph {
                     found.insert_full(need).0 as u32
                 })
             };
-            needs.push(shared_needs(relaxation, &first, &families).into_iter().filter_map(admit));
+            needs.push(
+                shared_needs(relaxation, &first, &families)
+                    .into_iter()
+                    .filter_map(admit),
+            );
         }
         let mut members = Lists::default();
         for landmark in &found {
             members.push(landmark.iter().copied());
         }
-        let is_goal = (0..found.len()).map(|landmark| landmark < goal_count).collect();
-        Self { members, enables: needs.inverted(found.len()), is_goal, costs }
+        let is_goal = (0..found.len())
+            .map(|landmark| landmark < goal_count)
+            .collect();
+        Self {
+            members,
+            enables: needs.inverted(found.len()),
+            is_goal,
+            costs,
+        }
     }
 }

@@ -25,7 +25,13 @@ impl LandmarkCount {
         let graph = LandmarkGraph::new(task, &relaxation, limits);
         let satisfies = graph.members.inverted(relaxation.proposition_count());
         let holding = vec![0; graph.members.len().div_ceil(64)];
-        Self { relaxation, graph, satisfies, reached: Vec::new(), holding }
+        Self {
+            relaxation,
+            graph,
+            satisfies,
+            reached: Vec::new(),
+            holding,
+        }
     }
 }
 
@@ -45,13 +51,21 @@ impl Heuristic for LandmarkCount {
         };
         let missing = bits::ones(holding.iter().map(|word| !word))
             .take_while(|&landmark| landmark < graph.costs.len());
-        let total: u64 =
-            missing.filter(is_needed).map(|landmark| u64::from(graph.costs[landmark])).sum();
+        let total: u64 = missing
+            .filter(is_needed)
+            .map(|landmark| u64::from(graph.costs[landmark]))
+            .sum();
         Some(total as f64 / self.relaxation.scale)
     }
 
     fn pass(&mut self, node: &Node<'_>) {
-        let Self { relaxation, satisfies, reached, holding, .. } = self;
+        let Self {
+            relaxation,
+            satisfies,
+            reached,
+            holding,
+            ..
+        } = self;
         holding.fill(0);
         relaxation.for_each_holding(node.state, |proposition| {
             for &landmark in satisfies.get(proposition) {

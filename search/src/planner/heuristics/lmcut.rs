@@ -51,7 +51,12 @@ fn siblings(relaxation: &Relaxation) -> Option<Lists> {
     for op in &relaxation.operators {
         operators.push(op.map(|op| op.index() as u32));
     }
-    let count = relaxation.operators.iter().flatten().map(|op| op.index() + 1).max()?;
+    let count = relaxation
+        .operators
+        .iter()
+        .flatten()
+        .map(|op| op.index() + 1)
+        .max()?;
     Some(operators.inverted(count)).filter(|lists| lists.iter().any(|actions| actions.len() > 1))
 }
 
@@ -162,8 +167,9 @@ impl LmCut {
                             Gain::Varying(_) => 1.0,
                             _ => gain.steps(effect, shortfalls),
                         };
-                        let crossing =
-                            relaxation.gains(action).filter(|&(effect, _)| is_past_cut(effect));
+                        let crossing = relaxation
+                            .gains(action)
+                            .filter(|&(effect, _)| is_past_cut(effect));
                         crossing.map(steps).fold(f64::INFINITY, f64::min)
                     };
                     cut.push((action, steps));
@@ -187,8 +193,12 @@ impl LmCut {
         let weight = |&(action, steps): &(u32, f64)| {
             (f64::from(self.remaining[action as usize]) * steps) as u64
         };
-        let least =
-            self.cut.iter().map(weight).min().expect("a goal that has a cost lies behind a cut");
+        let least = self
+            .cut
+            .iter()
+            .map(weight)
+            .min()
+            .expect("a goal that has a cost lies behind a cut");
         let mut cut = std::mem::take(&mut self.cut);
         let siblings = self.siblings.take();
         let operator = |action: u32| relaxation.operators[action as usize];
@@ -229,7 +239,11 @@ impl Heuristic for LmCut {
 
     fn estimate(&mut self, node: &Node<'_>) -> Option<f64> {
         let relaxation = &*Rc::clone(&self.relaxation);
-        let parts = if relaxation.subgoals.is_empty() { 1 } else { FINE };
+        let parts = if relaxation.subgoals.is_empty() {
+            1
+        } else {
+            FINE
+        };
         for (left, cost) in self.remaining.iter_mut().zip(&relaxation.costs) {
             *left = cost * parts;
         }

@@ -36,7 +36,13 @@ pub struct Node<'s> {
 impl<'s> Node<'s> {
     /// A state as the start of a search, to try a heuristic on.
     pub fn start(state: StateRef<'s>) -> Self {
-        Self { state, id: StateId::new(0), parent: None, op: None, g: 0.0 }
+        Self {
+            state,
+            id: StateId::new(0),
+            parent: None,
+            op: None,
+            g: 0.0,
+        }
     }
 }
 
@@ -130,8 +136,12 @@ mod tests {
 
     #[test]
     fn a_shared_subgoal_counts_once_in_a_relaxed_plan_and_for_each_goal_in_hadd() {
-        let actions =
-            [("", "(key)", 5), ("(key)", "(a)", 1), ("(key)", "(b)", 2), ("(key)", "(c)", 4)];
+        let actions = [
+            ("", "(key)", 5),
+            ("(key)", "(a)", 1),
+            ("(key)", "(b)", 2),
+            ("(key)", "(c)", 4),
+        ];
         // hmax is 5 + 4, h2 is 5 + 2 + 4, hadd is 6 + 7 + 9, and every action is a landmark.
         let found = estimates(&actions, "(a) (b) (c)", &[Blind, Hmax, H2, Hadd, Ff, LmCut]);
         assert_eq!(found, [1.0, 9.0, 11.0, 22.0, 12.0, 12.0]);
@@ -139,19 +149,30 @@ mod tests {
 
     #[test]
     fn an_effect_counts_as_often_as_it_must_be_repeated() {
-        let actions =
-            [("", "(key)", 5), ("(key)", "(increase (x) 2)", 1), ("", "(increase (y) 1)", 3)];
+        let actions = [
+            ("", "(key)", 5),
+            ("(key)", "(increase (x) 2)", 1),
+            ("", "(increase (y) 1)", 3),
+        ];
         // x takes the key and 4 steps, or 3.5 as LM-cut counts them, and y takes 4 steps of cost 3.
-        let found =
-            estimates(&actions, "(>= (x) 7) (>= (y) 4)", &[Hmax, Hadd, Ff, LmCut, Distance]);
+        let found = estimates(
+            &actions,
+            "(>= (x) 7) (>= (y) 4)",
+            &[Hmax, Hadd, Ff, LmCut, Distance],
+        );
         assert_eq!(found, [12.0, 21.0, 21.0, 21.0, 11.0]);
     }
 
     #[test]
     fn supplies_pay_for_what_the_plan_uses_up() {
-        let actions =
-            [("", "(increase (x) 1)", 1), ("(>= (x) 2)", "(decrease (x) 2) (increase (y) 1)", 10)];
-        assert_eq!(estimates(&actions, "(>= (y) 3)", &[Ff, Supplies]), [2.0 + 30.0, 6.0 + 30.0]);
+        let actions = [
+            ("", "(increase (x) 1)", 1),
+            ("(>= (x) 2)", "(decrease (x) 2) (increase (y) 1)", 10),
+        ];
+        assert_eq!(
+            estimates(&actions, "(>= (y) 3)", &[Ff, Supplies]),
+            [2.0 + 30.0, 6.0 + 30.0]
+        );
     }
 
     #[test]

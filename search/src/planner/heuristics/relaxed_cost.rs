@@ -12,13 +12,18 @@ pub(crate) struct RelaxedCost<const SUM: bool> {
 
 impl<const SUM: bool> RelaxedCost<SUM> {
     pub(crate) fn new(relaxation: Rc<Relaxation>) -> Self {
-        Self { exploration: Exploration::new(&relaxation), relaxation }
+        Self {
+            exploration: Exploration::new(&relaxation),
+            relaxation,
+        }
     }
 }
 
 impl<const SUM: bool> Heuristic for RelaxedCost<SUM> {
     fn estimate(&mut self, node: &Node<'_>) -> Option<f64> {
-        let cost = self.exploration.run::<SUM>(&self.relaxation, node.state, false)?;
+        let cost = self
+            .exploration
+            .run::<SUM>(&self.relaxation, node.state, false)?;
         Some(f64::from(cost) / self.relaxation.scale)
     }
 

@@ -32,8 +32,11 @@ pub(super) struct Supplies {
 impl Supplies {
     pub(super) fn new(task: &Task, relaxation: &Relaxation) -> Self {
         let shifts_of = |operator: &questlab_task::Operator| {
-            let mut fluents: Vec<_> =
-                operator.effects().iter().flat_map(|effect| effect.fluents()).collect();
+            let mut fluents: Vec<_> = operator
+                .effects()
+                .iter()
+                .flat_map(|effect| effect.fluents())
+                .collect();
             fluents.sort_unstable();
             fluents.dedup();
             fluents
@@ -49,7 +52,9 @@ impl Supplies {
         let mut makers = vec![Vec::new(); sums.len()];
         let mut uses = vec![Vec::new(); relaxation.costs.len()];
         for (action, op) in (0..).zip(&relaxation.operators) {
-            let Some(op) = op.filter(|_| !relaxation.subgoals.is_empty()) else { continue };
+            let Some(op) = op.filter(|_| !relaxation.subgoals.is_empty()) else {
+                continue;
+            };
             for (effect, gain) in relaxation.gains(action) {
                 makers[effect as usize].push((action, gain));
             }
@@ -62,10 +67,15 @@ impl Supplies {
             }
         }
         let of_goal: Lists = relaxation.effects.inverted(sums.len());
-        let goals =
-            of_goal.get(GOAL).iter().flat_map(|&action| relaxation.preconditions.get(action));
+        let goals = of_goal
+            .get(GOAL)
+            .iter()
+            .flat_map(|&action| relaxation.preconditions.get(action));
         Self {
-            goals: goals.copied().filter(|&goal| !sums[goal as usize].terms().is_empty()).collect(),
+            goals: goals
+                .copied()
+                .filter(|&goal| !sums[goal as usize].terms().is_empty())
+                .collect(),
             shifts,
             uses,
             makers,
@@ -122,8 +132,10 @@ impl Supplies {
         plan: &mut RelaxedPlan,
     ) -> bool {
         let terms = self.sums[subgoal as usize].terms();
-        let flow: f64 =
-            terms.iter().map(|&(fluent, weight)| weight * self.flows[fluent.index()]).sum();
+        let flow: f64 = terms
+            .iter()
+            .map(|&(fluent, weight)| weight * self.flows[fluent.index()])
+            .sum();
         let missing = exploration.shortfalls[subgoal as usize] - flow - allowed;
         let counted = terms[0].0.index();
         if missing.is_nan() || missing <= 0.0 || self.top_ups[counted] == MAX_TOP_UPS {
@@ -132,7 +144,9 @@ impl Supplies {
         self.top_ups[counted] += 1;
         let mut best: Option<(f64, u32, u32)> = None;
         for &(action, gain) in &self.makers[subgoal as usize] {
-            let Some(first_step) = exploration.action_cost(action) else { continue };
+            let Some(first_step) = exploration.action_cost(action) else {
+                continue;
+            };
             let op = relaxation.operators[action as usize].expect("a maker is part of an operator");
             let is_planned = plan.repeats[op.index()] > 0;
             let steps = match gain {
@@ -145,19 +159,34 @@ impl Supplies {
             let is_scarce = |&(need, _): &(Proposition, f64)| {
                 self.top_ups[self.sums[need as usize].terms()[0].0.index()] > 0
             };
-            let factor =
-                if self.uses[action as usize].iter().any(is_scarce) { SCARCITY } else { 1.0 };
-            let price =
-                factor * steps * once + if is_planned { 0.0 } else { first_step as f64 - once };
+            let factor = if self.uses[action as usize].iter().any(is_scarce) {
+                SCARCITY
+            } else {
+                1.0
+            };
+            let price = factor * steps * once
+                + if is_planned {
+                    0.0
+                } else {
+                    first_step as f64 - once
+                };
             if best.is_none_or(|(least, ..)| price < least) {
                 best = Some((price, action, steps as u32));
             }
         }
-        let Some((_, action, steps)) = best else { return false };
+        let Some((_, action, steps)) = best else {
+            return false;
+        };
         let op = relaxation.operators[action as usize].expect("a maker is part of an operator");
-        let level = exploration.action_cost(action).map_or(0, |cost| cost as u32);
+        let level = exploration
+            .action_cost(action)
+            .map_or(0, |cost| cost as u32);
         plan.take(relaxation, action, plan.repeats[op.index()] + steps, level);
-        plan.support(relaxation, exploration, relaxation.preconditions.get(action));
+        plan.support(
+            relaxation,
+            exploration,
+            relaxation.preconditions.get(action),
+        );
         self.add_flow(op, steps);
         true
     }

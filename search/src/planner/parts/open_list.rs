@@ -96,7 +96,11 @@ impl OpenList for Lifo {
 
     fn pop(&mut self) -> Option<Waiting> {
         let mut bucket = self.0.first_entry()?;
-        if bucket.get().len() > 1 { bucket.get_mut().pop() } else { bucket.remove().pop() }
+        if bucket.get().len() > 1 {
+            bucket.get_mut().pop()
+        } else {
+            bucket.remove().pop()
+        }
     }
 
     fn is_best_first(&self) -> bool {
@@ -113,12 +117,19 @@ pub(crate) struct Frontier<'t> {
 
 impl<'t> Frontier<'t> {
     pub(crate) fn new(own: Option<Box<dyn OpenList + 't>>) -> Self {
-        Self { queues: Vec::new(), own, entries: 0 }
+        Self {
+            queues: Vec::new(),
+            own,
+            entries: 0,
+        }
     }
 
     /// Queues are numbered from 0 in the order that they are added.
     pub(crate) fn add_queue(&mut self, is_preferred: bool) {
-        self.queues.push(Queue { is_preferred, ..Queue::default() });
+        self.queues.push(Queue {
+            is_preferred,
+            ..Queue::default()
+        });
     }
 
     pub(crate) fn is_best_first(&self) -> bool {
@@ -133,8 +144,16 @@ impl<'t> Frontier<'t> {
     #[inline]
     pub(crate) fn push(&mut self, queue: usize, priority: Priority, entry: Entry) {
         match &mut self.own {
-            None => self.queues[queue].buckets.entry(priority).or_default().push_back(entry),
-            Some(own) => own.push(Waiting { priority, queue, entry }),
+            None => self.queues[queue]
+                .buckets
+                .entry(priority)
+                .or_default()
+                .push_back(entry),
+            Some(own) => own.push(Waiting {
+                priority,
+                queue,
+                entry,
+            }),
         }
         self.entries += 1;
     }
@@ -144,7 +163,11 @@ impl<'t> Frontier<'t> {
     pub(crate) fn pop(&mut self) -> Option<(Priority, StateId, Option<u32>)> {
         if let Some(own) = &mut self.own {
             let mut waiting = own.pop()?;
-            let next = (waiting.priority, waiting.entry.state, waiting.entry.edges.next());
+            let next = (
+                waiting.priority,
+                waiting.entry.state,
+                waiting.entry.edges.next(),
+            );
             if waiting.entry.edges.is_empty() {
                 self.entries = self.entries.saturating_sub(1);
             } else {
@@ -152,7 +175,10 @@ impl<'t> Frontier<'t> {
             }
             return Some(next);
         }
-        let waiting = self.queues.iter_mut().filter(|queue| !queue.buckets.is_empty());
+        let waiting = self
+            .queues
+            .iter_mut()
+            .filter(|queue| !queue.buckets.is_empty());
         let queue = waiting.min_by_key(|queue| queue.turns)?;
         queue.turns += 1;
         let mut bucket = queue.buckets.first_entry()?;

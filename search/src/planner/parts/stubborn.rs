@@ -53,7 +53,9 @@ impl Role {
 
     /// Replaces `batch` with the operators of a value that waits, if one does.
     fn take_next(&mut self, batch: &mut Vec<u32>) -> bool {
-        let Some(value) = self.waiting.pop() else { return false };
+        let Some(value) = self.waiting.pop() else {
+            return false;
+        };
         self.operators.get(value.index() as u32).clone_into(batch);
         true
     }
@@ -63,7 +65,11 @@ impl Role {
         match self.all_but[variable.index()] {
             None => {
                 self.all_but[variable.index()] = Some(Some(value));
-                for sibling in finite.domain(variable).map(ValueId::new).filter(|&it| it != value) {
+                for sibling in finite
+                    .domain(variable)
+                    .map(ValueId::new)
+                    .filter(|&it| it != value)
+                {
                     self.take(sibling);
                 }
             }
@@ -105,8 +111,14 @@ impl Stubborn {
         }
         Self {
             positions,
-            setters: Role::new(&finite, finite.operators().iter().map(|operator| &operator.sets)),
-            needers: Role::new(&finite, finite.operators().iter().map(|operator| &operator.needs)),
+            setters: Role::new(
+                &finite,
+                finite.operators().iter().map(|operator| &operator.sets),
+            ),
+            needers: Role::new(
+                &finite,
+                finite.operators().iter().map(|operator| &operator.needs),
+            ),
             is_stubborn: vec![false; finite.operators().len()],
             state: Vec::new(),
             is_on: finite.is_exact(),
@@ -122,9 +134,19 @@ impl Stubborn {
     /// Fills `is_stubborn`. False if there is nothing to prune: in a goal, or once all the
     /// applicable operators are in.
     fn close(&mut self, mut applicable: usize) -> bool {
-        let Self { finite, setters, needers, is_stubborn, state, visits, .. } = self;
+        let Self {
+            finite,
+            setters,
+            needers,
+            is_stubborn,
+            state,
+            visits,
+            ..
+        } = self;
         let is_missing = |value: &&ValueId| state[finite.variable(**value).index()] != **value;
-        let Some(&goal) = finite.goal().iter().find(is_missing) else { return false };
+        let Some(&goal) = finite.goal().iter().find(is_missing) else {
+            return false;
+        };
         is_stubborn.fill(false);
         setters.clear();
         needers.clear();
@@ -142,7 +164,11 @@ impl Stubborn {
                     true => 0,
                     false => setters.operators.get(need.index() as u32).len(),
                 };
-                if let Some(&need) = operator.needs.iter().filter(is_missing).min_by_key(newcomers)
+                if let Some(&need) = operator
+                    .needs
+                    .iter()
+                    .filter(is_missing)
+                    .min_by_key(newcomers)
                 {
                     setters.take(need);
                     continue;

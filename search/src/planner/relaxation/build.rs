@@ -83,7 +83,9 @@ impl Relaxation {
         };
         let mut goal = builder.needs(task.goal());
         goal.extend(
-            Subgoal::implied_by(task.goal()).into_iter().map(|one| builder.subgoal(one, 0)),
+            Subgoal::implied_by(task.goal())
+                .into_iter()
+                .map(|one| builder.subgoal(one, 0)),
         );
         builder.add(goal, Achieves::Proposition(GOAL), None);
         let disjunctions = builder
@@ -115,7 +117,10 @@ impl Relaxation {
         }
         // A rule is an action that belongs to no operator.
         for rule in task.rules() {
-            builder.add_when(rule.body(), Achieves::Literal(Literal::new(rule.head(), true)));
+            builder.add_when(
+                rule.body(),
+                Achieves::Literal(Literal::new(rule.head(), true)),
+            );
         }
         let mut reached = Vec::new();
         for conditions in targets {
@@ -127,13 +132,23 @@ impl Relaxation {
         }
         builder.negate_rules();
         builder.achieve_subgoals();
-        (Self { disjunctions, ..builder.finish(unit_costs) }, reached)
+        (
+            Self {
+                disjunctions,
+                ..builder.finish(unit_costs)
+            },
+            reached,
+        )
     }
 }
 
 /// The power of ten that makes all costs whole, as far as [`MAX_COST`] allows.
 pub(crate) fn cost_scale(task: &Task) -> f64 {
-    let costs = || task.operators().iter().map(|operator| operator.least_cost());
+    let costs = || {
+        task.operators()
+            .iter()
+            .map(|operator| operator.least_cost())
+    };
     let highest = costs().fold(0.0, f64::max);
     let mut scale = 1.0;
     while highest * scale > MAX_COST {
@@ -166,7 +181,8 @@ impl<'t> Builder<'t> {
     fn add(&mut self, mut needs: Vec<Proposition>, achieves: Achieves<'t>, op: Option<OpId>) {
         needs.sort_unstable();
         needs.dedup();
-        self.preconditions.push(if needs.is_empty() { vec![TRUE] } else { needs });
+        self.preconditions
+            .push(if needs.is_empty() { vec![TRUE] } else { needs });
         self.actions.push((achieves, op));
     }
 
@@ -176,7 +192,11 @@ impl<'t> Builder<'t> {
     }
 
     fn needs(&mut self, condition: &'t Condition) -> Vec<Proposition> {
-        let mut needs: Vec<_> = condition.literals().iter().map(|&l| self.literal(l)).collect();
+        let mut needs: Vec<_> = condition
+            .literals()
+            .iter()
+            .map(|&l| self.literal(l))
+            .collect();
         for test in condition.tests() {
             match test {
                 Test::Any(options) => {
@@ -204,7 +224,10 @@ impl<'t> Builder<'t> {
             self.comparisons.push((comparison.clone(), passed));
             return vec![passed];
         };
-        let parts: Vec<_> = parts.into_iter().map(|part| self.subgoal(part, 0)).collect();
+        let parts: Vec<_> = parts
+            .into_iter()
+            .map(|part| self.subgoal(part, 0))
+            .collect();
         if takes_all {
             return parts;
         }
@@ -244,15 +267,30 @@ impl<'t> Builder<'t> {
             let depth = self.known_subgoals[&subgoal.key()].1;
             let fluents = || subgoal.sum.terms().iter().map(|term| term.0);
             let may_be_undefined = fluents().any(|fluent| start.view().value(fluent).is_none());
-            let mut movers: Vec<usize> =
-                fluents().flat_map(|f| &movers_of[f.index()]).copied().collect();
+            let mut movers: Vec<usize> = fluents()
+                .flat_map(|f| &movers_of[f.index()])
+                .copied()
+                .collect();
             movers.sort_unstable();
             movers.dedup();
             let growths: Vec<_> = movers
                 .into_iter()
                 .map(|at| {
-                    let Mover { op, effect, is_tangled, .. } = self.movers[at];
-                    (op, at, if is_tangled { Growth::Unknown } else { subgoal.growth(effect) })
+                    let Mover {
+                        op,
+                        effect,
+                        is_tangled,
+                        ..
+                    } = self.movers[at];
+                    (
+                        op,
+                        at,
+                        if is_tangled {
+                            Growth::Unknown
+                        } else {
+                            subgoal.growth(effect)
+                        },
+                    )
                 })
                 .collect();
             for of_operator in growths.chunk_by(|a, b| a.0 == b.0) {
@@ -260,9 +298,9 @@ impl<'t> Builder<'t> {
                 for (_, mover, growth) in of_operator {
                     let may_deepen = depth < MAX_SUBGOAL_DEPTH && self.subgoals.len() < most;
                     match growth {
-                        Growth::Assigned(_) if may_be_undefined => {
-                            self.movers[*mover].gains.push((proposition, Gain::Outright))
-                        }
+                        Growth::Assigned(_) if may_be_undefined => self.movers[*mover]
+                            .gains
+                            .push((proposition, Gain::Outright)),
                         Growth::Linear(sum) | Growth::Assigned(sum) if sum.terms().is_empty() => {
                             self.movers[*mover]
                                 .gains
@@ -276,12 +314,17 @@ impl<'t> Builder<'t> {
                         }
                         // What cannot be measured is taken to meet the subgoal at once, which never
                         // overestimates.
-                        _ => self.movers[*mover].gains.push((proposition, Gain::Outright)),
+                        _ => self.movers[*mover]
+                            .gains
+                            .push((proposition, Gain::Outright)),
                     }
                 }
             }
         }
-        for Mover { op, needs, gains, .. } in std::mem::take(&mut self.movers) {
+        for Mover {
+            op, needs, gains, ..
+        } in std::mem::take(&mut self.movers)
+        {
             self.add(needs, Achieves::Subgoals(gains), Some(op));
         }
     }
@@ -294,9 +337,19 @@ impl<'t> Builder<'t> {
         depth: u8,
         repeats: bool,
     ) {
-        let rate = self.subgoal(Subgoal { sum: gain.clone(), is_strict: true }, depth + 1);
+        let rate = self.subgoal(
+            Subgoal {
+                sum: gain.clone(),
+                is_strict: true,
+            },
+            depth + 1,
+        );
         let Mover { op, needs, .. } = &self.movers[mover];
-        let gain = if repeats { Gain::Varying(rate) } else { Gain::Outright };
+        let gain = if repeats {
+            Gain::Varying(rate)
+        } else {
+            Gain::Outright
+        };
         self.add(
             [&needs[..], &[rate]].concat(),
             Achieves::Subgoals(vec![(subgoal, gain)]),
@@ -336,14 +389,22 @@ impl<'t> Builder<'t> {
         }
         let may_be_cyclic = may_be_cyclic(self.task);
         while let Some(fact) = self.negated.pop() {
-            let bodies = if may_be_cyclic[fact.index()] { &[][..] } else { &bodies[fact.index()] };
+            let bodies = if may_be_cyclic[fact.index()] {
+                &[][..]
+            } else {
+                &bodies[fact.index()]
+            };
             let needs = bodies.iter().map(|body| self.failure(body)).collect();
             self.add(needs, Achieves::Literal(Literal::new(fact, false)), None);
         }
     }
 
     fn finish(self, unit_costs: bool) -> Relaxation {
-        let scale = if unit_costs { 1.0 } else { cost_scale(self.task) };
+        let scale = if unit_costs {
+            1.0
+        } else {
+            cost_scale(self.task)
+        };
         let read =
             |literal: &Literal| Some(self.of_literal[literal.index()]).filter(|&p| p != UNREAD);
         let mut preconditions = Lists::default();
@@ -361,7 +422,9 @@ impl<'t> Builder<'t> {
                 Achieves::Literal(literal) => achieved.extend(read(literal)),
                 Achieves::Proposition(proposition) => achieved.push(*proposition),
                 Achieves::Subgoals(helped) => {
-                    let helped = helped.iter().filter(|(subgoal, _)| !needs.contains(subgoal));
+                    let helped = helped
+                        .iter()
+                        .filter(|(subgoal, _)| !needs.contains(subgoal));
                     achieved.extend(helped.clone().map(|&(subgoal, _)| subgoal));
                     gains.resize(effects.total(), Gain::Outright);
                     gains.extend(helped.map(|&(_, gain)| gain));
@@ -380,14 +443,19 @@ impl<'t> Builder<'t> {
         let facts = || (0..self.task.fact_count()).map(FactId::new);
         let mut relaxation = Relaxation {
             consumers: preconditions.inverted(self.propositions as usize),
-            precondition_counts: preconditions.iter().map(|needs| needs.len() as u32).collect(),
+            precondition_counts: preconditions
+                .iter()
+                .map(|needs| needs.len() as u32)
+                .collect(),
             preconditions,
             effects,
             costs: Vec::new(),
             scale,
             unit_costs,
             operators,
-            negative: facts().filter_map(|f| Some((f, read(&Literal::new(f, false))?))).collect(),
+            negative: facts()
+                .filter_map(|f| Some((f, read(&Literal::new(f, false))?)))
+                .collect(),
             of_literal: self.of_literal,
             disjunctions: Vec::new(),
             comparisons: self.comparisons,
@@ -404,7 +472,10 @@ impl<'t> Builder<'t> {
 fn is_tangled(operator: &Operator) -> bool {
     let updates = operator.effects().iter().flat_map(Effect::updates);
     let replacing = updates.filter(|update| {
-        !matches!(update.change(), Change::By(Arithmetic::Add | Arithmetic::Subtract))
+        !matches!(
+            update.change(),
+            Change::By(Arithmetic::Add | Arithmetic::Subtract)
+        )
     });
     let mut fluents: Vec<_> = replacing.map(|update| update.fluent()).collect();
     fluents.sort_unstable();
@@ -417,7 +488,10 @@ fn joint_gain<'g>(growths: impl Iterator<Item = &'g Growth>) -> Gain {
         Growth::Linear(sum) if sum.terms().is_empty() => Some(sum.constant().max(0.0)),
         _ => None,
     };
-    growths.map(constant).sum::<Option<f64>>().map_or(Gain::Outright, Gain::Constant)
+    growths
+        .map(constant)
+        .sum::<Option<f64>>()
+        .map_or(Gain::Outright, Gain::Constant)
 }
 
 /// The derived facts that lie on a cycle of rules, or depend on one.
@@ -430,7 +504,9 @@ fn may_be_cyclic(task: &Task) -> Vec<bool> {
             unsettled[rule.head().index()] += 1;
         });
     }
-    let mut settled: Vec<_> = (0..unsettled.len()).filter(|&fact| unsettled[fact] == 0).collect();
+    let mut settled: Vec<_> = (0..unsettled.len())
+        .filter(|&fact| unsettled[fact] == 0)
+        .collect();
     while let Some(fact) = settled.pop() {
         for &dependant in &dependants[fact] {
             unsettled[dependant] -= 1;

@@ -38,7 +38,11 @@ fn prices(relaxation: &Relaxation) -> Vec<f64> {
     let mut prices = vec![f64::INFINITY; relaxation.proposition_count()];
     for (action, &cost) in (0..).zip(&relaxation.costs) {
         for (effect, gain) in relaxation.gains(action) {
-            let price = if let Gain::Constant(gain) = gain { f64::from(cost) / gain } else { 0.0 };
+            let price = if let Gain::Constant(gain) = gain {
+                f64::from(cost) / gain
+            } else {
+                0.0
+            };
             prices[effect as usize] = prices[effect as usize].min(price);
         }
     }
@@ -48,8 +52,9 @@ fn prices(relaxation: &Relaxation) -> Vec<f64> {
 impl Exploration {
     pub(crate) fn new(relaxation: &Relaxation) -> Self {
         let parts = relaxation.costs.iter().zip(&relaxation.precondition_counts);
-        let tallies: Vec<_> =
-            parts.map(|(&cost, &count)| u64::from(cost) << COUNT_BITS | u64::from(count)).collect();
+        let tallies: Vec<_> = parts
+            .map(|(&cost, &count)| u64::from(cost) << COUNT_BITS | u64::from(count))
+            .collect();
         Self {
             costs: vec![UNREACHED; relaxation.proposition_count()],
             supporters: vec![UNREACHED; relaxation.proposition_count()],
@@ -98,14 +103,21 @@ impl Exploration {
         tallies.copy_from_slice(first_tallies);
         queue.clear();
         relaxation.for_each_true(state, shortfalls, |proposition| {
-            (costs[proposition as usize], supporters[proposition as usize]) = (0, UNREACHED);
+            (
+                costs[proposition as usize],
+                supporters[proposition as usize],
+            ) = (0, UNREACHED);
             queue.push(0, proposition);
         });
         // The goal has one action, so its first cost is final.
         while (to_the_end || costs[GOAL as usize] == UNREACHED)
             && let Some(cost) = queue.pop_batch(batch)
         {
-            let (summand, base) = if SUM { (u64::from(cost), 0) } else { (0, u64::from(cost)) };
+            let (summand, base) = if SUM {
+                (u64::from(cost), 0)
+            } else {
+                (0, u64::from(cost))
+            };
             let step = (summand << COUNT_BITS).wrapping_sub(1);
             let mut count = 0;
             for &proposition in batch.iter().filter(|&&p| costs[p as usize] == cost) {

@@ -94,8 +94,10 @@ impl Relaxation {
     /// Like [`Self::for_each_true`], and the goal's disjunctions too.
     pub(crate) fn for_each_holding(&self, state: StateRef<'_>, mut visit: impl FnMut(Proposition)) {
         self.for_each_true(state, &mut [], &mut visit);
-        let holding =
-            self.disjunctions.iter().filter(|(options, _)| options.iter().any(|o| o.holds(state)));
+        let holding = self
+            .disjunctions
+            .iter()
+            .filter(|(options, _)| options.iter().any(|o| o.holds(state)));
         for &(_, proposition) in holding {
             visit(proposition);
         }
@@ -119,7 +121,11 @@ impl Relaxation {
         for &(_, p) in self.negative.iter().filter(|(fact, _)| !state.holds(*fact)) {
             visit(p);
         }
-        for &(_, p) in self.comparisons.iter().filter(|(test, _)| test.holds(state)) {
+        for &(_, p) in self
+            .comparisons
+            .iter()
+            .filter(|(test, _)| test.holds(state))
+        {
             visit(p);
         }
         for &(ref subgoal, proposition) in &self.subgoals {

@@ -42,7 +42,9 @@ impl RelaxedPlan {
     /// Takes an action's operator at least so many times.
     #[inline]
     pub(crate) fn take(&mut self, relaxation: &Relaxation, action: u32, repeats: u32, level: u32) {
-        let Some(op) = relaxation.operators[action as usize] else { return };
+        let Some(op) = relaxation.operators[action as usize] else {
+            return;
+        };
         let known = self.repeats[op.index()];
         if known == 0 {
             self.steps.push(PlannedStep { level, op, action });
@@ -66,7 +68,12 @@ impl RelaxedPlan {
             let action = std::mem::replace(&mut exploration.supporters[index], UNREACHED);
             if action != UNREACHED {
                 self.agenda.extend(relaxation.preconditions.get(action));
-                self.take(relaxation, action, exploration.repeats[index], exploration.costs[index]);
+                self.take(
+                    relaxation,
+                    action,
+                    exploration.repeats[index],
+                    exploration.costs[index],
+                );
             }
         }
     }

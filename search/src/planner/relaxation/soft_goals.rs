@@ -42,7 +42,11 @@ impl SoftGoals {
         mut visit: impl FnMut(Option<usize>, &[OpId]),
     ) -> bool {
         let has_targets = !self.targets.is_empty();
-        if self.exploration.run::<true>(&self.relaxation, state, has_targets).is_none() {
+        if self
+            .exploration
+            .run::<true>(&self.relaxation, state, has_targets)
+            .is_none()
+        {
             return false;
         }
         for step in &self.plan.steps {
@@ -50,9 +54,13 @@ impl SoftGoals {
         }
         self.plan.clear();
         visit(None, self.extend(GOAL));
-        let costs = self.targets.iter().map(|&target| self.exploration.costs[target as usize]);
+        let costs = self
+            .targets
+            .iter()
+            .map(|&target| self.exploration.costs[target as usize]);
         self.nearest.clear();
-        self.nearest.extend(costs.zip(0..).filter(|&(cost, _)| cost != UNREACHED));
+        self.nearest
+            .extend(costs.zip(0..).filter(|&(cost, _)| cost != UNREACHED));
         self.nearest.sort_unstable();
         for position in 0..self.nearest.len() {
             let (_, target) = self.nearest[position];
@@ -63,12 +71,14 @@ impl SoftGoals {
 
     /// Adds to the plan what it lacks for a proposition, and returns that.
     fn extend(&mut self, wanted: Proposition) -> &[OpId] {
-        self.plan.support(&self.relaxation, &mut self.exploration, &[wanted]);
+        self.plan
+            .support(&self.relaxation, &mut self.exploration, &[wanted]);
         self.added.clear();
         for step in &self.plan.steps {
             let repeats = self.plan.repeats[step.op.index()].min(MAX_REPEATS);
             let shown = std::mem::replace(&mut self.shown[step.op.index()], repeats);
-            self.added.extend(std::iter::repeat_n(step.op, (repeats - shown) as usize));
+            self.added
+                .extend(std::iter::repeat_n(step.op, (repeats - shown) as usize));
         }
         &self.added
     }

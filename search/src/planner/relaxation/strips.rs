@@ -18,7 +18,11 @@ pub(crate) struct Strips {
 
 /// What a task has that STRIPS does not, if anything.
 pub(crate) fn obstacle(task: &Task) -> Option<&'static str> {
-    let mut conditions = task.operators().iter().map(|op| op.precondition()).chain([task.goal()]);
+    let mut conditions = task
+        .operators()
+        .iter()
+        .map(|op| op.precondition())
+        .chain([task.goal()]);
     if task.operators().iter().any(|op| !op.effects().is_empty()) {
         Some("conditional or numeric effects")
     } else if !task.rules().is_empty() {
@@ -40,13 +44,27 @@ impl Strips {
         let mut deletes = Lists::default();
 
         for operator in task.operators() {
-            needs.push(operator.precondition().literals().iter().filter_map(read).chain([TRUE]));
+            needs.push(
+                operator
+                    .precondition()
+                    .literals()
+                    .iter()
+                    .filter_map(read)
+                    .chain([TRUE]),
+            );
             adds.push(operator.literals().iter().filter_map(read));
-            deletes.push(operator.literals().iter().filter_map(|literal| read(&literal.negated())));
+            deletes.push(
+                operator
+                    .literals()
+                    .iter()
+                    .filter_map(|literal| read(&literal.negated())),
+            );
         }
         Self {
             size: relaxation.proposition_count(),
-            costs: (0..needs.len()).map(|op| relaxation.scaled_cost(task, OpId::new(op))).collect(),
+            costs: (0..needs.len())
+                .map(|op| relaxation.scaled_cost(task, OpId::new(op)))
+                .collect(),
             needs,
             adds,
             deletes,
@@ -71,7 +89,10 @@ impl ReachablePairs {
 
     pub(crate) fn new(strips: &Strips, initial: &[u64]) -> Self {
         let words = initial.len();
-        let mut table = Self { words, rows: vec![0; words * strips.size] };
+        let mut table = Self {
+            words,
+            rows: vec![0; words * strips.size],
+        };
         for holding in bits::ones(initial.iter().copied()) {
             table.rows[holding * words..][..words].copy_from_slice(initial);
         }
@@ -85,7 +106,10 @@ impl ReachablePairs {
                         *kept &= row;
                     }
                 }
-                if !needs.iter().all(|&need| bits::contains(&kept, need as usize)) {
+                if !needs
+                    .iter()
+                    .all(|&need| bits::contains(&kept, need as usize))
+                {
                     continue;
                 }
                 for &lost in strips.deletes.get(op) {

@@ -43,8 +43,14 @@ impl Subgoal {
     /// The subgoals of a linear comparison, and whether it takes all of them and not just one.
     pub(crate) fn of(comparison: &Comparison) -> Option<(Vec<Self>, bool)> {
         let difference = comparison.difference()?;
-        let above = |is_strict| Self { sum: difference.clone(), is_strict };
-        let below = |is_strict| Self { sum: difference.times(-1.0), is_strict };
+        let above = |is_strict| Self {
+            sum: difference.clone(),
+            is_strict,
+        };
+        let below = |is_strict| Self {
+            sum: difference.times(-1.0),
+            is_strict,
+        };
         Some(match comparison.comparator() {
             Comparator::Less => (vec![below(true)], true),
             Comparator::AtMost => (vec![below(false)], true),
@@ -86,13 +92,23 @@ impl Subgoal {
             .terms()
             .iter()
             .find(|&&(fluent, weight)| weight * other.sum.weight(fluent) < 0.0)?;
-        let sum = self.sum.clone().plus(-weight / other.sum.weight(fluent), &other.sum);
-        (sum.terms().len() == 2).then_some(Self { sum, is_strict: false })
+        let sum = self
+            .sum
+            .clone()
+            .plus(-weight / other.sum.weight(fluent), &other.sum);
+        (sum.terms().len() == 2).then_some(Self {
+            sum,
+            is_strict: false,
+        })
     }
 
     /// Its fluents, each with the sign of its weight.
     fn direction(&self) -> Vec<(FluentId, bool)> {
-        self.sum.terms().iter().map(|&(fluent, weight)| (fluent, weight > 0.0)).collect()
+        self.sum
+            .terms()
+            .iter()
+            .map(|&(fluent, weight)| (fluent, weight > 0.0))
+            .collect()
     }
 
     /// Equal for equal subgoals.
@@ -102,7 +118,9 @@ impl Subgoal {
             .terms()
             .iter()
             .flat_map(|(fluent, weight)| [fluent.index() as u64, weight.to_bits()]);
-        terms.chain([(self.sum.constant() + 0.0).to_bits(), self.is_strict.into()]).collect()
+        terms
+            .chain([(self.sum.constant() + 0.0).to_bits(), self.is_strict.into()])
+            .collect()
     }
 
     /// By how much the sum must still grow. It holds unless this is above 0 or NaN.
@@ -124,12 +142,18 @@ impl Subgoal {
         for update in effect.updates() {
             let weight = self.sum.weight(update.fluent());
             if weight != 0.0 {
-                let Some(growth) = update.growth() else { return Growth::Unknown };
+                let Some(growth) = update.growth() else {
+                    return Growth::Unknown;
+                };
                 total = total.plus(weight, &growth);
                 is_assigned |= update.change() == Change::Assign;
             }
         }
-        if is_assigned { Growth::Assigned(total) } else { Growth::Linear(total) }
+        if is_assigned {
+            Growth::Assigned(total)
+        } else {
+            Growth::Linear(total)
+        }
     }
 }
 
@@ -142,11 +166,15 @@ impl Gain {
             Self::Outright => return 1.0,
             Self::Constant(gain) => gain,
             // A gain that has yet to be brought about is guessed to be 1.
-            Self::Varying(rate) => {
-                Some(-shortfalls[rate as usize]).filter(|&gain| gain > 0.0).unwrap_or(1.0)
-            }
+            Self::Varying(rate) => Some(-shortfalls[rate as usize])
+                .filter(|&gain| gain > 0.0)
+                .unwrap_or(1.0),
         };
         let steps = shortfalls[subgoal as usize] / gain;
-        if steps > 1.0 { steps.min(MAX_REPEATS) } else { 1.0 }
+        if steps > 1.0 {
+            steps.min(MAX_REPEATS)
+        } else {
+            1.0
+        }
     }
 }

@@ -61,15 +61,21 @@ pub struct Strategy {
 }
 
 fn configs(texts: &[&str], task: &Task) -> Vec<Config> {
-    let all = texts.iter().map(|text| text.parse::<Config>().expect("presets are well formed"));
+    let all = texts
+        .iter()
+        .map(|text| text.parse::<Config>().expect("presets are well formed"));
     all.filter(|config| config.check(task).is_ok()).collect()
 }
 
 fn compares_numbers(task: &Task) -> bool {
     let mut found = false;
-    let preconditions = task.operators().iter().map(|operator| operator.precondition());
-    for condition in
-        preconditions.chain(task.rules().iter().map(|rule| rule.body())).chain([task.goal()])
+    let preconditions = task
+        .operators()
+        .iter()
+        .map(|operator| operator.precondition());
+    for condition in preconditions
+        .chain(task.rules().iter().map(|rule| rule.body()))
+        .chain([task.goal()])
     {
         condition.for_each_comparison(&mut |_| found = true);
     }
@@ -98,9 +104,12 @@ impl Strategy {
                     "lazy,landmarks,novelty,unit-costs",
                     "greedy,hadd,unit-costs",
                 ],
-                Preset::Optimal if HeuristicKind::LmCut.check(task).is_ok() => {
-                    &["lmcut,scp,stubborn,portfolio,optimal", "lmcut", "blind", "backward,h2"]
-                }
+                Preset::Optimal if HeuristicKind::LmCut.check(task).is_ok() => &[
+                    "lmcut,scp,stubborn,portfolio,optimal",
+                    "lmcut",
+                    "blind",
+                    "backward,h2",
+                ],
                 Preset::Optimal => &["hmax,scp,portfolio,optimal", "hmax", "blind"],
                 Preset::Hsp2 => &[
                     "hadd,weight=5",
@@ -113,10 +122,17 @@ impl Strategy {
             task,
         );
         schedule.truncate(threads.max(1));
-        let mut strategy = Self { parallel: schedule.split_off(1), schedule, ..Self::default() };
+        let mut strategy = Self {
+            parallel: schedule.split_off(1),
+            schedule,
+            ..Self::default()
+        };
         if is_numeric {
             strategy.interleaved = configs(
-                &["lazy,supplies,landmarks,preferred,novelty,jumps,unit-costs", "greedy,distance"],
+                &[
+                    "lazy,supplies,landmarks,preferred,novelty,jumps,unit-costs",
+                    "greedy,distance",
+                ],
                 task,
             );
         }
@@ -128,7 +144,9 @@ impl Strategy {
             let weighted = [5, 3, 2]
                 .map(|weight| format!("lazy-astar,ff,landmarks,preferred,weight={weight}"));
             strategy.improvers = configs(&weighted.each_ref().map(String::as_str), task);
-            strategy.improvers.extend(Self::new(Preset::Optimal, task, 1).schedule);
+            strategy
+                .improvers
+                .extend(Self::new(Preset::Optimal, task, 1).schedule);
         }
         strategy
     }
@@ -153,19 +171,38 @@ impl Strategy {
         } else {
             self.race(task, limits)?
         };
-        let mut improvers = self.improvers.iter().chain(self.improvers.last().into_iter().cycle());
+        let mut improvers = self
+            .improvers
+            .iter()
+            .chain(self.improvers.last().into_iter().cycle());
         let mut found = report.outcome.clone();
         while let Outcome::Solved(plan) = found {
-            let plan = if self.shortens { shorten(task, plan) } else { plan };
+            let plan = if self.shortens {
+                shorten(task, plan)
+            } else {
+                plan
+            };
             observe(&plan);
             let cost_bound = Some(plan.cost);
             report.outcome = Outcome::Solved(plan);
-            let Some(config) = improvers.next() else { break };
-            let better = solve(task, &Config { cost_bound, ..config.clone() }, limits)?;
+            let Some(config) = improvers.next() else {
+                break;
+            };
+            let better = solve(
+                task,
+                &Config {
+                    cost_bound,
+                    ..config.clone()
+                },
+                limits,
+            )?;
             found = better.outcome.clone();
             let is_optimal = report.is_optimal || better.is_optimal || found == Outcome::Unsolvable;
-            report =
-                Report { outcome: report.outcome.clone(), is_optimal, ..better.after(&report) };
+            report = Report {
+                outcome: report.outcome.clone(),
+                is_optimal,
+                ..better.after(&report)
+            };
         }
         Ok(report)
     }
@@ -178,22 +215,38 @@ impl Strategy {
             let report = in_order(task, schedule, interleaved, &limits);
             let is_answer = !matches!(
                 report,
-                Ok(Report { outcome: Outcome::GaveUp | Outcome::OutOfBudget(_), .. })
+                Ok(Report {
+                    outcome: Outcome::GaveUp | Outcome::OutOfBudget(_),
+                    ..
+                })
             );
             (is_answer && !is_won.swap(true, SeqCst), report)
         };
         let mut results = std::thread::scope(|scope| {
-            let parallel: Vec<_> =
-                self.parallel.chunks(1).map(|other| scope.spawn(|| run(other, &[]))).collect();
-            let parallel =
-                parallel.into_iter().map(|other| other.join().expect("a search does not panic"));
-            [run(&self.schedule, &self.interleaved)].into_iter().chain(parallel).collect::<Vec<_>>()
+            let parallel: Vec<_> = self
+                .parallel
+                .chunks(1)
+                .map(|other| scope.spawn(|| run(other, &[])))
+                .collect();
+            let parallel = parallel
+                .into_iter()
+                .map(|other| other.join().expect("a search does not panic"));
+            [run(&self.schedule, &self.interleaved)]
+                .into_iter()
+                .chain(parallel)
+                .collect::<Vec<_>>()
         });
-        let winner = results.iter().position(|&(has_won, _)| has_won).unwrap_or(0);
+        let winner = results
+            .iter()
+            .position(|&(has_won, _)| has_won)
+            .unwrap_or(0);
         let mut report = results.swap_remove(winner).1?;
         // How far the losers got is chance.
         report.statistics.expanded_before_last_layer = None;
-        Ok(results.iter().flat_map(|(_, other)| other).fold(report, Report::after))
+        Ok(results
+            .iter()
+            .flat_map(|(_, other)| other)
+            .fold(report, Report::after))
     }
 }
 
@@ -216,7 +269,10 @@ fn in_order(
             solve(task, config, limits)?
         };
         total = report.after(&total);
-        if !matches!(total.outcome, Outcome::GaveUp | Outcome::OutOfBudget(Limit::Memory)) {
+        if !matches!(
+            total.outcome,
+            Outcome::GaveUp | Outcome::OutOfBudget(Limit::Memory)
+        ) {
             break;
         }
     }

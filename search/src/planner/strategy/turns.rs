@@ -39,7 +39,9 @@ pub(crate) fn take_turns(
                 let own_list = parts.open_list.take();
                 searcher = best_first::start(Forward::new(task, config, parts), config, own_list);
             }
-            let Some(mut searcher) = searcher else { return Ok(Report::new(Outcome::Unsolvable)) };
+            let Some(mut searcher) = searcher else {
+                return Ok(Report::new(Outcome::Unsolvable));
+            };
             match searcher.run(&limits, effort + if is_first { HEAD_START } else { 0 })? {
                 None => waiting.push((is_first, config, Some(searcher))),
                 Some(
@@ -51,9 +53,9 @@ pub(crate) fn take_turns(
                 Some(outcome) => {
                     let others = waiting.into_iter().chain(round).filter_map(|(_, _, it)| it);
                     let report = searcher.report(outcome).after(&ended);
-                    return Ok(
-                        others.fold(report, |all, other| all.after(&other.report(Outcome::GaveUp)))
-                    );
+                    return Ok(others.fold(report, |all, other| {
+                        all.after(&other.report(Outcome::GaveUp))
+                    }));
                 }
             }
         }

@@ -19,20 +19,34 @@ impl WorldMap {
     #[doc(hidden)]
     pub fn draw(&self) -> Svg {
         let has_labels = self.rooms.len() <= MAX_LABELLED_ROOMS;
-        let (unit, margin) =
-            if has_labels { ((150.0, 115.0), (75.0, 24.0)) } else { ((18.0, 18.0), (14.0, 14.0)) };
+        let (unit, margin) = if has_labels {
+            ((150.0, 115.0), (75.0, 24.0))
+        } else {
+            ((18.0, 18.0), (14.0, 14.0))
+        };
         let points = layout::place(self.rooms.len(), self.links.keys().copied());
-        let points: Vec<_> =
-            points.iter().map(|(x, y)| (margin.0 + x * unit.0, margin.1 + y * unit.1)).collect();
-        let far = points.iter().fold((0.0_f64, 0.0_f64), |far, p| (far.0.max(p.0), far.1.max(p.1)));
+        let points: Vec<_> = points
+            .iter()
+            .map(|(x, y)| (margin.0 + x * unit.0, margin.1 + y * unit.1))
+            .collect();
+        let far = points.iter().fold((0.0_f64, 0.0_f64), |far, p| {
+            (far.0.max(p.0), far.1.max(p.1))
+        });
         let size = (far.0 + margin.0, far.1 + 4.0 * margin.1);
-        let drawing = Drawing { map: self, points, size, has_labels };
+        let drawing = Drawing {
+            map: self,
+            points,
+            size,
+            has_labels,
+        };
         let mut things = vec![Vec::new(); self.rooms.len()];
         for (thing, room) in self.seen_in(&self.task.initial_state()) {
             things[room].push(thing.to_owned());
         }
-        let mut panels =
-            vec![("At the start".to_owned(), drawing.with_rooms(drawing.links(), &things, MUTED))];
+        let mut panels = vec![(
+            "At the start".to_owned(),
+            drawing.with_rooms(drawing.links(), &things, MUTED),
+        )];
         let routes = self.routes.iter().enumerate();
         panels.extend(
             routes.map(|(index, route)| (route.title.clone(), drawing.route(route, &paint(index)))),
@@ -48,7 +62,11 @@ impl Drawing<'_> {
         for (&[from, to], &is_open) in &self.map.links {
             let a = self.points[from];
             let b = self.points[to];
-            let pen = Pen { colour: FAINT, width: 2.0, is_dashed: !is_open };
+            let pen = Pen {
+                colour: FAINT,
+                width: 2.0,
+                is_dashed: !is_open,
+            };
             if !self.map.links.contains_key(&[to, from]) {
                 canvas.arrow([a, ((a.0 + b.0) / 2.0, (a.1 + b.1) / 2.0), b], pen);
             } else if from < to {
@@ -85,7 +103,11 @@ impl Drawing<'_> {
     fn with_rooms(&self, mut canvas: Canvas, notes: &[Vec<String>], colour: &str) -> Canvas {
         for ((name, &(x, y)), notes) in self.map.rooms.iter().zip(&self.points).zip(notes) {
             if !self.has_labels {
-                let (radius, fill) = if notes.is_empty() { (2.5, FAINT) } else { (5.0, colour) };
+                let (radius, fill) = if notes.is_empty() {
+                    (2.5, FAINT)
+                } else {
+                    (5.0, colour)
+                };
                 canvas.dot((x, y), radius, fill);
                 continue;
             }
@@ -104,5 +126,9 @@ fn shortened(items: &[String]) -> Vec<String> {
     if items.len() <= MAX_NOTES {
         return items.to_vec();
     }
-    [&items[..MAX_NOTES - 1], &[format!("and {} more", items.len() + 1 - MAX_NOTES)]].concat()
+    [
+        &items[..MAX_NOTES - 1],
+        &[format!("and {} more", items.len() + 1 - MAX_NOTES)],
+    ]
+    .concat()
 }

@@ -24,8 +24,10 @@ impl WorldMap {
                 && (LINK_WORDS.iter().any(|word| name.contains(word))
                     || 2 * atoms.iter().filter(goes_back).count() > atoms.len())
         };
-        let (connected, links) =
-            facts.iter().filter(is_way).max_by_key(|(_, atoms)| atoms.len())?;
+        let (connected, links) = facts
+            .iter()
+            .filter(is_way)
+            .max_by_key(|(_, atoms)| atoms.len())?;
         let rooms: IndexSet<_> = links.iter().flatten().collect();
         let is_placing = |(_, atoms): &(&String, &IndexSet<Vec<ObjectId>>)| {
             let rooms_in = |arguments: &Vec<ObjectId>| {
@@ -40,7 +42,11 @@ impl WorldMap {
         };
         Some([
             vec![connected.clone()],
-            facts.iter().filter(is_placing).map(|(name, _)| name.clone()).collect(),
+            facts
+                .iter()
+                .filter(is_placing)
+                .map(|(name, _)| name.clone())
+                .collect(),
         ])
     }
 }

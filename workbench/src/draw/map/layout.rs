@@ -23,15 +23,28 @@ fn distances(rooms: usize, links: impl Iterator<Item = [usize; 2]>) -> Vec<Vec<f
         steps
     };
     let all: Vec<_> = (0..rooms).map(from).collect();
-    let beyond = all.iter().flatten().flatten().max().map_or(1, |most| most + 1);
-    all.iter().map(|row| row.iter().map(|steps| steps.unwrap_or(beyond).into()).collect()).collect()
+    let beyond = all
+        .iter()
+        .flatten()
+        .flatten()
+        .max()
+        .map_or(1, |most| most + 1);
+    all.iter()
+        .map(|row| {
+            row.iter()
+                .map(|steps| steps.unwrap_or(beyond).into())
+                .collect()
+        })
+        .collect()
 }
 
 /// A link is about 1 long, and the least coordinates are 0. There must be a room.
 pub(super) fn place(rooms: usize, links: impl Iterator<Item = [usize; 2]>) -> Vec<Point> {
     let apart = distances(rooms, links);
     let farthest = |far: &dyn Fn(usize) -> f64| {
-        (0..rooms).max_by(|&a, &b| far(a).total_cmp(&far(b))).unwrap_or(0)
+        (0..rooms)
+            .max_by(|&a, &b| far(a).total_cmp(&far(b)))
+            .unwrap_or(0)
     };
     let east = farthest(&|room| apart[0][room]);
     let west = farthest(&|room| apart[east][room]);
@@ -42,7 +55,10 @@ pub(super) fn place(rooms: usize, links: impl Iterator<Item = [usize; 2]>) -> Ve
         // Twin rooms would start at one point and never part.
         let nudge = (room as f64 * 0.618).fract() / 4.0;
         let between = |low: usize, high: usize| (apart[low][room] - apart[high][room]) / 2.0;
-        (between(west, east) + nudge * nudge, between(north, south) + nudge)
+        (
+            between(west, east) + nudge * nudge,
+            between(north, south) + nudge,
+        )
     };
     let mut points: Vec<_> = (0..rooms).map(start).collect();
     for _ in 0..(20_000_000 / (rooms * rooms)).clamp(10, 300) {
@@ -64,8 +80,13 @@ pub(super) fn place(rooms: usize, links: impl Iterator<Item = [usize; 2]>) -> Ve
             points[room] = (sum.0 / weights, sum.1 / weights);
         }
     }
-    let least = points.iter().fold(points[0], |least, p| (least.0.min(p.0), least.1.min(p.1)));
-    points.iter().map(|point| (point.0 - least.0, point.1 - least.1)).collect()
+    let least = points
+        .iter()
+        .fold(points[0], |least, p| (least.0.min(p.0), least.1.min(p.1)));
+    points
+        .iter()
+        .map(|point| (point.0 - least.0, point.1 - least.1))
+        .collect()
 }
 
 #[cfg(test)]

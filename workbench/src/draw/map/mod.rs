@@ -42,7 +42,10 @@ struct Route {
 
 /// The objects in one argument position of a predicate.
 fn column<'t>(task: &'t Task, atoms: &'t [QueryInstance], position: usize) -> IndexSet<&'t str> {
-    atoms.iter().map(|atom| task.arguments_of(atom)[position]).collect()
+    atoms
+        .iter()
+        .map(|atom| task.arguments_of(atom)[position])
+        .collect()
 }
 
 impl WorldMap {
@@ -58,11 +61,16 @@ impl WorldMap {
         at: &[String],
         options: &GroundOptions,
     ) -> Result<Self, Error> {
-        let queries = connected.iter().chain(at).map(|predicate| model.atom_query(predicate));
+        let queries = connected
+            .iter()
+            .chain(at)
+            .map(|predicate| model.atom_query(predicate));
         let queries: Vec<_> = queries.collect::<Result<_, _>>()?;
         let task = Task::ground(model, &queries, options)?;
-        let (start, (link_atoms, at_atoms)) =
-            (task.initial_state(), task.queries().split_at(connected.len()));
+        let (start, (link_atoms, at_atoms)) = (
+            task.initial_state(),
+            task.queries().split_at(connected.len()),
+        );
         let mut rooms = IndexSet::new();
         let mut links = IndexMap::new();
         let mut sightings = Vec::new();
@@ -73,9 +81,12 @@ impl WorldMap {
         };
         for (name, atoms) in connected.iter().zip(link_atoms) {
             let Some(arity) = arity(atoms) else { continue };
-            let columns: Vec<_> =
-                (0..arity).map(|position| column(&task, atoms, position)).collect();
-            let pairs = (0..arity).flat_map(|to| (0..to).map(move |from| [from, to])).rev();
+            let columns: Vec<_> = (0..arity)
+                .map(|position| column(&task, atoms, position))
+                .collect();
+            let pairs = (0..arity)
+                .flat_map(|to| (0..to).map(move |from| [from, to]))
+                .rev();
             let pair = pairs.max_by_key(|&[a, b]| columns[a].intersection(&columns[b]).count());
             let pair = pair.ok_or_else(|| too_few(name))?;
             for atom in atoms {
@@ -87,14 +98,25 @@ impl WorldMap {
         for (name, atoms) in at.iter().zip(at_atoms) {
             let Some(arity) = arity(atoms) else { continue };
             let known = |&position: &usize| {
-                column(&task, atoms, position).iter().filter(|o| rooms.contains(**o)).count()
+                column(&task, atoms, position)
+                    .iter()
+                    .filter(|o| rooms.contains(**o))
+                    .count()
             };
             let position = (0..arity).max_by_key(known).ok_or_else(|| too_few(name))?;
             for atom in atoms {
                 let mut arguments = task.arguments_of(atom);
                 let room = rooms.insert_full(arguments.remove(position).to_owned()).0;
-                let thing = if arguments.is_empty() { name.clone() } else { arguments.join(" ") };
-                sightings.push(Sighting { thing, room, when: atom.condition().clone() });
+                let thing = if arguments.is_empty() {
+                    name.clone()
+                } else {
+                    arguments.join(" ")
+                };
+                sightings.push(Sighting {
+                    thing,
+                    room,
+                    when: atom.condition().clone(),
+                });
             }
         }
         if !(1..=MAX_ROOMS).contains(&rooms.len()) {
@@ -104,7 +126,13 @@ impl WorldMap {
             );
             return Err(Diagnostic::error(message).into());
         }
-        Ok(Self { task, rooms, links, sightings, routes: Vec::new() })
+        Ok(Self {
+            task,
+            rooms,
+            links,
+            sightings,
+            routes: Vec::new(),
+        })
     }
 
     /// The number of rooms.
@@ -113,8 +141,13 @@ impl WorldMap {
     }
 
     fn seen_in(&self, state: &State) -> IndexSet<(&str, usize)> {
-        let present = self.sightings.iter().filter(|sighting| sighting.when.holds(state.view()));
-        present.map(|sighting| (&*sighting.thing, sighting.room)).collect()
+        let present = self
+            .sightings
+            .iter()
+            .filter(|sighting| sighting.when.holds(state.view()));
+        present
+            .map(|sighting| (&*sighting.thing, sighting.room))
+            .collect()
     }
 
     /// The title for a persona's route. It says so if the play did not reach the end.
@@ -129,24 +162,33 @@ impl WorldMap {
     pub fn add_route(&mut self, title: &str, plan: &[String]) -> Result<(), Error> {
         let mut state = self.task.initial_state();
         let mut options = Vec::new();
-        let (mut moves, mut deeds) =
-            (IndexMap::<_, Vec<_>>::new(), vec![Vec::new(); self.rooms.len()]);
+        let (mut moves, mut deeds) = (
+            IndexMap::<_, Vec<_>>::new(),
+            vec![Vec::new(); self.rooms.len()],
+        );
         let mut before = self.seen_in(&state);
         let mut place = None;
         let mut unplaced = Vec::new();
         for (number, step) in (1..).zip(plan) {
             self.task.applicable(state.view(), &mut options);
-            let op = options.iter().find(|&&op| self.task.operator_name(op) == *step);
+            let op = options
+                .iter()
+                .find(|&&op| self.task.operator_name(op) == *step);
             let stuck = || {
-                Diagnostic::error(format!("step {number} of `{title}`, {step}, cannot be taken"))
-                    .with_help("`questlab validate` says why")
+                Diagnostic::error(format!(
+                    "step {number} of `{title}`, {step}, cannot be taken"
+                ))
+                .with_help("`questlab validate` says why")
             };
             let op = *op.ok_or_else(stuck)?;
             self.task.apply(&mut state, op);
             let after = self.seen_in(&state);
             let travelled: IndexSet<_> = (before.difference(&after))
                 .filter_map(|&(thing, from)| {
-                    Some([from, after.difference(&before).find(|new| new.0 == thing)?.1])
+                    Some([
+                        from,
+                        after.difference(&before).find(|new| new.0 == thing)?.1,
+                    ])
                 })
                 .collect();
             for &link in &travelled {
@@ -163,7 +205,11 @@ impl WorldMap {
             }
             before = after;
         }
-        self.routes.push(Route { title: title.to_owned(), moves, deeds });
+        self.routes.push(Route {
+            title: title.to_owned(),
+            moves,
+            deeds,
+        });
         Ok(())
     }
 

@@ -71,10 +71,14 @@ pub enum Stage {
 fn statements(task: &Task, state: &State) -> IndexSet<String> {
     let view = state.view();
     let value = |id| Some(format!("(= {} {})", task.fluent_name(id), view.value(id)?));
-    let values = (0..task.fluent_count()).map(FluentId::new).filter_map(value);
+    let values = (0..task.fluent_count())
+        .map(FluentId::new)
+        .filter_map(value);
     // Those in brackets are the grounder's own, for constraints.
-    let facts =
-        view.facts().map(|fact| task.fact_name(fact)).filter(|name| !name.starts_with("(["));
+    let facts = view
+        .facts()
+        .map(|fact| task.fact_name(fact))
+        .filter(|name| !name.starts_with("(["));
     facts.chain(values).collect()
 }
 
@@ -107,8 +111,13 @@ impl Stage {
     }
 
     fn sightings(&self, state: &State) -> IndexSet<Sighting> {
-        let Self::Mapped(map) = self else { return IndexSet::new() };
-        map.seen_in(state).into_iter().map(|(thing, room)| (thing.to_owned(), room)).collect()
+        let Self::Mapped(map) = self else {
+            return IndexSet::new();
+        };
+        map.seen_in(state)
+            .into_iter()
+            .map(|(thing, room)| (thing.to_owned(), room))
+            .collect()
     }
 
     /// Follows steps for as long as they can be taken.
@@ -120,7 +129,9 @@ impl Stage {
         let mut applicable = Vec::new();
         for action in plan {
             task.applicable(state.view(), &mut applicable);
-            let named = applicable.iter().find(|&&op| task.operator_name(op) == *action);
+            let named = applicable
+                .iter()
+                .find(|&&op| task.operator_name(op) == *action);
             let Some(&op) = named else { break };
             task.apply(&mut state, op);
             let after = (statements(task, &state), self.sightings(&state));
@@ -133,7 +144,12 @@ impl Stage {
             });
             before = after;
         }
-        Track { title: title.into(), steps, utilities: Vec::new(), ending: None }
+        Track {
+            title: title.into(),
+            steps,
+            utilities: Vec::new(),
+            ending: None,
+        }
     }
 
     /// The plays of these personas in a world of the same model, with their utilities as they grow.
@@ -149,7 +165,7 @@ impl Stage {
             let mut track = self.track(name, &world.task().operator_names(&play.plan));
             if track.steps.len() < play.plan.len() {
                 return Err(
-                    Diagnostic::error(format!("the play of `{name}` is of another world")).into()
+                    Diagnostic::error(format!("the play of `{name}` is of another world")).into(),
                 );
             }
             let solo = world.solo(persona);
@@ -160,14 +176,23 @@ impl Stage {
                 game.step(&mut episode, op);
                 track.utilities.push(tidy(game.score(&episode)));
             }
-            tracks.push(Track { ending: Some(play.ending), ..track });
+            tracks.push(Track {
+                ending: Some(play.ending),
+                ..track
+            });
         }
         Ok(self.replay(tracks))
     }
 
     /// Its rooms, if it has any, with these plays.
     pub fn replay(&self, tracks: Vec<Track>) -> Replay {
-        let Self::Mapped(map) = self else { return Replay { scene: None, tracks, picture: None } };
+        let Self::Mapped(map) = self else {
+            return Replay {
+                scene: None,
+                tracks,
+                picture: None,
+            };
+        };
         let points = layout::place(map.rooms.len(), map.links.keys().copied());
         let rounded = |value: f64| (100.0 * value).round() / 100.0;
         let room = |(name, (x, y)): (&String, _)| Room {
@@ -182,8 +207,15 @@ impl Stage {
                 .iter()
                 .map(|(&[from, to], &is_open)| Link { from, to, is_open })
                 .collect(),
-            things: self.sightings(&map.task.initial_state()).into_iter().collect(),
+            things: self
+                .sightings(&map.task.initial_state())
+                .into_iter()
+                .collect(),
         };
-        Replay { scene: Some(scene), tracks, picture: None }
+        Replay {
+            scene: Some(scene),
+            tracks,
+            picture: None,
+        }
     }
 }

@@ -135,14 +135,23 @@ impl Walker {
         if let Some(name) = self.add(node, kind) {
             let form = form.span.range();
             name.is_function = what == "function";
-            name.declared =
-                Some(Box::new(Declared { what, types: Vec::new(), parameters: Vec::new(), form }));
+            name.declared = Some(Box::new(Declared {
+                what,
+                types: Vec::new(),
+                parameters: Vec::new(),
+                form,
+            }));
         }
     }
 
     fn types(&mut self, node: &Node<'_>) -> Vec<String> {
-        let nodes = node.form().map_or(std::slice::from_ref(node), |(_, types)| types);
-        nodes.iter().filter_map(|node| Some(self.add(node, Kind::Type)?.text.clone())).collect()
+        let nodes = node
+            .form()
+            .map_or(std::slice::from_ref(node), |(_, types)| types);
+        nodes
+            .iter()
+            .filter_map(|node| Some(self.add(node, Kind::Type)?.text.clone()))
+            .collect()
     }
 
     /// Declares each name, and gives its types. Variables hold within `scope`.
@@ -159,9 +168,13 @@ impl Walker {
         while let Some(item) = items.next() {
             if item.word() == Some("-") {
                 let last = self.names.len();
-                let types = items.next().map(|node| self.types(node)).unwrap_or_default();
-                for declared in
-                    self.names[untyped..last].iter_mut().flat_map(|name| &mut name.declared)
+                let types = items
+                    .next()
+                    .map(|node| self.types(node))
+                    .unwrap_or_default();
+                for declared in self.names[untyped..last]
+                    .iter_mut()
+                    .flat_map(|name| &mut name.declared)
                 {
                     declared.types.clone_from(&types);
                 }
@@ -183,7 +196,10 @@ impl Walker {
     /// Declares variables, as the parameters of the name at this position if it is a declaration.
     fn parameters(&mut self, items: &[Node<'_>], scope: &Node<'_>, owner: usize) {
         let parameters = self.typed_list(items, Kind::Variable, "variable", scope);
-        let owner = self.names.get_mut(owner).filter(|name| name.kind != Kind::Variable);
+        let owner = self
+            .names
+            .get_mut(owner)
+            .filter(|name| name.kind != Kind::Variable);
         if let Some(declared) = owner.and_then(|name| name.declared.as_mut()) {
             declared.parameters = parameters;
         }
@@ -217,7 +233,9 @@ impl Walker {
 
     fn atom(&mut self, items: &[Node<'_>], kind: Kind, is_function: bool) {
         let owner = self.names.len();
-        let Some(head) = self.add(&items[0], kind) else { return };
+        let Some(head) = self.add(&items[0], kind) else {
+            return;
+        };
         head.is_function = is_function;
         for (position, argument) in items[1..].iter().enumerate() {
             if let Some(name) = self.term(argument, Kind::Object) {
@@ -248,7 +266,11 @@ impl Walker {
                 for operand in operands {
                     self.term(
                         operand,
-                        if matches!(head, "=" | "assign") { Kind::Value } else { Kind::Symbol },
+                        if matches!(head, "=" | "assign") {
+                            Kind::Value
+                        } else {
+                            Kind::Symbol
+                        },
                     );
                 }
             }
@@ -291,7 +313,9 @@ impl Walker {
     }
 
     fn section(&mut self, node: &Node<'_>) {
-        let Some((keyword, items)) = node.form() else { return };
+        let Some((keyword, items)) = node.form() else {
+            return;
+        };
         self.variables.clear();
         self.section = node.span.range();
         let owner = self.names.len();
@@ -325,8 +349,12 @@ impl Walker {
     }
 
     fn definition(&mut self, node: &Node<'_>) -> Option<Definition> {
-        let ("define", [header, parts @ ..]) = node.form()? else { return None };
-        let (kind, named) = header.form().filter(|(kind, _)| FILE_KINDS.contains(kind))?;
+        let ("define", [header, parts @ ..]) = node.form()? else {
+            return None;
+        };
+        let (kind, named) = header
+            .form()
+            .filter(|(kind, _)| FILE_KINDS.contains(kind))?;
         let first = self.names.len();
         if let ("domain", [name]) = (kind, named) {
             self.declare(name, Kind::Domain, "domain", header);
@@ -341,29 +369,50 @@ impl Walker {
                 items: items.iter().map(|item| item.span.range()).collect(),
             }));
         }
-        let domain = self.names[first..].iter().find(|name| name.kind == Kind::Domain);
+        let domain = self.names[first..]
+            .iter()
+            .find(|name| name.kind == Kind::Domain);
         let domain = domain.map(|name| name.text.clone());
-        Some(Definition { kind: kind.to_owned(), domain, header: header.span.range(), sections })
+        Some(Definition {
+            kind: kind.to_owned(),
+            domain,
+            header: header.span.range(),
+            sections,
+        })
     }
 }
 
 impl Index {
     /// Of a source that was [`super::mended`].
     pub fn of(source: &Source) -> Self {
-        let mut walker = Walker { names: Vec::new(), variables: Vec::new(), section: 0..0 };
-        let definitions =
-            super::nodes(source).iter().filter_map(|node| walker.definition(node)).collect();
-        Self { definitions, names: walker.names }
+        let mut walker = Walker {
+            names: Vec::new(),
+            variables: Vec::new(),
+            section: 0..0,
+        };
+        let definitions = super::nodes(source)
+            .iter()
+            .filter_map(|node| walker.definition(node))
+            .collect();
+        Self {
+            definitions,
+            names: walker.names,
+        }
     }
 
     /// The position of the name that a cursor touches.
     pub fn position_at(&self, offset: usize) -> Option<usize> {
-        let position = self.names.partition_point(|name| name.at.start <= offset).checked_sub(1)?;
+        let position = self
+            .names
+            .partition_point(|name| name.at.start <= offset)
+            .checked_sub(1)?;
         (offset <= self.names[position].at.end).then_some(position)
     }
 
     /// The sections of all its definitions.
     pub fn sections(&self) -> impl Iterator<Item = &Section> {
-        self.definitions.iter().flat_map(|definition| &definition.sections)
+        self.definitions
+            .iter()
+            .flat_map(|definition| &definition.sections)
     }
 }

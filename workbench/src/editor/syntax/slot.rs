@@ -38,7 +38,10 @@ struct Level<'n, 's> {
 
 impl Level<'_, '_> {
     fn word(&self, position: usize) -> &str {
-        self.items.get(position).and_then(Node::word).unwrap_or_default()
+        self.items
+            .get(position)
+            .and_then(Node::word)
+            .unwrap_or_default()
     }
 }
 
@@ -52,14 +55,20 @@ fn levels<'n, 's>(mut items: &'n [Node<'s>], text: &str, offset: usize) -> Vec<L
     loop {
         let position = items.partition_point(is_behind);
         levels.push(Level { items, position });
-        let around = items.get(position).filter(|node| (node.span.start as usize) < offset);
-        let Some(inner) = around.and_then(Node::list) else { return levels };
+        let around = items
+            .get(position)
+            .filter(|node| (node.span.start as usize) < offset);
+        let Some(inner) = around.and_then(Node::list) else {
+            return levels;
+        };
         items = inner;
     }
 }
 
 fn slot(levels: &[Level<'_, '_>]) -> Option<Slot> {
-    let [_, definition, section, inside @ ..] = levels else { return None };
+    let [_, definition, section, inside @ ..] = levels else {
+        return None;
+    };
     let last = inside.last().unwrap_or(section);
     let head = last.word(0);
     let position = last.position;
@@ -109,8 +118,13 @@ pub fn slot_at(source: &Source, offset: usize) -> Option<(Slot, Range<usize>)> {
     let nodes = super::nodes(source);
     let levels = levels(&nodes, text, offset);
     let last = levels.last()?;
-    let word = last.items.get(last.position).filter(|node| node.word().is_some());
-    let typed = word.map(|node| node.span.range()).filter(|at| at.start <= offset);
+    let word = last
+        .items
+        .get(last.position)
+        .filter(|node| node.word().is_some());
+    let typed = word
+        .map(|node| node.span.range())
+        .filter(|at| at.start <= offset);
     Some((slot(&levels)?, typed.unwrap_or(offset..offset)))
 }
 

@@ -81,11 +81,20 @@ fn testable(network: &Network) -> Vec<(&Formula, Vec<usize>)> {
     let with_variables = |formula| {
         let mut uses = Uses::default();
         uses.formula(formula);
-        let own: Vec<_> =
-            uses.variables.into_iter().filter(|&slot| slot < network.variables.len()).collect();
-        own.iter().all(|&slot| slot < network.named).then_some((formula, own))
+        let own: Vec<_> = uses
+            .variables
+            .into_iter()
+            .filter(|&slot| slot < network.variables.len())
+            .collect();
+        own.iter()
+            .all(|&slot| slot < network.named)
+            .then_some((formula, own))
     };
-    network.precondition.iter().filter_map(with_variables).collect()
+    network
+        .precondition
+        .iter()
+        .filter_map(with_variables)
+        .collect()
 }
 
 impl<'f, 'h> Fitting<'f, 'h> {
@@ -100,10 +109,15 @@ impl<'f, 'h> Fitting<'f, 'h> {
         let mut by_callee = HashMap::<_, Vec<_>>::new();
         let mut by_call = HashMap::<_, Vec<_>>::new();
         for (position, &child) in listed.iter().enumerate() {
-            let (callee, objects) =
-                tree.nodes[child].call.as_ref().expect("only the root has none");
+            let (callee, objects) = tree.nodes[child]
+                .call
+                .as_ref()
+                .expect("only the root has none");
             by_callee.entry(*callee).or_default().push(position);
-            by_call.entry((*callee, &objects[..])).or_default().push(position);
+            by_call
+                .entry((*callee, &objects[..]))
+                .or_default()
+                .push(position);
         }
         let mut fitting = Self {
             tree,
@@ -149,10 +163,18 @@ impl<'f, 'h> Fitting<'f, 'h> {
             for &slot in &binds {
                 bound_in[slot] = Some(turn);
             }
-            turns.push(Turn { subtask, binds, tests: Vec::new() });
+            turns.push(Turn {
+                subtask,
+                binds,
+                tests: Vec::new(),
+            });
         }
         for (formula, own) in tests {
-            let last = own.iter().filter_map(|&slot| bound_in[slot]).max().unwrap_or(0);
+            let last = own
+                .iter()
+                .filter_map(|&slot| bound_in[slot])
+                .max()
+                .unwrap_or(0);
             if let Some(turn) = turns.get_mut(last) {
                 turn.tests.push(formula);
             }
@@ -166,10 +188,14 @@ impl<'f, 'h> Fitting<'f, 'h> {
         let Subtask { callee, terms, .. } = &self.network.subtasks[*subtask];
         if self.is_total {
             // The next child with actions, or else one of those without, which are listed last.
-            let with_actions =
-                self.listed.partition_point(|&child| self.tree.nodes[child].actions.is_some());
+            let with_actions = self
+                .listed
+                .partition_point(|&child| self.tree.nodes[child].actions.is_some());
             let next = Some(self.taken_with_actions).filter(|&next| next < with_actions);
-            return next.into_iter().chain(with_actions..self.listed.len()).nth(rank);
+            return next
+                .into_iter()
+                .chain(with_actions..self.listed.len())
+                .nth(rank);
         }
         let value = |term: &Term| match *term {
             Term::Variable(slot) => self.binding[slot],
@@ -178,7 +204,9 @@ impl<'f, 'h> Fitting<'f, 'h> {
         let objects: Option<Vec<_>> = terms.iter().map(value).collect();
         let objects = objects.filter(|_| binds.is_empty());
         let by_call: &HashMap<(Callee, &[ObjectId]), _> = &self.by_call;
-        let exact = objects.as_ref().and_then(|objects| by_call.get(&(*callee, &objects[..])));
+        let exact = objects
+            .as_ref()
+            .and_then(|objects| by_call.get(&(*callee, &objects[..])));
         exact.or(self.by_callee.get(callee))?.get(rank).copied()
     }
 
@@ -198,9 +226,12 @@ impl<'f, 'h> Fitting<'f, 'h> {
         self.chosen[own] = Some(position);
         self.is_taken[position] = true;
         self.taken_with_actions += usize::from(child.actions.is_some());
-        self.tree.unify(self.network, &subtask.terms, objects, &mut self.binding)?;
+        self.tree
+            .unify(self.network, &subtask.terms, objects, &mut self.binding)?;
         let overlap = |earlier, later| {
-            self.actions_of(earlier).zip(self.actions_of(later)).is_some_and(|(a, b)| a.1 >= b.0)
+            self.actions_of(earlier)
+                .zip(self.actions_of(later))
+                .is_some_and(|(a, b)| a.1 >= b.0)
         };
         if subtask.after.iter().any(|&earlier| overlap(earlier, own))
             || self.followers[own].iter().any(|&later| overlap(own, later))
@@ -212,7 +243,9 @@ impl<'f, 'h> Fitting<'f, 'h> {
 
     fn give_back(&mut self, turn: usize) {
         let Turn { subtask, binds, .. } = &self.turns[turn];
-        let Some(position) = self.chosen[*subtask].take() else { return };
+        let Some(position) = self.chosen[*subtask].take() else {
+            return;
+        };
         self.is_taken[position] = false;
         self.taken_with_actions -=
             usize::from(self.tree.nodes[self.listed[position]].actions.is_some());
@@ -224,8 +257,11 @@ impl<'f, 'h> Fitting<'f, 'h> {
     fn passes(&self, turn: usize, situation: &Situation<'_>) -> bool {
         self.turns[turn].tests.iter().all(|formula| {
             // A test reads no variable that lacks a value, so any object can stand there.
-            let mut binding: Vec<_> =
-                self.binding.iter().map(|value| value.unwrap_or(ObjectId::new(0))).collect();
+            let mut binding: Vec<_> = self
+                .binding
+                .iter()
+                .map(|value| value.unwrap_or(ObjectId::new(0)))
+                .collect();
             binding.resize(self.network.variables.len(), ObjectId::new(0));
             situation.is(true, formula, &mut binding)
         })
@@ -235,7 +271,11 @@ impl<'f, 'h> Fitting<'f, 'h> {
     fn first_too_soon(&self) -> Option<usize> {
         let mut latest: Vec<Option<usize>> = Vec::new();
         for (position, subtask) in self.network.subtasks.iter().enumerate() {
-            let before = subtask.after.iter().filter_map(|&earlier| latest[earlier]).max();
+            let before = subtask
+                .after
+                .iter()
+                .filter_map(|&earlier| latest[earlier])
+                .max();
             let actions = self.actions_of(position);
             if actions.is_some_and(|(first, _)| before >= Some(first)) {
                 return Some(position);
@@ -261,8 +301,14 @@ impl<'f, 'h> Fitting<'f, 'h> {
         while let Some(turn) = self.tried.len().checked_sub(1) {
             if turn == self.turns.len() {
                 self.tried.pop();
-                let Some(early) = self.first_too_soon() else { return Some(self.fit()) };
-                self.note(turn - 1, self.chosen[early]?, "its actions are out of order");
+                let Some(early) = self.first_too_soon() else {
+                    return Some(self.fit());
+                };
+                self.note(
+                    turn - 1,
+                    self.chosen[early]?,
+                    "its actions are out of order",
+                );
                 continue;
             }
             if turn > self.furthest.0 {
@@ -290,7 +336,12 @@ impl<'f, 'h> Fitting<'f, 'h> {
 
     fn fit(&self) -> Fit {
         Fit {
-            children: self.chosen.iter().flatten().map(|&position| self.listed[position]).collect(),
+            children: self
+                .chosen
+                .iter()
+                .flatten()
+                .map(|&position| self.listed[position])
+                .collect(),
             binding: self.binding.iter().flatten().copied().collect(),
         }
     }
@@ -302,17 +353,19 @@ impl<'f, 'h> Fitting<'f, 'h> {
         let mut same_callee = self.by_callee.get(&subtask.callee).into_iter().flatten();
         let earlier =
             |other: &&Turn<'_>| self.network.subtasks[other.subtask].callee == subtask.callee;
-        let unexplained = || match same_callee
-            .nth(self.turns[..turn].iter().filter(earlier).count())
-        {
-            Some(&late) if self.is_total => {
-                format!(
-                    "{} does not fit: its actions are out of order",
-                    self.tree.subject(self.listed[late])
-                )
-            }
-            _ => format!("no subtask is left for `{}`", self.tree.hierarchy.name(subtask.callee)),
-        };
+        let unexplained =
+            || match same_callee.nth(self.turns[..turn].iter().filter(earlier).count()) {
+                Some(&late) if self.is_total => {
+                    format!(
+                        "{} does not fit: its actions are out of order",
+                        self.tree.subject(self.listed[late])
+                    )
+                }
+                _ => format!(
+                    "no subtask is left for `{}`",
+                    self.tree.hierarchy.name(subtask.callee)
+                ),
+            };
         Obstacle {
             span: Some(subtask.span),
             ..Obstacle::because(cause.unwrap_or_else(unexplained))
@@ -324,7 +377,9 @@ impl<'h> Tree<'h> {
     /// Links the lines, and fits each task to its method, preconditions aside.
     pub(in crate::validate) fn build(&mut self) -> Result<(), Diagnostic> {
         for node in 0..self.plan.entries.len() {
-            let call = self.resolve(&self.plan.entries[node]).map_err(|it| self.blame(node, it))?;
+            let call = self
+                .resolve(&self.plan.entries[node])
+                .map_err(|it| self.blame(node, it))?;
             self.nodes[node].call = Some(call);
         }
         let mut heights = vec![0; self.nodes.len()];
@@ -333,7 +388,8 @@ impl<'h> Tree<'h> {
             heights[node] = 1 + children.map(|&child| heights[child]).max().unwrap_or(0);
             self.depth = heights[node];
             if self.entry(node).method.is_some() {
-                self.fit(node).map_err(|obstacle| self.blame(node, obstacle))?;
+                self.fit(node)
+                    .map_err(|obstacle| self.blame(node, obstacle))?;
             } else {
                 self.nodes[node].actions = Some((node, node));
             }
@@ -351,16 +407,28 @@ impl<'h> Tree<'h> {
                 counted(network.subtasks.len(), "subtask"),
                 listed.len()
             );
-            return Err(Obstacle { span: Some(network.span), ..Obstacle::because(cause) });
+            return Err(Obstacle {
+                span: Some(network.span),
+                ..Obstacle::because(cause)
+            });
         }
         Ok(Fitting::new(self, network, listed.clone(), binding))
     }
 
     fn fit(&mut self, node: usize) -> Result<(), Obstacle> {
         let mut fitting = self.fitting(node)?;
-        let Some(fit) = fitting.next_under(None) else { return Err(fitting.obstacle()) };
-        let ends = || fit.children.iter().filter_map(|&child| self.nodes[child].actions);
-        let actions = ends().map(|ends| ends.0).min().zip(ends().map(|ends| ends.1).max());
+        let Some(fit) = fitting.next_under(None) else {
+            return Err(fitting.obstacle());
+        };
+        let ends = || {
+            fit.children
+                .iter()
+                .filter_map(|&child| self.nodes[child].actions)
+        };
+        let actions = ends()
+            .map(|ends| ends.0)
+            .min()
+            .zip(ends().map(|ends| ends.1).max());
         self.nodes[node].network = Some(self.network_of(node)?.0);
         self.nodes[node].actions = actions;
         self.nodes[node].fit = fit;

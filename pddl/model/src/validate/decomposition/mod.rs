@@ -48,12 +48,19 @@ impl<'h> Tree<'h> {
     pub(super) fn new(hierarchy: &'h Hierarchy, plan: &'h HierarchicalPlan) -> Self {
         let nodes = (0..=plan.entries.len()).map(|_| Node::default()).collect();
         let attempts_left = Cell::new(MAX_ATTEMPTS + 100 * plan.entries.len());
-        Self { hierarchy, plan, nodes, depth: 0, attempts_left }
+        Self {
+            hierarchy,
+            plan,
+            nodes,
+            depth: 0,
+            attempts_left,
+        }
     }
 
     /// False if none is left.
     pub(super) fn spend_attempt(&self) -> bool {
-        self.attempts_left.set(self.attempts_left.get().saturating_sub(1));
+        self.attempts_left
+            .set(self.attempts_left.get().saturating_sub(1));
         !self.is_spent()
     }
 
@@ -67,7 +74,9 @@ impl<'h> Tree<'h> {
     }
 
     pub(super) fn subject(&self, node: usize) -> String {
-        let Entry { id, call, method, .. } = self.entry(node);
+        let Entry {
+            id, call, method, ..
+        } = self.entry(node);
         let text = call.to_string();
         match method {
             _ if node == self.plan.entries.len() => "the initial tasks".into(),
@@ -78,7 +87,9 @@ impl<'h> Tree<'h> {
 
     pub(super) fn blame(&self, node: usize, obstacle: Obstacle) -> Diagnostic {
         let place = self.plan.source.locate(self.entry(node).call.span.range());
-        obstacle.report(&self.hierarchy.model, &self.subject(node)).at(place)
+        obstacle
+            .report(&self.hierarchy.model, &self.subject(node))
+            .at(place)
     }
 
     fn resolve(
@@ -88,11 +99,13 @@ impl<'h> Tree<'h> {
         let model = &self.hierarchy.model;
         let tasks = &self.hierarchy.networks.tasks;
         let callee = match method {
-            Some(_) => {
-                tasks.get_index_of(&*call.action).map(TaskId::new).map(Callee::Task).ok_or_else(
-                    || Obstacle::unknown("task", &call.action, tasks.keys().map(|it| &**it)),
-                )
-            }
+            Some(_) => tasks
+                .get_index_of(&*call.action)
+                .map(TaskId::new)
+                .map(Callee::Task)
+                .ok_or_else(|| {
+                    Obstacle::unknown("task", &call.action, tasks.keys().map(|it| &**it))
+                }),
             None => model
                 .action_named(&call.action)
                 .map(Callee::Action)
@@ -113,8 +126,13 @@ impl<'h> Tree<'h> {
     /// Finds each node's children, and returns the nodes with parents first.
     fn link(&mut self) -> Result<Vec<usize>, Diagnostic> {
         let root = self.plan.entries.len();
-        let positions: HashMap<_, _> =
-            self.plan.entries.iter().map(|entry| &entry.id).zip(0..).collect();
+        let positions: HashMap<_, _> = self
+            .plan
+            .entries
+            .iter()
+            .map(|entry| &entry.id)
+            .zip(0..)
+            .collect();
         let mut order = vec![root];
         let mut next = 0;
         while let Some(&node) = order.get(next) {
@@ -139,9 +157,10 @@ impl<'h> Tree<'h> {
             next += 1;
         }
         match (0..root).rfind(|&node| self.nodes[node].parent.is_none()) {
-            Some(stray) => {
-                Err(self.blame(stray, Obstacle::because("no initial task leads to it".into())))
-            }
+            Some(stray) => Err(self.blame(
+                stray,
+                Obstacle::because("no initial task leads to it".into()),
+            )),
             None => Ok(order),
         }
     }
@@ -194,8 +213,12 @@ impl<'h> Tree<'h> {
             Callee::Task(task) => methods.get(&(name.into(), task)),
             Callee::Action(_) => None,
         };
-        let of_another_task =
-            || methods.iter().find(|((other, _), _)| **other == *name).map(|(_, method)| method);
+        let of_another_task = || {
+            methods
+                .iter()
+                .find(|((other, _), _)| **other == *name)
+                .map(|(_, method)| method)
+        };
         let method = own.or_else(of_another_task).ok_or_else(|| {
             Obstacle::unknown("method", name, methods.keys().map(|(name, _)| &**name))
         })?;
@@ -203,7 +226,10 @@ impl<'h> Tree<'h> {
         let fits = if *callee == Callee::Task(method.task) {
             self.unify(&method.network, &method.terms, objects, &mut binding)
         } else {
-            Err(format!("that is a method of `{}`", self.hierarchy.name(Callee::Task(method.task))))
+            Err(format!(
+                "that is a method of `{}`",
+                self.hierarchy.name(Callee::Task(method.task))
+            ))
         };
         fits.map_err(|cause| Obstacle {
             span: Some(method.network.span),
@@ -215,7 +241,10 @@ impl<'h> Tree<'h> {
     /// Whether its children could fit in another way too.
     pub(super) fn has_alike_subtasks(&self, node: usize) -> bool {
         let mut callees = HashSet::new();
-        let mut subtasks = self.nodes[node].network.iter().flat_map(|network| &network.subtasks);
+        let mut subtasks = self.nodes[node]
+            .network
+            .iter()
+            .flat_map(|network| &network.subtasks);
         subtasks.any(|subtask| !callees.insert(subtask.callee))
     }
 }
