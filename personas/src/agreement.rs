@@ -10,9 +10,8 @@ use crate::file::PersonaId;
 use crate::ratio::{Ratio, Tally};
 use crate::world::{Playthrough, World};
 use questlab_pddl::{Error, tidy};
-use questlab_search::{Seed, in_order};
+use questlab_search::{Seed, parallel};
 use questlab_task::OpId;
-use rayon::prelude::*;
 
 /// How to measure agreement.
 #[derive(Clone, Debug)]
@@ -93,30 +92,29 @@ impl Agreement {
             let with_itself = player.review(&own.plan, config.query_iterations)?;
             Ok(((player, with_itself), world.review(persona, own)))
         };
-        let started = in_order(personas.par_iter().zip(&rewards).map(start))?;
+        let started = parallel::try_map(personas.iter().zip(&rewards), start)?;
         let (players, traces): (Vec<_>, Vec<_>) = started.into_iter().unzip();
         let plays: Vec<_> = traces.iter().map(|trace| &*trace.plan).collect();
         let plays = [&plays, recorded].concat();
-        let columns =
-            players
-                .into_par_iter()
-                .enumerate()
-                .map(|(own, (mut player, with_itself))| {
-                    let cell = |(row, play): (usize, &&[OpId])| {
-                        if row == own {
-                            Ok(with_itself)
-                        } else {
-                            player.review(play, config.query_iterations)
-                        }
-                    };
-                    plays
-                        .iter()
-                        .enumerate()
-                        .map(cell)
-                        .collect::<Result<Vec<_>, _>>()
-                });
+        let columns = parallel::try_map(
+            players.into_iter().enumerate(),
+            |(own, (mut player, with_itself))| {
+                let cell = |(row, play): (usize, &&[OpId])| {
+                    if row == own {
+                        Ok(with_itself)
+                    } else {
+                        player.review(play, config.query_iterations)
+                    }
+                };
+                plays
+                    .iter()
+                    .enumerate()
+                    .map(cell)
+                    .collect::<Result<Vec<_>, _>>()
+            },
+        );
         Ok(Self::of_columns(
-            &in_order(columns)?,
+            &columns?,
             traces,
             world.personas().max_steps,
         ))
@@ -161,18 +159,13 @@ impl Agreement {
         config: &AgreementConfig,
         seed: Seed,
     ) -> Result<Vec<Ratio>, Error> {
-        in_order(
-            personas
-                .par_iter()
-                .zip(&self.traces)
-                .map(|(&persona, trace)| {
-                    let rewards = world.rewards(persona);
-                    let mut player =
-                        world.player(persona, &rewards, &config.engine, seed.named("fresh"))?;
-                    player.play()?;
-                    Ok(player.review(&trace.plan, config.query_iterations)?.ratio)
-                }),
-        )
+        parallel::try_map(personas.iter().zip(&self.traces), |(&persona, trace)| {
+            let rewards = world.rewards(persona);
+            let mut player =
+                world.player(persona, &rewards, &config.engine, seed.named("fresh"))?;
+            player.play()?;
+            Ok(player.review(&trace.plan, config.query_iterations)?.ratio)
+        })
     }
 
     /// The agreement between different personas, pooled.

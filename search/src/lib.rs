@@ -8,6 +8,7 @@ pub mod exact;
 pub mod guided;
 pub mod hierarchy;
 pub mod mcts;
+pub mod parallel;
 pub mod planner;
 mod registry;
 mod seed;
@@ -16,10 +17,3 @@ mod worth;
 
 pub use registry::{Registry, StateId};
 pub use seed::{Generator, Seed};
-
-/// Collects parallel results so that the error, too, is the same on any number of threads.
-pub fn in_order<T: Send>(
-    results: impl rayon::iter::ParallelIterator<Item = Result<T, questlab_pddl::Error>>,
-) -> Result<Vec<T>, questlab_pddl::Error> {
-    results.collect::<Vec<_>>().into_iter().collect()
-}

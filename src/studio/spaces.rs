@@ -5,10 +5,9 @@ use questlab_domains::{Breeding, Genome, Space};
 use questlab_pddl::{Diagnostic, Error, Model};
 use questlab_personas::{Agreement, AgreementConfig, Engine, PersonaId, World};
 use questlab_search::evolution::{Evolution, EvolutionConfig, Maximise};
-use questlab_search::{Seed, in_order};
+use questlab_search::{Seed, parallel};
 use questlab_workbench::draw::Stage;
 use questlab_workbench::{AgreementRequest, AgreementTable, WorldMap};
-use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use std::path::PathBuf;
@@ -113,7 +112,10 @@ impl Call<'_> {
                 fitness,
             })
         };
-        Ok(json!(in_order(evolution.upcoming().par_iter().map(score))?))
+        Ok(json!(parallel::try_map(
+            evolution.upcoming().iter(),
+            score
+        )?))
     }
 
     pub(super) fn save_world(&self) -> Answer {

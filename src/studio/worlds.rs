@@ -4,12 +4,11 @@ use super::{Answer, Call, shown};
 use questlab_domains::Space;
 use questlab_pddl::{Diagnostic, Error, Files, Model, ReadOptions};
 use questlab_personas::{Engine, Personas, World};
-use questlab_search::{Seed, in_order};
+use questlab_search::{Seed, parallel};
 use questlab_workbench::draw::Stage;
 use questlab_workbench::{
     CheckRequest, Phase, PlanRequest, Planner, PlaySession, Subject, WorldMap, check, compare,
 };
-use rayon::prelude::*;
 use serde::Deserialize;
 use serde_json::json;
 use std::path::PathBuf;
@@ -182,10 +181,9 @@ impl Call<'_> {
         self.in_world(|opened, world| {
             let all = world.personas().select(&[])?;
             let engine = self.engine(Engine::Guided);
-            let plays = in_order(
-                all.par_iter()
-                    .map(|&persona| world.play(persona, &engine, Seed::new(1))),
-            )?;
+            let plays = parallel::try_map(all.iter(), |&persona| {
+                world.play(persona, &engine, Seed::new(1))
+            })?;
             Ok(json!(
                 Stage::new(&opened.model, opened.predicates.clone(), &self.ground())?
                     .of_personas(world, &all, &plays)?
@@ -207,11 +205,11 @@ impl Call<'_> {
             let others = world
                 .personas()
                 .select(&[])?
-                .into_par_iter()
+                .into_iter()
                 .filter(|&other| other != own);
-            Ok(json!(in_order(
-                others.map(|other| compare(world, other, &exact, &plan))
-            )?))
+            Ok(json!(parallel::try_map(others, |other| compare(
+                world, other, &exact, &plan
+            ))?))
         })
     }
 }

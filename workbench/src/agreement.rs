@@ -10,8 +10,7 @@ use questlab_personas::{
     World,
 };
 use questlab_search::planner::Limits;
-use questlab_search::{Seed, in_order};
-use rayon::prelude::*;
+use questlab_search::{Seed, parallel};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use std::fmt;
@@ -152,7 +151,7 @@ pub fn agreement(
         Agreement::measure_with(world, personas, &config, Seed::new(seed), recorded)
             .inspect(|_| observe(seed))
     };
-    let runs = in_order((0..replicates).into_par_iter().map(measure))?;
+    let runs = parallel::try_map(0..replicates, measure)?;
     Ok(AgreementTable::of(world, request, &runs))
 }
 

@@ -5,8 +5,7 @@ use indexmap::IndexMap;
 use questlab_pddl::{Diagnostic, Error, ErrorKind};
 use questlab_personas::{Ending, Engine, EngineConfig, PersonaId, World};
 use questlab_search::planner::Limits;
-use questlab_search::{Seed, in_order};
-use rayon::prelude::*;
+use questlab_search::{Seed, parallel};
 use schemars::JsonSchema;
 use serde::Serialize;
 use std::fmt;
@@ -120,7 +119,7 @@ pub fn playtest(
     observe: impl Fn(&PersonaReport) + Sync,
 ) -> Result<PlaytestReport, Error> {
     let report = |&persona| play(world, persona, request, limits).inspect(&observe);
-    let personas = in_order(request.personas.par_iter().map(report))?;
+    let personas = parallel::try_map(request.personas.iter(), report)?;
     let engine = request.engine.engine;
     let lacks_proof = |one: &&PersonaReport| {
         engine == Engine::Exact && !one.optimal

@@ -15,9 +15,8 @@ use crate::stats::{
 use indexmap::IndexSet;
 use questlab_pddl::Error;
 use questlab_personas::{Ending, Endings, Engine, Ratio};
-use questlab_search::in_order;
+use questlab_search::parallel;
 use questlab_workbench::agreement::Cell;
-use rayon::prelude::*;
 
 pub(super) struct Comparison {
     pub(super) engine: Engine,
@@ -159,7 +158,7 @@ impl<S: Subject> Sampler<'_, S> {
     fn measure(&self, genomes: &[S::Genome]) -> Result<Vec<MeasuredWorld>, Error> {
         let purpose = Purpose::Tables(self.engine);
         let measure = |genome| self.lab.measure(genome, purpose, self.run, self.job);
-        Ok(in_order(genomes.par_iter().map(measure))?
+        Ok(parallel::try_map(genomes.iter(), measure)?
             .into_iter()
             .flatten()
             .collect())

@@ -15,8 +15,7 @@ use super::{Lab, Subject};
 use crate::experiment::Job;
 use questlab_pddl::Error;
 use questlab_personas::Engine;
-use questlab_search::{Generator, Seed, in_order};
-use rayon::prelude::*;
+use questlab_search::{Generator, Seed, parallel};
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 /// The draws for one world. After that, the likest so far must do.
@@ -172,7 +171,7 @@ impl<S: Subject> Lab<'_, S> {
             Ok(Some(gene))
         };
         let genes = 0..self.space.alleles(genome).len();
-        Ok(in_order(genes.into_par_iter().map(if_neutral))?
+        Ok(parallel::try_map(genes, if_neutral)?
             .into_iter()
             .flatten()
             .collect())

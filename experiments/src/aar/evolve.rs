@@ -7,8 +7,7 @@ use crate::experiment::{Job, Progress};
 use questlab_pddl::{Diagnostic, Error};
 use questlab_personas::Ending;
 use questlab_search::evolution::{Evolution, Objective, Strategy};
-use questlab_search::in_order;
-use rayon::prelude::*;
+use questlab_search::parallel;
 
 /// All fitness here is on the last generation's scale, so that generations can be compared.
 pub(super) struct Evolved {
@@ -135,7 +134,7 @@ impl<'s, S: Subject> Archive<'s, S> {
     fn given(lab: &'s Lab<'s, S>, run: RunId, job: &'s Job<'s>) -> Result<Self, Error> {
         let genomes = &lab.given_evolved;
         let fitness = Fitness::new(lab, run, job);
-        let scores = in_order(genomes.par_iter().map(|genome| fitness.evaluate(genome)))?;
+        let scores = parallel::try_map(genomes.iter(), |genome| fitness.evaluate(genome))?;
         let mut archive = Self::new(fitness, genomes.iter().cloned().zip(scores).collect());
         let mut population: Vec<_> = (0..genomes.len()).collect();
         population.sort_by(|&a, &b| archive.fitness_of(b).total_cmp(&archive.fitness_of(a)));

@@ -9,9 +9,8 @@ use questlab_domains::{Design, Levels, WorldSpace, zelda};
 use questlab_pddl::{Error, Files, PlanText, tidy};
 use questlab_personas::Engine;
 use questlab_personas::affect::Outlook;
-use questlab_search::{Generator, Seed, in_order};
+use questlab_search::{Generator, Seed, parallel};
 use questlab_workbench::{GameReport, draw};
-use rayon::prelude::*;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 /// The report draws so many of the best levels.
@@ -255,7 +254,7 @@ impl<D: Playable> Subject for Levels<D> {
             Ok::<_, Error>((caption, lab.played(level, seed)?.picture))
         };
         Ok(Portrait {
-            maps: in_order(best.par_iter().enumerate().take(LEVELS_DRAWN).map(figure))?,
+            maps: parallel::try_map(best.iter().enumerate().take(LEVELS_DRAWN), figure)?,
             files: best
                 .iter()
                 .enumerate()

@@ -7,9 +7,8 @@ use questlab_domains::{Breeding, Genome, WorldSpace};
 use questlab_pddl::{Error, Files, Model, tidy};
 use questlab_personas::{Engine, EngineConfig};
 use questlab_search::evolution::Variation;
-use questlab_search::{Generator, Seed, in_order};
+use questlab_search::{Generator, Seed, parallel};
 use questlab_workbench::WorldMap;
-use rayon::prelude::*;
 
 /// A world for each gene is solved for each persona, so each gets a small budget.
 const MAX_STATES: usize = 50_000;
@@ -88,7 +87,7 @@ impl Subject for Breeding<'_> {
         };
         let neighbours = (0..space.genes().len()).map(|gene| space.flipped(best, gene));
         let genomes: Vec<_> = neighbours.chain([best.clone()]).collect();
-        let mut plays = in_order(genomes.par_iter().map(|genome| lab.plays(ideal, genome)))?;
+        let mut plays = parallel::try_map(genomes.iter(), |genome| lab.plays(ideal, genome))?;
         let is_exact = plays.iter().flatten().all(|play| play.is_optimal);
         let own = plays.pop().expect("the best world is the last");
         let mut effects = Vec::new();

@@ -14,8 +14,7 @@ use crate::worlds::space_input;
 use questlab_domains::{Space, file_or_bundled_in, platformer, zelda};
 use questlab_pddl::Error;
 use questlab_personas::EngineConfig;
-use questlab_search::in_order;
-use rayon::prelude::*;
+use questlab_search::parallel;
 use std::path::Path;
 
 const MAX_RUNS: usize = 100_000;
@@ -251,7 +250,7 @@ fn run(settings: AarManifest, job: &Job<'_>) -> Result<Results, Error> {
         let part = |&id: &RunId| lab.part(id, id.seed == study.settings.seed, job);
         let mut parts = Vec::new();
         for batch in ids.chunks(RUNS_PER_BATCH) {
-            parts.extend(in_order(batch.par_iter().with_max_len(1).map(part))?);
+            parts.extend(parallel::try_map(batch.iter(), part)?);
         }
         Ok(parts)
     };

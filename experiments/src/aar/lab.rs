@@ -7,8 +7,7 @@ use indexmap::IndexSet;
 use questlab_domains::{Built, WorldSpace};
 use questlab_pddl::{Diagnostic, Error, Files, Model};
 use questlab_personas::{Engine, EngineConfig, PersonaId, Playthrough, World};
-use questlab_search::{Generator, Seed, in_order};
-use rayon::prelude::*;
+use questlab_search::{Generator, Seed, parallel};
 use serde::{Deserialize, Serialize};
 use std::fmt;
 
@@ -215,10 +214,8 @@ impl<'s, S: Subject> Lab<'s, S> {
         world: &World<'_>,
     ) -> Result<Vec<Playthrough>, Error> {
         let seed = self.seed_for(genome, cast.seed);
-        in_order(
-            cast.personas
-                .par_iter()
-                .map(|&persona| world.play(persona, cast.engine, seed)),
-        )
+        parallel::try_map(cast.personas.iter(), |&persona| {
+            world.play(persona, cast.engine, seed)
+        })
     }
 }

@@ -10,10 +10,9 @@ use super::{Lab, Study, Subject};
 use crate::experiment::Job;
 use questlab_pddl::{Error, Files};
 use questlab_search::evolution::Strategy;
-use questlab_search::in_order;
+use questlab_search::parallel;
 use questlab_task::GroundOptions;
 use questlab_workbench::draw::{Replay, Stage};
-use rayon::prelude::*;
 
 /// The most elites of a MAP-Elites run that the gallery lists.
 pub(super) const GALLERY_SIZE: usize = 60;
@@ -75,11 +74,11 @@ impl<S: Subject> Lab<'_, S> {
         seed: u64,
     ) -> Result<Portrait, Error> {
         let mut portrait = S::portrait(self, best, seed, self.study.settings.agreement.engines[0])?;
-        portrait.replays = in_order(listed.par_iter().map(|genome| self.replay(genome, seed)))?;
+        portrait.replays = parallel::try_map(listed.iter(), |genome| self.replay(genome, seed))?;
         // Folders are named by rank: a genome's letters are not safe in a path or a shell.
-        for (rank, world) in (1..).zip(in_order(
-            best.par_iter().map(|genome| self.space.files(genome)),
-        )?) {
+        for (rank, world) in (1..).zip(parallel::try_map(best.iter(), |genome| {
+            self.space.files(genome)
+        })?) {
             portrait
                 .files
                 .extend(world.map(|(name, text)| (format!("worlds/{rank:02}/{name}"), text)));

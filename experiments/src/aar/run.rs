@@ -9,8 +9,7 @@ use crate::experiment::{Job, Progress};
 use crate::stats::Interval;
 use questlab_pddl::Error;
 use questlab_personas::{Ending, Ratio, Tally};
-use questlab_search::in_order;
-use rayon::prelude::*;
+use questlab_search::parallel;
 use serde::Serialize;
 
 /// A way to come by worlds.
@@ -83,7 +82,7 @@ impl<S: Subject> Lab<'_, S> {
     fn sample(&self, genomes: &[S::Genome], run: RunId, job: &Job<'_>) -> Result<Sample, Error> {
         let measure = |genome| self.measure(genome, Purpose::Verdict, run, job);
         let mut sample = Sample::default();
-        for measured in in_order(genomes.par_iter().map(measure))? {
+        for measured in parallel::try_map(genomes.iter(), measure)? {
             match measured {
                 Ok(world) => sample.worlds.push(world),
                 Err(winnability) => sample.left_out.push(winnability),
@@ -117,7 +116,7 @@ impl<S: Subject> Lab<'_, S> {
             let generator = &mut id.stream("same size").at(rank).generator();
             self.random_of_size(self.space.size(genome), generator, job)
         };
-        let same_size = in_order(evolved.par_iter().enumerate().map(of_same_size))?;
+        let same_size = parallel::try_map(evolved.iter().enumerate(), of_same_size)?;
         let samples = [
             Sample {
                 left_out,

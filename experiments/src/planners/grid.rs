@@ -13,8 +13,7 @@ use crate::experiment::{Job, Progress};
 use crate::snapshot::Snapshot;
 use questlab_pddl::{Diagnostic, Error};
 use questlab_quests::Scores;
-use questlab_search::in_order;
-use rayon::prelude::*;
+use questlab_search::parallel;
 
 /// The cells to fill, task by task.
 pub(super) struct Grid<'m> {
@@ -123,15 +122,8 @@ impl<'m> Grid<'m> {
             .build();
         let pool =
             pool.map_err(|cause| Diagnostic::error(format!("cannot start threads: {cause}")))?;
-        let rows = pool.install(|| {
-            in_order(
-                self.tasks
-                    .par_iter()
-                    .zip(reference_costs)
-                    .with_max_len(1)
-                    .map(row),
-            )
-        })?;
+        let rows =
+            pool.install(|| parallel::try_map(self.tasks.iter().zip(reference_costs), row))?;
         let statistics = self.patterns.names().map(String::from).collect();
         Ok(Benchmark {
             settings: self.settings,

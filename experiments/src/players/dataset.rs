@@ -7,10 +7,9 @@ use questlab_personas::behaviour::{
     EventKind, Extractor, Features, GameEvent, Sample, check_window_count, score_form,
 };
 use questlab_personas::personality::TRAITS;
-use questlab_search::Seed;
+use questlab_search::{Seed, parallel};
 use questlab_workbench::table::{Table, plain, read_rows, spelt_alike};
 use rand::RngExt;
-use rayon::prelude::*;
 use std::ops::Range;
 
 const MAX_SECONDS: f64 = 1e9;
@@ -259,7 +258,7 @@ pub fn simulated_tables(players: usize, seconds: u32, seed: Seed) -> Result<[Str
         [log.table().csv(), labels.table().csv()]
     };
     let mut texts = [String::new(), String::new()];
-    for own in (0..players).into_par_iter().map(tables).collect::<Vec<_>>() {
+    for own in parallel::map(0..players, tables) {
         for (text, table) in texts.iter_mut().zip(own) {
             let header = if text.is_empty() {
                 0
@@ -299,11 +298,6 @@ fn simulate_some(players: Range<usize>, seconds: u32, seed: Seed) -> (Log, Label
         events.push(GameEvent::new(time, EventKind::Tick, "", None));
         ((name.clone(), events), (name, stretches))
     };
-    let (log, labels) = players
-        .into_par_iter()
-        .map(play)
-        .collect::<Vec<_>>()
-        .into_iter()
-        .unzip();
+    let (log, labels) = parallel::map(players, play).into_iter().unzip();
     (Log(log), Labels(labels))
 }

@@ -4,10 +4,9 @@ use super::Dataset;
 use questlab_pddl::{Diagnostic, Error};
 use questlab_personas::behaviour::{BehaviourModel, Features, Sample, Scaling, Training};
 use questlab_personas::personality::TRAITS;
-use questlab_search::Seed;
+use questlab_search::{Seed, parallel};
 use questlab_workbench::table::{Table, fixed};
 use rand::seq::SliceRandom;
-use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 /// Keeps the linear fit stable where features sum to a constant.
@@ -183,11 +182,7 @@ impl Dataset {
                 })
                 .collect::<Vec<_>>()
         };
-        let held = (0..folds)
-            .into_par_iter()
-            .map(predict)
-            .collect::<Vec<_>>()
-            .concat();
+        let held = parallel::map(0..folds, predict).concat();
         let [network, linear, mean] = [0, 1, 2].map(|model| {
             std::array::from_fn(|axis| {
                 Accuracy::of(

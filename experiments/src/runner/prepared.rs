@@ -6,8 +6,7 @@ use crate::experiment::Progress;
 use crate::manifest::Manifest;
 use crate::snapshot::Snapshot;
 use questlab_pddl::Error;
-use questlab_search::in_order;
-use rayon::prelude::*;
+use questlab_search::parallel;
 use std::collections::HashSet;
 use std::sync::Arc;
 
@@ -44,11 +43,7 @@ impl Prepared {
         let mut key = RunKey::new(manifest.is_sweep());
         let mut validated = HashSet::new();
         for first in (0..count).step_by(MANY_UNITS) {
-            let units = in_order(
-                (first..count.min(first + MANY_UNITS))
-                    .into_par_iter()
-                    .map(&unit),
-            )?;
+            let units = parallel::try_map(first..count.min(first + MANY_UNITS), &unit)?;
             for unit in &units {
                 fingerprints.learn(&*unit.experiment, &files)?;
                 let words = unit
@@ -59,10 +54,7 @@ impl Prepared {
                     unit.experiment.validate(&files)?;
                 }
             }
-            let keys: Vec<_> = units
-                .par_iter()
-                .map(|unit| fingerprints.key(&*unit.experiment))
-                .collect();
+            let keys = parallel::map(&units, |unit| fingerprints.key(&*unit.experiment));
             for unit_key in keys {
                 key.add(&unit_key);
                 progress.advance();

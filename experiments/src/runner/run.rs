@@ -10,9 +10,8 @@ use super::{Findings, Prepared, queue};
 use crate::experiment::{Kind, Progress};
 use crate::manifest::{Manifest, Unit};
 use questlab_pddl::{Diagnostic, Error};
-use questlab_search::in_order;
+use questlab_search::parallel;
 use questlab_workbench::writing::Pending;
-use rayon::prelude::*;
 use serde_json::{Map, json};
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
@@ -133,7 +132,7 @@ impl Run {
                     self.do_unit(&unit(number)?, &muffled)
                         .inspect(|()| progress.advance())
                 };
-                in_order((first..count.min(first + batch)).into_par_iter().map(work))?;
+                parallel::try_map(first..count.min(first + batch), work)?;
             }
         } else {
             self.do_unit(&unit(0)?, progress)?;

@@ -8,12 +8,11 @@ use crate::report::{Block, Section};
 use indexmap::IndexMap;
 use questlab_domains::zelda::{Level, POPULATION_PARAMETERS, ZeldaGame};
 use questlab_pddl::{Error, tidy};
-use questlab_search::Seed;
 use questlab_search::evolution::Variation;
+use questlab_search::{Seed, parallel};
 use questlab_workbench::GameReport;
 use questlab_workbench::table::{Table, fixed};
 use rand::seq::SliceRandom;
-use rayon::prelude::*;
 use serde::Serialize;
 
 const RANDOM_AGENTS: usize = 200;
@@ -138,7 +137,7 @@ impl Pipeline<'_> {
                 *weight,
             )
         };
-        population.par_iter().map(play).collect()
+        parallel::map(population, play)
     }
 
     /// The population of all players, and how such populations fare.

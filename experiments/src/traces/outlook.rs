@@ -4,10 +4,9 @@ use super::{Agent, Agents};
 use questlab_domains::zelda::{Level, POPULATION_PARAMETERS, TILE, ZeldaGame, ZeldaOutcome};
 use questlab_pddl::{Cancellation, Error, tidy};
 use questlab_personas::agent::Fitting;
-use questlab_search::{Seed, in_order};
+use questlab_search::{Seed, parallel};
 use questlab_workbench::GameReport;
 use rand::RngExt;
-use rayon::prelude::*;
 use schemars::JsonSchema;
 use serde::Serialize;
 use std::collections::BTreeMap;
@@ -125,11 +124,7 @@ pub(super) fn play_all<'l>(
     level: &'l Level,
     max_ticks: usize,
 ) -> Result<Vec<ZeldaGame<'l>>, Error> {
-    in_order(
-        agents
-            .par_iter()
-            .map(|agent| agent.play_level(level, max_ticks)),
-    )
+    parallel::try_map(agents.iter(), |agent| agent.play_level(level, max_ticks))
 }
 
 impl PopulationReport {
@@ -182,7 +177,7 @@ impl Agents {
             agent.play_level(level, max_ticks)
         };
         Ok(PopulationReport::of(
-            &in_order(agents.par_iter().map(play))?,
+            &parallel::try_map(agents.iter(), play)?,
             agents,
             is_fitted,
         ))

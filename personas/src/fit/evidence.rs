@@ -11,9 +11,8 @@ use indexmap::IndexSet;
 use questlab_pddl::{Error, tidy};
 use questlab_search::guided::Guided;
 use questlab_search::simulator::Game;
-use questlab_search::{Seed, in_order};
+use questlab_search::{Seed, parallel};
 use questlab_task::{OpId, State};
-use rayon::prelude::*;
 use std::collections::HashMap;
 use std::ops::Range;
 
@@ -288,7 +287,7 @@ impl<'w> Evidence<'w> {
             Ok(found.filter(|&(steps, _)| root.is_finished && is_endless(steps)))
         };
         let mut is_found = false;
-        for (root, play) in in_order(self.roots.par_iter().map(own_play))?
+        for (root, play) in parallel::try_map(self.roots.iter(), own_play)?
             .into_iter()
             .enumerate()
         {
@@ -338,7 +337,7 @@ impl<'w> Evidence<'w> {
                 batch.iter().map(history),
             )
         };
-        let answers = in_order(batches.par_iter().with_max_len(1).map(answer))?;
+        let answers = parallel::try_map(batches.iter(), answer)?;
         for (&(_, branch), (_, outcome)) in questions.iter().zip(answers.into_iter().flatten()) {
             let outcome = self.intern(outcome);
             if !self.branches[branch].outcomes.contains(&outcome) {

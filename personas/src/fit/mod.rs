@@ -19,8 +19,7 @@ use evidence::{Effort, Evidence};
 use indexmap::IndexMap;
 use questlab_pddl::{Diagnostic, Error, tidy};
 use questlab_search::simulator::Game;
-use questlab_search::{Seed, in_order};
-use rayon::prelude::*;
+use questlab_search::{Seed, parallel};
 
 /// The plays are dealt into at most so many folds, and each is left out in turn.
 const FOLDS: usize = 4;
@@ -104,7 +103,7 @@ impl Fitter<'_> {
             Planning::new(game, self.engine, Fit::NAME, Seed::new(0))
                 .review(steps, self.effort.each)
         };
-        let tallies = in_order(plays.par_iter().map(review))?;
+        let tallies = parallel::try_map(plays.iter(), review)?;
         // The review may have found better plays than the evidence has.
         let expected = |(&play, tally): (&usize, &Tally)| {
             self.evidence

@@ -4,8 +4,9 @@
 //! hides the carry from word to word, which is what limits a single comparison.
 
 use super::Symbol;
-use fearless_simd::{Level, dispatch, prelude::*, u64x8};
-use rayon::prelude::*;
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, u64x8};
+use questlab_search::parallel;
 
 const LANES: usize = 8;
 type Word = [u64; LANES];
@@ -146,14 +147,7 @@ pub fn distance_matrix(strings: &[&[Symbol]]) -> Vec<Vec<usize>> {
             .collect::<Vec<_>>()
     };
     let mut matrix = vec![vec![0; strings.len()]; strings.len()];
-    for (member, other, distance) in groups
-        .par_iter()
-        .enumerate()
-        .with_max_len(1)
-        .map(row)
-        .collect::<Vec<_>>()
-        .concat()
-    {
+    for (member, other, distance) in parallel::map(groups.iter().enumerate(), row).concat() {
         (matrix[member][other], matrix[other][member]) = (distance, distance);
     }
     matrix

@@ -9,7 +9,6 @@ use crate::players::regions::Regions;
 use crate::scores::{ScoreSet, TRAIT_SET};
 use crate::{CheckReport, Event, Library, Status};
 use questlab_pddl::{Cancellation, Diagnostic, Error};
-use rayon::prelude::*;
 use std::collections::HashMap;
 
 /// The combinations of regions can be millions, so they are tried so many at a time.
@@ -73,7 +72,7 @@ impl Explorer<'_> {
             for batch in std::mem::take(&mut layer).chunks(256) {
                 let first =
                     |(index, from): &(_, _)| self.successors(from, *index, self.first_page(from));
-                let first_pages = questlab_search::in_order(batch.par_iter().map(first))?;
+                let first_pages = questlab_search::parallel::try_map(batch.iter(), first)?;
                 for ((index, from), mut successors) in batch.iter().zip(first_pages) {
                     loop {
                         if moves_left == 0 {

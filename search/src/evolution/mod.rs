@@ -3,10 +3,9 @@
 //! Each genome is evaluated once. Its raw score is kept and its fitness is recomputed in every
 //! generation, because fitness may be relative to all that has been seen.
 
-use crate::{Generator, Seed};
+use crate::{Generator, Seed, parallel};
 use indexmap::{IndexMap, IndexSet};
 use rand::RngExt;
-use rayon::prelude::*;
 use std::hash::Hash;
 
 /// One of two parents, by the toss of a coin: uniform crossover does so for each gene.
@@ -165,11 +164,7 @@ impl<V: Variation, O: Objective<V::Genome>> Evolution<V, O> {
             .collect();
         let objective = &self.objective;
         let scores = scores(&|| {
-            unseen
-                .par_iter()
-                .with_max_len(1)
-                .map(|g| objective.evaluate(g))
-                .collect::<Vec<_>>()
+            parallel::map(&unseen, |g| objective.evaluate(g))
                 .into_iter()
                 .collect()
         })?;
