@@ -1,6 +1,7 @@
 //! A lifted model to a ground [`Task`] with bitset states, and what can be proved of such a task:
 //! mutexes, variables, bounds and relevance.
 
+pub mod candidate;
 pub mod finite;
 mod ground;
 mod task;

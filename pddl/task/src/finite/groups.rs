@@ -1,9 +1,10 @@
 //! Sets of facts of which at most one holds, by invariant synthesis (Helmert 2009, section 5).
 //!
-//! A candidate is lifted, such as "each ball is in one room or one gripper". Unlike the paper's, it
-//! is checked on the ground operators, so it can hold for some objects and fail for others.
+//! Unlike in the paper, a candidate is checked on the ground operators, so it can hold for some
+//! objects and fail for others.
 
 use super::ids::Meter;
+use crate::candidate::Candidate;
 use crate::task::{FactId, Literal, Operator, Task};
 use questlab_pddl::lifted::ObjectId;
 use std::collections::{HashMap, HashSet, VecDeque};
@@ -11,44 +12,6 @@ use std::collections::{HashMap, HashSet, VecDeque};
 const NO_GROUP: u32 = u32::MAX;
 const MAX_CANDIDATES: usize = 20_000;
 const WORK_PER_FACT: u64 = 30;
-
-/// A predicate, and where the candidate's parameters stand in it. At most one argument is left.
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
-struct Part {
-    predicate: usize,
-    positions: Vec<usize>,
-}
-
-/// Sorted, with each predicate once.
-type Candidate = Vec<Part>;
-
-fn canonical(mut parts: Candidate) -> Candidate {
-    parts.sort();
-    let mut order: Vec<_> = (0..parts[0].positions.len()).collect();
-    order.sort_by_key(|&parameter| parts[0].positions[parameter]);
-    for part in &mut parts {
-        part.positions = order
-            .iter()
-            .map(|&parameter| part.positions[parameter])
-            .collect();
-    }
-    parts
-}
-
-/// Every way to find `objects` at different positions of `arguments`.
-fn placements(objects: &[ObjectId], arguments: &[ObjectId]) -> Vec<Vec<usize>> {
-    let mut found = vec![Vec::new()];
-    for object in objects {
-        let extend = |taken: &Vec<usize>| {
-            let free =
-                (0..arguments.len()).filter(|at| arguments[*at] == *object && !taken.contains(at));
-            free.map(|at| [&taken[..], &[at]].concat())
-                .collect::<Vec<_>>()
-        };
-        found = found.iter().flat_map(extend).take(MAX_CANDIDATES).collect();
-    }
-    found
-}
 
 fn facts_with(literals: &[Literal], value: bool) -> impl Iterator<Item = FactId> + Clone {
     literals
@@ -167,12 +130,8 @@ impl<'t> Synthesis<'t> {
                 continue;
             };
             let arity = self.arguments(fact).len();
-            for counted in 0..=arity {
-                let positions = (0..arity).filter(|&position| position != counted).collect();
-                self.propose(vec![Part {
-                    predicate,
-                    positions,
-                }]);
+            for candidate in Candidate::of_predicate(predicate, arity) {
+                self.propose(candidate);
             }
         }
     }
@@ -180,13 +139,9 @@ impl<'t> Synthesis<'t> {
     fn instantiate(&mut self, candidate: &Candidate) -> Vec<Group> {
         let mut numbers = HashMap::new();
         let mut groups = Vec::new();
-        for part in candidate {
+        for part in candidate.parts() {
             for &fact in &self.facts[part.predicate] {
-                let objects: Vec<_> = part
-                    .positions
-                    .iter()
-                    .map(|&at| self.arguments(fact)[at])
-                    .collect();
+                let objects = part.key(self.arguments(fact));
                 let number = *numbers.entry(objects).or_insert_with_key(|objects| {
                     groups.push(Group {
                         objects: objects.clone(),
@@ -242,23 +197,7 @@ impl<'t> Synthesis<'t> {
             .filter(|&fact| addition.deleted().any(|it| it == fact))
         {
             let predicate = self.task.predicate_index(fact);
-            let arguments = self.arguments(fact);
-            if arguments.len() <= group.objects.len() + 1
-                && candidate.iter().all(|part| part.predicate != predicate)
-            {
-                for positions in placements(&group.objects, arguments) {
-                    refined.push(canonical(
-                        [
-                            &candidate[..],
-                            &[Part {
-                                predicate,
-                                positions,
-                            }],
-                        ]
-                        .concat(),
-                    ));
-                }
-            }
+            refined.extend(candidate.refinements(&group.objects, predicate, self.arguments(fact)));
         }
         refined
     }
@@ -268,6 +207,7 @@ impl<'t> Synthesis<'t> {
     fn check(&self, candidate: &Candidate, groups: &mut [Group], work: &mut u64) -> Vec<Candidate> {
         let mut larger = Vec::new();
         for addition in candidate
+            .parts()
             .iter()
             .flat_map(|part| &self.additions[part.predicate])
         {
