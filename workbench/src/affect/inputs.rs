@@ -72,12 +72,14 @@ pub fn read_log(source: &Source, is_graded: bool) -> Result<Vec<Record>, Error> 
                 .error(&format!("a log has at most {MAX_FAILURES} failures"))
                 .into());
         }
-        let mut record = Record::default();
-        record.challenge = challenge.text().unwrap_or_default().into();
-        record.kind = kind.text()?.into();
-        record.failures = failures.count()? as u32;
-        record.gave_up = gave_up.flag()?;
-        record.sent_back = sent_back.flag()?;
+        let mut record = Record {
+            challenge: challenge.text().unwrap_or_default().into(),
+            kind: kind.text()?.into(),
+            failures: failures.count()? as u32,
+            gave_up: gave_up.flag()?,
+            sent_back: sent_back.flag()?,
+            scores: Vec::new(),
+        };
         if is_graded {
             let attempts = record.failures as usize + usize::from(record.has_passed());
             let score = |word: &str| {

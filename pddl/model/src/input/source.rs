@@ -107,7 +107,7 @@ impl Source {
         }))
     }
 
-    /// Whether it went through [`crate::editing::mended`].
+    /// Whether it went through [`crate::mended`].
     #[doc(hidden)]
     pub fn is_mended(&self) -> bool {
         self.0.mended.is_some()

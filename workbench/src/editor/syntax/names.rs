@@ -383,7 +383,7 @@ impl Walker {
 }
 
 impl Index {
-    /// Of a source that was [`super::mended`].
+    /// Of a source that was [mended](questlab_pddl::mended).
     pub fn of(source: &Source) -> Self {
         let mut walker = Walker {
             names: Vec::new(),
