@@ -284,9 +284,7 @@ impl Model {
             checks_types: false,
         }
         .run()?;
-        if !self.axioms.is_empty() {
-            self.strata()?;
-        }
+        Error::check(self.check_derived())?;
         Ok(())
     }
 

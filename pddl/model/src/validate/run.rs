@@ -199,7 +199,7 @@ impl Model {
         // No choice mends a step that names what is not there.
         if failure
             .step
-            .is_some_and(|step| !self.knows(&plan.steps[step - 1]))
+            .is_some_and(|step| self.resolve(&plan.steps[step - 1]).is_err())
         {
             search.untried.clear();
         }
@@ -227,16 +227,7 @@ impl Model {
 
     /// Whether each step names an action, with objects that fit it.
     pub fn knows_steps(&self, plan: &PlanText) -> bool {
-        plan.steps.iter().all(|step| self.knows(step))
-    }
-
-    /// Whether the step names an action, with objects that fit it.
-    fn knows(&self, step: &Step) -> bool {
-        let mut named = self
-            .actions
-            .iter()
-            .filter(|action| *action.name == *step.action);
-        named.any(|action| self.arguments_for(action, step).is_ok())
+        plan.steps.iter().all(|step| self.resolve(step).is_ok())
     }
 }
 

@@ -173,6 +173,21 @@ impl<'m> Situation<'m> {
         found
     }
 
+    /// The facts that hold, in no order.
+    pub fn facts(&self) -> impl Iterator<Item = &GroundAtom> {
+        self.facts.iter()
+    }
+
+    /// The fluents that have a value, in no order.
+    pub fn values(&self) -> impl Iterator<Item = (&GroundAtom, f64)> {
+        self.values.iter().map(|(fluent, &value)| (fluent, value))
+    }
+
+    /// Whether a fact holds.
+    pub fn holds(&self, fact: &GroundAtom) -> bool {
+        self.facts.contains(fact)
+    }
+
     /// NaN if undefined.
     pub fn value(&self, expression: &Expression, binding: &[ObjectId]) -> f64 {
         expression.evaluate(&|atom| *self.values.get(&atom.bind(binding)).unwrap_or(&f64::NAN))

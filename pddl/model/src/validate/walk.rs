@@ -2,8 +2,8 @@
 
 use super::Situation;
 use super::obstacle::Obstacle;
-use crate::input::diagnostic::Error;
-use crate::lifted::{Action, Model, ObjectId};
+use crate::input::diagnostic::{Diagnostic, Error};
+use crate::lifted::{Action, ActionId, GroundAction, Model, ObjectId};
 use crate::plan::{PlanText, Step};
 
 impl Model {
@@ -28,6 +28,30 @@ impl Model {
             self.arguments_for(action, step)
         };
         Ok((action, given.map_err(refusal)?))
+    }
+
+    /// The first action that a whole step fits, with its objects.
+    pub fn resolve(&self, step: &Step) -> Result<GroundAction, Diagnostic> {
+        let mut first_obstacle = None;
+        let named = self
+            .actions
+            .iter()
+            .enumerate()
+            .filter(|(_, it)| *it.name == *step.action);
+        for (position, action) in named {
+            match self.arguments_for(action, step) {
+                Ok(arguments) => {
+                    return Ok(GroundAction {
+                        action: ActionId::new(position),
+                        arguments,
+                    });
+                }
+                Err(obstacle) => _ = first_obstacle.get_or_insert(obstacle),
+            }
+        }
+        let obstacle = first_obstacle
+            .unwrap_or_else(|| Obstacle::unknown("action", &step.action, self.action_names()));
+        Err(obstacle.report(self, &step.to_string()))
     }
 
     /// The same task, started where these steps lead.
