@@ -1,6 +1,7 @@
 //! What is wrong with a model: lints, why a task has no plan, and what would mend it.
 
 mod diagnose;
+mod invariants;
 mod lint;
 
 pub use diagnose::{Cause, Effort, Explanation, Repair, Trial, explain, goal_status, why, why_not};

@@ -2,8 +2,10 @@
 
 mod hierarchy;
 mod logic;
+mod permissive;
 mod reachability;
 mod unused;
+mod witness;
 
 pub use hierarchy::hierarchy_lints;
 
@@ -41,7 +43,7 @@ const INCLUDED_IN: [(&str, &[&str]); 10] = [
     (":action-costs", &[":fluents", ":numeric-fluents"]),
 ];
 
-/// Warnings of what is unused, idle, contradictory or unreachable, in the order of the text.
+/// Warnings of what is unused, idle, contradictory, unreachable or too permissive, in the order of the text.
 /// `queries` are other readers of the world, such as personas. A domain without a problem gets
 /// those lints that need none.
 pub fn lints(model: &Model, queries: &[Query], options: &GroundOptions) -> Vec<Diagnostic> {
@@ -83,6 +85,8 @@ pub fn lints_on(
                 linter.unvalued_fluents(task);
                 linter.unreachable(&reach, model.actions.len());
                 linter.unused_objects(&reach);
+                linter.broken_invariants(task);
+                linter.overdrafts(task);
             }
             Err(error) => skipped = Some(skipping(error)),
         }
