@@ -1,6 +1,7 @@
 //! What is wrong with a model: lints, why a task has no plan, and what would mend it.
 
 mod diagnose;
+pub mod difference;
 pub mod edits;
 mod invariants;
 mod lint;
