@@ -23,7 +23,7 @@ pub use config::names::{Direction, HeuristicKind, Search};
 pub use config::recipe::{
     Arguments, Catalog, MakeHeuristic, MakeOpenList, MakePruning, PartKind, Recipe,
 };
-pub use explain::explain;
+pub use explain::{explain, trials};
 pub use heuristics::{Combined, Growth, Heuristic, Node};
 pub use optimise::{Proof, optimise};
 pub use outcome::{Limit, Limits, Outcome, Plan, Report, Statistics};

@@ -14,6 +14,8 @@ const MAX_SETS: usize = 40;
 const MAX_CAUSES: usize = 40;
 /// A chain should follow the author's own ways before it asks for a door that no repair bears out.
 const NEW_LAYOUT: u32 = 40;
+/// And it should go on through a step, before it stops at a fact that the step could bring about.
+const SKIPPED_STEP: u32 = 20;
 const NEVER: u32 = u32::MAX;
 
 struct Node<'m> {
@@ -155,9 +157,9 @@ impl<'r, 'm> Graph<'r, 'm> {
         order
     }
 
-    /// Sets of edits that unblock every goal, likeliest first. Forbidding an edit of one set gives the next.
-    pub(super) fn edit_sets(&self) -> Vec<(u32, Vec<Edit>)> {
-        let mut sets = Vec::<(u32, Vec<Edit>)>::new();
+    /// Sets of edits that unblock every goal. Forbidding an edit of one set gives the next.
+    pub(super) fn edit_sets(&self) -> Vec<Vec<Edit>> {
+        let mut sets = Vec::new();
         let mut bans = VecDeque::from([Vec::new()]);
         for _ in 0..MAX_SETS {
             let Some(banned) = bans.pop_front() else {
@@ -176,31 +178,31 @@ impl<'r, 'm> Graph<'r, 'm> {
                 self.derivation(&best)
                     .into_iter()
                     .filter_map(|(index, _)| match best[index].1 {
-                        Choice::Edit(edit) => Some(self.nodes[index].edits[edit].clone()),
+                        Choice::Edit(edit) => Some(self.nodes[index].edits[edit].1.clone()),
                         _ => None,
                     });
-            let (costs, edits): (Vec<_>, Vec<_>) = leaves.unzip();
-            if sets.iter().all(|(_, known)| *known != edits) {
+            let edits: Vec<_> = leaves.collect();
+            if !sets.contains(&edits) {
                 bans.extend(
                     edits
                         .iter()
                         .map(|edit| [&banned[..], std::slice::from_ref(edit)].concat()),
                 );
-                sets.push((costs.into_iter().fold(0, u32::saturating_add), edits));
+                sets.push(edits);
             }
         }
-        sets.sort_by_key(|&(cost, _)| cost);
         sets
     }
 
     /// The chain from the goals down to the edits of a repair, or else to the likeliest ones. With it
     /// come the fluents of the comparisons that it ends at.
     pub(super) fn causes(&self, repair: &[Edit]) -> (Vec<Cause>, Vec<GroundAtom>) {
-        let is_repaired = |edit: &Edit| repair.iter().any(|part| part.atom() == edit.atom());
+        let is_repaired = |edit: &Edit| repair.iter().any(|part| part.overlaps(edit));
         let changing = self.reach.model.changing_predicates();
         let price = |(cost, edit): &(u32, Edit)| match edit {
             _ if is_repaired(edit) => 0,
-            Edit::Fact(fact, _) if !changing[fact.symbol.index()] => cost + NEW_LAYOUT,
+            Edit::Fact(fact, _) if changing[fact.symbol.index()] => cost + SKIPPED_STEP,
+            Edit::Fact(fact, _) if fact.objects.len() > 1 => cost + SKIPPED_STEP + NEW_LAYOUT,
             _ => cost + 1,
         };
         let mut best = self.choose(price, 1);
@@ -285,8 +287,14 @@ impl<'r, 'm> Graph<'r, 'm> {
                 "has parts that never hold together".into()
             }
             (Some(_), _) => "cannot hold, because".into(),
-            (None, Formula::Atom(_)) if node.ways.is_empty() => {
-                format!("{start}, and no action {change} the fact")
+            (None, Formula::Atom(atom)) if node.ways.is_empty() => {
+                let fact = atom.bind(&node.need.binding);
+                match Regressor::new(self.reach).misfit(&fact, node.need.wanted) {
+                    Some((action, why)) => {
+                        format!("{start}. `{action}` {change} such facts, but {why}")
+                    }
+                    None => format!("{start}, and no action {change} the fact"),
+                }
             }
             (None, Formula::Atom(_)) => {
                 let authored = |(_, blockers): &&(_, Vec<usize>)| {

@@ -4,7 +4,7 @@
 //! 2. `regression` regresses an unreachable condition to what blocks its nearest achievers.
 //! 3. `causes` gathers these in a graph, whose leaves are edits to the initial state. Where no one
 //!    condition is to blame, `conflict` finds those that never hold together.
-//! 4. `likelihood` and `values` say how likely it is that the author meant each edit.
+//! 4. `likelihood` lists the edits, those to actions too. `facts` and `values` find their signs.
 //! 5. `repairs` has a planner try them, and ranks those that work.
 //!
 //! Where a task has constraints on its states, `constraints` first asks whether they are to blame.
@@ -14,9 +14,11 @@ mod conflict;
 mod constraints;
 mod edit;
 mod explain;
+mod facts;
 mod likelihood;
 mod need;
 mod numbers;
+mod pool;
 mod reach;
 mod regression;
 mod repairs;
@@ -33,6 +35,6 @@ pub(crate) use regression::Regressor;
 pub use report::{Cause, Explanation, Repair};
 pub use trial::{Effort, Trial};
 
-pub use explain::explain;
+pub use explain::{Survey, explain, survey};
 pub use support::why;
 pub use why_not::{goal_status, why_not};

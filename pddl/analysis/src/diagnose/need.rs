@@ -35,15 +35,7 @@ impl<'m> Need<'m> {
 
     pub(super) fn cause(&self, model: &Model, depth: usize, reason: String) -> Cause {
         let place = self.formula.span().map(|span| model.locate(span));
-        let line = place.as_ref().map(|place| place.line);
-        Cause {
-            depth,
-            condition: self.text(model),
-            reason,
-            action: None,
-            file: place.map(|place| place.file),
-            line,
-        }
+        Cause::new(depth, self.text(model), reason, place)
     }
 
     pub(super) fn atom(&self) -> Option<GroundAtom> {

@@ -93,6 +93,15 @@ impl<'m> Schema<'m> {
     }
 }
 
+/// The atom that an effect gives this value, if it does so.
+fn setting(effect: &Effect, value: bool) -> Option<&Atom> {
+    match effect {
+        Effect::Add(atom) if value => Some(atom),
+        Effect::Delete(atom) if !value => Some(atom),
+        _ => None,
+    }
+}
+
 /// A depth-first walk over the bindings of a schema that leave exactly so many conditions unmet.
 struct Walk<'w, 'm> {
     reach: &'w Reach<'m>,
@@ -233,12 +242,13 @@ impl<'r, 'm> Regressor<'r, 'm> {
         ways.min_by_key(|way| way.unmet.iter().map(distance).sum::<usize>())
     }
 
-    fn ways_to_change(
+    /// Visits each effect that could be on `target`, with the values that this gives its variables.
+    fn for_each_achiever(
         &self,
         target: &GroundAtom,
         helps: impl Fn(&'m Effect) -> Option<&'m Atom>,
-    ) -> Vec<Way<'m>> {
-        let mut ways = Vec::new();
+        mut visit: impl FnMut(&Schema<'m>, &[Option<ObjectId>]),
+    ) {
         for action in &self.reach.model.actions {
             Schema::of(action).achievers(&action.effects, &helps, &mut |schema, atom| {
                 let mut fixed = vec![None; schema.variables.len()];
@@ -248,24 +258,59 @@ impl<'r, 'm> Regressor<'r, 'm> {
                         Term::Variable(slot) => fixed[slot].get_or_insert(*object) == object,
                         Term::Object(constant) => constant == *object,
                     });
-                ways.extend(
-                    matches
-                        .then(|| self.nearest(schema, &fixed))
-                        .into_iter()
-                        .flatten(),
-                );
+                if matches {
+                    visit(schema, &fixed);
+                }
             });
         }
+    }
+
+    fn ways_to_change(
+        &self,
+        target: &GroundAtom,
+        helps: impl Fn(&'m Effect) -> Option<&'m Atom>,
+    ) -> Vec<Way<'m>> {
+        let mut ways = Vec::new();
+        self.for_each_achiever(target, helps, |schema, fixed| {
+            ways.extend(self.nearest(schema, fixed))
+        });
         ways
+    }
+
+    /// An action that would give a fact the wanted value but for the type of a variable, and why.
+    pub(super) fn misfit(&self, fact: &GroundAtom, wanted: bool) -> Option<(String, String)> {
+        let model = self.reach.model;
+        let mut found = None;
+        self.for_each_achiever(
+            fact,
+            |effect| setting(effect, wanted),
+            |schema, fixed| {
+                for (variable, fixed) in schema.variables.iter().zip(fixed) {
+                    let members = self.reach.initial.members(variable.ty);
+                    let ty = model.type_name(variable.ty);
+                    let why = match *fixed {
+                        _ if members.is_empty() => {
+                            format!("no object has the type `{ty}` of its {}", variable.name)
+                        }
+                        Some(object) if !members.contains(&object) => {
+                            format!(
+                                "`{}` does not have the type `{ty}` of its {}",
+                                model.object_name(object),
+                                variable.name
+                            )
+                        }
+                        _ => continue,
+                    };
+                    found.get_or_insert((schema.name.clone(), why));
+                }
+            },
+        );
+        found
     }
 
     /// The nearest ways in which actions and rules could give a fact the wanted value.
     pub(super) fn ways_to(&self, fact: &GroundAtom, wanted: bool) -> Vec<Way<'m>> {
-        let mut ways = self.ways_to_change(fact, |effect| match effect {
-            Effect::Add(atom) if wanted => Some(atom),
-            Effect::Delete(atom) if !wanted => Some(atom),
-            _ => None,
-        });
+        let mut ways = self.ways_to_change(fact, |effect| setting(effect, wanted));
         for axiom in self
             .reach
             .model

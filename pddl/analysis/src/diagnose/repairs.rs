@@ -1,245 +1,257 @@
-//! Tries edits to the initial state, and ranks those that give a plan.
+//! Tries edits to the initial state and to the actions, and ranks those that give a plan.
 //!
 //! Authors build a puzzle to be played. So beside the signs of a slip, a repair is the likelier the
 //! more of the world its plan relies on: a short cut leaves the author's locks and keys idle.
 
-use super::causes::Graph;
-use super::edit::{Edit, edited};
-use super::likelihood::{FORGOTTEN, GRANTS_GOAL, Likelihood, SECOND_PLACE};
+use super::Reach;
+use super::edit::{Candidate, Edit, edited};
+use super::likelihood::Likelihood;
+use super::pool::{Pool, sorted};
 use super::support::{Usage, usage};
 use super::trial::{Effort, Trial, Trials};
-use super::values::KNOWN_VALUE;
-use super::{Need, Reach};
+use crate::edits::plan_signs;
+use crate::ranking::Sign;
+use questlab_pddl::Step;
 use questlab_pddl::lifted::Model;
+use std::collections::HashSet;
 
 const MAX_REPAIRS: usize = 3;
-/// Once a repair is known, those that cost this much more are not tried. After one with the
-/// clearest of signs, far fewer are.
-const MAX_SPREAD: u32 = 12;
-const CLEAREST: u32 = 3;
-/// What a repair's rank loses for each initial fact or value that its plan leaves idle.
-const IDLE_COST: f64 = 3.0;
-/// In a large world plans differ by many facts that say nothing, so idleness counts up to this.
-const MAX_IDLE_COST: f64 = 15.0;
-/// What it loses if its plan rests on no rule at all, where another's does.
-const BYPASS_COST: f64 = 10.0;
-/// What a value's edit gains if the chain of causes ends at it.
-const ON_CHAIN: u32 = 4;
-/// The quick trials that the causes do not suggest, times the size of the task, stay within this.
+const MAX_FOUND: usize = 40;
+/// Once a repair is known, those that cost this much more are not tried: the odds are 400 to 1.
+const MAX_SPREAD: f64 = 6.0;
+/// In a large world plans differ by many things that say nothing, so those count up to this.
+const MAX_IDLE: usize = 5;
+/// The quick trials that the causes do not suggest, times the size of the task, stay within this:
+/// once for `:init`, and once for the actions.
 const MAX_GUESSING: usize = 300_000;
 const MAX_THOROUGH_TRIALS: usize = 5_000;
-
-/// Edits that go together, with what they cost.
-type Candidate = (u32, Vec<Edit>);
+/// So many likely edits get a thorough trial, where a quick one left them undecided.
+const SECOND_TRIALS: usize = 3;
 
 pub(super) struct Found {
-    pub(super) cost: u32,
-    pub(super) edits: Vec<Edit>,
-    pub(super) plan: Vec<questlab_pddl::Step>,
+    pub(super) candidate: Candidate,
+    pub(super) plan: Vec<Step>,
 }
 
 pub(super) struct Repairer<'r, 'p> {
     model: &'r Model,
+    likelihood: &'r Likelihood<'r>,
     max_guesses: usize,
     trials: &'r mut Trials<'p>,
     found: Vec<Found>,
+    undecided: Vec<Candidate>,
+    /// Whether nothing has been tried yet.
+    is_first: bool,
 }
 
-fn is_modest((cost, edits): &Candidate) -> bool {
-    *cost < SECOND_PLACE * edits.len() as u32 && *cost < GRANTS_GOAL
+impl Found {
+    fn cost(&self) -> f64 {
+        self.candidate.signs.cost()
+    }
 }
 
 impl<'r, 'p> Repairer<'r, 'p> {
-    pub(super) fn new(reach: &Reach<'r>, trials: &'r mut Trials<'p>) -> Self {
-        let max_guesses = MAX_GUESSING / (100 + reach.size + reach.model.init.len());
+    pub(super) fn new(
+        reach: &Reach<'r>,
+        likelihood: &'r Likelihood<'r>,
+        trials: &'r mut Trials<'p>,
+    ) -> Self {
         Self {
             model: reach.model,
-            max_guesses,
+            likelihood,
+            max_guesses: MAX_GUESSING / (100 + reach.size + reach.model.init.len()),
             trials,
             found: Vec::new(),
+            undecided: Vec::new(),
+            is_first: true,
         }
     }
 
-    /// Up to three, likeliest first.
-    pub(super) fn repairs(
-        mut self,
-        graph: &Graph<'_, '_>,
-        likelihood: &Likelihood<'_>,
-        goals: &[Need<'_>],
-    ) -> Vec<Found> {
-        let on_chain = graph.causes(&[]).1;
-        let discounted = |(cost, edits): Candidate| match &edits[..] {
-            [Edit::Value(fluent, _)]
-                if on_chain.contains(fluent) && cost > KNOWN_VALUE + ON_CHAIN =>
-            {
-                (cost - ON_CHAIN, edits)
-            }
-            _ => (cost, edits),
+    /// All that were found to work, likeliest first.
+    pub(super) fn find(&mut self, pool: &Pool) -> Vec<Found> {
+        let likeliest = |candidates: &[Candidate]| {
+            candidates[..candidates.len().min(self.max_guesses)].to_vec()
         };
-        let (suggested, drastic): (Vec<_>, Vec<_>) = graph
-            .edit_sets()
-            .into_iter()
-            .map(discounted)
-            .partition(is_modest);
-        let singles = likelihood
-            .single_edits()
-            .into_iter()
-            .map(|(cost, edit)| discounted((cost, vec![edit])));
-        let (mut singles, last_resort): (Vec<_>, Vec<_>) = singles.partition(is_modest);
-        singles.sort_by_key(|candidate| candidate.0);
-
-        // An order of events may stand in the way, which the graph does not see.
-        let replacements = likelihood
-            .replacements(goals)
-            .into_iter()
-            .filter(|candidate| candidate.0 < SECOND_PLACE);
-        self.try_quickly(&suggested, singles.iter().cloned().chain(replacements));
-
-        let beside_likeliest = suggested.first().map(|(base_cost, base)| {
-            singles
-                .iter()
-                .map(|(cost, edits)| (base_cost + cost, [&base[..], edits].concat()))
-                .collect()
-        });
-        let mut drastic = [drastic, last_resort].concat();
-        drastic.sort_by_key(|candidate| candidate.0);
-        for round in [
-            suggested,
-            singles,
-            beside_likeliest.unwrap_or_default(),
-            drastic,
-        ] {
-            if self.found.is_empty() {
-                for candidate in round.into_iter().take(MAX_THOROUGH_TRIALS) {
-                    if self.found.len() < MAX_REPAIRS {
-                        self.attempt(candidate, Effort::Thorough);
-                    }
-                }
-            }
-        }
-        let mut best = self.ranked();
-        for repair in &mut best {
-            self.tighten(repair);
-            self.drop_mistyped(repair, likelihood);
-        }
-        best
-    }
-
-    /// Tries all that the causes suggest, and as many guesses as the budget allows.
-    fn try_quickly(&mut self, suggested: &[Candidate], guesses: impl Iterator<Item = Candidate>) {
-        let mut guesses: Vec<_> = guesses
-            .filter(|guess| !suggested.iter().any(|known| known.1 == guess.1))
-            .collect();
-        guesses.sort_by_key(|guess| guess.0);
-        guesses.truncate(self.max_guesses);
-        let mut all = [suggested, &guesses].concat();
-        all.sort_by_key(|candidate| candidate.0);
-        for candidate in all {
+        let in_init = sorted([likeliest(&pool.singles), likeliest(&pool.replacements)].concat());
+        for candidate in sorted(
+            [
+                pool.suggested.clone(),
+                likeliest(&in_init),
+                likeliest(&pool.in_actions),
+            ]
+            .concat(),
+        ) {
             self.attempt(candidate, Effort::Quick);
         }
+        for candidate in std::mem::take(&mut self.undecided)
+            .into_iter()
+            .take(SECOND_TRIALS)
+        {
+            if self
+                .found
+                .iter()
+                .all(|known| candidate.signs.cost() < known.cost())
+            {
+                self.attempt(candidate, Effort::Thorough);
+            }
+        }
+
+        self.try_thoroughly(pool.suggested.iter().cloned());
+        if self.found.is_empty() {
+            self.try_thoroughly(sorted([&pool.singles[..], &pool.in_actions].concat()));
+        }
+        if let Some(base) = pool.suggested.first() {
+            let likelihood = self.likelihood;
+            let beside = |single: &Candidate| {
+                likelihood.candidate([&base.edits[..], &single.edits].concat())
+            };
+            self.try_thoroughly(
+                pool.singles
+                    .iter()
+                    .filter_map(beside)
+                    .filter(|it| !likelihood.grants_goal(it)),
+            );
+        }
+        self.try_thoroughly(pool.last_resort.iter().cloned());
+        self.ranked()
     }
 
-    /// Candidates come cheapest first.
-    fn attempt(&mut self, (cost, edits): Candidate, effort: Effort) {
-        let is_touched = |edit: &Edit| edits.iter().any(|other| other.atom() == edit.atom());
-        let is_known = self
+    /// Only if no repair is known yet.
+    fn try_thoroughly(&mut self, candidates: impl IntoIterator<Item = Candidate>) {
+        if !self.found.is_empty() {
+            return;
+        }
+        for candidate in candidates.into_iter().take(MAX_THOROUGH_TRIALS) {
+            if self.found.len() == MAX_REPAIRS || self.trials.is_spent {
+                return;
+            }
+            self.attempt(candidate, Effort::Thorough);
+        }
+    }
+
+    /// Candidates come likeliest first.
+    fn attempt(&mut self, candidate: Candidate, effort: Effort) {
+        let edits = &candidate.edits;
+        let is_touched = |edit: &Edit| edits.iter().any(|other| other.overlaps(edit));
+        // More than a known repair is worth a trial only if it is still one slip.
+        let is_covered = |known: &Found| {
+            known.candidate.edits.iter().all(is_touched)
+                && (known.candidate.edits.len() == edits.len()
+                    || candidate.signs.has(Sign::FurtherSlip))
+        };
+        let is_outclassed = |known: &Found| candidate.signs.cost() > known.cost() + MAX_SPREAD;
+        if self
             .found
             .iter()
-            .any(|known| known.edits.iter().all(is_touched));
-        let most = |best: &Found| {
-            if best.cost <= CLEAREST {
-                2 * CLEAREST
-            } else {
-                best.cost + MAX_SPREAD
-            }
-        };
-        let is_outclassed = self.found.first().is_some_and(|best| cost > most(best));
-        if !is_known
-            && !is_outclassed
-            && !self.trials.is_spent
-            && let Trial::Solved(plan) = self.trials.run(&edited(self.model, &edits), effort)
+            .any(|known| is_covered(known) || is_outclassed(known))
+            || self.found.len() == MAX_FOUND
+            || self.trials.is_spent
         {
-            self.found.push(Found { cost, edits, plan });
+            return;
+        }
+        let is_first = std::mem::take(&mut self.is_first);
+        let changed = edited(self.model, edits);
+        match self.trials.run(&changed, effort) {
+            Trial::Solved(plan) => {
+                let to_actions: Vec<_> =
+                    edits.iter().filter_map(Edit::to_action).cloned().collect();
+                let mut found = Found { candidate, plan };
+                if !to_actions.is_empty() {
+                    found
+                        .candidate
+                        .signs
+                        .extend(&plan_signs(&to_actions, [(&changed, &found.plan[..])]));
+                }
+                self.found.push(found);
+            }
+            Trial::Undecided if effort == Effort::Quick => {
+                // The likeliest of all should not wait, since the time may run out.
+                if is_first {
+                    self.attempt(candidate, Effort::Thorough);
+                } else {
+                    self.undecided.push(candidate);
+                }
+            }
+            _ => {}
         }
     }
 
+    /// Adds the signs that come from comparing the plans.
     fn ranked(&mut self) -> Vec<Found> {
-        let is_contested = self.found.len() > 1;
-        let usage = |repair: &Found| {
-            if is_contested {
-                usage(&edited(self.model, &repair.edits), self.model, &repair.plan)
-            } else {
-                Usage::default()
-            }
-        };
-        let usages: Vec<_> = self.found.iter().map(usage).collect();
-        let most_statements = usages
-            .iter()
-            .map(|usage| usage.statements)
-            .max()
-            .unwrap_or(0);
-        let most_in_rules = usages
-            .iter()
-            .map(|usage| usage.in_rules)
-            .fold(f64::MIN_POSITIVE, f64::max);
-        let rank = |(repair, usage): (Found, Usage)| {
-            let idle = (IDLE_COST * (most_statements - usage.statements) as f64).min(MAX_IDLE_COST);
-            let bypassed = 1.0 - usage.in_rules / most_in_rules;
-            (
-                f64::from(repair.cost) + idle + BYPASS_COST * bypassed,
-                repair,
+        let mut found = std::mem::take(&mut self.found);
+        if found.len() < 2 {
+            return found;
+        }
+        let usage = |it: &Found| {
+            usage(
+                &edited(self.model, &it.candidate.edits),
+                self.model,
+                &it.plan,
             )
         };
-        let mut ranked: Vec<_> = std::mem::take(&mut self.found)
-            .into_iter()
-            .zip(usages)
-            .map(rank)
-            .collect();
-        ranked.sort_by(|a, b| a.0.total_cmp(&b.0));
-        let first_rank = ranked.first().map_or(0.0, |(rank, _)| *rank);
-        ranked.retain(|(rank, _)| *rank <= first_rank + f64::from(MAX_SPREAD));
-        // After the first, repairs of other kinds tell more than variants of it, unless it has a clear sign.
-        let mut best: Vec<Found> = Vec::new();
-        while best.len() < MAX_REPAIRS && !ranked.is_empty() {
-            let kind = |repair: &Found| (repair.edits[0].atom().0.symbol, repair.edits[0].atom().1);
-            let is_fresh =
-                |(_, repair): &(f64, Found)| best.iter().all(|known| kind(known) != kind(repair));
-            let next = ranked
+        let usages: Vec<Usage> = found.iter().map(usage).collect();
+        let actions = |it: &Found| {
+            it.plan
                 .iter()
-                .position(is_fresh)
-                .filter(|_| best.first().is_some_and(|first| first.cost > FORGOTTEN));
-            best.push(ranked.remove(next.unwrap_or(0)).1);
+                .map(|step| &step.action)
+                .collect::<HashSet<_>>()
+                .len()
+        };
+        let most_statements = usages.iter().map(|it| it.statements).max().unwrap_or(0);
+        let most_in_rules = usages.iter().map(|it| it.in_rules).fold(0.0, f64::max);
+        let most_actions = found.iter().map(actions).max().unwrap_or(0);
+        let longest = found.iter().map(|it| it.plan.len()).max().unwrap_or(0);
+        for (repair, usage) in found.iter_mut().zip(usages) {
+            let unused = most_actions - actions(repair);
+            let signs = &mut repair.candidate.signs;
+            signs.show(
+                Sign::IdleStatements,
+                (most_statements - usage.statements).min(MAX_IDLE) as f64,
+            );
+            signs.show(
+                Sign::BypassedRules,
+                (most_in_rules - usage.in_rules) / most_in_rules.max(1.0),
+            );
+            signs.show(Sign::UnusedActions, unused.min(MAX_IDLE) as f64);
+            signs.show(
+                Sign::ShortCut,
+                libm::log((longest + 1) as f64 / (repair.plan.len() + 1) as f64),
+            );
         }
-        best
+        found.sort_by(|one, other| one.cost().total_cmp(&other.cost()));
+        found
     }
 
-    /// Takes out the fact that an added one was evidently meant to be.
-    fn drop_mistyped(&mut self, repair: &mut Found, likelihood: &Likelihood<'_>) {
-        let [added @ Edit::Fact(fact, true)] = &repair.edits[..] else {
-            return;
-        };
-        let Some(old) = likelihood.mistyped_form(fact) else {
-            return;
-        };
-        let edits = vec![added.clone(), Edit::Fact(old.clone(), false)];
-        if let Trial::Solved(plan) = self.trials.run(&edited(self.model, &edits), Effort::Quick) {
-            *repair = Found {
-                cost: repair.cost,
-                edits,
-                plan,
+    /// Up to three of those that were found. After the first, repairs of other kinds tell more
+    /// than variants of it.
+    pub(super) fn choose(&mut self, mut ranked: Vec<Found>) -> Vec<Found> {
+        let least = ranked.first().map_or(0.0, Found::cost);
+        ranked.retain(|repair| repair.cost() <= least + MAX_SPREAD);
+        let mut best: Vec<Found> = Vec::new();
+        while best.len() < MAX_REPAIRS && !ranked.is_empty() {
+            let is_fresh = |repair: &Found| {
+                best.iter()
+                    .all(|known| !known.candidate.edits[0].resembles(&repair.candidate.edits[0]))
             };
+            let next = ranked.iter().position(is_fresh).unwrap_or(0);
+            best.push(ranked.remove(next));
         }
+        for repair in &mut best {
+            self.tighten(repair);
+        }
+        best
     }
 
     /// Brings a value that was only far enough as near to the old one as still gives a plan.
     fn tighten(&mut self, repair: &mut Found) {
-        let [Edit::Value(fluent, value)] = &repair.edits[..] else {
+        let Candidate { edits, signs } = repair.candidate.clone();
+        let [Edit::Value(fluent, value)] = &edits[..] else {
             return;
         };
-        let fluent = fluent.clone();
+        let is_known = signs.has(Sign::Unvalued) || signs.has(Sign::UsualValue);
         let mut works = *value;
-        let mut fails = self.model.start_value(&fluent);
-        while repair.cost > KNOWN_VALUE && (works - fails).abs() > 1.0 && !self.trials.is_spent {
+        let mut fails = self.model.start_value(fluent);
+        while !is_known && (works - fails).abs() > 1.0 && !self.trials.is_spent {
             let middle = works.midpoint(fails).round();
             if middle == works || middle == fails {
                 break;
@@ -248,11 +260,8 @@ impl<'r, 'p> Repairer<'r, 'p> {
             match self.trials.run(&edited(self.model, &edits), Effort::Quick) {
                 Trial::Solved(plan) => {
                     works = middle;
-                    *repair = Found {
-                        cost: repair.cost,
-                        edits,
-                        plan,
-                    };
+                    repair.candidate.edits = edits;
+                    repair.plan = plan;
                 }
                 _ => fails = middle,
             }

@@ -1,6 +1,7 @@
 //! An explanation, as data and as text.
 
-use questlab_pddl::counted;
+use crate::edits::DomainEdit;
+use questlab_pddl::{Location, counted};
 use serde::Serialize;
 use std::fmt;
 
@@ -8,13 +9,15 @@ use std::fmt;
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, schemars::JsonSchema)]
 #[non_exhaustive]
 pub struct Explanation {
+    /// In a hierarchy, the deepest task that cannot be done.
+    pub failed_task: Option<String>,
     /// The goals that cannot be reached even alone.
     pub unreachable_goals: Vec<String>,
     /// Otherwise, goals that cannot be reached together. Without any one of them the rest can.
     pub conflicting_goals: Vec<String>,
     /// What blocks the unreachable goals, as a tree in preorder.
     pub causes: Vec<Cause>,
-    /// Up to three changes to the initial state, likeliest first.
+    /// Up to three changes to the initial state or to an action, likeliest first.
     pub repairs: Vec<Repair>,
     /// False if a budget ran out: there may be more repairs, and the conflict may not be minimal.
     pub complete: bool,
@@ -38,7 +41,7 @@ pub struct Cause {
     pub line: Option<usize>,
 }
 
-/// A change to the initial state that gives the task a plan.
+/// A change that gives the task a plan.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, schemars::JsonSchema)]
 #[non_exhaustive]
 pub struct Repair {
@@ -46,13 +49,51 @@ pub struct Repair {
     pub add: Vec<String>,
     /// What to remove from it.
     pub remove: Vec<String>,
+    /// What to change in the domain.
+    pub edits: Vec<DomainEdit>,
     /// The plan that was found with this change.
     pub plan: Vec<String>,
 }
 
+impl Cause {
+    /// One that no step would bring about.
+    pub fn new(depth: usize, condition: String, reason: String, place: Option<Location>) -> Self {
+        Self {
+            depth,
+            condition,
+            reason,
+            action: None,
+            line: place.as_ref().map(|place| place.line),
+            file: place.map(|place| place.file),
+        }
+    }
+}
+
+impl fmt::Display for Repair {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(first) = self.edits.first() {
+            return write!(
+                f,
+                "{}  [{}:{}]",
+                DomainEdit::list(&self.edits),
+                first.file,
+                first.line
+            );
+        }
+        let parts = [("add", &self.add), ("remove", &self.remove)].into_iter();
+        let parts = parts.filter(|(_, facts)| !facts.is_empty());
+        let parts: Vec<_> = parts
+            .map(|(verb, facts)| format!("{verb} {}", facts.join(" ")))
+            .collect();
+        write!(f, "in `:init`, {}", parts.join(", "))
+    }
+}
+
 impl fmt::Display for Explanation {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if !self.unreachable_goals.is_empty() {
+        if let Some(task) = &self.failed_task {
+            writeln!(f, "The deepest task that cannot be done is {task}.")?;
+        } else if !self.unreachable_goals.is_empty() {
             writeln!(
                 f,
                 "No plan reaches {}.",
@@ -87,27 +128,18 @@ impl fmt::Display for Explanation {
             )?;
         }
         if !self.repairs.is_empty() {
-            writeln!(f, "Each of these changes to `:init` gives a plan:")?;
+            writeln!(f, "Each of these changes gives a plan:")?;
         }
-        for Repair { add, remove, plan } in &self.repairs {
-            let parts = [("add", add), ("remove", remove)]
-                .into_iter()
-                .filter(|(_, facts)| !facts.is_empty());
-            let parts: Vec<_> = parts
-                .map(|(verb, facts)| format!("{verb} {}", facts.join(" ")))
-                .collect();
-            writeln!(
-                f,
-                "  {}  [{}]",
-                parts.join(", "),
-                counted(plan.len(), "step")
-            )?;
+        for repair in &self.repairs {
+            writeln!(f, "  {repair}  [{}]", counted(repair.plan.len(), "step"))?;
         }
-        match (self.complete, self.repairs.is_empty()) {
+        let is_about_goals =
+            !(self.unreachable_goals.is_empty() && self.conflicting_goals.is_empty());
+        match (self.complete, self.repairs.is_empty() && is_about_goals) {
             (false, _) => {
                 writeln!(f, "The explanation's budget ran out.")
             }
-            (true, true) => writeln!(f, "No small change to `:init` was found to give a plan."),
+            (true, true) => writeln!(f, "No small change was found to give a plan."),
             (true, false) => Ok(()),
         }
     }

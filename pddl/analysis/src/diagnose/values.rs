@@ -1,15 +1,13 @@
 //! How likely it is that an initial value is wrong, and what it should be.
 //!
 //! The signs are a value that is missing, or that differs from its mirror image or from all the
-//! others of its function. Costs are on the scale of `likelihood`.
+//! others of its function.
 
 use super::edit::Edit;
-use questlab_pddl::lifted::{Expression, Formula, GroundAtom, Model};
+use crate::ranking::Sign;
+use questlab_pddl::lifted::{Effect, Expression, Formula, GroundAtom, Model};
 
-/// Up to this cost, an edit's value comes from the task. Past it, the value is only far enough.
-pub(super) const KNOWN_VALUE: u32 = 7;
-
-pub(super) struct ValueLikelihood<'m> {
+pub(super) struct ValuePatterns<'m> {
     model: &'m Model,
     /// The fluents that are used and have no value.
     unvalued: Vec<GroundAtom>,
@@ -20,7 +18,7 @@ pub(super) struct ValueLikelihood<'m> {
     largest: f64,
 }
 
-impl<'m> ValueLikelihood<'m> {
+impl<'m> ValuePatterns<'m> {
     pub(super) fn new(model: &'m Model, unvalued: &[GroundAtom]) -> Self {
         let mut by_function = vec![Vec::new(); model.functions.len()];
         let mut largest = 1.0_f64;
@@ -44,7 +42,7 @@ impl<'m> ValueLikelihood<'m> {
             }
         });
         model.for_each_effect(|effect| {
-            if let questlab_pddl::lifted::Effect::Update(_, _, operand) = effect {
+            if let Effect::Update(_, _, operand) = effect {
                 read(operand);
             }
         });
@@ -67,63 +65,66 @@ impl<'m> ValueLikelihood<'m> {
             .map(|stated| stated.value)
     }
 
-    /// The edits of one fluent, likeliest first. `hints` are values that a condition suggests.
-    pub(super) fn edits(&self, fluent: &GroundAtom, hints: &[f64]) -> Vec<(u32, Edit)> {
-        let old = self.model.values.get(fluent).map(|stated| stated.value);
+    fn stated(&self, fluent: &GroundAtom) -> Option<f64> {
+        self.model.values.get(fluent).map(|stated| stated.value)
+    }
+
+    /// The values of its function's other fluents.
+    fn others(&self, fluent: &GroundAtom) -> impl Iterator<Item = f64> + Clone {
         let all = &self.by_function[fluent.symbol.index()];
+        let old = self.stated(fluent);
         let own = all.iter().position(|&value| Some(value) == old);
-        let others = || {
-            all.iter()
-                .enumerate()
-                .filter(|&(at, _)| Some(at) != own)
-                .map(|(_, &value)| value)
-        };
-        let shared = others()
-            .next()
-            .filter(|&first| others().count() > 1 && others().all(|value| value == first));
-        let usual = self.mirror(fluent).or(shared);
-        let far = [
-            10.0 * self.largest,
-            0.0,
-            2.0 * self.largest,
-            100.0 * self.largest,
-        ];
-        let (cost, values): (u32, Vec<f64>) = match old {
-            None if self.unvalued.contains(fluent) => (
-                3,
-                usual
-                    .into_iter()
-                    .chain(others().reduce(f64::max))
-                    .chain([0.0, self.largest])
-                    .chain(far)
-                    .collect(),
-            ),
-            None => (30, far.into()),
-            Some(old) if usual == Some(old) => (40, far.into()),
-            Some(_) if usual.is_some() => (4, usual.into_iter().collect()),
-            Some(0.0) if others().all(|value| value != 0.0) => (8, far.into()),
-            Some(_) if others().count() == 0 => (12, far.into()),
-            Some(_) => (14, far.into()),
-        };
+        let others = all
+            .iter()
+            .enumerate()
+            .filter(move |&(at, _)| Some(at) != own);
+        others.map(|(_, &value)| value)
+    }
+
+    /// The value of its mirror image, or the one that all its fellows have.
+    fn usual(&self, fluent: &GroundAtom) -> Option<f64> {
+        let mut others = self.others(fluent).peekable();
+        let first = others.next().filter(|_| others.peek().is_some());
+        self.mirror(fluent)
+            .or(first.filter(|&first| others.all(|value| value == first)))
+    }
+
+    pub(super) fn sign(&self, fluent: &GroundAtom, new: f64) -> Sign {
+        let usual = self.usual(fluent);
+        match self.stated(fluent) {
+            None if self.unvalued.contains(fluent) => Sign::Unvalued,
+            None => Sign::UnusedValue,
+            old if old == usual => Sign::LeavesUsualValue,
+            _ if usual == Some(new) => Sign::UsualValue,
+            Some(0.0) if self.others(fluent).all(|value| value != 0.0) => Sign::LoneZero,
+            _ if self.others(fluent).next().is_none() => Sign::OnlyValue,
+            _ => Sign::PlainValue,
+        }
+    }
+
+    /// The edits of one fluent, likeliest first. `hints` are values that a condition suggests.
+    pub(super) fn edits(&self, fluent: &GroundAtom, hints: &[f64]) -> Vec<Edit> {
+        let old = self.stated(fluent);
+        let mut values = Vec::from_iter(self.usual(fluent));
+        if old.is_none() {
+            values.extend(self.others(fluent).reduce(f64::max));
+            values.extend([0.0, self.largest]);
+        }
+        values.extend([10.0, 0.0, 2.0, 100.0].map(|factor| factor * self.largest));
+        values.extend(hints);
         let mut tried = Vec::from_iter(old);
         let mut edits = Vec::new();
-        let odd_ones = far.into_iter().map(|value| (value, cost.max(16)));
-        for (value, cost) in values
-            .into_iter()
-            .map(|value| (value, cost))
-            .chain(odd_ones)
-            .chain(hints.iter().map(|&hint| (hint, cost.max(KNOWN_VALUE + 1))))
-        {
+        for value in values {
             if value.is_finite() && !tried.contains(&value) {
                 tried.push(value);
-                edits.push((cost, Edit::Value(fluent.clone(), value)));
+                edits.push(Edit::Value(fluent.clone(), value));
             }
         }
         edits
     }
 
     /// The edits of every fluent that something could notice.
-    pub(super) fn single_edits(&self) -> impl Iterator<Item = (u32, Edit)> {
+    pub(super) fn single_edits(&self) -> impl Iterator<Item = Edit> {
         let valued = self
             .model
             .values
