@@ -144,7 +144,7 @@ impl Plan {
             Problem::Flat(model) => &*Box::leak(model),
             Problem::Hierarchical(hierarchy) => {
                 lock(&standing).search_start = Some(ProcessTime::now());
-                let report = plan_hierarchical(&hierarchy, &request.search, &limits)?;
+                let report = plan_hierarchical(&hierarchy, &request, &limits)?;
                 drop(watchdog);
                 if let Some((file, text)) = file.as_mut().zip(report.decomposition.as_ref()) {
                     file.write(1, text)?;

@@ -1,7 +1,7 @@
 //! Everything that is wrong with a domain, a task or a space, in one pass.
 
 use crate::hierarchy::plan_hierarchical;
-use crate::plan::{EXPLAIN_FOR, PlanReport, PlanRequest, PlanStatus, Planner};
+use crate::plan::{EXPLAIN_FOR, PlanReport, PlanRequest, PlanStatus, Planner, bounded};
 use crate::subject::{is_toml, space_at};
 use questlab_analysis::{Explanation, hierarchy_lints, lints_on};
 use questlab_domains::Space;
@@ -14,12 +14,6 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
-
-/// Without a deadline, the search does this much work: about five seconds. Like the other phases'
-/// limits on size, that gives the same answer on every machine.
-const SEARCH_WORK: u64 = 1_000_000_000;
-/// After this much, it looks for goals that exclude each other, which no search needs to refute.
-const FIRST_TRY_WORK: u64 = SEARCH_WORK / 50;
 
 /// What to check.
 #[derive(Clone, Debug)]
@@ -326,10 +320,7 @@ impl<Observe: FnMut(&CheckReport)> Checker<'_, Observe> {
     fn search_limits(&self) -> Limits {
         let mut limits = self.limits.clone();
         limits.deadline = self.ground.deadline;
-        if limits.deadline.is_none() {
-            limits.max_work.get_or_insert(SEARCH_WORK);
-        }
-        limits
+        bounded(&limits)
     }
 
     fn hierarchy(&mut self, hierarchy: &Hierarchy, has_problem: bool) -> Result<(), Error> {
@@ -349,10 +340,16 @@ impl<Observe: FnMut(&CheckReport)> Checker<'_, Observe> {
         if !self.begin(Phase::Search) {
             return Ok(());
         }
-        match plan_hierarchical(hierarchy, &Default::default(), &self.search_limits()) {
+        let request = PlanRequest {
+            explain_for: self.request.explain_for,
+            ..PlanRequest::default()
+        };
+        match plan_hierarchical(hierarchy, &request, &self.search_limits()) {
             Ok(found) if matches!(found.status, PlanStatus::Solved | PlanStatus::Unsolvable) => {
                 self.report.conclude(Some(found.status));
                 self.report.plan_length = found.plan.as_ref().map(Vec::len);
+                self.report.explanation = found.explanation;
+                self.report.caveats = found.caveats;
             }
             Ok(found) => self.report.status = Some(found.status),
             // The files are sound, though the planner does not take them.
@@ -379,21 +376,13 @@ impl<Observe: FnMut(&CheckReport)> Checker<'_, Observe> {
         };
         let planner = Planner::on(model, whole.for_planning(), request)?;
         let limits = self.search_limits();
-        let mut first_try = limits.clone();
-        first_try.max_work = Some(FIRST_TRY_WORK);
-        let mut show = |found: &PlanReport| {
+        let show = |found: &PlanReport| {
             self.report.conclude(Some(found.status));
             self.report.caveats.clone_from(&found.caveats);
             self.report.plan_length = found.plan.as_ref().map(Vec::len);
             (self.observe)(&self.report);
         };
-        let mut found = planner.run(&first_try, &mut show)?;
-        if found.status == PlanStatus::GaveUp {
-            found = match planner.refute(&limits, &mut show) {
-                Some(refuted) => refuted,
-                None => planner.run(&limits, &mut show)?,
-            };
-        }
+        let found = planner.settle(&limits, show)?;
         self.report.status = Some(found.status);
         self.report.explanation = found.explanation;
         self.report.unexplained = found.unexplained;

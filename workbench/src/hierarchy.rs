@@ -1,12 +1,11 @@
 //! Planning and validating for HDDL.
 
 use crate::clock::CpuClock;
-use crate::plan::{PlanReport, PlanStatus};
-use crate::search_choice::SearchChoice;
+use crate::plan::{PlanReport, PlanRequest, PlanStatus, explanation_deadline};
 use crate::validate::{ValidateReport, validate};
 use questlab_pddl::hierarchy::Hierarchy;
 use questlab_pddl::{Diagnostic, Error, HierarchicalPlan, PlanText};
-use questlab_search::hierarchy::{HierarchyOutcome, solve};
+use questlab_search::hierarchy::{HierarchyOutcome, explain, solve};
 use questlab_search::planner::Limits;
 
 /// Checks a plan's decomposition and its actions.
@@ -17,10 +16,10 @@ pub fn validate_hierarchical(hierarchy: &Hierarchy, plan: &HierarchicalPlan) -> 
 /// Finds any plan for a totally ordered task. It refuses a choice of search other than the default.
 pub fn plan_hierarchical(
     hierarchy: &Hierarchy,
-    search: &SearchChoice,
+    request: &PlanRequest,
     limits: &Limits,
 ) -> Result<PlanReport, Error> {
-    if !search.is_default() {
+    if !request.search.is_default() {
         return Err(Diagnostic::unsupported(
             "hierarchical planning has one search, which finds any plan",
         )
@@ -46,7 +45,14 @@ pub fn plan_hierarchical(
             report.decomposition = Some(decomposition.text(hierarchy));
         }
         HierarchyOutcome::OutOfBudget(limit) => report.status = limit.into(),
-        HierarchyOutcome::Unsolvable => report.status = PlanStatus::Unsolvable,
+        HierarchyOutcome::Unsolvable => {
+            report.status = PlanStatus::Unsolvable;
+            if let Some(time) = request.explain_for {
+                let mut limits = limits.clone();
+                limits.deadline = explanation_deadline(limits.deadline, time);
+                report.explanation = Some(explain(hierarchy, &limits)?);
+            }
+        }
         _ => report.status = PlanStatus::GaveUp,
     }
     Ok(report)

@@ -6,7 +6,7 @@ use crate::session::take;
 use crate::statistics::PlanStatistics;
 use crate::validate::{as_cost, validate};
 use questlab_analysis::Explanation;
-use questlab_pddl::{Diagnostic, Error, ErrorKind, Model, PlanText};
+use questlab_pddl::{Diagnostic, Error, ErrorKind, Model, PlanText, Step};
 use questlab_search::planner::{
     Config, Heuristic, Limit, Limits, Outcome, Preset, Proof, Strategy, explain, optimise,
     solve_with,
@@ -21,11 +21,33 @@ use std::time::{Duration, Instant};
 /// The time for an explanation, unless a request says otherwise.
 pub(crate) const EXPLAIN_FOR: Duration = Duration::from_secs(5);
 
+/// Without a deadline, a question gets this much work: about five seconds. That gives the same
+/// answer on every machine.
+const QUESTION_WORK: u64 = 1_000_000_000;
+/// After this much, it looks for goals that exclude each other, which no search needs to refute.
+const FIRST_TRY_WORK: u64 = QUESTION_WORK / 50;
+
 /// Without a time limit, the search for a better metric stops here, since the states may be endless.
 const OPTIMISING_EXPANSIONS: u64 = 2_000_000;
 const OPTIMISING_BYTES: u64 = 1 << 30;
 const NO_PROOF: &str = "There is no proof that this plan is the best by the metric.";
 const NO_METRIC: &str = "The metric is undefined at the end of every plan.";
+
+/// The same limits, with a fixed amount of work if they have no deadline.
+pub(crate) fn bounded(limits: &Limits) -> Limits {
+    let mut limits = limits.clone();
+    if limits.deadline.is_none() {
+        limits.max_work.get_or_insert(QUESTION_WORK);
+    }
+    limits
+}
+
+/// When an explanation of this length must end. A fifth of the time is left for handing it over.
+pub(crate) fn explanation_deadline(end: Option<Instant>, time: Duration) -> Option<Instant> {
+    let now = Instant::now();
+    let last_moment = end.map(|end| end - end.saturating_duration_since(now) / 5);
+    last_moment.into_iter().chain(now.checked_add(time)).min()
+}
 
 /// What to plan with.
 #[derive(Clone, Debug)]
@@ -108,6 +130,9 @@ pub struct PlanReport {
     /// Why there is no explanation, although one was sought.
     #[serde(skip)]
     pub unexplained: Option<Diagnostic>,
+    /// The plan's steps, by their parts.
+    #[serde(skip)]
+    pub(crate) steps: Vec<Step>,
     #[serde(skip)]
     has_unit_costs: bool,
 }
@@ -128,6 +153,7 @@ impl PlanReport {
             statistics: PlanStatistics::default(),
             explanation: None,
             unexplained: None,
+            steps: Vec::new(),
             has_unit_costs: false,
         }
     }
@@ -294,19 +320,24 @@ impl<'m> Planner<'m> {
         Ok(report)
     }
 
-    /// The report that there is no plan, if facts that never hold together show that without a search.
-    pub(crate) fn refute(
+    /// As [`Self::run`], for a question that a proof answers as well as a plan does.
+    pub(crate) fn settle(
         &self,
         limits: &Limits,
-        observe: impl FnMut(&PlanReport),
-    ) -> Option<PlanReport> {
-        FiniteTask::new(&self.task, || !limits.is_over())
-            .is_unsolvable()
-            .then(|| {
-                let mut report = self.outset();
-                self.conclude_unsolvable(limits, &mut report, observe);
-                report
-            })
+        mut observe: impl FnMut(&PlanReport),
+    ) -> Result<PlanReport, Error> {
+        let mut first_try = limits.clone();
+        first_try.max_work = Some(FIRST_TRY_WORK);
+        let found = self.run(&first_try, &mut observe)?;
+        if found.status != PlanStatus::GaveUp {
+            Ok(found)
+        } else if FiniteTask::new(&self.task, || !limits.is_over()).is_unsolvable() {
+            let mut report = self.outset();
+            self.conclude_unsolvable(limits, &mut report, observe);
+            Ok(report)
+        } else {
+            self.run(limits, observe)
+        }
     }
 
     fn conclude_unsolvable(
@@ -356,6 +387,7 @@ impl<'m> Planner<'m> {
             (report.cost, report.metric) = (checked.cost.or(report.cost), checked.metric);
         }
         report.plan = Some(task.operator_names(steps));
+        report.steps = steps.iter().map(|&op| task.step(op)).collect();
     }
 
     /// Looks for plans that are better than `first` by the metric itself.
@@ -416,14 +448,9 @@ impl<'m> Planner<'m> {
         let Some(time) = self.request.explain_for.filter(|_| !limits.is_cancelled()) else {
             return;
         };
-        let now = Instant::now();
         let mut options = self.request.ground.clone();
         options.cancellation = limits.cancellation.clone();
-        // Leaves a fifth of the time for handing over what there is.
-        let last_moment = options
-            .deadline
-            .map(|end| end - end.saturating_duration_since(now) / 5);
-        options.deadline = last_moment.into_iter().chain([now + time]).min();
+        options.deadline = explanation_deadline(options.deadline, time);
         match explain(self.model, &options) {
             Ok(explanation) => report.explanation = Some(explanation),
             Err(error) => report.unexplained = error.diagnostics().first().cloned(),

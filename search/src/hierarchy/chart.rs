@@ -14,7 +14,7 @@ use questlab_pddl::lifted::{ActionId, ObjectId};
 type Set<T> = IndexSet<T, BuildWordHasher>;
 
 /// The initial network's.
-const ROOT_CALL: u32 = 0;
+pub(super) const ROOT_CALL: u32 = 0;
 const FIRST_ANSWERS: usize = 32;
 const BYTES_PER_ITEM: usize = 200;
 
@@ -87,6 +87,13 @@ pub(super) struct Chart<'t> {
     order: Order<'t>,
 }
 
+/// Where a method stands.
+pub(super) struct Stop {
+    pub(super) position: usize,
+    pub(super) state: u32,
+    pub(super) binding: Vec<ObjectId>,
+}
+
 pub(super) enum Step {
     Going,
     Solved(Decomposition),
@@ -125,6 +132,36 @@ impl<'t> Chart<'t> {
 
     pub(super) fn bytes(&self) -> usize {
         BYTES_PER_ITEM * self.items.len()
+    }
+
+    /// A call's task, state and arguments.
+    pub(super) fn call(&self, call: u32) -> &(TaskId, u32, Vec<ObjectId>) {
+        &self.call_keys[call as usize]
+    }
+
+    /// The call that an item which was taken up has made.
+    pub(super) fn call_of(&self, task: TaskId, state: u32, arguments: Vec<ObjectId>) -> u32 {
+        self.call_keys
+            .get_index_of(&(task, state, arguments))
+            .expect("the call was made") as u32
+    }
+
+    pub(super) fn is_answered(&self, call: u32) -> bool {
+        !self.calls[call as usize].answers.is_empty()
+    }
+
+    /// The first item that got as far as a rule ever does in a call.
+    pub(super) fn furthest(&self, call: u32, rule: usize) -> Option<Stop> {
+        let own = self
+            .items
+            .iter()
+            .filter(|item| item.call == call && item.place().0 == rule && item.has_arrived);
+        let item = own.rev().max_by_key(|item| item.position)?;
+        Some(Stop {
+            position: item.position as usize,
+            state: item.state,
+            binding: item.binding.to_vec(),
+        })
     }
 
     fn add(&mut self, moves: &Progression<'_>, item: Item, origin: &Origin) {

@@ -4,6 +4,7 @@
 //! domains, so charts take turns of equal work: two at first, and a third with a `guide` if they take
 //! long. Work is counted and not timed, so the same one wins on every machine.
 
+mod blame;
 mod chart;
 mod composition;
 mod guide;
@@ -11,11 +12,13 @@ mod inference;
 mod order;
 mod progression;
 
+pub use blame::explain;
+
 use crate::planner::{Limit, Limits, Statistics};
 use chart::{Chart, Step};
 use guide::Guide;
 use order::{Order, Style};
-use progression::Progression;
+use progression::{Lookahead, Progression};
 use questlab_pddl::Error;
 use questlab_pddl::hierarchy::{Decomposition, Hierarchy};
 use std::cell::OnceCell;
@@ -45,7 +48,7 @@ pub enum HierarchyOutcome {
 /// Searches for any plan. `limits` also counts the work. An error names what it does not take, such
 /// as a partial order.
 pub fn solve(hierarchy: &Hierarchy, limits: &Limits) -> Result<HierarchyOutcome, Error> {
-    let mut moves = Progression::new(hierarchy)?;
+    let mut moves = Progression::new(hierarchy, Lookahead::On)?;
     let flat = OnceCell::new();
     let mut charts: Vec<Chart<'_>> = Vec::new();
     let mut expanded = 0;

@@ -8,7 +8,9 @@ use super::inference::{Inference, Literal};
 use indexmap::IndexSet;
 use questlab_pddl::hash::BuildWordHasher;
 use questlab_pddl::hierarchy::{Callee, Hierarchy, MethodId, Network, Refinement, TaskId};
-use questlab_pddl::lifted::{ActionId, Effect, Formula, GroundAtom, ObjectId, TOTAL_COST, Term};
+use questlab_pddl::lifted::{
+    ActionId, Effect, Formula, GroundAtom, ObjectId, TOTAL_COST, Term, Variable,
+};
 use questlab_pddl::successors::{Conjunction, LiftedState, Successors, UNBOUND, Visit, unify};
 use questlab_pddl::{Diagnostic, Error};
 use questlab_task::{self, FactId, State, Task};
@@ -16,6 +18,13 @@ use std::ops::ControlFlow;
 
 /// Is asked at every step of a join whether to go on.
 pub(super) type GoOn<'g> = dyn FnMut() -> bool + 'g;
+
+/// Whether a method is dropped as soon as a later subtask is bound to fail. See `inference`.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Lookahead {
+    On,
+    Off,
+}
 
 /// A method, or the initial network, ready to run.
 struct Rule<'h> {
@@ -84,7 +93,7 @@ fn refuse_what_it_cannot_search(hierarchy: &Hierarchy) -> Result<(), Diagnostic>
 }
 
 impl<'h> Rule<'h> {
-    fn new(network: &'h Network, head: &'h [Term], inference: &Inference<'_>) -> Self {
+    fn new(network: &'h Network, head: &'h [Term], inference: Option<&Inference<'_>>) -> Self {
         let count = network.variables.len();
         let end = network.subtasks.len();
         let query = |position: usize| {
@@ -98,7 +107,7 @@ impl<'h> Rule<'h> {
                 .get(position)
                 .map_or(Vec::new(), |it| slots(&it.terms).collect());
             let hints = inference
-                .before(network, position)
+                .map_or(Vec::new(), |it| it.before(network, position))
                 .into_iter()
                 .map(Literal::into_formula);
             let query = Conjunction::partial(count, conjuncts, &hints.collect::<Vec<_>>(), wanted);
@@ -155,17 +164,22 @@ impl<'h> Progression<'h> {
     /// The initial state.
     pub(super) const START: u32 = 0;
 
-    pub(super) fn new(hierarchy: &'h Hierarchy) -> Result<Self, Error> {
+    pub(super) fn new(hierarchy: &'h Hierarchy, lookahead: Lookahead) -> Result<Self, Error> {
         refuse_what_it_cannot_search(hierarchy)?;
         let successors = Successors::new(&hierarchy.model)?;
-        let inference = Inference::new(hierarchy, successors.facts());
+        let inference =
+            (lookahead == Lookahead::On).then(|| Inference::new(hierarchy, successors.facts()));
         let mut rules = Vec::new();
         let mut rules_of = vec![Vec::new(); hierarchy.networks.tasks.len()];
         for method in hierarchy.networks.methods.values() {
             rules_of[method.task.index()].push(rules.len());
-            rules.push(Rule::new(&method.network, &method.terms, &inference));
+            rules.push(Rule::new(
+                &method.network,
+                &method.terms,
+                inference.as_ref(),
+            ));
         }
-        rules.push(Rule::new(&hierarchy.root, &[], &inference));
+        rules.push(Rule::new(&hierarchy.root, &[], inference.as_ref()));
         let states = IndexSet::from_iter([successors.initial_state()]);
         Ok(Self {
             hierarchy,
@@ -179,6 +193,32 @@ impl<'h> Progression<'h> {
 
     pub(super) fn root(&self) -> usize {
         self.rules.len() - 1
+    }
+
+    pub(super) fn network(&self, rule: usize) -> &'h Network {
+        self.rules[rule].network
+    }
+
+    /// Whether some values of the open variables make all these conditions hold.
+    pub(super) fn can_hold(
+        &self,
+        variables: &[Variable],
+        conjuncts: &[Formula],
+        binding: &[ObjectId],
+        state: u32,
+    ) -> bool {
+        let query = Conjunction::partial(variables.len(), conjuncts, &[], Vec::new());
+        let state = &self.states[state as usize];
+        let solve = |visit: &mut Visit<'_>| {
+            query.solve(
+                self.successors.facts(),
+                variables,
+                binding.to_vec(),
+                state,
+                visit,
+            )
+        };
+        !gather(solve, 1, &mut || true).bindings.is_empty()
     }
 
     pub(super) fn rules_of(&self, task: TaskId) -> &[usize] {
