@@ -15,7 +15,7 @@ fn files(folder: &str) -> Vec<(String, String)> {
     Starters::iter().filter_map(read).collect()
 }
 
-/// A domain, a problem and personas.
+/// A domain, a problem, tests and personas.
 pub fn domain() -> Vec<(String, String)> {
     files("domain/")
 }
