@@ -29,6 +29,7 @@ fn advice(found: &Diagnostic) -> Option<String> {
         }
         "missing-skill" => "give skills with `--skill`, `--skills`, `--log` or `--profile`",
         "personas-without-world" => "run `check DOMAIN PROBLEM --personas FILE`",
+        "no-tests" => "`new domain` writes an example, and docs/testing.md has the format",
         "level-needed" => "choose one with `--level`",
         "folder-in-use" => "wait for it, or choose another with `--out`",
         "folder-taken" => "choose another with `--out`, or start afresh in it with `--force`",

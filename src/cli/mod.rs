@@ -1,6 +1,7 @@
 //! What the commands share: inputs, output, limits and exit codes.
 
 mod advice;
+mod budget;
 mod explain;
 mod files;
 mod hands;
@@ -15,6 +16,7 @@ mod search;
 mod watchdog;
 
 pub(crate) use advice::{advised, explanation_advice};
+pub(crate) use budget::BudgetFlags;
 pub(crate) use explain::{ExplainLimit, note_unexplained};
 pub(crate) use files::{OutFolder, OutPicture, files_written, write_new_file, write_new_files};
 pub(crate) use hands::Hands;

@@ -6,8 +6,8 @@ use questlab_experiments::Manifest;
 use questlab_personas::Personas;
 use questlab_personas::personality::Scenes;
 use questlab_quests::Library;
-use questlab_workbench::Table;
 use questlab_workbench::affect::Tags;
+use questlab_workbench::{Table, TestSuite};
 use serde_json::{Value, json};
 
 /// Show all that is bundled
@@ -65,6 +65,7 @@ enum Format {
     Scenes,
     Level,
     Tags,
+    Tests,
 }
 
 /// Print the JSON Schema of a TOML format, for editors
@@ -85,6 +86,7 @@ impl Schema {
             Format::Scenes => Scenes::schema(),
             Format::Level => platformer::Level::schema(),
             Format::Tags => Tags::schema(),
+            Format::Tests => TestSuite::schema(),
         };
         output.finish(
             Exit::Success,

@@ -7,6 +7,7 @@ mod behaviour;
 mod catalogue;
 mod check;
 mod compose;
+mod diff;
 mod export;
 mod fit;
 mod folder;
@@ -18,12 +19,14 @@ mod play;
 mod playtest;
 mod profile;
 mod quest;
+mod repair;
 mod run;
 mod show;
 mod stats;
 mod studio;
 #[cfg(unix)]
 mod supervise;
+mod test;
 mod traces;
 mod validate;
 mod zelda;
@@ -56,6 +59,9 @@ pub(crate) enum Command {
     Plan(plan::Plan),
     Validate(validate::Validate),
     Check(check::Check),
+    Test(test::Test),
+    Repair(repair::Repair),
+    Diff(diff::Diff),
     Play(play::Play),
     Export(export::Export),
     New(new::New),
@@ -144,6 +150,9 @@ impl Command {
             Self::Plan(command) => command.run(catalog, output),
             Self::Validate(command) => command.run(output),
             Self::Check(command) => Ok(command.run(output)),
+            Self::Test(command) => command.run(output),
+            Self::Repair(command) => command.run(output),
+            Self::Diff(command) => command.run(output),
             Self::Play(command) => command.run(output),
             Self::Export(command) => command.run(output),
             Self::New(command) => command.run(output),

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum Kind {
-    /// A domain, a problem and personas
+    /// A domain, a problem, tests and personas
     Domain,
     /// A base world with fragments
     Space,

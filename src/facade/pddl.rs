@@ -1,5 +1,8 @@
 //! PDDL text to a lifted [`Model`], and that to a ground [`Task`] with bitset states.
 
+pub use questlab_analysis::difference::{Divergence, DivergenceKind};
+pub use questlab_analysis::edits::{DomainEdit, EditKind, Part};
+pub use questlab_analysis::repair::{Example, Expected};
 pub use questlab_analysis::{Cause, Explanation, Repair, lints};
 pub use questlab_pddl::{
     Cancellation, Diagnostic, Disk, Error, ErrorKind, Evaluation, Excerpt, Failure, Files, Fix,

@@ -7,6 +7,10 @@ pub use questlab_workbench::{
     PlaytestReport, PlaytestRequest, SearchChoice, Subject, Table, ValidateReport, agreement,
     check, playtest, validate,
 };
+pub use questlab_workbench::{
+    Budget, DiffReport, DiffRequest, DomainRepair, RepairReport, RepairRequest, RepairStatus,
+    TestReport, TestResult, TestStatus, TestSuite, Witness, diff, repair, test,
+};
 
 /// ```
 /// use questlab::workbench::{PlanRequest, PlanStatus, Planner};
