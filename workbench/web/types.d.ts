@@ -37,9 +37,17 @@ interface Fault {
   text: string;
 }
 
+interface DomainEdit {
+  action: string;
+  part: "precondition" | "add" | "delete";
+  change: "add" | "remove";
+  atom: string;
+}
+
 interface Repair {
   add: string[];
   remove: string[];
+  edits: DomainEdit[];
   plan: string[];
 }
 

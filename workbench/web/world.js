@@ -29,6 +29,13 @@ function wordsFor({ add, remove }) {
     .join(", ");
 }
 
+/** @param {DomainEdit} edit */
+function wordsForEdit({ action, part, change, atom }) {
+  const noun = part === "precondition" ? part : "effect";
+  const clause = part === "delete" ? `(not ${atom})` : atom;
+  return `in ${action}, ${change} the ${noun} ${clause}`;
+}
+
 /** @param {Explanation | null} explanation */
 function whyUnsolvable(explanation) {
   const {
@@ -60,15 +67,15 @@ function whyUnsolvable(explanation) {
       place,
     );
   });
-  const previews = repairs.map(({ add, remove, plan }) => {
+  const previews = repairs.map(({ add, remove, edits, plan }) => {
+    const outcome = `gives a plan of length ${plan.length}`;
+    if (edits.length > 0) {
+      return row(html("code", {}, edits.map(wordsForEdit).join(", ")), outcome);
+    }
     const preview = button("Preview", () =>
       go({ repair: { add, remove }, steps: undefined, at: undefined }),
     );
-    return row(
-      preview,
-      html("code", {}, wordsFor({ add, remove })),
-      `gives a plan of length ${plan.length}`,
-    );
+    return row(preview, html("code", {}, wordsFor({ add, remove })), outcome);
   });
   const together =
     conflict.length > 0 &&

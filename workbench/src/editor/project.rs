@@ -1,6 +1,7 @@
 //! Which files belong together: a problem and its domain, or the files of a space.
 
 use super::{Document, Workspace};
+use crate::TestSuite;
 use crate::subject::is_toml;
 use questlab_domains::Space;
 use questlab_pddl::Files;
@@ -25,6 +26,8 @@ pub struct Project {
 pub(super) enum Form {
     Task,
     Space(PathBuf),
+    /// A domain, a file of its tests, and then what that names.
+    Tests,
     /// A problem or a fragment that cannot be checked, and why.
     Orphan(String),
 }
@@ -194,7 +197,30 @@ impl Workspace {
                 projects.push(project.clone());
             }
         }
-        projects
+        // The tests come first, and so are run last.
+        let mut with_tests = Vec::new();
+        for project in projects.iter().filter(|project| project.form == Form::Task) {
+            for tests in self.tests_of(&project.files[0]) {
+                if !with_tests.contains(&tests) {
+                    with_tests.push(tests);
+                }
+            }
+        }
+        [with_tests, projects].concat()
+    }
+
+    fn tests_of(&self, domain: &Arc<Document>) -> Vec<Project> {
+        let project = |path: PathBuf| {
+            let mut files = vec![Arc::clone(domain), self.document(&path).ok()?];
+            let named = TestSuite::named_in(self, &path).unwrap_or_default();
+            files.extend(named.iter().filter_map(|path| self.document(path).ok()));
+            Some(Project {
+                form: Form::Tests,
+                files,
+            })
+        };
+        let paths = TestSuite::beside(self, domain.path()).unwrap_or_default();
+        paths.into_iter().filter_map(project).collect()
     }
 
     /// The problems that are open, or in the domain's folder or the two below, and are read with it.

@@ -1,7 +1,8 @@
-//! A repair that the planner has verified, as edits of `:init`.
+//! A repair that the planner has verified, as edits of `:init` or of an action.
 
 use super::{Document, Edit};
 use questlab_analysis::Repair;
+use questlab_analysis::edits::{DomainEdit, splices};
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -29,8 +30,33 @@ fn removal(problem: &Arc<Document>, item: &Range<usize>) -> Edit {
     )
 }
 
+pub(super) fn in_domain(
+    domain: &Arc<Document>,
+    edits: &[DomainEdit],
+    outcome: &str,
+) -> Option<QuickFix> {
+    let splices = splices(domain.source(), edits)?.into_iter();
+    Some(QuickFix {
+        title: format!(
+            "{}, {outcome}",
+            DomainEdit::list(edits).replacen("in", "In", 1)
+        ),
+        edits: splices
+            .map(|splice| domain.edit(splice.at, splice.text))
+            .collect(),
+    })
+}
+
 /// `None` if what it removes is not written as the repair has it.
-pub(super) fn fix(problem: &Arc<Document>, repair: &Repair) -> Option<QuickFix> {
+pub(super) fn fix(
+    domain: &Arc<Document>,
+    problem: &Arc<Document>,
+    repair: &Repair,
+) -> Option<QuickFix> {
+    let outcome = format!("which gives a plan of length {}", repair.plan.len());
+    if !repair.edits.is_empty() {
+        return in_domain(domain, &repair.edits, &outcome);
+    }
     let init = problem
         .index()
         .sections()
@@ -61,12 +87,8 @@ pub(super) fn fix(problem: &Arc<Document>, repair: &Repair) -> Option<QuickFix> 
             format!("Add {added} to :init")
         }
     };
-    let title = format!(
-        "{title}, which gives a plan of length {}",
-        repair.plan.len()
-    );
     Some(QuickFix {
-        title,
+        title: format!("{title}, {outcome}"),
         edits: edits.into_iter().map(|(_, edit)| edit).collect(),
     })
 }

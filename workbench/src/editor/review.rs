@@ -1,11 +1,14 @@
 //! A project's errors and lints as an editor shows them, each with its place and its fixes.
 
 use super::project::Form;
-use super::repair::QuickFix;
+use super::repair::{self, QuickFix};
 use super::{Document, Edit, Place, Project, Workspace};
-use crate::{CheckReport, CheckRequest, Phase, PlanStatus, Subject, check};
+use crate::{
+    Budget, CheckReport, CheckRequest, Phase, PlanStatus, RepairRequest, Subject, TestStatus,
+    TestSuite, check, test,
+};
 use questlab_analysis::Explanation;
-use questlab_pddl::{Diagnostic, Location, Mend, Severity};
+use questlab_pddl::{Diagnostic, Location, Mend, Severity, counted};
 use questlab_search::planner::Limits;
 use std::sync::Arc;
 
@@ -206,9 +209,79 @@ impl Project {
         finding.fixes = explanation
             .repairs
             .iter()
-            .filter_map(|repair| super::repair::fix(problem, repair))
+            .filter_map(|repair| repair::fix(&self.files[0], problem, repair))
             .collect();
         finding
+    }
+
+    /// A finding at each test that does not pass, and one in the domain with the repairs.
+    fn failing_tests(&self, workspace: &Workspace, limits: &Limits) -> Vec<Finding> {
+        let [domain, tests] = [&self.files[0], &self.files[1]];
+        if !domain.source().mends().is_empty() {
+            return Vec::new();
+        }
+        let suite = match TestSuite::read(workspace, tests.path(), &Default::default()) {
+            Ok(suite) => suite,
+            // The domain's own faults are shown already.
+            Err(error) => {
+                let others = error
+                    .diagnostics()
+                    .iter()
+                    .filter(|it| it.file() != Some(domain.source().name()));
+                let at_top = |it: &Diagnostic| {
+                    Finding::new(top_of(tests), Gravity::Error, it.code(), it.to_string())
+                };
+                let found = |it: &Diagnostic| match it.file() == Some(tests.source().name()) {
+                    true => self.finding(it),
+                    false => Some(at_top(it)),
+                };
+                return others
+                    .filter(|it| it.severity() == Severity::Error)
+                    .take(1)
+                    .filter_map(found)
+                    .collect();
+            }
+        };
+        let mut budget = Budget::default();
+        budget.ground.max_size = MAX_GROUND_SIZE;
+        let mut findings = Vec::new();
+        let mut failed = Vec::new();
+        for result in test(std::slice::from_ref(&suite), &budget, limits, |_| {}).tests {
+            let place = tests.place(tests.line_around(tests.offset_of(result.line, 1)));
+            let (gravity, code) = match result.status {
+                TestStatus::Passed => continue,
+                TestStatus::Unknown => (Gravity::Note, "test-unknown"),
+                TestStatus::Failed => {
+                    failed.push((place.clone(), result.name.clone()));
+                    (Gravity::Warning, "test-failed")
+                }
+            };
+            findings.push(Finding::new(
+                place,
+                gravity,
+                code,
+                format!("{result}: {}", result.details()),
+            ));
+        }
+        if let Some((_, first)) = failed.first() {
+            let message = format!(
+                "the domain fails {}, such as `{first}`",
+                counted(failed.len(), "test")
+            );
+            let mut finding =
+                Finding::new(top_of(domain), Gravity::Warning, "test-failed", message);
+            let repairs =
+                crate::repair(&RepairRequest::new(suite.examples()), limits).map(|it| it.repairs);
+            for repair in repairs.unwrap_or_default() {
+                let outcome = "which makes the tests' plans work and fail as they should";
+                finding
+                    .fixes
+                    .extend(repair::in_domain(domain, &repair.edits, outcome));
+            }
+            finding.related = failed;
+            findings.push(finding);
+        }
+        findings
     }
 
     fn findings(&self, report: &CheckReport) -> Vec<Finding> {
@@ -237,10 +310,14 @@ impl Project {
         limits: &Limits,
         mut observe: impl FnMut(Vec<Finding>),
     ) -> Vec<Finding> {
+        let mut limits = limits.clone();
+        limits.max_memory = Some(MAX_MEMORY);
         let path = |position: usize| self.files.get(position).map(|file| file.path().to_owned());
         let mut request = CheckRequest::new(match &self.form {
             Form::Task => Subject::Task(self.files[0].path().into(), path(1)),
             Form::Space(folder) => Subject::Space(folder.clone()),
+            Form::Tests if up_to < Phase::Search => return Vec::new(),
+            Form::Tests => return self.failing_tests(workspace, &limits),
             Form::Orphan(why) => {
                 let note =
                     Finding::new(top_of(self.last_file()), Gravity::Note, "not-checked", why);
@@ -258,8 +335,6 @@ impl Project {
             up_to
         };
         request.ground.max_size = MAX_GROUND_SIZE;
-        let mut limits = limits.clone();
-        limits.max_memory = Some(MAX_MEMORY);
         self.findings(&check(&request, workspace, &limits, |so_far| {
             observe(self.findings(so_far))
         }))

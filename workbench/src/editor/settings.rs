@@ -26,11 +26,13 @@ enum Holds {
 fn held_by_value(keys: &[&str]) -> Option<Holds> {
     Some(match keys {
         ["end" | "optional_objects"]
+        | ["test", "always" | "reachable"]
         | ["measures", _, "formula" | "value" | "for"]
         | ["quests", _, "parameters"]
         | ["quests", _, "goals", _]
         | ["quests", _, "orders", "when"] => Holds::Pddl,
         ["optional_actions" | "mishaps"]
+        | ["test", "uses"]
         | ["measures", _, "action"]
         | ["quests", _, "operators"] => Holds::Name(Kind::Callee),
         ["quests", _, "objects"] | ["gene", "places"] => Holds::Name(Kind::Object),
