@@ -7,12 +7,24 @@ print(task.plan(preset="optimal").plan)
 from typing import Any
 
 from ._native import VERSION, Action, State
+from .authoring import (
+    DiffResult,
+    DomainRepair,
+    RepairResult,
+    Verdict,
+    Verdicts,
+    Witness,
+    diff,
+    repair,
+    run_tests,
+)
 from .errors import Diagnostic, Fix, GaveUpError, InputError, QuestlabError, UnsupportedError
 from .plays import Agreement, Play, Playtest, Share
 from .quests import Objective, QuestEvent, QuestManager, Reply
 from .results import (
     Cause,
     CheckResult,
+    DomainEdit,
     Explanation,
     Picture,
     PlanResult,
@@ -32,6 +44,9 @@ __all__ = [
     "Cause",
     "CheckResult",
     "Diagnostic",
+    "DiffResult",
+    "DomainEdit",
+    "DomainRepair",
     "Evolution",
     "Explanation",
     "Fix",
@@ -46,6 +61,7 @@ __all__ = [
     "QuestManager",
     "QuestlabError",
     "Repair",
+    "RepairResult",
     "Reply",
     "Run",
     "Scored",
@@ -56,13 +72,19 @@ __all__ = [
     "Task",
     "UnsupportedError",
     "Validation",
+    "Verdict",
+    "Verdicts",
+    "Witness",
     "World",
     "check",
     "check_text",
+    "diff",
     "load",
     "parse",
     "register_engine",
+    "repair",
     "run",
+    "run_tests",
 ]
 
 

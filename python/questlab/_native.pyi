@@ -12,7 +12,10 @@ __all__ = [
     "State",
     "Task",
     "check",
+    "diff",
     "main",
+    "repair",
+    "test",
 ]
 
 _Path: TypeAlias = str | PathLike[str]
@@ -139,3 +142,13 @@ class Quests:
 
 def check(domain: _Text, problem: _Text | None, personas: _Text | None) -> str: ...
 def main(script: _Path, library: _Path, arguments: list[str]) -> int: ...
+def test(path: _Path, time_limit: float | None) -> str: ...
+def repair(
+    domain: _Text,
+    works: Sequence[tuple[_Text, _Text]],
+    fails: Sequence[tuple[_Text, _Text]],
+    most: int,
+) -> str: ...
+def diff(
+    first: _Text, second: _Text, problems: Sequence[_Text], time_limit: float | None
+) -> str: ...

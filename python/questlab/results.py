@@ -24,11 +24,24 @@ class Cause:
 
 
 @dataclass(frozen=True, kw_only=True)
+class DomainEdit:
+    """A change to one action. The `atom` is in the action's own variables."""
+
+    action: str
+    part: Literal["precondition", "add", "delete"]
+    change: Literal["add", "remove"]
+    atom: str
+    file: str
+    line: int
+
+
+@dataclass(frozen=True, kw_only=True)
 class Repair:
-    """A change to `:init`, with the plan that was found under it."""
+    """A change to `:init`, or `edits` to the domain, with the plan that was found under it."""
 
     add: list[str]
     remove: list[str]
+    edits: list[DomainEdit]
     plan: list[str]
 
 
@@ -36,6 +49,7 @@ class Repair:
 class Explanation(Printable):
     """Why a task has no plan. It is not `complete` if its time ran out."""
 
+    failed_task: str | None
     unreachable_goals: list[str]
     conflicting_goals: list[str]
     causes: list[Cause]
@@ -132,7 +146,10 @@ def _explanation(data: Json | None, **parts: str) -> Explanation | None:
     if data is None:
         return None
     causes = [record(Cause, one) for one in data["causes"]]
-    repairs = [record(Repair, one) for one in data["repairs"]]
+    repairs = [
+        record(Repair, one, edits=[record(DomainEdit, edit) for edit in one["edits"]])
+        for one in data["repairs"]
+    ]
     return record(Explanation, data, causes=causes, repairs=repairs, **parts)
 
 

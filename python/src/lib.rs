@@ -3,6 +3,7 @@
 //! The Python beside it gives those reports their types. Only states and episodes are native classes,
 //! because a search written in Python makes millions of them.
 
+mod authoring;
 mod crossing;
 mod episode;
 mod ground;
@@ -31,6 +32,7 @@ fn main(py: Python<'_>, script: PathBuf, library: PathBuf, arguments: Vec<OsStri
 mod _native {
     #[pymodule_export]
     use super::{
+        authoring::{diff, repair, test},
         episode::Episode,
         ground::{Action, State},
         main,

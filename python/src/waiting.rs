@@ -73,15 +73,18 @@ pub(crate) fn wait_for<T: Send + 'static>(
 }
 
 /// A time that is too long to count is no limit.
-pub(crate) fn limits(seconds: Option<f64>, bytes: Option<u64>) -> PyResult<Limits> {
+pub(crate) fn duration(seconds: Option<f64>) -> PyResult<Option<Duration>> {
     if seconds.is_some_and(|seconds| seconds < 0.0 || seconds.is_nan()) {
         return Err(PyValueError::new_err(
             "time_limit: expected a number of seconds from 0 up",
         ));
     }
+    Ok(seconds.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok()))
+}
+
+pub(crate) fn limits(seconds: Option<f64>, bytes: Option<u64>) -> PyResult<Limits> {
     let mut limits = Limits::default();
-    let time = seconds.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
-    limits.deadline = time.and_then(|time| Instant::now().checked_add(time));
+    limits.deadline = duration(seconds)?.and_then(|time| Instant::now().checked_add(time));
     limits.max_memory = bytes;
     Ok(limits)
 }

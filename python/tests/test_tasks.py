@@ -160,3 +160,23 @@ def test_the_command_is_installed_and_can_start_itself(tmp_path):
     (tmp_path / "bench.toml").write_text('kind = "planners"\ntasks = ["bundled:zombie"]')
     run = questlab.run(tmp_path / "bench.toml", tmp_path / "run")
     assert set(run.table("cells")["status"]) == {"solved"}
+
+
+def test_a_domain_is_tested_repaired_and_compared(tmp_path):
+    subprocess.run([sys.executable, "-m", "questlab", "new", "domain", tmp_path], check=True)
+    domain, problem, old = (tmp_path / f"{name}.pddl" for name in ["domain", "problem", "old"])
+    assert questlab.run_tests(tmp_path)
+    old.write_text(domain.read_text())
+    assert questlab.diff(old, domain, problem).same is True
+    domain.write_text(old.read_text().replace("(not (lies ?what ?here))", ""))
+
+    verdicts = questlab.run_tests(tmp_path / "tests.toml")
+    [failed] = [one for one in verdicts.tests if one.status == "failed"]
+    assert not verdicts and "<failure" in verdicts.junit
+    assert questlab.diff(old, domain, problem).witness.plan == failed.counterexample
+    plan = questlab.load(old, problem).plan().plan
+    found = questlab.repair(
+        domain, works=[(problem, plan)], fails=[(problem, failed.counterexample)]
+    )
+    [edit] = found.repairs[0].edits
+    assert (edit.action, edit.part, edit.atom) == ("take", "delete", "(lies ?what ?here)")
