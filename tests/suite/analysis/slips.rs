@@ -95,7 +95,7 @@ fn score(name: &str) -> Score {
             let is_clean =
                 |repair: &Repair| problem.contains(&slip.wrong) || !repair.remove.is_empty();
             if !first.is_some_and(is_clean) {
-                let offered: Vec<_> = repairs.iter().map(|one| (&one.add, &one.remove)).collect();
+                let offered: Vec<_> = repairs.iter().map(|one| one.to_string()).collect();
                 println!("{} became `{}`: {offered:?}", slip.right, slip.wrong);
             }
             score.unsolvable += 1;

@@ -1,6 +1,7 @@
 //! `check`, explanations, `export`, `play` and `new`.
 
 use crate::support::{Scratch, model, optimal_cost, task};
+use questlab_analysis::edits::patched;
 use questlab_analysis::{goal_status, lints};
 use questlab_domains::Space;
 use questlab_pddl::{PlanText, Source, Verdict};
@@ -8,7 +9,7 @@ use questlab_search::planner::explain;
 use questlab_task::GroundOptions;
 use serde_json::json;
 
-fn village(from: &str, to: &str) -> Scratch {
+pub(super) fn village(from: &str, to: &str) -> Scratch {
     let scratch = Scratch::new();
     scratch.run("new domain").expect(0, &[]);
     for file in ["domain.pddl", "problem.pddl"] {
@@ -176,8 +177,9 @@ fn every_fatal_omission_in_a_bundled_world_gets_a_repair_that_works() {
                     .remove
                     .iter()
                     .fold(damaged.clone(), |text, fact| text.replacen(fact, "", 1));
+                let source = Source::new("domain", &domain);
                 let mended = model(
-                    &domain,
+                    &patched(&source, &repair.edits).unwrap(),
                     &without.replace("(:init", &format!("(:init {}", repair.add.concat())),
                 );
                 let plan = PlanText::read(&Source::new("plan", repair.plan.concat())).unwrap();
@@ -198,7 +200,7 @@ fn every_fatal_omission_in_a_bundled_world_gets_a_repair_that_works() {
                 .filter(|door| fact.starts_with(door))
             {
                 assert!(
-                    explanation.repairs[0].add[0].starts_with(door),
+                    explanation.repairs[0].add.concat().starts_with(door),
                     "{genome} without {fact}: {explanation}"
                 );
             }

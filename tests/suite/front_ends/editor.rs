@@ -23,7 +23,7 @@ fn open(workspace: &mut Workspace, path: &Path) -> String {
     text
 }
 
-fn applied(text: &str, path: &Path, edits: &[Edit]) -> String {
+pub(crate) fn applied(text: &str, path: &Path, edits: &[Edit]) -> String {
     let mut text = text.to_owned();
     for edit in edits
         .iter()

@@ -33,7 +33,13 @@ fn run(scratch: &Scratch, step: &str, compares_output: bool) {
     shell
         .args(["-c", &script])
         .env("PROGRAM", env!("CARGO_BIN_EXE_questlab"));
-    let codes = [("unsolvable", 11), ("error:", 31), ("Dead end", 1)];
+    let codes = [
+        ("unsolvable", 11),
+        ("error:", 31),
+        ("Dead end", 1),
+        ("FAILED", 1),
+        ("versions differ", 1),
+    ];
     let code = codes
         .into_iter()
         .find(|(sign, _)| step.contains(sign))

@@ -133,6 +133,11 @@ pub(crate) fn model(domain: &str, problem: &str) -> Model {
         .unwrap_or_else(|error| panic!("{error}\n{}\n{}", domain.text(), problem.text()))
 }
 
+/// With all that can happen, whether it matters or not.
+pub(crate) fn whole_task(model: &Model) -> Task {
+    Task::ground(model, &[], &GroundOptions::default().for_playtesting()).unwrap()
+}
+
 pub(crate) fn task(model: &Model) -> Task {
     Task::ground(model, &[], &GroundOptions::default()).unwrap()
 }
