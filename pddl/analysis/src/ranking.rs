@@ -28,171 +28,171 @@ macro_rules! signs {
 
 signs! {
     /// Each slip after the first.
-    FurtherSlip = 3.9,
+    FurtherSlip = 3.8,
 
     // A fact for `:init`.
     /// It is the missing way back, where nearly all links have one.
-    WayBack = -3.1,
+    WayBack = -3.2,
     /// It is a way back, where many links have none.
     OccasionalWayBack = 3.2,
     /// A function has a value for it, as for the other facts of its predicate.
     HasValue = -6.1,
     /// Actions only move such facts, and there is none to move.
-    Lost = -2.4,
+    Lost = -2.3,
     /// Neither `:init` nor any action supplies its predicate.
     NeverSupplied = -1.4,
     /// Its predicate lays out the world.
     Layout = 1.9,
     /// The share of its objects that lack such a fact, where most others have one.
-    UsualGap = -2.7,
+    UsualGap = -2.6,
     /// The share of its objects that lack such a fact, where none has two.
-    SingleGap = 0.9,
+    SingleGap = 0.8,
     /// The share of its objects that lack such a fact, as most others do.
     UnusualGap = 4.7,
     /// How many such facts its objects have already.
     Crowded = 0.9,
     /// Its predicate has one argument, and is stated once.
-    StatedOnce = -1.6,
+    StatedOnce = -1.7,
     /// It names an object that nothing else relates to another.
-    Stray = -0.3,
+    Stray = -0.2,
     /// Actions only delete its predicate.
-    NeverAdded = 0.2,
+    NeverAdded = 0.1,
     /// Its first object has such a fact already.
-    SecondPlace = 1.8,
+    SecondPlace = 1.4,
     /// Its predicate changes, and `:init` has other such facts.
-    Stated = 0.0,
+    Stated = 0.2,
     /// Its predicate changes, and `:init` has no such fact.
     Unstated = 1.8,
     /// It is among the goals.
-    Goal = -1.6,
+    Goal = -1.8,
     /// It names one object twice.
-    RepeatedObject = 3.0,
+    RepeatedObject = 3.1,
     /// It gives an object a second kind, where no object has both.
     SecondKind = 2.5,
     /// It names an object that its predicate is never used of.
     StrangeObject = 9.5,
     /// Of the facts that could fill a gap, it is not one that the most actions need.
-    SeldomNeeded = 0.1,
+    SeldomNeeded = 0.0,
     /// It fills a gap with a further object, where a fact without one would do.
-    FurtherObject = 3.0,
+    FurtherObject = 3.1,
     /// Each group of an exact invariant that had no fact, and gets one.
-    FillsGap = -7.0,
+    FillsGap = -7.1,
     /// The same for another invariant.
     FillsOptionalGap = -4.4,
     /// Each group of an exact invariant that loses its fact.
     LeavesGap = 0.1,
     /// A fact is taken out.
-    Removal = 2.1,
+    Removal = 2.6,
     /// A fact takes the place of another.
     Mistyped = 1.2,
     /// That other fact fits in well.
-    ReplacesFitting = 1.0,
+    ReplacesFitting = 0.9,
     /// That other fact looks like a slip for this one.
     ReplacesOdd = -4.5,
 
     // A value for `:init`.
     /// The fluent is used, and has no value.
-    Unvalued = -3.7,
+    Unvalued = -3.6,
     /// The fluent has no value, and no use was met.
     UnusedValue = 0.0,
     /// The old value is that of its mirror image, or of all its fellows.
-    LeavesUsualValue = 3.2,
+    LeavesUsualValue = 3.3,
     /// The new value is.
     UsualValue = 0.4,
     /// The old value is the only 0 of its function.
     LoneZero = -0.8,
     /// Its function has no other value.
-    OnlyValue = 1.1,
+    OnlyValue = 1.2,
     /// Nothing marks the old value out.
-    PlainValue = 3.7,
+    PlainValue = 3.9,
     /// The chain of causes ends at the fluent.
-    OnChain = -2.5,
+    OnChain = -2.6,
 
     // An edit to an action.
     /// A precondition is added.
-    AddsPrecondition = 0.9,
+    AddsPrecondition = 1.2,
     /// A precondition is removed.
-    RemovesPrecondition = -1.7,
+    RemovesPrecondition = -2.2,
     /// An add effect is added.
     AddsAdd = 2.6,
     /// An add effect is removed.
     RemovesAdd = 1.0,
     /// A delete effect is added.
-    AddsDelete = 0.4,
+    AddsDelete = 0.3,
     /// A delete effect is removed.
-    RemovesDelete = -1.5,
+    RemovesDelete = -1.2,
     /// An atom gets another argument, or two are swapped.
-    ChangesArguments = 0.8,
+    ChangesArguments = 0.3,
     /// A precondition that no action changes is removed.
-    RemovesStatic = 5.7,
+    RemovesStatic = 6.0,
     /// A negative precondition is removed.
-    RemovesNegative = 2.0,
+    RemovesNegative = 0.5,
     /// A precondition is edited, of an action that can apply as it is.
-    ActionApplies = 1.0,
+    ActionApplies = 1.5,
     /// The change in the atoms that name one variable twice.
-    RepeatedVariables = 6.2,
+    RepeatedVariables = 5.9,
     /// The change in the atoms that are deleted, and not needed.
-    UnneededDeletes = 2.3,
+    UnneededDeletes = 2.6,
     /// The change in the atoms that are added, though needed and not deleted.
-    IdleAdds = 5.6,
+    IdleAdds = 5.5,
     /// The change in the atoms that are added and deleted.
-    UndoneDeletes = 2.2,
+    UndoneDeletes = 1.8,
     /// The change in the parameters that no precondition mentions.
-    FreeParameters = 3.8,
+    FreeParameters = 3.1,
     /// The change in the parameters that no changing atom mentions.
-    IdleParameters = 2.9,
+    IdleParameters = 2.8,
     /// The change in the actions that bring no fact about which anything could need.
-    IdleActions = 2.1,
+    IdleActions = 2.2,
     /// The change in the predicates that the goal asks for, and that are never true.
-    NeverTrueGoal = 9.0,
+    NeverTrueGoal = 9.1,
     /// The change in the others that are needed, and never true.
-    NeverTrue = 2.4,
+    NeverTrue = 2.3,
     /// Nothing else reads the predicate of a precondition that is removed, so its effects go idle.
-    LeavesUnread = 0.6,
+    LeavesUnread = -0.1,
     /// The share of the other actions that have a precondition of that predicate.
-    BreaksHabit = 0.8,
+    BreaksHabit = 0.6,
     /// The change in the predicates that are deleted, and never added.
-    OnlyDeleted = -0.9,
+    OnlyDeleted = -0.4,
     /// The change in the predicates that are added, and never deleted.
-    OnlyAdded = 0.5,
+    OnlyAdded = 0.1,
     /// The change in the predicates that actions change.
-    Changing = -0.5,
+    Changing = 0.0,
     /// The share of the new atom's links to other atoms that other actions have too.
-    AddsFamiliar = -0.8,
+    AddsFamiliar = -0.7,
     /// The same for an atom that is removed.
-    RemovesFamiliar = 0.7,
+    RemovesFamiliar = 1.0,
     /// The change in how like its nearest twin the action is.
-    Twin = -5.6,
+    Twin = -5.3,
     /// The change in how well some other action undoes it.
-    Inverse = -3.1,
+    Inverse = -3.3,
     /// An invariant is gained.
-    GainsInvariant = -2.1,
+    GainsInvariant = -1.0,
     /// An invariant becomes exact.
-    GainsExactness = -3.9,
+    GainsExactness = -4.1,
     /// An invariant is lost that only this action bore out.
-    LosesInvariant = 1.5,
+    LosesInvariant = 1.6,
     /// An invariant is lost that other actions bear out.
     BreaksInvariant = 3.0,
     /// An invariant is no longer exact.
-    LosesExactness = -0.7,
+    LosesExactness = -1.0,
     /// The change in the actions that need two facts which an invariant excludes.
-    Contradictions = 2.3,
+    Contradictions = 2.5,
 
     // The plans of the repaired task.
     /// The share of its steps in which a removed precondition held.
-    OftenHeld = 1.0,
+    OftenHeld = 1.4,
     /// Each effect of the edited action that at some step changed nothing.
-    IdleEffects = 1.2,
+    IdleEffects = 1.3,
     /// The share of a plan that must fail which lies after its failing step.
-    EarlyFailure = 8.2,
+    EarlyFailure = 7.7,
     /// Each initial fact or value that another repair's plan relies on and this one's does not.
     IdleStatements = 0.3,
     /// The share of the rules that another repair's plan rests on and this one's does not.
-    BypassedRules = 4.0,
+    BypassedRules = 3.4,
     /// Each action that another repair's plan uses and this one's does not.
     UnusedActions = 0.7,
     /// The log of how many times as long the longest plan of a repair is.
-    ShortCut = -0.3,
+    ShortCut = -0.1,
 }
 
 /// The signs that a repair shows.
