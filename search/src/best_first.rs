@@ -46,6 +46,31 @@ pub struct Frontier<G: Graph> {
 }
 
 impl<G: Graph> Frontier<G> {
+    /// With only [`START`], which has this cost and this priority.
+    pub fn new(cost: G::Cost, priority: G::Priority) -> Self {
+        let mut frontier = Self {
+            labels: vec![Label {
+                cost,
+                from: None,
+                version: 0,
+            }],
+            open: BinaryHeap::new(),
+        };
+        frontier.push(START, priority);
+        frontier
+    }
+
+    /// Expands one node, for a search that takes turns with others. It ends with `None` if none is left.
+    #[inline]
+    pub fn step(&mut self, graph: &mut G) -> ControlFlow<Option<G::Answer>> {
+        while let Some(Reverse((priority, node, version))) = self.open.pop() {
+            if version == self.labels[node.index()].version {
+                return graph.expand(node, priority, self).map_break(Some);
+            }
+        }
+        ControlFlow::Break(None)
+    }
+
     /// The cost of the cheapest known way to a node. `None` if it has not been reached.
     pub fn cost(&self, node: StateId) -> Option<G::Cost> {
         self.labels.get(node.index()).map(|label| label.cost)
@@ -104,24 +129,12 @@ pub fn best_first<G: Graph>(
     cost: G::Cost,
     priority: G::Priority,
 ) -> Option<G::Answer> {
-    let labels = vec![Label {
-        cost,
-        from: None,
-        version: 0,
-    }];
-    let mut frontier = Frontier {
-        labels,
-        open: BinaryHeap::new(),
-    };
-    frontier.push(START, priority);
-    while let Some(Reverse((priority, node, version))) = frontier.open.pop() {
-        if version == frontier.labels[node.index()].version
-            && let ControlFlow::Break(answer) = graph.expand(node, priority, &mut frontier)
-        {
-            return Some(answer);
+    let mut frontier = Frontier::new(cost, priority);
+    loop {
+        if let ControlFlow::Break(answer) = frontier.step(graph) {
+            return answer;
         }
     }
-    None
 }
 
 /// A number that can be a priority.

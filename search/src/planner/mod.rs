@@ -30,5 +30,6 @@ pub use outcome::{Limit, Limits, Outcome, Plan, Report, Statistics};
 pub use parts::open_list::{OpenList, Priority, Waiting};
 pub use parts::{Parts, Pruning};
 pub(crate) use relaxation::soft_goals::SoftGoals;
+pub(crate) use relaxation::{Exploration, Relaxation, UNREACHED};
 pub use solve::{solve, solve_with, solve_with_parts};
 pub use strategy::{Preset, Strategy};

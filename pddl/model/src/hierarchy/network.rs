@@ -129,6 +129,18 @@ impl Network {
 }
 
 impl Hierarchy {
+    /// Those of the methods, by [`MethodId`], and last the initial network.
+    pub fn all_networks(&self) -> impl Iterator<Item = &Network> {
+        let methods = self.networks.methods.values();
+        methods.map(|method| &method.network).chain([&self.root])
+    }
+
+    /// Whether each network has just one order.
+    pub fn is_totally_ordered(&self) -> bool {
+        self.all_networks()
+            .all(|network| network.first_unordered().is_none())
+    }
+
     /// The parameters that a subtask gives values to.
     pub fn parameters(&self, callee: Callee) -> &[Variable] {
         match callee {

@@ -23,7 +23,7 @@ impl PartialEq for Variable {
 }
 
 /// An argument.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Term {
     /// The variable at this position of the scope.
     Variable(usize),

@@ -45,16 +45,20 @@ struct Changes {
     updates: Vec<(GroundAtom, Change, f64)>,
 }
 
-fn counters(model: &Model, costs: &Costs) -> HashSet<SymbolId> {
+fn counters(model: &Model, costs: &Costs, conditions: &[&Formula]) -> HashSet<SymbolId> {
     let weighted = costs.weights.keys().map(|fluent| fluent.symbol);
     let mut counters: HashSet<_> = weighted.chain(model.function_named(TOTAL_COST)).collect();
     let mut is_read = |atom: &Atom| _ = counters.remove(&atom.symbol);
-    model.for_each_formula(|formula, _| {
+    let mut visit = |formula: &Formula, _| {
         if let Formula::Compare(_, sides, _) = formula {
             sides[0].for_each_fluent(&mut is_read);
             sides[1].for_each_fluent(&mut is_read);
         }
-    });
+    };
+    model.for_each_formula(&mut visit);
+    for condition in conditions {
+        condition.walk(true, &mut visit);
+    }
     model.for_each_effect(|effect| {
         if let Effect::Update(change, fluent, operand) = effect {
             operand.for_each_fluent(&mut is_read);
@@ -82,6 +86,11 @@ impl<'m> Successors<'m> {
     /// It refuses a model with `:constraints`, since those depend on more than the state. It
     /// ignores preferences, which forbid nothing.
     pub fn new(model: &'m Model) -> Result<Self, Error> {
+        Self::with_conditions(model, &[])
+    }
+
+    /// The same, where states also keep all that these further conditions read.
+    pub fn with_conditions(model: &'m Model, conditions: &[&Formula]) -> Result<Self, Error> {
         model.check_structure()?;
         if let Some(constraint) = model.constraints.first() {
             let refusal = Diagnostic::unsupported("lifted search does not take `:constraints`");
@@ -97,7 +106,7 @@ impl<'m> Successors<'m> {
                 .map(|action| Conjunction::new(action.parameters.len(), &action.precondition))
                 .collect(),
             strata: strata(model)?,
-            counters: counters(model, &costs),
+            counters: counters(model, &costs, conditions),
             costs,
         };
         let mut start = LiftedState::default();

@@ -34,6 +34,11 @@ impl LiftedState {
         }
     }
 
+    /// The fluents whose values differ from the start.
+    pub fn changed_fluents(&self) -> impl Iterator<Item = &GroundAtom> {
+        self.values.keys()
+    }
+
     /// About the memory that it takes in a set.
     pub fn bytes(&self) -> usize {
         50 + size_of_val(&self.words[..]) + 80 * self.values.len()
