@@ -3,7 +3,7 @@
 //! A chart that has run out of items knows every call that has no answer, and how far each method
 //! got in it. From the initial network, this follows the subtask at which each method got stuck.
 
-use super::chart::{Chart, ROOT_CALL, Step, Stop};
+use super::chart::{Agenda, Chart, ROOT_CALL, Step, Stop};
 use super::order::{Order, Style};
 use super::progression::{Lookahead, Progression};
 use crate::planner::Limits;
@@ -27,7 +27,7 @@ struct Blame<'b> {
     explained: Vec<u32>,
 }
 
-/// For a totally ordered task that is proved to have no plan.
+/// For a task that is proved to have no plan. Of a partial order it explains the written one.
 pub fn explain(hierarchy: &Hierarchy, limits: &Limits) -> Result<Explanation, Error> {
     // Looking ahead drops a method long before the step that it would fail at, which tells less.
     for lookahead in [Lookahead::Off, Lookahead::On] {
@@ -59,7 +59,11 @@ fn exhausted(moves: &mut Progression<'_>, limits: &Limits) -> Option<Chart<'stat
         is_spent |= work > MAX_WORK || work.is_multiple_of(1_024) && limits.is_over();
         !is_spent
     };
-    let mut chart = Chart::new(moves, Order::new(Style::BreadthFirst, None), &mut go_on);
+    let mut chart = Chart::new(
+        moves,
+        Agenda::Greedy(Order::new(Style::BreadthFirst, None)),
+        &mut go_on,
+    );
     loop {
         match chart.step(moves, &mut go_on) {
             _ if !go_on() => return None,

@@ -4,6 +4,7 @@
 //! of that task, and goes on with each *answer*: the arguments and the state that the task can end
 //! with. So recursion of any kind ends, and once no item is left there is no plan.
 
+use super::cheapest::Cheapest;
 use super::order::Order;
 use super::progression::{GoOn, Progression};
 use indexmap::IndexSet;
@@ -64,7 +65,8 @@ impl Item {
 #[derive(Clone)]
 enum Origin {
     Start,
-    Action(u32, ActionId, Box<[ObjectId]>),
+    /// With its cost.
+    Action(u32, ActionId, Box<[ObjectId]>, f64),
     /// With the item that ended the subtask.
     Answer(u32, u32),
 }
@@ -84,7 +86,13 @@ pub(super) struct Chart<'t> {
     calls: Vec<Call>,
     /// Each is a call, a state and arguments.
     answers: Set<(u32, u32, Vec<ObjectId>)>,
-    order: Order<'t>,
+    agenda: Agenda<'t>,
+}
+
+/// The items that are yet to be taken up.
+pub(super) enum Agenda<'t> {
+    Greedy(Order<'t>),
+    Cheapest(Cheapest),
 }
 
 /// Where a method stands.
@@ -101,14 +109,14 @@ pub(super) enum Step {
 }
 
 impl<'t> Chart<'t> {
-    pub(super) fn new(moves: &Progression<'_>, order: Order<'t>, go_on: &mut GoOn<'_>) -> Self {
+    pub(super) fn new(moves: &Progression<'_>, agenda: Agenda<'t>, go_on: &mut GoOn<'_>) -> Self {
         let mut chart = Self {
             items: Set::default(),
             origins: Vec::new(),
             call_keys: Set::from_iter([(TaskId::new(usize::MAX), 0, Vec::new())]),
             calls: vec![Call::default()],
             answers: Set::default(),
-            order,
+            agenda,
         };
         chart.begin(
             moves,
@@ -127,7 +135,10 @@ impl<'t> Chart<'t> {
 
     /// Its guide's, since the last call.
     pub(super) fn take_effort(&mut self) -> u64 {
-        std::mem::take(&mut self.order.effort)
+        match &mut self.agenda {
+            Agenda::Greedy(order) => std::mem::take(&mut order.effort),
+            Agenda::Cheapest(_) => 0,
+        }
     }
 
     pub(super) fn bytes(&self) -> usize {
@@ -165,15 +176,33 @@ impl<'t> Chart<'t> {
     }
 
     fn add(&mut self, moves: &Progression<'_>, item: Item, origin: &Origin) {
-        let before = match origin {
-            Origin::Start => None,
-            Origin::Action(before, ..) | Origin::Answer(before, _) => Some(*before as usize),
-        };
-        let state = item.state;
-        let is_initial = item.call == ROOT_CALL;
-        if self.items.insert(item) {
+        let Item { call, state, .. } = item;
+        let place = item.place();
+        let (number, is_new) = self.items.insert_full(item);
+        if is_new {
             self.origins.push(origin.clone());
-            self.order.push(moves, state, before, is_initial);
+        }
+        match &mut self.agenda {
+            Agenda::Greedy(order) if is_new => {
+                let before = match origin {
+                    Origin::Start => None,
+                    Origin::Action(before, ..) | Origin::Answer(before, _) => {
+                        Some(*before as usize)
+                    }
+                };
+                order.push(moves, state, before, call == ROOT_CALL);
+            }
+            Agenda::Greedy(_) => {}
+            Agenda::Cheapest(costs) => {
+                let inside = match *origin {
+                    Origin::Start => 0.0,
+                    Origin::Action(before, .., cost) => costs.inside(before) + cost,
+                    Origin::Answer(before, end) => costs.inside(before) + costs.inside(end),
+                };
+                if costs.reach(number as u32, call, place, inside) {
+                    self.origins[number] = origin.clone();
+                }
+            }
         }
     }
 
@@ -223,13 +252,13 @@ impl<'t> Chart<'t> {
             if let Some(binding) = moves
                 .resume(item.place(), &item.binding, &instance)
                 .filter(|_| go_on())
-                && let Some(state) = moves.apply(action, &instance, item.state)
+                && let Some((state, cost)) = moves.apply(action, &instance, item.state)
             {
                 let next = item.advanced(state, binding);
                 self.arrive(
                     moves,
                     next,
-                    &Origin::Action(number, action, instance.into()),
+                    &Origin::Action(number, action, instance.into(), cost),
                     go_on,
                 );
             }
@@ -281,7 +310,11 @@ impl<'t> Chart<'t> {
 
     /// Takes up one item. If `go_on` says no, the chart is left incomplete.
     pub(super) fn step(&mut self, moves: &mut Progression<'_>, go_on: &mut GoOn<'_>) -> Step {
-        let Some(number) = self.order.pop() else {
+        let next = match &mut self.agenda {
+            Agenda::Greedy(order) => order.pop(),
+            Agenda::Cheapest(costs) => costs.pop(),
+        };
+        let Some(number) = next else {
             return Step::Exhausted;
         };
         let item = self.items[number as usize].clone();
@@ -297,6 +330,9 @@ impl<'t> Chart<'t> {
                         .insert_full((task, item.state, arguments.clone()));
                 self.calls.resize_with(self.call_keys.len(), Call::default);
                 self.calls[call].waiting.push(number);
+                if is_new && let Agenda::Cheapest(costs) = &mut self.agenda {
+                    costs.call(Callee::Task(task));
+                }
                 for &rule in moves.rules_of(task).iter().filter(|_| is_new) {
                     self.begin(moves, call as u32, rule, &arguments, item.state, go_on);
                 }
@@ -330,7 +366,7 @@ impl<'t> Chart<'t> {
             }
             let (refinement, arguments) = match *origin {
                 Origin::Start => unreachable!("a start is never put on the list"),
-                Origin::Action(_, action, ref arguments) => {
+                Origin::Action(_, action, ref arguments, _) => {
                     (Refinement::Action(action), arguments.to_vec())
                 }
                 Origin::Answer(_, mut last) => {

@@ -3,7 +3,7 @@
 //! A fact says of each action and task that it is done. A method is an action that needs its subtasks
 //! done, in any order, and the goal is to have done the initial tasks.
 
-use questlab_pddl::hierarchy::{Callee, Hierarchy, Subtask};
+use questlab_pddl::hierarchy::{Callee, Hierarchy, Subtask, TaskId};
 use questlab_pddl::lifted::{
     Action, ActionId, Atom, Effect, Formula, Model, Signature, SymbolId, Term, Variable,
 };
@@ -18,6 +18,19 @@ fn done(Hierarchy { model, .. }: &Hierarchy, callee: Callee, terms: &[Term]) -> 
         SymbolId::new(model.predicates.len() + position),
         terms.iter().copied(),
     )
+}
+
+/// The action or task of which a predicate says that it is done, if it is such a one.
+pub(super) fn callee_of(hierarchy: &Hierarchy, predicate: SymbolId) -> Option<Callee> {
+    let position = predicate
+        .index()
+        .checked_sub(hierarchy.model.predicates.len())?;
+    match position.checked_sub(hierarchy.model.actions.len()) {
+        None => Some(Callee::Action(ActionId::new(position))),
+        Some(task) => {
+            (task < hierarchy.networks.tasks.len()).then(|| Callee::Task(TaskId::new(task)))
+        }
+    }
 }
 
 /// The predicate that says that the first initial task is done. Those of the others follow.
@@ -56,7 +69,9 @@ fn declare(model: &mut Model, parameters: &[Variable]) -> SymbolId {
     SymbolId::new(position)
 }
 
-pub(super) fn composition(hierarchy: &Hierarchy) -> Model {
+/// A method that needs its own task done adds nothing to that. It is left out unless `is_whole`,
+/// which keeps the facts of its other subtasks.
+pub(super) fn composition(hierarchy: &Hierarchy, is_whole: bool) -> Model {
     let mut model = hierarchy.model.clone();
     model.metric = None;
     for (position, action) in hierarchy.model.actions.iter().enumerate() {
@@ -76,8 +91,7 @@ pub(super) fn composition(hierarchy: &Hierarchy) -> Model {
             .iter()
             .map(|part| done(hierarchy, part.callee, &part.terms))
             .collect();
-        // One that needs its own task done can add nothing.
-        if !parts.contains(&whole) {
+        if is_whole || !parts.contains(&whole) {
             let mut step = Action::new(name, network.variables.clone());
             step.precondition.clone_from(&network.precondition);
             step.precondition

@@ -3,7 +3,7 @@
 
 use questlab_pddl::bits;
 use questlab_pddl::hierarchy::{Callee, Hierarchy, Network};
-use questlab_pddl::lifted::{Atom, Effect, Formula, Term, TypeId, Variable};
+use questlab_pddl::lifted::{Atom, Effect, Formula, SymbolId, Term, TypeId, Variable};
 use questlab_pddl::successors::Facts;
 use std::collections::BTreeSet;
 
@@ -48,6 +48,8 @@ struct Change {
 
 pub(super) struct Inference<'h> {
     facts: &'h Facts<'h>,
+    /// Rules can bring these predicates about after any step.
+    derived: BTreeSet<SymbolId>,
     changes: Vec<Change>,
     /// The changes that each action or task may make.
     of_action: Vec<BTreeSet<usize>>,
@@ -116,6 +118,12 @@ impl<'h> Inference<'h> {
         let tasks = hierarchy.networks.tasks.len();
         let mut this = Self {
             facts,
+            derived: hierarchy
+                .model
+                .axioms
+                .iter()
+                .map(|axiom| axiom.predicate)
+                .collect(),
             changes: Vec::new(),
             of_action: Vec::new(),
             of_task: vec![BTreeSet::new(); tasks],
@@ -196,13 +204,15 @@ impl<'h> Inference<'h> {
                 .zip(objects)
                 .any(|(own, other)| own & other != 0)
         };
-        self.changes_of(callee)
-            .iter()
-            .map(|&change| &self.changes[change])
-            .any(|Change { atom, objects }| {
-                (atom.atom.symbol, atom.is_true) == (need.atom.symbol, need.is_true)
-                    && need.atom.terms.iter().zip(objects).all(overlaps)
-            })
+        self.derived.contains(&need.atom.symbol)
+            || self
+                .changes_of(callee)
+                .iter()
+                .map(|&change| &self.changes[change])
+                .any(|Change { atom, objects }| {
+                    (atom.atom.symbol, atom.is_true) == (need.atom.symbol, need.is_true)
+                        && need.atom.terms.iter().zip(objects).all(overlaps)
+                })
     }
 
     /// What must hold just before a subtask of a totally ordered network.

@@ -86,7 +86,8 @@ impl<'t> Order<'t> {
             0
         };
         self.queue.push(Reverse(Rank {
-            done: Reverse(done),
+            // What the guide sees no way from goes last, however far it has got.
+            done: Reverse(if distance == u32::MAX { 0 } else { done }),
             distance,
             age,
             item,

@@ -1,25 +1,29 @@
-//! The moves of a search through a totally ordered hierarchy, without grounding it.
+//! The moves of a search through a hierarchy, without grounding it. A rule takes its subtasks in the
+//! order of its network's list.
 //!
 //! A variable is bound as late as can be: by a condition that reads it, or by the subtask that it is
 //! passed to. So a task may be called with some arguments open, and answers with all of them.
 
 use super::composition::first_initial_predicate;
+use super::goals::{Landmarks, deadlines};
 use super::inference::{Inference, Literal};
 use indexmap::IndexSet;
 use questlab_pddl::hash::BuildWordHasher;
 use questlab_pddl::hierarchy::{Callee, Hierarchy, MethodId, Network, Refinement, TaskId};
-use questlab_pddl::lifted::{
-    ActionId, Effect, Formula, GroundAtom, ObjectId, TOTAL_COST, Term, Variable,
+use questlab_pddl::lifted::{ActionId, Formula, GroundAtom, ObjectId, Term, Variable};
+use questlab_pddl::successors::{
+    Conjunction, Facts, LiftedState, Successors, UNBOUND, Visit, unify,
 };
-use questlab_pddl::successors::{Conjunction, LiftedState, Successors, UNBOUND, Visit, unify};
 use questlab_pddl::{Diagnostic, Error};
-use questlab_task::{self, FactId, State, Task};
+use questlab_task::{self, FactId, FluentId, State, Task};
+use std::collections::BTreeSet;
 use std::ops::ControlFlow;
 
 /// Is asked at every step of a join whether to go on.
 pub(super) type GoOn<'g> = dyn FnMut() -> bool + 'g;
 
-/// Whether a method is dropped as soon as a later subtask is bound to fail. See `inference`.
+/// Whether a method is dropped as soon as a later subtask is bound to fail. See `inference`. That holds
+/// only where nothing comes between its subtasks.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Lookahead {
     On,
@@ -30,6 +34,7 @@ pub(super) enum Lookahead {
 struct Rule<'h> {
     network: &'h Network,
     head: &'h [Term],
+    precondition: Conjunction,
     /// What to solve before each subtask, and at the end. The first has the precondition.
     queries: Vec<Conjunction>,
     /// For each variable, the first of those positions at which nothing reads it any more.
@@ -42,6 +47,7 @@ pub(super) struct Progression<'h> {
     /// A state's number is its position here.
     states: IndexSet<LiftedState, BuildWordHasher>,
     state_bytes: usize,
+    cost_per_step: f64,
     /// The methods, and last the initial network.
     rules: Vec<Rule<'h>>,
     rules_of: Vec<Vec<usize>>,
@@ -53,33 +59,9 @@ fn slots(terms: &[Term]) -> impl Iterator<Item = usize> {
 
 fn refuse_what_it_cannot_search(hierarchy: &Hierarchy) -> Result<(), Diagnostic> {
     let model = &hierarchy.model;
-    let networks = || {
-        hierarchy
-            .networks
-            .methods
-            .values()
-            .map(|method| &method.network)
-            .chain([&hierarchy.root])
-    };
     let refusal =
         |what: &str| Diagnostic::unsupported(format!("hierarchical planning does not take {what}"));
-    if let Some(subtask) = networks().find_map(Network::first_unordered) {
-        let partial = refusal("a partial order, and this subtask is not ordered against another");
-        return Err(partial
-            .at(model.locate(subtask.span))
-            .with_help("use `:ordered-subtasks`, or complete the `:ordering`"));
-    }
-    let mut has_numbers = false;
-    model.for_each_formula(|formula, _| has_numbers |= matches!(formula, Formula::Compare(..)));
-    has_numbers |= networks()
-        .flat_map(|it| &it.precondition)
-        .any(Formula::has_comparison);
-    model.for_each_effect(|effect| {
-        has_numbers |= matches!(effect, Effect::Update(_, fluent, _) if &**model.function_name(fluent.symbol) != TOTAL_COST);
-    });
     match () {
-        () if has_numbers => Err(refusal("numeric fluents")),
-        () if !model.axioms.is_empty() => Err(refusal("derived predicates")),
         () if model.has_constraints() => Err(refusal("constraints on states, or preferences")),
         () if model
             .actions
@@ -93,7 +75,13 @@ fn refuse_what_it_cannot_search(hierarchy: &Hierarchy) -> Result<(), Diagnostic>
 }
 
 impl<'h> Rule<'h> {
-    fn new(network: &'h Network, head: &'h [Term], inference: Option<&Inference<'_>>) -> Self {
+    /// `goals` are further hints, by position.
+    fn new(
+        network: &'h Network,
+        head: &'h [Term],
+        inference: Option<&Inference<'_>>,
+        goals: &[Vec<Formula>],
+    ) -> Self {
         let count = network.variables.len();
         let end = network.subtasks.len();
         let query = |position: usize| {
@@ -109,7 +97,8 @@ impl<'h> Rule<'h> {
             let hints = inference
                 .map_or(Vec::new(), |it| it.before(network, position))
                 .into_iter()
-                .map(Literal::into_formula);
+                .map(Literal::into_formula)
+                .chain(goals.get(position).into_iter().flatten().cloned());
             let query = Conjunction::partial(count, conjuncts, &hints.collect::<Vec<_>>(), wanted);
             query.requiring(slots(head).filter(|_| position == end))
         };
@@ -128,6 +117,7 @@ impl<'h> Rule<'h> {
         Self {
             network,
             head,
+            precondition: Conjunction::partial(count, &network.precondition, &[], Vec::new()),
             queries: (0..=end).map(query).collect(),
             spent_at,
         }
@@ -166,7 +156,11 @@ impl<'h> Progression<'h> {
 
     pub(super) fn new(hierarchy: &'h Hierarchy, lookahead: Lookahead) -> Result<Self, Error> {
         refuse_what_it_cannot_search(hierarchy)?;
-        let successors = Successors::new(&hierarchy.model)?;
+        let conditions: Vec<_> = hierarchy
+            .all_networks()
+            .flat_map(|it| &it.precondition)
+            .collect();
+        let successors = Successors::with_conditions(&hierarchy.model, &conditions)?;
         let inference =
             (lookahead == Lookahead::On).then(|| Inference::new(hierarchy, successors.facts()));
         let mut rules = Vec::new();
@@ -177,13 +171,18 @@ impl<'h> Progression<'h> {
                 &method.network,
                 &method.terms,
                 inference.as_ref(),
+                &[],
             ));
         }
-        rules.push(Rule::new(&hierarchy.root, &[], inference.as_ref()));
+        let goals = inference
+            .as_ref()
+            .map_or(Vec::new(), |_| deadlines(hierarchy));
+        rules.push(Rule::new(&hierarchy.root, &[], inference.as_ref(), &goals));
         let states = IndexSet::from_iter([successors.initial_state()]);
         Ok(Self {
             hierarchy,
             successors,
+            cost_per_step: hierarchy.model.step_costs().per_step,
             state_bytes: states[0].bytes(),
             states,
             rules,
@@ -234,6 +233,11 @@ impl<'h> Progression<'h> {
         self.successors.open_goals(&self.states[state as usize])
     }
 
+    /// How many landmarks are still needed.
+    pub(super) fn open_landmarks(&self, landmarks: &Landmarks, state: u32) -> u32 {
+        landmarks.count(|fact| self.facts().holds(fact, &self.states[state as usize]))
+    }
+
     /// What it is to use a rule.
     pub(super) fn refinement(&self, rule: usize) -> Refinement {
         if rule == self.root() {
@@ -253,17 +257,71 @@ impl<'h> Progression<'h> {
                 .holds(fact, &self.states[state as usize]),
             predicate => (first..first + done as usize).contains(&predicate),
         };
-        let literal = |(index, fact)| questlab_task::Literal::new(FactId::new(index), holds(fact));
+        let facts = task.facts().iter().zip((0..).map(FactId::new));
+        let basic = facts.filter(|&(_, id)| !task.is_derived(id));
+        let literals: Vec<_> = basic
+            .map(|(fact, id)| questlab_task::Literal::new(id, holds(fact)))
+            .collect();
+        let fluents = task.fluents().iter().zip((0..).map(FluentId::new));
+        let value = |(fluent, id)| {
+            Some((
+                id,
+                self.successors
+                    .value(fluent, &self.states[state as usize])?,
+            ))
+        };
         task.overwrite(
             flat,
-            &task
-                .facts()
-                .iter()
-                .enumerate()
-                .map(literal)
-                .collect::<Vec<_>>(),
-            &[],
+            &literals,
+            &fluents.filter_map(value).collect::<Vec<_>>(),
         );
+    }
+
+    pub(super) fn facts(&self) -> &Facts<'h> {
+        self.successors.facts()
+    }
+
+    /// The facts that hold in a state, and the values.
+    pub(super) fn lines(&self, state: u32) -> Vec<String> {
+        let model = &self.hierarchy.model;
+        let state = &self.states[state as usize];
+        let mut lines: Vec<_> = self
+            .facts()
+            .of(state)
+            .map(|fact| model.fact_text(fact))
+            .collect();
+        let fluents: BTreeSet<_> = model.values.keys().chain(state.changed_fluents()).collect();
+        for fluent in fluents {
+            let stating = |value| format!("(= {} {value})", model.fluent_text(fluent));
+            lines.extend(self.successors.value(fluent, state).map(stating));
+        }
+        lines.sort();
+        lines
+    }
+
+    /// The ways to extend a binding so that a rule's precondition holds.
+    pub(super) fn admit(
+        &self,
+        rule: usize,
+        binding: Vec<ObjectId>,
+        state: u32,
+        go_on: &mut GoOn<'_>,
+    ) -> Vec<Vec<ObjectId>> {
+        let Rule {
+            network,
+            precondition,
+            ..
+        } = &self.rules[rule];
+        let state = &self.states[state as usize];
+        let solve = |visit: &mut Visit<'_>| {
+            precondition.solve(self.facts(), &network.variables, binding, state, visit)
+        };
+        gather(solve, usize::MAX, go_on).bindings
+    }
+
+    /// The arguments of a rule's own task, over its variables.
+    pub(super) fn head(&self, rule: usize) -> &'h [Term] {
+        self.rules[rule].head
     }
 
     /// A rule's variables when it is called with these arguments, if it can be.
@@ -395,27 +453,27 @@ impl<'h> Progression<'h> {
         )
     }
 
-    /// The state after an instance of an action. `None` if its cost is undefined.
+    /// The state after an instance of an action, and its cost. `None` if an effect is undefined.
     pub(super) fn apply(
         &mut self,
         action: ActionId,
         arguments: &[ObjectId],
         state: u32,
-    ) -> Option<u32> {
+    ) -> Option<(u32, f64)> {
         if self.hierarchy.model.actions[action.index()]
             .effects
             .is_empty()
         {
-            return Some(state);
+            return Some((state, self.cost_per_step));
         }
-        let (next, _) = self
-            .successors
-            .apply(action, arguments, &self.states[state as usize])?;
+        let (next, cost) =
+            self.successors
+                .apply(action, arguments, &self.states[state as usize])?;
         let bytes = next.bytes();
         let (number, is_new) = self.states.insert_full(next);
         if is_new {
             self.state_bytes += bytes;
         }
-        Some(number as u32)
+        Some((number as u32, cost))
     }
 }
