@@ -32,7 +32,7 @@ fn plan(
     observe: impl FnMut(&PlanReport),
 ) -> Result<PlanReport, Error> {
     match problem {
-        Problem::Hierarchical(hierarchy) => plan_hierarchical(hierarchy, &request, limits),
+        Problem::Hierarchical(hierarchy) => plan_hierarchical(hierarchy, &request, limits, observe),
         Problem::Flat(model) => match Planner::new(model, request) {
             Err(error) if error.kind() == ErrorKind::OutOfTime => {
                 Ok(PlanReport::bare(PlanStatus::OutOfTime))

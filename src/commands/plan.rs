@@ -144,11 +144,20 @@ impl Plan {
             Problem::Flat(model) => &*Box::leak(model),
             Problem::Hierarchical(hierarchy) => {
                 lock(&standing).search_start = Some(ProcessTime::now());
-                let report = plan_hierarchical(&hierarchy, &request, &limits)?;
+                let mut write =
+                    |report: &PlanReport| match file.as_mut().zip(report.decomposition.as_ref()) {
+                        Some((file, text)) => file.write(1, text),
+                        None => Ok(()),
+                    };
+                let mut written = Ok(());
+                let report = plan_hierarchical(&hierarchy, &request, &limits, |first| {
+                    let mut standing = lock(&standing);
+                    written = write(first);
+                    standing.report = Some(first.clone());
+                })?;
                 drop(watchdog);
-                if let Some((file, text)) = file.as_mut().zip(report.decomposition.as_ref()) {
-                    file.write(1, text)?;
-                }
+                written?;
+                write(&report)?;
                 return Ok(print(report));
             }
         };

@@ -31,9 +31,11 @@ pub mod best_first {
     pub use questlab_search::best_first::{Frontier, Graph, START, TotalOrder, best_first};
 }
 
-/// Plans for totally ordered HDDL.
+/// Plans for HDDL.
 pub mod hierarchy {
-    pub use questlab_search::hierarchy::HierarchyOutcome;
+    pub use questlab_search::hierarchy::{
+        Advice, Branch, HierarchyOutcome, Stepper, solve_optimally,
+    };
 
     /// ```
     /// use questlab::pddl::hierarchy::Problem;

@@ -344,7 +344,7 @@ impl<Observe: FnMut(&CheckReport)> Checker<'_, Observe> {
             explain_for: self.request.explain_for,
             ..PlanRequest::default()
         };
-        match plan_hierarchical(hierarchy, &request, &self.search_limits()) {
+        match plan_hierarchical(hierarchy, &request, &self.search_limits(), |_| {}) {
             Ok(found) if matches!(found.status, PlanStatus::Solved | PlanStatus::Unsolvable) => {
                 self.report.conclude(Some(found.status));
                 self.report.plan_length = found.plan.as_ref().map(Vec::len);

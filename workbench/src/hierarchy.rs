@@ -1,59 +1,84 @@
 //! Planning and validating for HDDL.
 
 use crate::clock::CpuClock;
-use crate::plan::{PlanReport, PlanRequest, PlanStatus, explanation_deadline};
+use crate::plan::{NO_PROOF, PlanReport, PlanRequest, PlanStatus, explanation_deadline};
 use crate::validate::{ValidateReport, validate};
-use questlab_pddl::hierarchy::Hierarchy;
+use questlab_pddl::hierarchy::{Decomposition, Hierarchy};
 use questlab_pddl::{Diagnostic, Error, HierarchicalPlan, PlanText};
-use questlab_search::hierarchy::{HierarchyOutcome, explain, solve};
-use questlab_search::planner::Limits;
+use questlab_search::hierarchy::{HierarchyOutcome, explain, solve, solve_optimally};
+use questlab_search::planner::{Limits, Preset};
 
 /// Checks a plan's decomposition and its actions.
 pub fn validate_hierarchical(hierarchy: &Hierarchy, plan: &HierarchicalPlan) -> ValidateReport {
     ValidateReport::new(hierarchy.evaluate(plan), plan.steps())
 }
 
-/// Finds any plan for a totally ordered task. It refuses a choice of search other than the default.
+fn record(report: &mut PlanReport, hierarchy: &Hierarchy, decomposition: &Decomposition) {
+    let model = &hierarchy.model;
+    let plan = PlanText::new(decomposition.actions().map(|action| model.step(&action)));
+    report.status = PlanStatus::Solved;
+    report.cost = Some(plan.steps().len() as f64);
+    report.metric = report.cost;
+    if model.has_metric() {
+        let checked = validate(model, &plan);
+        report.cost = checked.cost;
+        report.metric = checked.metric;
+    }
+    report.plan = Some(plan.calls());
+    report.decomposition = Some(decomposition.text(hierarchy));
+}
+
+/// Finds any plan, or with the preset `optimal` a cheapest. It refuses any other choice of search.
+/// `observe` sees the report of a first plan that is yet to be improved.
 pub fn plan_hierarchical(
     hierarchy: &Hierarchy,
     request: &PlanRequest,
     limits: &Limits,
+    observe: impl FnOnce(&PlanReport),
 ) -> Result<PlanReport, Error> {
-    if !request.search.is_default() {
-        return Err(Diagnostic::unsupported(
-            "hierarchical planning has one search, which finds any plan",
-        )
-        .into());
-    }
     let clock = CpuClock::of_thread();
-    let ending = solve(hierarchy, limits)?;
-    let mut report = PlanReport::bare(PlanStatus::Solved);
+    let mut report = PlanReport::bare(PlanStatus::GaveUp);
+    let preset = request.search.plain_preset();
+    let ending = match preset {
+        Some(Preset::First) => solve(hierarchy, limits)?,
+        Some(Preset::Optimal) => solve_optimally(hierarchy, limits, |first| {
+            record(&mut report, hierarchy, first);
+            report.caveats.push(NO_PROOF.into());
+            observe(&report);
+        })?,
+        _ => {
+            return Err(Diagnostic::unsupported(
+                "hierarchical planning takes only the presets `first` and `optimal`, unchanged",
+            )
+            .into());
+        }
+    };
     report.search_seconds = clock.seconds();
     report.catch_up(limits);
     match ending {
         HierarchyOutcome::Solved(decomposition) => {
-            let model = &hierarchy.model;
-            let plan = PlanText::new(decomposition.actions().map(|action| model.step(&action)));
-            report.cost = Some(plan.steps().len() as f64);
-            report.metric = report.cost;
-            if model.has_metric() {
-                let checked = validate(model, &plan);
-                report.cost = checked.cost;
-                report.metric = checked.metric;
-            }
-            report.plan = Some(plan.calls());
-            report.decomposition = Some(decomposition.text(hierarchy));
+            record(&mut report, hierarchy, &decomposition);
+            report.optimal = preset == Some(Preset::Optimal);
+            report.caveats.clear();
         }
-        HierarchyOutcome::OutOfBudget(limit) => report.status = limit.into(),
+        HierarchyOutcome::OutOfBudget(limit) if report.plan.is_none() => {
+            report.status = limit.into()
+        }
         HierarchyOutcome::Unsolvable => {
             report.status = PlanStatus::Unsolvable;
             if let Some(time) = request.explain_for {
                 let mut limits = limits.clone();
                 limits.deadline = explanation_deadline(limits.deadline, time);
                 report.explanation = Some(explain(hierarchy, &limits)?);
+                if !hierarchy.is_totally_ordered() {
+                    report.caveats.push(
+                        "No order of the tasks has a plan. The causes are those of one order."
+                            .into(),
+                    );
+                }
             }
         }
-        _ => report.status = PlanStatus::GaveUp,
+        _ => {}
     }
     Ok(report)
 }

@@ -30,7 +30,7 @@ const FIRST_TRY_WORK: u64 = QUESTION_WORK / 50;
 /// Without a time limit, the search for a better metric stops here, since the states may be endless.
 const OPTIMISING_EXPANSIONS: u64 = 2_000_000;
 const OPTIMISING_BYTES: u64 = 1 << 30;
-const NO_PROOF: &str = "There is no proof that this plan is the best by the metric.";
+pub(crate) const NO_PROOF: &str = "There is no proof that this plan is the best by the metric.";
 const NO_METRIC: &str = "The metric is undefined at the end of every plan.";
 
 /// The same limits, with a fixed amount of work if they have no deadline.
@@ -175,6 +175,9 @@ impl PlanReport {
 impl fmt::Display for PlanReport {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         if let Some(decomposition) = &self.decomposition {
+            for caveat in &self.caveats {
+                writeln!(f, "; {caveat}")?;
+            }
             return f.write_str(decomposition);
         } else if let Some((steps, cost)) = self.plan.as_ref().zip(self.cost) {
             if let Some(metric) = self.metric.filter(|&metric| metric != cost) {

@@ -37,8 +37,9 @@ impl SearchChoice {
             )
     }
 
-    pub(crate) fn is_default(&self) -> bool {
-        self.preset == Preset::default() && self.stages.is_empty() && !self.changes_the_preset()
+    /// The preset, unless something changes or replaces it.
+    pub(crate) fn plain_preset(&self) -> Option<Preset> {
+        (self.stages.is_empty() && !self.changes_the_preset()).then_some(self.preset)
     }
 
     fn changes_the_preset(&self) -> bool {

@@ -10,7 +10,7 @@ macro_rules! embedded {
 pub const FILES: &[(&str, &str)] = embedded! {
     "viewer.css" "dom.js" "map.js" "viewer.js" "report.js"
     "studio.html" "studio.css" "studio.js" "server.js" "parts.js"
-    "world.js" "personas.js" "space.js" "quests.js" "game.js" "play.js" "paint.js" "art.js"
+    "world.js" "hierarchy.js" "personas.js" "space.js" "quests.js" "game.js" "play.js" "paint.js" "art.js"
 };
 
 /// One of those.

@@ -55,7 +55,7 @@ _NETWORKS = {
 
 FLAT = {"ACTION_BASED", "STATE_INVARIANTS", "TRAJECTORY_CONSTRAINTS"} | _LOGIC | _NUMBERS | _METRICS
 OPTIMAL = {name for name in FLAT if name != "FINAL_VALUE" and "OVERSUBSCRIPTION" not in name}
-# The hierarchical search has no numbers, and finds any plan.
+# The writer gives networks as total orders, and asks for any plan.
 HIERARCHICAL = _NETWORKS | _LOGIC
 
 

@@ -271,7 +271,7 @@ fn a_quest_opens_itself_for_other_objects_but_never_in_a_circle() {
     );
     scratch
         .run("quest check .")
-        .expect(31, &["cycle: ticket opens ticket", "quests.toml:2"]);
+        .expect(1, &["Dead end: no goal is left for ticket"]);
 }
 
 #[test]

@@ -38,7 +38,7 @@ root 1 6
 <==
 ";
 
-fn castle() -> Scratch {
+pub(super) fn castle() -> Scratch {
     Scratch::with(&[("d", DOMAIN), ("p", PROBLEM), ("plan", PLAN)])
 }
 
@@ -68,11 +68,11 @@ fn plan_prints_the_competitions_format_as_the_files_spell_it_and_proves_when_the
     assert_eq!(scratch.read("plan"), PLAN);
     scratch.run("validate d p plan").expect(0, &["costs 2"]);
     scratch
-        .run("plan d p --preset optimal")
-        .expect(34, &["one search"]);
+        .run("plan d p --preset hsp2")
+        .expect(34, &["only the presets"]);
     scratch
         .run("export d p")
-        .expect(34, &["only `plan` and `validate`"]);
+        .expect(34, &["only `plan`, `validate`"]);
     scratch.write(
         "p",
         &PROBLEM.replace("(fetch key) (fetch key)", "(fetch gem)"),
@@ -145,12 +145,11 @@ fn like_subtasks_may_be_listed_as_they_are_done_or_as_they_are_written() {
 }
 
 #[test]
-fn a_partial_order_is_validated_but_not_solved() {
+fn a_partial_order_is_solved_and_validated_in_any_listing() {
     let scratch = castle();
     scratch.write("p", &PROBLEM.replace(":ordered-subtasks", ":subtasks"));
-    scratch
-        .run("plan d p")
-        .expect(34, &["partial order", "p:2"]);
+    scratch.run("plan d p --plan-file found").expect(0, &[]);
+    scratch.run("validate d p found").expect(0, &[]);
     // The key is held only once the other task is done, whichever is listed first.
     scratch.write("plan", &PLAN.replace("root 1 6", "root 6 1"));
     scratch.run("validate d p plan").expect(0, &[]);
@@ -475,10 +474,7 @@ fn check_lints_a_hierarchy_and_looks_for_its_plan() {
         .run("check d p")
         .expect(11, &["The task is unsolvable."]);
     scratch.write("p", &PROBLEM.replace(":ordered-subtasks", ":subtasks"));
-    scratch.run("check d p").expect(
-        0,
-        &["No plan was sought: hierarchical planning does not take a partial order"],
-    );
+    scratch.run("check d p").expect(0, &["has a plan"]);
 }
 
 #[test]

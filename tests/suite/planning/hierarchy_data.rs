@@ -5,6 +5,8 @@ use crate::planning::real_data::from_environment;
 use crate::support::Scratch;
 use questlab_pddl::Source;
 use questlab_search::Seed;
+use questlab_search::hierarchy::{HierarchyOutcome, solve};
+use questlab_search::planner::Limits;
 use rand::seq::IndexedRandom;
 use std::path::PathBuf;
 
@@ -106,4 +108,33 @@ fn each_task_with_a_judged_plan_gets_a_valid_one() {
             .run_on("validate", &[&domain, &problem, "plan".as_ref()])
             .expect(0, &[]);
     }
+}
+
+#[test]
+#[ignore = "needs the hierarchical tasks"]
+fn most_partially_ordered_tasks_get_a_valid_plan_within_a_fixed_amount_of_work() {
+    let table = folder().with_file_name("htn-partial").join("tasks.tsv");
+    let text = std::fs::read_to_string(&table).unwrap();
+    let is_solved = |row: &&str| {
+        let files: Vec<_> = row
+            .split('\t')
+            .take(2)
+            .map(|cell| Source::read(table.with_file_name(cell)).unwrap())
+            .collect();
+        let hierarchy = hierarchy(&files[0], &files[1]);
+        let mut limits = Limits::default();
+        limits.max_work = Some(400_000_000);
+        match solve(&hierarchy, &limits).unwrap() {
+            HierarchyOutcome::Solved(plan) => {
+                assert!(is_valid(&hierarchy, &plan.text(&hierarchy)), "{row}");
+                true
+            }
+            outcome => {
+                assert_ne!(outcome, HierarchyOutcome::Unsolvable, "{row}");
+                false
+            }
+        }
+    };
+    let solved = text.lines().skip(1).filter(is_solved).count();
+    assert!(solved >= 30, "{solved}");
 }

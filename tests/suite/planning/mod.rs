@@ -9,6 +9,7 @@ pub(crate) mod limits;
 pub(crate) mod metrics;
 pub(crate) mod numeric;
 pub(crate) mod optimal;
+pub(crate) mod partial_order;
 pub(crate) mod parts;
 pub(crate) mod planner;
 pub(crate) mod real_data;

@@ -98,7 +98,7 @@ fn solve(asker: &Asker<'_>, problem: &Problem, preset: Preset) -> Result<PlanRep
         Problem::Hierarchical(hierarchy) => {
             let mut request = PlanRequest::default();
             request.search.preset = preset;
-            plan_hierarchical(hierarchy, &request, &asker.limits())
+            plan_hierarchical(hierarchy, &request, &asker.limits(), |_| {})
                 .map_err(|it| it.diagnostics()[0].message().into())
         }
     }

@@ -19,7 +19,7 @@ pub(super) fn unsupported_feature(keyword: &str) -> Option<&'static str> {
         "intends" | "believes" => "intentional planning",
         "oneof" | "probabilistic" | "unknown" | ":observe" => "planning under uncertainty",
         ":task" | ":method" | ":htn" | ":expansion" => {
-            "hierarchical task networks, which only `plan` and `validate` take, in HDDL"
+            "hierarchical task networks, which only `plan`, `validate`, `check`, `test` and `play` take"
         }
         ":axiom" | ":timeless" | ":safety" | ":extends" | ":situation" => "PDDL 1.2",
         _ => return None,
