@@ -13,6 +13,7 @@ mod plan_file;
 mod progress;
 mod prompt;
 mod search;
+mod stepping;
 mod watchdog;
 
 pub(crate) use advice::{advised, explanation_advice};
@@ -31,4 +32,5 @@ pub(crate) use progress::ProgressBar;
 pub(crate) use prompt::{Prompt, piped_line};
 pub(crate) use questlab_workbench::{parse_bytes, parse_duration};
 pub(crate) use search::SearchFlags;
+pub(crate) use stepping::{HINT_TIME, Saves, menu, numbered};
 pub(crate) use watchdog::{Watchdog, peak_bytes, share_of_free_memory};

@@ -7,6 +7,7 @@ mod behaviour;
 mod catalogue;
 mod check;
 mod compose;
+mod decompose;
 mod diff;
 mod export;
 mod fit;

@@ -1,11 +1,14 @@
-use crate::cli::{Exit, GroundLimit, Output, Prompt, TaskFiles, note};
+use super::decompose::decompose;
+use crate::cli::{
+    Exit, GroundLimit, HINT_TIME, Output, Prompt, Saves, TaskFiles, menu, note, numbered,
+};
 use questlab_analysis::goal_status;
-use questlab_pddl::{Diagnostic, Error};
+use questlab_pddl::Error;
+use questlab_pddl::hierarchy::Problem;
 use questlab_search::planner::Limits;
-use questlab_workbench::{Changes, Hint, PlaySession, write_atomically};
+use questlab_workbench::{Changes, Hint, PlaySession};
 use serde_json::json;
-use std::path::Path;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 const HELP: &str = "\
 NUMBER or ACTION  take a step        undo       take the last one back
@@ -17,9 +20,8 @@ quit";
 const COMMANDS: [&str; 11] = [
     "undo", "why", "why-not", "hint", "actions", "state", "goal", "plan", "save", "help", "quit",
 ];
-const HINT_TIME: Duration = Duration::from_secs(5);
 
-/// Step through a world at a prompt
+/// Step through a world, or break down the tasks of a hierarchy, at a prompt
 #[derive(clap::Args)]
 #[command(
     after_help = "Examples:\n  questlab play domain.pddl problem.pddl\n  echo hint | questlab play domain.pddl problem.pddl"
@@ -34,16 +36,18 @@ pub(crate) struct Play {
 /// A session at a prompt.
 struct Walk {
     session: PlaySession,
-    /// The files that it wrote, and so may write again.
-    saves: Vec<String>,
+    saves: Saves,
 }
 
 impl Play {
     pub(crate) fn run(self, output: Output) -> Result<Exit, Error> {
-        let session = PlaySession::new(self.task.model()?, self.ground.options())?;
+        let session = match self.task.problem()? {
+            Problem::Flat(model) => PlaySession::new(*model, self.ground.options())?,
+            Problem::Hierarchical(hierarchy) => return decompose(&hierarchy, output),
+        };
         let mut walk = Walk {
             session,
-            saves: Vec::new(),
+            saves: Saves::default(),
         };
         let mut prompt = Prompt::new(output);
         prompt.say(format_args!(
@@ -87,7 +91,7 @@ impl Walk {
         let choices = self.session.choices();
         match (&*word.to_lowercase(), rest.trim()) {
             ("help" | "?", "") => Ok(HELP.into()),
-            ("actions", "") => Ok(self.menu()),
+            ("actions", "") => Ok(menu(self.session.choices())),
             ("state", "") => Ok(self.session.state().join("\n")),
             ("goal", "") => Ok(self.goal()),
             ("plan", "") => Ok(self.session.report().plan.join("\n")),
@@ -99,19 +103,12 @@ impl Walk {
             ("why", fact) if !choices.contains(&format!("({line})")) => self.session.why(fact),
             ("why-not", action) => self.session.why_not(action),
             ("save", file) if !file.is_empty() && !choices.contains(&format!("({line})")) => {
-                self.save(file)
+                self.saves.write(file, &self.session.plan_text())
             }
-            (number, "") if number.bytes().all(|byte| byte.is_ascii_digit()) => {
-                let choice = number
-                    .parse()
-                    .ok()
-                    .and_then(|number: usize| choices.get(number.checked_sub(1)?));
-                let choice = choice.cloned().ok_or_else(|| {
-                    Diagnostic::error(format!("there is no action {number}: `actions` lists them"))
-                })?;
+            _ => {
+                let choice = numbered(line, choices)?.to_owned();
                 self.take(&choice)
             }
-            _ => self.take(line),
         }
     }
 
@@ -134,19 +131,7 @@ impl Walk {
         } else {
             ""
         };
-        format!("{won}{}", self.menu())
-    }
-
-    fn menu(&self) -> String {
-        let numbered = (1..).zip(self.session.choices());
-        let lines: Vec<_> = numbered
-            .map(|(number, choice)| format!("{number:>3}. {choice}"))
-            .collect();
-        if lines.is_empty() {
-            "No action applies.".into()
-        } else {
-            lines.join("\n")
-        }
+        format!("{won}{}", menu(self.session.choices()))
     }
 
     fn goal(&self) -> String {
@@ -167,17 +152,5 @@ impl Walk {
             Hint::Unreachable => "The goal cannot be reached from here.".into(),
             _ => "The planner found no plan in time.".into(),
         })
-    }
-
-    fn save(&mut self, file: &str) -> Result<String, Error> {
-        let text = self.session.plan_text();
-        if Path::new(file).exists() && !self.saves.iter().any(|saved| saved == file) {
-            return Err(Diagnostic::error("the file already exists")
-                .in_file(file)
-                .with_help("choose another name")
-                .into());
-        }
-        self.saves.push(file.into());
-        write_atomically(Path::new(file), &text).map(|()| format!("Your steps are in {file}."))
     }
 }
