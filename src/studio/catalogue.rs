@@ -41,7 +41,7 @@ impl Call<'_> {
         let is_story = |path: &Path| files.contains(&path.with_file_name("quests.toml"));
         let pddl = files
             .iter()
-            .filter(|path| has_extension(path, &["pddl"]) && !is_story(path));
+            .filter(|path| has_extension(path, &["pddl", "hddl"]) && !is_story(path));
         let defined: Vec<_> = pddl
             .flat_map(|path| self.definitions(path).into_iter().map(move |it| (path, it)))
             .collect();
@@ -68,7 +68,9 @@ impl Call<'_> {
                     .iter()
                     .find(|path| files.contains(path))
                     .map(|path| text(path));
-                worlds.push(json!({ "domain": text(domain), "problem": text(problem), "personas": personas }));
+                let is_hierarchy = has_extension(problem, &["hddl"])
+                    || wanted.sections.iter().any(|it| it.keyword == ":htn");
+                worlds.push(json!({ "domain": text(domain), "problem": text(problem), "personas": personas, "is_hierarchy": is_hierarchy }));
             }
         }
         worlds

@@ -7,6 +7,7 @@ mod catalogue;
 mod folder;
 mod games;
 mod guard;
+mod hierarchies;
 mod quests;
 mod spaces;
 mod worlds;
@@ -67,6 +68,8 @@ impl Call<'_> {
             "follow" => self.follow(),
             "standing" => self.standing(),
             "why-not" => self.why_not(),
+            "decomposition" => self.decomposition(),
+            "advice" => self.advice(),
             "personas" => self.personas(),
             "divergences" => self.divergences(),
             "genes" => self.genes(),

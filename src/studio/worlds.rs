@@ -13,7 +13,7 @@ use serde::Deserialize;
 use serde_json::json;
 use std::path::PathBuf;
 
-const PLAN_MEMORY: u64 = 2 << 30;
+pub(super) const PLAN_MEMORY: u64 = 2 << 30;
 /// For each persona that is asked whether it would take another's steps.
 const DIVERGENCE_STATES: usize = 100_000;
 

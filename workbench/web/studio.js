@@ -11,6 +11,7 @@ import {
   quiet,
   section,
 } from "./parts.js";
+import { hierarchyView } from "./hierarchy.js";
 import { personasView } from "./personas.js";
 import { questsView } from "./quests.js";
 import { send, watchFiles } from "./server.js";
@@ -27,6 +28,7 @@ const MOST_UNFOLDED = 10;
 const VIEWS = new Map(
   Object.entries({
     world: worldView,
+    hierarchy: hierarchyView,
     personas: personasView,
     space: spaceView,
     quests: questsView,
@@ -53,12 +55,12 @@ function groups() {
       isBundled: !own[kind].includes(name),
       place: placeOf(name),
     }));
-  const files = worlds.map(({ domain, problem, personas }) => {
+  const files = worlds.map(({ domain, problem, personas, is_hierarchy }) => {
     return {
       name: problem,
       isBundled: false,
       place: {
-        view: "world",
+        view: is_hierarchy ? "hierarchy" : "world",
         domain,
         problem,
         personas: personas ?? undefined,

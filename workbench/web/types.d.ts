@@ -63,6 +63,14 @@ interface Explanation {
   repairs: Repair[];
 }
 
+interface Decomposition {
+  made: number;
+  branches: { depth: number; task: string; method: string | null; is_done: boolean; is_ready: boolean }[];
+  choices: string[];
+  facts: string[];
+  is_goal: boolean;
+}
+
 interface PlanReport {
   status: string;
   cost: number | null;
@@ -121,7 +129,7 @@ type Listing = Record<
 
 interface Catalogue {
   folder: string | null;
-  worlds: { domain: string; problem: string; personas: string | null }[];
+  worlds: { domain: string; problem: string; personas: string | null; is_hierarchy: boolean }[];
   own: Listing;
   bundled: Listing;
   agents: string[];

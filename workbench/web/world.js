@@ -101,7 +101,7 @@ function whyUnsolvable(explanation) {
  * @param {string} label
  * @param {(item: string) => Child} show
  */
-function filtered(label, show) {
+export function filtered(label, show) {
   const field = html("input", {
     type: "text",
     placeholder: "Filter",

@@ -199,3 +199,24 @@ test(
     );
   }),
 );
+
+test(
+  "a hierarchy is broken down by hand and by the planner",
+  inStudio(async ({ page, folder, open, sees, press, shoot }) => {
+    folder.run("new", "quests");
+    folder.run("quest", "export", ".", "--format", "hddl", "--out", "htn");
+    await open({});
+    await page.getByRole("link", { name: "Open htn/problem.hddl" }).click();
+    await sees("▸ (quest-", "#tasks");
+    await press("Plan from here");
+    await page.getByRole("button", { name: "Next", disabled: false }).click();
+    await sees("1 of", ".counter");
+    await sees("-goes-on", "#tasks");
+    await shoot("hierarchy");
+    await press("To the end");
+    await sees("All tasks are done");
+    await press("Back");
+    await page.getByRole("button", { name: /-ends-/ }).first().click();
+    await sees("All tasks are done");
+  }),
+);
