@@ -108,7 +108,7 @@ impl Situation {
         for frame in &self.manager.frames {
             (
                 frame.quest,
-                &frame.arguments,
+                (&frame.arguments, frame.opened_in, frame.may_retry),
                 frame.order,
                 frame.goal,
                 &frame.plan,

@@ -67,6 +67,13 @@ impl Definitions {
             .collect()
     }
 
+    /// Whether a quest can open itself, directly or through others.
+    pub(crate) fn is_recursive(&self, quest: usize) -> bool {
+        self.quests_from(quest)
+            .into_iter()
+            .any(|below| self.sub_quests(below).contains(&quest))
+    }
+
     /// This quest and all that can open below it, each once, the nearer first.
     pub(crate) fn quests_from(&self, quest: usize) -> IndexSet<usize> {
         let mut found = IndexSet::from([quest]);

@@ -287,52 +287,6 @@ impl Checker<'_> {
         self.operators[operator].text = Some(text.get_ref().clone());
         Some(())
     }
-
-    /// Removes quests without sub-quests until only cycles are left, and then walks one. A cycle
-    /// that passes objects on can end, and does not count.
-    fn cycle(&mut self, quests: &IndexMap<String, Quest>) {
-        let calls = |quest: usize| {
-            quests[quest]
-                .operators
-                .iter()
-                .filter_map(|&operator| self.operators[operator].compound.as_ref())
-                .filter(|call| call.arguments.is_empty())
-        };
-        let mut is_left = vec![true; quests.len()];
-        let mut has_shrunk = true;
-        while std::mem::take(&mut has_shrunk) {
-            for quest in (0..quests.len()).rev() {
-                if is_left[quest] && !calls(quest).any(|call| is_left[call.quest]) {
-                    (is_left[quest], has_shrunk) = (false, true);
-                }
-            }
-        }
-        let mut path: Vec<_> = is_left
-            .iter()
-            .position(|&is_left| is_left)
-            .into_iter()
-            .collect();
-        while let Some(call) = path
-            .last()
-            .and_then(|&last| calls(last).find(|call| is_left[call.quest]))
-        {
-            if let Some(start) = path.iter().position(|&quest| quest == call.quest) {
-                let names: Vec<_> = path[start..]
-                    .iter()
-                    .chain([&call.quest])
-                    .map(|&quest| quests.get_index(quest).map_or("", |(name, _)| name))
-                    .collect();
-                let cycle = Diagnostic::error(format!(
-                    "the sub-quests form a cycle: {}",
-                    names.join(" opens ")
-                ));
-                return self
-                    .errors
-                    .push(cycle.at(self.source.locate(call.span.clone())));
-            }
-            path.push(call.quest);
-        }
-    }
 }
 
 impl IndexText {
@@ -396,7 +350,6 @@ impl IndexText {
             .iter()
             .map(|(name, words)| (checker.object(name), words.clone()))
             .collect();
-        checker.cycle(&quests);
         let root = checker
             .quest_named(self.root.get_ref(), &self.root)
             .unwrap_or_default();

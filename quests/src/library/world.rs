@@ -6,6 +6,7 @@ use super::undoing::Undoing;
 use crate::Change;
 use crate::scores::{COUNT, Scores, all_names, is_score};
 use indexmap::IndexMap;
+use questlab_pddl::hash::hash_words;
 use questlab_pddl::{Diagnostic, Error, Model};
 use questlab_task::{
     Condition, FactId, FluentId, GroundOptions, Literal, OpId, Policy, State, StateRef, Task,
@@ -47,6 +48,20 @@ pub(crate) struct Additions {
 }
 
 impl Grounding {
+    /// Stands for a state by its names, so that it can be saved. It has 53 bits, which any reader of JSON keeps.
+    pub(crate) fn digest(&self, state: StateRef<'_>) -> u64 {
+        let of_name = |name: String| hash_words(name.bytes().map(u64::from));
+        let facts = state.facts().map(|fact| of_name(self.task.fact_name(fact)));
+        let fluents = (0..self.task.fluent_count()).map(FluentId::new);
+        let values = fluents.filter_map(|it| {
+            Some(hash_words([
+                of_name(self.task.fluent_name(it)),
+                state.value(it)?.to_bits(),
+            ]))
+        });
+        facts.chain(values).fold(0, u64::wrapping_add) >> 11
+    }
+
     pub(crate) fn new(
         mut model: Model,
         library: &Definitions,

@@ -20,6 +20,8 @@ pub(crate) struct Frame {
     pub(crate) quest: usize,
     pub(crate) arguments: Arc<[String]>,
     pub(crate) expected_effects: Arc<[ExpectedEffect]>,
+    /// A digest of the world in which it opened, if it is a quest that can open itself.
+    pub(crate) opened_in: Option<u64>,
     /// The order under which the goal was chosen.
     pub(crate) order: usize,
     pub(crate) goal: Option<usize>,
@@ -32,6 +34,8 @@ pub(crate) struct Frame {
     pub(crate) barred: Vec<String>,
     /// Those whose sub-quests found no plan. They are tried again once the world changes.
     pub(crate) failed: Vec<String>,
+    /// Whether planned steps have changed the world since.
+    pub(crate) may_retry: bool,
     /// Whether the planner's budget, and no proof, is why one of those or a goal has no plan.
     pub(crate) is_in_doubt: bool,
     pub(crate) setbacks: u32,

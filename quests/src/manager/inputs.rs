@@ -33,8 +33,13 @@ impl Manager {
 
     pub(crate) fn before_start(library: &Library, scores: Scores) -> Self {
         let world = World::new(Arc::clone(&library.grounding), scores);
+        let mut root = Frame::new(library.root, Arc::default(), Arc::default());
+        root.opened_in = library
+            .definitions
+            .is_recursive(library.root)
+            .then(|| world.grounding.digest(world.state.view()));
         Self {
-            frames: vec![Frame::new(library.root, Arc::default(), Arc::default())],
+            frames: vec![root],
             ..Self::in_world(&library.definitions, world)
         }
     }

@@ -12,11 +12,15 @@ use questlab_task::{FactId, FluentId, Literal, State};
 /// Sub-quests that deliver, but undo each other's work, are barred after so many replans.
 pub(crate) const MAX_SETBACKS: u32 = 8;
 
+/// A quest that opens itself in ever new states is stopped at this depth.
+const MAX_DEPTH: usize = 500;
+
 impl Manager {
     /// Takes the next step of the innermost plan.
     pub(crate) fn follow_plan(&mut self) -> Result<(), Error> {
         for frame in &mut self.frames {
             frame.is_under_way = true;
+            frame.may_retry = !frame.failed.is_empty();
         }
         let step = self.top().plan.remove(0);
         self.world.grounding.task.apply(&mut self.world.state, step);
@@ -39,6 +43,7 @@ impl Manager {
                 let cause = Some(cause).filter(|cause| !cause.is_empty());
                 match self.replan(depth, &start, cause)? {
                     true => self.status = Status::Playing,
+                    false if self.lift_bans() => self.events.truncate(said),
                     false if self.status.is_stuck() => {
                         self.status = self.frames[0].stuck_status();
                         self.events.truncate(said);
@@ -56,6 +61,16 @@ impl Manager {
                 return Ok(());
             }
         }
+    }
+
+    /// Before a quest is given up, its sub-quests that failed in an earlier world get another try.
+    fn lift_bans(&mut self) -> bool {
+        let frame = self.top();
+        let lifts = std::mem::take(&mut frame.may_retry) && frame.setbacks <= MAX_SETBACKS;
+        if lifts {
+            frame.failed.clear();
+        }
+        lifts
     }
 
     /// The innermost quest's goal, or one that it would prefer, if that holds now.
@@ -112,6 +127,7 @@ impl Manager {
         change(self)?;
         for frame in &mut self.frames {
             frame.failed.clear();
+            frame.may_retry = false;
             frame.is_in_doubt = false;
         }
         let innermost = self.frames.len() - 1;
@@ -269,7 +285,7 @@ impl Manager {
                 .filter_map(value),
         );
         let objects: Vec<_> = task.operator_arguments(step).collect();
-        let frame = Frame::new(
+        let mut frame = Frame::new(
             compound.quest,
             compound
                 .arguments
@@ -278,7 +294,25 @@ impl Manager {
                 .collect(),
             expected_effects.collect(),
         );
-        self.frames.push(frame);
+        frame.opened_in = self
+            .library
+            .is_recursive(frame.quest)
+            .then(|| grounding.digest(before));
+        let is_same = |open: &Frame| {
+            (open.quest, &open.arguments, open.opened_in)
+                == (frame.quest, &frame.arguments, frame.opened_in)
+        };
+        let is_circle = frame.opened_in.is_some() && self.frames.iter().any(is_same);
+        if is_circle || self.frames.len() >= MAX_DEPTH && frame.opened_in.is_some() {
+            let opener = task.operator_name(step);
+            let parent = self.top();
+            parent.broken = Some(format!("{opener} would open its quest again and again"));
+            parent.failed.push(opener);
+            parent.setbacks += 1;
+            parent.is_in_doubt |= !is_circle;
+        } else {
+            self.frames.push(frame);
+        }
         true
     }
 

@@ -27,6 +27,9 @@ pub(crate) struct QuestPlanner<'m> {
     aids: &'m Aids,
     quest: usize,
     steps: Vec<OpId>,
+    /// The further steps that open an active quest for the same objects, each with the world in
+    /// which that quest opened.
+    reopenings: Vec<(OpId, Option<u64>)>,
 }
 
 impl<'m> QuestPlanner<'m> {
@@ -41,58 +44,113 @@ impl<'m> QuestPlanner<'m> {
         for name in frame.barred.iter().chain(&frame.failed) {
             steps.retain(|step| grounding.steps.get(name) != Some(step));
         }
-        // A quest that opened itself for the same objects would never end.
-        let reopens = |step: OpId| {
+        let mut reopenings = Vec::new();
+        steps.retain(|&step| {
             let Some(compound) = &library.operators[grounding.operator_of[step.index()]].compound
             else {
-                return false;
+                return true;
             };
-            frames
-                .iter()
-                .filter(|open| open.quest == compound.quest)
-                .any(|open| {
-                    let objects: Vec<_> = grounding.task.operator_arguments(step).collect();
-                    compound
-                        .arguments
-                        .iter()
-                        .map(|&position| objects[position])
-                        .eq(open.arguments.iter())
-                })
-        };
-        steps.retain(|&step| !reopens(step));
+            let known = reopenings.len();
+            for open in frames.iter().filter(|open| open.quest == compound.quest) {
+                let objects: Vec<_> = grounding.task.operator_arguments(step).collect();
+                if compound
+                    .arguments
+                    .iter()
+                    .map(|&position| objects[position])
+                    .eq(open.arguments.iter())
+                {
+                    reopenings.push((step, open.opened_in));
+                }
+            }
+            reopenings.len() == known
+        });
         Self {
             library,
             grounding,
             aids,
             quest: frame.quest,
             steps,
+            reopenings,
         }
     }
 
+    /// A quest opens itself again only where it has no other plan, and never in the world in which
+    /// it opened: that would go on for ever.
     pub(crate) fn plan(&self, start: &State, goal: &Condition) -> Result<Attempt, Error> {
+        let plain = self.plan_with(&self.steps, start, goal)?;
+        if plain.is_ok() || self.reopenings.is_empty() {
+            return Ok(plain);
+        }
+        let task = &self.grounding.task;
+        let mut steps: Vec<_> = self
+            .reopenings
+            .iter()
+            .map(|&(step, _)| step)
+            .chain(self.steps.clone())
+            .collect();
+        steps.sort_unstable();
+        steps.dedup();
+        let here = Some(self.grounding.digest(start.view()));
+        let is_circle = |step: &OpId| self.reopenings.contains(&(*step, here));
+        match self.plan_with(&steps, start, goal)? {
+            Ok(plan) if plan.first().is_some_and(is_circle) => {}
+            attempt => return Ok(attempt),
+        }
+        // So some other step has to change the world first.
+        let mut best = plain;
+        let useful = useful_steps(task, &steps, goal);
+        let others = steps.iter().filter(|step| !useful.contains(step));
+        for &first in useful.iter().chain(others) {
+            let mut next = start.clone();
+            if is_circle(&first) || !task.operator(first).is_applicable(start.view()) {
+                continue;
+            }
+            task.apply(&mut next, first);
+            if next == *start {
+                continue;
+            }
+            match self.plan_with(&steps, &next, goal)? {
+                Ok(rest)
+                    if best
+                        .as_ref()
+                        .ok()
+                        .is_none_or(|known| rest.len() + 1 < known.len()) =>
+                {
+                    best = Ok([&[first], &rest[..]].concat());
+                }
+                Err(Abandonment::OverBudget) if best.is_err() => {
+                    best = Err(Abandonment::OverBudget)
+                }
+                _ => {}
+            }
+        }
+        Ok(best)
+    }
+
+    fn plan_with(&self, steps: &[OpId], start: &State, goal: &Condition) -> Result<Attempt, Error> {
         let ask = |memo| {
             Some((
                 memo,
-                Question::new(&self.grounding.task, &self.steps, start.view(), goal)?,
+                Question::new(&self.grounding.task, steps, start.view(), goal)?,
             ))
         };
         let Some((memo, question)) = self.aids.memo.as_deref().and_then(ask) else {
-            return self.search(start, goal);
+            return self.search(steps, start, goal);
         };
         if let Some(known) = memo.get(&question) {
             return Ok(known);
         }
-        let attempt = self.search(start, goal)?;
+        let attempt = self.search(steps, start, goal)?;
         memo.keep(question, attempt.clone());
         Ok(attempt)
     }
 
-    fn search(&self, start: &State, goal: &Condition) -> Result<Attempt, Error> {
+    fn search(&self, steps: &[OpId], start: &State, goal: &Condition) -> Result<Attempt, Error> {
         let Some(stopwatch) = &self.aids.stopwatch else {
-            return self.search_until(None, start, goal);
+            return self.search_until(None, steps, start, goal);
         };
         let begun = Instant::now();
-        let attempt = self.search_until(Some(stopwatch.deadline), start, goal);
+        let attempt = self.search_until(Some(stopwatch.deadline), steps, start, goal);
         stopwatch.add(&self.library.quests.keys()[self.quest], begun.elapsed());
         attempt
     }
@@ -100,11 +158,12 @@ impl<'m> QuestPlanner<'m> {
     fn search_until(
         &self,
         deadline: Option<Instant>,
+        steps: &[OpId],
         start: &State,
         goal: &Condition,
     ) -> Result<Attempt, Error> {
         let whole = &self.grounding.task;
-        let steps = useful_steps(whole, &self.steps, goal);
+        let steps = useful_steps(whole, steps, goal);
         let mut limits = Limits::default();
         limits.max_expansions = Some(self.library.max_expansions);
         limits.deadline = deadline;

@@ -30,6 +30,8 @@ struct SavedQuest {
     arguments: Vec<String>,
     #[serde(rename = "promises")]
     expected_effects: Vec<ExpectedEffect>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    opened_in: Option<u64>,
     order: usize,
     goal: Option<String>,
     plan: Vec<String>,
@@ -39,6 +41,8 @@ struct SavedQuest {
     barred: Vec<String>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     failed: Vec<String>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    may_retry: bool,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     is_in_doubt: bool,
     setbacks: u32,
@@ -67,6 +71,8 @@ impl Manager {
                 quest: self.library.quests.keys()[frame.quest].clone(),
                 arguments: frame.arguments.to_vec(),
                 expected_effects: frame.expected_effects.to_vec(),
+                opened_in: frame.opened_in,
+                may_retry: frame.may_retry,
                 order: frame.order,
                 goal: frame.goal.as_ref().map(goal),
                 plan: self.world.grounding.task.operator_names(&frame.plan),
@@ -171,6 +177,8 @@ impl SavedQuest {
                 .ok_or_else(|| foreign(name))
         };
         let mut frame = Frame {
+            opened_in: self.opened_in,
+            may_retry: self.may_retry,
             order: self.order,
             goal: self.goal.as_ref().map(goal).transpose()?,
             refused: self.refused.iter().map(goal).collect::<Result<_, _>>()?,

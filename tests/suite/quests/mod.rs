@@ -6,3 +6,4 @@ pub(crate) mod families;
 pub(crate) mod games;
 pub(crate) mod manager;
 pub(crate) mod plans;
+pub(crate) mod recursion;
