@@ -27,6 +27,9 @@ pub(crate) struct Export {
     /// The language
     #[arg(long, value_enum, default_value_t = Format::Pddl)]
     format: Format,
+    /// In HDDL, leave independent sub-quests unordered, so that their steps may interleave
+    #[arg(long)]
+    unordered: bool,
     /// The folder to write
     #[arg(long, value_name = "DIR", default_value = "exported")]
     out: PathBuf,
@@ -42,6 +45,9 @@ impl Export {
         let scores = self.scores.over(Scores::default())?;
         let following = || "following the story".into();
         match self.format {
+            Format::Pddl if self.unordered => {
+                Err(Diagnostic::error("`--unordered` is for `--format hddl`").into())
+            }
             Format::Pddl => {
                 let (tasks, shortfalls) = self.time.run(output, following, || {
                     let library = self.library.open()?;
@@ -52,7 +58,12 @@ impl Export {
             Format::Hddl => {
                 let ([domain, problem], shortfalls) = self.time.run(output, following, || {
                     let library = self.library.open()?;
-                    Ok((library.hddl(scores)?, library.shortfalls(scores)?))
+                    let texts = if self.unordered {
+                        library.unordered_hddl(scores)
+                    } else {
+                        library.hddl(scores)
+                    };
+                    Ok((texts?, library.shortfalls(scores)?))
                 })?;
                 if domain.contains(":numeric-fluents") {
                     let kept = Diagnostic::warning(

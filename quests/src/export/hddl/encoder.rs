@@ -1,8 +1,10 @@
 //! A library as one hierarchical task, for one player.
 //!
 //! A quest is a task that either ends, if one of its goals holds, or takes a step and goes on. A step
-//! is one of its primitive operators, or the task of a sub-quest whose operator applies.
+//! is one of its primitive operators, or the task of a sub-quest whose operator applies. A sub-quest that
+//! is left unordered is an *errand*: the quest goes on beside it.
 
+use super::independence::independent;
 use super::names::{Names, fresh_variable};
 use super::numbers::{add_variable, decide_constants, without_numbers};
 use super::prune::{drop_costs, drop_what_cannot_apply};
@@ -79,10 +81,10 @@ impl<'l> Encoder<'l> {
         &self.library.queries[quest.goals[goal].query]
     }
 
-    /// Each quest declares two tasks: its own, and that of one step.
+    /// Each quest declares three tasks: its own, that of one step, and that of one errand.
     fn task_of(&self, quest: usize) -> TaskId {
         TaskId::new(
-            2 * self
+            3 * self
                 .task_names
                 .get_index_of(&quest)
                 .expect("the quest can open"),
@@ -112,7 +114,12 @@ impl<'l> Encoder<'l> {
         );
     }
 
-    fn add_quest(&mut self, index: usize, goals: &[usize]) -> Result<(), Error> {
+    fn add_quest(
+        &mut self,
+        index: usize,
+        goals: &[usize],
+        is_unordered: bool,
+    ) -> Result<(), Error> {
         let quest = &self.library.quests[index];
         let name = self.task_names[&index].clone();
         let parameters = &self.goal(quest, 0).variables;
@@ -139,15 +146,42 @@ impl<'l> Encoder<'l> {
         };
         let step_name = self.names.fresh(&format!("{name}-step"));
         let step = self.add_task(&step_name, passed);
-        let mut network = empty;
-        network.push_ordered(Callee::Task(step), terms(0..passed.len()));
-        network.push_ordered(Callee::Task(task), arguments.clone());
-        self.add_method(&format!("{name}-goes-on"), task, arguments, network);
+        let errand_name = self.names.fresh(&format!("{name}-errand"));
+        let errand = self.add_task(&errand_name, passed);
+        let errands = match is_unordered {
+            true => independent(self.library, index, &self.actions, &self.built.model),
+            false => Vec::new(),
+        };
+        for (first, suffix) in [(step, "goes-on"), (errand, "goes-on-beside")] {
+            let mut network = empty.clone();
+            network.push_ordered(Callee::Task(first), terms(0..passed.len()));
+            network.push_ordered(Callee::Task(task), arguments.clone());
+            if first == errand {
+                network.subtasks[1].after.clear();
+            }
+            if first == step || !errands.is_empty() {
+                self.add_method(
+                    &format!("{name}-{suffix}"),
+                    task,
+                    arguments.clone(),
+                    network,
+                );
+            }
+        }
         let scope = (!quest.objects.is_empty())
             .then(|| self.add_scope(&name, quest))
             .transpose()?;
         for &operator in &quest.operators {
-            self.add_step(step, passed, scope, operator);
+            self.add_step(
+                if errands.contains(&operator) {
+                    errand
+                } else {
+                    step
+                },
+                passed,
+                scope,
+                operator,
+            );
         }
         Ok(())
     }
@@ -224,6 +258,15 @@ impl Library {
     /// The domain and problem text of one HDDL task. Its plans are the stories in which each quest
     /// ends as it does for this player under the manager, or in a way that they would prefer.
     pub fn hddl(&self, scores: Scores) -> Result<[String; 2], Error> {
+        self.encoded(scores, false)
+    }
+
+    /// The same, where sub-quests that do not bear on each other are not ordered, and may interleave.
+    pub fn unordered_hddl(&self, scores: Scores) -> Result<[String; 2], Error> {
+        self.encoded(scores, true)
+    }
+
+    fn encoded(&self, scores: Scores, is_unordered: bool) -> Result<[String; 2], Error> {
         let (manager, events) = &Manager::start(self, scores)?;
         let library = &*self.definitions;
         let first = manager
@@ -261,6 +304,7 @@ impl Library {
                 } else {
                     goals_of(quest)
                 },
+                is_unordered,
             )?;
         }
         // It says nothing new, and guides the planners that look only at the problem's goal.

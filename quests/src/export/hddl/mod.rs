@@ -1,7 +1,8 @@
-//! A library as one totally ordered HDDL task, in as plain a part of the language as it can be.
+//! A library as one HDDL task, in as plain a part of the language as it can be.
 
 mod amounts;
 mod encoder;
+mod independence;
 mod names;
 mod numbers;
 mod prune;
