@@ -3,7 +3,7 @@
 
 use crate::experiment::{Kind, Progress};
 use crate::manifest::{Manifest, schema};
-use crate::runner::{Findings, Run};
+use crate::runner::{Findings, Run, Status};
 use crate::{aar, affect, agreement, planners, players, quests, traces};
 use questlab_domains::file_or_bundled;
 use questlab_pddl::Error;
@@ -63,6 +63,11 @@ impl Manifest {
 }
 
 impl Run {
+    /// How far the run in a folder has come.
+    pub fn status(path: &Path) -> Result<Status, Error> {
+        Self::standing(path, KINDS)
+    }
+
     /// Does the share of one of so many array tasks. One piece's failure does not stop the others.
     pub fn work(
         path: &Path,

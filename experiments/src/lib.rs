@@ -19,4 +19,5 @@ mod worlds;
 
 pub use experiment::Progress;
 pub use manifest::Manifest;
+pub use planners::{Aggregate, DomainTable, MergeRequest, Merged, merge};
 pub use runner::{Findings, Prepared, Run, Status, Submission};

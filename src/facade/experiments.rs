@@ -1,6 +1,8 @@
 //! Experiments: a [`Manifest`] says what to do, and a [`Run`] does it in a folder.
 
-pub use questlab_experiments::{Findings, Manifest, Progress, Status};
+pub use questlab_experiments::{
+    Aggregate, DomainTable, Findings, Manifest, MergeRequest, Merged, Progress, Status, merge,
+};
 
 /// ```
 /// use questlab::experiments::{Manifest, Run};

@@ -7,13 +7,15 @@ use super::verdict::{CellResult, Status};
 use indexmap::IndexMap;
 use questlab_workbench::table::{Table, name_of, plain};
 
-#[derive(Clone, Debug, serde::Serialize)]
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
 pub(super) struct Cell {
     #[serde(flatten)]
     pub(super) outcome: CellResult,
     /// What the patterns found in its log.
+    #[serde(default)]
     pub(super) statistics: IndexMap<String, f64>,
     /// Where its log and its plans are, within the run folder.
+    #[serde(default)]
     pub(super) folder: String,
     #[serde(skip)]
     pub(super) claims_optimal: bool,
@@ -32,6 +34,8 @@ pub(super) struct Benchmark<'m> {
     /// The names of the patterns.
     pub(super) statistics: Vec<String>,
     pub(super) rows: Vec<Row>,
+    /// Pairs of planners to compare, the earlier first.
+    pub(super) comparisons: Vec<[usize; 2]>,
 }
 
 impl Cell {
@@ -41,6 +45,10 @@ impl Cell {
 
     pub(super) fn is_solved(&self) -> bool {
         self.outcome.status == Status::Solved
+    }
+
+    pub(super) fn was_run(&self) -> bool {
+        !matches!(self.outcome.status, Status::OtherForm | Status::NotRun)
     }
 
     /// The value in a column of numbers.

@@ -130,6 +130,7 @@ impl<'m> Grid<'m> {
             planners,
             statistics,
             rows,
+            comparisons: Vec::new(),
         })
     }
 }

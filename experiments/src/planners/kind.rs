@@ -6,17 +6,15 @@ use super::planner::BenchmarkedPlanner;
 use super::references::References;
 use super::scores::Score;
 use super::settings::{NAME, PlannersManifest};
-use super::task::BenchmarkTask;
 use super::tasks;
 use crate::experiment::{
-    BadSetting, Experiment, FORMAT, Headline, Input, Job, Kind, Progress, Results, anchor,
-    each_once, pretty_json, to_table, within,
+    BadSetting, Experiment, Headline, Input, Job, Kind, Progress, Results, anchor, each_once,
+    to_table, within,
 };
 use crate::snapshot::Snapshot;
 use crate::worlds::anchor_space;
 use questlab_pddl::{Diagnostic, Error};
 use questlab_quests::Scores;
-use serde_json::json;
 use std::path::{Path, PathBuf};
 
 const HEADLINES: &[Headline] = &[Headline {
@@ -110,6 +108,17 @@ impl Experiment for PlannersManifest {
         })?;
         let patterns = Patterns::new(&self.patterns)?;
         let attributes: Vec<_> = MEASURED.into_iter().chain(patterns.names()).collect();
+        if let Some(table) = self
+            .tables
+            .iter()
+            .find(|it| !attributes.contains(&&*it.attribute))
+        {
+            let known = attributes.join(", ");
+            return Err(BadSetting(
+                "tables",
+                format!("each show one of {known}, and not `{}`", table.attribute),
+            ));
+        }
         for plot in &self.plots {
             if !attributes.contains(&&*plot.attribute) {
                 let known = attributes.join(", ");
@@ -162,24 +171,7 @@ impl Experiment for PlannersManifest {
                 job.warn(&warning);
             }
         }
-        let cell = |(task, planner, cell): (&BenchmarkTask, _, _)| json!({ "domain": task.domain, "task": task.name, "planner": planner, "result": cell });
-        let summary = json!({
-            "format": FORMAT,
-            "kind": NAME,
-            "tasks": benchmark.rows.len(),
-            "planners": scores,
-            "hierarchies": benchmark.totals(),
-            "cells": benchmark.cells().map(cell).collect::<Vec<_>>(),
-        });
-        let (report, mut files) = benchmark.report(&scores);
-        files.push(("cells.csv".into(), benchmark.csv()));
-        files.push(("coverage.csv".into(), benchmark.coverage(&scores).csv()));
-        Ok(Results {
-            settings: to_table(self),
-            summary: pretty_json(&summary),
-            report,
-            files,
-        })
+        Ok(benchmark.results(&scores))
     }
 
     fn parts(&self, files: &Snapshot) -> Result<Vec<String>, Error> {

@@ -2,11 +2,15 @@
 
 use super::benchmark::{Benchmark, Cell};
 use super::scores::{SLOW_SECONDS, Score};
+use super::settings::NAME;
+use super::task::BenchmarkTask;
 use super::totals;
 use super::verdict::Status;
+use crate::experiment::{FORMAT, Results, pretty_json, to_table};
 use crate::report::{Block, Report, Section, Svg};
 use indexmap::IndexMap;
 use questlab_workbench::table::{Table, fixed, name_of, plain};
+use serde_json::json;
 use std::collections::BTreeSet;
 
 /// The files of the tables and figures so far, by their paths in the run folder.
@@ -15,6 +19,7 @@ struct Exhibits(Vec<(String, String)>);
 
 impl Exhibits {
     fn table(&mut self, name: &str, caption: &str, table: Table) -> Block {
+        let name = self.fresh("tables", name);
         let mut for_scripts = Table::new(table.columns());
         for row in table.rows() {
             for_scripts.push(row.iter().map(|cell| {
@@ -31,8 +36,8 @@ impl Exhibits {
         Block::table(caption, table)
     }
 
-    /// The name may hold a user's text.
-    fn figure(&mut self, name: &str, caption: String, svg: Svg) -> Block {
+    /// A name for files in a folder that none has yet. The words may hold a user's text.
+    fn fresh(&self, folder: &str, name: &str) -> String {
         let words = name
             .split(|it: char| !it.is_ascii_alphanumeric())
             .filter(|word| !word.is_empty());
@@ -43,11 +48,24 @@ impl Exhibits {
             .chars()
             .take(100)
             .collect();
-        let numbered = (2..).map(|number| format!("figures/{stem}-{number}.svg"));
-        let mut paths = [format!("figures/{stem}.svg")].into_iter().chain(numbered);
-        let path = paths.find(|path| self.0.iter().all(|(taken, _)| taken != path));
-        self.0
-            .push((path.expect("the numbers do not end"), svg.0.clone()));
+        let numbered = (2..).map(|number| format!("{stem}-{number}"));
+        let is_free = |name: &String| {
+            self.0
+                .iter()
+                .all(|(taken, _)| !taken.starts_with(&format!("{folder}/{name}.")))
+        };
+        [stem.clone()]
+            .into_iter()
+            .chain(numbered)
+            .find(is_free)
+            .expect("the numbers do not end")
+    }
+
+    fn figure(&mut self, name: &str, caption: String, svg: Svg) -> Block {
+        self.0.push((
+            format!("figures/{}.svg", self.fresh("figures", name)),
+            svg.0.clone(),
+        ));
         Block::Figure(caption, svg)
     }
 }
@@ -84,7 +102,7 @@ fn score_table(scores: &[Score]) -> Table {
 }
 
 impl Benchmark<'_> {
-    fn with_planners(&self, first: &[&str]) -> Table {
+    pub(super) fn with_planners(&self, first: &[&str]) -> Table {
         Table::new(
             first
                 .iter()
@@ -159,9 +177,8 @@ impl Benchmark<'_> {
 
     fn failures(&self, exhibits: &mut Exhibits) -> Vec<Block> {
         let failed = || {
-            self.cells().filter(|(_, _, cell)| {
-                !matches!(cell.outcome.status, Status::Solved | Status::OtherForm)
-            })
+            self.cells()
+                .filter(|(_, _, cell)| cell.was_run() && !cell.is_solved())
         };
         let mut causes = self.with_planners(&["cause"]);
         for status in failed()
@@ -231,8 +248,61 @@ impl Benchmark<'_> {
         blocks
     }
 
+    /// The tables by domain that were asked for, and the comparisons.
+    fn further_sections(&self, exhibits: &mut Exhibits) -> Vec<Section> {
+        let mut by_domain = Vec::new();
+        for wanted in &self.settings.tables {
+            let name = format!("{} {}", wanted.attribute, name_of(&wanted.aggregate));
+            by_domain.push(exhibits.table(&name, &wanted.caption(), self.by_domain(wanted)));
+        }
+        let mut compared = Vec::new();
+        for &pair in &self.comparisons {
+            let [before, after] = pair.map(|planner| &self.planners[planner]);
+            let [summary, changes] = self.comparison(pair);
+            let caption = format!(
+                "From {before} to {after}. The time ratio is a geometric mean over the tasks that both solve"
+            );
+            compared.push(exhibits.table("comparison", &caption, summary));
+            if !changes.rows().is_empty() {
+                compared.push(exhibits.table(
+                    "changes",
+                    "The tasks whose outcome or cost has changed",
+                    changes,
+                ));
+            }
+        }
+        let filled = [("By domain", by_domain), ("Comparison", compared)]
+            .into_iter()
+            .filter(|(_, blocks)| !blocks.is_empty());
+        filled
+            .map(|(heading, blocks)| Section::main(heading, blocks))
+            .collect()
+    }
+
+    /// All that is written of it: the summary, the report, and the other files.
+    pub(super) fn results(&self, scores: &[Score]) -> Results {
+        let cell = |(task, planner, cell): (&BenchmarkTask, _, _)| json!({ "domain": task.domain, "task": task.name, "planner": planner, "result": cell });
+        let summary = json!({
+            "format": FORMAT,
+            "kind": NAME,
+            "tasks": self.rows.len(),
+            "planners": scores,
+            "hierarchies": self.totals(),
+            "cells": self.cells().map(cell).collect::<Vec<_>>(),
+        });
+        let (report, mut files) = self.report(scores);
+        files.push(("cells.csv".into(), self.csv()));
+        files.push(("coverage.csv".into(), self.coverage(scores).csv()));
+        Results {
+            settings: to_table(self.settings),
+            summary: pretty_json(&summary),
+            report,
+            files,
+        }
+    }
+
     /// With the files of its tables and figures.
-    pub(super) fn report(&self, scores: &[Score]) -> (Report, Vec<(String, String)>) {
+    fn report(&self, scores: &[Score]) -> (Report, Vec<(String, String)>) {
         let mut exhibits = Exhibits::default();
         let mut overview = vec![
             exhibits.table("scores", "The competition's scores", score_table(scores)),
@@ -254,6 +324,7 @@ impl Benchmark<'_> {
             Section::main("Scores", overview),
             Section::main("Coverage", vec![coverage]),
         ];
+        sections.extend(self.further_sections(&mut exhibits));
         let totals = self.totals();
         if !totals.is_empty() {
             let caption = "CPU seconds for each library. Its quests count if their story ends, and their sum keeps the time limit";

@@ -1,6 +1,7 @@
 //! The `planners` kind of manifest.
 
 use super::planner::BenchmarkedPlanner;
+use super::tables::DomainTable;
 use crate::experiment::FORMAT;
 use indexmap::IndexMap;
 use questlab_search::planner::Preset;
@@ -11,7 +12,7 @@ use std::path::PathBuf;
 #[derive(Clone, Debug, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct PlannersManifest {
-    format: u32,
+    pub(super) format: u32,
     pub(super) kind: String,
     pub(super) seed: u64,
     /// The CPU time for each cell.
@@ -47,6 +48,9 @@ pub(crate) struct PlannersManifest {
     /// In place of the plots of time and expansions against the first planner.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub(super) plots: Vec<Scatter>,
+    /// Further tables, each of one column by domain.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(super) tables: Vec<DomainTable>,
 }
 
 /// One attribute of two planners against each other, with a dot for each task.
@@ -94,6 +98,7 @@ impl Default for PlannersManifest {
             reference_costs: Vec::new(),
             patterns: IndexMap::new(),
             plots: Vec::new(),
+            tables: Vec::new(),
             planners: vec![BenchmarkedPlanner {
                 preset: Some(Preset::First),
                 ..BenchmarkedPlanner::default()

@@ -22,6 +22,8 @@ pub(super) enum Status {
     Crashed,
     /// The planner does not read this form, and was not run.
     OtherForm,
+    /// In a report of several runs, none of them gave this task to this planner.
+    NotRun,
 }
 
 /// What the supervisor measured.

@@ -9,7 +9,7 @@ use super::store::Store;
 use super::{Findings, Prepared, queue};
 use crate::experiment::{Kind, Progress};
 use crate::manifest::{Manifest, Unit};
-use questlab_pddl::{Diagnostic, Error};
+use questlab_pddl::{Diagnostic, Error, Source};
 use questlab_search::parallel;
 use questlab_workbench::writing::Pending;
 use serde_json::{Map, json};
@@ -39,8 +39,28 @@ pub struct Status {
     pub units: usize,
     /// Those that are stored.
     pub done: usize,
+    /// For a benchmark, its cells in all. `None` if its tasks can no longer be read.
+    pub cells: Option<usize>,
+    /// Those that have a result.
+    pub cells_done: Option<usize>,
     /// Its jobs that Slurm still has.
     pub jobs: Vec<String>,
+}
+
+/// The parts of a benchmark's units, and those of them that are stored.
+fn count_cells(store: &Store, kinds: &'static [Kind]) -> Result<(usize, usize), Error> {
+    let text = Source::new("the run's manifest", &store.record.manifest);
+    let manifest = Manifest::read(String::new(), &text, Path::new(""), kinds)?;
+    let (count, unit) = manifest.units();
+    let job = store.job("", None, &());
+    let mut all = 0;
+    let mut done = 0;
+    for number in (0..count).take_while(|_| manifest.kind.is_benchmark) {
+        let parts = unit(number)?.experiment.parts(&store.inputs)?;
+        all += parts.len();
+        done += parts.iter().filter(|part| job.knows(part)).count();
+    }
+    Ok((all, done))
 }
 
 /// Passes on only each new warning of the many units of a sweep.
@@ -141,8 +161,7 @@ impl Run {
         self.collect(progress)
     }
 
-    /// How far the run in a folder has come.
-    pub fn status(path: &Path) -> Result<Status, Error> {
+    pub(crate) fn standing(path: &Path, kinds: &'static [Kind]) -> Result<Status, Error> {
         let store = Store::open(path, Access::Look)?;
         let Record {
             is_finished, units, ..
@@ -169,7 +188,10 @@ impl Run {
         };
         let jobs = jobs.into_iter().map(|job| job.id).collect();
         let done = ownership::stored_units(path).count();
+        let cells = count_cells(&store, kinds).ok().filter(|&(all, _)| all > 0);
         Ok(Status {
+            cells: cells.map(|(all, _)| all),
+            cells_done: cells.map(|(all, done)| if is_finished { all } else { done }),
             state,
             units,
             done,
