@@ -65,7 +65,13 @@ interface Explanation {
 
 interface Decomposition {
   made: number;
-  branches: { depth: number; task: string; method: string | null; is_done: boolean; is_ready: boolean }[];
+  branches: {
+    depth: number;
+    task: string;
+    method: string | null;
+    is_done: boolean;
+    is_ready: boolean;
+  }[];
   choices: string[];
   facts: string[];
   is_goal: boolean;
@@ -129,7 +135,12 @@ type Listing = Record<
 
 interface Catalogue {
   folder: string | null;
-  worlds: { domain: string; problem: string; personas: string | null; is_hierarchy: boolean }[];
+  worlds: {
+    domain: string;
+    problem: string;
+    personas: string | null;
+    is_hierarchy: boolean;
+  }[];
   own: Listing;
   bundled: Listing;
   agents: string[];

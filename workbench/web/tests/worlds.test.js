@@ -216,7 +216,10 @@ test(
     await press("To the end");
     await sees("All tasks are done");
     await press("Back");
-    await page.getByRole("button", { name: /-ends-/ }).first().click();
+    await page
+      .getByRole("button", { name: /-ends-/ })
+      .first()
+      .click();
     await sees("All tasks are done");
   }),
 );
