@@ -1,8 +1,7 @@
 //! One report of several finished benchmarks, or of a part of one. It runs nothing.
 
 use super::benchmark::{Benchmark, Cell, Row};
-use super::settings::{NAME, PlannersManifest};
-use super::tables::DomainTable;
+use super::settings::{DomainTable, NAME, PlannersManifest};
 use super::task::{BenchmarkTask, Files};
 use super::verdict::{CellResult, Status};
 use crate::experiment::FORMAT;

@@ -25,4 +25,4 @@ mod verdict;
 
 pub(crate) use kind::KIND;
 pub use merge::{MergeRequest, Merged, merge};
-pub use tables::{Aggregate, DomainTable};
+pub use settings::{Aggregate, DomainTable};

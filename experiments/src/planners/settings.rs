@@ -1,13 +1,13 @@
 //! The `planners` kind of manifest.
 
 use super::planner::BenchmarkedPlanner;
-use super::tables::DomainTable;
 use crate::experiment::FORMAT;
 use indexmap::IndexMap;
 use questlab_search::planner::Preset;
 use questlab_workbench::{parse_bytes, parse_duration};
 use serde::{Deserialize, Deserializer, Serialize};
 use std::path::PathBuf;
+use std::str::FromStr;
 
 #[derive(Clone, Debug, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(default, deny_unknown_fields)]
@@ -51,6 +51,45 @@ pub(crate) struct PlannersManifest {
     /// Further tables, each of one column by domain.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub(super) tables: Vec<DomainTable>,
+}
+
+/// How the figures of several tasks become one.
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema,
+)]
+#[serde(rename_all = "kebab-case")]
+pub enum Aggregate {
+    /// Their sum.
+    #[default]
+    Sum,
+    /// Their geometric mean. A time counts as at least a millisecond, and any other 0 as 1.
+    GeometricMean,
+}
+
+/// A column of `cells.csv`, by domain, over the tasks that every planner solved.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct DomainTable {
+    /// A column that holds numbers.
+    pub attribute: String,
+    /// `sum`, which is the default, or `geometric-mean`.
+    #[serde(default)]
+    pub aggregate: Aggregate,
+}
+
+/// Reads `COLUMN` or `COLUMN:AGGREGATE`.
+impl FromStr for DomainTable {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let (attribute, aggregate) = text.rsplit_once(':').unwrap_or((text, "sum"));
+        let aggregate =
+            serde_json::from_value(aggregate.into()).map_err(|cause| cause.to_string())?;
+        Ok(Self {
+            attribute: attribute.into(),
+            aggregate,
+        })
+    }
 }
 
 /// One attribute of two planners against each other, with a dot for each task.

@@ -3,49 +3,9 @@
 use super::benchmark::{Benchmark, Row};
 use super::patterns::MEASURED;
 use super::scores::LEAST_SECONDS;
+use super::settings::{Aggregate, DomainTable};
 use indexmap::IndexMap;
 use questlab_workbench::table::{Table, fixed};
-use serde::{Deserialize, Serialize};
-use std::str::FromStr;
-
-/// How the figures of several tasks become one.
-#[derive(
-    Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema,
-)]
-#[serde(rename_all = "kebab-case")]
-pub enum Aggregate {
-    /// Their sum.
-    #[default]
-    Sum,
-    /// Their geometric mean. A time counts as at least a millisecond, and any other 0 as 1.
-    GeometricMean,
-}
-
-/// A column of `cells.csv`, by domain, over the tasks that every planner solved.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct DomainTable {
-    /// A column that holds numbers.
-    pub attribute: String,
-    /// `sum`, which is the default, or `geometric-mean`.
-    #[serde(default)]
-    pub aggregate: Aggregate,
-}
-
-/// Reads `COLUMN` or `COLUMN:AGGREGATE`.
-impl FromStr for DomainTable {
-    type Err = String;
-
-    fn from_str(text: &str) -> Result<Self, String> {
-        let (attribute, aggregate) = text.rsplit_once(':').unwrap_or((text, "sum"));
-        let aggregate =
-            serde_json::from_value(aggregate.into()).map_err(|cause| cause.to_string())?;
-        Ok(Self {
-            attribute: attribute.into(),
-            aggregate,
-        })
-    }
-}
 
 fn number(value: Option<f64>) -> String {
     let is_whole = value.is_some_and(|value| value.fract() == 0.0);
