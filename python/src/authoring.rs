@@ -28,21 +28,41 @@ pub(crate) fn test(py: Python<'_>, path: PathBuf, time_limit: Option<f64>) -> Py
             suites.push(TestSuite::read(&Disk, &path, &ReadOptions::default())?);
         }
         let found = workbench::test(&suites, &budget, limits, |_| {});
-        Ok(json!({ "tests": found.tests, "junit": found.junit(), "text": found.to_string() }).to_string())
+        Ok(
+            json!({ "tests": found.tests, "junit": found.junit(), "text": found.to_string() })
+                .to_string(),
+        )
     })
 }
 
 #[pyfunction]
-pub(crate) fn repair(py: Python<'_>, domain: Text, works: Vec<(Text, Text)>, fails: Vec<(Text, Text)>, most: usize) -> PyResult<String> {
+pub(crate) fn repair(
+    py: Python<'_>,
+    domain: Text,
+    works: Vec<(Text, Text)>,
+    fails: Vec<(Text, Text)>,
+    most: usize,
+) -> PyResult<String> {
     wait_for(py, move |limits| {
-        let mut request = RepairRequest::read(&source(domain)?, &pairs(works)?, &pairs(fails)?, ReadOptions::default())?;
+        let mut request = RepairRequest::read(
+            &source(domain)?,
+            &pairs(works)?,
+            &pairs(fails)?,
+            ReadOptions::default(),
+        )?;
         request.most = most;
         workbench::repair(&request, limits).map(report)
     })
 }
 
 #[pyfunction]
-pub(crate) fn diff(py: Python<'_>, first: Text, second: Text, problems: Vec<Text>, time_limit: Option<f64>) -> PyResult<String> {
+pub(crate) fn diff(
+    py: Python<'_>,
+    first: Text,
+    second: Text,
+    problems: Vec<Text>,
+    time_limit: Option<f64>,
+) -> PyResult<String> {
     let budget = budget(time_limit)?;
     wait_for(py, move |limits| {
         let problems = problems.into_iter().map(source).collect::<Result<_, _>>()?;

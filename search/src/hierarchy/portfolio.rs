@@ -17,7 +17,7 @@ const STEPS_PER_CHECK: u64 = 1_024;
 
 pub(super) enum Search<'t> {
     /// A chart that has not begun.
-    Fresh(Option<Agenda<'t>>),
+    Fresh(Option<Box<Agenda<'t>>>),
     Chart(Box<Chart<'t>>),
     Interleaving(Box<Interleaving<'t>>),
 }
@@ -33,7 +33,7 @@ pub(super) struct Portfolio<'t> {
 
 impl<'t> Search<'t> {
     pub(super) fn chart(agenda: Agenda<'t>) -> Self {
-        Self::Fresh(Some(agenda))
+        Self::Fresh(Some(Box::new(agenda)))
     }
 
     fn bytes(&self) -> usize {
@@ -58,7 +58,7 @@ impl<'t> Search<'t> {
             Self::Fresh(agenda) => {
                 *self = Self::Chart(Box::new(Chart::new(
                     moves,
-                    agenda.take().expect("it begins once"),
+                    *agenda.take().expect("it begins once"),
                     go_on,
                 )));
                 self.step(moves, go_on)

@@ -54,10 +54,7 @@ fn call_text(hierarchy: &Hierarchy, callee: Callee, terms: &[Term]) -> String {
         Term::Object(object) => hierarchy.model.object_name(object).to_string(),
         Term::Variable(slot) => format!("?{}", slot + 1),
     };
-    list(
-        hierarchy.name(callee),
-        &terms.iter().map(word).collect::<Vec<_>>(),
-    )
+    list(hierarchy.name(callee), terms.iter().map(word))
 }
 
 /// The arguments of the task that a move does, after it.
