@@ -323,7 +323,7 @@ impl Personas {
         personas.windows(2).all(is_same)
     }
 
-    /// The formulas of the measures and of the end condition, for [`Model::lints`].
+    /// The formulas of the measures and of the end condition, for the lints.
     pub fn formulas(&self) -> Vec<Query> {
         self.queries.iter().chain(&self.end).cloned().collect()
     }

@@ -11,7 +11,7 @@ macro_rules! named {
         pub enum $kind { $($(#[$about])* $variant,)* }
 
         impl $kind {
-            /// The names that [`Config`]'s text uses.
+            /// The names that `Config`'s text uses.
             pub const NAMES: &[&str] = &[$($name),*];
 
             /// Its name in text.
