@@ -1,6 +1,7 @@
 //! The missing work of a run as a Slurm job array, with a job that collects after it.
 
 use super::lock::Access;
+use super::ownership::stored_units;
 use super::queue::{JOBS_FILE, SlurmJob, output_of};
 use super::record::RECORD_FILE;
 use super::store::Store;
@@ -40,12 +41,20 @@ fn quoted(path: &Path) -> String {
 
 impl Run {
     fn missing_pieces(&self) -> Result<Vec<Piece>, Error> {
-        let ((count, unit), mut pieces) = (self.manifest.units(), Vec::new());
+        let (count, unit) = self.manifest.units();
+        // Parts only serve to fill the array, and a whole unit shows as done once it is.
+        let missing = count.saturating_sub(stored_units(self.path()).count());
+        let splits = missing + 1 < self.manifest.slurm.max_array_size;
+        let mut pieces = Vec::new();
         for number in 0..count {
             let experiment = unit(number)?.experiment;
             let key = self.fingerprints.key(&*experiment);
             if !self.store.has(&key) {
-                let parts = experiment.parts(&self.store.inputs)?;
+                let parts = if splits {
+                    experiment.parts(&self.store.inputs)?
+                } else {
+                    Vec::new()
+                };
                 let job = self.store.job(&key, None, &());
                 pieces.extend(parts.is_empty().then_some((number, None)));
                 pieces.extend(

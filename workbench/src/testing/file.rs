@@ -77,8 +77,8 @@ enum StepsText {
 }
 
 pub(super) enum Plan {
-    Flat(PlanText),
-    Hierarchical(HierarchicalPlan),
+    Flat(Box<PlanText>),
+    Hierarchical(Box<HierarchicalPlan>),
 }
 
 pub(super) enum Expectation {
@@ -276,7 +276,7 @@ impl TestSuite {
             {
                 Some(Example {
                     model: (**model).clone(),
-                    plan: plan.clone(),
+                    plan: (**plan).clone(),
                     expected,
                 })
             }
@@ -309,8 +309,10 @@ impl Reader<'_> {
             (None, StepsText::List(steps)) => inline(steps.join("\n")),
         };
         Ok(match problem {
-            Problem::Flat(_) => Plan::Flat(PlanText::read(&source)?),
-            Problem::Hierarchical(_) => Plan::Hierarchical(HierarchicalPlan::read(&source)?),
+            Problem::Flat(_) => Plan::Flat(Box::new(PlanText::read(&source)?)),
+            Problem::Hierarchical(_) => {
+                Plan::Hierarchical(Box::new(HierarchicalPlan::read(&source)?))
+            }
         })
     }
 
@@ -329,7 +331,7 @@ impl Reader<'_> {
     ) -> Result<Expectation, Error> {
         let plan = self.plan(steps, problem, &test.name)?;
         let text = match &plan {
-            Plan::Flat(text) => text,
+            Plan::Flat(text) => &**text,
             Plan::Hierarchical(plan) => plan.steps(),
         };
         // A misspelt step would fail, and so pass the test, whatever the domain does.
