@@ -50,10 +50,10 @@ impl PlayerFlags {
     }
 
     fn spike(&self) -> Spike {
-        let mut spike = Spike::default();
-        spike.least = self.spike_least;
-        spike.ratio = self.spike_ratio;
-        spike
+        Spike {
+            least: self.spike_least,
+            ratio: self.spike_ratio,
+        }
     }
 }
 

@@ -116,9 +116,11 @@ impl Labelled {
                 dataset.unlabelled
             )));
         }
-        let mut training = Training::default();
-        training.epochs = self.epochs;
-        training.hidden = self.hidden;
+        let training = Training {
+            epochs: self.epochs,
+            hidden: self.hidden,
+            ..Training::default()
+        };
         Ok((dataset, training, Seed::new(self.seed)))
     }
 }

@@ -28,8 +28,10 @@ fn emotions(level: &Level, recording: &Recording) -> Vec<f64> {
 }
 
 pub(super) fn study([a, b]: [u32; 2], max_ticks: usize, seed: Seed) -> Result<Study, Error> {
-    let mut study = Study::default();
-    study.levels = [(a, Level::open("crypt")?), (b, Level::open("meadow")?)].into();
+    let mut study = Study {
+        levels: [(a, Level::open("crypt")?), (b, Level::open("meadow")?)].into(),
+        ..Study::default()
+    };
     for (&number, level) in &study.levels {
         for player in 0..PLAYERS {
             let archetype = &mut seed.at(player % ARCHETYPES).generator();
@@ -38,21 +40,14 @@ pub(super) fn study([a, b]: [u32; 2], max_ticks: usize, seed: Seed) -> Result<St
                 (archetype.random_range(0..=80) + own.random_range(-SPREAD..=SPREAD)).clamp(0, 100)
                     as u8
             };
-            let mut recording = Recording::default();
-            recording.commands = level
-                .play_agent(
-                    &EXTENDED_PARAMETERS
-                        .iter()
-                        .map(parameter)
-                        .collect::<Vec<_>>(),
-                    max_ticks,
-                )
-                .commands;
-            (recording.level, recording.player, recording.emotions) = (
-                number,
-                format!("synthetic-{:02}", player + 1),
-                emotions(level, &recording),
-            );
+            let parameters: Vec<_> = EXTENDED_PARAMETERS.iter().map(parameter).collect();
+            let mut recording = Recording {
+                level: number,
+                player: format!("synthetic-{:02}", player + 1),
+                commands: level.play_agent(&parameters, max_ticks).commands,
+                ..Recording::default()
+            };
+            recording.emotions = emotions(level, &recording);
             study.recordings.push(recording);
         }
     }

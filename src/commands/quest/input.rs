@@ -20,7 +20,7 @@ pub(super) struct LibraryChoice {
 impl LibraryChoice {
     pub(super) fn open(&self) -> Result<Library, Error> {
         let library = quests::open(&self.library)?;
-        note_all(&advised(library.warnings()));
+        note_all(advised(library.warnings()));
         self.quest
             .iter()
             .try_fold(library, |library, quest| library.starting_with(quest))
