@@ -238,6 +238,7 @@ impl<'m> Patterns<'m> {
         signs.show(Sign::FurtherSlip, slips.len().saturating_sub(1) as f64);
         for (edit, partner) in slips {
             self.show_kind(&mut signs, edit, partner.is_some());
+            self.show_addition(&mut signs, edit, partner);
         }
         for edit in edits {
             self.show_familiarity(&mut signs, edit, &edited[&edit.action.index()]);
@@ -336,6 +337,39 @@ impl<'m> Patterns<'m> {
                 sharing as f64 / (self.outlines.len() - 1).max(1) as f64,
             );
         }
+    }
+
+    /// What tells of an atom that is added to an action, perhaps in the place of its partner.
+    fn show_addition(&self, signs: &mut Signs, edit: &ActionEdit, partner: Option<&ActionEdit>) {
+        let atom_of = |kind| {
+            let mut edits = [edit].into_iter().chain(partner);
+            edits.find(|it| it.kind == kind)?.clause.atom()
+        };
+        let Some(added) = atom_of(EditKind::Add) else {
+            return;
+        };
+        let constants = |atom: &Atom| {
+            let is_constant = |term: &&Term| matches!(term, Term::Object(_));
+            atom.terms.iter().filter(is_constant).count()
+        };
+        signs.show(
+            Sign::AddsConstant,
+            constants(added) > atom_of(EditKind::Remove).map_or(0, constants),
+        );
+        if partner.is_some() || matches!(edit.clause, Clause::Precondition(_)) {
+            return;
+        }
+        let symbol = added.symbol;
+        signs.show(
+            Sign::ChangesStatic,
+            !self.changing[symbol.index()] && self.given.contains(&symbol),
+        );
+        signs.show(
+            Sign::SecondAchiever,
+            matches!(edit.clause, Clause::Add(_))
+                && self.wanted.contains(&symbol)
+                && self.outlines.iter().any(|it| it.adds.contains(&symbol)),
+        );
     }
 
     fn show_familiarity(&self, signs: &mut Signs, edit: &ActionEdit, edited: &Action) {
