@@ -18,6 +18,18 @@ pub enum Effect {
     When(Formula, Vec<Effect>),
     /// Happens for all values of the variables.
     Forall(Vec<Variable>, Vec<Effect>),
+    /// Exactly one of the branches happens: `oneof` or `probabilistic`. Each such effect, under each
+    /// binding of a `forall` around it, is decided on its own.
+    Chance(Vec<Branch>),
+}
+
+/// One way in which an effect of chance can turn out.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Branch {
+    /// Above 0, and with the other branches 1 in all. `oneof` gives none.
+    pub probability: Option<f64>,
+    /// What then happens.
+    pub effects: Vec<Effect>,
 }
 
 /// An action schema.
@@ -76,10 +88,15 @@ impl Effect {
     /// Visits this effect and all within it.
     pub fn walk<'a>(&'a self, visit: &mut impl FnMut(&'a Effect)) {
         visit(self);
-        if let Self::When(_, inner) | Self::Forall(_, inner) = self {
-            for effect in inner {
-                effect.walk(visit);
+        match self {
+            Self::When(_, inner) | Self::Forall(_, inner) => {
+                inner.iter().for_each(|effect| effect.walk(visit));
             }
+            Self::Chance(branches) => {
+                let inner = branches.iter().flat_map(|branch| &branch.effects);
+                inner.for_each(|effect| effect.walk(visit));
+            }
+            Self::Add(_) | Self::Delete(_) | Self::Update(..) => {}
         }
     }
 
@@ -92,6 +109,11 @@ impl Effect {
             }
             Self::When(condition, _) => condition.for_each_term_mut(visit),
             Self::Forall(..) => {}
+            Self::Chance(branches) => {
+                for effect in branches.iter_mut().flat_map(|branch| &mut branch.effects) {
+                    effect.for_each_term_mut(visit);
+                }
+            }
         }
         if let Self::When(_, inner) | Self::Forall(_, inner) = self {
             for effect in inner {

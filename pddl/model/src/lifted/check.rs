@@ -1,6 +1,6 @@
 //! Whether a model that a program has built or changed is sound. The reader checks as it reads.
 
-use super::action::Effect;
+use super::action::{Branch, Effect};
 use super::constraint::{Constraint, Measure, Modality};
 use super::formula::{Atom, Expression, Formula, GroundAtom, Term, Variable};
 use super::ids::{Name, ObjectId, SymbolId, TypeId};
@@ -140,6 +140,10 @@ impl Checker<'_> {
                 self.effects(inner, scope)
             }
             Effect::Forall(bound, inner) => self.effects(inner, self.widened(scope, bound)?),
+            Effect::Chance(branches) if Branch::are_complete(branches) => {
+                branches.iter().try_for_each(|branch| self.effects(&branch.effects, scope))
+            }
+            Effect::Chance(_) => Err("an effect of chance needs a branch, and probabilities above 0 that add up to 1, or none".into()),
         })
     }
 

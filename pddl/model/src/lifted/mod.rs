@@ -7,6 +7,7 @@
 
 mod action;
 mod build;
+mod chance;
 mod check;
 mod constraint;
 mod formula;
@@ -18,7 +19,7 @@ mod strata;
 mod uses;
 
 pub use crate::input::sexpr::Span;
-pub use action::{Action, ActionPreference, Axiom, Effect, GroundAction};
+pub use action::{Action, ActionPreference, Axiom, Branch, Effect, GroundAction};
 pub use constraint::{Constraint, Measure, Metric, Modality, Preference};
 pub use formula::{Atom, Expression, Formula, GroundAtom, Query, Term, Variable};
 pub use ids::{ActionId, Name, ObjectId, SymbolId, TypeId};

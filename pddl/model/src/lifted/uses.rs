@@ -73,7 +73,7 @@ impl Uses {
                     self.expression(value);
                 }
                 Effect::When(condition, _) => self.formula(condition),
-                Effect::Forall(..) => {}
+                Effect::Forall(..) | Effect::Chance(_) => {}
             });
         }
     }

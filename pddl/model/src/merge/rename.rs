@@ -2,8 +2,8 @@
 
 use crate::input::sexpr::Span;
 use crate::lifted::{
-    Action, Atom, Axiom, Effect, Expression, Formula, GroundAtom, Object, ObjectId, Signature,
-    SymbolId, Term, TypeId, Variable,
+    Action, Atom, Axiom, Branch, Effect, Expression, Formula, GroundAtom, Object, ObjectId,
+    Signature, SymbolId, Term, TypeId, Variable,
 };
 
 /// The new id for each old one.
@@ -153,6 +153,13 @@ impl Renaming {
             Effect::When(test, inner) => Effect::When(self.formula(test), self.effects(inner)),
             Effect::Forall(bound, inner) => {
                 Effect::Forall(self.variables(bound), self.effects(inner))
+            }
+            Effect::Chance(branches) => {
+                let rename = |branch: &Branch| Branch {
+                    effects: self.effects(&branch.effects),
+                    ..*branch
+                };
+                Effect::Chance(branches.iter().map(rename).collect())
             }
         };
         effects.iter().map(rename).collect()

@@ -206,6 +206,11 @@ impl Model {
         });
         self.for_each_effect(|effect| match effect {
             Effect::When(..) | Effect::Forall(..) => need(":conditional-effects", true),
+            Effect::Chance(branches) => {
+                let has_probabilities = branches.iter().any(|it| it.probability.is_some());
+                need(":probabilistic-effects", has_probabilities);
+                need(":non-deterministic", !has_probabilities);
+            }
             Effect::Update(_, atom, _) => {
                 need(
                     ":numeric-fluents",

@@ -167,6 +167,21 @@ impl<'m> Printer<'m> {
             Effect::Forall(bound, inner) => {
                 self.quantified("forall", bound, |it| it.together(inner))
             }
+            Effect::Chance(branches) => {
+                let mut words = Vec::new();
+                for branch in branches {
+                    words.extend(branch.probability.map(|it| it.to_string()));
+                    words.push(self.together(&branch.effects));
+                }
+                list(
+                    if words.len() > branches.len() {
+                        "probabilistic"
+                    } else {
+                        "oneof"
+                    },
+                    words,
+                )
+            }
         }
     }
 

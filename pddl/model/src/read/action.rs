@@ -106,7 +106,7 @@ impl Reader<'_> {
 
     /// Reads an effect as the list of its conjuncts. `needs` gains what must hold for the object
     /// fluents that it reads to have values.
-    fn effects(&mut self, node: &Node<'_>, needs: &mut Vec<Formula>) -> Vec<Effect> {
+    pub(super) fn effects(&mut self, node: &Node<'_>, needs: &mut Vec<Formula>) -> Vec<Effect> {
         match (node.form(), node.list()) {
             (Some(("and", parts)), _) | (_, Some(parts @ [])) => parts
                 .iter()
@@ -117,7 +117,10 @@ impl Reader<'_> {
     }
 
     fn effect(&mut self, node: &Node<'_>, needs: &mut Vec<Formula>) -> Option<Vec<Effect>> {
-        self.check_notation(node)?;
+        // A negative probability has an error of its own.
+        if !matches!(node.form(), Some(("probabilistic", _))) {
+            self.check_notation(node)?;
+        }
         let Some((head, operands)) = node.form() else {
             return self.expected("an effect such as `(at ?x ?y)` or `(and ...)`", node);
         };
@@ -131,6 +134,8 @@ impl Reader<'_> {
         let mut inner_needs = Vec::new();
         match (head, change) {
             _ if is_predicate => self.simple_effect(needs, add),
+            ("oneof", _) => self.one_of(node, operands, needs),
+            ("probabilistic", _) => self.probabilistic(node, operands, needs),
             ("not", _) => {
                 let [atom] = self.operands(node, "ATOM")?;
                 self.simple_effect(needs, |reader| {

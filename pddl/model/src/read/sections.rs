@@ -17,7 +17,10 @@ pub(super) fn unsupported_feature(keyword: &str) -> Option<&'static str> {
         ":process" | ":event" => "continuous change (PDDL+)",
         ":agents" | ":agent" | ":private" => "multi-agent and intentional planning",
         "intends" | "believes" => "intentional planning",
-        "oneof" | "probabilistic" | "unknown" | ":observe" => "planning under uncertainty",
+        "oneof" | "probabilistic" | "unknown" | ":observe" => {
+            "planning with an uncertain start or with sensing. Only effects may be left to chance"
+        }
+        ":goal-reward" => "PPDDL's rewards. Use action costs, or a persona",
         ":task" | ":method" | ":htn" | ":expansion" => {
             "hierarchical task networks, which only `plan`, `validate`, `check`, `test` and `play` take"
         }
@@ -32,7 +35,7 @@ pub(super) const REQUIREMENTS: &str = ":strips :typing :negative-preconditions :
     :conditional-effects :adl :derived-predicates :action-costs :numeric-fluents :fluents \
     :object-fluents :durative-actions :duration-inequalities :continuous-effects :time \
     :timed-initial-literals :preferences :constraints :domain-axioms :intentionality :hierarchy \
-    :method-preconditions :htn :htn-method-prec";
+    :method-preconditions :htn :htn-method-prec :non-deterministic :probabilistic-effects";
 
 pub(super) struct Definition<'n, 's> {
     kind: FileKind,

@@ -8,7 +8,7 @@ use crate::input::sexpr::is_name;
 pub const FILE_KINDS: [&str; 3] = ["domain", "problem", "fragment"];
 
 /// What can begin a condition or an effect, besides a predicate.
-pub const CONNECTIVES: [&str; 12] = [
+pub const CONNECTIVES: [&str; 14] = [
     "and",
     "or",
     "not",
@@ -16,6 +16,8 @@ pub const CONNECTIVES: [&str; 12] = [
     "exists",
     "forall",
     "when",
+    "oneof",
+    "probabilistic",
     "increase",
     "decrease",
     "assign",
@@ -44,7 +46,7 @@ pub const CALL_FIELDS: [&str; 5] = [
 /// Whether its operands are numbers.
 pub fn is_numeric(word: &str) -> bool {
     ["=", "<", "<=", ">", ">=", "+", "-", "*", "/", "^"].contains(&word)
-        || CONNECTIVES[7..].contains(&word)
+        || CONNECTIVES[9..].contains(&word)
 }
 
 /// Whether a list with this head holds further lists.

@@ -92,6 +92,7 @@ impl<'m> Successors<'m> {
     /// The same, where states also keep all that these further conditions read.
     pub fn with_conditions(model: &'m Model, conditions: &[&Formula]) -> Result<Self, Error> {
         model.check_structure()?;
+        model.refuse_chance("lifted search")?;
         if let Some(constraint) = model.constraints.first() {
             let refusal = Diagnostic::unsupported("lifted search does not take `:constraints`");
             return Err(refusal.at(model.locate(constraint.span)).into());
@@ -237,6 +238,7 @@ impl<'m> Successors<'m> {
                         false
                     });
                 }
+                Effect::Chance(_) => unreachable!("a model with chance is refused"),
             }
         }
     }
