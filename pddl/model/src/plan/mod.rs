@@ -3,10 +3,12 @@
 mod hierarchical;
 mod line;
 mod log;
+mod policy;
 mod step;
 
 pub(crate) use hierarchical::Entry;
 pub use hierarchical::HierarchicalPlan;
+pub use policy::{PolicyRule, PolicyRules};
 pub use step::Step;
 
 use crate::input::diagnostic::{Diagnostic, Error, Location};

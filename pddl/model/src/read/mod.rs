@@ -5,6 +5,7 @@
 //! sections does not matter.
 
 mod action;
+mod chance;
 mod declarations;
 mod file_kind;
 mod formula;
@@ -12,6 +13,7 @@ mod hierarchy;
 pub(crate) mod mend;
 mod object_fluents;
 mod pasted;
+mod policy;
 mod problem;
 mod query;
 mod reader;

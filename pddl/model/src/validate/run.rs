@@ -177,6 +177,20 @@ impl Model {
         if let Err(error) = self.check_structure() {
             return Evaluation::without_plan(Verdict::Unknown(error.diagnostics()[0].clone()));
         }
+        let has_chance = |step: &&Step| {
+            self.actions
+                .iter()
+                .any(|it| *it.name == *step.action && it.has_chance())
+        };
+        if let Some(step) = plan.steps.iter().find(has_chance) {
+            let reason = Diagnostic::gave_up(format!(
+                "{step} has effects of chance, so only a policy can be judged"
+            ));
+            let reason = reason
+                .at(plan.locate(step))
+                .with_help("`questlab plan --plan-file` writes one");
+            return Evaluation::without_plan(Verdict::Unknown(reason));
+        }
         let situation = Situation::initial(self);
         let trajectory = Trajectory::new(self, &situation);
         let mut run = Run {

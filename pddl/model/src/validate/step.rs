@@ -1,5 +1,6 @@
 //! One step of a plan: its precondition, the condition to blame, and its effects.
 
+use super::dice::Dice;
 use super::obstacle::Obstacle;
 use super::situation::{Situation, guards};
 use crate::input::sexpr::Span;
@@ -37,6 +38,11 @@ impl Transition<'_> {
     ) {
         let facts = self.changes.deletes.iter().chain(&self.changes.adds);
         (facts, self.values.iter().map(|(fluent, _)| fluent))
+    }
+
+    /// The facts that it makes false, those that it then makes true, and its new values.
+    pub(super) fn parts(&self) -> (&[GroundAtom], &[GroundAtom], &[(GroundAtom, f64)]) {
+        (&self.changes.deletes, &self.changes.adds, &self.values)
     }
 
     pub(super) fn assigned_twice(&self) -> Option<&GroundAtom> {
@@ -81,14 +87,30 @@ impl<'m> Situation<'m> {
     fn outcome(
         &self,
         action: &'m Action,
+        objects: Vec<ObjectId>,
+    ) -> Result<Transition<'m>, Obstacle> {
+        let mut dice = Dice::default();
+        let transition = self.outcome_under(action, objects, &mut dice)?;
+        if dice.advance() {
+            return Err(Obstacle::because(
+                "it has several outcomes, and a plan cannot choose among them".into(),
+            ));
+        }
+        Ok(transition)
+    }
+
+    pub(super) fn outcome_under(
+        &self,
+        action: &'m Action,
         mut objects: Vec<ObjectId>,
+        dice: &mut Dice,
     ) -> Result<Transition<'m>, Obstacle> {
         if let Some(obstacle) = self.first_unmet(&action.precondition, &objects, "the precondition")
         {
             return Err(obstacle);
         }
         let mut changes = Changes::default();
-        self.collect(&action.effects, &mut objects, &mut changes);
+        self.collect(&action.effects, &mut objects, dice, &mut changes);
         let values = self.updated_values(&changes)?;
         self.check_single_values(&changes.adds)?;
         let spent = |(fluent, change, by, _): &(GroundAtom, Change, f64, Span)| {
@@ -153,7 +175,13 @@ impl<'m> Situation<'m> {
         self.derive();
     }
 
-    fn collect(&self, effects: &[Effect], binding: &mut Vec<ObjectId>, changes: &mut Changes) {
+    fn collect(
+        &self,
+        effects: &[Effect],
+        binding: &mut Vec<ObjectId>,
+        dice: &mut Dice,
+        changes: &mut Changes,
+    ) {
         for effect in effects {
             match effect {
                 Effect::Add(atom) => changes.adds.push(atom.bind(binding)),
@@ -166,8 +194,12 @@ impl<'m> Situation<'m> {
                 }
                 Effect::When(condition, inner) => {
                     if self.is(true, condition, binding) {
-                        self.collect(inner, binding, changes);
+                        self.collect(inner, binding, dice, changes);
                     }
+                }
+                Effect::Chance(branches) => {
+                    let branch = &branches[dice.roll(branches.len())];
+                    self.collect(&branch.effects, binding, dice, changes);
                 }
                 Effect::Forall(variables, inner) => {
                     let mut needed = Vec::new();
@@ -175,7 +207,7 @@ impl<'m> Situation<'m> {
                         guards(condition, true, &mut needed);
                     }
                     let _ = self.each_binding(variables, &needed, binding, &mut |binding| {
-                        self.collect(inner, binding, changes);
+                        self.collect(inner, binding, dice, changes);
                         ControlFlow::Continue(())
                     });
                 }
