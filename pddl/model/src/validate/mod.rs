@@ -2,8 +2,10 @@
 
 mod choices;
 mod decomposition;
+mod dice;
 mod hierarchical;
 mod obstacle;
+mod policy;
 mod run;
 mod situation;
 mod step;
@@ -15,6 +17,7 @@ use crate::input::diagnostic::{Diagnostic, counted};
 use crate::lifted::{Action, Model, ObjectId, Variable};
 use crate::plan::{PlanText, Step};
 pub use obstacle::Obstacle;
+pub use policy::PolicyVerdict;
 pub use situation::Situation;
 
 /// Whether a plan solves the problem.
