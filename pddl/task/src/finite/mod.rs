@@ -67,6 +67,17 @@ pub struct FiniteTask {
     is_unsolvable: bool,
 }
 
+impl Task {
+    /// Sets of facts of which at most one holds in any reachable state, within a fixed amount of work.
+    pub fn mutex_groups(&self, mut go_on: impl FnMut() -> bool) -> Vec<Vec<FactId>> {
+        let mut spent = 0;
+        groups::mutex_groups(self, &mut |work| {
+            spent += work;
+            spent < MAX_WORK && go_on()
+        })
+    }
+}
+
 impl FiniteTask {
     /// Analyses a task, within a fixed amount of work. It asks `go_on` now and then. If either cuts
     /// it short, the result is sound but less compact.

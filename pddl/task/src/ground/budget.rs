@@ -8,6 +8,9 @@ use questlab_pddl::lifted::{Model, Span};
 /// each unit of size.
 const STEPS_PER_UNIT: u64 = 100;
 
+/// Each is an operator, and independent effects of chance multiply them.
+const MAX_OUTCOMES: usize = 4_096;
+
 /// What is being grounded.
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Subject {
@@ -26,6 +29,7 @@ pub(super) struct Budget<'m> {
     /// In quarters of a unit.
     size: usize,
     steps: u64,
+    has_too_many_outcomes: bool,
 }
 
 impl<'m> Budget<'m> {
@@ -36,6 +40,7 @@ impl<'m> Budget<'m> {
             subject: Subject::Formula(None),
             size: 0,
             steps: 0,
+            has_too_many_outcomes: false,
         }
     }
 
@@ -62,6 +67,16 @@ impl<'m> Budget<'m> {
         }
     }
 
+    /// Accounts for a further outcome of a step that has so many.
+    pub(super) fn outcome(&mut self, known: usize) -> Result<(), Spent> {
+        self.has_too_many_outcomes = known >= MAX_OUTCOMES;
+        if self.has_too_many_outcomes {
+            Err(Spent)
+        } else {
+            self.step()
+        }
+    }
+
     pub(super) fn explain(&self) -> Diagnostic {
         if self.options.is_over() {
             return Diagnostic::out_of_time();
@@ -80,11 +95,18 @@ impl<'m> Budget<'m> {
             Subject::Formula(span) => ("this formula".to_owned(), span),
         };
         let limit = self.options.max_size;
-        let diagnostic = Diagnostic::unsupported(format!(
-            "{subject} has too many instances: the ground task passes the size limit of {limit}"
-        ))
-        .with_help("give it fewer variables, narrower types or more static preconditions")
-        .with_code("ground-size-limit");
+        let diagnostic = if self.has_too_many_outcomes {
+            Diagnostic::unsupported(format!(
+                "a step of {subject} has more than {MAX_OUTCOMES} outcomes"
+            ))
+            .with_help("spread its independent effects of chance over several steps")
+        } else {
+            Diagnostic::unsupported(format!(
+                "{subject} has too many instances: the ground task passes the size limit of {limit}"
+            ))
+            .with_help("give it fewer variables, narrower types or more static preconditions")
+            .with_code("ground-size-limit")
+        };
         match span {
             Some(span) => diagnostic.at(model.locate(span)),
             None => diagnostic,

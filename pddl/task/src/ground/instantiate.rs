@@ -6,17 +6,18 @@ use super::datalog::{Reached, resolved};
 use super::draft::{Draft, DraftFact};
 use super::nnf::{Mode, Nnf};
 use super::options::{GroundOptions, Policy};
+use super::outcomes::Gamble;
 use super::program::{EffectGroup, Program, Schema};
 use super::relation::NO_ROW;
 use crate::task::{
-    Comparison, Condition, Effect, Expression, FactId, FluentId, Literal, Operator, QueryInstance,
-    Rule, Test, Update,
+    Comparison, Condition, Effect, Expression, FactId, FluentId, Literal, Operator, Outcome,
+    QueryInstance, Rule, Test, Update,
 };
 use questlab_pddl::Diagnostic;
 use questlab_pddl::hash::{SymbolMap, SymbolSet};
 use questlab_pddl::lifted::{
     self, Arithmetic, Atom, Change, Costs, Formula, GroundAtom, Model, ObjectId, Query, Span,
-    SymbolId, TOTAL_COST, sum,
+    SymbolId, TOTAL_COST,
 };
 
 /// So many fluents without a value are no oversight, and are not worth listing.
@@ -146,10 +147,7 @@ impl<'a> Builder<'a, '_> {
         for (index, (schema, groups)) in self.program.actions.iter().enumerate() {
             self.budget.subject = Subject::Action(index);
             self.for_each_instance(schema, |builder, precondition| {
-                draft
-                    .operators
-                    .push(builder.operator(index, precondition, groups)?);
-                Ok(())
+                builder.operators(index, precondition, groups, &mut draft.operators)
             })?;
         }
         for (index, schema) in self.program.axioms.iter().enumerate() {
@@ -352,12 +350,15 @@ impl<'a> Builder<'a, '_> {
         }
     }
 
-    fn operator(
+    /// Adds one for each outcome of the step under the binding.
+    fn operators(
         &mut self,
         action: usize,
         precondition: Condition,
         groups: &[EffectGroup<'_>],
-    ) -> Result<Operator, Spent> {
+        out: &mut Vec<Operator>,
+    ) -> Result<(), Spent> {
+        let mut gamble = Gamble::default();
         let mut operator = Operator {
             literals: Vec::new(),
             effects: Vec::new(),
@@ -365,10 +366,11 @@ impl<'a> Builder<'a, '_> {
             precondition,
             action: lifted::ActionId::new(action),
             arguments: self.binding[..].into(),
+            outcome: Outcome::ONLY,
         };
         for group in groups {
             let Some(relation) = group.relation else {
-                self.add_effect(group, &mut operator)?;
+                self.add_effect(group, &mut operator, &mut gamble)?;
                 continue;
             };
             let instances = &mut self.reached.relations[relation];
@@ -376,7 +378,7 @@ impl<'a> Builder<'a, '_> {
             let mut row = instances.first_match(index, operator.arguments.iter().copied());
             while row != NO_ROW {
                 self.bind_row(relation, row);
-                self.add_effect(group, &mut operator)?;
+                self.add_effect(group, &mut operator, &mut gamble)?;
                 row = self.reached.relations[relation].next_match(index, row);
             }
             self.binding.truncate(operator.arguments.len());
@@ -385,13 +387,14 @@ impl<'a> Builder<'a, '_> {
         if shown < operator.arguments.len() {
             operator.arguments = operator.arguments[..shown].into();
         }
-        Ok(operator)
+        gamble.settle(operator, self.budget, out)
     }
 
-    fn add_effect(
+    fn add_effect<'g>(
         &mut self,
-        group: &EffectGroup<'_>,
+        group: &EffectGroup<'g>,
         operator: &mut Operator,
+        gamble: &mut Gamble<'g>,
     ) -> Result<(), Spent> {
         let Some(condition) = self.condition(&group.condition)? else {
             return Ok(());
@@ -411,10 +414,16 @@ impl<'a> Builder<'a, '_> {
                 lifted::Effect::Update(change, fluent, operand) => {
                     self.add_update(*change, fluent, operand, &mut effect);
                 }
-                lifted::Effect::When(..) | lifted::Effect::Forall(..) => {}
+                lifted::Effect::When(..)
+                | lifted::Effect::Forall(..)
+                | lifted::Effect::Chance(_) => {}
             }
         }
-        operator.add_effect(effect);
+        if group.picks.is_empty() {
+            operator.add_effect(effect);
+        } else {
+            gamble.add(&group.picks, &self.binding, effect);
+        }
         Ok(())
     }
 
@@ -446,28 +455,6 @@ impl<'a> Builder<'a, '_> {
                 change,
                 operand,
             });
-        }
-    }
-}
-
-impl Operator {
-    /// Files the unconditional and constant parts of an effect apart from the rest.
-    pub(super) fn add_effect(&mut self, mut effect: Effect) {
-        let is_certain = effect.condition.is_trivial();
-        if is_certain && self.literals.is_empty() {
-            self.literals = std::mem::take(&mut effect.literals);
-        } else if is_certain {
-            self.literals.append(&mut effect.literals);
-        }
-        effect.costs.retain(|cost| match cost.constant() {
-            Some(cost) if is_certain || cost == 0.0 => {
-                self.cost = sum(self.cost, cost);
-                false
-            }
-            _ => true,
-        });
-        if !effect.literals.is_empty() || effect.is_numeric() {
-            self.effects.push(effect);
         }
     }
 }

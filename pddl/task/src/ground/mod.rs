@@ -16,6 +16,7 @@ mod monitors;
 mod nnf;
 mod objective;
 mod options;
+mod outcomes;
 mod program;
 mod relation;
 mod relevance;
@@ -48,6 +49,9 @@ impl Task {
         costs: &Costs,
         options: &GroundOptions,
     ) -> Result<Self, Error> {
+        if !options.takes_chance {
+            model.refuse_chance("this use of the task")?;
+        }
         let model = &*monitors::without_constraints(model);
         if options
             .goal

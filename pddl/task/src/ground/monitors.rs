@@ -84,7 +84,7 @@ fn may_change(
             let (changed, candidates) = match effect {
                 Effect::Add(atom) | Effect::Delete(atom) => (atom, &facts),
                 Effect::Update(_, fluent, _) => (fluent, &fluents),
-                Effect::When(..) | Effect::Forall(..) => return,
+                Effect::When(..) | Effect::Forall(..) | Effect::Chance(_) => return,
             };
             for read in candidates
                 .iter()

@@ -31,6 +31,9 @@ pub struct GroundOptions {
     pub goal: Option<Query>,
     /// Functions that something outside the actions may change, so that states must hold them.
     pub open_functions: Vec<String>,
+    /// Whether the caller knows that an operator may be one outcome among several. If not, a model with
+    /// chance is refused, since a planner would pick the outcomes that suit it.
+    pub takes_chance: bool,
 }
 
 impl GroundOptions {
@@ -39,6 +42,15 @@ impl GroundOptions {
     pub fn for_playtesting(&self) -> Self {
         Self {
             policy: Policy::Playtesting,
+            ..self.clone()
+        }
+    }
+
+    /// The same, for a caller that deals with chance.
+    #[must_use]
+    pub fn with_chance(&self) -> Self {
+        Self {
+            takes_chance: true,
             ..self.clone()
         }
     }
@@ -67,6 +79,7 @@ impl From<Policy> for GroundOptions {
             cancellation: Cancellation::default(),
             goal: None,
             open_functions: Vec::new(),
+            takes_chance: false,
         }
     }
 }

@@ -7,7 +7,7 @@
 use super::budget::Subject;
 use super::nnf::{Mode, Nnf};
 use bitvec::vec::BitVec;
-use questlab_pddl::lifted::{Atom, Effect, Model, Query, Term, TypeId, Variable};
+use questlab_pddl::lifted::{Atom, Branch, Effect, Model, Query, Term, TypeId, Variable};
 
 /// A conjunction of disjunctions is multiplied out up to this many rules, and no further.
 const MAX_ALTERNATIVES: usize = 16;
@@ -39,13 +39,32 @@ pub(super) struct Clause {
     pub(super) heads: Vec<Pattern>,
 }
 
-/// Effects that share their quantified variables and their condition.
+/// A branch of an effect of chance.
+#[derive(Clone, Copy)]
+pub(super) struct Pick<'m> {
+    pub(super) branches: &'m [Branch],
+    pub(super) branch: usize,
+    /// The number of variables around the effect. It is decided once for each binding of them.
+    pub(super) scope: usize,
+}
+
+/// Effects that share their quantified variables, their condition and their branches.
 pub(super) struct EffectGroup<'m> {
     /// The bindings of the parameters and quantified variables, if there are any of the latter.
     pub(super) relation: Option<usize>,
     pub(super) condition: Nnf<'m>,
+    /// From the outermost.
+    pub(super) picks: Vec<Pick<'m>>,
     /// Adds, deletes and updates.
     pub(super) effects: Vec<&'m Effect>,
+}
+
+/// What stands around an effect.
+#[derive(Clone)]
+struct Context<'m> {
+    types: Vec<TypeId>,
+    condition: Nnf<'m>,
+    picks: Vec<Pick<'m>>,
 }
 
 /// A condition, and the relation of the bindings under which it may hold.
@@ -111,7 +130,12 @@ fn added(effects: &[&Effect]) -> Vec<Pattern> {
 fn simple(effects: &[Effect]) -> Vec<&Effect> {
     effects
         .iter()
-        .filter(|effect| !matches!(effect, Effect::When(..) | Effect::Forall(..)))
+        .filter(|effect| {
+            !matches!(
+                effect,
+                Effect::When(..) | Effect::Forall(..) | Effect::Chance(_)
+            )
+        })
         .collect()
 }
 
@@ -140,10 +164,16 @@ impl<'m> Program<'m> {
             let mut groups = vec![EffectGroup {
                 relation: None,
                 condition: always.clone(),
+                picks: Vec::new(),
                 effects,
             }];
             let instance = Pattern::of_scope(schema.relation, types.len());
-            program.nested_effects(&instance, &types, &always, &action.effects, &mut groups);
+            let context = Context {
+                types,
+                condition: always,
+                picks: Vec::new(),
+            };
+            program.nested_effects(&instance, &context, &action.effects, &mut groups);
             program.actions.push((schema, groups));
         }
         for (index, axiom) in model.axioms.iter().enumerate() {
@@ -198,51 +228,80 @@ impl<'m> Program<'m> {
     fn nested_effects(
         &mut self,
         instance: &Pattern,
-        outer_types: &[TypeId],
-        outer_condition: &Nnf<'m>,
+        outer: &Context<'m>,
         effects: &'m [Effect],
         groups: &mut Vec<EffectGroup<'m>>,
     ) {
         for effect in effects {
-            let (types, condition, inner) = match effect {
+            match effect {
                 Effect::When(condition, inner) => {
                     let parts = [
-                        outer_condition.clone(),
-                        Nnf::new(condition, outer_types.len()),
+                        outer.condition.clone(),
+                        Nnf::new(condition, outer.types.len()),
                     ];
-                    (outer_types.to_vec(), Nnf::junction(Mode::All, parts), inner)
+                    let context = Context {
+                        condition: Nnf::junction(Mode::All, parts),
+                        ..outer.clone()
+                    };
+                    self.group(instance, context, inner, groups);
                 }
-                Effect::Forall(variables, inner) => (
-                    [outer_types, &types_of(variables)].concat(),
-                    outer_condition.clone(),
-                    inner,
-                ),
-                _ => continue,
-            };
-            self.nested_effects(instance, &types, &condition, inner, groups);
-            let effects = simple(inner);
-            if effects.is_empty() {
-                continue;
-            }
-            let mut heads = added(&effects);
-            let relation = (types.len() > instance.terms.len()).then(|| self.relation(types.len()));
-            if relation.is_some() || heads.len() > 1 {
-                let relation = relation.unwrap_or_else(|| self.relation(types.len()));
-                heads.insert(0, Pattern::of_scope(relation, types.len()));
-            }
-            if !heads.is_empty() {
-                let mut bodies = self.alternatives(&condition, &types);
-                for body in &mut bodies {
-                    body.atoms.push(instance.clone());
+                Effect::Forall(variables, inner) => {
+                    let mut context = outer.clone();
+                    context.types.extend(types_of(variables));
+                    self.group(instance, context, inner, groups);
                 }
-                self.add_clauses(&types, bodies, &heads);
+                Effect::Chance(branches) => {
+                    for (branch, Branch { effects, .. }) in branches.iter().enumerate() {
+                        let mut context = outer.clone();
+                        context.picks.push(Pick {
+                            branches,
+                            branch,
+                            scope: outer.types.len(),
+                        });
+                        self.group(instance, context, effects, groups);
+                    }
+                }
+                Effect::Add(_) | Effect::Delete(_) | Effect::Update(..) => {}
             }
-            groups.push(EffectGroup {
-                relation,
-                condition,
-                effects,
-            });
         }
+    }
+
+    fn group(
+        &mut self,
+        instance: &Pattern,
+        context: Context<'m>,
+        inner: &'m [Effect],
+        groups: &mut Vec<EffectGroup<'m>>,
+    ) {
+        self.nested_effects(instance, &context, inner, groups);
+        let Context {
+            types,
+            condition,
+            picks,
+        } = context;
+        let effects = simple(inner);
+        if effects.is_empty() {
+            return;
+        }
+        let mut heads = added(&effects);
+        let relation = (types.len() > instance.terms.len()).then(|| self.relation(types.len()));
+        if relation.is_some() || heads.len() > 1 {
+            let relation = relation.unwrap_or_else(|| self.relation(types.len()));
+            heads.insert(0, Pattern::of_scope(relation, types.len()));
+        }
+        if !heads.is_empty() {
+            let mut bodies = self.alternatives(&condition, &types);
+            for body in &mut bodies {
+                body.atoms.push(instance.clone());
+            }
+            self.add_clauses(&types, bodies, &heads);
+        }
+        groups.push(EffectGroup {
+            relation,
+            condition,
+            picks,
+            effects,
+        });
     }
 
     /// Bodies of which at least one holds wherever `condition` does.

@@ -1,7 +1,7 @@
 //! What can matter to the goal or to a query, by working back from them.
 
 use super::draft::Draft;
-use crate::task::{Condition, FluentId, Literal, Operator};
+use crate::task::{Condition, FluentId, Literal, Operator, Outcome};
 
 /// A flag for each literal, fluent and operator.
 pub(super) struct Relevance {
@@ -92,7 +92,15 @@ impl Relevance {
                 agenda.operators.append(&mut changers[fluent.index()]);
             } else if let Some(index) = agenda.operators.pop() {
                 if !std::mem::replace(&mut found.operators[index as usize], true) {
-                    agenda.use_operator(&draft.operators[index as usize], draft);
+                    let operator = &draft.operators[index as usize];
+                    agenda.use_operator(operator, draft);
+                    // Whoever takes a step gets any of its outcomes, so each calls in the next.
+                    let Outcome {
+                        position, count, ..
+                    } = operator.outcome;
+                    agenda
+                        .operators
+                        .extend((count > 1).then(|| index - position + (position + 1) % count));
                 }
             } else {
                 return found;

@@ -1,6 +1,7 @@
 //! Shrinks a draft without changing its plans or their costs.
 
 use super::draft::Draft;
+use super::outcomes::retain_steps;
 use super::relevance::Relevance;
 use crate::task::{Bounds, Condition, FactId, Literal, Operator, Rule, Test, order_literals};
 
@@ -307,8 +308,7 @@ impl Draft {
             Fate::Renamed(fact) => Ok(Literal::new(fact, literal.value())),
             Fate::Constant(value) => Err(value == literal.value()),
         };
-        self.operators
-            .retain_mut(|operator| operator.rewrite(&fate));
+        retain_steps(&mut self.operators, |operator| operator.rewrite(&fate));
         self.rules.retain_mut(|rule| {
             let head = fate(Literal::new(rule.head, true)).map(|head| rule.head = head.fact());
             head.is_ok() && rule.body.rewrite(&fate)

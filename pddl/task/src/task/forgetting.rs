@@ -115,6 +115,7 @@ impl Operator {
             precondition: self.precondition.weakened(keeps),
             action: self.action,
             arguments: self.arguments.clone(),
+            outcome: self.outcome,
         }
     }
 }

@@ -5,7 +5,7 @@ use super::state::set_literal;
 use super::{Condition, Expression, FluentId, Literal, StateRef};
 use questlab_pddl::lifted::{ActionId, Change, ObjectId, sum};
 
-/// An action with its parameters bound.
+/// An action with its parameters bound, and under chance one of its outcomes.
 #[derive(Clone, Debug)]
 pub struct Operator {
     /// Deletes before adds, and no fact twice.
@@ -15,6 +15,24 @@ pub struct Operator {
     pub(crate) precondition: Condition,
     pub(crate) action: ActionId,
     pub(crate) arguments: Box<[ObjectId]>,
+    pub(crate) outcome: Outcome,
+}
+
+/// Which of its step's outcomes an operator is. Those of one step have ids in a row.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Outcome {
+    pub(crate) position: u32,
+    pub(crate) count: u32,
+    /// NaN under `oneof`.
+    pub(crate) probability: f64,
+}
+
+impl Outcome {
+    pub(crate) const ONLY: Self = Self {
+        position: 0,
+        count: 1,
+        probability: 1.0,
+    };
 }
 
 /// The part of an operator that depends on the state.
@@ -218,6 +236,28 @@ impl Operator {
                 .change
                 .apply(f64::from_bits(*word), operand)
                 .to_bits();
+        }
+    }
+}
+
+impl Operator {
+    /// Files the unconditional and constant parts of an effect apart from the rest.
+    pub(crate) fn add_effect(&mut self, mut effect: Effect) {
+        let is_certain = effect.condition.is_trivial();
+        if is_certain && self.literals.is_empty() {
+            self.literals = std::mem::take(&mut effect.literals);
+        } else if is_certain {
+            self.literals.append(&mut effect.literals);
+        }
+        effect.costs.retain(|cost| match cost.constant() {
+            Some(cost) if is_certain || cost == 0.0 => {
+                self.cost = sum(self.cost, cost);
+                false
+            }
+            _ => true,
+        });
+        if !effect.literals.is_empty() || effect.is_numeric() {
+            self.effects.push(effect);
         }
     }
 }
