@@ -5,7 +5,10 @@
 //! stays finite. Facts are not looked at.
 
 use super::interval::Interval;
-use super::{Comparison, Condition, Expression, FluentId, Operator, StateRef, Sum, Test, Update};
+use super::{
+    Comparison, Condition, Expression, FluentId, OpId, Operator, QueryInstance, StateRef, Sum,
+    Task, Test, Update,
+};
 use questlab_pddl::lifted::{Arithmetic, Change, Comparator};
 
 /// An end of a range that has moved this often is taken to go on for ever.
@@ -21,6 +24,31 @@ pub struct Bounds {
     is_whole: Vec<bool>,
     /// Whether an update can lower each, and whether one can raise it.
     may_move: Vec<[bool; 2]>,
+}
+
+/// A fluent that cannot go past a limit: health that cannot fall below 0, or a load that cannot rise above 10.
+#[derive(Clone, Debug)]
+pub struct Resource {
+    fluent: FluentId,
+    /// 1 if the limit is below, and -1 if it is above.
+    sign: f64,
+    limit: f64,
+    /// For each operator that may change it, in order, the most that it moves it away from the limit.
+    gains: Vec<(OpId, f64)>,
+}
+
+impl Resource {
+    /// How far it is from its limit. That is infinite where it has no value.
+    pub fn spare(&self, state: StateRef<'_>) -> f64 {
+        let value = state.value(self.fluent);
+        value.map_or(f64::INFINITY, |value| self.sign * (value - self.limit))
+    }
+
+    /// The most that an operator adds to that. It is below 0 if the operator always spends some.
+    pub fn most_gain(&self, op: OpId) -> f64 {
+        let found = self.gains.binary_search_by_key(&op, |&(op, _)| op);
+        found.map_or(0.0, |position| self.gains[position].1)
+    }
 }
 
 /// An update, with all that is known to hold when it happens.
@@ -305,5 +333,65 @@ impl Expression {
                 .range(of_fluent)
                 .combined(*arithmetic, sides[1].range(of_fluent)),
         }
+    }
+}
+
+impl Task {
+    fn fluent_bounds(&self) -> Bounds {
+        let start = self.initial_state();
+        let values: Vec<_> = (0..self.fluent_count())
+            .map(|it| start.view().raw_value(FluentId::new(it)))
+            .collect();
+        Bounds::new(&values, &Vec::from_iter(&self.operators))
+    }
+
+    /// For each of some instances of its queries, the values that it can have.
+    pub fn value_ranges(&self, instances: &[&QueryInstance]) -> Vec<Interval> {
+        let bounds = self.fluent_bounds();
+        instances
+            .iter()
+            .map(|instance| bounds.range(&instance.value))
+            .collect()
+    }
+
+    /// Each limit of each fluent that some operator always moves towards it.
+    pub fn resources(&self) -> Vec<Resource> {
+        let bounds = self.fluent_bounds();
+        let sides = |(fluent, range): (usize, &Interval)| {
+            [(1.0, range.low), (-1.0, range.high)].map(|(sign, limit)| Resource {
+                fluent: FluentId::new(fluent),
+                sign,
+                limit,
+                gains: Vec::new(),
+            })
+        };
+        let mut resources: Vec<_> = bounds.ranges.iter().enumerate().map(sides).collect();
+        for (op, operator) in self.operators.iter().enumerate() {
+            for one in bounds.guarded_updates(operator) {
+                for Resource { sign, gains, .. } in &mut resources[one.update.fluent.index()] {
+                    let growth = one.growth.as_ref();
+                    let most = growth.map_or(f64::INFINITY, |it| {
+                        bounds.most(&it.times(*sign), &one.guards)
+                    });
+                    let adds = one.update.change.sign().is_some();
+                    let is_certain = one.conditions[1].is_trivial() && (adds || !one.is_shared);
+                    // Products of one fluent do not add up.
+                    let gain = if one.is_shared && !adds && one.update.change != Change::Assign {
+                        f64::INFINITY
+                    } else if is_certain {
+                        most
+                    } else {
+                        most.max(0.0)
+                    };
+                    match gains.last_mut().filter(|last| last.0.index() == op) {
+                        Some((_, total)) => *total += gain,
+                        None => gains.push((OpId::new(op), gain)),
+                    }
+                }
+            }
+        }
+        let is_spent =
+            |it: &Resource| it.limit.is_finite() && it.gains.iter().any(|&(_, gain)| gain < 0.0);
+        resources.into_iter().flatten().filter(is_spent).collect()
     }
 }

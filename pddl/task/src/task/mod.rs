@@ -5,6 +5,7 @@
 
 mod axioms;
 mod bounds;
+mod chance;
 mod condition;
 mod forgetting;
 mod ids;
@@ -20,13 +21,13 @@ mod transition;
 
 pub(crate) use axioms::Axioms;
 pub use axioms::Rule;
-pub use bounds::Bounds;
+pub use bounds::{Bounds, Resource};
 pub use condition::{Comparison, Condition, Expression, Test};
 pub use forgetting::Variable;
 pub use ids::{FactId, FluentId, Literal, OpId};
 pub use interval::Interval;
-pub(crate) use operator::order_literals;
 pub use operator::{Effect, Operator, Update};
+pub(crate) use operator::{Outcome, order_literals};
 pub use projection::Projection;
 pub use sieve::byte_table;
 pub use state::{State, StateRef};
@@ -228,10 +229,14 @@ impl Task {
         }
     }
 
-    /// `(action arguments)`, as in a plan file.
+    /// `(action arguments)`, as in a plan file. One of several outcomes has its number last, as in `#2`.
     pub fn operator_name(&self, op: OpId) -> String {
-        self.names
-            .call(self.action_name(op), &self.operator(op).arguments)
+        if self.is_certain(op) {
+            self.names
+                .call(self.action_name(op), &self.operator(op).arguments)
+        } else {
+            self.step(op).to_string()
+        }
     }
 
     /// An operator by the ids of the model that the task was grounded from.
@@ -247,7 +252,9 @@ impl Task {
 
     /// An operator by its names, which hold in other tasks too.
     pub fn step(&self, op: OpId) -> Step {
-        Step::new(self.action_name(op), self.operator_arguments(op))
+        let mut step = self.choice(op);
+        step.arguments.extend(self.outcome_mark(op));
+        step
     }
 
     /// The first operator that is this step and applies in a state.
@@ -255,7 +262,12 @@ impl Task {
         let mut applicable = Vec::new();
         self.applicable(state, &mut applicable);
         applicable.into_iter().find(|&op| {
-            self.action_name(op) == step.action && self.operator_arguments(op).eq(&step.arguments)
+            let mark = self.outcome_mark(op);
+            self.action_name(op) == step.action
+                && self
+                    .operator_arguments(op)
+                    .chain(mark.as_deref())
+                    .eq(&step.arguments)
         })
     }
 
