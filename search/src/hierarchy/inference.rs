@@ -88,7 +88,7 @@ fn collect(facts: &Facts<'_>, effects: &[Effect], scope: &[Variable], changes: &
             Effect::Forall(bound, inner) => {
                 collect(facts, inner, &[scope, bound].concat(), changes)
             }
-            Effect::Update(..) => {}
+            Effect::Update(..) | Effect::Chance(_) => {}
         }
     }
 }

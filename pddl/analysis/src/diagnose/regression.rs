@@ -78,6 +78,11 @@ impl<'m> Schema<'m> {
                     within.require(condition);
                     within.achievers(inner, helps, visit);
                 }
+                Effect::Chance(branches) => {
+                    for branch in branches {
+                        self.achievers(&branch.effects, helps, visit);
+                    }
+                }
                 Effect::Forall(variables, inner) => {
                     let mut within = self.clone();
                     within.variables.extend(variables);

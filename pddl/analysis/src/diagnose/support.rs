@@ -89,6 +89,11 @@ impl<'m> Support<'m> {
                     self.follow(reach, Need::new(condition, true, binding));
                     self.follow_effects(reach, inner, binding);
                 }
+                Effect::Chance(branches) => {
+                    for branch in branches {
+                        self.follow_effects(reach, &branch.effects, binding);
+                    }
+                }
                 Effect::Forall(variables, inner) => {
                     let tuples = reach
                         .initial

@@ -67,6 +67,8 @@ fn fact(symbol: SymbolId) -> Atom {
 impl<'m> Product<'m> {
     /// Both were read with the same problem. It refuses versions whose constraints or preferences differ.
     pub fn new(first: &'m Model, second: &'m Model) -> Result<Self, Error> {
+        first.refuse_chance("`diff`")?;
+        second.refuse_chance("`diff`")?;
         let mut model = Model::new("product", "product")?;
         let versions = [first, second].map(|version| Translation::new(version, &mut model));
         let [one, other] = versions.each_ref().map(Translation::watched);

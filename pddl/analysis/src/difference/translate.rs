@@ -50,6 +50,7 @@ pub(super) fn target(effect: &Effect) -> Symbol {
         Effect::Add(atom) | Effect::Delete(atom) => Symbol::Predicate(atom.symbol),
         Effect::Update(_, fluent, _) => Symbol::Function(fluent.symbol),
         Effect::When(_, inner) | Effect::Forall(_, inner) => target(&inner[0]),
+        Effect::Chance(_) => unreachable!("a model with chance is refused"),
     }
 }
 
@@ -209,6 +210,7 @@ impl<'m> Translation<'m> {
                         self.expression(operand),
                     ));
                 }
+                Effect::Chance(_) => unreachable!("a model with chance is refused"),
                 Effect::When(condition, inner) => {
                     let within =
                         |effect| Effect::When(self.formula(condition, depth), vec![effect]);

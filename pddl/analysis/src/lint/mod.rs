@@ -47,7 +47,7 @@ const INCLUDED_IN: [(&str, &[&str]); 10] = [
 /// `queries` are other readers of the world, such as personas. A domain without a problem gets
 /// those lints that need none.
 pub fn lints(model: &Model, queries: &[Query], options: &GroundOptions) -> Vec<Diagnostic> {
-    let whole = options.for_playtesting();
+    let whole = options.for_playtesting().with_chance();
     let has_problem = !model.problem_name.is_empty();
     lints_on(
         model,
@@ -85,8 +85,11 @@ pub fn lints_on(
                 linter.unvalued_fluents(task);
                 linter.unreachable(&reach, model.actions.len());
                 linter.unused_objects(&reach);
-                linter.broken_invariants(task);
-                linter.overdrafts(task);
+                // These show a plan, and a plan cannot pick outcomes.
+                if !model.has_chance() {
+                    linter.broken_invariants(task);
+                    linter.overdrafts(task);
+                }
             }
             Err(error) => skipped = Some(skipping(error)),
         }

@@ -63,6 +63,7 @@ pub fn repair(examples: &[Example], go_on: &dyn Fn() -> bool) -> Result<Repairs,
     let Some(first) = examples.first() else {
         return Err(Diagnostic::error("there is no plan that must work or fail").into());
     };
+    first.model.refuse_chance("`repair`")?;
     if examples
         .iter()
         .any(|example| example.model.actions != first.model.actions)
