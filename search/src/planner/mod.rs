@@ -18,12 +18,14 @@ mod relaxation;
 mod solve;
 mod strategy;
 
+pub(crate) use best_first::forward::Detour;
 pub use config::Config;
 pub use config::names::{Direction, HeuristicKind, Search};
 pub use config::recipe::{
     Arguments, Catalog, MakeHeuristic, MakeOpenList, MakePruning, PartKind, Recipe,
 };
 pub use explain::{explain, trials};
+pub(crate) use heuristics::ff::Ff;
 pub use heuristics::{Combined, Growth, Heuristic, Node};
 pub use optimise::{Proof, optimise};
 pub use outcome::{Limit, Limits, Outcome, Plan, Report, Statistics};
@@ -31,5 +33,6 @@ pub use parts::open_list::{OpenList, Priority, Waiting};
 pub use parts::{Parts, Pruning};
 pub(crate) use relaxation::soft_goals::SoftGoals;
 pub(crate) use relaxation::{Exploration, Relaxation, UNREACHED};
+pub(crate) use solve::solve_detour;
 pub use solve::{solve, solve_with, solve_with_parts};
 pub use strategy::{Preset, Strategy};

@@ -1,6 +1,6 @@
 //! One search for one plan.
 
-use super::best_first::forward::Forward;
+use super::best_first::forward::{Detour, Forward};
 use super::best_first::{self, regression};
 use super::config::Config;
 use super::config::check::check_costs;
@@ -68,6 +68,22 @@ pub fn solve_with_parts<'t>(
         ..config.clone()
     };
     search_forward(task, &config, parts, limits)
+}
+
+/// Searches forward from a state. The cost of its plan is the number of steps.
+pub(crate) fn solve_detour<'t>(
+    task: &'t Task,
+    config: &Config,
+    parts: Parts<'t>,
+    detour: Detour<'t>,
+    limits: &Limits,
+) -> Result<Report, Error> {
+    best_first::search(
+        Forward::new(task, config, parts).on(detour),
+        config,
+        None,
+        limits,
+    )
 }
 
 fn search_forward<'t>(

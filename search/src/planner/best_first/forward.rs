@@ -22,6 +22,14 @@ pub(crate) struct Forward<'t> {
     features: Option<Features>,
     counts_on_costs: bool,
     packed: Option<Packed>,
+    detour: Option<Detour<'t>>,
+}
+
+/// A search that starts in the middle of a task, and may end before its goal.
+#[derive(Clone, Copy)]
+pub(crate) struct Detour<'t> {
+    pub(crate) start: &'t State,
+    pub(crate) has_arrived: &'t dyn Fn(StateRef<'_>) -> bool,
 }
 
 /// What it takes to store packed keys.
@@ -69,6 +77,14 @@ impl<'t> Forward<'t> {
             evaluated: task.initial_state(),
             features: None,
             packed: None,
+            detour: None,
+        }
+    }
+
+    pub(crate) fn on(self, detour: Detour<'t>) -> Self {
+        Self {
+            detour: Some(detour),
+            ..self
         }
     }
 
@@ -86,8 +102,10 @@ impl<'t> Forward<'t> {
 impl Space for Forward<'_> {
     fn start(&self) -> Option<Vec<u64>> {
         let mut key = vec![0; self.task.key_words()];
-        self.task
-            .write_key(self.task.initial_state().view(), &mut key);
+        let start = self
+            .detour
+            .map_or_else(|| self.task.initial_state(), |detour| detour.start.clone());
+        self.task.write_key(start.view(), &mut key);
         let key = self
             .packed
             .as_ref()
@@ -122,7 +140,11 @@ impl Space for Forward<'_> {
 
     #[inline]
     fn is_goal(&self) -> bool {
-        self.task.goal().holds(self.current.view())
+        let state = self.current.view();
+        self.task.goal().holds(state)
+            || self
+                .detour
+                .is_some_and(|detour| (detour.has_arrived)(state))
     }
 
     #[inline]
@@ -240,7 +262,13 @@ impl Space for Forward<'_> {
     }
 
     fn plan(&self, path: Vec<OpId>) -> Plan {
-        Plan::costed(self.task, path)
+        match self.detour {
+            Some(_) => Plan {
+                cost: path.len() as f64,
+                steps: path,
+            },
+            None => Plan::costed(self.task, path),
+        }
     }
 }
 

@@ -6,6 +6,7 @@
 
 mod build;
 mod exploration;
+mod nogood;
 mod plan;
 mod proposition;
 pub(crate) mod soft_goals;
