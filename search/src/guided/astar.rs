@@ -102,8 +102,8 @@ impl Search<'_> {
                 rest,
                 distance: rest.steps as u32,
             },
-            None if counts_steps => self.bound.within(next.key, left?)?,
-            None => self.bound.at(next.key)?,
+            None if counts_steps => self.bound.within(next.key, next.state, left?)?,
+            None => self.bound.at(next.key, next.state)?,
         };
         let entry = Entry {
             total: next.earned + rest,

@@ -1,16 +1,19 @@
 //! An upper bound on the rest of a play: the sum of the values of all shares of its rewards.
 //!
 //! That ignores the step limit. Where the limit binds, a second sum charges a price for each
-//! step and refunds it for all the steps that are left, which is a Lagrangian bound.
+//! step and refunds it for all the steps that are left, which is a Lagrangian bound. Where a resource
+//! binds, a third sum leaves to a [`Knapsack`] the rewards that it must pay for.
 
 use super::causes::Variables;
 use super::frame::Frame;
+use super::knapsack::Knapsack;
 use super::product::{Product, Unused, Values};
 use super::scoring::Scoring;
 use super::shares::{carriers, everything, shares};
 use crate::StateId;
 use crate::simulator::{Reward, Rewards};
 use crate::worth::Worth;
+use questlab_task::{QueryInstance, State};
 use std::iter::once_with;
 use std::sync::Arc;
 
@@ -22,8 +25,10 @@ const PRICES: usize = 4;
 pub(super) struct Bound {
     frame: Arc<Frame>,
     max_entries: usize,
+    care: Care,
     plain: Sum,
     priced: Option<Sum>,
+    rationed: Option<(Knapsack, Sum)>,
     /// For each state of the frame, the fewest steps in which a play can stop.
     distances: Vec<u32>,
 }
@@ -53,19 +58,20 @@ struct Sum {
 impl Sum {
     fn new(
         scoring: &Scoring<'_>,
+        rewards: &Rewards<QueryInstance>,
         frame: &Frame,
         max_entries: usize,
         care: Care,
         price: f64,
     ) -> Option<Self> {
-        let per_operator = &scoring.rewards.per_operator;
+        let per_operator = &rewards.per_operator;
         let mut unused = Unused::new(frame, |op| per_operator[op.index()].min(0.0) - price);
-        let dealt = shares(scoring, &frame.variables, care == Care::Thorough);
+        let dealt = shares(scoring, rewards, &frame.variables, care == Care::Thorough);
         let modest = LOCAL_STATES * frame.states.count().max(LOCAL_STATES);
         let mut solved = Vec::new();
         let mut entries_left = max_entries;
         for (least, share) in &dealt {
-            let rewards = share.rewards(scoring);
+            let rewards = share.rewards(rewards);
             let fair = (2 * entries_left / (dealt.len() - solved.len())).min(entries_left);
             let mut carriers = carriers(&scoring.causes, least, &frame.variables);
             if care == Care::Rough {
@@ -133,13 +139,15 @@ impl Bound {
         max_entries: usize,
         care: Care,
     ) -> Option<Self> {
-        let plain = Sum::new(scoring, &frame, max_entries, care, 0.0)?;
+        let plain = Sum::new(scoring, &scoring.rewards, &frame, max_entries, care, 0.0)?;
         let distances = distances(scoring, &frame)?;
         Some(Self {
             frame,
             max_entries,
+            care,
             plain,
             priced: None,
+            rationed: None,
             distances,
         })
     }
@@ -182,8 +190,14 @@ impl Bound {
         let mut lowest = Worth::UNBOUNDED;
         for _ in 0..PRICES {
             let price = Worth::new((2.0 * too_low + too_high) / 3.0, 0).reward();
-            let Some(sum) = Sum::new(scoring, frame, self.max_entries, Care::Thorough, price)
-            else {
+            let Some(sum) = Sum::new(
+                scoring,
+                &scoring.rewards,
+                frame,
+                self.max_entries,
+                Care::Thorough,
+                price,
+            ) else {
                 break;
             };
             let rest = sum.at(key, in_frame, frame, steps_left);
@@ -200,19 +214,51 @@ impl Bound {
         self.priced.is_some()
     }
 
-    /// For any number of steps. `None` if no play of its kind goes through the state with this key.
+    /// Looks for a resource that rules out some rewards in this state, unless it has one. Returns whether it found one.
+    pub(super) fn ration(&mut self, scoring: &Scoring<'_>, state: &State) -> bool {
+        if self.rationed.is_some() {
+            return false;
+        }
+        self.rationed = Knapsack::tightest(scoring, state.view()).and_then(|knapsack| {
+            let rest = Sum::new(
+                scoring,
+                &knapsack.rest,
+                &self.frame,
+                self.max_entries,
+                self.care,
+                0.0,
+            )?;
+            Some((knapsack, rest))
+        });
+        self.rationed.is_some()
+    }
+
     #[inline]
-    pub(super) fn at(&self, key: &[u64]) -> Option<Prospect> {
-        self.prospect(key, |in_frame| self.plain.at(key, in_frame, &self.frame, 0))
+    fn unlimited(&self, key: &[u64], state: &State, in_frame: StateId) -> Worth {
+        let plain = self.plain.at(key, in_frame, &self.frame, 0);
+        match &self.rationed {
+            Some((knapsack, rest)) => {
+                plain.min(knapsack.at(state.view()) + rest.at(key, in_frame, &self.frame, 0))
+            }
+            None => plain,
+        }
+    }
+
+    /// For any number of steps. `None` if no play of its kind goes through this state, whose projected key comes first.
+    #[inline]
+    pub(super) fn at(&self, key: &[u64], state: &State) -> Option<Prospect> {
+        self.prospect(key, |in_frame| self.unlimited(key, state, in_frame))
     }
 
     /// The same for at most `steps_left`.
     #[inline]
-    pub(super) fn within(&self, key: &[u64], steps_left: u32) -> Option<Prospect> {
+    pub(super) fn within(&self, key: &[u64], state: &State, steps_left: u32) -> Option<Prospect> {
         let lowest = |in_frame| {
-            let sums = self.priced.iter().chain([&self.plain]);
-            let rests = sums.map(|sum| sum.at(key, in_frame, &self.frame, steps_left));
-            rests.fold(Worth::UNBOUNDED, Worth::min)
+            let priced = self
+                .priced
+                .iter()
+                .map(|sum| sum.at(key, in_frame, &self.frame, steps_left));
+            priced.fold(self.unlimited(key, state, in_frame), Worth::min)
         };
         self.prospect(key, lowest)
             .filter(|found| found.distance <= steps_left)

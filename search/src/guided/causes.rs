@@ -130,13 +130,18 @@ impl<'t> Causes<'t> {
         guards
     }
 
-    /// The guards that nothing restores, so that the operator applies only once.
-    pub(super) fn one_way_guards(&self, op: OpId) -> Vec<Variable> {
-        let needs = self.precondition(op).literals().iter();
+    /// What an operator needs and undoes, and nothing restores. So it applies only once.
+    pub(super) fn used_up(&self, op: OpId) -> impl Iterator<Item = Literal> {
+        let needs = self.precondition(op).literals().iter().copied();
         let effects = self.task.operator(op).literals();
-        let used_up =
-            needs.filter(|need| !self.is_made[need.index()] && effects.contains(&need.negated()));
-        used_up.map(|need| Variable::Fact(need.fact())).collect()
+        needs.filter(|need| !self.is_made[need.index()] && effects.contains(&need.negated()))
+    }
+
+    /// The variables of those.
+    pub(super) fn one_way_guards(&self, op: OpId) -> Vec<Variable> {
+        self.used_up(op)
+            .map(|need| Variable::Fact(need.fact()))
+            .collect()
     }
 
     /// The seeds, their inputs, and what `behind` gives for their writers, again and again.

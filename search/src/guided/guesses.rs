@@ -3,9 +3,10 @@
 use super::beam::Beam;
 use super::bound::Bound;
 use super::plans::{PlanFinder, Route, affordable};
-use super::prover::{Findings, Prover, Rest, RewardGame};
+use super::prover::{Findings, Prover, Rest};
 use super::relaxed::Relaxed;
 use crate::mcts::Mcts;
+use crate::simulator::RewardGame;
 use crate::simulator::{Episode, Rewards, Utility};
 use crate::worth::Worth;
 use questlab_task::{OpId, QueryInstance, State, Task};
@@ -89,8 +90,8 @@ impl<'a, 'g> Guesses<'a, 'g> {
         };
         if findings.finished.is_possible() {
             let bound = prover.ladder.bound.as_ref();
-            if let Some(steps) =
-                bound.and_then(|bound| beam.run(|next, left| bound.within(next.key, left)))
+            if let Some(steps) = bound
+                .and_then(|bound| beam.run(|next, left| bound.within(next.key, next.state, left)))
             {
                 self.consider(&steps);
             }
@@ -112,7 +113,7 @@ impl<'a, 'g> Guesses<'a, 'g> {
             && let Some(bound) = prover.unfinished_guide()
         {
             (beam.scoring, beam.pickups) = (&prover.unfinished, &[]);
-            if let Some(steps) = beam.run(|next, left| bound.within(next.key, left)) {
+            if let Some(steps) = beam.run(|next, left| bound.within(next.key, next.state, left)) {
                 self.consider(&steps);
             }
         }

@@ -28,7 +28,7 @@ impl Ladder {
         let frame = Arc::new(Frame::choose(&scoring.causes, rung));
         let entries = max_states.saturating_mul(ENTRIES_PER_STATE);
         let bound = Bound::new(scoring, Arc::clone(&frame), entries);
-        let breadth = 2 * shares(scoring, &frame.variables, true).len();
+        let breadth = 2 * shares(scoring, &scoring.rewards, &frame.variables, true).len();
         Self {
             rung,
             frame,

@@ -12,9 +12,11 @@ mod astar;
 mod beam;
 mod bound;
 mod causes;
+mod ceiling;
 mod frame;
 mod groups;
 mod guesses;
+mod knapsack;
 mod ladder;
 mod pickups;
 mod plans;
@@ -25,14 +27,17 @@ mod scoring;
 mod shares;
 mod walk;
 
+pub(crate) use ceiling::{Ceiling, variables_that_matter};
+
 use crate::Seed;
 use crate::exact::TooManyStates;
 use crate::mcts::{Mcts, MctsConfig};
+use crate::simulator::RewardGame;
 use crate::simulator::{Episode, Game, Rewards, Trace};
 use crate::worth::Worth;
 use guesses::Guesses;
 use plans::{PlanFinder, Route};
-use prover::{Prover, Rest, RewardGame};
+use prover::{Prover, Rest};
 use questlab_task::{OpId, QueryInstance, State, Task};
 
 /// An iteration of a Monte Carlo engine takes about as long as so many states of a search here.

@@ -10,13 +10,11 @@ use super::ladder::{ENTRIES_PER_STATE, Ladder};
 use super::pickups::{Pickup, pickups};
 use super::scoring::{Plays, Scoring};
 use crate::exact::{Exact, Memo};
-use crate::simulator::{Episode, Game, Reward, Rewards, Utility};
+use crate::simulator::{Episode, Reward, RewardGame, Rewards, Utility};
 use crate::worth::Worth;
 use crate::{Registry, StateId};
-use questlab_task::{OpId, QueryInstance, State, Task};
+use questlab_task::{OpId, QueryInstance, State};
 use std::sync::Arc;
-
-pub(super) type RewardGame<'g> = Game<'g, Task, Rewards<&'g QueryInstance>>;
 
 /// So many states are quicker to list than to bound.
 const FEW_STATES: usize = 5_000;
@@ -185,8 +183,11 @@ impl<'g> Prover<'g> {
                 continue;
             }
             let key = self.finished.key_of(&episode.state);
-            let bound = self.ladder.bound.as_mut().filter(|_| limit_binds);
-            if !bound.is_some_and(|bound| bound.set_price(&self.finished, &key, steps_left)) {
+            let tighten = |bound: &mut Bound| {
+                bound.ration(&self.finished, &episode.state)
+                    || limit_binds && bound.set_price(&self.finished, &key, steps_left)
+            };
+            if !self.ladder.bound.as_mut().is_some_and(tighten) {
                 return (None, ceiling);
             }
         }
@@ -205,7 +206,7 @@ impl<'g> Prover<'g> {
         let steps_left = self.game.steps_left(episode);
         let under = |bound: &Bound| {
             bound
-                .within(&key, steps_left)
+                .within(&key, &episode.state, steps_left)
                 .map_or(Worth::NEVER, |found| counted + found.rest)
         };
         let matters = |ceiling: Worth| ceiling >= floor && ceiling > tolerated;
@@ -222,6 +223,9 @@ impl<'g> Prover<'g> {
         if matters(ceiling)
             && let Some(bound) = self.thorough.get_or_insert_with(make)
         {
+            if matters(under(bound)) {
+                bound.ration(&self.unfinished, &episode.state);
+            }
             // The bound's own count of steps is low, so the limit binds well before it says so.
             if matters(under(bound)) && 2 * under(bound).steps > steps_left as i32 {
                 bound.set_price(&self.unfinished, &key, steps_left);

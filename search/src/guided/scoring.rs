@@ -36,16 +36,6 @@ impl Reward<QueryInstance> {
     }
 }
 
-impl Rewards<QueryInstance> {
-    /// The rewards that depend on the state and come up during a play.
-    pub(super) fn running(&self) -> impl Iterator<Item = &Reward<QueryInstance>> {
-        self.per_step
-            .iter()
-            .map(|(reward, _)| reward)
-            .chain(&self.per_state)
-    }
-}
-
 impl<'t> Scoring<'t> {
     pub(super) fn new(game: Game<'t, Task, Rewards<&'t QueryInstance>>, plays: Plays) -> Self {
         let task = game.world();

@@ -24,8 +24,8 @@ pub(super) struct Share<'s> {
 }
 
 impl Share<'_> {
-    pub(super) fn rewards(&self, scoring: &Scoring<'_>) -> Rewards<QueryInstance> {
-        let all = &scoring.rewards.per_operator;
+    pub(super) fn rewards(&self, dealt: &Rewards<QueryInstance>) -> Rewards<QueryInstance> {
+        let all = &dealt.per_operator;
         let mut per_operator = vec![0.0; all.len()];
         for op in &self.earners {
             per_operator[op.index()] = all[op.index()];
@@ -42,13 +42,12 @@ impl Share<'_> {
 /// The shares, by the least variables that each needs. The frame's own is the first.
 /// Without `penalties` there are fewer, and the bound is higher.
 pub(super) fn shares<'s>(
-    scoring: &'s Scoring<'_>,
+    scoring: &Scoring<'_>,
+    rewards: &'s Rewards<QueryInstance>,
     frame: &Variables,
     penalties: bool,
 ) -> IndexMap<Variables, Share<'s>> {
-    let Scoring {
-        rewards, causes, ..
-    } = scoring;
+    let causes = &scoring.causes;
     let needs = |reward: &Reward<QueryInstance>| {
         let fluents = reward
             .gauge
