@@ -9,7 +9,7 @@ mod rewards;
 pub use game::{Episode, Game, Trace, Utility};
 pub use packed::{Packed, PackedState, Probe};
 pub(crate) use rewards::Reward;
-pub use rewards::{Gauge, Rewards};
+pub use rewards::{Gauge, RewardGame, Rewards};
 
 use questlab_task::{OpId, State, Task};
 use std::hash::Hash;

@@ -1,6 +1,6 @@
 //! Weighted measures as a [`Utility`], for a task and for its packed form.
 
-use super::{Packed, PackedState, Probe, Simulator, Utility};
+use super::{Game, Packed, PackedState, Probe, Simulator, Utility};
 use questlab_task::{OpId, Projection, QueryInstance, State, Task};
 
 /// A weight times what `gauge` reads in a state.
@@ -20,6 +20,9 @@ pub struct Rewards<G> {
     pub(crate) per_state: Vec<Reward<G>>,
     pub(crate) at_end: Vec<Reward<G>>,
 }
+
+/// A task under such a utility.
+pub type RewardGame<'g> = Game<'g, Task, Rewards<&'g QueryInstance>>;
 
 /// Reads one instance of a measure in the states of a simulator.
 pub trait Gauge<S: Simulator> {
@@ -84,6 +87,19 @@ impl<G> Rewards<G> {
         self.per_state.push(Reward { weight, gauge });
     }
 
+    /// The rewards that depend on the state and come up during a play.
+    pub(crate) fn running(&self) -> impl Iterator<Item = &Reward<G>> {
+        self.per_step
+            .iter()
+            .map(|(reward, _)| reward)
+            .chain(&self.per_state)
+    }
+
+    /// All that depend on the state.
+    pub(crate) fn all(&self) -> impl Iterator<Item = &Reward<G>> {
+        self.running().chain(&self.at_end)
+    }
+
     /// Rewards the last state.
     pub fn add_at_end(&mut self, weight: f64, gauge: G) {
         self.at_end.push(Reward { weight, gauge });
@@ -94,11 +110,7 @@ impl Rewards<&QueryInstance> {
     /// Forgets all that cannot affect these rewards. An operator that can earn something is
     /// kept, so that the exact engine does not count on earning it for ever.
     pub fn projection(&self, task: &Task) -> Projection {
-        let per_step = self.per_step.iter().map(|(reward, _)| reward);
-        let instances = per_step
-            .chain(&self.per_state)
-            .chain(&self.at_end)
-            .map(|r| r.gauge);
+        let instances = self.all().map(|reward| reward.gauge);
         let earns = |&op: &usize| {
             self.per_operator[op] > 0.0
                 || self
