@@ -5,9 +5,11 @@
 pub mod best_first;
 pub mod evolution;
 pub mod exact;
+pub mod expected;
 pub mod guided;
 pub mod hierarchy;
 pub mod mcts;
+pub mod nondeterministic;
 pub mod parallel;
 pub mod planner;
 mod registry;
