@@ -73,13 +73,13 @@ impl FromIterator<Ending> for Endings {
 }
 
 impl Personas {
-    /// Whether the problem's goal, and the end condition too, can be reached within `max_steps`.
+    /// Whether the problem's goal, and the end condition too, can be reached within `max_steps`, if need be with luck.
     /// `None` if the planner cannot tell within its budget.
     pub fn can_win(&self, model: &Model) -> Result<Option<bool>, Error> {
         let mut answer = Some(true);
         for goal in [None].into_iter().chain(self.end.clone().map(Some)) {
             // Planning would refuse negative costs, which mean nothing to a persona.
-            let mut options = GroundOptions::from(Policy::Playtesting);
+            let mut options = GroundOptions::from(Policy::Playtesting).with_chance();
             options.goal = goal;
             let task = Task::ground(model, &[], &options)?;
             match can_finish(&task, self.max_steps, Budget::iterations(ITERATIONS)) {

@@ -88,6 +88,16 @@ impl EngineConfig {
         }
     }
 
+    /// The nodes of an AND/OR graph for so many iterations. Each is far cheaper than an episode or a state of a proof.
+    pub(crate) fn nodes(&self, iterations: u32) -> usize {
+        const PER_ITERATION: usize = 1_000;
+        const PER_STATE: usize = 10;
+        match self.engine {
+            Engine::Exact => self.max_states.saturating_mul(PER_STATE),
+            _ => PER_ITERATION * iterations as usize,
+        }
+    }
+
     /// What `exact` has to say when its states run out for a persona.
     pub fn out_of_states(&self, persona: &str) -> Diagnostic {
         let most = self.max_states;
@@ -95,6 +105,15 @@ impl EngineConfig {
             "the exact engine needs more than {most} states for `{persona}`"
         ))
         .with_code("out-of-states")
+    }
+
+    /// An error if `exact` must prove its answers, and has not.
+    pub(crate) fn accept(&self, is_proved: bool, persona: &str) -> Result<(), Error> {
+        if is_proved || self.engine != Engine::Exact || self.accepts_unproved {
+            Ok(())
+        } else {
+            Err(self.out_of_states(persona).into())
+        }
     }
 
     /// What a search finds after it is cancelled depends on when that was, so it is no result.

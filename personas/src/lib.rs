@@ -9,6 +9,7 @@ pub mod affect;
 pub mod agent;
 mod agreement;
 pub mod behaviour;
+mod chance;
 mod endings;
 mod engine;
 mod file;

@@ -1,5 +1,7 @@
 //! Counts of the steps on which personas agree.
 
+use questlab_search::guided::Review;
+
 /// Steps agreed on, out of steps compared.
 #[derive(
     Clone,
@@ -62,6 +64,15 @@ impl Tally {
             upper: one(agrees || !is_proved),
             unproved: (!is_proved).into(),
         }
+    }
+
+    pub(crate) fn of_review(review: &Review) -> Self {
+        review
+            .agrees
+            .iter()
+            .zip(&review.is_proved)
+            .map(|(&agrees, &is_proved)| Self::step(agrees, is_proved))
+            .sum()
     }
 
     /// For a trace that may not be the persona's real play, which can be any of up to `max_steps`.

@@ -33,7 +33,17 @@ impl World<'_> {
                 );
             }
             let op = task.find_applicable(state.view(), call);
-            let op = op.ok_or_else(|| refusal("cannot be taken".into()))?;
+            let op = op.ok_or_else(|| match task.find_choice(state.view(), call) {
+                Some(op) => refusal(format!(
+                    "has {} outcomes, and does not say which came up",
+                    task.outcomes(op).len()
+                ))
+                .with_help(format!(
+                    "add its number, as in {}. `questlab play` saves plays so",
+                    task.operator_name(op)
+                )),
+                None => refusal("cannot be taken".into()),
+            })?;
             task.apply(&mut state, op);
             steps.push(op);
         }

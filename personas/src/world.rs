@@ -1,13 +1,16 @@
 //! A task grounded for play, with the personas' measures.
 
+use crate::chance::{Gambler, Stakes};
 use crate::endings::Ending;
 use crate::engine::{Engine, EngineConfig};
 use crate::file::{PersonaId, Personas};
 use crate::player::{Attempt, Planning, Player, sampler};
 use crate::utility::rewards;
 use indexmap::IndexMap;
+use questlab_pddl::lifted::{Expression, Formula, Query, Span};
 use questlab_pddl::{Diagnostic, Error, Model, tidy};
 use questlab_search::Seed;
+use questlab_search::expected::{Forecast, Solver};
 use questlab_search::simulator::{Game, Packed, Probe, Rewards};
 use questlab_task::{GroundOptions, OpId, Policy, QueryInstance, Task};
 use std::collections::HashMap;
@@ -22,9 +25,11 @@ pub struct World<'p> {
     personas: &'p Personas,
     /// The task in the fastest form that holds it.
     stage: Option<Box<dyn Stage>>,
+    has_chance: bool,
 }
 
-/// How a persona played a world.
+/// How a persona played a world. Under chance, the utility and the measures are expected values, and the
+/// steps and the ending are those of one play.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Playthrough {
@@ -42,6 +47,10 @@ pub struct Playthrough {
     pub is_unbounded: bool,
     /// The total of every measure, whether or not this persona weighs it.
     pub measures: IndexMap<String, f64>,
+    /// Under chance, how its plays turn out.
+    pub forecast: Option<Forecast>,
+    /// Under chance, some plays, of which [`Self::plan`] is the first. Under one seed, all personas meet the same dice.
+    pub samples: Vec<Vec<OpId>>,
 }
 
 /// Hides the size of a packed task.
@@ -109,6 +118,33 @@ impl<'p> World<'p> {
         mut options: GroundOptions,
     ) -> Result<Self, Error> {
         (options.policy, options.goal) = (Policy::Playtesting, personas.end.clone());
+        if let Some(action) = model.first_without_probabilities() {
+            let refusal = Diagnostic::unsupported(format!(
+                "a persona needs probabilities, and the `oneof` in `{}` gives none",
+                action.name
+            ));
+            return Err(refusal
+                .at(model.locate(action.span))
+                .with_help("write `(probabilistic 0.5 A 0.5 B)`")
+                .into());
+        } else if model.has_chance() {
+            // The last query says which plays are won.
+            let goal = Query {
+                condition: Formula::And(model.goal.clone()),
+                ..Query::of_value(Expression::Number(1.0), Span::default())
+            };
+            let task = Task::ground(
+                model,
+                &[&personas.queries[..], &[goal]].concat(),
+                &options.with_chance(),
+            )?;
+            return Ok(Self {
+                task,
+                personas,
+                stage: None,
+                has_chance: true,
+            });
+        }
         let task = Task::ground(model, &personas.queries, &options)?;
         let stage = PackedStage::<1, 1>::boxed(&task, personas)
             .or_else(|| PackedStage::<1, 2>::boxed(&task, personas))
@@ -117,12 +153,18 @@ impl<'p> World<'p> {
             task,
             personas,
             stage,
+            has_chance: false,
         })
     }
 
     /// The ground task.
     pub fn task(&self) -> &Task {
         &self.task
+    }
+
+    /// Whether its domain has effects of chance.
+    pub fn has_chance(&self) -> bool {
+        self.has_chance
     }
 
     /// The personas.
@@ -167,6 +209,16 @@ impl<'p> World<'p> {
             ..config.clone()
         };
         exact.check()?;
+        if self.has_chance {
+            let sets = Solver::new(
+                game.until(&exact.cancellation),
+                exact.nodes(exact.iterations),
+            )
+            .optimal_actions(history);
+            return exact
+                .unless_cancelled(sets)?
+                .map_err(|_| exact.out_of_states(name).into());
+        }
         Planning::new(game, &exact, name, Seed::new(0)).optimal_actions(history)
     }
 
@@ -194,6 +246,13 @@ impl<'p> World<'p> {
         let name = self.personas.name(persona);
         let game = Game::new(&self.task, rewards, self.personas.max_steps);
         Ok(match &self.stage {
+            _ if self.has_chance => Box::new(Gambler::new(
+                game,
+                self.stakes(seed),
+                config,
+                name,
+                seed.named(name),
+            )),
             _ if config.engine.can_prove() => {
                 Box::new(Planning::new(game, config, name, seed.named(name)))
             }
@@ -202,17 +261,34 @@ impl<'p> World<'p> {
         })
     }
 
-    /// A function from a play to the total of each measure.
-    pub(crate) fn totaller(&self) -> impl Fn(&[OpId]) -> Vec<f64> {
+    /// For each measure, the rewards of a persona that cares for it alone.
+    fn each_measure(&self) -> Vec<Rewards<&QueryInstance>> {
         let count = self.personas.measures.len();
         let only = |chosen| {
             (0..count)
                 .map(|at| f64::from(at == chosen))
                 .collect::<Vec<_>>()
         };
-        let alone: Vec<_> = (0..count)
+        (0..count)
             .map(|measure| self.rewards_for(&only(measure)))
-            .collect();
+            .collect()
+    }
+
+    /// Of a world with chance.
+    pub(crate) fn stakes(&self, seed: Seed) -> Stakes<'_> {
+        let win = self.task.queries()[self.personas.queries.len()]
+            .first()
+            .map(QueryInstance::condition);
+        Stakes {
+            measures: self.each_measure(),
+            win,
+            dice: seed.named("(dice)"),
+        }
+    }
+
+    /// A function from a play to the total of each measure.
+    pub(crate) fn totaller(&self) -> impl Fn(&[OpId]) -> Vec<f64> {
+        let alone = self.each_measure();
         move |play| {
             let games = alone
                 .iter()
@@ -227,6 +303,8 @@ impl<'p> World<'p> {
             plan,
             is_optimal,
             bound,
+            forecast,
+            samples,
         } = attempt;
         let Personas {
             measures,
@@ -243,13 +321,18 @@ impl<'p> World<'p> {
         } else {
             Ending::DeadEnd
         };
-        let utility = tidy(game.score(&episode));
+        let (utility, totals) = match &forecast {
+            Some(forecast) => (forecast.utility.value, forecast.measures.clone()),
+            None => (tidy(game.score(&episode)), self.totaller()(&plan)),
+        };
         let names = measures.iter().map(|measure| measure.name.clone());
-        let measures = names
-            .zip(self.totaller()(&plan).into_iter().map(tidy))
-            .collect();
+        let measures = names.zip(totals.into_iter().map(tidy)).collect();
         Playthrough {
-            is_unbounded: self.has_gainful_loop(persona, &plan),
+            // A loop that paid once under chance may lose on average.
+            is_unbounded: plan.iter().all(|&op| self.task.is_certain(op))
+                && self.has_gainful_loop(persona, &plan),
+            forecast,
+            samples,
             plan,
             utility,
             is_optimal,
@@ -341,6 +424,7 @@ mod tests {
             let packed = World::new(&model, &personas).unwrap();
             let plain = World {
                 stage: None,
+                has_chance: false,
                 task: packed.task.clone(),
                 personas: &personas,
             };

@@ -1,17 +1,16 @@
 //! What recorded plays say about weights.
 //!
 //! A utility is linear in the weights, so a whole play is summed up by its *outcome*: the total of each
-//! measure. For each action that a player passed over, this keeps the outcomes of the best plays that
+//! measure, and under chance its mean. For each action that a player passed over, this keeps the outcomes of the best plays that
 //! are known to begin with it. Any weights can then be judged without a search. The judgement is exact
 //! for weights that the planner was asked about, and each such question adds outcomes (column generation).
 
+use super::best_plays::{Effort, best_plays};
 use crate::engine::EngineConfig;
 use crate::world::World;
 use indexmap::IndexSet;
 use questlab_pddl::{Error, tidy};
-use questlab_search::guided::Guided;
-use questlab_search::simulator::Game;
-use questlab_search::{Seed, parallel};
+use questlab_search::parallel;
 use questlab_task::{OpId, State};
 use std::collections::HashMap;
 use std::ops::Range;
@@ -22,9 +21,6 @@ const SLIP: f64 = 0.1;
 const TIE: f64 = 1e-9;
 /// One search answers so many questions, and keeps its proofs between them.
 const QUESTIONS_PER_SEARCH: usize = 400;
-/// Under weights whose best play cannot be proved, most further proofs fail too. Each failure then
-/// quarters the iterations, down to these.
-const FEWEST_ITERATIONS: u32 = 10;
 
 /// A recorded play, and the world in which it was played.
 #[derive(Clone, Copy)]
@@ -33,22 +29,6 @@ pub struct Demonstration<'w> {
     pub world: &'w World<'w>,
     /// As [`World::follow`] gives them.
     pub steps: &'w [OpId],
-}
-
-/// The iterations of a search: for its bounds, and then for each question.
-#[derive(Clone, Copy)]
-pub(super) struct Effort {
-    pub(super) bounds: u32,
-    pub(super) each: u32,
-}
-
-impl Effort {
-    pub(super) fn tenth(self) -> Self {
-        Self {
-            bounds: self.bounds.div_ceil(10),
-            each: self.each.div_ceil(10),
-        }
-    }
 }
 
 /// A position from which some play takes a step. Plays that begin alike share their nodes.
@@ -62,7 +42,7 @@ struct Node {
 /// An action that is open at a node.
 struct Branch {
     op: OpId,
-    /// Always a later node.
+    /// Always a later node. A step with several outcomes has none, since a play shows only one.
     child: Option<usize>,
     /// Where there is no child.
     outcomes: Vec<usize>,
@@ -112,6 +92,7 @@ fn loops_along(world: &World<'_>, steps: &[OpId]) -> Vec<Vec<f64>> {
         if !task.goal().holds(state.view()) {
             task.applicable(state.view(), &mut options);
         }
+        options.retain(|&op| task.is_certain(op));
         let apply = |op| {
             let mut next = state.clone();
             task.apply(&mut next, op);
@@ -189,7 +170,7 @@ impl<'w> Evidence<'w> {
         for (step, &taken) in steps.iter().enumerate() {
             let node = known_node.unwrap_or(self.nodes.len());
             if known_node.is_none() {
-                task.applicable(state.view(), &mut options);
+                task.choices(state.view(), &mut options);
                 let first = self.branches.len();
                 self.branches.extend(options.iter().map(|&op| Branch {
                     op,
@@ -201,14 +182,14 @@ impl<'w> Evidence<'w> {
                     step,
                     branches: first..self.branches.len(),
                 });
-                if let Some(&(_, last)) = path.last() {
+                if let Some(&(_, last)) = path.last().filter(|_| task.is_certain(steps[step - 1])) {
                     self.branches[last].child = Some(node);
                 }
             }
             let branch = self.nodes[node]
                 .branches
                 .clone()
-                .find(|&at| self.branches[at].op == taken);
+                .find(|&at| self.branches[at].op == task.first_outcome(taken));
             let branch = branch.expect("the play was followed in this world");
             path.push((node, branch));
             known_node = self.branches[branch].child;
@@ -236,45 +217,19 @@ impl<'w> Evidence<'w> {
         id
     }
 
-    /// The length and the outcome of the best play after each of these histories.
-    fn best_plays(
-        &self,
-        world: &World<'_>,
-        weights: &[f64],
-        effort: Effort,
-        histories: impl Iterator<Item = Vec<OpId>>,
-    ) -> Result<Vec<(usize, Vec<f64>)>, Error> {
-        let rewards = world.rewards_for(weights);
-        let game = Game::new(world.task(), &rewards, world.personas().max_steps);
-        let game = game.until(&self.engine.cancellation);
-        let mut search = Guided::new(game, self.engine.budget(effort.bounds), Seed::new(0));
-        let is_provable = search.play().is_optimal;
-        let mut iterations = if is_provable {
-            effort.each
-        } else {
-            effort.tenth().each
-        };
-        let totals = world.totaller();
-        let mut plays = Vec::new();
-        for history in histories {
-            let found = search.play_after(&history, self.engine.budget(iterations));
-            let found = self.engine.unless_cancelled(found)?;
-            if !found.is_optimal && !is_provable {
-                iterations = (iterations / 4).max(FEWEST_ITERATIONS).min(iterations);
-            }
-            plays.push((found.trace.actions.len(), totals(&found.trace.actions)));
-        }
-        Ok(plays)
-    }
-
     /// Whether these weights make the best play endless in a world that people finish. Searches under
     /// such weights are slow, and they explain nothing.
     fn find_endless(&mut self, weights: &[f64], effort: Effort) -> Result<bool, Error> {
         let own_play = |root: &Root| {
             let world = self.world_of(root.node);
-            let found = self
-                .best_plays(world, weights, effort, [Vec::new()].into_iter())?
-                .pop();
+            let found = best_plays(
+                world,
+                weights,
+                self.engine,
+                effort,
+                [Vec::new()].into_iter(),
+            )?
+            .pop();
             let max_steps = world.personas().max_steps as usize;
             // A loop may not fit into the last few steps.
             let longest = self
@@ -330,9 +285,10 @@ impl<'w> Evidence<'w> {
             [&self.plays[play].steps[..step], &[self.branches[branch].op]].concat()
         };
         let answer = |batch: &&[(usize, usize)]| {
-            self.best_plays(
+            best_plays(
                 self.world_of(batch[0].0),
                 weights,
+                self.engine,
                 effort,
                 batch.iter().map(history),
             )

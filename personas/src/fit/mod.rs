@@ -4,6 +4,7 @@
 //! maximise its likelihood, less a price for each that is not 0. They are judged on plays that were
 //! left out.
 
+mod best_plays;
 mod evidence;
 mod ranges;
 mod search;
@@ -11,11 +12,13 @@ mod search;
 pub use evidence::Demonstration;
 pub use ranges::WeightRange;
 
+use crate::chance::Gambler;
 use crate::engine::{Engine, EngineConfig};
 use crate::file::Personas;
 use crate::player::{Planning, Player};
 use crate::ratio::Tally;
-use evidence::{Effort, Evidence};
+use best_plays::Effort;
+use evidence::Evidence;
 use indexmap::IndexMap;
 use questlab_pddl::{Diagnostic, Error, tidy};
 use questlab_search::simulator::Game;
@@ -100,8 +103,12 @@ impl Fitter<'_> {
             let Demonstration { world, steps } = self.plays[play];
             let rewards = world.rewards_for(weights);
             let game = Game::new(world.task(), &rewards, world.personas().max_steps);
-            Planning::new(game, self.engine, Fit::NAME, Seed::new(0))
-                .review(steps, self.effort.each)
+            let seed = Seed::new(0);
+            if world.has_chance() {
+                return Gambler::new(game, world.stakes(seed), self.engine, Fit::NAME, seed)
+                    .review(steps, self.effort.each);
+            }
+            Planning::new(game, self.engine, Fit::NAME, seed).review(steps, self.effort.each)
         };
         let tallies = parallel::try_map(plays.iter(), review)?;
         // The review may have found better plays than the evidence has.
