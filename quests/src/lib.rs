@@ -13,6 +13,7 @@ mod scores;
 
 pub use check::findings::{
     CheckOptions, CheckReport, Coverage, DeadEnd, Detour, JointRegions, Story, StoryOutcome,
+    Stranding,
 };
 pub use library::Library;
 pub use library::outline::{GoalOrder, Opener, Outline};

@@ -124,6 +124,7 @@ impl<'l> Chronicle<'l> {
             causes.extend(self.regions.distinctions(&trail.scores, trail.read));
             causes.extend(match trail.made {
                 Move::Wait | Move::Step(_) => None,
+                Move::Outcome(step) => Some(self.library.grounding.task.operator_name(step)),
                 Move::Mishap(step) | Move::Deviation(step) => {
                     Some(self.library.grounding.task.action_name(step).to_owned())
                 }
@@ -151,6 +152,7 @@ impl<'l> Chronicle<'l> {
         };
         let mut found = DeadEnd {
             quests,
+            outcomes: Vec::new(),
             mishaps: Vec::new(),
             deviations: Vec::new(),
             story,
@@ -166,11 +168,13 @@ impl<'l> Chronicle<'l> {
                 Move::Refuse { quest, .. } => Some(Input::Refuse {
                     quest: Some(self.library.definitions.quests.keys()[quest].clone()),
                 }),
-                Move::Step(step) | Move::Mishap(step) | Move::Deviation(step) => {
-                    Some(Input::Event { action: name(step) })
-                }
+                Move::Step(step)
+                | Move::Outcome(step)
+                | Move::Mishap(step)
+                | Move::Deviation(step) => Some(Input::Event { action: name(step) }),
             });
             match trail.made {
+                Move::Outcome(step) => found.outcomes.push(name(step)),
                 Move::Mishap(step) => found.mishaps.push(name(step)),
                 Move::Deviation(step) => found.deviations.push(name(step)),
                 _ => {}

@@ -176,6 +176,17 @@ impl Explorer<'_> {
         // A refusal, or leaving the plan, takes the place of a mishap. Either is tried even with none.
         let has_room = spent < self.bounds.mishaps.max(1);
         let mut moves = Vec::from_iter(manager.next_step().map(Move::Step));
+        if let Some(planned) = manager.next_step() {
+            moves.extend(
+                manager
+                    .world
+                    .grounding
+                    .task
+                    .outcomes(planned)
+                    .filter(|&it| it != planned)
+                    .map(Move::Outcome),
+            );
+        }
         if spent < self.bounds.mishaps {
             moves.extend(manager.open_mishaps().map(Move::Mishap));
         }

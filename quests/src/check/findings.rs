@@ -50,12 +50,25 @@ pub struct Story {
 pub struct DeadEnd {
     /// The quests that fail in turn, innermost first.
     pub quests: Vec<String>,
+    /// The outcomes on the way that the plans did not count on.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub outcomes: Vec<String>,
     /// The mishaps on the way.
     pub mishaps: Vec<String>,
     /// The steps off the plan on the way.
     pub deviations: Vec<String>,
     /// A shortest story that leads there.
     pub story: Story,
+}
+
+/// An outcome after which a story can come to a dead end, with no other roll in between.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Stranding {
+    /// The step, with the number of its outcome.
+    pub outcome: String,
+    /// The share of all stories that end so.
+    pub probability: f64,
 }
 
 /// One goal of one quest.
@@ -132,6 +145,10 @@ pub struct CheckReport {
     pub dead_ends: Vec<DeadEnd>,
     /// The further dead ends that one step off the plan can lead to.
     pub risks: Vec<DeadEnd>,
+    /// With probabilities, how likely each outcome is to strand a player who has the default scores, follows every
+    /// objective and meets no mishap. Null without them, or if that takes too many situations.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub strandings: Option<Vec<Stranding>>,
     /// The goals of the outermost quest.
     pub endings: Vec<StoryOutcome>,
     /// The goals of the other quests.
@@ -152,6 +169,10 @@ impl DeadEnd {
     /// Whether the other is the same failure, after all that happens here and perhaps more.
     pub(crate) fn covers(&self, other: &Self) -> bool {
         self.quests == other.quests
+            && self
+                .outcomes
+                .last()
+                .is_none_or(|last| other.outcomes.last() == Some(last))
             && self
                 .mishaps
                 .iter()

@@ -3,6 +3,7 @@
 pub(crate) mod chronicle;
 pub(crate) mod explorer;
 pub(crate) mod findings;
+mod luck;
 pub(crate) mod situation;
 
 use crate::check::explorer::{Bounds, Explorer, PAGE};
@@ -33,6 +34,10 @@ impl Library {
             moves: options.max_states.saturating_mul(PAGE),
         };
         let mut report = explore(bounds)?;
+        let model = &self.grounding.model;
+        if model.has_chance() && model.first_without_probabilities().is_none() {
+            report.strandings = luck::strandings(self, options)?;
+        }
         if options.deviations.is_none() {
             let astray = explore(Bounds {
                 deviations: 1,

@@ -12,6 +12,8 @@ pub(crate) enum Move {
     /// Only the scores change.
     Wait,
     Step(OpId),
+    /// The planned step, with an outcome that the plan did not count on.
+    Outcome(OpId),
     Mishap(OpId),
     /// A step of an active quest that is not the planned one.
     Deviation(OpId),
@@ -71,7 +73,7 @@ impl Situation {
         };
         match made {
             Move::Wait => {}
-            Move::Step(step) => next.manager.take(step)?,
+            Move::Step(step) | Move::Outcome(step) => next.manager.take(step)?,
             Move::Mishap(step) => {
                 next.mishaps += 1;
                 next.manager.take(step)?;

@@ -54,7 +54,11 @@ impl Folder<'_> {
         if let Effect::When(condition, _) = effect {
             self.formula(condition);
         }
-        if let Effect::When(_, inner) | Effect::Forall(_, inner) = effect {
+        if let Effect::Chance(branches) = effect {
+            for effect in branches.iter_mut().flat_map(|branch| &mut branch.effects) {
+                self.effect(effect);
+            }
+        } else if let Effect::When(_, inner) | Effect::Forall(_, inner) = effect {
             for effect in inner.iter_mut() {
                 self.effect(effect);
             }

@@ -71,7 +71,7 @@ impl Grounding {
             // A library declares only the scores that it reads.
             let _ = model.set_value(&name, value);
         }
-        let mut options = GroundOptions::from(Policy::Playtesting);
+        let mut options = GroundOptions::from(Policy::Playtesting).with_chance();
         options.open_functions = all_names().map(String::from).into();
         let task = Task::ground(&model, &library.queries, &options)?;
         let ops = || (0..task.operators().len()).map(OpId::new);
@@ -107,6 +107,13 @@ impl Grounding {
                 .iter()
                 .flat_map(|effect| effect.fluents());
             let fault = match () {
+                () if !task.is_certain(op)
+                    && library.operators[operator_of[op.index()]]
+                        .compound
+                        .is_some() =>
+                {
+                    "has several outcomes, but is compound. Leave chance to the steps of its sub-quest"
+                }
                 () if task.operator(op).least_cost() < 0.0 => "has a negative cost",
                 () if changed.any(|fluent| scores.contains(&Some(fluent))) => {
                     "changes a score of the player, which only the game may do"

@@ -9,7 +9,7 @@ use serde::Serialize;
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum ActionKind {
-    /// It is the next step of the plan.
+    /// It is the next step of the plan, or another outcome of that step.
     Objective,
     /// The library declares it as a mishap.
     Mishap,
@@ -64,7 +64,7 @@ impl Manager {
             .frames
             .iter()
             .map(|frame| &self.library.quests[frame.quest]);
-        if Some(step) == self.next_step() {
+        if self.is_next_step(step) {
             ActionKind::Objective
         } else if self.library.operators[operator].is_mishap {
             ActionKind::Mishap

@@ -102,6 +102,19 @@ impl Manager {
             if let Some(step) = usable(name) {
                 return Ok(step);
             }
+            let task = &grounding.task;
+            if let Some(step) = task.find_choice(self.world.state.view(), &steps.steps()[0]) {
+                let several = Diagnostic::error(format!(
+                    "{name} has {} outcomes, and the event must say which came up",
+                    task.outcomes(step).len()
+                ));
+                return Err(several
+                    .with_help(format!(
+                        "add its number, as in {}",
+                        task.operator_name(step)
+                    ))
+                    .into());
+            }
             let reasons = why_not(&self.world.model(), &steps)?;
             Err(Diagnostic::error(reasons.replacen("\n ", "", 1).replace("\n ", ";")).into())
         };
@@ -130,8 +143,17 @@ impl Manager {
         if self.next_step() == Some(step) {
             return self.follow_plan();
         }
-        self.absorb(|Self { world, .. }| {
-            world.grounding.task.apply(&mut world.state, step);
+        let is_planned = self.is_next_step(step);
+        self.absorb(|this| {
+            let task = &this.world.grounding.task;
+            task.apply(&mut this.world.state, step);
+            if is_planned {
+                let cause = format!("the step turned out as {}", task.operator_name(step));
+                this.frames
+                    .iter_mut()
+                    .for_each(|frame| frame.is_under_way = true);
+                this.top().broken = Some(cause);
+            }
             Ok(())
         })
     }

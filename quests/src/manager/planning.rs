@@ -8,6 +8,7 @@ use crate::Abandonment;
 use crate::library::definitions::Definitions;
 use crate::library::world::Grounding;
 use questlab_pddl::Error;
+use questlab_search::nondeterministic::{self, PolicyOutcome};
 use questlab_search::planner::{Limits, Outcome, solve};
 use questlab_task::{Condition, OpId, State};
 use std::sync::Arc;
@@ -163,10 +164,21 @@ impl<'m> QuestPlanner<'m> {
         goal: &Condition,
     ) -> Result<Attempt, Error> {
         let whole = &self.grounding.task;
-        let steps = useful_steps(whole, steps, goal);
         let mut limits = Limits::default();
         limits.max_expansions = Some(self.library.max_expansions);
         limits.deadline = deadline;
+        // A way that no outcome can spoil goes before a shorter one that needs luck.
+        if steps.iter().any(|&step| !whole.is_certain(step))
+            && let PolicyOutcome::Solved(policy) =
+                nondeterministic::solve(&whole.part(steps, start.view(), goal), &limits)?
+        {
+            return Ok(Ok(policy
+                .luckiest_play()
+                .iter()
+                .map(|step| steps[step.index()])
+                .collect()));
+        }
+        let steps = useful_steps(whole, steps, goal);
         let task = whole.part(&steps, start.view(), goal);
         Ok(match solve(&task, &self.library.search, &limits)?.outcome {
             Outcome::Solved(plan) => {

@@ -69,6 +69,13 @@ impl Manager {
             .filter(|_| self.status == Status::Playing)
     }
 
+    /// Whether it is the next step, with whichever outcome.
+    pub(crate) fn is_next_step(&self, step: OpId) -> bool {
+        let task = &self.world.grounding.task;
+        self.next_step()
+            .is_some_and(|next| task.first_outcome(next) == task.first_outcome(step))
+    }
+
     pub(crate) fn planner(&self, depth: usize) -> QuestPlanner<'_> {
         QuestPlanner::new(
             &self.library,

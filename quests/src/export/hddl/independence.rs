@@ -34,7 +34,7 @@ impl Access {
                 Effect::Add(atom) | Effect::Delete(atom) => _ = facts.insert(atom.symbol),
                 Effect::Update(_, fluent, _) => _ = fluents.insert(fluent.symbol),
                 Effect::When(condition, _) => reads.formula(condition),
-                Effect::Forall(..) => {}
+                Effect::Forall(..) | Effect::Chance(_) => {}
             });
         }
         Self {

@@ -11,7 +11,7 @@ fn drop_updates(effects: &mut Vec<Effect>, function: SymbolId) {
             drop_updates(inner, function);
             !inner.is_empty()
         }
-        Effect::Add(_) | Effect::Delete(_) => true,
+        Effect::Add(_) | Effect::Delete(_) | Effect::Chance(_) => true,
     });
 }
 
