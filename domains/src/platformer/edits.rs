@@ -3,6 +3,7 @@
 use super::grid::{Cell, Grid, Tile};
 use super::map::{MAPS, Map};
 use crate::Design;
+use crate::quota::Quota;
 use questlab_pddl::{Diagnostic, Error, Source};
 use questlab_search::Generator;
 use rand::RngExt;
@@ -13,8 +14,11 @@ const SIZE: [usize; 2] = [60, 14];
 const FIRST_EDITS: usize = 20;
 /// The columns at each end that edits leave alone.
 const MARGIN: i32 = 4;
-/// An edit adds none beyond these, or a map would evolve into a heap of coins.
-const MOST: [(Tile, usize); 3] = [(Tile::Coin, 8), (Tile::Enemy, 4), (Tile::Checkpoint, 2)];
+const QUOTAS: [Quota<Tile>; 3] = [
+    Quota::up_to(Tile::Coin, 8),
+    Quota::up_to(Tile::Enemy, 4),
+    Quota::up_to(Tile::Checkpoint, 2),
+];
 
 #[derive(Clone, Copy)]
 enum Edit {
@@ -104,8 +108,10 @@ impl Grid {
                 }
             }
             Edit::Add(tile) => {
-                MOST.iter()
-                    .find(|&&(kind, most)| kind == tile && self.cells_of(tile).count() < most)?;
+                let count = self.cells_of(tile).count();
+                QUOTAS
+                    .iter()
+                    .find(|quota| quota.kind == tile && quota.allows(count, count + 1))?;
                 let lift = if tile == Tile::Coin {
                     generator.random_range(0..=4)
                 } else {
@@ -114,9 +120,9 @@ impl Grid {
                 self.fill_air([first, row - lift], tile);
             }
             Edit::Remove => {
-                let things: Vec<_> = MOST
+                let things: Vec<_> = QUOTAS
                     .iter()
-                    .flat_map(|&(tile, _)| self.cells_of(tile))
+                    .flat_map(|quota| self.cells_of(quota.kind))
                     .collect();
                 self.set(*things.choose(generator)?, Tile::Air);
             }
@@ -172,13 +178,16 @@ impl Design for Map {
         for cell in grid.cells().filter(|cell| cell[0] >= cut) {
             grid.copy(cell, &other.grid, cell);
         }
-        let is_crowded = |&(tile, most): &(Tile, usize)| {
-            grid.cells_of(tile).count() > most.max(self.grid.cells_of(tile).count())
+        let keeps_to = |quota: &Quota<Tile>| {
+            quota.allows(
+                self.grid.cells_of(quota.kind).count(),
+                grid.cells_of(quota.kind).count(),
+            )
         };
-        if MOST.iter().any(is_crowded) {
-            self.clone()
-        } else {
+        if QUOTAS.iter().all(keeps_to) {
             self.changed_to(grid)
+        } else {
+            self.clone()
         }
     }
 }

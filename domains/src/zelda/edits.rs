@@ -3,6 +3,7 @@
 use super::level::{BUNDLED, Kind, Level, Point, TILE};
 use super::terrain::{Terrain, squared_distance};
 use crate::Design;
+use crate::quota::{Quota, splice};
 use questlab_pddl::{Diagnostic, Error, Source};
 use questlab_search::Generator;
 use rand::RngExt;
@@ -12,8 +13,11 @@ use std::collections::BTreeSet;
 /// A level from nothing has so many rooms, in a grid of three by three lots of this many tiles.
 const ROOMS: usize = 6;
 const LOT: Point = [22, 16];
-/// An edit adds none beyond these, or a level would evolve into a heap of coins.
-const MOST: [(Kind, usize); 3] = [(Kind::Coin, 8), (Kind::Ghost, 5), (Kind::Health, 3)];
+const QUOTAS: [Quota<Kind>; 3] = [
+    Quota::up_to(Kind::Coin, 8),
+    Quota::up_to(Kind::Ghost, 5),
+    Quota::up_to(Kind::Health, 3),
+];
 /// No edit puts a ghost or the goal within so many tiles of the start.
 const CLEARING: i64 = 11;
 
@@ -103,7 +107,7 @@ impl Draft {
     }
 
     fn add(&mut self, generator: &mut Generator) {
-        let (kind, most) = MOST[generator.random_range(..MOST.len())];
+        let Quota { kind, most, .. } = QUOTAS[generator.random_range(..QUOTAS.len())];
         let tile = self.random_tile(generator);
         if self.count(kind) < most && self.takes(kind, tile) {
             self.objects.push((kind, tile));
@@ -184,27 +188,18 @@ impl Design for Level {
     fn mixed(&self, other: &Self, generator: &mut Generator) -> Self {
         let mut draft = Draft::of(self);
         let cut = draft.random_tile(generator)[0];
-        let mut limits = MOST;
-        for (kind, most) in &mut limits {
-            *most = draft.count(*kind).max(*most);
-        }
-        let offered = other
+        let offered: Vec<_> = other
             .objects
             .iter()
-            .map(|&(kind, point)| (kind, point.map(|pixels| pixels / TILE)));
-        let own = draft.objects.clone();
-        draft
-            .objects
-            .retain(|&(kind, tile)| kind == Kind::Goal || tile[0] < cut);
-        // Its own fill up what the other leaves, so that mixing does not thin a level out.
-        for (kind, tile) in offered.chain(own).filter(|(_, tile)| tile[0] >= cut) {
-            let has_room = limits
-                .iter()
-                .any(|&(limited, most)| limited == kind && draft.count(kind) < most);
-            if has_room && draft.takes(kind, tile) {
-                draft.objects.push((kind, tile));
-            }
-        }
+            .map(|&(kind, point)| (kind, point.map(|pixels| pixels / TILE)))
+            .collect();
+        let own = std::mem::take(&mut draft.objects);
+        draft.objects = splice(
+            &QUOTAS,
+            [&own, &offered],
+            |tile| tile[0] >= cut,
+            |kind, tile| draft.takes(kind, tile),
+        );
         draft.level()
     }
 }
