@@ -23,10 +23,21 @@ struct Station;
 #[prefix = "zombie/"]
 struct Zombie;
 
+#[derive(rust_embed::Embed)]
+#[folder = "dungeon/"]
+#[prefix = "dungeon/"]
+struct Dungeon;
+
 fn bundled_file(path: &str) -> Option<rust_embed::EmbeddedFile> {
-    [Temple::get, Heist::get, Station::get, Zombie::get]
-        .iter()
-        .find_map(|get| get(path))
+    [
+        Temple::get,
+        Heist::get,
+        Station::get,
+        Zombie::get,
+        Dungeon::get,
+    ]
+    .iter()
+    .find_map(|get| get(path))
 }
 
 pub(crate) enum Folder<'f> {

@@ -1,5 +1,8 @@
 //! Small working examples for an author to edit. Each is a list of file names and texts.
 
+use crate::folder::Folder;
+use questlab_pddl::Error;
+
 #[derive(rust_embed::Embed)]
 #[folder = "starters/"]
 struct Starters;
@@ -23,6 +26,26 @@ pub fn domain() -> Vec<(String, String)> {
 /// That world as the base of a space.
 pub fn space() -> Vec<(String, String)> {
     [domain(), files("space/")].concat()
+}
+
+/// The bundled dungeon, as a tile space of one's own.
+pub fn tiles() -> Result<Vec<(String, String)>, Error> {
+    let file = |name: &str| {
+        Ok((
+            name.into(),
+            Folder::Bundled("dungeon").read(name)?.text().into(),
+        ))
+    };
+    [
+        "legend.toml",
+        "map.txt",
+        "domain.pddl",
+        "problem.pddl",
+        "personas.toml",
+    ]
+    .into_iter()
+    .map(file)
+    .collect()
 }
 
 /// A library of two quests.
