@@ -1,7 +1,8 @@
 //! Planning and validating for HDDL.
 
 use crate::clock::CpuClock;
-use crate::plan::{NO_PROOF, PlanReport, PlanRequest, PlanStatus, explanation_deadline};
+use crate::plan::{PlanRequest, explanation_deadline};
+use crate::plan_report::{NO_PROOF, PlanReport, PlanStatus};
 use crate::validate::{ValidateReport, validate};
 use questlab_pddl::hierarchy::{Decomposition, Hierarchy};
 use questlab_pddl::{Diagnostic, Error, HierarchicalPlan, PlanText};

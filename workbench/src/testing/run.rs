@@ -3,7 +3,8 @@
 use super::file::{Expectation, Plan, Test, TestSuite};
 use super::report::{TestReport, TestResult, TestStatus};
 use crate::hierarchy::plan_hierarchical;
-use crate::plan::{EXPLAIN_FOR, PlanReport, PlanRequest, PlanStatus};
+use crate::plan::{EXPLAIN_FOR, PlanRequest};
+use crate::plan_report::{PlanReport, PlanStatus};
 use crate::question::{Answer, Asker, Budget, shortfall};
 use questlab_analysis::repair::Expected;
 use questlab_pddl::hierarchy::Problem;
@@ -55,7 +56,7 @@ pub fn test(
 
 fn outcome(test: &Test, asker: &Asker<'_>) -> Outcome {
     match (&test.expectation, &*test.problem) {
-        (Expectation::Solvable(false), Problem::Flat(model)) => {
+        (Expectation::Solvable(false), Problem::Flat(model)) if !model.has_chance() => {
             refuted(asker.shortest(model), "the problem has a plan")
         }
         (&Expectation::Solvable(wanted), problem) => {

@@ -1,0 +1,203 @@
+//! The result of planning, for every kind of task.
+
+use crate::draw::PolicyGraph;
+use crate::statistics::PlanStatistics;
+use crate::validate::as_cost;
+use questlab_analysis::Explanation;
+use questlab_pddl::{Diagnostic, PlanText, PolicyRules, Step};
+use questlab_search::nondeterministic::Estimate;
+use questlab_search::planner::{Limit, Limits};
+use schemars::JsonSchema;
+use serde::Serialize;
+use std::fmt;
+
+pub(crate) const NO_PROOF: &str = "There is no proof that this plan is the best by the metric.";
+pub(crate) const NO_METRIC: &str = "The metric is undefined at the end of every plan.";
+
+/// What is known of a task.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum PlanStatus {
+    /// It has a plan.
+    Solved,
+    /// It is proved to have none.
+    Unsolvable,
+    /// The time ran out first.
+    OutOfTime,
+    /// The memory ran out first.
+    OutOfMemory,
+    /// The search ended or was cancelled without a plan or a proof.
+    GaveUp,
+}
+
+impl From<Limit> for PlanStatus {
+    fn from(limit: Limit) -> Self {
+        match limit {
+            Limit::Time => Self::OutOfTime,
+            Limit::Memory => Self::OutOfMemory,
+            _ => Self::GaveUp,
+        }
+    }
+}
+
+/// The result of planning. As text it is a plan file, in which all but the steps is a comment.
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+#[non_exhaustive]
+pub struct PlanReport {
+    /// How it ended.
+    pub status: PlanStatus,
+    /// The cost of the plan.
+    #[serde(serialize_with = "as_cost")]
+    pub cost: Option<f64>,
+    /// Its metric in the final state, or without one its number of steps. Null if that is undefined.
+    #[serde(serialize_with = "as_cost")]
+    pub metric: Option<f64>,
+    /// Whether it is proved that no plan is better.
+    pub optimal: bool,
+    /// The best plan found.
+    pub plan: Option<Vec<String>>,
+    /// For a hierarchical task, that plan with its tasks and methods, in the competition's format.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub decomposition: Option<String>,
+    /// Under chance, the rules of a strong cyclic policy. `plan` is then its play with the luckiest outcomes.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub policy: Option<Vec<String>>,
+    /// With probabilities, the policy's chance of reaching the goal. Without a policy, the best chance.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub goal_probability: Option<Estimate>,
+    /// With probabilities, what following the policy costs on average. Where that is exact, it is also `cost`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub expected_cost: Option<Estimate>,
+    /// The states expanded.
+    pub expanded: u64,
+    /// The CPU time of the search, without grounding and explaining.
+    pub search_seconds: f64,
+    /// What the search counted.
+    pub statistics: PlanStatistics,
+    /// Why there is no plan.
+    pub explanation: Option<Explanation>,
+    /// What the result does not show, such as a proof that was asked for.
+    pub caveats: Vec<String>,
+    /// Why there is no explanation, although one was sought.
+    #[serde(skip)]
+    pub unexplained: Option<Diagnostic>,
+    /// The plan's steps, by their parts.
+    #[serde(skip)]
+    pub(crate) steps: Vec<Step>,
+    /// The policy, ready to draw, unless it is too large for that.
+    #[serde(skip)]
+    pub policy_graph: Option<PolicyGraph>,
+    #[serde(skip)]
+    pub(crate) has_unit_costs: bool,
+}
+
+impl PlanReport {
+    /// A report with nothing but a status.
+    pub fn bare(status: PlanStatus) -> Self {
+        Self {
+            status,
+            cost: None,
+            metric: None,
+            optimal: false,
+            caveats: Vec::new(),
+            plan: None,
+            decomposition: None,
+            policy: None,
+            goal_probability: None,
+            expected_cost: None,
+            policy_graph: None,
+            expanded: 0,
+            search_seconds: 0.0,
+            statistics: PlanStatistics::default(),
+            explanation: None,
+            unexplained: None,
+            steps: Vec::new(),
+            has_unit_costs: false,
+        }
+    }
+
+    /// Whether a planner writes this comment into its plan files.
+    pub fn writes_comment(comment: &str) -> bool {
+        [
+            "cost = ",
+            "metric = ",
+            "goal probability",
+            "expected cost",
+            PolicyRules::HEADING,
+            NO_PROOF,
+            NO_METRIC,
+        ]
+        .iter()
+        .any(|start| comment.starts_with(start))
+    }
+
+    /// Takes the counts so far from the limits of a search that is still going on.
+    pub fn catch_up(&mut self, limits: &Limits) {
+        self.expanded = limits.expanded();
+        self.statistics.count(self.expanded, limits.statistics());
+    }
+}
+
+fn in_words(figure: Estimate) -> String {
+    if figure.is_exact() {
+        format!("= {}", figure.value)
+    } else {
+        format!(
+            "is about {}, between {} and {}",
+            figure.value, figure.lower, figure.upper
+        )
+    }
+}
+
+impl fmt::Display for PlanReport {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let figures = [
+            ("goal probability", self.goal_probability),
+            ("expected cost", self.expected_cost),
+        ];
+        let figures = figures
+            .into_iter()
+            .filter_map(|(name, figure)| Some(format!("; {name} {}\n", in_words(figure?))));
+        let figures: String = figures.collect();
+        if let Some(rules) = &self.policy {
+            writeln!(f, "; {}", PolicyRules::HEADING)?;
+            for line in self
+                .caveats
+                .iter()
+                .map(|caveat| format!("; {caveat}"))
+                .chain(rules.iter().cloned())
+            {
+                writeln!(f, "{line}")?;
+            }
+            return f.write_str(&figures);
+        } else if let Some(decomposition) = &self.decomposition {
+            for caveat in &self.caveats {
+                writeln!(f, "; {caveat}")?;
+            }
+            return f.write_str(decomposition);
+        } else if let Some((steps, cost)) = self.plan.as_ref().zip(self.cost) {
+            if let Some(metric) = self.metric.filter(|&metric| metric != cost) {
+                writeln!(f, "; metric = {metric}")?;
+            }
+            self.caveats
+                .iter()
+                .try_for_each(|caveat| writeln!(f, "; {caveat}"))?;
+            // Under some metrics the search counts steps, though they have costs of their own.
+            let is_unit = self.has_unit_costs && cost == steps.len() as f64;
+            return f.write_str(&PlanText::write(steps, cost, is_unit));
+        }
+        write!(f, "; {}\n{figures}", crate::table::name_of(&self.status))?;
+        self.caveats
+            .iter()
+            .try_for_each(|caveat| writeln!(f, "; {caveat}"))?;
+        let explanation = self
+            .explanation
+            .as_ref()
+            .map(Explanation::to_string)
+            .unwrap_or_default();
+        explanation
+            .lines()
+            .try_for_each(|line| writeln!(f, "; {line}"))
+    }
+}
