@@ -1,12 +1,13 @@
 //! Everything that is wrong with a domain, a task or a space, in one pass.
 
 use crate::hierarchy::plan_hierarchical;
-use crate::plan::{EXPLAIN_FOR, PlanReport, PlanRequest, PlanStatus, Planner, bounded};
+use crate::plan::{EXPLAIN_FOR, PlanRequest, Planner, bounded};
+use crate::plan_report::{PlanReport, PlanStatus};
 use crate::subject::{is_toml, space_at};
 use questlab_analysis::{Explanation, hierarchy_lints, lints_on};
-use questlab_domains::Space;
+use questlab_domains::{Space, TileSpace, WorldSpace};
 use questlab_pddl::hierarchy::{Hierarchy, Problem};
-use questlab_pddl::{Diagnostic, Error, ErrorKind, Files, Model, ReadOptions, Severity};
+use questlab_pddl::{Diagnostic, Error, ErrorKind, Files, Model, Query, ReadOptions, Severity};
 use questlab_personas::Personas;
 use questlab_search::planner::Limits;
 use questlab_task::{GroundOptions, Task};
@@ -63,14 +64,17 @@ impl CheckRequest {
         problem: Option<&Path>,
     ) -> Result<Self, Diagnostic> {
         if let Some(space) = problem.is_none().then(|| space_at(files, first)).flatten() {
-            let is_personas =
-                files.is_file(first) && is_toml(first) && !first.ends_with("space.toml");
+            let is_personas = files.is_file(first)
+                && is_toml(first)
+                && !["space.toml", TileSpace::INDEX_FILE]
+                    .iter()
+                    .any(|it| first.ends_with(it));
             let personas = is_personas.then(|| first.into());
             Ok(Self {
                 personas,
                 ..Self::new(Subject::Space(space.into()))
             })
-        } else if is_toml(first) {
+        } else if is_toml(first) && !TileSpace::is_at(files, first) {
             let alone = Diagnostic::error("a persona file is checked against its world");
             Err(alone
                 .with_code("personas-without-world")
@@ -109,6 +113,9 @@ pub struct CheckReport {
     pub explanation: Option<Explanation>,
     /// The length of the plan that was found.
     pub plan_length: Option<usize>,
+    /// Under chance, the number of the policy's rules.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub policy_rules: Option<usize>,
     /// What the verdict does not show.
     pub caveats: Vec<String>,
     /// The phase that was cut short, if one was.
@@ -126,6 +133,7 @@ impl Default for CheckReport {
             status: Some(PlanStatus::OutOfTime),
             explanation: None,
             plan_length: None,
+            policy_rules: None,
             caveats: Vec::new(),
             stopped_in: Some(Phase::Reading),
             unexplained: None,
@@ -209,6 +217,9 @@ impl<Observe: FnMut(&CheckReport)> Checker<'_, Observe> {
     }
 
     fn space(&mut self, path: &Path) -> Result<(), Error> {
+        if TileSpace::is_at(self.files, path) {
+            return self.tiles(path, None);
+        }
         let mut space = Space::open_in(self.files, path)?;
         if let Some(personas) = &self.request.personas {
             space = space.with_personas(&self.files.read(personas)?)?;
@@ -252,6 +263,9 @@ impl<Observe: FnMut(&CheckReport)> Checker<'_, Observe> {
     }
 
     fn task(&mut self, domain: &Path, problem: Option<&Path>) -> Result<(), Error> {
+        if TileSpace::is_at(self.files, domain) {
+            return self.tiles(domain, problem);
+        }
         let holds_both = || {
             self.files.is_file(domain)
                 && self
@@ -280,16 +294,34 @@ impl<Observe: FnMut(&CheckReport)> Checker<'_, Observe> {
                     .extend_from_slice(error.diagnostics()),
             }
         }
+        self.flat(&model, &formulas, problem.is_some())
+    }
+
+    /// A map of a tile space, or else the one that it comes with.
+    fn tiles(&mut self, path: &Path, map: Option<&Path>) -> Result<(), Error> {
+        let mut space = TileSpace::open_in(self.files, path)?;
+        if let Some(personas) = &self.request.personas {
+            space = space.with_personas(&self.files.read(personas)?)?;
+        }
+        let map = map.map_or(Ok(space.start().clone()), |map| {
+            space.open_map(self.files, map)
+        })?;
+        let model = space.model(&map)?;
+        self.report.diagnostics = model.warnings().to_vec();
+        self.flat(&model, &space.personas().formulas(), true)
+    }
+
+    fn flat(&mut self, model: &Model, formulas: &[Query], has_problem: bool) -> Result<(), Error> {
         if !self.begin(Phase::Lints) {
             return Ok(());
         }
-        let whole = self.ground.for_playtesting();
-        let grounded = problem.map(|_| Task::ground(&model, &formulas, &whole));
-        let is_sound = self.add_lints(lints_on(&model, &formulas, grounded.as_ref()));
+        let whole = self.ground.for_playtesting().with_chance();
+        let grounded = has_problem.then(|| Task::ground(model, formulas, &whole));
+        let is_sound = self.add_lints(lints_on(model, formulas, grounded.as_ref()));
         if self.ground.is_over() {
             Ok(())
         } else if let Some(grounded) = grounded.filter(|_| is_sound) {
-            self.look_for_plan(&model, grounded?)
+            self.look_for_plan(model, grounded?)
         } else {
             self.report.conclude(None);
             Ok(())
@@ -380,6 +412,7 @@ impl<Observe: FnMut(&CheckReport)> Checker<'_, Observe> {
             self.report.conclude(Some(found.status));
             self.report.caveats.clone_from(&found.caveats);
             self.report.plan_length = found.plan.as_ref().map(Vec::len);
+            self.report.policy_rules = found.policy.as_ref().map(Vec::len);
             (self.observe)(&self.report);
         };
         let found = planner.settle(&limits, show)?;

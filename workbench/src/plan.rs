@@ -1,21 +1,17 @@
 //! Finding a plan, or explaining why there is none.
 
 use crate::clock::CpuClock;
+use crate::plan_report::{NO_METRIC, NO_PROOF, PlanReport, PlanStatus};
+use crate::policy::PolicySearch;
 use crate::search_choice::SearchChoice;
 use crate::session::take;
-use crate::statistics::PlanStatistics;
-use crate::validate::{as_cost, validate};
-use questlab_analysis::Explanation;
-use questlab_pddl::{Diagnostic, Error, ErrorKind, Model, PlanText, Step};
+use crate::validate::validate;
+use questlab_pddl::{Diagnostic, Error, ErrorKind, Model, PlanText};
 use questlab_search::planner::{
-    Config, Heuristic, Limit, Limits, Outcome, Preset, Proof, Strategy, explain, optimise,
-    solve_with,
+    Config, Heuristic, Limits, Outcome, Preset, Proof, Strategy, explain, optimise, solve_with,
 };
 use questlab_task::finite::FiniteTask;
 use questlab_task::{GroundOptions, Objective, OpId, Task};
-use schemars::JsonSchema;
-use serde::Serialize;
-use std::fmt;
 use std::time::{Duration, Instant};
 
 /// The time for an explanation, unless a request says otherwise.
@@ -30,8 +26,6 @@ const FIRST_TRY_WORK: u64 = QUESTION_WORK / 50;
 /// Without a time limit, the search for a better metric stops here, since the states may be endless.
 const OPTIMISING_EXPANSIONS: u64 = 2_000_000;
 const OPTIMISING_BYTES: u64 = 1 << 30;
-pub(crate) const NO_PROOF: &str = "There is no proof that this plan is the best by the metric.";
-const NO_METRIC: &str = "The metric is undefined at the end of every plan.";
 
 /// The same limits, with a fixed amount of work if they have no deadline.
 pub(crate) fn bounded(limits: &Limits) -> Limits {
@@ -71,140 +65,6 @@ impl Default for PlanRequest {
     }
 }
 
-/// What is known of a task.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
-#[serde(rename_all = "kebab-case")]
-#[non_exhaustive]
-pub enum PlanStatus {
-    /// It has a plan.
-    Solved,
-    /// It is proved to have none.
-    Unsolvable,
-    /// The time ran out first.
-    OutOfTime,
-    /// The memory ran out first.
-    OutOfMemory,
-    /// The search ended or was cancelled without a plan or a proof.
-    GaveUp,
-}
-
-impl From<Limit> for PlanStatus {
-    fn from(limit: Limit) -> Self {
-        match limit {
-            Limit::Time => Self::OutOfTime,
-            Limit::Memory => Self::OutOfMemory,
-            _ => Self::GaveUp,
-        }
-    }
-}
-
-/// The result of planning. As text it is a plan file, in which all but the steps is a comment.
-#[derive(Clone, Debug, Serialize, JsonSchema)]
-#[non_exhaustive]
-pub struct PlanReport {
-    /// How it ended.
-    pub status: PlanStatus,
-    /// The cost of the plan.
-    #[serde(serialize_with = "as_cost")]
-    pub cost: Option<f64>,
-    /// Its metric in the final state, or without one its number of steps. Null if that is undefined.
-    #[serde(serialize_with = "as_cost")]
-    pub metric: Option<f64>,
-    /// Whether it is proved that no plan is better.
-    pub optimal: bool,
-    /// The best plan found.
-    pub plan: Option<Vec<String>>,
-    /// For a hierarchical task, that plan with its tasks and methods, in the competition's format.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub decomposition: Option<String>,
-    /// The states expanded.
-    pub expanded: u64,
-    /// The CPU time of the search, without grounding and explaining.
-    pub search_seconds: f64,
-    /// What the search counted.
-    pub statistics: PlanStatistics,
-    /// Why there is no plan.
-    pub explanation: Option<Explanation>,
-    /// What the result does not show, such as a proof that was asked for.
-    pub caveats: Vec<String>,
-    /// Why there is no explanation, although one was sought.
-    #[serde(skip)]
-    pub unexplained: Option<Diagnostic>,
-    /// The plan's steps, by their parts.
-    #[serde(skip)]
-    pub(crate) steps: Vec<Step>,
-    #[serde(skip)]
-    has_unit_costs: bool,
-}
-
-impl PlanReport {
-    /// A report with nothing but a status.
-    pub fn bare(status: PlanStatus) -> Self {
-        Self {
-            status,
-            cost: None,
-            metric: None,
-            optimal: false,
-            caveats: Vec::new(),
-            plan: None,
-            decomposition: None,
-            expanded: 0,
-            search_seconds: 0.0,
-            statistics: PlanStatistics::default(),
-            explanation: None,
-            unexplained: None,
-            steps: Vec::new(),
-            has_unit_costs: false,
-        }
-    }
-
-    /// Whether a planner writes this comment into its plan files.
-    pub fn writes_comment(comment: &str) -> bool {
-        ["cost = ", "metric = ", NO_PROOF, NO_METRIC]
-            .iter()
-            .any(|start| comment.starts_with(start))
-    }
-
-    /// Takes the counts so far from the limits of a search that is still going on.
-    pub fn catch_up(&mut self, limits: &Limits) {
-        self.expanded = limits.expanded();
-        self.statistics.count(self.expanded, limits.statistics());
-    }
-}
-
-impl fmt::Display for PlanReport {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if let Some(decomposition) = &self.decomposition {
-            for caveat in &self.caveats {
-                writeln!(f, "; {caveat}")?;
-            }
-            return f.write_str(decomposition);
-        } else if let Some((steps, cost)) = self.plan.as_ref().zip(self.cost) {
-            if let Some(metric) = self.metric.filter(|&metric| metric != cost) {
-                writeln!(f, "; metric = {metric}")?;
-            }
-            self.caveats
-                .iter()
-                .try_for_each(|caveat| writeln!(f, "; {caveat}"))?;
-            // Under some metrics the search counts steps, though they have costs of their own.
-            let is_unit = self.has_unit_costs && cost == steps.len() as f64;
-            return f.write_str(&PlanText::write(steps, cost, is_unit));
-        }
-        writeln!(f, "; {}", crate::table::name_of(&self.status))?;
-        self.caveats
-            .iter()
-            .try_for_each(|caveat| writeln!(f, "; {caveat}"))?;
-        let explanation = self
-            .explanation
-            .as_ref()
-            .map(Explanation::to_string)
-            .unwrap_or_default();
-        explanation
-            .lines()
-            .try_for_each(|line| writeln!(f, "; {line}"))
-    }
-}
-
 /// A ground task with its strategy, ready to search.
 pub struct Planner<'m> {
     model: &'m Model,
@@ -217,13 +77,15 @@ pub struct Planner<'m> {
     has_additive_metric: bool,
     /// Whether a cheapest plan is a best one by the metric.
     is_cheapest_best: bool,
+    /// Whether the player must reckon with every outcome.
+    wants_policy: bool,
 }
 
 impl<'m> Planner<'m> {
     /// Grounds the model, and chooses the search.
     pub fn new(model: &'m Model, request: PlanRequest) -> Result<Self, Error> {
         let clock = CpuClock::of_thread();
-        let task = Task::ground(model, &[], &request.ground)?;
+        let task = Task::ground(model, &[], &request.ground.with_chance())?;
         Ok(Self {
             ground_seconds: clock.seconds(),
             ..Self::on(model, task, request)?
@@ -248,7 +110,34 @@ impl<'m> Planner<'m> {
             optimises,
             has_additive_metric,
             is_cheapest_best,
+            wants_policy: model.has_chance(),
         })
+    }
+
+    /// The same for a player who gets the outcomes that suit it.
+    pub(crate) fn with_luck(self) -> Self {
+        Self {
+            wants_policy: false,
+            ..self
+        }
+    }
+
+    /// The chain of causes concerns plans, so it is given only where no luck at all helps.
+    fn run_for_policy(
+        &self,
+        limits: &Limits,
+        mut observe: impl FnMut(&PlanReport),
+    ) -> Result<PlanReport, Error> {
+        let mut report = self.outset();
+        let search = PolicySearch {
+            model: self.model,
+            task: &self.task,
+            limits,
+        };
+        if search.run(&self.request.search, &mut report, &mut observe)? {
+            self.conclude_unsolvable(limits, &mut report, observe);
+        }
+        Ok(report)
     }
 
     /// What the user should know about the choice of search.
@@ -273,6 +162,9 @@ impl<'m> Planner<'m> {
         limits: &Limits,
         mut observe: impl FnMut(&PlanReport),
     ) -> Result<PlanReport, Error> {
+        if self.wants_policy {
+            return self.run_for_policy(limits, observe);
+        }
         let clock = CpuClock::of_threads(1 + self.strategy.parallel.len());
         let mut report = self.outset();
         if self.optimises {
@@ -362,6 +254,8 @@ impl<'m> Planner<'m> {
         heuristic: impl Heuristic,
         limits: &Limits,
     ) -> Result<PlanReport, Error> {
+        self.model
+            .refuse_chance("a search with your own heuristic")?;
         let clock = CpuClock::of_thread();
         let mut report = self.outset();
         let searched = solve_with(&self.task, config, vec![Box::new(heuristic)], limits)?;
@@ -451,11 +345,15 @@ impl<'m> Planner<'m> {
         let Some(time) = self.request.explain_for.filter(|_| !limits.is_cancelled()) else {
             return;
         };
-        let mut options = self.request.ground.clone();
+        let mut options = self.request.ground.with_chance();
         options.cancellation = limits.cancellation.clone();
         options.deadline = explanation_deadline(options.deadline, time);
         match explain(self.model, &options) {
-            Ok(explanation) => report.explanation = Some(explanation),
+            Ok(mut explanation) => {
+                // They were verified for a player who picks the outcomes.
+                explanation.repairs.retain(|_| !self.model.has_chance());
+                report.explanation = Some(explanation);
+            }
             Err(error) => report.unexplained = error.diagnostics().first().cloned(),
         }
     }

@@ -1,6 +1,7 @@
 //! Questions about a model that a planner answers, each within a budget of its own.
 
-use crate::plan::{PlanReport, PlanRequest, PlanStatus, Planner, bounded};
+use crate::plan::{PlanRequest, Planner, bounded};
+use crate::plan_report::{PlanReport, PlanStatus};
 use questlab_pddl::{Model, Step};
 use questlab_search::planner::{Limits, Preset};
 use questlab_task::GroundOptions;
@@ -60,6 +61,16 @@ impl Asker<'_> {
         preset: Preset,
         explain_for: Option<Duration>,
     ) -> Result<PlanReport, String> {
+        self.search(model, preset, explain_for, false)
+    }
+
+    fn search(
+        &self,
+        model: &Model,
+        preset: Preset,
+        explain_for: Option<Duration>,
+        has_luck: bool,
+    ) -> Result<PlanReport, String> {
         let limits = self.limits();
         let mut request = PlanRequest {
             explain_for,
@@ -69,16 +80,18 @@ impl Asker<'_> {
         request.search.preset = preset;
         request.ground.deadline = limits.deadline;
         request.ground.cancellation = limits.cancellation.clone();
-        let found = Planner::new(model, request).and_then(|planner| match preset {
+        let planner =
+            Planner::new(model, request).map(|it| if has_luck { it.with_luck() } else { it });
+        let found = planner.and_then(|planner| match preset {
             Preset::First => planner.settle(&limits, |_| {}),
             _ => planner.run(&limits, |_| {}),
         });
         found.map_err(|error| error.diagnostics()[0].message().to_owned())
     }
 
-    /// Any steps, whatever they cost.
+    /// Any steps, whatever they cost and whichever outcomes they need.
     pub(crate) fn any(&self, model: &Model) -> Answer {
-        match self.plan(model, Preset::First, None) {
+        match self.search(model, Preset::First, None, true) {
             Ok(found) if found.plan.is_some() => Answer::Yes {
                 is_shortest: found.steps.is_empty(),
                 steps: found.steps,
@@ -104,7 +117,7 @@ impl Asker<'_> {
         ) {
             return any;
         }
-        match self.plan(&model, Preset::Optimal, None) {
+        match self.search(&model, Preset::Optimal, None, true) {
             Ok(best) if best.optimal => Answer::Yes {
                 steps: best.steps,
                 is_shortest: true,

@@ -1,9 +1,12 @@
 //! A person walking through a world, one step at a time.
 
 use questlab_analysis::{why, why_not};
-use questlab_pddl::{Error, Model, PlanText, Source, Step, Verdict};
+use questlab_pddl::{Diagnostic, Error, Model, PlanText, Source, Step, Verdict, counted};
+use questlab_search::Seed;
+use questlab_search::nondeterministic::{self, PolicyOutcome};
 use questlab_search::planner::{Limits, Outcome, Preset, Strategy};
 use questlab_task::{GroundOptions, OpId, State, Task};
+use rand::RngExt;
 use schemars::JsonSchema;
 use serde::Serialize;
 use std::collections::BTreeSet;
@@ -24,6 +27,8 @@ pub struct PlaySession {
     /// The same in the ground task, which also knows how the constraints stand.
     state: State,
     choices: Vec<String>,
+    /// Of the dice. The same step in the same place has the same outcome, so undoing does not roll again.
+    seed: Seed,
 }
 
 /// What some steps, or taking one back, did to the facts and values.
@@ -41,8 +46,11 @@ pub struct Changes {
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Hint {
-    /// These steps reach the goal. There are none if it is reached.
+    /// These steps reach the goal. There are none if it is reached. Under chance they do so with luck, and no
+    /// outcome puts it out of reach.
     Plan(Vec<String>),
+    /// These outcomes reach the goal, and no way is known that is sure to.
+    Gamble(Vec<String>),
     /// The goal cannot be reached from here.
     Unreachable,
     /// The planner found no plan within its limits.
@@ -77,7 +85,7 @@ pub(crate) fn take(task: &Task, state: &mut State, step: &Step) -> Option<OpId> 
 impl PlaySession {
     /// A session at the start of a task.
     pub fn new(model: Model, options: GroundOptions) -> Result<Self, Error> {
-        let task = Task::ground(&model, &[], &options.for_playtesting())?;
+        let task = Task::ground(&model, &[], &options.for_playtesting().with_chance())?;
         let mut session = Self {
             now: model.clone(),
             start: model,
@@ -86,9 +94,68 @@ impl PlaySession {
             task,
             steps: Vec::new(),
             choices: Vec::new(),
+            seed: Seed::new(1),
         };
         session.restart(&[])?;
         Ok(session)
+    }
+
+    /// The same, with other dice for the steps to come.
+    #[must_use]
+    pub fn with_seed(self, seed: u64) -> Self {
+        Self {
+            seed: Seed::new(seed),
+            ..self
+        }
+    }
+
+    /// The steps that can be taken now, once for each of their outcomes.
+    pub fn outcomes(&self) -> Vec<String> {
+        let mut choices = Vec::new();
+        self.task.choices(self.state.view(), &mut choices);
+        choices
+            .into_iter()
+            .flat_map(|op| self.task.outcomes(op))
+            .map(|op| self.task.operator_name(op))
+            .collect()
+    }
+
+    /// Under chance: the steps with their outcomes, and where they lead from a state after so many others.
+    fn rolled(
+        &self,
+        mut state: State,
+        earlier: usize,
+        steps: &[Step],
+    ) -> Result<(Model, Vec<Step>), Error> {
+        let task = &self.task;
+        let mut rolled = Vec::new();
+        for (position, step) in (earlier..).zip(steps) {
+            let roll = |op| task.outcome_at(op, self.seed.at(position).generator().random());
+            let Some(outcome) = task
+                .find_applicable(state.view(), step)
+                .or_else(|| task.find_choice(state.view(), step).map(roll))
+            else {
+                let choice = Step::new(
+                    &step.action,
+                    step.arguments.iter().filter(|word| !word.starts_with('#')),
+                );
+                if let Some(op) = task.find_choice(state.view(), &choice) {
+                    let outcomes = counted(task.outcomes(op).len(), "outcome");
+                    return Err(
+                        Diagnostic::error(format!("{step}: that step has {outcomes}")).into(),
+                    );
+                }
+                task.model_at(&self.start, state.view())
+                    .after(&PlanText::new([choice]))?;
+                return Err(Diagnostic::error(format!(
+                    "{step}: one of its outcomes has an effect with no defined value"
+                ))
+                .into());
+            };
+            task.apply(&mut state, outcome);
+            rolled.push(task.step(outcome));
+        }
+        Ok((task.model_at(&self.start, state.view()), rolled))
     }
 
     /// The task as it stands, as a model that starts here.
@@ -107,9 +174,13 @@ impl PlaySession {
     }
 
     /// Takes the steps of a text, written as in a plan file. An error says what blocks one, and
-    /// changes nothing.
+    /// changes nothing. Under chance the dice decide, unless a step names its outcome, as in `(fight orc #2)`.
     pub fn take(&mut self, steps: &str) -> Result<Changes, Error> {
         let steps = read_steps(steps)?;
+        if self.start.has_chance() {
+            let (next, steps) = self.rolled(self.state.clone(), self.steps.len(), steps.steps())?;
+            return Ok(self.advance(next, &steps));
+        }
         let next = self.now.after(&steps)?;
         Ok(self.advance(next, steps.steps()))
     }
@@ -144,6 +215,17 @@ impl PlaySession {
             .for_planning();
         let mut limits = limits.clone();
         limits.max_expansions.get_or_insert(HINT_EXPANSIONS);
+        if task.has_chance()
+            && let PolicyOutcome::Solved(policy) = nondeterministic::solve(&task, &limits)?
+        {
+            return Ok(Hint::Plan(
+                policy
+                    .luckiest_play()
+                    .into_iter()
+                    .map(|op| task.choice(op).to_string())
+                    .collect(),
+            ));
+        }
         let preset = if task.has_no_negative_costs() {
             Preset::Anytime
         } else {
@@ -154,6 +236,9 @@ impl PlaySession {
                 .run(&task, &limits, |_| {})?
                 .outcome
             {
+                Outcome::Solved(plan) if task.has_chance() => {
+                    Hint::Gamble(task.operator_names(&plan.steps))
+                }
                 Outcome::Solved(plan) => Hint::Plan(task.operator_names(&plan.steps)),
                 Outcome::Unsolvable => Hint::Unreachable,
                 _ => Hint::Unknown,
@@ -181,7 +266,11 @@ impl PlaySession {
 
     /// Makes these the steps taken.
     fn restart(&mut self, steps: &[Step]) -> Result<Changes, Error> {
-        let next = self.start.after(&PlanText::new(steps.to_vec()))?;
+        let next = if self.start.has_chance() {
+            self.rolled(self.task.initial_state(), 0, steps)?.0
+        } else {
+            self.start.after(&PlanText::new(steps.to_vec()))?
+        };
         self.steps.clear();
         self.state = self.task.initial_state();
         Ok(self.advance(next, steps))
@@ -194,10 +283,13 @@ impl PlaySession {
             take(&self.task, &mut self.state, step);
         }
         let mut applicable = Vec::new();
-        self.task.applicable(self.state.view(), &mut applicable);
+        self.task.choices(self.state.view(), &mut applicable);
         self.now = next;
         self.steps.extend_from_slice(steps);
-        self.choices = self.task.operator_names(&applicable);
+        self.choices = applicable
+            .into_iter()
+            .map(|op| self.task.choice(op).to_string())
+            .collect();
         Changes {
             removed: before.difference(&after).cloned().collect(),
             added: after.difference(&before).cloned().collect(),

@@ -1,5 +1,6 @@
 //! What the paths that a person names stand for.
 
+use questlab_domains::TileSpace;
 use questlab_pddl::Files;
 use std::path::Path;
 
@@ -23,10 +24,11 @@ pub(crate) fn space_at<'p>(files: &dyn Files, path: &'p Path) -> Option<&'p Path
     if files.entries(path).is_ok() || may_be_bundled() {
         Some(path)
     } else if is_toml(path) || is_fragment() {
-        let folder = path
-            .ancestors()
-            .skip(1)
-            .find(|folder| files.is_file(&folder.join("space.toml")));
+        let folder = path.ancestors().skip(1).find(|folder| {
+            ["space.toml", TileSpace::INDEX_FILE]
+                .iter()
+                .any(|it| files.is_file(&folder.join(it)))
+        });
         folder.map(|folder| {
             if folder.as_os_str().is_empty() {
                 Path::new(".")

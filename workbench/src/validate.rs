@@ -1,6 +1,8 @@
 //! Whether a plan solves a task.
 
-use questlab_pddl::{Diagnostic, Evaluation, Model, PlanText, Verdict};
+use questlab_pddl::{
+    Diagnostic, Error, Evaluation, Model, PlanText, PolicyRules, PolicyVerdict, Source, Verdict,
+};
 use schemars::JsonSchema;
 use serde::{Serialize, Serializer};
 use std::fmt;
@@ -27,7 +29,10 @@ pub struct ValidateReport {
     /// Its metric in the final state, or without one its number of steps. Null if that is undefined.
     #[serde(serialize_with = "as_cost")]
     pub metric: Option<f64>,
-    /// The number of steps.
+    /// Whether it is a policy.
+    #[serde(skip)]
+    pub is_policy: bool,
+    /// The number of steps, or of a policy's rules.
     pub steps: usize,
     /// The step that cannot be taken, from 1.
     pub step: Option<usize>,
@@ -42,6 +47,37 @@ pub struct ValidateReport {
 /// Checks a plan on the lifted model.
 pub fn validate(model: &Model, plan: &PlanText) -> ValidateReport {
     ValidateReport::new(model.evaluate(plan), plan)
+}
+
+/// Checks on the lifted model that a policy is strong cyclic.
+pub fn validate_policy(model: &Model, policy: &PolicyRules) -> ValidateReport {
+    let (valid, diagnostic) = match model.validate_policy(policy) {
+        PolicyVerdict::Valid => (Some(true), None),
+        PolicyVerdict::Invalid(fault) => (Some(false), Some(fault)),
+        PolicyVerdict::Unknown(reason) => (None, Some(reason)),
+    };
+    let reason = diagnostic.as_ref().map(|it| it.message().to_owned());
+    ValidateReport {
+        valid,
+        cost: None,
+        metric: None,
+        is_policy: true,
+        steps: policy.rules.len(),
+        step: None,
+        reason,
+        diagnostic,
+        warnings: Vec::new(),
+    }
+}
+
+/// Checks a file, be it a plan or a policy.
+pub fn validate_file(model: &Model, file: &Source) -> Result<ValidateReport, Error> {
+    if !PolicyRules::is_meant(file) {
+        return Ok(validate(model, &PlanText::read(file)?));
+    }
+    let mut model = model.clone();
+    let policy = PolicyRules::read(file, &mut model)?;
+    Ok(validate_policy(&model, &policy))
 }
 
 impl ValidateReport {
@@ -63,6 +99,7 @@ impl ValidateReport {
             valid,
             cost,
             metric,
+            is_policy: false,
             warnings: [plan.warnings(), &warnings].concat(),
             steps: plan.steps().len(),
             step,
@@ -76,11 +113,16 @@ impl ValidateReport {
 
 impl fmt::Display for ValidateReport {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let noun = if self.is_policy { "policy" } else { "plan" };
         match &self.diagnostic {
             Some(reason) if self.valid.is_none() => {
-                writeln!(f, "Whether the plan is valid is not known.\n{reason}")
+                writeln!(f, "Whether the {noun} is valid is not known.\n{reason}")
             }
-            Some(diagnostic) => writeln!(f, "The plan is not valid.\n{diagnostic}"),
+            Some(diagnostic) => writeln!(f, "The {noun} is not valid.\n{diagnostic}"),
+            None if self.is_policy => writeln!(
+                f,
+                "The policy is valid: it reaches the goal from every state that it can reach."
+            ),
             None => {
                 write!(
                     f,
