@@ -31,10 +31,12 @@ pub fn compare(
     play: &[OpId],
 ) -> Result<Comparison, Error> {
     let divergence = |(step, (taken, best)): (usize, (&OpId, &Vec<OpId>))| {
-        let rather = best.first().filter(|_| !best.contains(taken))?;
+        let rather = best
+            .first()
+            .filter(|_| !best.contains(&world.task().first_outcome(*taken)))?;
         Some(Divergence {
             step,
-            rather: world.task().operator_name(*rather),
+            rather: world.task().choice(*rather).to_string(),
         })
     };
     let steps = match world.optimal_actions(persona, config, play) {

@@ -1,9 +1,10 @@
 //! Personas playing a world.
 
-use crate::table::Table;
+use crate::table::{Table, fixed};
 use indexmap::IndexMap;
 use questlab_pddl::{Diagnostic, Error, ErrorKind};
 use questlab_personas::{Ending, Engine, EngineConfig, PersonaId, World};
+use questlab_search::expected::Forecast;
 use questlab_search::planner::Limits;
 use questlab_search::{Seed, parallel};
 use schemars::JsonSchema;
@@ -56,8 +57,32 @@ pub struct PersonaReport {
     pub unbounded: bool,
     /// The total of every measure.
     pub measures: IndexMap<String, f64>,
+    /// Under chance, the share of its plays at whose end the problem's goal holds.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub win_rate: Option<f64>,
+    /// Under chance, how its utility varies. `utility` and `measures` are then expected values, and `plan` is one play.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub spread: Option<Spread>,
     /// For each step, the actions that lose nothing. Null unless they were asked for and proved.
     pub optimal_actions: Option<Vec<Vec<String>>>,
+}
+
+/// How a persona's utility varies from play to play.
+#[derive(Clone, Copy, Debug, Serialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Spread {
+    /// The standard deviation.
+    pub deviation: f64,
+    /// The worst play's.
+    pub lowest: f64,
+    /// The best play's.
+    pub highest: f64,
+    /// The lower end of the expected utility's 95% interval. It is that utility where that is exact.
+    pub ci_lower: f64,
+    /// The upper end.
+    pub ci_upper: f64,
+    /// The plays that were drawn for these figures. Null if they are exact.
+    pub plays: Option<usize>,
 }
 
 /// How the personas played. As text it is their steps, and then a table.
@@ -91,13 +116,26 @@ fn play(
         match world.optimal_actions(persona, &engine, &play.plan) {
             Ok(sets) => {
                 let sets = sets.iter().take(play.plan.len());
-                optimal_actions = Some(sets.map(|set| task.operator_names(set)).collect());
+                optimal_actions = Some(
+                    sets.map(|set| set.iter().map(|&op| task.choice(op).to_string()).collect())
+                        .collect(),
+                );
             }
             Err(error) if error.kind() == ErrorKind::GaveUp && !limits.is_cancelled() => {}
             Err(error) => return Err(error),
         }
     }
+    let spread = |it: &Forecast| Spread {
+        deviation: it.deviation,
+        lowest: it.range[0],
+        highest: it.range[1],
+        ci_lower: it.utility.lower,
+        ci_upper: it.utility.upper,
+        plays: it.plays,
+    };
     Ok(PersonaReport {
+        win_rate: play.forecast.as_ref().map(|it| it.win_rate),
+        spread: play.forecast.as_ref().map(spread),
         name: world.personas().name(persona).to_owned(),
         utility: play.utility,
         optimal: play.is_optimal,
@@ -158,9 +196,26 @@ impl PlaytestReport {
             .iter()
             .take(1)
             .flat_map(|one| one.measures.keys().map(String::as_str));
-        let columns = ["persona", "utility", "stopped by"]
-            .into_iter()
-            .chain(measures);
+        let has_chance = self.personas.iter().any(|one| one.spread.is_some());
+        let columns: &[_] = if has_chance {
+            &[
+                "persona",
+                "expected utility",
+                "deviation",
+                "range",
+                "win rate",
+            ]
+        } else {
+            &["persona", "utility", "stopped by"]
+        };
+        let columns = columns.iter().copied().chain(measures);
+        let number = |value: f64| {
+            if has_chance {
+                fixed(value, 3)
+            } else {
+                value.to_string()
+            }
+        };
         let mut table = Table::new(columns.chain(["optimum"]));
         for one in &self.personas {
             let optimum = match one.bound {
@@ -168,14 +223,30 @@ impl PlaytestReport {
                 Some(bound) => format!("at most {bound}"),
                 None => "unknown".into(),
             };
-            let head = [
-                one.name.clone(),
-                one.utility.to_string(),
-                one.ending.to_string(),
-            ];
+            let mut head = vec![one.name.clone(), number(one.utility)];
+            match one.spread {
+                Some(Spread {
+                    deviation,
+                    lowest,
+                    highest,
+                    ci_lower,
+                    ci_upper,
+                    ..
+                }) => {
+                    if ci_lower < ci_upper {
+                        head[1] += &format!(" ({} to {})", number(ci_lower), number(ci_upper));
+                    }
+                    head.extend([
+                        number(deviation),
+                        format!("{} to {}", number(lowest), number(highest)),
+                        fixed(one.win_rate, 5),
+                    ]);
+                }
+                None => head.push(one.ending.to_string()),
+            }
             table.push(
                 head.into_iter()
-                    .chain(one.measures.values().map(f64::to_string))
+                    .chain(one.measures.values().copied().map(number))
                     .chain([optimum]),
             );
         }
@@ -186,7 +257,16 @@ impl PlaytestReport {
 impl fmt::Display for PlaytestReport {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         for one in &self.personas {
-            writeln!(f, "{}", one.name)?;
+            writeln!(
+                f,
+                "{}{}",
+                one.name,
+                if one.spread.is_some() {
+                    ", in one play"
+                } else {
+                    ""
+                }
+            )?;
             for (position, step) in one.plan.iter().enumerate() {
                 match &one.optimal_actions {
                     Some(sets) => writeln!(f, "  {step} ; optimal: {}", sets[position].join(" "))?,

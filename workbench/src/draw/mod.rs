@@ -5,10 +5,13 @@ pub mod chart;
 mod diagram;
 mod map;
 pub mod platformer;
+mod policy;
 mod quests;
+pub(crate) mod tiles;
 pub mod zelda;
 
 pub use map::{Replay, Stage, Track, WorldMap};
+pub use policy::PolicyGraph;
 pub use quests::{hierarchy_svg, story_svg};
 
 use serde::{Deserialize, Serialize};

@@ -66,7 +66,7 @@ impl WorldMap {
             .chain(at)
             .map(|predicate| model.atom_query(predicate));
         let queries: Vec<_> = queries.collect::<Result<_, _>>()?;
-        let task = Task::ground(model, &queries, options)?;
+        let task = Task::ground(model, &queries, &options.with_chance())?;
         let (start, (link_atoms, at_atoms)) = (
             task.initial_state(),
             task.queries().split_at(connected.len()),
@@ -153,6 +153,9 @@ impl WorldMap {
     /// The title for a persona's route. It says so if the play did not reach the end.
     pub fn title(persona: &str, play: &Playthrough) -> String {
         match play.ending {
+            _ if play.forecast.is_some() => {
+                format!("{persona}: expected utility {:.2}", play.utility)
+            }
             Ending::End => format!("{persona}: utility {}", play.utility),
             other => format!("{persona}: utility {}, stopped by a {other}", play.utility),
         }

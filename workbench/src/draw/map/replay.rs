@@ -93,7 +93,7 @@ impl Stage {
         predicates: Option<[Vec<String>; 2]>,
         options: &GroundOptions,
     ) -> Result<Self, Error> {
-        let mut whole = options.clone();
+        let mut whole = options.with_chance();
         whole.policy = Policy::Playtesting;
         match predicates
             .and_then(|[connected, at]| WorldMap::within(model, &connected, &at, &whole).ok())
