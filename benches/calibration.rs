@@ -12,6 +12,8 @@ const MANOR_NULL: &str = "space=benches/spaces/manor evolution.personas=Curator"
 const LEDGE: &str = "space=platformer start=benches/spaces/ledge/level.txt \
                      personas=benches/spaces/ledge/personas.toml evolution.personas=Curator \
                      agreement.personas=Speedrunner,Careful,Walker";
+const MOSS: &str = "space=benches/spaces/moss evolution.personas=Curator \
+                    agreement.personas=Runner,Slayer,Hoarder";
 
 /// A name, the truth of the hypothesis, a bundled manifest and its settings.
 const CASES: &[(&str, &str, &str, &[&str])] = &[
@@ -35,6 +37,7 @@ const CASES: &[(&str, &str, &str, &[&str])] = &[
         &["space=benches/spaces/orchard"],
     ),
     ("ledge", "false", "study", &[LEDGE]),
+    ("moss", "false", "dungeon", &[MOSS]),
     ("manor-null-uct", "false", "aar", &[MANOR_NULL]),
     (
         "manor-real",

@@ -29,6 +29,7 @@ impl Manifest {
     pub const BUNDLED: &[(&str, &str)] = &bundled![
         "aar",
         "study",
+        "dungeon",
         "aar-engines",
         "aar-appendix",
         "agreement",

@@ -10,9 +10,8 @@ use crate::experiment::{
     each_once, pretty_json, to_table, within,
 };
 use crate::snapshot::Snapshot;
-use crate::worlds::space_input;
-use questlab_domains::{Space, file_or_bundled_in, platformer, zelda};
-use questlab_pddl::Error;
+use questlab_domains::{Space, TileSpace, file_or_bundled_in, platformer, zelda};
+use questlab_pddl::{Error, Files, Source};
 use questlab_personas::EngineConfig;
 use questlab_search::parallel;
 use std::path::Path;
@@ -88,16 +87,26 @@ impl Experiment for AarManifest {
     }
 
     fn anchor_paths(&mut self, folder: &Path) {
+        let has_legend = folder
+            .join(&self.space)
+            .join(TileSpace::INDEX_FILE)
+            .exists();
+        let index = if has_legend {
+            TileSpace::INDEX_FILE
+        } else {
+            "space.toml"
+        };
         anchor_named(
             &mut self.space,
             folder,
-            "space.toml",
-            &[Space::bundled(), &GAMES].concat(),
+            index,
+            &[Space::bundled(), TileSpace::BUNDLED, &GAMES].concat(),
         );
+        let is_tiles = has_legend || TileSpace::BUNDLED.contains(&&*self.space);
         for path in self.personas.iter_mut().chain(&mut self.evolution.agents) {
             anchor(path, folder);
         }
-        let Some(bundled) = self.bundled_levels() else {
+        let Some(bundled) = self.bundled_levels().or(is_tiles.then_some(&[])) else {
             return;
         };
         for level in self
@@ -106,7 +115,10 @@ impl Experiment for AarManifest {
             .chain(&mut self.worlds.evolved)
             .chain(&mut self.worlds.random)
         {
-            if folder.join(&*level).is_file() || bundled.iter().all(|(name, _)| name != level) {
+            // A map that is not beside the manifest may be one of the tile space's own.
+            if folder.join(&*level).is_file()
+                || !is_tiles && bundled.iter().all(|(name, _)| name != level)
+            {
                 anchor(level, folder);
             }
         }
@@ -190,7 +202,18 @@ impl Experiment for AarManifest {
 
     fn inputs(&self) -> Vec<Input> {
         let mut inputs = match self.bundled_levels() {
-            None => vec![space_input(&self.space)],
+            None => {
+                let maps: Vec<_> = self
+                    .start
+                    .iter()
+                    .chain(&self.worlds.evolved)
+                    .chain(&self.worlds.random)
+                    .cloned()
+                    .collect();
+                vec![Input::texts(&self.space, move |files, path| {
+                    space_sources(files, path, &maps)
+                })]
+            }
             Some(bundled) => {
                 let level = |path: &String| {
                     Input::texts(path, move |files, path| {
@@ -234,6 +257,25 @@ impl Experiment for AarManifest {
             job.remember(&id.to_string(), || lab.part(id, false, job).map(drop))
         })
     }
+}
+
+/// The files of a space, and in a tile space these maps too.
+fn space_sources(files: &dyn Files, path: &Path, maps: &[String]) -> Result<Vec<Source>, Error> {
+    if !TileSpace::is_at(files, path) {
+        return Space::sources_in(files, path);
+    }
+    let space = TileSpace::open_in(files, path)?;
+    let map = |name: &String| {
+        Ok(Source::new(
+            name,
+            space.text(&space.open_map(files, name.as_ref())?),
+        ))
+    };
+    TileSpace::sources_in(files, path)?
+        .into_iter()
+        .map(Ok)
+        .chain(maps.iter().map(map))
+        .collect()
 }
 
 fn run(settings: AarManifest, job: &Job<'_>) -> Result<Results, Error> {

@@ -22,6 +22,7 @@ mod run;
 mod settings;
 mod study;
 mod summary;
+mod tiles;
 mod uncalibrated;
 mod verdict;
 

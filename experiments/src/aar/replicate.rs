@@ -166,6 +166,7 @@ impl Study {
     ) -> Result<T, Error> {
         match &self.space {
             AnySpace::Fragments(space) => work(&Lab::new(self, &self.breeding(space), files)?),
+            AnySpace::Tiles(space) => work(&Lab::new(self, &**space, files)?),
             AnySpace::Zelda(levels) => work(&Lab::new(self, levels, files)?),
             AnySpace::Platformer(levels) => work(&Lab::new(self, levels, files)?),
         }

@@ -21,9 +21,9 @@ pub(crate) struct AarManifest {
     pub(super) replicates: u64,
     /// The independent runs of evolution under each seed.
     pub(super) runs: usize,
-    /// A space of fragments, or `zelda` or `platformer`.
+    /// A space of fragments or of tiles, or `zelda` or `platformer`.
     pub(super) space: String,
-    /// In a game, the level that the search starts from. The default is to start from nothing.
+    /// In a game or a tile space, the level that the search starts from. The default is nothing, or the space's own map.
     pub(super) start: Option<String>,
     pub(super) personas: Option<String>,
     pub(super) winnable_only: bool,

@@ -4,7 +4,7 @@ use super::settings::AarManifest;
 use crate::stats::CUMULATIVE;
 use crate::traces::Agents;
 use questlab_domains::{
-    Breeding, Design, Levels, Space, WorldSpace, file_or_bundled_in, platformer, zelda,
+    Breeding, Design, Levels, Space, TileSpace, WorldSpace, file_or_bundled_in, platformer, zelda,
 };
 use questlab_pddl::{Diagnostic, Error, Files, Source};
 use questlab_personas::{PersonaId, Personas};
@@ -15,6 +15,7 @@ pub(super) const GAMES: [&str; 2] = ["zelda", "platformer"];
 /// Each kind of space that a manifest can name.
 pub(super) enum AnySpace {
     Fragments(Box<Space>),
+    Tiles(Box<TileSpace>),
     Zelda(Levels<zelda::Level>),
     Platformer(Levels<platformer::Map>),
 }
@@ -49,6 +50,26 @@ fn levels<D: Design>(
     Ok(levels)
 }
 
+fn tiles(
+    settings: &AarManifest,
+    files: &dyn Files,
+    personas: Option<&Source>,
+) -> Result<TileSpace, Error> {
+    let mut space = TileSpace::open_in(files, settings.space.as_ref())?;
+    if let Some(source) = personas {
+        space = space.with_personas(source)?;
+    }
+    if let Some(path) = &settings.start {
+        let start = space.open_map(files, path.as_ref())?;
+        space = space
+            .starting_from(start)
+            .map_err(|fault| fault.in_file(path))?;
+    }
+    space.crossover_probability = settings.evolution.crossover_probability;
+    space.mutations = settings.evolution.mutations;
+    Ok(space)
+}
+
 impl AnySpace {
     fn open(settings: &AarManifest, files: &dyn Files) -> Result<Self, Error> {
         let personas = settings
@@ -59,6 +80,9 @@ impl AnySpace {
         Ok(match &*settings.space {
             "zelda" => Self::Zelda(levels(settings, files, personas.as_ref())?),
             "platformer" => Self::Platformer(levels(settings, files, personas.as_ref())?),
+            path if TileSpace::is_at(files, path.as_ref()) => {
+                Self::Tiles(Box::new(tiles(settings, files, personas.as_ref())?))
+            }
             path => {
                 let space = Space::open_in(files, path.as_ref())?;
                 Self::Fragments(Box::new(match &personas {
@@ -72,6 +96,7 @@ impl AnySpace {
     pub(super) fn warnings(&self) -> Vec<Diagnostic> {
         match self {
             Self::Fragments(space) => space.warnings().cloned().collect(),
+            Self::Tiles(space) => space.warnings().to_vec(),
             Self::Zelda(levels) => Vec::from_iter(levels.warning()),
             Self::Platformer(levels) => Vec::from_iter(levels.warning()),
         }
@@ -80,6 +105,7 @@ impl AnySpace {
     pub(super) fn personas(&self) -> &Personas {
         match self {
             Self::Fragments(space) => space.personas(),
+            Self::Tiles(space) => space.personas(),
             Self::Zelda(levels) => levels.personas(),
             Self::Platformer(levels) => levels.personas(),
         }
@@ -94,15 +120,18 @@ impl AnySpace {
 }
 
 /// Refuses the settings that the space cannot use.
-fn check_fit(settings: &AarManifest) -> Result<(), Diagnostic> {
+fn check_fit(settings: &AarManifest, files: &dyn Files) -> Result<(), Diagnostic> {
     let AarManifest {
         space,
         start,
         evolution,
         ..
     } = settings;
-    let message = if start.is_some() && !GAMES.contains(&space.as_str()) {
-        "`start` is a level, and so needs the space `zelda` or `platformer`"
+    let message = if start.is_some()
+        && !GAMES.contains(&space.as_str())
+        && !TileSpace::is_at(files, space.as_ref())
+    {
+        "`start` is a level, and so needs the space `zelda` or `platformer`, or a tile space"
     } else if evolution.mix.frustration > 0.0 && space != "platformer" {
         "`evolution.mix.frustration` needs the space `platformer`"
     } else if evolution.mix.win_rate > 0.0 && space != "zelda" {
@@ -117,7 +146,7 @@ fn check_fit(settings: &AarManifest) -> Result<(), Diagnostic> {
 
 impl Study {
     pub(super) fn new(mut settings: AarManifest, files: &dyn Files) -> Result<Self, Error> {
-        check_fit(&settings)?;
+        check_fit(&settings, files)?;
         let space = AnySpace::open(&settings, files)?;
         let resolve = |names: &mut Vec<String>, default: Option<&[String]>| {
             if names.is_empty() {

@@ -1,7 +1,8 @@
 //! What came of one run. That follows from validating its plans, and only then from its exit code.
 
 use questlab_pddl::hierarchy::Problem;
-use questlab_pddl::{Error, HierarchicalPlan, PlanText, ReadOptions, Source, Verdict};
+use questlab_pddl::{Error, HierarchicalPlan, PlanText, PolicyRules, ReadOptions, Source, Verdict};
+use questlab_workbench::validate_file;
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -108,6 +109,19 @@ fn first_words(error: &Error) -> String {
 fn check(problem: &Problem, plan: &str) -> Result<(f64, Option<f64>), (Status, String)> {
     let source = Source::new("plan", plan);
     let evaluation = match problem {
+        // A policy has no one cost, so all count as 1.
+        Problem::Flat(model) if PolicyRules::is_meant(&source) => {
+            let report = validate_file(model, &source)
+                .map_err(|error| (Status::Invalid, first_words(&error)))?;
+            let status = if report.valid.is_some() {
+                Status::Invalid
+            } else {
+                Status::Unchecked
+            };
+            return report
+                .reason
+                .map_or(Ok((1.0, None)), |reason| Err((status, reason)));
+        }
         Problem::Flat(model) => PlanText::read(&source).map(|plan| model.evaluate(&plan)),
         Problem::Hierarchical(it) => HierarchicalPlan::read(&source).map(|plan| it.evaluate(&plan)),
     };

@@ -256,7 +256,7 @@ fn every_listed_manifest_can_be_copied_and_the_published_schemas_are_current() {
             .expect(0, &["#SBATCH"]);
     }
     for format in [
-        "manifest", "space", "personas", "quests", "scenes", "level", "tags",
+        "manifest", "space", "personas", "quests", "scenes", "level", "tags", "legend",
     ] {
         let published =
             std::fs::read_to_string(repository(&format!("schemas/{format}.json"))).unwrap();
