@@ -4,12 +4,13 @@ use super::parse_bytes;
 use crate::cli::note_all;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, value_parser};
+use questlab_domains::{TileSpace, WorldSpace};
 use questlab_pddl::hierarchy::Problem;
 use questlab_pddl::{Diagnostic, Disk, Error, Files, Model, ReadOptions, Source};
 use questlab_personas::{Engine, EngineConfig, PersonaId, Personas};
 use questlab_search::Seed;
 use questlab_task::GroundOptions;
-use questlab_workbench::is_toml;
+use questlab_workbench::{TileWorld, is_toml};
 use std::path::{Path, PathBuf};
 
 #[derive(Args)]
@@ -55,9 +56,9 @@ impl Files for Reading {
 
 #[derive(Args)]
 pub(crate) struct TaskFiles {
-    /// The PDDL domain file
+    /// The PDDL domain file, or a tile space such as `dungeon`
     domain: PathBuf,
-    /// The PDDL problem file
+    /// The PDDL problem file, or a map of that space
     problem: PathBuf,
     #[command(flatten)]
     pub(crate) reading: Reading,
@@ -71,16 +72,44 @@ impl TaskFiles {
         ])
     }
 
+    /// `None` unless the files are a tile space and a map.
+    pub(crate) fn tiles(&self) -> Result<Option<TileWorld>, Error> {
+        TileWorld::open(&self.reading, &self.domain, &self.problem)
+    }
+
+    /// The persona file at a path, or else that of the tile space.
+    pub(crate) fn personas(&self, path: Option<&Path>) -> Result<Source, Error> {
+        if let Some(path) = path {
+            return Source::read(path);
+        }
+        let lack = || Diagnostic::error("`--personas FILE` is needed, except in a tile space");
+        Ok(self
+            .tiles()?
+            .ok_or_else(lack)?
+            .space()
+            .personas()
+            .source()
+            .clone())
+    }
+
     /// Reads the model and shows its warnings.
     pub(crate) fn model(&self) -> Result<Model, Error> {
-        let [domain, problem] = self.sources()?;
-        let model = Model::read(&domain, &problem, &self.reading.options())?;
+        let model = match self.tiles()? {
+            Some(tiles) => tiles.model().clone(),
+            None => {
+                let [domain, problem] = self.sources()?;
+                Model::read(&domain, &problem, &self.reading.options())?
+            }
+        };
         note_all(model.warnings());
         Ok(model)
     }
 
     /// The same for a command that takes HDDL too.
     pub(crate) fn problem(&self) -> Result<Problem, Error> {
+        if TileSpace::is_at(&self.reading, &self.domain) {
+            return Ok(Problem::Flat(Box::new(self.model()?)));
+        }
         let [domain, problem] = self.sources()?;
         let problem = Problem::read(&domain, &problem, &self.reading.options())?;
         note_all(problem.model().warnings());
@@ -161,10 +190,10 @@ impl PersonaSearch {
 
     pub(crate) fn read(
         &self,
-        file: &Path,
+        file: &Source,
         model: &mut Model,
     ) -> Result<(Personas, Vec<PersonaId>), Error> {
-        let personas = Personas::read(&Source::read(file)?, model)?;
+        let personas = Personas::read(file, model)?;
         let chosen = personas.select(&self.only)?;
         Ok((personas, chosen))
     }

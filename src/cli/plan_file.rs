@@ -1,6 +1,8 @@
 //! The file of `--plan-file`, and its numbered copies. They replace only plans and empty files.
 
-use questlab_pddl::{Diagnostic, Disk, Error, Files, HierarchicalPlan, Model, PlanText, Source};
+use questlab_pddl::{
+    Diagnostic, Disk, Error, Files, HierarchicalPlan, Model, PlanText, PolicyRules, Source,
+};
 use questlab_workbench::{PlanReport, write_atomically};
 use std::path::{Path, PathBuf};
 
@@ -24,6 +26,8 @@ fn is_mere_plan(source: &Source, model: &Model) -> bool {
     {
         return false;
     } else if text.is_empty()
+        || comments.first() == Some(&PolicyRules::HEADING)
+            && PolicyRules::read(source, &mut model.clone()).is_ok()
         || text.starts_with("==>")
             && text.ends_with("<==")
             && HierarchicalPlan::read(source).is_ok()

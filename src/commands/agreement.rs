@@ -18,9 +18,9 @@ use std::path::PathBuf;
 pub(crate) struct Agreement {
     #[command(flatten)]
     task: TaskFiles,
-    /// The TOML file of personas
+    /// The TOML file of personas. A tile space has its own
     #[arg(long, value_name = "FILE")]
-    personas: PathBuf,
+    personas: Option<PathBuf>,
     /// Also ask each persona about each step of these plan files
     #[arg(long, value_name = "FILE", num_args = 1..)]
     plays: Vec<PathBuf>,
@@ -42,7 +42,9 @@ pub(crate) struct Agreement {
 impl Agreement {
     pub(crate) fn run(self, output: Output) -> Result<Exit, Error> {
         let mut model = self.task.model()?;
-        let (personas, chosen) = self.search.read(&self.personas, &mut model)?;
+        let (personas, chosen) = self
+            .search
+            .read(&self.task.personas(self.personas.as_deref())?, &mut model)?;
         let world = World::within(&model, &personas, self.ground.options())?;
         let mut request = AgreementRequest::new(chosen);
         request.config.engine = self.search.engine();

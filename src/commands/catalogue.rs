@@ -1,7 +1,7 @@
 //! The commands that print what comes with the program.
 
 use crate::cli::{Exit, Output};
-use questlab_domains::{Space, platformer, quests, zelda};
+use questlab_domains::{Space, TileSpace, platformer, quests, zelda};
 use questlab_experiments::Manifest;
 use questlab_personas::Personas;
 use questlab_personas::personality::Scenes;
@@ -23,6 +23,7 @@ impl List {
         let groups = [
             ("manifests", "run", names(Manifest::BUNDLED)),
             ("spaces", "compose", Space::bundled().into()),
+            ("tile_spaces", "check", TileSpace::BUNDLED.into()),
             ("libraries", "quest play", quests::BUNDLED.into()),
             ("zelda_levels", "zelda compile", names(zelda::BUNDLED)),
             (
@@ -42,7 +43,7 @@ impl List {
             for &name in &names {
                 let comment = Manifest::BUNDLED
                     .iter()
-                    .find(|bundled| bundled.0 == name)
+                    .find(|bundled| key == "manifests" && bundled.0 == name)
                     .and_then(|(_, text)| text.lines().next()?.strip_prefix("# "));
                 table.push([
                     name.into(),
@@ -60,6 +61,7 @@ impl List {
 enum Format {
     Manifest,
     Space,
+    Legend,
     Personas,
     Quests,
     Scenes,
@@ -81,6 +83,7 @@ impl Schema {
         let text = match self.format {
             Format::Manifest => Manifest::schema(),
             Format::Space => Space::schema(),
+            Format::Legend => TileSpace::schema(),
             Format::Personas => Personas::schema(),
             Format::Quests => Library::schema(),
             Format::Scenes => Scenes::schema(),

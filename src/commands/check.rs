@@ -3,7 +3,7 @@ use crate::cli::{
     note_all, note_unexplained, parse_duration,
 };
 use questlab_analysis::Explanation;
-use questlab_pddl::{Diagnostic, Disk, Error, Files, Severity};
+use questlab_pddl::{Diagnostic, Disk, Error, Files, Severity, counted};
 use questlab_search::planner::Limits;
 use questlab_workbench::{CheckReport, CheckRequest, Phase, PlanStatus, Subject, check};
 use serde_json::json;
@@ -42,6 +42,12 @@ pub(crate) struct Check {
 }
 
 fn verdict(report: &CheckReport) -> String {
+    if let Some(rules) = report.policy_rules {
+        return format!(
+            " The task has a strong cyclic policy of {}.",
+            counted(rules, "rule")
+        );
+    }
     let undone = match (report.stopped_in, report.plan_length) {
         (Some(Phase::Reading), _) => "The files were not read in time",
         (Some(Phase::Lints), _) => "Not every lint was tried",

@@ -1,19 +1,20 @@
 use crate::cli::{Exit, Output, note_all, write_new_files};
-use questlab_domains::Space;
-use questlab_pddl::Error;
+use questlab_domains::{Space, WorldSpace};
+use questlab_pddl::{Disk, Error};
+use questlab_workbench::TileWorld;
 use serde_json::json;
 use std::path::PathBuf;
 
-/// Write one world of a fragment space as PDDL, with its personas
+/// Write one world of a space as PDDL, with its personas
 #[derive(clap::Args)]
 #[command(
     after_help = "Examples:\n  questlab compose temple '!$acepst' --out world\n  \
                         questlab compose temple dog,coffin --out world"
 )]
 pub(crate) struct Compose {
-    /// A folder with a space.toml, or the name of a bundled space such as `temple`
+    /// A folder with a space.toml or a legend.toml, or the name of a bundled space such as `temple`
     space: PathBuf,
-    /// Gene letters, or names separated by commas. '' is the base world
+    /// Gene letters, or names separated by commas. '' is the base world. In a tile space, the file of a map
     genome: String,
     /// The folder to write
     #[arg(long, value_name = "DIR")]
@@ -25,6 +26,16 @@ pub(crate) struct Compose {
 
 impl Compose {
     pub(crate) fn run(self, output: Output) -> Result<Exit, Error> {
+        if let Some(tiles) = TileWorld::open(&Disk, &self.space, self.genome.as_ref())? {
+            note_all(tiles.space().warnings());
+            let files = write_new_files(&self.out, &tiles.space().files(tiles.map())?, self.force)?;
+            let text = format!("Composed the world of the map:\n{}\n", files.join("\n"));
+            return Ok(output.finish(
+                Exit::Success,
+                &json!({ "genome": self.genome, "genes": [], "files": files }),
+                text,
+            ));
+        }
         let space = Space::open(&self.space)?;
         note_all(space.warnings());
         let genome = space.parse_genome(&self.genome)?;

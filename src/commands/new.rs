@@ -11,6 +11,8 @@ enum Kind {
     Domain,
     /// A base world with fragments
     Space,
+    /// A dungeon as a text map, with its legend
+    Tiles,
     /// A library of quests
     Quests,
     /// A manifest, with every setting spelt out
@@ -48,6 +50,7 @@ impl New {
                 vec![("experiment.toml".into(), Manifest::open(&self.from)?.text())],
                 "run experiment.toml",
             ),
+            Kind::Tiles => (starter::tiles()?, "playtest . map.txt"),
             Kind::Space => (starter::space(), "check ."),
         };
         let files = write_new_files(&self.folder, &files, self.force)?;

@@ -1,19 +1,21 @@
 use crate::cli::{
     Exit, ExplainLimit, GroundLimit, Heartbeat, Output, PlanFile, SearchFlags, TaskFiles, Watchdog,
     explanation_advice, note, note_all, note_unexplained, parse_bytes, parse_duration, peak_bytes,
-    share_of_free_memory,
+    share_of_free_memory, write_new_file,
 };
 use cpu_time::ProcessTime;
 use questlab_pddl::hierarchy::Problem;
-use questlab_pddl::{Error, ErrorKind};
+use questlab_pddl::{Diagnostic, Error, ErrorKind};
 use questlab_search::planner::{Catalog, Limit, Limits};
-use questlab_workbench::{PlanReport, PlanRequest, PlanStatus, Planner, plan_hierarchical};
+use questlab_workbench::{
+    PlanReport, PlanRequest, PlanStatus, Planner, PolicyGraph, plan_hierarchical,
+};
 use serde_json::json;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
-/// Find a plan
+/// Find a plan, or under chance a policy
 #[derive(clap::Args)]
 #[command(
     after_help = "Examples:\n  questlab plan domain.pddl problem.pddl --preset optimal --time-limit 10s\n  \
@@ -25,6 +27,12 @@ pub(crate) struct Plan {
     /// Also write the plan to this file. `anytime` keeps each plan too, as FILE.1, FILE.2 and so on
     #[arg(long, value_name = "FILE")]
     plan_file: Option<PathBuf>,
+    /// Under chance, draw the policy in this SVG file
+    #[arg(long, value_name = "FILE")]
+    picture: Option<PathBuf>,
+    /// Replace the picture if it exists
+    #[arg(long, requires = "picture")]
+    force: bool,
     /// Stop after this long, such as 10s or 5m
     #[arg(long, value_name = "TIME", value_parser = parse_duration)]
     time_limit: Option<Duration>,
@@ -135,6 +143,13 @@ impl Plan {
             Heartbeat::start(move || lock(&standing).progress(&limits))
         };
         let problem = self.task.problem()?;
+        if self.picture.is_some() && !problem.model().has_chance() {
+            return Err(Diagnostic::error(
+                "`--picture` draws a policy, and this task has no chance",
+            )
+            .with_help("`show --plan` draws a plan")
+            .into());
+        }
         let mut file = self
             .plan_file
             .map(|path| PlanFile::new(path, is_anytime, problem.model()))
@@ -178,7 +193,7 @@ impl Plan {
         let report = planner.run(&limits, |report| {
             // Held to the end, so that the watchdog never reports a plan that the file lacks.
             let mut standing = lock(&standing);
-            if let Some(cost) = report.cost {
+            if report.plan.is_some() {
                 plans += 1;
                 if let Some(Err(error)) = file
                     .as_mut()
@@ -186,7 +201,7 @@ impl Plan {
                 {
                     written = Err(error);
                     limits.cancel();
-                } else if is_anytime {
+                } else if let Some(cost) = report.cost.filter(|_| is_anytime) {
                     note(format_args!("Plan {plans} costs {cost}."));
                 }
             }
@@ -202,6 +217,16 @@ impl Plan {
             .is_some_and(|last| last.to_string() != text);
         if let Some(file) = file.as_mut().filter(|_| is_stale && report.plan.is_some()) {
             file.write(plans, &text)?;
+        }
+        match (&self.picture, &report.policy_graph) {
+            (Some(path), Some(graph)) => {
+                write_new_file(path, graph.svg(), self.force)?;
+            }
+            (Some(_), None) if report.policy.is_some() => note(format_args!(
+                "A policy of more than {} rules is not drawn.",
+                PolicyGraph::MAX_RULES
+            )),
+            _ => {}
         }
         Ok(print(report))
     }

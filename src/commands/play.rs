@@ -29,6 +29,9 @@ const COMMANDS: [&str; 11] = [
 pub(crate) struct Play {
     #[command(flatten)]
     task: TaskFiles,
+    /// The seed of the dice, where steps have several outcomes
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    seed: u64,
     #[command(flatten)]
     ground: GroundLimit,
 }
@@ -42,7 +45,9 @@ struct Walk {
 impl Play {
     pub(crate) fn run(self, output: Output) -> Result<Exit, Error> {
         let session = match self.task.problem()? {
-            Problem::Flat(model) => PlaySession::new(*model, self.ground.options())?,
+            Problem::Flat(model) => {
+                PlaySession::new(*model, self.ground.options())?.with_seed(self.seed)
+            }
             Problem::Hierarchical(hierarchy) => return decompose(&hierarchy, output),
         };
         let mut walk = Walk {
@@ -149,6 +154,11 @@ impl Walk {
                 Some(step) => format!("Try {step}. It starts a plan of length {}.", plan.len()),
                 None => "The goal is reached.".into(),
             },
+            Hint::Gamble(plan) => format!(
+                "No way is known that is sure. One of length {} needs luck, and starts with {}.",
+                plan.len(),
+                plan[0]
+            ),
             Hint::Unreachable => "The goal cannot be reached from here.".into(),
             _ => "The planner found no plan in time.".into(),
         })

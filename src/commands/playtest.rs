@@ -19,9 +19,9 @@ use std::sync::atomic::Ordering::Relaxed;
 pub(crate) struct Playtest {
     #[command(flatten)]
     task: TaskFiles,
-    /// The TOML file of personas
+    /// The TOML file of personas. A tile space has its own
     #[arg(long, value_name = "FILE")]
-    personas: PathBuf,
+    personas: Option<PathBuf>,
     #[command(flatten)]
     search: PersonaSearch,
     /// At each step, also list every action that the exact engine finds optimal
@@ -38,7 +38,9 @@ pub(crate) struct Playtest {
 impl Playtest {
     fn play(&self, done: &AtomicUsize) -> Result<PlaytestReport, Error> {
         let mut model = self.task.model()?;
-        let (personas, chosen) = self.search.read(&self.personas, &mut model)?;
+        let (personas, chosen) = self
+            .search
+            .read(&self.task.personas(self.personas.as_deref())?, &mut model)?;
         let world = World::within(&model, &personas, self.ground.options())?;
         let mut request = PlaytestRequest::new(chosen);
         request.engine = self.search.engine();

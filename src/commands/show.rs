@@ -1,7 +1,7 @@
 use crate::cli::{Exit, Output, PersonaSearch, TaskFiles, write_new_file};
 use questlab_pddl::{Error, PlanText};
 use questlab_personas::{Engine, World};
-use questlab_workbench::WorldMap;
+use questlab_workbench::{TileWorld, WorldMap};
 use serde_json::json;
 use std::path::PathBuf;
 
@@ -39,24 +39,39 @@ pub(crate) struct Show {
     /// Draw the route of this plan. May be repeated
     #[arg(long, value_name = "FILE")]
     plan: Vec<PathBuf>,
-    /// Draw the route of each persona in this file
+    /// Draw the route of each persona in this file. A tile space has its own
     #[arg(long, value_name = "FILE")]
     personas: Option<PathBuf>,
     #[command(flatten)]
     search: PersonaSearch,
 }
 
+/// A world as rooms, or as tiles.
+enum Drawing {
+    Rooms(Box<WorldMap>),
+    Tiles(Box<TileWorld>),
+}
+
 impl Show {
     pub(crate) fn run(self, output: Output) -> Result<Exit, Error> {
         let mut model = self.task.model()?;
-        let mut map = WorldMap::new(&model, &self.connected, &self.at)?;
+        let mut drawing = match self.task.tiles()? {
+            Some(tiles) => Drawing::Tiles(Box::new(tiles)),
+            None => Drawing::Rooms(Box::new(WorldMap::new(&model, &self.connected, &self.at)?)),
+        };
         for path in &self.plan {
             let source = self.task.reading.source(path)?;
-            map.add_route(source.name(), &PlanText::read(&source)?.calls())?;
+            let plan = PlanText::read(&source)?;
+            match &mut drawing {
+                Drawing::Rooms(map) => map.add_route(source.name(), &plan.calls())?,
+                Drawing::Tiles(tiles) => tiles.add_route(source.name(), &plan)?,
+            }
         }
         let mut shortfalls = Vec::new();
-        if let Some(path) = &self.personas {
-            let (personas, chosen) = self.search.read(path, &mut model)?;
+        if self.personas.is_some() || matches!(drawing, Drawing::Tiles(_)) && self.plan.is_empty() {
+            let (personas, chosen) = self
+                .search
+                .read(&self.task.personas(self.personas.as_deref())?, &mut model)?;
             let world = World::new(&model, &personas)?;
             let engine = self.search.engine();
             for persona in chosen {
@@ -65,12 +80,19 @@ impl Show {
                 if engine.engine == Engine::Exact && !play.is_optimal {
                     shortfalls.push(engine.out_of_states(name));
                 }
-                let title = WorldMap::title(name, &play);
-                map.add_route(&title, &world.task().operator_names(&play.plan))?;
+                match &mut drawing {
+                    Drawing::Rooms(map) => map.add_route(
+                        &WorldMap::title(name, &play),
+                        &world.task().operator_names(&play.plan),
+                    )?,
+                    Drawing::Tiles(tiles) => tiles.add_play(&world, persona, &play),
+                }
             }
         }
-        let rooms = map.room_count();
-        let svg = map.svg();
+        let (rooms, noun, svg) = match drawing {
+            Drawing::Rooms(map) => (map.room_count(), "rooms", map.svg()),
+            Drawing::Tiles(tiles) => (tiles.map().kinds().count(), "tiles", tiles.svg()),
+        };
         let Some(path) = self.out else {
             return Ok(output.finish_short(
                 &shortfalls,
@@ -80,7 +102,7 @@ impl Show {
         };
         let file = path.display().to_string();
         write_new_file(&path, svg, self.force)?;
-        let text = format!("The map of {rooms} rooms is {file}\n");
+        let text = format!("The map of {rooms} {noun} is {file}\n");
         Ok(output.finish_short(&shortfalls, json!({ "rooms": rooms, "file": file }), text))
     }
 }

@@ -1,7 +1,7 @@
 use crate::cli::{Exit, Output, TaskFiles, note_all};
 use questlab_pddl::hierarchy::Problem;
-use questlab_pddl::{Error, HierarchicalPlan, PlanText};
-use questlab_workbench::{validate, validate_hierarchical};
+use questlab_pddl::{Error, HierarchicalPlan};
+use questlab_workbench::{validate_file, validate_hierarchical};
 use serde_json::json;
 use std::path::PathBuf;
 
@@ -11,7 +11,7 @@ use std::path::PathBuf;
 pub(crate) struct Validate {
     #[command(flatten)]
     task: TaskFiles,
-    /// The plan: one (action arguments) a line, or for HDDL in the hierarchical competition's format
+    /// The plan: one (action arguments) a line, or for HDDL in the hierarchical competition's format. Under chance, a policy
     plan: PathBuf,
 }
 
@@ -20,7 +20,7 @@ impl Validate {
         let problem = self.task.problem()?;
         let plan = self.task.reading.source(&self.plan)?;
         let report = match problem {
-            Problem::Flat(model) => validate(&model, &PlanText::read(&plan)?),
+            Problem::Flat(model) => validate_file(&model, &plan)?,
             Problem::Hierarchical(hierarchy) => {
                 validate_hierarchical(&hierarchy, &HierarchicalPlan::read(&plan)?)
             }

@@ -1,6 +1,8 @@
 //! Spaces of worlds: from PDDL fragments, or from the levels of a game.
 
-pub use questlab_domains::{Breeding, Built, Design, Gene, Genome, Levels, WorldSpace};
+pub use questlab_domains::{
+    Breeding, Built, Design, Gene, Genome, Levels, TileKind, TileMap, TileSpace, WorldSpace,
+};
 
 /// ```
 /// let temple = questlab::domains::Space::open("temple")?;

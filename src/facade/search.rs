@@ -56,6 +56,15 @@ pub mod hierarchy {
     pub use questlab_search::hierarchy::solve;
 }
 
+/// Policies for tasks with chance, which must be grounded with `GroundOptions::with_chance`.
+pub mod nondeterministic {
+    pub use questlab_search::expected::Forecast;
+    pub use questlab_search::nondeterministic::{
+        Estimate, PartialState, PolicyOutcome, Rule, StrongCyclicPolicy, cheapest, expected_cost,
+        goal_probability, solve,
+    };
+}
+
 /// What a game must say for personas to play it. `docs/own-game.md` has an example.
 pub mod simulator {
     pub use questlab_search::simulator::{Episode, Game, Simulator, Trace, Utility};
@@ -96,6 +105,7 @@ pub mod quest {
     pub use questlab_quests::{
         Abandonment, ActionKind, Change, CheckOptions, CheckReport, Coverage, DeadEnd, Detour,
         Event, Input, LegalAction, Library, Objective, Saved, Scores, Status, Story, StoryOutcome,
+        Stranding,
     };
 
     /// ```

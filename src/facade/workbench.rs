@@ -11,6 +11,7 @@ pub use questlab_workbench::{
     Budget, DiffReport, DiffRequest, DomainRepair, RepairReport, RepairRequest, RepairStatus,
     TestReport, TestResult, TestStatus, TestSuite, Witness, diff, repair, test,
 };
+pub use questlab_workbench::{PolicyGraph, Spread, TileWorld, validate_file, validate_policy};
 
 /// ```
 /// use questlab::workbench::{PlanRequest, PlanStatus, Planner};

@@ -1,6 +1,6 @@
 use super::input::LibraryChoice;
 use crate::cli::{Exit, Heartbeat, Output, Threads, note, write_new_files};
-use questlab_pddl::Error;
+use questlab_pddl::{Error, tidy};
 use questlab_quests::{CheckOptions, CheckReport, Coverage, DeadEnd, Input, Story, StoryOutcome};
 use questlab_workbench::{hierarchy_svg, story_svg};
 use std::collections::HashSet;
@@ -51,8 +51,13 @@ fn tell(heading: &str, dead_end: &DeadEnd) -> String {
             steps.join(" and ")
         ),
     };
+    let luck = dead_end
+        .outcomes
+        .last()
+        .map(|last| format!("after the outcome {last}, "))
+        .unwrap_or_default();
     let quests = dead_end.quests.join(", and then for ");
-    format!("{heading}: {cause}no goal is left for {quests}. The shortest story:{story}")
+    format!("{heading}: {cause}{luck}no goal is left for {quests}. The shortest story:{story}")
 }
 
 fn describe(report: &CheckReport, options: &CheckOptions) -> String {
@@ -70,6 +75,15 @@ fn describe(report: &CheckReport, options: &CheckOptions) -> String {
     );
     if report.risks.len() > RISKS_SHOWN {
         lines.push(format!("`--json` lists all {} risks.", report.risks.len()));
+    }
+    if let Some(strandings) = &report.strandings {
+        let percent = |share: f64| tidy(100.0 * share);
+        let each: String = strandings
+            .iter()
+            .map(|it| format!("\n  {}% after {}", percent(it.probability), it.outcome))
+            .collect();
+        let total = percent(strandings.iter().fold(0.0, |sum, it| sum + it.probability));
+        lines.push(format!("With the default scores and no mishap, the dice strand a player who follows the objectives in {total}% of stories.{each}"));
     }
     for StoryOutcome {
         quest,
