@@ -1,7 +1,7 @@
 //! What there is to open: the folder's worlds, spaces, libraries and levels, and the bundled ones.
 
 use super::Call;
-use questlab_domains::{Space, platformer, quests, zelda};
+use questlab_domains::{Space, TileSpace, platformer, quests, zelda};
 use questlab_pddl::{Files, Source, mended};
 use questlab_workbench::editor::syntax::{Definition, Index};
 use serde_json::{Value, json};
@@ -38,10 +38,14 @@ impl Call<'_> {
 
     /// Each problem, with the nearest domain of its name, or else any beside it.
     fn worlds(&self, files: &[PathBuf]) -> Vec<Value> {
-        let is_story = |path: &Path| files.contains(&path.with_file_name("quests.toml"));
+        let has_index = |path: &Path| {
+            ["quests.toml", TileSpace::INDEX_FILE]
+                .iter()
+                .any(|index| files.contains(&path.with_file_name(index)))
+        };
         let pddl = files
             .iter()
-            .filter(|path| has_extension(path, &["pddl", "hddl"]) && !is_story(path));
+            .filter(|path| has_extension(path, &["pddl", "hddl"]) && !has_index(path));
         let defined: Vec<_> = pddl
             .flat_map(|path| self.definitions(path).into_iter().map(move |it| (path, it)))
             .collect();
@@ -72,6 +76,48 @@ impl Call<'_> {
                     || wanted.sections.iter().any(|it| it.keyword == ":htn");
                 worlds.push(json!({ "domain": text(domain), "problem": text(problem), "personas": personas, "is_hierarchy": is_hierarchy }));
             }
+        }
+        worlds
+    }
+
+    /// Each map of each tile space. A space that does not open is listed too, so that its fault shows.
+    fn tile_worlds(&self, files: &[PathBuf]) -> Vec<Value> {
+        let own = files
+            .iter()
+            .filter(|path| path.ends_with(TileSpace::INDEX_FILE))
+            .filter_map(|path| path.parent());
+        let mut spaces: Vec<_> = own.map(|folder| (text(folder), Some(folder))).collect();
+        let bundled = TileSpace::BUNDLED
+            .iter()
+            .map(|&name| (name.to_owned(), None));
+        spaces.extend(
+            bundled
+                .filter(|(name, _)| spaces.iter().all(|own| own.0 != *name))
+                .collect::<Vec<_>>(),
+        );
+        let mut worlds = Vec::new();
+        for (name, folder) in spaces {
+            let space = TileSpace::open_in(self.folder, name.as_ref()).ok();
+            let start = space.as_ref().map_or("map.txt", TileSpace::start_file);
+            let mut maps = vec![folder.map_or(start.into(), |folder| text(&folder.join(start)))];
+            let is_map = |path: &&PathBuf| {
+                space
+                    .as_ref()
+                    .is_some_and(|space| space.open_map(self.folder, path).is_ok())
+            };
+            let inside = files.iter().filter(|path| {
+                folder.is_some_and(|it| path.starts_with(it))
+                    && has_extension(path, &["txt", "csv"])
+            });
+            let others: Vec<_> = inside
+                .filter(is_map)
+                .map(|path| text(path))
+                .filter(|path| *path != maps[0])
+                .collect();
+            maps.extend(others);
+            worlds.extend(maps.iter().map(
+                |map| json!({ "domain": name, "problem": map, "is_bundled": folder.is_none() }),
+            ));
         }
         worlds
     }
@@ -120,6 +166,7 @@ impl Call<'_> {
         json!({
             "folder": self.folder.name(),
             "worlds": self.worlds(&files),
+            "tiles": self.tile_worlds(&files),
             "own": { "spaces": holding("space.toml"), "libraries": holding("quests.toml"), "zelda": zelda_levels, "platformer": maps },
             "bundled": { "spaces": Space::bundled(), "libraries": quests::BUNDLED, "zelda": names(zelda::BUNDLED), "platformer": names(platformer::MAPS) },
             "agents": files.iter().filter(is_agents).map(|path| text(path)).collect::<Vec<_>>(),

@@ -1,13 +1,14 @@
 //! One world: its faults, its plan, steps through it, and its personas.
 
 use super::{Answer, Call, shown};
-use questlab_domains::Space;
-use questlab_pddl::{Diagnostic, Error, Files, Model, ReadOptions};
+use questlab_domains::{Space, WorldSpace};
+use questlab_pddl::{Diagnostic, Error, Files, Model, PlanText, ReadOptions, Source};
 use questlab_personas::{Engine, Personas, World};
 use questlab_search::{Seed, parallel};
 use questlab_workbench::draw::Stage;
 use questlab_workbench::{
-    CheckRequest, Phase, PlanRequest, Planner, PlaySession, Subject, WorldMap, check, compare,
+    CheckRequest, Phase, PlanRequest, Planner, PlaySession, Subject, TileWorld, WorldMap, check,
+    compare,
 };
 use serde::Deserialize;
 use serde_json::json;
@@ -49,6 +50,8 @@ struct Opened {
     model: Model,
     personas: Option<Personas>,
     predicates: Option<[Vec<String>; 2]>,
+    /// In place of the predicates, if the domain is a tile space and the problem its map.
+    tiles: Option<TileWorld>,
 }
 
 /// The fluent and the number of `(= FLUENT NUMBER)`.
@@ -82,6 +85,18 @@ impl Call<'_> {
     /// A fault in the personas does not keep the world from being shown without them.
     fn open(&self, with_personas: bool) -> Result<Opened, Error> {
         let address: Address = self.read()?;
+        if let Some(tiles) = TileWorld::open(self.folder, &address.domain, &address.problem)
+            .transpose()
+            .filter(|_| address.space.is_none())
+        {
+            let tiles = tiles?;
+            return Ok(Opened {
+                model: tiles.model().clone(),
+                personas: Some(tiles.space().personas().clone()),
+                predicates: None,
+                tiles: Some(tiles),
+            });
+        }
         let mut opened = if let Some(space) = &address.space {
             let space = Space::open_in(self.folder, space)?;
             let model = space.compose(&space.parse_genome(&address.genome)?)?;
@@ -89,6 +104,7 @@ impl Call<'_> {
                 predicates: space.map_predicates(&model),
                 personas: Some(space.personas().clone()),
                 model,
+                tiles: None,
             }
         } else {
             let [domain, problem] =
@@ -100,6 +116,7 @@ impl Call<'_> {
                 personas: personas.transpose()?,
                 model,
                 predicates: None,
+                tiles: None,
             }
         };
         address.repair.apply(&mut opened.model)?;
@@ -132,12 +149,23 @@ impl Call<'_> {
 
     pub(super) fn follow(&self) -> Answer {
         let Opened {
-            model, predicates, ..
+            model,
+            predicates,
+            tiles,
+            ..
         } = self.open(false)?;
+        let steps = self.read::<Steps>()?.steps;
         let stage = Stage::new(&model, predicates, &self.ground())?;
-        Ok(json!(stage.replay(vec![
-            stage.track("Steps", &self.read::<Steps>()?.steps)
-        ])))
+        let mut replay = stage.replay(vec![stage.track("Steps", &steps)]);
+        if let Some(mut tiles) = tiles {
+            // After an edit of the map the steps may no longer fit, and then it is drawn bare.
+            _ = tiles.add_route(
+                "Steps",
+                &PlanText::read(&Source::new("steps", steps.join("\n")))?,
+            );
+            replay.picture = Some(tiles.svg());
+        }
+        Ok(json!(replay))
     }
 
     fn session(&self) -> Result<PlaySession, Error> {
@@ -149,7 +177,7 @@ impl Call<'_> {
     pub(super) fn standing(&self) -> Answer {
         let session = self.session()?;
         Ok(
-            json!({ "facts": session.state(), "choices": session.choices(), "is_goal": session.report().goal_reached }),
+            json!({ "facts": session.state(), "choices": session.outcomes(), "is_goal": session.report().goal_reached }),
         )
     }
 
@@ -161,14 +189,19 @@ impl Call<'_> {
         ))?))
     }
 
-    fn in_world(&self, work: impl FnOnce(&Opened, &World<'_>) -> Answer) -> Answer {
-        let opened = self.open(true)?;
+    fn in_world(
+        &self,
+        work: impl FnOnce(&Opened, Option<TileWorld>, &World<'_>) -> Answer,
+    ) -> Answer {
+        let mut opened = self.open(true)?;
+        let tiles = opened.tiles.take();
         let lack = || {
             Diagnostic::error("this world has no personas")
                 .with_help("put a personas.toml beside it")
         };
         work(
             &opened,
+            tiles,
             &World::within(
                 &opened.model,
                 opened.personas.as_ref().ok_or_else(lack)?,
@@ -178,16 +211,21 @@ impl Call<'_> {
     }
 
     pub(super) fn personas(&self) -> Answer {
-        self.in_world(|opened, world| {
+        self.in_world(|opened, tiles, world| {
             let all = world.personas().select(&[])?;
             let engine = self.engine(Engine::Guided);
             let plays = parallel::try_map(all.iter(), |&persona| {
                 world.play(persona, &engine, Seed::new(1))
             })?;
-            Ok(json!(
-                Stage::new(&opened.model, opened.predicates.clone(), &self.ground())?
-                    .of_personas(world, &all, &plays)?
-            ))
+            let mut replay = Stage::new(&opened.model, opened.predicates.clone(), &self.ground())?
+                .of_personas(world, &all, &plays)?;
+            if let Some(mut tiles) = tiles {
+                for (&persona, play) in all.iter().zip(&plays) {
+                    tiles.add_play(world, persona, play);
+                }
+                replay.picture = Some(tiles.svg());
+            }
+            Ok(json!(replay))
         })
     }
 
@@ -195,7 +233,7 @@ impl Call<'_> {
     /// would do there. Null where that could not be proved.
     pub(super) fn divergences(&self) -> Answer {
         let reference = self.read::<Steps>()?.persona;
-        self.in_world(|_, world| {
+        self.in_world(|_, _, world| {
             let own = world.personas().select(&[reference])?[0];
             let plan = world
                 .play(own, &self.engine(Engine::Guided), Seed::new(1))?

@@ -44,7 +44,7 @@ let visit = new AbortController();
 
 /** @returns {Group[]} */
 function groups() {
-  const { worlds, own, bundled } = catalogue;
+  const { worlds, tiles, own, bundled } = catalogue;
   /**
    * @param {keyof Listing} kind
    * @param {(name: string) => Place} placeOf
@@ -79,6 +79,16 @@ function groups() {
       about:
         "Switch genes and see the personas' routes follow, or let evolution search.",
       entries: entries("spaces", (space) => ({ view: "space", space })),
+    },
+    {
+      title: "Tile worlds",
+      about:
+        "See each persona's route on a map, and where its plays go under chance.",
+      entries: tiles.map(({ domain, problem, is_bundled }) => ({
+        name: is_bundled ? domain : problem,
+        isBundled: is_bundled,
+        place: { view: "personas", domain, problem },
+      })),
     },
     {
       title: "Quests",

@@ -78,6 +78,8 @@ interface Decomposition {
 }
 
 interface PlanReport {
+  caveats: string[];
+  policy?: string[];
   status: string;
   cost: number | null;
   plan: string[] | null;
@@ -141,6 +143,7 @@ interface Catalogue {
     personas: string | null;
     is_hierarchy: boolean;
   }[];
+  tiles: { domain: string; problem: string; is_bundled: boolean }[];
   own: Listing;
   bundled: Listing;
   agents: string[];

@@ -36,8 +36,8 @@ function wordsForEdit({ action, part, change, atom }) {
   return `in ${action}, ${change} the ${noun} ${clause}`;
 }
 
-/** @param {Explanation | null} explanation */
-function whyUnsolvable(explanation) {
+/** @param {PlanReport} report */
+function whyUnsolvable({ explanation, caveats }) {
   const {
     causes = [],
     repairs = [],
@@ -89,6 +89,7 @@ function whyUnsolvable(explanation) {
     { class: "explanation" },
     section(
       "This task has no plan",
+      caveats.map((caveat) => html("p", {}, caveat)),
       together,
       html("ul", { class: "plain" }, chain),
       previews,
@@ -279,7 +280,7 @@ export async function worldView(visit) {
   }
   const verdict =
     report?.status === "unsolvable"
-      ? whyUnsolvable(report.explanation)
+      ? whyUnsolvable(report)
       : report &&
         !report.plan &&
         notice(
@@ -290,5 +291,10 @@ export async function worldView(visit) {
     visit,
     place.steps ?? report?.plan ?? [],
   ).catch((error) => !hasErrors && failure(error));
-  return [top, verdict, below];
+  const luck =
+    report?.policy &&
+    notice(
+      "This world has chance, and a policy that is sure to win. These are its steps with the luckiest outcomes.",
+    );
+  return [top, verdict, luck, below];
 }

@@ -223,3 +223,16 @@ test(
     await sees("All tasks are done");
   }),
 );
+
+test(
+  "a tile world is drawn as tiles, and follows its map",
+  inStudio(async ({ page, folder, open, sees, shoot }) => {
+    folder.run("new", "tiles");
+    await open({});
+    await page.getByRole("link", { name: "map.txt" }).click();
+    await sees("Hoarder");
+    await shoot("tiles");
+    folder.write("map.txt", "@?>");
+    await sees("the legend has no tile");
+  }),
+);
