@@ -1,6 +1,7 @@
 //! End-to-end and property tests in one binary, grouped by the part that they protect.
 
 mod analysis;
+mod chance;
 mod experiments;
 mod front_ends;
 mod games;

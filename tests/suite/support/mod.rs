@@ -1,6 +1,7 @@
 //! Runs the program as a user would, in a scratch folder.
 
 pub(crate) mod brute_force;
+pub(crate) mod random_chance;
 pub(crate) mod random_dungeon;
 pub(crate) mod random_numbers;
 pub(crate) mod random_task;
