@@ -19,12 +19,13 @@ from .authoring import (
     run_tests,
 )
 from .errors import Diagnostic, Fix, GaveUpError, InputError, QuestlabError, UnsupportedError
-from .plays import Agreement, Play, Playtest, Share
+from .plays import Agreement, Play, Playtest, Share, Spread
 from .quests import Objective, QuestEvent, QuestManager, Reply
 from .results import (
     Cause,
     CheckResult,
     DomainEdit,
+    Estimate,
     Explanation,
     Picture,
     PlanResult,
@@ -33,7 +34,7 @@ from .results import (
     Validation,
 )
 from .runs import Run, run
-from .space import Evolution, Scored, Space, World
+from .space import Evolution, Scored, Space, TileSpace, TileWorld, World
 from .task import Task, check, check_text, load, parse
 
 __version__: str = VERSION
@@ -47,6 +48,7 @@ __all__ = [
     "DiffResult",
     "DomainEdit",
     "DomainRepair",
+    "Estimate",
     "Evolution",
     "Explanation",
     "Fix",
@@ -67,9 +69,12 @@ __all__ = [
     "Scored",
     "Share",
     "Space",
+    "Spread",
     "State",
     "Statistics",
     "Task",
+    "TileSpace",
+    "TileWorld",
     "UnsupportedError",
     "Validation",
     "Verdict",

@@ -73,7 +73,7 @@ class PersonaEnv(gymnasium.Env[Observation, np.int64]):
     def reset(
         self, *, seed: int | None = None, options: Info | None = None
     ) -> tuple[Observation, Info]:
-        """Goes back to the start. The world has no chance in it, so the seed changes nothing."""
+        """Goes back to the start. The seed sets the dice, if the world has chance."""
         super().reset(seed=seed)
         self._episode.restart()
         self._steps = 0
@@ -84,7 +84,7 @@ class PersonaEnv(gymnasium.Env[Observation, np.int64]):
         """The reward is the change in what the play would be worth if it stopped here."""
         if not 0 <= operator.index(action) < len(self.actions):
             raise ValueError(f"{action} is not one of the {len(self.actions)} actions")
-        is_taken = self._episode.take(int(action))
+        is_taken = self._episode.take(int(action), self.np_random.random())
         self._steps += 1
         terminated = self._episode.is_terminal()
         truncated = not terminated and self._steps >= self._episode.max_steps()

@@ -11,8 +11,23 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Spread:
+    """How a utility varies from play to play. Without a number of `plays`, these are exact."""
+
+    deviation: float
+    lowest: float
+    highest: float
+    ci_lower: float
+    ci_upper: float
+    plays: int | None
+
+
+@dataclass(frozen=True, kw_only=True)
 class Play:
-    """One persona's play. If it is not proved `optimal`, no play is worth more than `bound`."""
+    """One persona's play. If it is not proved `optimal`, no play is worth more than `bound`.
+
+    Under chance it has a `win_rate` and a `spread`, and `utility` and `measures` are expected.
+    """
 
     name: str
     utility: float
@@ -22,6 +37,8 @@ class Play:
     ending: Literal["end", "dead-end", "step-limit"]
     unbounded: bool
     measures: dict[str, float]
+    win_rate: float | None = None
+    spread: Spread | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -38,6 +55,8 @@ class Playtest(Printable):
         for play in self.personas.values():
             row = {key: getattr(play, key) for key in ("utility", "optimal", "ending")}
             row["persona"] = play.name
+            if play.win_rate is not None:
+                row["win_rate"] = play.win_rate
             for name, total in play.measures.items():
                 row[f"measure {name}" if name in row else name] = total
             rows.append(row)
@@ -79,7 +98,10 @@ class Agreement(Printable):
 def playtest(report: str) -> Playtest:
     """From the native module's JSON."""
     data = json.loads(report)
-    plays = {one["name"]: record(Play, one) for one in data["personas"]}
+    plays = {}
+    for one in data["personas"]:
+        spread = record(Spread, one["spread"]) if "spread" in one else None
+        plays[one["name"]] = record(Play, one, spread=spread)
     return record(Playtest, data, personas=plays)
 
 

@@ -72,11 +72,21 @@ class Statistics:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Estimate:
+    """A value with its range, or with its 95% interval. An exact one has no width."""
+
+    value: float
+    lower: float
+    upper: float
+
+
+@dataclass(frozen=True, kw_only=True)
 class PlanResult(Printable):
     """How a search ended, and true if it has a plan. `str` gives a plan file.
 
     Only `unsolvable` is a proof that there is no plan, and only `optimal` that none is better.
-    It is `final` unless the search goes on.
+    It is `final` unless the search goes on. Under chance it has a `policy` with its `picture`, and
+    `plan` is that policy's luckiest play.
     """
 
     status: Status
@@ -89,6 +99,10 @@ class PlanResult(Printable):
     search_seconds: float = field(compare=False)
     statistics: Statistics = field(repr=False, compare=False)
     decomposition: str | None = field(default=None, repr=False)
+    policy: list[str] | None = field(default=None, repr=False)
+    picture: "Picture | None" = field(default=None, repr=False, compare=False)
+    goal_probability: Estimate | None = field(default=None, repr=False)
+    expected_cost: Estimate | None = field(default=None, repr=False)
     final: bool = field(default=True, repr=False)
 
     def __bool__(self) -> bool:
@@ -153,12 +167,28 @@ def _explanation(data: Json | None, **parts: str) -> Explanation | None:
     return record(Explanation, data, causes=causes, repairs=repairs, **parts)
 
 
-def plan_result(report: str, explanation: str = "", final: bool = True) -> PlanResult:
+def plan_result(
+    report: str, explanation: str = "", final: bool = True, svg: str | None = None
+) -> PlanResult:
     """From the native module's JSON."""
     data = json.loads(report)
     why = _explanation(data["explanation"], text=explanation)
     statistics = record(Statistics, data["statistics"])
-    return record(PlanResult, data, explanation=why, statistics=statistics, final=final)
+    figures = {
+        key: record(Estimate, data[key])
+        for key in ("goal_probability", "expected_cost")
+        if key in data
+    }
+    picture = None if svg is None else Picture(svg)
+    return record(
+        PlanResult,
+        data,
+        explanation=why,
+        statistics=statistics,
+        final=final,
+        picture=picture,
+        **figures,
+    )
 
 
 def validation(report: str) -> Validation:

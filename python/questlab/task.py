@@ -18,6 +18,7 @@ from .results import CheckResult, Explanation, Picture, PlanResult, Validation
 Preset: TypeAlias = Literal["first", "optimal", "anytime", "hsp2", "blind"]
 Engine: TypeAlias = Literal["guided", "exact", "mcts", "uct"]
 Steps: TypeAlias = PlanResult | Play | Iterable[str | Action]
+Routes: TypeAlias = PlanResult | Playtest | Mapping[str, Steps]
 
 
 @dataclass
@@ -52,6 +53,13 @@ def _lines(steps: Steps) -> list[str]:
     return steps.plan
 
 
+def titled_steps(routes: Routes | None) -> list[tuple[str, list[str]]]:
+    """Each route of a picture, after its title."""
+    routes = {"The plan": routes} if isinstance(routes, PlanResult) else routes
+    titled = routes.personas if isinstance(routes, Playtest) else routes or {}
+    return [(title, _lines(route)) for title, route in titled.items()]
+
+
 class Task:
     """A task in PDDL or HDDL. `load` and `parse` make one, and it never changes."""
 
@@ -77,8 +85,8 @@ class Task:
         try:
             is_last = False
             while not is_last:
-                report, explanation, is_last = search.next()
-                yield results.plan_result(report, explanation, is_last)
+                report, explanation, picture, is_last = search.next()
+                yield results.plan_result(report, explanation, is_last, picture)
         finally:
             search.cancel()
 
@@ -132,8 +140,9 @@ class Task:
             return results.validation(self._native.validate((plan, None)))
         if isinstance(plan, str) and os.path.isfile(plan):
             raise ValueError(f"a string is the text of a plan: for the file, give Path({plan!r})")
-        tree = plan.decomposition if isinstance(plan, PlanResult) else None
-        return results.validation(self._native.validate(("plan", tree or "\n".join(_lines(plan)))))
+        if isinstance(plan, PlanResult) and (plan.decomposition or plan.policy is not None):
+            return results.validation(self._native.validate(("plan", str(plan))))
+        return results.validation(self._native.validate(("plan", "\n".join(_lines(plan)))))
 
     def _with(self, personas: StrPath | None) -> _native.Task:
         return self._native if personas is None else self._native.with_personas((personas, None))
@@ -172,7 +181,7 @@ class Task:
 
     def map(
         self,
-        routes: PlanResult | Playtest | Mapping[str, Steps] | None = None,
+        routes: Routes | None = None,
         *,
         connected: str | Iterable[str] = (),
         at: str | Iterable[str] = (),
@@ -181,10 +190,8 @@ class Task:
 
         `connected` are the predicates that link two rooms, and `at` those that put a thing in one.
         """
-        routes = {"The plan": routes} if isinstance(routes, PlanResult) else routes
-        titled = routes.personas if isinstance(routes, Playtest) else routes or {}
         links, places = self._map_predicates()
-        steps = [(title, _lines(route)) for title, route in titled.items()]
+        steps = titled_steps(routes)
         return Picture(self._native.map(names(connected) or links, names(at) or places, steps))
 
 

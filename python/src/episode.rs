@@ -7,16 +7,22 @@ use questlab_search::simulator;
 use questlab_task::{FactId, FluentId, OpId, State};
 use std::sync::Arc;
 
-#[pyclass(module = "questlab._native", skip_from_py_object)]
+#[pyclass(module = "questlab._native")]
 #[derive(Clone)]
 pub(crate) struct Episode {
     solo: Arc<Solo>,
     episode: simulator::Episode<State>,
+    /// The steps, each by its first outcome. An action is a position here.
+    steps: Arc<[OpId]>,
 }
 
 impl Episode {
     pub(crate) fn new(solo: Solo) -> Self {
+        let all = (0..solo.task().operators().len()).map(OpId::new);
         Self {
+            steps: all
+                .filter(|&op| solo.task().first_outcome(op) == op)
+                .collect(),
             episode: solo.game().start(),
             solo: Arc::new(solo),
         }
@@ -29,8 +35,9 @@ impl Episode {
     fn names(&self) -> (Vec<String>, Vec<String>, Vec<String>) {
         let task = self.solo.task();
         (
-            (0..task.operators().len())
-                .map(|at| task.operator_name(OpId::new(at)))
+            self.steps
+                .iter()
+                .map(|&op| task.choice(op).to_string())
                 .collect(),
             (0..task.fact_count())
                 .map(|at| task.fact_name(FactId::new(at)))
@@ -60,16 +67,20 @@ impl Episode {
         if !self.solo.has_ended(&self.episode) {
             self.solo
                 .task()
-                .applicable(self.episode.state.view(), &mut options);
+                .choices(self.episode.state.view(), &mut options);
         }
-        options.into_iter().map(OpId::index).collect()
+        options
+            .iter()
+            .filter_map(|op| self.steps.binary_search(op).ok())
+            .collect()
     }
 
-    /// False, with no change, unless it is one of those and a step is left.
-    fn take(&mut self, action: usize) -> bool {
+    /// False, with no change, unless it is one of those and a step is left. `roll` picks the outcome.
+    fn take(&mut self, action: usize, roll: f64) -> bool {
         let is_option = self.episode.steps < self.max_steps() && self.options().contains(&action);
         if is_option {
-            self.solo.game().step(&mut self.episode, OpId::new(action));
+            let outcome = self.solo.task().outcome_at(self.steps[action], roll);
+            self.solo.game().step(&mut self.episode, outcome);
         }
         is_option
     }

@@ -6,7 +6,7 @@ use crate::waiting::{self, grounding};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyFrozenSet, PyList};
-use questlab_pddl::{self, Diagnostic, Error, Model, PlanText, Source};
+use questlab_pddl::{Diagnostic, Error, Model, PlanText, Source};
 use questlab_search::planner::{Config, Heuristic, Limits, Node};
 use questlab_task::{FactId, FluentId, OpId, Policy};
 use questlab_workbench::{PlanRequest, Planner};
@@ -16,7 +16,7 @@ use std::sync::{Arc, OnceLock};
 
 pub(crate) struct Ground {
     source: Task,
-    task: pddl::Task,
+    task: questlab_task::Task,
     names: OnceLock<Names>,
 }
 
@@ -31,10 +31,10 @@ struct Names {
 
 impl Ground {
     pub(crate) fn new(source: Task, limits: &Limits) -> Result<Self, Error> {
-        let task = pddl::Task::ground(
+        let task = questlab_task::Task::ground(
             source.model()?,
             &[],
-            &grounding(Policy::Playtesting, limits),
+            &grounding(Policy::Playtesting, limits).with_chance(),
         )?;
         Ok(Self {
             source,
@@ -106,6 +106,18 @@ impl Action {
         self.ground.task.operator_arguments(self.op).collect()
     }
 
+    /// Under chance each outcome is an action. This is the step that a player chooses.
+    #[getter]
+    fn step(&self) -> String {
+        self.ground.task.choice(self.op).to_string()
+    }
+
+    /// The chance of this outcome once that step is taken. `oneof` gives none.
+    #[getter]
+    fn probability(&self) -> Option<f64> {
+        self.ground.task.probability(self.op)
+    }
+
     fn __repr__(&self) -> String {
         self.ground.task.operator_name(self.op)
     }
@@ -123,7 +135,7 @@ impl Action {
 #[pyclass(frozen, module = "questlab")]
 pub(crate) struct State {
     ground: Arc<Ground>,
-    state: pddl::State,
+    state: questlab_task::State,
 }
 
 #[derive(FromPyObject)]

@@ -11,6 +11,7 @@ mod quests;
 mod search;
 mod space;
 mod task;
+mod tiles;
 mod waiting;
 
 use pyo3::prelude::*;
@@ -40,6 +41,7 @@ mod _native {
         search::Search,
         space::Space,
         task::{Task, check},
+        tiles::TileSpace,
     };
 
     #[pymodule_export]

@@ -8,7 +8,9 @@ use questlab_pddl::hierarchy::Problem;
 use questlab_pddl::{Error, ErrorKind};
 use questlab_search::planner::{Catalog, Config, Limits};
 use questlab_task::Policy;
-use questlab_workbench::{PlanReport, PlanRequest, PlanStatus, Planner, plan_hierarchical};
+use questlab_workbench::{
+    PlanReport, PlanRequest, PlanStatus, Planner, PolicyGraph, plan_hierarchical,
+};
 
 #[derive(FromPyObject)]
 struct Settings {
@@ -69,15 +71,20 @@ impl Search {
         job.map(Self)
     }
 
-    /// The next report, the words of its explanation, and whether it is the last.
-    fn next(&self, py: Python<'_>) -> PyResult<(String, String, bool)> {
+    /// The next report, the words of its explanation, the picture of its policy, and whether it is the last.
+    fn next(&self, py: Python<'_>) -> PyResult<(String, String, Option<String>, bool)> {
         let (found, is_last) = self.0.next(py)?;
         let explanation = found
             .explanation
             .as_ref()
             .map(ToString::to_string)
             .unwrap_or_default();
-        Ok((report(found), explanation, is_last))
+        let picture = found
+            .policy_graph
+            .as_ref()
+            .filter(|_| is_last)
+            .map(PolicyGraph::svg);
+        Ok((report(found), explanation, picture, is_last))
     }
 
     fn cancel(&self) {

@@ -12,7 +12,7 @@ use questlab_pddl::{
 use questlab_personas::{EngineConfig, PersonaId, Personas, World};
 use questlab_search::planner::Limits;
 use questlab_task::Policy;
-use questlab_workbench::{self, AgreementRequest, CheckRequest, PlaytestRequest, WorldMap};
+use questlab_workbench::{AgreementRequest, CheckRequest, PlaytestRequest, WorldMap};
 use serde_json::json;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -121,10 +121,11 @@ impl Task {
         wait_for(py, move |_| {
             let plan = source(plan)?;
             Ok(report(match &*problem {
-                Problem::Flat(model) => workbench::validate(model, &PlanText::read(&plan)?),
-                Problem::Hierarchical(hierarchy) => {
-                    workbench::validate_hierarchical(hierarchy, &HierarchicalPlan::read(&plan)?)
-                }
+                Problem::Flat(model) => questlab_workbench::validate_file(model, &plan)?,
+                Problem::Hierarchical(hierarchy) => questlab_workbench::validate_hierarchical(
+                    hierarchy,
+                    &HierarchicalPlan::read(&plan)?,
+                ),
             }))
         })
     }
@@ -142,7 +143,7 @@ impl Task {
             let mut request = PlaytestRequest::new(personas);
             request.engine = engine;
             request.seed = cast.seed;
-            workbench::playtest(world, &request, limits, |_| {}).map(report)
+            questlab_workbench::playtest(world, &request, limits, |_| {}).map(report)
         })
     }
 
@@ -153,7 +154,7 @@ impl Task {
             request.config.engine = engine;
             request.seed = cast.seed;
             request.replicates = replicates;
-            workbench::agreement(world, &request, limits, |_| {}).map(report)
+            questlab_workbench::agreement(world, &request, limits, |_| {}).map(report)
         })
     }
 
@@ -224,7 +225,7 @@ pub(crate) fn check(
         let mut request =
             CheckRequest::for_paths(&files, &domain.0, problem.as_ref().map(|text| &*text.0))?;
         request.personas = personas.map(|text| text.0).or(request.personas);
-        let found = workbench::check(&request, &files, limits, |_| {});
+        let found = questlab_workbench::check(&request, &files, limits, |_| {});
         let mut data = json!(found);
         data["diagnostics"] = diagnostics(&found.diagnostics);
         if let Some(explanation) = &found.explanation {
