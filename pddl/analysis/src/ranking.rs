@@ -147,7 +147,7 @@ signs! {
     FreeParameters = 3.1,
     /// The change in the parameters that no changing atom mentions.
     IdleParameters = 2.2,
-    /// The change in the actions that bring no fact about which anything could need.
+    /// The change in the actions that change no number, and bring no fact about which anything could need.
     IdleActions = 2.6,
     /// The change in the predicates that the goal asks for, and that are never true.
     NeverTrueGoal = 6.6,

@@ -5,7 +5,9 @@ use super::vocabulary::Vocabulary;
 use crate::invariants::{Balance, Branch, Invariant, Invariants};
 use crate::ranking::{Sign, Signs};
 use bitvec::vec::BitVec;
-use questlab_pddl::lifted::{Action, Atom, Formula, Model, SymbolId, Term, Uses};
+use questlab_pddl::lifted::{
+    Action, Atom, Effect, Formula, Model, SymbolId, TOTAL_COST, Term, Uses,
+};
 use std::collections::{BTreeMap, HashSet};
 
 /// Two arguments of predicates that an action fills with one variable.
@@ -103,6 +105,7 @@ fn repeats_a_variable(atom: &Atom) -> bool {
 
 /// What a careful author seldom writes, counted in one action.
 fn oddities(
+    model: &Model,
     action: &Action,
     changing: &BitVec,
     needed_false: &HashSet<SymbolId>,
@@ -127,6 +130,10 @@ fn oddities(
     let frees = branch
         .lost()
         .any(|atom| needed_false.contains(&atom.symbol));
+    let mut counts = false;
+    for effect in &action.effects {
+        effect.walk(&mut |it| counts |= matches!(it, Effect::Update(_, fluent, _) if &**model.function_name(fluent.symbol) != TOTAL_COST));
+    }
     let slots = || 0..action.parameters.len();
     let is_idle = |atom: &&&Atom| branch.required.contains(atom) && !branch.deletes.contains(atom);
     [
@@ -158,7 +165,7 @@ fn oddities(
         ),
         (
             Sign::IdleActions,
-            usize::from(branch.gained().next().is_none() && !frees),
+            usize::from(branch.gained().next().is_none() && !frees && !counts),
         ),
     ]
 }
@@ -249,6 +256,7 @@ impl<'m> Patterns<'m> {
             .collect();
         for (&position, action) in &edited {
             let before = oddities(
+                self.model,
                 &self.model.actions[position],
                 &self.changing,
                 &self.vocabulary.needed_false,
@@ -256,7 +264,12 @@ impl<'m> Patterns<'m> {
             show_change(
                 &mut signs,
                 &before,
-                &oddities(action, &self.changing, &self.vocabulary.needed_false),
+                &oddities(
+                    self.model,
+                    action,
+                    &self.changing,
+                    &self.vocabulary.needed_false,
+                ),
             );
             let mut show_best = |sign, measure: fn(&Outline, &Outline) -> f64| {
                 let best = |own: &Outline| {
