@@ -2,8 +2,8 @@
 
 use super::super::Situation;
 use super::super::dice::Dice;
-use super::PolicyVerdict;
 use super::table::Table;
+use super::verdict::PolicyVerdict;
 use crate::collections::hash::SymbolSet;
 use crate::input::diagnostic::{Diagnostic, counted};
 use crate::lifted::{Effect, Formula, GroundAtom, SymbolId};

@@ -7,22 +7,13 @@
 mod induction;
 mod listing;
 mod table;
+mod verdict;
 
 use crate::input::diagnostic::Diagnostic;
 use crate::lifted::Model;
 use crate::plan::PolicyRules;
 use table::Table;
-
-/// Whether a policy solves the problem.
-#[derive(Clone, Debug, PartialEq)]
-pub enum PolicyVerdict {
-    /// It is strong cyclic.
-    Valid,
-    /// It is not, and this names a state that shows it.
-    Invalid(Diagnostic),
-    /// It could be neither proved nor refuted, for this reason.
-    Unknown(Diagnostic),
-}
+pub use verdict::PolicyVerdict;
 
 impl Model {
     /// An error for what a policy cannot deal with, since it sees only the state and names only a step.
