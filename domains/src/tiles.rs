@@ -118,6 +118,24 @@ pub(crate) fn rows(source: &Source) -> Result<Vec<Vec<Tile>>, Diagnostic> {
     }
 }
 
+/// The rows of a map without the blanks after each row, and without blank rows at the end.
+pub(crate) fn trimmed_rows(source: &Source) -> Result<Vec<Vec<Tile>>, Diagnostic> {
+    let mut rows = rows(source)?;
+    for row in &mut rows {
+        row.truncate(
+            row.iter()
+                .rposition(|tile| !tile.0.is_whitespace())
+                .map_or(0, |last| last + 1),
+        );
+    }
+    rows.truncate(
+        rows.iter()
+            .rposition(|row| !row.is_empty())
+            .map_or(0, |last| last + 1),
+    );
+    Ok(rows)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -68,19 +68,7 @@ pub struct Grid {
 
 /// The rows of a map without the blanks after each, and without blank rows around them.
 pub(super) fn written_rows(source: &Source) -> Result<Vec<Vec<Written>>, Diagnostic> {
-    let mut rows = tiles::rows(source)?;
-    for row in &mut rows {
-        row.truncate(
-            row.iter()
-                .rposition(|tile| !tile.0.is_whitespace())
-                .map_or(0, |last| last + 1),
-        );
-    }
-    rows.truncate(
-        rows.iter()
-            .rposition(|row| !row.is_empty())
-            .map_or(0, |last| last + 1),
-    );
+    let mut rows = tiles::trimmed_rows(source)?;
     rows.drain(..rows.iter().take_while(|row| row.is_empty()).count());
     Ok(rows)
 }

@@ -1,7 +1,7 @@
 //! A grid with one kind of tile in each place.
 
 use super::legend::Legend;
-use crate::tiles::rows;
+use crate::tiles::trimmed_rows;
 use questlab_pddl::{Diagnostic, Source, counted};
 
 const MAX_TILES: usize = 40_000;
@@ -17,19 +17,7 @@ pub struct TileMap {
 impl TileMap {
     /// A space or an empty cell is floor. An editor may strip those from the ends of rows.
     pub(super) fn read(source: &Source, legend: &Legend) -> Result<Self, Diagnostic> {
-        let mut rows = rows(source)?;
-        for row in &mut rows {
-            row.truncate(
-                row.iter()
-                    .rposition(|tile| !tile.0.is_whitespace())
-                    .map_or(0, |last| last + 1),
-            );
-        }
-        rows.truncate(
-            rows.iter()
-                .rposition(|row| !row.is_empty())
-                .map_or(0, |last| last + 1),
-        );
+        let rows = trimmed_rows(source)?;
         let width = rows.iter().map(Vec::len).max().unwrap_or(0);
         if !(1..=MAX_TILES).contains(&(width * rows.len())) {
             return Err(Diagnostic::error(format!(
