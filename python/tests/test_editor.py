@@ -160,13 +160,13 @@ async def test_a_missing_object_gets_the_type_that_its_use_implies(problem):
 
 
 @pytest.mark.parametrize(("old", "new"), [("    (fits doré cave)\n", ""), ("(hp) 10", "(hp) 2.0")])
-async def test_an_unsolvable_task_is_explained_and_repaired(problem, texts, old, new):
+async def test_an_unsolvable_task_is_explained_and_repaired(domain, problem, old, new):
     problem.change(problem.text.replace(old, new))
     found = await problem.until(lambda found: any("gives a plan" in one.message for one in found))
     [warning] = [one for one in found if one.code == "unsolvable"]
     assert problem.marked(warning.range) == ":goal" and warning.related_information
     for edit in (await problem.fixes(warning)).values():
-        assert questlab.parse(texts[0], problem.edited(edit)).plan().status == "solved"
+        assert questlab.parse(domain.edited(edit), problem.edited(edit)).plan().status == "solved"
 
 
 async def test_a_problem_is_checked_again_when_its_domain_changes(client, problem, castle, texts):

@@ -229,7 +229,7 @@ test(
   inStudio(async ({ page, folder, open, sees, shoot }) => {
     folder.run("new", "tiles");
     await open({});
-    await page.getByRole("link", { name: "map.txt" }).click();
+    await page.getByRole("link", { name: "Open map.txt" }).click();
     await sees("Hoarder");
     await shoot("tiles");
     folder.write("map.txt", "@?>");
