@@ -5,7 +5,7 @@ use crate::input::diagnostic::{Diagnostic, Error, counted};
 use crate::input::sexpr::is_name;
 use crate::input::source::Source;
 use crate::lifted::{GroundAtom, Model, Name, Object, ObjectId, Signature, SymbolId, TypeId};
-use crate::plan::PlanText;
+use crate::plan::{PlanText, StoryText};
 
 impl Model {
     fn atom_named(
@@ -15,7 +15,7 @@ impl Model {
         text: &str,
     ) -> Result<GroundAtom, Error> {
         let refusal = |cause: String| Diagnostic::error(format!("{text}: {cause}"));
-        let [step] = &PlanText::read(&Source::new(kind, text))?.steps[..] else {
+        let [step] = &StoryText::read(&Source::new(kind, text))?.plan.steps[..] else {
             return Err(refusal("expected one atom, such as `(at hero cave)`".into()).into());
         };
         let unknown = |kind, name: &str, known: Vec<&Name>| {

@@ -11,6 +11,7 @@ mod merge;
 mod plan;
 mod print;
 mod read;
+mod story;
 pub mod successors;
 mod validate;
 
@@ -33,8 +34,10 @@ pub use input::source::{Excerpt, Mend, Source};
 pub use lifted::number::tidy;
 pub use lifted::{Model, Query};
 pub use merge::Fragment;
-pub use plan::{HierarchicalPlan, PlanText, PolicyRule, PolicyRules, Step};
+pub use plan::{HierarchicalPlan, PlanText, PolicyRule, PolicyRules, Step, StoryText};
 pub use print::{Printer, list};
 pub use read::mend::mended;
 pub use read::{QueryText, ReadOptions};
-pub use validate::{Evaluation, Failure, Obstacle, PolicyVerdict, Situation, Verdict};
+pub use validate::{
+    Evaluation, Failure, MAX_EVENTS, Obstacle, PolicyVerdict, Reason, Situation, Verdict,
+};

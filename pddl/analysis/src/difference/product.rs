@@ -69,6 +69,8 @@ impl<'m> Product<'m> {
     pub fn new(first: &'m Model, second: &'m Model) -> Result<Self, Error> {
         first.refuse_chance("`diff`")?;
         second.refuse_chance("`diff`")?;
+        first.refuse_story("`diff`")?;
+        second.refuse_story("`diff`")?;
         let mut model = Model::new("product", "product")?;
         let versions = [first, second].map(|version| Translation::new(version, &mut model));
         let [one, other] = versions.each_ref().map(Translation::watched);

@@ -47,7 +47,7 @@ const INCLUDED_IN: [(&str, &[&str]); 10] = [
 /// `queries` are other readers of the world, such as personas. A domain without a problem gets
 /// those lints that need none.
 pub fn lints(model: &Model, queries: &[Query], options: &GroundOptions) -> Vec<Diagnostic> {
-    let whole = options.for_playtesting().with_chance();
+    let whole = options.for_playtesting().with_chance().with_stories();
     let has_problem = !model.problem_name.is_empty();
     lints_on(
         model,
@@ -80,13 +80,15 @@ pub fn lints_on(
     if let Some(grounded) = grounded {
         linter.unvalued_functions();
         match grounded {
+            // A parameter that stands for a goal has no objects, so its action would seem never to apply.
+            Ok(_) if model.expression_type().is_some() => {}
             Ok(task) => {
                 let reach = Reach::of(model, task);
                 linter.unvalued_fluents(task);
                 linter.unreachable(&reach, model.actions.len());
                 linter.unused_objects(&reach);
-                // These show a plan, and a plan cannot pick outcomes.
-                if !model.has_chance() {
+                // These show a plan, and a plan cannot pick outcomes, or leave events out.
+                if !model.has_chance() && !model.is_story() {
                     linter.broken_invariants(task);
                     linter.overdrafts(task);
                 }

@@ -64,6 +64,7 @@ pub fn repair(examples: &[Example], go_on: &dyn Fn() -> bool) -> Result<Repairs,
         return Err(Diagnostic::error("there is no plan that must work or fail").into());
     };
     first.model.refuse_chance("`repair`")?;
+    first.model.refuse_story("`repair`")?;
     if examples
         .iter()
         .any(|example| example.model.actions != first.model.actions)

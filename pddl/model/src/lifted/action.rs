@@ -47,6 +47,8 @@ pub struct Action {
     pub preferences: Vec<ActionPreference>,
     /// What it does.
     pub effects: Vec<Effect>,
+    /// In a story, the characters who must consent to it.
+    pub agents: Vec<Term>,
     /// Where its name is written.
     pub span: Span,
 }
@@ -133,23 +135,29 @@ impl Action {
             precondition: Vec::new(),
             preferences: Vec::new(),
             effects: Vec::new(),
+            agents: Vec::new(),
             span: Span::default(),
         }
     }
 
-    /// Adds a last parameter that plans show. The variables of quantifiers move up to make room.
-    pub fn add_parameter(&mut self, parameter: Variable) -> Term {
-        let slot = self.shown;
+    pub(crate) fn for_each_term_mut(&mut self, visit: &mut impl FnMut(&mut Term)) {
         let preferred = self
             .preferences
             .iter_mut()
             .map(|preference| &mut preference.formula);
         for formula in self.precondition.iter_mut().chain(preferred) {
-            formula.insert_slot(slot);
+            formula.for_each_term_mut(visit);
         }
         for effect in &mut self.effects {
-            effect.for_each_term_mut(&mut shifting_from(slot));
+            effect.for_each_term_mut(visit);
         }
+        self.agents.iter_mut().for_each(visit);
+    }
+
+    /// Adds a last parameter that plans show. The variables of quantifiers move up to make room.
+    pub fn add_parameter(&mut self, parameter: Variable) -> Term {
+        let slot = self.shown;
+        self.for_each_term_mut(&mut shifting_from(slot));
         self.parameters.insert(slot, parameter);
         self.shown += 1;
         Term::Variable(slot)

@@ -203,6 +203,10 @@ impl Checker<'_> {
                 self.widened(scope, &preference.variables)?,
             )?;
         }
+        action
+            .agents
+            .iter()
+            .try_for_each(|&agent| self.term(agent, TypeId::OBJECT, scope))?;
         self.formulas(&action.precondition, scope)?;
         self.effects(&action.effects, scope)
     }

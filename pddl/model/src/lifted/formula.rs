@@ -98,6 +98,33 @@ pub struct Query {
     pub span: Span,
 }
 
+/// How a character stands to a goal.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum AttitudeKind {
+    /// `(intends CHARACTER GOAL)`.
+    Intends,
+    /// `(delegated MASTER GOAL AGENT)`.
+    Delegated,
+}
+
+/// What a predicate of characters and a goal means. The character who has the attitude is its first argument.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Attitude {
+    /// Which it is.
+    pub kind: AttitudeKind,
+    /// Over the predicate's parameters. `None` if the second of those is itself the goal, of the type `expression`.
+    pub goal: Option<Formula>,
+}
+
+impl AttitudeKind {
+    pub(crate) fn keyword(self) -> &'static str {
+        match self {
+            Self::Intends => "intends",
+            Self::Delegated => "delegated",
+        }
+    }
+}
+
 impl Query {
     /// One without variables, which always counts.
     pub fn of_value(value: Expression, span: Span) -> Self {

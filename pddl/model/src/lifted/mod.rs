@@ -21,7 +21,9 @@ mod uses;
 pub use crate::input::sexpr::Span;
 pub use action::{Action, ActionPreference, Axiom, Branch, Effect, GroundAction};
 pub use constraint::{Constraint, Measure, Metric, Modality, Preference};
-pub use formula::{Atom, Expression, Formula, GroundAtom, Query, Term, Variable};
+pub use formula::{
+    Atom, Attitude, AttitudeKind, Expression, Formula, GroundAtom, Query, Term, Variable,
+};
 pub use ids::{ActionId, Name, ObjectId, SymbolId, TypeId};
 pub use metric::{Costs, TOTAL_COST};
 pub use model::{Model, Object, Signature, Stated, Type};

@@ -2,7 +2,7 @@
 
 use super::action::{Action, Axiom, Effect};
 use super::constraint::{Constraint, Metric, Preference};
-use super::formula::{Formula, GroundAtom, Variable};
+use super::formula::{Attitude, Formula, GroundAtom, Variable};
 use super::ids::{ActionId, Name, ObjectId, SymbolId, TypeId};
 use crate::collections::hash::{SymbolMap, SymbolSet};
 use crate::input::diagnostic::{Diagnostic, Location};
@@ -90,6 +90,8 @@ pub struct Signature {
     pub parameters: Vec<Variable>,
     /// Whether this predicate stands for an object fluent, whose value is its last argument.
     pub is_function: bool,
+    /// In a story, what this predicate says of a character and a goal, if it does.
+    pub attitude: Option<Attitude>,
     /// Where it is declared.
     pub span: Span,
 }
@@ -100,6 +102,7 @@ impl Signature {
         Self {
             parameters,
             is_function: false,
+            attitude: None,
             span: Span::default(),
         }
     }

@@ -58,6 +58,7 @@ impl Uses {
 
     /// Adds what an action mentions.
     pub fn action(&mut self, action: &Action) {
+        self.terms(&action.agents);
         let preferences = action
             .preferences
             .iter()
@@ -106,6 +107,12 @@ impl Model {
         let mut uses = self.uses_in_domain();
         for formula in self.goal.iter().chain(self.watched_formulas()) {
             uses.formula(formula);
+        }
+        for (symbol, signature) in (0..).map(SymbolId::new).zip(self.predicates.values()) {
+            if let Some(attitude) = &signature.attitude {
+                uses.predicates.insert(symbol);
+                attitude.goal.iter().for_each(|goal| uses.formula(goal));
+            }
         }
         for query in queries {
             uses.formula(&query.condition);

@@ -173,8 +173,23 @@ impl Model {
                 ));
             }
         }
-        ids.predicates = absorb_signatures(&mut self.predicates, &other.predicates, &ids)?;
-        ids.functions = absorb_signatures(&mut self.functions, &other.functions, &ids)?;
+        // The goal of an attitude names functions, and predicates that come before it.
+        for (name, signature) in &other.functions {
+            ids.functions.push(absorb_signature(
+                &mut self.functions,
+                name,
+                signature,
+                &ids,
+            )?);
+        }
+        for (name, signature) in &other.predicates {
+            ids.predicates.push(absorb_signature(
+                &mut self.predicates,
+                name,
+                signature,
+                &ids,
+            )?);
+        }
         Ok(ids)
     }
 
@@ -209,7 +224,7 @@ impl Model {
         let Some(kept) = self
             .actions
             .iter_mut()
-            .find(|kept| kept.name == action.name)
+            .find(|kept| kept.name == action.name && (!action.is_event() || **kept == action))
         else {
             self.actions.push(action);
             return Ok(());
@@ -232,6 +247,7 @@ impl Model {
         }
         unite(&mut kept.precondition, action.precondition);
         unite(&mut kept.effects, action.effects);
+        unite(&mut kept.agents, action.agents);
         Ok(())
     }
 }
@@ -247,29 +263,27 @@ fn unite<T: PartialEq>(kept: &mut Vec<T>, added: impl IntoIterator<Item = T>) {
     }
 }
 
-fn absorb_signatures(
+fn absorb_signature(
     kept: &mut SymbolMap<Name, Signature>,
-    added: &SymbolMap<Name, Signature>,
+    name: &Name,
+    signature: &Signature,
     ids: &Renaming,
-) -> Result<Vec<SymbolId>, Conflict> {
-    let absorb = |(name, signature): (&Name, &Signature)| {
-        let Some((index, _, first)) = kept.get_full(name) else {
-            return Ok(SymbolId::new(
-                kept.insert_full(name.clone(), ids.signature(signature)).0,
-            ));
-        };
-        let types = signature
-            .parameters
-            .iter()
-            .map(|parameter| ids.types[parameter.ty.index()]);
-        if types.eq(first.parameters.iter().map(|parameter| parameter.ty)) {
-            Ok(SymbolId::new(index))
-        } else {
-            let spans = [first.span, ids.span(signature.span)];
-            Err(Conflict(format!("the parameters of `{name}`"), spans))
-        }
+) -> Result<SymbolId, Conflict> {
+    let Some((index, _, first)) = kept.get_full(name) else {
+        return Ok(SymbolId::new(
+            kept.insert_full(name.clone(), ids.signature(signature)).0,
+        ));
     };
-    added.iter().map(absorb).collect()
+    let types = signature
+        .parameters
+        .iter()
+        .map(|parameter| ids.types[parameter.ty.index()]);
+    if types.eq(first.parameters.iter().map(|parameter| parameter.ty)) {
+        Ok(SymbolId::new(index))
+    } else {
+        let spans = [first.span, ids.span(signature.span)];
+        Err(Conflict(format!("the parameters of `{name}`"), spans))
+    }
 }
 
 fn absorb_statement<T: Copy + PartialEq>(

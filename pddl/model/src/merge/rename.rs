@@ -2,8 +2,8 @@
 
 use crate::input::sexpr::Span;
 use crate::lifted::{
-    Action, Atom, Axiom, Branch, Effect, Expression, Formula, GroundAtom, Object, ObjectId,
-    Signature, SymbolId, Term, TypeId, Variable,
+    Action, Atom, Attitude, Axiom, Branch, Effect, Expression, Formula, GroundAtom, Object,
+    ObjectId, Signature, SymbolId, Term, TypeId, Variable,
 };
 
 /// The new id for each old one.
@@ -36,6 +36,10 @@ impl Renaming {
         Signature {
             parameters: self.variables(&signature.parameters),
             is_function: signature.is_function,
+            attitude: signature.attitude.as_ref().map(|it| Attitude {
+                kind: it.kind,
+                goal: it.goal.as_ref().map(|goal| self.formula(goal)),
+            }),
             span: self.span(signature.span),
         }
     }
@@ -61,6 +65,11 @@ impl Renaming {
             // A fragment has no preferences.
             preferences: Vec::new(),
             effects: self.effects(&action.effects),
+            agents: action
+                .agents
+                .iter()
+                .map(|&agent| self.term(agent))
+                .collect(),
             span: self.span(action.span),
         }
     }

@@ -9,5 +9,6 @@ mod layout;
 mod pddl;
 mod printer;
 
+pub(crate) use layout::HOLE;
 pub use layout::list;
 pub use printer::Printer;

@@ -41,7 +41,10 @@ impl Model {
         sections.push(block(
             4,
             ":predicates",
-            self.predicates.iter().map(signatures),
+            self.predicates
+                .iter()
+                .filter(|(_, it)| it.attitude.is_none())
+                .map(signatures),
         ));
         let functions = self
             .functions
@@ -74,8 +77,13 @@ impl Model {
     fn action_text(&self, action: &Action) -> String {
         let mut printer = Printer::new(self);
         let (shown, hidden) = action.parameters.split_at(action.shown);
+        let [variables, condition, effect] = if action.is_event() {
+            [":vars", ":context", ":implies"]
+        } else {
+            [":parameters", ":precondition", ":effect"]
+        };
         let mut parts = vec![format!(
-            ":parameters ({})",
+            "{variables} ({})",
             printer.parameters(shown).join(" ")
         )];
         if !hidden.is_empty() {
@@ -87,9 +95,17 @@ impl Model {
                 preference(&own.name, &printer.formula(&own.formula))
             }));
         }
-        parts.push(format!(":precondition {}", block(6, "and", precondition)));
+        parts.push(format!("{condition} {}", block(6, "and", precondition)));
         let effects = action.effects.iter().map(|effect| printer.effect(effect));
-        parts.push(format!(":effect {}", block(6, "and", effects)));
+        parts.push(format!("{effect} {}", block(6, "and", effects)));
+        if action.is_event() {
+            return block(4, Action::EVENT, parts);
+        } else if !action.agents.is_empty() {
+            parts.push(format!(
+                ":agents {}",
+                printer.call("", &action.agents).replacen(' ', "", 1)
+            ));
+        }
         block(4, &format!(":action {}", action.name), parts)
     }
 
@@ -224,6 +240,11 @@ impl Model {
             !self.constraints.is_empty() || !self.preferences.is_empty(),
         );
         need(":preferences", self.preference_names().next().is_some());
+        need(
+            ":intentionality",
+            self.actions.iter().any(|it| !it.agents.is_empty()),
+        );
+        need(":domain-axioms", self.actions.iter().any(Action::is_event));
         need(":derived-predicates", !self.axioms.is_empty());
         need(":action-costs", self.functions.contains_key(TOTAL_COST));
         flags

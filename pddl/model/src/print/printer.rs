@@ -1,6 +1,6 @@
 //! Formulas and effects as text.
 
-use super::layout::list;
+use super::layout::{HOLE, list};
 use crate::lifted::{
     Atom, Comparator, Constraint, Effect, Expression, Formula, Model, Name, ObjectId, Term, TypeId,
     Variable,
@@ -34,6 +34,14 @@ impl<'m> Printer<'m> {
                 .iter()
                 .map(|&id| model.object_name(id).clone())
                 .collect(),
+        }
+    }
+
+    /// With a hole for each of the outermost variables.
+    pub(crate) fn with_holes(model: &'m Model, count: usize) -> Self {
+        Self {
+            model,
+            scope: vec![HOLE.into(); count],
         }
     }
 

@@ -8,7 +8,14 @@ use crate::input::sexpr::Node;
 use crate::lifted::number::Change;
 use crate::lifted::{Action, Axiom, Effect, Formula};
 
-const PARTS: [&str; 4] = [":parameters", ":vars", ":precondition", ":effect"];
+const PARTS: [&str; 6] = [
+    ":parameters",
+    ":vars",
+    ":precondition",
+    ":effect",
+    ":agents",
+    ":consent",
+];
 
 impl Reader<'_> {
     pub(super) fn action(&mut self, node: &Node<'_>) -> Option<()> {
@@ -16,11 +23,23 @@ impl Reader<'_> {
             return self.fail("syntax", node.span, "the action has no name");
         };
         let name = self.name(name_node)?;
-        let [parameters, hidden, precondition, effect] = self.parts("an action", PARTS, parts)?;
+        let [
+            parameters,
+            hidden,
+            precondition,
+            effect,
+            consenting,
+            skipped,
+        ] = self.parts("an action", PARTS, parts)?;
+        skipped.inspect(|it| self.skip_consent(it));
         let parameters = parameters.map_or(Some(&[][..]), |list| self.variable_list(list))?;
         let hidden = hidden.map_or(Some(&[][..]), |list| self.variable_list(list))?;
         let mut preferences = Vec::new();
+        let mut agents = Vec::new();
         let read_body = |reader: &mut Self| {
+            agents = consenting
+                .and_then(|node| reader.agents(node))
+                .unwrap_or_default();
             let precondition = precondition
                 .and_then(|node| reader.formula_with_preferences(node, &mut preferences));
             let mut precondition = precondition.unwrap_or_default();
@@ -49,6 +68,7 @@ impl Reader<'_> {
             precondition,
             preferences,
             effects,
+            agents,
             span: name_node.span,
         });
         Some(())

@@ -216,10 +216,22 @@ impl Reader<'_> {
             return self.expected("a declaration such as `(at ?x - thing)`", node);
         };
         if let Some(keyword @ ":private") = name.word() {
-            return self.unsupported(name.span, keyword, "multi-agent and intentional planning");
+            return self.unsupported(name.span, keyword, "multi-agent planning");
         }
         let name = self.name(name)?;
-        let mut parameters = self.variables(parameters)?;
+        // Glaive's domains declare `(open ark)`.
+        let constant = |node: &Node<'_>| {
+            self.model
+                .objects
+                .get(node.word()?)
+                .filter(|_| self.is_story)
+                .map(|it| Variable {
+                    span: node.span,
+                    ..Variable::new("?constant", it.ty)
+                })
+        };
+        let constants: Option<Vec<_>> = parameters.iter().map(constant).collect();
+        let mut parameters = constants.or_else(|| self.variables(parameters))?;
         parameters.extend(result.map(|ty| Variable {
             name: "?value".into(),
             ty,
@@ -228,6 +240,7 @@ impl Reader<'_> {
         let again = Signature {
             parameters,
             is_function: result.is_some(),
+            attitude: None,
             span: node.span,
         };
         let Some(first) = table.of(self.model).get(name).cloned() else {
@@ -245,15 +258,23 @@ impl Reader<'_> {
             return Some(());
         }
         let cause = format!("{table} `{name}` is declared twice, with different parameters");
-        self.slip(
-            "conflicting-declaration",
-            node.span,
-            cause,
-            "accepting both forms",
-            |model, diagnostic| {
-                diagnostic.with_related(model.locate(first.span), "first declared here")
-            },
-        );
+        if self.is_story && first.parameters.len() == again.parameters.len() {
+            self.warn(
+                "several-types",
+                node.span,
+                format!("{cause}, so it takes both"),
+            );
+        } else {
+            self.slip(
+                "conflicting-declaration",
+                node.span,
+                cause,
+                "accepting both forms",
+                |model, diagnostic| {
+                    diagnostic.with_related(model.locate(first.span), "first declared here")
+                },
+            );
+        }
         let parameters = &mut table.of_mut(self.model)[name].parameters;
         for (kept, other) in parameters.iter_mut().zip(&again.parameters) {
             if kept.ty != other.ty {

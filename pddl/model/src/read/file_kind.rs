@@ -21,14 +21,14 @@ impl FileKind {
     pub(super) fn sections(self) -> &'static str {
         match self {
             Self::Domain => {
-                ":requirements :types :constants :predicates :functions :constraints :derived :action"
+                ":requirements :types :constants :predicates :functions :constraints :derived :action :axiom"
             }
             Self::Problem => {
                 ":domain :requirements :objects :init :goal :constraints :metric :length"
             }
             Self::Fragment => {
                 ":domain :requirements :types :constants :objects :predicates :functions \
-                 :derived :action :init :goal"
+                 :derived :action :axiom :init :goal"
             }
         }
     }

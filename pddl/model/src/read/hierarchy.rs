@@ -128,6 +128,7 @@ impl Reader<'_> {
         let signature = Signature {
             parameters: self.variables(parameters)?,
             is_function: false,
+            attitude: None,
             span: name_node.span,
         };
         let is_action = self.model.action_names().any(|action| action == name);

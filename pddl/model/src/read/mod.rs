@@ -18,6 +18,7 @@ mod problem;
 mod query;
 mod reader;
 mod sections;
+mod story;
 mod symbols;
 mod table;
 mod trajectory;

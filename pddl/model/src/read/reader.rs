@@ -49,6 +49,8 @@ pub(super) struct Reader<'m> {
     pub(super) unread_words: SymbolSet<Name>,
     /// Whether there are tasks, and so the customs of HDDL hold.
     pub(super) is_hierarchical: bool,
+    /// Whether actions have `:agents`, and so the customs of stories hold.
+    pub(super) is_story: bool,
     /// Types that were used as predicates.
     pub(super) type_tests: Vec<(SymbolId, TypeId)>,
     /// The unsupported features that have been reported.
@@ -60,6 +62,7 @@ pub(super) struct Reader<'m> {
 impl<'m> Reader<'m> {
     pub(super) fn new(model: &'m mut Model, options: &ReadOptions) -> Self {
         Self {
+            is_story: model.is_story(),
             model,
             lenient: options.lenient,
             offers_repairs: false,

@@ -3,6 +3,7 @@
 use super::file_kind::FileKind;
 use super::pasted::defines;
 use super::reader::Reader;
+use super::story::tells_of_story;
 use crate::input::diagnostic::Diagnostic;
 use crate::input::sexpr::{Node, Span};
 use crate::input::source::Source;
@@ -15,8 +16,8 @@ pub(super) fn unsupported_feature(keyword: &str) -> Option<&'static str> {
         ":durative-action" | ":duration" | "within" | "always-within" | "hold-during"
         | "hold-after" => TEMPORAL,
         ":process" | ":event" => "continuous change (PDDL+)",
-        ":agents" | ":agent" | ":private" => "multi-agent and intentional planning",
-        "intends" | "believes" => "intentional planning",
+        ":agent" | ":private" => "multi-agent planning",
+        "believes" => "planning with beliefs",
         "oneof" | "probabilistic" | "unknown" | ":observe" => {
             "planning with an uncertain start or with sensing. Only effects may be left to chance"
         }
@@ -24,7 +25,7 @@ pub(super) fn unsupported_feature(keyword: &str) -> Option<&'static str> {
         ":task" | ":method" | ":htn" | ":expansion" => {
             "hierarchical task networks, which only `plan`, `validate`, `check`, `test` and `play` take"
         }
-        ":axiom" | ":timeless" | ":safety" | ":extends" | ":situation" => "PDDL 1.2",
+        ":timeless" | ":safety" | ":extends" | ":situation" => "PDDL 1.2",
         _ => return None,
     })
 }
@@ -34,7 +35,7 @@ pub(super) const REQUIREMENTS: &str = ":strips :typing :negative-preconditions :
     :equality :existential-preconditions :universal-preconditions :quantified-preconditions \
     :conditional-effects :adl :derived-predicates :action-costs :numeric-fluents :fluents \
     :object-fluents :durative-actions :duration-inequalities :continuous-effects :time \
-    :timed-initial-literals :preferences :constraints :domain-axioms :intentionality :hierarchy \
+    :timed-initial-literals :preferences :constraints :domain-axioms :intentionality :expression-variables :delegation :hierarchy \
     :method-preconditions :htn :htn-method-prec :non-deterministic :probabilistic-effects";
 
 pub(super) struct Definition<'n, 's> {
@@ -157,16 +158,21 @@ impl Reader<'_> {
 
     pub(super) fn read_sections(&mut self, definitions: &[Definition<'_, '_>]) {
         const ORDER: &str = ":domain :requirements :types :constants :objects :predicates \
-                             :functions :derived :action :task :method :htn :init :goal \
+                             :functions :derived :action :axiom :task :method :htn :init :goal \
                              :constraints :metric";
         let has = |keyword| definitions.iter().any(|definition| definition.has(keyword));
         self.is_hierarchical = has(":task") || has(":htn");
+        self.is_story |= definitions
+            .iter()
+            .flat_map(|it| &it.sections)
+            .any(|(_, node)| tells_of_story(node));
         for stage in ORDER.split(' ') {
             for definition in definitions {
                 self.file_kind = definition.kind;
                 self.offers_repairs = definition.kind != FileKind::Fragment;
-                self.in_domain_body = matches!(stage, ":derived" | ":action" | ":method")
-                    || stage == ":constraints" && definition.kind == FileKind::Domain;
+                self.in_domain_body =
+                    matches!(stage, ":derived" | ":action" | ":axiom" | ":method")
+                        || stage == ":constraints" && definition.kind == FileKind::Domain;
                 self.in_signature = matches!(stage, ":predicates" | ":functions");
                 let sections = definition
                     .sections
@@ -255,6 +261,7 @@ impl Reader<'_> {
             ":functions" => self.declare_functions(items),
             ":derived" => self.axiom(node)?,
             ":action" => self.action(node)?,
+            ":axiom" => self.event(node)?,
             ":task" => self.declare_task(node)?,
             ":method" => self.method(node)?,
             ":htn" => self.initial_network(node)?,

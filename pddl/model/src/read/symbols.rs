@@ -12,6 +12,7 @@ use crate::lifted::{
     Atom, GroundAtom, Model, Name, Object, ObjectId, Signature, Stated, SymbolId, TOTAL_COST, Term,
     TypeId, Variable,
 };
+use crate::story::EXPRESSION;
 
 fn names<V>(table: &SymbolMap<Name, V>) -> impl Iterator<Item = &str> {
     table.keys().map(|name| &**name)
@@ -24,15 +25,17 @@ fn untyped(arity: usize, span: Span) -> Signature {
         span,
     };
     Signature {
-        parameters: (1..=arity).map(variable).collect(),
-        is_function: false,
         span,
+        ..Signature::new((1..=arity).map(variable).collect())
     }
 }
 
 impl Reader<'_> {
     pub(super) fn resolve_type(&mut self, name: &str, span: Span) -> TypeId {
         let name = self.type_meant(name);
+        if self.is_story && name == EXPRESSION {
+            return self.model.intern_type(name, span);
+        }
         // Each file that uses it is told, since the one that is read first need not be at fault.
         let is_guessed = !self.lenient && self.guessed_types.iter().any(|(it, _)| &**it == name);
         if (is_guessed || !self.model.types.contains_key(name))
@@ -60,6 +63,12 @@ impl Reader<'_> {
             None if table == Table::Functions => (node, &[][..]),
             _ => return self.expected("an atom such as `(at hero cave)`", node),
         };
+        if let Some(kind) = self
+            .attitude_kind(node)
+            .filter(|_| table == Table::Predicates)
+        {
+            return self.attitude(kind, node);
+        }
         let name = self.name(head)?;
         let nested = arguments
             .iter()

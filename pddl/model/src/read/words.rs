@@ -79,7 +79,8 @@ pub fn fields_of(section: &str) -> &'static [&'static str] {
         ":constraints",
     ];
     match section {
-        ":action" => &[":parameters", ":precondition", ":effect"],
+        ":action" => &[":parameters", ":precondition", ":effect", ":agents"],
+        ":axiom" => &[":vars", ":context", ":implies"],
         ":task" => &[":parameters"],
         ":method" => &NETWORK,
         ":htn" => &NETWORK[2..],

@@ -93,6 +93,7 @@ impl<'m> Successors<'m> {
     pub fn with_conditions(model: &'m Model, conditions: &[&Formula]) -> Result<Self, Error> {
         model.check_structure()?;
         model.refuse_chance("lifted search")?;
+        model.refuse_story("lifted search")?;
         if let Some(constraint) = model.constraints.first() {
             let refusal = Diagnostic::unsupported("lifted search does not take `:constraints`");
             return Err(refusal.at(model.locate(constraint.span)).into());
