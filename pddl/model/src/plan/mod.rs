@@ -5,11 +5,13 @@ mod line;
 mod log;
 mod policy;
 mod step;
+mod story;
 
 pub(crate) use hierarchical::Entry;
 pub use hierarchical::HierarchicalPlan;
 pub use policy::{PolicyRule, PolicyRules};
 pub use step::Step;
+pub use story::StoryText;
 
 use crate::input::diagnostic::{Diagnostic, Error, Location};
 use crate::input::sexpr::Span;

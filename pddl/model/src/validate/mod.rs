@@ -9,6 +9,7 @@ mod policy;
 mod run;
 mod situation;
 mod step;
+mod story;
 mod timeline;
 mod trajectory;
 mod walk;
@@ -19,6 +20,7 @@ use crate::plan::{PlanText, Step};
 pub use obstacle::Obstacle;
 pub use policy::PolicyVerdict;
 pub use situation::Situation;
+pub use story::{MAX_EVENTS, Reason};
 
 /// Whether a plan solves the problem.
 #[derive(Clone, Debug, PartialEq)]

@@ -177,6 +177,9 @@ impl Model {
         if let Err(error) = self.check_structure() {
             return Evaluation::without_plan(Verdict::Unknown(error.diagnostics()[0].clone()));
         }
+        if self.is_story() {
+            return self.evaluate_story(&plan.clone().into()).0;
+        }
         let has_chance = |step: &&Step| {
             self.actions
                 .iter()
