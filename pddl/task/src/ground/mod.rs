@@ -52,6 +52,9 @@ impl Task {
         if !options.takes_chance {
             model.refuse_chance("this use of the task")?;
         }
+        if !options.takes_stories {
+            model.refuse_story("this use of the task")?;
+        }
         let model = &*monitors::without_constraints(model);
         if options
             .goal

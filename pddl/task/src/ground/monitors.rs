@@ -259,6 +259,7 @@ fn new_predicate(model: &mut Model, role: &str, parameters: &[Variable], span: S
     let signature = Signature {
         parameters: parameters.into(),
         is_function: false,
+        attitude: None,
         span,
     };
     SymbolId::new(model.predicates.insert_full(name.into(), signature).0)
@@ -340,6 +341,7 @@ pub(super) fn new_counter(model: &mut Model, span: Span) -> (Query, Effect) {
     let signature = Signature {
         parameters: Vec::new(),
         is_function: false,
+        attitude: None,
         span,
     };
     let symbol = SymbolId::new(model.functions.insert_full(name.into(), signature).0);

@@ -1,7 +1,7 @@
 //! What grounding may leave out, and when it gives up.
 
 use questlab_pddl::Cancellation;
-use questlab_pddl::lifted::Query;
+use questlab_pddl::lifted::{Action, Model, Query};
 use std::time::Instant;
 
 /// What grounding may leave out.
@@ -34,6 +34,8 @@ pub struct GroundOptions {
     /// Whether the caller knows that an operator may be one outcome among several. If not, a model with
     /// chance is refused, since a planner would pick the outcomes that suit it.
     pub takes_chance: bool,
+    /// Whether the caller knows that some operators need a reason, and that others are events. If not, a story is refused.
+    pub takes_stories: bool,
 }
 
 impl GroundOptions {
@@ -51,6 +53,25 @@ impl GroundOptions {
     pub fn with_chance(&self) -> Self {
         Self {
             takes_chance: true,
+            ..self.clone()
+        }
+    }
+
+    /// The same, for a caller that deals with stories.
+    #[must_use]
+    pub fn with_stories(&self) -> Self {
+        Self {
+            takes_stories: true,
+            ..self.clone()
+        }
+    }
+
+    /// The same, for a caller that only follows given steps. It can do so in a story too, unless that has events.
+    #[must_use]
+    pub fn for_replaying(&self, model: &Model) -> Self {
+        Self {
+            takes_chance: true,
+            takes_stories: !model.actions.iter().any(Action::is_event),
             ..self.clone()
         }
     }
@@ -80,6 +101,7 @@ impl From<Policy> for GroundOptions {
             goal: None,
             open_functions: Vec::new(),
             takes_chance: false,
+            takes_stories: false,
         }
     }
 }

@@ -11,6 +11,7 @@ mod forgetting;
 mod ids;
 mod interval;
 mod linear;
+mod listed;
 mod operator;
 mod projection;
 mod sieve;
