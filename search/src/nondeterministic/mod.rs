@@ -17,6 +17,7 @@ mod weak;
 
 pub use chain::{Row, totals};
 pub use partial::PartialState;
+pub(crate) use partial::Regression;
 pub use policy::{Rule, StrongCyclicPolicy};
 pub use solve::{PolicyOutcome, solve};
 pub use values::{Estimate, cheapest, expected_cost, goal_probability};

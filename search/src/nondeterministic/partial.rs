@@ -67,7 +67,7 @@ pub(super) fn agree_on(variable: Variable, one: StateRef<'_>, other: StateRef<'_
 }
 
 /// Every list that it gives has only basic facts and fluents, perhaps with repeats.
-pub(super) struct Regression<'t> {
+pub(crate) struct Regression<'t> {
     task: &'t Task,
     /// By fact, what the bodies of its rules read.
     bodies: Vec<Vec<Variable>>,
@@ -95,7 +95,7 @@ fn witnesses(condition: &Condition, state: StateRef<'_>, out: &mut Vec<Variable>
 }
 
 impl<'t> Regression<'t> {
-    pub(super) fn new(task: &'t Task) -> Self {
+    pub(crate) fn new(task: &'t Task) -> Self {
         let mut bodies = vec![
             Vec::new();
             if task.rules().is_empty() {
@@ -110,7 +110,8 @@ impl<'t> Regression<'t> {
         Self { task, bodies }
     }
 
-    fn basic(&self, mut variables: Vec<Variable>) -> Vec<Variable> {
+    /// These variables, with those that decide a derived fact in its place.
+    pub(crate) fn basic(&self, mut variables: Vec<Variable>) -> Vec<Variable> {
         let mut is_seen = vec![false; self.bodies.len()];
         let mut basic = Vec::new();
         while let Some(variable) = variables.pop() {
@@ -130,14 +131,14 @@ impl<'t> Regression<'t> {
     }
 
     /// What makes the goal hold in this state.
-    pub(super) fn of_goal(&self, state: StateRef<'_>) -> Vec<Variable> {
+    pub(crate) fn of_goal(&self, state: StateRef<'_>) -> Vec<Variable> {
         let mut variables = Vec::new();
         witnesses(self.task.goal(), state, &mut variables);
         self.basic(variables)
     }
 
     /// What makes a step apply in this state, which includes that its numeric effects are defined.
-    pub(super) fn of_step(&self, op: OpId, state: StateRef<'_>) -> Vec<Variable> {
+    pub(crate) fn of_step(&self, op: OpId, state: StateRef<'_>) -> Vec<Variable> {
         let mut variables = Vec::new();
         witnesses(self.task.operator(op).precondition(), state, &mut variables);
         let effects = self

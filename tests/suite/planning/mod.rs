@@ -1,5 +1,6 @@
 //! Classical, numeric and hierarchical planning.
 
+pub(crate) mod alternatives;
 pub(crate) mod budgets;
 pub(crate) mod finite;
 pub(crate) mod hierarchy;

@@ -69,6 +69,12 @@ impl Exploration {
         }
     }
 
+    /// Bars an action by one more precondition that never holds, or lifts such a bar.
+    pub(crate) fn set_barred(&mut self, action: u32, is_barred: bool) {
+        let tally = &mut self.first_tallies[action as usize];
+        *tally = if is_barred { *tally + 1 } else { *tally - 1 };
+    }
+
     /// After a run that summed: an action's cost with that of its preconditions, if it was reached.
     pub(crate) fn action_cost(&self, action: u32) -> Option<u64> {
         let tally = self.tallies[action as usize];
