@@ -2,7 +2,9 @@
 //!
 //! Results depend on the input and a [`Seed`] alone, never on the number of threads.
 
+pub mod alternatives;
 pub mod best_first;
+pub mod causal;
 pub mod evolution;
 pub mod exact;
 pub mod expected;
@@ -15,6 +17,7 @@ pub mod planner;
 mod registry;
 mod seed;
 pub mod simulator;
+pub mod story;
 mod worth;
 
 pub use registry::{Registry, StateId};
