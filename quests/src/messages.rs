@@ -100,6 +100,18 @@ pub enum Event {
         /// The effects of its compound operator that it did not bring about.
         missing: Vec<String>,
     },
+    /// A character has taken a step, which is part of the world already.
+    #[non_exhaustive]
+    Acted {
+        /// Who.
+        character: String,
+        /// The step.
+        action: String,
+        /// What the character is after.
+        goal: String,
+        /// The author's words for the step.
+        text: String,
+    },
 }
 
 /// How the story stands.
@@ -147,11 +159,12 @@ impl Event {
         )
     }
 
-    pub(crate) fn quest(&self) -> &str {
+    pub(crate) fn quest(&self) -> Option<&str> {
         match self {
             Self::Planned { quest, .. }
             | Self::Abandoned { quest, .. }
-            | Self::Finished { quest, .. } => quest,
+            | Self::Finished { quest, .. } => Some(quest),
+            Self::Acted { .. } => None,
         }
     }
 }
@@ -276,6 +289,12 @@ impl fmt::Display for Event {
             } => {
                 write!(f, "{quest} fails: it has a plan for none of its goals.")
             }
+            Self::Acted {
+                character,
+                goal,
+                text,
+                ..
+            } => write!(f, "{character} acts, towards {goal}: {text}"),
         }
     }
 }

@@ -42,7 +42,9 @@ function hierarchy({ outline, root, open }) {
 }
 
 /** @param {QuestEvent} event */
-function told({ type, quest, goal, cause, reason, text }) {
+function told({ type, quest, goal, cause, reason, text, character }) {
+  if (type === "acted")
+    return html("div", {}, `${character} acts, towards ${goal}: ${text}`);
   if (type === "abandoned")
     return html(
       "div",

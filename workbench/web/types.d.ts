@@ -94,6 +94,7 @@ interface QuestEvent {
   cause?: string | null;
   reason?: string;
   text?: string;
+  character?: string;
 }
 
 interface Story {

@@ -54,8 +54,12 @@ impl<'l> Chronicle<'l> {
             self.report.note_detour(self.library, moved);
         }
         let mut failing = Vec::new();
+        let mut last_act = None;
         for event in situation.manager.take_events() {
             self.report.coverage.over_budget |= event.is_over_budget();
+            if matches!(event, Event::Acted { .. }) && failing.is_empty() {
+                last_act = Some(event.clone());
+            }
             let Event::Finished {
                 quest,
                 goal,
@@ -83,7 +87,10 @@ impl<'l> Chronicle<'l> {
         }
         self.report.coverage.over_budget |= situation.manager.status == Status::Unknown;
         if situation.manager.status == Status::DeadEnd {
-            let dead_end = self.dead_end(situation.trail, failing);
+            let dead_end = DeadEnd {
+                stranded_by: last_act,
+                ..self.dead_end(situation.trail, failing)
+            };
             if !self
                 .report
                 .dead_ends
@@ -153,6 +160,7 @@ impl<'l> Chronicle<'l> {
         let mut found = DeadEnd {
             quests,
             outcomes: Vec::new(),
+            stranded_by: None,
             mishaps: Vec::new(),
             deviations: Vec::new(),
             story,

@@ -149,7 +149,7 @@ impl Explorer<'_> {
                 }
             }
             let planners = found.iter().flat_map(|next| {
-                let told = next.manager.events.iter().map(Event::quest);
+                let told = next.manager.events.iter().filter_map(Event::quest);
                 let told = told.filter_map(|quest| quests.get_index_of(quest));
                 told.chain(next.manager.asides.rehearsed.iter().copied())
             });

@@ -3,7 +3,7 @@
 use crate::manager::playthrough::Move;
 use crate::players::regions::Regions;
 use crate::scores::{all_names, members};
-use crate::{Input, Library};
+use crate::{Event, Input, Library};
 use indexmap::{IndexMap, IndexSet};
 use questlab_pddl::{Cancellation, Diagnostic};
 use serde::Serialize;
@@ -53,6 +53,9 @@ pub struct DeadEnd {
     /// The outcomes on the way that the plans did not count on.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub outcomes: Vec<String>,
+    /// The last step that a character took, if the dead end came with it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub stranded_by: Option<Event>,
     /// The mishaps on the way.
     pub mishaps: Vec<String>,
     /// The steps off the plan on the way.
@@ -149,6 +152,9 @@ pub struct CheckReport {
     /// objective and meets no mishap. Null without them, or if that takes too many situations.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub strandings: Option<Vec<Stranding>>,
+    /// In a library with variety, the seed that all this holds for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub seed: Option<u64>,
     /// The goals of the outermost quest.
     pub endings: Vec<StoryOutcome>,
     /// The goals of the other quests.
@@ -169,6 +175,7 @@ impl DeadEnd {
     /// Whether the other is the same failure, after all that happens here and perhaps more.
     pub(crate) fn covers(&self, other: &Self) -> bool {
         self.quests == other.quests
+            && self.stranded_by == other.stranded_by
             && self
                 .outcomes
                 .last()

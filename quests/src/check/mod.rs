@@ -34,6 +34,7 @@ impl Library {
             moves: options.max_states.saturating_mul(PAGE),
         };
         let mut report = explore(bounds)?;
+        report.seed = self.seed();
         let model = &self.grounding.model;
         if model.has_chance() && model.first_without_probabilities().is_none() {
             report.strandings = luck::strandings(self, options)?;

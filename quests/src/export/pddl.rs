@@ -26,6 +26,7 @@ impl Manager {
             }
             look(self);
             self.follow_plan()?;
+            self.let_characters_act()?;
         }
         Ok(self.take_events())
     }
@@ -82,6 +83,7 @@ impl Manager {
 impl Library {
     /// The outermost quest's goal for this player as one task, with only the primitive operators.
     pub fn flat(&self, scores: Scores) -> Result<Option<[String; 2]>, Error> {
+        self.grounding.model.refuse_story("an export of quests")?;
         let (manager, events) = Manager::start(self, scores)?;
         Ok(manager
             .first_goal(&events)
@@ -106,15 +108,19 @@ impl Library {
         let (mut manager, mut events) = Manager::start(self, scores)?;
         events.extend(manager.follow_story(|_| {})?);
         let mut shortfalls = Vec::new();
-        for event in events.iter().filter(|event| event.is_over_budget()) {
+        for quest in events
+            .iter()
+            .filter(|event| event.is_over_budget())
+            .filter_map(Event::quest)
+        {
             let message = format!(
                 "no plan for `{}` was found within the budget, so the rest of the story is not known",
-                event.quest()
+                quest
             );
             let place = self
                 .definitions
                 .source
-                .locate(self.definitions.quests[event.quest()].span.clone());
+                .locate(self.definitions.quests[quest].span.clone());
             let shortfall = Diagnostic::gave_up(message)
                 .at(place)
                 .with_help("raise `max_expansions`, or choose another `search`");
@@ -136,6 +142,7 @@ impl Library {
 
     /// Each quest that opens when this player follows the story, as the task that it is then.
     pub fn opened_quests(&self, scores: Scores) -> Result<Vec<(String, [String; 2])>, Error> {
+        self.grounding.model.refuse_story("an export of quests")?;
         let mut tasks = Vec::new();
         Manager::start(self, scores)?.0.follow_story(|manager| {
             for (depth, frame) in manager.frames.iter().enumerate() {

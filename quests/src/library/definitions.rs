@@ -56,6 +56,9 @@ pub(crate) struct Definitions {
     pub(crate) names: IndexMap<String, String>,
     pub(crate) search: Config,
     pub(crate) max_expansions: u64,
+    pub(crate) player: Option<String>,
+    /// How many times as much as the cheapest a plan may cost, if plans are drawn.
+    pub(crate) variety: Option<f64>,
 }
 
 impl Definitions {

@@ -27,6 +27,12 @@ pub(crate) struct IndexText {
     pub(crate) search: Option<Word>,
     /// The states that the planner may expand for one goal.
     pub(crate) max_expansions: Option<u64>,
+    /// Where actions have `:agents`, the one who is the player. The others act by themselves.
+    #[schemars(with = "Option<String>")]
+    player: Option<Word>,
+    /// If given, each plan is drawn by the seed from those that cost up to so many times as much as the cheapest.
+    #[schemars(with = "Option<f64>")]
+    pub(crate) variety: Option<Spanned<f64>>,
     /// The actions that the player or the game may take outside the plan.
     #[serde(default)]
     #[schemars(with = "Vec<String>")]
@@ -89,6 +95,7 @@ pub(crate) struct Contents {
     pub(crate) operators: IndexMap<String, Operator>,
     pub(crate) queries: Vec<Query>,
     pub(crate) names: IndexMap<String, String>,
+    pub(crate) player: Option<String>,
 }
 
 struct Checker<'a> {
@@ -353,6 +360,13 @@ impl IndexText {
         let root = checker
             .quest_named(self.root.get_ref(), &self.root)
             .unwrap_or_default();
+        let player = self.player.as_ref().map(|name| checker.object(name));
+        if let Some(ratio) = self.variety.as_ref().filter(|it| *it.get_ref() < 1.0) {
+            checker.reject(
+                ratio,
+                Diagnostic::error("`variety` is a ratio of costs from 1 up, such as 1.5"),
+            );
+        }
         Error::check(checker.errors)?;
         Ok(Contents {
             root,
@@ -360,6 +374,7 @@ impl IndexText {
             operators: checker.operators,
             queries: checker.queries,
             names,
+            player,
         })
     }
 }

@@ -24,6 +24,7 @@ pub struct Library {
     pub(crate) definitions: Arc<Definitions>,
     pub(crate) grounding: Arc<Grounding>,
     pub(crate) root: usize,
+    pub(crate) seed: u64,
     warnings: Vec<Diagnostic>,
 }
 
@@ -60,6 +61,7 @@ impl Library {
             operators,
             queries,
             names,
+            player,
         } = text.resolve(&source, &mut model)?;
 
         let at_search = |error: Error| {
@@ -82,6 +84,8 @@ impl Library {
             names,
             search,
             max_expansions,
+            player,
+            variety: text.variety.as_ref().map(|it| *it.get_ref()),
         };
         let is_preset = |(name, default): &(String, f64)| {
             model
@@ -110,6 +114,7 @@ impl Library {
             definitions: Arc::new(definitions),
             grounding: Arc::new(grounding),
             root,
+            seed: 1,
             warnings,
         };
         library.check_orders()?;
@@ -141,6 +146,17 @@ impl Library {
             root,
             ..self.clone()
         })
+    }
+
+    /// The same library, whose `variety` draws other plans. The first seed is 1.
+    #[must_use]
+    pub fn with_seed(self, seed: u64) -> Self {
+        Self { seed, ..self }
+    }
+
+    /// The seed, if the library asks for variety.
+    pub fn seed(&self) -> Option<u64> {
+        self.definitions.variety.map(|_| self.seed)
     }
 
     /// The index, the domain and the world.

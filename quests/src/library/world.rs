@@ -8,6 +8,7 @@ use crate::scores::{COUNT, Scores, all_names, is_score};
 use indexmap::IndexMap;
 use questlab_pddl::hash::hash_words;
 use questlab_pddl::{Diagnostic, Error, Model};
+use questlab_search::story::Cast;
 use questlab_task::{
     Condition, FactId, FluentId, GroundOptions, Literal, OpId, Policy, State, StateRef, Task,
 };
@@ -18,6 +19,8 @@ use std::sync::Arc;
 pub(crate) struct Grounding {
     pub(crate) model: Model,
     pub(crate) task: Task,
+    /// Where actions have `:agents`. Its operators are the task's.
+    pub(crate) cast: Option<Cast>,
     pub(crate) facts: HashMap<String, FactId>,
     pub(crate) fluents: HashMap<String, FluentId>,
     pub(crate) steps: HashMap<String, OpId>,
@@ -73,7 +76,18 @@ impl Grounding {
         }
         let mut options = GroundOptions::from(Policy::Playtesting).with_chance();
         options.open_functions = all_names().map(String::from).into();
-        let task = Task::ground(&model, &library.queries, &options)?;
+        let player = library
+            .player
+            .as_ref()
+            .and_then(|name| model.object_named(name));
+        let cast = model
+            .is_story()
+            .then(|| Cast::ground(&model, &library.queries, player, &options))
+            .transpose()?;
+        let task = match &cast {
+            Some(cast) => cast.story().task().clone(),
+            None => Task::ground(&model, &library.queries, &options)?,
+        };
         let ops = || (0..task.operators().len()).map(OpId::new);
         let operator_of: Vec<_> = ops()
             .map(|op| {
@@ -134,6 +148,7 @@ impl Grounding {
             steps: ops().map(|op| (task.operator_name(op), op)).collect(),
             mishaps: ops()
                 .filter(|op| library.operators[operator_of[op.index()]].is_mishap)
+                .filter(|&op| cast.as_ref().is_none_or(|it| it.is_players(op)))
                 .collect(),
             undoing: Undoing::new(library, &task, &operator_of),
             fluents,
@@ -142,7 +157,21 @@ impl Grounding {
             by_operator,
             model,
             task,
+            cast,
         })
+    }
+
+    /// Why a step that applies is not the player's to take, if it is not.
+    pub(crate) fn objection(&self, state: &State, step: OpId) -> Option<String> {
+        let cast = self.cast.as_ref()?;
+        let name = self.task.operator_name(step);
+        if !cast.is_players(step) {
+            return Some(format!(
+                "{name} is a character's step, which only the manager takes"
+            ));
+        }
+        let objector = self.model.object_name(cast.objector(state, step)?);
+        Some(format!("{objector} has no reason to agree to {name}"))
     }
 
     /// The steps that a quest's plans may use, lowest id first.
@@ -180,6 +209,7 @@ impl Grounding {
                 );
             }
         }
+        steps.retain(|&op| self.cast.as_ref().is_none_or(|it| it.is_players(op)));
         steps.sort_unstable();
         steps.dedup();
         steps

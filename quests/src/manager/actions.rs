@@ -53,7 +53,14 @@ impl Manager {
                 .task
                 .applicable(self.world.state.view(), &mut steps);
         }
-        steps.retain(|&step| self.compound_of(step).is_none());
+        steps.retain(|&step| {
+            self.compound_of(step).is_none()
+                && self
+                    .world
+                    .grounding
+                    .objection(&self.world.state, step)
+                    .is_none()
+        });
         steps
     }
 

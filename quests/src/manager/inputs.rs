@@ -1,6 +1,7 @@
 //! The quest manager as a game sees it.
 
 use super::frame::Frame;
+use super::planning::Aids;
 use crate::library::world::World;
 use crate::{Abandonment, Event, Input, Library, Manager, Objective, Scores, Status, Stopwatch};
 use questlab_analysis::why_not;
@@ -40,6 +41,10 @@ impl Manager {
             .then(|| world.grounding.digest(world.state.view()));
         Self {
             frames: vec![root],
+            aids: Aids {
+                seed: library.seed,
+                ..Aids::default()
+            },
             ..Self::in_world(&library.definitions, world)
         }
     }
@@ -119,6 +124,9 @@ impl Manager {
             Err(Diagnostic::error(reasons.replacen("\n ", "", 1).replace("\n ", ";")).into())
         };
         let step = usable(text).map_or_else(spelt_otherwise, Ok)?;
+        if let Some(objection) = grounding.objection(&self.world.state, step) {
+            return Err(Diagnostic::error(objection).into());
+        }
         match self.compound_of(step) {
             Some(_) => Err(Diagnostic::error(format!(
                 "{text} is compound: only its sub-quest can bring it about"
@@ -140,6 +148,11 @@ impl Manager {
     }
 
     pub(crate) fn take(&mut self, step: OpId) -> Result<(), Error> {
+        self.take_alone(step)?;
+        self.let_characters_act()
+    }
+
+    fn take_alone(&mut self, step: OpId) -> Result<(), Error> {
         if self.next_step() == Some(step) {
             return self.follow_plan();
         }
@@ -181,7 +194,9 @@ impl Manager {
             grounding, state, ..
         } = &self.world;
         grounding.mishaps.iter().copied().filter(|&op| {
-            self.status != Status::Ended && grounding.task.operator(op).is_applicable(state.view())
+            self.status != Status::Ended
+                && grounding.task.operator(op).is_applicable(state.view())
+                && grounding.objection(state, op).is_none()
         })
     }
 

@@ -1,6 +1,7 @@
 //! The quest manager: it plans each active quest, watches the world, and plans again.
 
 pub(crate) mod actions;
+mod characters;
 pub(crate) mod frame;
 mod inputs;
 pub(crate) mod keeping;

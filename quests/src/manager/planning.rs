@@ -8,18 +8,55 @@ use crate::Abandonment;
 use crate::library::definitions::Definitions;
 use crate::library::world::Grounding;
 use questlab_pddl::Error;
+use questlab_search::Seed;
+use questlab_search::alternatives::{TopK, without_padding};
 use questlab_search::nondeterministic::{self, PolicyOutcome};
-use questlab_search::planner::{Limits, Outcome, solve};
-use questlab_task::{Condition, OpId, State};
+use questlab_search::planner::{Config, Limits, Node, Outcome, Pruning, solve, solve_with_parts};
+use questlab_task::{Condition, OpId, State, Task};
+use rand::RngExt;
 use std::sync::Arc;
 use std::time::Instant;
 
-/// What a manager's searches share, outside a game.
+/// Where characters must agree to steps, the search goes forward and skips nothing.
+const CONSENTING_SEARCH: &str = "astar,hadd";
+/// With variety, a plan is drawn from so many.
+const VARIANTS: usize = 8;
+/// The work for those, for each expansion that one goal may take.
+const WORK_PER_EXPANSION: u64 = 200;
+
+/// Drops the steps that a character would not agree to. They are no steps of the game, so no plan is lost.
+struct Consent<'c> {
+    grounding: &'c Grounding,
+    steps: &'c [OpId],
+    state: State,
+}
+
+impl Pruning for Consent<'_> {
+    fn prune(&mut self, node: &Node<'_>, operators: &mut Vec<OpId>) {
+        let task = &self.grounding.task;
+        let mut key = vec![0; task.key_words()];
+        task.write_key(node.state, &mut key);
+        task.restore(&key, &mut self.state);
+        operators.retain(|op| {
+            self.grounding
+                .objection(&self.state, self.steps[op.index()])
+                .is_none()
+        });
+    }
+
+    fn is_safe(&self) -> bool {
+        true
+    }
+}
+
+/// What a manager's searches share.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Aids {
     /// Only a check has one, since its world is never grounded again.
     pub(crate) memo: Option<Arc<Memo>>,
     pub(crate) stopwatch: Option<Arc<Stopwatch>>,
+    /// For a library with variety.
+    pub(crate) seed: u64,
 }
 
 pub(crate) struct QuestPlanner<'m> {
@@ -135,7 +172,13 @@ impl<'m> QuestPlanner<'m> {
                 Question::new(&self.grounding.task, steps, start.view(), goal)?,
             ))
         };
-        let Some((memo, question)) = self.aids.memo.as_deref().and_then(ask) else {
+        let Some((memo, question)) = self
+            .aids
+            .memo
+            .as_deref()
+            .filter(|_| !self.needs_consent(steps))
+            .and_then(ask)
+        else {
             return self.search(steps, start, goal);
         };
         if let Some(known) = memo.get(&question) {
@@ -144,6 +187,41 @@ impl<'m> QuestPlanner<'m> {
         let attempt = self.search(steps, start, goal)?;
         memo.keep(question, attempt.clone());
         Ok(attempt)
+    }
+
+    fn needs_consent(&self, steps: &[OpId]) -> bool {
+        let cast = self.grounding.cast.as_ref();
+        cast.is_some_and(|cast| steps.iter().any(|&step| cast.needs_consent(step)))
+    }
+
+    /// One of the cheapest few plans, by the seed. `None` unless the library asks for that, and they are found in time.
+    fn drawn(&self, task: &Task, limits: &Limits) -> Result<Option<Vec<OpId>>, Error> {
+        let Some(ratio) = self.library.variety else {
+            return Ok(None);
+        };
+        let mut wanted = TopK::new(VARIANTS);
+        wanted.cost_ratio = ratio;
+        let mut limits = limits.clone();
+        limits.max_work = Some(
+            self.library
+                .max_expansions
+                .saturating_mul(WORK_PER_EXPANSION),
+        );
+        let plans = without_padding(
+            task,
+            wanted.candidates().plans(task, &limits, |_| {})?.plans,
+        );
+        let lot = |steps: &Vec<OpId>| {
+            Seed::new(self.aids.seed)
+                .named(&task.operator_names(steps).concat())
+                .generator()
+                .random::<u64>()
+        };
+        Ok(plans
+            .into_iter()
+            .take(VARIANTS)
+            .map(|it| it.steps)
+            .min_by_key(lot))
     }
 
     fn search(&self, steps: &[OpId], start: &State, goal: &Condition) -> Result<Attempt, Error> {
@@ -178,9 +256,29 @@ impl<'m> QuestPlanner<'m> {
                 .map(|step| steps[step.index()])
                 .collect()));
         }
-        let steps = useful_steps(whole, steps, goal);
+        // Any step may be what gives a character a reason.
+        let needs_consent = self.needs_consent(steps);
+        let steps = if needs_consent {
+            steps.into()
+        } else {
+            useful_steps(whole, steps, goal)
+        };
         let task = whole.part(&steps, start.view(), goal);
-        Ok(match solve(&task, &self.library.search, &limits)?.outcome {
+        let report = if needs_consent {
+            let config: Config = CONSENTING_SEARCH.parse()?;
+            let mut parts = config.parts(&task, &limits)?;
+            parts.pruning.push(Box::new(Consent {
+                grounding: self.grounding,
+                steps: &steps,
+                state: start.clone(),
+            }));
+            solve_with_parts(&task, &config, parts, &limits)?
+        } else if let Some(plan) = self.drawn(&task, &limits)? {
+            return Ok(Ok(plan.iter().map(|step| steps[step.index()]).collect()));
+        } else {
+            solve(&task, &self.library.search, &limits)?
+        };
+        Ok(match report.outcome {
             Outcome::Solved(plan) => {
                 Ok(plan.steps.iter().map(|step| steps[step.index()]).collect())
             }

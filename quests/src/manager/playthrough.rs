@@ -140,6 +140,8 @@ impl Manager {
                     grounding.task.operator_name(step),
                     grounding.lack(operator.precondition(), state.view())
                 ));
+            } else if let Some(objection) = grounding.objection(state, step) {
+                return Some(objection);
             }
             grounding.task.apply(state, step);
         }

@@ -14,6 +14,9 @@ use std::collections::HashSet;
 pub struct Saved {
     format: u32,
     has_ended: bool,
+    /// Only a library with variety has one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    seed: Option<u64>,
     scores: IndexMap<String, f64>,
     #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
     objects: IndexMap<String, String>,
@@ -89,6 +92,7 @@ impl Manager {
         Saved {
             format: Saved::FORMAT,
             has_ended: self.status == Status::Ended,
+            seed: self.library.variety.map(|_| self.aids.seed),
             scores: self.world.scores.named(),
             objects: self.world.added.objects.clone(),
             names: self.world.added.names.clone(),
@@ -110,6 +114,7 @@ impl Manager {
             .into());
         }
         let mut manager = Self::before_start(library, Scores::default().with(&saved.scores)?);
+        manager.aids.seed = saved.seed.unwrap_or(library.seed);
         let kept: HashSet<_> = saved.facts.iter().collect();
         let remove = library
             .grounding

@@ -143,7 +143,9 @@ impl Manager {
         }
         let mut outcomes = Vec::new();
         for event in &trial.events {
-            let quest = self.library.quests.get_index_of(event.quest());
+            let quest = event
+                .quest()
+                .and_then(|name| self.library.quests.get_index_of(name));
             self.asides.rehearsed.extend(quest);
             if let Event::Finished {
                 quest: name, goal, ..

@@ -16,7 +16,8 @@ impl Library {
         let in_rules = || grounding.task.rules().iter().map(|rule| rule.body());
         let in_effects = grounding.scores_in_effects();
         let in_steps = steps().flat_map(|step| grounding.conditions_of(step));
-        let in_queries = (0..library.queries.len()).flat_map(|query| grounding.instances_of(query));
+        let in_queries =
+            (0..grounding.task.queries().len()).flat_map(|query| grounding.instances_of(query));
         let regions = Regions::new(
             grounding,
             in_steps.chain(in_rules()).chain(in_queries),
@@ -27,7 +28,19 @@ impl Library {
             .mishaps
             .iter()
             .flat_map(|&step| grounding.conditions_of(step));
-        let everywhere = in_effects | grounding.scores_read(in_mishaps.chain(in_rules()));
+        // A character's reason may rest on any step.
+        let in_reasons = steps()
+            .filter(|_| grounding.cast.is_some())
+            .flat_map(|step| grounding.conditions_of(step));
+        let in_motives = (library.queries.len()..grounding.task.queries().len())
+            .flat_map(|query| grounding.instances_of(query));
+        let everywhere = in_effects
+            | grounding.scores_read(
+                in_mishaps
+                    .chain(in_rules())
+                    .chain(in_reasons)
+                    .chain(in_motives),
+            );
         let mut by_operator = vec![0; library.operators.len()];
         for step in steps() {
             by_operator[grounding.operator_of[step.index()]] |=

@@ -1,7 +1,9 @@
 use super::input::LibraryChoice;
 use crate::cli::{Exit, Heartbeat, Output, Threads, note, write_new_files};
 use questlab_pddl::{Error, tidy};
-use questlab_quests::{CheckOptions, CheckReport, Coverage, DeadEnd, Input, Story, StoryOutcome};
+use questlab_quests::{
+    CheckOptions, CheckReport, Coverage, DeadEnd, Event, Input, Story, StoryOutcome,
+};
 use questlab_workbench::{hierarchy_svg, story_svg};
 use std::collections::HashSet;
 use std::path::PathBuf;
@@ -56,8 +58,19 @@ fn tell(heading: &str, dead_end: &DeadEnd) -> String {
         .last()
         .map(|last| format!("after the outcome {last}, "))
         .unwrap_or_default();
+    let deed = match &dead_end.stranded_by {
+        Some(Event::Acted {
+            character,
+            action,
+            goal,
+            ..
+        }) => format!("after {character} takes {action} towards {goal}, "),
+        _ => String::new(),
+    };
     let quests = dead_end.quests.join(", and then for ");
-    format!("{heading}: {cause}{luck}no goal is left for {quests}. The shortest story:{story}")
+    format!(
+        "{heading}: {cause}{luck}{deed}no goal is left for {quests}. The shortest story:{story}"
+    )
 }
 
 fn describe(report: &CheckReport, options: &CheckOptions) -> String {
@@ -76,6 +89,11 @@ fn describe(report: &CheckReport, options: &CheckOptions) -> String {
     if report.risks.len() > RISKS_SHOWN {
         lines.push(format!("`--json` lists all {} risks.", report.risks.len()));
     }
+    lines.extend(
+        report.seed.map(|seed| {
+            format!("The library has variety, so this holds for `--seed {seed}` only.")
+        }),
+    );
     if let Some(strandings) = &report.strandings {
         let percent = |share: f64| tidy(100.0 * share);
         let each: String = strandings

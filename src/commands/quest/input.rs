@@ -15,11 +15,14 @@ pub(super) struct LibraryChoice {
     /// Start with this quest, and not the library's root
     #[arg(long, value_name = "NAME")]
     pub(super) quest: Option<String>,
+    /// The seed by which a library with `variety` draws its plans
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    seed: u64,
 }
 
 impl LibraryChoice {
     pub(super) fn open(&self) -> Result<Library, Error> {
-        let library = quests::open(&self.library)?;
+        let library = quests::open(&self.library)?.with_seed(self.seed);
         note_all(advised(library.warnings()));
         self.quest
             .iter()

@@ -268,6 +268,7 @@ impl Library {
 
     fn encoded(&self, scores: Scores, is_unordered: bool) -> Result<[String; 2], Error> {
         self.grounding.model.refuse_chance("HDDL")?;
+        self.grounding.model.refuse_story("HDDL")?;
         let (manager, events) = &Manager::start(self, scores)?;
         let library = &*self.definitions;
         let first = manager
