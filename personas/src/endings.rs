@@ -3,6 +3,7 @@
 use crate::file::Personas;
 use questlab_pddl::{Error, Model};
 use questlab_search::guided::{Budget, can_finish};
+use questlab_search::story::Cast;
 use questlab_task::{GroundOptions, Policy, Task};
 use serde::{Deserialize, Serialize};
 use std::fmt;
@@ -81,7 +82,17 @@ impl Personas {
             // Planning would refuse negative costs, which mean nothing to a persona.
             let mut options = GroundOptions::from(Policy::Playtesting).with_chance();
             options.goal = goal;
-            let task = Task::ground(model, &[], &options)?;
+            let task = if model.is_story() {
+                let player = self
+                    .player
+                    .as_ref()
+                    .and_then(|name| model.object_named(name));
+                Cast::ground(model, &[], player, &options)?
+                    .as_game(self.max_steps, &options)?
+                    .0
+            } else {
+                Task::ground(model, &[], &options)?
+            };
             match can_finish(&task, self.max_steps, Budget::iterations(ITERATIONS)) {
                 Some(false) => return Ok(Some(false)),
                 found => answer = answer.and(found),

@@ -29,6 +29,9 @@ struct FileText {
     optional_objects: Option<Spanned<String>>,
     #[schemars(with = "Option<Vec<String>>")]
     optional_actions: Option<Spanned<Vec<String>>>,
+    /// Where actions have `:agents`, the one who is the player. The others act by themselves.
+    #[schemars(with = "Option<String>")]
+    player: Option<Spanned<String>>,
     measures: IndexMap<String, MeasureText>,
     #[schemars(with = "IndexMap<String, IndexMap<String, f64>>")]
     personas: Spanned<IndexMap<String, WeightsText>>,
@@ -84,6 +87,7 @@ pub struct Personas {
     optional: Vec<(&'static str, Range<usize>)>,
     pub(crate) end: Option<Query>,
     pub(crate) max_steps: u32,
+    pub(crate) player: Option<String>,
     pub(crate) measures: Vec<Measure>,
     /// One for each measure.
     pub(crate) queries: Vec<Query>,
@@ -240,6 +244,17 @@ impl Personas {
             let message = format!("`max_steps` lies between 1 and {HIGHEST_MAX_STEPS}");
             checker.reject(steps, Diagnostic::error(message));
         }
+        let player = text
+            .player
+            .as_ref()
+            .map(|name| name.get_ref().to_lowercase());
+        if let Some((name, written)) = player.as_ref().zip(text.player.as_ref())
+            && checker.model.object_named(name).is_none()
+        {
+            let unknown = Diagnostic::error(format!("there is no object `{name}`"))
+                .suggesting(name, checker.model.object_names());
+            checker.reject(written, unknown);
+        }
         Error::check(checker.errors)?;
         let max_steps = text
             .max_steps
@@ -255,6 +270,7 @@ impl Personas {
             optional: objects.into_iter().chain(actions).collect(),
             end,
             max_steps,
+            player,
             measures,
             queries,
             weights,

@@ -30,4 +30,4 @@ pub use file::{PersonaId, Personas};
 pub use fit::{Demonstration, Fit, Prediction, WeightRange};
 pub use ratio::{Ratio, Tally};
 pub use solo::Solo;
-pub use world::{Playthrough, World};
+pub use world::{CharacterStep, Playthrough, World};

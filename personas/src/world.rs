@@ -12,6 +12,7 @@ use questlab_pddl::{Diagnostic, Error, Model, tidy};
 use questlab_search::Seed;
 use questlab_search::expected::{Forecast, Solver};
 use questlab_search::simulator::{Game, Packed, Probe, Rewards};
+use questlab_search::story::{Act, Cast};
 use questlab_task::{GroundOptions, OpId, Policy, QueryInstance, Task};
 use std::collections::HashMap;
 
@@ -26,6 +27,20 @@ pub struct World<'p> {
     /// The task in the fastest form that holds it.
     stage: Option<Box<dyn Stage>>,
     has_chance: bool,
+    /// For each operator, the steps that characters take after it. It is empty without characters.
+    acts: Vec<Vec<CharacterStep>>,
+}
+
+/// A step that a character takes after one of the player's.
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize, schemars::JsonSchema)]
+#[non_exhaustive]
+pub struct CharacterStep {
+    /// Who takes it.
+    pub character: String,
+    /// The step.
+    pub action: String,
+    /// What the character is after.
+    pub goal: String,
 }
 
 /// How a persona played a world. Under chance, the utility and the measures are expected values, and the
@@ -127,6 +142,8 @@ impl<'p> World<'p> {
                 .at(model.locate(action.span))
                 .with_help("write `(probabilistic 0.5 A 0.5 B)`")
                 .into());
+        } else if model.is_story() {
+            return Self::with_characters(model, personas, &options);
         } else if model.has_chance() {
             // The last query says which plays are won.
             let goal = Query {
@@ -143,6 +160,7 @@ impl<'p> World<'p> {
                 personas,
                 stage: None,
                 has_chance: true,
+                acts: Vec::new(),
             });
         }
         let task = Task::ground(model, &personas.queries, &options)?;
@@ -154,7 +172,59 @@ impl<'p> World<'p> {
             personas,
             stage,
             has_chance: false,
+            acts: Vec::new(),
         })
+    }
+
+    fn with_characters(
+        model: &Model,
+        personas: &'p Personas,
+        options: &GroundOptions,
+    ) -> Result<Self, Error> {
+        let player = personas
+            .player
+            .as_ref()
+            .and_then(|name| model.object_named(name));
+        let cast = Cast::ground(model, &personas.queries, player, options)?;
+        let (task, acts) = cast.as_game(personas.max_steps, options)?;
+        if task.operators().is_empty() && player.is_none() {
+            let idle = Diagnostic::error("every step is a character's, so the player has none")
+                .in_file(personas.source().name());
+            return Err(idle
+                .with_help("name the player, as in `player = \"hero\"`")
+                .into());
+        }
+        let in_words = |act: &Act| CharacterStep {
+            character: model.object_name(act.character).to_string(),
+            action: cast.story().task().operator_name(act.op),
+            goal: cast.story().goal_text(act.goal),
+        };
+        let acts = acts
+            .iter()
+            .map(|own| own.iter().map(in_words).collect())
+            .collect();
+        Ok(Self {
+            task: task.with_first_queries(personas.queries.len()),
+            personas,
+            stage: None,
+            has_chance: false,
+            acts,
+        })
+    }
+
+    /// The steps that characters take after one of the player's.
+    pub fn acts_after(&self, op: OpId) -> &[CharacterStep] {
+        self.acts.get(op.index()).map_or(&[], |own| own)
+    }
+
+    /// A play's steps by name, with those of the characters between them.
+    pub fn route(&self, plan: &[OpId]) -> Vec<String> {
+        let with_acts = |&op: &OpId| {
+            [self.task.operator_name(op)]
+                .into_iter()
+                .chain(self.acts_after(op).iter().map(|it| it.action.clone()))
+        };
+        plan.iter().flat_map(with_acts).collect()
     }
 
     /// The ground task.
@@ -425,6 +495,7 @@ mod tests {
             let plain = World {
                 stage: None,
                 has_chance: false,
+                acts: Vec::new(),
                 task: packed.task.clone(),
                 personas: &personas,
             };

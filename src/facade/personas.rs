@@ -2,8 +2,8 @@
 //! task, an [`Engine`] plays it, and [`Agreement`] compares their choices.
 
 pub use questlab_personas::{
-    Agreement, AgreementConfig, Ending, Engine, EngineConfig, PersonaId, Personas, Playthrough,
-    Ratio, Tally,
+    Agreement, AgreementConfig, CharacterStep, Ending, Engine, EngineConfig, PersonaId, Personas,
+    Playthrough, Ratio, Tally,
 };
 
 /// ```

@@ -24,7 +24,7 @@ impl Lab<'_, Breeding<'_>> {
         let world = ground(&built)?;
         for (&persona, play) in cast.personas.iter().zip(self.play(cast, genome, &world)?) {
             let title = WorldMap::title(built.personas.name(persona), &play);
-            map.add_route(&title, &world.task().operator_names(&play.plan))?;
+            map.add_route(&title, &world.route(&play.plan))?;
         }
         Ok(Some(map))
     }
