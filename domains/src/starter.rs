@@ -23,7 +23,12 @@ pub fn domain() -> Vec<(String, String)> {
     files("domain/")
 }
 
-/// That world as the base of a space.
+/// A world whose characters need reasons.
+pub fn story() -> Vec<(String, String)> {
+    files("story/")
+}
+
+/// The first of these as the base of a space.
 pub fn space() -> Vec<(String, String)> {
     [domain(), files("space/")].concat()
 }

@@ -2,6 +2,7 @@
 
 use questlab_pddl::{
     Diagnostic, Disk, Error, Files, HierarchicalPlan, Model, PlanText, PolicyRules, Source,
+    StoryText,
 };
 use questlab_workbench::{PlanReport, write_atomically};
 use std::path::{Path, PathBuf};
@@ -38,6 +39,9 @@ fn is_mere_plan(source: &Source, model: &Model) -> bool {
         .lines()
         .last()
         .is_some_and(|last| last.starts_with("; cost = "));
+    if model.is_story() {
+        return ends_with_cost && StoryText::read(source).is_ok();
+    }
     PlanText::read(source).is_ok_and(|plan| {
         plan.warnings().is_empty() && (ends_with_cost || model.knows_steps(&plan))
     })

@@ -5,7 +5,9 @@ use crate::cli::{
 use questlab_analysis::Explanation;
 use questlab_pddl::{Diagnostic, Disk, Error, Files, Severity, counted};
 use questlab_search::planner::Limits;
-use questlab_workbench::{CheckReport, CheckRequest, Phase, PlanStatus, Subject, check};
+use questlab_workbench::{
+    CheckReport, CheckRequest, Phase, PlanStatus, Subject, check, motive_lines,
+};
 use serde_json::json;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
@@ -107,6 +109,10 @@ fn print(report: &CheckReport, output: Output, is_strict: bool) -> Exit {
         .as_ref()
         .map(Explanation::to_string)
         .unwrap_or_default();
+    let motives = motive_lines(&report.missing_motives, report.story_with_motives.len());
+    let explained = motives
+        .iter()
+        .fold(explained, |text, line| text + line + "\n");
     let text = format!(
         "{listed}{caveats}{explained}Errors: {errors}. Warnings: {warnings}.{}\n",
         verdict(&report)

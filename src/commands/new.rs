@@ -11,6 +11,8 @@ enum Kind {
     Domain,
     /// A base world with fragments
     Space,
+    /// A world whose characters need reasons
+    Story,
     /// A dungeon as a text map, with its legend
     Tiles,
     /// A library of quests
@@ -50,6 +52,7 @@ impl New {
                 vec![("experiment.toml".into(), Manifest::open(&self.from)?.text())],
                 "run experiment.toml",
             ),
+            Kind::Story => (starter::story(), "plan domain.pddl problem.pddl"),
             Kind::Tiles => (starter::tiles()?, "playtest . map.txt"),
             Kind::Space => (starter::space(), "check ."),
         };

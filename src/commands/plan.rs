@@ -6,16 +6,17 @@ use crate::cli::{
 use cpu_time::ProcessTime;
 use questlab_pddl::hierarchy::Problem;
 use questlab_pddl::{Diagnostic, Error, ErrorKind};
+use questlab_search::alternatives::TopK;
 use questlab_search::planner::{Catalog, Limit, Limits};
 use questlab_workbench::{
-    PlanReport, PlanRequest, PlanStatus, Planner, PolicyGraph, plan_hierarchical,
+    PlanReport, PlanRequest, PlanStatus, Planner, PolicyGraph, Wanted, plan_hierarchical,
 };
 use serde_json::json;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
-/// Find a plan, or under chance a policy
+/// Find a plan, a story, several of either, or under chance a policy
 #[derive(clap::Args)]
 #[command(
     after_help = "Examples:\n  questlab plan domain.pddl problem.pddl --preset optimal --time-limit 10s\n  \
@@ -24,10 +25,15 @@ use std::time::{Duration, Instant};
 pub(crate) struct Plan {
     #[command(flatten)]
     task: TaskFiles,
-    /// Also write the plan to this file. `anytime` keeps each plan too, as FILE.1, FILE.2 and so on
+    /// Also write the plan to this file. `anytime`, --top-k and --diverse keep each plan too, as FILE.1, FILE.2 and so on
     #[arg(long, value_name = "FILE")]
     plan_file: Option<PathBuf>,
-    /// Under chance, draw the policy in this SVG file
+    #[command(flatten)]
+    several: Several,
+    /// Also give the plan's causal links, and the partial order that protects them
+    #[arg(long)]
+    partial_order: bool,
+    /// Draw that order, or under chance the policy, in this SVG file
     #[arg(long, value_name = "FILE")]
     picture: Option<PathBuf>,
     /// Replace the picture if it exists
@@ -48,6 +54,52 @@ pub(crate) struct Plan {
     explanation: ExplainLimit,
     #[command(flatten)]
     search: SearchFlags,
+}
+
+/// The most plans that can be asked for.
+const MAX_PLANS: i64 = 100_000;
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Several plans")]
+struct Several {
+    /// Give the K cheapest plans
+    #[arg(long, value_name = "K", value_parser = clap::value_parser!(u32).range(1..=MAX_PLANS))]
+    top_k: Option<u32>,
+    /// Count each order of the same steps as a plan of its own
+    #[arg(long, requires = "top_k")]
+    reorderings: bool,
+    /// Give K plans that differ much
+    #[arg(long, value_name = "K", conflicts_with = "top_k", value_parser = clap::value_parser!(u32).range(1..=MAX_PLANS / 100))]
+    diverse: Option<u32>,
+    /// They may cost so many times as much as the cheapest [default: 1.5 with --diverse, and else no bound]
+    #[arg(long, value_name = "RATIO", value_parser = parse_ratio)]
+    cost_ratio: Option<f64>,
+}
+
+fn parse_ratio(text: &str) -> Result<f64, String> {
+    let ratio = text
+        .parse()
+        .ok()
+        .filter(|it: &f64| it.is_finite() && *it >= 1.0);
+    ratio.ok_or_else(|| "expected a number from 1 up, such as 1.5".into())
+}
+
+impl Several {
+    fn wanted(&self) -> Result<Wanted, Diagnostic> {
+        let Some(count) = self.top_k.or(self.diverse) else {
+            let alone = || Diagnostic::error("`--cost-ratio` needs `--top-k` or `--diverse`");
+            return self.cost_ratio.map_or(Ok(Wanted::One), |_| Err(alone()));
+        };
+        let mut wanted = TopK::new(count as usize);
+        wanted.counts_reorderings = self.reorderings;
+        Ok(if self.diverse.is_some() {
+            wanted.cost_ratio = self.cost_ratio.unwrap_or(TopK::DIVERSE_RATIO);
+            Wanted::Diverse(wanted)
+        } else {
+            wanted.cost_ratio = self.cost_ratio.unwrap_or(wanted.cost_ratio);
+            Wanted::Cheapest(wanted)
+        })
+    }
 }
 
 /// What is known so far. The watchdog reports it if a limit ends the process.
@@ -122,6 +174,8 @@ impl Plan {
             .unwrap_or_else(|usage| usage.exit());
         request.explain_for = self.explanation.time();
         request.ground = self.ground.options();
+        request.wanted = self.several.wanted()?;
+        let wants_several = !matches!(request.wanted, Wanted::One);
         request.ground.deadline = self.time_limit.map(|limit| Instant::now() + limit);
         let print = move |report| print(report, output, self.statistics);
         let mut limits = Limits::default();
@@ -143,16 +197,11 @@ impl Plan {
             Heartbeat::start(move || lock(&standing).progress(&limits))
         };
         let problem = self.task.problem()?;
-        if self.picture.is_some() && !problem.model().has_chance() {
-            return Err(Diagnostic::error(
-                "`--picture` draws a policy, and this task has no chance",
-            )
-            .with_help("`show --plan` draws a plan")
-            .into());
-        }
+        request.wants_partial_order =
+            self.partial_order || self.picture.is_some() && !problem.model().has_chance();
         let mut file = self
             .plan_file
-            .map(|path| PlanFile::new(path, is_anytime, problem.model()))
+            .map(|path| PlanFile::new(path, is_anytime || wants_several, problem.model()))
             .transpose()?;
         // Freeing a large task would take a noticeable share of the run, and the process is ending.
         let model = match problem {
@@ -193,7 +242,7 @@ impl Plan {
         let report = planner.run(&limits, |report| {
             // Held to the end, so that the watchdog never reports a plan that the file lacks.
             let mut standing = lock(&standing);
-            if report.plan.is_some() {
+            if report.plan.is_some() && !wants_several {
                 plans += 1;
                 if let Some(Err(error)) = file
                     .as_mut()
@@ -215,18 +264,24 @@ impl Plan {
             .report
             .as_ref()
             .is_some_and(|last| last.to_string() != text);
-        if let Some(file) = file.as_mut().filter(|_| is_stale && report.plan.is_some()) {
-            file.write(plans, &text)?;
-        }
-        match (&self.picture, &report.policy_graph) {
-            (Some(path), Some(graph)) => {
-                write_new_file(path, graph.svg(), self.force)?;
-            }
-            (Some(_), None) if report.policy.is_some() => note(format_args!(
-                "A policy of more than {} rules is not drawn.",
-                PolicyGraph::MAX_RULES
-            )),
+        match (&mut file, &report.plans) {
+            // The best is written last, and so stays in the file itself.
+            (Some(file), Some(all)) => all
+                .iter()
+                .enumerate()
+                .rev()
+                .try_for_each(|(position, plan)| file.write(position + 1, &plan.text))?,
+            (Some(file), None) if is_stale && report.plan.is_some() => file.write(plans, &text)?,
             _ => {}
+        }
+        if let Some(path) = self.picture.filter(|_| report.plan.is_some()) {
+            match report.picture() {
+                Some(svg) => _ = write_new_file(&path, svg, self.force)?,
+                None => note(format_args!(
+                    "More than {} rules or steps are not drawn.",
+                    PolicyGraph::MAX_RULES
+                )),
+            }
         }
         Ok(print(report))
     }

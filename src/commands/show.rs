@@ -81,10 +81,9 @@ impl Show {
                     shortfalls.push(engine.out_of_states(name));
                 }
                 match &mut drawing {
-                    Drawing::Rooms(map) => map.add_route(
-                        &WorldMap::title(name, &play),
-                        &world.task().operator_names(&play.plan),
-                    )?,
+                    Drawing::Rooms(map) => {
+                        map.add_route(&WorldMap::title(name, &play), &world.route(&play.plan))?
+                    }
                     Drawing::Tiles(tiles) => tiles.add_play(&world, persona, &play),
                 }
             }

@@ -7,7 +7,7 @@ pub use questlab_analysis::{Cause, Explanation, Repair, lints};
 pub use questlab_pddl::{
     Cancellation, Diagnostic, Disk, Error, ErrorKind, Evaluation, Excerpt, Failure, Files, Fix,
     Fragment, Location, PlanText, PolicyRule, PolicyRules, PolicyVerdict, Printer, Query,
-    QueryText, ReadOptions, Severity, Source, Step, Verdict,
+    QueryText, ReadOptions, Reason, Severity, Source, Step, StoryText, Verdict,
 };
 pub use questlab_task::{FactId, GroundOptions, OpId, Policy, State, StateRef};
 
@@ -58,10 +58,10 @@ pub use questlab_task::Task;
 /// ```
 pub mod lifted {
     pub use questlab_pddl::lifted::{
-        Action, ActionId, ActionPreference, Arithmetic, Atom, Axiom, Branch, Change, Comparator,
-        Constraint, Effect, Expression, Formula, GroundAction, GroundAtom, Measure, Metric,
-        Modality, Name, Object, ObjectId, Preference, Signature, Span, Stated, SymbolId, Term,
-        Type, TypeId, Variable,
+        Action, ActionId, ActionPreference, Arithmetic, Atom, Attitude, AttitudeKind, Axiom,
+        Branch, Change, Comparator, Constraint, Effect, Expression, Formula, GroundAction,
+        GroundAtom, Measure, Metric, Modality, Name, Object, ObjectId, Preference, Signature, Span,
+        Stated, SymbolId, Term, Type, TypeId, Variable,
     };
 }
 

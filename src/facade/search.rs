@@ -56,6 +56,19 @@ pub mod hierarchy {
     pub use questlab_search::hierarchy::solve;
 }
 
+/// Plans in which each character has a reason for each step.
+pub mod story {
+    pub use questlab_search::story::{
+        Act, Cast, GoalId, Reason, Reasoner, Story, StoryOutcome, StoryTask, tell,
+    };
+}
+
+/// Many plans for one task, and the partial order of one.
+pub mod alternatives {
+    pub use questlab_search::alternatives::{Alternatives, TopK, distance, diverse};
+    pub use questlab_search::causal::{Link, PartialOrder};
+}
+
 /// Policies for tasks with chance, which must be grounded with `GroundOptions::with_chance`.
 pub mod nondeterministic {
     pub use questlab_search::expected::Forecast;

@@ -8,6 +8,9 @@ pub use questlab_workbench::{
     check, playtest, validate,
 };
 pub use questlab_workbench::{
+    Alternative, CausalLink, MissingMotive, PlanOrder, StepReason, Wanted, validate_story,
+};
+pub use questlab_workbench::{
     Budget, DiffReport, DiffRequest, DomainRepair, RepairReport, RepairRequest, RepairStatus,
     TestReport, TestResult, TestStatus, TestSuite, Witness, diff, repair, test,
 };

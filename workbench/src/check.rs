@@ -1,8 +1,10 @@
 //! Everything that is wrong with a domain, a task or a space, in one pass.
 
 use crate::hierarchy::plan_hierarchical;
-use crate::plan::{EXPLAIN_FOR, PlanRequest, Planner, bounded};
+use crate::plan::{Planner, bounded};
 use crate::plan_report::{PlanReport, PlanStatus};
+use crate::reasons::MissingMotive;
+use crate::request::{EXPLAIN_FOR, PlanRequest};
 use crate::subject::{is_toml, space_at};
 use questlab_analysis::{Explanation, hierarchy_lints, lints_on};
 use questlab_domains::{Space, TileSpace, WorldSpace};
@@ -116,6 +118,12 @@ pub struct CheckReport {
     /// Under chance, the number of the policy's rules.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub policy_rules: Option<usize>,
+    /// Where there is a plan but no story, the goals with which there is one.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub missing_motives: Vec<MissingMotive>,
+    /// That story.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub story_with_motives: Vec<String>,
     /// What the verdict does not show.
     pub caveats: Vec<String>,
     /// The phase that was cut short, if one was.
@@ -134,6 +142,8 @@ impl Default for CheckReport {
             explanation: None,
             plan_length: None,
             policy_rules: None,
+            missing_motives: Vec::new(),
+            story_with_motives: Vec::new(),
             caveats: Vec::new(),
             stopped_in: Some(Phase::Reading),
             unexplained: None,
@@ -315,7 +325,7 @@ impl<Observe: FnMut(&CheckReport)> Checker<'_, Observe> {
         if !self.begin(Phase::Lints) {
             return Ok(());
         }
-        let whole = self.ground.for_playtesting().with_chance();
+        let whole = self.ground.for_playtesting().with_chance().with_stories();
         let grounded = has_problem.then(|| Task::ground(model, formulas, &whole));
         let is_sound = self.add_lints(lints_on(model, formulas, grounded.as_ref()));
         if self.ground.is_over() {
@@ -406,7 +416,11 @@ impl<Observe: FnMut(&CheckReport)> Checker<'_, Observe> {
             explain_for: self.request.explain_for,
             ..PlanRequest::default()
         };
-        let planner = Planner::on(model, whole.for_planning(), request)?;
+        let planner = if model.is_story() {
+            Planner::new(model, request)?
+        } else {
+            Planner::on(model, whole.for_planning(), request)?
+        };
         let limits = self.search_limits();
         let show = |found: &PlanReport| {
             self.report.conclude(Some(found.status));
@@ -417,6 +431,9 @@ impl<Observe: FnMut(&CheckReport)> Checker<'_, Observe> {
         };
         let found = planner.settle(&limits, show)?;
         self.report.status = Some(found.status);
+        self.report.caveats = found.caveats;
+        self.report.missing_motives = found.missing_motives;
+        self.report.story_with_motives = found.story_with_motives;
         self.report.explanation = found.explanation;
         self.report.unexplained = found.unexplained;
         Ok(())

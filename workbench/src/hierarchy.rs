@@ -1,8 +1,9 @@
 //! Planning and validating for HDDL.
 
 use crate::clock::CpuClock;
-use crate::plan::{PlanRequest, explanation_deadline};
-use crate::plan_report::{NO_PROOF, PlanReport, PlanStatus};
+use crate::plan::explanation_deadline;
+use crate::plan_report::{NO_PROOF, PlanReport, PlanStatus, Wanted};
+use crate::request::PlanRequest;
 use crate::validate::{ValidateReport, validate};
 use questlab_pddl::hierarchy::{Decomposition, Hierarchy};
 use questlab_pddl::{Diagnostic, Error, HierarchicalPlan, PlanText};
@@ -37,6 +38,12 @@ pub fn plan_hierarchical(
     limits: &Limits,
     observe: impl FnOnce(&PlanReport),
 ) -> Result<PlanReport, Error> {
+    if request.wants_partial_order || !matches!(request.wanted, Wanted::One) {
+        return Err(Diagnostic::unsupported(
+            "HDDL has no search for several plans, and no partial order of a plan",
+        )
+        .into());
+    }
     let clock = CpuClock::of_thread();
     let mut report = PlanReport::bare(PlanStatus::GaveUp);
     let preset = request.search.plain_preset();

@@ -1,21 +1,23 @@
 //! Finding a plan, or explaining why there is none.
 
 use crate::clock::CpuClock;
-use crate::plan_report::{NO_METRIC, NO_PROOF, PlanReport, PlanStatus};
+use crate::plan_report::{NO_METRIC, NO_PROOF, PlanReport, PlanStatus, Wanted};
 use crate::policy::PolicySearch;
-use crate::search_choice::SearchChoice;
+use crate::request::PlanRequest;
 use crate::session::take;
+use crate::story_search::StorySearch;
 use crate::validate::validate;
 use questlab_pddl::{Diagnostic, Error, ErrorKind, Model, PlanText};
+use questlab_search::alternatives::diverse;
+use questlab_search::causal::PartialOrder;
 use questlab_search::planner::{
-    Config, Heuristic, Limits, Outcome, Preset, Proof, Strategy, explain, optimise, solve_with,
+    Config, Heuristic, Limit, Limits, Outcome, Plan, Preset, Proof, Strategy, explain, optimise,
+    solve_with,
 };
+use questlab_search::story::StoryTask;
 use questlab_task::finite::FiniteTask;
-use questlab_task::{GroundOptions, Objective, OpId, Task};
+use questlab_task::{Objective, OpId, Task};
 use std::time::{Duration, Instant};
-
-/// The time for an explanation, unless a request says otherwise.
-pub(crate) const EXPLAIN_FOR: Duration = Duration::from_secs(5);
 
 /// Without a deadline, a question gets this much work: about five seconds. That gives the same
 /// answer on every machine.
@@ -43,28 +45,6 @@ pub(crate) fn explanation_deadline(end: Option<Instant>, time: Duration) -> Opti
     last_moment.into_iter().chain(now.checked_add(time)).min()
 }
 
-/// What to plan with.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct PlanRequest {
-    /// The search.
-    pub search: SearchChoice,
-    /// The limits of grounding.
-    pub ground: GroundOptions,
-    /// How long to spend on explaining an unsolvable task, if at all.
-    pub explain_for: Option<Duration>,
-}
-
-impl Default for PlanRequest {
-    fn default() -> Self {
-        Self {
-            search: SearchChoice::default(),
-            ground: GroundOptions::default(),
-            explain_for: Some(EXPLAIN_FOR),
-        }
-    }
-}
-
 /// A ground task with its strategy, ready to search.
 pub struct Planner<'m> {
     model: &'m Model,
@@ -79,14 +59,31 @@ pub struct Planner<'m> {
     is_cheapest_best: bool,
     /// Whether the player must reckon with every outcome.
     wants_policy: bool,
+    /// Where characters need reasons.
+    story: Option<StoryTask>,
 }
 
 impl<'m> Planner<'m> {
     /// Grounds the model, and chooses the search.
     pub fn new(model: &'m Model, request: PlanRequest) -> Result<Self, Error> {
         let clock = CpuClock::of_thread();
-        let task = Task::ground(model, &[], &request.ground.with_chance())?;
+        let story = model
+            .is_story()
+            .then(|| StoryTask::ground(model, &request.ground))
+            .transpose()?;
+        let task = match (&story, request.wanted) {
+            (Some(story), _) => story.task().clone(),
+            (None, Wanted::One) if !request.wants_partial_order => {
+                Task::ground(model, &[], &request.ground.with_chance())?
+            }
+            // A step that the goal does not need still makes another plan, and any effect may threaten a link.
+            (None, _) => {
+                model.refuse_chance("a search for several plans or a partial order")?;
+                Task::ground(model, &[], &request.ground.for_playtesting())?
+            }
+        };
         Ok(Self {
+            story,
             ground_seconds: clock.seconds(),
             ..Self::on(model, task, request)?
         })
@@ -111,6 +108,7 @@ impl<'m> Planner<'m> {
             has_additive_metric,
             is_cheapest_best,
             wants_policy: model.has_chance(),
+            story: None,
         })
     }
 
@@ -140,6 +138,96 @@ impl<'m> Planner<'m> {
         Ok(report)
     }
 
+    fn run_for_story(
+        &self,
+        story: &StoryTask,
+        limits: &Limits,
+        mut observe: impl FnMut(&PlanReport),
+    ) -> Result<PlanReport, Error> {
+        let clock = CpuClock::of_thread();
+        let mut report = self.outset();
+        let search = StorySearch {
+            model: self.model,
+            story,
+            request: &self.request,
+            limits,
+        };
+        let may_have_story = search.run(&mut report, &mut observe)?;
+        report.catch_up(limits);
+        report.search_seconds = clock.seconds();
+        if !may_have_story {
+            report.status = PlanStatus::Unsolvable;
+            report.caveats.extend(self.repairs_to_blame());
+        }
+        if matches!(report.status, PlanStatus::Solved | PlanStatus::Unsolvable) {
+            observe(&report);
+        }
+        if let Some(time) = self.request.explain_for.filter(|_| !may_have_story) {
+            let mut brief = limits.clone();
+            brief.deadline =
+                explanation_deadline(limits.deadline.or(self.request.ground.deadline), time);
+            if !(StorySearch {
+                limits: &brief,
+                ..search
+            })
+            .propose_motives(&mut report)?
+            {
+                self.explain(story.model(), limits, &mut report);
+            }
+        }
+        Ok(report)
+    }
+
+    fn run_for_several(
+        &self,
+        limits: &Limits,
+        mut observe: impl FnMut(&PlanReport),
+    ) -> Result<PlanReport, Error> {
+        if !self.is_cheapest_best {
+            return Err(Diagnostic::unsupported(
+                "several plans need a metric that is a sum of costs from 0 up",
+            )
+            .into());
+        } else if !matches!(
+            self.request.search.plain_preset(),
+            Some(Preset::First | Preset::Optimal)
+        ) {
+            return Err(Diagnostic::unsupported(
+                "several plans have a search of their own, which takes no settings",
+            )
+            .into());
+        }
+        let clock = CpuClock::of_thread();
+        let report_on = |plans: &[Plan], stopped_by| {
+            let own = |plan: &Plan| {
+                let mut own = self.outset();
+                self.record(&mut own, &self.task, &plan.steps);
+                own
+            };
+            let mut report = self.outset();
+            report.take_alternatives(
+                plans.iter().map(own).collect(),
+                stopped_by,
+                self.request.wanted,
+            );
+            report.catch_up(limits);
+            report.search_seconds = clock.seconds();
+            report
+        };
+        let found = match self.request.wanted {
+            Wanted::Cheapest(wanted) => wanted.plans(&self.task, limits, |plans| {
+                observe(&report_on(plans, Some(Limit::Work)))
+            })?,
+            Wanted::Diverse(wanted) => diverse(&self.task, wanted, limits)?,
+            Wanted::One => unreachable!("one plan has its own search"),
+        };
+        let mut report = report_on(&found.plans, found.stopped_by);
+        if found.plans.is_empty() && found.stopped_by.is_none() {
+            self.conclude_unsolvable(limits, &mut report, observe);
+        }
+        Ok(report)
+    }
+
     /// What the user should know about the choice of search.
     pub fn remark(&self) -> Option<&str> {
         self.strategy.remark.as_deref()
@@ -164,6 +252,10 @@ impl<'m> Planner<'m> {
     ) -> Result<PlanReport, Error> {
         if self.wants_policy {
             return self.run_for_policy(limits, observe);
+        } else if let Some(story) = &self.story {
+            return self.run_for_story(story, limits, observe);
+        } else if !matches!(self.request.wanted, Wanted::One) {
+            return self.run_for_several(limits, observe);
         }
         let clock = CpuClock::of_threads(1 + self.strategy.parallel.len());
         let mut report = self.outset();
@@ -221,6 +313,9 @@ impl<'m> Planner<'m> {
         limits: &Limits,
         mut observe: impl FnMut(&PlanReport),
     ) -> Result<PlanReport, Error> {
+        if self.story.is_some() {
+            return self.run(limits, observe);
+        }
         let mut first_try = limits.clone();
         first_try.max_work = Some(FIRST_TRY_WORK);
         let found = self.run(&first_try, &mut observe)?;
@@ -244,7 +339,7 @@ impl<'m> Planner<'m> {
         report.status = PlanStatus::Unsolvable;
         report.caveats.extend(self.repairs_to_blame());
         observe(report);
-        self.explain(limits, report);
+        self.explain(self.model, limits, report);
     }
 
     /// Searches with a heuristic of the caller's own, in place of the request's search.
@@ -256,6 +351,8 @@ impl<'m> Planner<'m> {
     ) -> Result<PlanReport, Error> {
         self.model
             .refuse_chance("a search with your own heuristic")?;
+        self.model
+            .refuse_story("a search with your own heuristic")?;
         let clock = CpuClock::of_thread();
         let mut report = self.outset();
         let searched = solve_with(&self.task, config, vec![Box::new(heuristic)], limits)?;
@@ -285,6 +382,9 @@ impl<'m> Planner<'m> {
         }
         report.plan = Some(task.operator_names(steps));
         report.steps = steps.iter().map(|&op| task.step(op)).collect();
+        if self.request.wants_partial_order {
+            report.set_partial_order(task, &PartialOrder::of_plan(task, steps));
+        }
     }
 
     /// Looks for plans that are better than `first` by the metric itself.
@@ -341,17 +441,19 @@ impl<'m> Planner<'m> {
         repairs.map(blame).collect()
     }
 
-    fn explain(&self, limits: &Limits, report: &mut PlanReport) {
+    fn explain(&self, model: &Model, limits: &Limits, report: &mut PlanReport) {
         let Some(time) = self.request.explain_for.filter(|_| !limits.is_cancelled()) else {
             return;
         };
-        let mut options = self.request.ground.with_chance();
+        let mut options = self.request.ground.with_chance().with_stories();
         options.cancellation = limits.cancellation.clone();
         options.deadline = explanation_deadline(options.deadline, time);
-        match explain(self.model, &options) {
+        match explain(model, &options) {
             Ok(mut explanation) => {
-                // They were verified for a player who picks the outcomes.
-                explanation.repairs.retain(|_| !self.model.has_chance());
+                // They were verified for a player who picks the outcomes, and for characters without a will.
+                explanation
+                    .repairs
+                    .retain(|_| !model.has_chance() && !model.is_story());
                 report.explanation = Some(explanation);
             }
             Err(error) => report.unexplained = error.diagnostics().first().cloned(),

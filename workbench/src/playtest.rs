@@ -3,7 +3,7 @@
 use crate::table::{Table, fixed};
 use indexmap::IndexMap;
 use questlab_pddl::{Diagnostic, Error, ErrorKind};
-use questlab_personas::{Ending, Engine, EngineConfig, PersonaId, World};
+use questlab_personas::{CharacterStep, Ending, Engine, EngineConfig, PersonaId, World};
 use questlab_search::expected::Forecast;
 use questlab_search::planner::Limits;
 use questlab_search::{Seed, parallel};
@@ -63,6 +63,9 @@ pub struct PersonaReport {
     /// Under chance, how its utility varies. `utility` and `measures` are then expected values, and `plan` is one play.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub spread: Option<Spread>,
+    /// In a world with characters, their steps after each of the plan's.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub acts: Vec<Vec<CharacterStep>>,
     /// For each step, the actions that lose nothing. Null unless they were asked for and proved.
     pub optimal_actions: Option<Vec<Vec<String>>>,
 }
@@ -133,7 +136,17 @@ fn play(
         ci_upper: it.utility.upper,
         plays: it.plays,
     };
+    let acts: Vec<_> = play
+        .plan
+        .iter()
+        .map(|&op| world.acts_after(op).to_vec())
+        .collect();
     Ok(PersonaReport {
+        acts: if acts.iter().all(Vec::is_empty) {
+            Vec::new()
+        } else {
+            acts
+        },
         win_rate: play.forecast.as_ref().map(|it| it.win_rate),
         spread: play.forecast.as_ref().map(spread),
         name: world.personas().name(persona).to_owned(),
@@ -271,6 +284,15 @@ impl fmt::Display for PlaytestReport {
                 match &one.optimal_actions {
                     Some(sets) => writeln!(f, "  {step} ; optimal: {}", sets[position].join(" "))?,
                     None => writeln!(f, "  {step}")?,
+                }
+                for CharacterStep {
+                    character,
+                    action,
+                    goal,
+                    ..
+                } in one.acts.get(position).into_iter().flatten()
+                {
+                    writeln!(f, "    ; {action} because {character} intends {goal}")?;
                 }
             }
             writeln!(f)?;

@@ -1,7 +1,8 @@
 //! Questions about a model that a planner answers, each within a budget of its own.
 
-use crate::plan::{PlanRequest, Planner, bounded};
+use crate::plan::{Planner, bounded};
 use crate::plan_report::{PlanReport, PlanStatus};
+use crate::request::PlanRequest;
 use questlab_pddl::{Model, Step};
 use questlab_search::planner::{Limits, Preset};
 use questlab_task::GroundOptions;

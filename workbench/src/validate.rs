@@ -1,7 +1,9 @@
 //! Whether a plan solves a task.
 
+use crate::reasons::{StepReason, annotated};
 use questlab_pddl::{
-    Diagnostic, Error, Evaluation, Model, PlanText, PolicyRules, PolicyVerdict, Source, Verdict,
+    Diagnostic, Error, Evaluation, Model, PlanText, PolicyRules, PolicyVerdict, Reason, Source,
+    StoryText, Verdict,
 };
 use schemars::JsonSchema;
 use serde::{Serialize, Serializer};
@@ -40,13 +42,42 @@ pub struct ValidateReport {
     pub reason: Option<String>,
     /// The same, with its place.
     pub diagnostic: Option<Diagnostic>,
+    /// In a valid story, why each character takes each step.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reasons: Option<Vec<StepReason>>,
+    /// The steps of that story, with those reasons.
+    #[serde(skip)]
+    story: Vec<String>,
     /// The lines that were skipped, and what other validators may not accept.
     pub warnings: Vec<Diagnostic>,
 }
 
 /// Checks a plan on the lifted model.
 pub fn validate(model: &Model, plan: &PlanText) -> ValidateReport {
+    if model.is_story() {
+        return validate_story(model, &plan.clone().into());
+    }
     ValidateReport::new(model.evaluate(plan), plan)
+}
+
+/// Checks on the lifted model that a plan is a story.
+pub fn validate_story(model: &Model, story: &StoryText) -> ValidateReport {
+    let (evaluation, reasons) = model.evaluate_story(story);
+    let steps = story.plan.calls();
+    let reason = |Reason { step, agent, goal }| StepReason {
+        step,
+        action: steps[step - 1].clone(),
+        agent,
+        goal,
+        continuation: Vec::new(),
+    };
+    let reasons: Vec<_> = reasons.into_iter().map(reason).collect();
+    let report = ValidateReport::new(evaluation, &story.plan);
+    ValidateReport {
+        story: annotated(&steps, &reasons),
+        reasons: Some(reasons).filter(|_| report.valid == Some(true)),
+        ..report
+    }
 }
 
 /// Checks on the lifted model that a policy is strong cyclic.
@@ -62,6 +93,8 @@ pub fn validate_policy(model: &Model, policy: &PolicyRules) -> ValidateReport {
         cost: None,
         metric: None,
         is_policy: true,
+        reasons: None,
+        story: Vec::new(),
         steps: policy.rules.len(),
         step: None,
         reason,
@@ -70,9 +103,11 @@ pub fn validate_policy(model: &Model, policy: &PolicyRules) -> ValidateReport {
     }
 }
 
-/// Checks a file, be it a plan or a policy.
+/// Checks a file, be it a plan, a story or a policy.
 pub fn validate_file(model: &Model, file: &Source) -> Result<ValidateReport, Error> {
-    if !PolicyRules::is_meant(file) {
+    if model.is_story() {
+        return Ok(validate_story(model, &StoryText::read(file)?));
+    } else if !PolicyRules::is_meant(file) {
         return Ok(validate(model, &PlanText::read(file)?));
     }
     let mut model = model.clone();
@@ -100,6 +135,8 @@ impl ValidateReport {
             cost,
             metric,
             is_policy: false,
+            reasons: None,
+            story: Vec::new(),
             warnings: [plan.warnings(), &warnings].concat(),
             steps: plan.steps().len(),
             step,
@@ -123,6 +160,16 @@ impl fmt::Display for ValidateReport {
                 f,
                 "The policy is valid: it reaches the goal from every state that it can reach."
             ),
+            None if self.reasons.is_some() => {
+                self.story
+                    .iter()
+                    .try_for_each(|line| writeln!(f, "{line}"))?;
+                writeln!(
+                    f,
+                    "The plan is a valid story, and costs {}.",
+                    self.cost.unwrap_or_default()
+                )
+            }
             None => {
                 write!(
                     f,

@@ -1,7 +1,9 @@
 //! What came of one run. That follows from validating its plans, and only then from its exit code.
 
 use questlab_pddl::hierarchy::Problem;
-use questlab_pddl::{Error, HierarchicalPlan, PlanText, PolicyRules, ReadOptions, Source, Verdict};
+use questlab_pddl::{
+    Error, HierarchicalPlan, PlanText, PolicyRules, ReadOptions, Source, StoryText, Verdict,
+};
 use questlab_workbench::validate_file;
 use serde::{Deserialize, Serialize};
 
@@ -121,6 +123,9 @@ fn check(problem: &Problem, plan: &str) -> Result<(f64, Option<f64>), (Status, S
             return report
                 .reason
                 .map_or(Ok((1.0, None)), |reason| Err((status, reason)));
+        }
+        Problem::Flat(model) if model.is_story() => {
+            StoryText::read(&source).map(|story| model.evaluate_story(&story).0)
         }
         Problem::Flat(model) => PlanText::read(&source).map(|plan| model.evaluate(&plan)),
         Problem::Hierarchical(it) => HierarchicalPlan::read(&source).map(|plan| it.evaluate(&plan)),

@@ -19,16 +19,16 @@ const LINE_LETTERS: usize = 40;
 /// Among more places, swapping neighbours to save crossings takes too long.
 const MOST_SWAPPED: usize = 400;
 
-pub(super) struct Node {
-    pub(super) title: String,
-    pub(super) details: Vec<String>,
-    pub(super) fill: &'static str,
+pub(crate) struct Node {
+    pub(crate) title: String,
+    pub(crate) details: Vec<String>,
+    pub(crate) fill: &'static str,
 }
 
-pub(super) struct Arrow {
-    pub(super) from: usize,
-    pub(super) to: usize,
-    pub(super) label: Vec<String>,
+pub(crate) struct Arrow {
+    pub(crate) from: usize,
+    pub(crate) to: usize,
+    pub(crate) label: Vec<String>,
 }
 
 /// A box, a label, or the passage of an arrow.
@@ -167,7 +167,7 @@ fn arrange(places: &mut [Place], routes: &[Vec<usize>]) {
 }
 
 /// There must be a first node, from which arrows lead to all others.
-pub(super) fn draw(nodes: &[Node], arrows: &[Arrow]) -> Svg {
+pub(crate) fn draw(nodes: &[Node], arrows: &[Arrow]) -> Svg {
     let ranks = ranks(nodes.len(), arrows);
     let mut places: Vec<_> = nodes
         .iter()

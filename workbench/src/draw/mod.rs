@@ -2,7 +2,7 @@
 
 pub mod canvas;
 pub mod chart;
-mod diagram;
+pub(crate) mod diagram;
 mod map;
 pub mod platformer;
 mod policy;

@@ -3,9 +3,9 @@
 use super::file::{Expectation, Plan, Test, TestSuite};
 use super::report::{TestReport, TestResult, TestStatus};
 use crate::hierarchy::plan_hierarchical;
-use crate::plan::{EXPLAIN_FOR, PlanRequest};
 use crate::plan_report::{PlanReport, PlanStatus};
 use crate::question::{Answer, Asker, Budget, shortfall};
+use crate::request::{EXPLAIN_FOR, PlanRequest};
 use questlab_analysis::repair::Expected;
 use questlab_pddl::hierarchy::Problem;
 use questlab_pddl::lifted::{

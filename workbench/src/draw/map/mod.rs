@@ -66,7 +66,7 @@ impl WorldMap {
             .chain(at)
             .map(|predicate| model.atom_query(predicate));
         let queries: Vec<_> = queries.collect::<Result<_, _>>()?;
-        let task = Task::ground(model, &queries, &options.with_chance())?;
+        let task = Task::ground(model, &queries, &options.for_replaying(model))?;
         let (start, (link_atoms, at_atoms)) = (
             task.initial_state(),
             task.queries().split_at(connected.len()),

@@ -93,7 +93,7 @@ impl Stage {
         predicates: Option<[Vec<String>; 2]>,
         options: &GroundOptions,
     ) -> Result<Self, Error> {
-        let mut whole = options.with_chance();
+        let mut whole = options.for_replaying(model);
         whole.policy = Policy::Playtesting;
         match predicates
             .and_then(|[connected, at]| WorldMap::within(model, &connected, &at, &whole).ok())
@@ -122,21 +122,32 @@ impl Stage {
 
     /// Follows steps for as long as they can be taken.
     pub fn track(&self, title: &str, plan: &[String]) -> Track {
+        self.track_turns(title, plan.chunks(1))
+    }
+
+    /// Each turn is shown as its first step, with the effects of the characters' steps after it too.
+    fn track_turns<T: AsRef<[String]>>(
+        &self,
+        title: &str,
+        turns: impl Iterator<Item = T>,
+    ) -> Track {
         let task = self.task();
         let mut state = task.initial_state();
         let mut before = (statements(task, &state), self.sightings(&state));
         let mut steps = Vec::new();
         let mut applicable = Vec::new();
-        for action in plan {
-            task.applicable(state.view(), &mut applicable);
-            let named = applicable
-                .iter()
-                .find(|&&op| task.operator_name(op) == *action);
-            let Some(&op) = named else { break };
-            task.apply(&mut state, op);
+        'turns: for turn in turns {
+            for action in turn.as_ref() {
+                task.applicable(state.view(), &mut applicable);
+                let named = applicable
+                    .iter()
+                    .find(|&&op| task.operator_name(op) == *action);
+                let Some(&op) = named else { break 'turns };
+                task.apply(&mut state, op);
+            }
             let after = (statements(task, &state), self.sightings(&state));
             steps.push(Step {
-                action: action.clone(),
+                action: turn.as_ref()[0].clone(),
                 added: only_in(&after.0, &before.0),
                 removed: only_in(&before.0, &after.0),
                 appeared: only_in(&after.1, &before.1),
@@ -162,7 +173,7 @@ impl Stage {
         let mut tracks = Vec::new();
         for (&persona, play) in personas.iter().zip(plays) {
             let name = world.personas().name(persona);
-            let mut track = self.track(name, &world.task().operator_names(&play.plan));
+            let mut track = self.track_turns(name, play.plan.iter().map(|&op| world.route(&[op])));
             if track.steps.len() < play.plan.len() {
                 return Err(
                     Diagnostic::error(format!("the play of `{name}` is of another world")).into(),

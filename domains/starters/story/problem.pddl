@@ -1,0 +1,10 @@
+(define (problem dark-night)
+  (:domain lighthouse)
+  (:objects keeper chandler - person harbour - place)
+  (:init
+    (road tower harbour) (road harbour tower)
+    (at keeper tower) (keeps-light keeper)
+    (at chandler harbour) (minds-shop chandler) (has chandler oil)
+    (intends chandler (has chandler purse))
+    (has keeper purse))
+  (:goal (lit)))
