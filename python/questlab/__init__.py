@@ -22,13 +22,16 @@ from .errors import Diagnostic, Fix, GaveUpError, InputError, QuestlabError, Uns
 from .plays import Agreement, Play, Playtest, Share, Spread
 from .quests import Objective, QuestEvent, QuestManager, Reply
 from .results import (
+    Alternative,
     Cause,
     CheckResult,
     DomainEdit,
     Estimate,
     Explanation,
+    MissingMotive,
     Picture,
     PlanResult,
+    Reason,
     Repair,
     Statistics,
     Validation,
@@ -42,6 +45,7 @@ __version__: str = VERSION
 __all__ = [
     "Action",
     "Agreement",
+    "Alternative",
     "Cause",
     "CheckResult",
     "Diagnostic",
@@ -54,6 +58,7 @@ __all__ = [
     "Fix",
     "GaveUpError",
     "InputError",
+    "MissingMotive",
     "Objective",
     "Picture",
     "PlanResult",
@@ -62,6 +67,7 @@ __all__ = [
     "QuestEvent",
     "QuestManager",
     "QuestlabError",
+    "Reason",
     "Repair",
     "RepairResult",
     "Reply",

@@ -38,6 +38,8 @@ class _Settings(Protocol):
     time_limit: float | None
     memory_limit: int | None
     explains: bool
+    several: tuple[int, bool, bool, float | None] | None
+    partial_order: bool
 
 @final
 class Action:

@@ -39,6 +39,7 @@ class Play:
     measures: dict[str, float]
     win_rate: float | None = None
     spread: Spread | None = None
+    acts: list[list[dict[str, str]]] | None = None
 
 
 @dataclass(frozen=True, kw_only=True)

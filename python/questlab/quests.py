@@ -21,10 +21,15 @@ class Objective:
 
 @dataclass(frozen=True, kw_only=True)
 class QuestEvent:
-    """What befell a quest. `events` are the steps of a new plan, and `cause` says why it is new."""
+    """What befell a quest, or what a `character` did towards a `goal`.
 
-    type: Literal["planned", "abandoned", "finished"]
-    quest: str
+    `events` are the steps of a new plan, and `cause` says why it is new.
+    """
+
+    type: Literal["planned", "abandoned", "finished", "acted"]
+    quest: str | None = None
+    character: str | None = None
+    action: str | None = None
     goal: str | None = None
     events: list[str] | None = None
     cause: str | None = None

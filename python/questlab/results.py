@@ -81,6 +81,35 @@ class Estimate:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Reason:
+    """Why a character takes a step, from 1. The `continuation` would reach a goal that the story does not."""
+
+    step: int
+    action: str
+    agent: str
+    goal: str
+    continuation: list[str]
+
+
+@dataclass(frozen=True, kw_only=True)
+class MissingMotive:
+    """A character who has no reason for an action, and the line for `:init` that gives one."""
+
+    agent: str
+    action: str
+    add: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Alternative:
+    """One of several plans."""
+
+    plan: list[str]
+    cost: float
+    reasons: list[Reason] | None = field(default=None, repr=False)
+
+
+@dataclass(frozen=True, kw_only=True)
 class PlanResult(Printable):
     """How a search ended, and true if it has a plan. `str` gives a plan file.
 
@@ -103,6 +132,10 @@ class PlanResult(Printable):
     picture: "Picture | None" = field(default=None, repr=False, compare=False)
     goal_probability: Estimate | None = field(default=None, repr=False)
     expected_cost: Estimate | None = field(default=None, repr=False)
+    reasons: list[Reason] | None = field(default=None, repr=False)
+    missing_motives: list[MissingMotive] = field(default_factory=list, repr=False)
+    plans: list[Alternative] | None = field(default=None, repr=False)
+    partial_order: Json | None = field(default=None, repr=False)
     final: bool = field(default=True, repr=False)
 
     def __bool__(self) -> bool:
@@ -121,6 +154,7 @@ class Validation(Printable):
     reason: str | None
     diagnostic: Diagnostic | None
     warnings: list[Diagnostic]
+    reasons: list[Reason] | None = field(default=None, repr=False)
 
     def __bool__(self) -> bool:
         return self.valid is True
@@ -135,6 +169,7 @@ class CheckResult(Printable):
     plan_length: int | None
     explanation: Explanation | None
     caveats: list[str]
+    missing_motives: list[MissingMotive] = field(default_factory=list, repr=False)
 
     def __bool__(self) -> bool:
         """False after an error, and where a plan was sought and none was found."""
@@ -167,6 +202,14 @@ def _explanation(data: Json | None, **parts: str) -> Explanation | None:
     return record(Explanation, data, causes=causes, repairs=repairs, **parts)
 
 
+def _reasons(data: Json) -> list[Reason] | None:
+    return [record(Reason, one) for one in data["reasons"]] if "reasons" in data else None
+
+
+def _motives(data: Json) -> list[MissingMotive]:
+    return [record(MissingMotive, one) for one in data.get("missing_motives", [])]
+
+
 def plan_result(
     report: str, explanation: str = "", final: bool = True, svg: str | None = None
 ) -> PlanResult:
@@ -180,6 +223,9 @@ def plan_result(
         if key in data
     }
     picture = None if svg is None else Picture(svg)
+    plans = None
+    if "plans" in data:
+        plans = [record(Alternative, one, reasons=_reasons(one)) for one in data["plans"]]
     return record(
         PlanResult,
         data,
@@ -187,6 +233,9 @@ def plan_result(
         statistics=statistics,
         final=final,
         picture=picture,
+        reasons=_reasons(data),
+        missing_motives=_motives(data),
+        plans=plans,
         **figures,
     )
 
@@ -196,7 +245,7 @@ def validation(report: str) -> Validation:
     data = json.loads(report)
     fault = data["diagnostic"] and diagnostic(data["diagnostic"])
     warnings = [diagnostic(one) for one in data["warnings"]]
-    return record(Validation, data, diagnostic=fault, warnings=warnings)
+    return record(Validation, data, diagnostic=fault, warnings=warnings, reasons=_reasons(data))
 
 
 def check_result(report: str) -> CheckResult:
@@ -206,4 +255,11 @@ def check_result(report: str) -> CheckResult:
     why = _explanation(data["explanation"])
     verdict = why or data["status"] and f"Its status is {data['status']}."
     text = "\n\n".join(str(part) for part in [*found, verdict] if part) or "Nothing was found."
-    return record(CheckResult, data, diagnostics=found, explanation=why, text=text)
+    return record(
+        CheckResult,
+        data,
+        diagnostics=found,
+        explanation=why,
+        text=text,
+        missing_motives=_motives(data),
+    )

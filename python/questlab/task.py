@@ -28,6 +28,8 @@ class _Settings:
     time_limit: float | None
     memory_limit: int | None
     explains: bool
+    several: tuple[int, bool, bool, float | None] | None = None
+    partial_order: bool = False
 
     def __post_init__(self) -> None:
         if self.memory_limit is not None:
@@ -98,13 +100,30 @@ class Task:
         time_limit: float | None = None,
         memory_limit: int | None = None,
         explain: bool = True,
+        top_k: int | None = None,
+        reorderings: bool = False,
+        diverse: int | None = None,
+        cost_ratio: float | None = None,
+        partial_order: bool = False,
     ) -> PlanResult:
         """Finds a plan, or explains why there is none.
 
         `stages` replace the preset, as in `"astar,lmcut"`. The limits are in seconds and bytes.
+        With `top_k` or `diverse` the result has `plans`, and with `partial_order` a `picture`.
         """
+        several = None
+        if top_k is not None and diverse is not None:
+            raise ValueError("give `top_k` or `diverse`, and not both")
+        if cost_ratio is not None and not cost_ratio >= 1:
+            raise ValueError(f"cost_ratio: expected a number from 1 up, and not {cost_ratio}")
+        if top_k is not None:
+            several = count("top_k", top_k, 1), False, reorderings, cost_ratio
+        elif diverse is not None:
+            several = count("diverse", diverse, 1), True, False, cost_ratio
         *_, last = self._reports(
-            _Settings(preset, names(stages), time_limit, memory_limit, explain)
+            _Settings(
+                preset, names(stages), time_limit, memory_limit, explain, several, partial_order
+            )
         )
         return last
 
@@ -140,7 +159,9 @@ class Task:
             return results.validation(self._native.validate((plan, None)))
         if isinstance(plan, str) and os.path.isfile(plan):
             raise ValueError(f"a string is the text of a plan: for the file, give Path({plan!r})")
-        if isinstance(plan, PlanResult) and (plan.decomposition or plan.policy is not None):
+        if isinstance(plan, PlanResult) and (
+            plan.decomposition or plan.policy is not None or plan.reasons and not plan.plans
+        ):
             return results.validation(self._native.validate(("plan", str(plan))))
         return results.validation(self._native.validate(("plan", "\n".join(_lines(plan)))))
 

@@ -6,11 +6,10 @@ use crate::waiting::{self, Job, grounding};
 use pyo3::prelude::*;
 use questlab_pddl::hierarchy::Problem;
 use questlab_pddl::{Error, ErrorKind};
+use questlab_search::alternatives::TopK;
 use questlab_search::planner::{Catalog, Config, Limits};
 use questlab_task::Policy;
-use questlab_workbench::{
-    PlanReport, PlanRequest, PlanStatus, Planner, PolicyGraph, plan_hierarchical,
-};
+use questlab_workbench::{PlanReport, PlanRequest, PlanStatus, Planner, Wanted, plan_hierarchical};
 
 #[derive(FromPyObject)]
 struct Settings {
@@ -19,6 +18,9 @@ struct Settings {
     time_limit: Option<f64>,
     memory_limit: Option<u64>,
     explains: bool,
+    /// How many plans, whether they are to differ, whether reorderings count, and the ratio of costs.
+    several: Option<(usize, bool, bool, Option<f64>)>,
+    partial_order: bool,
 }
 
 /// A report, and whether it is the last.
@@ -52,6 +54,19 @@ impl Search {
         let mut request = PlanRequest::default();
         request.ground = grounding(Policy::Planning, &limits);
         request.explain_for = request.explain_for.filter(|_| settings.explains);
+        request.wants_partial_order = settings.partial_order;
+        if let Some((count, is_diverse, counts_reorderings, ratio)) = settings.several {
+            let mut wanted = TopK::new(count);
+            wanted.counts_reorderings = counts_reorderings;
+            wanted.cost_ratio = ratio
+                .or(is_diverse.then_some(TopK::DIVERSE_RATIO))
+                .unwrap_or(wanted.cost_ratio);
+            request.wanted = if is_diverse {
+                Wanted::Diverse(wanted)
+            } else {
+                Wanted::Cheapest(wanted)
+            };
+        }
         request.search.preset = named("preset", &settings.preset)?;
         for stage in &settings.stages {
             request
@@ -71,7 +86,7 @@ impl Search {
         job.map(Self)
     }
 
-    /// The next report, the words of its explanation, the picture of its policy, and whether it is the last.
+    /// The next report, the words of its explanation, its picture, and whether it is the last.
     fn next(&self, py: Python<'_>) -> PyResult<(String, String, Option<String>, bool)> {
         let (found, is_last) = self.0.next(py)?;
         let explanation = found
@@ -79,11 +94,7 @@ impl Search {
             .as_ref()
             .map(ToString::to_string)
             .unwrap_or_default();
-        let picture = found
-            .policy_graph
-            .as_ref()
-            .filter(|_| is_last)
-            .map(PolicyGraph::svg);
+        let picture = is_last.then(|| found.picture()).flatten();
         Ok((report(found), explanation, picture, is_last))
     }
 
