@@ -10,4 +10,5 @@ mod planning;
 mod players;
 mod quests;
 mod releases;
+mod stories;
 mod support;

@@ -60,7 +60,7 @@ fn expected_utilities_in_minidungeons_are_those_of_dynamic_programming() {
             )
             .json();
         let personas = found["personas"].as_array().unwrap();
-        for row in *rows {
+        for row in rows {
             let own = personas.iter().find(|one| one["name"] == row[1]).unwrap();
             let expected = row[3].parse().unwrap();
             assert_close(own["utility"].as_f64().unwrap(), expected, &row.join(" "));

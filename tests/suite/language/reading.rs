@@ -67,8 +67,8 @@ fn features_beyond_the_core_are_refused_by_name() {
             "(:process drip) (:action walk",
             "`:process`",
         ),
-        ("    :effect", ":agents (?from) :effect", "`:agents`"),
-        ("(seen ?to)", "(intends ?to (seen ?to))", "`intends`"),
+        ("    :effect", ":agent ?from :effect", "`:agent`"),
+        ("(seen ?to)", "(believes ?to (seen ?to))", "`believes`"),
     ] {
         doors(from, to).run("plan d p").expect(34, &[name]);
     }

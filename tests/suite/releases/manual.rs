@@ -38,6 +38,7 @@ fn run(scratch: &Scratch, step: &str, compares_output: bool) {
         ("error:", 31),
         ("Dead end", 1),
         ("FAILED", 1),
+        ("not valid", 1),
         ("versions differ", 1),
     ];
     let code = codes

@@ -4,6 +4,7 @@ pub(crate) mod brute_force;
 pub(crate) mod random_chance;
 pub(crate) mod random_dungeon;
 pub(crate) mod random_numbers;
+pub(crate) mod random_story;
 pub(crate) mod random_task;
 pub(crate) mod random_tokens;
 pub(crate) mod state_space;

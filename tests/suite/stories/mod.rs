@@ -1,0 +1,6 @@
+//! Characters with goals of their own.
+
+mod characters;
+mod definition;
+mod real_data;
+mod telling;
