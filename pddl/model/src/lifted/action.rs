@@ -140,7 +140,8 @@ impl Action {
         }
     }
 
-    pub(crate) fn for_each_term_mut(&mut self, visit: &mut impl FnMut(&mut Term)) {
+    /// Lets `visit` change each term.
+    pub fn for_each_term_mut(&mut self, visit: &mut impl FnMut(&mut Term)) {
         let preferred = self
             .preferences
             .iter_mut()

@@ -66,7 +66,12 @@ impl Uses {
         for formula in action.precondition.iter().chain(preferences) {
             self.formula(formula);
         }
-        for effect in &action.effects {
+        self.effects(&action.effects);
+    }
+
+    /// Adds what some effects mention.
+    pub fn effects(&mut self, effects: &[Effect]) {
+        for effect in effects {
             effect.walk(&mut |effect| match effect {
                 Effect::Add(atom) | Effect::Delete(atom) => self.fact(atom),
                 Effect::Update(_, fluent, value) => {

@@ -25,7 +25,8 @@ pub struct Facts<'m> {
     known: IndexSet<GroundAtom, BuildWordHasher>,
     is_changing: BitVec,
     bit_of: Vec<u32>,
-    bits_used: u32,
+    /// The fact of each bit.
+    number_of: Vec<u32>,
     by_predicate: Vec<Vec<u32>>,
     /// By predicate, position and object.
     mentions: HashMap<[u32; 3], Vec<u32>, BuildWordHasher>,
@@ -55,7 +56,7 @@ impl<'m> Facts<'m> {
             known: IndexSet::default(),
             is_changing: model.changing_predicates(),
             bit_of: Vec::new(),
-            bits_used: 0,
+            number_of: Vec::new(),
             by_predicate: vec![Vec::new(); model.predicates.len()],
             mentions: HashMap::default(),
             member_sets: members.iter().map(as_set).collect(),
@@ -74,8 +75,8 @@ impl<'m> Facts<'m> {
         }
         let number = self.known.insert_full(fact.clone()).0;
         if self.is_changing[fact.symbol.index()] {
-            self.bit_of.push(self.bits_used);
-            self.bits_used += 1;
+            self.bit_of.push(self.number_of.len() as u32);
+            self.number_of.push(number as u32);
         } else {
             self.bit_of.push(FIXED);
         }
@@ -170,6 +171,11 @@ impl<'m> Facts<'m> {
         numbered
             .filter(|&(number, _)| self.is_true(number, state))
             .map(|(_, fact)| fact)
+    }
+
+    /// The fact that one of [`LiftedState::bits`] stands for.
+    pub fn of_bit(&self, bit: usize) -> &GroundAtom {
+        &self.known[self.number_of[bit] as usize]
     }
 
     /// NaN if it is undefined.

@@ -5,8 +5,8 @@ use super::join::{Conjunction, Visit};
 use super::state::LiftedState;
 use crate::input::diagnostic::{Diagnostic, Error};
 use crate::lifted::{
-    ActionId, Atom, Axiom, Change, Costs, Effect, Formula, GroundAction, GroundAtom, Model,
-    ObjectId, SymbolId, TOTAL_COST,
+    Action, ActionId, Atom, Axiom, Change, Costs, Effect, Formula, GroundAction, GroundAtom, Model,
+    ObjectId, SymbolId, TOTAL_COST, Uses,
 };
 use std::collections::HashSet;
 use std::ops::ControlFlow;
@@ -118,6 +118,23 @@ impl<'m> Successors<'m> {
         this.derive(&mut start);
         this.start = start;
         Ok(this)
+    }
+
+    /// The same, where of steps that differ only in arguments that no effect reads, some may be left out.
+    #[must_use]
+    pub fn without_alike_steps(mut self) -> Self {
+        let distinct = |(precondition, action): (Conjunction, &Action)| {
+            let mut uses = Uses::default();
+            uses.effects(&action.effects);
+            precondition.distinct_on(uses.variables.into_iter())
+        };
+        self.preconditions = self
+            .preconditions
+            .into_iter()
+            .zip(&self.model.actions)
+            .map(distinct)
+            .collect();
+        self
     }
 
     /// The initial state.

@@ -2,11 +2,24 @@
 //!
 //! It backtracks. Each level takes the atom with the fewest facts left to try, and each conjunct is
 //! tested as soon as its last variable is bound. Only variables that no atom binds are enumerated.
+//!
+//! A failure goes straight back to the last level that bound a variable to blame for it (Prosser 1993).
+//! So parts of a condition that share no variables cost their sum, and not their product.
 
 use super::facts::{Facts, UNBOUND};
 use super::state::LiftedState;
 use crate::lifted::{Atom, Formula, ObjectId, Term, Variable};
 use std::ops::ControlFlow;
+
+/// A set of variables. Those past the last bit share it.
+type Blame = u64;
+
+const SHARED_BIT: Blame = 1 << (Blame::BITS - 1);
+
+fn blame(slots: impl IntoIterator<Item = usize>) -> Blame {
+    let bit = |slot: usize| 1 << slot.min(Blame::BITS as usize - 1);
+    slots.into_iter().fold(0, |all, slot| all | bit(slot))
+}
 
 /// One conjunct, with the variables that it reads.
 struct Part {
@@ -22,6 +35,8 @@ pub struct Conjunction {
     required: Vec<usize>,
     /// Those that it binds too, where a hint says how.
     wanted: Vec<usize>,
+    /// Those by which answers are told apart.
+    distinct: Blame,
 }
 
 /// Takes each answer. It is also called with `None` at each step, to be able to stop a long join.
@@ -71,7 +86,15 @@ impl Conjunction {
             parts,
             required,
             wanted,
+            distinct: Blame::MAX,
         }
+    }
+
+    /// The same, where an answer may be left out if it agrees with an earlier one on these variables.
+    #[must_use]
+    pub fn distinct_on(mut self, slots: impl Iterator<Item = usize>) -> Self {
+        self.distinct = blame(slots);
+        self
     }
 
     /// The same, where every answer binds these variables too.
@@ -100,6 +123,7 @@ impl Conjunction {
             tested_at,
         }
         .descend(0, visit)
+        .map_continue(drop)
     }
 
     /// All its answers.
@@ -157,8 +181,8 @@ struct Join<'q> {
 }
 
 impl<'q> Join<'q> {
-    /// Tests the parts whose last variable has just been bound.
-    fn passes(&mut self, depth: usize) -> bool {
+    /// Tests the parts whose last variable has just been bound, and gives the first that fails.
+    fn violated(&mut self, depth: usize) -> Option<&'q Part> {
         for at in self.tested_at.iter_mut().filter(|at| **at >= depth) {
             *at = usize::MAX;
         }
@@ -170,12 +194,12 @@ impl<'q> Join<'q> {
                     .facts
                     .satisfies(&part.formula, &mut self.binding, self.state)
                 {
-                    return false;
+                    return Some(part);
                 }
                 *tested_at = depth;
             }
         }
-        true
+        None
     }
 
     /// The atom with the fewest facts to try, among those that bind something of use.
@@ -184,6 +208,7 @@ impl<'q> Join<'q> {
             parts,
             required,
             wanted,
+            ..
         } = self.conjunction;
         let is_open = |slot: &usize| self.binding[*slot] == UNBOUND;
         let joinable = parts.iter().filter_map(|part| {
@@ -199,10 +224,11 @@ impl<'q> Join<'q> {
         joinable.min_by_key(|(_, _, candidates)| candidates.len())
     }
 
-    fn descend(&mut self, depth: usize, visit: &mut Visit<'_>) -> ControlFlow<()> {
+    /// Visits the answers below this level. It gives the variables of which one must change before there can be others.
+    fn descend(&mut self, depth: usize, visit: &mut Visit<'_>) -> ControlFlow<(), Blame> {
         visit(None)?;
-        if !self.passes(depth) {
-            return ControlFlow::Continue(());
+        if let Some(part) = self.violated(depth) {
+            return ControlFlow::Continue(blame(part.slots.iter().copied()));
         }
         let Self {
             facts,
@@ -213,32 +239,49 @@ impl<'q> Join<'q> {
         let is_open = |slot: &usize| self.binding[*slot] == UNBOUND;
         if let Some((part, atom, candidates)) = self.narrowest() {
             let open: Vec<_> = part.slots.iter().copied().filter(is_open).collect();
+            let own = blame(open.iter().copied());
+            let mut blamed = blame(part.slots.iter().copied());
             for &fact in candidates
                 .iter()
                 .filter(|&&fact| facts.is_true(fact, state))
             {
-                if unify(
+                let fits = unify(
                     facts,
                     variables,
                     &atom.terms,
                     facts.objects(fact),
                     &mut self.binding,
-                ) {
-                    self.descend(depth + 1, visit)?;
-                }
+                );
+                let below = if fits {
+                    self.descend(depth + 1, visit)?
+                } else {
+                    own
+                };
                 for &slot in &open {
                     self.binding[slot] = UNBOUND;
                 }
+                if below & own == 0 {
+                    return ControlFlow::Continue(below);
+                }
+                blamed |= below;
             }
+            ControlFlow::Continue(blamed & (!own | SHARED_BIT))
         } else if let Some(slot) = self.conjunction.required.iter().copied().find(is_open) {
+            let own = blame([slot]);
+            let mut blamed = 0;
             for &object in facts.members(variables[slot].ty) {
                 self.binding[slot] = object;
-                self.descend(depth + 1, visit)?;
+                let below = self.descend(depth + 1, visit)?;
+                self.binding[slot] = UNBOUND;
+                if below & own == 0 {
+                    return ControlFlow::Continue(below);
+                }
+                blamed |= below;
             }
-            self.binding[slot] = UNBOUND;
+            ControlFlow::Continue(blamed & (!own | SHARED_BIT))
         } else {
             visit(Some(&self.binding))?;
+            ControlFlow::Continue(self.conjunction.distinct)
         }
-        ControlFlow::Continue(())
     }
 }

@@ -34,6 +34,11 @@ impl LiftedState {
         }
     }
 
+    /// The facts that hold and can change, by dense numbers that all states of the generator share.
+    pub fn bits(&self) -> impl Iterator<Item = usize> {
+        bits::ones(self.words.iter().copied())
+    }
+
     /// The fluents whose values differ from the start.
     pub fn changed_fluents(&self) -> impl Iterator<Item = &GroundAtom> {
         self.values.keys()
