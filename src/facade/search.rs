@@ -7,9 +7,10 @@ pub use questlab_search::{Generator, Registry, Seed, StateId};
 /// [`Strategy`](planner::Strategy) several. A [`Catalog`](planner::Catalog) names your own parts.
 pub mod planner {
     pub use questlab_search::planner::{
-        Arguments, Catalog, Combined, Config, Direction, Growth, Heuristic, HeuristicKind, Limit,
-        Limits, Node, OpenList, Outcome, PartKind, Parts, Plan, Preset, Priority, Pruning, Recipe,
-        Report, Search, Statistics, Waiting, explain, solve, solve_with, solve_with_parts,
+        Arguments, Catalog, Combined, Config, Direction, Growth, Heuristic, HeuristicKind,
+        LiftedReport, LiftedSearch, Limit, Limits, Node, OpenList, Outcome, PartKind, Parts, Plan,
+        Preset, Priority, Pruning, Recipe, Report, Search, Statistics, Waiting, explain, solve,
+        solve_with, solve_with_parts,
     };
 
     /// ```

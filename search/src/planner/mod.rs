@@ -10,6 +10,7 @@ mod collections;
 mod config;
 mod explain;
 mod heuristics;
+mod lifted;
 mod optimise;
 mod outcome;
 mod parts;
@@ -27,6 +28,7 @@ pub use config::recipe::{
 pub use explain::{explain, trials};
 pub(crate) use heuristics::ff::Ff;
 pub use heuristics::{Combined, Growth, Heuristic, Node};
+pub use lifted::{LiftedReport, LiftedSearch};
 pub use optimise::{Proof, optimise};
 pub use outcome::{Limit, Limits, Outcome, Plan, Report, Statistics};
 pub use parts::open_list::{OpenList, Priority, Waiting};

@@ -202,6 +202,16 @@ impl<'m> Successors<'m> {
         self.preconditions[action.index()].solve(&self.facts, parameters, arguments, state, visit)
     }
 
+    /// The state after a step that has all its arguments, and the cost. `None` if it cannot be taken.
+    pub fn take(&mut self, step: &GroundAction, state: &LiftedState) -> Option<(LiftedState, f64)> {
+        let stop_at_answer = &mut |answer: Option<&[ObjectId]>| {
+            answer.map_or(ControlFlow::Continue(()), |_| ControlFlow::Break(()))
+        };
+        self.instances(step.action, step.arguments.clone(), state, stop_at_answer)
+            .break_value()?;
+        self.apply(step.action, &step.arguments, state)
+    }
+
     /// The state after an action whose precondition holds, and the cost. `None` if an effect has no
     /// defined value or conflicts with another, which forbids the step.
     pub fn apply(

@@ -36,6 +36,15 @@ impl Features {
         }
     }
 
+    /// Just so many bits, which the caller sets.
+    pub(crate) fn of_facts(count: usize) -> Self {
+        Self {
+            subgoals: Vec::new(),
+            bits: vec![0; count.div_ceil(64).max(1)],
+            distances: Vec::new(),
+        }
+    }
+
     pub(crate) fn read(&mut self, task: &Task, state: StateRef<'_>) {
         self.bits.fill(0);
         bits::unite(&mut self.bits, state.fact_words());
