@@ -61,6 +61,9 @@ pub(crate) struct SearchFlags {
     #[arg(long, value_name = "WORDS", 
           conflicts_with_all = ["preset", "search", "heuristic", "pruning", "ties", "open_list", "weight", "direction"])]
     stage: Vec<String>,
+    /// Search without grounding, as is done anyway where the task is large
+    #[arg(long)]
+    lifted: bool,
     /// Race this many configurations. The plan may then differ from run to run
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = value_parser!(u16).range(1..=1024))]
     threads: u16,
@@ -102,6 +105,7 @@ impl SearchFlags {
                 .push(Config::parse(text, catalog).map_err(invalid("--stage", text))?);
         }
         choice.threads = self.threads.into();
+        choice.is_lifted = self.lifted;
         Ok(choice)
     }
 }

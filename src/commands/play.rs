@@ -96,7 +96,7 @@ impl Walk {
         let choices = self.session.choices();
         match (&*word.to_lowercase(), rest.trim()) {
             ("help" | "?", "") => Ok(HELP.into()),
-            ("actions", "") => Ok(menu(self.session.choices())),
+            ("actions", "") => Ok(self.menu()),
             ("state", "") => Ok(self.session.state().join("\n")),
             ("goal", "") => Ok(self.goal()),
             ("plan", "") => Ok(self.session.report().plan.join("\n")),
@@ -136,7 +136,16 @@ impl Walk {
         } else {
             ""
         };
-        format!("{won}{}", menu(self.session.choices()))
+        format!("{won}{}", self.menu())
+    }
+
+    fn menu(&self) -> String {
+        let more = "There may be more steps than are listed. Type any of them.";
+        match (self.session.choices(), self.session.has_more_choices()) {
+            (choices, false) => menu(choices),
+            ([], true) => more.into(),
+            (choices, true) => format!("{}\n{more}", menu(choices)),
+        }
     }
 
     fn goal(&self) -> String {

@@ -1,7 +1,9 @@
 //! Everything that is wrong with a domain, a task or a space, in one pass.
 
+use crate::ground_planner::bounded;
 use crate::hierarchy::plan_hierarchical;
-use crate::plan::{Planner, bounded};
+use crate::lifted_planner::{LiftedPlanner, is_too_large, small};
+use crate::plan::Planner;
 use crate::plan_report::{PlanReport, PlanStatus};
 use crate::reasons::MissingMotive;
 use crate::request::{EXPLAIN_FOR, PlanRequest};
@@ -325,13 +327,16 @@ impl<Observe: FnMut(&CheckReport)> Checker<'_, Observe> {
         if !self.begin(Phase::Lints) {
             return Ok(());
         }
-        let whole = self.ground.for_playtesting().with_chance().with_stories();
+        let mut whole = self.ground.for_playtesting().with_chance().with_stories();
+        if LiftedPlanner::takes(model, &PlanRequest::default()).is_ok() {
+            whole = small(&whole);
+        }
         let grounded = has_problem.then(|| Task::ground(model, formulas, &whole));
         let is_sound = self.add_lints(lints_on(model, formulas, grounded.as_ref()));
         if self.ground.is_over() {
             Ok(())
         } else if let Some(grounded) = grounded.filter(|_| is_sound) {
-            self.look_for_plan(model, grounded?)
+            self.look_for_plan(model, grounded)
         } else {
             self.report.conclude(None);
             Ok(())
@@ -406,7 +411,7 @@ impl<Observe: FnMut(&CheckReport)> Checker<'_, Observe> {
         Ok(())
     }
 
-    fn look_for_plan(&mut self, model: &Model, whole: Task) -> Result<(), Error> {
+    fn look_for_plan(&mut self, model: &Model, whole: Result<Task, Error>) -> Result<(), Error> {
         if !self.begin(Phase::Search) {
             return Ok(());
         }
@@ -416,10 +421,10 @@ impl<Observe: FnMut(&CheckReport)> Checker<'_, Observe> {
             explain_for: self.request.explain_for,
             ..PlanRequest::default()
         };
-        let planner = if model.is_story() {
-            Planner::new(model, request)?
-        } else {
-            Planner::on(model, whole.for_planning(), request)?
+        let planner = match whole {
+            Err(error) if !is_too_large(&error) => return Err(error),
+            Ok(whole) if !model.is_story() => Planner::on(model, whole.for_planning(), request)?,
+            _ => Planner::new(model, request)?,
         };
         let limits = self.search_limits();
         let show = |found: &PlanReport| {

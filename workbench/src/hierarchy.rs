@@ -1,9 +1,9 @@
 //! Planning and validating for HDDL.
 
 use crate::clock::CpuClock;
-use crate::plan::explanation_deadline;
 use crate::plan_report::{NO_PROOF, PlanReport, PlanStatus, Wanted};
 use crate::request::PlanRequest;
+use crate::unsolvable::explanation_deadline;
 use crate::validate::{ValidateReport, validate};
 use questlab_pddl::hierarchy::{Decomposition, Hierarchy};
 use questlab_pddl::{Diagnostic, Error, HierarchicalPlan, PlanText};

@@ -10,7 +10,9 @@ mod comparison;
 mod difference;
 mod fit;
 mod game;
+mod ground_planner;
 mod hierarchy;
+mod lifted_planner;
 mod partial_order;
 mod plan;
 mod plan_report;
@@ -32,6 +34,7 @@ mod subject;
 mod testing;
 mod tile_world;
 mod units;
+mod unsolvable;
 mod validate;
 
 pub mod agreement;

@@ -1,246 +1,80 @@
-//! Finding a plan, or explaining why there is none.
+//! Finding a plan, or explaining why there is none. A large task is searched without grounding it.
 
-use crate::clock::CpuClock;
-use crate::plan_report::{NO_METRIC, NO_PROOF, PlanReport, PlanStatus, Wanted};
-use crate::policy::PolicySearch;
+use crate::ground_planner::GroundPlanner;
+use crate::lifted_planner::{LiftedPlanner, is_too_large, small};
+use crate::plan_report::PlanReport;
 use crate::request::PlanRequest;
-use crate::session::take;
-use crate::story_search::StorySearch;
-use crate::validate::validate;
-use questlab_pddl::{Diagnostic, Error, ErrorKind, Model, PlanText};
-use questlab_search::alternatives::diverse;
-use questlab_search::causal::PartialOrder;
-use questlab_search::planner::{
-    Config, Heuristic, Limit, Limits, Outcome, Plan, Preset, Proof, Strategy, explain, optimise,
-    solve_with,
-};
-use questlab_search::story::StoryTask;
-use questlab_task::finite::FiniteTask;
-use questlab_task::{Objective, OpId, Task};
-use std::time::{Duration, Instant};
+use questlab_pddl::{Error, Model};
+use questlab_search::planner::{Config, Heuristic, Limits};
+use questlab_task::Task;
 
-/// Without a deadline, a question gets this much work: about five seconds. That gives the same
-/// answer on every machine.
-const QUESTION_WORK: u64 = 1_000_000_000;
-/// After this much, it looks for goals that exclude each other, which no search needs to refute.
-const FIRST_TRY_WORK: u64 = QUESTION_WORK / 50;
+/// A task with its strategy, ready to search.
+pub struct Planner<'m>(Kind<'m>);
 
-/// Without a time limit, the search for a better metric stops here, since the states may be endless.
-const OPTIMISING_EXPANSIONS: u64 = 2_000_000;
-const OPTIMISING_BYTES: u64 = 1 << 30;
-
-/// The same limits, with a fixed amount of work if they have no deadline.
-pub(crate) fn bounded(limits: &Limits) -> Limits {
-    let mut limits = limits.clone();
-    if limits.deadline.is_none() {
-        limits.max_work.get_or_insert(QUESTION_WORK);
-    }
-    limits
-}
-
-/// When an explanation of this length must end. A fifth of the time is left for handing it over.
-pub(crate) fn explanation_deadline(end: Option<Instant>, time: Duration) -> Option<Instant> {
-    let now = Instant::now();
-    let last_moment = end.map(|end| end - end.saturating_duration_since(now) / 5);
-    last_moment.into_iter().chain(now.checked_add(time)).min()
-}
-
-/// A ground task with its strategy, ready to search.
-pub struct Planner<'m> {
-    model: &'m Model,
-    request: PlanRequest,
-    task: Task,
-    ground_seconds: f64,
-    strategy: Strategy,
-    /// Whether the best plan is wanted, under a metric that the cheapest plan may not be best by.
-    optimises: bool,
-    has_additive_metric: bool,
-    /// Whether a cheapest plan is a best one by the metric.
-    is_cheapest_best: bool,
-    /// Whether the player must reckon with every outcome.
-    wants_policy: bool,
-    /// Where characters need reasons.
-    story: Option<StoryTask>,
+enum Kind<'m> {
+    Ground(Box<GroundPlanner<'m>>),
+    Lifted(Box<LiftedPlanner<'m>>),
 }
 
 impl<'m> Planner<'m> {
-    /// Grounds the model, and chooses the search.
+    /// Grounds the model unless it is large, and chooses the search.
     pub fn new(model: &'m Model, request: PlanRequest) -> Result<Self, Error> {
-        let clock = CpuClock::of_thread();
-        let story = model
-            .is_story()
-            .then(|| StoryTask::ground(model, &request.ground))
-            .transpose()?;
-        let task = match (&story, request.wanted) {
-            (Some(story), _) => story.task().clone(),
-            (None, Wanted::One) if !request.wants_partial_order => {
-                Task::ground(model, &[], &request.ground.with_chance())?
-            }
-            // A step that the goal does not need still makes another plan, and any effect may threaten a link.
-            (None, _) => {
-                model.refuse_chance("a search for several plans or a partial order")?;
-                Task::ground(model, &[], &request.ground.for_playtesting())?
-            }
-        };
-        Ok(Self {
-            story,
-            ground_seconds: clock.seconds(),
-            ..Self::on(model, task, request)?
-        })
+        let lifted = |planner| Self(Kind::Lifted(Box::new(planner)));
+        if request.search.is_lifted {
+            return LiftedPlanner::new(model, request).map(lifted);
+        }
+        let mut first_try = request.clone();
+        // Only for a first plan is lifted search worth a try where the task might be grounded.
+        let may_ground_later =
+            !request.search.wants_best() && LiftedPlanner::takes(model, &request).is_ok();
+        if may_ground_later {
+            first_try.ground = small(&request.ground);
+        }
+        match GroundPlanner::new(model, first_try) {
+            Ok(planner) => Ok(Self(Kind::Ground(Box::new(
+                planner.explaining_within(&request.ground),
+            )))),
+            Err(error) if is_too_large(&error) => match LiftedPlanner::new(model, request) {
+                Ok(planner) if may_ground_later => Ok(lifted(planner.grounding_later())),
+                Ok(planner) => Ok(lifted(planner)),
+                Err(refusal) => Err(error.diagnostics()[0]
+                    .clone()
+                    .with_help(refusal.diagnostics()[0].message())
+                    .into()),
+            },
+            Err(error) => Err(error),
+        }
     }
 
     /// The same on a task that was grounded from the model.
     pub fn on(model: &'m Model, task: Task, request: PlanRequest) -> Result<Self, Error> {
-        let mut strategy = request.search.strategy(&task)?;
-        let has_additive_metric = model.has_additive_metric();
-        let is_cheapest_best = has_additive_metric && task.has_no_negative_costs();
-        let optimises = request.search.wants_best() && !is_cheapest_best;
-        if optimises {
-            strategy = Strategy::new(Preset::First, &task, request.search.threads);
-        }
-        Ok(Self {
-            model,
-            request,
-            task,
-            ground_seconds: 0.0,
-            strategy,
-            optimises,
-            has_additive_metric,
-            is_cheapest_best,
-            wants_policy: model.has_chance(),
-            story: None,
-        })
+        Ok(Self(Kind::Ground(Box::new(GroundPlanner::on(
+            model, task, request,
+        )?))))
     }
 
     /// The same for a player who gets the outcomes that suit it.
     pub(crate) fn with_luck(self) -> Self {
-        Self {
-            wants_policy: false,
-            ..self
+        match self.0 {
+            Kind::Ground(planner) => Self(Kind::Ground(Box::new(planner.with_luck()))),
+            lifted => Self(lifted),
         }
-    }
-
-    /// The chain of causes concerns plans, so it is given only where no luck at all helps.
-    fn run_for_policy(
-        &self,
-        limits: &Limits,
-        mut observe: impl FnMut(&PlanReport),
-    ) -> Result<PlanReport, Error> {
-        let mut report = self.outset();
-        let search = PolicySearch {
-            model: self.model,
-            task: &self.task,
-            limits,
-        };
-        if search.run(&self.request.search, &mut report, &mut observe)? {
-            self.conclude_unsolvable(limits, &mut report, observe);
-        }
-        Ok(report)
-    }
-
-    fn run_for_story(
-        &self,
-        story: &StoryTask,
-        limits: &Limits,
-        mut observe: impl FnMut(&PlanReport),
-    ) -> Result<PlanReport, Error> {
-        let clock = CpuClock::of_thread();
-        let mut report = self.outset();
-        let search = StorySearch {
-            model: self.model,
-            story,
-            request: &self.request,
-            limits,
-        };
-        let may_have_story = search.run(&mut report, &mut observe)?;
-        report.catch_up(limits);
-        report.search_seconds = clock.seconds();
-        if !may_have_story {
-            report.status = PlanStatus::Unsolvable;
-            report.caveats.extend(self.repairs_to_blame());
-        }
-        if matches!(report.status, PlanStatus::Solved | PlanStatus::Unsolvable) {
-            observe(&report);
-        }
-        if let Some(time) = self.request.explain_for.filter(|_| !may_have_story) {
-            let mut brief = limits.clone();
-            brief.deadline =
-                explanation_deadline(limits.deadline.or(self.request.ground.deadline), time);
-            if !(StorySearch {
-                limits: &brief,
-                ..search
-            })
-            .propose_motives(&mut report)?
-            {
-                self.explain(story.model(), limits, &mut report);
-            }
-        }
-        Ok(report)
-    }
-
-    fn run_for_several(
-        &self,
-        limits: &Limits,
-        mut observe: impl FnMut(&PlanReport),
-    ) -> Result<PlanReport, Error> {
-        if !self.is_cheapest_best {
-            return Err(Diagnostic::unsupported(
-                "several plans need a metric that is a sum of costs from 0 up",
-            )
-            .into());
-        } else if !matches!(
-            self.request.search.plain_preset(),
-            Some(Preset::First | Preset::Optimal)
-        ) {
-            return Err(Diagnostic::unsupported(
-                "several plans have a search of their own, which takes no settings",
-            )
-            .into());
-        }
-        let clock = CpuClock::of_thread();
-        let report_on = |plans: &[Plan], stopped_by| {
-            let own = |plan: &Plan| {
-                let mut own = self.outset();
-                self.record(&mut own, &self.task, &plan.steps);
-                own
-            };
-            let mut report = self.outset();
-            report.take_alternatives(
-                plans.iter().map(own).collect(),
-                stopped_by,
-                self.request.wanted,
-            );
-            report.catch_up(limits);
-            report.search_seconds = clock.seconds();
-            report
-        };
-        let found = match self.request.wanted {
-            Wanted::Cheapest(wanted) => wanted.plans(&self.task, limits, |plans| {
-                observe(&report_on(plans, Some(Limit::Work)))
-            })?,
-            Wanted::Diverse(wanted) => diverse(&self.task, wanted, limits)?,
-            Wanted::One => unreachable!("one plan has its own search"),
-        };
-        let mut report = report_on(&found.plans, found.stopped_by);
-        if found.plans.is_empty() && found.stopped_by.is_none() {
-            self.conclude_unsolvable(limits, &mut report, observe);
-        }
-        Ok(report)
     }
 
     /// What the user should know about the choice of search.
     pub fn remark(&self) -> Option<&str> {
-        self.strategy.remark.as_deref()
+        match &self.0 {
+            Kind::Ground(planner) => planner.remark(),
+            Kind::Lifted(planner) => planner.remark(),
+        }
     }
 
     /// The report of a search that has yet to begin.
     pub fn outset(&self) -> PlanReport {
-        let mut report = PlanReport::bare(PlanStatus::GaveUp);
-        report.has_unit_costs = self.task.has_unit_costs();
-        report.statistics.facts = self.task.fact_count();
-        report.statistics.operators = self.task.operators().len();
-        report.statistics.ground_seconds = self.ground_seconds;
-        report
+        match &self.0 {
+            Kind::Ground(planner) => planner.outset(),
+            Kind::Lifted(planner) => planner.outset(),
+        }
     }
 
     /// Searches within `limits`, through which another thread can cancel it. `observe` sees the
@@ -250,213 +84,35 @@ impl<'m> Planner<'m> {
         limits: &Limits,
         mut observe: impl FnMut(&PlanReport),
     ) -> Result<PlanReport, Error> {
-        if self.wants_policy {
-            return self.run_for_policy(limits, observe);
-        } else if let Some(story) = &self.story {
-            return self.run_for_story(story, limits, observe);
-        } else if !matches!(self.request.wanted, Wanted::One) {
-            return self.run_for_several(limits, observe);
+        let observe: &mut dyn FnMut(&PlanReport) = &mut observe;
+        match &self.0 {
+            Kind::Ground(planner) => planner.run(limits, observe),
+            Kind::Lifted(planner) => planner.run(limits, observe),
         }
-        let clock = CpuClock::of_threads(1 + self.strategy.parallel.len());
-        let mut report = self.outset();
-        if self.optimises {
-            report.caveats.push(NO_PROOF.into());
-        }
-        let mut show = |report: &mut PlanReport, task: &Task, steps: &[OpId]| {
-            self.record(report, task, steps);
-            report.catch_up(limits);
-            report.search_seconds = clock.seconds();
-            observe(report);
-        };
-        let mut searched = self.strategy.run(&self.task, limits, |plan| {
-            show(&mut report, &self.task, &plan.steps)
-        })?;
-        report.optimal = searched.is_optimal && self.is_cheapest_best;
-        if let Outcome::Solved(first) = &searched.outcome
-            && self.optimises
-        {
-            let first = self.task.plan_text(&first.steps);
-            let before = (limits.expanded(), limits.statistics());
-            let proof =
-                self.improve(&first, limits, |task, steps| show(&mut report, task, steps))?;
-            searched.expanded += limits.expanded() - before.0;
-            searched.statistics.evaluated += limits.statistics().evaluated - before.1.evaluated;
-            searched.statistics.generated += limits.statistics().generated - before.1.generated;
-            report.optimal = proof == Proof::Optimal && report.metric.is_some();
-            report.caveats = match proof {
-                _ if report.optimal => Vec::new(),
-                Proof::GainfulLoop => vec![format!(
-                    "{NO_PROOF} Some loop of steps improves the metric each time round."
-                )],
-                Proof::Optimal => vec![NO_METRIC.into()],
-                _ => vec![NO_PROOF.into()],
-            };
-        } else {
-            report.caveats.clear();
-        }
-        report.expanded = searched.expanded;
-        report
-            .statistics
-            .count(searched.expanded, searched.statistics);
-        report.search_seconds = clock.seconds();
-        match searched.outcome {
-            Outcome::Solved(_) | Outcome::GaveUp => {}
-            Outcome::OutOfBudget(limit) => report.status = limit.into(),
-            Outcome::Unsolvable => self.conclude_unsolvable(limits, &mut report, observe),
-        }
-        Ok(report)
     }
 
     /// As [`Self::run`], for a question that a proof answers as well as a plan does.
     pub(crate) fn settle(
         &self,
         limits: &Limits,
-        mut observe: impl FnMut(&PlanReport),
+        observe: impl FnMut(&PlanReport),
     ) -> Result<PlanReport, Error> {
-        if self.story.is_some() {
-            return self.run(limits, observe);
-        }
-        let mut first_try = limits.clone();
-        first_try.max_work = Some(FIRST_TRY_WORK);
-        let found = self.run(&first_try, &mut observe)?;
-        if found.status != PlanStatus::GaveUp {
-            Ok(found)
-        } else if FiniteTask::new(&self.task, || !limits.is_over()).is_unsolvable() {
-            let mut report = self.outset();
-            self.conclude_unsolvable(limits, &mut report, observe);
-            Ok(report)
-        } else {
-            self.run(limits, observe)
+        match &self.0 {
+            Kind::Ground(planner) => planner.settle(limits, observe),
+            Kind::Lifted(_) => self.run(limits, observe),
         }
     }
 
-    fn conclude_unsolvable(
-        &self,
-        limits: &Limits,
-        report: &mut PlanReport,
-        mut observe: impl FnMut(&PlanReport),
-    ) {
-        report.status = PlanStatus::Unsolvable;
-        report.caveats.extend(self.repairs_to_blame());
-        observe(report);
-        self.explain(self.model, limits, report);
-    }
-
-    /// Searches with a heuristic of the caller's own, in place of the request's search.
+    /// Searches with a heuristic of the caller's own, in place of the request's search. That needs the ground task.
     pub fn run_with(
         &self,
         config: &Config,
         heuristic: impl Heuristic,
         limits: &Limits,
     ) -> Result<PlanReport, Error> {
-        self.model
-            .refuse_chance("a search with your own heuristic")?;
-        self.model
-            .refuse_story("a search with your own heuristic")?;
-        let clock = CpuClock::of_thread();
-        let mut report = self.outset();
-        let searched = solve_with(&self.task, config, vec![Box::new(heuristic)], limits)?;
-        report.optimal = searched.is_optimal && self.is_cheapest_best;
-        report.expanded = searched.expanded;
-        report
-            .statistics
-            .count(searched.expanded, searched.statistics);
-        report.search_seconds = clock.seconds();
-        match searched.outcome {
-            Outcome::Solved(plan) => self.record(&mut report, &self.task, &plan.steps),
-            Outcome::Unsolvable => report.status = PlanStatus::Unsolvable,
-            Outcome::OutOfBudget(limit) => report.status = limit.into(),
-            Outcome::GaveUp => {}
-        }
-        Ok(report)
-    }
-
-    fn record(&self, report: &mut PlanReport, task: &Task, steps: &[OpId]) {
-        report.status = PlanStatus::Solved;
-        let (_, cost) = task.replay(steps);
-        report.cost = Some(cost);
-        report.metric = self.model.metric_at_cost(cost);
-        if !self.has_additive_metric {
-            let checked = validate(self.model, &task.plan_text(steps));
-            (report.cost, report.metric) = (checked.cost.or(report.cost), checked.metric);
-        }
-        report.plan = Some(task.operator_names(steps));
-        report.steps = steps.iter().map(|&op| task.step(op)).collect();
-        if self.request.wants_partial_order {
-            report.set_partial_order(task, &PartialOrder::of_plan(task, steps));
-        }
-    }
-
-    /// Looks for plans that are better than `first` by the metric itself.
-    fn improve(
-        &self,
-        first: &PlanText,
-        limits: &Limits,
-        mut observe: impl FnMut(&Task, &[OpId]),
-    ) -> Result<Proof, Error> {
-        let objective = match Objective::ground(self.model, &self.request.ground) {
-            Err(error) if error.kind() != ErrorKind::Invalid => return Ok(Proof::CutShort),
-            objective => objective?,
-        };
-        let task = objective.task();
-        let mut state = task.initial_state();
-        let known: Option<Vec<_>> = first
-            .steps()
-            .iter()
-            .map(|step| take(task, &mut state, step))
-            .collect();
-        let known = known.filter(|_| task.goal().holds(state.view()));
-        let mut limits = limits.clone();
-        if limits.deadline.or(self.request.ground.deadline).is_none() {
-            limits.max_expansions.get_or_insert(OPTIMISING_EXPANSIONS);
-            limits.max_memory.get_or_insert(OPTIMISING_BYTES);
-        }
-        Ok(optimise(&objective, known.as_deref(), &limits, |steps| {
-            observe(task, steps)
-        }))
-    }
-
-    /// A repair is a guess, so a task that it leaves unsolvable says little about the author's.
-    fn repairs_to_blame(&self) -> Vec<String> {
-        let repairs = self
-            .model
-            .warnings()
-            .iter()
-            .filter(|one| one.lenient_repair().is_some());
-        let blame = |repair: &Diagnostic| {
-            let place = repair
-                .location()
-                .map(|place| format!(" [{}:{}]", place.file, place.line));
-            let advice: String = repair
-                .help()
-                .iter()
-                .map(|help| format!("; {help}"))
-                .collect();
-            format!(
-                "The task was repaired, and this slip may be why it has no plan: {}{advice}{}",
-                repair.message(),
-                place.unwrap_or_default()
-            )
-        };
-        repairs.map(blame).collect()
-    }
-
-    fn explain(&self, model: &Model, limits: &Limits, report: &mut PlanReport) {
-        let Some(time) = self.request.explain_for.filter(|_| !limits.is_cancelled()) else {
-            return;
-        };
-        let mut options = self.request.ground.with_chance().with_stories();
-        options.cancellation = limits.cancellation.clone();
-        options.deadline = explanation_deadline(options.deadline, time);
-        match explain(model, &options) {
-            Ok(mut explanation) => {
-                // They were verified for a player who picks the outcomes, and for characters without a will.
-                explanation
-                    .repairs
-                    .retain(|_| !model.has_chance() && !model.is_story());
-                report.explanation = Some(explanation);
-            }
-            Err(error) => report.unexplained = error.diagnostics().first().cloned(),
+        match &self.0 {
+            Kind::Ground(planner) => planner.run_with(config, heuristic, limits),
+            Kind::Lifted(planner) => planner.grounded()?.run_with(config, heuristic, limits),
         }
     }
 }

@@ -1,6 +1,7 @@
 //! Questions about a model that a planner answers, each within a budget of its own.
 
-use crate::plan::{Planner, bounded};
+use crate::ground_planner::bounded;
+use crate::plan::Planner;
 use crate::plan_report::{PlanReport, PlanStatus};
 use crate::request::PlanRequest;
 use questlab_pddl::{Model, Step};

@@ -26,6 +26,8 @@ pub struct SearchChoice {
     pub stages: Vec<Config>,
     /// With two or more, so many configurations race.
     pub threads: usize,
+    /// Never ground the task, however small it is.
+    pub is_lifted: bool,
 }
 
 impl SearchChoice {

@@ -1,6 +1,12 @@
 //! A person walking through a world, one step at a time.
 
-use questlab_analysis::{why, why_not};
+use crate::ground_planner::bounded;
+use crate::lifted_planner::{LiftedPlanner, is_too_large, small};
+use crate::plan_report::PlanStatus;
+use crate::request::PlanRequest;
+use questlab_analysis::{goal_status, why, why_not};
+use questlab_pddl::lifted::{ActionId, GroundAction};
+use questlab_pddl::successors::{Successors, UNBOUND};
 use questlab_pddl::{Diagnostic, Error, Model, PlanText, Source, Step, Verdict, counted};
 use questlab_search::Seed;
 use questlab_search::nondeterministic::{self, PolicyOutcome};
@@ -10,23 +16,35 @@ use rand::RngExt;
 use schemars::JsonSchema;
 use serde::Serialize;
 use std::collections::BTreeSet;
+use std::ops::ControlFlow;
 
 /// Enough to prove the best plan of a small world, so that following hints goes nowhere twice.
 const HINT_EXPANSIONS: u64 = 200_000;
+
+/// In a world that is not grounded, the menu has so many steps of each action, and gives a join so many of its own to find them.
+const LISTED_PER_ACTION: usize = 20;
+const LISTING_JOIN_STEPS: usize = 1_000_000;
+
+/// The whole world, which lists the applicable actions.
+#[derive(Clone, Debug)]
+struct Grounded {
+    task: Task,
+    /// Unlike the model, it also knows how the constraints stand.
+    state: State,
+}
 
 /// A world, and the steps that were taken in it. It owns all its data.
 #[derive(Clone, Debug)]
 pub struct PlaySession {
     start: Model,
     options: GroundOptions,
-    /// The whole world, which lists the applicable actions.
-    task: Task,
+    /// `None` if it is large.
+    grounded: Option<Grounded>,
     steps: Vec<Step>,
     /// The task as it stands after the steps.
     now: Model,
-    /// The same in the ground task, which also knows how the constraints stand.
-    state: State,
     choices: Vec<String>,
+    has_more_choices: bool,
     /// Of the dice. The same step in the same place has the same outcome, so undoing does not roll again.
     seed: Seed,
 }
@@ -82,18 +100,61 @@ pub(crate) fn take(task: &Task, state: &mut State, step: &Step) -> Option<OpId> 
     Some(op)
 }
 
+/// Some steps that apply at a model's start, and whether there may be more.
+fn lifted_choices(model: &Model) -> Result<(Vec<String>, bool), Error> {
+    let mut successors = Successors::new(model)?;
+    let start = successors.initial_state();
+    let mut choices = Vec::new();
+    let mut has_more = false;
+    for (action, schema) in (0..).map(ActionId::new).zip(&model.actions) {
+        let mut steps = BTreeSet::new();
+        let mut join_steps = 0;
+        let open = vec![UNBOUND; schema.parameters.len()];
+        let flow = successors.instances(action, open, &start, &mut |answer| {
+            join_steps += 1;
+            if join_steps > LISTING_JOIN_STEPS
+                || answer.is_some() && steps.len() == LISTED_PER_ACTION
+            {
+                return ControlFlow::Break(());
+            }
+            steps.extend(answer.map(|arguments| GroundAction {
+                action,
+                arguments: arguments.to_vec(),
+            }));
+            ControlFlow::Continue(())
+        });
+        has_more |= flow.is_break();
+        steps.retain(|step| successors.take(step, &start).is_some());
+        choices.extend(steps.iter().map(|step| model.step(step).to_string()));
+    }
+    choices.dedup();
+    Ok((choices, has_more))
+}
+
 impl PlaySession {
     /// A session at the start of a task.
     pub fn new(model: Model, options: GroundOptions) -> Result<Self, Error> {
-        let task = Task::ground(&model, &[], &options.for_playtesting().with_chance())?;
+        let whole = options.for_playtesting().with_chance();
+        let may_be_lifted = LiftedPlanner::takes(&model, &PlanRequest::default()).is_ok();
+        let task = match Task::ground(
+            &model,
+            &[],
+            &if may_be_lifted { small(&whole) } else { whole },
+        ) {
+            Err(error) if may_be_lifted && is_too_large(&error) => None,
+            task => Some(task?),
+        };
         let mut session = Self {
             now: model.clone(),
             start: model,
             options,
-            state: task.initial_state(),
-            task,
+            grounded: task.map(|task| Grounded {
+                state: task.initial_state(),
+                task,
+            }),
             steps: Vec::new(),
             choices: Vec::new(),
+            has_more_choices: false,
             seed: Seed::new(1),
         };
         session.restart(&[])?;
@@ -111,23 +172,31 @@ impl PlaySession {
 
     /// The steps that can be taken now, once for each of their outcomes.
     pub fn outcomes(&self) -> Vec<String> {
+        let Some(Grounded { task, state }) = &self.grounded else {
+            return self.choices.clone();
+        };
         let mut choices = Vec::new();
-        self.task.choices(self.state.view(), &mut choices);
+        task.choices(state.view(), &mut choices);
         choices
             .into_iter()
-            .flat_map(|op| self.task.outcomes(op))
-            .map(|op| self.task.operator_name(op))
+            .flat_map(|op| task.outcomes(op))
+            .map(|op| task.operator_name(op))
             .collect()
+    }
+
+    /// A world with chance is always grounded.
+    fn with_dice(&self) -> Option<&Grounded> {
+        self.grounded.as_ref().filter(|_| self.start.has_chance())
     }
 
     /// Under chance: the steps with their outcomes, and where they lead from a state after so many others.
     fn rolled(
         &self,
+        task: &Task,
         mut state: State,
         earlier: usize,
         steps: &[Step],
     ) -> Result<(Model, Vec<Step>), Error> {
-        let task = &self.task;
         let mut rolled = Vec::new();
         for (position, step) in (earlier..).zip(steps) {
             let roll = |op| task.outcome_at(op, self.seed.at(position).generator().random());
@@ -173,16 +242,22 @@ impl PlaySession {
         &self.choices
     }
 
+    /// Whether the world is so large that [`Self::choices`] may leave some out. They can be taken all the same.
+    pub fn has_more_choices(&self) -> bool {
+        self.has_more_choices
+    }
+
     /// Takes the steps of a text, written as in a plan file. An error says what blocks one, and
     /// changes nothing. Under chance the dice decide, unless a step names its outcome, as in `(fight orc #2)`.
     pub fn take(&mut self, steps: &str) -> Result<Changes, Error> {
         let steps = read_steps(steps)?;
-        if self.start.has_chance() {
-            let (next, steps) = self.rolled(self.state.clone(), self.steps.len(), steps.steps())?;
-            return Ok(self.advance(next, &steps));
+        if let Some(Grounded { task, state }) = self.with_dice() {
+            let (next, steps) =
+                self.rolled(task, state.clone(), self.steps.len(), steps.steps())?;
+            return self.advance(next, &steps);
         }
         let next = self.now.after(&steps)?;
-        Ok(self.advance(next, steps.steps()))
+        self.advance(next, steps.steps())
     }
 
     /// Takes the last step back. `None` at the start.
@@ -208,10 +283,12 @@ impl PlaySession {
 
     /// Asks the planner within `limits`, through which another thread can cancel it.
     pub fn hint(&self, limits: &Limits) -> Result<Hint, Error> {
-        let operators: Vec<_> = (0..self.task.operators().len()).map(OpId::new).collect();
-        let task = self
-            .task
-            .part(&operators, self.state.view(), self.task.goal())
+        let Some(Grounded { task, state }) = &self.grounded else {
+            return self.lifted_hint(limits);
+        };
+        let operators: Vec<_> = (0..task.operators().len()).map(OpId::new).collect();
+        let task = task
+            .part(&operators, state.view(), task.goal())
             .for_planning();
         let mut limits = limits.clone();
         limits.max_expansions.get_or_insert(HINT_EXPANSIONS);
@@ -246,9 +323,25 @@ impl PlaySession {
         )
     }
 
+    fn lifted_hint(&self, limits: &Limits) -> Result<Hint, Error> {
+        let request = PlanRequest {
+            explain_for: None,
+            ..PlanRequest::default()
+        };
+        let found = LiftedPlanner::new(&self.now, request)?.run(&bounded(limits), &mut |_| {})?;
+        Ok(match found.plan {
+            Some(plan) => Hint::Plan(plan),
+            None if found.status == PlanStatus::Unsolvable => Hint::Unreachable,
+            None => Hint::Unknown,
+        })
+    }
+
     /// The steps taken, and whether they reach the goal.
     pub fn report(&self) -> PlayReport {
-        let goal_reached = self.task.goal().holds(self.state.view());
+        let goal_reached = match &self.grounded {
+            Some(Grounded { task, state }) => task.goal().holds(state.view()),
+            None => goal_status(&self.now).iter().all(|&(_, holds)| holds),
+        };
         PlayReport {
             plan: self.steps.iter().map(Step::to_string).collect(),
             goal_reached,
@@ -266,33 +359,38 @@ impl PlaySession {
 
     /// Makes these the steps taken.
     fn restart(&mut self, steps: &[Step]) -> Result<Changes, Error> {
-        let next = if self.start.has_chance() {
-            self.rolled(self.task.initial_state(), 0, steps)?.0
-        } else {
-            self.start.after(&PlanText::new(steps.to_vec()))?
+        let next = match self.with_dice() {
+            Some(Grounded { task, .. }) => self.rolled(task, task.initial_state(), 0, steps)?.0,
+            None => self.start.after(&PlanText::new(steps.to_vec()))?,
         };
         self.steps.clear();
-        self.state = self.task.initial_state();
-        Ok(self.advance(next, steps))
+        if let Some(Grounded { task, state }) = &mut self.grounded {
+            *state = task.initial_state();
+        }
+        self.advance(next, steps)
     }
 
     /// Adds steps, which lead to `next`.
-    fn advance(&mut self, next: Model, steps: &[Step]) -> Changes {
+    fn advance(&mut self, next: Model, steps: &[Step]) -> Result<Changes, Error> {
         let [before, after] = [&self.now, &next].map(|model| BTreeSet::from_iter(lines(model)));
-        for step in steps {
-            take(&self.task, &mut self.state, step);
+        if let Some(Grounded { task, state }) = &mut self.grounded {
+            for step in steps {
+                take(task, state, step);
+            }
+            let mut applicable = Vec::new();
+            task.choices(state.view(), &mut applicable);
+            self.choices = applicable
+                .into_iter()
+                .map(|op| task.choice(op).to_string())
+                .collect();
+        } else {
+            (self.choices, self.has_more_choices) = lifted_choices(&next)?;
         }
-        let mut applicable = Vec::new();
-        self.task.choices(self.state.view(), &mut applicable);
         self.now = next;
         self.steps.extend_from_slice(steps);
-        self.choices = applicable
-            .into_iter()
-            .map(|op| self.task.choice(op).to_string())
-            .collect();
-        Changes {
+        Ok(Changes {
             removed: before.difference(&after).cloned().collect(),
             added: after.difference(&before).cloned().collect(),
-        }
+        })
     }
 }

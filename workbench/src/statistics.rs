@@ -9,6 +9,9 @@ use std::fmt;
 #[derive(Clone, Copy, Debug, Default, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct PlanStatistics {
+    /// Whether the search did without a ground task, so that the next three are 0.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub lifted: bool,
     /// The facts of the ground task, without those that never change or cannot matter.
     pub facts: usize,
     /// Its operators.
