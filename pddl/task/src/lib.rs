@@ -9,6 +9,6 @@ mod task;
 pub use ground::{GroundOptions, Objective, Policy};
 pub use task::{
     Bounds, Comparison, Condition, Effect, Expression, FactId, FluentId, Interval, Literal, OpId,
-    Operator, Projection, QueryInstance, Resource, Rule, State, StateRef, Sum, Task, Test, Update,
-    Variable, byte_table,
+    Operator, PatternTask, Projection, QueryInstance, Resource, Rule, State, StateRef, Sum, Task,
+    Test, Update, Variable, byte_table,
 };

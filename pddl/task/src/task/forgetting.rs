@@ -43,7 +43,7 @@ impl Condition {
     }
 
     /// Without the conjuncts that read a forgotten variable.
-    fn weakened(&self, keeps: &impl Fn(Variable) -> bool) -> Self {
+    pub(super) fn weakened(&self, keeps: &impl Fn(Variable) -> bool) -> Self {
         let mut weaker = Self {
             literals: kept_literals(&self.literals, keeps),
             tests: Vec::new(),

@@ -46,7 +46,7 @@ pub struct Effect {
 }
 
 /// A change to one fluent.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Update {
     pub(crate) fluent: FluentId,
     pub(crate) change: Change,
