@@ -242,7 +242,6 @@ fn unsound_combinations_are_refused_with_the_reason() {
             34,
             "cannot promise an optimal plan",
         ),
-        ("--preset optimal", 11, "so hmax stands in"),
         ("--stage lazy,landmark", 2, "did you mean `landmarks`?"),
     ] {
         parity(3)

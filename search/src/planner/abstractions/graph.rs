@@ -29,6 +29,7 @@ pub(super) struct Graph {
     /// Where the edges into each state begin, and where the last end.
     starts: Vec<u32>,
     edges: Vec<Edge>,
+    /// In ascending order.
     goals: Vec<u32>,
     pub(super) labels: Lists,
     /// Whether each label also leads from some state to itself.
@@ -49,10 +50,11 @@ impl Graph {
     pub(super) fn new(
         states: usize,
         transitions: &[Transition],
-        goals: Vec<u32>,
+        mut goals: Vec<u32>,
         labels: Lists,
         loops: Vec<bool>,
     ) -> Self {
+        goals.sort_unstable();
         let mut starts = vec![0; states + 1];
         for transition in transitions {
             starts[transition.target as usize] += 1;
@@ -81,6 +83,10 @@ impl Graph {
 
     pub(super) fn state_count(&self) -> usize {
         self.starts.len().saturating_sub(1)
+    }
+
+    pub(super) fn is_goal(&self, state: u32) -> bool {
+        self.goals.binary_search(&state).is_ok()
     }
 
     pub(super) fn size(&self) -> u64 {
@@ -250,6 +256,19 @@ impl Solver {
             }
         }
         highest > 0
+    }
+
+    /// Whether a transition of the graph last measured brings the goal nearer by all that it costs.
+    pub(super) fn is_on_cheapest_path(
+        &self,
+        Transition {
+            source,
+            target,
+            label,
+        }: Transition,
+    ) -> bool {
+        self.distances[target as usize].checked_add(self.label_costs[label as usize])
+            == Some(self.distances[source as usize])
     }
 
     /// Fills `needed` for the distances last measured, in a graph that has been trimmed.

@@ -1,5 +1,6 @@
 //! Finds the abstract state that a state falls in.
 
+use crate::Registry;
 use questlab_task::finite::VariableId;
 
 /// A state as each variable's value, counted from its first, and as the set of those values' ids.
@@ -7,6 +8,8 @@ use questlab_task::finite::VariableId;
 pub(super) struct Values {
     pub(super) each: Vec<u32>,
     pub(super) set: Vec<u64>,
+    /// Its key in the task, if any [`Shape::Listed`] may read it.
+    pub(super) key: Vec<u64>,
 }
 
 /// One variable of a pattern. Its values count in steps of `stride`.
@@ -30,6 +33,11 @@ pub(super) struct Tree {
 pub(super) enum Shape {
     Pattern(Vec<Digit>),
     Cartesian(Tree),
+    /// Keys within a mask, numbered from 1. Any other is 0.
+    Listed {
+        mask: Vec<u64>,
+        states: Registry,
+    },
 }
 
 pub(super) struct Locator {
@@ -69,6 +77,9 @@ impl Locator {
                 digits.iter().map(part).sum()
             }
             Shape::Cartesian(tree) => tree.leaf(values),
+            Shape::Listed { mask, states } => states
+                .find_masked(&values.key, mask)
+                .map_or(0, |id| id.index() as u32 + 1),
         };
         self.numbers[place as usize]
     }
@@ -78,16 +89,17 @@ impl Locator {
         match &self.shape {
             Shape::Pattern(digits) => digits.iter().map(|digit| digit.variable).collect(),
             Shape::Cartesian(tree) => tree.variables.clone(),
+            Shape::Listed { .. } => Vec::new(),
         }
     }
 
     pub(super) fn bytes(&self) -> usize {
-        let nodes = if let Shape::Cartesian(tree) = &self.shape {
-            tree.nodes.len()
-        } else {
-            0
+        let own = match &self.shape {
+            Shape::Pattern(_) => 0,
+            Shape::Cartesian(tree) => size_of_val(&tree.nodes[..]),
+            Shape::Listed { mask, states } => states.count() * (size_of_val(&mask[..]) + 8),
         };
-        4 * (nodes + self.numbers.len())
+        own + size_of_val(&self.numbers[..])
     }
 
     pub(super) fn renumber(&mut self, new: &[u32]) {

@@ -1,6 +1,7 @@
 //! An admissible heuristic from many small abstractions, which grows with the search.
 //!
 //! - `projection` and `cartesian` each make a `graph`, and a `locator` for its states.
+//! - So does `explicit`, for what the finite task leaves out, guided by the variables' `dependencies`.
 //! - `selection` chooses among the `patterns`, and `subgoals` says what to refine for.
 //! - The `collection` shares the costs out among them, in several orders, and `tables` looks up the
 //!   highest sum.
@@ -11,6 +12,8 @@
 
 mod cartesian;
 mod collection;
+mod dependencies;
+mod explicit;
 mod graph;
 mod locator;
 mod pace;

@@ -2,6 +2,7 @@
 
 use super::cartesian::Refiner;
 use super::collection::Collection;
+use super::explicit::ExplicitProjections;
 use super::locator::Values;
 use super::pace::Pace;
 use super::selection::{Round, Selector};
@@ -27,6 +28,7 @@ const MAX_WORK_PER_SUBGOAL: u64 = 100_000_000;
 pub(crate) struct Sources {
     pub(crate) patterns: bool,
     pub(crate) cartesian: bool,
+    pub(crate) explicit: bool,
 }
 
 impl Default for Sources {
@@ -34,6 +36,7 @@ impl Default for Sources {
         Self {
             patterns: true,
             cartesian: true,
+            explicit: true,
         }
     }
 }
@@ -45,6 +48,8 @@ pub(crate) struct Scp {
     collection: Collection,
     selector: Selector,
     subgoals: Subgoals,
+    /// Only where the finite task leaves something out.
+    explicit: Option<ExplicitProjections>,
     /// The subgoals that are worth refining further, each with its abstraction's number.
     unfinished: Vec<(Subgoal, Option<usize>)>,
     pace: Pace,
@@ -71,11 +76,19 @@ impl Scp {
             .iter()
             .map(|operator| cost(operator.source))
             .collect();
-        let collection = Collection::new(&finite, costs);
+        let mut collection = Collection::new(&finite, costs);
+        let explicit = (sources.explicit && !finite.is_exact())
+            .then(|| ExplicitProjections::new(task, &finite));
+        if explicit.is_some() {
+            let key = &mut collection.tables.values.key;
+            key.resize(task.key_words(), 0);
+            task.write_key(task.initial_state().view(), key);
+        }
         let start = collection.tables.values.clone();
         let mut scp = Self {
             selector: Selector::new(&finite, start.clone()),
             subgoals: Subgoals::new(Rc::clone(&finite)),
+            explicit,
             unfinished: Vec::new(),
             finite,
             scale,
@@ -95,7 +108,8 @@ impl Scp {
     }
 
     fn work(&self) -> u64 {
-        self.collection.solver.work + self.selector.work() + self.subgoals.work
+        let explicit = self.explicit.as_ref().map_or(0, |it| it.work);
+        self.collection.solver.work + self.selector.work() + self.subgoals.work + explicit
     }
 
     fn bytes(&self) -> usize {
@@ -169,6 +183,9 @@ impl Scp {
         if self.sources.cartesian && self.pace.phase.is_multiple_of(2) {
             self.refine(budget, limits);
         }
+        if let Some(explicit) = &mut self.explicit {
+            explicit.round(&mut self.collection, budget, limits);
+        }
         self.collection.settle();
         self.collection.improve(limits);
         self.pace.after_phase(self.work() - began, raised);
@@ -193,6 +210,11 @@ impl Heuristic for Scp {
     fn estimate(&mut self, node: &Node<'_>) -> Option<f64> {
         if self.finite.is_unsolvable() {
             return None;
+        }
+        if let Some(explicit) = &self.explicit {
+            explicit
+                .task()
+                .write_key(node.state, &mut self.collection.tables.values.key);
         }
         let estimate = self.collection.tables.look_up(&self.finite, node.state);
         self.pace

@@ -36,6 +36,8 @@ pub(super) struct Tables {
     /// For each variable, the tables in use that see it, as a bitset.
     watchers: Vec<Vec<u64>>,
     touched: Vec<u64>,
+    /// The tables in use that read the key, and so are looked at for every state.
+    listed: Vec<u64>,
     pub(super) values: Values,
     /// The facts of the latest state, or none before the first.
     facts: Vec<u64>,
@@ -79,6 +81,7 @@ impl Tables {
             tables: Vec::new(),
             watchers: vec![Vec::new(); finite.variables().len()],
             touched: Vec::new(),
+            listed: Vec::new(),
             values: Values {
                 each: finite
                     .initial()
@@ -86,6 +89,7 @@ impl Tables {
                     .map(|&it| position(finite, it))
                     .collect(),
                 set,
+                key: Vec::new(),
             },
             facts: Vec::new(),
             sums: [0; LANES],
@@ -180,10 +184,10 @@ impl Tables {
         for index in bits::ones(self.touched.iter().copied()) {
             let table = &mut self.tables[index];
             let state = table.locator.locate(&self.values);
-            self.work += if matches!(table.locator.shape, Shape::Pattern(_)) {
-                4
-            } else {
-                15
+            self.work += match &table.locator.shape {
+                Shape::Pattern(_) => 4,
+                Shape::Cartesian(_) => 15,
+                Shape::Listed { mask, .. } => 20 + 3 * mask.len() as u64,
             };
             if state != table.current {
                 table.count(&mut sums, &mut self.dead, u32::wrapping_sub);
@@ -193,7 +197,7 @@ impl Tables {
             }
         }
         self.sums = sums;
-        self.touched.fill(0);
+        self.touched.copy_from_slice(&self.listed);
         self.highest()
     }
 
@@ -279,7 +283,7 @@ impl Tables {
     /// Works the sums and the watchers out anew, and returns the work.
     pub(super) fn refresh(&mut self) -> u64 {
         let words = self.tables.len().div_ceil(64);
-        self.touched = vec![0; words];
+        self.listed = vec![0; words];
         self.watchers.fill(vec![0; words]);
         (self.sums, self.dead) = ([0; LANES], 0);
         let mut work = 20 * self.watchers.len();
@@ -290,12 +294,16 @@ impl Tables {
             if table.is_used() {
                 table.current = table.locator.locate(&self.values);
                 table.count(&mut self.sums, &mut self.dead, u32::wrapping_add);
+                if matches!(table.locator.shape, Shape::Listed { .. }) {
+                    bits::insert(&mut self.listed, index);
+                }
                 for variable in table.locator.variables() {
                     bits::insert(&mut self.watchers[variable.index()], index);
                     work += 10;
                 }
             }
         }
+        self.touched.clone_from(&self.listed);
         work as u64
     }
 }

@@ -80,18 +80,6 @@ impl<'t> HeuristicBuilder<'t> {
     }
 }
 
-/// A cost that has a condition is no such effect.
-fn has_conditional_effects(task: &Task) -> bool {
-    let mut effects = task
-        .operators()
-        .iter()
-        .flat_map(|operator| operator.effects());
-    effects.any(|effect| {
-        !(effect.condition().is_trivial()
-            || effect.literals().is_empty() && effect.updates().is_empty())
-    })
-}
-
 impl HeuristicKind {
     /// This heuristic for a task, to wrap or combine. It is right for the states that can be
     /// reached from the task's start. An error says what the task has that it does not take.
@@ -111,9 +99,6 @@ impl HeuristicKind {
                     "h2 takes at most {most} facts, and this task has {}",
                     task.fact_count()
                 )
-            }
-            Self::LmCut if has_conditional_effects(task) => {
-                "lmcut does not take conditional effects".into()
             }
             _ => return Ok(()),
         };

@@ -72,7 +72,7 @@ named! {
         Ff = "ff",
         /// The landmarks that are still to reach.
         Landmarks = "landmarks",
-        /// The landmark cut. Admissible. It needs a task without conditional effects.
+        /// The landmark cut. Admissible.
         LmCut = "lmcut",
         /// The goal's missing facts, plus the gaps in its comparisons.
         Distance = "distance",

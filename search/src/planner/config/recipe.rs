@@ -312,9 +312,11 @@ impl Recipe {
             Maker::BuiltIn(HeuristicKind::Scp) => {
                 let patterns = arguments.value("patterns", true)?;
                 let cartesian = arguments.value("cartesian", true)?;
+                let explicit = arguments.value("explicit", true)?;
                 parts.heuristics.push(Box::new(builder.scp(Sources {
                     patterns,
                     cartesian,
+                    explicit,
                 })));
             }
             Maker::BuiltIn(kind) => {

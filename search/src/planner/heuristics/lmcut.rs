@@ -4,6 +4,9 @@
 //! With numbers, an action of the cut may have to be repeated. It then weighs that many times its
 //! cost, and is lowered by that share of what is counted (Kuroiwa, Shleyfman, Piacentini, Castro and
 //! Beck 2022).
+//!
+//! The conditional effects of an operator are actions that share its cost, which is lowered for all
+//! at once (Röger, Pommerening and Helmert 2014). The sum can then fall below hmax, so it takes the higher.
 
 use super::{Heuristic, Node};
 use crate::planner::collections::cost_queue::CostQueue;
@@ -260,6 +263,7 @@ impl Heuristic for LmCut {
         if self.costs[GOAL as usize] == UNREACHED {
             return None;
         }
+        let hmax = u64::from(self.costs[GOAL as usize]);
         let mut total = 0_u64;
         while self.costs[GOAL as usize] > 0 {
             self.cuts += 1;
@@ -267,6 +271,6 @@ impl Heuristic for LmCut {
             total += self.lower_cut(relaxation);
             self.propagate::<false>(relaxation);
         }
-        Some(total.div_ceil(parts.into()) as f64 / relaxation.scale)
+        Some(total.max(hmax).div_ceil(parts.into()) as f64 / relaxation.scale)
     }
 }

@@ -4,7 +4,7 @@ pub(crate) mod shorten;
 pub(crate) mod turns;
 
 use super::solve::solve;
-use super::{Config, Direction, HeuristicKind, Limit, Limits, Outcome, Plan, Report};
+use super::{Config, Direction, Limit, Limits, Outcome, Plan, Report};
 use questlab_pddl::Error;
 use questlab_task::Task;
 use shorten::shorten;
@@ -82,6 +82,18 @@ fn compares_numbers(task: &Task) -> bool {
     found
 }
 
+/// A cost that has a condition is no such effect.
+fn has_conditional_effects(task: &Task) -> bool {
+    let mut effects = task
+        .operators()
+        .iter()
+        .flat_map(|operator| operator.effects());
+    effects.any(|effect| {
+        !(effect.condition().is_trivial()
+            || effect.literals().is_empty() && effect.updates().is_empty())
+    })
+}
+
 impl Strategy {
     /// A preset for a task, with as many parallel searches as the threads allow.
     pub fn new(preset: Preset, task: &Task, threads: usize) -> Self {
@@ -104,13 +116,16 @@ impl Strategy {
                     "lazy,landmarks,novelty,unit-costs",
                     "greedy,hadd,unit-costs",
                 ],
-                Preset::Optimal if HeuristicKind::LmCut.check(task).is_ok() => &[
+                // LM-cut is often slow and no better than hmax there.
+                Preset::Optimal if has_conditional_effects(task) => {
+                    &["hmax,lmcut,scp,portfolio,optimal", "lmcut", "hmax", "blind"]
+                }
+                Preset::Optimal => &[
                     "lmcut,scp,stubborn,portfolio,optimal",
                     "lmcut",
                     "blind",
                     "backward,h2",
                 ],
-                Preset::Optimal => &["hmax,scp,portfolio,optimal", "hmax", "blind"],
                 Preset::Hsp2 => &[
                     "hadd,weight=5",
                     "backward,hadd,weight=5",
@@ -137,10 +152,7 @@ impl Strategy {
             );
         }
         strategy.shortens = matches!(preset, Preset::First | Preset::Anytime);
-        if preset == Preset::Optimal && configs(&["lmcut"], task).is_empty() {
-            strategy.remark =
-                Some("LM-cut does not take conditional effects, so hmax stands in for it.".into());
-        } else if preset == Preset::Anytime {
+        if preset == Preset::Anytime {
             let weighted = [5, 3, 2]
                 .map(|weight| format!("lazy-astar,ff,landmarks,preferred,weight={weight}"));
             strategy.improvers = configs(&weighted.each_ref().map(String::as_str), task);
