@@ -226,6 +226,25 @@ impl Space for Forward<'_> {
         })
     }
 
+    fn batch_size(&self) -> usize {
+        self.heuristics
+            .iter()
+            .map(|heuristic| heuristic.batch_size())
+            .max()
+            .unwrap_or(0)
+    }
+
+    fn prepare(&mut self, keys: &[&[u64]]) {
+        let mut states = vec![self.evaluated.clone(); keys.len()];
+        for (key, state) in keys.iter().zip(&mut states) {
+            restore(self.task, &mut self.packed, key, state);
+        }
+        let states: Vec<_> = states.iter().map(State::view).collect();
+        for heuristic in &mut self.heuristics {
+            heuristic.prepare(&states);
+        }
+    }
+
     fn preferred(&self, out: &mut Vec<OpId>) {
         for heuristic in &self.heuristics {
             heuristic.preferred(out);

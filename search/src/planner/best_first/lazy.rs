@@ -5,6 +5,7 @@ use crate::StateId;
 use crate::planner::parts::open_list::{Entry, Priority};
 use questlab_pddl::Error;
 use questlab_task::OpId;
+use rand::seq::SliceRandom;
 
 impl<S: Space> Searcher<'_, S> {
     pub(super) fn expand_lazily(&mut self, id: StateId) -> Result<(), Error> {
@@ -37,6 +38,10 @@ impl<S: Space> Searcher<'_, S> {
         self.edges[first..].sort_unstable();
         self.operators
             .retain(|op| self.edges[first..].binary_search(op).is_err());
+        if self.config.shuffled {
+            self.edges[first..].shuffle(&mut self.generator);
+            self.operators.shuffle(&mut self.generator);
+        }
         if self.config.jumps {
             let is_repeated = |op: &OpId| self.space.repeats(*op) > 1;
             let jumps: Vec<_> = self.edges[first..]
@@ -67,6 +72,10 @@ impl<S: Space> Searcher<'_, S> {
             if let Some(entry) = entry(preferred.end).filter(|_| self.config.preferred) {
                 self.open.push(heuristics + heuristic, priority, entry);
             }
+        }
+        if self.config.types {
+            let kind = Priority::new(self.estimates[0], self.records[id.index()].g);
+            self.open.push_by_type(kind, all.clone());
         }
         // Novelty is measured among states with the same estimate (Lipovetzky and Geffner 2017). If
         // the parent is one of those, only facts that it lacks can be new.

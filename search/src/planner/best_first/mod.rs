@@ -17,7 +17,7 @@ use super::config::names::Search;
 use super::outcome::{Limit, Limits, Outcome, Plan, Report, Statistics};
 use super::parts::open_list::{Entry, Frontier, OpenList, Priority};
 use crate::registry::hash;
-use crate::{Registry, StateId};
+use crate::{Generator, Registry, Seed, StateId};
 use novelty::Novelty;
 use questlab_pddl::Error;
 use questlab_task::OpId;
@@ -65,7 +65,11 @@ pub(crate) struct Searcher<'c, S> {
     novelty: Option<(Novelty, Vec<f32>)>,
     /// The end of the latest lookahead, which has the next turn.
     ahead: Option<StateId>,
+    /// The nodes that wait to be estimated together, and how many it takes.
+    batch: Vec<StateId>,
+    batch_size: usize,
     lowest: Vec<f64>,
+    generator: Generator,
     pub(crate) expanded: u64,
     statistics: Statistics,
     /// What the limits have been told of both.
@@ -111,6 +115,8 @@ pub(crate) fn start<'c, S: Space>(
     let key = space.start()?;
     let heuristics = space.heuristic_count();
     let mut searcher = Searcher {
+        batch: Vec::new(),
+        batch_size: space.batch_size(),
         space,
         config,
         reopens: config.cost_bound.is_some()
@@ -128,6 +134,7 @@ pub(crate) fn start<'c, S: Space>(
         repeats: Vec::new(),
         novelty: config.novelty.then(Default::default),
         ahead: None,
+        generator: Seed::new(0).generator(),
         lowest: vec![f64::INFINITY; heuristics],
         expanded: 0,
         statistics: Statistics::default(),
@@ -174,7 +181,8 @@ impl<S: Space> Searcher<'_, S> {
 
     pub(crate) fn report(&self, outcome: Outcome) -> Report {
         let is_optimal = matches!(outcome, Outcome::Solved(_)) && self.is_optimal();
-        let expanded_before_last_layer = is_optimal.then_some(self.before_layer);
+        let expanded_before_last_layer =
+            (is_optimal && self.batch_size <= 1).then_some(self.before_layer);
         let statistics = Statistics {
             expanded_before_last_layer,
             ..self.statistics
@@ -230,7 +238,11 @@ impl<S: Space> Searcher<'_, S> {
                 .take()
                 .map(|state| (Priority::default(), state, None));
             let Some((priority, mut id, edge)) = next.or_else(|| self.open.pop()) else {
-                break;
+                if self.batch.is_empty() {
+                    break;
+                }
+                self.queue_batch();
+                continue;
             };
             // A lazy entry is an edge, whose state is built only now.
             if let Some(edge) = edge {
@@ -247,6 +259,12 @@ impl<S: Space> Searcher<'_, S> {
             }
             self.space.enter(self.registry.key(id));
             if self.is_put_back(id, priority, limits) {
+                continue;
+            }
+            // A cheaper plan may lead through a node of the batch, so a goal waits for those.
+            if !self.batch.is_empty() && self.space.is_goal() {
+                self.batch.push(id);
+                self.queue_batch();
                 continue;
             }
             self.is_closed[id.index()] = true;
@@ -325,7 +343,7 @@ impl<S: Space> Searcher<'_, S> {
         EFFORT_PER_LOOKUP + self.words as u64
     }
 
-    fn bytes(&self) -> usize {
+    pub(crate) fn bytes(&self) -> usize {
         // Ids and edge numbers have 32 bits, and memory is full before they run out.
         if self.records.len().max(self.edges.len()) > u32::MAX as usize / 2 {
             return usize::MAX;
@@ -435,6 +453,15 @@ impl<S: Space> Searcher<'_, S> {
         }
     }
 
+    fn queue_batch(&mut self) {
+        let batch = std::mem::take(&mut self.batch);
+        let keys: Vec<_> = batch.iter().map(|&id| self.registry.key(id)).collect();
+        self.space.prepare(&keys);
+        for id in batch {
+            self.queue(id);
+        }
+    }
+
     /// Queues the node last evaluated, unless it cannot beat the bound.
     #[inline]
     fn push(&mut self, id: StateId) {
@@ -470,9 +497,14 @@ impl<S: Space> Searcher<'_, S> {
             .warm(self.successors.iter().map(|&(_, hash)| hash));
         for position in 0..self.successors.len() {
             let (record, hash) = self.successors[position];
-            if let Some(child) = self.admit(record, position, hash) {
-                self.queue(child);
+            match self.admit(record, position, hash) {
+                Some(child) if self.batch_size > 0 => self.batch.push(child),
+                Some(child) => self.queue(child),
+                None => {}
             }
+        }
+        if self.batch.len() >= self.batch_size.max(1) {
+            self.queue_batch();
         }
         self.statistics.generated += self.successors.len() as u64;
         self.effort += self.successors.len() as u64 * self.effort_per_edge();

@@ -49,6 +49,12 @@ pub(crate) trait Space {
     /// Writes each heuristic's estimate for a node, or with no key the entered one.
     /// False for a proven dead end.
     fn evaluate(&mut self, key: Option<&[u64]>, arrival: Arrival, out: &mut [f64]) -> bool;
+    /// How many new nodes the heuristics want to see together. 0 is each by itself.
+    fn batch_size(&self) -> usize {
+        0
+    }
+    /// Shows them the nodes that are about to be evaluated.
+    fn prepare(&mut self, _keys: &[&[u64]]) {}
     /// Adds the operators that the heuristics prefer for the node last evaluated.
     fn preferred(&self, _out: &mut Vec<OpId>) {}
     /// How often in a row they would take one of those.

@@ -83,10 +83,15 @@ impl Config {
     pub(crate) fn check_search(&self) -> Result<(), Diagnostic> {
         let reason = if !(0.0..=1e15).contains(&self.weight) {
             "the weight lies between 0 and 1e15"
-        } else if (self.preferred || self.novelty || self.lookahead || self.jumps)
+        } else if (self.preferred
+            || self.novelty
+            || self.types
+            || self.shuffled
+            || self.lookahead
+            || self.jumps)
             && !self.is_lazy()
         {
-            "preferred operators, novelty, lookahead and jumps need a lazy search"
+            "preferred operators, novelty, types, shuffling, lookahead and jumps need a lazy search"
         } else {
             return Ok(());
         };

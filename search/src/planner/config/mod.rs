@@ -36,6 +36,10 @@ pub struct Config {
     pub preferred: bool,
     /// In a lazy search, add a queue that puts states with new facts or pairs of facts first.
     pub novelty: bool,
+    /// In a lazy search, add a queue that picks a random estimate and depth, and then a random state that has those.
+    pub types: bool,
+    /// In a lazy search, try the successors of a state in a random order.
+    pub shuffled: bool,
     /// In a lazy search forward, also jump ahead along each relaxed plan.
     pub lookahead: bool,
     /// In a lazy search forward, also repeat a preferred operator as often as it looks worth it.
@@ -63,6 +67,8 @@ impl Config {
             weight,
             preferred: false,
             novelty: false,
+            types: false,
+            shuffled: false,
             lookahead: false,
             jumps: false,
             unit_costs: false,
@@ -146,10 +152,12 @@ impl Config {
         matches!(self.search, Search::Lazy | Search::LazyAStar)
     }
 
-    fn switches(&mut self) -> [(&'static str, &mut bool); 7] {
+    fn switches(&mut self) -> [(&'static str, &mut bool); 9] {
         [
             ("preferred", &mut self.preferred),
             ("novelty", &mut self.novelty),
+            ("types", &mut self.types),
+            ("shuffled", &mut self.shuffled),
             ("lookahead", &mut self.lookahead),
             ("jumps", &mut self.jumps),
             ("unit-costs", &mut self.unit_costs),

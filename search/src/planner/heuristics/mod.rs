@@ -92,6 +92,14 @@ pub trait Heuristic {
         1
     }
 
+    /// Above 0, an eager search gathers at least so many new states while it can, and shows them to [`Self::prepare`].
+    fn batch_size(&self) -> usize {
+        0
+    }
+
+    /// Sees the states that it is about to be asked for, in that order, to work them out together.
+    fn prepare(&mut self, _states: &[StateRef<'_>]) {}
+
     /// Sees a node that a lookahead passes through without an estimate. It may be a later parent.
     fn pass(&mut self, _node: &Node<'_>) {}
 

@@ -27,6 +27,10 @@ impl<const SUM: bool> Heuristic for RelaxedCost<SUM> {
         Some(f64::from(cost) / self.relaxation.scale)
     }
 
+    fn effort(&self) -> u64 {
+        self.relaxation.size()
+    }
+
     fn is_admissible(&self) -> bool {
         !SUM && !self.relaxation.unit_costs
     }

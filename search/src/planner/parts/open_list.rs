@@ -1,7 +1,10 @@
 //! Queues that take turns (Röger and Helmert 2010). In each, the lowest key is first, and among
 //! equals the oldest.
 
-use crate::StateId;
+use crate::{Generator, Seed, StateId};
+use indexmap::IndexMap;
+use questlab_pddl::hash::BuildWordHasher;
+use rand::RngExt;
 use std::collections::{BTreeMap, VecDeque};
 use std::ops::Range;
 
@@ -9,7 +12,7 @@ use std::ops::Range;
 const BOOST: i64 = 1_000;
 
 /// Two non-negative numbers, compared in order.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Priority(u64, u64);
 
 impl Priority {
@@ -42,6 +45,37 @@ struct Queue {
     buckets: BTreeMap<Priority, VecDeque<Entry>>,
     turns: i64,
     is_preferred: bool,
+}
+
+/// Type-based exploration (Xie, Müller, Holte and Imai 2014). States of one priority are a type, and
+/// each type is as likely to come next, so a large plateau cannot take all the turns.
+struct Types {
+    buckets: IndexMap<Priority, Vec<Entry>, BuildWordHasher>,
+    turns: i64,
+    generator: Generator,
+}
+
+impl Types {
+    /// Also says whether that used its entry up.
+    fn pop(&mut self) -> ((Priority, StateId, Option<u32>), bool) {
+        self.turns += 1;
+        let number = self.generator.random_range(0..self.buckets.len());
+        let (&priority, bucket) = self.buckets.get_index_mut(number).expect("it is in range");
+        let position = self.generator.random_range(0..bucket.len());
+        let next = (
+            priority,
+            bucket[position].state,
+            bucket[position].edges.next(),
+        );
+        let is_used_up = bucket[position].edges.is_empty();
+        if is_used_up {
+            bucket.swap_remove(position);
+        }
+        if bucket.is_empty() {
+            self.buckets.swap_remove_index(number);
+        }
+        (next, is_used_up)
+    }
 }
 
 /// A state that waits in an [`OpenList`]. In a lazy search it stands for the state's successors.
@@ -111,6 +145,7 @@ impl OpenList for Lifo {
 /// The built-in queues, or a list that was supplied.
 pub(crate) struct Frontier<'t> {
     queues: Vec<Queue>,
+    types: Types,
     own: Option<Box<dyn OpenList + 't>>,
     entries: usize,
 }
@@ -119,6 +154,11 @@ impl<'t> Frontier<'t> {
     pub(crate) fn new(own: Option<Box<dyn OpenList + 't>>) -> Self {
         Self {
             queues: Vec::new(),
+            types: Types {
+                buckets: IndexMap::default(),
+                turns: 0,
+                generator: Seed::new(0).generator(),
+            },
             own,
             entries: 0,
         }
@@ -158,6 +198,14 @@ impl<'t> Frontier<'t> {
         self.entries += 1;
     }
 
+    /// A list that was supplied has no types.
+    pub(crate) fn push_by_type(&mut self, priority: Priority, entry: Entry) {
+        if self.own.is_none() {
+            self.types.buckets.entry(priority).or_default().push(entry);
+            self.entries += 1;
+        }
+    }
+
     /// A state, perhaps with one edge to follow from it.
     #[inline]
     pub(crate) fn pop(&mut self) -> Option<(Priority, StateId, Option<u32>)> {
@@ -179,7 +227,15 @@ impl<'t> Frontier<'t> {
             .queues
             .iter_mut()
             .filter(|queue| !queue.buckets.is_empty());
-        let queue = waiting.min_by_key(|queue| queue.turns)?;
+        let queue = waiting.min_by_key(|queue| queue.turns);
+        if !self.types.buckets.is_empty()
+            && queue.as_ref().is_none_or(|it| self.types.turns < it.turns)
+        {
+            let (next, is_used_up) = self.types.pop();
+            self.entries -= usize::from(is_used_up);
+            return Some(next);
+        }
+        let queue = queue?;
         queue.turns += 1;
         let mut bucket = queue.buckets.first_entry()?;
         let priority = *bucket.key();
