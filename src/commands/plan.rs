@@ -180,17 +180,16 @@ impl Plan {
         let print = move |report| print(report, output, self.statistics);
         let mut limits = Limits::default();
         limits.max_table_memory = self.memory_limit.map(|most| most / 4);
+        let most_memory = self.memory_limit.or_else(share_of_free_memory);
+        // Searches count less than they hold.
+        limits.crowded_memory = most_memory.map(|most| most / 2);
         let standing = Arc::<Mutex<Standing>>::default();
         let verdict = {
             let limits = limits.clone();
             let standing = Arc::clone(&standing);
             move |limit| print(lock(&standing).cut_short(limit, &limits))
         };
-        let watchdog = Watchdog::start(
-            request.ground.deadline,
-            self.memory_limit.or_else(share_of_free_memory),
-            verdict,
-        );
+        let watchdog = Watchdog::start(request.ground.deadline, most_memory, verdict);
         let _heartbeat = {
             let limits = limits.clone();
             let standing = Arc::clone(&standing);

@@ -257,7 +257,7 @@ impl<'m> GroundPlanner<'m> {
         } else if !matches!(self.request.wanted, Wanted::One) {
             return self.run_for_several(limits, observe);
         }
-        let clock = CpuClock::of_threads(1 + self.strategy.parallel.len());
+        let clock = CpuClock::of_threads(self.strategy.threads());
         let mut report = self.outset();
         if self.optimises {
             report.caveats.push(NO_PROOF.into());

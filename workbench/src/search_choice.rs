@@ -63,8 +63,9 @@ impl SearchChoice {
                 .schedule
                 .split_off(self.stages.len() + 1 - threads.min(self.stages.len()));
         } else if self.changes_the_preset() {
+            // The first search of a preset may be another where it has more threads.
             let mut config = self.adjusted(
-                strategy
+                Strategy::new(preset, task, 1)
                     .schedule
                     .pop()
                     .expect("a preset has a configuration"),
@@ -78,10 +79,13 @@ impl SearchChoice {
                 .into());
             }
             strategy.schedule = vec![config];
-            strategy.remark = (!strategy.parallel.is_empty()).then(|| {
+            strategy.remark = (strategy.threads() > 1).then(|| {
                 "The other threads race the preset's own searches against this one.".into()
             });
             strategy.interleaved.clear();
+            if !strategy.reserves_race {
+                strategy.reserves.clear();
+            }
         }
         Ok(strategy)
     }

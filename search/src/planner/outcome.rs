@@ -112,6 +112,8 @@ pub struct Limits {
     pub max_work: Option<u64>,
     /// About the most bytes that one search may hold in states and queues.
     pub max_memory: Option<u64>,
+    /// Once searches that take turns hold about this much together, the largest ends. It never ends the last.
+    pub crowded_memory: Option<u64>,
     /// About the most bytes that a heuristic may take for its tables. Without it they get a
     /// quarter of `max_memory`, and at most 1 GB.
     pub max_table_memory: Option<u64>,

@@ -233,11 +233,6 @@ fn unsound_combinations_are_refused_with_the_reason() {
         ),
         ("--heuristic h2", 34, "h2 needs a STRIPS task"),
         (
-            "--preset optimal --heuristic lmcut",
-            34,
-            "does not take conditional",
-        ),
-        (
             "--preset optimal --heuristic hadd",
             34,
             "cannot promise an optimal plan",
@@ -277,4 +272,55 @@ fn anytime_writes_each_plan_as_it_is_found() {
         "(walk)\n(swim)\n; cost = 2 (general cost)\n"
     );
     assert_eq!(scratch.read("sas_plan"), scratch.read("sas_plan.2"));
+}
+
+/// Forcing a lamp blows the fuse for good, which h2 sees and no relaxation does.
+#[test]
+fn the_reserves_find_what_h2_shows_and_give_steps_of_the_whole_task() {
+    let lamps: String = (0..26).map(|lamp| format!(" l{lamp}")).collect();
+    let goals: String = (0..26).map(|lamp| format!("(lit l{lamp})")).collect();
+    let domain = "(define (domain d) (:predicates (lit ?l) (wired ?l) (fuse) (left) (right))
+      (:action force :parameters (?l) :precondition (and) :effect (and (lit ?l) (not (fuse))))
+      (:action wire :parameters (?l) :effect (wired ?l))
+      (:action switch :parameters (?l) :precondition (wired ?l) :effect (lit ?l))
+      (:action go-left :precondition (right) :effect (and (left) (not (right))))
+      (:action go-right :precondition (left) :effect (and (right) (not (left))))
+      (:action cheat :precondition (and (left) (right)) :effect (fuse)))";
+    let problem = format!(
+        "(define (problem p) (:objects {lamps}) (:init (fuse) (left)) (:goal (and {goals} (fuse))))"
+    );
+    let model = crate::support::model(domain, &problem);
+    let task = crate::support::task(&model);
+    let mut limits = Limits::default();
+    limits.max_work = Some(200_000_000);
+    for threads in [1, 2] {
+        let mut strategy = Strategy::new(Preset::First, &task, threads);
+        // A search with no guidance stands in for one that is misled.
+        strategy.schedule = vec!["greedy,blind".parse().unwrap()];
+        let Outcome::Solved(plan) = strategy.run(&task, &limits, |_| {}).unwrap().outcome else {
+            panic!("{threads} threads");
+        };
+        assert!(matches!(
+            model.validate(&task.plan_text(&plan.steps)),
+            questlab_pddl::Verdict::Valid(52.0)
+        ));
+    }
+}
+
+#[test]
+fn a_search_that_crowds_the_memory_makes_room_for_the_others() {
+    let lamps: String = (0..20).map(|lamp| format!(" l{lamp}")).collect();
+    let task = crate::support::task(&crate::support::model(
+        "(define (domain d) (:predicates (lit ?l)) (:action light :parameters (?l) :effect (lit ?l)))",
+        &format!("(define (problem p) (:objects {lamps}) (:goal (forall (?l) (lit ?l))))"),
+    ));
+    let mut strategy = Strategy::default();
+    strategy.schedule = vec!["greedy,blind".parse().unwrap()];
+    strategy.interleaved = vec!["greedy,distance".parse().unwrap()];
+    let mut limits = Limits::default();
+    limits.crowded_memory = Some(1);
+    assert!(matches!(
+        strategy.run(&task, &limits, |_| {}).unwrap().outcome,
+        Outcome::Solved(_)
+    ));
 }

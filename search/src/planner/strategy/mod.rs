@@ -49,6 +49,10 @@ pub struct Strategy {
     pub schedule: Vec<Config>,
     /// Forward searches that take turns with the first of the schedule, if that goes forward too.
     pub interleaved: Vec<Config>,
+    /// Forward searches that join those if they go on for long, and share half of the work.
+    pub reserves: Vec<Config>,
+    /// Whether the reserves have a thread of their own instead, from the start.
+    pub reserves_race: bool,
     /// Each runs beside the schedule on a thread of its own. The first answer wins, so the plan
     /// can differ from run to run.
     pub parallel: Vec<Config>,
@@ -59,6 +63,14 @@ pub struct Strategy {
     /// What the user should know about how it was chosen.
     pub remark: Option<String>,
 }
+
+/// Each fails where the others do not: by what it counts, how it breaks ties, or how far it strays.
+const RESERVES: [&str; 4] = [
+    "lazy,ff,distance,novelty,shuffled,unit-costs",
+    "lazy,hadd,types,novelty,shuffled",
+    "lazy,ff,landmarks,preferred,novelty,types,lookahead,unit-costs",
+    "greedy,hadd,unit-costs",
+];
 
 fn configs(texts: &[&str], task: &Task) -> Vec<Config> {
     let all = texts
@@ -116,16 +128,17 @@ impl Strategy {
                     "lazy,landmarks,novelty,unit-costs",
                     "greedy,hadd,unit-costs",
                 ],
-                // LM-cut is often slow and no better than hmax there.
-                Preset::Optimal if has_conditional_effects(task) => {
-                    &["hmax,lmcut,scp,portfolio,optimal", "lmcut", "hmax", "blind"]
-                }
-                Preset::Optimal => &[
-                    "lmcut,scp,stubborn,portfolio,optimal",
-                    "lmcut",
+                Preset::Optimal if threads > 1 => &[
+                    "scp,stubborn,portfolio,optimal",
+                    "lmcut,hmax,stubborn,portfolio,optimal",
                     "blind",
                     "backward,h2",
                 ],
+                // LM-cut is often slow and no better than hmax there.
+                Preset::Optimal if has_conditional_effects(task) => {
+                    &["hmax,lmcut,scp,portfolio,optimal"]
+                }
+                Preset::Optimal => &["lmcut,scp,stubborn,portfolio,optimal"],
                 Preset::Hsp2 => &[
                     "hadd,weight=5",
                     "backward,hadd,weight=5",
@@ -136,10 +149,14 @@ impl Strategy {
             },
             task,
         );
-        schedule.truncate(threads.max(1));
+        let has_reserves = matches!(preset, Preset::First | Preset::Anytime) && !is_numeric;
+        let reserves_race = has_reserves && threads > 1;
+        schedule.truncate(threads.max(1) - usize::from(reserves_race));
         let mut strategy = Self {
             parallel: schedule.split_off(1),
             schedule,
+            reserves: configs(if has_reserves { &RESERVES } else { &[] }, task),
+            reserves_race,
             ..Self::default()
         };
         if is_numeric {
@@ -163,6 +180,15 @@ impl Strategy {
         strategy
     }
 
+    /// How many threads it runs on.
+    pub fn threads(&self) -> usize {
+        1 + self.parallel.len() + usize::from(self.races_reserves())
+    }
+
+    fn races_reserves(&self) -> bool {
+        self.reserves_race && !self.reserves.is_empty()
+    }
+
     /// Searches, and shows each plan to `observe` as it is found. Each is cheaper than the last.
     /// The report has the last plan, even if a limit then ended the search.
     pub fn run(
@@ -175,11 +201,18 @@ impl Strategy {
             .schedule
             .iter()
             .chain(&self.interleaved)
+            .chain(&self.reserves)
             .chain(&self.parallel)
             .chain(&self.improvers);
         all.into_iter().try_for_each(|config| config.check(task))?;
-        let mut report = if self.parallel.is_empty() {
-            in_order(task, &self.schedule, &self.interleaved, limits)?
+        let mut report = if self.threads() == 1 {
+            in_order(
+                task,
+                &self.schedule,
+                &self.interleaved,
+                &self.reserves,
+                limits,
+            )?
         } else {
             self.race(task, limits)?
         };
@@ -223,8 +256,10 @@ impl Strategy {
         let mut limits = limits.clone();
         let is_won = Arc::new(AtomicBool::new(false));
         limits.race = Some(Arc::clone(&is_won));
-        let run = |schedule: &[Config], interleaved: &[Config]| {
-            let report = in_order(task, schedule, interleaved, &limits);
+        limits.crowded_memory = limits
+            .crowded_memory
+            .map(|most| most / self.threads() as u64);
+        let finish = |report: Result<Report, Error>| {
             let is_answer = !matches!(
                 report,
                 Ok(Report {
@@ -235,18 +270,29 @@ impl Strategy {
             (is_answer && !is_won.swap(true, SeqCst), report)
         };
         let mut results = std::thread::scope(|scope| {
-            let parallel: Vec<_> = self
-                .parallel
-                .chunks(1)
-                .map(|other| scope.spawn(|| run(other, &[])))
-                .collect();
+            let (finish, limits) = (&finish, &limits);
+            let alone =
+                |other| scope.spawn(move || finish(in_order(task, other, &[], &[], limits)));
+            let mut parallel: Vec<_> = self.parallel.chunks(1).map(alone).collect();
+            let mut waiting = &self.reserves[..];
+            if self.races_reserves() {
+                parallel
+                    .push(scope.spawn(|| finish(take_turns(task, &[], &self.reserves, limits))));
+                waiting = &[];
+            }
             let parallel = parallel
                 .into_iter()
                 .map(|other| other.join().expect("a search does not panic"));
-            [run(&self.schedule, &self.interleaved)]
-                .into_iter()
-                .chain(parallel)
-                .collect::<Vec<_>>()
+            [finish(in_order(
+                task,
+                &self.schedule,
+                &self.interleaved,
+                waiting,
+                limits,
+            ))]
+            .into_iter()
+            .chain(parallel)
+            .collect::<Vec<_>>()
         });
         let winner = results
             .iter()
@@ -266,6 +312,7 @@ fn in_order(
     task: &Task,
     schedule: &[Config],
     interleaved: &[Config],
+    reserves: &[Config],
     limits: &Limits,
 ) -> Result<Report, Error> {
     let mut total = Report::new(Outcome::GaveUp);
@@ -275,8 +322,11 @@ fn in_order(
             .chain(interleaved)
             .filter(|one| one.direction == Direction::Forward)
             .collect();
-        let report = if position == 0 && group.len() > 1 && group[0] == config {
-            take_turns(task, &group, limits)?
+        let report = if position == 0
+            && group.len() + reserves.len() > 1
+            && config.direction == Direction::Forward
+        {
+            take_turns(task, &group, reserves, limits)?
         } else {
             solve(task, config, limits)?
         };
