@@ -17,6 +17,7 @@ pub mod planner;
 mod registry;
 mod seed;
 pub mod simulator;
+pub mod state_space;
 pub mod story;
 mod worth;
 

@@ -32,6 +32,11 @@ pub mod best_first {
     pub use questlab_search::best_first::{Frontier, Graph, START, TotalOrder, best_first};
 }
 
+/// Every state of a small task, with its distance to the goal.
+pub mod state_space {
+    pub use questlab_search::state_space::{StateSpace, Transition};
+}
+
 /// Plans for HDDL.
 pub mod hierarchy {
     pub use questlab_search::hierarchy::{
