@@ -78,6 +78,8 @@ fn print(report: &CheckReport, output: Output, is_strict: bool) -> Exit {
             Exit::CheckFailed
         }
         Ok(_) if stopped_in.is_some() => status.map_or(Exit::GaveUp, Exit::of_status),
+        // A plan settles the task, and the lints could only have added warnings.
+        Ok(_) if *status == Some(PlanStatus::Solved) => Exit::Success,
         Ok(_)
             if diagnostics
                 .iter()

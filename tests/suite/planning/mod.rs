@@ -6,7 +6,8 @@ pub(crate) mod finite;
 pub(crate) mod hierarchy;
 pub(crate) mod hierarchy_data;
 #[cfg(unix)]
-pub(crate) mod limits;
+pub(crate) mod lifted;
+mod limits;
 pub(crate) mod metrics;
 pub(crate) mod numeric;
 pub(crate) mod optimal;

@@ -1,11 +1,13 @@
 //! Abstractions, stubborn sets and the portfolio against brute force.
 
-use crate::support::state_space::small_tasks;
+use crate::support::random_numbers::RandomNumbers;
+use crate::support::state_space::{StateSpace, small_tasks};
 use crate::support::{model, task};
 use questlab_search::planner::{
-    Catalog, Config, Heuristic, Limits, Node, Outcome, Preset, Report, Strategy, solve,
+    Catalog, Config, Heuristic, Limits, Node, Outcome, Preset, Report, Strategy, solve, solve_with,
 };
-use questlab_task::Task;
+use questlab_task::finite::FiniteTask;
+use questlab_task::{StateRef, Task};
 
 fn run(task: &Task, text: &str) -> Report {
     run_within(task, text, &Limits::default())
@@ -57,6 +59,138 @@ fn abstractions_never_pass_the_true_cost_of_any_state_as_they_grow() {
             }
         }
         assert!(exact > least_exact * all, "{text}: {exact} of {all}");
+    }
+}
+
+#[test]
+fn listed_projections_are_admissible_and_see_what_the_others_leave_out() {
+    let numeric = (0..300).filter_map(|seed| {
+        let (domain, problem) = RandomNumbers::new(seed).texts(true, "minimize (total-cost)");
+        let task = task(&model(&domain, &problem));
+        StateSpace::of(&task).map(|space| (seed, task, space))
+    });
+    let mut exact = [0, 0];
+    let mut all = 0;
+    for (seed, task, space) in small_tasks(600).chain(numeric) {
+        if FiniteTask::new(&task, || true).is_exact() {
+            continue;
+        }
+        all += space.alive().count();
+        for (text, exact) in ["scp", "scp(explicit=false)"].into_iter().zip(&mut exact) {
+            let mut heuristic = made(&task, text);
+            for (state, &truth) in space.states.iter().zip(&space.to_goal) {
+                let node = Node::start(state.view());
+                heuristic.grow(&node, &Limits::default());
+                let estimate = heuristic.estimate(&node).unwrap_or(f64::INFINITY);
+                assert!(estimate <= truth, "seed {seed}, {text}");
+                *exact += usize::from(estimate == truth && truth.is_finite());
+            }
+        }
+    }
+    // Even before they have grown, they make a quarter of the inexact estimates exact.
+    assert!(
+        4 * (all - exact[0]) < 3 * (all - exact[1]),
+        "{exact:?} of {all}"
+    );
+}
+
+#[test]
+fn a_projection_sees_that_fuel_must_be_bought_though_money_is_endless() {
+    let task = task(&model(
+        "(define (domain d) (:predicates (at ?p) (road ?p ?q) (pump ?p) (arrived)) (:functions (fuel) (money))
+           (:derived (arrived) (exists (?p) (and (at ?p) (not (exists (?q) (road ?p ?q))))))
+           (:action work :effect (increase (money) 1))
+           (:action buy :parameters (?p) :precondition (and (at ?p) (>= (money) 1))
+             :effect (and (decrease (money) 1) (when (pump ?p) (increase (fuel) 1))))
+           (:action drive :parameters (?p ?q) :precondition (and (at ?p) (road ?p ?q) (>= (fuel) 1))
+             :effect (and (not (at ?p)) (at ?q) (decrease (fuel) 1))))",
+        "(define (problem p) (:objects a b c d) (:init (at a) (pump a) (road a b) (road b c) (road c d) (= (fuel) 0) (= (money) 0))
+           (:goal (arrived)))",
+    ));
+    let start = task.initial_state();
+    let estimate = |text| made(&task, text).estimate(&Node::start(start.view()));
+    // Three drives, each with a purchase and a day's work.
+    assert_eq!(
+        ["scp(explicit=false)", "lmcut", "scp"].map(estimate),
+        [0.0, 5.0, 9.0].map(Some)
+    );
+}
+
+#[test]
+fn a_listed_state_space_has_the_distances_of_the_slow_twin() {
+    for (seed, task, twin) in small_tasks(100) {
+        let space =
+            questlab_search::state_space::StateSpace::list(&task, usize::MAX, &Limits::default())
+                .unwrap();
+        assert_eq!(space.distances().len(), twin.states.len(), "seed {seed}");
+        assert_eq!(
+            space.transitions().len(),
+            twin.edges.iter().map(Vec::len).sum::<usize>()
+        );
+        for (state, &truth) in twin.states.iter().zip(&twin.to_goal) {
+            let id = space.find(&task, state.view()).unwrap();
+            assert_eq!(
+                (space.distances()[id.index()], &space.state(&task, id)),
+                (truth, state),
+                "seed {seed}"
+            );
+        }
+    }
+}
+
+/// Half the true distance, of which it must have been told beforehand for all but the start.
+struct Batched<'s> {
+    space: &'s StateSpace,
+    size: usize,
+    announced: usize,
+}
+
+impl Heuristic for Batched<'_> {
+    fn estimate(&mut self, node: &Node<'_>) -> Option<f64> {
+        self.announced = self.announced.checked_sub(1).unwrap();
+        let number = self
+            .space
+            .states
+            .iter()
+            .position(|it| it.view() == node.state)
+            .unwrap();
+        Some(self.space.to_goal[number] / 2.0).filter(|it| it.is_finite())
+    }
+
+    fn is_admissible(&self) -> bool {
+        true
+    }
+
+    fn batch_size(&self) -> usize {
+        self.size
+    }
+
+    fn prepare(&mut self, states: &[StateRef<'_>]) {
+        assert_eq!(std::mem::replace(&mut self.announced, states.len()), 0);
+    }
+}
+
+#[test]
+fn astar_stays_optimal_when_states_are_estimated_in_batches() {
+    for (seed, task, space) in small_tasks(300) {
+        for size in [1, 7, 1000] {
+            let heuristic = Box::new(Batched {
+                space: &space,
+                size,
+                announced: 1,
+            });
+            let report = solve_with(
+                &task,
+                &"astar".parse().unwrap(),
+                vec![heuristic],
+                &Limits::default(),
+            );
+            assert_eq!(
+                cost(&report.unwrap()),
+                space.to_goal[0],
+                "seed {seed}, {size}"
+            );
+        }
     }
 }
 

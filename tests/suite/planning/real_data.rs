@@ -12,7 +12,7 @@ pub(crate) fn from_environment(variable: &str) -> PathBuf {
 }
 
 /// The domain, problem and third column of each row of a task list.
-fn tasks(list: &str) -> Vec<(PathBuf, PathBuf, String)> {
+pub(super) fn tasks(list: &str) -> Vec<(PathBuf, PathBuf, String)> {
     let list = from_environment("QUESTLAB_SHARED").join("data").join(list);
     let row = |line: &str| {
         let cells: Vec<_> = line.split('\t').collect();

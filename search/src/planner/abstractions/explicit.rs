@@ -227,22 +227,25 @@ impl ExplicitProjections {
         let mut last = None;
         loop {
             let listing = self.list(&pattern, most_work, room, limits);
-            if !listing.is_complete {
-                // With a number it may never be complete, and still be the best to be had.
-                if pattern.iter().any(|it| matches!(it, Variable::Fluent(_))) {
-                    self.offer(listing, collection);
-                }
+            // With a number it may never be complete, and still be the best to be had.
+            let is_complete = listing.is_complete;
+            if !is_complete && !pattern.iter().any(|it| matches!(it, Variable::Fluent(_))) {
                 break;
             }
             let (flaws, is_at_goal) =
                 self.flaws(&listing, &Self::best_plan(&listing, collection), &pattern);
-            last = Some(listing);
+            if is_complete {
+                last = Some(listing);
+            } else {
+                self.offer(listing, collection);
+            }
+            let is_done = is_at_goal && (stays_with_its_goal || !is_complete);
             match self
                 .dependencies
                 .nearest_forgotten(flaws, &pattern)
                 .choose(&mut self.generator)
             {
-                Some(&flaw) if !(is_at_goal && stays_with_its_goal) && self.work < end => {
+                Some(&flaw) if !is_done && self.work < end => {
                     self.dependencies.add(&mut pattern, flaw)
                 }
                 _ => break,

@@ -29,6 +29,7 @@ impl RelaxedTask {
         model: &Model,
         successors: &Successors<'_>,
         least_costs: Option<&[f64]>,
+        most_facts: f64,
         limits: &Limits,
     ) -> Option<Self> {
         let start = successors.initial_state();
@@ -37,8 +38,8 @@ impl RelaxedTask {
             .map(|bit| successors.facts().of_bit(bit))
             .collect();
         let mut levels = MOST_FACTS
-            .map(|most_facts| Coarseness {
-                most_facts,
+            .map(|level| Coarseness {
+                most_facts: most_facts.min(level),
                 sees_numbers: least_costs.is_none(),
             })
             .to_vec();

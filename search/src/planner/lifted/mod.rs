@@ -28,6 +28,7 @@ pub struct LiftedSearch<'m> {
     model: &'m Model,
     /// For a cheapest plan, the least cost of each action.
     least_costs: Option<Vec<f64>>,
+    most_facts: f64,
 }
 
 /// The result of a [`LiftedSearch`].
@@ -48,6 +49,7 @@ impl<'m> LiftedSearch<'m> {
         Ok(Self {
             model,
             least_costs: None,
+            most_facts: f64::INFINITY,
         })
     }
 
@@ -65,6 +67,16 @@ impl<'m> LiftedSearch<'m> {
         })
     }
 
+    /// The same, where the heuristic sees the arguments of a predicate one at a time if that could have more
+    /// facts than this. Otherwise it does so only where it must.
+    #[must_use]
+    pub fn splitting_above(self, facts: usize) -> Self {
+        Self {
+            most_facts: facts as f64,
+            ..self
+        }
+    }
+
     /// Searches within the limits. Now and then it asks `go_on`, with its work so far, and gives up if that says no.
     pub fn run(
         &self,
@@ -79,8 +91,13 @@ impl<'m> LiftedSearch<'m> {
         };
         let config: Config = config.parse()?;
         let successors = Successors::new(self.model)?.without_alike_steps();
-        let relaxed =
-            RelaxedTask::new(self.model, &successors, self.least_costs.as_deref(), limits);
+        let relaxed = RelaxedTask::new(
+            self.model,
+            &successors,
+            self.least_costs.as_deref(),
+            self.most_facts,
+            limits,
+        );
         let estimator = match &relaxed {
             Some(relaxed) => Some(Estimator::new(relaxed, kind.build(&relaxed.task)?)),
             None => None,
