@@ -6,16 +6,19 @@ __all__ = [
     "VERSION",
     "Action",
     "Episode",
+    "Estimator",
     "Quests",
     "Search",
     "Space",
     "State",
+    "StateSpace",
     "Task",
     "TileSpace",
     "check",
     "diff",
     "main",
     "repair",
+    "search_with",
     "test",
 ]
 
@@ -40,6 +43,7 @@ class _Settings(Protocol):
     explains: bool
     several: tuple[int, bool, bool, float | None] | None
     partial_order: bool
+    lifted: bool
 
 @final
 class Action:
@@ -62,11 +66,11 @@ class Action:
 
 @final
 class State:
-    """One state of a task. It never changes, and can be hashed and compared."""
+    """One state of a task. It never changes, and can be hashed, compared and pickled."""
 
     @property
     def facts(self) -> frozenset[str]:
-        """The facts that hold, such as `(at hero cave)`. Those that never change may be left out."""
+        """What holds, such as `(at hero cave)`, except of predicates that never change."""
     @property
     def fluents(self) -> dict[str, float]:
         """Each numeric fluent that has a value, such as `(hp)`."""
@@ -83,15 +87,31 @@ class State:
         """The state after an action, which may be given as text."""
     def cost(self, action: Action | str) -> float:
         """What an action costs here."""
-    def _search(
-        self,
-        heuristic: Callable[[State], float | None],
-        config: str,
-        is_admissible: bool,
-        time_limit: float | None,
-    ) -> str: ...
+    def _all_facts(self) -> list[str]: ...
+    def _with(self, facts: list[str], values: dict[str, float]) -> State: ...
+    def _check_has_no_history(self) -> None: ...
+    def _has_task_of(self, other: State) -> bool: ...
+    def _task(self) -> Task: ...
+    def _columns(self) -> list[str]: ...
+    def _rows(self, states: list[State]) -> bytearray: ...
     def __eq__(self, other: object, /) -> bool: ...
     def __hash__(self) -> int: ...
+
+@final
+class StateSpace:
+    def __new__(cls, start: State, max_states: int) -> StateSpace: ...
+    def distances(self) -> bytearray: ...
+    def costs(self) -> bytearray: ...
+    def edges(self) -> bytearray: ...
+    def rows(self) -> bytearray: ...
+    def state(self, position: int) -> State: ...
+    def action(self, edge: int) -> Action: ...
+    def find(self, state: State) -> int | None: ...
+
+@final
+class Estimator:
+    def __new__(cls, name: str) -> Estimator: ...
+    def estimate(self, state: State) -> float: ...
 
 @final
 class Episode:
@@ -108,7 +128,10 @@ class Episode:
 
 @final
 class Task:
-    def __new__(cls, domain: _Text, problem: _Text, lenient: bool) -> Task: ...
+    def __new__(
+        cls, domain: _Text, problem: _Text, lenient: bool, personas: _Text | None
+    ) -> Task: ...
+    def trees(self) -> str: ...
     def with_personas(self, file: _Text) -> Task: ...
     def warnings(self) -> str: ...
     def pddl(self) -> tuple[str, str]: ...
@@ -167,6 +190,14 @@ class Quests:
 
 def check(domain: _Text, problem: _Text | None, personas: _Text | None) -> str: ...
 def main(script: _Path, library: _Path, arguments: list[str]) -> int: ...
+def search_with(
+    start: State,
+    heuristic: Callable[[State], float | None] | Callable[[bytearray, int], list[float]],
+    config: str,
+    is_admissible: bool,
+    batch_size: int,
+    time_limit: float | None,
+) -> str: ...
 def test(path: _Path, time_limit: float | None) -> str: ...
 def repair(
     domain: _Text,

@@ -5,11 +5,15 @@
 
 mod authoring;
 mod crossing;
+mod description;
 mod episode;
 mod ground;
+mod heuristics;
 mod quests;
 mod search;
 mod space;
+mod state;
+mod state_space;
 mod task;
 mod tiles;
 mod waiting;
@@ -35,11 +39,13 @@ mod _native {
     use super::{
         authoring::{diff, repair, test},
         episode::Episode,
-        ground::{Action, State},
+        heuristics::{Estimator, search_with},
         main,
         quests::Quests,
         search::Search,
         space::Space,
+        state::{Action, State},
+        state_space::StateSpace,
         task::{Task, check},
         tiles::TileSpace,
     };

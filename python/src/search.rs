@@ -21,6 +21,7 @@ struct Settings {
     /// How many plans, whether they are to differ, whether reorderings count, and the ratio of costs.
     several: Option<(usize, bool, bool, Option<f64>)>,
     partial_order: bool,
+    lifted: bool,
 }
 
 /// A report, and whether it is the last.
@@ -68,6 +69,7 @@ impl Search {
             };
         }
         request.search.preset = named("preset", &settings.preset)?;
+        request.search.is_lifted = settings.lifted;
         for stage in &settings.stages {
             request
                 .search

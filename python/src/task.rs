@@ -2,10 +2,13 @@
 
 use crate::crossing::{Text, diagnostics, named, raise, report, source};
 use crate::episode::Episode;
-use crate::ground::{Ground, State};
+use crate::ground::Ground;
+use crate::state::State;
 use crate::waiting::{grounding, wait_for};
 use pyo3::prelude::*;
+use pyo3::types::PyTuple;
 use questlab_pddl::hierarchy::Problem;
+use questlab_pddl::syntax::{self, Node, Shape};
 use questlab_pddl::{
     Diagnostic, Disk, Error, Files, HierarchicalPlan, Model, PlanText, ReadOptions, Source,
 };
@@ -13,7 +16,7 @@ use questlab_personas::{EngineConfig, PersonaId, Personas, World};
 use questlab_search::planner::Limits;
 use questlab_task::Policy;
 use questlab_workbench::{AgreementRequest, CheckRequest, PlaytestRequest, WorldMap};
-use serde_json::json;
+use serde_json::{Value, json};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -22,7 +25,14 @@ use std::sync::Arc;
 pub(crate) struct Task {
     pub(crate) problem: Arc<Problem>,
     personas: Option<Arc<Personas>>,
+    /// The files, and whether they were read leniently. `None` if the model was composed or changed.
+    origin: Option<Arc<([Source; 2], bool)>>,
 }
+
+/// What [`Task::new`] takes.
+type Arguments = (Named, Named, bool, Option<Named>);
+/// A [`Text`] whose name is no path, so that another system can unpickle it.
+type Named = (String, Option<String>);
 
 /// Who plays, and by what search.
 #[derive(FromPyObject)]
@@ -46,7 +56,39 @@ impl Task {
         Self {
             problem: Arc::new(Problem::Flat(Box::new(model))),
             personas: Some(Arc::new(personas)),
+            origin: None,
         }
+    }
+
+    /// With the same personas.
+    pub(crate) fn with_model(&self, model: Model) -> Self {
+        Self {
+            problem: Arc::new(Problem::Flat(Box::new(model))),
+            personas: self.personas.clone(),
+            origin: None,
+        }
+    }
+
+    /// What makes this task again, without any file.
+    pub(crate) fn texts(&self) -> Arguments {
+        let text = |source: &Source| (source.name().into(), Some(source.text().into()));
+        let personas = self.personas.as_deref();
+        if let Some(([domain, problem], lenient)) = self.origin.as_deref() {
+            return (
+                text(domain),
+                text(problem),
+                *lenient,
+                personas.map(|it| text(it.source())),
+            );
+        }
+        let model = self.problem.model();
+        let personas = personas.map(|it| ("personas".into(), Some(it.text_for(model))));
+        (
+            ("domain".into(), Some(model.domain_pddl())),
+            ("problem".into(), Some(model.problem_pddl())),
+            false,
+            personas,
+        )
     }
 
     pub(crate) fn model(&self) -> Result<&Model, Error> {
@@ -86,25 +128,55 @@ impl Task {
     }
 }
 
+fn tree(node: &Node<'_>) -> Value {
+    match &node.shape {
+        Shape::Word(word) => json!(word),
+        Shape::List(items) => items.iter().map(tree).collect(),
+    }
+}
+
 #[pymethods]
 impl Task {
     #[new]
-    fn new(py: Python<'_>, domain: Text, problem: Text, lenient: bool) -> PyResult<Self> {
-        wait_for(py, move |_| {
+    fn new(
+        py: Python<'_>,
+        domain: Text,
+        problem: Text,
+        lenient: bool,
+        personas: Option<Text>,
+    ) -> PyResult<Self> {
+        let task = wait_for(py, move |_| {
             let mut options = ReadOptions::default();
             options.lenient = lenient;
-            let problem = Problem::read(&source(domain)?, &source(problem)?, &options)?;
+            let files = [source(domain)?, source(problem)?];
             Ok(Self {
-                problem: Arc::new(problem),
+                problem: Arc::new(Problem::read(&files[0], &files[1], &options)?),
                 personas: None,
+                origin: Some(Arc::new((files, lenient))),
             })
-        })
+        })?;
+        personas.map_or(Ok(task.clone()), |file| task.with_personas(file))
+    }
+
+    fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyTuple>> {
+        (py.get_type::<Self>(), self.texts()).into_pyobject(py)
     }
 
     fn with_personas(&self, file: Text) -> PyResult<Self> {
         let mut model = self.model().map_err(raise)?.clone();
         let personas = source(file).and_then(|file| Personas::read(&file, &mut model));
-        Ok(Self::of(model, personas.map_err(raise)?))
+        Ok(Self {
+            origin: self.origin.clone(),
+            ..Self::of(model, personas.map_err(raise)?)
+        })
+    }
+
+    /// The domain and the problem in standard form, as nested lists of words in JSON.
+    fn trees(&self) -> PyResult<String> {
+        let (domain, problem) = self.pddl()?;
+        let source = Source::new("task", domain + &problem);
+        let nodes = syntax::parse(&source, 0..source.text().len(), 0).map_err(raise)?;
+        Ok(Value::from_iter(nodes.iter().map(tree)).to_string())
     }
 
     fn warnings(&self) -> String {
@@ -133,7 +205,7 @@ impl Task {
     fn initial_state(&self, py: Python<'_>) -> PyResult<State> {
         let task = self.clone();
         wait_for(py, move |limits| {
-            Ok(Arc::new(Ground::new(task, limits)?).initial_state())
+            Ok(State::initial(Arc::new(Ground::new(task, limits)?)))
         })
     }
 

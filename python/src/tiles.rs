@@ -14,7 +14,7 @@ use questlab_workbench::TileWorld;
 use std::path::PathBuf;
 
 #[pyclass(frozen, module = "questlab._native")]
-pub(crate) struct TileSpace(questlab_domains::TileSpace);
+pub(crate) struct TileSpace(questlab_domains::TileSpace, PathBuf);
 
 impl TileSpace {
     fn map(&self, text: Option<Text>) -> Result<TileMap, Error> {
@@ -29,7 +29,13 @@ impl TileSpace {
 impl TileSpace {
     #[new]
     fn new(py: Python<'_>, path: PathBuf) -> PyResult<Self> {
-        wait_for(py, |_| questlab_domains::TileSpace::open(path).map(Self))
+        wait_for(py, |_| {
+            Ok(Self(questlab_domains::TileSpace::open(&path)?, path))
+        })
+    }
+
+    fn __getnewargs__(&self) -> (&PathBuf,) {
+        (&self.1,)
     }
 
     /// The task of a map, and that map as plain text.
