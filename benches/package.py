@@ -4,6 +4,7 @@ pip install './python[unified-planning]' up-fast-downward pymimir
 python3 benches/package.py DOMAIN PROBLEM [DOMAIN PROBLEM ...]
 """
 
+import math
 import statistics
 import sys
 import time
@@ -78,6 +79,26 @@ def on_states(domain: Path, problem: Path) -> None:
     )
 
 
+def on_state_spaces(domain: Path, problem: Path) -> None:
+    """From the files to every state's distance. The peer has the faster of its two modes."""
+    ours, space = seconds(lambda: questlab.load(domain, problem).state_space())
+
+    def build(mode: str) -> Any:
+        theirs = pymimir.Problem(pymimir.Domain(domain), problem, mode)
+        return pymimir.StateSpaceSampler.new(theirs, symmetry_pruning=False)
+
+    peers = [seconds(partial(build, mode)) for mode in ("lifted", "grounded")]
+    for _, sampler in peers:
+        labels = map(sampler.get_state_label, sampler.get_states())
+        distances = sorted(label.steps_to_goal for label in labels if not label.is_dead_end)
+        assert sampler.num_states() == len(space)
+        assert distances == sorted(it for it in space.distances if math.isfinite(it))
+    theirs = min(taken for taken, _ in peers)
+    print(
+        f"{problem.name}, all {len(space)} states: {ours:.3f} s, pymimir {theirs:.2f} s, {theirs / ours:.1f} times"
+    )
+
+
 def main(paths: list[Path]) -> None:
     get_environment().credits_stream = None
     questlab.register_engine()
@@ -85,6 +106,7 @@ def main(paths: list[Path]) -> None:
         through_unified_planning(name)
     for domain, problem in zip(paths[::2], paths[1::2], strict=True):
         on_states(domain, problem)
+        on_state_spaces(domain, problem)
 
 
 if __name__ == "__main__":

@@ -19,6 +19,9 @@ from .authoring import (
     run_tests,
 )
 from .errors import Diagnostic, Fix, GaveUpError, InputError, QuestlabError, UnsupportedError
+from .graph import Graph
+from .learning import Heuristic, StateSpace
+from .model import ActionSchema, Model
 from .plays import Agreement, Play, Playtest, Share, Spread
 from .quests import Objective, QuestEvent, QuestManager, Reply
 from .results import (
@@ -38,12 +41,13 @@ from .results import (
 )
 from .runs import Run, run
 from .space import Evolution, Scored, Space, TileSpace, TileWorld, World
-from .task import Task, check, check_text, load, parse
+from .task import Task, build, check, check_text, load, parse
 
 __version__: str = VERSION
 
 __all__ = [
     "Action",
+    "ActionSchema",
     "Agreement",
     "Alternative",
     "Cause",
@@ -57,8 +61,11 @@ __all__ = [
     "Explanation",
     "Fix",
     "GaveUpError",
+    "Graph",
+    "Heuristic",
     "InputError",
     "MissingMotive",
+    "Model",
     "Objective",
     "Picture",
     "PlanResult",
@@ -77,6 +84,7 @@ __all__ = [
     "Space",
     "Spread",
     "State",
+    "StateSpace",
     "Statistics",
     "Task",
     "TileSpace",
@@ -87,6 +95,7 @@ __all__ = [
     "Verdicts",
     "Witness",
     "World",
+    "build",
     "check",
     "check_text",
     "diff",

@@ -69,6 +69,7 @@ class Statistics:
     expanded_before_last_layer: int | None
     evaluated: int
     generated: int
+    lifted: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)

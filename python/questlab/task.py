@@ -6,12 +6,15 @@ from collections.abc import Callable, Generator, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from os import PathLike
-from typing import Literal, TypeAlias
+from typing import Any, Literal, TypeAlias
 
-from . import _native, plays, results
+from . import _native, learning, plays, results
 from ._native import Action, State
 from ._records import StrPath, count, names
 from .errors import Diagnostic, diagnostic
+from .graph import Graph, Grapher
+from .learning import BatchHeuristic, Heuristic, Rows, StateSpace
+from .model import Expression, Model, from_trees, text
 from .plays import Agreement, Play, Playtest
 from .results import CheckResult, Explanation, Picture, PlanResult, Validation
 
@@ -30,6 +33,7 @@ class _Settings:
     explains: bool
     several: tuple[int, bool, bool, float | None] | None = None
     partial_order: bool = False
+    lifted: bool = False
 
     def __post_init__(self) -> None:
         if self.memory_limit is not None:
@@ -63,10 +67,15 @@ def titled_steps(routes: Routes | None) -> list[tuple[str, list[str]]]:
 
 
 class Task:
-    """A task in PDDL or HDDL. `load` and `parse` make one, and it never changes."""
+    """A task in PDDL or HDDL. `load`, `parse` and `build` make one, and it never changes."""
 
     def __init__(self, native: _native.Task) -> None:
         self._native = native
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Without what is worked out on first use."""
+        cached = {name for name, one in vars(Task).items() if isinstance(one, cached_property)}
+        return {name: value for name, value in vars(self).items() if name not in cached}
 
     @property
     def warnings(self) -> list[Diagnostic]:
@@ -81,6 +90,66 @@ class Task:
     def pddl(self) -> tuple[str, str]:
         """The domain and the problem, as standard PDDL."""
         return self._native.pddl()
+
+    def model(self) -> Model:
+        """A copy of the lifted model, to read or to change. `build` makes a task of it."""
+        return from_trees(json.loads(self._native.trees()))
+
+    def state(
+        self, facts: Iterable[Expression], fluents: Mapping[str, float] | None = None
+    ) -> State:
+        """The state in which just these facts hold, such as `"(at hero cave)"`.
+
+        Those of predicates that never change hold too, and other `fluents` are as at the start.
+        It need not be a state that can be reached.
+        """
+        if isinstance(facts, str):
+            raise TypeError(f"facts: expected a list of facts, such as [{facts!r}]")
+        self.initial_state._check_has_no_history()
+        return self.initial_state._with(list(map(text, facts)), dict(fluents or {}))
+
+    def starting_at(self, state: State | None) -> "Task":
+        """The same task, with another initial state."""
+        if state is None or state == self.initial_state:
+            return self
+        if not state._has_task_of(self.initial_state):
+            raise ValueError(
+                "that state is of another task: `state(facts, fluents)` makes one of this"
+            )
+        state._check_has_no_history()
+        return Task(state._task())
+
+    def heuristic(self, name: str) -> Heuristic:
+        """A built-in heuristic, such as `"ff"` or `"max(lmcut,scp)"`, as a function of a state."""
+        heuristic = Heuristic(name)
+        # One that does not take this task says so now.
+        heuristic(self.initial_state)
+        return heuristic
+
+    def state_space(self, max_states: int = 1_000_000) -> StateSpace:
+        """Lists every state with its distance to the goal, or raises `GaveUpError` if there are more."""
+        return StateSpace(self.initial_state, count("max_states", max_states, 1))
+
+    @property
+    def columns(self) -> list[str]:
+        """What the columns of an array of states stand for: facts that change, and then fluents."""
+        return self.initial_state._columns()
+
+    def to_array(self, states: Iterable[State]) -> Rows:
+        """A row for each state. A fact is 0 or 1, and a fluent without a value is NaN."""
+        listed = list(states)
+        rows = self.initial_state._rows(listed)
+        return learning.array(rows, "float32", len(listed), len(self.columns))
+
+    @cached_property
+    def _grapher(self) -> Grapher:
+        return Grapher(self.model())
+
+    def graph(self, state: State | None = None) -> Graph:
+        """A state, or else the initial one, as a graph of objects and facts with the goal marked."""
+        if state is not None and not state._has_task_of(self.initial_state):
+            raise ValueError("that state is of another task")
+        return self._grapher(state or self.initial_state)
 
     def _reports(self, settings: _Settings) -> Generator[PlanResult, None, None]:
         search = _native.Search(self._native, settings)
@@ -105,11 +174,14 @@ class Task:
         diverse: int | None = None,
         cost_ratio: float | None = None,
         partial_order: bool = False,
+        lifted: bool = False,
+        start: State | None = None,
     ) -> PlanResult:
-        """Finds a plan, or explains why there is none.
+        """Finds a plan from `start` or else the initial state, or explains why there is none.
 
         `stages` replace the preset, as in `"astar,lmcut"`. The limits are in seconds and bytes.
         With `top_k` or `diverse` the result has `plans`, and with `partial_order` a `picture`.
+        A `lifted` search never grounds the task.
         """
         several = None
         if top_k is not None and diverse is not None:
@@ -120,11 +192,10 @@ class Task:
             several = count("top_k", top_k, 1), False, reorderings, cost_ratio
         elif diverse is not None:
             several = count("diverse", diverse, 1), True, False, cost_ratio
-        *_, last = self._reports(
-            _Settings(
-                preset, names(stages), time_limit, memory_limit, explain, several, partial_order
-            )
+        settings = _Settings(
+            preset, names(stages), time_limit, memory_limit, explain, several, partial_order, lifted
         )
+        *_, last = self.starting_at(start)._reports(settings)
         return last
 
     def plans(
@@ -144,17 +215,44 @@ class Task:
         *,
         admissible: bool = False,
         time_limit: float | None = None,
+        start: State | None = None,
     ) -> PlanResult:
-        """Plans with your heuristic, which returns None only where the goal cannot be reached.
+        """Plans with your heuristic, which returns None or infinity only at a dead end.
 
         `config` is a stage, such as `"astar"` or `"lazy,novelty"`. A* calls its plan optimal only
         if you say that the heuristic is `admissible`.
         """
-        report = self.initial_state._search(heuristic, config, admissible, time_limit)
-        return results.plan_result(report)
+        first = self.starting_at(start).initial_state
+        return results.plan_result(
+            _native.search_with(first, heuristic, config, admissible, 0, time_limit)
+        )
 
-    def validate(self, plan: Steps | str | PathLike[str]) -> Validation:
+    def search_in_batches(
+        self,
+        heuristic: BatchHeuristic,
+        config: str = "greedy",
+        *,
+        batch_size: int = 1,
+        admissible: bool = False,
+        time_limit: float | None = None,
+    ) -> PlanResult:
+        """The same with a heuristic that takes an array of states, and gives a number for each row.
+
+        The search expands states until it has `batch_size` new successors, or nothing else to do.
+        So 1 keeps its usual order. A lazy search has one state at a time.
+        """
+        call = learning.on_rows(heuristic, len(self.columns))
+        size = count("batch_size", batch_size, 1)
+        return results.plan_result(
+            _native.search_with(self.initial_state, call, config, admissible, size, time_limit)
+        )
+
+    def validate(
+        self, plan: Steps | str | PathLike[str], *, start: State | None = None
+    ) -> Validation:
         """Checks a result, a list of steps, the text of a plan, or the file at a `Path`."""
+        if start is not None:
+            return self.starting_at(start).validate(plan)
         if isinstance(plan, PathLike):
             return results.validation(self._native.validate((plan, None)))
         if isinstance(plan, str) and os.path.isfile(plan):
@@ -222,14 +320,19 @@ def load(
     """Reads a task from files. A `lenient` reading repairs slips, and lists them as `warnings`."""
     if "(define" in str(domain).lower():
         raise ValueError("`load` takes paths, and `parse` takes texts")
-    task = _native.Task((domain, None), (problem, None), lenient)
-    return Task(task if personas is None else task.with_personas((personas, None)))
+    file = None if personas is None else (personas, None)
+    return Task(_native.Task((domain, None), (problem, None), lenient, file))
 
 
 def parse(domain: str, problem: str, personas: str | None = None, *, lenient: bool = False) -> Task:
     """The same from the texts themselves."""
-    task = _native.Task(("domain", domain), ("problem", problem), lenient)
-    return Task(task if personas is None else task.with_personas(("personas", personas)))
+    file = None if personas is None else ("personas", personas)
+    return Task(_native.Task(("domain", domain), ("problem", problem), lenient, file))
+
+
+def build(model: Model) -> Task:
+    """The task of a model. An error's place is in the texts of `model.pddl()`."""
+    return parse(*model.pddl())
 
 
 def check(

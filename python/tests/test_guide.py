@@ -13,6 +13,10 @@ def test_the_guide_runs_as_written(tmp_path, monkeypatch):
     follow(GUIDE.read_text("utf-8"))
 
 
+def test_the_guide_to_learning_runs_as_written():
+    follow(GUIDE.with_name("learning.md").read_text("utf-8"))
+
+
 @pytest.mark.skipif("QUESTLAB_RELEASE" not in os.environ, reason="needs the released commit")
 def test_the_released_guide_runs_as_written(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
