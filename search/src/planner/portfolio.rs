@@ -11,8 +11,8 @@ use super::best_first::{self, Searcher};
 use super::config::builder::HeuristicBuilder;
 use super::{Config, Limit, Limits, Outcome, PartKind, Plan, Report};
 use questlab_pddl::Error;
-use questlab_task::Task;
 use questlab_task::finite::FiniteTask;
+use questlab_task::{OpId, Task};
 use std::rc::Rc;
 
 /// About a millisecond.
@@ -171,6 +171,14 @@ pub(crate) fn run(task: &Task, config: &Config, limits: &Limits) -> Result<Repor
     if is_settled {
         return Ok(opening);
     }
+    // LM-cut, the mutexes and the stubborn sets all see more of plain operators.
+    let cases = task.in_cases();
+    let task = cases.as_ref().map_or(task, |(split, _)| split);
+    let whole = |op: OpId| {
+        cases
+            .as_ref()
+            .map_or(op, |(_, sources)| sources[op.index()])
+    };
     let mut finite = FiniteTask::new(task, || !limits.is_over());
     if finite.is_unsolvable() {
         return Ok(Report::new(Outcome::Unsolvable).after(&opening));
@@ -178,7 +186,7 @@ pub(crate) fn run(task: &Task, config: &Config, limits: &Limits) -> Result<Repor
     let sources: Vec<_> = finite
         .operators()
         .iter()
-        .map(|operator| operator.source)
+        .map(|operator| whole(operator.source))
         .collect();
     let pruned = finite.restrict(task);
     let mut builder = HeuristicBuilder::new(&pruned, limits, config.unit_costs);

@@ -95,6 +95,36 @@ fn listed_projections_are_admissible_and_see_what_the_others_leave_out() {
 }
 
 #[test]
+fn the_cases_of_the_operators_make_just_the_same_steps() {
+    let mut added = 0;
+    for (seed, task, space) in small_tasks(600) {
+        let Some((split, sources)) = task.in_cases() else {
+            continue;
+        };
+        added += split
+            .operators()
+            .len()
+            .saturating_sub(task.operators().len());
+        let mut applicable = Vec::new();
+        for (state, edges) in space.states.iter().zip(&space.edges) {
+            split.applicable(state.view(), &mut applicable);
+            assert_eq!(applicable.len(), edges.len(), "seed {seed}");
+            for (&case, &(op, cost, next)) in applicable.iter().zip(edges) {
+                let mut after = state.clone();
+                split.apply(&mut after, case);
+                let found = (
+                    sources[case.index()],
+                    split.operator(case).cost(state.view()),
+                    &after,
+                );
+                assert_eq!(found, (op, cost, &space.states[next]), "seed {seed}");
+            }
+        }
+    }
+    assert!(added > 100, "{added}");
+}
+
+#[test]
 fn a_projection_sees_that_fuel_must_be_bought_though_money_is_endless() {
     let task = task(&model(
         "(define (domain d) (:predicates (at ?p) (road ?p ?q) (pump ?p) (arrived)) (:functions (fuel) (money))

@@ -5,6 +5,7 @@
 
 mod axioms;
 mod bounds;
+mod cases;
 mod chance;
 mod condition;
 mod forgetting;

@@ -136,7 +136,7 @@ impl Strategy {
                 ],
                 // LM-cut is often slow and no better than hmax there.
                 Preset::Optimal if has_conditional_effects(task) => {
-                    &["hmax,lmcut,scp,portfolio,optimal"]
+                    &["hmax,lmcut,scp,stubborn,portfolio,optimal"]
                 }
                 Preset::Optimal => &["lmcut,scp,stubborn,portfolio,optimal"],
                 Preset::Hsp2 => &[
