@@ -12,9 +12,12 @@ use questlab_task::GroundOptions;
 
 /// Grounding this much takes about a second.
 const SMALL_SIZE: usize = 1_000_000;
-/// The lifted search has this much work to itself, about three seconds.
-const HEAD_START: u64 = 600_000_000;
-/// Then a ground search gets this many times its work, and so on in turns that grow by as much.
+/// After this much lifted work, about a second, a task that is at most so many times as large is grounded after all.
+const HEAD_START: u64 = 200_000_000;
+const MEDIUM_FACTOR: usize = 3;
+/// A larger one waits for this much.
+const LONG_HEAD_START: u64 = 10 * HEAD_START;
+/// The ground search gets so many times the lifted one's work, and so on in turns that grow by as much.
 const GROWTH: u64 = 4;
 
 /// The same limits, for grounding a task only if it is not large.
@@ -80,6 +83,15 @@ impl<'m> LiftedPlanner<'m> {
 
     pub(crate) fn grounded(&self) -> Result<GroundPlanner<'m>, Error> {
         GroundPlanner::new(self.model, self.request.clone())
+    }
+
+    fn grounded_if_medium(&self) -> Result<GroundPlanner<'m>, Error> {
+        let whole = &self.request.ground;
+        let mut request = self.request.clone();
+        request.ground.max_size = whole
+            .max_size
+            .min(small(whole).max_size.saturating_mul(MEDIUM_FACTOR));
+        Ok(GroundPlanner::new(self.model, request)?.explaining_within(whole))
     }
 
     pub(crate) fn remark(&self) -> Option<&str> {
@@ -185,15 +197,26 @@ impl<'m> GroundTurns<'m> {
         if self.next_turn.take_if(|due| work >= *due).is_none() {
             return true;
         }
-        self.planner = self.planner.take().or_else(|| lifted.grounded().ok());
+        let is_early = work < LONG_HEAD_START;
+        let ground = || {
+            if is_early {
+                lifted.grounded_if_medium()
+            } else {
+                lifted.grounded()
+            }
+        };
+        self.planner = self.planner.take().or_else(|| ground().ok());
         let Some(planner) = &self.planner else {
+            self.next_turn = is_early.then_some(LONG_HEAD_START);
             return true;
         };
-        let share = work.saturating_mul(GROWTH);
+        let share = work.max(LONG_HEAD_START).saturating_mul(GROWTH);
         let mut turn = limits.clone();
         turn.max_work = Some(limits.max_work.map_or(share, |most| most.min(share)));
         match planner.run(&turn, observe) {
-            Ok(report) if report.status == PlanStatus::GaveUp => self.next_turn = Some(share),
+            Ok(report) if report.status == PlanStatus::GaveUp => {
+                self.next_turn = Some(work.max(LONG_HEAD_START / GROWTH).saturating_mul(GROWTH))
+            }
             Ok(report) if !matches!(report.status, PlanStatus::Solved | PlanStatus::Unsolvable) => {
                 self.planner = None
             }
