@@ -58,23 +58,22 @@ fn monsters_are_refused_under_a_memory_cap() {
         .unwrap()
         .set_len(1 << 30)
         .unwrap();
+    let capped = |words: &[&str]| {
+        let mut command = std::process::Command::new("sh");
+        command.args([
+            "-c",
+            "ulimit -v 1048576; exec \"$@\"",
+            "sh",
+            env!("CARGO_BIN_EXE_questlab"),
+        ]);
+        scratch.finish(command.args(words))
+    };
     for command in ["plan", "check"] {
-        for (domain, code, cause) in [
-            ("deep", 31, "nest"),
-            ("huge", 31, "over the limit"),
-            ("wide", 34, "action `boom` has too many"),
-        ] {
-            let mut capped = std::process::Command::new("sh");
-            capped.args([
-                "-c",
-                "ulimit -v 1048576; exec \"$@\"",
-                "sh",
-                env!("CARGO_BIN_EXE_questlab"),
-                command,
-                domain,
-                "problem",
-            ]);
-            scratch.finish(&mut capped).expect(code, &[cause]);
-        }
+        capped(&[command, "deep", "problem"]).expect(31, &["nest"]);
+        capped(&[command, "huge", "problem"]).expect(31, &["over the limit"]);
+        // Lifted search needs no ground task.
+        capped(&[command, "wide", "problem"]).expect(0, &[]);
     }
+    capped(&["plan", "wide", "problem", "--top-k", "2"])
+        .expect(34, &["action `boom` has too many"]);
 }
