@@ -96,6 +96,13 @@ fn a_forgotten_way_back_is_the_first_suggestion() {
             found["explanation"]["repairs"][0]["add"],
             json!(["(path village home)"])
         );
+        // The chain starts at the point of no return.
+        let causes = found["explanation"]["causes"].as_array().unwrap();
+        let chain: Vec<_> = causes.iter().map(|cause| &cause["condition"]).collect();
+        assert_eq!(
+            chain,
+            ["(has bread)", "(hero-at home)", "(path village home)"]
+        );
     }
 }
 

@@ -12,8 +12,8 @@ use super::repairs::Repairer;
 use super::report::{Cause, Explanation, Repair};
 use super::trial::{Effort, Trial, Trials};
 use crate::ranking::Signs;
-use questlab_pddl::Error;
 use questlab_pddl::lifted::Model;
+use questlab_pddl::{Error, PlanText};
 use questlab_task::GroundOptions;
 
 /// Explains a task that is proved unsolvable. `plan` decides changed copies of it. It is told how
@@ -104,6 +104,54 @@ fn exclusion(
     Some(one.cause(model, 0, reason))
 }
 
+/// Where the way to one of two goals is a point of no return, the chain of causes for the other from there.
+fn after_either(
+    model: &Model,
+    conflicting: &[Need<'_>],
+    followed: &[Edit],
+    options: &GroundOptions,
+    trials: &mut Trials<'_>,
+) -> Option<Vec<Cause>> {
+    let [one, other] = conflicting else {
+        return None;
+    };
+    [(one, other), (other, one)]
+        .into_iter()
+        .find_map(|(first, second)| {
+            let mut alone = model.clone();
+            alone.goal = vec![first.closed()];
+            let Trial::Solved(steps) = trials.run(&alone, Effort::Quick) else {
+                return None;
+            };
+            let reason = format!(
+                "can be reached, as in a plan that ends with {}, but after that",
+                steps.last()?
+            );
+            let mut after = alone.after(&PlanText::new(steps)).ok()?;
+            after.goal = vec![second.closed()];
+            let reach = Reach::explore(&after, options).ok()?;
+            let goals = reach.goal_parts();
+            let lost: Vec<_> = goals
+                .iter()
+                .filter(|goal| !reach.can(goal))
+                .cloned()
+                .collect();
+            lost.first()?;
+            let (chain, _) =
+                Graph::new(&reach, &lost, &Likelihood::new(&reach, &goals)).causes(followed);
+            let deeper = chain.into_iter().map(|cause| Cause {
+                depth: cause.depth + 1,
+                ..cause
+            });
+            Some(
+                [first.cause(model, 0, reason)]
+                    .into_iter()
+                    .chain(deeper)
+                    .collect(),
+            )
+        })
+}
+
 fn explain_by_conditions(
     model: &Model,
     options: &GroundOptions,
@@ -149,16 +197,28 @@ fn explain_by_conditions(
         _ => None,
     }));
     causes.extend(exclusion(model, &conflicting, &likelihood));
+    let repairs = found
+        .iter()
+        .map(|repair| as_repair(model, &repair.candidate.edits, &repair.plan))
+        .collect();
+    // Only such a repair can also end a chain that starts in another state.
+    let first = found.first().map(|repair| repair.candidate.edits.clone());
+    let doors = first
+        .filter(|edits| edits.iter().all(is_door))
+        .unwrap_or_default();
+    let unreachable_goals = texts(&unreachable);
+    let conflicting_goals = texts(&conflicting);
+    let complete = is_minimal && !trials.is_spent;
+    if causes.is_empty() {
+        causes = after_either(model, &conflicting, &doors, options, trials).unwrap_or_default();
+    }
     Ok(Explanation {
         failed_task: None,
-        unreachable_goals: texts(&unreachable),
-        conflicting_goals: texts(&conflicting),
+        unreachable_goals,
+        conflicting_goals,
         causes,
-        repairs: found
-            .iter()
-            .map(|repair| as_repair(model, &repair.candidate.edits, &repair.plan))
-            .collect(),
-        complete: is_minimal && !trials.is_spent,
+        repairs,
+        complete,
     })
 }
 
