@@ -119,6 +119,29 @@ impl<'l> Chronicle<'l> {
         trail.chapter = branch[1];
     }
 
+    /// What is out of the ordinary in one move.
+    fn in_words(&self, trail: &Trail) -> Vec<String> {
+        let name = |step| self.library.grounding.task.operator_name(step);
+        let scores = self
+            .regions
+            .distinctions(&trail.scores, trail.read)
+            .into_iter();
+        let deed = match trail.made {
+            Move::Wait | Move::Step(_) => None,
+            Move::Outcome(step) => Some(format!("the outcome {}", name(step))),
+            Move::Mishap(step) => Some(format!("the mishap {}", name(step))),
+            Move::Deviation(step) => Some(format!("the step {} off the plan", name(step))),
+            Move::Refuse { quest, .. } => Some(format!(
+                "a refusal of the goal of {}",
+                self.library.definitions.quests.keys()[quest]
+            )),
+        };
+        scores
+            .map(|score| format!("a player with {score}"))
+            .chain(deed)
+            .collect()
+    }
+
     /// What has been out of the ordinary since the last chapter ended.
     fn causes(&self, last: Trail) -> Vec<String> {
         let mut trails: Vec<_> = self
@@ -147,6 +170,10 @@ impl<'l> Chronicle<'l> {
     fn dead_end(&self, last: Trail, quests: Vec<String>) -> DeadEnd {
         let mut trails: Vec<_> = self.back_from(last).collect();
         trails.reverse();
+        let causes: IndexSet<_> = trails
+            .iter()
+            .flat_map(|trail| self.in_words(trail))
+            .collect();
         // Nothing read a trait before it was settled, so it may as well be so from the start.
         for trail in &mut trails {
             trail.scores.0[..TRAITS].copy_from_slice(&last.scores.0[..TRAITS]);
@@ -161,6 +188,7 @@ impl<'l> Chronicle<'l> {
             quests,
             outcomes: Vec::new(),
             stranded_by: None,
+            causes: causes.into_iter().collect(),
             mishaps: Vec::new(),
             deviations: Vec::new(),
             story,

@@ -56,6 +56,8 @@ pub struct DeadEnd {
     /// The last step that a character took, if the dead end came with it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub stranded_by: Option<Event>,
+    /// In words, all that sets the story apart from that of a default player who follows every objective.
+    pub causes: Vec<String>,
     /// The mishaps on the way.
     pub mishaps: Vec<String>,
     /// The steps off the plan on the way.

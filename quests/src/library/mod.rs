@@ -159,6 +159,16 @@ impl Library {
         self.definitions.variety.map(|_| self.seed)
     }
 
+    /// The names of the scores that its conditions read.
+    pub fn scores_read(&self) -> Vec<&'static str> {
+        let fluents = crate::scores::all_names()
+            .into_iter()
+            .zip(self.grounding.scores);
+        fluents
+            .filter_map(|(name, fluent)| fluent.map(|_| name))
+            .collect()
+    }
+
     /// The index, the domain and the world.
     pub fn sources(&self) -> Vec<Source> {
         [&self.definitions.source]

@@ -47,6 +47,10 @@ fn the_check_says_which_outcome_strands_the_player_and_how_often() {
         json!([{ "outcome": "(ford #2)", "probability": 0.25 }])
     );
     assert_eq!(found["dead_ends"][0]["outcomes"], json!(["(ford #2)"]));
+    assert_eq!(
+        found["dead_ends"][0]["causes"],
+        json!(["the outcome (ford #2)"])
+    );
     let found = library("(near) (has-bridge)")
         .run("quest check . --json")
         .expect(0, &[])

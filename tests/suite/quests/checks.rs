@@ -38,6 +38,11 @@ fn a_gap_between_scaled_thresholds_is_found() {
         (0.3..=0.35).contains(&openness) && report.coverage.complete,
         "{report:?}"
     );
+    let causes = &report.dead_ends[0].causes;
+    assert!(
+        matches!(&causes[..], [cause] if cause.starts_with("a player with") && cause.contains("openness")),
+        "{causes:?}"
+    );
 }
 
 #[test]
