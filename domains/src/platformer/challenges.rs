@@ -139,7 +139,7 @@ impl Challenges {
             }
         }
         record.gave_up = !game.is_won;
-        log.extend((game.is_won || record.failures > 0).then_some(record));
+        log.push(record);
         log
     }
 
