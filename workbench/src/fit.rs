@@ -114,6 +114,12 @@ impl fmt::Display for FitReport {
             f,
             "Only the ratios of weights matter. Each range holds while the other weights stay as they are."
         )?;
+        if self.weights.values().all(|&weight| weight == 0.0) {
+            writeln!(
+                f,
+                "No weight explains the plays better than chance, so this persona values nothing. Longer or more plays tell more."
+            )?;
+        }
         if !self.undetermined.is_empty() {
             writeln!(
                 f,
