@@ -19,3 +19,5 @@ use serde::{Deserialize, Serialize};
 /// Markup in which all users' text is already escaped.
 #[derive(Serialize, Deserialize)]
 pub struct Svg(pub String);
+
+pub use tiles::tile_colour;

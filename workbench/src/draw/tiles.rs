@@ -18,6 +18,18 @@ pub(crate) struct Panel {
     pub(crate) heat: Vec<f64>,
 }
 
+/// As `#rrggbb`, for a position in the legend.
+pub fn tile_colour(space: &TileSpace, kind: usize) -> String {
+    let own = &space.legend()[kind];
+    own.colour.clone().unwrap_or_else(|| {
+        if own.is_solid {
+            SOLID.into()
+        } else {
+            paint(kind)
+        }
+    })
+}
+
 struct Board<'b> {
     space: &'b TileSpace,
     map: &'b TileMap,
@@ -36,19 +48,8 @@ impl Board<'_> {
         (x + self.side / 2.0, y + self.side / 2.0)
     }
 
-    fn colour(&self, kind: usize) -> String {
-        let own = &self.space.legend()[kind];
-        own.colour.clone().unwrap_or_else(|| {
-            if own.is_solid {
-                SOLID.into()
-            } else {
-                paint(kind)
-            }
-        })
-    }
-
     fn thing(&self, canvas: &mut Canvas, kind: usize, middle: Point, side: f64) {
-        canvas.dot(middle, 0.38 * side, &self.colour(kind));
+        canvas.dot(middle, 0.38 * side, &tile_colour(self.space, kind));
         canvas.text(
             middle,
             0.5 * side,
@@ -82,7 +83,7 @@ impl Board<'_> {
         for kind in solid {
             canvas.blocks(
                 tiles_of(kind).map(|tile| (self.corner(tile), (side, side))),
-                &self.colour(kind),
+                &tile_colour(self.space, kind),
             );
         }
         // The line drifts as the play goes on, so that a way back does not hide the way there.

@@ -3,6 +3,7 @@
 mod draw;
 mod guess;
 mod layout;
+mod marks;
 mod replay;
 
 pub use replay::{Replay, Stage, Track};

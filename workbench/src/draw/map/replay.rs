@@ -1,5 +1,6 @@
 //! Plays in a form that a page can step through: the rooms, and what each step changed.
 
+use super::marks::Mark;
 use super::{WorldMap, layout};
 use indexmap::IndexSet;
 use questlab_pddl::{Diagnostic, Error, Model, tidy};
@@ -7,7 +8,7 @@ use questlab_personas::{Ending, PersonaId, Playthrough, World};
 use questlab_task::{FluentId, GroundOptions, Policy, State, Task};
 use serde::{Deserialize, Serialize};
 
-/// A thing, and the position of its room.
+/// A thing, and the position of its room. Those of the links follow.
 type Sighting = (String, usize);
 
 /// Some plays of one world.
@@ -63,7 +64,7 @@ struct Step {
 /// A world on which plays can be followed.
 pub enum Stage {
     /// It has rooms.
-    Mapped(Box<WorldMap>),
+    Mapped(Box<WorldMap>, Vec<Mark>),
     /// It has only facts and actions.
     Bare(Box<Task>),
 }
@@ -95,28 +96,35 @@ impl Stage {
     ) -> Result<Self, Error> {
         let mut whole = options.for_replaying(model);
         whole.policy = Policy::Playtesting;
-        match predicates
-            .and_then(|[connected, at]| WorldMap::within(model, &connected, &at, &whole).ok())
-        {
-            Some(map) => Ok(Self::Mapped(Box::new(map))),
+        let mapped = |[connected, at]: [Vec<String>; 2]| {
+            let map = WorldMap::within(model, &connected, &at, &whole).ok()?;
+            let marks = map.marks(model, &[connected, at].concat());
+            Some(Self::Mapped(Box::new(map), marks))
+        };
+        match predicates.and_then(mapped) {
+            Some(stage) => Ok(stage),
             None => Ok(Self::Bare(Box::new(Task::ground(model, &[], &whole)?))),
         }
     }
 
     fn task(&self) -> &Task {
         match self {
-            Self::Mapped(map) => &map.task,
+            Self::Mapped(map, _) => &map.task,
             Self::Bare(task) => task,
         }
     }
 
     fn sightings(&self, state: &State) -> IndexSet<Sighting> {
-        let Self::Mapped(map) = self else {
+        let Self::Mapped(map, marks) = self else {
             return IndexSet::new();
         };
+        let marks = marks
+            .iter()
+            .filter(|mark| mark.fact.is_none_or(|fact| state.view().holds(fact)));
         map.seen_in(state)
             .into_iter()
             .map(|(thing, room)| (thing.to_owned(), room))
+            .chain(marks.map(|mark| (mark.label.clone(), mark.place)))
             .collect()
     }
 
@@ -197,7 +205,7 @@ impl Stage {
 
     /// Its rooms, if it has any, with these plays.
     pub fn replay(&self, tracks: Vec<Track>) -> Replay {
-        let Self::Mapped(map) = self else {
+        let Self::Mapped(map, _) = self else {
             return Replay {
                 scene: None,
                 tracks,
