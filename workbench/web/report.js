@@ -77,10 +77,11 @@ for (const table of document.querySelectorAll("table")) {
           html("a", { href: `#${new URLSearchParams({ world })}` }, world),
         );
     }
-    fill(
-      head,
-      button(head.textContent, () => sortBy(table, head)),
-    );
+    if (!table.classList.contains("sequence"))
+      fill(
+        head,
+        button(head.textContent, () => sortBy(table, head)),
+      );
   }
 }
 dialog.addEventListener("cancel", () => (location.hash = "closed"));

@@ -1,6 +1,6 @@
 //! The report on frustration.
 
-use super::manifest::{Assessed, Design, FrustrationManifest};
+use super::manifest::{Assessed, Design, FrustrationManifest, Visit};
 use crate::report::chart::{Axis, Mark, Series, plot, span};
 use crate::report::{Block, Report, Section};
 use questlab_domains::platformer::Target;
@@ -40,12 +40,35 @@ pub(super) fn ranking(ranked: &[Assessed]) -> Table {
     table
 }
 
-fn graph(level: &Assessed) -> Block {
-    let visit = level
-        .players
-        .iter()
+fn most_frustrated(level: &Assessed) -> &Visit {
+    let visits = level.players.iter();
+    visits
         .max_by(|a, b| a.frustration.total_cmp(&b.frustration))
-        .expect("there is a player");
+        .expect("there is a player")
+}
+
+/// A sentence on the challenge that frustrates a level's most frustrated player most.
+fn worst_part(level: &Assessed) -> Option<String> {
+    let visit = most_frustrated(level);
+    let felt = visit
+        .forecast
+        .parts
+        .iter()
+        .map(|part| part.frustration())
+        .enumerate();
+    let (at, felt) = felt
+        .max_by(|a, b| a.1.total_cmp(&b.1))
+        .filter(|&(_, felt)| felt > 0.0)?;
+    Some(format!(
+        " The worst part of {} is its challenge {}, a {}, with {felt:.1} frustrating failures a visit.",
+        level.name,
+        at + 1,
+        visit.route[at]
+    ))
+}
+
+fn graph(level: &Assessed) -> Block {
+    let visit = most_frustrated(level);
     let spikes: Vec<_> = visit
         .worst
         .iter()
@@ -157,15 +180,18 @@ impl FrustrationManifest {
         let worst = &ranked[ranked.len() - 1];
         Ok(Report {
             title: "Frustration in a platformer".into(),
+ question: "Which levels frustrate players most, where in them, and can evolution make one that follows a wanted curve?".into(),
             finding: format!(
-                "For the assumed players, {} is the most frustrating of {} levels and {} the least, and an evolved level comes within {:.2} of the target curve with {} giving up.",
+                "For the assumed players, {} is the most frustrating of {} levels and {} the least, and an evolved level comes within {:.2} of the target curve with {} giving up.{}",
                 worst.name,
                 ranked.len(),
                 calmest.name,
                 designs[1].gap,
-                percent(designs[1].quit)
+                percent(designs[1].quit),
+                worst_part(worst).unwrap_or_default()
             ),
             sections: vec![
+                Section::detail("The worst level", vec![graph(worst)]),
                 Section::main(
                     "The levels, ranked",
                     vec![

@@ -4,6 +4,7 @@ use crate::experiment::{
     BadSetting, Experiment, FORMAT, Headline, Input, Job, Kind, Progress, Results, anchor,
     each_once, pretty_json, to_table, within,
 };
+use crate::report::chart::{Axis, Mark, Series, plot};
 use crate::report::{Block, Report, Section};
 use crate::snapshot::Snapshot;
 use crate::worlds::{anchor_space, space_input};
@@ -176,6 +177,29 @@ fn finding(measured: &[Measured]) -> String {
     )
 }
 
+fn figure(measured: &[Measured]) -> Block {
+    let bar = |(row, one): (usize, &Measured)| {
+        Some((
+            row as f64 + 1.0,
+            100.0 * one.found.between_personas.share.mean?,
+        ))
+    };
+    let bars = Series {
+        name: "agreement".into(),
+        mark: Mark::Bars(0),
+        points: measured.iter().enumerate().filter_map(bar).collect(),
+    };
+    let svg = plot(
+        Axis::bars("row of the table of worlds", measured.len()),
+        Axis::linear("steps with the same choice, in %", 0.0..100.0),
+        &[bars],
+    );
+    Block::Figure(
+        "How often one persona would take another's step".into(),
+        svg,
+    )
+}
+
 fn report(measured: &[Measured]) -> Report {
     let mut overview = Table::new([
         "world",
@@ -211,9 +235,10 @@ fn report(measured: &[Measured]) -> Report {
                    not proved, the true value lies in the range in parentheses";
     Report {
         title: "Action agreement".into(),
+ question: "In which of these worlds do the personas play most differently? The less they agree, the more the world lets each play in its own way.".into(),
         finding: finding(measured),
         sections: vec![
-            Section::main("Worlds", vec![Block::table(caption, overview)]),
+            Section::main("Worlds", vec![figure(measured), Block::table(caption, overview)]),
             Section::detail("Matrices", matrices),
         ],
     }

@@ -101,6 +101,35 @@ fn score_table(scores: &[Score]) -> Table {
     table
 }
 
+/// Times that differ by less than this factor may be noise.
+const CLEAR_TIME_RATIO: f64 = 1.25;
+
+/// Who wins: by tasks solved, and among equals by time.
+fn winner(scores: &[Score]) -> String {
+    let most = scores.iter().map(|score| score.solved).max().unwrap_or(0);
+    let mut best: Vec<_> = scores.iter().filter(|score| score.solved == most).collect();
+    let time = |score: &Score| score.time_ratio.unwrap_or(f64::NAN);
+    best.sort_by(|a, b| time(a).total_cmp(&time(b)));
+    let names = || Vec::from_iter(best.iter().map(|score| &*score.name)).join(" and ");
+    match best[..] {
+        _ if scores.len() < 2 => String::new(),
+        _ if most == 0 => "There is no winner. ".into(),
+        [only] => format!("{} wins, with the most tasks solved. ", only.name),
+        [first, second, ..] if time(second) >= CLEAR_TIME_RATIO * time(first) => {
+            format!(
+                "{} wins on time: {} solve the most tasks, and the next takes {:.1} times as long. ",
+                first.name,
+                names(),
+                time(second) / time(first)
+            )
+        }
+        _ => format!(
+            "There is no clear winner: {} solve the most tasks, in about the same time. ",
+            names()
+        ),
+    }
+}
+
 impl Benchmark<'_> {
     pub(super) fn with_planners(&self, first: &[&str]) -> Table {
         Table::new(
@@ -345,13 +374,17 @@ impl Benchmark<'_> {
             self.settings.mebibytes()
         );
         let finding = format!(
-            "Of {} tasks at {limits}, {}.",
+            "{}Of {} tasks at {limits}, {}.",
+            winner(scores),
             self.rows.len(),
             solved.join(", ")
         );
         (
             Report {
                 title: "Planner benchmark".into(),
+                question:
+                    "Which planner solves the most of these tasks within the limits, and how fast?"
+                        .into(),
                 finding,
                 sections,
             },

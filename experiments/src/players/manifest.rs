@@ -129,6 +129,7 @@ impl BehaviourManifest {
         );
         Report {
             title: "The behaviour model".into(),
+            question: "How well can a player's traits be told from a short stretch of play?".into(),
             finding,
             sections,
         }

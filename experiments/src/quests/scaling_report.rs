@@ -221,6 +221,7 @@ pub(super) fn report(trials: &[Trial]) -> Report {
     sections.extend(trials.iter().map(charts));
     Report {
         title: "Flat and hierarchical quest planning".into(),
+        question: "Is it faster to plan a quest as a whole, or one sub-quest at a time?".into(),
         finding: trials.iter().map(finding).collect::<Vec<_>>().join(" "),
         sections,
     }

@@ -163,9 +163,9 @@ impl Experiment for StoryManifest {
         let ending = manager.ending().map(|(goal, _)| goal);
         let replans = plans.iter().filter(|plan| !plan["cause"].is_null()).count();
         let result = ending.map_or("has no ending".into(), |goal| format!("ends in \"{goal}\""));
-        let mut log = Table::new(["what happened"]);
-        for line in &played {
-            log.push([line.clone()]);
+        let mut log = Table::new(["step", "what happened"]);
+        for (step, line) in (1..).zip(&played) {
+            log.push([format!("{step}"), line.clone()]);
         }
         Ok(Results {
             settings: self.settings(),
@@ -175,6 +175,7 @@ impl Experiment for StoryManifest {
             files: vec![("plans.csv".into(), table.csv())],
             report: Report {
                 title: "A story, planned as it is played".into(),
+ question: "How does the story go, and where do its plans change, for this player and these events?".into(),
                 finding: format!(
                     "After {} events and {replans} replans, the story {result}.",
                     played.len()
@@ -182,14 +183,13 @@ impl Experiment for StoryManifest {
                 sections: vec![
                     Section::main(
                         "Plans",
-                        vec![Block::table(
-                            "Each plan, in the order in which it was made",
+                        vec![Block::Sequence("Each plan, in the order in which it was made".into(),
                             table,
                         )],
                     ),
                     Section::detail(
                         "The playthrough",
-                        vec![Block::table("Steps and scripted events", log)],
+                        vec![Block::Sequence("Steps and scripted events".into(), log)],
                     ),
                     Section::detail(
                         "The quests",

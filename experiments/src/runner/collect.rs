@@ -132,6 +132,7 @@ impl Overview {
             .collect();
         Report {
             title: "A sweep".into(),
+            question: "How does the result change with the settings that were varied?".into(),
             finding: format!(
                 "Over {units} units{}.",
                 self.extremes
