@@ -16,11 +16,13 @@ use serde::Serialize;
 /// The plays behind a forecast, and the LOT-R score of their player.
 const PLAYS: u32 = 300;
 const LOT_R: u8 = 12;
+/// A challenge that is failed less often than this is no trouble.
+const LEAST_CHANCE: f64 = 0.005;
 
 /// A level of either game.
 pub enum Board {
-    /// Of the Zelda-like game.
-    Zelda(zelda::Level),
+    /// Of the Zelda-like game, with its text. A level itself forgets the floor around it.
+    Zelda(zelda::Level, String),
     /// Of the platformer.
     Platformer(Map),
 }
@@ -48,8 +50,8 @@ pub struct Frame {
 pub struct Trouble {
     /// Its column and row, from 0.
     pub tile: [i32; 2],
-    /// From 0 to 1.
-    pub share: f64,
+    /// How bad it is: the share who die there, or its frustrating failures in a play.
+    pub weight: f64,
     /// What happens there.
     pub words: String,
 }
@@ -102,8 +104,7 @@ fn inputs(keys: &str) -> Vec<Input> {
 }
 
 /// The column and row of the start in a level's text.
-fn start_of(level: &zelda::Level) -> [i32; 2] {
-    let text = level.text();
+fn start_of(text: &str) -> [i32; 2] {
     let found = text
         .lines()
         .enumerate()
@@ -111,9 +112,9 @@ fn start_of(level: &zelda::Level) -> [i32; 2] {
     found.unwrap_or_default().map(|at| at as i32)
 }
 
-fn zelda_frame(level: &zelda::Level, keys: &str) -> Frame {
+fn zelda_frame(level: &zelda::Level, text: &str, keys: &str) -> Frame {
     let game = zelda::ZeldaGame::replay(level, &commands(keys)).1;
-    let start = start_of(level);
+    let start = start_of(text);
     let sprite = |kind, corner: [i32; 2], size| Sprite {
         kind,
         corner: [0, 1].map(|axis| corner[axis] + zelda::TILE * start[axis]),
@@ -224,10 +225,18 @@ fn personas_of<D: Design>() -> Result<Vec<String>, Error> {
 }
 
 impl Board {
+    /// Reads a level of the Zelda-like game.
+    pub fn zelda(source: &Source) -> Result<Self, Error> {
+        Ok(Self::Zelda(
+            zelda::Level::read(source)?,
+            zelda::Level::drawing(source)?,
+        ))
+    }
+
     /// Its file, with rows of one length.
     pub fn text(&self) -> String {
         match self {
-            Self::Zelda(level) => level.text(),
+            Self::Zelda(_, text) => text.clone(),
             Self::Platformer(map) => map.grid().text(),
         }
     }
@@ -235,7 +244,7 @@ impl Board {
     /// The names of its game's personas.
     pub fn personas(&self) -> Result<Vec<String>, Error> {
         match self {
-            Self::Zelda(_) => personas_of::<zelda::Level>(),
+            Self::Zelda(..) => personas_of::<zelda::Level>(),
             Self::Platformer(_) => personas_of::<Map>(),
         }
     }
@@ -243,7 +252,7 @@ impl Board {
     /// The game after these keys.
     pub fn frame(&self, keys: &str) -> Frame {
         match self {
-            Self::Zelda(level) => zelda_frame(level, keys),
+            Self::Zelda(level, text) => zelda_frame(level, text, keys),
             Self::Platformer(map) => platformer_frame(map, keys),
         }
     }
@@ -251,7 +260,7 @@ impl Board {
     /// The keys with which a persona plays it.
     pub fn keys_for(&self, persona: &str, cancellation: &Cancellation) -> Result<String, Error> {
         match self {
-            Self::Zelda(level) => Ok(keys_of(
+            Self::Zelda(level, _) => Ok(keys_of(
                 &level
                     .play_plan(&plan_of(level.world_files(), persona, cancellation)?)?
                     .commands,
@@ -277,7 +286,7 @@ impl Board {
     /// A person's play as the files that the commands read: a study's traces, or `log.csv`.
     pub fn files_of(&self, keys: &str) -> Result<Vec<(String, String)>, Error> {
         match self {
-            Self::Zelda(level) => Ok(level.study_files(&commands(keys)).into()),
+            Self::Zelda(level, _) => Ok(level.study_files(&commands(keys)).into()),
             Self::Platformer(map) => {
                 let log = map
                     .network()
@@ -285,7 +294,7 @@ impl Board {
                     .log_of(map, &inputs(keys));
                 if log.is_empty() {
                     return Err(Diagnostic::error(
-                        "this play met no challenge, so there is nothing to log",
+                        "this level has no challenge, so there is nothing to log",
                     )
                     .into());
                 }
@@ -299,8 +308,8 @@ impl Board {
 }
 
 /// A tile of a Zelda level's text, from its offset to the start.
-pub fn tile_of(level: &zelda::Level, [x, y]: [i32; 2]) -> [i32; 2] {
-    let [column, row] = start_of(level);
+pub fn tile_of(text: &str, [x, y]: [i32; 2]) -> [i32; 2] {
+    let [column, row] = start_of(text);
     [column + x, row + y]
 }
 
@@ -312,22 +321,24 @@ pub fn troubles(network: &Network<'_>) -> Result<(f64, Vec<Trouble>), Error> {
             .player(Outlook::new(LOT_R)?)
             .play_often(&route, PLAYS, Seed::new(1));
     let trouble = |position: usize| {
-        let share = route.chance_of_failing(position);
+        let weight = forecast.parts[position].frustration();
         let words = format!(
-            "{}: {:.0}% of attempts fail, with {:.1} frustrating failures a play",
+            "{}: {weight:.2} frustrating failures a play, and {:.0}% of attempts fail",
             route.hurdles()[position].kind,
-            100.0 * share,
-            forecast.parts[position].frustration()
+            100.0 * route.chance_of_failing(position),
         );
         Trouble {
             tile: route.take_off(position),
-            share,
+            weight,
             words,
         }
     };
     Ok((
         forecast.quit(),
-        (0..route.hurdles().len()).map(trouble).collect(),
+        (0..route.hurdles().len())
+            .filter(|&at| route.chance_of_failing(at) >= LEAST_CHANCE)
+            .map(trouble)
+            .collect(),
     ))
 }
 

@@ -109,6 +109,22 @@ impl Level {
         Ok(level)
     }
 
+    /// A file as plain rows of one length. Unlike [`Self::text`], it keeps the floor around the level.
+    pub fn drawing(source: &Source) -> Result<String, Error> {
+        let rows = crate::tiles::trimmed_rows(source)?;
+        let width = rows.iter().map(Vec::len).max().unwrap_or(0);
+        let mut text = String::new();
+        for row in rows {
+            let marks = row
+                .iter()
+                .map(|tile| tile.0.to_ascii_lowercase())
+                .map(|it| if "_ ".contains(it) { '.' } else { it });
+            text.extend(marks.chain(std::iter::repeat('.')).take(width));
+            text.push('\n');
+        }
+        Ok(text)
+    }
+
     /// From tiles. The objects are in reading order.
     pub(super) fn new(start: Point, walls: &[Point], objects: &[(Kind, Point)]) -> Self {
         let all = || {
