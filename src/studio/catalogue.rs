@@ -1,9 +1,11 @@
 //! What there is to open: the folder's worlds, spaces, libraries and levels, and the bundled ones.
 
 use super::Call;
+use super::folder::Folder;
 use questlab_domains::{Space, TileSpace, platformer, quests, zelda};
-use questlab_pddl::{Files, Source, mended};
+use questlab_pddl::{Error, Files, Source, mended};
 use questlab_workbench::editor::syntax::{Definition, Index};
+use serde::Serialize;
 use serde_json::{Value, json};
 use std::path::{Path, PathBuf};
 
@@ -26,18 +28,47 @@ fn has_extension(path: &Path, extensions: &[&str]) -> bool {
         .is_some_and(|found| extensions.iter().any(|it| found.eq_ignore_ascii_case(it)))
 }
 
+/// A file that looks like a world or a level, and is not listed as one.
+#[derive(Serialize)]
+struct Unopened {
+    file: String,
+    why: String,
+}
+
+impl Unopened {
+    fn new(path: &Path, why: impl Into<String>) -> Self {
+        Self {
+            file: text(path),
+            why: why.into(),
+        }
+    }
+}
+
+/// Whether a text is mostly a game's tiles. It goes by the commonest marks, since it does not read.
+fn looks_drawn_with(source: &Source, marks: &str) -> bool {
+    let tiles = source
+        .text()
+        .chars()
+        .filter(|it| !it.is_whitespace() && !",;".contains(*it));
+    source.text().lines().count() > 2
+        && 4 * tiles.clone().filter(|it| marks.contains(*it)).count() > 3 * tiles.count()
+}
+
 impl Call<'_> {
     /// Even of a file that is broken.
-    fn definitions(&self, path: &Path) -> Vec<Definition> {
-        let Ok(source) = self.folder.read(path) else {
-            return Vec::new();
-        };
-        let head = &source.text()[..source.text().floor_char_boundary(HEAD_BYTES)];
-        Index::of(&mended(&Source::new("", head))).definitions
+    fn definitions(&self, path: &Path) -> Result<Vec<Definition>, Error> {
+        let source = self.folder.read(path)?;
+        let defined = |text: &str| Index::of(&mended(&Source::new("", text))).definitions;
+        let in_head = defined(&source.text()[..source.text().floor_char_boundary(HEAD_BYTES)]);
+        Ok(if in_head.is_empty() {
+            defined(source.text())
+        } else {
+            in_head
+        })
     }
 
-    /// Each problem, with the nearest domain of its name, or else any beside it.
-    fn worlds(&self, files: &[PathBuf]) -> Vec<Value> {
+    /// Each problem, with the nearest domain of its name, or else any beside or above it.
+    fn worlds(&self, files: &[PathBuf], unopened: &mut Vec<Unopened>) -> Vec<Value> {
         let has_index = |path: &Path| {
             ["quests.toml", TileSpace::INDEX_FILE]
                 .iter()
@@ -46,9 +77,23 @@ impl Call<'_> {
         let pddl = files
             .iter()
             .filter(|path| has_extension(path, &["pddl", "hddl"]) && !has_index(path));
-        let defined: Vec<_> = pddl
-            .flat_map(|path| self.definitions(path).into_iter().map(move |it| (path, it)))
-            .collect();
+        let is_in_space = |path: &Path| {
+            path.ancestors()
+                .skip(1)
+                .any(|folder| files.contains(&folder.join("space.toml")))
+        };
+        let mut defined = Vec::new();
+        for path in pddl {
+            match self.definitions(path) {
+                Ok(found) if found.is_empty() => unopened.push(Unopened::new(
+                    path,
+                    "it has no `(define (domain …))` or `(define (problem …))`",
+                )),
+                Ok(found) => defined.extend(found.into_iter().map(|it| (path, it))),
+                Err(error) => unopened.push(Unopened::new(path, error.diagnostics()[0].message())),
+            }
+        }
+        let mut paired = Vec::new();
         let of_kind = |kind| {
             defined
                 .iter()
@@ -56,17 +101,19 @@ impl Call<'_> {
         };
         let mut worlds = Vec::new();
         for (problem, wanted) in of_kind("problem") {
-            let above = of_kind("domain")
-                .filter(|(path, _)| path.parent().is_some_and(|it| problem.starts_with(it)));
+            let is_above = |path: &Path| path.parent().is_some_and(|it| problem.starts_with(it));
+            let fitting = of_kind("domain")
+                .filter(|(path, definition)| is_above(path) || definition.domain == wanted.domain);
             let likeness = |(path, definition): &&(&PathBuf, Definition)| {
                 let shared = text(path)
                     .bytes()
                     .zip(text(problem).bytes())
                     .take_while(|(a, b)| a == b)
                     .count();
-                (definition.domain == wanted.domain, shared)
+                (definition.domain == wanted.domain, is_above(path), shared)
             };
-            if let Some((domain, _)) = above.max_by_key(likeness) {
+            if let Some((domain, _)) = fitting.max_by_key(likeness) {
+                paired.push(*domain);
                 let beside = [problem, domain].map(|path| path.with_file_name("personas.toml"));
                 let personas = beside
                     .iter()
@@ -75,8 +122,18 @@ impl Call<'_> {
                 let is_hierarchy = has_extension(problem, &["hddl"])
                     || wanted.sections.iter().any(|it| it.keyword == ":htn");
                 worlds.push(json!({ "domain": text(domain), "problem": text(problem), "personas": personas, "is_hierarchy": is_hierarchy }));
+            } else {
+                unopened.push(Unopened::new(
+                    problem,
+                    "no file in this folder defines its domain",
+                ));
             }
         }
+        let alone =
+            of_kind("domain").filter(|(path, _)| !paired.contains(path) && !is_in_space(path));
+        unopened.extend(alone.map(|(path, _)| {
+            Unopened::new(path, "it is a domain, and no problem is paired with it")
+        }));
         worlds
     }
 
@@ -140,16 +197,38 @@ impl Call<'_> {
             .iter()
             .filter(|path| has_extension(path, &["txt", "csv"]))
             .filter(is_small);
+        let tiles = self.tile_worlds(&files);
+        let mut unopened = Vec::new();
+        let worlds = self.worlds(&files, &mut unopened);
         let mut zelda_levels = Vec::new();
         let mut maps = Vec::new();
-        for (path, source) in
-            texts.filter_map(|path| Some((text(path), self.folder.read(path).ok()?)))
-        {
-            if zelda::Level::read(&source).is_ok() {
-                zelda_levels.push(path);
-            } else if platformer::Map::read(&source).is_ok() {
-                maps.push(path);
-            }
+        let is_of_tiles = |path: &Path| {
+            path.ancestors()
+                .skip(1)
+                .any(|it| files.contains(&it.join(TileSpace::INDEX_FILE)))
+        };
+        for (path, source) in texts.filter_map(|path| Some((path, self.folder.read(path).ok()?))) {
+            let fault = match (zelda::Level::read(&source), platformer::Map::read(&source)) {
+                (Ok(_), _) => {
+                    zelda_levels.push(text(path));
+                    continue;
+                }
+                (_, Ok(_)) => {
+                    maps.push(text(path));
+                    continue;
+                }
+                _ if is_of_tiles(path) => continue,
+                (_, Err(fault)) if looks_drawn_with(&source, "-X") => fault,
+                (Err(fault), _) if looks_drawn_with(&source, "x._") => fault,
+                _ => continue,
+            };
+            unopened.push(Unopened::new(path, fault.diagnostics()[0].message()));
+        }
+        if Folder::is_cut_short(&files) {
+            unopened.push(Unopened::new(
+                "…".as_ref(),
+                "the folder has more files than the list takes",
+            ));
         }
         let is_agents =
             |path: &&PathBuf| has_extension(path, &["json"]) && text(path).contains("agents");
@@ -165,8 +244,9 @@ impl Call<'_> {
             |bundled: &[(&'static str, &str)]| bundled.iter().map(|it| it.0).collect::<Vec<_>>();
         json!({
             "folder": self.folder.name(),
-            "worlds": self.worlds(&files),
-            "tiles": self.tile_worlds(&files),
+            "worlds": worlds,
+            "tiles": tiles,
+            "unopened": unopened,
             "own": { "spaces": holding("space.toml"), "libraries": holding("quests.toml"), "zelda": zelda_levels, "platformer": maps },
             "bundled": { "spaces": Space::bundled(), "libraries": quests::BUNDLED, "zelda": names(zelda::BUNDLED), "platformer": names(platformer::MAPS) },
             "agents": files.iter().filter(is_agents).map(|path| text(path)).collect::<Vec<_>>(),

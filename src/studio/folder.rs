@@ -20,6 +20,11 @@ fn refusal(path: &Path, why: &str) -> Error {
         .into()
 }
 
+fn is_shown(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    !name.starts_with('.') && !SKIPPED.contains(&&*name)
+}
+
 impl Folder {
     pub(crate) fn new(root: Option<&Path>) -> Result<Self, Error> {
         let Some(root) = root else {
@@ -54,10 +59,6 @@ impl Folder {
             let entries = folders
                 .iter()
                 .flat_map(|folder| self.entries(folder).unwrap_or_default());
-            let is_shown = |path: &PathBuf| {
-                let name = path.file_name().unwrap_or_default().to_string_lossy();
-                !name.starts_with('.') && !SKIPPED.contains(&&*name)
-            };
             let is_folder = |path: &PathBuf| {
                 self.0.iter().any(|root| {
                     root.join(path)
@@ -66,13 +67,30 @@ impl Folder {
                 })
             };
             let (inner, plain): (Vec<_>, Vec<_>) = entries
-                .filter(is_shown)
+                .filter(|path| is_shown(path))
                 .take(MAX_FILES - files.len())
                 .partition(is_folder);
             files.extend(plain.into_iter().filter(|path| self.is_file(path)));
             folders = inner;
         }
         files
+    }
+
+    pub(super) fn is_cut_short(listing: &[PathBuf]) -> bool {
+        listing.len() >= MAX_FILES
+    }
+
+    /// Refuses a file that the listing would pass over.
+    pub(super) fn check_listed(&self, path: &Path) -> Result<(), Error> {
+        self.target(path)?;
+        if path.ancestors().all(is_shown) && path.components().count() <= MAX_DEPTH + 1 {
+            return Ok(());
+        }
+        let why = format!(
+            "the list would not show this: give a name at most {MAX_DEPTH} folders deep, that starts with no dot and is none of {}",
+            SKIPPED.join(", ")
+        );
+        Err(refusal(path, &why))
     }
 
     pub(super) fn size_of(&self, path: &Path) -> Option<u64> {

@@ -34,9 +34,8 @@ struct Request {
     /// A file of agents, or a folder of traces.
     agents: Option<PathBuf>,
     study: Option<PathBuf>,
-    /// A persona, an agent or a player. Or what to save as.
+    /// A persona, an agent or a player.
     name: String,
-    replace: bool,
 }
 
 impl Call<'_> {
@@ -47,12 +46,12 @@ impl Call<'_> {
             .as_ref()
             .map(|text| Source::new("the painted level", text));
         let board = match (request.game, painted) {
-            (GameName::Zelda, Some(source)) => Board::Zelda(zelda::Level::read(&source)?),
-            (GameName::Zelda, None) => Board::Zelda(zelda::Level::read(&file_or_bundled_in(
+            (GameName::Zelda, Some(source)) => Board::zelda(&source)?,
+            (GameName::Zelda, None) => Board::zelda(&file_or_bundled_in(
                 self.folder,
                 &request.level,
                 zelda::BUNDLED,
-            )?)?),
+            )?)?,
             (GameName::Platformer, Some(source)) => Board::Platformer(Map::read(&source)?),
             (GameName::Platformer, None) => {
                 Board::Platformer(AnyLevel::open(self.folder, &request.level)?.into_map()?)
@@ -98,7 +97,7 @@ impl Call<'_> {
                 );
                 (words, found)
             }
-            (Board::Zelda(level), request) => {
+            (Board::Zelda(level, text), request) => {
                 if let Some(warning) = level.impasse() {
                     return lost(&warning, true);
                 }
@@ -111,8 +110,8 @@ impl Call<'_> {
                     "these agents, which were not fitted to people,"
                 };
                 let trouble = |&DeathPlace { x, y, share, .. }: &DeathPlace| Trouble {
-                    tile: tile_of(&level, [x, y]),
-                    share,
+                    tile: tile_of(&text, [x, y]),
+                    weight: share,
                     words: format!("{:.0}% die here", 100.0 * share),
                 };
                 let deadly = outlook.deaths.iter().filter(|place| place.share >= 0.01);
@@ -127,7 +126,7 @@ impl Call<'_> {
 
     /// Each trace of a study that was played on this very level, or each agent.
     fn others(&self, board: &Board, request: &Request) -> Result<Vec<(String, String)>, Error> {
-        let Board::Zelda(level) = board else {
+        let Board::Zelda(level, _) = board else {
             return Ok(Vec::new());
         };
         if let Some(folder) = &request.study {
@@ -165,19 +164,12 @@ impl Call<'_> {
     }
 
     pub(super) fn save_level(&self) -> Answer {
-        let (board, request) = self.board()?;
-        self.folder
-            .save(&[(request.name.into(), board.text())], request.replace)?;
-        Ok(json!(null))
+        let (board, _) = self.board()?;
+        self.save_file(&["txt", "csv"], board.text())
     }
 
     pub(super) fn save_play(&self) -> Answer {
         let (board, request) = self.board()?;
-        let files = board.files_of(&request.keys)?.into_iter();
-        let files: Vec<_> = files
-            .map(|(name, text)| (PathBuf::from(&request.name).join(name), text))
-            .collect();
-        self.folder.save(&files, request.replace)?;
-        Ok(json!(null))
+        self.save_folder(board.files_of(&request.keys)?)
     }
 }

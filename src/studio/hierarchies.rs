@@ -1,6 +1,5 @@
 //! The requests about an HDDL task.
 
-use super::worlds::PLAN_MEMORY;
 use super::{Answer, Call};
 use questlab_pddl::hierarchy::Problem;
 use questlab_pddl::{Diagnostic, Error, Files, ReadOptions};
@@ -57,8 +56,7 @@ impl Call<'_> {
     }
 
     pub(super) fn advice(&self) -> Answer {
-        let mut limits = self.limits.clone();
-        limits.max_memory = Some(PLAN_MEMORY);
+        let limits = self.search_limits();
         self.after_moves(|stepper, _| {
             Ok(match stepper.advise(&limits)? {
                 Advice::Moves(moves) => json!({ "status": "solved", "moves": moves }),

@@ -8,8 +8,12 @@ mod folder;
 mod games;
 mod guard;
 mod hierarchies;
+mod plays;
 mod quests;
+mod saving;
 mod spaces;
+mod testing;
+mod tiles;
 mod worlds;
 
 use axum::Router;
@@ -29,6 +33,7 @@ use serde_json::{Value, json};
 use std::sync::Arc;
 
 const MAX_REQUEST_BYTES: usize = 16 << 20;
+const PLAN_MEMORY: u64 = 2 << 30;
 const POLICY: &str = "default-src 'self'; img-src 'self' data:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'";
 
 type Answer = Result<Value, Error>;
@@ -53,6 +58,12 @@ impl Call<'_> {
         options
     }
 
+    fn search_limits(&self) -> Limits {
+        let mut limits = self.limits.clone();
+        limits.max_memory = Some(PLAN_MEMORY);
+        limits
+    }
+
     fn engine(&self, engine: Engine) -> EngineConfig {
         let mut config = EngineConfig::new(engine);
         config.cancellation = self.limits.cancellation.clone();
@@ -67,6 +78,17 @@ impl Call<'_> {
             "plan" => self.plan(),
             "follow" => self.follow(),
             "standing" => self.standing(),
+            "diagnosis" => self.diagnosis(),
+            "tests" => self.tests(),
+            "repairs" => self.repairs(),
+            "legend" => self.legend(),
+            "tile-play" => self.tile_play(),
+            "save-map" => self.save_map(),
+            "save-steps" => self.save_steps(),
+            "compare-play" => self.compare_play(),
+            "fit-play" => self.fit_play(),
+            "starter-personas" => self.starter_personas(),
+            "save-personas" => self.save_personas(),
             "why-not" => self.why_not(),
             "decomposition" => self.decomposition(),
             "advice" => self.advice(),

@@ -43,12 +43,8 @@ impl Call<'_> {
             .iter()
             .map(|it| json!({ "name": it.name, "goals": it.goals, "parts": it.sub_quests }));
         let mut scores = manager.scores().named();
-        scores.retain(|name, _| {
-            library
-                .sources()
-                .iter()
-                .any(|source| source.text().contains(&format!("({name})")))
-        });
+        let read = library.scores_read();
+        scores.retain(|name, _| read.contains(&name.as_str()));
         Ok(json!({
             "outline": outline.collect::<Vec<_>>(),
             "root": root,

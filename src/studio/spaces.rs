@@ -19,11 +19,12 @@ struct Request {
     genome: String,
     /// The position of a gene to switch, with any that the rules then demand.
     flip: Option<usize>,
+    /// A gene, perhaps with its place, and how many copies it is to have.
+    placed: Option<String>,
+    count: usize,
     seed: u64,
     /// Those of each generation so far, which are all that an evolution needs to go on.
     scores: Vec<Vec<f64>>,
-    name: PathBuf,
-    replace: bool,
 }
 
 #[derive(Serialize)]
@@ -56,6 +57,12 @@ impl Call<'_> {
         let mut genome = space.parse_genome(&request.genome)?;
         if let Some(gene) = request.flip.filter(|&gene| gene < space.genes().len()) {
             genome = space.flipped(&genome, gene);
+        }
+        if let Some(placed) = &request.placed {
+            let mut words = space.gene_names(&genome);
+            words.retain(|word| word.split('*').next() != Some(placed));
+            words.push(format!("{placed}*{}", request.count));
+            genome = space.parse_genome(&words.join(","))?;
         }
         let genes = space.genes().iter().map(|it| json!({ "name": it.name, "about": it.about, "count": it.count, "places": it.places }));
         Ok(
@@ -121,10 +128,6 @@ impl Call<'_> {
     pub(super) fn save_world(&self) -> Answer {
         let (space, request) = self.space()?;
         let files = space.world_files(&space.parse_genome(&request.genome)?)?;
-        self.folder.save(
-            &files.map(|(name, text)| (request.name.join(name), text)),
-            request.replace,
-        )?;
-        Ok(json!(null))
+        self.save_folder(files.map(|(name, text)| (name.to_owned(), text)).into())
     }
 }

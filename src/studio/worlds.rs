@@ -4,17 +4,19 @@ use super::{Answer, Call, shown};
 use questlab_domains::{Space, WorldSpace};
 use questlab_pddl::{Diagnostic, Error, Files, Model, PlanText, ReadOptions, Source};
 use questlab_personas::{Engine, Personas, World};
+use questlab_search::planner::explain;
 use questlab_search::{Seed, parallel};
 use questlab_workbench::draw::Stage;
 use questlab_workbench::{
-    CheckRequest, Phase, PlanRequest, Planner, PlaySession, Subject, TileWorld, WorldMap, check,
-    compare,
+    CheckRequest, Hint, Phase, PlanRequest, Planner, PlaySession, Subject, TileWorld, WorldMap,
+    check, compare,
 };
 use serde::Deserialize;
 use serde_json::json;
 use std::path::PathBuf;
 
-pub(super) const PLAN_MEMORY: u64 = 2 << 30;
+/// This keeps the question whether the goal is still in reach to a few seconds.
+const DIAGNOSIS_WORK: u64 = 500_000_000;
 /// For each persona that is asked whether it would take another's steps.
 const DIVERGENCE_STATES: usize = 100_000;
 
@@ -44,10 +46,12 @@ struct Steps {
     steps: Vec<String>,
     action: String,
     persona: String,
+    /// Of the dice.
+    seed: u64,
 }
 
-struct Opened {
-    model: Model,
+pub(super) struct Opened {
+    pub(super) model: Model,
     personas: Option<Personas>,
     predicates: Option<[Vec<String>; 2]>,
     /// In place of the predicates, if the domain is a tile space and the problem its map.
@@ -83,9 +87,10 @@ impl Repair {
 
 impl Call<'_> {
     /// A fault in the personas does not keep the world from being shown without them.
-    fn open(&self, with_personas: bool) -> Result<Opened, Error> {
+    pub(super) fn open(&self, with_personas: bool) -> Result<Opened, Error> {
         let address: Address = self.read()?;
-        if let Some(tiles) = TileWorld::open(self.folder, &address.domain, &address.problem)
+        if let Some(tiles) = self
+            .tile_world()
             .transpose()
             .filter(|_| address.space.is_none())
         {
@@ -140,11 +145,26 @@ impl Call<'_> {
     pub(super) fn plan(&self) -> Answer {
         let mut request = PlanRequest::default();
         request.ground = self.ground();
-        let mut limits = self.limits.clone();
-        limits.max_memory = Some(PLAN_MEMORY);
-        Ok(json!(
-            Planner::new(&self.open(false)?.model, request)?.run(&limits, |_| {})?
-        ))
+        let model = self.open(false)?.model;
+        request.wants_partial_order = model.is_story();
+        let report = Planner::new(&model, request)?.run(&self.search_limits(), |_| {})?;
+        let mut answer = json!(report);
+        answer["picture"] = json!(report.picture());
+        answer["is_story"] = json!(model.is_story());
+        Ok(answer)
+    }
+
+    /// Whether the goal can still be reached after some steps, and if not, why.
+    pub(super) fn diagnosis(&self) -> Answer {
+        let session = self.session()?;
+        let mut limits = self.search_limits();
+        limits.max_work = Some(DIAGNOSIS_WORK);
+        let hint = session.hint(&limits)?;
+        // The state alone does not say how the constraints stand.
+        let explanation = (hint == Hint::Unreachable && !session.now().has_constraints())
+            .then(|| explain(session.now(), &self.ground().with_chance()))
+            .transpose()?;
+        Ok(json!({ "hint": hint, "explanation": explanation }))
     }
 
     pub(super) fn follow(&self) -> Answer {
@@ -168,9 +188,10 @@ impl Call<'_> {
         Ok(json!(replay))
     }
 
-    fn session(&self) -> Result<PlaySession, Error> {
-        let mut session = PlaySession::new(self.open(false)?.model, self.ground())?;
-        session.take(&self.read::<Steps>()?.steps.join("\n"))?;
+    pub(super) fn session(&self) -> Result<PlaySession, Error> {
+        let Steps { steps, seed, .. } = self.read()?;
+        let mut session = PlaySession::new(self.open(false)?.model, self.ground())?.with_seed(seed);
+        session.take(&steps.join("\n"))?;
         Ok(session)
     }
 
@@ -189,7 +210,7 @@ impl Call<'_> {
         ))?))
     }
 
-    fn in_world(
+    pub(super) fn in_world(
         &self,
         work: impl FnOnce(&Opened, Option<TileWorld>, &World<'_>) -> Answer,
     ) -> Answer {
@@ -197,7 +218,7 @@ impl Call<'_> {
         let tiles = opened.tiles.take();
         let lack = || {
             Diagnostic::error("this world has no personas")
-                .with_help("put a personas.toml beside it")
+                .with_help("the tab Personas can write a first personas.toml")
         };
         work(
             &opened,

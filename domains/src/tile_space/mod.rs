@@ -207,6 +207,23 @@ impl TileSpace {
         Ok(model)
     }
 
+    /// The map as it looks when its model has come to start as `now` does. A thing is gone once one of its facts is false.
+    pub fn remaining(&self, map: &TileMap, now: &Model) -> TileMap {
+        let mut remaining = map.clone();
+        for (tile, kind, name) in self.open_tiles(map) {
+            let is_false = |fact| now.init.get(&fact).is_none_or(|stated| !stated.value);
+            let mut facts = kind
+                .facts
+                .iter()
+                .filter(|it| it.is_fact())
+                .filter_map(|it| it.atom(now, [&name; 2]));
+            if facts.any(is_false) {
+                remaining.tiles[tile] = self.legend.floor as u8;
+            }
+        }
+        remaining
+    }
+
     /// For each tile, the fact of a map's model that says that the player is there.
     pub fn player_facts(
         &self,

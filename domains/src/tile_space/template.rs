@@ -96,6 +96,10 @@ impl Template {
         })
     }
 
+    pub(super) fn is_fact(&self) -> bool {
+        self.value.is_none()
+    }
+
     /// Makes it hold at the start.
     pub(super) fn state(&self, model: &mut Model, tiles: [&str; 2]) -> Result<(), Diagnostic> {
         let missing = || {

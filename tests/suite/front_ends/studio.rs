@@ -180,13 +180,14 @@ fn no_link_leads_out_of_its_folder() {
     for (link, target) in [
         ("file.pddl", "../secret.pddl"),
         ("up", ".."),
-        ("dangling", "../new.txt"),
+        ("dangling.txt", "../new.txt"),
+        ("file.txt", "../secret.pddl"),
     ] {
         std::os::unix::fs::symlink(target, studio.scratch.path("inside").join(link)).unwrap();
     }
     studio.assert_unread("file.pddl");
     studio.assert_unread("up/secret.pddl");
-    for name in ["file.pddl", "up/secret.pddl", "up/new.txt", "dangling"] {
+    for name in ["file.txt", "up/secret.pddl", "up/new.txt", "dangling.txt"] {
         assert!(studio.save(name, true).unwrap().contains("no link"));
     }
     assert_eq!(studio.scratch.read("secret.pddl"), SECRET);

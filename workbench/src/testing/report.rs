@@ -28,6 +28,8 @@ pub struct TestResult {
     pub reason: Option<String>,
     /// The steps that show a failure, where steps can.
     pub counterexample: Option<Vec<String>>,
+    /// The file of the problem that it is about.
+    pub problem: Option<String>,
     /// The file of the test.
     pub file: String,
     /// Its line in that file.

@@ -44,6 +44,12 @@ pub fn test(
             status,
             reason,
             counterexample,
+            problem: test
+                .problem
+                .model()
+                .sources()
+                .get(1)
+                .map(|source| source.name().to_owned()),
             file: test.place.file.clone(),
             line: test.place.line,
             seconds: started.elapsed().as_secs_f64(),
