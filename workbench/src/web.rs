@@ -9,8 +9,9 @@ macro_rules! embedded {
 /// Each by its name.
 pub const FILES: &[(&str, &str)] = embedded! {
     "viewer.css" "dom.js" "map.js" "viewer.js" "report.js"
-    "studio.html" "studio.css" "studio.js" "server.js" "parts.js"
+    "studio.html" "studio.css" "studio.js" "server.js" "parts.js" "address.js" "drafts.js" "steady.js" "saver.js"
     "world.js" "hierarchy.js" "personas.js" "space.js" "quests.js" "game.js" "play.js" "paint.js" "art.js"
+    "verdict.js" "testing.js" "tiles.js" "recorded.js" "evolution.js" "overview.js"
 };
 
 /// One of those.

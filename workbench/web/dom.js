@@ -84,10 +84,51 @@ export function svg(tag, attributes = {}, ...children) {
 }
 
 /**
+ * One that is `disabled` can still have the focus, so that the keyboard does not lose its place.
  * @param {Child} label
  * @param {() => unknown} click
  * @param {Record<string, unknown>} attributes
  */
-export function button(label, click, attributes = {}) {
-  return html("button", { type: "button", click, ...attributes }, label);
+export function button(label, click, { disabled = false, ...attributes } = {}) {
+  const element = html(
+    "button",
+    {
+      type: "button",
+      "aria-disabled": disabled,
+      click: () => element.ariaDisabled === "true" || click(),
+      ...attributes,
+    },
+    label,
+  );
+  return element;
+}
+
+/**
+ * A box that scrolls, which the keyboard can reach.
+ * @param {string} label
+ * @param {Child[]} children
+ */
+export function pane(label, ...children) {
+  const id = label.toLowerCase().replaceAll(" ", "-");
+  return html(
+    "div",
+    { class: "scroll", id, tabindex: 0, role: "group", "aria-label": label },
+    children,
+  );
+}
+
+/**
+ * @param {string} text An SVG file.
+ * @param {string} alt
+ */
+export function picture(text, alt) {
+  const image = html("img", {
+    alt,
+    src: `data:image/svg+xml,${encodeURIComponent(text)}`,
+  });
+  return html(
+    "div",
+    { class: "drawing", tabindex: 0, role: "group", "aria-label": alt },
+    image,
+  );
 }

@@ -1,42 +1,11 @@
-// What the views share: addresses, headers, faults and saving.
+// What the views share: headers, lists, faults, and answers that come late.
 
-import { button, fill, html } from "./dom.js";
-import { Refusal, send } from "./server.js";
+import { link, showAgain } from "./address.js";
+import { button, html, pane } from "./dom.js";
+import { Refusal } from "./server.js";
+import { swap } from "./steady.js";
 
-/** @returns {Place} */
-export function currentPlace() {
-  try {
-    return JSON.parse(decodeURIComponent(location.hash.slice(1))) ?? {};
-  } catch {
-    return {};
-  }
-}
-
-/** @param {Place} place */
-export const addressOf = (place) =>
-  `#${encodeURIComponent(JSON.stringify(place))}`;
-
-/** @param {Place} changes Shows the present view with these. */
-export function go(changes) {
-  location.hash = addressOf({ ...currentPlace(), ...changes });
-}
-
-/** @param {Place} changes Only notes them in the address, for a reload. */
-export function note(changes) {
-  history.replaceState(null, "", addressOf({ ...currentPlace(), ...changes }));
-}
-
-/**
- * @param {Child} label
- * @param {Place} place
- */
-export function link(label, place, isCurrent = false) {
-  return html(
-    "a",
-    { href: addressOf(place), "aria-current": isCurrent },
-    label,
-  );
-}
+const MOST_SHOWN = 300;
 
 /**
  * @param {string} title
@@ -71,22 +40,30 @@ export const header = (title, ...tabs) =>
  * The part of a place that says which world it is.
  * @param {Place} place
  */
-export function worldOf({ domain, problem, personas, space, genome, repair }) {
-  return { domain, problem, personas, space, genome, repair };
+export function worldOf({
+  domain,
+  problem,
+  personas,
+  space,
+  genome,
+  repair,
+  map,
+}) {
+  return { domain, problem, personas, space, genome, repair, map };
 }
 
-/** @param {Place} place */
-export function worldHeader(place) {
+/** @param {Visit} visit */
+export function worldHeader({ place, isTiles }) {
+  const { domain, problem, space, genome } = place;
   const tab = (/** @type {string} */ view, /** @type {string} */ label) =>
-    link(label, { view, ...worldOf(place) }, place.view === view);
-  const title = place.space
-    ? `${place.space}: ${place.genome || "(base)"}`
-    : (place.problem ?? "");
+    link(label, { view, domain, problem, space, genome }, place.view === view);
   return header(
-    title,
-    place.space !== undefined && tab("space", "Genes"),
+    space ? `${space}: ${genome || "(base)"}` : (problem ?? ""),
+    space !== undefined && tab("space", "Genes"),
+    isTiles && [tab("tile-play", "Play"), tab("tile-paint", "Paint")],
     tab("world", "World"),
     tab("personas", "Personas"),
+    space === undefined && !isTiles && tab("tests", "Tests"),
   );
 }
 
@@ -96,90 +73,80 @@ export const faults = (found) =>
     html("pre", { class: `fault ${severity}` }, text),
   );
 
-/** @param {unknown} error */
-export function failure(error) {
+/**
+ * @param {unknown} error
+ * @param {() => unknown} retry
+ */
+export function failure(error, retry = showAgain) {
   if (error instanceof Refusal) return faults(error.faults);
   const words =
     error instanceof Error && !(error instanceof TypeError)
       ? error.message
       : "This could not be loaded.";
-  return notice(
-    [
-      words,
-      " ",
-      button("Try again", () => dispatchEvent(new Event("hashchange"))),
-    ],
-    true,
-  );
+  return notice([words, " ", button("Try again", retry)], true);
 }
 
+/** @type {WeakMap<Element, Promise<Child>>} The last work that each element was given. */
+const awaited = new WeakMap();
+
 /**
- * A place on the page for what takes longer than the rest of its view.
+ * A place on the page for what takes longer than the rest of its view. Only the latest work shows there.
+ * @template {HTMLElement} E
  * @param {Promise<Child>} work
+ * @param {E} [element]
  */
-export function later(work, element = html("div")) {
-  work.catch(failure).then((content) => fill(element, content));
+export function later(
+  work,
+  element = /** @type {E} */ (/** @type {HTMLElement} */ (html("div"))),
+) {
+  awaited.set(element, work);
+  const show = (/** @type {Child} */ content) =>
+    awaited.get(element) === work && swap(element, content);
+  // Work is aborted when something newer is on its way.
+  work.then(
+    show,
+    (error) => error?.name === "AbortError" || show(failure(error)),
+  );
   return element;
 }
 
-/** @type {Map<string, string>} Saving changes the folder, and so shows the view anew. */
-const lastSaved = new Map();
+/**
+ * Gives quick work the time to finish, so that its view appears whole.
+ * @param {Promise<unknown>} work
+ */
+export const briefly = (work) =>
+  Promise.race([
+    work.catch(() => null),
+    new Promise((resume) => setTimeout(resume, 300)),
+  ]);
 
 /**
- * A field for a name, and a button. It asks before it replaces anything.
+ * A list that a field narrows down.
  * @param {string} label
- * @param {string} request
- * @param {string} suggestion
- * @param {() => object} body
+ * @param {(item: string) => Child} show
  */
-export function saver(label, request, suggestion, body) {
+export function filtered(label, show) {
   const field = html("input", {
     type: "text",
-    value: suggestion,
-    id: request,
-    "aria-label": "The name to save under",
+    placeholder: "Filter",
+    id: `filter-${label}`,
+    "aria-label": `Filter the ${label}`,
+    input: () => draw(),
   });
-  const outcome = html("div", { role: "status" }, lastSaved.get(request));
-  /**
-   * @param {{ name: string }} wanted
-   * @param {string} [answered] The question to which the user said "Replace".
-   */
-  const save = async (wanted, answered) => {
-    const exists = (/** @type {unknown} */ error) =>
-      error instanceof Refusal && error.faults[0].code === "file-exists";
-    try {
-      await send(request, wanted).catch((error) => {
-        // Other files may be there by now, and then the user is asked again.
-        if (!exists(error) || error.message !== answered) throw error;
-        return send(request, { ...wanted, replace: true });
-      });
-      lastSaved.set(request, `Saved as ${wanted.name}.`);
-      fill(outcome, lastSaved.get(request));
-    } catch (error) {
-      const question =
-        error instanceof Refusal && exists(error) ? error.message : undefined;
-      fill(
-        outcome,
-        question
-          ? row(
-              question,
-              button("Replace", () => save(wanted, question)),
-            )
-          : failure(error),
-      );
-    }
+  const list = pane(`The ${label}`);
+  /** @type {string[]} */
+  let items = [];
+  const draw = (/** @type {string[]} */ fresh = items) => {
+    items = fresh;
+    const matches = items.filter((item) =>
+      item.includes(field.value.trim().toLowerCase()),
+    );
+    const rest = matches.length - MOST_SHOWN;
+    swap(list, [
+      matches.slice(0, MOST_SHOWN).map(show),
+      rest > 0 && quiet(`and ${rest} more, which the filter can find`),
+      matches.length === 0 && quiet("None."),
+    ]);
   };
-  return html(
-    "div",
-    {},
-    row(
-      field,
-      button(label, () => save({ ...body(), name: field.value.trim() })),
-    ),
-    outcome,
-  );
-}
-
-export function forgetSaves() {
-  lastSaved.clear();
+  return { element: [row(field), list], draw };
 }

@@ -1,6 +1,8 @@
 // Talks to the server, shows what is under way, and notices when files change or the server goes.
 
+import { addressOf, currentPlace } from "./address.js";
 import { button, fill, html } from "./dom.js";
+import { allDrafts } from "./drafts.js";
 
 const POLL_MILLISECONDS = 600;
 /** Work shows in the corner only once it has taken this long, so that quick work does not flicker. */
@@ -18,22 +20,25 @@ export class Refusal extends Error {
 
 /** @type {Map<string, unknown>} Answers that hold until a file changes. */
 const kept = new Map();
+/** @type {Map<string, Promise<unknown>>} Work that goes on whatever is shown, until a file changes. */
+const lasting = new Map();
+let untilChange = new AbortController();
 /** @type {Map<AbortController, string>} */
 const underWay = new Map();
 
+const doings = html("span");
+const corner = fill(
+  /** @type {HTMLElement} */ (document.getElementById("progress")),
+  html("progress", { "aria-hidden": true }),
+  doings,
+  button("Cancel", () =>
+    [...underWay.keys()].forEach((work) => work.abort(new Error("Cancelled."))),
+  ),
+);
+
 function showProgress() {
-  const corner = /** @type {HTMLElement} */ (
-    document.getElementById("progress")
-  );
   corner.hidden = underWay.size === 0;
-  const cancel = () =>
-    [...underWay.keys()].forEach((work) => work.abort(new Error("Cancelled.")));
-  fill(
-    corner,
-    html("progress", { "aria-hidden": true }),
-    [...underWay.values()].join(", "),
-    button("Cancel", cancel),
-  );
+  fill(doings, [...new Set(underWay.values())].join(", "));
 }
 
 /**
@@ -66,6 +71,7 @@ export async function ask(doing, name, body, signal) {
   const key = JSON.stringify([name, body]);
   if (kept.has(key)) return kept.get(key);
   const work = new AbortController();
+  const { signal: isStale } = untilChange;
   const timer = setTimeout(() => {
     underWay.set(work, doing);
     showProgress();
@@ -77,12 +83,27 @@ export async function ask(doing, name, body, signal) {
       AbortSignal.any([signal, work.signal]),
     );
     if (kept.size >= MOST_KEPT) kept.delete([...kept.keys()][0]);
-    kept.set(key, value);
+    if (!isStale.aborted) kept.set(key, value);
     return value;
   } finally {
     clearTimeout(timer);
     if (underWay.delete(work)) showProgress();
   }
+}
+
+/**
+ * The same for work that the next step must not end.
+ * @param {string} doing
+ * @param {string} name
+ * @param {object} body
+ * @returns {Promise<any>}
+ */
+export function askLasting(doing, name, body) {
+  const key = JSON.stringify([name, body]);
+  const work = lasting.get(key) ?? ask(doing, name, body, untilChange.signal);
+  lasting.set(key, work);
+  work.catch(() => lasting.get(key) === work && lasting.delete(key));
+  return work;
 }
 
 /** A restarted studio has a new token, and its address leads back to this same view. */
@@ -96,7 +117,9 @@ function lostContact() {
     if (
       /^http:\/\/(127\.0\.0\.1|localhost):\d+\/\w+\/$/.test(field.value.trim())
     )
-      location.href = field.value.trim() + location.hash;
+      location.href =
+        field.value.trim() +
+        addressOf({ ...currentPlace(), drafts: allDrafts() });
   };
   const words =
     "The studio does not answer. This page goes on by itself when it is back. If it has printed a new address, paste that here:";
@@ -119,6 +142,9 @@ export async function watchFiles(refresh) {
       banner.hidden = true;
       if (stamp === last) continue;
       kept.clear();
+      lasting.clear();
+      untilChange.abort();
+      untilChange = new AbortController();
       await refresh();
       last = stamp;
     } catch {

@@ -1,21 +1,25 @@
 // The frame of the studio: the list of what there is, and the view that the address names.
 
-import { fill, html } from "./dom.js";
-import { gameView } from "./game.js";
 import {
   currentPlace,
-  failure,
-  forgetSaves,
-  header,
+  followAddress,
   link,
-  quiet,
-  section,
-} from "./parts.js";
+  note,
+  subjectOf,
+  viewOf,
+} from "./address.js";
+import { button, fill, html } from "./dom.js";
+import { adoptDrafts, useDraftsOf } from "./drafts.js";
+import { gameView } from "./game.js";
 import { hierarchyView } from "./hierarchy.js";
+import { failure, header, quiet, section } from "./parts.js";
 import { personasView } from "./personas.js";
 import { questsView } from "./quests.js";
 import { send, watchFiles } from "./server.js";
 import { spaceView } from "./space.js";
+import { swap } from "./steady.js";
+import { testsView } from "./testing.js";
+import { paintedMap, tilePaintView, tilePlayView } from "./tiles.js";
 import { worldView } from "./world.js";
 
 /** @typedef {{ name: string, isBundled: boolean, place: Place }} Entry */
@@ -33,6 +37,9 @@ const VIEWS = new Map(
     space: spaceView,
     quests: questsView,
     game: gameView,
+    tests: testsView,
+    "tile-play": tilePlayView,
+    "tile-paint": tilePaintView,
   }),
 );
 
@@ -41,6 +48,7 @@ const nav = /** @type {HTMLElement} */ (document.querySelector("nav"));
 /** @type {Catalogue} */
 let catalogue;
 let visit = new AbortController();
+let shownView = "";
 
 /** @returns {Group[]} */
 function groups() {
@@ -55,7 +63,7 @@ function groups() {
       isBundled: !own[kind].includes(name),
       place: placeOf(name),
     }));
-  const files = worlds.map(({ domain, problem, personas, is_hierarchy }) => {
+  const files = worlds.map(({ domain, problem, is_hierarchy }) => {
     return {
       name: problem,
       isBundled: false,
@@ -63,7 +71,6 @@ function groups() {
         view: is_hierarchy ? "hierarchy" : "world",
         domain,
         problem,
-        personas: personas ?? undefined,
       },
     };
   });
@@ -82,12 +89,11 @@ function groups() {
     },
     {
       title: "Tile worlds",
-      about:
-        "See each persona's route on a map, and where its plays go under chance.",
+      about: "Play or paint a map, and see where each persona goes on it.",
       entries: tiles.map(({ domain, problem, is_bundled }) => ({
         name: is_bundled ? domain : problem,
         isBundled: is_bundled,
-        place: { view: "personas", domain, problem },
+        place: { view: "tile-play", domain, problem },
       })),
     },
     {
@@ -119,14 +125,6 @@ function groups() {
 
 /** @param {Place} here */
 function navigation(here) {
-  const subject = (/** @type {Place} */ place) =>
-    JSON.stringify([
-      place.problem,
-      place.space,
-      place.library,
-      place.game,
-      place.level,
-    ]);
   const home = link("questlab studio", {});
   home.className = "home";
   const entry = (/** @type {Entry} */ { name, isBundled, place }) => {
@@ -135,7 +133,7 @@ function navigation(here) {
     return link(
       [name === "." ? catalogue.folder : name.split("/").at(-1), mark],
       place,
-      subject(place) === subject(here),
+      subjectOf(place) === subjectOf(here),
     );
   };
   const folderOf = (/** @type {Entry} */ { name }) =>
@@ -145,11 +143,11 @@ function navigation(here) {
       const inside = entries.filter((one) => folderOf(one) === folder);
       const open =
         entries.length <= MOST_UNFOLDED ||
-        inside.some(({ place }) => subject(place) === subject(here));
+        inside.some(({ place }) => subjectOf(place) === subjectOf(here));
       return folder
         ? html(
             "details",
-            { open },
+            { open, id: `folder-${entries[0].place.view}-${folder}` },
             html("summary", {}, folder),
             inside.map(entry),
           )
@@ -159,7 +157,18 @@ function navigation(here) {
     html("h2", {}, title),
     byFolder(entries),
   ];
-  return [home, groups().map(group)];
+  const skip = button("Skip to the view", () => main.focus(), {
+    class: "skip",
+  });
+  const { length } = catalogue.unopened;
+  const unopened =
+    length > 0 &&
+    html(
+      "p",
+      {},
+      link(`Not listed: ${length} ${length === 1 ? "file" : "files"}`, {}),
+    );
+  return [skip, home, unopened, groups().map(group)];
 }
 
 /** @returns {Promise<Child>} */
@@ -177,46 +186,78 @@ async function homeView() {
   return [
     header(catalogue.folder ?? "Examples"),
     quiet(words),
+    catalogue.unopened.length > 0 &&
+      section(
+        "Not listed",
+        html(
+          "ul",
+          { id: "unopened" },
+          catalogue.unopened.map(({ file, why }) =>
+            html("li", {}, html("code", {}, file), `: ${why}.`),
+          ),
+        ),
+      ),
     html("div", { class: "columns cards" }, cards),
   ];
 }
 
-/** A view is built aside and then swapped in, with the focus and the scrolling kept. */
+/**
+ * An address names a world. Which personas it has, and what was painted on it, may have changed since.
+ * @param {AbortSignal} signal
+ * @returns {Visit}
+ */
+function visitTo(signal) {
+  const place = { ...currentPlace() };
+  const isIt = (/** @type {Place} */ { domain, problem }) =>
+    domain === place.domain && problem === place.problem;
+  const isTiles = catalogue.tiles.some(({ domain }) => domain === place.domain);
+  place.personas =
+    catalogue.worlds.find(({ domain, problem }) => isIt({ domain, problem }))
+      ?.personas ?? place.personas;
+  if (isTiles) place.map = paintedMap(place);
+  return { place, signal, catalogue, isTiles };
+}
+
+/** A view is built aside and then swapped in. */
 async function show() {
   visit.abort();
   visit = new AbortController();
-  const { signal } = visit;
-  const place = currentPlace();
-  const content = await (VIEWS.get(place.view) ?? homeView)({
-    place,
-    signal,
-    catalogue,
-  }).catch(failure);
-  if (signal.aborted) return;
-  const focused = document.activeElement?.id;
-  const scrolled = [...main.querySelectorAll("[id].tall, [id].board")].map(
-    ({ id, scrollTop, scrollLeft }) => ({ id, scrollTop, scrollLeft }),
+  const here = visitTo(visit.signal);
+  const { place, signal } = here;
+  main.ariaBusy = "true";
+  const content = await (VIEWS.get(place.view) ?? homeView)(here).catch(
+    failure,
   );
-  const wasInNav = nav.contains(document.activeElement);
-  fill(nav, navigation(place));
-  nav
-    .querySelector("[aria-current=true]")
-    ?.scrollIntoView({ block: "nearest" });
-  fill(main, content);
-  for (const { id, scrollTop, scrollLeft } of scrolled)
-    document.getElementById(id)?.scrollTo(scrollLeft, scrollTop);
-  const target = wasInNav
-    ? nav.querySelector("[aria-current]")
-    : focused && document.getElementById(focused);
-  if (target instanceof HTMLElement) target.focus({ preventScroll: true });
+  if (signal.aborted) return;
+  main.ariaBusy = "false";
+  swap(nav, navigation(place));
+  if (shownView === viewOf(place)) {
+    // What comes late would otherwise shorten the page for a moment, and so scroll it.
+    main.style.minHeight = `${main.offsetHeight}px`;
+    swap(main, content);
+  } else {
+    const wasOnTab = main.contains(document.activeElement);
+    main.style.minHeight = "";
+    fill(main, content).parentElement?.scrollTo(0, 0);
+    nav
+      .querySelector("[aria-current=true]")
+      ?.scrollIntoView({ block: "nearest" });
+    const tab = main.querySelector(".tabs [aria-current=true]");
+    if (wasOnTab)
+      (tab instanceof HTMLElement ? tab : main).focus({ preventScroll: true });
+  }
+  shownView = viewOf(place);
   document.title = `${main.querySelector("h1")?.textContent ?? ""} · questlab studio`;
 }
 
-addEventListener("hashchange", () => {
-  forgetSaves();
-  if (catalogue) show();
-});
+const { drafts } = currentPlace();
+if (drafts) {
+  adoptDrafts(drafts);
+  note({ drafts: undefined });
+}
+followAddress(() => catalogue && show());
 watchFiles(async () => {
   catalogue = await send("catalogue", {});
+  useDraftsOf(catalogue.folder);
   show();
 });

@@ -80,10 +80,48 @@ interface Decomposition {
 interface PlanReport {
   caveats: string[];
   policy?: string[];
+  goal_probability?: { value: number };
+  expected_cost?: { value: number };
+  reasons?: { step: number; agent: string; goal: string }[];
+  missing_motives?: { agent: string; action: string; add: string }[];
+  is_story: boolean;
+  picture: string | null;
   status: string;
   cost: number | null;
   plan: string[] | null;
   explanation: Explanation | null;
+}
+
+interface Diagnosis {
+  hint: "unreachable" | "unknown" | { plan?: string[]; gamble?: string[] };
+  explanation: Explanation | null;
+}
+
+interface TestResult {
+  name: string;
+  status: "passed" | "failed" | "unknown";
+  reason: string | null;
+  counterexample: string[] | null;
+  problem: string | null;
+  file: string;
+  line: number;
+}
+
+interface Legend {
+  text: string;
+  kinds: { mark: string; name: string; is_solid: boolean; colour: string }[];
+  floor: string;
+  start: string | null;
+}
+
+interface TilePlay {
+  text: string;
+  player: [number, number] | null;
+  steps: string[];
+  choices: string[];
+  values: [fluent: string, value: number][];
+  goal: [part: string, holds: boolean][];
+  is_goal: boolean;
 }
 
 interface QuestEvent {
@@ -95,6 +133,7 @@ interface QuestEvent {
   reason?: string;
   text?: string;
   character?: string;
+  action?: string;
 }
 
 interface Story {
@@ -112,9 +151,17 @@ interface Story {
 
 interface DeadEnd {
   quests: string[];
-  mishaps: string[];
-  deviations: string[];
+  causes: string[];
+  stranded_by?: QuestEvent;
   story: { scores: Record<string, number>; inputs: object[] };
+}
+
+interface QuestCheck {
+  dead_ends: DeadEnd[];
+  risks: DeadEnd[];
+  endings: { quest: string; goal: string; reachable: boolean }[];
+  outcomes: QuestCheck["endings"];
+  coverage: { complete: boolean; states: number };
 }
 
 interface Frame {
@@ -127,7 +174,7 @@ interface Frame {
 
 interface Trouble {
   tile: [number, number];
-  share: number;
+  weight: number;
   words: string;
 }
 
@@ -145,6 +192,7 @@ interface Catalogue {
     is_hierarchy: boolean;
   }[];
   tiles: { domain: string; problem: string; is_bundled: boolean }[];
+  unopened: { file: string; why: string }[];
   own: Listing;
   bundled: Listing;
   agents: string[];
@@ -171,6 +219,11 @@ interface Place {
   mode?: string;
   who?: string;
   source?: string;
+  /** A tile map as it is painted. It is in no address. */
+  map?: string;
+  seed?: number;
+  /** What a studio on another port hands over. */
+  drafts?: [string, string][];
 }
 
 /** What a view is given. `signal` ends when the view is replaced or its work is cancelled. */
@@ -178,6 +231,17 @@ interface Visit {
   place: Place;
   signal: AbortSignal;
   catalogue: Catalogue;
+  isTiles: boolean;
+}
+
+/** How a game's or a space's tiles look, and what they are called by their marks. */
+interface Art {
+  tile: number;
+  brushes: Record<string, string>;
+  blank: string;
+  solid: string;
+  start: string | null;
+  draw(pen: CanvasRenderingContext2D, rows: string[], scale: number): void;
 }
 
 /** A level as it is painted. */

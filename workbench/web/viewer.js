@@ -1,6 +1,6 @@
 // Steps through some plays of one world on one timeline. The studio and the reports both use it.
 
-import { button, colourOf, fill, html, rounded, svg } from "./dom.js";
+import { button, colourOf, fill, html, picture, rounded, svg } from "./dom.js";
 import { worldMap } from "./map.js";
 
 const STEP_MILLISECONDS = 450;
@@ -66,7 +66,7 @@ function changes(step) {
  * @param {{ time?: number, chosen?: number, onMove?: (time: number, chosen: number) => void }} options
  */
 export function viewer(
-  { scene, tracks, picture },
+  { scene, tracks, picture: drawing },
   { time = Infinity, chosen = 0, onMove } = {},
 ) {
   const length = Math.max(0, ...tracks.map((track) => track.steps.length));
@@ -81,7 +81,13 @@ export function viewer(
     input: () => go(slider.valueAsNumber),
   });
   const counter = html("output", { class: "counter" });
-  const detail = html("div", { class: "detail", "aria-live": "polite" });
+  const detail = html("div", {
+    class: "detail",
+    "aria-live": "polite",
+    tabindex: 0,
+    role: "group",
+    "aria-label": "What the step changed",
+  });
   const cells = tracks.map(() => ({
     action: html("td"),
     utility: html("td", { class: "number" }),
@@ -97,7 +103,11 @@ export function viewer(
       id: `track-${at}`,
     });
   });
-  const list = html("ol", { class: "steps" });
+  const list = html("ol", {
+    class: "steps",
+    tabindex: 0,
+    "aria-label": "The steps",
+  });
   let timer = 0;
   let listed = -1;
 
@@ -197,16 +207,10 @@ export function viewer(
     html("th", {}, "This step"),
     html("th", { class: "number" }, "Utility"),
   );
-  const drawing =
-    picture &&
-    html("img", {
-      alt: "Each persona's route",
-      src: `data:image/svg+xml,${encodeURIComponent(picture)}`,
-    });
   const element = html(
     "div",
-    { class: "viewer" },
-    drawing && html("div", { class: "drawing" }, drawing),
+    { class: "viewer", id: "viewer" },
+    drawing && picture(drawing, "Each route on the map"),
     html(
       "div",
       { class: map ? "stage" : "stage bare" },
