@@ -1,10 +1,11 @@
 // An HDDL task: the decomposition so far, and the moves that can be made in it.
 
-import { button, fill, html } from "./dom.js";
+import { go } from "./address.js";
+import { button, fill, html, pane } from "./dom.js";
 import {
   failure,
   faults,
-  go,
+  filtered,
   header,
   notice,
   quiet,
@@ -12,7 +13,6 @@ import {
   section,
 } from "./parts.js";
 import { ask } from "./server.js";
-import { filtered } from "./world.js";
 
 /** @param {Decomposition["branches"][number]} branch */
 function branchLine({ depth, task, method, is_done, is_ready }) {
@@ -53,7 +53,7 @@ async function planFromHere(
       fill(answer, notice("The tasks cannot be done from here.", true));
     else fill(answer, notice("The planner gave up without an answer.", true));
   } catch (error) {
-    fill(answer, failure(error));
+    if (!signal.aborted) fill(answer, failure(error));
   }
 }
 
@@ -110,21 +110,20 @@ export async function hierarchyView(visit) {
         true,
       ),
     controls,
-    answer,
-    now.is_goal && quiet("All tasks are done, and the goal is reached."),
     html(
       "div",
       { class: "columns" },
       section(
         "Tasks",
-        html(
-          "ul",
-          { class: "plain scroll", id: "tasks" },
-          now.branches.map(branchLine),
+        pane(
+          "Tasks",
+          html("ul", { class: "plain" }, now.branches.map(branchLine)),
         ),
       ),
       section("Make a move", choices.element),
       section("Facts", facts.element),
     ),
+    answer,
+    now.is_goal && quiet("All tasks are done, and the goal is reached."),
   ];
 }

@@ -11,10 +11,13 @@ const MOST_THINGS = 3;
 /**
  * The rooms between which something moved in a step.
  * @param {Step} step
+ * @param {number} rooms The places after these are links.
  */
-function moveOf(step) {
+function moveOf(step, rooms) {
   for (const [thing, from] of step.vanished) {
-    const arrival = step.appeared.find(([other]) => other === thing);
+    const arrival = step.appeared.find(
+      ([other, to]) => other === thing && Math.max(from, to) < rooms,
+    );
     if (arrival) return [from, arrival[1]];
   }
   return null;
@@ -25,7 +28,9 @@ function moveOf(step) {
  * @param {Step[]} steps
  */
 function thingsAfter(scene, steps) {
-  const things = scene.rooms.map(() => new Set(/** @type {string[]} */ ([])));
+  const things = [...scene.rooms, ...scene.links].map(
+    () => new Set(/** @type {string[]} */ ([])),
+  );
   for (const [thing, room] of scene.things) things[room].add(thing);
   for (const { appeared, vanished } of steps) {
     for (const [thing, room] of vanished) things[room].delete(thing);
@@ -63,6 +68,26 @@ function room(name, things, [x, y]) {
     notes.map((note, line) =>
       svg("text", { class: "thing", y: 27 + 14 * line }, note),
     ),
+  );
+}
+
+/**
+ * What is on a link, such as a lock.
+ * @param {string[]} things
+ * @param {number[]} from
+ * @param {number[]} to
+ */
+function linkLabel(things, from, to) {
+  const [x, y] = [0, 1].map((axis) => (from[axis] + to[axis]) / 2);
+  return (
+    things.length > 0 &&
+    svg(
+      "text",
+      { class: "thing lock", x, y: y - 6 },
+      svg("title", {}, things.join("\n")),
+      things[0],
+      things.length > 1 && " …",
+    )
   );
 }
 
@@ -106,7 +131,9 @@ export function worldMap(scene, tracks) {
       MARGIN[axis] +
       24 * axis,
   );
-  const moves = tracks.map((track) => track.steps.map(moveOf));
+  const moves = tracks.map((track) =>
+    track.steps.map((step) => moveOf(step, points.length)),
+  );
   const [routes, rooms, tokens] = [svg("g"), svg("g"), svg("g")];
   const label = `A map of ${scene.rooms.length} rooms`;
   const picture = svg(
@@ -164,6 +191,9 @@ export function worldMap(scene, tracks) {
     fill(
       rooms,
       scene.rooms.map(({ name }, at) => room(name, things[at], points[at])),
+      scene.links.map(({ from, to }, at) =>
+        linkLabel(things[points.length + at], points[from], points[to]),
+      ),
     );
     fill(routes);
     fill(tokens);

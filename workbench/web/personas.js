@@ -1,15 +1,17 @@
 // All personas of a world on one timeline, and the steps at which they would part ways.
 
+import { note } from "./address.js";
 import { button, html } from "./dom.js";
 import {
+  briefly,
   later,
-  note,
   quiet,
   row,
   section,
   worldHeader,
   worldOf,
 } from "./parts.js";
+import { saver } from "./saver.js";
 import { ask } from "./server.js";
 import { viewer } from "./viewer.js";
 
@@ -43,7 +45,31 @@ function partingRow({ persona, steps }, jump) {
 }
 
 /** @param {Visit} visit */
-export async function personasView({ place, signal }) {
+async function starter({ place, signal }) {
+  const text = await ask(
+    "Reading the world",
+    "starter-personas",
+    worldOf(place),
+    signal,
+  );
+  const name = (place.problem ?? "").replace(/[^/]*$/, "personas.toml");
+  return section(
+    "This world has no personas",
+    html(
+      "p",
+      {},
+      "A persona is a kind of player. They play as soon as a personas.toml stands beside the problem. This one will do to start from:",
+    ),
+    saver("Save these personas", "save-personas", name, () => ({ text })),
+    html("pre", {}, text),
+  );
+}
+
+/** @param {Visit} visit */
+export async function personasView(visit) {
+  const { place, signal, isTiles } = visit;
+  if (!place.personas && !place.space && !isTiles)
+    return [worldHeader(visit), await starter(visit)];
   const divergences = html("div");
   const showPlays = async () => {
     /** @type {Replay} */
@@ -56,7 +82,7 @@ export async function personasView({ place, signal }) {
     let shown = -1;
     const onMove = (/** @type {number} */ at, /** @type {number} */ chosen) => {
       const persona = replay.tracks[chosen].title;
-      note({ at, persona });
+      if (!signal.aborted) note({ at, persona });
       if (chosen === shown) return;
       shown = chosen;
       const rows = ask(
@@ -77,7 +103,8 @@ export async function personasView({ place, signal }) {
           ),
         ),
       );
-      divergences.replaceChildren(later(rows));
+      divergences.replaceChildren();
+      later(rows, divergences);
     };
     const chosen = Math.max(
       0,
@@ -87,5 +114,8 @@ export async function personasView({ place, signal }) {
     plays.go(place.at ?? Infinity);
     return html("div", { class: "stack" }, plays.element, divergences);
   };
-  return [worldHeader(place), later(showPlays())];
+  const plays = showPlays();
+  const element = later(plays);
+  await briefly(plays);
+  return [worldHeader(visit), element];
 }

@@ -1,12 +1,12 @@
 // A world: its faults, its plan or why it has none, and any steps that the user takes.
 
-import { button, fill, html } from "./dom.js";
+import { go, note } from "./address.js";
+import { button, fill, html, pane } from "./dom.js";
 import {
   failure,
   faults,
-  go,
+  filtered,
   later,
-  note,
   notice,
   quiet,
   row,
@@ -14,118 +14,45 @@ import {
   worldHeader,
   worldOf,
 } from "./parts.js";
+import { recordedPlay } from "./recorded.js";
 import { ask, send } from "./server.js";
+import { chainOfCauses, detailsOf, verdictOn, wordsFor } from "./verdict.js";
 import { viewer } from "./viewer.js";
 
-const MOST_SHOWN = 300;
-
-/** @param {{ add: string[], remove: string[] }} repair */
-function wordsFor({ add, remove }) {
-  return [
-    add.length > 0 && `add ${add.join(" ")}`,
-    remove.length > 0 && `remove ${remove.join(" ")}`,
-  ]
-    .filter(Boolean)
-    .join(", ");
-}
-
-/** @param {DomainEdit} edit */
-function wordsForEdit({ action, part, change, atom }) {
-  const noun = part === "precondition" ? part : "effect";
-  const clause = part === "delete" ? `(not ${atom})` : atom;
-  return `in ${action}, ${change} the ${noun} ${clause}`;
-}
-
-/** @param {PlanReport} report */
-function whyUnsolvable({ explanation, caveats }) {
-  const {
-    causes = [],
-    repairs = [],
-    conflicting_goals: conflict = [],
-  } = explanation ?? {};
-  const chain = causes.map(({ depth, condition, reason, file, line }) => {
-    const place =
-      file &&
-      html(
-        "span",
-        { class: "quiet", title: file },
-        `${file.split(/[/\\]/).at(-1)}:${line}`,
-      );
-    const words = html(
-      "span",
-      {},
-      html("code", { class: "action" }, condition),
-      ` ${reason}`,
-    );
-    return html(
-      "li",
-      {
-        class: "cause-line",
-        style: { marginLeft: `${Math.min(depth, 12)}rem` },
-      },
-      words,
-      place,
-    );
-  });
-  const previews = repairs.map(({ add, remove, edits, plan }) => {
-    const outcome = `gives a plan of length ${plan.length}`;
-    if (edits.length > 0) {
-      return row(html("code", {}, edits.map(wordsForEdit).join(", ")), outcome);
-    }
-    const preview = button("Preview", () =>
-      go({ repair: { add, remove }, steps: undefined, at: undefined }),
-    );
-    return row(preview, html("code", {}, wordsFor({ add, remove })), outcome);
-  });
-  const together =
-    conflict.length > 0 &&
-    html(
-      "p",
-      {},
-      `These goals cannot be reached together: ${conflict.join(" ")}`,
-    );
-  return html(
-    "div",
-    { class: "explanation" },
-    section(
-      "This task has no plan",
-      caveats.map((caveat) => html("p", {}, caveat)),
-      together,
-      html("ul", { class: "plain" }, chain),
-      previews,
-    ),
-  );
-}
-
 /**
- * A list that a field narrows down.
- * @param {string} label
- * @param {(item: string) => Child} show
+ * Whether the goal can still be reached after some steps, and if not, why.
+ * @param {object} request
+ * @param {AbortSignal} signal
+ * @returns {Promise<Child>}
  */
-export function filtered(label, show) {
-  const field = html("input", {
-    type: "text",
-    placeholder: "Filter",
-    id: label,
-    "aria-label": `Filter the ${label}`,
-    input: () => draw(),
-  });
-  const list = html("div", { class: "scroll" });
-  let items = [""];
-  const draw = (/** @type {string[]} */ fresh = items) => {
-    items = fresh;
-    const matches = items.filter((item) =>
-      item.includes(field.value.trim().toLowerCase()),
-    );
-    const rest = matches.length - MOST_SHOWN;
-    fill(
-      list,
-      matches.slice(0, MOST_SHOWN).map(show),
-      rest > 0 && quiet(`and ${rest} more`),
-      matches.length === 0 && quiet("None."),
-    );
-  };
-  return { element: [row(field), list], draw };
+export async function diagnosis(request, signal) {
+  /** @type {Diagnosis} */
+  const { hint, explanation } = await ask(
+    "Looking ahead",
+    "diagnosis",
+    request,
+    signal,
+  );
+  if (hint === "unreachable")
+    return [
+      notice("The goal can no longer be reached.", true),
+      chainOfCauses(explanation),
+    ];
+  if (hint === "unknown")
+    return quiet("It is not known whether the goal can still be reached.");
+  const steps = hint.plan ?? hint.gamble ?? [];
+  if (steps.length === 0) return html("p", {}, "The goal is reached.");
+  const words = hint.plan
+    ? "The goal can still be reached"
+    : "With luck the goal can be reached";
+  return html(
+    "p",
+    {},
+    steps.length === 1
+      ? `${words}, by `
+      : `${words}, as by ${steps.length} more steps that start with `,
+    html("code", {}, steps[0]),
+  );
 }
 
 /**
@@ -133,8 +60,10 @@ export function filtered(label, show) {
  * @param {Visit} visit
  * @param {string[]} steps
  */
-function standing({ place, signal }, steps) {
+function standing(visit, steps) {
+  const { place, signal } = visit;
   let taken = steps;
+  let moment = new AbortController();
   const request = () => ({ ...worldOf(place), steps: taken });
   const choices = filtered("actions", (action) =>
     row(
@@ -146,18 +75,20 @@ function standing({ place, signal }, steps) {
   const facts = filtered("facts", (fact) =>
     html("div", {}, html("code", {}, fact)),
   );
-  const goal = html("span", { class: "quiet" });
+  const outlook = pane("From here");
   const undo = button(
     "Undo",
     () => go({ steps: taken.slice(0, -1), at: undefined }),
     { id: "undo" },
   );
-  const answer = html("div", { "aria-live": "polite" });
+  const answer = html("div", { "aria-live": "polite", id: "answer" });
   const question = html("input", {
     type: "text",
     id: "why-not",
     "aria-label": "An action",
     placeholder: "An action, with any of its objects",
+    keydown: (/** @type {KeyboardEvent} */ { key }) =>
+      key === "Enter" && whyNot(),
   });
   const whyNot = () =>
     later(
@@ -166,36 +97,38 @@ function standing({ place, signal }, steps) {
       ),
       answer,
     );
-  question.addEventListener(
-    "keydown",
-    ({ key }) => key === "Enter" && whyNot(),
-  );
 
   const show = async (/** @type {number} */ time) => {
-    const asked = (taken = steps.slice(0, time));
-    undo.disabled = taken.length === 0;
-    try {
-      const now = await ask("Taking the steps", "standing", request(), signal);
-      if (asked !== taken) return;
-      choices.draw(now.choices);
-      facts.draw(now.facts);
-      fill(
-        goal,
-        now.is_goal ? "The goal is reached." : "The goal is not reached.",
-      );
-    } catch (error) {
-      fill(goal, failure(error));
-    }
+    taken = steps.slice(0, time);
+    undo.ariaDisabled = String(taken.length === 0);
+    moment.abort();
+    moment = new AbortController();
+    const untilNext = AbortSignal.any([signal, moment.signal]);
+    const now = ask("Taking the steps", "standing", request(), untilNext);
+    // The answer for the last state must not stand while this one's is sought.
+    fill(outlook, quiet("…"));
+    later(
+      now.then(() => diagnosis(request(), untilNext)),
+      outlook,
+    );
+    const found = await now.catch(() => null);
+    if (untilNext.aborted) return;
+    choices.draw(found?.choices ?? []);
+    facts.draw(found?.facts ?? []);
   };
-  const own =
-    place.steps &&
-    button("Back to the plan", () => go({ steps: undefined, at: undefined }));
+  const back = button(
+    "Back to the plan",
+    () => go({ steps: undefined, at: undefined }),
+    { disabled: !place.steps, id: "to-plan" },
+  );
   const element = html(
     "div",
     { class: "columns" },
-    section("Take an action", row(undo, own, goal), choices.element),
+    section("Take an action", row(undo, back), choices.element),
+    section("From here", outlook),
     section("Facts", facts.element),
     section("Why not?", row(question, button("Ask", whyNot)), answer),
+    place.steps && recordedPlay(visit, steps),
   );
   return { element, show };
 }
@@ -203,8 +136,9 @@ function standing({ place, signal }, steps) {
 /**
  * @param {Visit} visit
  * @param {string[]} wanted
+ * @param {boolean} isStory Its steps need reasons, so the user cannot take just any.
  */
-async function steppingThrough(visit, wanted) {
+async function steppingThrough(visit, wanted, isStory = false) {
   const { place, signal } = visit;
   /** @type {Replay} */
   const replay = await ask(
@@ -214,21 +148,40 @@ async function steppingThrough(visit, wanted) {
     signal,
   );
   const steps = replay.tracks[0].steps.map((step) => step.action);
-  const now = standing(visit, steps);
+  const now = isStory ? null : standing(visit, steps);
   const time = place.at ?? (place.steps ? steps.length : 0);
   const onMove = (/** @type {number} */ at) => {
     note({ at });
-    now.show(at);
+    now?.show(at);
   };
-  await now.show(time);
+  await now?.show(time);
   const cut =
     steps.length < wanted.length &&
     notice(
-      `${wanted[steps.length]} can no longer be taken, so the steps end before it.`,
+      `${wanted[steps.length]} cannot be taken, so the steps end before it.`,
       true,
     );
-  return [cut, viewer(replay, { time, onMove }).element, now.element];
+  return [cut, viewer(replay, { time, onMove }).element, now?.element];
 }
+
+/** @param {Place["repair"]} repair */
+function previewing(repair) {
+  const end = button("End the preview", () =>
+    go({ repair: undefined, steps: undefined, at: undefined }),
+  );
+  return (
+    repair &&
+    notice([
+      "A preview, which changes no file: ",
+      html("code", {}, wordsFor(repair)),
+      " ",
+      end,
+    ])
+  );
+}
+
+/** @type {Map<string, unknown>} Why planning failed for a world. A step in it does not try again. */
+const failedPlans = new Map();
 
 /** @param {Visit} visit */
 export async function worldView(visit) {
@@ -248,53 +201,49 @@ export async function worldView(visit) {
     `${hasErrors ? "Errors and warnings" : "Warnings"}: ${found.length}`,
   );
   const top = [
-    worldHeader(place),
+    worldHeader(visit),
     found.length > 0 &&
-      html("details", { open: hasErrors }, summary, faults(found)),
+      html(
+        "details",
+        { open: hasErrors, id: "faults" },
+        summary,
+        faults(found),
+      ),
+    previewing(place.repair),
   ];
-  if (place.repair) {
-    const end = button("End the preview", () =>
-      go({ repair: undefined, steps: undefined, at: undefined }),
-    );
-    top.push(
-      notice([
-        "A preview, which changes no file: ",
-        html("code", {}, wordsFor(place.repair)),
-        " ",
-        end,
-      ]),
-    );
-  }
-  /** @type {PlanReport | null} */
-  let report = null;
+  const key = JSON.stringify(world);
+  /** @type {PlanReport} */
+  let report;
   try {
-    if (!place.steps) report = await ask("Planning", "plan", world, signal);
+    if (place.steps && failedPlans.has(key)) throw failedPlans.get(key);
+    report = await ask("Planning", "plan", world, signal);
+    failedPlans.delete(key);
   } catch (error) {
     if (hasErrors || signal.aborted) return top;
+    failedPlans.set(key, error);
+    const retry = () => {
+      failedPlans.delete(key);
+      go({});
+    };
     // The world is still worth walking through.
     return [
       top,
-      failure(error),
-      await steppingThrough(visit, []).catch(() => null),
+      failure(error, retry),
+      await steppingThrough(visit, place.steps ?? []).catch(() => null),
     ];
   }
-  const verdict =
-    report?.status === "unsolvable"
-      ? whyUnsolvable(report)
-      : report &&
-        !report.plan &&
-        notice(
-          `The planner found no plan: ${report.status.replaceAll("-", " ")}.`,
-          true,
-        );
-  const below = await steppingThrough(
+  const steps = await steppingThrough(
     visit,
-    place.steps ?? report?.plan ?? [],
-  ).catch((error) => !hasErrors && failure(error));
-  const luck =
-    report?.policy &&
-    notice(
-      "This world has chance, and a policy that is sure to win. These are its steps with the luckiest outcomes.",
-    );
-  return [top, verdict, luck, below];
+    place.steps ?? report.plan ?? [],
+    report.is_story,
+  ).catch(
+    // A story with events has no steps to follow, and is told all the same.
+    (error) => !hasErrors && !report.is_story && failure(error),
+  );
+  const details = html("div", { class: "below" }, detailsOf(report));
+  return [
+    top,
+    verdictOn(report),
+    report.is_story ? [details, steps] : [steps, details],
+  ];
 }
