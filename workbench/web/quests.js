@@ -1,10 +1,17 @@
 // A quest library: its hierarchy and plans, a player to shape, mishaps to cause, and its dead ends.
 
-import { button, html } from "./dom.js";
-import { go, header, later, notice, quiet, row, section } from "./parts.js";
-import { ask } from "./server.js";
-
-const MOST_DEAD_ENDS = 20;
+import { go } from "./address.js";
+import { button, fill, html, pane } from "./dom.js";
+import {
+  briefly,
+  header,
+  later,
+  notice,
+  quiet,
+  row,
+  section,
+} from "./parts.js";
+import { ask, askLasting } from "./server.js";
 
 /** @type {Set<string | undefined>} The libraries whose check stays on show. */
 const checked = new Set();
@@ -35,8 +42,8 @@ function hierarchy({ outline, root, open }) {
     "Hierarchy",
     html(
       "div",
-      { class: "tall", id: "hierarchy" },
-      html("ul", { class: "tree" }, branch(root)),
+      { class: "tall" },
+      pane("Hierarchy", html("ul", { class: "tree" }, branch(root))),
     ),
   );
 }
@@ -78,7 +85,7 @@ function sliders({ scores }, add) {
       id: `score-${name}`,
       min: /^(mean|current)-/.test(name) ? -1 : 0,
       max: 1,
-      step: 0.05,
+      step: 0.01,
       value,
       input: () => (shown.value = field.valueAsNumber.toFixed(2)),
       change: () =>
@@ -89,41 +96,69 @@ function sliders({ scores }, add) {
   const all = Object.entries(scores);
   return section(
     "The player",
-    html("div", { class: "scroll" }, all.map(slider)),
-    all.length === 0 && quiet("This library reads no score."),
+    pane(
+      "Scores",
+      all.length > 0 ? all.map(slider) : quiet("This library reads no score."),
+    ),
   );
 }
 
-/** @param {Visit} visit */
-async function deadEnds({ place, signal }) {
-  /** @type {{ dead_ends: DeadEnd[], risks: DeadEnd[], coverage: { complete: boolean, states: number } }} */
+/**
+ * @param {string} kind
+ * @param {DeadEnd} found
+ */
+function deadEnd(kind, { quests, causes, stranded_by: deed, story }) {
+  const all = deed
+    ? [...causes, `${deed.character} taking ${deed.action}`]
+    : causes;
+  const why =
+    all.length > 0
+      ? `The cause: ${all.join(", and ")}.`
+      : "It happens even to a player who follows every objective.";
+  const replay = button("Replay", () => go({ ...story, at: undefined }));
+  return html(
+    "div",
+    { class: "finding" },
+    replay,
+    html("span", {}, `${kind} in ${quests.join(", and then in ")}. ${why}`),
+  );
+}
+
+/** @param {string | undefined} library */
+async function deadEnds(library) {
+  /** @type {QuestCheck} */
   const {
     dead_ends: ends,
     risks,
     coverage,
-  } = await ask(
-    "Playing every story",
-    "check-story",
-    { library: place.library },
-    signal,
-  );
-  const entry = (/** @type {DeadEnd} */ found) => {
-    const causes = [...found.mishaps, ...found.deviations];
-    const words = `${ends.includes(found) ? "Dead end" : "Risk"} in ${found.quests.join(", ")}${causes.length > 0 ? ` after ${causes.join(" ")}` : ""}`;
-    return row(
-      button("Replay", () => go({ ...found.story, at: undefined })),
-      words,
-    );
+    endings,
+    outcomes,
+  } = await askLasting("Playing every story", "check-story", { library });
+  const missed = (
+    /** @type {string} */ title,
+    /** @type {QuestCheck["endings"]} */ all,
+  ) => {
+    const names = all
+      .filter(({ reachable }) => !reachable)
+      .map(({ quest, goal }) => `${goal} (${quest})`);
+    return names.length > 0 && html("p", {}, `${title}: ${names.join(", ")}.`);
   };
+  const never = coverage.complete ? "never reached" : "not reached so far";
   const reach = coverage.complete ? "" : " The check is not complete.";
-  const summary = `Dead ends: ${ends.length}. Risks off the plan: ${risks.length}. Situations: ${coverage.states}.${reach}`;
   return [
-    html("p", {}, summary),
     html(
-      "div",
-      { class: "scroll" },
-      [...ends, ...risks].slice(0, MOST_DEAD_ENDS).map(entry),
+      "p",
+      {},
+      `Dead ends: ${ends.length}. Risks off the plan: ${risks.length}. Situations: ${coverage.states}.${reach}`,
     ),
+    missed(`Endings that are ${never}`, endings),
+    missed(`Goals of sub-quests that are ${never}`, outcomes),
+    ends.length + risks.length > 0 &&
+      pane(
+        "Dead ends",
+        ends.map((found) => deadEnd("Dead end", found)),
+        risks.map((found) => deadEnd("Risk", found)),
+      ),
   ];
 }
 
@@ -149,41 +184,44 @@ export async function questsView(visit) {
     add({ type: "event", action });
   const { objective, ending, mishaps, open } = story;
 
+  const controls = row(
+    button("Take it", take(objective?.action ?? ""), {
+      class: "main",
+      id: "take",
+      disabled: !objective,
+    }),
+    button("Refuse the goal", () => add({ type: "refuse" }), {
+      id: "refuse",
+      disabled: !objective,
+    }),
+    button("◀ Back", () => go({ at: time - 1 }), {
+      disabled: time === 0,
+      id: "back",
+    }),
+    button("On ▶", () => go({ at: time + 1 }), {
+      disabled: time >= all.length,
+      id: "on",
+    }),
+    button(
+      "Start again",
+      () => go({ inputs: undefined, scores: undefined, at: undefined }),
+      { id: "again" },
+    ),
+  );
+  const stuck =
+    story.status === "unknown"
+      ? "No way on was found within the budget"
+      : "A dead end";
+  const words =
+    objective?.text ?? ending?.[1] ?? "The outermost quest has no plan.";
   const now = section(
     objective
       ? "The player's next step"
       : ending
         ? `The story ends: ${ending[0]}`
-        : story.status === "unknown"
-          ? "No way on was found within the budget"
-          : "A dead end",
-    html(
-      "p",
-      { class: "objective" },
-      objective?.text ?? ending?.[1] ?? "The outermost quest has no plan.",
-    ),
-    row(
-      objective &&
-        button("Take it", take(objective.action), {
-          class: "main",
-          id: "take",
-        }),
-      objective &&
-        button("Refuse the goal", () => add({ type: "refuse" }), {
-          id: "refuse",
-        }),
-      button("◀ Back", () => go({ at: time - 1 }), {
-        disabled: time === 0,
-        id: "back",
-      }),
-      button("On ▶", () => go({ at: time + 1 }), {
-        disabled: time >= all.length,
-        id: "on",
-      }),
-      button("Start again", () =>
-        go({ inputs: undefined, scores: undefined, at: undefined }),
-      ),
-    ),
+        : stuck,
+    controls,
+    html("div", { class: "objective" }, pane("Objective", words)),
   );
   const plans = [...open]
     .reverse()
@@ -212,37 +250,36 @@ export async function questsView(visit) {
   );
   const verdict = html(
     "div",
-    {},
+    { id: "check" },
     button("Look for dead ends", () => check()),
   );
   const check = () => {
     checked.add(place.library);
-    const work = deadEnds(visit);
-    work.catch(() => checked.delete(place.library));
+    const work = deadEnds(place.library);
+    work.catch(
+      (error) => error?.name === "AbortError" || checked.delete(place.library),
+    );
+    fill(verdict, quiet("Playing every story. You can go on meanwhile."));
     later(work, verdict);
+    return briefly(work);
   };
-  if (checked.has(place.library)) check();
+  if (checked.has(place.library)) await check();
   const panels = html(
     "div",
     { class: "columns two" },
     section(
       "Plans, innermost first",
-      html(
-        "div",
-        { class: "scroll" },
-        plans.length > 0 ? plans : quiet("None."),
-      ),
+      pane("Plans", plans.length > 0 ? plans : quiet("None.")),
     ),
     section(
       "What has happened, latest first",
-      html("ul", { class: "plain log scroll" }, log),
+      pane("Log", html("ul", { class: "plain log" }, log)),
     ),
     sliders(story, add),
     section(
       "Mishaps",
-      html(
-        "div",
-        { class: "scroll" },
+      pane(
+        "Mishaps",
         triggers.length > 0 ? triggers : quiet("None can happen now."),
       ),
     ),

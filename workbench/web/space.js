@@ -1,77 +1,77 @@
-// A space: genes to switch, the world that they make, and an evolution to watch.
+// A space: genes to switch, and the world that they make.
 
-import { button, fill, html, svg } from "./dom.js";
+import { currentPlace, go, note } from "./address.js";
+import { fill, html, pane } from "./dom.js";
+import { evolutionPanel } from "./evolution.js";
 import {
+  briefly,
   failure,
-  go,
   later,
-  link,
-  note,
   quiet,
-  row,
-  saver,
   section,
   worldHeader,
 } from "./parts.js";
+import { saver } from "./saver.js";
 import { ask, send } from "./server.js";
 import { viewer } from "./viewer.js";
 
-const MOST_GENERATIONS = 200;
-
 /** @typedef {{ name: string, about: string, count: number, places: string[] }} Gene */
-/** @typedef {{ genome: string, fitness: number }} Scored */
 /** @typedef {{ mean: number | null, lower: number, upper: number }} Share */
 
-/** The last evolution. It outlives the view, so that its worlds can be opened while it runs. */
-const evolution = {
-  space: "",
-  seed: 1,
-  /** @type {Scored[][]} */
-  generations: [],
-  /** @type {AbortController | null} */
-  running: null,
-  /** @type {Child} */
-  fault: null,
-  redraw() {},
-};
+/** The changes of genes that are under way. Each builds on the one before, however fast they come. */
+let changing = Promise.resolve();
+let waiting = 0;
+
+/**
+ * @param {string | undefined} space
+ * @param {{ flip: number } | { placed: string, count: number }} change
+ * @param {HTMLElement} objection
+ */
+function changeGenes(space, change, objection) {
+  const isShown = () =>
+    currentPlace().view === "space" && currentPlace().space === space;
+  waiting++;
+  changing = changing.then(async () => {
+    try {
+      const { genome } = await send("genes", {
+        space,
+        genome: currentPlace().genome,
+        ...change,
+      });
+      // Showing it before the last would undo the ticks that still wait.
+      if (isShown()) (waiting > 1 ? note : go)({ genome });
+    } catch (error) {
+      fill(objection, failure(error));
+    }
+    waiting--;
+  });
+}
 
 /**
  * @param {Gene[]} genes
  * @param {string[]} words The genome, as in `coin@forest*2`.
  * @param {Visit} visit
  */
-function switches(genes, words, { place, signal }) {
+function switches(genes, words, { place }) {
   const counts = new Map(
     words
       .map((word) => word.split("*"))
       .map(([placed, count = "1"]) => [placed, Number(count)]),
   );
   const objection = html("div", { role: "status" });
-  const change = (/** @type {object} */ request) =>
-    send(
-      "genes",
-      { space: place.space, genome: place.genome, ...request },
-      signal,
-    ).then(
-      ({ genome }) => go({ genome }),
-      (error) => fill(objection, failure(error)),
-    );
   const counter = (/** @type {string} */ placed, /** @type {number} */ max) => {
-    const set = () => {
-      const wanted = new Map(counts).set(placed, field.valueAsNumber || 0);
-      change({
-        genome: [...wanted]
-          .map(([word, count]) => `${word}*${count}`)
-          .join(","),
-      });
-    };
     const field = html("input", {
       type: "number",
       min: 0,
       max,
       value: counts.get(placed) ?? 0,
       id: `count-${placed}`,
-      change: set,
+      change: () =>
+        changeGenes(
+          place.space,
+          { placed, count: Math.max(0, Math.trunc(field.valueAsNumber)) || 0 },
+          objection,
+        ),
     });
     return html(
       "label",
@@ -81,14 +81,13 @@ function switches(genes, words, { place, signal }) {
     );
   };
   const rows = genes.map(({ name, about, count, places }, flip) => {
-    const isOn = [...counts.keys()].some(
-      (placed) => placed.split("@")[0] === name,
-    );
     const box = html("input", {
       type: "checkbox",
-      checked: isOn,
+      checked: [...counts.keys()].some(
+        (placed) => placed.split("@")[0] === name,
+      ),
       id: `gene-${name}`,
-      change: () => change({ flip }),
+      change: () => changeGenes(place.space, { flip }, objection),
     });
     const counted =
       places.length > 0
@@ -96,15 +95,16 @@ function switches(genes, words, { place, signal }) {
         : count > 1
           ? [name]
           : [];
+    // The counts are there even for a gene that is off, so that no tick moves the boxes below it.
     return [
       html("div", {}, html("label", { title: about }, box, ` ${name}`)),
-      isOn && counted.map((placed) => counter(placed, count)),
+      counted.map((placed) => counter(placed, count)),
     ];
   });
   return section(
     "Genes",
+    html("div", { class: "tall" }, pane("Genes", rows)),
     objection,
-    html("div", { class: "tall", id: "genes" }, rows),
   );
 }
 
@@ -155,94 +155,6 @@ function agreementTable(names, matrix) {
   );
 }
 
-/** @param {string} space */
-async function evolve(space) {
-  const running = new AbortController();
-  Object.assign(evolution, { space, generations: [], running, fault: null });
-  const { generations, seed } = evolution;
-  try {
-    while (generations.length < MOST_GENERATIONS) {
-      evolution.redraw();
-      const scores = generations.map((worlds) =>
-        worlds.map((world) => world.fitness),
-      );
-      generations.push(
-        await send("evolve", { space, seed, scores }, running.signal),
-      );
-    }
-  } catch (error) {
-    if (!running.signal.aborted) evolution.fault = failure(error);
-  }
-  evolution.running = null;
-  evolution.redraw();
-}
-
-/** @param {string} space */
-function evolutionPanel(space) {
-  const seed = html("input", {
-    type: "number",
-    min: 0,
-    value: evolution.seed,
-    change: () =>
-      (evolution.seed = Math.abs(Math.trunc(seed.valueAsNumber)) || 0),
-  });
-  const control = button(
-    "",
-    () => (evolution.running ? evolution.running.abort() : evolve(space)),
-    { class: "main", id: "evolve" },
-  );
-  const state = html("span", { class: "quiet", id: "generation" });
-  const curve = svg("polyline", { stroke: "#0072b2" });
-  const chart = svg(
-    "svg",
-    {
-      class: "chart",
-      viewBox: "0 0 360 60",
-      role: "img",
-      "aria-label": "The best fitness in each generation",
-    },
-    curve,
-  );
-  const list = html("div", { class: "scroll" });
-  evolution.redraw = () => {
-    const generations = evolution.space === space ? evolution.generations : [];
-    const worlds = generations.flat().sort((a, b) => b.fitness - a.fitness);
-    control.textContent = evolution.running ? "Stop" : "Start";
-    state.textContent =
-      generations.length > 0
-        ? `Generation ${generations.length}, ${worlds.length} worlds`
-        : "";
-    let best = 0;
-    const points = generations.map((found, at) => {
-      best = Math.max(best, ...found.map((world) => world.fitness));
-      return `${(360 * at) / Math.max(generations.length - 1, 1)},${58 - 56 * best}`;
-    });
-    curve.setAttribute("points", points.join(" "));
-    chart.style.display = generations.length > 1 ? "" : "none";
-    // While it runs, a long list would only flicker.
-    const listed = worlds.slice(0, evolution.running ? 8 : undefined);
-    const entry = (/** @type {Scored} */ { genome, fitness }) =>
-      html(
-        "div",
-        {},
-        `${fitness.toFixed(2)} `,
-        link(html("code", {}, genome), { view: "space", space, genome }),
-      );
-    fill(list, evolution.fault, listed.map(entry));
-  };
-  evolution.redraw();
-  const about = quiet(
-    "It seeks the most proved disagreement, in worlds that all finish.",
-  );
-  return section(
-    "Evolution",
-    about,
-    row(control, html("label", {}, "Seed ", seed), state),
-    chart,
-    list,
-  );
-}
-
 /** @param {Visit} visit */
 export async function spaceView(visit) {
   const { place, signal } = visit;
@@ -265,7 +177,10 @@ export async function spaceView(visit) {
       plays: plays.element,
       agreement: section(
         title,
-        html("div", { class: "scroll" }, table),
+        quiet(
+          "How often each column's persona would take the steps of each row's.",
+        ),
+        pane("Agreement", table),
         caveats.map((/** @type {string} */ caveat) => quiet(caveat)),
       ),
     };
@@ -284,10 +199,7 @@ export async function spaceView(visit) {
     signal,
   );
   // The old routes stay for a moment, so that a quick answer replaces them without a gap.
-  await Promise.race([
-    outcome.catch(() => null),
-    new Promise((resume) => setTimeout(resume, 300)),
-  ]);
+  await briefly(outcome);
   const save = section(
     "Save as PDDL",
     saver("Save", "save-world", "saved-world", () => world),
@@ -299,7 +211,7 @@ export async function spaceView(visit) {
     evolutionPanel(place.space ?? ""),
   );
   return [
-    worldHeader(place),
+    worldHeader(visit),
     html(
       "div",
       { class: "split" },
