@@ -1,5 +1,7 @@
 // Draws both games, with shapes that differ as well as their colours.
 
+import { html } from "./dom.js";
+
 /** @typedef {CanvasRenderingContext2D} Pen */
 /** @typedef {(pen: Pen, width: number, height: number, facing: number[]) => void} Shape */
 
@@ -8,6 +10,10 @@ export const GAMES = {
     tile: 20,
     rate: 20,
     floor: "#f4f1e8",
+    blank: ".",
+    solid: "x",
+    start: "p",
+    goal: "Reach the green ring. Ghosts hurt, crosses heal, and coins are a bonus.",
     help: "Arrows or WASD move, and Space swings the sword.",
     brushes: {
       ".": "floor",
@@ -23,7 +29,11 @@ export const GAMES = {
     tile: 24,
     rate: 30,
     floor: "#eaf4fb",
-    help: "Left and right run, and Space jumps: the longer, the higher. The goal is the right edge.",
+    blank: "-",
+    solid: "X",
+    start: "P",
+    goal: "Reach the right edge. Falls, spikes and enemies send you back to the last flag.",
+    help: "Left and right run, and Space jumps: the longer, the higher.",
     brushes: {
       "-": "air",
       X: "ground",
@@ -154,13 +164,15 @@ function sprite(pen, kind, [x, y], [width, height], facing = [1, 0]) {
  * @param {string[]} rows
  * @param {number[]} camera
  * @param {Frame} [frame]
+ * @param {number} [scale]
  */
-export function drawLevel(pen, game, rows, [left, top], frame) {
+export function drawLevel(pen, game, rows, [left, top], frame, scale = 1) {
   const { tile, floor } = GAMES[game];
   /** @type {Record<string, string>} */
   const brushes = GAMES[game].brushes;
-  const { width, height } = pen.canvas;
+  const [width, height] = [pen.canvas.width / scale, pen.canvas.height / scale];
   pen.resetTransform();
+  pen.scale(scale, scale);
   block(pen, floor, [0, 0, width, height]);
   pen.translate(-left, -top);
   for (
@@ -196,17 +208,71 @@ export function drawLevel(pen, game, rows, [left, top], frame) {
 }
 
 /**
+ * @param {keyof GAMES} game
+ * @returns {Art}
+ */
+export function artOf(game) {
+  const { tile, brushes, blank, solid, start } = GAMES[game];
+  const names = Object.entries(brushes).map(([mark, name]) => [
+    mark,
+    mark === start ? "start" : name,
+  ]);
+  return {
+    tile,
+    brushes: Object.fromEntries(names),
+    blank,
+    solid,
+    start,
+    draw: (pen, rows, scale) =>
+      drawLevel(pen, game, rows, [0, 0], undefined, scale),
+  };
+}
+
+/**
+ * One tile, for a legend or a palette.
+ * @param {Art} art
+ * @param {string} mark
+ */
+export function swatch(art, mark) {
+  const canvas = html("canvas", {
+    width: art.tile,
+    height: art.tile,
+    class: "swatch",
+    "aria-hidden": true,
+  });
+  art.draw(penOf(canvas), [mark], 1);
+  return canvas;
+}
+
+/** @param {Art} art */
+export function legend(art) {
+  const kinds = Object.entries(art.brushes).filter(
+    ([mark]) => mark !== art.blank,
+  );
+  const entry = (/** @type {[string, string]} */ [mark, name]) =>
+    html("li", {}, swatch(art, mark), name === "start" ? "you" : name);
+  return html(
+    "ul",
+    { class: "plain row legend", "aria-label": "Legend" },
+    kinds.map(entry),
+  );
+}
+
+/** @param {HTMLCanvasElement} canvas */
+export const penOf = (canvas) => /** @type {Pen} */ (canvas.getContext("2d"));
+
+/**
  * Rings each place of trouble, the worse the wider, with its number.
  * @param {Pen} pen
  * @param {number} tile
  * @param {Trouble[]} troubles
  */
 export function drawTroubles(pen, tile, troubles) {
-  troubles.forEach(({ tile: [column, row], share }, at) => {
+  troubles.forEach(({ tile: [column, row], weight }, at) => {
     const [x, y, radius] = [
       (column + 0.5) * tile,
       (row + 0.5) * tile,
-      12 + 30 * Math.sqrt(share),
+      12 + 30 * Math.sqrt(Math.min(weight, 1)),
     ];
     block(
       pen,

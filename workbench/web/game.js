@@ -1,10 +1,12 @@
 // A level of either game: to play, to watch others play, or to paint.
 
-import { GAMES } from "./art.js";
-import { button, html } from "./dom.js";
-import { painter } from "./paint.js";
-import { failure, go, header, link, notice, quiet, row } from "./parts.js";
+import { go, link } from "./address.js";
+import { GAMES, artOf } from "./art.js";
+import { html } from "./dom.js";
+import { Paint, painter } from "./paint.js";
+import { failure, header, notice, quiet, row } from "./parts.js";
 import { playing, watching } from "./play.js";
+import { saver } from "./saver.js";
 import { ask } from "./server.js";
 
 /**
@@ -73,25 +75,88 @@ async function others({ place, signal, catalogue }, level, personas) {
   }
 }
 
+/**
+ * @param {Visit} visit
+ * @param {Level["game"]} game
+ * @param {Paint} paint
+ * @param {string} saved
+ */
+function painting({ place, signal, catalogue }, game, paint, saved) {
+  const art = artOf(game);
+  const { blank, solid } = art;
+  const isZelda = game === "zelda";
+  /** @type {import("./paint.js").Easel["growths"]} */
+  const growths = {
+    Wider: (rows) =>
+      rows.map(
+        (marks) =>
+          marks + (marks.endsWith(solid) && !isZelda ? solid : blank).repeat(5),
+      ),
+    Taller: (rows) =>
+      rows.toSpliced(
+        isZelda ? rows.length : 0,
+        0,
+        blank.repeat(rows[0].length),
+      ),
+  };
+  /** @type {import("./paint.js").Easel["judge"]} */
+  const judge = async (text, signal) => {
+    const {
+      can_be_won: canBeWon,
+      words,
+      troubles,
+    } = await ask(
+      "Judging the level",
+      "judge",
+      { game, text, agents: place.source },
+      signal,
+    );
+    const refusal =
+      canBeWon === false
+        ? "It cannot be won: "
+        : "It is not known whether it can be won: ";
+    return {
+      words: notice(
+        [html("strong", {}, canBeWon ? "It can be won. " : refusal), words],
+        !canBeWon,
+      ),
+      troubles,
+    };
+  };
+  /** @type {[string, string][]} */
+  const habits = ["", ...catalogue.agents].map((file) => [
+    file,
+    file || "random habits",
+  ]);
+  const file = place.level ?? "";
+  const name = `${file.replace(/\.\w+$/, "")}.txt`;
+  const saving = (/** @type {() => string} */ text) => [
+    saver("Save the level", "save-level", name, () => ({ game, text: text() })),
+    isZelda &&
+      row(
+        chooser("Agents", habits, place.source, (source) =>
+          go({ source: source || undefined }),
+        ),
+      ),
+  ];
+  return painter({ art, paint, saved, growths, judge, saving }, signal);
+}
+
 /** @param {Visit} visit */
 export async function gameView(visit) {
   const { place, signal } = visit;
   const { game = "zelda", level: file, mode = "play" } = place;
   if (!(game in GAMES)) throw new Error("There is no such game.");
-  const { text: saved, personas } = await ask(
-    "Reading the level",
-    "level",
-    { game, level: file },
-    signal,
+  const paint = new Paint([game, file]);
+  const read = (/** @type {object} */ level) =>
+    ask("Reading the level", "level", { game, ...level }, signal);
+  // Paint outlives even a file that has gone or no longer reads.
+  const { text: saved, personas } = await read({ level: file }).catch(
+    (error) => {
+      if (paint.unsaved === undefined || signal.aborted) throw error;
+      return { text: paint.top?.base, personas: [] };
+    },
   );
-  // Paint that is not saved yet outlives a reload, and goes when the file itself changes.
-  const draftKey = JSON.stringify([game, file, saved]);
-  const draft = sessionStorage.getItem(draftKey);
-  const level = { game, text: draft ?? saved };
-  const discard = () => {
-    sessionStorage.removeItem(draftKey);
-    dispatchEvent(new Event("hashchange"));
-  };
   const tab = (/** @type {string} */ label) =>
     link(
       label,
@@ -99,25 +164,11 @@ export async function gameView(visit) {
       mode === label.toLowerCase(),
     );
   const top = header(file ?? "", ["Play", "Watch", "Paint"].map(tab));
-  if (mode === "paint")
-    return [
-      top,
-      painter(
-        visit,
-        level,
-        (text) => sessionStorage.setItem(draftKey, text),
-        discard,
-      ),
-    ];
-  const reminder =
-    draft !== null &&
-    notice([
-      "This is the level as you painted it. ",
-      button("Discard the paint", discard),
-    ]);
+  if (mode === "paint") return [top, painting(visit, game, paint, saved)];
+  const level = { game, text: paint.over(saved).text };
   return [
     top,
-    reminder,
+    paint.reminder(saved),
     mode === "watch"
       ? await others(visit, level, personas)
       : playing(level, signal),

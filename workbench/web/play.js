@@ -1,8 +1,11 @@
 // A game under way. The page keeps the clock and the keys, and the real engine makes each frame.
 
-import { GAMES, drawLevel } from "./art.js";
+import { GAMES, artOf, drawLevel, legend, penOf } from "./art.js";
 import { button, fill, html } from "./dom.js";
-import { failure, quiet, row, saver } from "./parts.js";
+import { draft } from "./drafts.js";
+import { overview } from "./overview.js";
+import { failure, quiet, row } from "./parts.js";
+import { saver } from "./saver.js";
 import { send } from "./server.js";
 
 const SCREEN = [960, 460];
@@ -23,13 +26,10 @@ const CONTROLS = {
   Space: "act",
 };
 
-/** The play so far outlives the view, which is built anew whenever a file is saved. */
-const own = { text: "", keys: IDLE };
-
 /**
  * @param {Level} level
  * @param {AbortSignal} signal
- * @param {(frame: Frame) => void} onFrame
+ * @param {(frame: Frame | null) => void} onFrame It gets null if a frame fails.
  */
 function screen(level, signal, onFrame) {
   const rows = level.text.trimEnd().split("\n");
@@ -47,7 +47,15 @@ function screen(level, signal, onFrame) {
     role: "application",
     "aria-label": "The game",
   });
-  const pen = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
+  const pen = penOf(canvas);
+  const art = artOf(level.game);
+  const small = overview(art);
+  /** What is said over a game that stands still. */
+  const caption = html("div", {
+    class: "caption",
+    id: "caption",
+    hidden: true,
+  });
   const status = html("p", { id: "status" });
   /** @type {string | null} */
   let wanted = null;
@@ -64,6 +72,7 @@ function screen(level, signal, onFrame) {
       ),
     );
     drawLevel(pen, level.game, rows, camera.map(Math.round), frame);
+    small.show(rows, [...camera, ...size]);
     const ending = { win: "Won! ", death: "Dead. " }[frame.outcome];
     const counts = frame.counts
       .map(([name, count]) => ` · ${name} ${count}`)
@@ -85,14 +94,29 @@ function screen(level, signal, onFrame) {
       [wanted, isBusy] = [null, true];
       await send("frame", { ...level, keys: asked }, signal).then(
         draw,
-        (error) => fill(status, failure(error)),
+        (error) => {
+          if (signal.aborted) return;
+          fill(
+            status,
+            failure(error, () => show(asked)),
+          );
+          onFrame(null);
+        },
       );
       isBusy = false;
     }
   }
+  const { goal, help } = GAMES[level.game];
   return {
     canvas,
-    element: [html("div", { class: "board" }, canvas), status],
+    caption,
+    element: [
+      html("div", { class: "screen" }, canvas, caption),
+      small.canvas,
+      status,
+    ],
+    about: [html("p", {}, html("strong", {}, "Goal: "), goal), legend(art)],
+    help,
     show,
   };
 }
@@ -118,18 +142,39 @@ function runClock(level, signal, tick) {
  * @param {AbortSignal} signal
  */
 export function playing(level, signal) {
-  if (own.text !== level.text)
-    Object.assign(own, { text: level.text, keys: IDLE });
+  // `earlier` is the play that Start again ended.
+  const stored = draft(["play", level], { keys: IDLE, earlier: IDLE });
+  let { keys, earlier } = stored.get();
   const held = new Set();
   /** A tap between two ticks still counts. */
   const tapped = new Set();
   let isRunning = false;
   let isOver = false;
-  const game = screen(
-    level,
-    signal,
-    (frame) => (isOver = frame.outcome !== "unfinished"),
-  );
+  const game = screen(level, signal, (frame) => {
+    isOver = frame !== null && frame.outcome !== "unfinished";
+    isRunning &&= frame !== null;
+    explain();
+  });
+
+  function explain() {
+    const how =
+      document.activeElement === game.canvas
+        ? "Press an arrow key"
+        : "Click here, and press an arrow key";
+    const words =
+      keys === IDLE
+        ? `${how} to start.`
+        : `Paused, and not finished. ${how} to go on.`;
+    fill(game.caption, words).hidden = isRunning || isOver;
+    bringBack.ariaDisabled = String(earlier === IDLE);
+  }
+
+  /** @param {string} next */
+  function setKeys(next) {
+    keys = next;
+    stored.set({ keys, earlier });
+    game.show(keys);
+  }
 
   /** @param {KeyboardEvent} event */
   function press(event) {
@@ -148,7 +193,9 @@ export function playing(level, signal) {
   game.canvas.addEventListener("blur", () => {
     held.clear();
     isRunning = false;
+    explain();
   });
+  game.canvas.addEventListener("focus", explain);
   runClock(level, signal, () => {
     if (!isRunning || isOver) return;
     const down = (/** @type {string} */ control) =>
@@ -158,28 +205,37 @@ export function playing(level, signal) {
     const along = isZelda ? down("down") - down("up") : 0;
     const acts = isZelda ? Number(tapped.has("act")) : down("act") | down("up");
     tapped.clear();
-    own.keys += String.fromCharCode(
-      97 + 2 * (3 * (along + 1) + across + 1) + acts,
+    setKeys(
+      keys +
+        String.fromCharCode(97 + 2 * (3 * (along + 1) + across + 1) + acts),
     );
-    game.show(own.keys);
   });
 
-  const restart = () => {
-    [own.keys, isRunning] = [IDLE, false];
-    game.show(own.keys);
+  /** @param {string} next */
+  const replaceBy = (next) => {
+    if (keys !== IDLE || next !== IDLE) earlier = keys;
+    isRunning = false;
+    setKeys(next);
     game.canvas.focus();
   };
-  game.show(own.keys);
+  const bringBack = button(
+    "Bring the last play back",
+    () => replaceBy(earlier),
+    { id: "bring-back" },
+  );
+  game.show(keys);
   const save = saver("Save this play", "save-play", "my-play", () => ({
     ...level,
-    keys: own.keys,
+    keys,
   }));
   const controls = row(
     button("Play", () => game.canvas.focus(), { class: "main" }),
-    button("Start again", restart),
+    button("Start again", () => replaceBy(IDLE)),
+    bringBack,
   );
   return [
-    quiet(`${GAMES[level.game].help} It pauses when you leave it.`),
+    game.about,
+    quiet(game.help),
     game.element,
     html("div", { class: "columns" }, controls, save),
   ];
@@ -192,7 +248,12 @@ export function playing(level, signal) {
  */
 export function watching(level, keys, signal) {
   const ticks = keys.match(/\+*[a-r]/g) ?? [];
-  const game = screen(level, signal, () => {});
+  const game = screen(level, signal, (frame) => {
+    const stopsShort =
+      frame?.outcome === "unfinished" && slider.valueAsNumber === ticks.length;
+    fill(game.caption, "The play stops here, and is not finished.").hidden =
+      !stopsShort;
+  });
   const show = () => game.show(ticks.slice(0, slider.valueAsNumber).join(""));
   const slider = html("input", {
     type: "range",
@@ -217,5 +278,9 @@ export function watching(level, keys, signal) {
     show();
     if (slider.valueAsNumber === ticks.length) run(false);
   });
-  return [game.element, html("div", { class: "timeline" }, toggle, slider)];
+  return [
+    game.about,
+    game.element,
+    html("div", { class: "timeline" }, toggle, slider),
+  ];
 }
