@@ -20,10 +20,8 @@ after(async () => {
 test("a world in a table opens its map and replays", async () => {
   const { page, faults, sees, press, shoot } = await openPage(browser, address);
   await page.goto(address);
-  await shoot("report");
   const world = page.locator("td a").first();
   await world.scrollIntoViewIfNeeded();
-  await shoot("report-table");
   await world.click();
   await sees(await world.textContent(), "dialog h3");
   await page.reload();
@@ -90,3 +88,51 @@ test("users' text stays text", async () => {
   assert.equal(await page.locator("img").count(), 0);
   assert.deepEqual(faults, []);
 });
+
+for (const [kind, answer, ...settings] of [
+  ["aar", /supports the hypothesis/],
+  ["planners", /wins|no clear winner/, "time_limit=0.1s"],
+  ["frustration", /The worst part of/, "generations=2", "generated=2"],
+  ["save-family", /the story ends/],
+  ["agreement", /agree least/, "replicates=1"],
+]) {
+  test(`the first screen of ${kind} has the question, the answer and a figure`, async () => {
+    if (kind !== "aar")
+      folder.run("run", kind, ...settings.flatMap((one) => ["--set", one]));
+    const own = pathToFileURL(folder.path(`runs/${kind}/report.html`)).href;
+    const { page, faults, shoot } = await openPage(browser, own);
+    await page.goto(own);
+    assert.match(await page.locator(".finding").textContent(), answer);
+    assert.ok((await page.locator(".question").textContent()).length > 30);
+    const lead = await page.locator(".lead").boundingBox();
+    assert.ok(lead.y + lead.height <= 768, `${lead.y + lead.height}`);
+    const figures = await page.locator("figure > svg").evaluateAll((all) =>
+      all.map((svg) => ({
+        text: new XMLSerializer().serializeToString(svg),
+        height: svg.parentElement.clientHeight,
+        smallest: Math.min(
+          ...[...svg.querySelectorAll("text")].map(
+            (it) =>
+              parseFloat(getComputedStyle(it).fontSize) *
+              Math.hypot(it.getScreenCTM().a, it.getScreenCTM().b),
+          ),
+        ),
+      })),
+    );
+    assert.equal(new Set(figures.map(({ text }) => text)).size, figures.length);
+    assert.deepEqual(
+      figures
+        .filter(({ height, smallest }) => height > 768 || smallest < 11)
+        .map(({ smallest }) => smallest),
+      [],
+    );
+    assert.equal(await page.locator(".sequence button").count(), 0);
+    assert.equal(
+      (await page.locator("dt", { hasText: "AAR" }).count()) > 0,
+      ["aar", "agreement"].includes(kind),
+    );
+    await shoot(`report-${kind}`);
+    assert.deepEqual(faults, []);
+    await page.close();
+  });
+}

@@ -1,6 +1,8 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { inStudio } from "./support.js";
+import { closeBrowserAtEnd, inStudio } from "./support.js";
+
+closeBrowserAtEnd();
 
 const TEMPLE = { view: "space", space: "temple" };
 
@@ -58,11 +60,49 @@ test(
     await press("Start");
     await sees(/Generation ([3-9]|\d\d)/, "#generation");
     await press("Stop");
-    await sees("Start", "#evolve");
-    const best = page.locator("section .scroll a").first();
+    await sees("Go on", "#evolve");
+    const best = page.locator("#evolved-worlds a").first();
     const genome = await best.textContent();
     await shoot("evolution");
     await best.click();
+    await sees(`temple: ${genome}`, "h1");
+  }),
+);
+
+test(
+  "quick ticks all count",
+  inStudio(async ({ page, open, sees, settled }) => {
+    await open(TEMPLE);
+    await sees("Agreement: ");
+    await page
+      .locator("#genes input[type=checkbox]")
+      .evaluateAll((boxes) => boxes.slice(0, 4).forEach((box) => box.click()));
+    await sees(/temple: [^(]{4}/, "h1");
+    await settled();
+    assert.equal(await page.locator("#genes input:checked").count(), 4);
+  }),
+);
+
+test(
+  "an evolution goes on after a reload, and a slow click on one of its worlds counts",
+  inStudio(async ({ page, open, sees, press }) => {
+    await open(TEMPLE);
+    await press("Start");
+    await sees(/Generation ([2-9]|\d\d)/, "#generation");
+    const generation = async () =>
+      Number(/\d+/.exec(await page.locator("#generation").textContent()));
+    const before = await generation();
+    await page.reload();
+    await sees("Stop", "#evolve");
+    assert.ok((await generation()) >= before);
+    await page.locator("#evolved-worlds").hover();
+    const best = page.locator("#evolved-worlds a").first();
+    await best.hover();
+    const genome = await best.textContent();
+    await page.mouse.down();
+    const pressedAt = await generation();
+    while ((await generation()) === pressedAt) await page.waitForTimeout(50);
+    await page.mouse.up();
     await sees(`temple: ${genome}`, "h1");
   }),
 );

@@ -1,4 +1,5 @@
-// A studio on a new folder, and a headless Chromium. QUESTLAB and CHROMIUM say where the programs are.
+// A studio on a new folder, and a headless browser: Chromium, or Firefox if BROWSER_KIND says so.
+// QUESTLAB, CHROMIUM and FIREFOX say where the programs are.
 
 import assert from "node:assert/strict";
 import { execFileSync, spawn } from "node:child_process";
@@ -6,21 +7,65 @@ import { once } from "node:events";
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
-import { chromium } from "playwright-core";
+import { after } from "node:test";
+import axe from "axe-core";
+import { chromium, firefox } from "playwright-core";
 
 export const repository = path.resolve(import.meta.dirname, "../../..");
 const program =
   process.env.QUESTLAB ?? path.join(repository, "target/debug/questlab");
 const TOKEN = "aTokenForTheTests1";
 
+const isFirefox = process.env.BROWSER_KIND === "firefox";
+
+const onPath = (...names) =>
+  process.env.PATH.split(path.delimiter)
+    .flatMap((folder) => names.map((name) => path.join(folder, name)))
+    .find(fs.existsSync);
+
 export function launch() {
-  const onPath = process.env.PATH.split(path.delimiter).map((folder) =>
-    path.join(folder, "chromium"),
-  );
+  // This channel drives an ordinary Firefox, and not a build of Playwright's own.
+  if (isFirefox)
+    return firefox.launch({
+      channel: "moz-firefox",
+      executablePath: process.env.FIREFOX ?? onPath("firefox-esr", "firefox"),
+    });
   return chromium.launch({
-    executablePath: process.env.CHROMIUM ?? onPath.find(fs.existsSync),
+    executablePath: process.env.CHROMIUM ?? onPath("chromium"),
     args: ["--disable-gpu", "--disable-quic"],
   });
+}
+
+/** Fails on a serious fault of accessibility, or if a window of 800 by 600 must scroll sideways. */
+async function checkSmallWindow(page, name, shoot) {
+  const size = page.viewportSize();
+  await page.setViewportSize({ width: 800, height: 600 });
+  await shoot(`${name}-small`);
+  const overflow = await page.evaluate(() =>
+    Math.max(
+      ...[...document.querySelectorAll("html, #page")].map(
+        (it) => it.scrollWidth - it.clientWidth,
+      ),
+    ),
+  );
+  assert.ok(overflow <= 0, `${name} is ${overflow} pixels too wide`);
+  // The page is the same in both browsers, and the checker is slow.
+  if (!isFirefox) {
+    await page.evaluate(axe.source);
+    const { violations } = await page.evaluate(() =>
+      window.axe.run({ resultTypes: ["violations"] }),
+    );
+    const serious = violations.filter(({ impact }) =>
+      ["serious", "critical"].includes(impact),
+    );
+    assert.deepEqual(
+      serious.map(
+        ({ id, nodes }) => `${name}: ${id}: ${nodes[0].html.slice(0, 200)}`,
+      ),
+      [],
+    );
+  }
+  await page.setViewportSize(size);
 }
 
 export class Folder {
@@ -61,6 +106,7 @@ export async function openPage(browser, origin, options = {}) {
     viewport: { width: 1366, height: 768 },
     ...options,
   });
+  page.setDefaultTimeout(Number(process.env.PATIENCE ?? 60_000));
   const faults = [];
   page.on(
     "console",
@@ -79,31 +125,54 @@ export async function openPage(browser, origin, options = {}) {
   const press = (name) =>
     page.getByRole("button", { name, exact: true }).first().click();
   // With SCREENSHOTS set to a folder, the tests leave a picture of each view there.
-  const shoot = (name) =>
+  const picture = (name) =>
     process.env.SCREENSHOTS &&
     page.screenshot({
       path: path.join(process.env.SCREENSHOTS, `${name}.png`),
     });
-  return { page, faults, sees, press, shoot };
+  const shoot = async (name) => {
+    await picture(name);
+    await checkSmallWindow(page, name, picture);
+  };
+  const settled = () => page.locator("main[aria-busy=false]").waitFor();
+  const focused = () =>
+    page.evaluate(
+      () => document.activeElement.id || document.activeElement.textContent,
+    );
+  return { page, faults, sees, press, shoot, picture, settled, focused };
 }
+
+let shared;
+
+/** One browser serves all tests of a file, each in a profile of its own. */
+export function sharedBrowser() {
+  shared ??= launch();
+  return shared;
+}
+export const closeBrowserAtEnd = () =>
+  after(async () => (await shared)?.close());
 
 /** The body of a test that has a studio of its own, and fails on any fault. */
 export const inStudio = (work) => async () => {
   const folder = new Folder();
-  const [studio, browser] = await Promise.all([startStudio(folder), launch()]);
+  const [studio, browser] = await Promise.all([
+    startStudio(folder),
+    sharedBrowser(),
+  ]);
+  const tools = await openPage(browser, studio.address);
   try {
-    const tools = await openPage(browser, studio.address);
     const open = (place) =>
       tools.page.goto(
         `${studio.address}#${encodeURIComponent(JSON.stringify(place))}`,
       );
     await work({ ...tools, folder, studio, open }).catch(async (error) => {
-      await tools.shoot(`failure-${path.basename(folder.root)}`);
+      await tools.picture(`failure-${path.basename(folder.root)}`);
       throw new Error(`${error.stack}\n${tools.faults.join("\n")}`);
     });
     assert.deepEqual(tools.faults, []);
   } finally {
-    await Promise.all([browser.close(), studio.stop()]);
+    await tools.page.close();
+    await studio.stop();
     folder.remove();
   }
 };
