@@ -129,6 +129,8 @@ export async function openPage(browser, origin, options = {}) {
     process.env.SCREENSHOTS &&
     page.screenshot({
       path: path.join(process.env.SCREENSHOTS, `${name}.png`),
+      // Hiding it takes a style that the page's policy forbids.
+      caret: "initial",
     });
   const shoot = async (name) => {
     await picture(name);
@@ -161,10 +163,13 @@ export const inStudio = (work) => async () => {
   ]);
   const tools = await openPage(browser, studio.address);
   try {
-    const open = (place) =>
-      tools.page.goto(
-        `${studio.address}#${encodeURIComponent(JSON.stringify(place))}`,
-      );
+    const open = async (place) => {
+      const hash = `#${encodeURIComponent(JSON.stringify(place))}`;
+      // In Firefox, `goto` may wait for a load that a new fragment does not cause.
+      if (tools.page.url().startsWith(studio.address))
+        await tools.page.evaluate((to) => window.location.assign(to), hash);
+      else await tools.page.goto(studio.address + hash);
+    };
     await work({ ...tools, folder, studio, open }).catch(async (error) => {
       await tools.picture(`failure-${path.basename(folder.root)}`);
       throw new Error(`${error.stack}\n${tools.faults.join("\n")}`);
