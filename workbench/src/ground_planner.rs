@@ -4,13 +4,12 @@ use crate::clock::CpuClock;
 use crate::plan_report::{NO_METRIC, NO_PROOF, PlanReport, PlanStatus, Wanted};
 use crate::policy::PolicySearch;
 use crate::request::PlanRequest;
-use crate::session::take;
 use crate::story_search::StorySearch;
 use crate::unsolvable::{
     add_explanation, conclude_unsolvable, explanation_deadline, repairs_to_blame,
 };
 use crate::validate::validate;
-use questlab_pddl::{Diagnostic, Error, ErrorKind, Model, PlanText};
+use questlab_pddl::{Diagnostic, Error, ErrorKind, Model, PlanText, Step};
 use questlab_search::alternatives::diverse;
 use questlab_search::causal::PartialOrder;
 use questlab_search::planner::{
@@ -18,7 +17,7 @@ use questlab_search::planner::{
 };
 use questlab_search::story::StoryTask;
 use questlab_task::finite::FiniteTask;
-use questlab_task::{GroundOptions, Objective, OpId, Task};
+use questlab_task::{GroundOptions, Objective, OpId, State, Task};
 
 /// Without a deadline, a question gets this much work: about five seconds. That gives the same
 /// answer on every machine.
@@ -405,4 +404,11 @@ impl<'m> GroundPlanner<'m> {
             observe(task, steps)
         }))
     }
+}
+
+/// Takes a step, if it applies.
+pub(crate) fn take(task: &Task, state: &mut State, step: &Step) -> Option<OpId> {
+    let op = task.find_applicable(state.view(), step)?;
+    task.apply(state, op);
+    Some(op)
 }

@@ -1,6 +1,6 @@
 //! A person walking through a world, one step at a time.
 
-use crate::ground_planner::bounded;
+use crate::ground_planner::{bounded, take};
 use crate::lifted_planner::{LiftedPlanner, is_too_large, small};
 use crate::plan_report::PlanStatus;
 use crate::request::PlanRequest;
@@ -91,13 +91,6 @@ fn read_steps(text: &str) -> Result<PlanText, Error> {
 
 fn lines(model: &Model) -> Vec<String> {
     [model.initial_lines(), model.derived_lines()].concat()
-}
-
-/// Takes a step, if it applies.
-pub(crate) fn take(task: &Task, state: &mut State, step: &Step) -> Option<OpId> {
-    let op = task.find_applicable(state.view(), step)?;
-    task.apply(state, op);
-    Some(op)
 }
 
 /// Some steps that apply at a model's start, and whether there may be more.
