@@ -185,14 +185,18 @@ fn a_play_goes_to_the_one_problem_that_it_fits_and_no_file_is_replaced_unasked()
 #[ignore = "needs the maps of MiniDungeons"]
 fn the_killers_plays_of_minidungeons_give_a_persona_as_good_as_the_killer() {
     let data = from_environment("QUESTLAB_SHARED").join("data/minidungeons");
-    let maps = [0, 2, 4, 6, 8, 10];
+    // All six maps with the default search take minutes.
+    let maps = [0, 2, 4];
     let mut files = vec![data.join("personas.toml"), data.join("fixed.pddl")];
     files.extend(maps.map(|map| data.join(format!("map{map}.pddl"))));
     files.push("--plays".into());
     files.extend(maps.map(|map| data.join(format!("plays/map{map}-killer.txt"))));
     let files: Vec<_> = files.iter().map(|file| &**file).collect();
     let found = Scratch::new()
-        .run_on("fit --json --out fitted.toml --personas", &files)
+        .run_on(
+            "fit --json --query-iterations 300 --out fitted.toml --personas",
+            &files,
+        )
         .json();
     let [fitted, truth] = [&found["left_out"], &found["personas"]["Killer"]]
         .map(|shares| shares["agreement"].as_f64().unwrap());
