@@ -27,6 +27,8 @@ struct Address {
     domain: PathBuf,
     problem: PathBuf,
     personas: Option<PathBuf>,
+    /// A persona file that plays in place of the world's own.
+    fitted: Option<PathBuf>,
     space: Option<PathBuf>,
     genome: String,
     repair: Repair,
@@ -215,6 +217,12 @@ impl Call<'_> {
         work: impl FnOnce(&Opened, Option<TileWorld>, &World<'_>) -> Answer,
     ) -> Answer {
         let mut opened = self.open(true)?;
+        if let Some(path) = self.read::<Address>()?.fitted {
+            opened.personas = Some(Personas::read(
+                &self.folder.read(&path)?,
+                &mut opened.model,
+            )?);
+        }
         let tiles = opened.tiles.take();
         let lack = || {
             Diagnostic::error("this world has no personas")

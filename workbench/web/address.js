@@ -44,6 +44,7 @@ export const viewOf = (place) =>
   JSON.stringify([
     place.view,
     place.mode,
+    place.fitted,
     subjectOf(place),
     place.view === "space" || place.genome,
   ]);

@@ -146,7 +146,7 @@ export function evolutionPanel(space) {
     seed.disabled = evolution.running !== null || generations.length > 0;
     state.textContent =
       generations.length > 0
-        ? `Generation ${generations.length}, ${worlds.length} worlds`
+        ? `Generation ${generations.length} of at most ${MOST_GENERATIONS}, ${worlds.length} worlds`
         : "Not started.";
     curve.setAttribute("points", curveOf(generations));
     fill(fault, evolution.fault);
@@ -158,7 +158,7 @@ export function evolutionPanel(space) {
   return section(
     "Evolution",
     quiet(
-      "It seeks worlds that every persona finishes, each in its own way. Their fitness is the proved disagreement.",
+      "It seeks worlds that every persona finishes, each in its own way. Their fitness is the proved disagreement, and their names have a letter for each gene.",
     ),
     row(control, clear, html("label", {}, "Seed ", seed)),
     state,

@@ -130,8 +130,15 @@ function painting({ place, signal, catalogue }, game, paint, saved) {
   ]);
   const file = place.level ?? "";
   const name = `${file.replace(/\.\w+$/, "")}.txt`;
-  const saving = (/** @type {() => string} */ text) => [
-    saver("Save the level", "save-level", name, () => ({ game, text: text() })),
+  /** @type {import("./paint.js").Easel["saving"]} */
+  const saving = (text, onSaved) => [
+    saver(
+      "Save the level",
+      "save-level",
+      name,
+      () => ({ game, text: text() }),
+      onSaved,
+    ),
     isZelda &&
       row(
         chooser("Agents", habits, place.source, (source) =>

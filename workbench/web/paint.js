@@ -21,7 +21,7 @@ export const ARROWS = {
 
 /**
  * `base` is the file as it was when painting began. `under` is what the start covers.
- * @typedef {{ base: string, text: string, under?: string }} Sheet
+ * @typedef {{ base: string, text: string, under?: string, copy?: string }} Sheet
  */
 
 /** The paint on one file, with the steps that led to it. */
@@ -46,6 +46,16 @@ export class Paint {
   /** @param {Sheet} sheet */
   push(sheet) {
     this.stored.set([...this.stored.get(), sheet].slice(-MOST_UNDONE));
+  }
+
+  /** @param {string} copy The file that the top sheet was saved as. */
+  savedAs(copy) {
+    const sheets = this.stored.get();
+    this.stored.set(
+      sheets.map((sheet, at) =>
+        at === sheets.length - 1 ? { ...sheet, copy } : sheet,
+      ),
+    );
   }
 
   undo() {
@@ -73,10 +83,10 @@ export class Paint {
    * @returns {Child} A notice, if a view shows the paint and not the file.
    */
   reminder(saved) {
-    const { base, text } = this.over(saved);
+    const { base, text, copy } = this.over(saved);
     const words =
       base === saved
-        ? "This is as you painted it, and is not saved. "
+        ? `This is as you painted it, and is ${copy ? `saved as ${copy}` : "not saved"}. `
         : "The file has changed since you painted this. ";
     const discard = () => {
       this.push({ base: saved, text: saved });
@@ -95,7 +105,7 @@ export class Paint {
  * @property {string} saved
  * @property {Record<string, (rows: string[]) => string[]>} growths The ways to make it larger, by their labels.
  * @property {(text: string, signal: AbortSignal) => Promise<{ words: Child, troubles: Trouble[] }>} judge
- * @property {(text: () => string) => Child} saving
+ * @property {(text: () => string, onSaved: (name: string) => void) => Child} saving
  */
 
 /**
@@ -194,7 +204,9 @@ export function painter({ art, paint, saved, growths, judge, saving }, signal) {
       sheet.text === saved
         ? "Nothing is unsaved."
         : sheet.base === saved
-          ? "Your paint is kept here, and is not saved."
+          ? sheet.copy
+            ? `Your paint is saved as ${sheet.copy}.`
+            : "Your paint is kept here, and is not saved."
           : "The file has changed since you painted this.",
     );
     draw();
@@ -295,7 +307,14 @@ export function painter({ art, paint, saved, growths, judge, saving }, signal) {
       "div",
       { class: "columns" },
       verdict,
-      section("Save", standing, saving(text)),
+      section(
+        "Save",
+        standing,
+        saving(text, (name) => {
+          paint.savedAs(name);
+          show();
+        }),
+      ),
     ),
   ];
 }

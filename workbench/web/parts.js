@@ -44,12 +44,13 @@ export function worldOf({
   domain,
   problem,
   personas,
+  fitted,
   space,
   genome,
   repair,
   map,
 }) {
-  return { domain, problem, personas, space, genome, repair, map };
+  return { domain, problem, personas, fitted, space, genome, repair, map };
 }
 
 /** @param {Visit} visit */

@@ -5,6 +5,7 @@ import { button, html } from "./dom.js";
 import {
   briefly,
   later,
+  notice,
   quiet,
   row,
   section,
@@ -44,6 +45,20 @@ function partingRow({ persona, steps }, jump) {
   );
 }
 
+/** @param {Replay} replay */
+function unfinished({ tracks }) {
+  const names = tracks
+    .filter(({ ending }) => ending !== "end")
+    .map(({ title }) => title);
+  return (
+    names.length > 0 &&
+    notice(
+      `Not finished by ${names.join(", ")}. The tab World says whether the goal can be reached at all.`,
+      true,
+    )
+  );
+}
+
 /** @param {Visit} visit */
 async function starter({ place, signal }) {
   const text = await ask(
@@ -68,7 +83,7 @@ async function starter({ place, signal }) {
 /** @param {Visit} visit */
 export async function personasView(visit) {
   const { place, signal, isTiles } = visit;
-  if (!place.personas && !place.space && !isTiles)
+  if (!place.personas && !place.fitted && !place.space && !isTiles)
     return [worldHeader(visit), await starter(visit)];
   const divergences = html("div");
   const showPlays = async () => {
@@ -112,10 +127,18 @@ export async function personasView(visit) {
     );
     const plays = viewer(replay, { chosen, onMove });
     plays.go(place.at ?? Infinity);
-    return html("div", { class: "stack" }, plays.element, divergences);
+    return html(
+      "div",
+      { class: "stack" },
+      unfinished(replay),
+      plays.element,
+      divergences,
+    );
   };
   const plays = showPlays();
   const element = later(plays);
   await briefly(plays);
-  return [worldHeader(visit), element];
+  const painted =
+    place.map !== undefined && notice("They play the map as you painted it.");
+  return [worldHeader(visit), painted, element];
 }

@@ -1,5 +1,6 @@
 // A person's play of a world: to save, to compare with the personas, and to fit a persona to.
 
+import { link } from "./address.js";
 import { button, html } from "./dom.js";
 import { later, quiet, row, section, worldOf } from "./parts.js";
 import { saver } from "./saver.js";
@@ -30,6 +31,11 @@ function comparisonTable({ steps, agree_lower: lower, agree_upper: upper }) {
   return html(
     "table",
     {},
+    html(
+      "caption",
+      { class: "quiet" },
+      "A step counts if no other is better for the persona. Its own route may take another that is as good.",
+    ),
     heads,
     Object.keys(lower)
       .sort((a, b) => lower[b] - lower[a])
@@ -45,6 +51,7 @@ const asked = new Map();
  * @param {string[]} steps
  */
 export function recordedPlay({ place, signal }, steps) {
+  const { domain, problem, space, genome } = place;
   const play = { ...worldOf(place), steps };
   const answer = html("div", { "aria-live": "polite", id: "likeness" });
   const answers = {
@@ -64,9 +71,23 @@ export function recordedPlay({ place, signal }, steps) {
           "The weights that explain your play best, and how far it determines them.",
         ),
         html("pre", { tabindex: 0, class: "table" }, words),
-        saver("Save the persona", "save-personas", "fitted.toml", () => ({
-          text: file,
-        })),
+        saver(
+          "Save the persona",
+          "save-personas",
+          "fitted.toml",
+          () => ({
+            text: file,
+          }),
+          (fitted) =>
+            link("Watch it play", {
+              view: "personas",
+              domain,
+              problem,
+              space,
+              genome,
+              fitted,
+            }),
+        ),
       ];
     },
   };

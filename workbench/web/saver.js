@@ -6,7 +6,7 @@ import { draft } from "./drafts.js";
 import { failure, row } from "./parts.js";
 import { Refusal, send } from "./server.js";
 
-/** @type {Map<string, { body: string, words: string }>} Saving changes the folder, and so shows the view anew. */
+/** @type {Map<string, { body: string, words: Child }>} Saving changes the folder, and so shows the view anew. */
 const lastSaved = new Map();
 
 /** @param {unknown} error */
@@ -20,8 +20,9 @@ const questionOf = (error) =>
  * @param {string} request
  * @param {string} suggestion
  * @param {() => object} body
+ * @param {(name: string) => Child | void} onSaved What it returns follows the news.
  */
-export function saver(label, request, suggestion, body) {
+export function saver(label, request, suggestion, body, onSaved = () => {}) {
   const key = request + subjectOf(currentPlace());
   const name = draft(["name", key], suggestion);
   const field = html("input", {
@@ -51,7 +52,7 @@ export function saver(label, request, suggestion, body) {
         if (!answered || questionOf(error) !== answered) throw error;
         return send(request, { ...wanted, replace: true });
       });
-      const words = `Saved as ${saved}.`;
+      const words = [`Saved as ${saved}. `, onSaved(saved) ?? null];
       lastSaved.set(key, { body: JSON.stringify(content), words });
       name.set((field.value = saved));
       if (outcome.contains(document.activeElement)) control.focus();

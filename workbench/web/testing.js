@@ -4,6 +4,7 @@ import { addressOf } from "./address.js";
 import { html } from "./dom.js";
 import { later, notice, quiet, section, worldHeader } from "./parts.js";
 import { ask } from "./server.js";
+import { wordsFor } from "./verdict.js";
 
 const EXAMPLE = `format = 1
 domain = "domain.pddl"
@@ -50,6 +51,31 @@ function result(
   );
 }
 
+/**
+ * A fact that the problem lacks makes tests fail too, and then no action is at fault.
+ * @param {Visit} visit
+ * @param {TestResult[]} failed
+ */
+async function repairOfProblem({ place: { domain }, signal }, failed) {
+  for (const problem of new Set(failed.map((test) => test.problem))) {
+    /** @type {PlanReport | null} */
+    const report = problem
+      ? await ask("Planning", "plan", { domain, problem }, signal).catch(
+          () => null,
+        )
+      : null;
+    const [first] = report?.explanation?.repairs ?? [];
+    if (first?.edits.length === 0)
+      return html(
+        "p",
+        {},
+        `${problem} has no plan. The likeliest repair is in its :init: `,
+        html("code", {}, wordsFor(first)),
+      );
+  }
+  return null;
+}
+
 /** @param {Visit} visit */
 async function repairs({ place: { domain }, signal }) {
   /** @type {{ status: string, repairs: { diff: string }[] } | null} */
@@ -66,7 +92,7 @@ async function repairs({ place: { domain }, signal }) {
     );
   return [
     quiet(
-      "After any one of these edits, every test with steps passes. The likeliest is first. Make it in your editor.",
+      "If the domain is at fault: after any one of these edits, every test with steps passes. The likeliest is first. Make it in your editor.",
     ),
     found.repairs.map(({ diff }) => html("pre", { class: "diff" }, diff)),
   ];
@@ -108,7 +134,12 @@ async function results(visit) {
       { class: "plain tests" },
       [...failed, ...unknown, ...passed].map((test) => result(place, test)),
     ),
-    failed.length > 0 && section("Repairs", later(repairs(visit))),
+    failed.length > 0 &&
+      section(
+        "Repairs",
+        later(repairOfProblem(visit, failed)),
+        later(repairs(visit)),
+      ),
   );
 }
 

@@ -111,16 +111,23 @@ export async function tilePaintView(visit) {
   const isBundled = catalogue.tiles.some(
     (tiles) => tiles.domain === domain && tiles.is_bundled,
   );
-  const saving = (/** @type {() => string} */ text) =>
+  /** @type {import("./paint.js").Easel["saving"]} */
+  const saving = (text, onSaved) =>
     isBundled
       ? quiet(
           "To save maps, make a tile space of your own: questlab new tiles DIR",
         )
-      : saver("Save the map", "save-map", problem, () => ({
-          domain,
+      : saver(
+          "Save the map",
+          "save-map",
           problem,
-          map: text(),
-        }));
+          () => ({
+            domain,
+            problem,
+            map: text(),
+          }),
+          onSaved,
+        );
   return [
     worldHeader(visit),
     painter(
@@ -239,7 +246,7 @@ export async function tilePlayView(visit) {
       "p",
       { id: "status" },
       html("strong", {}, outcome),
-      `${now.steps.length} steps`,
+      now.steps.length === 1 ? "1 step" : `${now.steps.length} steps`,
       values,
     ),
     objection,

@@ -205,6 +205,8 @@ interface Place {
   domain?: string;
   problem?: string;
   personas?: string;
+  /** A persona file to play in place of the world's own. */
+  fitted?: string;
   space?: string;
   genome?: string;
   repair?: { add: string[]; remove: string[] };

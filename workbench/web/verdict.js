@@ -67,7 +67,11 @@ function repairRow({ add, remove, edits, plan }) {
   const preview = button("Preview", () =>
     go({ repair: { add, remove }, steps: undefined, at: undefined }),
   );
-  return row(preview, html("code", {}, wordsFor({ add, remove })), outcome);
+  return row(
+    preview,
+    html("code", {}, `in the problem's :init, ${wordsFor({ add, remove })}`),
+    outcome,
+  );
 }
 
 /** @param {PlanReport} report */

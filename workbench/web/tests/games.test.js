@@ -104,6 +104,10 @@ test(
     await page.mouse.move(x + 24 * 17.5, y + 24 * 7.5, { steps: 26 });
     await page.mouse.up();
     await sees("It cannot be won", "#verdict");
+    await page.locator("#save-level").fill("wide");
+    await press("Save the level");
+    await sees("Your paint is saved as wide.txt.");
+    await page.locator("#save-level").fill("gap");
     await press("Save the level");
     await sees("exists already");
     assert.equal(folder.read("gap.txt"), GAP);

@@ -328,6 +328,8 @@ test(
     await shoot("no-personas");
     await press("Save these personas");
     await sees("Avoids-take", ".chooser");
+    folder.edit("problem.pddl", "(path village home)", "");
+    await sees("Not finished by");
   }),
 );
 
@@ -407,6 +409,16 @@ test(
 );
 
 test(
+  "tests that fail for a missing fact get that fact as their repair",
+  inStudio(async ({ folder, open, sees }) => {
+    folder.run("new", "domain");
+    folder.edit("problem.pddl", "(path village home)", "");
+    await open({ ...WORLD, view: "tests" });
+    await sees("The likeliest repair is in its :init: add (path village home)");
+  }),
+);
+
+test(
   "a story has its reasons, and a world with chance its policy",
   inStudio(async ({ page, folder, open, sees, shoot }) => {
     folder.run("new", "story");
@@ -458,5 +470,7 @@ test(
     await sees("Saved as fitted.toml");
     assert.match(folder.read("fitted.toml"), /Fitted/);
     await shoot("tile-play");
+    await page.getByRole("link", { name: "Watch it play" }).click();
+    await sees("Fitted", ".chooser");
   }),
 );
