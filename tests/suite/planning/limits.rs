@@ -67,11 +67,11 @@ fn the_time_limit_of_check_covers_lints_and_grounding() {
                (:action a :parameters (?a ?b ?c ?d) :precondition (not (q ?a)) :effect (p ?a ?b ?c ?d)))"),
         ("p", &format!("(define (problem p) (:domain d) (:objects{objects}) (:goal (p o1 o2 o3 o4)))")),
     ]);
-    scratch
-        .run("check d p --time-limit 200ms")
-        .expect(23, &["Not every lint was tried"]);
+    // Or else a fast machine reaches the size limit first.
+    let line = "check d p --time-limit 200ms --max-ground-size 1000000000";
+    scratch.run(line).expect(23, &["Not every lint was tried"]);
     assert_eq!(
-        scratch.run("check d p --time-limit 200ms --json").json()["status"],
+        scratch.run(&format!("{line} --json")).json()["status"],
         "out-of-time"
     );
 }
