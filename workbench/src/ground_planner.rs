@@ -293,10 +293,7 @@ impl<'m> GroundPlanner<'m> {
         } else {
             report.caveats.clear();
         }
-        report.expanded = searched.expanded;
-        report
-            .statistics
-            .count(searched.expanded, searched.statistics);
+        report.count(searched.expanded, searched.statistics);
         report.search_seconds = clock.seconds();
         match searched.outcome {
             Outcome::Solved(_) | Outcome::GaveUp => {}
@@ -346,10 +343,7 @@ impl<'m> GroundPlanner<'m> {
         let mut report = self.outset();
         let searched = solve_with(&self.task, config, vec![Box::new(heuristic)], limits)?;
         report.optimal = searched.is_optimal && self.is_cheapest_best;
-        report.expanded = searched.expanded;
-        report
-            .statistics
-            .count(searched.expanded, searched.statistics);
+        report.count(searched.expanded, searched.statistics);
         report.search_seconds = clock.seconds();
         match searched.outcome {
             Outcome::Solved(plan) => self.record(&mut report, &self.task, &plan.steps),

@@ -10,7 +10,7 @@ use questlab_pddl::{Diagnostic, PlanText, PolicyRules, Step, StoryText, list};
 use questlab_search::alternatives::TopK;
 use questlab_search::causal::PartialOrder;
 use questlab_search::nondeterministic::Estimate;
-use questlab_search::planner::{Limit, Limits};
+use questlab_search::planner::{Limit, Limits, Statistics};
 use questlab_task::Task;
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -244,8 +244,12 @@ impl PlanReport {
 
     /// Takes the counts so far from the limits of a search that is still going on.
     pub fn catch_up(&mut self, limits: &Limits) {
-        self.expanded = limits.expanded();
-        self.statistics.count(self.expanded, limits.statistics());
+        self.count(limits.expanded(), limits.statistics());
+    }
+
+    pub(crate) fn count(&mut self, expanded: u64, counts: Statistics) {
+        self.expanded = expanded;
+        self.statistics.count(expanded, counts);
     }
 }
 
