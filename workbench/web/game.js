@@ -137,7 +137,7 @@ function painting({ place, signal, catalogue }, game, paint, saved) {
       "save-level",
       name,
       () => ({ game, text: text() }),
-      onSaved,
+      { onSaved },
     ),
     isZelda &&
       row(

@@ -3,7 +3,7 @@
 import { link, showAgain } from "./address.js";
 import { button, html, pane } from "./dom.js";
 import { Refusal } from "./server.js";
-import { swap } from "./steady.js";
+import { released, swap } from "./steady.js";
 
 const MOST_SHOWN = 300;
 
@@ -101,13 +101,14 @@ export function later(
   element = /** @type {E} */ (/** @type {HTMLElement} */ (html("div"))),
 ) {
   awaited.set(element, work);
-  const show = (/** @type {Child} */ content) =>
-    awaited.get(element) === work && swap(element, content);
+  const show = async (/** @type {Child} */ content) => {
+    await released(element);
+    if (awaited.get(element) === work) swap(element, content);
+  };
   // Work is aborted when something newer is on its way.
-  work.then(
-    show,
-    (error) => error?.name === "AbortError" || show(failure(error)),
-  );
+  work.then(show, (error) => {
+    if (error?.name !== "AbortError") show(failure(error));
+  });
   return element;
 }
 

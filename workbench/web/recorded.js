@@ -78,15 +78,17 @@ export function recordedPlay({ place, signal }, steps) {
           () => ({
             text: file,
           }),
-          (fitted) =>
-            link("Watch it play", {
-              view: "personas",
-              domain,
-              problem,
-              space,
-              genome,
-              fitted,
-            }),
+          {
+            next: (fitted) =>
+              link("Watch it play", {
+                view: "personas",
+                domain,
+                problem,
+                space,
+                genome,
+                fitted,
+              }),
+          },
         ),
       ];
     },

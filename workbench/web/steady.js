@@ -45,9 +45,7 @@ export function swap(root, content) {
       spot: spotOf(root, old),
     }));
   const scrolled = spots((it) => it.scrollTop > 0 || it.scrollLeft > 0);
-  const typed = spots((it) =>
-    it.matches("input[type=text][id]:not([data-own])"),
-  );
+  const typed = spots((it) => it.matches("input[type=text][id]"));
   const folds = spots((it) => it.matches("details[id]"));
   const [focused] = spots((it) => it === document.activeElement);
   const { scrollTop, scrollLeft } = root;
@@ -72,4 +70,22 @@ export function swap(root, content) {
     ? near
     : (near?.querySelector(FOCUSABLE) ?? near?.closest(FOCUSABLE));
   if (target instanceof HTMLElement) target.focus({ preventScroll: true });
+}
+
+/** Firefox does not count a button under the Space key as `:active`. */
+let isSpaceDown = false;
+addEventListener("keydown", ({ key }) => (isSpaceDown = key === " "), true);
+for (const type of ["keyup", "blur"])
+  addEventListener(type, () => (isSpaceDown = false), true);
+
+/**
+ * What is replaced between a press and its release takes no click, and a drag on it ends.
+ * @param {Element} root
+ */
+export const isPressed = (root) =>
+  root.querySelector(isSpaceDown ? ":active, :focus" : ":active") !== null;
+
+/** @param {Element} root */
+export async function released(root) {
+  while (isPressed(root)) await new Promise(requestAnimationFrame);
 }

@@ -17,7 +17,7 @@ import { personasView } from "./personas.js";
 import { questsView } from "./quests.js";
 import { send, watchFiles } from "./server.js";
 import { spaceView } from "./space.js";
-import { swap } from "./steady.js";
+import { isPressed, released, swap } from "./steady.js";
 import { testsView } from "./testing.js";
 import { paintedMap, tilePaintView, tilePlayView } from "./tiles.js";
 import { worldView } from "./world.js";
@@ -229,6 +229,12 @@ async function show() {
     failure,
   );
   if (signal.aborted) return;
+  if (isPressed(document.body)) {
+    // The release may change what there is to show, so the view is built again.
+    await released(document.body);
+    if (!signal.aborted) show();
+    return;
+  }
   main.ariaBusy = "false";
   swap(nav, navigation(place));
   if (shownView === viewOf(place)) {

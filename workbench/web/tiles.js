@@ -126,7 +126,7 @@ export async function tilePaintView(visit) {
             problem,
             map: text(),
           }),
-          onSaved,
+          { onSaved },
         );
   return [
     worldHeader(visit),

@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import fs from "node:fs";
 import { test } from "node:test";
 import { closeBrowserAtEnd, inStudio } from "./support.js";
 
@@ -169,6 +170,86 @@ test(
     ]);
     await press("Save the level");
     await sees("`mine.txt` exists already");
+  }),
+);
+
+/** Changes another file, and waits until the page has had the time to show the level anew. */
+async function changeFolder(page, folder) {
+  const reread = page.waitForResponse(/api\/level$/);
+  folder.write(`other-${fs.readdirSync(folder.root).length}.txt`, CORRIDOR);
+  await reread;
+  await page.waitForTimeout(200);
+}
+
+test(
+  "a stroke, a click and a press of Space count, though the folder changes before their release",
+  inStudio(async ({ page, folder, open, sees, press, settled }) => {
+    folder.write("corridor.txt", CORRIDOR);
+    await open(PAINT);
+    await press("coin");
+    const { x, y } = await page.locator("#easel").boundingBox();
+    await page.mouse.move(x + 30, y + 30);
+    await page.mouse.down();
+    await changeFolder(page, folder);
+    await page.mouse.move(x + 50, y + 30);
+    await page.mouse.up();
+    await sees("other-1.txt", "nav");
+    await settled();
+
+    await page.locator("#save-level").fill("mine");
+    await page.locator("#do-save-level").focus();
+    await page.keyboard.down("Space");
+    await changeFolder(page, folder);
+    await page.keyboard.up("Space");
+    await sees("mine.txt", "nav");
+    assert.equal(folder.read("mine.txt").split("\n")[1], "xmm........x");
+
+    for (const [name, shown] of [
+      ["Play", "as you painted it"],
+      ["crypt", "crypt"],
+    ]) {
+      await page.getByRole("link", { name }).hover();
+      await page.mouse.down();
+      await changeFolder(page, folder);
+      await page.mouse.up();
+      await sees(shown, "main");
+    }
+  }),
+);
+
+test(
+  "a question, a slow save and the caret outlive a change in the folder",
+  inStudio(async ({ page, folder, open, sees, press }) => {
+    folder.write("corridor.txt", CORRIDOR);
+    await open(PAINT);
+    await press("coin");
+    await stroke(page, [1, 1]);
+    await press("Save the level");
+    await sees("exists already");
+    await page.locator("#save-level").press("Home");
+    await page.keyboard.press("Shift+ArrowRight");
+    await changeFolder(page, folder);
+    await sees("exists already");
+    assert.deepEqual(
+      await page
+        .locator("#save-level")
+        .evaluate((field) => [field.selectionStart, field.selectionEnd]),
+      [0, 1],
+    );
+
+    await page.evaluate(() => {
+      const { fetch } = window;
+      const allowed = new Promise((resume) => (window.answer = resume));
+      window.fetch = async (address, options) => {
+        const answer = await fetch(address, options);
+        if (options.body.includes('"replace"')) await allowed;
+        return answer;
+      };
+    });
+    await press("Replace");
+    await sees("Nothing is unsaved.");
+    await page.evaluate(() => window.answer());
+    await sees("Saved as corridor.txt.", ".outcome");
   }),
 );
 
