@@ -8,7 +8,7 @@ mod task;
 
 pub use ground::{GroundOptions, Objective, Policy};
 pub use task::{
-    Bounds, Comparison, Condition, Effect, Expression, FactId, FluentId, Interval, Literal, OpId,
-    Operator, PatternTask, Projection, QueryInstance, Resource, Rule, State, StateRef, Sum, Task,
-    Test, Update, Variable, byte_table,
+    Bounds, Comparison, Condition, Effect, Expression, FactId, FluentId, Interval, Literal,
+    Monotony, OpId, Operator, PatternTask, Projection, QueryInstance, Resource, Rule, State,
+    StateRef, Sum, Task, Test, Update, Variable, byte_table,
 };

@@ -51,6 +51,11 @@ impl Operator {
 }
 
 impl QueryInstance {
+    /// By how much its value grows when `fluent` grows by 1, if that is the same in every state.
+    pub fn value_slope(&self, fluent: FluentId) -> Option<f64> {
+        self.value.slope(fluent)
+    }
+
     /// The fluents that its value reads, each once.
     pub fn value_fluents(&self) -> Vec<FluentId> {
         let mut fluents = Vec::new();
