@@ -13,6 +13,7 @@ mod beam;
 mod bound;
 mod causes;
 mod ceiling;
+mod dominance;
 mod frame;
 mod groups;
 mod guesses;

@@ -4,6 +4,7 @@
 //! rewards. And a reward for a counter at the end, such as gold, is paid as the counter changes.
 
 use super::causes::Causes;
+use super::dominance::Dominance;
 use crate::simulator::{Game, Gauge, Reward, Rewards};
 use crate::worth::Worth;
 use questlab_task::{OpId, Projection, QueryInstance, State, Task};
@@ -23,6 +24,7 @@ pub(super) struct Scoring<'t> {
     /// Forgets what affects neither the rewards nor the end condition.
     pub(super) projection: Projection,
     pub(super) causes: Causes<'t>,
+    pub(super) dominance: Dominance,
 }
 
 impl Reward<QueryInstance> {
@@ -83,12 +85,17 @@ impl<'t> Scoring<'t> {
         let projection = task.project(instances, earners);
         let kept = all().filter(|&op| projection.keeps(op)).collect();
         let causes = Causes::new(task, kept, game.cancellation());
+        let dominance = match plays {
+            Plays::Finished => Dominance::new(task, &causes.operators, &projection, &rewards),
+            Plays::Unfinished => Dominance::default(),
+        };
         Self {
             plays,
             rewards,
             counters,
             projection,
             causes,
+            dominance,
         }
     }
 

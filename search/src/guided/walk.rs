@@ -2,7 +2,9 @@
 //!
 //! States are stored without what cannot matter. A *label* is one way to reach a state, and a
 //! better one dominates it. Where steps are limited, better means in both steps and utility.
+//! A label also dominates those of states that only have [less of a resource](super::dominance).
 
+use super::dominance::Fronts;
 use super::pickups::Pickup;
 use super::scoring::Scoring;
 use crate::simulator::Utility;
@@ -46,12 +48,21 @@ pub(super) struct Walk<'s> {
     /// For each state, its latest label.
     newest: Vec<LabelId>,
     labels: Vec<Label>,
+    fronts: Option<Fronts<'s, LabelId>>,
     steps_tried: usize,
     entered: LabelId,
     state: State,
     next: State,
     key: Vec<u64>,
     options: Vec<OpId>,
+}
+
+fn beats(one: Worth, other: Worth, counts_steps: bool) -> bool {
+    if counts_steps {
+        one.steps <= other.steps && one.utility >= other.utility
+    } else {
+        one >= other
+    }
 }
 
 impl Scoring<'_> {
@@ -77,6 +88,7 @@ impl<'s> Walk<'s> {
             states: Registry::new(scoring.task().key_words()),
             newest: Vec::new(),
             labels: Vec::new(),
+            fronts: Fronts::new(&scoring.dominance, scoring.task().key_words()),
             steps_tried: 0,
             entered: LabelId::START,
             state: start.clone(),
@@ -141,14 +153,6 @@ impl<'s> Walk<'s> {
         self.earned(self.entered) + Worth::new(self.scoring.rewards.for_end(&self.state), 0)
     }
 
-    fn beats(&self, one: Worth, other: Worth) -> bool {
-        if self.counts_steps {
-            one.steps <= other.steps && one.utility >= other.utility
-        } else {
-            one >= other
-        }
-    }
-
     /// Whether the state with `self.key` has a label that is at least as good.
     fn is_matched(&self, earned: Worth) -> bool {
         let Some(state) = self.states.find(&self.key) else {
@@ -157,13 +161,42 @@ impl<'s> Walk<'s> {
         let mut id = self.newest[state.index()];
         loop {
             let label = self.label(id);
-            if self.beats(label.earned, earned) {
+            if beats(label.earned, earned, self.counts_steps) {
                 return true;
             } else if label.older == id || !self.counts_steps {
                 return false;
             }
             id = label.older;
         }
+    }
+
+    /// The same for a state that differs from it only in having more of some resources.
+    fn is_dominated(&mut self, earned: Worth) -> bool {
+        let Some(fronts) = &mut self.fronts else {
+            return false;
+        };
+        fronts.of(&self.key).iter().any(|id| {
+            let label = &self.labels[id.0 as usize];
+            let key = self.states.key(label.state);
+            beats(label.earned, earned, self.counts_steps)
+                && self.scoring.dominance.has_as_much(key, &self.key)
+        })
+    }
+
+    /// Puts a new label of the state with `self.key` in the place of those that it dominates.
+    fn join_front(&mut self, id: LabelId, earned: Worth) {
+        let Some(fronts) = &mut self.fronts else {
+            return;
+        };
+        let front = fronts.of(&self.key);
+        front.retain(|other| {
+            let label = &mut self.labels[other.0 as usize];
+            let key = self.states.key(label.state);
+            label.is_beaten |= beats(earned, label.earned, self.counts_steps)
+                && self.scoring.dominance.has_as_much(&self.key, key);
+            !label.is_beaten
+        });
+        front.push(id);
     }
 
     /// Labels the state with `self.key`.
@@ -174,9 +207,10 @@ impl<'s> Walk<'s> {
             self.newest.push(id);
         }
         let older = std::mem::replace(&mut self.newest[state.index()], id);
-        if !is_new && self.beats(earned, self.earned(older)) {
+        if !is_new && beats(earned, self.earned(older), self.counts_steps) {
             self.labels[older.0 as usize].is_beaten = true;
         }
+        self.join_front(id, earned);
         self.labels.push(Label {
             earned,
             state,
@@ -239,6 +273,7 @@ impl<'s> Walk<'s> {
             let op = self.options[position];
             let earned = self.earned(self.entered) + self.step(op);
             if !self.is_matched(earned)
+                && !self.is_dominated(earned)
                 && let Some(value) = judge(Successor {
                     key: &self.key,
                     state: &self.next,

@@ -2,6 +2,7 @@
 
 pub(crate) mod affect;
 pub(crate) mod agreement;
+pub(crate) mod dominance;
 pub(crate) mod engines;
 pub(crate) mod fit;
 pub(crate) mod guided;
