@@ -8,7 +8,6 @@ use crate::story_search::StorySearch;
 use crate::unsolvable::{
     add_explanation, conclude_unsolvable, explanation_deadline, repairs_to_blame,
 };
-use crate::validate::validate;
 use questlab_pddl::{Diagnostic, Error, ErrorKind, Model, PlanText, Step};
 use questlab_search::alternatives::diverse;
 use questlab_search::causal::PartialOrder;
@@ -47,7 +46,6 @@ pub(crate) struct GroundPlanner<'m> {
     strategy: Strategy,
     /// Whether the best plan is wanted, under a metric that the cheapest plan may not be best by.
     optimises: bool,
-    has_additive_metric: bool,
     /// Whether a cheapest plan is a best one by the metric.
     is_cheapest_best: bool,
     /// Whether the player must reckon with every outcome.
@@ -85,8 +83,7 @@ impl<'m> GroundPlanner<'m> {
     /// The same on a task that was grounded from the model.
     pub(crate) fn on(model: &'m Model, task: Task, request: PlanRequest) -> Result<Self, Error> {
         let mut strategy = request.search.strategy(&task)?;
-        let has_additive_metric = model.has_additive_metric();
-        let is_cheapest_best = has_additive_metric && task.has_no_negative_costs();
+        let is_cheapest_best = model.has_additive_metric() && task.has_no_negative_costs();
         let optimises = request.search.wants_best() && !is_cheapest_best;
         if optimises {
             strategy = Strategy::new(Preset::First, &task, request.search.threads);
@@ -98,7 +95,6 @@ impl<'m> GroundPlanner<'m> {
             ground_seconds: 0.0,
             strategy,
             optimises,
-            has_additive_metric,
             is_cheapest_best,
             wants_policy: model.has_chance(),
             story: None,
@@ -355,16 +351,9 @@ impl<'m> GroundPlanner<'m> {
     }
 
     fn record(&self, report: &mut PlanReport, task: &Task, steps: &[OpId]) {
-        report.status = PlanStatus::Solved;
         let (_, cost) = task.replay(steps);
-        report.cost = Some(cost);
-        report.metric = self.model.metric_at_cost(cost);
-        if !self.has_additive_metric {
-            let checked = validate(self.model, &task.plan_text(steps));
-            (report.cost, report.metric) = (checked.cost.or(report.cost), checked.metric);
-        }
-        report.plan = Some(task.operator_names(steps));
-        report.steps = steps.iter().map(|&op| task.step(op)).collect();
+        let named = steps.iter().map(|&op| task.step(op)).collect();
+        report.set_plan(self.model, named, cost);
         if self.request.wants_partial_order {
             report.set_partial_order(task, &PartialOrder::of_plan(task, steps));
         }

@@ -5,8 +5,7 @@ use crate::ground_planner::GroundPlanner;
 use crate::plan_report::{PlanReport, PlanStatus, Wanted};
 use crate::request::PlanRequest;
 use crate::unsolvable::conclude_unsolvable;
-use crate::validate::validate;
-use questlab_pddl::{Diagnostic, Error, Model, PlanText};
+use questlab_pddl::{Diagnostic, Error, Model};
 use questlab_search::planner::{LiftedReport, LiftedSearch, Limit, Limits, Outcome, Preset};
 use questlab_task::GroundOptions;
 
@@ -159,20 +158,8 @@ impl<'m> LiftedPlanner<'m> {
         if report.cost.is_some_and(|known| known <= plan.cost) {
             return false;
         }
-        report.status = PlanStatus::Solved;
-        report.steps = searched
-            .steps
-            .iter()
-            .map(|step| self.model.step(step))
-            .collect();
-        let text = PlanText::new(report.steps.clone());
-        report.plan = Some(text.calls());
-        report.cost = Some(plan.cost);
-        report.metric = self.model.metric_at_cost(plan.cost);
-        if !self.model.has_additive_metric() {
-            let checked = validate(self.model, &text);
-            (report.cost, report.metric) = (checked.cost.or(report.cost), checked.metric);
-        }
+        let steps = searched.steps.iter().map(|step| self.model.step(step));
+        report.set_plan(self.model, steps.collect(), plan.cost);
         true
     }
 }

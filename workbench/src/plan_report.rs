@@ -4,9 +4,9 @@ use crate::draw::PolicyGraph;
 use crate::partial_order::PlanOrder;
 use crate::reasons::{BECAUSE, MissingMotive, StepReason, annotated, motive_lines};
 use crate::statistics::PlanStatistics;
-use crate::validate::as_cost;
+use crate::validate::{as_cost, validate};
 use questlab_analysis::Explanation;
-use questlab_pddl::{Diagnostic, PlanText, PolicyRules, Step, StoryText, list};
+use questlab_pddl::{Diagnostic, Model, PlanText, PolicyRules, Step, StoryText, list};
 use questlab_search::alternatives::TopK;
 use questlab_search::causal::PartialOrder;
 use questlab_search::nondeterministic::Estimate;
@@ -191,6 +191,22 @@ impl PlanReport {
         ]
         .iter()
         .any(|start| comment.starts_with(start))
+    }
+
+    /// Takes a plan and the sum of its steps' costs. Only a replay gives a metric that is not that sum.
+    pub(crate) fn set_plan(&mut self, model: &Model, steps: Vec<Step>, cost: f64) {
+        let text = PlanText::new(steps.clone());
+        self.status = PlanStatus::Solved;
+        self.plan = Some(text.calls());
+        self.steps = steps;
+        if model.has_additive_metric() {
+            self.cost = Some(cost);
+            self.metric = model.metric_at_cost(cost);
+        } else {
+            let checked = validate(model, &text);
+            self.cost = checked.cost.or(Some(cost));
+            self.metric = checked.metric;
+        }
     }
 
     pub(crate) fn set_partial_order(&mut self, task: &Task, order: &PartialOrder) {
