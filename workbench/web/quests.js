@@ -103,37 +103,65 @@ function sliders({ scores }, add) {
   );
 }
 
+/** @param {DeadEnd} found */
+function causeOf({ causes, stranded_by: deed }) {
+  const all = deed
+    ? [...causes, `${deed.character} taking ${deed.action}`]
+    : causes;
+  return all.length > 0
+    ? `The cause: ${all.join(", and ")}.`
+    : "It happens even to a player who follows every objective.";
+}
+
 /**
  * @param {string} kind
  * @param {DeadEnd} found
  */
-function deadEnd(kind, { quests, causes, stranded_by: deed, story }) {
-  const all = deed
-    ? [...causes, `${deed.character} taking ${deed.action}`]
-    : causes;
-  const why =
-    all.length > 0
-      ? `The cause: ${all.join(", and ")}.`
-      : "It happens even to a player who follows every objective.";
+function deadEnd(kind, found) {
+  const { quests, story } = found;
   const replay = button("Replay", () => go({ ...story, at: undefined }));
   return html(
     "div",
     { class: "finding" },
     replay,
-    html("span", {}, `${kind} in ${quests.join(", and then in ")}. ${why}`),
+    html(
+      "span",
+      {},
+      `${kind} in ${quests.join(", and then in ")}. ${causeOf(found)}`,
+    ),
   );
+}
+
+/**
+ * @param {string | undefined} library
+ * @returns {Promise<QuestCheck>}
+ */
+const checkOf = (library) =>
+  askLasting("Playing every story", "check-story", { library });
+
+/**
+ * The cause of the dead end that is shown, if the story is one that the checker found.
+ * @param {Place} place
+ */
+async function replayedCause({ library, scores, inputs }) {
+  const { dead_ends: ends, risks } = await checkOf(library);
+  const found = [...ends, ...risks].find(
+    ({ story }) =>
+      JSON.stringify([story.scores, story.inputs]) ===
+      JSON.stringify([scores, inputs]),
+  );
+  return found && causeOf(found);
 }
 
 /** @param {string | undefined} library */
 async function deadEnds(library) {
-  /** @type {QuestCheck} */
   const {
     dead_ends: ends,
     risks,
     coverage,
     endings,
     outcomes,
-  } = await askLasting("Playing every story", "check-story", { library });
+  } = await checkOf(library);
   const missed = (
     /** @type {string} */ title,
     /** @type {QuestCheck["endings"]} */ all,
@@ -212,8 +240,12 @@ export async function questsView(visit) {
     story.status === "unknown"
       ? "No way on was found within the budget"
       : "A dead end";
-  const words =
-    objective?.text ?? ending?.[1] ?? "The outermost quest has no plan.";
+  const words = objective?.text ??
+    ending?.[1] ?? [
+      "The outermost quest has no plan.",
+      checked.has(place.library) &&
+        later(replayedCause(place).catch(() => null)),
+    ];
   const now = section(
     objective
       ? "The player's next step"

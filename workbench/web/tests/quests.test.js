@@ -111,5 +111,6 @@ goals.arrived = "(through)"`,
     assert.equal(await page.evaluate(() => window.checks), 1);
     await press("Replay");
     await sees("A dead end", "h2");
+    await sees(/The cause: a player with .*openness/, "#objective");
   }),
 );
