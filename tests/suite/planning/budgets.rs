@@ -336,6 +336,22 @@ fn a_long_search_shows_progress_and_keeps_its_counts_when_its_cpu_time_is_up() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
+#[ignore = "needs a mount namespace of its own"]
+fn a_search_with_no_memory_limit_stops_short_of_the_free_memory() {
+    let scratch = Scratch::of_fault("check-out-of-time");
+    scratch.write("meminfo", "MemTotal: 200000 kB\nMemAvailable: 100000 kB\n");
+    let script = format!(
+        "mount --bind meminfo /proc/meminfo && exec {} plan domain.pddl problem.pddl --time-limit 120s --json",
+        env!("CARGO_BIN_EXE_questlab")
+    );
+    let mut small_machine = std::process::Command::new("unshare");
+    small_machine.args(["--map-root-user", "--mount", "sh", "-c", &script]);
+    let report = scratch.finish(&mut small_machine).expect(22, &[]).json();
+    assert_eq!(report["status"], "out-of-memory");
+}
+
+#[test]
 fn a_zelda_map_has_at_most_2000_tiles_each_way() {
     let map = |width: usize| Source::new("map", format!("p0{}x", ".".repeat(width - 3)));
     assert!(questlab_domains::zelda::Level::read(&map(2_000)).is_ok());
