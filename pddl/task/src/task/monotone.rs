@@ -5,6 +5,7 @@
 
 use super::{Condition, Effect, FluentId, OpId, Operator, Task, Test, Variable};
 use questlab_pddl::lifted::Change;
+use std::collections::BTreeSet;
 
 /// Which ways a fluent may differ without loss. Both hold for one that nothing reads.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -65,11 +66,18 @@ impl Task {
                         one.less_is_as_good &= comparison.survives(fluent, -1.0);
                     }
                 });
+            // Many effects may touch one fluent, and each check reads them all.
+            let mut touched = BTreeSet::new();
             for effect in &operator.effects {
-                let touched = effect.fluents().chain(fluents_of(&effect.condition));
-                let disordered = touched.filter(|&fluent| !operator.keeps_order(fluent));
-                for fluent in disordered.chain(effect.operands()) {
+                touched.extend(effect.fluents().chain(fluents_of(&effect.condition)));
+                for fluent in effect.operands() {
                     found[fluent.index()] = Monotony::NONE;
+                }
+            }
+            for fluent in touched {
+                let one = &mut found[fluent.index()];
+                if *one != Monotony::NONE && !operator.keeps_order(fluent) {
+                    *one = Monotony::NONE;
                 }
             }
         }
