@@ -28,6 +28,12 @@ fn has_extension(path: &Path, extensions: &[&str]) -> bool {
         .is_some_and(|found| extensions.iter().any(|it| found.eq_ignore_ascii_case(it)))
 }
 
+/// Whether a folder above `path` has a file called `index`.
+fn is_under(files: &[PathBuf], path: &Path, index: &str) -> bool {
+    let mut folders = path.ancestors().skip(1);
+    folders.any(|folder| files.contains(&folder.join(index)))
+}
+
 /// A file that looks like a world or a level, and is not listed as one.
 #[derive(Serialize)]
 struct Unopened {
@@ -77,11 +83,6 @@ impl Call<'_> {
         let pddl = files
             .iter()
             .filter(|path| has_extension(path, &["pddl", "hddl"]) && !has_index(path));
-        let is_in_space = |path: &Path| {
-            path.ancestors()
-                .skip(1)
-                .any(|folder| files.contains(&folder.join("space.toml")))
-        };
         let mut defined = Vec::new();
         for path in pddl {
             match self.definitions(path) {
@@ -129,8 +130,8 @@ impl Call<'_> {
                 ));
             }
         }
-        let alone =
-            of_kind("domain").filter(|(path, _)| !paired.contains(path) && !is_in_space(path));
+        let alone = of_kind("domain")
+            .filter(|(path, _)| !paired.contains(path) && !is_under(files, path, "space.toml"));
         unopened.extend(alone.map(|(path, _)| {
             Unopened::new(path, "it is a domain, and no problem is paired with it")
         }));
@@ -202,11 +203,6 @@ impl Call<'_> {
         let worlds = self.worlds(&files, &mut unopened);
         let mut zelda_levels = Vec::new();
         let mut maps = Vec::new();
-        let is_of_tiles = |path: &Path| {
-            path.ancestors()
-                .skip(1)
-                .any(|it| files.contains(&it.join(TileSpace::INDEX_FILE)))
-        };
         for (path, source) in texts.filter_map(|path| Some((path, self.folder.read(path).ok()?))) {
             let fault = match (zelda::Level::read(&source), platformer::Map::read(&source)) {
                 (Ok(_), _) => {
@@ -217,7 +213,7 @@ impl Call<'_> {
                     maps.push(text(path));
                     continue;
                 }
-                _ if is_of_tiles(path) => continue,
+                _ if is_under(&files, path, TileSpace::INDEX_FILE) => continue,
                 (_, Err(fault)) if looks_drawn_with(&source, "-X") => fault,
                 (Err(fault), _) if looks_drawn_with(&source, "x._") => fault,
                 _ => continue,

@@ -66,15 +66,16 @@ impl Call<'_> {
         let world = self.tiles()?;
         let session = self.session()?;
         let now = session.now();
+        let report = session.report();
         let width = world.map().width();
         Ok(json!({
             "text": world.space().text(&world.space().remaining(world.map(), now)),
             "player": player_tile(&world, now).map(|tile| [tile % width, tile / width]),
-            "steps": session.report().plan,
+            "steps": report.plan,
             "choices": session.choices(),
             "values": now.start().1,
             "goal": questlab_analysis::goal_status(now),
-            "is_goal": session.report().goal_reached,
+            "is_goal": report.goal_reached,
         }))
     }
 

@@ -47,11 +47,7 @@ pub fn survey(
 ) -> Result<Survey, Error> {
     let reach = Reach::explore(model, options)?;
     let goals = reach.goal_parts();
-    let unreachable: Vec<_> = goals
-        .iter()
-        .filter(|goal| !reach.can(goal))
-        .cloned()
-        .collect();
+    let unreachable = out_of_reach(&reach, &goals);
     let likelihood = Likelihood::new(&reach, &goals);
     let graph = Graph::new(&reach, &unreachable, &likelihood);
     let pool = Pool::new(&graph, &likelihood, options);
@@ -104,6 +100,11 @@ fn exclusion(
     Some(one.cause(model, 0, reason))
 }
 
+fn out_of_reach<'m>(reach: &Reach<'m>, goals: &[Need<'m>]) -> Vec<Need<'m>> {
+    let lost = goals.iter().filter(|goal| !reach.can(goal));
+    lost.cloned().collect()
+}
+
 /// Where the way to one of two goals is a point of no return, the chain of causes for the other from there.
 fn after_either(
     model: &Model,
@@ -131,11 +132,7 @@ fn after_either(
             after.goal = vec![second.closed()];
             let reach = Reach::explore(&after, options).ok()?;
             let goals = reach.goal_parts();
-            let lost: Vec<_> = goals
-                .iter()
-                .filter(|goal| !reach.can(goal))
-                .cloned()
-                .collect();
+            let lost = out_of_reach(&reach, &goals);
             lost.first()?;
             let (chain, _) =
                 Graph::new(&reach, &lost, &Likelihood::new(&reach, &goals)).causes(followed);
