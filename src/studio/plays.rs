@@ -2,7 +2,7 @@
 
 use super::{Answer, Call};
 use questlab_pddl::{Error, Model, Source};
-use questlab_personas::{Demonstration, Engine, Fit, World};
+use questlab_personas::{AgreementConfig, Demonstration, Engine, Fit, World};
 use questlab_search::Seed;
 use questlab_workbench::{AgreementRequest, FitReport, RecordedPlay, agreement};
 use serde_json::json;
@@ -31,9 +31,14 @@ impl Call<'_> {
     pub(super) fn fit_play(&self) -> Answer {
         self.in_world(|opened, _, world| {
             let play = self.recorded(&opened.model, world)?;
-            let iterations = questlab_personas::AgreementConfig::new(Engine::Guided).query_iterations;
-            let fit = Fit::new(&[Demonstration { world, steps: &play.steps }], iterations, Seed::new(1), &|| {})?;
-            Ok(json!({ "words": FitReport::from(&fit).to_string(), "file": fit.persona_file(world.personas()) }))
+            let iterations = AgreementConfig::new(Engine::Guided).query_iterations;
+            let plays = [Demonstration {
+                world,
+                steps: &play.steps,
+            }];
+            let fit = Fit::new(&plays, iterations, Seed::new(1), &|| {})?;
+            let words = FitReport::from(&fit).to_string();
+            Ok(json!({ "words": words, "file": fit.persona_file(world.personas()) }))
         })
     }
 

@@ -46,7 +46,10 @@ pub(super) fn report(
     sections.splice(0..0, study.opening(conclusion));
     Report {
         title: QUESTION.into(),
- question: "The hypothesis is that they do: that personas, which are models of kinds of player, choose the same step less often in worlds that were selected for them than in worlds bred without selection.".into(),
+        question: "The hypothesis is that they do: that personas, which are models of \
+                kinds of player, choose the same step less often in worlds that \
+                were selected for them than in worlds bred without selection."
+            .into(),
         finding: study.answer(conclusion, replicates),
         sections,
     }

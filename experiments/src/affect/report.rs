@@ -180,7 +180,9 @@ impl FrustrationManifest {
         let worst = &ranked[ranked.len() - 1];
         Ok(Report {
             title: "Frustration in a platformer".into(),
- question: "Which levels frustrate players most, where in them, and can evolution make one that follows a wanted curve?".into(),
+            question: "Which levels frustrate players most, where in them, and can \
+                evolution make one that follows a wanted curve?"
+                .into(),
             finding: format!(
                 "For the assumed players, {} is the most frustrating of {} levels and {} the least, and an evolved level comes within {:.2} of the target curve with {} giving up.{}",
                 worst.name,

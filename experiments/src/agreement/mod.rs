@@ -235,10 +235,16 @@ fn report(measured: &[Measured]) -> Report {
                    not proved, the true value lies in the range in parentheses";
     Report {
         title: "Action agreement".into(),
- question: "In which of these worlds do the personas play most differently? The less they agree, the more the world lets each play in its own way.".into(),
+        question: "In which of these worlds do the personas play most differently? \
+                The less they agree, the more the world lets each play in its own \
+                way."
+            .into(),
         finding: finding(measured),
         sections: vec![
-            Section::main("Worlds", vec![figure(measured), Block::table(caption, overview)]),
+            Section::main(
+                "Worlds",
+                vec![figure(measured), Block::table(caption, overview)],
+            ),
             Section::detail("Matrices", matrices),
         ],
     }

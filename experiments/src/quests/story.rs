@@ -175,7 +175,9 @@ impl Experiment for StoryManifest {
             files: vec![("plans.csv".into(), table.csv())],
             report: Report {
                 title: "A story, planned as it is played".into(),
- question: "How does the story go, and where do its plans change, for this player and these events?".into(),
+                question: "How does the story go, and where do its plans change, for this \
+                player and these events?"
+                    .into(),
                 finding: format!(
                     "After {} events and {replans} replans, the story {result}.",
                     played.len()
@@ -183,7 +185,8 @@ impl Experiment for StoryManifest {
                 sections: vec![
                     Section::main(
                         "Plans",
-                        vec![Block::Sequence("Each plan, in the order in which it was made".into(),
+                        vec![Block::Sequence(
+                            "Each plan, in the order in which it was made".into(),
                             table,
                         )],
                     ),

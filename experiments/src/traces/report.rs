@@ -144,7 +144,9 @@ impl Pipeline<'_> {
         };
         Report {
             title: "Persona agents".into(),
- question: "Do agents with more habits play more like the groups of players that they were fitted to?".into(),
+            question: "Do agents with more habits play more like the groups of players \
+                that they were fitted to?"
+                .into(),
             finding: format!(
                 "On {whose} traces, the extended agents are {:.0}% {} the clusters that they were trained on than the paper's agents. {}",
                 100.0 * gain.abs(),

@@ -13,11 +13,10 @@ pub mod zelda;
 pub use map::{Replay, Stage, Track, WorldMap};
 pub use policy::PolicyGraph;
 pub use quests::{hierarchy_svg, story_svg};
+pub use tiles::tile_colour;
 
 use serde::{Deserialize, Serialize};
 
 /// Markup in which all users' text is already escaped.
 #[derive(Serialize, Deserialize)]
 pub struct Svg(pub String);
-
-pub use tiles::tile_colour;
